@@ -1,0 +1,81 @@
+import { createParser } from 'eventsource-parser';
+import type { z } from 'zod';
+import { type PathOf, type QueryOf, type ResultOf, type Route, type RouteName, type Routes, routes } from './api.ts';
+import { type ErrorCode, MusterError } from './errors.ts';
+import type { MusterEvent } from './events.ts';
+
+export type CallInput<Name extends RouteName> = PathOf<Name> & {
+  query?: Partial<QueryOf<Name>>;
+  body?: Routes[Name] extends { body: infer Body } ? z.input<Body> : never;
+};
+
+/** The server could not be reached, or went away in the middle. */
+export class ConnectionLost extends Error {}
+
+export interface ClientOptions {
+  url: string;
+  token: string;
+  fetch?: (url: string, init: RequestInit) => Response | Promise<Response>;
+}
+
+const lost = (cause: unknown): never => {
+  throw new ConnectionLost('The connection to Muster was lost.', { cause });
+};
+
+export class Client {
+  constructor(private readonly options: ClientOptions) {}
+
+  async send(
+    method: string,
+    path: string,
+    body?: unknown,
+    init: { headers?: Record<string, string>; signal?: AbortSignal } = {},
+  ): Promise<Response> {
+    const { url, token, fetch: request = fetch } = this.options;
+    const headers = {
+      authorization: `Bearer ${token}`,
+      ...(body === undefined ? {} : { 'content-type': 'application/json' }),
+      ...init.headers,
+    };
+    const response = await Promise.resolve(
+      request(url + path, { method, headers, signal: init.signal, body: JSON.stringify(body) }),
+    ).catch(lost);
+    if (response.ok) return response;
+    // An answer that is not Muster's comes from a proxy in front of a server that is down.
+    const { error } = (await response.json().catch(lost)) as { error?: { code: ErrorCode; message: string } };
+    if (!error?.code) return lost(response.status);
+    const { code, message, ...details } = error;
+    throw new MusterError(code, message, details);
+  }
+
+  async call<Name extends RouteName>(name: Name, input: CallInput<Name>): Promise<ResultOf<Name>> {
+    const route: Route = routes[name];
+    const path = route.path.replaceAll(/:(\w+)/g, (_, key: keyof PathOf<Name>) => encodeURIComponent(input[key]));
+    const given = Object.entries(input.query ?? {}).filter(([, value]) => value !== undefined);
+    const query =
+      given.length > 0
+        ? `?${new URLSearchParams(given.map(([key, value]): [string, string] => [key, String(value)]))}`
+        : '';
+    const response = await this.send(route.method, path + query, route.body ? (input.body ?? {}) : undefined);
+    return response.json().catch(lost) as Promise<ResultOf<Name>>;
+  }
+
+  /** Calls back for each event after the given id. Returns when the signal aborts, and throws when the stream breaks. */
+  async follow(after: number, signal: AbortSignal, onEvent: (event: MusterEvent) => void): Promise<void> {
+    const parser = createParser({ onEvent: ({ data }) => onEvent(JSON.parse(data)) });
+    try {
+      const response = await this.send('GET', '/api/events', undefined, {
+        signal,
+        headers: { 'last-event-id': String(after) },
+      });
+      const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
+      for (;;) {
+        const chunk = await reader?.read().catch(lost);
+        if (!chunk || chunk.done) return lost('the stream ended');
+        parser.feed(chunk.value);
+      }
+    } catch (error) {
+      if (!signal.aborted) throw error;
+    }
+  }
+}

@@ -1,0 +1,73 @@
+import { z } from 'zod';
+import { choice, fields, listOf } from './input.ts';
+import { ModelName } from './plan.ts';
+
+export const providerTypes = ['anthropic', 'openai', 'google', 'openai-compatible'] as const;
+export type ProviderType = (typeof providerTypes)[number];
+
+const dollarsPerMillion = z.number().min(0);
+// Timers overflow a little past 24 days.
+const seconds = z
+  .number()
+  .positive()
+  .max(20 * 24 * 3600);
+
+const VariableName = z
+  .string()
+  .regex(/^[A-Za-z_]\w*$/, 'Give the name of an environment variable, such as MY_KEY, and not its value.');
+
+const ModelConfig = fields({
+  context: z.int().min(1000).optional(),
+  max_output: z.int().positive().optional(),
+  efforts: z.array(z.string()).optional(),
+  price: fields({
+    input: dollarsPerMillion,
+    output: dollarsPerMillion,
+    cache_read: dollarsPerMillion.optional(),
+    cache_write: dollarsPerMillion.optional(),
+  }).optional(),
+});
+export type ModelConfig = z.output<typeof ModelConfig>;
+
+const ProviderConfig = fields(
+  {
+    type: choice(providerTypes).optional(),
+    base_url: z.url({ protocol: /^https?$/, error: 'Give a full URL, such as http://127.0.0.1:11434/v1.' }).optional(),
+    api_key_env: VariableName.optional(),
+    models: z.record(z.string(), ModelConfig).optional(),
+  },
+  { api_key: 'Keys stay out of this file: name the variable that holds the key in "api_key_env".' },
+);
+export type ProviderConfig = z.output<typeof ProviderConfig>;
+
+const HostPath = z.string().regex(/^(\/|~\/)/, 'Give an absolute path, or one that starts with ~/.');
+
+export const Slots = z.int().min(0).max(10_000);
+
+export const Config = fields({
+  $schema: z.string().optional(),
+  providers: z
+    .record(z.string().regex(/^[^/\s]+$/, 'A provider name has no slash or space.'), ProviderConfig)
+    .default({}),
+  default_model: ModelName.optional(),
+  slots: Slots.default(4),
+  sandbox: choice(['auto', 'required', 'off']).default('auto'),
+  commands: fields({
+    network: z.boolean().default(true),
+    read_paths: listOf(HostPath).default([]),
+    write_paths: listOf(HostPath).default([]),
+    pass_env: listOf(VariableName).default([]),
+    env: z.record(VariableName, z.string()).default({}),
+  }).prefault({}),
+  rate_limit_pause_seconds: seconds.default(900),
+  heartbeat_timeout_seconds: seconds.default(30),
+  stall_timeout_seconds: seconds.default(300),
+  diagnostics: fields({
+    stranded_ready_hours: z.number().positive().default(24),
+    stuck_blocked_hours: z.number().positive().default(48),
+    stranded_triage_hours: z.number().positive().default(8),
+    repeated_failures: z.int().positive().default(3),
+    block_cycles: z.int().positive().default(3),
+  }).prefault({}),
+});
+export type Config = z.output<typeof Config>;

@@ -1,0 +1,53 @@
+import { z } from 'zod';
+
+/** Why a request was refused. */
+export const requestErrorStatus = {
+  invalid_input: 400,
+  unauthorized: 401,
+  forbidden: 403,
+  not_found: 404,
+  stale_version: 409,
+  illegal_move: 409,
+  cycle: 409,
+  home_in_use: 409,
+  too_large: 413,
+  internal: 500,
+} as const;
+
+/** Why an attempt at a task failed or stopped. */
+export type WorkErrorCode =
+  | 'budget_exhausted'
+  | 'checks_failed'
+  | 'command_failed'
+  | 'git_failed'
+  | 'model_refused'
+  | 'model_stalled'
+  | 'model_unavailable'
+  | 'needs_setup'
+  | 'setup_failed'
+  | 'worker_lost';
+
+export type ErrorCode = keyof typeof requestErrorStatus | WorkErrorCode;
+
+export const ErrorInfo = z.looseObject({ code: z.string(), message: z.string() }).meta({ id: 'Error' });
+export type ErrorInfo = z.infer<typeof ErrorInfo>;
+
+/** An error whose message is written for the user: it names the cause and the remedy. */
+export class MusterError extends Error {
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+    readonly details: Record<string, unknown> = {},
+  ) {
+    super(message);
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function errorInfo(error: unknown): ErrorInfo {
+  if (error instanceof MusterError) return { ...error.details, code: error.code, message: error.message };
+  return { code: 'internal', message: messageOf(error) };
+}

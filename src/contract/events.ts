@@ -1,0 +1,68 @@
+import { z } from 'zod';
+import type { ErrorInfo } from './errors.ts';
+import { type Phase, type Status, Time, type Verification, type WaitReason } from './task.ts';
+
+type Nothing = Record<string, never>;
+
+export type CommandPurpose = 'setup' | 'run' | 'check' | 'baseline';
+
+/** Every kind of event, with its data. */
+export interface EventData {
+  BOARD_CREATED: { name: string };
+  CREATED: { title: string };
+  EDITED: { fields: string[]; changes: Record<string, { old: unknown; new: unknown }> };
+  LINKED: { parent_id: string; parent: string };
+  UNLINKED: { parent_id: string; parent: string };
+  STATUS_CHANGED: { from: Status; to: Status; reason?: WaitReason; message?: string; until?: string };
+  BLOCKED: { by: 'person' | 'agent'; reason: string };
+  UNBLOCKED: Nothing;
+  ARCHIVED: Nothing;
+  RESTORED: Nothing;
+  COMMENTED: { text: string };
+
+  RUN_QUEUED: { not_before: string | null };
+  RUN_CLAIMED: { resumed: boolean };
+  RUN_PARKED: { reason: string; message: string; until: string | null };
+  RUN_WOKEN: Nothing;
+  RUN_RELEASED: Nothing;
+  RUN_RECLAIMED: { reclaims: number };
+  RUN_ENDED: { outcome: 'completed' | 'failed' | 'cancelled' | 'superseded'; error?: ErrorInfo };
+  PHASE_STARTED: { phase: Phase };
+  WORKSPACE_READY: { branch: string | null; start_commit: string; base_commits: string[] };
+  CONFLICT: { files: string[]; message: string };
+  COMMAND_STARTED: { purpose: CommandPurpose; command: string };
+  COMMAND_FINISHED: { purpose: CommandPurpose; command: string; exit_code: number | null; output: string };
+  MODEL_CALL_STARTED: { model: string };
+  MODEL_CALL_ENDED: {
+    model: string;
+    input_tokens: number;
+    output_tokens: number;
+    cost_usd: number | null;
+    estimated: boolean;
+    error?: string;
+  };
+  TOOL_STARTED: { tool: string; detail: string };
+  TOOL_FINISHED: { tool: string; detail: string; is_error: boolean };
+  COMPACTED: { messages: number };
+  VERIFIED: Verification;
+
+  PROVIDER_PAUSED: { provider: string; reason: 'rate_limit' | 'setup'; message: string; until: string | null };
+  PROVIDER_RESUMED: { provider: string };
+}
+export type EventKind = keyof EventData;
+
+const envelope = {
+  id: z.int(),
+  at: Time,
+  board_id: z.string().nullable(),
+  task_id: z.string().nullable(),
+  run_id: z.string().nullable(),
+};
+
+export type MusterEvent = {
+  [Kind in EventKind]: z.infer<z.ZodObject<typeof envelope>> & { kind: Kind; data: EventData[Kind] };
+}[EventKind];
+
+export const MusterEvent = z
+  .object({ ...envelope, kind: z.string(), data: z.record(z.string(), z.unknown()) })
+  .meta({ id: 'Event' }) as unknown as z.ZodType<MusterEvent>;

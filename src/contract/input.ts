@@ -1,0 +1,129 @@
+// Building blocks for schemas of what people type, and the wording of their errors.
+import { distance } from 'fastest-levenshtein';
+import { z } from 'zod';
+import { MusterError } from './errors.ts';
+
+export interface Problem {
+  path: PropertyKey[];
+  message: string;
+}
+
+/** The candidate that `word` most likely meant, if any is close. */
+export function nearest(word: string, candidates: Iterable<string>): string | undefined {
+  const typed = word.toLowerCase();
+  let best: string | undefined;
+  let bestDistance = Math.max(2, Math.floor(typed.length / 3)) + 1;
+  for (const candidate of candidates) {
+    const known = candidate.toLowerCase();
+    const related = typed.length > 2 && known.length > 2 && (known.includes(typed) || typed.includes(known));
+    const away = Math.min(distance(typed, known), related ? 2 : Infinity);
+    if (away < bestDistance) [best, bestDistance] = [candidate, away];
+  }
+  return best;
+}
+
+export function suggest(word: string, candidates: string[]): string {
+  const match = nearest(word, candidates);
+  if (match) return `Did you mean "${match}"?`;
+  if (candidates.length === 0) return '';
+  return `Choose from: ${candidates.slice(0, 20).join(', ')}${candidates.length > 20 ? ', …' : ''}.`;
+}
+
+/** An object that refuses unknown keys by name. `hints` explains keys that people borrow from other tools. */
+export function fields<Shape extends z.ZodRawShape>(shape: Shape, hints: Record<string, string> = {}) {
+  const hintFor = new Map(Object.entries(hints));
+  return z.strictObject(shape, {
+    error: (issue) =>
+      issue.code === 'unrecognized_keys'
+        ? issue.keys
+            .map((key) => `Unknown key "${key}". ${hintFor.get(key) ?? suggest(key, Object.keys(shape))}`)
+            .join('\n')
+        : undefined,
+  });
+}
+
+/** One of a fixed set of words, in any letter case. */
+export function choice<const Words extends readonly [string, ...string[]]>(words: Words) {
+  return z.preprocess(
+    (value) => (typeof value === 'string' ? value.trim().toLowerCase() : value),
+    z.enum(words, {
+      error: ({ input }) =>
+        `${input === undefined ? 'This is required' : `${JSON.stringify(input)} is not allowed`}. Choose from: ${words.join(', ')}.`,
+    }),
+  );
+}
+
+/** A list, where one item alone means a list of one. */
+export function listOf<Item extends z.ZodType>(item: Item) {
+  return z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item));
+}
+
+/** Text that may look like a number or a boolean, as in `key: 1` or `run: true`. */
+export function text(schema: z.ZodString = z.string()) {
+  return z.preprocess(
+    (value) => (typeof value === 'number' || typeof value === 'boolean' ? String(value) : value),
+    schema.refine((value) => !value.includes('\0'), 'This cannot hold a NUL character. Remove it.'),
+  );
+}
+
+const kinds: Record<string, string> = {
+  string: 'text',
+  number: 'a number',
+  int: 'a whole number',
+  boolean: 'true or false',
+  array: 'a list',
+  object: 'keys with values',
+  record: 'keys with values',
+};
+
+function plainMessage(issue: z.core.$ZodRawIssue): string | undefined {
+  switch (issue.code) {
+    case 'invalid_type': {
+      const expected = kinds[issue.expected] ?? issue.expected;
+      if (issue.input === undefined) return `This is required (${expected}).`;
+      return `Expected ${expected}, found ${JSON.stringify(issue.input).slice(0, 80)}.`;
+    }
+    case 'too_small':
+      if (issue.origin === 'string' || issue.origin === 'array') return 'This cannot be empty.';
+      return `This must be ${issue.inclusive ? 'at least' : 'more than'} ${issue.minimum}.`;
+    case 'too_big':
+      return `This can be at most ${issue.maximum}${{ string: ' characters', array: ' items' }[issue.origin as string] ?? ''}.`;
+    case 'invalid_key':
+      return issue.issues[0]?.message;
+    default:
+      return undefined;
+  }
+}
+
+export type Checked<Value> = { value: Value; problems?: undefined } | { problems: Problem[] };
+
+export function check<Schema extends z.ZodType>(schema: Schema, input: unknown): Checked<z.output<Schema>> {
+  const result = schema.safeParse(input, { error: plainMessage });
+  if (result.success) return { value: result.data };
+  const problems = result.error.issues.flatMap((issue): Problem[] => {
+    if (issue.code !== 'unrecognized_keys') return [issue];
+    const messages = issue.message.split(/\n(?=Unknown key)/);
+    return issue.keys.map((key, index) => ({ path: [...issue.path, key], message: messages[index] ?? issue.message }));
+  });
+  return { problems };
+}
+
+export function pathText(path: PropertyKey[]): string {
+  return z.core.toDotPath(path);
+}
+
+export function describeProblem({ path, message }: Problem): string {
+  return path.length > 0 ? `${pathText(path)}: ${message}` : message;
+}
+
+export function invalidInput(problems: Problem[]): MusterError {
+  return new MusterError('invalid_input', problems.map(describeProblem).join('\n'), {
+    fields: Object.fromEntries(problems.map(({ path, message }) => [pathText(path), message])),
+  });
+}
+
+export function parseInput<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
+  const checked = check(schema, input);
+  if (checked.problems) throw invalidInput(checked.problems);
+  return checked.value;
+}

@@ -1,0 +1,174 @@
+import { z } from 'zod';
+import { findCycle } from './graph.ts';
+import { choice, fields, listOf, suggest, text } from './input.ts';
+
+export const priorities = ['urgent', 'high', 'normal', 'low'] as const;
+export type Priority = (typeof priorities)[number];
+
+export const defaults = {
+  max_attempts: 3,
+  max_verification_rounds: 3,
+  max_agent_iterations: 200,
+  check_timeout_seconds: 600,
+  command_timeout_seconds: 3600,
+} as const;
+
+const WEEK_SECONDS = 7 * 24 * 3600;
+
+const unsupported = (what: string, remedy = 'Remove it.') => `${what} is not supported by this version. ${remedy}`;
+
+/** A reserved field is refused by name, so that nobody trusts a setting that has no effect. */
+function reserved(what: string, remedy?: string) {
+  const asksForNothing = (value: unknown) => value === false || (Array.isArray(value) && value.length === 0);
+  return z
+    .unknown()
+    .refine(asksForNothing, unsupported(what, remedy))
+    .optional()
+    .meta({ description: 'Reserved: refused by this version.' });
+}
+
+const line = (maxLength: number) => text(z.string().trim().min(1).max(maxLength));
+export const Command = text(z.string().trim().min(1).max(100_000));
+const seconds = z.number().positive().max(WEEK_SECONDS);
+const count = z.int().min(1).max(1_000_000);
+
+export const ModelName = z
+  .string()
+  .trim()
+  .regex(/^[^/\s]+\/\S+$/, 'Write a model as provider/id, such as anthropic/claude-sonnet-4-5.');
+
+export const CopyList = listOf(
+  line(1000).refine(
+    (path) => !/^[/~]/.test(path) && !path.split('/').some((part) => part === '..' || part === '.git'),
+    'Give a path inside the project folder, such as .env, with no ".." or ".git" in it.',
+  ),
+);
+
+export const Check = z.preprocess(
+  (value, context) => {
+    if (typeof value !== 'object' || value === null) return { shell: value };
+    // YAML reads `- grep "a: b" file` as a key with a value.
+    if (Object.keys(value).some((key) => key.includes(' '))) {
+      context.addIssue('A command that holds ": " must be quoted as a whole, or YAML reads it as a key and a value.');
+    } else if ('semantic' in value) {
+      context.addIssue({
+        code: 'custom',
+        path: ['semantic'],
+        message: unsupported('A "semantic" check', 'Use a shell check.'),
+      });
+    }
+    return value;
+  },
+  fields({ shell: Command, timeout_seconds: seconds.default(defaults.check_timeout_seconds) }),
+);
+export type Check = z.output<typeof Check>;
+
+const Budget = fields({
+  max_agent_iterations: count.optional(),
+  max_cost_usd: reserved('"max_cost_usd"'),
+  budget_tokens: reserved('"budget_tokens"'),
+  downgrade_model: reserved('"downgrade_model"'),
+  context_budget: reserved('"context_budget"'),
+  max_descendants: reserved('"max_descendants"'),
+  max_children_per_agent: reserved('"max_children_per_agent"'),
+  max_spawn_depth: reserved('"max_spawn_depth"'),
+});
+
+/** What a task is, whether it comes from a plan or is made on its own. */
+export const taskFields = {
+  key: line(200).optional(),
+  title: line(500).optional(),
+  description: text(z.string().max(1_000_000)).optional(),
+  priority: choice(priorities).optional(),
+  after: listOf(line(200)).optional(),
+  run: Command.optional(),
+  timeout_seconds: seconds.optional(),
+  agent: line(40)
+    .refine((id) => id.toLowerCase() === 'main', {
+      error: ({ input }) => unsupported(`The "agent" ${JSON.stringify(input)}`, 'The only agent is "main".'),
+    })
+    .optional(),
+  model: ModelName.optional(),
+  checks: listOf(Check).optional(),
+  worktree: z.boolean().optional(),
+  max_attempts: count.optional(),
+  max_verification_rounds: count.optional(),
+  budget: Budget.optional(),
+  verified: reserved('"verified"'),
+  skills: reserved('"skills"'),
+  approve: reserved('"approve"'),
+};
+
+const useAfter = 'Dependencies go under "after".';
+const useDescription = 'What the agent should do goes under "description".';
+export const taskKeyHints = {
+  depends_on: useAfter,
+  dependencies: useAfter,
+  needs: useAfter,
+  parents: useAfter,
+  prompt: useDescription,
+  command: 'A command goes under "run".',
+  id: 'A task is named by "key".',
+  name: 'A task is named by "key" and "title".',
+};
+
+export function refuseIdleFields(
+  task: { run?: string | null; model?: string | null; timeout_seconds?: number | null },
+  context: z.RefinementCtx,
+): void {
+  const refuse = (key: string, message: string) => context.addIssue({ code: 'custom', path: [key], message });
+  if (task.run && task.model) refuse('model', 'A task with "run" calls no model. Remove one of the two.');
+  if (!task.run && task.timeout_seconds) {
+    refuse('timeout_seconds', 'This limits a "run" command. To limit an agent, set budget.max_agent_iterations.');
+  }
+}
+
+const PlanTask = fields({ ...taskFields, key: line(200) }, taskKeyHints).superRefine(refuseIdleFields);
+export type PlanTask = z.output<typeof PlanTask>;
+
+function checkGraph(tasks: PlanTask[], context: z.RefinementCtx): void {
+  const report = (path: PropertyKey[], message: string) => context.addIssue({ code: 'custom', path, message });
+  const parents = new Map<string, string[]>();
+  tasks.forEach((task, index) => {
+    if (parents.has(task.key)) report([index, 'key'], `Duplicate key "${task.key}". Give each task its own key.`);
+    else parents.set(task.key, task.after ?? []);
+  });
+  let suggestionsLeft = 20;
+  tasks.forEach((task, index) => {
+    task.after?.forEach((parent, position) => {
+      if (parents.has(parent) || suggestionsLeft-- <= 0) return;
+      const several = parent.split(/\s*[,，、\s]\s*/);
+      const remedy =
+        several.length > 1 && several.every((key) => parents.has(key))
+          ? `Write several parents as a list: [${several.join(', ')}].`
+          : suggest(
+              parent,
+              [...parents.keys()].filter((key) => key !== task.key),
+            );
+      report([index, 'after', position], `Unknown parent "${parent}": no task has that key. ${remedy}`.trim());
+    });
+  });
+  const cycle = findCycle(parents);
+  if (cycle) {
+    const index = tasks.findIndex((task) => task.key === cycle[0]);
+    report(
+      [index, 'after'],
+      `These tasks wait for each other in a cycle: ${cycle.join(' → ')}. Remove one of the links.`,
+    );
+  }
+}
+
+export const Land = choice(['review', 'auto', 'pr']).refine((mode) => mode === 'review', {
+  error: ({ input }) => unsupported(`"land: ${input}"`, 'Use "review", which leaves the branches for you to merge.'),
+});
+
+export const Plan = fields({
+  name: line(200).optional(),
+  land: Land.optional(),
+  budget: Budget.optional(),
+  setup: Command.optional(),
+  copy: CopyList.optional(),
+  checks: reserved('A goal ("checks" on the whole plan)', 'Put the checks on a last task that comes after the others.'),
+  tasks: z.array(PlanTask).min(1).superRefine(checkGraph),
+}).meta({ id: 'Plan' });
+export type Plan = z.output<typeof Plan>;

@@ -1,0 +1,102 @@
+// Reads a YAML or JSON file that a person wrote, and reports each problem with its file and line.
+import { readFileSync } from 'node:fs';
+import { type Document, isCollection, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from 'yaml';
+import type { z } from 'zod';
+import { MusterError, messageOf } from '../../contract/errors.ts';
+import { check, describeProblem } from '../../contract/input.ts';
+
+const SHOWN_PROBLEMS = 20;
+
+/** Keys whose values are text even when they look like numbers, so that `key: 1.10` stays "1.10". */
+const TEXT_KEYS = new Set<unknown>(['name', 'key', 'title', 'description', 'after']);
+
+const syntaxRemedies: Record<string, string> = {
+  BLOCK_AS_IMPLICIT_KEY: 'If the value holds ": ", put it in quotes; otherwise check the indentation.',
+  DUPLICATE_KEY: 'Remove the duplicate key.',
+  MULTIPLE_DOCS: 'Keep one document in the file.',
+  TAB_AS_INDENT: 'Indent with spaces.',
+};
+
+function readText(path: string): string {
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path));
+  } catch (error) {
+    const causes: Record<string, string> = {
+      ENOENT: 'There is no such file. Check the path.',
+      EISDIR: 'This is a folder. Give the path of a file.',
+      ERR_ENCODING_INVALID_ENCODED_DATA: 'The file is not UTF-8 text. Save it as UTF-8.',
+    };
+    const cause = causes[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error);
+    throw new MusterError('invalid_input', `${path}: ${cause}`);
+  }
+}
+
+function readAsTyped(document: Document): void {
+  visit(document, {
+    Pair(_, { key, value }) {
+      if (isScalar(value) && value.value === null) return visit.REMOVE;
+      if (!isScalar(key) || !TEXT_KEYS.has(key.value)) return undefined;
+      for (const node of isCollection(value) ? value.items : [value]) {
+        if (isScalar(node) && typeof node.value !== 'string') node.value = node.source;
+      }
+      return undefined;
+    },
+  });
+}
+
+/** Where the deepest part of the path that exists begins. */
+function offsetOf(document: Document, path: PropertyKey[]): number {
+  for (let depth = path.length; depth > 0; depth--) {
+    const parent = document.getIn(path.slice(0, depth - 1), true);
+    const step = path[depth - 1];
+    const node = isMap(parent)
+      ? parent.items.find(({ key }) => isScalar(key) && String(key.value) === step)?.key
+      : isCollection(parent) && parent.get(step, true);
+    if (isNode(node) && node.range) return node.range[0];
+  }
+  return document.contents?.range?.[0] ?? 0;
+}
+
+export function readDocument<Schema extends z.ZodType>(path: string, schema: Schema): z.output<Schema> {
+  const lineCounter = new LineCounter();
+  const source = readText(path).replaceAll(/\r\n?/g, '\n');
+  const document = parseDocument(source, { lineCounter, prettyErrors: false, merge: true });
+  const refuse = (problems: { offset: number; message: string }[]) => {
+    const lines = problems
+      .sort((a, b) => a.offset - b.offset)
+      .slice(0, SHOWN_PROBLEMS)
+      .map(({ offset, message }) => `${path}:${lineCounter.linePos(offset).line}: ${message}`);
+    if (problems.length > SHOWN_PROBLEMS) lines.push(`…and ${problems.length - SHOWN_PROBLEMS} more.`);
+    return new MusterError('invalid_input', lines.join('\n'));
+  };
+
+  // An unknown tag is only a warning to YAML, but it would turn the check `! grep x` into `grep x`.
+  const [fault] = [...document.errors, ...document.warnings];
+  if (fault) {
+    const remedy = syntaxRemedies[fault.code] ?? 'Check the quotes, brackets and indentation there.';
+    const cause = fault.code === 'MULTIPLE_DOCS' ? 'A second document starts here' : fault.message.replace(/\.$/, '');
+    throw refuse([{ offset: fault.pos[0], message: `${cause}. ${remedy}` }]);
+  }
+  visit(document, {
+    Scalar(_, { tag, range }) {
+      if (tag !== '!') return;
+      throw refuse([{ offset: range?.[0] ?? 0, message: 'YAML drops a leading "!". Put the whole value in quotes.' }]);
+    },
+  });
+  readAsTyped(document);
+
+  let data: unknown;
+  try {
+    data = document.toJS({ maxAliasCount: 10_000 }) ?? {};
+  } catch (error) {
+    throw new MusterError('invalid_input', `${path}: ${messageOf(error)}. Put a value that starts with "*" in quotes.`);
+  }
+  const checked = check(schema, data);
+  if (!checked.problems) return checked.value;
+  throw refuse(
+    checked.problems.map((problem) => ({
+      offset: offsetOf(document, problem.path),
+      message: describeProblem(problem),
+    })),
+  );
+}

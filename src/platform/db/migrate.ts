@@ -1,0 +1,28 @@
+import { MusterError } from '../../contract/errors.ts';
+import type { Database } from './database.ts';
+import { columns, type Migration } from './schema.ts';
+
+/** Kysely's own migrator uses no transaction on SQLite, so a kill would leave half a schema. */
+export async function migrate(db: Database, migrations: Migration[]): Promise<void> {
+  await db.transact(async (tx) => {
+    await tx.sql.schema
+      .createTable('migrations')
+      .ifNotExists()
+      .$call(columns({ name: 'text', applied_at: 'bigint' }))
+      .addPrimaryKeyConstraint('migrations_key', ['name'])
+      .execute();
+    const applied = (await tx.sql.selectFrom('migrations').select('name').execute()).map((row) => row.name);
+    const unknown = applied.find((name) => !migrations.some((migration) => migration.name === name));
+    if (unknown) {
+      throw new MusterError(
+        'invalid_input',
+        `This database was written by a newer version of Muster (migration ${unknown}). Upgrade Muster to open it.`,
+      );
+    }
+    const pending = migrations.filter(({ name }) => !applied.includes(name));
+    for (const migration of pending.sort((a, b) => a.name.localeCompare(b.name))) {
+      await migration.up(tx.sql, db.dialect);
+      await tx.sql.insertInto('migrations').values({ name: migration.name, applied_at: tx.now }).execute();
+    }
+  });
+}

@@ -1,0 +1,92 @@
+import { spawn } from 'node:child_process';
+import { buffer } from 'node:stream/consumers';
+import { MusterError } from '../../contract/errors.ts';
+import type { Env } from '../config/home.ts';
+
+/** Nothing that an agent can write may make git run a program here, outside the sandbox. */
+const SAFE_SETTINGS = ['core.hooksPath=/dev/null', 'core.fsmonitor=false', 'submodule.recurse=false', 'gc.auto=0'];
+
+export interface GitOptions {
+  env: Env;
+  /** Variables of git's own, such as GIT_INDEX_FILE. Inherited ones are dropped. */
+  variables?: Env;
+  settings?: string[];
+  cwd?: string;
+  input?: string;
+  /** latin1 carries file names through unchanged even when they are not UTF-8. */
+  encoding?: 'utf8' | 'latin1';
+  /** Exit codes besides 0 that are answers and not failures. */
+  accept?: number[];
+}
+
+export interface GitResult {
+  code: number;
+  stdout: string;
+  stderr: string;
+}
+
+export async function git(args: string[], options: GitOptions): Promise<GitResult> {
+  const { env, variables, settings = [], cwd = '/', input = '', encoding = 'utf8', accept = [] } = options;
+  const inherited = Object.fromEntries(Object.entries(env).filter(([name]) => !name.startsWith('GIT_')));
+  const child = spawn('git', [...[...SAFE_SETTINGS, ...settings].flatMap((setting) => ['-c', setting]), ...args], {
+    cwd,
+    env: { ...inherited, LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0', GIT_OPTIONAL_LOCKS: '0', ...variables },
+    // Ctrl-C must not cut git off half-way.
+    detached: true,
+  });
+  child.stdin.on('error', () => {}).end(input, encoding);
+  const exited = new Promise<number>((resolve, reject) => {
+    child.on('close', (code) => resolve(code ?? -1));
+    child.on('error', (error) => {
+      reject(
+        new MusterError(
+          'git_failed',
+          `git could not be started in ${cwd} (${error.message}). Check that git is installed and that the folder exists.`,
+        ),
+      );
+    });
+  });
+  const [code, stdout, stderr] = await Promise.all([exited, buffer(child.stdout), buffer(child.stderr)]);
+  if (code !== 0 && !accept.includes(code)) {
+    throw new MusterError('git_failed', `git ${args[0]} failed: ${stderr.toString().trim() || `exit code ${code}`}`);
+  }
+  return { code, stdout: stdout.toString(encoding).replace(/\n$/, ''), stderr: stderr.toString().trim() };
+}
+
+export function splitOutput(output: string, separator = '\n'): string[] {
+  return output.split(separator).filter(Boolean);
+}
+
+/** `merge-tree --write-tree` came with 2.38. */
+export async function gitProblem(env: Env): Promise<string | undefined> {
+  const version = await git(['version'], { env }).then(
+    ({ stdout }) => /(\d+)\.(\d+)\S*/.exec(stdout),
+    () => null,
+  );
+  if (!version) return 'git is not installed. Install git 2.38 or later.';
+  return Number(version[1]) * 1000 + Number(version[2]) < 2038
+    ? `git ${version[0]} is too old. Install git 2.38 or later.`
+    : undefined;
+}
+
+export interface Checkout {
+  /** The top of the working tree. */
+  root: string;
+  /** The directory that holds the objects and refs, shared by all worktrees. */
+  gitDir: string;
+  /** The branch that is checked out, or the commit when there is none. */
+  head: string;
+}
+
+/** The checkout that a folder belongs to, or nothing when it is in no repository. */
+export async function findCheckout(folder: string, env: Env): Promise<Checkout | undefined> {
+  const options = { env, cwd: folder, accept: [1, 128] };
+  const found = await git(['rev-parse', '--path-format=absolute', '--show-toplevel', '--git-common-dir'], options);
+  if (/not a git repository \(or any/.test(found.stderr)) return undefined;
+  const [root, gitDir] = splitOutput(found.stdout);
+  if (found.code !== 0 || !root || !gitDir)
+    throw new MusterError('invalid_input', `${folder} cannot be used as a checkout: ${found.stderr}`);
+  const branch = await git(['symbolic-ref', '--quiet', 'HEAD'], options);
+  const head = branch.stdout.replace('refs/heads/', '') || (await git(['rev-parse', 'HEAD'], options)).stdout;
+  return { root, gitDir, head };
+}

@@ -1,0 +1,191 @@
+import { existsSync } from 'node:fs';
+import { readFile, rename, rm } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { MusterError } from '../../contract/errors.ts';
+import type { Env } from '../config/home.ts';
+import { Locks } from '../locks.ts';
+import { type GitOptions, type GitResult, git, splitOutput } from './git.ts';
+
+const repositoryLocks = new Locks();
+
+/** Filters that are installed programs. Any other may run a script from the worktree, which an agent can rewrite. */
+const TRUSTED_FILTERS = /^filter\.(lfs|git-crypt.*)\.\w+$/;
+
+export interface Conflicts {
+  files: string[];
+  /** git's own account of each one. */
+  details: string[];
+}
+
+export interface Identity {
+  name: string;
+  email: string;
+}
+
+/** A repository's objects and refs. Nothing here touches a checkout. */
+export class Repository {
+  #config?: Promise<Map<string, string>>;
+
+  constructor(
+    readonly gitDir: string,
+    private readonly env: Env,
+  ) {}
+
+  git(args: string[], options: Partial<GitOptions> = {}): Promise<GitResult> {
+    return git(args, { ...options, env: this.env, variables: { GIT_DIR: this.gitDir, ...options.variables } });
+  }
+
+  async #output(args: string[], options?: Partial<GitOptions>): Promise<string> {
+    return (await this.git(args, options)).stdout;
+  }
+
+  /** git's bookkeeping of worktrees and branch names does not stand two writers at once. */
+  exclusively<Result>(work: () => Promise<Result>): Promise<Result> {
+    return repositoryLocks.with(this.gitDir, work);
+  }
+
+  /** Makes a bare repository of Muster's own, unless it is there. */
+  createIfMissing(branch: string): Promise<void> {
+    return this.exclusively(async () => {
+      if (existsSync(this.gitDir)) return;
+      const draft = `${this.gitDir}.new`;
+      await rm(draft, { recursive: true, force: true });
+      await git(['init', '--quiet', '--bare', '--template=', `--initial-branch=${branch}`, draft], { env: this.env });
+      await rename(draft, this.gitDir);
+    });
+  }
+
+  config(): Promise<Map<string, string>> {
+    this.#config ??= this.#output(['config', '--list', '-z']).then(
+      (output) => new Map(splitOutput(output, '\0').map((entry) => entry.split(/\n(.*)/s, 2) as [string, string])),
+    );
+    return this.#config;
+  }
+
+  async identity(): Promise<Identity> {
+    const config = await this.config();
+    return { name: config.get('user.name') || 'Muster', email: config.get('user.email') || 'muster@localhost' };
+  }
+
+  /** Settings for git commands that read or write files which an agent can change. */
+  async workTreeSettings(): Promise<string[]> {
+    const filters = [...(await this.config()).keys()].filter(
+      (key) => key.startsWith('filter.') && !TRUSTED_FILTERS.test(key),
+    );
+    const off = ['bare', 'sparseCheckout', 'splitIndex', 'untrackedCache', 'ignoreStat', 'safecrlf'];
+    return [...off.map((key) => `core.${key}=false`), ...filters.map((key) => `${key}=`)];
+  }
+
+  /** The folders that hold its objects, including those it borrows. */
+  async objectFolders(): Promise<string[]> {
+    const folders = new Set([join(this.gitDir, 'objects')]);
+    for (const folder of folders) {
+      const borrowed = await readFile(join(folder, 'info/alternates'), 'utf8').catch(() => '');
+      for (const line of splitOutput(borrowed)) if (!line.startsWith('#')) folders.add(resolve(folder, line));
+    }
+    return [...folders];
+  }
+
+  async resolve(revision: string): Promise<string | undefined> {
+    return (
+      (await this.#output(['rev-parse', '--quiet', '--verify', '--end-of-options', `${revision}^{commit}`], {
+        accept: [1],
+      })) || undefined
+    );
+  }
+
+  treeOf(commit: string): Promise<string> {
+    return this.#output(['rev-parse', `${commit}^{tree}`]);
+  }
+
+  /** The commit at the tip of a target branch. A repository with no branch yet starts from an empty commit. */
+  async tipOf(target: string): Promise<string> {
+    const tip = await this.resolve(/^[0-9a-f]{40,64}$/.test(target) ? target : `refs/heads/${target}`);
+    if (tip) return tip;
+    if ((await this.#output(['symbolic-ref', '--quiet', 'HEAD'], { accept: [1] })) !== `refs/heads/${target}`) {
+      throw new MusterError(
+        'git_failed',
+        `The target branch "${target}" does not exist. Restore it, or run the plan from another branch.`,
+      );
+    }
+    // The fixed date makes it the same commit every time, so that all tasks share an ancestor.
+    const date = '2000-01-01T00:00:00Z';
+    return this.commit(await this.#output(['mktree']), [], 'Start from nothing', {
+      GIT_AUTHOR_DATE: date,
+      GIT_COMMITTER_DATE: date,
+    });
+  }
+
+  async commit(tree: string, parents: string[], message: string, variables: Env = {}): Promise<string> {
+    const { name, email } = await this.identity();
+    return this.#output(['commit-tree', '--no-gpg-sign', ...parents.flatMap((parent) => ['-p', parent]), tree], {
+      settings: [`user.name=${name}`, `user.email=${email}`],
+      input: `${message.replaceAll('\0', '').trim()}\n`,
+      variables,
+    });
+  }
+
+  async contains(commit: string, ancestor: string): Promise<boolean> {
+    return (
+      commit === ancestor ||
+      (await this.git(['merge-base', '--is-ancestor', ancestor, commit], { accept: [1] })).code === 0
+    );
+  }
+
+  /** The commits, in their order, less those that another one contains. */
+  async independent(commits: string[]): Promise<string[]> {
+    const distinct = [...new Set(commits)];
+    if (distinct.length === 1) return distinct;
+    const kept = new Set(splitOutput(await this.#output(['merge-base', '--independent', ...distinct])));
+    return distinct.filter((commit) => kept.has(commit));
+  }
+
+  /** Merges aside, in no working tree. Files that conflict get markers in the commit that is returned. */
+  async merge(commits: string[], message: string): Promise<{ commit: string; conflicts: Conflicts }> {
+    const [first = '', ...others] = commits;
+    const conflicts: Conflicts = { files: [], details: [] };
+    const parents = [first];
+    let commit = first;
+    for (const other of others) {
+      const { stdout, stderr } = await this.git(
+        ['merge-tree', '--write-tree', '--name-only', '-z', '--allow-unrelated-histories', commit, other],
+        { accept: [1] },
+      );
+      const [head = '', ...notes] = stdout.split('\0\0');
+      const [tree, ...files] = splitOutput(head, '\0');
+      if (!tree) throw new MusterError('git_failed', `git merge-tree failed: ${stderr}`);
+      conflicts.files.push(...files.filter((file) => !conflicts.files.includes(file)));
+      conflicts.details.push(
+        ...splitOutput(notes.join('\0'), '\0')
+          .filter((note) => /^CONFLICT \(.*\): /.test(note))
+          .map((note) => note.trim()),
+      );
+      parents.push(other);
+      commit = await this.commit(tree, parents, message);
+    }
+    return { commit, conflicts };
+  }
+
+  /** Those of the files that still hold conflict markers. */
+  async withConflictMarkers(commit: string, files: string[]): Promise<string[]> {
+    if (files.length === 0) return [];
+    const found = await this.#output(['grep', '-lzE', '^(<{7}|>{7}) [0-9a-f]{40}', commit, '--', ...files], {
+      accept: [1],
+      variables: { GIT_LITERAL_PATHSPECS: '1' },
+    });
+    return splitOutput(found, '\0').map((entry) => entry.slice(commit.length + 1));
+  }
+
+  async setRef(ref: string, commit: string): Promise<void> {
+    await this.git(['update-ref', ref, commit]);
+  }
+
+  /** Unlike update-ref, `git branch` refuses to move a branch that someone has checked out. */
+  async setBranch(branch: string, commit: string): Promise<void> {
+    await this.exclusively(() => this.git(['branch', '--force', '--no-track', branch, commit]));
+  }
+
+  async branchesUnder(prefix: string): Promise<string[]> {
+    return splitOutput(await this.#output(['for-each-ref', '--format=%(refname:lstrip=2)', `refs/heads/${prefix}`]));
+  }
+}

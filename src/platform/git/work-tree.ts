@@ -1,0 +1,113 @@
+import type { Env } from '../config/home.ts';
+import { splitOutput } from './git.ts';
+import type { Repository } from './repository.ts';
+
+/** A path's mode and object before and after a change, each as "<mode> <id>". An absent path has mode 000000. */
+export interface TreeChange {
+  path: string;
+  before: string;
+  after: string;
+}
+
+/**
+ * A folder seen through an index of Muster's own. It never reads the folder's `.git`, and leaves HEAD and
+ * the real index alone, so it is safe both on the user's checkout and on files that an agent has written.
+ */
+export class WorkTree {
+  constructor(
+    private readonly repository: Repository,
+    readonly path: string,
+    readonly indexFile: string,
+    private readonly variables: Env = {},
+  ) {}
+
+  async #git(args: string[], input?: string): Promise<string> {
+    const { stdout } = await this.repository.git(args, {
+      cwd: this.path,
+      settings: await this.repository.workTreeSettings(),
+      variables: { ...this.variables, GIT_WORK_TREE: this.path, GIT_INDEX_FILE: this.indexFile },
+      encoding: 'latin1',
+      input,
+    });
+    return stdout;
+  }
+
+  /**
+   * Stores the folder's files as a tree, leaving out what git ignores and the patterns in `excludeFile`.
+   * `git add` is no use here: it would run git inside nested repositories, under configuration that an agent wrote.
+   */
+  async snapshot(excludeFile: string): Promise<string> {
+    for (;;) {
+      const listing = await this.#git([
+        'ls-files',
+        '-z',
+        '--modified',
+        '--others',
+        '--exclude-standard',
+        `--exclude-from=${excludeFile}`,
+      ]);
+      const paths = [...new Set(splitOutput(listing, '\0'))];
+      const files = paths.filter((path) => !path.endsWith('/'));
+      if (files.length > 0) await this.#stage(files);
+      const nested = paths.filter((path) => path.endsWith('/'));
+      if (nested.length === 0) return this.#git(['write-tree']);
+      // git would record only a pointer to a nested repository, and its files would be lost.
+      // With one entry below it, it is a folder like any other; the next pass finds that entry missing and drops it.
+      const emptyFile = await this.#git(['hash-object', '-w', '--stdin']);
+      await this.#setEntries(nested.map((folder) => [`${folder}.muster-placeholder`, `100644 ${emptyFile}`]));
+    }
+  }
+
+  /** Removing first copes with a file that became a folder, and with a folder that became a link. */
+  async #stage(paths: string[]): Promise<void> {
+    const gone = splitOutput(
+      await this.#git(['diff-files', '-z', '--name-only', '--diff-filter=D', '--ignore-submodules=dirty']),
+      '\0',
+    );
+    if (gone.length > 0) await this.#git(['update-index', '--force-remove', '-z', '--stdin'], `${gone.join('\0')}\0`);
+    const removed = new Set(gone);
+    const present = paths.filter((path) => !removed.has(path));
+    if (present.length > 0)
+      await this.#git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], `${present.join('\0')}\0`);
+  }
+
+  #setEntries(entries: [path: string, entry: string][]): Promise<string> {
+    return this.#git(
+      ['update-index', '-z', '--index-info'],
+      entries.map(([path, entry]) => `${entry}\t${path}\0`).join(''),
+    );
+  }
+
+  /** Makes the index that of a commit or tree; the files stay as they are. */
+  async load(tree: string): Promise<void> {
+    await this.#git(['read-tree', '--reset', tree]);
+  }
+
+  /** Makes the files those of a commit or tree. It removes only files that the last snapshot held. */
+  async checkOut(tree: string): Promise<void> {
+    await this.#git(['read-tree', '--reset', '-u', tree]);
+  }
+
+  async changes(from: string, to: string): Promise<TreeChange[]> {
+    if (from === to) return [];
+    const output = await this.#git(['diff-tree', '-r', '-z', '--no-renames', from, to]);
+    return [...output.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]+)\0/g)].map(
+      ([, oldMode, newMode, oldId, newId, path = '']) => ({
+        path,
+        before: `${oldMode} ${oldId}`,
+        after: `${newMode} ${newId}`,
+      }),
+    );
+  }
+
+  /** The tree of the last snapshot with these changes undone, except where the file has changed again since. */
+  async snapshotWithout(changes: TreeChange[]): Promise<string> {
+    const listing = await this.#git(['ls-files', '-z', '--stage']);
+    const entries = new Map([...listing.matchAll(/(\d+ \w+) \d\t([^\0]+)\0/g)].map(([, entry, path]) => [path, entry]));
+    const untouched = changes.filter(({ path, after }) =>
+      after.startsWith('000000') ? !entries.has(path) : entries.get(path) === after,
+    );
+    await this.#setEntries(untouched.map(({ path, before }) => [path, before]));
+    return this.#git(['write-tree']);
+  }
+}

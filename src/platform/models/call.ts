@@ -1,0 +1,164 @@
+// One streamed request to a model. It retries nothing and runs no tool.
+import type {
+  LanguageModelV3FunctionTool,
+  LanguageModelV3Prompt,
+  LanguageModelV3StreamPart,
+  LanguageModelV3Usage,
+  SharedV3ProviderMetadata,
+} from '@ai-sdk/provider';
+import type { Clock } from '../clock.ts';
+import type { Env } from '../config/home.ts';
+import type { Model } from './catalog.ts';
+import { clientFor, providerOptionsFor, withCacheMarks } from './clients.ts';
+import { classifyFailure, type ModelFailure } from './failure.ts';
+import { estimateTokens, noUsage, type Usage } from './usage.ts';
+
+/** `metadata` holds signatures that only the model that wrote the part can read. */
+export type ReplyPart = (
+  | { type: 'text' | 'reasoning'; text: string }
+  | { type: 'tool-call'; id: string; name: string; input: string }
+) & { metadata?: SharedV3ProviderMetadata };
+
+export interface Reply {
+  parts: ReplyPart[];
+  /** The output limit ended the reply. */
+  cutOff: boolean;
+}
+
+export interface ModelRequest {
+  model: Model;
+  prompt: LanguageModelV3Prompt;
+  tools: LanguageModelV3FunctionTool[];
+  /** Stands in for the provider's count when it sends none. */
+  estimatedInput: number;
+  /** Requests with one key share a prefix. */
+  cacheKey: string;
+}
+
+export interface CallOptions {
+  env: Env;
+  clock: Clock;
+  stallTimeoutSeconds: number;
+  signal: AbortSignal;
+}
+
+export type CallResult = { usage: Usage } & (
+  | { reply: Reply; failure?: undefined }
+  | { reply?: undefined; failure: ModelFailure }
+);
+
+class ReplyBuilder {
+  readonly parts: ReplyPart[] = [];
+  readonly #open = new Map<string, ReplyPart & { text: string }>();
+  #streamed = '';
+  started = false;
+  finish?: Extract<LanguageModelV3StreamPart, { type: 'finish' }>;
+
+  add(part: LanguageModelV3StreamPart): void {
+    this.started = true;
+    if ('delta' in part) this.#streamed += part.delta;
+    switch (part.type) {
+      case 'text-start':
+      case 'text-delta':
+      case 'text-end':
+      case 'reasoning-start':
+      case 'reasoning-delta':
+      case 'reasoning-end': {
+        const type = part.type.startsWith('text') ? 'text' : 'reasoning';
+        const key = `${type} ${part.id}`;
+        let block = part.type.endsWith('start') ? undefined : this.#open.get(key);
+        if (!block) {
+          block = { type, text: '' };
+          this.#open.set(key, block);
+          this.parts.push(block);
+        }
+        if ('delta' in part) block.text += part.delta;
+        block.metadata = part.providerMetadata ?? block.metadata;
+        break;
+      }
+      case 'tool-call':
+        this.parts.push({
+          type: 'tool-call',
+          id: part.toolCallId,
+          name: part.toolName,
+          input: part.input,
+          metadata: part.providerMetadata,
+        });
+        break;
+      case 'finish':
+        this.finish = part;
+        break;
+      case 'error':
+        throw part.error;
+    }
+  }
+
+  usage(estimatedInput: number): Usage {
+    const reported: LanguageModelV3Usage | undefined = this.finish?.usage;
+    if (!reported?.inputTokens.total) {
+      return { ...noUsage, input: estimatedInput, output: estimateTokens(this.#streamed), estimated: true };
+    }
+    const { total, cacheRead = 0, cacheWrite = 0 } = reported.inputTokens;
+    return { input: total, output: reported.outputTokens.total ?? 0, cacheRead, cacheWrite, estimated: false };
+  }
+}
+
+export async function callModel(
+  request: ModelRequest,
+  { env, clock, stallTimeoutSeconds, signal }: CallOptions,
+): Promise<CallResult> {
+  const { model, estimatedInput } = request;
+  const client = await clientFor(model, env);
+  const builder = new ReplyBuilder();
+  const connection = new AbortController();
+  const hangUp = () => connection.abort();
+  let cancelStall = clock.after(stallTimeoutSeconds * 1000, hangUp);
+  signal.addEventListener('abort', hangUp);
+  try {
+    signal.throwIfAborted();
+    const { stream } = await client.doStream({
+      prompt: withCacheMarks(model, request.prompt),
+      tools: request.tools.length > 0 ? request.tools : undefined,
+      maxOutputTokens: model.maxOutput,
+      providerOptions: providerOptionsFor(model, request.cacheKey),
+      abortSignal: connection.signal,
+    });
+    // Keep-alive pings are not parts, so they do not pass for progress.
+    for await (const part of stream) {
+      cancelStall();
+      cancelStall = clock.after(stallTimeoutSeconds * 1000, hangUp);
+      builder.add(part);
+    }
+    // A stream that ends early raises no error; only the missing reason shows it.
+    const reason = builder.finish?.finishReason;
+    if (!reason || reason.unified === 'error' || (reason.unified === 'other' && !reason.raw)) {
+      throw new Error(reason?.raw ? `it ended with ${reason.raw}` : 'the stream ended before the reply was complete');
+    }
+    const usage = builder.usage(estimatedInput);
+    if (reason.unified === 'content-filter') {
+      return {
+        usage,
+        failure: {
+          kind: 'refused',
+          message: `${model.name} declined to answer (${reason.raw}). Reword the task, or choose another model.`,
+        },
+      };
+    }
+    return { usage, reply: { parts: builder.parts, cutOff: reason.unified === 'length' } };
+  } catch (error) {
+    signal.throwIfAborted();
+    if (connection.signal.aborted) {
+      const message = `The reply from ${model.name} stalled: nothing came for ${stallTimeoutSeconds} s (stall_timeout_seconds).`;
+      return { usage: builder.usage(estimatedInput), failure: { kind: 'stalled', message } };
+    }
+    // A request that was turned down is not billed; one that broke off may be.
+    return {
+      usage: builder.started ? builder.usage(estimatedInput) : noUsage,
+      failure: classifyFailure(error, model, clock.now()),
+    };
+  } finally {
+    cancelStall();
+    signal.removeEventListener('abort', hangUp);
+    connection.abort();
+  }
+}

@@ -1,0 +1,73 @@
+// Each provider's SDK, loaded when first used, and what that provider needs in a request.
+import type { LanguageModelV3, LanguageModelV3Prompt, SharedV3ProviderOptions } from '@ai-sdk/provider';
+import type { Dispatcher } from 'undici';
+import type { Env } from '../config/home.ts';
+import type { Model } from './catalog.ts';
+
+const dispatchers = new WeakMap<Env, Dispatcher>();
+
+/** Node's own fetch ignores proxy variables, and gives up on a quiet stream whatever the stall timeout says. */
+export async function providerFetch(env: Env): Promise<typeof fetch> {
+  const undici = await import('undici');
+  const dispatcher =
+    dispatchers.get(env) ??
+    new undici.EnvHttpProxyAgent({
+      httpProxy: env.http_proxy ?? env.HTTP_PROXY ?? '',
+      httpsProxy: env.https_proxy ?? env.HTTPS_PROXY ?? '',
+      noProxy:
+        (env.no_proxy ?? env.NO_PROXY) === '*'
+          ? '*'
+          : `${env.no_proxy ?? env.NO_PROXY ?? ''},localhost,127.0.0.1,[::1]`,
+      headersTimeout: 0,
+      bodyTimeout: 0,
+    });
+  dispatchers.set(env, dispatcher);
+  return ((url: string, init?: object) => undici.fetch(url, { ...init, dispatcher })) as unknown as typeof fetch;
+}
+
+export async function clientFor({ provider, id }: Model, env: Env): Promise<LanguageModelV3> {
+  // An absent key would make the SDKs look for one in this process's environment.
+  const settings = { baseURL: provider.baseUrl, apiKey: provider.apiKey ?? 'none', fetch: await providerFetch(env) };
+  switch (provider.type) {
+    case 'anthropic':
+      return (await import('@ai-sdk/anthropic')).createAnthropic(settings)(id);
+    case 'openai':
+      return (await import('@ai-sdk/openai')).createOpenAI(settings).responses(id);
+    case 'google':
+      return (await import('@ai-sdk/google')).createGoogleGenerativeAI(settings)(id);
+    case 'openai-compatible': {
+      const { createOpenAICompatible } = await import('@ai-sdk/openai-compatible');
+      return createOpenAICompatible({ ...settings, apiKey: provider.apiKey, name: provider.name, includeUsage: true })(
+        id,
+      );
+    }
+  }
+}
+
+export function providerOptionsFor({ provider }: Model, cacheKey: string): SharedV3ProviderOptions {
+  // With nothing stored at OpenAI, its reasoning comes back encrypted and travels in the transcript.
+  return provider.type === 'openai' ? { openai: { store: false, promptCacheKey: cacheKey } } : {};
+}
+
+/**
+ * Claude caches only up to marks, on its own API and through OpenRouter. One after the system prompt is shared
+ * by all tasks; one on the last message is read by the next step; one on the previous step's last message
+ * still hits when a large batch of tool calls has come between.
+ */
+export function withCacheMarks({ provider, id }: Model, prompt: LanguageModelV3Prompt): LanguageModelV3Prompt {
+  const ephemeral = { type: 'ephemeral' };
+  const throughOpenRouter = provider.name === 'openrouter' && id.startsWith('anthropic/');
+  if (provider.type !== 'anthropic' && !throughOpenRouter) return prompt;
+  const mark: SharedV3ProviderOptions = throughOpenRouter
+    ? { openaiCompatible: { cache_control: ephemeral } }
+    : { anthropic: { cacheControl: ephemeral } };
+  const marked = [0, prompt.findLastIndex(({ role }) => role === 'assistant') - 1, prompt.length - 1];
+  return prompt.map((message, index) => {
+    if (!marked.includes(index)) return message;
+    if (message.role === 'system') return { ...message, providerOptions: mark };
+    const content = message.content.map((part) =>
+      part === message.content.at(-1) ? { ...part, providerOptions: mark } : part,
+    );
+    return { ...message, content } as typeof message;
+  });
+}

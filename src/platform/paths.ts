@@ -1,0 +1,25 @@
+import { lstat, mkdir, rm } from 'node:fs/promises';
+import { dirname, join, sep } from 'node:path';
+
+export function isWithin(path: string, folder: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
+}
+
+/**
+ * Makes room for a new entry in a folder that an agent has written to, and returns the entry's path.
+ * A link on the way there is replaced, never followed, so that the write cannot be led elsewhere.
+ * The agent's processes must have ended.
+ */
+export async function clearPlace(folder: string, relativePath: string): Promise<string> {
+  let parent = folder;
+  for (const part of dirname(relativePath).split(sep)) {
+    parent = join(parent, part);
+    const entry = await lstat(parent).catch(() => undefined);
+    if (entry?.isDirectory()) continue;
+    await rm(parent, { force: true });
+    await mkdir(parent);
+  }
+  const place = join(folder, relativePath);
+  await rm(place, { recursive: true, force: true });
+  return place;
+}

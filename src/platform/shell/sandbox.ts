@@ -1,0 +1,105 @@
+// Turns bounds into the command line of the system's sandbox.
+import { execFile } from 'node:child_process';
+import { lstatSync, readlinkSync, statSync } from 'node:fs';
+import { promisify } from 'node:util';
+import type { Config } from '../../contract/config.ts';
+import { MusterError } from '../../contract/errors.ts';
+import type { Env } from '../config/home.ts';
+import { type Bounds, inMountOrder, type Mount } from './bounds.ts';
+
+export type SandboxKind = 'bubblewrap' | 'seatbelt' | 'none';
+export type SandboxSupport = { kind: 'bubblewrap' | 'seatbelt' } | { kind: 'none'; why: string };
+
+const NOBODY = '65534';
+
+function bubblewrapMount({ path, access, source = path }: Mount): string[] {
+  if (access === 'hidden') {
+    return statSync(path, { throwIfNoEntry: false })?.isDirectory()
+      ? ['--tmpfs', path]
+      : ['--ro-bind', '/dev/null', path];
+  }
+  const isSystemLink = path.lastIndexOf('/') === 0 && lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
+  if (isSystemLink) return ['--symlink', readlinkSync(path), path];
+  return [access === 'write' ? '--bind' : '--ro-bind', source, path];
+}
+
+function bubblewrap({ mounts, tmp, network }: Bounds, cwd: string): string[] {
+  return [
+    ...['bwrap', '--die-with-parent', '--unshare-user', '--unshare-pid', '--unshare-ipc', '--cap-drop', 'ALL'],
+    // A root without capabilities misleads tools: tar fails to chown, and no sandbox can start inside this one.
+    ...(process.getuid?.() === 0 ? ['--uid', NOBODY, '--gid', NOBODY] : []),
+    ...(network ? [] : ['--unshare-net']),
+    ...['--proc', '/proc', '--dev', '/dev', '--bind', tmp, '/tmp'],
+    ...inMountOrder(mounts).flatMap(bubblewrapMount),
+    // Without this, a write outside the bounds would seem to succeed and then vanish.
+    ...['--remount-ro', '/', '--chdir', cwd],
+  ];
+}
+
+/** In a Seatbelt profile the last rule that matches wins, so the order of mounts carries over. */
+function seatbelt({ mounts, tmp, network }: Bounds): string[] {
+  const rules = inMountOrder([...mounts, { path: tmp, access: 'write' }]).flatMap(({ path, access }) => {
+    const place = `(subpath ${JSON.stringify(path)})`;
+    return [
+      `(${access === 'hidden' ? 'deny' : 'allow'} file-read-data ${place})`,
+      `(${access === 'write' ? 'allow' : 'deny'} file-write* ${place})`,
+    ];
+  });
+  const profile = [
+    '(version 1) (allow default) (deny file-write*) (allow file-write* (subpath "/dev"))',
+    '(deny file-read-data (subpath "/Users") (subpath "/Volumes") (subpath "/private/tmp") (subpath "/private/var/folders"))',
+    '(deny appleevent-send) (deny lsopen) (deny mach-lookup (global-name "com.apple.SecurityServer"))',
+    '(deny network-outbound) (allow network-outbound (literal "/private/var/run/mDNSResponder"))',
+    `(allow network-outbound (remote ip "${network ? '*' : 'localhost'}:*"))`,
+    ...rules,
+  ];
+  return ['/usr/bin/sandbox-exec', '-p', profile.join('\n')];
+}
+
+/** The words to put before a command so that it runs within the bounds. */
+export function sandboxPrefix(kind: SandboxKind, bounds: Bounds, cwd: string): string[] {
+  if (kind === 'none') return [];
+  return kind === 'bubblewrap' ? bubblewrap(bounds, cwd) : seatbelt(bounds);
+}
+
+/** Starts a sandbox for real: one can be installed and still be forbidden by the kernel or a container. */
+export async function probeSandbox(env: Env): Promise<SandboxSupport> {
+  const kind = process.platform === 'darwin' ? 'seatbelt' : 'bubblewrap';
+  const [program = '', ...args] =
+    kind === 'seatbelt'
+      ? seatbelt({ mounts: [], tmp: '/private/tmp', network: true })
+      : ['bwrap', '--unshare-user', '--unshare-pid', '--cap-drop', 'ALL', '--ro-bind', '/', '/', '--proc', '/proc'];
+  try {
+    await promisify(execFile)(program, [...args, '/bin/sh', '-c', ':'], { env: { PATH: env.PATH }, cwd: '/' });
+    return { kind };
+  } catch (error) {
+    const { code, stderr } = error as { code?: string; stderr?: string };
+    if (code === 'ENOENT') {
+      return {
+        kind: 'none',
+        why: 'bubblewrap is not installed. Install it, on Debian or Ubuntu with: sudo apt install bubblewrap',
+      };
+    }
+    const remedy =
+      kind === 'bubblewrap' ? ' It needs unprivileged user namespaces: allow them on this machine or container.' : '';
+    return { kind: 'none', why: `${kind} cannot start (${stderr?.trim()}).${remedy}` };
+  }
+}
+
+/** The sandbox to use under these settings. Refuses when the settings ask for more than the machine has. */
+export function chooseSandbox(config: Config, support: SandboxSupport): SandboxKind {
+  if (config.sandbox === 'required' && support.kind === 'none') {
+    throw new MusterError('needs_setup', `config.json says "sandbox": "required", but ${support.why}`);
+  }
+  const kind = config.sandbox === 'off' ? 'none' : support.kind;
+  if (kind === 'none' && !config.commands.network) {
+    const why = support.kind === 'none' ? support.why : '"sandbox" is "off". Set it to "auto".';
+    throw new MusterError('needs_setup', `config.json turns the network off, which takes a sandbox, but ${why}`);
+  }
+  return kind;
+}
+
+export function sandboxWarning(config: Config, support: SandboxSupport): string | undefined {
+  if (config.sandbox !== 'auto' || support.kind !== 'none') return undefined;
+  return `No sandbox: agents' commands run with all your permissions, because ${support.why}`;
+}

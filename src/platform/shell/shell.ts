@@ -1,0 +1,184 @@
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { open, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { MusterError } from '../../contract/errors.ts';
+import type { Clock } from '../clock.ts';
+import type { Env } from '../config/home.ts';
+import { newId } from '../ids.ts';
+import { MAX_OUTPUT_BYTES, readTail } from './output.ts';
+import { SUPERVISOR, TAG_VARIABLE } from './supervisor.ts';
+
+const MAX_LOG_BYTES = 1024 ** 3;
+const GRACE_MS = 3000;
+
+export interface ShellOptions {
+  /** The sandbox's command line, or nothing. */
+  prefix: string[];
+  cwd: string;
+  env: Env;
+  /** Holds each command's script and log. Commands see it at the same path. */
+  outputFolder: string;
+  workspaceId: string;
+  clock: Clock;
+}
+
+export interface CommandOptions {
+  timeoutSeconds: number;
+  maxOutputBytes?: number;
+  signal: AbortSignal;
+}
+
+export interface CommandResult {
+  /** Null when the command did not end by itself; `stopped` then says why. */
+  exitCode: number | null;
+  stopped?: 'timeout' | 'output_limit' | 'shell_died';
+  output: string;
+  /** The file with all of the output, when `output` is only its end. */
+  fullLog?: string;
+  durationMs: number;
+}
+
+interface Running {
+  name: string;
+  group?: number;
+  stopped?: CommandResult['stopped'];
+  end(exitCode: number | null): void;
+}
+
+/** One sandbox that runs commands one after another. What they leave running lives until it closes. */
+export class Shell {
+  readonly #process: ChildProcessWithoutNullStreams;
+  readonly #ended: Promise<void>;
+  readonly #tag: string;
+  #running?: Running;
+  #hasStartedAny = false;
+  #errors = '';
+  alive = true;
+
+  constructor(private readonly options: ShellOptions) {
+    const { prefix, cwd, env, outputFolder, workspaceId } = options;
+    this.#tag = `${workspaceId}/${newId('shell')}`;
+    const [program, ...args] = [...prefix, 'bash', '--norc', '-c', SUPERVISOR, 'muster', outputFolder, this.#tag];
+    // Detached, so that Ctrl-C reaches Muster alone and no command can type into the user's terminal.
+    this.#process = spawn(program ?? '', args, {
+      cwd,
+      env: { ...env, [TAG_VARIABLE]: `${workspaceId}/` },
+      detached: true,
+    });
+    this.#process.stdin.on('error', () => {});
+    this.#process.stderr.on('data', (chunk) => {
+      this.#errors = `${this.#errors}${chunk}`.slice(-2000);
+    });
+    createInterface({ input: this.#process.stdout }).on('line', (line) => this.#hear(line));
+    this.#ended = new Promise<void>((resolve) => {
+      this.#process.on('error', (error) => {
+        this.#errors = error.message;
+        resolve();
+      });
+      // Its complaint must have been read before a failure to start is reported.
+      this.#process.on('exit', () => (this.#hasStartedAny ? resolve() : this.#process.on('close', () => resolve())));
+    }).then(() => {
+      this.alive = false;
+      this.#running?.end(null);
+    });
+  }
+
+  async run(
+    command: string,
+    { timeoutSeconds, maxOutputBytes = MAX_OUTPUT_BYTES, signal }: CommandOptions,
+  ): Promise<CommandResult> {
+    const { outputFolder, clock } = this.options;
+    const name = newId('output');
+    const [script, logPath] = [join(outputFolder, `${name}.sh`), join(outputFolder, `${name}.log`)];
+    await writeFile(script, command, { flag: 'wx' });
+    // Read through this handle, never by name: the command can put a link in the file's place.
+    const log = await open(logPath, 'wx+');
+    const startedAt = clock.now();
+    const cancelTimeout = clock.after(timeoutSeconds * 1000, () => this.#stop('timeout'));
+    const sizeWatch = setInterval(() => {
+      log.stat().then(
+        ({ size }) => size > MAX_LOG_BYTES && this.#stop('output_limit'),
+        () => {},
+      );
+    }, 500);
+    const abort = () => void this.close();
+    signal.addEventListener('abort', abort);
+    try {
+      signal.throwIfAborted();
+      const exitCode = await new Promise<number | null>((end) => {
+        this.#running = { name, end };
+        if (this.alive) this.#say(`start ${name}`);
+        else end(null);
+      });
+      signal.throwIfAborted();
+      if (!this.#hasStartedAny) {
+        throw new MusterError('needs_setup', `The shell could not start: ${this.#errors.trim()}. Run "muster doctor".`);
+      }
+      const stopped = this.#running?.stopped ?? (exitCode === null ? 'shell_died' : undefined);
+      const { text, truncated } = await readTail(log, maxOutputBytes);
+      if (!truncated) await rm(logPath, { force: true });
+      const fullLog = truncated ? logPath : undefined;
+      return {
+        exitCode: stopped ? null : exitCode,
+        stopped,
+        output: text,
+        fullLog,
+        durationMs: clock.now() - startedAt,
+      };
+    } finally {
+      this.#running = undefined;
+      signal.removeEventListener('abort', abort);
+      clearInterval(sizeWatch);
+      cancelTimeout();
+      await Promise.all([log.close(), rm(script, { force: true })]);
+    }
+  }
+
+  /** Resolves when every process that the shell started is gone. */
+  async close(): Promise<void> {
+    this.#process.stdin.end();
+    const lastResort = setTimeout(() => this.#process.kill('SIGKILL'), GRACE_MS);
+    await this.#ended;
+    clearTimeout(lastResort);
+  }
+
+  /** Whether it was killed, and so had no chance to end its commands. */
+  get wasKilled(): boolean {
+    return !this.alive && this.#process.exitCode !== 0;
+  }
+
+  #say(line: string): void {
+    if (this.#process.stdin.writable) this.#process.stdin.write(`${line}\n`);
+  }
+
+  #hear(line: string): void {
+    const [verb, name, value] = line.split(' ');
+    const running = this.#running;
+    if (!running || name !== running.name || !/^\d+$/.test(value ?? '')) return;
+    if (verb === 'exit') running.end(Number(value));
+    if (verb === 'group' && Number(value) > 1) {
+      this.#hasStartedAny = true;
+      running.group = Number(value);
+      this.#say(`${running.stopped ? 'stop' : 'own'} ${running.group}`);
+    }
+  }
+
+  #stop(reason: Running['stopped']): void {
+    const running = this.#running;
+    if (!running || running.stopped) return;
+    running.stopped = reason;
+    if (running.group) this.#say(`stop ${running.group}`);
+    // A command that killed its own watcher would never be reported as ended.
+    setTimeout(() => this.#running === running && this.close(), GRACE_MS).unref();
+  }
+}
+
+/** How a command ended, as the end of a sentence that starts with the command. */
+export function describeEnding({ exitCode, stopped }: CommandResult, timeoutSeconds: number): string {
+  if (stopped === 'timeout') return `timed out after ${timeoutSeconds} s and was killed`;
+  if (stopped === 'output_limit') return 'printed more than 1 GiB and was killed';
+  if (stopped === 'shell_died')
+    return 'ended when the shell that runs commands was killed, along with all background processes';
+  return `exited with code ${exitCode}`;
+}
