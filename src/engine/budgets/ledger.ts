@@ -1,0 +1,66 @@
+// One row for each model call. It is written before the request with an estimate, so a call that a crash cuts
+// off is still counted, and is settled afterwards with what the provider reported.
+import type { Spent } from '../../contract/task.ts';
+import type { Reader, Tx } from '../../platform/db/database.ts';
+import { inBatches, toFlag } from '../../platform/db/schema.ts';
+import { newId } from '../../platform/ids.ts';
+import type { Model } from '../../platform/models/catalog.ts';
+import { costOf, noUsage, type Usage } from '../../platform/models/usage.ts';
+import type { Run } from '../runs/run.ts';
+
+function usageColumns(model: Model, usage: Usage) {
+  return {
+    input_tokens: Math.round(usage.input),
+    output_tokens: Math.round(usage.output),
+    cache_read_tokens: Math.round(usage.cacheRead),
+    cache_write_tokens: Math.round(usage.cacheWrite),
+    cost_micros: costOf(model, usage),
+    estimated: toFlag(usage.estimated),
+  };
+}
+
+const toDollars = (micros: number | null) => (micros === null ? null : micros / 1e6);
+
+export async function openCall(tx: Tx, run: Run, model: Model, estimatedInput: number): Promise<string> {
+  const id = newId('call');
+  const estimate = usageColumns(model, { ...noUsage, input: estimatedInput, estimated: true });
+  await tx.sql
+    .insertInto('model_calls')
+    .values({ id, account_id: run.taskId, run_id: run.id, model: model.name, started_at: tx.now, ...estimate })
+    .execute();
+  return id;
+}
+
+/** Returns the cost in dollars. */
+export async function settleCall(tx: Tx, id: string, model: Model, usage: Usage): Promise<number | null> {
+  const settled = usageColumns(model, usage);
+  await tx.sql
+    .updateTable('model_calls')
+    .set({ ...settled, ended_at: tx.now })
+    .where('id', '=', id)
+    .execute();
+  return toDollars(settled.cost_micros);
+}
+
+/** One call with an unknown price makes the account's cost unknown. */
+export async function spentByAccount({ sql }: Reader, accountIds: string[]): Promise<Map<string, Spent>> {
+  const spent = new Map<string, Spent>();
+  for (const batch of inBatches(accountIds)) {
+    const rows = await sql
+      .selectFrom('model_calls')
+      .select((select) => [
+        'account_id',
+        select.fn.sum<number>(select('input_tokens', '+', select.ref('output_tokens'))).as('tokens'),
+        select.fn.sum<number>('cost_micros').as('micros'),
+        select.fn.countAll<number>().as('calls'),
+        select.fn.count<number>('cost_micros').as('priced'),
+      ])
+      .where('account_id', 'in', batch)
+      .groupBy('account_id')
+      .execute();
+    for (const { account_id, tokens, micros, calls, priced } of rows) {
+      spent.set(account_id, { tokens, cost_usd: toDollars(calls === priced ? micros : null) });
+    }
+  }
+  return spent;
+}

@@ -1,0 +1,79 @@
+// Tells the agent what to do: at the start of a session, and again whenever the task or its start has changed.
+import { readdir } from 'node:fs/promises';
+import type { RunContext } from '../runs/context.ts';
+import type { AgentWork } from '../runs/run.ts';
+import { isOfKind } from '../sessions/entry.ts';
+import { fenced, type ProjectRules, systemPrompt } from './prompt.ts';
+
+const RULE_FILES = ['agents.md', 'claude.md'];
+const MAX_RULE_BYTES = 40_000;
+const UPDATED =
+  'The task, or the code that it starts from, has changed. Your own edits are kept. This is how it stands now.';
+
+async function readProjectRules({ workspace, sandbox }: RunContext): Promise<ProjectRules | undefined> {
+  const names = (await readdir(workspace.files)).sort();
+  for (const file of RULE_FILES.flatMap((wanted) => names.filter((name) => name.toLowerCase() === wanted))) {
+    // Through the file tools' bounds, since the file may be a link to anywhere.
+    const text = await (await sandbox.files())
+      .withFile(file, async (handle, size) => {
+        const { buffer, bytesRead } = await handle.read(Buffer.alloc(MAX_RULE_BYTES), 0, MAX_RULE_BYTES, 0);
+        const start = new TextDecoder()
+          .decode(buffer.subarray(0, bytesRead), { stream: true })
+          .replaceAll('\r\n', '\n')
+          .trim();
+        return size > bytesRead ? `${start}\n\n[Cut for length. Read ${file} for the rest.]` : start;
+      })
+      .catch(() => '');
+    if (text) return { file, text };
+  }
+  return undefined;
+}
+
+function conflictSection({ start: { conflicts } }: RunContext): string | false {
+  return (
+    conflicts.files.length > 0 &&
+    [
+      '# First: resolve a merge conflict',
+      'The work that this task starts from was merged, and these files conflict:',
+      conflicts.files.map((file) => `- ${file}`).join('\n'),
+      conflicts.details.length > 0 && fenced(conflicts.details.join('\n')),
+      'Before anything else, edit each one so that the intent of both sides is kept and no <<<<<<<, ======= or >>>>>>> marker remains. ' +
+        'No merge is in progress in git; just edit the files. The task cannot complete while markers remain.',
+    ]
+      .filter(Boolean)
+      .join('\n\n')
+  );
+}
+
+function checksSection({ run }: RunContext): string {
+  const { checks } = run.job;
+  if (checks.length === 0) return '# Checks\n\nThis task has no checks, so verify the work yourself with care.';
+  const commands = checks.map(({ shell }) => fenced(shell)).join('\n');
+  return `# Checks\n\nWhen you finish, Muster runs these in the workspace. Each must exit with code 0.\n\n${commands}`;
+}
+
+function workspaceSection({ workspace: { files, spec }, start, engine }: RunContext): string {
+  const place = spec.inPlace
+    ? `You work in ${files}, the user's own folder. It may hold their uncommitted work and other tasks may be changing it, so touch only what the task needs, and do not use git to commit, stash or switch.`
+    : `You work in ${files}, a git checkout of your own at commit ${start.commit.slice(0, 12)}.`;
+  const setup = start.setupFailure
+    ? `Setup failed here. Fix the cause and run it again.\n${fenced(start.setupFailure)}`
+    : `This setup command has already run there:\n${fenced(spec.setup ?? '')}`;
+  const network = !engine.config.lastValid.commands.network && 'Commands have no network access.';
+  return ['# Workspace', place, spec.setup && !spec.inPlace && setup, network].filter(Boolean).join('\n\n');
+}
+
+export async function briefAgent(context: RunContext, work: AgentWork): Promise<void> {
+  const { session, lease } = context;
+  const text = [conflictSection(context), work.brief, checksSection(context), workspaceSection(context)]
+    .filter(Boolean)
+    .join('\n\n');
+  const earlier = session.entries.findLast(isOfKind('brief'));
+  if (earlier?.message.text === text) return;
+  const prompt = session.systemPrompt === undefined && systemPrompt(await readProjectRules(context));
+  await lease.write(async (tx) => {
+    if (prompt) await session.begin(tx, prompt);
+    if (earlier) await session.append(tx, { role: 'user', kind: 'notice', text: UPDATED });
+    await session.append(tx, { role: 'user', kind: 'brief', text });
+  });
+}

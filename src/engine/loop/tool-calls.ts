@@ -1,0 +1,71 @@
+// Carries out the tool calls of a reply, and journals each one so that none that finished runs again.
+import { MusterError, messageOf } from '../../contract/errors.ts';
+import type { Tx } from '../../platform/db/database.ts';
+import type { AssistantMessage, Call, Entry, ToolResult } from '../sessions/entry.ts';
+import { type Request, readRequest } from '../tools/arguments.ts';
+import type { ToolContext } from '../tools/tool.ts';
+import { ToolError } from '../tools/tool-error.ts';
+
+const PARALLEL_READS = 8;
+
+const INTERRUPTED =
+  'This call was interrupted before it returned, and its outcome is unknown: it may have done all, part or none of its work. ' +
+  'Look at the current state before you repeat it.';
+
+const fileProblems: Record<string, string> = {
+  ENOENT: 'There is no such file or folder. Use find to see what exists.',
+  ENOTDIR: 'A part of the path is a file, not a folder.',
+  EEXIST: 'A part of the path is a file, not a folder.',
+  EACCES: 'Permission denied.',
+  ELOOP: 'The path is a loop of links.',
+};
+
+export async function runToolCalls(reply: Entry<AssistantMessage>, toolContext: ToolContext): Promise<void> {
+  const { tools } = toolContext.context.engine;
+  const pending = reply.calls
+    .filter(({ state }) => state !== 'done')
+    .map((call) => ({ call, request: readRequest(tools, call, reply.message.cutOff && call === reply.calls.at(-1)) }));
+  while (pending.length > 0) {
+    let together = 0;
+    while (together < PARALLEL_READS && pending[together]?.request.tool?.effect === 'read') together++;
+    const batch = pending.splice(0, together || 1);
+    // Every call of the batch has ended before a failure leaves the run.
+    const settled = await Promise.allSettled(batch.map(({ call, request }) => runCall(call, request, toolContext)));
+    for (const outcome of settled) if (outcome.status === 'rejected') throw outcome.reason;
+  }
+}
+
+async function runCall(call: Call, request: Request, toolContext: ToolContext): Promise<void> {
+  const { lease, session } = toolContext.context;
+  const detail = request.tool?.detail(request.input).slice(0, 300) ?? '';
+  const activity = { action: call.name, detail };
+  const end = async (tx: Tx, result: ToolResult) => {
+    await session.journal(tx, call, 'done', result);
+    await lease.record(tx, 'TOOL_FINISHED', { tool: call.name, detail, is_error: result.isError ?? false });
+  };
+
+  if (!request.tool) return lease.write((tx) => end(tx, { text: request.refusal, isError: true }));
+  const { tool, input } = request;
+  if (tool.effect === 'database') {
+    return lease.begin(activity, async (tx) => end(tx, await tool.run(input, toolContext, tx).catch(asToolResult)));
+  }
+  if (tool.effect === 'once' && call.state === 'started')
+    return lease.write((tx) => end(tx, { text: INTERRUPTED, isError: true }));
+
+  await lease.begin(activity, async (tx) => {
+    await session.journal(tx, call, 'started');
+    await lease.record(tx, 'TOOL_STARTED', { tool: call.name, detail });
+  });
+  const result = await tool.run(input, toolContext).catch((error) => {
+    lease.signal.throwIfAborted();
+    if (error instanceof MusterError) throw error;
+    const problem = fileProblems[error.code];
+    return { text: problem ? `${detail}: ${problem}` : messageOf(error), isError: true };
+  });
+  await lease.step((tx) => end(tx, result));
+}
+
+function asToolResult(error: unknown): ToolResult {
+  if (error instanceof ToolError) return { text: error.message, isError: true };
+  throw error;
+}

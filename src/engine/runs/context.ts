@@ -1,0 +1,83 @@
+import type { CommandPurpose } from '../../contract/events.ts';
+import type { Tx } from '../../platform/db/database.ts';
+import type { CommandResult } from '../../platform/shell/shell.ts';
+import type { Engine } from '../engine.ts';
+import type { Session } from '../sessions/session.ts';
+import { saveWorkspace, type WorkspaceRecord } from '../workspaces/records.ts';
+import { Sandbox } from '../workspaces/sandbox.ts';
+import type { Start } from '../workspaces/tables.ts';
+import { Workspace } from '../workspaces/workspace.ts';
+import type { Lease } from './lease.ts';
+import type { Run } from './run.ts';
+
+const KEPT_OUTPUT_BYTES = 16_000;
+
+export interface OwnCommand {
+  purpose: CommandPurpose;
+  command: string;
+  timeoutSeconds: number;
+  sandbox?: Sandbox;
+  /** Commits together with the record of the command's end. */
+  onEnd?(tx: Tx, result: CommandResult): Promise<void>;
+}
+
+/** What the phases share while one lease lasts. */
+export class RunContext {
+  readonly run: Run;
+  readonly workspace: Workspace;
+  readonly sandbox: Sandbox;
+
+  constructor(
+    readonly engine: Engine,
+    readonly lease: Lease,
+    readonly session: Session,
+    public record: WorkspaceRecord | undefined,
+  ) {
+    this.run = lease.run;
+    const spec = this.run.job.workspace;
+    this.workspace = new Workspace(engine.home.workspace(spec.id), spec, engine.env);
+    this.sandbox = new Sandbox(engine, this.workspace, this.run.boardId);
+  }
+
+  /** Known in every phase after prepare. */
+  get start(): Start {
+    if (!this.record?.start) throw new Error('The workspace has not been prepared.');
+    return this.record.start;
+  }
+
+  async updateRecord(tx: Tx, changes: Partial<WorkspaceRecord>): Promise<void> {
+    const { id, gitDir } = this.workspace.spec;
+    this.record = { id, gitDir, path: null, branch: null, branchBase: null, start: null, ...this.record, ...changes };
+    await saveWorkspace(tx, this.record);
+  }
+
+  /** Runs a command that Muster itself was asked to run, as opposed to one that a model chose. */
+  async runCommand({
+    purpose,
+    command,
+    timeoutSeconds,
+    sandbox = this.sandbox,
+    onEnd,
+  }: OwnCommand): Promise<CommandResult> {
+    const { lease } = this;
+    await lease.begin({ action: purpose, detail: command }, (tx) =>
+      lease.record(tx, 'COMMAND_STARTED', { purpose, command }),
+    );
+    const result = await sandbox.run(command, {
+      timeoutSeconds,
+      maxOutputBytes: KEPT_OUTPUT_BYTES,
+      signal: lease.signal,
+    });
+    if (result.fullLog) result.output = `[Only the end is shown. All of it is in ${result.fullLog}]\n${result.output}`;
+    await lease.write(async (tx) => {
+      await lease.record(tx, 'COMMAND_FINISHED', {
+        purpose,
+        command,
+        exit_code: result.exitCode,
+        output: result.output,
+      });
+      await onEnd?.(tx, result);
+    });
+    return result;
+  }
+}

@@ -1,0 +1,51 @@
+import type { Reader } from '../../platform/db/database.ts';
+import { inBatches } from '../../platform/db/schema.ts';
+import type { Run } from './run.ts';
+import { runFromRow } from './tables.ts';
+
+export async function getRun({ sql }: Reader, id: string): Promise<Run> {
+  return runFromRow(await sql.selectFrom('runs').selectAll().where('id', '=', id).executeTakeFirstOrThrow());
+}
+
+export async function runsById({ sql }: Reader, ids: string[]): Promise<Map<string, Run>> {
+  const runs = new Map<string, Run>();
+  for (const batch of inBatches(ids)) {
+    for (const row of await sql.selectFrom('runs').selectAll().where('id', 'in', batch).execute())
+      runs.set(row.id, runFromRow(row));
+  }
+  return runs;
+}
+
+export async function runningRuns({ sql }: Reader, heartbeatBefore = Number.MAX_SAFE_INTEGER): Promise<Run[]> {
+  const rows = await sql
+    .selectFrom('runs')
+    .selectAll()
+    .where('status', '=', 'running')
+    .where('heartbeat_at', '<', heartbeatBefore)
+    .execute();
+  return rows.map(runFromRow);
+}
+
+export async function nextWakeTime({ sql }: Reader): Promise<number | null> {
+  const row = await sql
+    .selectFrom('runs')
+    .select('wake_at')
+    .where('wake_at', 'is not', null)
+    .orderBy('wake_at')
+    .limit(1)
+    .executeTakeFirst();
+  return row?.wake_at ?? null;
+}
+
+/** Whether anything in the lane will still move without a person. */
+export async function laneIsActive({ sql }: Reader, lane: string): Promise<boolean> {
+  const row = await sql
+    .selectFrom('runs')
+    .select('id')
+    .where('lane', '=', lane)
+    .where('status', 'in', ['queued', 'running', 'parked'])
+    .where((where) => where('status', '<>', 'parked').or('wake_at', 'is not', null))
+    .limit(1)
+    .executeTakeFirst();
+  return row !== undefined;
+}

@@ -1,0 +1,111 @@
+import type { ErrorInfo } from '../../contract/errors.ts';
+import type { Check } from '../../contract/plan.ts';
+import type { Activity, Metadata, Phase, Verification, WaitReason } from '../../contract/task.ts';
+
+export interface ParentWork {
+  name: string;
+  commit: string;
+  /** Null when the parent worked in the board's folder. */
+  branch: string | null;
+}
+
+export interface WorkspaceSpec {
+  id: string;
+  gitDir: string;
+  /** Muster's own repository, for a folder that has none. */
+  isPrivate: boolean;
+  /** The board's folder: the source of copied files, and where an in-place task works. */
+  folder: string;
+  inPlace: boolean;
+  target: string;
+  /** The branch to make, if the name is free. */
+  branch: string;
+  parents: ParentWork[];
+  setup: string | null;
+  copy: string[];
+}
+
+export interface AgentWork {
+  kind: 'agent';
+  /** What to do, in Markdown. */
+  brief: string;
+  model: string | null;
+  maxIterations: number;
+}
+
+export interface CommandWork {
+  kind: 'command';
+  command: string;
+  timeoutSeconds: number;
+}
+
+/** Everything the engine needs to know. It never changes: different work is a different run. */
+export interface Job {
+  title: string;
+  workspace: WorkspaceSpec;
+  work: AgentWork | CommandWork;
+  checks: Check[];
+  maxRounds: number;
+}
+
+/** What the worker says it did. It is not evidence. */
+export interface Claim {
+  summary: string;
+  metadata: Metadata;
+}
+
+export interface Snapshot {
+  commit: string;
+  /** The tree of the folder as it stood, with what `setup` left in it. */
+  files: string;
+}
+
+/** What one phase hands to the next. */
+export interface Progress {
+  failedRounds: number;
+  claim?: Claim;
+  snapshot?: Snapshot;
+  verification?: Verification;
+}
+
+export interface Wait {
+  /** `retry` is the back-off before an attempt. */
+  reason: WaitReason | 'retry';
+  message: string;
+  /** When the run wakes by itself. */
+  until?: number | null;
+  /** Names the condition, so that whatever ends it can wake all who wait for it. */
+  key?: string;
+  error?: ErrorInfo;
+  /** The agent itself asked to stop. */
+  byAgent?: boolean;
+}
+
+export type Outcome =
+  | { status: 'completed'; claim: Claim; commit: string; branch: string | null }
+  | { status: 'failed'; error: ErrorInfo }
+  | { status: 'cancelled' | 'superseded' };
+
+export interface Run {
+  id: string;
+  sessionId: string;
+  boardId: string;
+  /** The task that the run works on and that pays for it. */
+  taskId: string;
+  status: 'queued' | 'running' | 'parked' | 'ended';
+  phase: Phase;
+  job: Job;
+  progress: Progress;
+  wait: Wait | null;
+  /** A wait that begins at the run's next step. */
+  hold: Wait | null;
+  outcome: Outcome | null;
+  activity: Activity | null;
+  /** Rises whenever the run is claimed, so an earlier holder's writes can be told apart. */
+  fence: number;
+  /** Reclaims since the last step. */
+  reclaims: number;
+  heartbeatAt: number | null;
+  createdAt: number;
+  endedAt: number | null;
+}

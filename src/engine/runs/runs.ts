@@ -1,0 +1,210 @@
+// Every change of a run's status. Each is part of the caller's transaction, with its event.
+//
+//   queued ──claim──▶ running ──end──▶ ended
+//     ▲  ◀─release, reclaim─┘ │
+//     └────wake──── parked ◀──┘ park
+import type { Updateable } from 'kysely';
+import type { EventData, EventKind } from '../../contract/events.ts';
+import type { Phase } from '../../contract/task.ts';
+import { isoTime } from '../../platform/clock.ts';
+import type { Tx } from '../../platform/db/database.ts';
+import { toJson } from '../../platform/db/schema.ts';
+import type { EventLog } from '../../platform/events/event-log.ts';
+import { newId } from '../../platform/ids.ts';
+import type { Job, Outcome, Progress, Run, Wait } from './run.ts';
+import { type RunRow, runFromRow } from './tables.ts';
+
+const RECLAIMS_THAT_FAIL = 5;
+
+export interface NewRun {
+  sessionId: string;
+  boardId: string;
+  taskId: string;
+  lane: string;
+  job: Job;
+  /** Lower goes first; then the older; then the lower ordinal. */
+  priority: number;
+  age: number;
+  ordinal: number;
+  /** Begin parked. */
+  wait?: Wait;
+}
+
+/** How the worker in this process hears of committed changes. */
+export interface Dispatcher {
+  lookForWork(): void;
+  revoke(runId: string, fence: number): void;
+}
+
+function waitColumns(wait: Wait | null) {
+  return {
+    wait: toJson(wait),
+    wait_key: wait?.key ?? null,
+    wake_at: wait?.until ?? null,
+    hold: toJson<Wait | null>(null),
+  };
+}
+
+export class Runs {
+  dispatcher?: Dispatcher;
+
+  constructor(
+    private readonly events: EventLog,
+    private readonly onRunChanged: (tx: Tx, run: Run) => Promise<void>,
+  ) {}
+
+  record<Kind extends EventKind>(tx: Tx, run: Run, kind: Kind, data: EventData[Kind]): Promise<void> {
+    return this.events.append(tx, { boardId: run.boardId, taskId: run.taskId, runId: run.id }, kind, data);
+  }
+
+  async create(tx: Tx, { sessionId, boardId, taskId, job, wait, ...order }: NewRun): Promise<Run> {
+    const row: RunRow = {
+      ...order,
+      ...waitColumns(wait ?? null),
+      id: newId('run'),
+      session_id: sessionId,
+      board_id: boardId,
+      task_id: taskId,
+      status: wait ? 'parked' : 'queued',
+      phase: 'prepare',
+      is_new: 1,
+      job: toJson(job),
+      progress: toJson<Progress>({ failedRounds: 0 }),
+      outcome: toJson<Outcome | null>(null),
+      activity: toJson<Run['activity']>(null),
+      fence: 0,
+      reclaims: 0,
+      heartbeat_at: null,
+      created_at: tx.now,
+      ended_at: null,
+    };
+    await tx.sql.insertInto('runs').values(row).execute();
+    const run = runFromRow(row);
+    await this.record(tx, run, 'RUN_QUEUED', { not_before: isoTime(row.wake_at) });
+    if (this.dispatcher) tx.afterCommit(this.dispatcher.lookForWork);
+    return run;
+  }
+
+  /** Takes the first runs in dispatch order, from the given lanes or from all. */
+  async claim(tx: Tx, count: number, lanes?: string[]): Promise<Run[]> {
+    if (count <= 0 || lanes?.length === 0) return [];
+    let query = tx.sql.selectFrom('runs').selectAll().where('status', '=', 'queued');
+    if (lanes) query = query.where('lane', 'in', lanes);
+    const rows = await query
+      .orderBy('is_new')
+      .orderBy('priority')
+      .orderBy('age')
+      .orderBy('ordinal')
+      .limit(count)
+      .execute();
+    const claimed: Run[] = [];
+    for (const run of rows.map(runFromRow)) {
+      const changes = { status: 'running', is_new: 0, fence: run.fence + 1, heartbeat_at: tx.now } as const;
+      claimed.push(await this.#change(tx, run, changes, 'RUN_CLAIMED', { resumed: run.fence > 0 }));
+    }
+    return claimed;
+  }
+
+  /** Returns those of the leases that are no longer held. */
+  async heartbeat(tx: Tx, held: Run[]): Promise<Run[]> {
+    const lost: Run[] = [];
+    for (const run of held) {
+      const { numUpdatedRows } = await tx.sql
+        .updateTable('runs')
+        .set({ heartbeat_at: tx.now })
+        .where((where) => where.and({ id: run.id, fence: run.fence, status: 'running' }))
+        .executeTakeFirst();
+      if (numUpdatedRows === 0n) lost.push(run);
+    }
+    return lost;
+  }
+
+  async park(tx: Tx, run: Run, wait: Wait): Promise<void> {
+    const data = { reason: wait.reason, message: wait.message, until: isoTime(wait.until ?? null) };
+    await this.#change(tx, run, { status: 'parked', ...waitColumns(wait) }, 'RUN_PARKED', data);
+  }
+
+  /** Parks a run without breaking into a step: one that is running goes on to its next step first. */
+  async hold(tx: Tx, run: Run, wait: Wait): Promise<void> {
+    if (run.status !== 'running') return this.park(tx, run, wait);
+    await tx.sql
+      .updateTable('runs')
+      .set({ hold: toJson<Wait | null>(wait) })
+      .where('id', '=', run.id)
+      .execute();
+  }
+
+  /** Ends a wait, or calls off a hold that has not yet taken effect. */
+  async wake(tx: Tx, run: Run, phase: Phase = run.phase): Promise<void> {
+    if (run.status === 'parked')
+      await this.#change(tx, run, { status: 'queued', phase, ...waitColumns(null) }, 'RUN_WOKEN', {});
+    else await tx.sql.updateTable('runs').set(waitColumns(null)).where('id', '=', run.id).execute();
+  }
+
+  async wakeWaitingFor(tx: Tx, key: string): Promise<void> {
+    const rows = await tx.sql.selectFrom('runs').selectAll().where('wait_key', '=', key).execute();
+    for (const row of rows) await this.wake(tx, runFromRow(row));
+  }
+
+  async wakeDue(tx: Tx): Promise<void> {
+    const rows = await tx.sql.selectFrom('runs').selectAll().where('wake_at', '<=', tx.now).execute();
+    for (const row of rows) await this.wake(tx, runFromRow(row));
+  }
+
+  /** Hands a running run back, to be resumed by whoever claims it next. */
+  async release(tx: Tx, run: Run): Promise<void> {
+    if (run.hold) return this.park(tx, run, run.hold);
+    await this.#change(tx, run, { status: 'queued' }, 'RUN_RELEASED', {});
+  }
+
+  /** Takes a run from a worker that has died. */
+  async reclaim(tx: Tx, run: Run): Promise<void> {
+    const reclaims = run.reclaims + 1;
+    if (reclaims >= RECLAIMS_THAT_FAIL) {
+      const message = `The worker died ${reclaims} times in a row at the same step. Check whether that step exhausts the machine's memory or kills Muster.`;
+      return this.end(tx, run, { status: 'failed', error: { code: 'worker_lost', message } });
+    }
+    const next = run.hold ? ({ status: 'parked', ...waitColumns(run.hold) } as const) : ({ status: 'queued' } as const);
+    await this.#change(tx, run, { ...next, reclaims }, 'RUN_RECLAIMED', { reclaims });
+  }
+
+  async end(tx: Tx, run: Run, outcome: Outcome): Promise<void> {
+    const changes = {
+      status: 'ended',
+      outcome: toJson<Outcome | null>(outcome),
+      ended_at: tx.now,
+      ...waitColumns(null),
+    } as const;
+    await this.#change(tx, run, changes, 'RUN_ENDED', {
+      outcome: outcome.status,
+      error: 'error' in outcome ? outcome.error : undefined,
+    });
+  }
+
+  async setPriority(tx: Tx, runId: string, priority: number): Promise<void> {
+    await tx.sql.updateTable('runs').set({ priority }).where('id', '=', runId).execute();
+  }
+
+  async #change<Kind extends EventKind>(
+    tx: Tx,
+    before: Run,
+    changes: Updateable<RunRow>,
+    kind: Kind,
+    data: EventData[Kind],
+  ): Promise<Run> {
+    const run = runFromRow(
+      await tx.sql
+        .updateTable('runs')
+        .set(changes)
+        .where('id', '=', before.id)
+        .returningAll()
+        .executeTakeFirstOrThrow(),
+    );
+    await this.record(tx, run, kind, data);
+    await this.onRunChanged(tx, run);
+    const { dispatcher } = this;
+    if (dispatcher && before.status === 'running') tx.afterCommit(() => dispatcher.revoke(before.id, before.fence));
+    if (dispatcher && run.status !== 'running') tx.afterCommit(dispatcher.lookForWork);
+    return run;
+  }
+}

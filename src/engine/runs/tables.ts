@@ -1,0 +1,86 @@
+import { sql } from 'kysely';
+import type { Activity, Phase } from '../../contract/task.ts';
+import { columns, type Flag, fromJson, type Json, type Migration } from '../../platform/db/schema.ts';
+import type { Job, Outcome, Progress, Run, Wait } from './run.ts';
+
+export interface RunRow {
+  id: string;
+  session_id: string;
+  board_id: string;
+  task_id: string;
+  /** Lets a worker serve some runs only, as `muster run` does for its plan. */
+  lane: string;
+  status: Run['status'];
+  phase: Phase;
+  /** Dispatch order: runs that have worked before, then by priority, then by age. */
+  is_new: Flag;
+  priority: number;
+  age: number;
+  ordinal: number;
+  job: Json<Job>;
+  progress: Json<Progress>;
+  wait: Json<Wait | null>;
+  wait_key: string | null;
+  wake_at: number | null;
+  hold: Json<Wait | null>;
+  outcome: Json<Outcome | null>;
+  activity: Json<Activity | null>;
+  fence: number;
+  reclaims: number;
+  heartbeat_at: number | null;
+  created_at: number;
+  ended_at: number | null;
+}
+
+declare module '../../platform/db/schema.ts' {
+  interface Tables {
+    runs: RunRow;
+  }
+}
+
+export function runFromRow(row: RunRow): Run {
+  return {
+    id: row.id,
+    sessionId: row.session_id,
+    boardId: row.board_id,
+    taskId: row.task_id,
+    status: row.status,
+    phase: row.phase,
+    job: fromJson(row.job),
+    progress: fromJson(row.progress),
+    wait: fromJson(row.wait),
+    hold: fromJson(row.hold),
+    outcome: fromJson(row.outcome),
+    activity: fromJson(row.activity),
+    fence: row.fence,
+    reclaims: row.reclaims,
+    heartbeatAt: row.heartbeat_at,
+    createdAt: row.created_at,
+    endedAt: row.ended_at,
+  };
+}
+
+export const runMigrations: Migration[] = [
+  {
+    name: '0001-runs',
+    async up({ schema }) {
+      await schema
+        .createTable('runs')
+        .$call(columns({ id: 'text', session_id: 'text', board_id: 'text', task_id: 'text', lane: 'text' }))
+        .$call(columns({ status: 'text', phase: 'text', job: 'text', progress: 'text', outcome: 'text' }))
+        .$call(columns({ is_new: 'integer', priority: 'integer', age: 'bigint', ordinal: 'integer' }))
+        .$call(columns({ wait: 'text', wait_key: 'text?', wake_at: 'bigint?', hold: 'text', activity: 'text' }))
+        .$call(columns({ fence: 'integer', reclaims: 'integer', heartbeat_at: 'bigint?' }))
+        .$call(columns({ created_at: 'bigint', ended_at: 'bigint?' }))
+        .addPrimaryKeyConstraint('runs_key', ['id'])
+        .execute();
+      const index = (name: string, ...on: string[]) => schema.createIndex(name).on('runs').columns(on);
+      await index('runs_in_dispatch_order', 'status', 'is_new', 'priority', 'age', 'ordinal').execute();
+      await index('runs_by_lane', 'lane', 'status', 'is_new', 'priority', 'age', 'ordinal').execute();
+      await index('runs_by_wake_time', 'wake_at').execute();
+      await index('runs_by_wait_key', 'wait_key').execute();
+      await index('runs_by_task', 'task_id', 'created_at').execute();
+      await index('one_live_run_a_session', 'session_id').unique().where(sql.ref('status'), '<>', 'ended').execute();
+    },
+  },
+];

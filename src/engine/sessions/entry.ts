@@ -1,0 +1,64 @@
+import type { Reply } from '../../platform/models/call.ts';
+import type { Usage } from '../../platform/models/usage.ts';
+import type { Claim } from '../runs/run.ts';
+
+export interface UserMessage {
+  role: 'user';
+  /** `person` is a person's own note; the other kinds are Muster speaking. */
+  kind: 'brief' | 'person' | 'notice' | 'reminder' | 'feedback';
+  text: string;
+}
+
+export interface AssistantMessage extends Reply {
+  role: 'assistant';
+  model: string;
+  usage: Usage;
+}
+
+/** Stands, in requests, for all that came before `keepFrom`. The transcript itself loses nothing. */
+export interface SummaryMessage {
+  role: 'summary';
+  text: string;
+  keepFrom: number;
+}
+
+export type Message = UserMessage | AssistantMessage | SummaryMessage;
+
+export interface ToolResult {
+  text: string;
+  isError?: boolean;
+  /** The call ended the work. */
+  claim?: Claim;
+}
+
+/** A tool call's line in the journal. */
+export interface Call {
+  seq: number;
+  position: number;
+  name: string;
+  /** As the model wrote it, which may not be JSON. */
+  input: string;
+  state: 'planned' | 'started' | 'done';
+  result: ToolResult | null;
+}
+
+export interface Entry<Kind extends Message = Message> {
+  seq: number;
+  at: number;
+  message: Kind;
+  calls: Call[];
+}
+
+export const isReply = (entry: Entry): entry is Entry<AssistantMessage> => entry.message.role === 'assistant';
+export const isSummary = (entry: Entry): entry is Entry<SummaryMessage> => entry.message.role === 'summary';
+export const isOfKind =
+  (kind: UserMessage['kind']) =>
+  (entry: Entry): entry is Entry<UserMessage> =>
+    entry.message.role === 'user' && entry.message.kind === kind;
+
+export function textOf({ parts }: Reply): string {
+  return parts
+    .flatMap((part) => (part.type === 'text' ? part.text : []))
+    .join('\n')
+    .trim();
+}

@@ -1,0 +1,26 @@
+// Only the run that holds a session writes its transcript. Everyone else leaves mail.
+import type { Reader, Tx } from '../../platform/db/database.ts';
+import { fromJson, toJson } from '../../platform/db/schema.ts';
+import type { UserMessage } from './entry.ts';
+
+export async function postMail(tx: Tx, sessionId: string, kind: UserMessage['kind'], text: string): Promise<void> {
+  const message = toJson<UserMessage>({ role: 'user', kind, text });
+  await tx.sql.insertInto('inbox').values({ session_id: sessionId, at: tx.now, message }).execute();
+}
+
+export async function waitingMail({ sql }: Reader, sessionId: string): Promise<UserMessage[]> {
+  const rows = await sql
+    .selectFrom('inbox')
+    .select('message')
+    .where('session_id', '=', sessionId)
+    .orderBy('id')
+    .execute();
+  return rows.map((row) => fromJson(row.message));
+}
+
+/** The caller puts the mail into the transcript in the same transaction, so each piece arrives exactly once. */
+export async function takeMail(tx: Tx, sessionId: string): Promise<UserMessage[]> {
+  const mail = await waitingMail(tx, sessionId);
+  if (mail.length > 0) await tx.sql.deleteFrom('inbox').where('session_id', '=', sessionId).execute();
+  return mail;
+}

@@ -1,0 +1,72 @@
+import type { Reader, Tx } from '../../platform/db/database.ts';
+import { fromJson, toJson } from '../../platform/db/schema.ts';
+import type { Call, Entry, Message, ToolResult } from './entry.ts';
+import { takeMail } from './inbox.ts';
+
+function toEntry(seq: number, at: number, message: Message): Entry {
+  const requests = message.role === 'assistant' ? message.parts.filter((part) => part.type === 'tool-call') : [];
+  const calls = requests.map(
+    ({ name, input }, position): Call => ({ seq, position, name, input, state: 'planned', result: null }),
+  );
+  return { seq, at, message, calls };
+}
+
+/**
+ * A conversation: its append-only transcript and the journal of its tool calls. It is read once, and then
+ * kept in step with what is written. A transaction that fails ends the run's turn, and this copy with it.
+ */
+export class Session {
+  private constructor(
+    readonly id: string,
+    /** Fixed when the session begins, so that every request has the same prefix. */
+    public systemPrompt: string | undefined,
+    readonly entries: Entry[],
+  ) {}
+
+  static async load({ sql }: Reader, id: string): Promise<Session> {
+    const session = await sql.selectFrom('sessions').select('system_prompt').where('id', '=', id).executeTakeFirst();
+    if (!session) return new Session(id, undefined, []);
+    const messages = await sql.selectFrom('messages').selectAll().where('session_id', '=', id).orderBy('seq').execute();
+    const entries = messages.map(({ seq, at, message }) => toEntry(seq, at, fromJson(message)));
+    for (const row of await sql.selectFrom('tool_calls').selectAll().where('session_id', '=', id).execute()) {
+      const call = entries[row.seq]?.calls[row.position];
+      if (call) Object.assign(call, { state: row.state, result: fromJson(row.result) });
+    }
+    return new Session(id, fromJson(session.system_prompt), entries);
+  }
+
+  async begin(tx: Tx, systemPrompt: string): Promise<void> {
+    await tx.sql
+      .insertInto('sessions')
+      .values({ id: this.id, system_prompt: toJson(systemPrompt), created_at: tx.now })
+      .execute();
+    this.systemPrompt = systemPrompt;
+  }
+
+  /** The tool calls in a reply count as planned from here on. */
+  async append(tx: Tx, message: Message): Promise<void> {
+    const seq = this.entries.length;
+    await tx.sql
+      .insertInto('messages')
+      .values({ session_id: this.id, seq, at: tx.now, message: toJson(message) })
+      .execute();
+    this.entries.push(toEntry(seq, tx.now, message));
+  }
+
+  /** Returns whether there was any. */
+  async receiveMail(tx: Tx): Promise<boolean> {
+    const mail = await takeMail(tx, this.id);
+    for (const message of mail) await this.append(tx, message);
+    return mail.length > 0;
+  }
+
+  async journal(tx: Tx, call: Call, state: 'started' | 'done', result: ToolResult | null = null): Promise<void> {
+    const progress = { state, result: toJson(result) };
+    await tx.sql
+      .insertInto('tool_calls')
+      .values({ session_id: this.id, seq: call.seq, position: call.position, ...progress })
+      .onConflict((conflict) => conflict.columns(['session_id', 'seq', 'position']).doUpdateSet(progress))
+      .execute();
+    Object.assign(call, { state, result });
+  }
+}

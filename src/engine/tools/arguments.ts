@@ -1,0 +1,65 @@
+// Between a tool's schema and what models really send.
+import type { LanguageModelV3FunctionTool } from '@ai-sdk/provider';
+import { z } from 'zod';
+import { check, describeProblem, nearest } from '../../contract/input.ts';
+import type { Call } from '../sessions/entry.ts';
+import type { Tool } from './tool.ts';
+
+const declarations = new WeakMap<Tool, LanguageModelV3FunctionTool>();
+
+export function declarationOf(tool: Tool): LanguageModelV3FunctionTool {
+  let declaration = declarations.get(tool);
+  if (!declaration) {
+    const { properties, required } = z.toJSONSchema(tool.input, {
+      target: 'draft-7',
+      override({ jsonSchema }) {
+        // Noise to a model, and refused by some servers.
+        delete jsonSchema.propertyNames;
+        if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+      },
+    });
+    const inputSchema = { type: 'object', properties, required } as LanguageModelV3FunctionTool['inputSchema'];
+    // OpenAI is strict unless told otherwise, and then makes the model fill in every optional argument.
+    declaration = { type: 'function', name: tool.name, description: tool.description, inputSchema, strict: false };
+    declarations.set(tool, declaration);
+  }
+  return declaration;
+}
+
+/** The arguments as an object, if they are one. Some servers encode them twice. */
+export function parseArguments(input: string): Record<string, unknown> | undefined {
+  try {
+    const value = JSON.parse(input.trim() || '{}');
+    if (typeof value === 'string') return parseArguments(value);
+    return typeof value === 'object' && value !== null && !Array.isArray(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export type Request = { tool: Tool; input: unknown; refusal?: undefined } | { tool?: undefined; refusal: string };
+
+export function readRequest(tools: Tool[], call: Call, replyWasCutOff: boolean): Request {
+  const names = tools.map(({ name }) => name);
+  const tool = tools.find(({ name }) => name === call.name.toLowerCase());
+  if (!tool) {
+    const meant = nearest(call.name, names);
+    return {
+      refusal: `There is no tool "${call.name}".${meant ? ` Did you mean "${meant}"?` : ''} The tools are: ${names.join(', ')}.`,
+    };
+  }
+  const usage = Object.entries(tool.input.shape).map(([name, type]) =>
+    type.safeParse(undefined).success ? `${name}?` : name,
+  );
+  const refuse = (problem: string) => ({
+    refusal: `${problem} Nothing was run. Call ${tool.name} again with {${usage.join(', ')}}.`,
+  });
+  const cutOff = 'Your reply reached the output limit in the middle of this call; do it in smaller pieces.';
+
+  const given = parseArguments(call.input);
+  if (!given) return refuse(replyWasCutOff ? cutOff : 'The arguments are not a valid JSON object.');
+  // Models send null for "not given".
+  const checked = check(tool.input, Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null)));
+  if (!checked.problems) return { tool, input: checked.value };
+  return refuse(replyWasCutOff ? cutOff : `Invalid arguments. ${checked.problems.map(describeProblem).join(' ')}`);
+}

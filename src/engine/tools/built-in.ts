@@ -1,0 +1,11 @@
+import { bash } from './bash.ts';
+import { block } from './block.ts';
+import { edit } from './edit.ts';
+import { find } from './find.ts';
+import { finish } from './finish.ts';
+import { grep } from './grep.ts';
+import { read } from './read.ts';
+import type { Tool } from './tool.ts';
+import { write } from './write.ts';
+
+export const builtInTools: Tool[] = [read, write, edit, grep, find, bash, finish, block];

@@ -1,0 +1,68 @@
+// What grep and find share: one bounded ripgrep search.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { stat } from 'node:fs/promises';
+import { dirname, relative, resolve } from 'node:path';
+import { createInterface } from 'node:readline';
+import { text } from 'node:stream/consumers';
+import { rgPath } from '@vscode/ripgrep';
+import picomatch from 'picomatch';
+import type { ToolResult } from '../sessions/entry.ts';
+import type { ToolContext } from './tool.ts';
+import { ToolError } from './tool-error.ts';
+
+const SEARCH_TIMEOUT_MS = 60_000;
+
+export interface Search {
+  args: string[];
+  glob?: string;
+  path: string;
+  limit: number;
+  whenEmpty: string;
+}
+
+/** Each line of ripgrep's output must be a path, alone or followed by NUL and the rest. */
+export async function ripgrep(
+  { args, glob, path, limit, whenEmpty }: Search,
+  { context, maxOutputBytes }: ToolContext,
+): Promise<ToolResult> {
+  const files = await context.sandbox.files();
+  const target = await files.locate(path, 'read');
+  const entry = await stat(target);
+  if (!entry.isDirectory() && !entry.isFile()) throw new ToolError(`${path} is not a folder or a regular file.`);
+  const cwd = entry.isDirectory() ? target : dirname(target);
+  const common = ['--no-config', '--hidden', '--no-require-git', '--no-ignore-parent', '--no-messages', '--sort=path'];
+  const search = spawn(rgPath, [...common, ...args, '--glob=!.git', '--', entry.isDirectory() ? '.' : target], {
+    cwd,
+    env: {},
+    stdio: ['ignore', 'pipe', 'pipe'],
+    signal: context.lease.signal,
+    timeout: SEARCH_TIMEOUT_MS,
+  });
+  const ended = Promise.all([once(search, 'close'), text(search.stderr)]);
+  ended.catch(() => {});
+
+  // ripgrep's own --glob would bring ignored files back in.
+  const matches = picomatch(glob || '**', { dot: true, basename: !glob?.includes('/') });
+  const lines: string[] = [];
+  let bytes = 0;
+  for await (const line of createInterface({ input: search.stdout })) {
+    const [name = '', rest] = line.split('\0');
+    const real = resolve(cwd, name);
+    if (!(matches(relative(cwd, real)) || matches(files.display(real))) || !files.allows(real, 'read')) continue;
+    const shown = files.display(real) + (rest === undefined ? '' : `:${rest}`);
+    bytes += Buffer.byteLength(shown) + 1;
+    if (lines.length === limit || bytes > maxOutputBytes) {
+      search.kill();
+      search.stdout.destroy();
+      return {
+        text: `${lines.join('\n')}\n\n[Only the first ${lines.length} lines are shown. Narrow the pattern or the path.]`,
+      };
+    }
+    lines.push(shown);
+  }
+  const [[, signal], complaint] = await ended;
+  if (signal) throw new ToolError('The search took over a minute. Narrow the path.');
+  if (complaint && lines.length === 0) throw new ToolError(complaint.trim().slice(0, 2000));
+  return { text: lines.join('\n') || whenEmpty };
+}

@@ -1,0 +1,2 @@
+/** A mistake that the model can correct. The message says how. */
+export class ToolError extends Error {}

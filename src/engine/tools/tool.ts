@@ -1,0 +1,40 @@
+import type { z } from 'zod';
+import type { Tx } from '../../platform/db/database.ts';
+import type { RunContext } from '../runs/context.ts';
+import type { ToolResult } from '../sessions/entry.ts';
+
+export interface ToolContext {
+  context: RunContext;
+  /** How much of its output a tool may return. Less for a model with a small window. */
+  maxOutputBytes: number;
+}
+
+interface Described<Input> {
+  name: string;
+  description: string;
+  input: z.ZodType<Input> & Pick<z.ZodObject, 'shape'>;
+  /** The one line by which a person knows the call. */
+  detail(input: Input): string;
+}
+
+/** The effect decides whether calls may overlap, and what becomes of one that a crash cut off. */
+export type Tool<Input = unknown> = Described<Input> &
+  (
+    | {
+        /**
+         * `read` runs beside other reads, and again after a crash. `repeatable` runs alone, and again after
+         * a crash. `once` runs alone, and after a crash the model is told that the outcome is unknown.
+         */
+        effect: 'read' | 'repeatable' | 'once';
+        run(input: Input, context: ToolContext): Promise<ToolResult>;
+      }
+    | {
+        /** Commits together with its result, so it has either happened wholly or not at all. */
+        effect: 'database';
+        run(input: Input, context: ToolContext, tx: Tx): Promise<ToolResult>;
+      }
+  );
+
+export function defineTool<Input>(tool: Tool<Input>): Tool {
+  return tool as Tool;
+}

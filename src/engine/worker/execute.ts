@@ -1,0 +1,55 @@
+import { errorInfo, MusterError } from '../../contract/errors.ts';
+import type { Tx } from '../../platform/db/database.ts';
+import { endLeftoverProcesses } from '../../platform/shell/supervisor.ts';
+import type { Engine } from '../engine.ts';
+import { RunContext } from '../runs/context.ts';
+import { type Lease, LeaseLost, Park } from '../runs/lease.ts';
+import { Session } from '../sessions/session.ts';
+import { workspacesById } from '../workspaces/records.ts';
+import { phases } from './phases.ts';
+
+/** Takes a claimed run as far as it can go: to its end, or to a wait. */
+export async function executeRun(engine: Engine, lease: Lease): Promise<void> {
+  try {
+    await runPhases(engine, lease);
+  } catch (thrown) {
+    // What broke because the run was being stopped is not the run's failure.
+    const cause: unknown = lease.signal.aborted ? lease.signal.reason : thrown;
+    if (cause instanceof LeaseLost) return;
+    await lease
+      .write((tx) => leave(engine, lease, tx, cause))
+      .catch((error) => {
+        if (!(error instanceof LeaseLost)) throw error;
+      });
+  }
+}
+
+async function runPhases(engine: Engine, lease: Lease): Promise<void> {
+  const { run } = lease;
+  const workspaceId = run.job.workspace.id;
+  const record = (await workspacesById(engine.db, [workspaceId])).get(workspaceId);
+  const context = new RunContext(engine, lease, await Session.load(engine.db, run.sessionId), record);
+  if (record) {
+    lease.signal.throwIfAborted();
+    await endLeftoverProcesses(workspaceId, engine.env);
+    await context.workspace.clearLocks();
+    await context.workspace.linkGit('gitlink');
+    if (run.phase !== 'prepare' && !context.workspace.exists) await lease.write((tx) => lease.advance(tx, 'prepare'));
+  }
+  try {
+    while (run.status !== 'ended') await phases[run.phase](context);
+  } finally {
+    await context.sandbox.close();
+  }
+}
+
+async function leave({ runs }: Engine, { run }: Lease, tx: Tx, cause: unknown): Promise<void> {
+  if (cause instanceof Park) {
+    const wait = run.hold ?? (await cause.waitFor(tx));
+    return wait ? runs.park(tx, run, wait) : runs.release(tx, run);
+  }
+  if (cause instanceof MusterError && cause.code === 'needs_setup') {
+    return runs.park(tx, run, run.hold ?? { reason: 'setup', message: cause.message });
+  }
+  return runs.end(tx, run, { status: 'failed', error: errorInfo(cause) });
+}

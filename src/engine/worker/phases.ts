@@ -1,0 +1,69 @@
+// Each phase ends by advancing the run to another, by ending it, or by throwing.
+import { MusterError } from '../../contract/errors.ts';
+import type { Phase } from '../../contract/task.ts';
+import { describeEnding } from '../../platform/shell/shell.ts';
+import { runAgent } from '../loop/agent-loop.ts';
+import { briefAgent } from '../loop/briefing.ts';
+import { assertProviderAwake, modelFor } from '../loop/model-step.ts';
+import type { RunContext } from '../runs/context.ts';
+import type { CommandWork } from '../runs/run.ts';
+import { waitingMail } from '../sessions/inbox.ts';
+import { verify } from '../verify/verify.ts';
+import { moveBranch } from '../workspaces/branch.ts';
+import { prepareWorkspace } from '../workspaces/prepare.ts';
+
+async function prepare(context: RunContext): Promise<void> {
+  const { lease, run } = context;
+  const { work } = run.job;
+  // Find out that the work cannot start before spending minutes on `setup`.
+  await context.sandbox.kind();
+  const model = work.kind === 'agent' ? modelFor(context, work) : undefined;
+  await lease.begin(
+    { action: 'preparing', detail: '' },
+    async (tx) => model && assertProviderAwake(context, tx, model),
+  );
+  await prepareWorkspace(context);
+  if (work.kind === 'agent') await briefAgent(context, work);
+  await lease.step((tx) => lease.advance(tx, 'work'));
+}
+
+function work(context: RunContext): Promise<void> {
+  const { work } = context.run.job;
+  return work.kind === 'agent' ? runAgent(context, work) : runCommandTask(context, work);
+}
+
+/** A command that a crash cut off runs again; one that finished does not. */
+async function runCommandTask(context: RunContext, { command, timeoutSeconds }: CommandWork): Promise<void> {
+  const result = await context.runCommand({
+    purpose: 'run',
+    command,
+    timeoutSeconds,
+    async onEnd(tx, { exitCode, output }) {
+      if (exitCode === 0)
+        await context.lease.advance(tx, 'verify', { claim: { summary: output, metadata: {} }, snapshot: undefined });
+    },
+  });
+  if (result.exitCode === 0) return;
+  const message = `The command \`${command}\` ${describeEnding(result, timeoutSeconds)}.`;
+  throw new MusterError('command_failed', message, { exit_code: result.exitCode, output: result.output });
+}
+
+async function deliver(context: RunContext): Promise<void> {
+  const { lease, run, engine, workspace } = context;
+  const { claim, snapshot, verification } = run.progress;
+  if (verification && !verification.passed)
+    throw new MusterError('checks_failed', verification.reason, { output: verification.error_logs });
+  if (!claim || !snapshot) throw new Error('There is nothing to deliver.');
+  await lease.begin({ action: 'saving', detail: '' }, async () => {});
+  await moveBranch(context, snapshot.commit);
+  await lease.begin({ action: 'saving', detail: '' }, async (tx) => {
+    // A note that came while the checks ran is still answered, on top of the commit just delivered.
+    const hasMail = run.job.work.kind === 'agent' && (await waitingMail(tx, run.sessionId)).length > 0;
+    if (hasMail) return lease.advance(tx, 'prepare');
+    const branch = workspace.spec.inPlace ? null : (context.record?.branch ?? null);
+    await engine.runs.end(tx, run, { status: 'completed', claim, commit: snapshot.commit, branch });
+    tx.afterCommit(() => Object.assign(run, { status: 'ended' }));
+  });
+}
+
+export const phases: Record<Phase, (context: RunContext) => Promise<void>> = { prepare, work, verify, deliver };

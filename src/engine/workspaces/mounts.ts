@@ -1,0 +1,66 @@
+// What a workspace's commands and file tools may read and write.
+import { existsSync, realpathSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Config } from '../../contract/config.ts';
+import { MusterError } from '../../contract/errors.ts';
+import { type Env, expandHome, userHome } from '../../platform/config/home.ts';
+import { inMountOrder, type Mount, mountAt } from '../../platform/shell/bounds.ts';
+import { credentialPaths, SYSTEM_PATHS, toolchainPaths } from '../../platform/shell/host-paths.ts';
+import type { Workspace } from './workspace.ts';
+
+/** A path may be a link, and then what it leads to must be in sight as well. */
+function mountsFor(paths: string[], access: Mount['access']): Mount[] {
+  const all = paths.filter((path) => existsSync(path)).flatMap((path) => [path, realpathSync(path)]);
+  return [...new Set(all)].map((path) => ({ path, access }));
+}
+
+export function requestedMounts({ read_paths, write_paths }: Config['commands'], env: Env): Mount[] {
+  const expand = (path: string) => {
+    if (existsSync(expandHome(path, env))) return expandHome(path, env);
+    throw new MusterError(
+      'needs_setup',
+      `config.json lets commands use ${path}, which does not exist. Create it, or remove it from "commands".`,
+    );
+  };
+  return [...mountsFor(read_paths.map(expand), 'read'), ...mountsFor(write_paths.map(expand), 'write')];
+}
+
+export interface Surroundings {
+  env: Env;
+  musterHome: string;
+  cache: string;
+  requested: Mount[];
+}
+
+export async function workspaceMounts(
+  workspace: Workspace,
+  { env, musterHome, cache, requested }: Surroundings,
+): Promise<Mount[]> {
+  const { files, spec } = workspace;
+  const own: Mount[] = [
+    ...mountsFor([files, cache, ...['home', 'git', 'output'].map((name) => workspace.at(name))], 'write'),
+    ...(spec.inPlace
+      ? mountsFor([join(files, '.git'), spec.gitDir], 'read')
+      : [{ path: join(files, '.git'), access: 'read', source: workspace.at('private-gitlink') } as const]),
+    ...mountsFor(await workspace.repository.objectFolders(), 'read'),
+  ];
+  const host = mountsFor([...SYSTEM_PATHS, ...toolchainPaths(env)], 'read');
+  const visible = [...host, ...requested, ...own];
+
+  const secrets = [...credentialPaths(env), musterHome, userHome(env), spec.folder].filter((path) => existsSync(path));
+  const hidden = secrets
+    .map((path): Mount => ({ path: realpathSync(path), access: 'hidden' }))
+    .filter(({ path }) => (mountAt(visible, path)?.path ?? path) !== path)
+    // Whoever opens a folder around their home or their project wants those seen; the credentials stay hidden.
+    .filter(({ path }) => !(mountAt(requested, path) && [userHome(env), spec.folder].includes(path)));
+  // Opening the project's folder for writing does not open its repository.
+  const guarded = mountAt(requested, spec.gitDir)?.access === 'write' ? mountsFor([spec.gitDir], 'read') : [];
+
+  const mounts: Mount[] = [];
+  for (const mount of inMountOrder([...host, ...hidden, ...requested, ...guarded, ...own])) {
+    const around = mountAt(mounts, mount.path)?.access;
+    const addsNothing = around === mount.access || (around === 'write' && host.includes(mount));
+    if (!addsNothing || mount.source) mounts.push(mount);
+  }
+  return mounts;
+}

@@ -1,0 +1,168 @@
+// Brings a workspace to its start: the target's tip merged with every parent's commit, then copied files and
+// `setup`. It looks at what is there, so it serves a first attempt, a retry and a resume after a crash alike.
+import { mkdir } from 'node:fs/promises';
+import { relative } from 'node:path';
+import { MusterError } from '../../contract/errors.ts';
+import { findCheckout } from '../../platform/git/git.ts';
+import type { Conflicts } from '../../platform/git/repository.ts';
+import { isWithin } from '../../platform/paths.ts';
+import { describeEnding } from '../../platform/shell/shell.ts';
+import type { RunContext } from '../runs/context.ts';
+import { Park } from '../runs/lease.ts';
+import { claimBranch } from './branch.ts';
+import { type CopiedFile, copyFiles, findCopiedFiles } from './copied-files.ts';
+import type { Sandbox } from './sandbox.ts';
+import type { Start } from './tables.ts';
+import type { Workspace } from './workspace.ts';
+
+const SETUP_TIMEOUT_SECONDS = 1800;
+
+export async function prepareWorkspace(context: RunContext): Promise<void> {
+  const { spec, repository } = context.workspace;
+  if (spec.isPrivate) await repository.createIfMissing(spec.target);
+  await (spec.inPlace ? prepareInPlace(context) : prepareWorktree(context));
+}
+
+/** Copies files in and runs `setup`. Returns how that failed, if it did. */
+export async function setUp(
+  context: RunContext,
+  workspace: Workspace,
+  sandbox: Sandbox,
+  copied: CopiedFile[],
+): Promise<string | undefined> {
+  const { setup, folder } = workspace.spec;
+  await copyFiles(copied, folder, workspace.files);
+  if (!setup) return undefined;
+  const result = await context.runCommand({
+    purpose: 'setup',
+    command: setup,
+    timeoutSeconds: SETUP_TIMEOUT_SECONDS,
+    sandbox,
+  });
+  if (result.exitCode === 0) return undefined;
+  return `The setup command \`${setup}\` ${describeEnding(result, SETUP_TIMEOUT_SECONDS)}.\n${result.output}`.trim();
+}
+
+async function prepareWorktree(context: RunContext): Promise<void> {
+  const { workspace, lease, run } = context;
+  const { spec, repository } = workspace;
+  const tip = await repository.tipOf(spec.target);
+  const { branch, ownCommits } = await claimBranch(context, tip);
+  const bases = [...new Set([tip, ...spec.parents.map(({ commit }) => commit), ...ownCommits])];
+  const copied = await findCopiedFiles(spec.folder, spec.copy);
+  const fingerprint = JSON.stringify([bases, spec.setup, copied]);
+
+  const earlier = context.record?.start;
+  if (earlier?.fingerprint !== fingerprint || (!earlier.pending && !workspace.exists)) {
+    const start = await planStart(context, bases, fingerprint);
+    await lease.write(async (tx) => {
+      await context.updateRecord(tx, { start });
+      const { files, details } = start.conflicts;
+      if (files.length > 0) await lease.record(tx, 'CONFLICT', { files, message: details.join('\n') });
+    });
+  }
+
+  const { pending, ...start } = context.start;
+  const hasConflicts = start.conflicts.files.length > 0;
+  if (hasConflicts && run.job.work.kind === 'command') {
+    const names = [spec.target, ...spec.parents.map(({ name }) => name)].join(', ');
+    throw Park.until({
+      reason: 'conflict',
+      message: `The work it starts from (${names}) conflicts in ${start.conflicts.files.join(', ')}. A command cannot resolve that: put an agent task between it and its parents.`,
+    });
+  }
+  if (!pending) return;
+
+  await workspace.exclude(copied.map(({ path }) => path));
+  await workspace.reset(pending, start.commit, branch);
+  await lease.write((tx) => context.updateRecord(tx, { path: workspace.files }));
+  const setupFailure = await setUp(context, workspace, context.sandbox, copied);
+  // Conflict markers or the agent's own earlier edits can break `setup`, and only the agent can mend those.
+  const agentCanMend = run.job.work.kind === 'agent' && (hasConflicts || pending !== start.commit);
+  if (setupFailure && !agentCanMend) throw new MusterError('setup_failed', setupFailure);
+  if (spec.setup || copied.length > 0) await workspace.noteLeftovers(pending);
+  await markReady(context, { ...start, setupFailure });
+}
+
+/** Works out the new start, and merges into it whatever work the workspace already holds. */
+async function planStart(context: RunContext, bases: string[], fingerprint: string): Promise<Start> {
+  const { repository } = context.workspace;
+  const message = `Merge the work that "${context.run.job.title}" starts from`;
+  const heads = await repository.independent(bases);
+  const merged = await repository.merge(heads, message);
+  const resultParents = merged.conflicts.files.length > 0 ? heads : [merged.commit];
+
+  const work = await earlierWork(context);
+  let next = merged;
+  if (work) {
+    next = await repository.merge(await repository.independent([work, ...heads]), message);
+    next.conflicts = withUnresolved(
+      next.conflicts,
+      await repository.withConflictMarkers(next.commit, context.start.conflicts.files),
+    );
+    await repository.setRef(context.workspace.ref('snapshot'), next.commit);
+  }
+  await repository.setRef(context.workspace.ref('start'), merged.commit);
+  return { fingerprint, bases, commit: merged.commit, resultParents, conflicts: next.conflicts, pending: next.commit };
+}
+
+function withUnresolved({ files, details }: Conflicts, unresolved: string[]): Conflicts {
+  return { files: [...new Set([...files, ...unresolved])], details };
+}
+
+async function earlierWork({ workspace, record }: RunContext): Promise<string | undefined> {
+  const start = record?.start;
+  if (!start) return undefined;
+  const commit =
+    start.pending ??
+    (workspace.exists
+      ? (await workspace.snapshot(start, 'Work in progress')).commit
+      : await workspace.repository.resolve(workspace.ref('snapshot')));
+  return commit === start.commit ? undefined : commit;
+}
+
+/** The board's folder is used as it is: nothing is merged into it, copied to it or set up in it. */
+async function prepareInPlace(context: RunContext): Promise<void> {
+  const { workspace, engine } = context;
+  const { spec, repository } = workspace;
+  if (isWithin(spec.folder, engine.home.root)) await mkdir(spec.folder, { recursive: true });
+  const checkout = spec.isPrivate ? undefined : await findCheckout(spec.folder, engine.env);
+  const tip = await repository.tipOf(checkout?.head ?? spec.target);
+  const present = [tip, ...spec.parents.filter(({ branch }) => !branch).map(({ commit }) => commit)];
+  const heads = await repository.independent(present);
+  const { commit } = await repository.merge(heads, 'Merge the work done in the folder');
+
+  for (const parent of spec.parents.filter(({ branch }) => branch)) {
+    const combined = await repository.merge([commit, parent.commit], 'Trial merge');
+    if ((await repository.treeOf(combined.commit)) === (await repository.treeOf(commit))) continue;
+    const remedy = spec.isPrivate ? 'Remove' : `Merge ${parent.branch} there, or remove`;
+    throw Park.until({
+      reason: 'conflict',
+      message: `It works in ${spec.folder}, which lacks the work of "${parent.name}", and Muster does not change your checkout. ${remedy} "worktree: false".`,
+    });
+  }
+
+  const copied = await findCopiedFiles(spec.folder, spec.copy);
+  const home = isWithin(engine.home.root, spec.folder) ? [relative(spec.folder, engine.home.root)] : [];
+  await workspace.exclude([...copied.map(({ path }) => path), ...home]);
+  if (checkout) await workspace.borrowIndex();
+  await repository.setRef(workspace.ref('start'), commit);
+  await markReady(context, {
+    fingerprint: '',
+    bases: [...new Set(present)],
+    commit,
+    resultParents: heads,
+    conflicts: { files: [], details: [] },
+  });
+}
+
+function markReady(context: RunContext, start: Start): Promise<void> {
+  return context.lease.step(async (tx) => {
+    await context.updateRecord(tx, { start, path: context.workspace.files });
+    await context.lease.record(tx, 'WORKSPACE_READY', {
+      branch: context.record?.branch ?? null,
+      start_commit: start.commit,
+      base_commits: start.bases,
+    });
+  });
+}

@@ -1,0 +1,51 @@
+import type { Reader, Tx } from '../../platform/db/database.ts';
+import { fromJson, inBatches, toJson } from '../../platform/db/schema.ts';
+import type { Start } from './tables.ts';
+
+export interface WorkspaceRecord {
+  id: string;
+  path: string | null;
+  gitDir: string;
+  branch: string | null;
+  branchBase: string | null;
+  start: Start | null;
+}
+
+export async function workspacesById({ sql }: Reader, ids: string[]): Promise<Map<string, WorkspaceRecord>> {
+  const records = new Map<string, WorkspaceRecord>();
+  for (const batch of inBatches(ids)) {
+    for (const row of await sql.selectFrom('workspaces').selectAll().where('id', 'in', batch).execute()) {
+      const { id, path, branch } = row;
+      records.set(id, {
+        id,
+        path,
+        gitDir: row.git_dir,
+        branch,
+        branchBase: row.branch_base,
+        start: fromJson(row.start),
+      });
+    }
+  }
+  return records;
+}
+
+export async function saveWorkspace(
+  tx: Tx,
+  { id, path, gitDir, branch, branchBase, start }: WorkspaceRecord,
+): Promise<void> {
+  const values = { path, git_dir: gitDir, branch, branch_base: branchBase, start: toJson(start) };
+  await tx.sql
+    .insertInto('workspaces')
+    .values({ id, created_at: tx.now, ...values })
+    .onConflict((conflict) => conflict.column('id').doUpdateSet(values))
+    .execute();
+}
+
+export async function branchIsReserved({ sql }: Reader, gitDir: string, branch: string): Promise<boolean> {
+  return !!(await sql
+    .selectFrom('workspaces')
+    .select('id')
+    .where('git_dir', '=', gitDir)
+    .where('branch', '=', branch)
+    .executeTakeFirst());
+}

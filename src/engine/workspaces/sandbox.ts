@@ -1,0 +1,119 @@
+import { mkdir, mkdtemp, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import getPort from 'get-port';
+import { userHome } from '../../platform/config/home.ts';
+import type { Bounds } from '../../platform/shell/bounds.ts';
+import { cacheVariables, commandEnvironment } from '../../platform/shell/environment.ts';
+import { toolchainPaths } from '../../platform/shell/host-paths.ts';
+import { furnishHome } from '../../platform/shell/private-home.ts';
+import { chooseSandbox, type SandboxKind, sandboxPrefix } from '../../platform/shell/sandbox.ts';
+import { type CommandOptions, type CommandResult, Shell } from '../../platform/shell/shell.ts';
+import { endLeftoverProcesses } from '../../platform/shell/supervisor.ts';
+import type { Engine } from '../engine.ts';
+import { FileAccess } from './file-access.ts';
+import { requestedMounts, workspaceMounts } from './mounts.ts';
+import type { Workspace } from './workspace.ts';
+
+interface Opened {
+  kind: SandboxKind;
+  bounds: Bounds;
+  files: FileAccess;
+}
+
+/** A workspace as its commands and file tools see it. It opens on first use, and again after it was closed. */
+export class Sandbox {
+  #opened?: Promise<Opened>;
+  #shell?: Shell;
+  /** Chosen once, so that the receipt names what was really in force. */
+  #kind?: SandboxKind;
+  readonly #cache: string;
+
+  constructor(
+    private readonly engine: Engine,
+    private readonly workspace: Workspace,
+    boardId: string,
+  ) {
+    this.#cache = join(engine.home.board(boardId), 'cache');
+  }
+
+  /** Whether what earlier commands left running is still there. */
+  get hasShell(): boolean {
+    return this.#shell?.alive ?? false;
+  }
+
+  async kind(): Promise<SandboxKind> {
+    this.#kind ??= chooseSandbox(this.engine.config.read(), await this.engine.sandboxSupport());
+    return this.#kind;
+  }
+
+  async files(): Promise<FileAccess> {
+    return (await this.#open()).files;
+  }
+
+  async run(command: string, options: CommandOptions): Promise<CommandResult> {
+    if (this.#shell && !this.#shell.alive) await this.close();
+    this.#shell ??= await this.#startShell();
+    return this.#shell.run(command, options);
+  }
+
+  /** Ends every process in it and empties its /tmp. */
+  async close(): Promise<void> {
+    const [shell, opened] = [this.#shell, await this.#opened?.catch(() => undefined)];
+    this.#shell = this.#opened = undefined;
+    if (!opened) return;
+    await shell?.close();
+    if (shell?.wasKilled) await endLeftoverProcesses(this.workspace.spec.id, this.engine.env);
+    if (shell && opened.kind !== 'bubblewrap') await this.workspace.linkGit('gitlink');
+    // A command may have left a folder that cannot be removed. It costs space, and the next /tmp is a new one.
+    await rm(this.workspace.at('tmp'), { recursive: true, force: true }).catch(() => {});
+  }
+
+  #open(): Promise<Opened> {
+    this.#opened ??= (async () => {
+      const { workspace, engine } = this;
+      const { commands } = engine.config.read();
+      const kind = await this.kind();
+      for (const folder of [this.#cache, ...['home', 'output', 'tmp'].map((name) => workspace.at(name))]) {
+        await mkdir(folder, { recursive: true });
+      }
+      const requested = requestedMounts(commands, engine.env);
+      const mounts = await workspaceMounts(workspace, {
+        env: engine.env,
+        musterHome: engine.home.root,
+        cache: this.#cache,
+        requested,
+      });
+      const bounds = { mounts, tmp: await mkdtemp(workspace.at('tmp/')), network: commands.network };
+      return { kind, bounds, files: new FileAccess(workspace.files, bounds, kind === 'bubblewrap') };
+    })();
+    return this.#opened;
+  }
+
+  async #startShell(): Promise<Shell> {
+    const { workspace, engine } = this;
+    const { kind, bounds } = await this.#open();
+    const { commands } = engine.config.read();
+    const home = kind === 'none' ? userHome(engine.env) : workspace.at('home');
+    if (kind !== 'none') {
+      const requested = requestedMounts(commands, engine.env);
+      const borrowed = [...toolchainPaths(engine.env), ...requested.map(({ path }) => path)];
+      await furnishHome(home, this.#cache, borrowed, engine.env);
+    }
+    // bubblewrap covers the file inside the sandbox only.
+    if (kind !== 'bubblewrap') await workspace.linkGit('private-gitlink');
+    const env = commandEnvironment(engine.env, commands, {
+      ...cacheVariables(this.#cache),
+      HOME: home,
+      TMPDIR: kind === 'bubblewrap' ? '/tmp' : bounds.tmp,
+      PORT: String(await getPort()),
+    });
+    return new Shell({
+      prefix: sandboxPrefix(kind, bounds, workspace.files),
+      cwd: workspace.files,
+      env,
+      outputFolder: workspace.at('output'),
+      workspaceId: workspace.spec.id,
+      clock: engine.clock,
+    });
+  }
+}

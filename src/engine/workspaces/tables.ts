@@ -1,0 +1,60 @@
+import { columns, type Json, type Migration } from '../../platform/db/schema.ts';
+import type { Conflicts } from '../../platform/git/repository.ts';
+
+/** What a workspace was last prepared from. */
+export interface Start {
+  /** The inputs; when they differ at the next attempt, the workspace is brought up to date. */
+  fingerprint: string;
+  /** The target's tip and the parents' commits. */
+  bases: string[];
+  /** Their merge. */
+  commit: string;
+  /** For the result commit: the merge, or the bases themselves, so that no conflict marker enters history. */
+  resultParents: string[];
+  conflicts: Conflicts;
+  /** What the files must be set to before `setup` runs. Absent once they are ready. */
+  pending?: string;
+  /** How `setup` failed, when that is left for the agent to mend. */
+  setupFailure?: string;
+  /** By command: whether the check fails on the start commit. */
+  baseline?: Record<string, boolean>;
+}
+
+declare module '../../platform/db/schema.ts' {
+  interface Tables {
+    workspaces: {
+      id: string;
+      path: string | null;
+      git_dir: string;
+      branch: string | null;
+      /** Where the branch was made. Commits beyond it are work, and are never dropped. */
+      branch_base: string | null;
+      start: Json<Start | null>;
+      created_at: number;
+    };
+  }
+}
+
+export const workspaceMigrations: Migration[] = [
+  {
+    name: '0001-workspaces',
+    async up({ schema }) {
+      await schema
+        .createTable('workspaces')
+        .$call(
+          columns({
+            id: 'text',
+            path: 'text?',
+            git_dir: 'text',
+            branch: 'text?',
+            branch_base: 'text?',
+            start: 'text',
+            created_at: 'bigint',
+          }),
+        )
+        .addPrimaryKeyConstraint('workspaces_key', ['id'])
+        .addUniqueConstraint('one_workspace_a_branch', ['git_dir', 'branch'])
+        .execute();
+    },
+  },
+];

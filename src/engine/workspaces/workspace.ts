@@ -1,0 +1,169 @@
+// A workspace on disk. Beside the files that commands work on, it keeps what Muster knows about them:
+//
+//   work/           the files (unless the task works in the board's own folder)
+//   index           Muster's index of them        exclude         what snapshots leave out
+//   gitlink         the worktree's real .git file leftovers.json  what `setup` changed
+//   git/            the agent's own git directory home/ tmp/ output/  see sandbox.ts
+import { existsSync } from 'node:fs';
+import { cp, mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import type { Env } from '../../platform/config/home.ts';
+import { git } from '../../platform/git/git.ts';
+import { createPrivateGit } from '../../platform/git/private-git.ts';
+import { Repository } from '../../platform/git/repository.ts';
+import { type TreeChange, WorkTree } from '../../platform/git/work-tree.ts';
+import { newId } from '../../platform/ids.ts';
+import { clearPlace } from '../../platform/paths.ts';
+import { TAG_VARIABLE } from '../../platform/shell/supervisor.ts';
+import type { Snapshot, WorkspaceSpec } from '../runs/run.ts';
+import type { Start } from './tables.ts';
+
+/** File tools write under this prefix and then rename; one that a crash left behind is not work. */
+export const DRAFT_PREFIX = '.muster-draft-';
+
+export class Workspace {
+  readonly files: string;
+  readonly repository: Repository;
+  readonly #tree: WorkTree;
+
+  /** A `scratch` workspace is a throw-away copy that the repository is never told about. */
+  constructor(
+    readonly root: string,
+    readonly spec: WorkspaceSpec,
+    private readonly env: Env,
+    private readonly kind: 'task' | 'scratch' = 'task',
+  ) {
+    this.files = spec.inPlace ? spec.folder : this.at('work');
+    this.repository = new Repository(spec.gitDir, env);
+    this.#tree = this.#treeWithIndex(this.at('index'));
+  }
+
+  at(name: string): string {
+    return join(this.root, name);
+  }
+
+  ref(name: 'start' | 'snapshot' | 'displaced'): string {
+    return `refs/muster/${this.spec.id}/${name}`;
+  }
+
+  get exists(): boolean {
+    return existsSync(this.files) && existsSync(this.at(this.spec.inPlace ? 'exclude' : 'gitlink'));
+  }
+
+  #treeWithIndex(indexFile: string): WorkTree {
+    return new WorkTree(this.repository, this.files, indexFile, { [TAG_VARIABLE]: `${this.spec.id}/git` });
+  }
+
+  /** For use once the processes of an earlier life are gone. */
+  async clearLocks(): Promise<void> {
+    await Promise.all(
+      ['index.lock', 'index-copy.lock', 'git/index.lock'].map((name) => rm(this.at(name), { force: true })),
+    );
+  }
+
+  async exclude(paths: string[]): Promise<void> {
+    await mkdir(this.root, { recursive: true });
+    const patterns = paths.map((path) => `/${path.replaceAll(/[\\*?[ ]/g, '\\$&')}`);
+    await writeFileAtomic(this.at('exclude'), [`${DRAFT_PREFIX}*`, ...patterns, ''].join('\n'));
+  }
+
+  /** Starts from the checkout's own index, which knows which files are unchanged and which are left out on purpose. */
+  async borrowIndex(): Promise<void> {
+    const { stdout } = await git(['rev-parse', '--git-path', 'index'], { env: this.env, cwd: this.files });
+    const index = resolve(this.files, stdout);
+    if (existsSync(index)) await cp(index, this.at('index'), { preserveTimestamps: true });
+  }
+
+  /** Sets the files to `commit`, with HEAD at `head`, so that the difference shows as uncommitted work. */
+  async reset(commit: string, head: string, branch: string): Promise<void> {
+    if (this.exists) await this.#tree.snapshot(this.at('exclude'));
+    else await this.#create(head);
+    await this.#tree.checkOut(commit);
+    await rm(this.at('leftovers.json'), { force: true });
+    await this.moveHead(head);
+
+    // An earlier git directory may hold the only copy of a stash.
+    if (existsSync(this.at('git'))) await rename(this.at('git'), this.at(newId('git')));
+    const { target } = this.spec;
+    await createPrivateGit(this.repository, {
+      gitDir: this.at('git'),
+      branch,
+      commit: head,
+      target,
+      excludeFile: this.at('exclude'),
+    });
+    await this.#writeIndex(head, this.at('git/index'));
+    await writeFile(this.at('private-gitlink'), `gitdir: ${this.at('git')}\n`);
+  }
+
+  async #create(head: string): Promise<void> {
+    await Promise.all(['work', 'index', 'gitlink'].map((name) => rm(this.at(name), { recursive: true, force: true })));
+    if (this.kind === 'scratch') {
+      await mkdir(this.files);
+      await writeFile(join(this.files, '.git'), `gitdir: ${this.at('git')}\n`);
+    } else {
+      // Detached, so that the user stays free to check the branch out. Forced twice, to replace one that a crash cut short.
+      const add = ['worktree', 'add', '--quiet', '--force', '--force', '--no-checkout', '--detach', this.files, head];
+      await this.repository.exclusively(() => this.repository.git(add));
+    }
+    await writeFileAtomic(this.at('gitlink'), await readFile(join(this.files, '.git')));
+  }
+
+  /** Keeps `git status` truthful for a person who looks into the worktree. */
+  async moveHead(commit: string): Promise<void> {
+    if (this.kind === 'scratch' || this.spec.inPlace) return;
+    const gitDir = resolve(this.files, (await readFile(this.at('gitlink'), 'utf8')).replace('gitdir:', '').trim());
+    if (!existsSync(gitDir)) return;
+    await this.#writeIndex(commit, join(gitDir, 'index'));
+    await writeFileAtomic(join(gitDir, 'HEAD'), `${commit}\n`, { fsync: false });
+  }
+
+  /** Going from a copy of Muster's index keeps the file times, so git need not read every file again. */
+  async #writeIndex(commit: string, destination: string): Promise<void> {
+    await cp(this.at('index'), this.at('index-copy'), { preserveTimestamps: true });
+    await this.#treeWithIndex(this.at('index-copy')).load(commit);
+    await cp(this.at('index-copy'), destination, { preserveTimestamps: true });
+  }
+
+  /** Points the files' `.git` at the agent's git directory, or back at the real worktree. */
+  async linkGit(which: 'private-gitlink' | 'gitlink'): Promise<void> {
+    if (this.spec.inPlace || !this.exists) return;
+    await cp(this.at(which), await clearPlace(this.files, '.git'));
+  }
+
+  async #stage(base: string): Promise<string> {
+    await this.#tree.load(base);
+    return this.#tree.snapshot(this.at('exclude'));
+  }
+
+  /** Notes how the files differ from `commit` after copying and `setup`. That is not the task's work. */
+  async noteLeftovers(commit: string): Promise<void> {
+    const changes = await this.#tree.changes(commit, await this.#stage(commit));
+    if (changes.length > 0) await writeFileAtomic(this.at('leftovers.json'), JSON.stringify(changes));
+  }
+
+  /** Commits the work as it stands, under a private ref. Unchanged files give the start commit itself. */
+  async snapshot(start: Start, message: string): Promise<Snapshot> {
+    const files = await this.#stage(start.commit);
+    const leftovers: TreeChange[] = JSON.parse(await readFile(this.at('leftovers.json'), 'utf8').catch(() => '[]'));
+    const tree = leftovers.length > 0 ? await this.#tree.snapshotWithout(leftovers) : files;
+    const isUnchanged = tree === (await this.repository.treeOf(start.commit));
+    const commit = isUnchanged ? start.commit : await this.repository.commit(tree, start.resultParents, message);
+    await this.repository.setRef(this.ref('snapshot'), commit);
+    return { commit, files };
+  }
+
+  /** Undoes what checks wrote, so that it enters no later snapshot. The user's own folder is left as it is. */
+  async restore({ commit, files }: Snapshot): Promise<void> {
+    if (this.spec.inPlace) return;
+    const current = await this.#stage(files);
+    if (current === files) return;
+    // A person may have edited the worktree meanwhile.
+    await this.repository.setRef(
+      this.ref('displaced'),
+      await this.repository.commit(current, [commit], 'Files as the checks left them'),
+    );
+    await this.#tree.checkOut(files);
+  }
+}
