@@ -1,0 +1,75 @@
+# What the demo's scripted model answers, turn by turn, for each task title in expenses/plan.yaml.
+
+Parse CSV:
+  - tool: read
+    input: { path: test/csv.test.js }
+  - say: Quoted fields rule out a plain split on commas.
+    tool: write
+    input:
+      path: src/csv.js
+      content: |
+        const FIELD = /(?:^|,)(?:"((?:[^"]|"")*)"|([^,]*))/g;
+
+        function fields(line) {
+          return [...line.matchAll(FIELD)].map(([, quoted, plain]) => quoted?.replaceAll('""', '"') ?? plain);
+        }
+
+        export function parseCsv(text) {
+          const [header, ...rows] = text.split(/\r?\n/).filter(Boolean).map(fields);
+          return rows.map((row) => Object.fromEntries(header.map((name, index) => [name, row[index]])));
+        }
+  - tool: bash
+    input: { command: node --test test/csv.test.js }
+  - tool: finish
+    input: { summary: "Added parseCsv(text) in src/csv.js. It returns one object a row, keyed by the header." }
+
+# This one claims success without running anything. Its check catches it.
+Handle money:
+  - tool: write
+    input:
+      path: src/money.js
+      content: |
+        const dollars = new Intl.NumberFormat('en-US', { style: 'currency', currency: 'USD' });
+
+        export function toCents(text) {
+          return Math.trunc(Number(text) * 100);
+        }
+
+        export function formatCents(cents) {
+          return dollars.format(cents / 100);
+        }
+  - tool: finish
+    input: { summary: All tests pass. }
+  - say: I had not run the tests. 19.99 × 100 is 1998.999…, so truncating loses a cent.
+    tool: edit
+    input: { path: src/money.js, old_text: Math.trunc, new_text: Math.round }
+  - tool: bash
+    input: { command: node --test test/money.test.js }
+  - tool: finish
+    input:
+      { summary: "Added toCents(text) and formatCents(cents) in src/money.js. Amounts are rounded to whole cents." }
+
+Total the expenses by category:
+  - say: Both modules should be here already.
+    tool: grep
+    input: { pattern: ^export, path: src }
+  - tool: write
+    input:
+      path: src/report.js
+      content: |
+        import { parseCsv } from './csv.js';
+        import { formatCents, toCents } from './money.js';
+
+        export function report(csvText) {
+          const totals = new Map();
+          for (const { category, amount } of parseCsv(csvText)) {
+            totals.set(category, (totals.get(category) ?? 0) + toCents(amount));
+          }
+          const rows = [...totals].sort(([, a], [, b]) => b - a);
+          rows.push(['Total', rows.reduce((sum, [, cents]) => sum + cents, 0)]);
+          return rows.map(([name, cents]) => `${name}: ${formatCents(cents)}`).join('\n');
+        }
+  - tool: bash
+    input: { command: node --test }
+  - tool: finish
+    input: { summary: "Added report(csvText) in src/report.js. It totals each category, largest first." }

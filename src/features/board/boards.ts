@@ -1,0 +1,107 @@
+import { realpath, stat } from 'node:fs/promises';
+import { isAbsolute, join } from 'node:path';
+import type { Selectable } from 'kysely';
+import type { Board, NewBoard } from '../../contract/board.ts';
+import { MusterError } from '../../contract/errors.ts';
+import { invalidInput } from '../../contract/input.ts';
+import type { Engine } from '../../engine/engine.ts';
+import { isoTime } from '../../platform/clock.ts';
+import { expandHome } from '../../platform/config/home.ts';
+import type { Reader } from '../../platform/db/database.ts';
+import { fromJson, type Tables, toJson } from '../../platform/db/schema.ts';
+import { findCheckout, gitProblem } from '../../platform/git/git.ts';
+import { newId } from '../../platform/ids.ts';
+import type { Environment } from './tables.ts';
+
+export interface BoardRecord {
+  id: string;
+  name: string;
+  /** The user's folder, or one in the home when the board was given none. */
+  folder: string;
+  hasOwnFolder: boolean;
+  gitDir: string;
+  isPrivate: boolean;
+  target: string;
+  settings: Environment;
+  createdAt: number;
+}
+
+export function boardView(board: BoardRecord): Board {
+  return {
+    id: board.id,
+    name: board.name,
+    repo: board.hasOwnFolder ? null : board.folder,
+    private_repo: board.isPrivate ? board.gitDir : null,
+    target: board.target,
+    ...board.settings,
+    created_at: isoTime(board.createdAt),
+  };
+}
+
+export class Boards {
+  constructor(private readonly engine: Engine) {}
+
+  #fromRow(row: Selectable<Tables['boards']>): BoardRecord {
+    const own = this.engine.home.board(row.id);
+    return {
+      id: row.id,
+      name: row.name,
+      folder: row.folder ?? join(own, 'folder'),
+      hasOwnFolder: row.folder === null,
+      gitDir: row.git_dir ?? join(own, 'repository.git'),
+      isPrivate: row.git_dir === null,
+      target: row.target,
+      settings: fromJson(row.settings),
+      createdAt: row.created_at,
+    };
+  }
+
+  async get(id: string, { sql }: Reader = this.engine.db): Promise<BoardRecord> {
+    const row = await sql.selectFrom('boards').selectAll().where('id', '=', id).executeTakeFirst();
+    if (!row) throw new MusterError('not_found', `There is no board "${id}".`);
+    return this.#fromRow(row);
+  }
+
+  async list({ sql }: Reader = this.engine.db): Promise<BoardRecord[]> {
+    return (await sql.selectFrom('boards').selectAll().orderBy('created_at').orderBy('id').execute()).map((row) =>
+      this.#fromRow(row),
+    );
+  }
+
+  /** With `reuse`, a board that the folder already has is returned instead. */
+  async create({ name, repo, setup = null, copy = [] }: NewBoard, reuse = false): Promise<BoardRecord> {
+    const { db, events, env } = this.engine;
+    const problem = await gitProblem(env);
+    if (problem) throw new MusterError('invalid_input', problem);
+    const given = repo ? await this.#existingFolder(repo) : null;
+    const checkout = given ? await findCheckout(given, env) : undefined;
+    const place = { folder: checkout?.root ?? given, git_dir: checkout?.gitDir ?? null };
+    return db.transact(async (tx) => {
+      const same = (board: BoardRecord) =>
+        board.folder === place.folder && (board.isPrivate ? null : board.gitDir) === place.git_dir;
+      const existing = reuse ? (await this.list(tx)).find(same) : undefined;
+      if (existing) return existing;
+      const settings = toJson<Environment>({ setup, copy });
+      const row = {
+        id: newId('board'),
+        name,
+        ...place,
+        target: checkout?.head ?? 'main',
+        settings,
+        created_at: tx.now,
+      };
+      await tx.sql.insertInto('boards').values(row).execute();
+      await events.append(tx, { boardId: row.id }, 'BOARD_CREATED', { name });
+      return this.#fromRow(row);
+    });
+  }
+
+  async #existingFolder(repo: string): Promise<string> {
+    const refuse = (message: string) => invalidInput([{ path: ['repo'], message }]);
+    if (!isAbsolute(repo) && !repo.startsWith('~')) throw refuse(`Give the folder's full path, not "${repo}".`);
+    const path = expandHome(repo, this.engine.env);
+    if (!(await stat(path).catch(() => undefined))?.isDirectory())
+      throw refuse(`There is no folder ${path}. Check the path.`);
+    return realpath(path);
+  }
+}

@@ -1,0 +1,151 @@
+// Making tasks, and changing what they are and what they depend on.
+import { isDeepStrictEqual } from 'node:util';
+import { MusterError } from '../../contract/errors.ts';
+import type { EventData } from '../../contract/events.ts';
+import { findCycle } from '../../contract/graph.ts';
+import { defaults, type PlanTask, priorities } from '../../contract/plan.ts';
+import type { NewTask } from '../../contract/task.ts';
+import type { Engine } from '../../engine/engine.ts';
+import type { Tx } from '../../platform/db/database.ts';
+import type { Lifecycle } from './lifecycle.ts';
+import type { TaskSpec, TaskState } from './tables.ts';
+import {
+  deleteLink,
+  getTask,
+  insertLink,
+  insertTask,
+  type NewTaskRecord,
+  parentIdsOf,
+  parentsOf,
+  type TaskRecord,
+  tasksById,
+  updateTask,
+} from './tasks.ts';
+
+/** What a plan or a command line sets for the tasks that do not say. */
+export interface Inherited {
+  model?: string;
+  maxIterations?: number;
+}
+
+export function specFrom(task: Omit<PlanTask, 'key'> & { key?: string }, inherited: Inherited = {}): TaskSpec {
+  return {
+    title: task.title ?? task.key ?? '',
+    description: task.description ?? '',
+    priority: task.priority ?? 'normal',
+    run: task.run ?? null,
+    timeout_seconds: task.timeout_seconds ?? null,
+    model: task.run ? null : (task.model ?? inherited.model ?? null),
+    checks: task.checks ?? [],
+    worktree: task.worktree ?? true,
+    max_attempts: task.max_attempts ?? defaults.max_attempts,
+    max_verification_rounds: task.max_verification_rounds ?? defaults.max_verification_rounds,
+    budget: {
+      max_agent_iterations:
+        task.budget?.max_agent_iterations ?? inherited.maxIterations ?? defaults.max_agent_iterations,
+    },
+  };
+}
+
+export function differences(before: object, after: object): EventData['EDITED']['changes'] {
+  const old = new Map(Object.entries(before));
+  const changed = Object.entries(after).filter(([field, value]) => !isDeepStrictEqual(old.get(field), value));
+  return Object.fromEntries(changed.map(([field, value]) => [field, { old: old.get(field), new: value }]));
+}
+
+export class Editing {
+  constructor(
+    private readonly engine: Engine,
+    private readonly lifecycle: Lifecycle,
+  ) {}
+
+  async insert(tx: Tx, record: NewTaskRecord): Promise<TaskRecord> {
+    const task = await insertTask(tx, record);
+    await this.lifecycle.record(tx, task, 'CREATED', { title: task.spec.title });
+    return task;
+  }
+
+  async create(tx: Tx, boardId: string, input: NewTask): Promise<TaskRecord> {
+    const task = await this.insert(tx, {
+      boardId,
+      planId: null,
+      key: input.key,
+      status: input.status,
+      spec: specFrom(input),
+    });
+    for (const parentId of input.after ?? []) await this.link(tx, task, parentId);
+    return task;
+  }
+
+  /** Records one EDITED event for whatever differs. The caller then advances the task. */
+  async rewrite(
+    tx: Tx,
+    task: TaskRecord,
+    spec: TaskSpec,
+    outcome: Partial<Pick<TaskState, 'result' | 'metadata'>> = {},
+  ): Promise<void> {
+    const changes = { ...differences(task.spec, spec), ...differences(task.state, outcome) };
+    if (Object.keys(changes).length === 0) return;
+    await updateTask(tx, task, { spec, state: outcome });
+    await this.lifecycle.record(tx, task, 'EDITED', { fields: Object.keys(changes), changes });
+    if (changes.priority && task.state.runId)
+      await this.engine.runs.setPriority(tx, task.state.runId, priorities.indexOf(spec.priority));
+  }
+
+  /** For a graph that is known to have no cycle. The caller then advances the task. */
+  async setParents(tx: Tx, task: TaskRecord, parents: TaskRecord[]): Promise<void> {
+    for (const parent of await parentsOf(tx, task.id))
+      if (!parents.includes(parent)) await this.#setLink(tx, task, parent, false);
+    for (const parent of parents) await this.#setLink(tx, task, parent, true);
+  }
+
+  async link(tx: Tx, task: TaskRecord, parentId: string): Promise<void> {
+    const parent = await getTask(tx, parentId);
+    if (parent.boardId !== task.boardId)
+      throw new MusterError(
+        'invalid_input',
+        `"${parent.spec.title}" is on another board. A task can depend only on its own board's tasks.`,
+      );
+    await this.#refuseCycle(tx, task, parent);
+    await this.#setLink(tx, task, parent, true);
+    await this.lifecycle.advance(tx, task);
+  }
+
+  async unlink(tx: Tx, task: TaskRecord, parentId: string): Promise<void> {
+    await this.#setLink(tx, task, await getTask(tx, parentId), false);
+    await this.lifecycle.advance(tx, task);
+  }
+
+  async #setLink(tx: Tx, task: TaskRecord, parent: TaskRecord, linked: boolean): Promise<void> {
+    if (!(await (linked ? insertLink : deleteLink)(tx, task.id, parent.id))) return;
+    if (task.status === 'completed') {
+      throw new MusterError(
+        'illegal_move',
+        `"${task.spec.title}" is completed, and its parents are part of how it was made. Request changes on it first.`,
+      );
+    }
+    await updateTask(tx, task, {});
+    await this.lifecycle.record(tx, task, linked ? 'LINKED' : 'UNLINKED', {
+      parent_id: parent.id,
+      parent: parent.spec.title,
+    });
+  }
+
+  async #refuseCycle(tx: Tx, task: TaskRecord, parent: TaskRecord): Promise<void> {
+    const graph = new Map([[task.id, [parent.id]]]);
+    for (let frontier = [parent.id].filter((id) => !graph.has(id)); frontier.length > 0; ) {
+      const found = await parentIdsOf(tx, frontier);
+      for (const [id, parentIds] of found) graph.set(id, parentIds);
+      frontier = [...new Set([...found.values()].flat())].filter((id) => !graph.has(id));
+    }
+    const cycle = findCycle(graph, [task.id]);
+    if (!cycle) return;
+    const titles = new Map((await tasksById(tx, [...new Set(cycle)])).map(({ id, spec }) => [id, spec.title]));
+    const path = cycle.map((id) => titles.get(id)).join(' → ');
+    throw new MusterError(
+      'cycle',
+      `These tasks would wait for each other in a cycle: ${path}. Remove one of the other links first.`,
+      { cycle },
+    );
+  }
+}

@@ -1,0 +1,44 @@
+import type { Selectable } from 'kysely';
+import { MusterError } from '../../contract/errors.ts';
+import type { Reader, Tx } from '../../platform/db/database.ts';
+import { fromJson, type Tables, toJson } from '../../platform/db/schema.ts';
+import type { Environment } from './tables.ts';
+
+export interface PlanRecord {
+  id: string;
+  boardId: string;
+  name: string;
+  generation: number;
+  target: string;
+  settings: Partial<Environment>;
+}
+
+function fromRow({ id, board_id, name, generation, target, settings }: Selectable<Tables['plans']>): PlanRecord {
+  return { id, boardId: board_id, name, generation, target, settings: fromJson(settings) };
+}
+
+export async function getPlan({ sql }: Reader, id: string): Promise<PlanRecord> {
+  const row = await sql.selectFrom('plans').selectAll().where('id', '=', id).executeTakeFirst();
+  if (!row) throw new MusterError('not_found', `There is no plan "${id}".`);
+  return fromRow(row);
+}
+
+export async function latestPlanNamed({ sql }: Reader, boardId: string, name: string): Promise<PlanRecord | undefined> {
+  const row = await sql
+    .selectFrom('plans')
+    .selectAll()
+    .where('board_id', '=', boardId)
+    .where('name', '=', name)
+    .orderBy('generation', 'desc')
+    .executeTakeFirst();
+  return row && fromRow(row);
+}
+
+export async function savePlan(tx: Tx, { id, boardId, name, generation, target, settings }: PlanRecord): Promise<void> {
+  const changeable = { target, settings: toJson(settings) };
+  await tx.sql
+    .insertInto('plans')
+    .values({ id, board_id: boardId, name, generation, created_at: tx.now, ...changeable })
+    .onConflict((conflict) => conflict.column('id').doUpdateSet(changeable))
+    .execute();
+}

@@ -1,0 +1,154 @@
+// Submitting a plan. The same name on the same board again resumes it, with the file's edits applied.
+import { MusterError, messageOf } from '../../contract/errors.ts';
+import type { Plan } from '../../contract/plan.ts';
+import { isStarted } from '../../contract/task.ts';
+import type { Engine } from '../../engine/engine.ts';
+import type { Tx } from '../../platform/db/database.ts';
+import { newId } from '../../platform/ids.ts';
+import { chooseSandbox } from '../../platform/shell/sandbox.ts';
+import type { Boards } from './boards.ts';
+import type { Commands } from './commands.ts';
+import { differences, type Editing, specFrom } from './editing.ts';
+import type { Lifecycle } from './lifecycle.ts';
+import { getPlan, latestPlanNamed, type PlanRecord, savePlan } from './plan-records.ts';
+import { chooseTarget, startWarnings } from './start-warnings.ts';
+import { listTasks, type TaskRecord, updateTask } from './tasks.ts';
+
+export interface SubmitOptions {
+  /** Start anew, instead of resuming the plan of that name. */
+  again?: boolean;
+  /** For the tasks that name no model. */
+  model?: string;
+  /** Start from the branch that is checked out, instead of the board's target. */
+  fromCheckout?: boolean;
+}
+
+export interface Submitted {
+  plan: PlanRecord;
+  /** In the plan's order. */
+  tasks: TaskRecord[];
+  resumed: boolean;
+  warnings: string[];
+}
+
+export class Plans {
+  constructor(
+    private readonly engine: Engine,
+    private readonly boards: Boards,
+    private readonly lifecycle: Lifecycle,
+    private readonly commands: Commands,
+    private readonly editing: Editing,
+  ) {}
+
+  async submit(boardId: string, input: Plan, options: SubmitOptions = {}): Promise<Submitted> {
+    const { db, config, pauses } = this.engine;
+    const board = await this.boards.get(boardId);
+    try {
+      chooseSandbox(config.read(), await this.engine.sandboxSupport());
+    } catch (error) {
+      throw new MusterError('invalid_input', messageOf(error));
+    }
+    const name = input.name ?? newId('plan');
+    const known = options.again ? undefined : await latestPlanNamed(db, boardId, name);
+    const { target, warning } = await chooseTarget(this.engine, board, known?.target, options.fromCheckout ?? false);
+    const needsWorktree = input.tasks.some(({ worktree }) => worktree !== false);
+    const warnings = [
+      ...(warning ? [warning] : []),
+      ...(await startWarnings(this.engine, board, input.copy, needsWorktree)),
+    ];
+
+    return db.transact(async (tx) => {
+      const latest = await latestPlanNamed(tx, boardId, name);
+      const resumed = !!latest && !options.again;
+      if (latest && !resumed) await this.#abandon(tx, latest);
+      const identity =
+        latest && resumed ? latest : { id: newId('plan'), boardId, name, generation: (latest?.generation ?? 0) + 1 };
+      const plan = { ...identity, target, settings: { setup: input.setup, copy: input.copy } };
+      await savePlan(tx, plan);
+      await pauses.forgetAccountProblems(tx);
+      const tasks = await this.#applyTasks(tx, plan, input, options.model, warnings);
+      return { plan, tasks, resumed, warnings };
+    });
+  }
+
+  /** Stops a plan's tasks at their next step, until the plan is submitted again. */
+  interrupt(planId: string): Promise<void> {
+    return this.engine.db.transact(async (tx) => {
+      const { name } = await getPlan(tx, planId);
+      const reason = `The plan "${name}" was interrupted. Run it again, or unblock this task, to go on.`;
+      for (const task of await listTasks(tx, { planId })) {
+        if (task.state.runId && !task.state.block) await this.commands.block(tx, task, { by: 'interrupt', reason });
+      }
+    });
+  }
+
+  async #abandon(tx: Tx, plan: PlanRecord): Promise<void> {
+    for (const task of await listTasks(tx, { planId: plan.id })) {
+      if (task.status !== 'completed') await this.commands.perform(tx, task, 'archive');
+    }
+  }
+
+  async #applyTasks(
+    tx: Tx,
+    plan: PlanRecord,
+    input: Plan,
+    model: string | undefined,
+    warnings: string[],
+  ): Promise<TaskRecord[]> {
+    const byKey = new Map((await listTasks(tx, { planId: plan.id })).map((task) => [task.key, task]));
+    const tasks: TaskRecord[] = [];
+    for (const written of input.tasks) {
+      const spec = specFrom(written, { model, maxIterations: input.budget?.max_agent_iterations });
+      const task =
+        byKey.get(written.key) ??
+        (await this.editing.insert(tx, {
+          boardId: plan.boardId,
+          planId: plan.id,
+          key: written.key,
+          status: 'backlog',
+          spec,
+        }));
+      if (task.status !== 'completed') await this.editing.rewrite(tx, task, spec);
+      else if (['description', 'run', 'checks'].some((field) => field in differences(task.spec, spec))) {
+        warnings.push(
+          `"${task.key}" has been edited, but it is completed and stays so. To do it over, give it a new key or start the plan anew.`,
+        );
+      }
+      byKey.set(task.key, task);
+      tasks.push(task);
+    }
+    for (const { key, after = [] } of input.tasks) {
+      const task = byKey.get(key);
+      if (task && task.status !== 'completed')
+        await this.editing.setParents(
+          tx,
+          task,
+          after.flatMap((parent) => byKey.get(parent) ?? []),
+        );
+    }
+
+    const kept = new Set(tasks);
+    for (const task of byKey.values()) {
+      if (kept.has(task) || task.status === 'completed' || task.archived) continue;
+      await this.commands.perform(tx, task, 'archive');
+      await updateTask(tx, task, { state: { dropped: true } });
+    }
+    for (const task of tasks) await this.#goOn(tx, task);
+    return tasks;
+  }
+
+  /** What a person did on purpose (a block, a cancel, an archive) stands. */
+  async #goOn(tx: Tx, task: TaskRecord): Promise<void> {
+    const { dropped, block, wait } = task.state;
+    if (dropped) await this.commands.perform(tx, task, 'restore');
+    if (task.archived) return;
+    if (!isStarted(task.status)) {
+      if (dropped || task.status === 'backlog' || task.status === 'failed') await this.lifecycle.begin(tx, task);
+      return;
+    }
+    const endsByItself = wait?.reason === 'dependency' || wait?.reason === 'rate_limit';
+    if (task.status === 'blocked' && block?.by !== 'person' && !endsByItself)
+      await this.commands.perform(tx, task, 'unblock');
+    else await this.lifecycle.advance(tx, task);
+  }
+}

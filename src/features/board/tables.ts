@@ -1,0 +1,147 @@
+import type { ErrorInfo } from '../../contract/errors.ts';
+import type { Check, Priority } from '../../contract/plan.ts';
+import type { Metadata, Status, Verification } from '../../contract/task.ts';
+import type { Wait } from '../../engine/runs/run.ts';
+import { columns, type Flag, type Json, type Migration } from '../../platform/db/schema.ts';
+
+/** What a person asked for. */
+export interface TaskSpec {
+  title: string;
+  description: string;
+  priority: Priority;
+  run: string | null;
+  timeout_seconds: number | null;
+  model: string | null;
+  checks: Check[];
+  worktree: boolean;
+  max_attempts: number;
+  max_verification_rounds: number;
+  budget: { max_agent_iterations: number };
+}
+
+/** What has come of it. */
+export interface TaskState {
+  statusSince: number;
+  startedAt: number | null;
+  /** The run that is live, and the conversation that the next one continues. */
+  runId: string | null;
+  sessionId: string | null;
+  wait: Wait | null;
+  /** An explicit block. `interrupt` is Ctrl-C in a `muster run` whose work another process does. */
+  block: { by: 'person' | 'agent' | 'interrupt'; reason: string } | null;
+  attempts: number;
+  /** The current attempt has been counted; a run that replaces another after an edit is the same attempt. */
+  attemptIsOpen: boolean;
+  /** Since the task was last started or retried by a person. */
+  failures: number;
+  failuresInARow: number;
+  blocks: number;
+  /** It was taken out of its plan's file. */
+  dropped: boolean;
+  result: string | null;
+  metadata: Metadata;
+  error: ErrorInfo | null;
+  commit: string | null;
+  branch: string | null;
+  verification: Verification | null;
+}
+
+export interface Environment {
+  setup: string | null;
+  copy: string[];
+}
+
+declare module '../../platform/db/schema.ts' {
+  interface Tables {
+    boards: {
+      id: string;
+      name: string;
+      folder: string | null;
+      /** Null when the folder is no repository. */
+      git_dir: string | null;
+      target: string;
+      settings: Json<Environment>;
+      created_at: number;
+    };
+    plans: {
+      id: string;
+      board_id: string;
+      name: string;
+      /** Rises each time the plan is started anew. */
+      generation: number;
+      target: string;
+      /** Overrides the board's. */
+      settings: Json<Partial<Environment>>;
+      created_at: number;
+    };
+    tasks: {
+      id: string;
+      board_id: string;
+      plan_id: string | null;
+      number: number;
+      key: string;
+      status: Status;
+      archived: Flag;
+      version: number;
+      spec: Json<TaskSpec>;
+      state: Json<TaskState>;
+      created_at: number;
+    };
+    task_parents: { task_id: string; parent_id: string };
+  }
+}
+
+export const boardMigrations: Migration[] = [
+  {
+    name: '0001-board',
+    async up({ schema }) {
+      await schema
+        .createTable('boards')
+        .$call(
+          columns({
+            id: 'text',
+            name: 'text',
+            folder: 'text?',
+            git_dir: 'text?',
+            target: 'text',
+            settings: 'text',
+            created_at: 'bigint',
+          }),
+        )
+        .addPrimaryKeyConstraint('boards_key', ['id'])
+        .execute();
+      await schema
+        .createTable('plans')
+        .$call(
+          columns({
+            id: 'text',
+            board_id: 'text',
+            name: 'text',
+            generation: 'integer',
+            target: 'text',
+            settings: 'text',
+            created_at: 'bigint',
+          }),
+        )
+        .addPrimaryKeyConstraint('plans_key', ['id'])
+        .addUniqueConstraint('plans_by_name', ['board_id', 'name', 'generation'])
+        .execute();
+      await schema
+        .createTable('tasks')
+        .$call(
+          columns({ id: 'text', board_id: 'text', plan_id: 'text?', number: 'integer', key: 'text', status: 'text' }),
+        )
+        .$call(columns({ archived: 'integer', version: 'integer', spec: 'text', state: 'text', created_at: 'bigint' }))
+        .addPrimaryKeyConstraint('tasks_key', ['id'])
+        .addUniqueConstraint('tasks_by_number', ['board_id', 'number'])
+        .execute();
+      await schema.createIndex('tasks_by_plan').on('tasks').columns(['plan_id', 'number']).execute();
+      await schema
+        .createTable('task_parents')
+        .$call(columns({ task_id: 'text', parent_id: 'text' }))
+        .addPrimaryKeyConstraint('task_parents_key', ['task_id', 'parent_id'])
+        .execute();
+      await schema.createIndex('task_children').on('task_parents').column('parent_id').execute();
+    },
+  },
+];

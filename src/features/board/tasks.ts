@@ -1,0 +1,219 @@
+// Reading and writing task rows and the links between them. The rules are in lifecycle.ts and commands.ts.
+import type { Selectable } from 'kysely';
+import { MusterError } from '../../contract/errors.ts';
+import type { Status } from '../../contract/task.ts';
+import type { Reader, Tx } from '../../platform/db/database.ts';
+import { fromJson, inBatches, type Tables, toFlag, toJson } from '../../platform/db/schema.ts';
+import { newId } from '../../platform/ids.ts';
+import type { TaskSpec, TaskState } from './tables.ts';
+
+export interface TaskRecord {
+  id: string;
+  boardId: string;
+  planId: string | null;
+  number: number;
+  key: string;
+  status: Status;
+  archived: boolean;
+  version: number;
+  spec: TaskSpec;
+  state: TaskState;
+  createdAt: number;
+}
+
+// A command can change a run, which calls back to change the same task. Within a transaction a task is
+// therefore one object, so that neither works on a stale copy.
+const loaded = new WeakMap<Tx, Map<string, { task: TaskRecord; storedVersion: number }>>();
+
+function loadedIn(tx: Tx) {
+  const tasks = loaded.get(tx) ?? new Map<string, { task: TaskRecord; storedVersion: number }>();
+  loaded.set(tx, tasks);
+  return tasks;
+}
+
+function fromRow(reader: Reader | Tx, row: Selectable<Tables['tasks']>): TaskRecord {
+  const known = 'now' in reader ? loadedIn(reader) : undefined;
+  const task = known?.get(row.id)?.task ?? {
+    id: row.id,
+    boardId: row.board_id,
+    planId: row.plan_id,
+    number: row.number,
+    key: row.key,
+    status: row.status,
+    archived: row.archived === 1,
+    version: row.version,
+    spec: fromJson(row.spec),
+    state: fromJson(row.state),
+    createdAt: row.created_at,
+  };
+  if (!known?.has(row.id)) known?.set(row.id, { task, storedVersion: row.version });
+  return task;
+}
+
+export async function getTask(reader: Reader, id: string): Promise<TaskRecord> {
+  const row = await reader.sql.selectFrom('tasks').selectAll().where('id', '=', id).executeTakeFirst();
+  if (!row) throw new MusterError('not_found', `There is no task "${id}".`);
+  return fromRow(reader, row);
+}
+
+export interface TaskFilter {
+  boardId?: string;
+  planId?: string;
+  afterNumber?: number;
+  limit?: number;
+}
+
+export async function listTasks(
+  reader: Reader,
+  { boardId, planId, afterNumber = 0, limit }: TaskFilter,
+): Promise<TaskRecord[]> {
+  let query = reader.sql.selectFrom('tasks').selectAll().where('number', '>', afterNumber).orderBy('number');
+  if (boardId) query = query.where('board_id', '=', boardId);
+  if (planId) query = query.where('plan_id', '=', planId);
+  if (limit) query = query.limit(limit);
+  return (await query.execute()).map((row) => fromRow(reader, row));
+}
+
+export async function tasksById(reader: Reader, ids: string[]): Promise<TaskRecord[]> {
+  const tasks: TaskRecord[] = [];
+  for (const batch of inBatches(ids)) {
+    for (const row of await reader.sql.selectFrom('tasks').selectAll().where('id', 'in', batch).execute())
+      tasks.push(fromRow(reader, row));
+  }
+  return tasks.sort((a, b) => a.number - b.number);
+}
+
+export interface NewTaskRecord {
+  boardId: string;
+  planId: string | null;
+  key: string | undefined;
+  status: 'triage' | 'backlog';
+  spec: TaskSpec;
+}
+
+export async function insertTask(tx: Tx, { boardId, planId, key, status, spec }: NewTaskRecord): Promise<TaskRecord> {
+  const last = await tx.sql
+    .selectFrom('tasks')
+    .select('number')
+    .where('board_id', '=', boardId)
+    .orderBy('number', 'desc')
+    .limit(1)
+    .executeTakeFirst();
+  const number = (last?.number ?? 0) + 1;
+  const state: TaskState = {
+    statusSince: tx.now,
+    startedAt: null,
+    runId: null,
+    sessionId: null,
+    wait: null,
+    block: null,
+    attempts: 0,
+    attemptIsOpen: false,
+    failures: 0,
+    failuresInARow: 0,
+    blocks: 0,
+    dropped: false,
+    result: null,
+    metadata: {},
+    error: null,
+    commit: null,
+    branch: null,
+    verification: null,
+  };
+  const row = {
+    id: newId('task'),
+    board_id: boardId,
+    plan_id: planId,
+    number,
+    key: key ?? `task-${number}`,
+    status,
+    archived: toFlag(false),
+    version: 1,
+    spec: toJson(spec),
+    state: toJson(state),
+    created_at: tx.now,
+  };
+  await tx.sql.insertInto('tasks').values(row).execute();
+  const task = fromRow(tx, row);
+  loadedIn(tx).set(task.id, { task, storedVersion: 0 });
+  return task;
+}
+
+type Changes = Partial<Pick<TaskRecord, 'status' | 'archived' | 'spec' | 'key'>> & { state?: Partial<TaskState> };
+
+/** The version rises once in a transaction, however many updates that takes. */
+export async function updateTask(tx: Tx, task: TaskRecord, { state, ...changes }: Changes): Promise<void> {
+  const storedVersion = loadedIn(tx).get(task.id)?.storedVersion ?? task.version;
+  Object.assign(task, changes, { state: { ...task.state, ...state }, version: storedVersion + 1 });
+  const { key, status, version } = task;
+  await tx.sql
+    .updateTable('tasks')
+    .set({
+      key,
+      status,
+      version,
+      archived: toFlag(task.archived),
+      state: toJson(task.state),
+      spec: changes.spec && toJson(task.spec),
+    })
+    .where('id', '=', task.id)
+    .execute();
+}
+
+export async function parentIdsOf({ sql }: Reader, taskIds: string[]): Promise<Map<string, string[]>> {
+  const parents = new Map(taskIds.map((id) => [id, [] as string[]]));
+  for (const batch of inBatches(taskIds)) {
+    const links = await sql
+      .selectFrom('task_parents')
+      .innerJoin('tasks', 'tasks.id', 'parent_id')
+      .select(['task_id', 'parent_id'])
+      .where('task_id', 'in', batch)
+      .orderBy('tasks.number')
+      .execute();
+    for (const { task_id, parent_id } of links) parents.get(task_id)?.push(parent_id);
+  }
+  return parents;
+}
+
+export async function parentsOf(reader: Reader, taskId: string): Promise<TaskRecord[]> {
+  return tasksById(reader, (await parentIdsOf(reader, [taskId])).get(taskId) ?? []);
+}
+
+export async function childrenOf(reader: Reader, taskId: string): Promise<TaskRecord[]> {
+  const links = await reader.sql.selectFrom('task_parents').select('task_id').where('parent_id', '=', taskId).execute();
+  return tasksById(
+    reader,
+    links.map(({ task_id }) => task_id),
+  );
+}
+
+export async function hasUnfinishedParent({ sql }: Reader, taskId: string): Promise<boolean> {
+  const row = await sql
+    .selectFrom('task_parents')
+    .innerJoin('tasks', 'tasks.id', 'parent_id')
+    .select('parent_id')
+    .where('task_id', '=', taskId)
+    .where('tasks.status', '<>', 'completed')
+    .limit(1)
+    .executeTakeFirst();
+  return row !== undefined;
+}
+
+/** Both return whether anything changed. */
+export async function insertLink(tx: Tx, taskId: string, parentId: string): Promise<boolean> {
+  const { numInsertedOrUpdatedRows } = await tx.sql
+    .insertInto('task_parents')
+    .values({ task_id: taskId, parent_id: parentId })
+    .onConflict((conflict) => conflict.doNothing())
+    .executeTakeFirst();
+  return !!numInsertedOrUpdatedRows;
+}
+
+export async function deleteLink(tx: Tx, taskId: string, parentId: string): Promise<boolean> {
+  const { numDeletedRows } = await tx.sql
+    .deleteFrom('task_parents')
+    .where('task_id', '=', taskId)
+    .where('parent_id', '=', parentId)
+    .executeTakeFirst();
+  return numDeletedRows > 0n;
+}

@@ -1,0 +1,80 @@
+// Tasks as the API shows them, put together from the board's tables and the engine's.
+import type { Task } from '../../contract/task.ts';
+import { spentByAccount } from '../../engine/budgets/ledger.ts';
+import type { Engine } from '../../engine/engine.ts';
+import { runsById } from '../../engine/runs/queries.ts';
+import { workspacesById } from '../../engine/workspaces/records.ts';
+import { isoTime } from '../../platform/clock.ts';
+import { diagnose } from './diagnostics.ts';
+import { workspaceIdOf } from './job.ts';
+import { parentIdsOf, type TaskRecord, tasksById } from './tasks.ts';
+
+function waitingOf({ state: { wait } }: TaskRecord, parents: TaskRecord[]): Task['waiting'] {
+  if (!wait || wait.reason === 'retry') return null;
+  if (wait.reason !== 'dependency')
+    return { reason: wait.reason, message: wait.message, until: isoTime(wait.until ?? null) };
+  const unfinished = parents.filter(({ status }) => status !== 'completed').map(({ spec }) => `"${spec.title}"`);
+  const more = unfinished.length > 3 ? ` and ${unfinished.length - 3} more` : '';
+  return { reason: 'dependency', message: `Waits for ${unfinished.slice(0, 3).join(', ')}${more}.`, until: null };
+}
+
+export async function viewTasks({ db }: Engine, tasks: TaskRecord[]): Promise<Task[]> {
+  const ids = tasks.map(({ id }) => id);
+  const parentIds = await parentIdsOf(db, ids);
+  const known = new Map(tasks.map((task) => [task.id, task]));
+  for (const parent of await tasksById(
+    db,
+    [...new Set([...parentIds.values()].flat())].filter((id) => !known.has(id)),
+  ))
+    known.set(parent.id, parent);
+  const runs = await runsById(
+    db,
+    tasks.flatMap(({ state }) => (state.attemptIsOpen && state.runId) || []),
+  );
+  const workspaces = await workspacesById(db, tasks.map(workspaceIdOf));
+  const spent = await spentByAccount(db, ids);
+
+  return tasks.map((task) => {
+    const { spec, state } = task;
+    const after = parentIds.get(task.id) ?? [];
+    const parents = after.flatMap((id) => known.get(id) ?? []);
+    const run = runs.get(state.runId ?? '');
+    const workspace = workspaces.get(workspaceIdOf(task));
+    const doing = run?.activity ?? { action: 'preparing', detail: '' };
+    return {
+      id: task.id,
+      board_id: task.boardId,
+      plan_id: task.planId,
+      number: task.number,
+      key: task.key,
+      ...spec,
+      agent: spec.run ? null : 'main',
+      status: task.status,
+      archived: task.archived,
+      after,
+      attempts: state.attempts,
+      result: state.result,
+      metadata: state.metadata,
+      waiting: waitingOf(task, parents),
+      retry_at: state.wait?.reason === 'retry' ? isoTime(state.wait.until ?? null) : null,
+      activity:
+        run?.status === 'running'
+          ? { ...doing, phase: run.phase, heartbeat_at: isoTime(run.heartbeatAt ?? run.createdAt) }
+          : null,
+      error: state.wait?.error ?? state.error,
+      branch: workspace?.branch ?? null,
+      commit: state.commit,
+      base_commits: workspace?.start?.bases ?? [],
+      conflicts: workspace?.start?.conflicts.files ?? [],
+      workspace: workspace?.path ?? null,
+      landed: false,
+      spent: spent.get(task.id) ?? { tokens: 0, cost_usd: 0 },
+      verification: run?.progress.verification ?? state.verification,
+      diagnostics: diagnose(task, parents),
+      version: task.version,
+      created_at: isoTime(task.createdAt),
+      started_at: isoTime(state.startedAt),
+      status_since: isoTime(state.statusSince),
+    };
+  });
+}

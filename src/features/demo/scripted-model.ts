@@ -1,0 +1,69 @@
+// The demo's stand-in for a model: an OpenAI-compatible server on loopback that replays examples/expenses-replies.yaml.
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { json } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { z } from 'zod';
+import type { ProviderConfig } from '../../contract/config.ts';
+import { readDocument } from '../../platform/config/document.ts';
+import { packagePath } from '../../platform/package-info.ts';
+
+const Replies = z.record(
+  z.string(),
+  z.array(z.object({ say: z.string().optional(), tool: z.string(), input: z.unknown() })),
+);
+const ChatRequest = z.object({ messages: z.array(z.object({ role: z.string(), content: z.unknown() })) });
+
+const OFF_SCRIPT = {
+  say: undefined,
+  tool: 'block',
+  input: { reason: 'The scripted model has no reply for this. Connect a real model to go on.' },
+};
+
+export interface ScriptedModel {
+  provider: ProviderConfig;
+  close(): Promise<void>;
+}
+
+/** `pauseMs` before each reply gives a person time to follow. */
+export async function startScriptedModel(pauseMs: number): Promise<ScriptedModel> {
+  const replies = Object.entries(readDocument(packagePath('examples/expenses-replies.yaml'), Replies));
+  const server = createServer(async (request, response) => {
+    const parsed = ChatRequest.safeParse(await json(request).catch(() => undefined));
+    if (!parsed.success) return void response.writeHead(400).end();
+    const { messages } = parsed.data;
+    const brief = String(messages.find(({ role }) => role === 'user')?.content);
+    const turn = messages.filter(({ role }) => role === 'assistant').length;
+    const { say, tool, input } =
+      replies.find(([title]) => brief.includes(`# Your task: ${title}\n`))?.[1][turn] ?? OFF_SCRIPT;
+    await sleep(pauseMs);
+    const call = {
+      index: 0,
+      id: `call_${turn}`,
+      type: 'function',
+      function: { name: tool, arguments: JSON.stringify(input) },
+    };
+    const chunk = {
+      choices: [
+        { index: 0, delta: { role: 'assistant', content: say, tool_calls: [call] }, finish_reason: 'tool_calls' },
+      ],
+    };
+    response
+      .writeHead(200, { 'content-type': 'text/event-stream' })
+      .end(`data: ${JSON.stringify(chunk)}\n\ndata: [DONE]\n\n`);
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  return {
+    provider: {
+      type: 'openai-compatible',
+      base_url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`,
+      models: { scripted: { price: { input: 0, output: 0 } } },
+    },
+    async close() {
+      const closed = once(server.close(), 'close');
+      server.closeAllConnections();
+      await closed;
+    },
+  };
+}

@@ -1,0 +1,111 @@
+// One process owns a home. Every command talks to the API: the owner's over HTTP, or its own when there is none.
+import { readFile, rm } from 'node:fs/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
+import writeFileAtomic from 'write-file-atomic';
+import type { App } from '../../app.ts';
+import { Client } from '../../contract/client.ts';
+import { MusterError, messageOf } from '../../contract/errors.ts';
+import type { WorkerOptions } from '../../engine/worker/worker.ts';
+import { type Env, Home } from '../../platform/config/home.ts';
+import { tryFileLock } from '../../platform/db/sqlite.ts';
+
+const OWNER_PATIENCE_MS = 20_000;
+
+export interface Owner {
+  url: string;
+  token: string;
+  pid: number;
+}
+
+export interface Connection {
+  client: Client;
+  /** The process that listens. Absent when this one has only opened the home. */
+  owner?: Owner;
+  /** Present when the home is open in this process. */
+  app?: App;
+  close(): Promise<void>;
+}
+
+/** How to work the home if this process becomes its owner. */
+export type Ownership = Omit<WorkerOptions, 'onFault'> & { port?: number };
+
+export async function connect(env: Env, ownership?: Ownership): Promise<Connection> {
+  const home = new Home(env);
+  const deadline = Date.now() + OWNER_PATIENCE_MS;
+  for (;;) {
+    const unlock = tryFileLock(home.ownerLock);
+    if (unlock) {
+      return openHome(home, env, unlock, ownership).catch((error) => {
+        unlock();
+        throw error;
+      });
+    }
+    // The holder of the lock may be starting or stopping.
+    const owner = await readFile(home.serverFile, 'utf8').then(
+      (text): Owner => JSON.parse(text),
+      () => undefined,
+    );
+    const client = owner && new Client(owner);
+    const answers = await client
+      ?.send('GET', '/api/status', undefined, { signal: AbortSignal.timeout(5000) })
+      .catch(() => false);
+    if (client && answers) return { client, owner, close: async () => {} };
+    if (Date.now() > deadline) {
+      throw new MusterError(
+        'home_in_use',
+        `${home.root} is held by a process${owner ? ` (pid ${owner.pid})` : ''} that does not answer. Stop it, or resume it if it is suspended.`,
+      );
+    }
+    await sleep(50);
+  }
+}
+
+async function openHome(
+  home: Home,
+  env: Env,
+  unlock: () => void,
+  ownership: Ownership | undefined,
+): Promise<Connection> {
+  const [{ openApp }, { createApi }, { listen }] = await Promise.all([
+    import('../../app.ts'),
+    import('../http/api.ts'),
+    import('../http/server.ts'),
+  ]);
+  await rm(home.serverFile, { force: true });
+  const onFault = (error: unknown) => console.error(`muster: ${messageOf(error)}`);
+  const app = await openApp({ env, work: ownership && { ...ownership, onFault } });
+  const closeApp = () => app.close().finally(unlock);
+  if (!ownership) {
+    const client = new Client({
+      url: 'http://localhost',
+      token: 'in-process',
+      fetch: createApi(app, 'in-process').request,
+    });
+    return { client, app, close: closeApp };
+  }
+
+  const server = await listen(app, ownership.port ?? 0).catch(async (error) => {
+    await app.close();
+    throw error;
+  });
+  const owner = { url: server.url, token: server.token, pid: process.pid };
+  await writeFileAtomic(home.serverFile, `${JSON.stringify(owner)}\n`, { mode: 0o600 });
+  async function close() {
+    await rm(home.serverFile, { force: true });
+    await server.close();
+    await closeApp();
+  }
+  return { client: new Client(owner), owner, app, close };
+}
+
+export async function withClient<Result>(
+  env: Env,
+  use: (client: Client, connection: Connection) => Promise<Result>,
+): Promise<Result> {
+  const connection = await connect(env);
+  try {
+    return await use(connection.client, connection);
+  } finally {
+    await connection.close();
+  }
+}

@@ -1,0 +1,101 @@
+import { spawnSync } from 'node:child_process';
+import type { Config } from '../../contract/config.ts';
+import { messageOf } from '../../contract/errors.ts';
+import { requestedMounts } from '../../engine/workspaces/mounts.ts';
+import { ConfigFile } from '../../platform/config/config-file.ts';
+import { type Env, Home } from '../../platform/config/home.ts';
+import { git, gitProblem } from '../../platform/git/git.ts';
+import { resolveModel } from '../../platform/models/catalog.ts';
+import { costOf, noUsage } from '../../platform/models/usage.ts';
+import { chooseSandbox, probeSandbox, sandboxWarning } from '../../platform/shell/sandbox.ts';
+import { withClient } from './connection.ts';
+import { indent, pad, printable, printJson, Terminal, untilText } from './format.ts';
+
+interface Finding {
+  status: 'ok' | 'warning' | 'problem';
+  message: string;
+}
+
+const ok = (message: string): Finding => ({ status: 'ok', message });
+const warning = (message: string): Finding => ({ status: 'warning', message });
+const problem = (message: string): Finding => ({ status: 'problem', message });
+
+async function examineSandbox(config: Config, env: Env): Promise<Finding> {
+  const support = await probeSandbox(env);
+  const kind = chooseSandbox(config, support);
+  requestedMounts(config.commands, env);
+  if (kind === 'none')
+    return warning(
+      sandboxWarning(config, support) ?? "Turned off in config.json: agents' commands run with all your permissions.",
+    );
+  if (kind === 'seatbelt') return warning('Seatbelt starts. Muster has not been tested with it.');
+  return ok(`bubblewrap, network ${config.commands.network ? 'on' : 'off'}`);
+}
+
+function examineModel(chosen: string | undefined, config: Config, env: Env): Finding {
+  try {
+    const model = resolveModel(chosen ?? null, config, env);
+    const facts = `${model.name} at ${model.provider.baseUrl}, ${model.context} tokens of context. No request was sent.`;
+    return costOf(model, { ...noUsage, input: 1 }) === null
+      ? warning(`${facts} Its price is unknown: set "price" in config.json to see costs.`)
+      : ok(facts);
+  } catch (error) {
+    // Command tasks need no model, and --model can supply one.
+    return (chosen || config.default_model ? problem : warning)(messageOf(error));
+  }
+}
+
+function examineDatabase(env: Env): Promise<Finding> {
+  return withClient(env, async (client, { owner }) => {
+    const { pauses } = await client.call('status', {});
+    const state = owner ? `In use by pid ${owner.pid} at ${owner.url}.` : 'It opens, and no process is using it.';
+    const notes = pauses.map(({ message, until }) => (until ? `${message} Paused ${untilText(until)}.` : message));
+    return (pauses.length > 0 ? warning : ok)([state, ...notes].join('\n'));
+  });
+}
+
+export async function doctor(options: { json?: boolean; model?: string }, env: Env): Promise<number> {
+  const checks: (Finding & { name: string })[] = [];
+  const examine = async (name: string, look: () => Finding | Promise<Finding>) => {
+    checks.push({ name, ...(await (async () => look())().catch((error) => problem(messageOf(error)))) });
+  };
+  await examine('node', () => {
+    const [major = 0, minor = 0] = process.versions.node.split('.').map(Number);
+    return major * 1000 + minor >= 20_019
+      ? ok(process.version)
+      : problem(`${process.version} is too old. Install Node 20.19 or later.`);
+  });
+  await examine('git', async () => {
+    const found = await gitProblem(env);
+    return found ? problem(found) : ok((await git(['version'], { env })).stdout);
+  });
+  await examine('bash', () =>
+    spawnSync('bash', ['-c', ':'], { env }).status === 0
+      ? ok('installed')
+      : problem('bash is not on PATH. Install it.'),
+  );
+  let config: Config | undefined;
+  await examine('home', () => {
+    const home = new Home(env);
+    config = new ConfigFile(home.configFile).read();
+    return ok(home.root);
+  });
+  if (config) {
+    const valid = config;
+    await examine('database', () => examineDatabase(env));
+    await examine('sandbox', () => examineSandbox(valid, env));
+    await examine('model', () => examineModel(options.model, valid, env));
+  }
+
+  const terminal = new Terminal();
+  const marks = {
+    ok: terminal.paint('green', '✓'),
+    warning: terminal.paint('yellow', '!'),
+    problem: terminal.paint('red', '✗'),
+  };
+  if (options.json) printJson({ checks });
+  else
+    for (const { name, status, message } of checks)
+      terminal.say(`${marks[status]} ${pad(name, 9)} ${indent(printable(message), 12).trimStart()}`);
+  return checks.some(({ status }) => status === 'problem') ? 1 : 0;
+}

@@ -1,0 +1,55 @@
+import type { MusterEvent } from '../../contract/events.ts';
+import { oneLine, shellWord, untilText } from './format.ts';
+
+/** An event as a line for a person, or nothing when it is only bookkeeping. */
+export function describeEvent(event: MusterEvent): string | undefined {
+  switch (event.kind) {
+    case 'STATUS_CHANGED': {
+      const { to, reason, message = '', until } = event.data;
+      if (to === 'ready' || reason === 'dependency') return undefined;
+      return to === 'blocked' ? `blocked (${reason})${until ? ` ${untilText(until)}` : ''}: ${oneLine(message)}` : to;
+    }
+    case 'RUN_ENDED':
+      return event.data.error && `attempt failed: ${oneLine(event.data.error.message)}`;
+    case 'RUN_QUEUED':
+      return event.data.not_before ? `waits to retry ${untilText(event.data.not_before)}` : undefined;
+    case 'RUN_RECLAIMED':
+      return 'its worker died; resuming from the last step';
+    case 'CONFLICT':
+      return `conflict in ${oneLine(event.data.files.join(', '))}`;
+    case 'COMMAND_STARTED':
+      return `${actionName(event.data.purpose)}: ${oneLine(event.data.command)}`;
+    case 'TOOL_STARTED':
+      return `${event.data.tool}: ${oneLine(event.data.detail)}`;
+    case 'TOOL_FINISHED':
+      return event.data.tool === 'finish' && !event.data.is_error
+        ? `says it is done: ${oneLine(event.data.detail)}`
+        : undefined;
+    case 'MODEL_CALL_ENDED':
+      return event.data.error && oneLine(event.data.error);
+    case 'COMPACTED':
+      return 'compacted its conversation';
+    case 'VERIFIED':
+      return event.data.passed
+        ? `checks passed on ${event.data.commit.slice(0, 7)}`
+        : `not accepted: ${oneLine(event.data.reason)}`;
+    case 'COMMENTED':
+      return `comment: ${oneLine(event.data.text)}`;
+    case 'EDITED':
+      return `edited: ${event.data.fields.join(', ')}`;
+    case 'PROVIDER_PAUSED': {
+      const { provider, until } = event.data;
+      return until
+        ? `${provider} is paused ${untilText(until)}. To end that now: muster provider resume ${shellWord(provider)}`
+        : undefined;
+    }
+    case 'PROVIDER_RESUMED':
+      return `${event.data.provider} is resumed`;
+    default:
+      return undefined;
+  }
+}
+
+export function actionName(action: string): string {
+  return action === 'baseline' ? 'check on the start commit' : action;
+}

@@ -1,0 +1,100 @@
+// Text for the terminal.
+import { stripVTControlCharacters, styleText } from 'node:util';
+import stringWidth from 'string-width';
+import type { Spent, Task } from '../../contract/task.ts';
+
+type Style = Parameters<typeof styleText>[0];
+
+/** What a model or a command wrote must not move the cursor or retitle the window. */
+export function printable(text: string): string {
+  return stripVTControlCharacters(text).replaceAll(/[^\P{Cc}\n\t]/gu, '');
+}
+
+export function oneLine(text: string): string {
+  return printable(text).trim().replaceAll(/\s+/g, ' ');
+}
+
+export function pad(text: string, width: number): string {
+  return text + ' '.repeat(Math.max(0, width - stringWidth(text)));
+}
+
+export function widest(texts: string[]): number {
+  return texts.reduce((width, text) => Math.max(width, stringWidth(text)), 0);
+}
+
+export function indent(text: string, spaces: number): string {
+  return text.replaceAll(/^(?=.)/gm, ' '.repeat(spaces));
+}
+
+export function shellWord(word: string): string {
+  return /^[\p{L}\p{N}_@%+=:,./-]+$/u.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
+}
+
+export function duration(milliseconds: number): string {
+  const seconds = Math.max(0, Math.round(milliseconds / 1000));
+  if (seconds < 60) return `${seconds}s`;
+  const minutes = Math.floor(seconds / 60);
+  return minutes < 60
+    ? `${minutes}m${String(seconds % 60).padStart(2, '0')}s`
+    : `${Math.floor(minutes / 60)}h${String(minutes % 60).padStart(2, '0')}m`;
+}
+
+export function timeOfDay(time: string): string {
+  return new Date(time).toLocaleTimeString('en-GB');
+}
+
+export function untilText(time: string): string {
+  return `until ${timeOfDay(time)} (${duration(Date.parse(time) - Date.now())})`;
+}
+
+export function spentText({ tokens, cost_usd }: Spent): string {
+  if (tokens === 0) return '';
+  const count = `${new Intl.NumberFormat('en', { notation: 'compact' }).format(tokens)} tokens`;
+  return cost_usd === null
+    ? `${count}, price unknown`
+    : `${count}, $${cost_usd.toFixed(cost_usd > 0 && cost_usd < 0.01 ? 4 : 2)}`;
+}
+
+export function totalSpent(tasks: Task[]): Spent {
+  const costs = tasks.map(({ spent }) => spent.cost_usd);
+  return {
+    tokens: tasks.reduce((sum, { spent }) => sum + spent.tokens, 0),
+    cost_usd: costs.includes(null) ? null : costs.reduce<number>((sum, cost) => sum + (cost ?? 0), 0),
+  };
+}
+
+export function markOf(task: Task): [string, Style] {
+  if (task.status === 'completed') return ['✓', 'green'];
+  if (task.status === 'failed' || task.status === 'cancelled') return ['✗', 'red'];
+  if (task.status === 'running') return ['●', 'cyan'];
+  return task.waiting && task.waiting.reason !== 'dependency' ? ['!', 'yellow'] : ['○', 'dim'];
+}
+
+/** Where a command talks to the person: standard output, unless that is kept for JSON. */
+export class Terminal {
+  readonly stream: NodeJS.WriteStream;
+
+  constructor(json = false) {
+    this.stream = json ? process.stderr : process.stdout;
+  }
+
+  get isLive(): boolean {
+    return !!this.stream.isTTY && process.env.TERM !== 'dumb';
+  }
+
+  paint(style: Style, text: string): string {
+    return styleText(style, text, { stream: this.stream });
+  }
+
+  say(text = ''): void {
+    this.stream.write(`${text}\n`);
+  }
+
+  warn(text: string): void {
+    process.stderr.write(`${styleText('yellow', 'Warning:', { stream: process.stderr })} ${printable(text)}\n`);
+  }
+}
+
+export function printJson(value: unknown): void {
+  process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
+}

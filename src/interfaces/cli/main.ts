@@ -1,0 +1,115 @@
+// The command line. Each command's code is loaded only when it runs, so that --help answers at once.
+import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
+import { version } from '../../platform/package-info.ts';
+
+const { env } = process;
+
+function wholeNumber(least: number, most: number) {
+  return (text: string) => {
+    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
+  };
+}
+
+const json = () => new Option('--json', 'print one JSON document on standard output, and all else on standard error');
+
+function exitWith<Arguments extends unknown[]>(action: (...args: Arguments) => Promise<number>) {
+  return async (...args: Arguments) => {
+    process.exitCode = await action(...args);
+  };
+}
+
+const program = new Command('muster')
+  .description(
+    'A board of tasks that AI agents work in parallel, each in its own git worktree, checked by Muster itself.',
+  )
+  .version(version)
+  .exitOverride()
+  .showHelpAfterError('Add --help to see the usage.')
+  .addHelpText(
+    'after',
+    `
+Examples:
+  muster demo                                               watch an example; needs no model
+  muster run plan.yaml --model anthropic/claude-sonnet-4-5  with ANTHROPIC_API_KEY set
+  muster doctor                                             check this machine
+
+Muster keeps its data and config.json in MUSTER_HOME (default ~/.muster).
+Exit status: 0 done, 1 the work did not all complete, 2 bad input.`,
+  );
+
+program
+  .command('run')
+  .description('work a plan until nothing more can happen without a person')
+  .argument('<plan>', 'a YAML or JSON file')
+  .option('--repo <dir>', 'the project to work on (default: the current folder)')
+  .option('--model <provider/id>', 'the model for tasks that name none (default: default_model in config.json)')
+  .option('--slots <n>', 'how many tasks run at once (default: 4, or slots in config.json)', wholeNumber(1, 10_000))
+  .option('--land <mode>', 'what becomes of finished work; "review" leaves it on branches')
+  .option('--again', 'start anew, instead of resuming the plan of this name')
+  .addOption(json())
+  .addHelpText(
+    'after',
+    `
+A plan:
+  setup: npm ci
+  tasks:
+    - key: parser
+      description: Parse the export format described in docs/export.md.
+      checks: [npm test]
+    - key: format
+      after: parser
+      run: npm run format
+
+Examples:
+  muster run plan.yaml --model openai/gpt-5
+  muster run plan.yaml --repo ../app --slots 2 --json
+
+Ctrl-C stops. The same command resumes: completed tasks stay done, failed ones
+are retried, and your edits to the rest apply.`,
+  )
+  .action(exitWith(async (file, options) => (await import('./run.ts')).runPlan(file, options, env)));
+
+program
+  .command('demo')
+  .description('run the bundled example in a temporary copy')
+  .option('--model <provider/id>', 'use this model (default: default_model, or scripted replies when there is none)')
+  .addOption(new Option('--scripted', 'use the scripted replies even when a model is configured').conflicts('model'))
+  .addOption(json())
+  .action(exitWith(async (options) => (await import('./demo.ts')).demo(options, env)));
+
+program
+  .command('doctor')
+  .description('check git, the sandbox, the configuration and the model')
+  .option('--model <provider/id>', 'check this model instead of the default one')
+  .addOption(json())
+  .action(exitWith(async (options) => (await import('./doctor.ts')).doctor(options, env)));
+
+program
+  .command('provider')
+  .description('manage model providers')
+  .command('resume')
+  .description("end a provider's rate-limit pause now")
+  .argument('[name]', 'the provider (default: all that are paused)')
+  .addOption(json())
+  .action(exitWith(async (name, options) => (await import('./providers.ts')).resumeProviders(name, options, env)));
+
+async function report(thrown: unknown): Promise<number> {
+  const isUsage = thrown instanceof CommanderError;
+  if (isUsage && thrown.exitCode === 0) return 0;
+  const [{ errorInfo, MusterError }, { printable, printJson }] = await Promise.all([
+    import('../../contract/errors.ts'),
+    import('./format.ts'),
+  ]);
+  const error = isUsage ? { code: 'invalid_input', message: thrown.message } : errorInfo(thrown);
+  if (!isUsage) console.error(thrown instanceof MusterError ? printable(error.message) : thrown);
+  if (process.argv.includes('--json')) printJson({ error });
+  return error.code === 'internal' || error.code === 'home_in_use' ? 1 : 2;
+}
+
+// A reader that goes away, as `head` does, is no reason to stop the work.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+
+await program.parseAsync().catch(async (error) => {
+  process.exitCode = await report(error);
+});

@@ -1,0 +1,129 @@
+// How a plan is shown while it runs: a table that redraws in a terminal, and plain lines in a pipe.
+import cliTruncate from 'cli-truncate';
+import { createLogUpdate } from 'log-update';
+import type { MusterEvent } from '../../contract/events.ts';
+import type { Task } from '../../contract/task.ts';
+import { actionName, describeEvent } from './event-lines.ts';
+import {
+  duration,
+  markOf,
+  oneLine,
+  pad,
+  spentText,
+  type Terminal,
+  timeOfDay,
+  totalSpent,
+  untilText,
+  widest,
+} from './format.ts';
+
+const WIDEST_KEY = 24;
+
+export interface Progress {
+  onEvent(event: MusterEvent): void;
+  show(tasks: Task[]): void;
+  end(): void;
+}
+
+function doing(task: Task): string {
+  const { status, activity, waiting, retry_at, verification, error } = task;
+  if (activity) return activity.detail ? `${actionName(activity.action)}: ${activity.detail}` : activity.action;
+  if (waiting) return waiting.until ? `rate-limited ${untilText(waiting.until)}` : waiting.message;
+  if (retry_at) return `waits to retry ${untilText(retry_at)}`;
+  if (status === 'completed') return verification ? 'checks passed' : 'completed, unchecked';
+  if (status === 'ready') return 'waits for a slot';
+  return status === 'failed' && error ? error.message : status;
+}
+
+export function timeTaken({ started_at, status, status_since }: Task): string {
+  if (!started_at) return '';
+  return duration((status === 'running' ? Date.now() : Date.parse(status_since)) - Date.parse(started_at));
+}
+
+/** What a person would miss if it only flashed by in the table. */
+function isWorthKeeping(event: MusterEvent): boolean {
+  if (event.kind === 'VERIFIED') return !event.data.passed;
+  if (event.kind === 'PROVIDER_PAUSED') return Date.parse(event.data.until ?? '') - Date.parse(event.at) > 5000;
+  return (
+    ['RUN_ENDED', 'RUN_RECLAIMED', 'CONFLICT'].includes(event.kind) ||
+    (event.kind === 'TOOL_FINISHED' && event.data.tool === 'finish')
+  );
+}
+
+function table(terminal: Terminal, tasks: Task[], keyWidth: number, startedAt: number): string {
+  const { columns = 80, rows = 24 } = terminal.stream;
+  const urgency = ({ status, waiting }: Task) =>
+    status === 'running'
+      ? 0
+      : status === 'failed' || (waiting && waiting.reason !== 'dependency')
+        ? 1
+        : status === 'completed'
+          ? 3
+          : 2;
+  const shown = new Set(tasks.toSorted((a, b) => urgency(a) - urgency(b)).slice(0, Math.max(1, rows - 5)));
+  const lines = tasks
+    .filter((task) => shown.has(task))
+    .map((task) => {
+      const [mark, style] = markOf(task);
+      const figures = [timeTaken(task), spentText(task.spent)].filter(Boolean).join('  ');
+      const room = Math.max(10, columns - keyWidth - figures.length - 7);
+      const key = pad(cliTruncate(oneLine(task.key), keyWidth), keyWidth);
+      return `${terminal.paint(style, mark)} ${key}  ${pad(cliTruncate(oneLine(doing(task)), room), room)}  ${terminal.paint('dim', figures)}`;
+    });
+  const done = tasks.filter(({ status }) => status === 'completed').length;
+  const hidden = tasks.length - shown.size;
+  const footer = [
+    `${done} of ${tasks.length} completed`,
+    hidden && `${hidden} not shown`,
+    duration(Date.now() - startedAt),
+    spentText(totalSpent(tasks)),
+    'Ctrl-C stops',
+  ];
+  return ['', ...lines, terminal.paint('dim', footer.filter(Boolean).join(' · '))]
+    .map((line) => cliTruncate(line, columns))
+    .join('\n');
+}
+
+export function showProgress(terminal: Terminal, initial: Task[]): Progress {
+  const keys = new Map(initial.map(({ id, key }) => [id, oneLine(key)]));
+  const keyWidth = Math.min(WIDEST_KEY, widest([...keys.values()]));
+  const lineFor = (event: MusterEvent) => {
+    const text = describeEvent(event);
+    return (
+      text &&
+      `${terminal.paint('dim', timeOfDay(event.at))} ${pad(keys.get(event.task_id ?? '') ?? '', keyWidth)}  ${text}`
+    );
+  };
+  if (!terminal.isLive) {
+    const onEvent = (event: MusterEvent) => {
+      const line = lineFor(event);
+      if (line) terminal.say(line);
+    };
+    return { onEvent, show() {}, end() {} };
+  }
+
+  const update = createLogUpdate(terminal.stream);
+  const startedAt = Date.now();
+  let tasks = initial;
+  const draw = () => update(table(terminal, tasks, keyWidth, startedAt));
+  const ticker = setInterval(draw, 500);
+  draw();
+  return {
+    onEvent(event) {
+      const line = isWorthKeeping(event) && lineFor(event);
+      if (!line) return;
+      update.clear();
+      terminal.say(cliTruncate(line, (terminal.stream.columns ?? 80) * 2));
+      draw();
+    },
+    show(latest) {
+      tasks = latest;
+      draw();
+    },
+    end() {
+      clearInterval(ticker);
+      update.clear();
+      update.done();
+    },
+  };
+}

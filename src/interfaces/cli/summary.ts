@@ -1,0 +1,100 @@
+// What is printed when a plan stops: how each task ended, and what to do next.
+import type { Board } from '../../contract/board.ts';
+import type { Task } from '../../contract/task.ts';
+import {
+  indent,
+  markOf,
+  oneLine,
+  pad,
+  printable,
+  shellWord,
+  spentText,
+  type Terminal,
+  totalSpent,
+  untilText,
+  widest,
+} from './format.ts';
+import { timeTaken } from './progress.ts';
+
+const SHOWN_OUTPUT_LINES = 12;
+
+export interface Ending {
+  tasks: Task[];
+  board: Board;
+  target: string;
+  wasInterrupted: boolean;
+}
+
+function outcome({ status, verification, waiting, attempts }: Task): string {
+  if (status === 'completed') return verification ? 'checks passed' : 'completed, unchecked';
+  if (status === 'failed') return `failed after ${attempts} attempt${attempts === 1 ? '' : 's'}`;
+  if (waiting) return waiting.reason === 'dependency' ? 'not started' : `blocked (${waiting.reason})`;
+  return status === 'cancelled' ? status : attempts > 0 ? 'stopped' : 'not started';
+}
+
+function explanation({ status, error, waiting, diagnostics }: Task): string {
+  if (waiting?.reason === 'dependency')
+    return diagnostics.find(({ rule }) => rule === 'dead_dependency')?.message ?? waiting.message;
+  if (waiting) return waiting.until ? `${waiting.message} Paused ${untilText(waiting.until)}.` : waiting.message;
+  if (status !== 'failed' || !error) return '';
+  const output =
+    typeof error.output === 'string' && error.output ? error.output.split('\n').slice(-SHOWN_OUTPUT_LINES) : [];
+  return [error.message, ...output.map((line) => `│ ${line.slice(0, 300)}`)].join('\n');
+}
+
+function nextSteps({ tasks, board, target, wasInterrupted }: Ending): string[] {
+  const hasWork = (task: Task) =>
+    task.status === 'completed' && task.branch && !task.base_commits.slice(0, 1).includes(task.commit ?? '');
+  const carried = new Set(tasks.filter(hasWork).flatMap(({ after }) => after));
+  const results = tasks.filter((task) => hasWork(task) && !carried.has(task.id));
+  const git = board.repo === process.cwd() ? 'git' : `git -C ${shellWord(board.repo ?? '')}`;
+  const steps = results.slice(0, 10).flatMap(({ key, branch, workspace }) => {
+    if (board.private_repo) return `The files of "${oneLine(key)}" are in ${workspace}`;
+    const name = shellWord(branch ?? '');
+    return [`Review:  ${git} diff ${shellWord(target)}...${name}`, `Merge:   ${git} merge ${name}`];
+  });
+  if (results.length > 10) steps.push(`…and ${results.length - 10} more, listed above.`);
+  if (results.some(({ after }) => after.length > 0))
+    steps.push("A task's result includes the work of the tasks that it comes after.");
+  if (wasInterrupted) steps.push('Stopped. Run the same command to resume.');
+  else if (tasks.some(({ status }) => status !== 'completed')) {
+    steps.push(
+      'Deal with the causes above, then run the same command. Completed tasks stay done, and edits to the others apply.',
+    );
+  }
+  return steps;
+}
+
+export function printSummary(terminal: Terminal, ending: Ending): void {
+  const { tasks } = ending;
+  const rows = tasks.map((task) => ({
+    task,
+    key: oneLine(task.key),
+    outcome: outcome(task),
+    place: task.status === 'completed' ? [task.branch, task.commit?.slice(0, 7)].filter(Boolean).join(' @ ') : '',
+  }));
+  const width = (column: 'key' | 'outcome' | 'place') => widest(rows.map((row) => row[column]));
+  const [keyWidth, outcomeWidth, placeWidth] = [width('key'), width('outcome'), width('place')];
+  const firstToSay = new Map<string, string>();
+  terminal.say();
+  for (const { task, key, outcome, place } of rows) {
+    const [mark, style] = markOf(task);
+    const figures = terminal.paint('dim', [timeTaken(task), spentText(task.spent)].filter(Boolean).join('  '));
+    terminal.say(
+      `${terminal.paint(style, mark)} ${pad(key, keyWidth)}  ${pad(outcome, outcomeWidth)}  ${pad(place, placeWidth)}  ${figures}`.trimEnd(),
+    );
+    const why = printable(explanation(task));
+    if (why)
+      terminal.say(
+        indent(why.length > 100 && firstToSay.has(why) ? `The same as for "${firstToSay.get(why)}".` : why, 4),
+      );
+    if (!firstToSay.has(why)) firstToSay.set(why, key);
+    if (task.status !== 'completed' && task.worktree && task.workspace)
+      terminal.say(indent(`Its files are in ${task.workspace}`, 4));
+  }
+  const done = tasks.filter(({ status }) => status === 'completed').length;
+  terminal.say(
+    `\n${terminal.paint('bold', [`${done} of ${tasks.length} completed`, spentText(totalSpent(tasks))].filter(Boolean).join(' · '))}`,
+  );
+  for (const step of nextSteps(ending)) terminal.say(step);
+}
