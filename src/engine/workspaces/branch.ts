@@ -15,11 +15,16 @@ export function slug(text: string): string {
 /** The name is recorded before the branch is made, so a crash between the two leaves no stray branch. */
 async function reserveName(context: RunContext, tip: string): Promise<string> {
   const { spec, repository } = context.workspace;
-  const taken = new Set(await repository.branchesUnder(`${spec.branch}*`));
+  // To git a branch is a file: none can be made below another, nor where there are others below.
+  const places = spec.branch.split('/').map((_, depth, parts) => parts.slice(0, depth + 1).join('/'));
+  const nearby = await repository.branchesMatching([...places.map((place) => `${place}*`), `${spec.branch}*/**`]);
+  const isBelowAnother = places.slice(0, -1).some((place) => nearby.includes(place));
+  const wanted = isBelowAnother ? spec.branch.replaceAll('/', '-') : spec.branch;
+  const isTaken = (branch: string) => nearby.some((other) => other === branch || other.startsWith(`${branch}/`));
   return context.lease.write(async (tx) => {
-    let branch = spec.branch;
-    for (let suffix = 2; taken.has(branch) || (await branchIsReserved(tx, spec.gitDir, branch)); suffix++) {
-      branch = `${spec.branch}-${suffix}`;
+    let branch = wanted;
+    for (let suffix = 2; isTaken(branch) || (await branchIsReserved(tx, spec.gitDir, branch)); suffix++) {
+      branch = `${wanted}-${suffix}`;
     }
     await context.updateRecord(tx, { branch, branchBase: tip });
     return branch;

@@ -185,7 +185,8 @@ export class Repository {
     await this.exclusively(() => this.git(['branch', '--force', '--no-track', branch, commit]));
   }
 
-  async branchesUnder(prefix: string): Promise<string[]> {
-    return splitOutput(await this.#output(['for-each-ref', '--format=%(refname:lstrip=2)', `refs/heads/${prefix}`]));
+  async branchesMatching(globs: string[]): Promise<string[]> {
+    const patterns = globs.map((glob) => `refs/heads/${glob}`);
+    return splitOutput(await this.#output(['for-each-ref', '--format=%(refname:lstrip=2)', ...patterns]));
   }
 }

@@ -7,7 +7,7 @@ import type { Env } from '../config/home.ts';
 /** Marks every process of a workspace, as `<workspace>/<shell>`. It is inherited even by one that detaches. */
 export const TAG_VARIABLE = 'MUSTER_PROCESS_TAG';
 
-const SWEEP = String.raw`
+const SWEEP = `
 tagged() {
   if [ -d /proc/self ]; then grep -laF "${TAG_VARIABLE}=$1" /proc/[0-9]*/environ | cut -d/ -f3
   else ps -axEww -o pid= -o command= | awk -v tag="$1" 'index($0, "${TAG_VARIABLE}" "=" tag) { print $1 }'
@@ -25,9 +25,11 @@ sweep() {
 /**
  * Reads `start NAME`, `own GROUP` and `stop GROUP`; answers `group NAME PID` and `exit NAME CODE`.
  * Its input closes when Muster is done with it or dies, and either way it then ends all that it started.
+ * bash reports finished jobs on its standard error, which must not kill it when Muster is no longer there to read.
  */
 export const SUPERVISOR = `${SWEEP}
 folder=$1 tag=$2 groups=
+trap : PIPE
 set -m
 while read -r verb name; do
   case $verb in
