@@ -1,0 +1,68 @@
+// The four wire formats, against a mock that was written by other people.
+import { LLMock } from '@copilotkit/aimock';
+import { expect, onTestFinished, test } from 'vitest';
+import { refuse } from './support/model.ts';
+import { createWorld } from './support/world.ts';
+
+const toolCall = (name: string, input: object) => ({ toolCalls: [{ name, arguments: JSON.stringify(input) }] });
+
+async function startMock() {
+  const mock = new LLMock({ port: 0, chunkSize: 7 });
+  mock.on({ toolResultContains: '你好, world' }, toolCall('finish', { summary: 'Greeted.' }));
+  mock.on({ toolResultContains: 'Wrote' }, toolCall('bash', { command: 'cat hello.txt' }));
+  mock.on({ hasToolResult: false }, toolCall('write', { path: 'hello.txt', content: '你好, world' }));
+  await mock.start();
+  onTestFinished(() => mock.stop());
+  return mock;
+}
+
+const providers = [
+  ['anthropic/claude-sonnet-4-5', '/v1/messages', (url) => ({ ANTHROPIC_API_KEY: 'made-up', ANTHROPIC_BASE_URL: url })],
+  ['openai/gpt-5', '/v1/responses', (url) => ({ OPENAI_API_KEY: 'made-up', OPENAI_BASE_URL: url })],
+  [
+    'google/gemini-2.5-pro',
+    ':streamGenerateContent',
+    (url) => ({ GEMINI_API_KEY: 'made-up', GOOGLE_GEMINI_BASE_URL: url }),
+  ],
+  ['local/big', '/v1/chat/completions', () => ({})],
+] as const;
+
+test.each(providers)('%s completes a task with tools, after a 429', async (model, path, variables) => {
+  const mock = await startMock();
+  mock.nextRequestError(429, { message: 'Rate limit reached', type: 'rate_limit_error' });
+  const world = await createWorld({ env: variables(mock.url) });
+  const local = {
+    type: 'openai-compatible',
+    base_url: `${mock.url}/v1`,
+    models: { big: { price: { input: 1, output: 1 } } },
+  };
+  world.configure({ default_model: undefined, providers: model === 'local/big' ? { local } : undefined });
+
+  const file = world.planFile({ tasks: [{ key: 'greet', checks: ['grep 你好 hello.txt'] }] });
+  const { code, json, stderr } = await world.cli('run', file, '--model', model, '--json');
+  expect(json.tasks).toMatchObject([{ status: 'completed', attempts: 1, result: 'Greeted.' }]);
+  expect(json.tasks[0].spent.cost_usd).toBeGreaterThan(0);
+  expect(code).toBe(0);
+  expect(stderr).toContain('is paused until');
+  expect(mock.getRequests().map((request) => request.path)).toEqual(Array(4).fill(expect.stringContaining(path)));
+});
+
+test("Anthropic's requests mark the prompt for caching", async () => {
+  const world = await createWorld({ env: { ANTHROPIC_API_KEY: 'made-up' } });
+  world.configure({
+    providers: { anthropic: { base_url: world.model.url } },
+    default_model: 'anthropic/claude-sonnet-4-5',
+  });
+  world.model.otherwise(refuse(401));
+  await world.run({ tasks: [{ key: 'card' }] });
+  const [{ body, headers }] = world.model.requests;
+  expect(headers['x-api-key']).toBe('made-up');
+  expect(body.system.at(-1).cache_control).toEqual({ type: 'ephemeral' });
+  expect(body.messages.at(-1).content.at(-1).cache_control).toEqual({ type: 'ephemeral' });
+});
+
+test("a maker's key is not sent to another server of the same type", async () => {
+  const world = await createWorld({ env: { OPENAI_API_KEY: 'made-up' } });
+  await world.run({ tasks: [{ key: 'card' }] });
+  expect(world.model.requests[0].headers.authorization).toBeUndefined();
+});

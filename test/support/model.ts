@@ -1,0 +1,147 @@
+// A scripted model: an OpenAI-compatible server on loopback.
+import { once } from 'node:events';
+import { createServer, type ServerResponse } from 'node:http';
+import { json } from 'node:stream/consumers';
+import { onTestFinished } from 'vitest';
+
+export class ModelRequest {
+  /** Whether Muster has hung up, or the reply has ended. */
+  closed = false;
+
+  constructor(
+    readonly body,
+    readonly headers,
+    readonly response: ServerResponse,
+  ) {
+    response.on('close', () => {
+      this.closed = true;
+    });
+  }
+
+  get messages() {
+    return this.body.messages;
+  }
+  get system(): string {
+    return this.messages[0].content;
+  }
+  get brief(): string {
+    return this.messages[1]?.content;
+  }
+  get title() {
+    return /# Your task: (.*)/.exec(this.brief)?.[1];
+  }
+  /** How many replies the conversation already holds. */
+  get turn(): number {
+    return this.messages.filter(({ role }) => role === 'assistant').length;
+  }
+  get last(): string {
+    return this.messages.at(-1).content;
+  }
+  /** The results of the previous reply's tool calls. */
+  get results(): string[] {
+    const since = this.messages.findLastIndex(({ role }) => role === 'assistant');
+    return this.messages.slice(since).flatMap(({ role, content }) => (role === 'tool' ? content : []));
+  }
+  get text(): string {
+    return this.messages.map(({ content }) => content ?? '').join('\n');
+  }
+  get isCompaction() {
+    return !this.body.tools;
+  }
+
+  /** Sends a piece of the reply, and leaves the stream open. */
+  send(delta: object, finishReason: string | null = null, usage?: object) {
+    if (!this.response.headersSent) this.response.writeHead(200, { 'content-type': 'text/event-stream' });
+    const chunk = { choices: [{ index: 0, delta, finish_reason: finishReason }], usage };
+    this.response.write(`data: ${JSON.stringify(chunk)}\n\n`);
+  }
+}
+
+export const call = (tool: string, input: object | string) => ({ tool, input });
+export const say = (text: string) => ({ text });
+export const write = (path: string, content: string) => call('write', { path, content });
+export const bash = (command: string, more = {}) => call('bash', { command, ...more });
+export const finish = (summary = 'Done.', more = {}) => call('finish', { summary, ...more });
+export const refuse = (status: number, message = 'Refused', headers = {}) => ({ status, message, headers });
+/** Sets how a reply ends, or the usage that it reports. */
+export const ending = (fields: { reason?: string; usage?: object | null }) => ({ ending: fields });
+export const never = () => new Promise<never>(() => {});
+
+/** A promise that the test resolves. */
+export function gate() {
+  let open = (_?: unknown) => {};
+  const opened = new Promise((resolve) => {
+    open = resolve;
+  });
+  /** A step that is held until the gate opens. */
+  const thenReply = (step) => () => opened.then(() => step);
+  return { open, opened, thenReply };
+}
+
+function answer(request: ModelRequest, reply) {
+  const { response } = request;
+  if (reply.status) {
+    response.writeHead(reply.status, { 'content-type': 'application/json', ...reply.headers });
+    return response.end(JSON.stringify({ error: { message: reply.message } }));
+  }
+  const parts = [reply].flat();
+  const calls = parts.filter((part) => 'tool' in part);
+  for (const { text } of parts) if (text !== undefined) request.send({ content: text });
+  calls.forEach(({ tool, input }, index) => {
+    const fn = { name: tool, arguments: typeof input === 'string' ? input : JSON.stringify(input) };
+    request.send({ tool_calls: [{ index, id: `call_${request.turn}_${index}`, type: 'function', function: fn }] });
+  });
+  const { reason = calls.length > 0 ? 'tool_calls' : 'stop', usage = { prompt_tokens: 100, completion_tokens: 10 } } =
+    parts.find((part) => part.ending)?.ending ?? {};
+  request.send({}, reason, usage ?? undefined);
+  return response.end('data: [DONE]\n\n');
+}
+
+/**
+ * A script is a step for each turn, or one step for all turns. A step is a part, a list of parts, a refusal, or
+ * a function from the request to any of those. A function that returns nothing has answered by itself.
+ */
+export async function startModel() {
+  const requests: ModelRequest[] = [];
+  const scripts = new Map();
+  let fallback: unknown = () => finish();
+  const faults: unknown[] = [];
+
+  const server = createServer(async (incoming, response) => {
+    const body = await json(incoming).catch(() => undefined);
+    if (!body) return;
+    const request = new ModelRequest(body, incoming.headers, response);
+    requests.push(request);
+    try {
+      const script = scripts.get(request.title) ?? fallback;
+      const step = Array.isArray(script) ? (script[request.turn] ?? finish()) : script;
+      const reply = typeof step === 'function' ? await step(request) : step;
+      if (reply) answer(request, reply);
+    } catch (error) {
+      faults.push(error);
+      response.destroy();
+    }
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => {
+    server.close().closeAllConnections();
+    if (faults.length > 0) throw faults[0];
+  });
+
+  const url = `http://127.0.0.1:${server.address().port}/v1`;
+  return {
+    url,
+    requests,
+    provider: (model = {}) => ({
+      type: 'openai-compatible',
+      base_url: url,
+      models: { big: { price: { input: 3, output: 15 }, ...model } },
+    }),
+    /** Scripts the task with this title. Past the end of its script, and with none, a task finishes. */
+    on: (title: string, script) => void scripts.set(title, script),
+    otherwise(script) {
+      fallback = script;
+    },
+    requestsFor: (title: string) => requests.filter((request) => request.title === title),
+  };
+}

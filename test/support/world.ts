@@ -1,0 +1,116 @@
+// Everything that one test needs: a home, a repository and a scripted model, and Muster in or out of process.
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished } from 'vitest';
+import { stringify } from 'yaml';
+import { openApp } from '../../src/app.ts';
+import { Client } from '../../src/contract/client.ts';
+import { createApi } from '../../src/interfaces/http/api.ts';
+import { emptyDatabase } from './database.ts';
+import { commitFiles, gitIn, temporaryFolder, writeFiles } from './files.ts';
+import { startModel } from './model.ts';
+import { startCli } from './processes.ts';
+
+export const byKey = (tasks) => Object.fromEntries(tasks.map((task) => [task.key, task]));
+
+export async function createWorld({
+  files = { 'README.md': 'A fixture.\n' },
+  config = {},
+  env = {},
+  isRepo = true,
+} = {}) {
+  const root = temporaryFolder();
+  const [home, repo, userHome] = ['home', 'repo', 'user'].map((name) => join(root, name));
+  for (const folder of [home, userHome]) writeFiles(folder, {});
+  writeFiles(repo, files);
+  const git = gitIn(repo);
+  if (isRepo) {
+    git('init', '--quiet', '--initial-branch=main');
+    commitFiles(repo, {}, 'Begin');
+  }
+  const model = await startModel();
+  let settings = { providers: { local: model.provider() }, default_model: 'local/big', sandbox: 'required' };
+
+  const world = {
+    ...{ root, home, repo, userHome, git, model },
+    env: { PATH: process.env.PATH, HOME: userHome, MUSTER_HOME: home, ...(await emptyDatabase()), ...env },
+    configure(changes: object) {
+      settings = { ...settings, ...changes };
+      writeFileSync(join(home, 'config.json'), JSON.stringify(settings));
+    },
+    commit: (files, message?: string) => commitFiles(repo, files, message),
+    /** A file as it is in a task's result. */
+    fileOf: (task, path: string) => git('show', `${task.commit}:${path}`),
+    filesOf: (task) => git('-c', 'core.quotePath=false', 'ls-tree', '-r', '--name-only', task.commit).split('\n'),
+    planFile(plan: object, name = 'plan.yaml') {
+      writeFileSync(join(root, name), stringify(plan));
+      return join(root, name);
+    },
+    start: (...args: string[]) => startCli(args, { env: world.env, cwd: repo }),
+    cli: (...args: string[]) => world.start(...args).ended,
+    open: (options = {}) => openMuster(world, options),
+    /** Works a plan to its end in this process, and returns its tasks by key. */
+    async run(plan: object) {
+      const muster = await world.open();
+      await muster.submit(plan);
+      const tasks = await muster.settled();
+      await muster.close();
+      return tasks;
+    },
+  };
+  world.configure(config);
+  return world;
+}
+
+/** Muster in the test's own process, where its clock can be controlled. It is driven through the API. */
+async function openMuster(world, { clock = undefined, slots = undefined, works = true }) {
+  const faults: unknown[] = [];
+  const work = works ? { slots, onFault: (error) => faults.push(error) } : undefined;
+  const app = await openApp({ env: world.env, clock, work });
+  let closing: Promise<void> | undefined;
+  const close = () => {
+    closing ??= app.close();
+    return closing;
+  };
+  onTestFinished(async () => {
+    await close();
+    expect(faults).toEqual([]);
+  });
+  const api = createApi(app, 'token');
+  const client = new Client({ url: 'http://localhost', token: 'token', fetch: api.request });
+  const board = await client.call('createBoard', {
+    query: { reuse: true },
+    body: { name: 'fixture', repo: world.repo },
+  });
+  let planId: string;
+
+  const muster = {
+    ...{ app, api, client, board, close },
+    call: (name, input = {}) => client.call(name, input),
+    async submit(plan: object, query = {}) {
+      const submitted = await client.call('submitPlan', { id: board.id, query, body: { name: 'plan', ...plan } });
+      planId = submitted.plan_id;
+      return submitted;
+    },
+    tasks: async () => byKey((await client.call('listTasks', { id: board.id, query: { limit: 1000 } })).items),
+    task: async (key: string) => (await muster.tasks())[key],
+    /** Waits until the task looks like this, and returns it. */
+    async until(key: string, shape: object) {
+      await expect.poll(() => muster.task(key)).toMatchObject(shape);
+      return muster.task(key);
+    },
+    /** Waits until nothing more happens in the last plan without a person. */
+    async settled() {
+      await expect.poll(async () => (await client.call('getPlan', { id: planId })).active).toBe(false);
+      return muster.tasks();
+    },
+    command: async (name: string, key: string, body = {}) =>
+      client.call(name, { id: (await muster.task(key)).id, body }),
+    /** A task's events, or with no key the whole log. */
+    async events(key?: string, kind?: string) {
+      const taskId = key && (await muster.task(key)).id;
+      return app.engine.events.list({ taskId, kinds: kind && [kind], limit: 100_000 });
+    },
+  };
+  return muster;
+}
