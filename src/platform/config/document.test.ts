@@ -52,6 +52,9 @@ test.each([
   [task('title: Fix: this'), /:3: .*put it in quotes/],
   [task('checks:\n    - ! grep x y'), /:4: .*leading "!"/],
   [task('key: b'), /:3: .*duplicate key/],
+  [`\`\`\`yaml\n${task('')}\`\`\``, /:1: .*code fence/],
+  ['// mine\n{"tasks": []}', /:1: Comments/],
+  [task('title：修复\n    run: ls'), /:3: .*full-width colon/],
   ['', /:1: tasks: This is required/],
   [Buffer.from('\ufefftasks: []', 'utf16le'), /not UTF-8/],
 ])('refuses %j with its line and cause', (content, message) => {

@@ -17,6 +17,14 @@ const syntaxRemedies: Record<string, string> = {
   TAB_AS_INDENT: 'Indent with spaces.',
 };
 
+/** What comes along when a file is pasted from a chat or a web page, and which YAML's own errors do not name. */
+const pastedIn: [RegExp, string][] = [
+  [/^\s*```/, 'This line is a Markdown code fence. Remove it, and the closing one.'],
+  [/^\s*\/[/*]/, 'Comments of this kind are not allowed here. Remove it, or start it with #.'],
+  [/^ *[\u00a0\u3000]|:[\u00a0\u3000]/, 'This line has a no-break or full-width space. Type a plain space instead.'],
+  [/^[\s-]*\w+：/, 'This line has a full-width colon after its key. Type ":" and a space instead.'],
+];
+
 function readText(path: string): string {
   try {
     return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path));
@@ -73,6 +81,9 @@ export function readDocument<Schema extends z.ZodType>(path: string, schema: Sch
   // An unknown tag is only a warning to YAML, but it would turn the check `! grep x` into `grep x`.
   const [fault] = [...document.errors, ...document.warnings];
   if (fault) {
+    const line = source.split('\n')[lineCounter.linePos(fault.pos[0]).line - 1] ?? '';
+    const pasted = pastedIn.find(([pattern]) => pattern.test(line));
+    if (pasted) throw refuse([{ offset: fault.pos[0], message: pasted[1] }]);
     const remedy = syntaxRemedies[fault.code] ?? 'Check the quotes, brackets and indentation there.';
     const cause = fault.code === 'MULTIPLE_DOCS' ? 'A second document starts here' : fault.message.replace(/\.$/, '');
     throw refuse([{ offset: fault.pos[0], message: `${cause}. ${remedy}` }]);
