@@ -191,3 +191,20 @@ test('a key that the provider echoes is not stored', async () => {
   expect((await muster.settled()).card.waiting.message).toMatch(/Bad: Bearer \[key\].*Set LOCAL_KEY/);
   expect(JSON.stringify(await muster.events())).not.toContain('made-up-secret');
 });
+
+test('a model that says nothing at all has not finished', async () => {
+  const world = await createWorld();
+  world.model.on('card', say(''));
+  const { card } = await world.run(one({ max_attempts: 1 }));
+  expect(card).toMatchObject({ status: 'failed', error: { message: expect.stringContaining('empty replies') } });
+});
+
+test('an address that serves a web page blocks the task, and costs nothing', async () => {
+  const world = await createWorld();
+  world.model.on('card', ({ response }) => void response.writeHead(200, { 'content-type': 'text/html' }).end('<p>Hi'));
+  const { card } = await world.run(one());
+  expect(card).toMatchObject({
+    waiting: { reason: 'setup', message: expect.stringContaining('base_url') },
+    spent: { tokens: 0 },
+  });
+});

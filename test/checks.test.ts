@@ -66,3 +66,11 @@ test("a command's output is its result, and its failure keeps the exit code and 
   expect(bad.error).toMatchObject({ code: 'command_failed', exit_code: 7, output: 'broken' });
   expect(slow.error.message).toContain('timed out after 0.2 s');
 });
+
+test('a check of several lines fails when any line does', async () => {
+  const world = await createWorld();
+  const { card } = await world.run(
+    one({ run: ['touch a', 'touch b'], checks: ['test -f b\ntest -f absent\necho fine'] }),
+  );
+  expect(card.verification).toMatchObject({ passed: false, checks: [{ exit_code: 1, output: '' }] });
+});

@@ -119,7 +119,10 @@ test('bad input exits with 2, names the cause, and starts nothing', async () => 
 
 test('doctor passes a sound set-up, and names the line of a broken config.json', async () => {
   const world = await createWorld();
-  expect(await world.cli('doctor')).toMatchObject({ code: 0, stdout: expect.stringMatching(/✓ sandbox.*✓ model/s) });
+  expect(await world.cli('doctor')).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/sandbox +bubblewrap.*✓ model/s),
+  });
   writeFileSync(join(world.home, 'config.json'), '{\n  "slot": 2\n}');
   expect(await world.cli('doctor')).toMatchObject({
     code: 1,
@@ -144,4 +147,22 @@ test('the demo says that it is scripted, catches a false claim, and completes', 
   expect(money.verification).toMatchObject({ passed: true, round: 2 });
   expect(report.after).toHaveLength(2);
   expect(readFileSync(join(sample.workspace, 'march.txt'), 'utf8')).toContain('$1,701.84');
+});
+
+test('run says what a person might otherwise miss', async () => {
+  const world = await createWorld({ files: { 'pkg/a.txt': '', '.gitmodules': '' } });
+  world.model.on('idle', [finish('I could not do it.')]);
+  const tasks = [{ key: 'idle' }, { key: 'a', run: 'touch a' }];
+  const first = await world.cli(
+    'run',
+    world.planFile({ tasks: [...tasks, { key: 'b', run: 'false', max_attempts: 1 }] }, 'repo/plan.yaml'),
+  );
+  expect(first.stdout).toMatch(/idle .*no changes.*\n +│ I could not do it\./);
+  expect(first.stderr).toMatch(/^Warning: Submodules are empty.*\n$/);
+
+  world.git('branch', '--force', 'muster/plan/a', 'main');
+  const { stderr } = await world.cli('run', world.planFile({ tasks }), '--repo', 'pkg');
+  for (const warning of ['top of the repository', 'last run from', 'muster/plan/a has moved', '"b" is no longer']) {
+    expect(stderr).toContain(warning);
+  }
 });

@@ -80,7 +80,11 @@ test('copied files and setup reach each workspace once, and stay out of the resu
 test('a setup that fails shows its output, and no model is called', async () => {
   const world = await createWorld();
   const { card } = await world.run({ setup: 'echo no compiler; exit 2', tasks: [{ key: 'card', max_attempts: 1 }] });
-  expect(card.error).toMatchObject({ code: 'setup_failed', message: expect.stringMatching(/code 2.*no compiler/s) });
+  expect(card.error).toMatchObject({
+    code: 'setup_failed',
+    message: expect.stringContaining('code 2'),
+    output: 'no compiler',
+  });
   expect(world.model.requests).toEqual([]);
 });
 
@@ -173,10 +177,20 @@ test("a resumed task keeps its work and gets the user's new commits", async () =
 
 test('a workspace that was deleted is made again from its last snapshot', async () => {
   const world = await createWorld();
-  const failed = (await world.run(command('echo run >> log.txt', { checks: ['false'] }))).card;
+  world.model.on('card', [write('log.txt', 'kept')]);
+  const failed = (await world.run({ tasks: [{ key: 'card', checks: ['false'], max_attempts: 1 }] })).card;
   rmSync(failed.workspace, { recursive: true });
-  const { card } = await world.run(command('cat log.txt'));
-  expect(card).toMatchObject({ status: 'completed', result: 'run' });
+  world.model.on('card', []);
+  const { card } = await world.run({ tasks: [{ key: 'card' }] });
+  expect(world.fileOf(card, 'log.txt')).toBe('kept');
+});
+
+test("a command's retry starts from clean files", async () => {
+  const world = await createWorld();
+  await world.run(command('touch wrong.txt; echo x >> README.md; false'));
+  const { card } = await world.run(command('touch right.txt'));
+  expect(world.git('diff', '--name-only', 'main', card.commit)).toBe('right.txt');
+  expect(world.git('show', `refs/muster/${card.id}/displaced:README.md`)).toBe('A fixture.\nx');
 });
 
 test('inherited GIT_ variables do not lead Muster to another repository', async () => {

@@ -26,7 +26,7 @@ test("commands cannot see the home, the user's files or their credentials, nor w
   const closed = [`${repo}/.git/objects/x`, '/usr/x', '/x'];
   const output = await outputOf(
     world,
-    `for f in ${hidden.join(' ')}; do [ -e $f ] && echo "sees $f"; done
+    `set +e; for f in ${hidden.join(' ')}; do [ -e $f ] && echo "sees $f"; done
      for f in ${closed.join(' ')}; do touch $f 2>/dev/null && echo "wrote $f"; done
      touch ${repo}/planted 2>/dev/null
      { env; cat /proc/*/environ; git remote -v; } 2>/dev/null | grep -a 'made[-]up'; echo end`,

@@ -72,6 +72,7 @@ export const routes = {
     query: fields({
       again: Flag.describe('Start anew instead of resuming.'),
       model: ModelName.optional().describe('For the tasks that name no model.'),
+      file: z.string().optional().describe("The full path of the plan's file, for warnings."),
       from_checkout: Flag.describe("Start from the branch that is checked out, instead of the board's target."),
     }),
     body: Plan,

@@ -12,7 +12,7 @@ export interface Problem {
 export function nearest(word: string, candidates: Iterable<string>): string | undefined {
   const typed = word.toLowerCase();
   let best: string | undefined;
-  let bestDistance = Math.max(2, Math.floor(typed.length / 3)) + 1;
+  let bestDistance = Math.min(typed.length, Math.max(2, Math.floor(typed.length / 3)) + 1);
   for (const candidate of candidates) {
     const known = candidate.toLowerCase();
     const related = typed.length > 2 && known.length > 2 && (known.includes(typed) || typed.includes(known));
@@ -34,11 +34,13 @@ export function fields<Shape extends z.ZodRawShape>(shape: Shape, hints: Record<
   const hintFor = new Map(Object.entries(hints));
   return z.strictObject(shape, {
     error: (issue) =>
-      issue.code === 'unrecognized_keys'
-        ? issue.keys
-            .map((key) => `Unknown key "${key}". ${hintFor.get(key) ?? suggest(key, Object.keys(shape))}`)
-            .join('\n')
-        : undefined,
+      issue.code === 'invalid_type' && Array.isArray(issue.input)
+        ? `Expected keys with values, found a list. The keys here are: ${Object.keys(shape).join(', ')}.`
+        : issue.code === 'unrecognized_keys'
+          ? issue.keys
+              .map((key) => `Unknown key "${key}". ${hintFor.get(key) ?? suggest(key, Object.keys(shape))}`)
+              .join('\n')
+          : undefined,
   });
 }
 
@@ -109,7 +111,7 @@ export function check<Schema extends z.ZodType>(schema: Schema, input: unknown):
 }
 
 export function pathText(path: PropertyKey[]): string {
-  return z.core.toDotPath(path);
+  return path.length === 1 && typeof path[0] === 'string' ? path[0] : z.core.toDotPath(path);
 }
 
 export function describeProblem({ path, message }: Problem): string {

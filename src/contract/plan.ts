@@ -29,6 +29,11 @@ function reserved(what: string, remedy?: string) {
 
 const line = (maxLength: number) => text(z.string().trim().min(1).max(maxLength));
 export const Command = text(z.string().trim().min(1).max(100_000));
+/** A list of commands is a script of that many lines. */
+export const Script = z.preprocess(
+  (value) => (Array.isArray(value) && value.every((line) => typeof line === 'string') ? value.join('\n') : value),
+  Command,
+);
 const seconds = z.number().positive().max(WEEK_SECONDS);
 const count = z.int().min(1).max(1_000_000);
 
@@ -48,7 +53,9 @@ export const Check = z.preprocess(
   (value, context) => {
     if (typeof value !== 'object' || value === null) return { shell: value };
     // YAML reads `- grep "a: b" file` as a key with a value.
-    if (Object.keys(value).some((key) => key.includes(' '))) {
+    if (Array.isArray(value)) {
+      context.addIssue('A command that starts with "[" must be quoted as a whole, or YAML reads it as a list.');
+    } else if (Object.keys(value).some((key) => key.includes(' '))) {
       context.addIssue('A command that holds ": " must be quoted as a whole, or YAML reads it as a key and a value.');
     } else if ('semantic' in value) {
       context.addIssue({
@@ -81,7 +88,7 @@ export const taskFields = {
   description: text(z.string().max(1_000_000)).optional(),
   priority: choice(priorities).optional(),
   after: listOf(line(200)).optional(),
-  run: Command.optional(),
+  run: Script.optional(),
   timeout_seconds: seconds.optional(),
   agent: line(40)
     .refine((id) => id.toLowerCase() === 'main', {
@@ -166,7 +173,7 @@ export const Plan = fields({
   name: line(200).optional(),
   land: Land.optional(),
   budget: Budget.optional(),
-  setup: Command.optional(),
+  setup: Script.optional(),
   copy: CopyList.optional(),
   checks: reserved('A goal ("checks" on the whole plan)', 'Put the checks on a last task that comes after the others.'),
   tasks: z.array(PlanTask).min(1).superRefine(checkGraph),

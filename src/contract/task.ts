@@ -139,6 +139,7 @@ export const Task = z
     branch: z.string().nullable(),
     commit: z.string().nullable(),
     base_commits: z.array(z.string()).describe("The target's tip and the parents' commits that the task started from."),
+    start_commit: z.string().nullable().describe('Their merge. A task that changed nothing has it as its `commit`.'),
     conflicts: z.array(z.string()).describe('Files in which those commits conflict.'),
     workspace: z.string().nullable(),
     landed: z.boolean(),

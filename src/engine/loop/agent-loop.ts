@@ -1,5 +1,6 @@
 // The agent loop. It keeps no state of its own: what to do next is read from the end of the transcript,
 // so starting, resuming after a crash and going on after a failed check are one path.
+import { MusterError } from '../../contract/errors.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import type { Model } from '../../platform/models/catalog.ts';
 import { MAX_OUTPUT_BYTES } from '../../platform/shell/output.ts';
@@ -49,8 +50,13 @@ async function claimOrNudge(session: Session, tx: Tx): Promise<Claim | undefined
   else if (!session.entries.some(isOfKind('reminder')))
     await session.append(tx, { role: 'user', kind: 'reminder', text: FINISH_REMINDER });
   else {
-    const said = session.entries.filter(isReply).map(({ message }) => textOf(message));
-    return { summary: said.findLast(Boolean) ?? '', metadata: {} };
+    const replies = session.entries.filter(isReply);
+    const summary = replies.map(({ message }) => textOf(message)).findLast(Boolean);
+    if (summary || replies.some(({ calls }) => calls.length > 0)) return { summary: summary ?? '', metadata: {} };
+    throw new MusterError(
+      'model_refused',
+      `${last.message.model} sent only empty replies. Choose a model that can call tools.`,
+    );
   }
   return undefined;
 }

@@ -63,7 +63,9 @@ export class RunContext {
     await lease.begin({ action: purpose, detail: command }, (tx) =>
       lease.record(tx, 'COMMAND_STARTED', { purpose, command }),
     );
-    const result = await sandbox.run(command, {
+    // Otherwise only the last line of a check would count.
+    const script = command.includes('\n') ? `set -e; ${command}` : command;
+    const result = await sandbox.run(script, {
       timeoutSeconds,
       maxOutputBytes: KEPT_OUTPUT_BYTES,
       signal: lease.signal,

@@ -34,7 +34,8 @@ async function runPhases(engine: Engine, lease: Lease): Promise<void> {
     await endLeftoverProcesses(workspaceId, engine.env);
     await context.workspace.clearLocks();
     await context.workspace.linkGit('gitlink');
-    if (run.phase !== 'prepare' && !context.workspace.exists) await lease.write((tx) => lease.advance(tx, 'prepare'));
+    const commandWasCutOff = run.phase === 'work' && run.job.work.kind === 'command';
+    if (commandWasCutOff || !context.workspace.exists) await lease.write((tx) => lease.advance(tx, 'prepare'));
   }
   try {
     while (run.status !== 'ended') await phases[run.phase](context);

@@ -17,10 +17,11 @@ async function reserveName(context: RunContext, tip: string): Promise<string> {
   const { spec, repository } = context.workspace;
   // To git a branch is a file: none can be made below another, nor where there are others below.
   const places = spec.branch.split('/').map((_, depth, parts) => parts.slice(0, depth + 1).join('/'));
-  const nearby = await repository.branchesMatching([...places.map((place) => `${place}*`), `${spec.branch}*/**`]);
-  const isBelowAnother = places.slice(0, -1).some((place) => nearby.includes(place));
+  const nearby = await repository.branchTips([...places.map((place) => `${place}*`), `${spec.branch}*/**`]);
+  const isBelowAnother = places.slice(0, -1).some((place) => nearby.has(place));
   const wanted = isBelowAnother ? spec.branch.replaceAll('/', '-') : spec.branch;
-  const isTaken = (branch: string) => nearby.some((other) => other === branch || other.startsWith(`${branch}/`));
+  const isTaken = (branch: string) =>
+    [...nearby.keys()].some((other) => other === branch || other.startsWith(`${branch}/`));
   return context.lease.write(async (tx) => {
     let branch = wanted;
     for (let suffix = 2; isTaken(branch) || (await branchIsReserved(tx, spec.gitDir, branch)); suffix++) {

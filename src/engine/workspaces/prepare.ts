@@ -29,7 +29,7 @@ export async function setUp(
   workspace: Workspace,
   sandbox: Sandbox,
   copied: CopiedFile[],
-): Promise<string | undefined> {
+): Promise<MusterError | undefined> {
   const { setup, folder } = workspace.spec;
   await copyFiles(copied, folder, workspace.files);
   if (!setup) return undefined;
@@ -40,7 +40,8 @@ export async function setUp(
     sandbox,
   });
   if (result.exitCode === 0) return undefined;
-  return `The setup command \`${setup}\` ${describeEnding(result, SETUP_TIMEOUT_SECONDS)}.\n${result.output}`.trim();
+  const message = `The setup command \`${setup}\` ${describeEnding(result, SETUP_TIMEOUT_SECONDS)}.`;
+  return new MusterError('setup_failed', message, { output: result.output });
 }
 
 async function prepareWorktree(context: RunContext): Promise<void> {
@@ -50,7 +51,9 @@ async function prepareWorktree(context: RunContext): Promise<void> {
   const { branch, ownCommits } = await claimBranch(context, tip);
   const bases = [...new Set([tip, ...spec.parents.map(({ commit }) => commit), ...ownCommits])];
   const copied = await findCopiedFiles(spec.folder, spec.copy);
-  const fingerprint = JSON.stringify([bases, spec.setup, copied]);
+  // An agent goes on from its earlier files. A command would only add to what its last try left, so it starts over.
+  const life = run.job.work.kind === 'command' && [run.id, run.fence];
+  const fingerprint = JSON.stringify([bases, spec.setup, copied, life]);
 
   const earlier = context.record?.start;
   if (earlier?.fingerprint !== fingerprint || (!earlier.pending && !workspace.exists)) {
@@ -76,12 +79,12 @@ async function prepareWorktree(context: RunContext): Promise<void> {
   await workspace.exclude(copied.map(({ path }) => path));
   await workspace.reset(pending, start.commit, branch);
   await lease.write((tx) => context.updateRecord(tx, { path: workspace.files }));
-  const setupFailure = await setUp(context, workspace, context.sandbox, copied);
+  const failure = await setUp(context, workspace, context.sandbox, copied);
   // Conflict markers or the agent's own earlier edits can break `setup`, and only the agent can mend those.
   const agentCanMend = run.job.work.kind === 'agent' && (hasConflicts || pending !== start.commit);
-  if (setupFailure && !agentCanMend) throw new MusterError('setup_failed', setupFailure);
+  if (failure && !agentCanMend) throw failure;
   if (spec.setup || copied.length > 0) await workspace.noteLeftovers(pending);
-  await markReady(context, { ...start, setupFailure });
+  await markReady(context, { ...start, setupFailure: failure && `${failure.message}\n${failure.details.output}` });
 }
 
 /** Works out the new start, and merges into it whatever work the workspace already holds. */
@@ -94,7 +97,9 @@ async function planStart(context: RunContext, bases: string[], fingerprint: stri
 
   const work = await earlierWork(context);
   let next = merged;
-  if (work) {
+  if (work && context.run.job.work.kind === 'command') {
+    await repository.setRef(context.workspace.ref('displaced'), work);
+  } else if (work) {
     next = await repository.merge(await repository.independent([work, ...heads]), message);
     next.conflicts = withUnresolved(
       next.conflicts,

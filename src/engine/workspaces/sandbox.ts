@@ -108,7 +108,8 @@ export class Sandbox {
       PORT: String(await getPort()),
     });
     return new Shell({
-      prefix: sandboxPrefix(kind, bounds, workspace.files),
+      prefix: kind === 'none' ? [] : sandboxPrefix(await engine.sandboxSupport(), bounds, workspace.files),
+      hasOwnProcesses: kind === 'bubblewrap',
       cwd: workspace.files,
       env,
       outputFolder: workspace.at('output'),

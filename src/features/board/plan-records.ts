@@ -10,7 +10,7 @@ export interface PlanRecord {
   name: string;
   generation: number;
   target: string;
-  settings: Partial<Environment>;
+  settings: Partial<Environment> & { file?: string };
 }
 
 function fromRow({ id, board_id, name, generation, target, settings }: Selectable<Tables['plans']>): PlanRecord {

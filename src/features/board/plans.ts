@@ -11,7 +11,7 @@ import type { Commands } from './commands.ts';
 import { differences, type Editing, specFrom } from './editing.ts';
 import type { Lifecycle } from './lifecycle.ts';
 import { getPlan, latestPlanNamed, type PlanRecord, savePlan } from './plan-records.ts';
-import { chooseTarget, startWarnings } from './start-warnings.ts';
+import { chooseTarget, resumeWarnings, startWarnings } from './start-warnings.ts';
 import { listTasks, type TaskRecord, updateTask } from './tasks.ts';
 
 export interface SubmitOptions {
@@ -19,6 +19,8 @@ export interface SubmitOptions {
   again?: boolean;
   /** For the tasks that name no model. */
   model?: string;
+  /** Where the plan was read from. */
+  file?: string;
   /** Start from the branch that is checked out, instead of the board's target. */
   fromCheckout?: boolean;
 }
@@ -51,10 +53,14 @@ export class Plans {
     const name = input.name ?? newId('plan');
     const known = options.again ? undefined : await latestPlanNamed(db, boardId, name);
     const { target, warning } = await chooseTarget(this.engine, board, known?.target, options.fromCheckout ?? false);
-    const needsWorktree = input.tasks.some(({ worktree }) => worktree !== false);
     const warnings = [
       ...(warning ? [warning] : []),
-      ...(await startWarnings(this.engine, board, input.copy, needsWorktree)),
+      ...(known ? await resumeWarnings(this.engine, board, known, options.file) : []),
+      ...(await startWarnings(this.engine, board, {
+        copy: input.copy,
+        needsWorktree: input.tasks.some(({ worktree }) => worktree !== false),
+        planFile: options.file,
+      })),
     ];
 
     return db.transact(async (tx) => {
@@ -63,7 +69,7 @@ export class Plans {
       if (latest && !resumed) await this.#abandon(tx, latest);
       const identity =
         latest && resumed ? latest : { id: newId('plan'), boardId, name, generation: (latest?.generation ?? 0) + 1 };
-      const plan = { ...identity, target, settings: { setup: input.setup, copy: input.copy } };
+      const plan = { ...identity, target, settings: { setup: input.setup, copy: input.copy, file: options.file } };
       await savePlan(tx, plan);
       await pauses.forgetAccountProblems(tx);
       const tasks = await this.#applyTasks(tx, plan, input, options.model, warnings);
@@ -132,6 +138,7 @@ export class Plans {
       if (kept.has(task) || task.status === 'completed' || task.archived) continue;
       await this.commands.perform(tx, task, 'archive');
       await updateTask(tx, task, { state: { dropped: true } });
+      warnings.push(`"${task.key}" is no longer in the plan, and was archived unfinished.`);
     }
     for (const task of tasks) await this.#goOn(tx, task);
     return tasks;

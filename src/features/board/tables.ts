@@ -71,7 +71,7 @@ declare module '../../platform/db/schema.ts' {
       generation: number;
       target: string;
       /** Overrides the board's. */
-      settings: Json<Partial<Environment>>;
+      settings: Json<Partial<Environment> & { file?: string }>;
       created_at: number;
     };
     tasks: {

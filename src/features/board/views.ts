@@ -65,6 +65,7 @@ export async function viewTasks({ db }: Engine, tasks: TaskRecord[]): Promise<Ta
       branch: workspace?.branch ?? null,
       commit: state.commit,
       base_commits: workspace?.start?.bases ?? [],
+      start_commit: workspace?.start?.commit ?? null,
       conflicts: workspace?.start?.conflicts.files ?? [],
       workspace: workspace?.path ?? null,
       landed: false,

@@ -29,6 +29,11 @@ async function examineSandbox(config: Config, env: Env): Promise<Finding> {
       sandboxWarning(config, support) ?? "Turned off in config.json: agents' commands run with all your permissions.",
     );
   if (kind === 'seatbelt') return warning('Seatbelt starts. Muster has not been tested with it.');
+  if (support.kind === 'bubblewrap' && support.sharesProc) {
+    return warning(
+      "bubblewrap, but with this machine's /proc: commands can list its processes, and ps and pkill mislead.",
+    );
+  }
   return ok(`bubblewrap, network ${config.commands.network ? 'on' : 'off'}`);
 }
 

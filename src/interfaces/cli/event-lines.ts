@@ -18,7 +18,7 @@ export function describeEvent(event: MusterEvent): string | undefined {
     case 'CONFLICT':
       return `conflict in ${oneLine(event.data.files.join(', '))}`;
     case 'COMMAND_STARTED':
-      return `${actionName(event.data.purpose)}: ${oneLine(event.data.command)}`;
+      return `${actionName(event.data.purpose)}: ${oneLine(event.data.command.replaceAll('\n', ' ⏎ '))}`;
     case 'TOOL_STARTED':
       return `${event.data.tool}: ${oneLine(event.data.detail)}`;
     case 'TOOL_FINISHED':

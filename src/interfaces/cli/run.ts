@@ -1,3 +1,4 @@
+import { realpathSync } from 'node:fs';
 import { basename, extname, resolve } from 'node:path';
 import { z } from 'zod';
 import { ConnectionLost } from '../../contract/client.ts';
@@ -50,12 +51,18 @@ export async function runPlan(file: string, options: RunOptions, env: Env): Prom
       query: { reuse: true },
       body: { name: basename(folder) || folder, repo: folder },
     });
-    const query = { again: options.again, model: flags['--model'], from_checkout: true };
-    const { items, plan_id, target, resumed, warnings } = await connection.client.call('submitPlan', {
+    const query = { again: options.again, model: flags['--model'], file: realpathSync(file), from_checkout: true };
+    const { items, plan_id, resumed, warnings, ...submitted } = await connection.client.call('submitPlan', {
       id: board.id,
       query,
       body: plan,
     });
+    const target = submitted.target.replace(/^([0-9a-f]{12})[0-9a-f]{28,}$/, '$1');
+    if (board.repo !== realpathSync(folder)) {
+      terminal.warn(
+        `Commands, checks and "copy" start at the top of the repository, ${board.repo}, and not in ${folder}.`,
+      );
+    }
     for (const warning of warnings) terminal.warn(warning);
     const left = items.filter(({ status }) => status !== 'completed').length;
     const size = resumed

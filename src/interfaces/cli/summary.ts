@@ -32,14 +32,22 @@ function outcome({ status, verification, waiting, attempts }: Task): string {
   return status === 'cancelled' ? status : attempts > 0 ? 'stopped' : 'not started';
 }
 
-function explanation({ status, error, waiting, diagnostics }: Task): string {
+const changedNothing = (task: Task) => task.status === 'completed' && task.commit === task.start_commit;
+const quoted = (lines: string[]) => lines.map((line) => `│ ${line.slice(0, 300)}`);
+
+function explanation(task: Task): string {
+  const { status, error, waiting, diagnostics } = task;
+  // With no diff to read, what the agent said is all there is.
+  if (changedNothing(task) && !task.run)
+    return quoted(task.result?.split('\n').slice(0, SHOWN_OUTPUT_LINES) ?? []).join('\n');
+  if (waiting?.reason === 'human') return `${waiting.message}\nTo answer an agent, add to the task's "description".`;
   if (waiting?.reason === 'dependency')
     return diagnostics.find(({ rule }) => rule === 'dead_dependency')?.message ?? waiting.message;
   if (waiting) return waiting.until ? `${waiting.message} Paused ${untilText(waiting.until)}.` : waiting.message;
   if (status !== 'failed' || !error) return '';
   const output =
     typeof error.output === 'string' && error.output ? error.output.split('\n').slice(-SHOWN_OUTPUT_LINES) : [];
-  return [error.message, ...output.map((line) => `│ ${line.slice(0, 300)}`)].join('\n');
+  return [error.message, ...quoted(output)].join('\n');
 }
 
 function nextSteps({ tasks, board, target, wasInterrupted }: Ending): string[] {
@@ -71,7 +79,11 @@ export function printSummary(terminal: Terminal, ending: Ending): void {
     task,
     key: oneLine(task.key),
     outcome: outcome(task),
-    place: task.status === 'completed' ? [task.branch, task.commit?.slice(0, 7)].filter(Boolean).join(' @ ') : '',
+    place: changedNothing(task)
+      ? 'no changes'
+      : task.status === 'completed'
+        ? [task.branch, task.commit?.slice(0, 7)].filter(Boolean).join(' @ ')
+        : '',
   }));
   const width = (column: 'key' | 'outcome' | 'place') => widest(rows.map((row) => row[column]));
   const [keyWidth, outcomeWidth, placeWidth] = [width('key'), width('outcome'), width('place')];
@@ -80,9 +92,9 @@ export function printSummary(terminal: Terminal, ending: Ending): void {
   for (const { task, key, outcome, place } of rows) {
     const [mark, style] = markOf(task);
     const figures = terminal.paint('dim', [timeTaken(task), spentText(task.spent)].filter(Boolean).join('  '));
-    terminal.say(
-      `${terminal.paint(style, mark)} ${pad(key, keyWidth)}  ${pad(outcome, outcomeWidth)}  ${pad(place, placeWidth)}  ${figures}`.trimEnd(),
-    );
+    const row = `${terminal.paint(style, mark)} ${pad(key, keyWidth)}  ${pad(outcome, outcomeWidth)}  ${pad(place, placeWidth)}`;
+    const fits = widest([`${row}  ${figures}`]) <= (terminal.stream.columns ?? Infinity);
+    terminal.say((fits ? `${row}  ${figures}` : `${row.trimEnd()}\n    ${figures}`).trimEnd());
     const why = printable(explanation(task));
     if (why)
       terminal.say(

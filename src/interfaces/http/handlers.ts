@@ -51,10 +51,11 @@ export function handlersFor({ engine, worker, boards, commands, editing, plans }
     listBoards: async () => ({ items: (await boards.list()).map(boardView), next_cursor: null }),
     createBoard: async ({ query, body }) => boardView(await boards.create(body, query.reuse)),
 
-    async submitPlan({ id, query: { again, model, from_checkout }, body }) {
+    async submitPlan({ id, query: { again, model, file, from_checkout }, body }) {
       const { plan, tasks, resumed, warnings } = await plans.submit(id, body, {
         again,
         model,
+        file,
         fromCheckout: from_checkout,
       });
       const items = await viewTasks(engine, tasks);

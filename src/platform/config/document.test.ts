@@ -55,6 +55,9 @@ test.each([
   [`\`\`\`yaml\n${task('')}\`\`\``, /:1: .*code fence/],
   ['// mine\n{"tasks": []}', /:1: Comments/],
   [task('title：修复\n    run: ls'), /:3: .*full-width colon/],
+  [task('description: Fix issue #12 now'), /:3: .*"#12 now" as a comment/],
+  [task('checks:\n    - [ -f x ]'), /:4: .*must be quoted/],
+  ['- key: a', /:1: .*found a list.*tasks/],
   ['', /:1: tasks: This is required/],
   [Buffer.from('\ufefftasks: []', 'utf16le'), /not UTF-8/],
 ])('refuses %j with its line and cause', (content, message) => {

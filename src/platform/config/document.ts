@@ -89,6 +89,12 @@ export function readDocument<Schema extends z.ZodType>(path: string, schema: Sch
     throw refuse([{ offset: fault.pos[0], message: `${cause}. ${remedy}` }]);
   }
   visit(document, {
+    Pair(_, { key, value }) {
+      const isProse = isScalar(key) && (key.value === 'title' || key.value === 'description');
+      if (!isProse || !isScalar(value) || value.type !== 'PLAIN' || !/^\S/.test(value.comment ?? '')) return;
+      const message = `YAML reads "#${value.comment}" as a comment and drops it. Put the whole value in quotes.`;
+      throw refuse([{ offset: value.range?.[1] ?? 0, message }]);
+    },
     Scalar(_, { tag, range }) {
       if (tag !== '!') return;
       throw refuse([{ offset: range?.[0] ?? 0, message: 'YAML drops a leading "!". Put the whole value in quotes.' }]);

@@ -185,8 +185,10 @@ export class Repository {
     await this.exclusively(() => this.git(['branch', '--force', '--no-track', branch, commit]));
   }
 
-  async branchesMatching(globs: string[]): Promise<string[]> {
+  /** The commit of each branch that matches. */
+  async branchTips(globs: string[]): Promise<Map<string, string>> {
     const patterns = globs.map((glob) => `refs/heads/${glob}`);
-    return splitOutput(await this.#output(['for-each-ref', '--format=%(refname:lstrip=2)', ...patterns]));
+    const lines = await this.#output(['for-each-ref', '--format=%(refname:lstrip=2) %(objectname)', ...patterns]);
+    return new Map(splitOutput(lines).map((line) => line.split(' ') as [string, string]));
   }
 }

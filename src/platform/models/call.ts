@@ -116,13 +116,18 @@ export async function callModel(
   signal.addEventListener('abort', hangUp);
   try {
     signal.throwIfAborted();
-    const { stream } = await client.doStream({
+    const { stream, response } = await client.doStream({
       prompt: withCacheMarks(model, request.prompt),
       tools: request.tools.length > 0 ? request.tools : undefined,
       maxOutputTokens: model.maxOutput,
       providerOptions: providerOptionsFor(model, request.cacheKey),
       abortSignal: connection.signal,
     });
+    const type = response?.headers?.['content-type'] ?? '';
+    if (/html|application\/json/.test(type)) {
+      const message = `${model.provider.baseUrl} answered with ${type}, not a model's stream. Check the provider's "base_url".`;
+      return { usage: noUsage, failure: { kind: 'no_such_model', message } };
+    }
     // Keep-alive pings are not parts, so they do not pass for progress.
     for await (const part of stream) {
       cancelStall();

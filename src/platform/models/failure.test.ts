@@ -18,6 +18,7 @@ test.each([
   [400, 'API key not valid', 'account'],
   [402, '', 'account'],
   [400, 'prompt is too long', 'context_overflow'],
+  [400, 'Model Not Exist', 'no_such_model'],
   [404, '', 'no_such_model'],
   [400, '', 'refused'],
   [500, '', 'transient'],

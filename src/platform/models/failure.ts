@@ -30,6 +30,7 @@ const BAD_KEY = /API_KEY_INVALID|API key (not valid|expired)|invalid_api_key|aut
 const OVERLOADED = /overloaded|rate[_ ]limit|too many requests|RESOURCE_EXHAUSTED/i;
 const OVERFLOW =
   /context[_ ](length|window|size|limit)|(prompt|input) is too long|maximum (prompt|context) length|input token count.*exceeds|too many (input )?tokens|request_too_large|exceeded model token limit/i;
+const UNUSABLE_MODEL = /model (does )?not (exist|found)|not a valid model|invalid model|does not support tools/i;
 const NEVER_CONNECTED = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|ENETUNREACH|EHOSTUNREACH|CONNECT_TIMEOUT|CERT|SSL|bad port/;
 const LONGEST_RETRY_AFTER_MS = 7 * 24 * 3600 * 1000;
 
@@ -102,7 +103,7 @@ export function classifyFailure(error: unknown, { provider, name }: Model, now: 
       `The conversation does not fit ${name} (${detail}). Set the model's real "context" in config.json.`,
     );
   }
-  if (status === 403 || status === 404) {
+  if (status === 403 || status === 404 || UNUSABLE_MODEL.test(text)) {
     return failure(
       'no_such_model',
       `${name} is not available at ${provider.baseUrl} (${detail}). Check the model's id, the address and the key's access.`,

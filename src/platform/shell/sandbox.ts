@@ -8,7 +8,9 @@ import type { Env } from '../config/home.ts';
 import { type Bounds, inMountOrder, type Mount } from './bounds.ts';
 
 export type SandboxKind = 'bubblewrap' | 'seatbelt' | 'none';
-export type SandboxSupport = { kind: 'bubblewrap' | 'seatbelt' } | { kind: 'none'; why: string };
+export type SandboxSupport =
+  /** `sharesProc`: the kernel gives no new /proc where parts of the old one are covered, as in a container. */
+  { kind: 'bubblewrap'; sharesProc: boolean } | { kind: 'seatbelt' } | { kind: 'none'; why: string };
 
 const NOBODY = '65534';
 
@@ -23,13 +25,16 @@ function bubblewrapMount({ path, access, source = path }: Mount): string[] {
   return [access === 'write' ? '--bind' : '--ro-bind', source, path];
 }
 
-function bubblewrap({ mounts, tmp, network }: Bounds, cwd: string): string[] {
+/** Through a shared /proc, commands can list other processes, but not read their environment or signal them. */
+const procMount = (sharesProc: boolean) => (sharesProc ? ['--ro-bind', '/proc', '/proc'] : ['--proc', '/proc']);
+
+function bubblewrap({ mounts, tmp, network }: Bounds, cwd: string, sharesProc: boolean): string[] {
   return [
     ...['bwrap', '--die-with-parent', '--unshare-user', '--unshare-pid', '--unshare-ipc', '--cap-drop', 'ALL'],
     // A root without capabilities misleads tools: tar fails to chown, and no sandbox can start inside this one.
     ...(process.getuid?.() === 0 ? ['--uid', NOBODY, '--gid', NOBODY] : []),
     ...(network ? [] : ['--unshare-net']),
-    ...['--proc', '/proc', '--dev', '/dev', '--bind', tmp, '/tmp'],
+    ...[...procMount(sharesProc), '--dev', '/dev', '--bind', tmp, '/tmp'],
     ...inMountOrder(mounts).flatMap(bubblewrapMount),
     // Without this, a write outside the bounds would seem to succeed and then vanish.
     ...['--remount-ro', '/', '--chdir', cwd],
@@ -57,23 +62,34 @@ function seatbelt({ mounts, tmp, network }: Bounds): string[] {
 }
 
 /** The words to put before a command so that it runs within the bounds. */
-export function sandboxPrefix(kind: SandboxKind, bounds: Bounds, cwd: string): string[] {
-  if (kind === 'none') return [];
-  return kind === 'bubblewrap' ? bubblewrap(bounds, cwd) : seatbelt(bounds);
+export function sandboxPrefix(support: SandboxSupport, bounds: Bounds, cwd: string): string[] {
+  if (support.kind === 'none') return [];
+  return support.kind === 'bubblewrap' ? bubblewrap(bounds, cwd, support.sharesProc) : seatbelt(bounds);
 }
 
 /** Starts a sandbox for real: one can be installed and still be forbidden by the kernel or a container. */
-export async function probeSandbox(env: Env): Promise<SandboxSupport> {
+export async function probeSandbox(env: Env, sharesProc = false): Promise<SandboxSupport> {
   const kind = process.platform === 'darwin' ? 'seatbelt' : 'bubblewrap';
   const [program = '', ...args] =
     kind === 'seatbelt'
       ? seatbelt({ mounts: [], tmp: '/private/tmp', network: true })
-      : ['bwrap', '--unshare-user', '--unshare-pid', '--cap-drop', 'ALL', '--ro-bind', '/', '/', '--proc', '/proc'];
+      : [
+          'bwrap',
+          '--unshare-user',
+          '--unshare-pid',
+          '--cap-drop',
+          'ALL',
+          '--ro-bind',
+          '/',
+          '/',
+          ...procMount(sharesProc),
+        ];
   try {
     await promisify(execFile)(program, [...args, '/bin/sh', '-c', ':'], { env: { PATH: env.PATH }, cwd: '/' });
-    return { kind };
+    return { kind, sharesProc };
   } catch (error) {
     const { code, stderr } = error as { code?: string; stderr?: string };
+    if (!sharesProc && stderr?.includes('mount proc')) return probeSandbox(env, true);
     if (code === 'ENOENT') {
       return {
         kind: 'none',

@@ -15,6 +15,8 @@ const GRACE_MS = 3000;
 export interface ShellOptions {
   /** The sandbox's command line, or nothing. */
   prefix: string[];
+  /** Whether the sandbox has a process namespace, which holds nothing but its own processes. */
+  hasOwnProcesses: boolean;
   cwd: string;
   env: Env;
   /** Holds each command's script and log. Commands see it at the same path. */
@@ -57,9 +59,10 @@ export class Shell {
   alive = true;
 
   constructor(private readonly options: ShellOptions) {
-    const { prefix, cwd, env, outputFolder, workspaceId } = options;
+    const { prefix, hasOwnProcesses, cwd, env, outputFolder, workspaceId } = options;
     this.#tag = `${workspaceId}/${newId('shell')}`;
-    const [program, ...args] = [...prefix, 'bash', '--norc', '-c', SUPERVISOR, 'muster', outputFolder, this.#tag];
+    const supervisor = ['bash', '--norc', '-c', SUPERVISOR, 'muster', outputFolder, this.#tag, String(hasOwnProcesses)];
+    const [program, ...args] = [...prefix, ...supervisor];
     // Detached, so that Ctrl-C reaches Muster alone and no command can type into the user's terminal.
     this.#process = spawn(program ?? '', args, {
       cwd,

@@ -28,7 +28,7 @@ sweep() {
  * bash reports finished jobs on its standard error, which must not kill it when Muster is no longer there to read.
  */
 export const SUPERVISOR = `${SWEEP}
-folder=$1 tag=$2 groups=
+folder=$1 tag=$2 namespace=$3 groups=
 trap : PIPE
 set -m
 while read -r verb name; do
@@ -44,6 +44,7 @@ while read -r verb name; do
     stop) kill -KILL -- "-$name" 2>/dev/null ;;
   esac
 done
+if [ "$namespace" = true ] && [ $$ = 2 ]; then kill -KILL -1 2>/dev/null; exit 0; fi
 [ -z "$groups" ] || kill -KILL -- $groups 2>/dev/null
 sweep "$tag"`;
 
