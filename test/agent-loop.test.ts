@@ -188,7 +188,7 @@ test('a key that the provider echoes is not stored', async () => {
   world.model.otherwise(({ headers }) => refuse(401, `Bad: ${headers.authorization}`));
   const muster = await world.open();
   await muster.submit(one());
-  expect((await muster.settled()).card.waiting.message).toMatch(/Bad: Bearer \[key\].*Set LOCAL_KEY/);
+  expect((await muster.settled()).card.waiting.message).toMatch(/Bad: Bearer \[key\].*set LOCAL_KEY/);
   expect(JSON.stringify(await muster.events())).not.toContain('made-up-secret');
 });
 

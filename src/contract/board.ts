@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { fields, text } from './input.ts';
-import { Command, CopyList } from './plan.ts';
-import { Time } from './task.ts';
+import { fields, listOf, text } from './input.ts';
+import { Check, CopyList, Script } from './plan.ts';
+import { ShellCheck, Time } from './task.ts';
 
 export const Board = z
   .object({
@@ -12,25 +12,44 @@ export const Board = z
     target: z.string(),
     setup: z.string().nullable(),
     copy: z.array(z.string()),
+    checks: z.array(ShellCheck).describe('For a task that is made on its own and names none.'),
+    paused: z.boolean(),
+    archived: z.boolean(),
+    scripted: z.boolean().describe('It holds the bundled example, whose replies are scripted.'),
     created_at: Time,
   })
   .meta({ id: 'Board' });
 export type Board = z.infer<typeof Board>;
 
-export const NewBoard = fields({
-  name: text(z.string().trim().min(1).max(200)),
-  repo: text(z.string().min(1)).nullish(),
-  setup: Command.nullish(),
-  copy: CopyList.optional(),
-});
+const Name = text(z.string().trim().min(1).max(200));
+const settings = { setup: Script.nullish(), copy: CopyList.optional(), checks: listOf(Check).optional() };
+
+export const NewBoard = fields({ name: Name, repo: text(z.string().trim().min(1)).nullish(), ...settings });
 export type NewBoard = z.output<typeof NewBoard>;
 
-export const ProviderPause = z
-  .object({
-    provider: z.string(),
-    reason: z.enum(['rate_limit', 'setup']),
-    message: z.string(),
-    until: Time.nullable(),
-  })
-  .meta({ id: 'ProviderPause' });
-export type ProviderPause = z.infer<typeof ProviderPause>;
+export const BoardChanges = fields(
+  {
+    name: Name.optional(),
+    target: Name.optional(),
+    ...settings,
+    paused: z.boolean().optional().describe('Running tasks stop at their next step, and none starts.'),
+    archived: z.boolean().optional().describe('An archived board is out of sight, and runs nothing.'),
+  },
+  { repo: "A board's folder cannot change. Make a new board for the other folder." },
+);
+export type BoardChanges = z.output<typeof BoardChanges>;
+
+export const BoardSuggestion = z.object({
+  name: z.string(),
+  repo: z.string(),
+  setup: z.string().nullable(),
+  checks: z.array(z.string()),
+});
+export type BoardSuggestion = z.infer<typeof BoardSuggestion>;
+
+export const StartWarning = z.object({
+  code: z.enum(['no_sandbox', 'nothing_to_copy', 'submodules', 'uncommitted', 'not_a_repository']),
+  message: z.string(),
+  subject: z.string().describe('The files, the pattern or the folder that it is about.'),
+});
+export type StartWarning = z.infer<typeof StartWarning>;

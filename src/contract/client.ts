@@ -1,8 +1,12 @@
 import { createParser } from 'eventsource-parser';
 import type { z } from 'zod';
-import { type PathOf, type QueryOf, type ResultOf, type Route, type RouteName, type Routes, routes } from './api.ts';
+import { type PathOf, type QueryOf, type ResultOf, type RouteName, type Routes, routes } from './api.ts';
 import { type ErrorCode, MusterError } from './errors.ts';
-import type { MusterEvent } from './events.ts';
+import type { DraftChange, MusterEvent } from './events.ts';
+import type { Route } from './routes/route.ts';
+
+/** The server says something every ten seconds. A network that drops out closes no socket, and only silence shows it. */
+const LONGEST_SILENCE_MS = 25_000;
 
 export type CallInput<Name extends RouteName> = PathOf<Name> & {
   query?: Partial<QueryOf<Name>>;
@@ -17,6 +21,14 @@ export interface ClientOptions {
   token: string;
   fetch?: (url: string, init: RequestInit) => Response | Promise<Response>;
 }
+
+export interface Follower {
+  onEvent(event: MusterEvent): void;
+  onOpen?(): void;
+  onDraft?(change: DraftChange): void;
+}
+
+type ListName = { [Name in RouteName]: ResultOf<Name> extends { items: unknown[] } ? Name : never }[RouteName];
 
 const lost = (cause: unknown): never => {
   throw new ConnectionLost('The connection to Muster was lost.', { cause });
@@ -57,25 +69,53 @@ export class Client {
         ? `?${new URLSearchParams(given.map(([key, value]): [string, string] => [key, String(value)]))}`
         : '';
     const response = await this.send(route.method, path + query, route.body ? (input.body ?? {}) : undefined);
-    return response.json().catch(lost) as Promise<ResultOf<Name>>;
+    return (route.produces ? response : await response.json().catch(lost)) as ResultOf<Name>;
+  }
+
+  /** The items of every page. */
+  async all<Name extends ListName>(name: Name, input: CallInput<Name>): Promise<ResultOf<Name>['items']> {
+    const items: unknown[] = [];
+    for (let query: object = { limit: 1000, ...input.query }; ; ) {
+      const page: { items: unknown[]; next_cursor: string | null } = await this.call(name, {
+        ...input,
+        query,
+      } as CallInput<Name>);
+      items.push(...page.items);
+      if (!page.next_cursor) return items as ResultOf<Name>['items'];
+      query = { ...query, cursor: page.next_cursor };
+    }
   }
 
   /** Calls back for each event after the given id. Returns when the signal aborts, and throws when the stream breaks. */
-  async follow(after: number, signal: AbortSignal, onEvent: (event: MusterEvent) => void): Promise<void> {
-    const parser = createParser({ onEvent: ({ data }) => onEvent(JSON.parse(data)) });
+  async follow(after: number, signal: AbortSignal, { onEvent, onOpen, onDraft }: Follower): Promise<void> {
+    const parser = createParser({
+      onEvent: ({ event, data }) => (event === 'draft' ? onDraft?.(JSON.parse(data)) : onEvent(JSON.parse(data))),
+    });
+    const connection = new AbortController();
+    const hangUp = () => connection.abort();
+    let silence = setTimeout(hangUp, LONGEST_SILENCE_MS);
+    signal.addEventListener('abort', hangUp);
     try {
-      const response = await this.send('GET', '/api/events', undefined, {
-        signal,
+      signal.throwIfAborted();
+      const response = await this.send('GET', `/api/events${onDraft ? '?drafts=true' : ''}`, undefined, {
+        signal: connection.signal,
         headers: { 'last-event-id': String(after) },
       });
-      const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
+      const reader = response.body?.pipeThrough(new TextDecoderStream(), connection).getReader();
+      onOpen?.();
       for (;;) {
         const chunk = await reader?.read().catch(lost);
         if (!chunk || chunk.done) return lost('the stream ended');
+        clearTimeout(silence);
+        silence = setTimeout(hangUp, LONGEST_SILENCE_MS);
         parser.feed(chunk.value);
       }
     } catch (error) {
       if (!signal.aborted) throw error;
+    } finally {
+      clearTimeout(silence);
+      signal.removeEventListener('abort', hangUp);
+      hangUp();
     }
   }
 }

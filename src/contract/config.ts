@@ -29,14 +29,17 @@ const ModelConfig = fields({
 });
 export type ModelConfig = z.output<typeof ModelConfig>;
 
-const ProviderConfig = fields(
+export const ProviderConfig = fields(
   {
     type: choice(providerTypes).optional(),
-    base_url: z.url({ protocol: /^https?$/, error: 'Give a full URL, such as http://127.0.0.1:11434/v1.' }).optional(),
+    base_url: z
+      .url({ protocol: /^https?$/, error: 'Give a full URL, such as http://127.0.0.1:11434/v1.', abort: true })
+      .refine((url) => !/^[^/]*\/\/[^/]*@/.test(url), 'Take the login out of the address, and give it as the key.')
+      .optional(),
     api_key_env: VariableName.optional(),
     models: z.record(z.string(), ModelConfig).optional(),
   },
-  { api_key: 'Keys stay out of this file: name the variable that holds the key in "api_key_env".' },
+  { api_key: 'Keys stay out of this file: save it in Provider settings, or name its variable in "api_key_env".' },
 );
 export type ProviderConfig = z.output<typeof ProviderConfig>;
 
@@ -44,14 +47,37 @@ const HostPath = z.string().regex(/^(\/|~\/)/, 'Give an absolute path, or one th
 
 export const Slots = z.int().min(0).max(10_000);
 
-export const Config = fields({
-  $schema: z.string().optional(),
-  providers: z
-    .record(z.string().regex(/^[^/\s]+$/, 'A provider name has no slash or space.'), ProviderConfig)
-    .default({}),
+export const ProviderName = z
+  .string()
+  .regex(/^[\p{L}\p{N}][^/\s]{0,59}$/u, 'A provider name starts with a letter or digit, and has no slash or space.');
+
+const Origin = z
+  .url({ protocol: /^https?$/, error: 'Give an origin, such as https://muster.example.com.', abort: true })
+  .refine((url) => new URL(url).pathname === '/', 'An origin has no path. Muster needs a host name of its own.')
+  .overwrite((url) => (URL.canParse(url) ? new URL(url).origin : url));
+
+export const thresholdFields = {
+  stranded_ready_hours: z.number().positive().default(24),
+  stuck_blocked_hours: z.number().positive().default(48),
+  stranded_triage_hours: z.number().positive().default(8),
+  repeated_failures: z.int().positive().default(3),
+  block_cycles: z.int().positive().default(3),
+};
+
+export const tuningFields = {
   default_model: ModelName.optional(),
   slots: Slots.default(4),
   sandbox: choice(['auto', 'required', 'off']).default('auto'),
+  rate_limit_pause_seconds: seconds.default(900),
+  heartbeat_timeout_seconds: seconds.default(30),
+  stall_timeout_seconds: seconds.default(300),
+  allowed_origins: listOf(Origin).default([]),
+};
+
+export const Config = fields({
+  $schema: z.string().optional(),
+  providers: z.record(ProviderName, ProviderConfig).default({}),
+  ...tuningFields,
   commands: fields({
     network: z.boolean().default(true),
     read_paths: listOf(HostPath).default([]),
@@ -59,15 +85,6 @@ export const Config = fields({
     pass_env: listOf(VariableName).default([]),
     env: z.record(VariableName, z.string()).default({}),
   }).prefault({}),
-  rate_limit_pause_seconds: seconds.default(900),
-  heartbeat_timeout_seconds: seconds.default(30),
-  stall_timeout_seconds: seconds.default(300),
-  diagnostics: fields({
-    stranded_ready_hours: z.number().positive().default(24),
-    stuck_blocked_hours: z.number().positive().default(48),
-    stranded_triage_hours: z.number().positive().default(8),
-    repeated_failures: z.int().positive().default(3),
-    block_cycles: z.int().positive().default(3),
-  }).prefault({}),
+  diagnostics: fields(thresholdFields).prefault({}),
 });
 export type Config = z.output<typeof Config>;

@@ -9,6 +9,8 @@ export type CommandPurpose = 'setup' | 'run' | 'check' | 'baseline';
 /** Every kind of event, with its data. */
 export interface EventData {
   BOARD_CREATED: { name: string };
+  BOARD_EDITED: EventData['EDITED'];
+  SETTINGS_CHANGED: Nothing;
   CREATED: { title: string };
   EDITED: { fields: string[]; changes: Record<string, { old: unknown; new: unknown }> };
   LINKED: { parent_id: string; parent: string };
@@ -66,3 +68,15 @@ export type MusterEvent = {
 export const MusterEvent = z
   .object({ ...envelope, kind: z.string(), data: z.record(z.string(), z.unknown()) })
   .meta({ id: 'Event' }) as unknown as z.ZodType<MusterEvent>;
+
+/** Text that is still being written: a model's reply or reasoning, or the end of a command's output. It is not stored. */
+export interface Draft {
+  session_id: string;
+  kind: 'reply' | 'reasoning' | 'output';
+  text: string;
+}
+
+/** A session's draft is now its first `keep` characters, followed by `text`. */
+export interface DraftChange extends Draft {
+  keep: number;
+}

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Diagnostic } from './diagnostic.ts';
 import { ErrorInfo } from './errors.ts';
 import { choice, fields, text } from './input.ts';
 import { priorities, refuseIdleFields, taskFields, taskKeyHints } from './plan.ts';
@@ -33,6 +34,8 @@ export type Phase = z.infer<typeof Phase>;
 export const Time = z.iso.datetime();
 export const Metadata = z.record(z.string(), z.unknown());
 export type Metadata = z.infer<typeof Metadata>;
+
+export const ShellCheck = z.object({ shell: z.string(), timeout_seconds: z.number() });
 
 export const CheckResult = z.object({
   command: z.string(),
@@ -69,43 +72,13 @@ export type Activity = z.infer<typeof Activity>;
 export const Spent = z.object({ tokens: z.int(), cost_usd: z.number().nullable() });
 export type Spent = z.infer<typeof Spent>;
 
-export const DiagnosticAction = z.object({
-  action: z.enum([
-    'archive',
-    'comment',
-    'drop_link',
-    'edit_and_retry',
-    'retry_parent',
-    'review_blocks',
-    'show_dispatcher',
-    'specify',
-    'unblock',
-  ]),
-  label: z.string(),
-  parent_id: z.string().optional(),
-  request: z
-    .object({ method: z.string(), path: z.string() })
-    .optional()
-    .describe('The call that performs the action, when it needs no further input.'),
-});
-export type DiagnosticAction = z.infer<typeof DiagnosticAction>;
-
-export const Diagnostic = z
-  .object({
-    rule: z.enum([
-      'stranded_in_ready',
-      'repeated_failures',
-      'stuck_in_blocked',
-      'dead_dependency',
-      'stranded_in_triage',
-      'block_unblock_cycling',
-    ]),
-    severity: z.enum(['warning', 'error', 'critical']),
-    message: z.string(),
-    actions: z.array(DiagnosticAction),
-  })
-  .meta({ id: 'Diagnostic' });
-export type Diagnostic = z.infer<typeof Diagnostic>;
+export function sumSpent(all: Spent[]): Spent {
+  const costs = all.map(({ cost_usd }) => cost_usd);
+  return {
+    tokens: all.reduce((sum, { tokens }) => sum + tokens, 0),
+    cost_usd: costs.includes(null) ? null : costs.reduce<number>((sum, cost) => sum + (cost ?? 0), 0),
+  };
+}
 
 export const Task = z
   .object({
@@ -124,7 +97,7 @@ export const Task = z
     model: z.string().nullable(),
     run: z.string().nullable(),
     timeout_seconds: z.number().nullable(),
-    checks: z.array(z.object({ shell: z.string(), timeout_seconds: z.number() })),
+    checks: z.array(ShellCheck),
     worktree: z.boolean(),
     max_attempts: z.int(),
     max_verification_rounds: z.int(),
@@ -146,6 +119,7 @@ export const Task = z
     spent: Spent,
     verification: Verification.nullable(),
     diagnostics: z.array(Diagnostic),
+    recheck_at: Time.nullable().describe('When the passing of time alone changes `diagnostics`.'),
     version: z.int(),
     created_at: Time,
     started_at: Time.nullable(),
@@ -159,20 +133,27 @@ export const NewTask = fields({ ...taskFields, status: choice(['backlog', 'triag
   .superRefine(refuseIdleFields);
 export type NewTask = z.output<typeof NewTask>;
 
-export const Comment = fields({ text: text(z.string().trim().min(1).max(100_000)) });
+const { key: _key, ...changeable } = taskFields;
+export const TaskChanges = fields(
+  {
+    ...changeable,
+    run: taskFields.run.nullable(),
+    model: taskFields.model.nullable(),
+    timeout_seconds: taskFields.timeout_seconds.nullable(),
+    result: text(z.string().max(1_000_000)).nullish(),
+    metadata: Metadata.optional().describe('Merged key by key. Null removes a key.'),
+    version: z.int({ error: 'Give the "version" of the task that these changes are based on.' }),
+  },
+  {
+    ...taskKeyHints,
+    key: "A task's key cannot change.",
+    status: 'The status changes by a command: start, block, unblock, cancel or retry.',
+    archived: 'Use the commands archive and restore.',
+  },
+);
+export type TaskChanges = z.output<typeof TaskChanges>;
 
-/** The moves that a person can make, and the statuses that each starts from. */
-export const commandSources = {
-  specify: ['triage'],
-  start: ['backlog'],
-  block: ['ready', 'running', 'blocked'],
-  unblock: ['blocked'],
-  cancel: ['backlog', 'ready', 'running', 'blocked'],
-  retry: ['failed', 'cancelled', 'completed'],
-  archive: statuses,
-  restore: statuses,
-} as const satisfies Record<string, readonly Status[]>;
-export type TaskCommand = keyof typeof commandSources;
+export const Comment = fields({ text: text(z.string().trim().min(1).max(100_000)) });
 
 export const isStarted = (status: Status) => status === 'ready' || status === 'running' || status === 'blocked';
 export const isFinished = (status: Status) => status === 'completed' || status === 'failed' || status === 'cancelled';

@@ -1,11 +1,14 @@
 // The engine executes runs. A run is a row that one worker at a time holds a lease on, and that goes through
 // prepare → work → verify → deliver. Whatever a run has done is in the database or in git, so any phase can be
 // entered again by another process. Start at worker/execute.ts.
+import type { Config } from '../contract/config.ts';
 import type { Clock } from '../platform/clock.ts';
 import type { ConfigFile } from '../platform/config/config-file.ts';
 import type { Env, Home } from '../platform/config/home.ts';
 import type { Database } from '../platform/db/database.ts';
+import type { Drafts } from '../platform/events/drafts.ts';
 import type { EventLog } from '../platform/events/event-log.ts';
+import type { Models } from '../platform/models/models.ts';
 import type { SandboxSupport } from '../platform/shell/sandbox.ts';
 import type { ProviderPauses } from './providers/pauses.ts';
 import type { Runs } from './runs/runs.ts';
@@ -14,10 +17,12 @@ import type { Tool } from './tools/tool.ts';
 export interface Engine {
   home: Home;
   env: Env;
-  config: ConfigFile;
+  config: ConfigFile<Config>;
+  models: Models;
   clock: Clock;
   db: Database;
   events: EventLog;
+  drafts: Drafts;
   runs: Runs;
   pauses: ProviderPauses;
   tools: Tool[];

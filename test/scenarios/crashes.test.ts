@@ -13,13 +13,18 @@ test.each(['required', 'off'])('no card has two live writers across kills, with 
   const world = await createWorld();
   const logs = join(world.root, 'logs');
   mkdirSync(logs);
-  world.configure({ ...quickReclaim, sandbox, commands: { write_paths: [logs] } });
   const marker = randomUUID();
   const keys = ['a', 'b', 'c'];
-  let life = 1;
+  let life: number;
+  // The shell knows the life, since a call that the model made in one may first run in the next.
+  const live = (next: number) => {
+    life = next;
+    world.configure({ ...quickReclaim, sandbox, commands: { write_paths: [logs], env: { LIFE: String(life) } } });
+  };
+  live(1);
   world.model.otherwise(({ title }) => {
     if (life === 3) return finish();
-    const loop = `while :; do echo ${life} >> ${logs}/${title}; sleep 0.02; done`;
+    const loop = `while :; do echo $LIFE >> ${logs}/${title}; sleep 0.02; done`;
     // One writer in the foreground, and one that has left the process group.
     return bash(`setsid bash -c '${loop}' ${marker} & bash -c '${loop}' ${marker}`);
   });
@@ -29,12 +34,12 @@ test.each(['required', 'off'])('no card has two live writers across kills, with 
   const first = world.start('run', file);
   await expect.poll(() => readdirSync(logs).length).toBeGreaterThan(0);
   await first.kill();
-  life = 2;
+  live(2);
   const second = world.start('run', file);
   await expect.poll(() => keys.every((key) => lives(key).filter((line) => line === '2').length > 10)).toBe(true);
   await second.kill();
   await expect.poll(() => processesWith(marker)).toEqual([]);
-  life = 3;
+  live(3);
   const { code, json } = await world.cli('run', file, '--json');
 
   expect(code).toBe(0);

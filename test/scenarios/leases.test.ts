@@ -61,12 +61,12 @@ test('a lapsed heartbeat is reclaimed by a worker that was already running, and 
 
 async function streamSlowly(muster, clock: TestClock, request) {
   for (let second = 0; second < 8; second++) {
-    request.send({ content: 'word ' });
-    // The token has arrived once the stall timer starts over.
-    await expect.poll(() => clock.hasTimerIn(3000)).toBe(true);
     await expect.poll(() => clock.hasTimerIn(2000 / 3)).toBe(true);
     clock.advance(1000);
     await muster.until('card', { activity: { heartbeat_at: new Date(clock.now()).toISOString() } });
+    request.send({ content: 'word ' });
+    // The token has arrived once the stall timer starts over.
+    await expect.poll(() => clock.hasTimerIn(3000)).toBe(true);
   }
 }
 
@@ -105,7 +105,7 @@ test('a stream that goes silent ends at the stall timeout, and the card says so'
   await muster.submit({ tasks: [{ key: 'card', max_attempts: 1 }] });
   await expect.poll(() => world.model.requests.length).toBe(1);
   await streamSlowly(muster, clock, world.model.requests[0]);
-  clock.advance(2000);
+  clock.advance(3000);
 
   const { error } = await muster.until('card', { status: 'failed' });
   expect(error).toMatchObject({ code: 'model_stalled', message: expect.stringContaining('stall_timeout_seconds') });

@@ -1,11 +1,12 @@
 // Everything that one test needs: a home, a repository and a scripted model, and Muster in or out of process.
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
 import { openApp } from '../../src/app.ts';
 import { Client } from '../../src/contract/client.ts';
 import { createApi } from '../../src/interfaces/http/api.ts';
+import { listen } from '../../src/interfaces/http/server.ts';
 import { emptyDatabase } from './database.ts';
 import { commitFiles, gitIn, temporaryFolder, writeFiles } from './files.ts';
 import { startModel } from './model.ts';
@@ -47,6 +48,13 @@ export async function createWorld({
       return join(root, name);
     },
     start: (...args: string[]) => startCli(args, { env: world.env, cwd: repo }),
+    /** Starts the real server, and waits until it listens. */
+    async serve(...args: string[]) {
+      const process = world.start('serve', '--no-open', ...(args.includes('--port') ? [] : ['--port', '0']), ...args);
+      await expect.poll(() => process.output.stdout).toContain('Ctrl-C');
+      const owner = JSON.parse(readFileSync(join(home, 'server.json'), 'utf8'));
+      return { ...process, ...owner, client: new Client(owner) };
+    },
     cli: (...args: string[]) => world.start(...args).ended,
     open: (options = {}) => openMuster(world, options),
     /** Works a plan to its end in this process, and returns its tasks by key. */
@@ -63,7 +71,7 @@ export async function createWorld({
 }
 
 /** Muster in the test's own process, where its clock can be controlled. It is driven through the API. */
-async function openMuster(world, { clock = undefined, slots = undefined, works = true }) {
+async function openMuster(world, { clock = undefined, slots = undefined, works = true, hasBoard = true }) {
   const faults: unknown[] = [];
   const work = works ? { slots, onFault: (error) => faults.push(error) } : undefined;
   const app = await openApp({ env: world.env, clock, work });
@@ -78,15 +86,28 @@ async function openMuster(world, { clock = undefined, slots = undefined, works =
   });
   const api = createApi(app, 'token');
   const client = new Client({ url: 'http://localhost', token: 'token', fetch: api.request });
-  const board = await client.call('createBoard', {
-    query: { reuse: true },
-    body: { name: 'fixture', repo: world.repo },
-  });
+  const board =
+    hasBoard &&
+    (await client.call('createBoard', { query: { reuse: true }, body: { name: 'fixture', repo: world.repo } }));
   let planId: string;
 
   const muster = {
     ...{ app, api, client, board, close },
     call: (name, input = {}) => client.call(name, input),
+    /** Opens a real port. */
+    async listen(address = {}) {
+      const server = await listen(app.engine.home, address);
+      server.serve(app);
+      onTestFinished(() => server.close());
+      return server;
+    },
+    /** Makes a task in the backlog, with its title as its key. */
+    add: (title: string, fields = {}) =>
+      client.call('createTask', { id: board.id, body: { title, key: title, ...fields } }),
+    change: async (key: string, changes: object) => {
+      const { id, version } = await muster.task(key);
+      return client.call('changeTask', { id, body: { version, ...changes } });
+    },
     async submit(plan: object, query = {}) {
       const submitted = await client.call('submitPlan', { id: board.id, query, body: { name: 'plan', ...plan } });
       planId = submitted.plan_id;

@@ -42,24 +42,30 @@ export async function settleCall(tx: Tx, id: string, model: Model, usage: Usage)
   return toDollars(settled.cost_micros);
 }
 
-/** One call with an unknown price makes the account's cost unknown. */
-export async function spentByAccount({ sql }: Reader, accountIds: string[]): Promise<Map<string, Spent>> {
+export const nothingSpent: Spent = { tokens: 0, cost_usd: 0 };
+
+/** One call with an unknown price makes the cost of its whole group unknown. */
+export async function spentBy(
+  { sql }: Reader,
+  group: 'account_id' | 'run_id',
+  accountIds: string[],
+): Promise<Map<string, Spent>> {
   const spent = new Map<string, Spent>();
   for (const batch of inBatches(accountIds)) {
     const rows = await sql
       .selectFrom('model_calls')
       .select((select) => [
-        'account_id',
+        select.ref(group).as('id'),
         select.fn.sum<number>(select('input_tokens', '+', select.ref('output_tokens'))).as('tokens'),
         select.fn.sum<number>('cost_micros').as('micros'),
         select.fn.countAll<number>().as('calls'),
         select.fn.count<number>('cost_micros').as('priced'),
       ])
       .where('account_id', 'in', batch)
-      .groupBy('account_id')
+      .groupBy(group)
       .execute();
-    for (const { account_id, tokens, micros, calls, priced } of rows) {
-      spent.set(account_id, { tokens, cost_usd: toDollars(calls === priced ? micros : null) });
+    for (const { id, tokens, micros, calls, priced } of rows) {
+      spent.set(id, { tokens, cost_usd: toDollars(calls === priced ? micros : null) });
     }
   }
   return spent;

@@ -3,7 +3,7 @@ import { MusterError } from '../../contract/errors.ts';
 import { sleep } from '../../platform/clock.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { callModel, type ModelRequest, type Reply } from '../../platform/models/call.ts';
-import { type Model, resolveModel } from '../../platform/models/catalog.ts';
+import type { Model } from '../../platform/models/catalog.ts';
 import type { ModelFailure } from '../../platform/models/failure.ts';
 import type { Usage } from '../../platform/models/usage.ts';
 import { openCall, settleCall } from '../budgets/ledger.ts';
@@ -20,7 +20,7 @@ export class ContextOverflow extends MusterError {
 }
 
 export function modelFor({ engine }: RunContext, work: AgentWork): Model {
-  return resolveModel(work.model, engine.config.read(), engine.env);
+  return engine.models.resolve(work.model);
 }
 
 function parkForProvider({ engine }: RunContext, model: Model): Park {
@@ -61,13 +61,11 @@ async function callOnce(
     return { callId: await openCall(tx, run, model, request.estimatedInput), sentAt: tx.now };
   });
 
-  const { env, clock } = engine;
-  const { usage, reply, failure } = await callModel(request, {
-    env,
-    clock,
-    stallTimeoutSeconds: config.stall_timeout_seconds,
-    signal: lease.signal,
-  });
+  const { env, clock, drafts } = engine;
+  const options = { env, clock, stallTimeoutSeconds: config.stall_timeout_seconds, signal: lease.signal };
+  const { usage, reply, failure } = await drafts.during(run.sessionId, (show) =>
+    callModel(request, { ...options, onDraft: action === 'thinking' ? show : undefined }),
+  );
 
   await lease[reply ? 'step' : 'write'](async (tx) => {
     await lease.record(tx, 'MODEL_CALL_ENDED', {

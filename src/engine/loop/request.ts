@@ -3,7 +3,14 @@ import type { LanguageModelV3Message, LanguageModelV3Prompt } from '@ai-sdk/prov
 import type { ModelRequest } from '../../platform/models/call.ts';
 import type { Model } from '../../platform/models/catalog.ts';
 import { estimateTokens } from '../../platform/models/usage.ts';
-import { type AssistantMessage, type Entry, isOfKind, isReply, isSummary } from '../sessions/entry.ts';
+import {
+  type AssistantMessage,
+  type Entry,
+  isOfKind,
+  isReply,
+  isSummary,
+  type UserMessage,
+} from '../sessions/entry.ts';
 import type { Session } from '../sessions/session.ts';
 import { declarationOf, parseArguments } from '../tools/arguments.ts';
 import type { Tool } from '../tools/tool.ts';
@@ -15,10 +22,14 @@ export function liveEntries(entries: Entry[]): Entry[] {
   return entries.slice(entries.findLast(isSummary)?.message.keepFrom ?? 0).filter((entry) => !isSummary(entry));
 }
 
+function asSaid({ kind, text }: UserMessage): string {
+  return kind === 'person' ? `# A note from the person who owns this task\n\n${text}` : text;
+}
+
 /** After a compaction, what must not depend on the summary is restated from the stored transcript. */
 export function restatement(entries: Entry[], keepFrom: number, summary: string): string {
   const dropped = entries.slice(0, keepFrom);
-  const notes = dropped.filter(isOfKind('person')).map(({ message }) => message.text);
+  const notes = dropped.filter(isOfKind('person')).map(({ message }) => asSaid(message));
   const feedback = entries.findLast(isOfKind('feedback'));
   return [
     dropped.findLast(isOfKind('brief'))?.message.text,
@@ -79,7 +90,7 @@ export function buildPrompt(
   if (summary) say(restatement(entries, summary.keepFrom, summary.text));
   for (const entry of liveEntries(entries)) {
     if (isReply(entry)) prompt.push(...replyMessages(entry, model));
-    else if (entry.message.role === 'user') say(entry.message.text);
+    else if (entry.message.role === 'user') say(asSaid(entry.message));
   }
   return prompt;
 }

@@ -1,5 +1,5 @@
 // A provider that refuses one run would refuse them all, so it rests as a whole and its runs wait together.
-import type { ProviderPause } from '../../contract/board.ts';
+import type { ProviderPause } from '../../contract/settings.ts';
 import { isoTime } from '../../platform/clock.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
 import { fromJson, toJson } from '../../platform/db/schema.ts';

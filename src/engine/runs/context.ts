@@ -36,7 +36,7 @@ export class RunContext {
     this.run = lease.run;
     const spec = this.run.job.workspace;
     this.workspace = new Workspace(engine.home.workspace(spec.id), spec, engine.env);
-    this.sandbox = new Sandbox(engine, this.workspace, this.run.boardId);
+    this.sandbox = new Sandbox(engine, this.workspace, this.run);
   }
 
   /** Known in every phase after prepare. */

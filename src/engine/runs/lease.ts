@@ -49,11 +49,12 @@ export class Lease {
     return this.db.transact(async (tx) => {
       const row = await tx.sql
         .selectFrom('runs')
-        .select('hold')
+        .select(['hold', 'suspended'])
         .where((where) => where.and({ id: this.run.id, fence: this.run.fence, status: 'running' }))
         .executeTakeFirst();
       if (!row) throw new LeaseLost();
       this.run.hold = fromJson(row.hold);
+      this.run.suspended = row.suspended === 1;
       return work(tx);
     });
   }
@@ -62,7 +63,7 @@ export class Lease {
   begin<Result>(activity: Activity, work: (tx: Tx) => Promise<Result>): Promise<Result> {
     return this.write(async (tx) => {
       this.signal.throwIfAborted();
-      if (this.run.hold || this.#leaveAtNextStep) throw new Park();
+      if (this.run.hold || this.run.suspended || this.#leaveAtNextStep) throw new Park();
       await tx.sql
         .updateTable('runs')
         .set({ activity: toJson<Activity | null>(activity) })

@@ -16,6 +16,23 @@ export async function runsById({ sql }: Reader, ids: string[]): Promise<Map<stri
   return runs;
 }
 
+/** Oldest first. */
+export async function runsOfTask({ sql }: Reader, taskId: string): Promise<Run[]> {
+  const rows = await sql.selectFrom('runs').selectAll().where('task_id', '=', taskId).execute();
+  const end = (run: Run) => run.endedAt ?? Number.MAX_SAFE_INTEGER;
+  return rows.map(runFromRow).sort((a, b) => a.createdAt - b.createdAt || end(a) - end(b));
+}
+
+export async function countQueued({ sql }: Reader): Promise<number> {
+  const { count } = await sql
+    .selectFrom('runs')
+    .select((select) => select.fn.countAll<number>().as('count'))
+    .where('status', '=', 'queued')
+    .where('suspended', '=', 0)
+    .executeTakeFirstOrThrow();
+  return count;
+}
+
 export async function runningRuns({ sql }: Reader, heartbeatBefore = Number.MAX_SAFE_INTEGER): Promise<Run[]> {
   const rows = await sql
     .selectFrom('runs')
@@ -45,6 +62,7 @@ export async function laneIsActive({ sql }: Reader, lane: string): Promise<boole
     .where('lane', '=', lane)
     .where('status', 'in', ['queued', 'running', 'parked'])
     .where((where) => where('status', '<>', 'parked').or('wake_at', 'is not', null))
+    .where((where) => where('status', '=', 'running').or('suspended', '=', 0))
     .limit(1)
     .executeTakeFirst();
   return row !== undefined;

@@ -93,6 +93,8 @@ export interface Run {
   /** The task that the run works on and that pays for it. */
   taskId: string;
   status: 'queued' | 'running' | 'parked' | 'ended';
+  /** It stops at its next step, and is not claimed. */
+  suspended: boolean;
   phase: Phase;
   job: Job;
   progress: Progress;
@@ -107,5 +109,7 @@ export interface Run {
   reclaims: number;
   heartbeatAt: number | null;
   createdAt: number;
+  /** When it was first claimed. */
+  startedAt: number | null;
   endedAt: number | null;
 }

@@ -8,7 +8,7 @@ import type { EventData, EventKind } from '../../contract/events.ts';
 import type { Phase } from '../../contract/task.ts';
 import { isoTime } from '../../platform/clock.ts';
 import type { Tx } from '../../platform/db/database.ts';
-import { toJson } from '../../platform/db/schema.ts';
+import { toFlag, toJson } from '../../platform/db/schema.ts';
 import type { EventLog } from '../../platform/events/event-log.ts';
 import { newId } from '../../platform/ids.ts';
 import type { Job, Outcome, Progress, Run, Wait } from './run.ts';
@@ -26,6 +26,7 @@ export interface NewRun {
   priority: number;
   age: number;
   ordinal: number;
+  suspended: boolean;
   /** Begin parked. */
   wait?: Wait;
 }
@@ -57,7 +58,7 @@ export class Runs {
     return this.events.append(tx, { boardId: run.boardId, taskId: run.taskId, runId: run.id }, kind, data);
   }
 
-  async create(tx: Tx, { sessionId, boardId, taskId, job, wait, ...order }: NewRun): Promise<Run> {
+  async create(tx: Tx, { sessionId, boardId, taskId, job, wait, suspended, ...order }: NewRun): Promise<Run> {
     const row: RunRow = {
       ...order,
       ...waitColumns(wait ?? null),
@@ -66,6 +67,7 @@ export class Runs {
       board_id: boardId,
       task_id: taskId,
       status: wait ? 'parked' : 'queued',
+      suspended: toFlag(suspended),
       phase: 'prepare',
       is_new: 1,
       job: toJson(job),
@@ -76,6 +78,7 @@ export class Runs {
       reclaims: 0,
       heartbeat_at: null,
       created_at: tx.now,
+      started_at: null,
       ended_at: null,
     };
     await tx.sql.insertInto('runs').values(row).execute();
@@ -88,7 +91,7 @@ export class Runs {
   /** Takes the first runs in dispatch order, from the given lanes or from all. */
   async claim(tx: Tx, count: number, lanes?: string[]): Promise<Run[]> {
     if (count <= 0 || lanes?.length === 0) return [];
-    let query = tx.sql.selectFrom('runs').selectAll().where('status', '=', 'queued');
+    let query = tx.sql.selectFrom('runs').selectAll().where('status', '=', 'queued').where('suspended', '=', 0);
     if (lanes) query = query.where('lane', 'in', lanes);
     const rows = await query
       .orderBy('is_new')
@@ -99,7 +102,8 @@ export class Runs {
       .execute();
     const claimed: Run[] = [];
     for (const run of rows.map(runFromRow)) {
-      const changes = { status: 'running', is_new: 0, fence: run.fence + 1, heartbeat_at: tx.now } as const;
+      const times = { heartbeat_at: tx.now, started_at: run.startedAt ?? tx.now };
+      const changes = { status: 'running', is_new: 0, fence: run.fence + 1, ...times } as const;
       claimed.push(await this.#change(tx, run, changes, 'RUN_CLAIMED', { resumed: run.fence > 0 }));
     }
     return claimed;
@@ -144,6 +148,22 @@ export class Runs {
   async wakeWaitingFor(tx: Tx, key: string): Promise<void> {
     const rows = await tx.sql.selectFrom('runs').selectAll().where('wait_key', '=', key).execute();
     for (const row of rows) await this.wake(tx, runFromRow(row));
+  }
+
+  /** After a change of settings, only trying again shows whether it mended what these runs lack. */
+  async wakeLackingSetup(tx: Tx): Promise<void> {
+    const rows = await tx.sql.selectFrom('runs').selectAll().where('status', '=', 'parked').execute();
+    for (const run of rows.map(runFromRow)) if (run.wait?.reason === 'setup') await this.wake(tx, run);
+  }
+
+  async setSuspended(tx: Tx, boardId: string, suspended: boolean): Promise<void> {
+    await tx.sql
+      .updateTable('runs')
+      .set({ suspended: toFlag(suspended) })
+      .where('status', 'in', ['queued', 'running', 'parked'])
+      .where('board_id', '=', boardId)
+      .execute();
+    if (this.dispatcher) tx.afterCommit(this.dispatcher.lookForWork);
   }
 
   async wakeDue(tx: Tx): Promise<void> {

@@ -11,6 +11,8 @@ export interface RunRow {
   /** Lets a worker serve some runs only, as `muster run` does for its plan. */
   lane: string;
   status: Run['status'];
+  /** Its board is paused. */
+  suspended: Flag;
   phase: Phase;
   /** Dispatch order: runs that have worked before, then by priority, then by age. */
   is_new: Flag;
@@ -29,6 +31,7 @@ export interface RunRow {
   reclaims: number;
   heartbeat_at: number | null;
   created_at: number;
+  started_at: number | null;
   ended_at: number | null;
 }
 
@@ -45,6 +48,7 @@ export function runFromRow(row: RunRow): Run {
     boardId: row.board_id,
     taskId: row.task_id,
     status: row.status,
+    suspended: row.suspended === 1,
     phase: row.phase,
     job: fromJson(row.job),
     progress: fromJson(row.progress),
@@ -56,6 +60,7 @@ export function runFromRow(row: RunRow): Run {
     reclaims: row.reclaims,
     heartbeatAt: row.heartbeat_at,
     createdAt: row.created_at,
+    startedAt: row.started_at,
     endedAt: row.ended_at,
   };
 }
@@ -71,12 +76,12 @@ export const runMigrations: Migration[] = [
         .$call(columns({ is_new: 'integer', priority: 'integer', age: 'bigint', ordinal: 'integer' }))
         .$call(columns({ wait: 'text', wait_key: 'text?', wake_at: 'bigint?', hold: 'text', activity: 'text' }))
         .$call(columns({ fence: 'integer', reclaims: 'integer', heartbeat_at: 'bigint?' }))
-        .$call(columns({ created_at: 'bigint', ended_at: 'bigint?' }))
+        .$call(columns({ suspended: 'integer', created_at: 'bigint', started_at: 'bigint?', ended_at: 'bigint?' }))
         .addPrimaryKeyConstraint('runs_key', ['id'])
         .execute();
       const index = (name: string, ...on: string[]) => schema.createIndex(name).on('runs').columns(on);
-      await index('runs_in_dispatch_order', 'status', 'is_new', 'priority', 'age', 'ordinal').execute();
-      await index('runs_by_lane', 'lane', 'status', 'is_new', 'priority', 'age', 'ordinal').execute();
+      await index('runs_in_dispatch_order', 'status', 'suspended', 'is_new', 'priority', 'age', 'ordinal').execute();
+      await index('runs_by_lane', 'lane', 'status', 'suspended', 'is_new', 'priority', 'age', 'ordinal').execute();
       await index('runs_by_wake_time', 'wake_at').execute();
       await index('runs_by_wait_key', 'wait_key').execute();
       await index('runs_by_task', 'task_id', 'created_at').execute();

@@ -11,6 +11,22 @@ function toEntry(seq: number, at: number, message: Message): Entry {
   return { seq, at, message, calls };
 }
 
+export async function readEntries({ sql }: Reader, sessionId: string, from = 0, limit = 1e9): Promise<Entry[]> {
+  const rows = (table: 'messages' | 'tool_calls') =>
+    sql
+      .selectFrom(table)
+      .where('session_id', '=', sessionId)
+      .where('seq', '>=', from)
+      .where('seq', '<', from + limit);
+  const messages = await rows('messages').select(['seq', 'at', 'message']).orderBy('seq').execute();
+  const entries = messages.map(({ seq, at, message }) => toEntry(seq, at, fromJson(message)));
+  for (const row of await rows('tool_calls').select(['seq', 'position', 'state', 'result']).execute()) {
+    const call = entries[row.seq - from]?.calls[row.position];
+    if (call) Object.assign(call, { state: row.state, result: fromJson(row.result) });
+  }
+  return entries;
+}
+
 /**
  * A conversation: its append-only transcript and the journal of its tool calls. It is read once, and then
  * kept in step with what is written. A transaction that fails ends the run's turn, and this copy with it.
@@ -23,16 +39,14 @@ export class Session {
     readonly entries: Entry[],
   ) {}
 
-  static async load({ sql }: Reader, id: string): Promise<Session> {
-    const session = await sql.selectFrom('sessions').select('system_prompt').where('id', '=', id).executeTakeFirst();
+  static async load(reader: Reader, id: string): Promise<Session> {
+    const session = await reader.sql
+      .selectFrom('sessions')
+      .select('system_prompt')
+      .where('id', '=', id)
+      .executeTakeFirst();
     if (!session) return new Session(id, undefined, []);
-    const messages = await sql.selectFrom('messages').selectAll().where('session_id', '=', id).orderBy('seq').execute();
-    const entries = messages.map(({ seq, at, message }) => toEntry(seq, at, fromJson(message)));
-    for (const row of await sql.selectFrom('tool_calls').selectAll().where('session_id', '=', id).execute()) {
-      const call = entries[row.seq]?.calls[row.position];
-      if (call) Object.assign(call, { state: row.state, result: fromJson(row.result) });
-    }
-    return new Session(id, fromJson(session.system_prompt), entries);
+    return new Session(id, fromJson(session.system_prompt), await readEntries(reader, id));
   }
 
   async begin(tx: Tx, systemPrompt: string): Promise<void> {

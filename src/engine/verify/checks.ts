@@ -39,7 +39,7 @@ export async function runChecks(
 async function runOnStart(context: RunContext, checks: Check[]): Promise<CheckResult[]> {
   const { engine, workspace, start, run } = context;
   const scratch = new Workspace(workspace.at('baseline'), workspace.spec, engine.env, 'scratch');
-  const sandbox = new Sandbox(engine, scratch, run.boardId);
+  const sandbox = new Sandbox(engine, scratch, run);
   await rm(scratch.root, { recursive: true, force: true });
   try {
     const copied = await findCopiedFiles(scratch.spec.folder, scratch.spec.copy);

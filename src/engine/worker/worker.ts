@@ -45,12 +45,18 @@ export class Worker implements Dispatcher {
     return this.#active.size;
   }
 
+  get servesAllLanes(): boolean {
+    return !this.#lanes;
+  }
+
   async start(): Promise<void> {
     const { db, runs, pauses } = this.engine;
     await db.transact(async (tx) => {
       // A SQLite home has one owner, so whoever held these runs is dead and there is no heartbeat to wait for.
       if (db.dialect === 'sqlite') for (const run of await runningRuns(tx)) await runs.reclaim(tx, run);
+      // This process may have the key or the sandbox that the last one lacked.
       await pauses.forgetAccountProblems(tx);
+      if (this.servesAllLanes) await runs.wakeLackingSetup(tx);
     });
     runs.dispatcher = this;
     this.#scheduleHeartbeat();

@@ -49,7 +49,8 @@ async function prepareWorktree(context: RunContext): Promise<void> {
   const { spec, repository } = workspace;
   const tip = await repository.tipOf(spec.target);
   const { branch, ownCommits } = await claimBranch(context, tip);
-  const bases = [...new Set([tip, ...spec.parents.map(({ commit }) => commit), ...ownCommits])];
+  const others = [...new Set([tip, ...spec.parents.map(({ commit }) => commit)])];
+  const bases = [...new Set([...others, ...ownCommits])];
   const copied = await findCopiedFiles(spec.folder, spec.copy);
   // An agent goes on from its earlier files. A command would only add to what its last try left, so it starts over.
   const life = run.job.work.kind === 'command' && [run.id, run.fence];
@@ -57,7 +58,7 @@ async function prepareWorktree(context: RunContext): Promise<void> {
 
   const earlier = context.record?.start;
   if (earlier?.fingerprint !== fingerprint || (!earlier.pending && !workspace.exists)) {
-    const start = await planStart(context, bases, fingerprint);
+    const start = await planStart(context, bases, others, fingerprint);
     await lease.write(async (tx) => {
       await context.updateRecord(tx, { start });
       const { files, details } = start.conflicts;
@@ -88,7 +89,7 @@ async function prepareWorktree(context: RunContext): Promise<void> {
 }
 
 /** Works out the new start, and merges into it whatever work the workspace already holds. */
-async function planStart(context: RunContext, bases: string[], fingerprint: string): Promise<Start> {
+async function planStart(context: RunContext, bases: string[], others: string[], fingerprint: string): Promise<Start> {
   const { repository } = context.workspace;
   const message = `Merge the work that "${context.run.job.title}" starts from`;
   const heads = await repository.independent(bases);
@@ -108,7 +109,13 @@ async function planStart(context: RunContext, bases: string[], fingerprint: stri
     await repository.setRef(context.workspace.ref('snapshot'), next.commit);
   }
   await repository.setRef(context.workspace.ref('start'), merged.commit);
-  return { fingerprint, bases, commit: merged.commit, resultParents, conflicts: next.conflicts, pending: next.commit };
+  let upstream = merged.commit;
+  if (others.length < bases.length) {
+    upstream = (await repository.merge(await repository.independent(others), message)).commit;
+    await repository.setRef(context.workspace.ref('upstream'), upstream);
+  }
+  const { conflicts, commit: pending } = next;
+  return { fingerprint, bases, commit: merged.commit, upstream, resultParents, conflicts, pending };
 }
 
 function withUnresolved({ files, details }: Conflicts, unresolved: string[]): Conflicts {
@@ -156,6 +163,7 @@ async function prepareInPlace(context: RunContext): Promise<void> {
     fingerprint: '',
     bases: [...new Set(present)],
     commit,
+    upstream: commit,
     resultParents: heads,
     conflicts: { files: [], details: [] },
   });

@@ -10,6 +10,7 @@ import { chooseSandbox, type SandboxKind, sandboxPrefix } from '../../platform/s
 import { type CommandOptions, type CommandResult, Shell } from '../../platform/shell/shell.ts';
 import { endLeftoverProcesses } from '../../platform/shell/supervisor.ts';
 import type { Engine } from '../engine.ts';
+import type { Run } from '../runs/run.ts';
 import { FileAccess } from './file-access.ts';
 import { requestedMounts, workspaceMounts } from './mounts.ts';
 import type { Workspace } from './workspace.ts';
@@ -31,9 +32,9 @@ export class Sandbox {
   constructor(
     private readonly engine: Engine,
     private readonly workspace: Workspace,
-    boardId: string,
+    private readonly owner: Pick<Run, 'boardId' | 'sessionId'>,
   ) {
-    this.#cache = join(engine.home.board(boardId), 'cache');
+    this.#cache = join(engine.home.board(owner.boardId), 'cache');
   }
 
   /** Whether what earlier commands left running is still there. */
@@ -53,7 +54,10 @@ export class Sandbox {
   async run(command: string, options: CommandOptions): Promise<CommandResult> {
     if (this.#shell && !this.#shell.alive) await this.close();
     this.#shell ??= await this.#startShell();
-    return this.#shell.run(command, options);
+    const shell = this.#shell;
+    return this.engine.drafts.during(this.owner.sessionId, (show) =>
+      shell.run(command, { ...options, onOutput: (tail) => show('output', tail) }),
+    );
   }
 
   /** Ends every process in it and empties its /tmp. */

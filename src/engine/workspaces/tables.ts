@@ -9,6 +9,8 @@ export interface Start {
   bases: string[];
   /** Their merge. */
   commit: string;
+  /** The same without the task's own earlier commits: what its changes are measured against. */
+  upstream: string;
   /** For the result commit: the merge, or the bases themselves, so that no conflict marker enters history. */
   resultParents: string[];
   conflicts: Conflicts;

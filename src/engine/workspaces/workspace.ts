@@ -4,6 +4,7 @@
 //   index           Muster's index of them        exclude         what snapshots leave out
 //   gitlink         the worktree's real .git file leftovers.json  what `setup` changed
 //   git/            the agent's own git directory home/ tmp/ output/  see sandbox.ts
+//   preview/        git objects of unfinished work that someone has looked at
 import { existsSync } from 'node:fs';
 import { cp, mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
@@ -43,7 +44,7 @@ export class Workspace {
     return join(this.root, name);
   }
 
-  ref(name: 'start' | 'snapshot' | 'displaced'): string {
+  ref(name: 'start' | 'upstream' | 'snapshot' | 'displaced'): string {
     return `refs/muster/${this.spec.id}/${name}`;
   }
 
@@ -132,9 +133,35 @@ export class Workspace {
     await cp(this.at(which), await clearPlace(this.files, '.git'));
   }
 
-  async #stage(base: string): Promise<string> {
-    await this.#tree.load(base);
-    return this.#tree.snapshot(this.at('exclude'));
+  async #stage(base: string, through = this.#tree): Promise<string> {
+    await through.load(base);
+    return through.snapshot(this.at('exclude'));
+  }
+
+  /** The trees of the folder as it stands, and of the work in it. */
+  async #readWork(start: Start, through: WorkTree): Promise<{ files: string; tree: string }> {
+    const files = await this.#stage(start.commit, through);
+    const leftovers: TreeChange[] = JSON.parse(await readFile(this.at('leftovers.json'), 'utf8').catch(() => '[]'));
+    return { files, tree: leftovers.length > 0 ? await through.snapshotWithout(leftovers) : files };
+  }
+
+  /**
+   * The repository with what `preview` stored. That is kept apart, where no command can read it: a process that is
+   * still running could swap in a link while git reads.
+   */
+  previews(): Promise<Repository> {
+    return this.repository.withObjectsIn(this.at('preview'));
+  }
+
+  /** The tree of the work as it stands. It disturbs no run that is under way. */
+  async preview(start: Start): Promise<string> {
+    const [repository, index] = [await this.previews(), this.at(`preview/${newId('index')}`)];
+    try {
+      if (existsSync(this.at('index'))) await cp(this.at('index'), index, { preserveTimestamps: true });
+      return (await this.#readWork(start, new WorkTree(repository, this.files, index))).tree;
+    } finally {
+      await rm(index, { force: true });
+    }
   }
 
   /** Notes how the files differ from `commit` after copying and `setup`. That is not the task's work. */
@@ -145,9 +172,7 @@ export class Workspace {
 
   /** Commits the work as it stands, under a private ref. Unchanged files give the start commit itself. */
   async snapshot(start: Start, message: string): Promise<Snapshot> {
-    const files = await this.#stage(start.commit);
-    const leftovers: TreeChange[] = JSON.parse(await readFile(this.at('leftovers.json'), 'utf8').catch(() => '[]'));
-    const tree = leftovers.length > 0 ? await this.#tree.snapshotWithout(leftovers) : files;
+    const { files, tree } = await this.#readWork(start, this.#tree);
     const isUnchanged = tree === (await this.repository.treeOf(start.commit));
     const commit = isUnchanged ? start.commit : await this.repository.commit(tree, start.resultParents, message);
     await this.repository.setRef(this.ref('snapshot'), commit);

@@ -7,11 +7,12 @@ import { invalidInput } from '../../contract/input.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { isoTime } from '../../platform/clock.ts';
 import { expandHome } from '../../platform/config/home.ts';
-import type { Reader } from '../../platform/db/database.ts';
+import type { Reader, Tx } from '../../platform/db/database.ts';
 import { fromJson, type Tables, toJson } from '../../platform/db/schema.ts';
 import { findCheckout, gitProblem } from '../../platform/git/git.ts';
 import { newId } from '../../platform/ids.ts';
-import type { Environment } from './tables.ts';
+import { isWithin } from '../../platform/paths.ts';
+import type { BoardSettings } from './tables.ts';
 
 export interface BoardRecord {
   id: string;
@@ -22,9 +23,11 @@ export interface BoardRecord {
   gitDir: string;
   isPrivate: boolean;
   target: string;
-  settings: Environment;
+  settings: BoardSettings;
   createdAt: number;
 }
+
+export const isAtRest = ({ settings }: BoardRecord) => settings.paused || settings.archived;
 
 export function boardView(board: BoardRecord): Board {
   return {
@@ -69,19 +72,24 @@ export class Boards {
   }
 
   /** With `reuse`, a board that the folder already has is returned instead. */
-  async create({ name, repo, setup = null, copy = [] }: NewBoard, reuse = false): Promise<BoardRecord> {
+  async create(input: NewBoard, { reuse = false, scripted = false } = {}): Promise<BoardRecord> {
+    const { name, repo, setup = null, copy = [], checks = [] } = input;
     const { db, events, env } = this.engine;
     const problem = await gitProblem(env);
     if (problem) throw new MusterError('invalid_input', problem);
-    const given = repo ? await this.#existingFolder(repo) : null;
+    const given = repo ? await this.existingFolder(repo) : null;
+    if (given && isWithin(given, this.engine.home.root) && !scripted)
+      throw invalidInput([{ path: ['repo'], message: `${given} is in Muster's own home. Choose a project's folder.` }]);
     const checkout = given ? await findCheckout(given, env) : undefined;
     const place = { folder: checkout?.root ?? given, git_dir: checkout?.gitDir ?? null };
     return db.transact(async (tx) => {
       const same = (board: BoardRecord) =>
-        board.folder === place.folder && (board.isPrivate ? null : board.gitDir) === place.git_dir;
+        !board.settings.archived &&
+        board.folder === place.folder &&
+        (board.isPrivate ? null : board.gitDir) === place.git_dir;
       const existing = reuse ? (await this.list(tx)).find(same) : undefined;
       if (existing) return existing;
-      const settings = toJson<Environment>({ setup, copy });
+      const settings = toJson<BoardSettings>({ setup, copy, checks, paused: false, archived: false, scripted });
       const row = {
         id: newId('board'),
         name,
@@ -96,7 +104,15 @@ export class Boards {
     });
   }
 
-  async #existingFolder(repo: string): Promise<string> {
+  async save(tx: Tx, { id, name, target, settings }: BoardRecord): Promise<void> {
+    await tx.sql
+      .updateTable('boards')
+      .set({ name, target, settings: toJson(settings) })
+      .where('id', '=', id)
+      .execute();
+  }
+
+  async existingFolder(repo: string): Promise<string> {
     const refuse = (message: string) => invalidInput([{ path: ['repo'], message }]);
     if (!isAbsolute(repo) && !repo.startsWith('~')) throw refuse(`Give the folder's full path, not "${repo}".`);
     const path = expandHome(repo, this.engine.env);

@@ -1,13 +1,14 @@
 // The moves that a person can make on a task, for the API, the CLI and the board alike.
-import { MusterError } from '../../contract/errors.ts';
-import { commandSources, isStarted, type Status, type TaskCommand } from '../../contract/task.ts';
+import { type ErrorInfo, errorInfo, MusterError } from '../../contract/errors.ts';
+import { commandSources, type Refusal, refusalOf, type TaskCommand } from '../../contract/moves.ts';
+import { isStarted } from '../../contract/task.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { postMail } from '../../engine/sessions/inbox.ts';
 import type { Tx } from '../../platform/db/database.ts';
-import { commentNotice } from './job.ts';
+import { inBatches } from '../../platform/db/schema.ts';
 import type { Lifecycle } from './lifecycle.ts';
 import type { TaskState } from './tables.ts';
-import { childrenOf, type TaskRecord, updateTask } from './tasks.ts';
+import { listTasks, type TaskRecord, updateTask } from './tasks.ts';
 
 export interface CommandInput {
   /** For `block`. */
@@ -16,8 +17,22 @@ export interface CommandInput {
   text?: string;
 }
 
-const illegal = (task: TaskRecord, problem: string) =>
-  new MusterError('illegal_move', `"${task.spec.title}" ${problem}`);
+/** Small enough that running tasks get their turns to write in between. */
+const TASKS_A_TRANSACTION = 100;
+
+function objectionTo(command: TaskCommand, task: TaskRecord, input: CommandInput): MusterError | undefined {
+  const problems: Record<Refusal | 'needs_text', string> = {
+    archived: 'is archived. Restore it first.',
+    wrong_status: `is ${task.status}, and "${command}" applies only to a task that is ${commandSources[command]?.join(' or ')}.`,
+    waits_for_parents: 'is only waiting for its parents. Complete them, or remove the links.',
+    needs_text: 'is completed. To reopen it, say in "text" what should change.',
+  };
+  const needsText = command === 'retry' && task.status === 'completed' && !input.text;
+  const refusal = refusalOf({ ...task, waiting: task.state.wait }, command) ?? (needsText && 'needs_text');
+  return refusal
+    ? new MusterError('illegal_move', `"${task.spec.title}" ${problems[refusal]}`, { refusal })
+    : undefined;
+}
 
 export class Commands {
   constructor(
@@ -26,20 +41,11 @@ export class Commands {
   ) {}
 
   async perform(tx: Tx, task: TaskRecord, command: TaskCommand, input: CommandInput = {}): Promise<void> {
-    const sources: readonly Status[] = commandSources[command];
-    // An archived task that never finished holds up its children; one retry brings it back and sets it going.
-    if (task.archived && command === 'retry' && task.status !== 'completed') {
+    const objection = objectionTo(command, task, input);
+    if (objection) throw objection;
+    if (task.archived && command === 'retry') {
       await this.#setArchived(tx, task, false);
-      if (task.status === 'backlog') return this.lifecycle.begin(tx, task);
       if (task.status === 'triage') return;
-    }
-    if (task.archived && command !== 'restore' && command !== 'archive')
-      throw illegal(task, 'is archived. Restore it first.');
-    if (!sources.includes(task.status)) {
-      throw illegal(
-        task,
-        `is ${task.status}, and "${command}" applies only to a task that is ${sources.join(' or ')}.`,
-      );
     }
     switch (command) {
       case 'specify':
@@ -60,6 +66,27 @@ export class Commands {
     }
   }
 
+  async performOnMany(boardId: string, ids: string[], command: TaskCommand, input: CommandInput) {
+    const [done, refused] = [[] as string[], [] as { id: string; error: ErrorInfo }[]];
+    for (const batch of inBatches([...new Set(ids)], TASKS_A_TRANSACTION)) {
+      await this.engine.db.transact(async (tx) => {
+        const tasks = new Map((await listTasks(tx, { boardId, ids: batch })).map((task) => [task.id, task]));
+        for (const id of batch) {
+          const task = tasks.get(id);
+          const objection = task
+            ? objectionTo(command, task, input)
+            : new MusterError('not_found', `This board has no task "${id}".`);
+          if (objection) refused.push({ id, error: errorInfo(objection) });
+          else if (task) {
+            await this.perform(tx, task, command, input);
+            done.push(id);
+          }
+        }
+      });
+    }
+    return { done, refused };
+  }
+
   async block(tx: Tx, task: TaskRecord, block: NonNullable<TaskState['block']>): Promise<void> {
     await this.lifecycle.noteBlock(tx, task, block);
     await this.lifecycle.advance(tx, task);
@@ -67,16 +94,15 @@ export class Commands {
 
   async comment(tx: Tx, task: TaskRecord, text: string): Promise<void> {
     await this.lifecycle.record(tx, task, 'COMMENTED', { text });
-    if (task.state.sessionId && !task.spec.run) await postMail(tx, task.state.sessionId, 'person', commentNotice(text));
+    if (task.state.sessionId && !task.spec.run) await postMail(tx, task.state.sessionId, 'person', text);
   }
 
   async #unblock(tx: Tx, task: TaskRecord): Promise<void> {
     const { runs, pauses } = this.engine;
     const { block, wait } = task.state;
-    if (wait?.reason === 'dependency')
-      throw illegal(task, 'is only waiting for its parents. Complete them, or remove the links.');
     if (block?.by !== 'interrupt') await this.lifecycle.record(tx, task, 'UNBLOCKED', {});
-    await updateTask(tx, task, { state: { block: null } });
+    const endsCycle = !!block && block.by !== 'interrupt';
+    await updateTask(tx, task, { state: { block: null, blockCycles: task.state.blockCycles + Number(endsCycle) } });
     if (wait) await pauses.resumeBehind(tx, wait);
     const run = await this.lifecycle.liveRun(tx, task);
     // The person may have removed the obstacle with a commit, which only preparing again brings in.
@@ -92,20 +118,16 @@ export class Commands {
 
   async #retry(tx: Tx, task: TaskRecord, requestedChanges: string | undefined): Promise<void> {
     const wasCompleted = task.status === 'completed';
-    if (wasCompleted && !requestedChanges)
-      throw illegal(task, 'is completed. To reopen it, say in "text" what should change.');
     if (requestedChanges) await this.comment(tx, task, requestedChanges);
     if (wasCompleted) await updateTask(tx, task, { state: { verification: null } });
     await this.lifecycle.begin(tx, task);
-    if (!wasCompleted) return;
-    for (const child of await childrenOf(tx, task.id))
-      if (child.status !== 'running') await this.lifecycle.advance(tx, child);
+    if (wasCompleted) await this.lifecycle.updateChildren(tx, task);
   }
 
   async #setArchived(tx: Tx, task: TaskRecord, archived: boolean): Promise<void> {
     if (task.archived === archived) return;
     if (isStarted(task.status)) await this.#cancel(tx, task);
-    await updateTask(tx, task, { archived });
+    await updateTask(tx, task, { archived, state: { archivedOrRestoredAt: tx.now } });
     await this.lifecycle.record(tx, task, archived ? 'ARCHIVED' : 'RESTORED', {});
   }
 }

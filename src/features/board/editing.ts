@@ -1,12 +1,15 @@
 // Making tasks, and changing what they are and what they depend on.
 import { isDeepStrictEqual } from 'node:util';
+import { z } from 'zod';
 import { MusterError } from '../../contract/errors.ts';
 import type { EventData } from '../../contract/events.ts';
 import { findCycle } from '../../contract/graph.ts';
-import { defaults, type PlanTask, priorities } from '../../contract/plan.ts';
-import type { NewTask } from '../../contract/task.ts';
+import { parseInput } from '../../contract/input.ts';
+import { defaults, type PlanTask, priorities, refuseIdleFields } from '../../contract/plan.ts';
+import { isFinished, type Metadata, type NewTask, type TaskChanges } from '../../contract/task.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { Tx } from '../../platform/db/database.ts';
+import type { BoardRecord } from './boards.ts';
 import type { Lifecycle } from './lifecycle.ts';
 import type { TaskSpec, TaskState } from './tables.ts';
 import {
@@ -53,6 +56,11 @@ export function differences(before: object, after: object): EventData['EDITED'][
   return Object.fromEntries(changed.map(([field, value]) => [field, { old: old.get(field), new: value }]));
 }
 
+function mergeMetadata(metadata: Metadata, changes: Metadata): Metadata {
+  const merged = Object.entries({ ...metadata, ...changes });
+  return Object.fromEntries(merged.filter(([key]) => changes[key] !== null));
+}
+
 export class Editing {
   constructor(
     private readonly engine: Engine,
@@ -65,16 +73,48 @@ export class Editing {
     return task;
   }
 
-  async create(tx: Tx, boardId: string, input: NewTask): Promise<TaskRecord> {
+  async create(tx: Tx, board: BoardRecord, input: NewTask): Promise<TaskRecord> {
     const task = await this.insert(tx, {
-      boardId,
+      boardId: board.id,
       planId: null,
       key: input.key,
       status: input.status,
-      spec: specFrom(input),
+      spec: specFrom({ ...input, checks: input.checks ?? board.settings.checks }),
     });
     for (const parentId of input.after ?? []) await this.link(tx, task, parentId);
     return task;
+  }
+
+  async change(tx: Tx, task: TaskRecord, changes: TaskChanges): Promise<void> {
+    const { version, after, result, metadata, budget, agent, verified, skills, approve, ...written } = changes;
+    const { title } = task.spec;
+    if ((result !== undefined || metadata) && !isFinished(task.status)) {
+      throw new MusterError(
+        'illegal_move',
+        `"${title}" is ${task.status}. Its result and metadata can be edited once it is completed, failed or cancelled.`,
+      );
+    }
+    if (version !== task.version) {
+      throw new MusterError(
+        'stale_version',
+        `"${title}" has changed since version ${version}. Read it again, and send your changes with version ${task.version}.`,
+        { version: task.version },
+      );
+    }
+    const max_agent_iterations = budget?.max_agent_iterations ?? task.spec.budget.max_agent_iterations;
+    const spec = { ...task.spec, ...written, budget: { max_agent_iterations } };
+    parseInput(z.custom<TaskSpec>().superRefine(refuseIdleFields), spec);
+    await this.rewrite(tx, task, spec, {
+      ...(result === undefined ? {} : { result }),
+      ...(metadata && { metadata: mergeMetadata(task.state.metadata, metadata) }),
+    });
+    if (after) {
+      const parents: TaskRecord[] = [];
+      for (const id of after) parents.push(await this.#acceptableParent(tx, task, id));
+      await this.setParents(tx, task, parents);
+    }
+    await this.lifecycle.advance(tx, task);
+    await this.lifecycle.updateChildren(tx, task);
   }
 
   /** Records one EDITED event for whatever differs. The caller then advances the task. */
@@ -100,6 +140,11 @@ export class Editing {
   }
 
   async link(tx: Tx, task: TaskRecord, parentId: string): Promise<void> {
+    await this.#setLink(tx, task, await this.#acceptableParent(tx, task, parentId), true);
+    await this.lifecycle.advance(tx, task);
+  }
+
+  async #acceptableParent(tx: Tx, task: TaskRecord, parentId: string): Promise<TaskRecord> {
     const parent = await getTask(tx, parentId);
     if (parent.boardId !== task.boardId)
       throw new MusterError(
@@ -107,8 +152,7 @@ export class Editing {
         `"${parent.spec.title}" is on another board. A task can depend only on its own board's tasks.`,
       );
     await this.#refuseCycle(tx, task, parent);
-    await this.#setLink(tx, task, parent, true);
-    await this.lifecycle.advance(tx, task);
+    return parent;
   }
 
   async unlink(tx: Tx, task: TaskRecord, parentId: string): Promise<void> {

@@ -76,7 +76,3 @@ export function failureNotice({ message, output }: ErrorInfo): string {
     .filter(Boolean)
     .join('\n\n');
 }
-
-export function commentNotice(text: string): string {
-  return `# A note from the person who owns this task\n\n${text}`;
-}

@@ -12,8 +12,8 @@ import { postMail } from '../../engine/sessions/inbox.ts';
 import { isoTime } from '../../platform/clock.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { newId } from '../../platform/ids.ts';
-import type { Boards } from './boards.ts';
-import { commentNotice, failureNotice, jobFor } from './job.ts';
+import { type Boards, isAtRest } from './boards.ts';
+import { failureNotice, jobFor } from './job.ts';
 import { getPlan } from './plan-records.ts';
 import type { TaskState } from './tables.ts';
 import { childrenOf, getTask, hasUnfinishedParent, parentsOf, type TaskRecord, updateTask } from './tasks.ts';
@@ -59,7 +59,9 @@ export class Lifecycle {
       JSON.stringify(wait) === JSON.stringify(waitBefore)
     )
       return;
-    await updateTask(tx, task, { status, state: { ...changes, wait, ...(isSame ? {} : { statusSince: tx.now }) } });
+    // Time spent waiting for parents is not time spent stuck.
+    const goesOn = from === status && (waitBefore?.reason === 'dependency') === (wait?.reason === 'dependency');
+    await updateTask(tx, task, { status, state: { ...changes, wait, ...(goesOn ? {} : { statusSince: tx.now }) } });
     if (isSame || (from === status && status !== 'blocked')) return;
     const why = wait &&
       wait.reason !== 'retry' && {
@@ -78,6 +80,11 @@ export class Lifecycle {
 
   async advance(tx: Tx, task: TaskRecord): Promise<void> {
     if (isStarted(task.status)) await this.#reconcile(tx, task);
+  }
+
+  /** Children are told of a parent's changed result, unless that would break into their work. */
+  async updateChildren(tx: Tx, task: TaskRecord): Promise<void> {
+    for (const child of await childrenOf(tx, task.id)) if (child.status !== 'running') await this.advance(tx, child);
   }
 
   async #reconcile(tx: Tx, task: TaskRecord, backOff?: Wait): Promise<void> {
@@ -111,6 +118,7 @@ export class Lifecycle {
       wait,
       boardId: task.boardId,
       taskId: task.id,
+      suspended: isAtRest(await this.boards.get(task.boardId, tx)),
       lane: task.planId ?? task.boardId,
       priority: priorities.indexOf(task.spec.priority),
       age: task.createdAt,
@@ -129,7 +137,7 @@ export class Lifecycle {
       { taskId: task.id, kinds: ['COMMENTED'], limit: MOST_COMMENTS },
       tx,
     )) {
-      if (event.kind === 'COMMENTED') await postMail(tx, sessionId, 'person', commentNotice(event.data.text));
+      if (event.kind === 'COMMENTED') await postMail(tx, sessionId, 'person', event.data.text);
     }
     return sessionId;
   }
@@ -168,10 +176,9 @@ export class Lifecycle {
   }
 
   async noteBlock(tx: Tx, task: TaskRecord, block: NonNullable<TaskState['block']>): Promise<void> {
-    const startsCycle = block.by !== 'interrupt' && !task.state.block;
     if (block.by !== 'interrupt') await this.record(tx, task, 'BLOCKED', { by: block.by, reason: block.reason });
     const wait: Wait = { reason: 'human', message: block.reason };
-    await this.setStatus(tx, task, 'blocked', { block, wait, blocks: task.state.blocks + Number(startsCycle) });
+    await this.setStatus(tx, task, 'blocked', { block, wait });
   }
 
   async #retryOrFail(tx: Tx, task: TaskRecord, run: Run, error: ErrorInfo): Promise<void> {

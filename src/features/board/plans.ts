@@ -6,7 +6,7 @@ import type { Engine } from '../../engine/engine.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { newId } from '../../platform/ids.ts';
 import { chooseSandbox } from '../../platform/shell/sandbox.ts';
-import type { Boards } from './boards.ts';
+import { type Boards, isAtRest } from './boards.ts';
 import type { Commands } from './commands.ts';
 import { differences, type Editing, specFrom } from './editing.ts';
 import type { Lifecycle } from './lifecycle.ts';
@@ -56,11 +56,14 @@ export class Plans {
     const warnings = [
       ...(warning ? [warning] : []),
       ...(known ? await resumeWarnings(this.engine, board, known, options.file) : []),
-      ...(await startWarnings(this.engine, board, {
-        copy: input.copy,
-        needsWorktree: input.tasks.some(({ worktree }) => worktree !== false),
-        planFile: options.file,
-      })),
+      ...(
+        await startWarnings(this.engine, board, {
+          copy: input.copy,
+          needsWorktree: input.tasks.some(({ worktree }) => worktree !== false),
+          planFile: options.file,
+        })
+      ).map(({ message }) => message),
+      ...(isAtRest(board) ? [`The board "${board.name}" is paused, so nothing runs. Resume it in the web app.`] : []),
     ];
 
     return db.transact(async (tx) => {

@@ -1,6 +1,7 @@
 // What a person should know as work starts, because the tasks will not see what they may expect them to.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import type { StartWarning } from '../../contract/board.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { findCopiedFiles } from '../../engine/workspaces/copied-files.ts';
 import { findCheckout, git, splitOutput } from '../../platform/git/git.ts';
@@ -61,41 +62,58 @@ export interface Starting {
   planFile?: string;
 }
 
+async function uncommittedFiles({ env }: Engine, folder: string): Promise<string[]> {
+  const { stdout } = await git(['status', '--porcelain', '-z', '--no-renames', '--ignore-submodules'], {
+    env,
+    cwd: folder,
+  });
+  return splitOutput(stdout, '\0').map((entry) => entry.slice(3));
+}
+
 export async function startWarnings(
   engine: Engine,
   board: BoardRecord,
   { copy, needsWorktree, planFile }: Starting,
-): Promise<string[]> {
-  const warnings = [sandboxWarning(engine.config.lastValid, await engine.sandboxSupport())];
-  if (!needsWorktree) return warnings.filter((warning) => warning !== undefined);
+): Promise<StartWarning[]> {
+  const warnings: StartWarning[] = [];
+  const warn = (code: StartWarning['code'], subject: string, message: string) =>
+    warnings.push({ code, subject, message });
+  const noSandbox = sandboxWarning(engine.config.lastValid, await engine.sandboxSupport());
+  if (noSandbox) warn('no_sandbox', '', noSandbox);
+  if (!needsWorktree) return warnings;
 
+  const { folder } = board;
   const copied = new Set<string>();
   for (const pattern of copy ?? board.settings.copy) {
-    const found = await findCopiedFiles(board.folder, [pattern]);
+    const found = await findCopiedFiles(folder, [pattern]);
     if (found.length === 0)
-      warnings.push(`Nothing in ${board.folder} matches "${pattern}" under "copy", so tasks start without it.`);
+      warn(
+        'nothing_to_copy',
+        pattern,
+        `Nothing in ${folder} matches "${pattern}" under "copy", so tasks start without it.`,
+      );
     for (const { path } of found) copied.add(path);
   }
   if (!board.isPrivate) {
-    const { stdout } = await git(['status', '--porcelain', '-z', '--no-renames', '--ignore-submodules'], {
-      env: engine.env,
-      cwd: board.folder,
-    });
-    const edited = splitOutput(stdout, '\0')
-      .map((entry) => entry.slice(3))
-      .filter((path) => !copied.has(path.replace(/\/$/, '')) && join(board.folder, path) !== planFile);
-    if (existsSync(join(board.folder, '.gitmodules'))) {
-      warnings.push(
+    if (existsSync(join(folder, '.gitmodules'))) {
+      warn(
+        'submodules',
+        '',
         'Submodules are empty in a worktree. Fetch those that tasks need in "setup", or set "worktree: false".',
       );
     }
-    const names = `${edited.slice(0, 5).join(', ')}${edited.length > 5 ? ` and ${edited.length - 5} more` : ''}`;
+    const edited = (await uncommittedFiles(engine, folder)).filter(
+      (path) => !copied.has(path.replace(/\/$/, '')) && join(folder, path) !== planFile,
+    );
+    const names = `${edited.slice(0, 5).join(', ')}${edited.length > 5 ? `, +${edited.length - 5}` : ''}`;
     if (edited.length > 0)
-      warnings.push(`Tasks do not see your uncommitted changes (${names}). Commit any that they need.`);
+      warn('uncommitted', names, `Tasks do not see your uncommitted changes (${names}). Commit any that they need.`);
   } else if (!board.hasOwnFolder) {
-    warnings.push(
-      `${board.folder} is not a git repository, so tasks start in an empty folder. List the files they need under "copy", or set "worktree: false".`,
+    warn(
+      'not_a_repository',
+      folder,
+      `${folder} is not a git repository, so tasks start in an empty folder. List the files they need under "copy", or set "worktree: false".`,
     );
   }
-  return warnings.filter((warning) => warning !== undefined);
+  return warnings;
 }

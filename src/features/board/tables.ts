@@ -35,7 +35,10 @@ export interface TaskState {
   /** Since the task was last started or retried by a person. */
   failures: number;
   failuresInARow: number;
-  blocks: number;
+  /** Explicit blocks that have been lifted. */
+  blockCycles: number;
+  /** When it was last archived or restored. */
+  archivedOrRestoredAt: number | null;
   /** It was taken out of its plan's file. */
   dropped: boolean;
   result: string | null;
@@ -51,6 +54,13 @@ export interface Environment {
   copy: string[];
 }
 
+export interface BoardSettings extends Environment {
+  checks: Check[];
+  paused: boolean;
+  archived: boolean;
+  scripted: boolean;
+}
+
 declare module '../../platform/db/schema.ts' {
   interface Tables {
     boards: {
@@ -60,7 +70,7 @@ declare module '../../platform/db/schema.ts' {
       /** Null when the folder is no repository. */
       git_dir: string | null;
       target: string;
-      settings: Json<Environment>;
+      settings: Json<BoardSettings>;
       created_at: number;
     };
     plans: {

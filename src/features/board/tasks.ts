@@ -59,17 +59,26 @@ export async function getTask(reader: Reader, id: string): Promise<TaskRecord> {
 export interface TaskFilter {
   boardId?: string;
   planId?: string;
+  ids?: string[];
+  status?: Status[];
+  archived?: boolean;
+  number?: number;
+  key?: string;
   afterNumber?: number;
   limit?: number;
 }
 
-export async function listTasks(
-  reader: Reader,
-  { boardId, planId, afterNumber = 0, limit }: TaskFilter,
-): Promise<TaskRecord[]> {
+export async function listTasks(reader: Reader, filter: TaskFilter): Promise<TaskRecord[]> {
+  const { boardId, planId, ids, status, archived, number, key, afterNumber = 0, limit } = filter;
+  if (ids?.length === 0 || status?.length === 0) return [];
   let query = reader.sql.selectFrom('tasks').selectAll().where('number', '>', afterNumber).orderBy('number');
   if (boardId) query = query.where('board_id', '=', boardId);
   if (planId) query = query.where('plan_id', '=', planId);
+  if (ids) query = query.where('id', 'in', ids);
+  if (status) query = query.where('status', 'in', status);
+  if (archived !== undefined) query = query.where('archived', '=', toFlag(archived));
+  if (number) query = query.where('number', '=', number);
+  if (key !== undefined) query = query.where('key', '=', key);
   if (limit) query = query.limit(limit);
   return (await query.execute()).map((row) => fromRow(reader, row));
 }
@@ -111,7 +120,8 @@ export async function insertTask(tx: Tx, { boardId, planId, key, status, spec }:
     attemptIsOpen: false,
     failures: 0,
     failuresInARow: 0,
-    blocks: 0,
+    blockCycles: 0,
+    archivedOrRestoredAt: null,
     dropped: false,
     result: null,
     metadata: {},

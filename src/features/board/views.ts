@@ -1,6 +1,6 @@
 // Tasks as the API shows them, put together from the board's tables and the engine's.
 import type { Task } from '../../contract/task.ts';
-import { spentByAccount } from '../../engine/budgets/ledger.ts';
+import { nothingSpent, spentBy } from '../../engine/budgets/ledger.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { runsById } from '../../engine/runs/queries.ts';
 import { workspacesById } from '../../engine/workspaces/records.ts';
@@ -18,7 +18,8 @@ function waitingOf({ state: { wait } }: TaskRecord, parents: TaskRecord[]): Task
   return { reason: 'dependency', message: `Waits for ${unfinished.slice(0, 3).join(', ')}${more}.`, until: null };
 }
 
-export async function viewTasks({ db }: Engine, tasks: TaskRecord[]): Promise<Task[]> {
+export async function viewTasks({ db, config, clock }: Engine, tasks: TaskRecord[]): Promise<Task[]> {
+  const [limits, now] = [config.lastValid.diagnostics, clock.now()];
   const ids = tasks.map(({ id }) => id);
   const parentIds = await parentIdsOf(db, ids);
   const known = new Map(tasks.map((task) => [task.id, task]));
@@ -32,7 +33,7 @@ export async function viewTasks({ db }: Engine, tasks: TaskRecord[]): Promise<Ta
     tasks.flatMap(({ state }) => (state.attemptIsOpen && state.runId) || []),
   );
   const workspaces = await workspacesById(db, tasks.map(workspaceIdOf));
-  const spent = await spentByAccount(db, ids);
+  const spent = await spentBy(db, 'account_id', ids);
 
   return tasks.map((task) => {
     const { spec, state } = task;
@@ -41,6 +42,7 @@ export async function viewTasks({ db }: Engine, tasks: TaskRecord[]): Promise<Ta
     const run = runs.get(state.runId ?? '');
     const workspace = workspaces.get(workspaceIdOf(task));
     const doing = run?.activity ?? { action: 'preparing', detail: '' };
+    const { diagnostics, changesAt } = diagnose(task, parents, limits, now);
     return {
       id: task.id,
       board_id: task.boardId,
@@ -69,9 +71,10 @@ export async function viewTasks({ db }: Engine, tasks: TaskRecord[]): Promise<Ta
       conflicts: workspace?.start?.conflicts.files ?? [],
       workspace: workspace?.path ?? null,
       landed: false,
-      spent: spent.get(task.id) ?? { tokens: 0, cost_usd: 0 },
+      spent: spent.get(task.id) ?? nothingSpent,
       verification: run?.progress.verification ?? state.verification,
-      diagnostics: diagnose(task, parents),
+      diagnostics,
+      recheck_at: isoTime(changesAt),
       version: task.version,
       created_at: isoTime(task.createdAt),
       started_at: isoTime(state.startedAt),

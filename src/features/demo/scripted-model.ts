@@ -21,6 +21,9 @@ const OFF_SCRIPT = {
   input: { reason: 'The scripted model has no reply for this. Connect a real model to go on.' },
 };
 
+export const SCRIPTED_PROVIDER = 'scripted';
+export const SCRIPTED_MODEL = `${SCRIPTED_PROVIDER}/replies`;
+
 export interface ScriptedModel {
   provider: ProviderConfig;
   close(): Promise<void>;
@@ -37,28 +40,24 @@ export async function startScriptedModel(pauseMs: number): Promise<ScriptedModel
     const turn = messages.filter(({ role }) => role === 'assistant').length;
     const { say, tool, input } =
       replies.find(([title]) => brief.includes(`# Your task: ${title}\n`))?.[1][turn] ?? OFF_SCRIPT;
+    const send = (delta: object, finish_reason: string | null = null) =>
+      response.write(`data: ${JSON.stringify({ choices: [{ index: 0, delta, finish_reason }] })}\n\n`);
+    response.writeHead(200, { 'content-type': 'text/event-stream' });
+    for (const word of say?.split(/(?<= )/) ?? []) {
+      await sleep(pauseMs / 15);
+      send({ content: word });
+    }
     await sleep(pauseMs);
-    const call = {
-      index: 0,
-      id: `call_${turn}`,
-      type: 'function',
-      function: { name: tool, arguments: JSON.stringify(input) },
-    };
-    const chunk = {
-      choices: [
-        { index: 0, delta: { role: 'assistant', content: say, tool_calls: [call] }, finish_reason: 'tool_calls' },
-      ],
-    };
-    response
-      .writeHead(200, { 'content-type': 'text/event-stream' })
-      .end(`data: ${JSON.stringify(chunk)}\n\ndata: [DONE]\n\n`);
+    const call = { name: tool, arguments: JSON.stringify(input) };
+    send({ tool_calls: [{ index: 0, id: `call_${turn}`, type: 'function', function: call }] }, 'tool_calls');
+    response.end('data: [DONE]\n\n');
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return {
     provider: {
       type: 'openai-compatible',
       base_url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`,
-      models: { scripted: { price: { input: 0, output: 0 } } },
+      models: { replies: { price: { input: 0, output: 0 } } },
     },
     async close() {
       const closed = once(server.close(), 'close');

@@ -8,6 +8,7 @@ import { MusterError, messageOf } from '../../contract/errors.ts';
 import type { WorkerOptions } from '../../engine/worker/worker.ts';
 import { type Env, Home } from '../../platform/config/home.ts';
 import { tryFileLock } from '../../platform/db/sqlite.ts';
+import type { Address } from '../http/server.ts';
 
 const OWNER_PATIENCE_MS = 20_000;
 
@@ -16,6 +17,9 @@ export interface Owner {
   token: string;
   pid: number;
 }
+
+/** What follows # is never sent to a server, so no proxy logs it. */
+export const signInLink = ({ url, token }: Owner) => `${url}/#token=${token}`;
 
 export interface Connection {
   client: Client;
@@ -27,7 +31,7 @@ export interface Connection {
 }
 
 /** How to work the home if this process becomes its owner. */
-export type Ownership = Omit<WorkerOptions, 'onFault'> & { port?: number };
+export type Ownership = Omit<WorkerOptions, 'onFault'> & Address;
 
 export async function connect(env: Env, ownership?: Ownership): Promise<Connection> {
   const home = new Home(env);
@@ -73,9 +77,13 @@ async function openHome(
   ]);
   await rm(home.serverFile, { force: true });
   const onFault = (error: unknown) => console.error(`muster: ${messageOf(error)}`);
-  const app = await openApp({ env, work: ownership && { ...ownership, onFault } });
+  const server = ownership && (await listen(home, ownership));
+  const app = await openApp({ env, work: ownership && { ...ownership, onFault } }).catch(async (error) => {
+    await server?.close();
+    throw error;
+  });
   const closeApp = () => app.close().finally(unlock);
-  if (!ownership) {
+  if (!server) {
     const client = new Client({
       url: 'http://localhost',
       token: 'in-process',
@@ -84,15 +92,12 @@ async function openHome(
     return { client, app, close: closeApp };
   }
 
-  const server = await listen(app, ownership.port ?? 0).catch(async (error) => {
-    await app.close();
-    throw error;
-  });
+  server.serve(app);
   const owner = { url: server.url, token: server.token, pid: process.pid };
   await writeFileAtomic(home.serverFile, `${JSON.stringify(owner)}\n`, { mode: 0o600 });
   async function close() {
     await rm(home.serverFile, { force: true });
-    await server.close();
+    await server?.close();
     await closeApp();
   }
   return { client: new Client(owner), owner, app, close };

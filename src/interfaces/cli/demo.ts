@@ -1,8 +1,9 @@
-import { mkdir, mkdtemp, realpath, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, realpath, symlink, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { Config } from '../../contract/config.ts';
 import { copyExample, EXAMPLE_PLAN } from '../../features/demo/example.ts';
-import { startScriptedModel } from '../../features/demo/scripted-model.ts';
+import { SCRIPTED_MODEL, SCRIPTED_PROVIDER, startScriptedModel } from '../../features/demo/scripted-model.ts';
 import { ConfigFile } from '../../platform/config/config-file.ts';
 import { type Env, Home } from '../../platform/config/home.ts';
 import { Terminal } from './format.ts';
@@ -10,15 +11,18 @@ import { runPlan } from './run.ts';
 
 export async function demo(options: { json?: boolean; model?: string; scripted?: boolean }, env: Env): Promise<number> {
   const terminal = new Terminal(options.json);
-  const config = new ConfigFile(new Home(env).configFile).read();
+  const ownHome = new Home(env);
+  const config = new ConfigFile(ownHome.configFile, Config).read();
   const realModel = options.scripted ? undefined : (options.model ?? config.default_model);
   const root = await realpath(await mkdtemp(join(tmpdir(), 'muster-demo-')));
   const [repo, home] = [join(root, 'expenses'), join(root, 'home')];
   await copyExample(repo, env);
 
   const scripted = realModel ? undefined : await startScriptedModel(terminal.isLive ? 700 : 0);
-  const providers = scripted ? { demo: scripted.provider } : config.providers;
+  const providers = scripted ? { [SCRIPTED_PROVIDER]: scripted.provider } : config.providers;
   await mkdir(home);
+  // A link, so that no copy of a key is left in the temporary folder.
+  if (realModel) await symlink(ownHome.keysFile, new Home({ MUSTER_HOME: home }).keysFile);
   await writeFile(
     join(home, 'config.json'),
     JSON.stringify({ ...config, providers, slots: config.slots || 4 }, null, 2),
@@ -29,7 +33,7 @@ export async function demo(options: { json?: boolean; model?: string; scripted?:
       : `${options.scripted ? 'The' : 'No model is configured, so the'} agents' replies are scripted. All else is real: the tools, git and the checks.`,
   );
   try {
-    const run = { repo, json: options.json, model: realModel ?? 'demo/scripted' };
+    const run = { repo, json: options.json, model: realModel ?? SCRIPTED_MODEL };
     return await runPlan(join(repo, EXAMPLE_PLAN), run, { ...env, MUSTER_HOME: home, MUSTER_DATABASE_URL: undefined });
   } finally {
     await scripted?.close();

@@ -1,11 +1,11 @@
 import { spawnSync } from 'node:child_process';
-import type { Config } from '../../contract/config.ts';
+import { Config } from '../../contract/config.ts';
 import { messageOf } from '../../contract/errors.ts';
 import { requestedMounts } from '../../engine/workspaces/mounts.ts';
 import { ConfigFile } from '../../platform/config/config-file.ts';
 import { type Env, Home } from '../../platform/config/home.ts';
 import { git, gitProblem } from '../../platform/git/git.ts';
-import { resolveModel } from '../../platform/models/catalog.ts';
+import { Models } from '../../platform/models/models.ts';
 import { costOf, noUsage } from '../../platform/models/usage.ts';
 import { chooseSandbox, probeSandbox, sandboxWarning } from '../../platform/shell/sandbox.ts';
 import { withClient } from './connection.ts';
@@ -37,16 +37,16 @@ async function examineSandbox(config: Config, env: Env): Promise<Finding> {
   return ok(`bubblewrap, network ${config.commands.network ? 'on' : 'off'}`);
 }
 
-function examineModel(chosen: string | undefined, config: Config, env: Env): Finding {
+function examineModel(chosen: string | undefined, config: ConfigFile<Config>, env: Env): Finding {
   try {
-    const model = resolveModel(chosen ?? null, config, env);
+    const model = new Models(new Home(env), config, env).resolve(chosen);
     const facts = `${model.name} at ${model.provider.baseUrl}, ${model.context} tokens of context. No request was sent.`;
     return costOf(model, { ...noUsage, input: 1 }) === null
       ? warning(`${facts} Its price is unknown: set "price" in config.json to see costs.`)
       : ok(facts);
   } catch (error) {
     // Command tasks need no model, and --model can supply one.
-    return (chosen || config.default_model ? problem : warning)(messageOf(error));
+    return (chosen || config.lastValid.default_model ? problem : warning)(messageOf(error));
   }
 }
 
@@ -79,16 +79,16 @@ export async function doctor(options: { json?: boolean; model?: string }, env: E
       ? ok('installed')
       : problem('bash is not on PATH. Install it.'),
   );
-  let config: Config | undefined;
+  let config: ConfigFile<Config> | undefined;
   await examine('home', () => {
     const home = new Home(env);
-    config = new ConfigFile(home.configFile).read();
+    config = new ConfigFile(home.configFile, Config);
     return ok(home.root);
   });
   if (config) {
     const valid = config;
     await examine('database', () => examineDatabase(env));
-    await examine('sandbox', () => examineSandbox(valid, env));
+    await examine('sandbox', () => examineSandbox(valid.lastValid, env));
     await examine('model', () => examineModel(options.model, valid, env));
   }
 

@@ -21,10 +21,12 @@ export async function followPlan(client: Client, plan: Followed, progress: Progr
   const taskIds = new Set(plan.taskIds);
   const done = new AbortController();
   let onNews = () => {};
-  const stream = client.follow(plan.lastEventId, done.signal, (event) => {
-    plan.lastEventId = event.id;
-    if (event.task_id === null || taskIds.has(event.task_id)) progress.onEvent(event);
-    onNews();
+  const stream = client.follow(plan.lastEventId, done.signal, {
+    onEvent(event) {
+      plan.lastEventId = event.id;
+      if (event.task_id === null || taskIds.has(event.task_id)) progress.onEvent(event);
+      onNews();
+    },
   });
   const onStop = () => onNews();
   stop.addEventListener('abort', onStop);

@@ -1,7 +1,7 @@
 // Text for the terminal.
 import { stripVTControlCharacters, styleText } from 'node:util';
 import stringWidth from 'string-width';
-import type { Spent, Task } from '../../contract/task.ts';
+import { type Spent, sumSpent, type Task } from '../../contract/task.ts';
 
 type Style = Parameters<typeof styleText>[0];
 
@@ -56,11 +56,7 @@ export function spentText({ tokens, cost_usd }: Spent): string {
 }
 
 export function totalSpent(tasks: Task[]): Spent {
-  const costs = tasks.map(({ spent }) => spent.cost_usd);
-  return {
-    tokens: tasks.reduce((sum, { spent }) => sum + spent.tokens, 0),
-    cost_usd: costs.includes(null) ? null : costs.reduce<number>((sum, cost) => sum + (cost ?? 0), 0),
-  };
+  return sumSpent(tasks.map(({ spent }) => spent));
 }
 
 export function markOf(task: Task): [string, Style] {

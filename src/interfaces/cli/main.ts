@@ -1,23 +1,10 @@
 // The command line. Each command's code is loaded only when it runs, so that --help answers at once.
-import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
+import { Command, CommanderError, Option } from 'commander';
 import { version } from '../../platform/package-info.ts';
+import { board, exitWith, json, wholeNumber } from './options.ts';
+import { defineTaskCommands } from './task-commands.ts';
 
 const { env } = process;
-
-function wholeNumber(least: number, most: number) {
-  return (text: string) => {
-    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
-    throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
-  };
-}
-
-const json = () => new Option('--json', 'print one JSON document on standard output, and all else on standard error');
-
-function exitWith<Arguments extends unknown[]>(action: (...args: Arguments) => Promise<number>) {
-  return async (...args: Arguments) => {
-    process.exitCode = await action(...args);
-  };
-}
 
 const program = new Command('muster')
   .description(
@@ -30,6 +17,7 @@ const program = new Command('muster')
     'after',
     `
 Examples:
+  muster serve                                              open the board
   muster demo                                               watch an example; needs no model
   muster run plan.yaml --model anthropic/claude-sonnet-4-5  with ANTHROPIC_API_KEY set
   muster doctor                                             check this machine
@@ -37,6 +25,15 @@ Examples:
 Muster keeps its data and config.json in MUSTER_HOME (default ~/.muster).
 Exit status: 0 done, 1 the work did not all complete, 2 bad input.`,
   );
+
+program
+  .command('serve')
+  .description('serve the board and work its tasks')
+  .option('--port <n>', '0 takes a free one (default: 6878, or a free one if that is taken)', wholeNumber(0, 65_535))
+  .option('--host <address>', 'where to listen, such as 0.0.0.0; the token is still required (default: 127.0.0.1)')
+  .option('--slots <n>', 'how many tasks run at once (default: 4, or slots in config.json)', wholeNumber(0, 10_000))
+  .option('--no-open', 'do not open the browser')
+  .action(exitWith(async (options) => (await import('./serve.ts')).serve(options, env)));
 
 program
   .command('run')
@@ -69,6 +66,25 @@ Ctrl-C stops. The same command resumes: completed tasks stay done, failed ones
 are retried, and your edits to the rest apply.`,
   )
   .action(exitWith(async (file, options) => (await import('./run.ts')).runPlan(file, options, env)));
+
+defineTaskCommands(program.command('task').description("add, list and move a board's tasks"), env);
+
+program
+  .command('status')
+  .description('show whether Muster runs, its link, and what needs you')
+  .option('--board <name>', 'only this board')
+  .addOption(json())
+  .action(exitWith(async (options) => (await import('./status.ts')).status(options, env)));
+
+program
+  .command('logs')
+  .description("show what has happened on a board, or to one task with its commands' output")
+  .argument('[task]', 'its number, key or id')
+  .option('-n, --lines <n>', 'how many of the latest events', wholeNumber(0, 1_000_000), 100)
+  .addOption(new Option('-f, --follow', 'go on printing until Ctrl-C').conflicts('json'))
+  .addOption(board())
+  .addOption(json())
+  .action(exitWith(async (task, options) => (await import('./logs.ts')).logs(task, options, env)));
 
 program
   .command('demo')

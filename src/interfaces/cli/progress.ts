@@ -3,19 +3,9 @@ import cliTruncate from 'cli-truncate';
 import { createLogUpdate } from 'log-update';
 import type { MusterEvent } from '../../contract/events.ts';
 import type { Task } from '../../contract/task.ts';
-import { actionName, describeEvent } from './event-lines.ts';
-import {
-  duration,
-  markOf,
-  oneLine,
-  pad,
-  spentText,
-  type Terminal,
-  timeOfDay,
-  totalSpent,
-  untilText,
-  widest,
-} from './format.ts';
+import { describeEvent } from './event-lines.ts';
+import { duration, markOf, oneLine, pad, spentText, type Terminal, timeOfDay, totalSpent, widest } from './format.ts';
+import { doing } from './task-text.ts';
 
 const WIDEST_KEY = 24;
 
@@ -23,16 +13,6 @@ export interface Progress {
   onEvent(event: MusterEvent): void;
   show(tasks: Task[]): void;
   end(): void;
-}
-
-function doing(task: Task): string {
-  const { status, activity, waiting, retry_at, verification, error } = task;
-  if (activity) return activity.detail ? `${actionName(activity.action)}: ${activity.detail}` : activity.action;
-  if (waiting) return waiting.until ? `rate-limited ${untilText(waiting.until)}` : waiting.message;
-  if (retry_at) return `waits to retry ${untilText(retry_at)}`;
-  if (status === 'completed') return verification ? 'checks passed' : 'completed, unchecked';
-  if (status === 'ready') return 'waits for a slot';
-  return status === 'failed' && error ? error.message : status;
 }
 
 export function timeTaken({ started_at, status, status_since }: Task): string {

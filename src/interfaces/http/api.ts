@@ -1,12 +1,15 @@
 import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import type { App } from '../../app.ts';
-import { type Route, type RouteName, routes } from '../../contract/api.ts';
+import { type RouteName, routes } from '../../contract/api.ts';
 import { errorInfo, MusterError, messageOf, requestErrorStatus } from '../../contract/errors.ts';
 import { parseInput } from '../../contract/input.ts';
-import { eventStream } from './event-stream.ts';
-import { checkHostAndOrigin, requireToken } from './guard.ts';
-import { handlersFor } from './handlers.ts';
+import type { Route } from '../../contract/routes/route.ts';
+import { checkHostAndOrigin, confinePages, requireToken } from './guard.ts';
+import { boardHandlers } from './handlers/boards.ts';
+import { systemHandlers } from './handlers/system.ts';
+import { taskHandlers } from './handlers/tasks.ts';
+import { workHandlers } from './handlers/work.ts';
 
 const MAX_BODY_MEGABYTES = 32;
 
@@ -19,9 +22,10 @@ async function readJson(context: Context): Promise<unknown> {
   }
 }
 
-export function createApi(app: App, token: string): Hono {
+export function createApi(app: App, token: string, listensOn = '127.0.0.1'): Hono {
   const api = new Hono();
-  api.use(checkHostAndOrigin);
+  api.use(confinePages);
+  api.use(checkHostAndOrigin(listensOn, () => app.engine.config.lastValid.allowed_origins));
   api.use('/api/*', requireToken(token));
   api.use(
     bodyLimit({
@@ -32,20 +36,22 @@ export function createApi(app: App, token: string): Hono {
     }),
   );
 
-  const handlers = handlersFor(app);
+  const handlers = { ...systemHandlers(app), ...boardHandlers(app), ...taskHandlers(app), ...workHandlers(app) };
   for (const [name, route] of Object.entries(routes) as [RouteName, Route][]) {
     const handle = handlers[name] as (input: object) => Promise<object>;
     api.on(route.method, route.path, async (context) => {
       const query = route.query && parseInput(route.query, context.req.query());
       const body = route.body && parseInput(route.body, await readJson(context));
-      return context.json(await handle({ ...context.req.param(), query, body }), route.status ?? 200);
+      context.header('cache-control', 'no-store');
+      const result = await handle({ ...context.req.param(), query, body, http: context });
+      return route.produces ? (result as Response) : context.json(result, route.status ?? 200);
     });
   }
-  api.get('/api/events', (context) => eventStream(context, app.engine.events));
 
-  api.notFound((context) => {
-    throw new MusterError('not_found', `There is no route ${context.req.method} ${context.req.path}.`);
-  });
+  const noRoute = ({ req }: Context): never => {
+    throw new MusterError('not_found', `There is no route ${req.method} ${req.path}. See /api/openapi.json.`);
+  };
+  api.all('/api/*', noRoute).notFound(noRoute);
   api.onError((thrown, context) => {
     if (!(thrown instanceof MusterError)) console.error(thrown);
     const error = errorInfo(thrown);

@@ -1,20 +1,63 @@
 // The API can run shell commands, so a request must come from someone who has the token, and not from a foreign page.
 import { createHash, timingSafeEqual } from 'node:crypto';
+import { isIP } from 'node:net';
+import { hostname } from 'node:os';
 import type { MiddlewareHandler } from 'hono';
+import { secureHeaders } from 'hono/secure-headers';
 import { MusterError } from '../../contract/errors.ts';
 
 const LOOPBACK_NAMES = ['localhost', '127.0.0.1', '[::1]'];
 
-/** A foreign Host is how a page reaches loopback through its own DNS name. */
-export const checkHostAndOrigin: MiddlewareHandler = (context, next) => {
-  const { host, hostname } = new URL(context.req.url);
-  if (!LOOPBACK_NAMES.includes(hostname))
-    throw new MusterError('forbidden', `Requests for the host "${host}" are refused.`);
-  const origin = context.req.header('origin');
-  if (origin !== undefined && origin !== `http://${host}`)
-    throw new MusterError('forbidden', `Requests from "${origin}" are refused.`);
-  return next();
-};
+export const isLoopback = (host: string) => LOOPBACK_NAMES.includes(host) || host === '::1';
+
+/** A foreign page can reach this server only through a DNS name of its own, so a bare address is safe. */
+function isOwnName(name: string, listensOn: string): boolean {
+  if (LOOPBACK_NAMES.includes(name)) return true;
+  if (isLoopback(listensOn)) return false;
+  const machine = hostname().toLowerCase();
+  return (
+    isIP(name.replaceAll(/[[\]]/g, '')) > 0 || [listensOn.toLowerCase(), machine, `${machine}.local`].includes(name)
+  );
+}
+
+export function checkHostAndOrigin(listensOn: string, allowedOrigins: () => string[]): MiddlewareHandler {
+  const refuse = (what: string) =>
+    new MusterError(
+      'forbidden',
+      `Requests ${what} are refused. If that is your proxy, add its origin to "allowed_origins" in the settings.`,
+    );
+  return (context, next) => {
+    const url = new URL(context.req.url);
+    const allowed = allowedOrigins();
+    if (!isOwnName(url.hostname, listensOn) && !allowed.some((origin) => new URL(origin).hostname === url.hostname))
+      throw refuse(`for the host "${url.host}"`);
+    const origin = context.req.header('origin');
+    if (origin !== undefined && origin !== `http://${url.host}` && !allowed.includes(origin))
+      throw refuse(`from "${origin}"`);
+    return next();
+  };
+}
+
+const self = ["'self'"];
+const none = ["'none'"];
+
+/** Should untrusted text ever become markup, it can run no script and send nothing anywhere. */
+export const confinePages = secureHeaders({
+  contentSecurityPolicy: {
+    defaultSrc: none,
+    scriptSrc: self,
+    styleSrc: self,
+    fontSrc: self,
+    imgSrc: self,
+    connectSrc: self,
+    baseUri: none,
+    formAction: none,
+    frameAncestors: none,
+  },
+  xFrameOptions: 'DENY',
+  // That is for a proxy to decide.
+  strictTransportSecurity: false,
+});
 
 export function requireToken(token: string): MiddlewareHandler {
   const digest = (text: string) => createHash('sha256').update(text).digest();

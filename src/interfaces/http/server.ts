@@ -1,24 +1,74 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
+import { readFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import { type AddressInfo, isIPv6 } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
+import writeFileAtomic from 'write-file-atomic';
 import type { App } from '../../app.ts';
+import { MusterError, messageOf } from '../../contract/errors.ts';
+import type { Home } from '../../platform/config/home.ts';
 import { createApi } from './api.ts';
+import { pages } from './pages.ts';
+
+const EVERY_ADDRESS = ['0.0.0.0', '::'];
+
+export interface Address {
+  host?: string;
+  /** The first that is free is taken. 0 is any. */
+  ports?: number[];
+}
 
 export interface Listening {
   url: string;
   token: string;
+  /** Starts answering. Requests that came sooner have waited. */
+  serve(app: App): void;
   close(): Promise<void>;
 }
 
-export async function listen(app: App, port: number): Promise<Listening> {
+/** It outlasts the process, so that an open tab finds its way back after a restart. */
+async function tokenOf({ tokenFile }: Home): Promise<string> {
+  const stored = (await readFile(tokenFile, 'utf8').catch(() => '')).trim();
+  if (/^[\w-]{32,}$/.test(stored)) return stored;
   const token = randomBytes(24).toString('base64url');
-  const server = createServer(getRequestListener(createApi(app, token).fetch, { overrideGlobalObjects: false }));
-  await once(server.listen(port, '127.0.0.1'), 'listening');
+  await writeFileAtomic(tokenFile, `${token}\n`, { mode: 0o600 });
+  return token;
+}
+
+export const urlOf = (host: string, port: number | string) => `http://${isIPv6(host) ? `[${host}]` : host}:${port}`;
+
+function cannotListen(error: unknown, host: string, port: number): MusterError {
+  const causes: Record<string, string> = {
+    EADDRINUSE: `Port ${port} is in use. Choose another with --port, or 0 for any free one.`,
+    EACCES: `You may not listen on port ${port}. Choose one above 1023 with --port.`,
+  };
+  const otherwise = `Cannot listen on ${host} (${messageOf(error)}). Give --host one of this machine's addresses, or 0.0.0.0 for all.`;
+  return new MusterError('invalid_input', causes[(error as NodeJS.ErrnoException).code ?? ''] ?? otherwise);
+}
+
+/** This comes before the app opens, so that no work is begun by a process that then cannot listen. */
+export async function listen(home: Home, { host = '127.0.0.1', ports = [0] }: Address): Promise<Listening> {
+  const token = await tokenOf(home);
+  let serve: Listening['serve'] = () => {};
+  const site = new Promise<App>((resolve) => {
+    serve = resolve;
+  }).then((app) => createApi(app, token, host).route('/', pages()));
+  const server = createServer(
+    getRequestListener(async (request, env) => (await site).fetch(request, env), { overrideGlobalObjects: false }),
+  );
+  for (const [index, port] of ports.entries()) {
+    try {
+      await once(server.listen(port, host), 'listening');
+      break;
+    } catch (error) {
+      if (index === ports.length - 1) throw cannotListen(error, host, port);
+    }
+  }
   return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    url: urlOf(EVERY_ADDRESS.includes(host) ? '127.0.0.1' : host, (server.address() as AddressInfo).port),
     token,
+    serve,
     async close() {
       const closed = once(server.close(), 'close');
       server.closeAllConnections();

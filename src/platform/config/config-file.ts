@@ -1,41 +1,88 @@
-import { statSync } from 'node:fs';
-import { Config } from '../../contract/config.ts';
+import { readFileSync, statSync } from 'node:fs';
+import writeFileAtomic from 'write-file-atomic';
+import type { z } from 'zod';
 import { MusterError, messageOf } from '../../contract/errors.ts';
+import { parseInput } from '../../contract/input.ts';
 import { readDocument } from './document.ts';
 
-/** config.json, read again whenever it has changed on disk. */
-export class ConfigFile {
-  #config = Config.parse({});
-  #stamp = '';
+export type JsonObject = Record<string, unknown>;
 
-  constructor(readonly path: string) {
+/** Objects are merged at every depth, null removes a key, and undefined leaves it. */
+export function withChanges(original: unknown, changes: JsonObject): JsonObject {
+  const merged = new Map(Object.entries(original ?? {}));
+  for (const [key, value] of Object.entries(changes)) {
+    if (value === null) merged.delete(key);
+    else if (typeof value === 'object' && !Array.isArray(value))
+      merged.set(key, withChanges(merged.get(key), value as JsonObject));
+    else if (value !== undefined) merged.set(key, value);
+  }
+  return Object.fromEntries(merged);
+}
+
+/** A JSON file in the home that a person may also edit. It is read again whenever it has changed on disk. */
+export class ConfigFile<Content> {
+  #content: Content;
+  #readAt = '';
+
+  constructor(
+    readonly path: string,
+    private readonly schema: z.ZodType<Content>,
+    private readonly mode?: number,
+  ) {
+    this.#content = schema.parse({});
     this.#reload();
   }
 
+  /** Differs after every change to the file. */
+  get stamp(): string {
+    const file = statSync(this.path, { throwIfNoEntry: false });
+    return file ? `${file.ino} ${file.size} ${file.mtimeMs}` : '';
+  }
+
   /** What the file says now. Work that asks while the file is broken waits for a person to mend it. */
-  read(): Config {
+  read(): Content {
     try {
       this.#reload();
     } catch (error) {
       throw new MusterError('needs_setup', messageOf(error));
     }
-    return this.#config;
+    return this.#content;
   }
 
   /** The latest valid content, for timers and views, which must outlast a half-typed edit. */
-  get lastValid(): Config {
+  get lastValid(): Content {
     try {
       return this.read();
     } catch {
-      return this.#config;
+      return this.#content;
+    }
+  }
+
+  /** Writes the changes and leaves the rest as the person wrote it, with no default filled in. */
+  change(changes: JsonObject): void {
+    this.read();
+    const content = withChanges(this.#asWritten(), changes);
+    parseInput(this.schema, content);
+    writeFileAtomic.sync(this.path, `${JSON.stringify(content, null, 2)}\n`, { mode: this.mode });
+  }
+
+  #asWritten(): unknown {
+    if (!this.stamp) return {};
+    const text = new TextDecoder().decode(readFileSync(this.path));
+    try {
+      return JSON.parse(text.trim() || '{}');
+    } catch {
+      throw new MusterError(
+        'invalid_input',
+        `${this.path} is not plain JSON, and saving would drop its comments or its layout. Edit it by hand, or make it plain JSON.`,
+      );
     }
   }
 
   #reload(): void {
-    const file = statSync(this.path, { throwIfNoEntry: false });
-    const stamp = file ? `${file.ino} ${file.size} ${file.mtimeMs}` : '';
-    if (stamp === this.#stamp) return;
-    this.#config = file ? readDocument(this.path, Config) : Config.parse({});
-    this.#stamp = stamp;
+    const { stamp } = this;
+    if (stamp === this.#readAt) return;
+    this.#content = stamp ? readDocument(this.path, this.schema) : this.schema.parse({});
+    this.#readAt = stamp;
   }
 }

@@ -33,6 +33,12 @@ export class Home {
   get configFile() {
     return join(this.root, 'config.json');
   }
+  get keysFile() {
+    return join(this.root, 'keys.json');
+  }
+  get tokenFile() {
+    return join(this.root, 'token');
+  }
   get databaseFile() {
     return join(this.root, 'muster.db');
   }
@@ -44,6 +50,9 @@ export class Home {
   }
   board(id: string) {
     return join(this.root, 'boards', id);
+  }
+  example(id: string) {
+    return join(this.root, 'examples', id);
   }
   workspace(id: string) {
     return join(this.root, 'workspaces', id);

@@ -2,6 +2,9 @@ import type { EventData, EventKind, MusterEvent } from '../../contract/events.ts
 import { isoTime } from '../clock.ts';
 import type { Database, Reader, Tx } from '../db/database.ts';
 import { fromJson, toJson } from '../db/schema.ts';
+import { Bell } from './bell.ts';
+
+const BATCH_SIZE = 500;
 
 export interface EventSubject {
   boardId?: string | null;
@@ -10,18 +13,18 @@ export interface EventSubject {
 }
 
 export interface EventFilter {
+  /** The id of the event that comes last before them, in the order asked for. */
   after?: number;
+  boardId?: string;
   taskId?: string;
-  kinds?: EventKind[];
+  kinds?: string[];
+  newestFirst?: boolean;
   limit: number;
 }
 
 /** The record of what happened, for people and clients. Nothing in the engine reacts to it. */
 export class EventLog {
-  readonly #followers = new Set<() => void>();
-  readonly #notify = () => {
-    for (const follower of this.#followers) follower();
-  };
+  readonly #bell = new Bell();
 
   constructor(private readonly db: Database) {}
 
@@ -36,13 +39,20 @@ export class EventLog {
       .insertInto('events')
       .values({ at: tx.now, kind, board_id: boardId, task_id: taskId, run_id: runId, data: toJson<unknown>(data) })
       .execute();
-    tx.afterCommit(this.#notify);
+    tx.afterCommit(this.#bell.ring);
   }
 
-  async list({ after = 0, taskId, kinds, limit }: EventFilter, reader: Reader = this.db): Promise<MusterEvent[]> {
-    let query = reader.sql.selectFrom('events').selectAll().where('id', '>', after).orderBy('id').limit(limit);
+  async list(filter: EventFilter, reader: Reader = this.db): Promise<MusterEvent[]> {
+    const { after, boardId, taskId, kinds, newestFirst, limit } = filter;
+    let query = reader.sql
+      .selectFrom('events')
+      .selectAll()
+      .orderBy('id', newestFirst ? 'desc' : 'asc')
+      .limit(limit);
+    if (after) query = query.where('id', newestFirst ? '<' : '>', after);
+    if (boardId) query = query.where('board_id', '=', boardId);
     if (taskId) query = query.where('task_id', '=', taskId);
-    if (kinds) query = query.where('kind', 'in', kinds);
+    if (kinds?.length) query = query.where('kind', 'in', kinds as EventKind[]);
     return (await query.execute()).map(
       (row) => ({ ...row, at: isoTime(row.at), data: fromJson(row.data) }) as MusterEvent,
     );
@@ -55,23 +65,13 @@ export class EventLog {
 
   /** Every event after the given id, in order and in batches, until the signal aborts. */
   async *follow(after: number, signal: AbortSignal): AsyncGenerator<MusterEvent[]> {
-    let wake = () => {};
-    const follower = () => wake();
-    this.#followers.add(follower);
-    signal.addEventListener('abort', follower);
-    try {
-      while (!signal.aborted) {
-        const changed = new Promise<void>((resolve) => {
-          wake = resolve;
-        });
-        const events = await this.list({ after, limit: 500 });
+    for await (const _ of this.#bell.rings(signal)) {
+      for (let hasMore = true; hasMore && !signal.aborted; ) {
+        const events = await this.list({ after, limit: BATCH_SIZE });
         after = events.at(-1)?.id ?? after;
+        hasMore = events.length === BATCH_SIZE;
         if (events.length > 0) yield events;
-        else await changed;
       }
-    } finally {
-      this.#followers.delete(follower);
-      signal.removeEventListener('abort', follower);
     }
   }
 }

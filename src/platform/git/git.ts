@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { buffer } from 'node:stream/consumers';
 import { MusterError } from '../../contract/errors.ts';
 import type { Env } from '../config/home.ts';
@@ -25,15 +26,33 @@ export interface GitResult {
   stderr: string;
 }
 
-export async function git(args: string[], options: GitOptions): Promise<GitResult> {
-  const { env, variables, settings = [], cwd = '/', input = '', encoding = 'utf8', accept = [] } = options;
+function spawnGit(args: string[], { env, variables, settings = [], cwd = '/' }: GitOptions) {
   const inherited = Object.fromEntries(Object.entries(env).filter(([name]) => !name.startsWith('GIT_')));
-  const child = spawn('git', [...[...SAFE_SETTINGS, ...settings].flatMap((setting) => ['-c', setting]), ...args], {
+  return spawn('git', [...[...SAFE_SETTINGS, ...settings].flatMap((setting) => ['-c', setting]), ...args], {
     cwd,
     env: { ...inherited, LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0', GIT_OPTIONAL_LOCKS: '0', ...variables },
     // Ctrl-C must not cut git off half-way.
     detached: true,
   });
+}
+
+/** For output of any size. git ends when the reader stops. */
+export async function* gitOutput(args: string[], options: GitOptions): AsyncGenerator<Buffer> {
+  const child = spawnGit(args, options);
+  const ended = Promise.all([once(child, 'close'), buffer(child.stderr)]);
+  ended.catch(() => {});
+  try {
+    yield* child.stdout;
+    const [[code], complaint] = await ended;
+    if (code !== 0) throw new MusterError('git_failed', `git ${args[0]} failed: ${complaint.toString().trim()}`);
+  } finally {
+    child.kill();
+  }
+}
+
+export async function git(args: string[], options: GitOptions): Promise<GitResult> {
+  const { cwd = '/', input = '', encoding = 'utf8', accept = [] } = options;
+  const child = spawnGit(args, options);
   child.stdin.on('error', () => {}).end(input, encoding);
   const exited = new Promise<number>((resolve, reject) => {
     child.on('close', (code) => resolve(code ?? -1));

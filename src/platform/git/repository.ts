@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
-import { readFile, rename, rm } from 'node:fs/promises';
+import { mkdir, readFile, rename, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
 import { MusterError } from '../../contract/errors.ts';
 import type { Env } from '../config/home.ts';
 import { Locks } from '../locks.ts';
-import { type GitOptions, type GitResult, git, splitOutput } from './git.ts';
+import { type GitOptions, type GitResult, git, gitOutput, splitOutput } from './git.ts';
 
 const repositoryLocks = new Locks();
 
@@ -29,10 +30,26 @@ export class Repository {
   constructor(
     readonly gitDir: string,
     private readonly env: Env,
+    private readonly variables: Env = {},
   ) {}
 
   git(args: string[], options: Partial<GitOptions> = {}): Promise<GitResult> {
-    return git(args, { ...options, env: this.env, variables: { GIT_DIR: this.gitDir, ...options.variables } });
+    return git(args, this.#options(options));
+  }
+
+  stream(args: string[], options: Partial<GitOptions> = {}): AsyncGenerator<Buffer> {
+    return gitOutput(args, this.#options(options));
+  }
+
+  #options(options: Partial<GitOptions>): GitOptions {
+    return { ...options, env: this.env, variables: { GIT_DIR: this.gitDir, ...this.variables, ...options.variables } };
+  }
+
+  /** The same repository, except that new objects go to this folder and the real one never has them. */
+  async withObjectsIn(folder: string): Promise<Repository> {
+    await mkdir(join(folder, 'info'), { recursive: true });
+    await writeFileAtomic(join(folder, 'info/alternates'), `${join(this.gitDir, 'objects')}\n`, { fsync: false });
+    return new Repository(this.gitDir, this.env, { GIT_OBJECT_DIRECTORY: folder });
   }
 
   async #output(args: string[], options?: Partial<GitOptions>): Promise<string> {
@@ -105,7 +122,7 @@ export class Repository {
     if ((await this.#output(['symbolic-ref', '--quiet', 'HEAD'], { accept: [1] })) !== `refs/heads/${target}`) {
       throw new MusterError(
         'git_failed',
-        `The target branch "${target}" does not exist. Restore it, or run the plan from another branch.`,
+        `The target branch "${target}" does not exist. Restore it, choose another in the board's settings, or run the plan from another branch.`,
       );
     }
     // The fixed date makes it the same commit every time, so that all tasks share an ancestor.

@@ -40,6 +40,8 @@ export interface CallOptions {
   clock: Clock;
   stallTimeoutSeconds: number;
   signal: AbortSignal;
+  /** Gets the whole of the part that is being written, each time it grows. */
+  onDraft?(kind: 'reply' | 'reasoning', text: string): void;
 }
 
 export type CallResult = { usage: Usage } & (
@@ -105,7 +107,7 @@ class ReplyBuilder {
 
 export async function callModel(
   request: ModelRequest,
-  { env, clock, stallTimeoutSeconds, signal }: CallOptions,
+  { env, clock, stallTimeoutSeconds, signal, onDraft }: CallOptions,
 ): Promise<CallResult> {
   const { model, estimatedInput } = request;
   const client = await clientFor(model, env);
@@ -133,6 +135,9 @@ export async function callModel(
       cancelStall();
       cancelStall = clock.after(stallTimeoutSeconds * 1000, hangUp);
       builder.add(part);
+      const growing = 'delta' in part ? builder.parts.at(-1) : undefined;
+      if (growing && growing.type !== 'tool-call')
+        onDraft?.(growing.type === 'text' ? 'reply' : 'reasoning', growing.text);
     }
     // A stream that ends early raises no error; only the missing reason shows it.
     const reason = builder.finish?.finishReason;

@@ -80,8 +80,16 @@ export interface Provider {
   type: ProviderType;
   baseUrl: string;
   apiKey: string | undefined;
-  /** Where the key comes from, for messages. */
+  /** The variable that holds the key, or would. Absent when the key is a saved one, or none is needed. */
   keyVariable: string | undefined;
+}
+
+/** Everything that says how providers are reached. */
+export interface ProviderSources {
+  providers: Config['providers'];
+  /** Each is for one origin, and is sent to no other. */
+  savedKeys: Record<string, { key: string; origin: string }>;
+  env: Env;
 }
 
 export interface Model {
@@ -98,11 +106,11 @@ export function noModelAdvice(env: Env): string {
   const [name, provider] =
     [...knownProviders].find(([, known]) => known.keyVariables.some((variable) => env[variable])) ?? [];
   if (provider)
-    return `A key for ${name} is set, so add --model ${name}/${provider.example}, or set "default_model" in config.json.`;
+    return `A key for ${name} is set, so choose a default model in Provider settings, or add --model ${name}/${provider.example}.`;
   return (
-    'Set a key (ANTHROPIC_API_KEY, OPENAI_API_KEY, GEMINI_API_KEY, DEEPSEEK_API_KEY or OPENROUTER_API_KEY) and add ' +
-    '--model provider/id, such as --model anthropic/claude-sonnet-4-5. With Ollama running, --model ollama/<id> needs no key. ' +
-    'For any other server, set "providers" and "default_model" in config.json. "muster demo" works without a model.'
+    'Connect one in Provider settings ("muster serve"). Or set a key (ANTHROPIC_API_KEY, OPENAI_API_KEY, GEMINI_API_KEY, ' +
+    'DEEPSEEK_API_KEY or OPENROUTER_API_KEY) and add --model provider/id, such as --model anthropic/claude-sonnet-4-5. ' +
+    'With Ollama running, --model ollama/<id> needs no key. "muster demo" works without a model.'
   );
 }
 
@@ -114,30 +122,50 @@ function baseUrlOf(name: string, type: ProviderType, configured: ProviderConfig,
   return gateway && new URL(url).pathname === '/' ? url + gateway.version : url;
 }
 
-export function resolveProvider(name: string, config: Config, env: Env): Provider {
-  const refuse = (message: string) => new MusterError('needs_setup', message);
+/** What is known of a provider, usable or not. */
+export function describeProvider(
+  name: string,
+  { providers, savedKeys, env }: ProviderSources,
+): Provider & { problem?: string } {
   const known = knownProviders.get(name);
-  const configured = Object.hasOwn(config.providers, name) ? config.providers[name] : known && {};
+  const configured = Object.hasOwn(providers, name) ? providers[name] : known && {};
   if (!configured) {
-    const names = [...Object.keys(config.providers), ...knownProviders.keys()];
-    throw refuse(
-      `There is no provider "${name}". ${suggest(name, names)} Others can be added under "providers" in config.json.`,
+    const names = [...Object.keys(providers), ...knownProviders.keys()];
+    throw new MusterError(
+      'needs_setup',
+      `There is no provider "${name}". ${suggest(name, names)} Others can be added in Provider settings or config.json.`,
     );
   }
   const type = configured.type ?? known?.type ?? 'openai-compatible';
-  const baseUrl = baseUrlOf(name, type, configured, env);
-  if (!baseUrl) throw refuse(`The provider "${name}" has no valid address. Set its "base_url" in config.json.`);
+  const baseUrl = baseUrlOf(name, type, configured, env) ?? '';
+  const bare = { name, type, baseUrl, apiKey: undefined, keyVariable: undefined };
+  if (!baseUrl) return { ...bare, problem: `The provider "${name}" has no valid address. Set its "base_url".` };
+
+  const saved = Object.hasOwn(savedKeys, name) ? savedKeys[name] : undefined;
+  if (saved?.origin === new URL(baseUrl).origin) return { ...bare, apiKey: saved.key };
 
   // The usual key goes only to the provider of that name, or to its maker: never to some other server of the same type.
   const usual = (known ?? (configured.base_url ? undefined : knownProviders.get(type)))?.keyVariables ?? [];
   const variables = configured.api_key_env ? [configured.api_key_env] : usual;
   const keyVariable = variables.find((variable) => env[variable]?.trim()) ?? variables[0];
   const apiKey = (keyVariable && env[keyVariable]?.trim()) || undefined;
-  if (keyVariable && !apiKey)
-    throw refuse(`The provider "${name}" has no key. Set ${keyVariable} in the environment that starts Muster.`);
+  const provider = { ...bare, apiKey, keyVariable };
   if (apiKey && !/^[\x20-\x7e]+$/.test(apiKey))
-    throw refuse(`${keyVariable} holds a line break or a character that no key has. Copy the key again.`);
-  return { name, type, baseUrl, apiKey, keyVariable };
+    return {
+      ...provider,
+      problem: `${keyVariable} holds a line break or a character that no key has. Copy the key again.`,
+    };
+  if (apiKey || !(saved || keyVariable)) return provider;
+  const problem = saved
+    ? `The key of "${name}" was saved for ${saved.origin}, and its address has changed. Enter the key again in Provider settings.`
+    : `The provider "${name}" has no key. Enter one in Provider settings, or set ${keyVariable} in the environment that starts Muster.`;
+  return { ...provider, problem };
+}
+
+export function resolveProvider(name: string, sources: ProviderSources): Provider {
+  const { problem, ...provider } = describeProvider(name, sources);
+  if (problem) throw new MusterError('needs_setup', problem);
+  return provider;
 }
 
 /** The public price list's entry for a model. A server of one's own is not priced by what its models are called. */
@@ -146,13 +174,11 @@ export function listPrice(model: Pick<Model, 'id' | 'provider'>, usage: Paramete
   return calcPrice(usage, model.id, type === 'openai-compatible' ? { providerApiUrl: baseUrl } : { providerId: type });
 }
 
-export function resolveModel(chosen: string | null, config: Config, env: Env): Model {
-  const name = chosen ?? config.default_model;
-  if (!name) throw new MusterError('needs_setup', `No model is chosen. ${noModelAdvice(env)}`);
+export function resolveModel(name: string, sources: ProviderSources): Model {
   const slash = name.indexOf('/');
-  const provider = resolveProvider(name.slice(0, slash), config, env);
+  const provider = resolveProvider(name.slice(0, slash), sources);
   const id = name.slice(slash + 1);
-  const configured = config.providers[provider.name]?.models?.[id];
+  const configured = sources.providers[provider.name]?.models?.[id];
   const context = configured?.context ?? listPrice({ id, provider }, {})?.model.context_window ?? DEFAULT_CONTEXT;
   const maxOutput = Math.min(
     configured?.max_output ?? Math.min(DEFAULT_MAX_OUTPUT[provider.type], context / 4),

@@ -74,7 +74,11 @@ function readError(error: unknown) {
   };
 }
 
-export function classifyFailure(error: unknown, { provider, name }: Model, now: number): ModelFailure {
+export function classifyFailure(
+  error: unknown,
+  { provider, name }: Pick<Model, 'provider' | 'name'>,
+  now: number,
+): ModelFailure {
   const { status = 200, headers, body, said } = readError(error);
   const text = `${said} ${body}`;
   const redacted = provider.apiKey && provider.apiKey.length > 7 ? said.replaceAll(provider.apiKey, '[key]') : said;
@@ -89,8 +93,8 @@ export function classifyFailure(error: unknown, { provider, name }: Model, now: 
   }
   if (status === 401 || BAD_KEY.test(text)) {
     const remedy = provider.keyVariable
-      ? `Set ${provider.keyVariable} to a valid key and start Muster again.`
-      : 'Name the variable that holds its key as "api_key_env" in config.json.';
+      ? `Enter a valid key in Provider settings, or set ${provider.keyVariable} to one and start Muster again.`
+      : 'Enter a valid key in Provider settings, or name its variable as "api_key_env" in config.json.';
     return failure('account', `"${provider.name}" did not accept the key (${detail}). ${remedy}`);
   }
   if ([429, 503, 529].includes(status) || (status === 200 && OVERLOADED.test(text))) {

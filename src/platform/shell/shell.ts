@@ -10,6 +10,7 @@ import { MAX_OUTPUT_BYTES, readTail } from './output.ts';
 import { SUPERVISOR, TAG_VARIABLE } from './supervisor.ts';
 
 const MAX_LOG_BYTES = 1024 ** 3;
+const LIVE_OUTPUT_BYTES = 4000;
 const GRACE_MS = 3000;
 
 export interface ShellOptions {
@@ -29,6 +30,8 @@ export interface CommandOptions {
   timeoutSeconds: number;
   maxOutputBytes?: number;
   signal: AbortSignal;
+  /** Gets the end of the output now and then, while it grows. */
+  onOutput?(tail: string): void;
 }
 
 export interface CommandResult {
@@ -89,7 +92,7 @@ export class Shell {
 
   async run(
     command: string,
-    { timeoutSeconds, maxOutputBytes = MAX_OUTPUT_BYTES, signal }: CommandOptions,
+    { timeoutSeconds, maxOutputBytes = MAX_OUTPUT_BYTES, signal, onOutput }: CommandOptions,
   ): Promise<CommandResult> {
     const { outputFolder, clock } = this.options;
     const name = newId('output');
@@ -99,12 +102,15 @@ export class Shell {
     const log = await open(logPath, 'wx+');
     const startedAt = clock.now();
     const cancelTimeout = clock.after(timeoutSeconds * 1000, () => this.#stop('timeout'));
-    const sizeWatch = setInterval(() => {
-      log.stat().then(
-        ({ size }) => size > MAX_LOG_BYTES && this.#stop('output_limit'),
-        () => {},
-      );
-    }, 500);
+    let seenSize = 0;
+    const look = async () => {
+      const { size } = await log.stat();
+      if (size > MAX_LOG_BYTES) this.#stop('output_limit');
+      if (size !== seenSize) onOutput?.((await readTail(log, LIVE_OUTPUT_BYTES)).text);
+      seenSize = size;
+    };
+    // The log may be closed in the middle of a look.
+    const sizeWatch = setInterval(() => look().catch(() => {}), 500);
     const abort = () => void this.close();
     signal.addEventListener('abort', abort);
     try {

@@ -1,0 +1,80 @@
+// The moves that a person can make. One table serves the API, the CLI and drag-and-drop.
+import type { Status, Task } from './task.ts';
+
+export const taskCommands = ['specify', 'start', 'block', 'unblock', 'cancel', 'retry', 'archive', 'restore'] as const;
+export type TaskCommand = (typeof taskCommands)[number];
+
+/** The statuses that a command starts from. Archive and restore start from any. */
+export const commandSources: Partial<Record<TaskCommand, Status[]>> = {
+  specify: ['triage'],
+  start: ['backlog'],
+  block: ['ready', 'running', 'blocked'],
+  unblock: ['blocked'],
+  cancel: ['backlog', 'ready', 'running', 'blocked'],
+  retry: ['failed', 'cancelled', 'completed'],
+};
+
+export const columns = ['backlog', 'ready', 'running', 'completed', 'failed', 'blocked', 'archived'] as const;
+export type Column = (typeof columns)[number];
+
+export type Placed = Pick<Task, 'status' | 'archived'> & { waiting: { reason: string } | null };
+
+export function columnOf({ status, archived }: Placed): Column {
+  if (archived) return 'archived';
+  return status === 'triage' ? 'backlog' : status === 'cancelled' ? 'failed' : status;
+}
+
+export type Refusal = 'archived' | 'wrong_status' | 'waits_for_parents';
+
+export function refusalOf(task: Placed, command: TaskCommand): Refusal | undefined {
+  const sources = commandSources[command];
+  if (!sources) return undefined;
+  // An archived task that never finished holds up its children; one retry brings it back and sets it going.
+  if (task.archived) return command === 'retry' && task.status !== 'completed' ? undefined : 'archived';
+  if (!sources.includes(task.status)) return 'wrong_status';
+  return command === 'unblock' && task.waiting?.reason === 'dependency' ? 'waits_for_parents' : undefined;
+}
+
+export type DropRefusal =
+  | Exclude<Refusal, 'wrong_status'>
+  | 'same_column'
+  | 'only_checks_complete'
+  | 'needs_specifying'
+  | 'already_started'
+  | 'waits_for_slot'
+  | 'keeps_its_slot'
+  | 'not_started'
+  | 'already_ended';
+
+export type Drop = { command: TaskCommand; refusal?: undefined } | { command?: undefined; refusal: DropRefusal };
+
+const waysToGo: Record<Status, Drop> = {
+  triage: { refusal: 'needs_specifying' },
+  backlog: { command: 'start' },
+  blocked: { command: 'unblock' },
+  ready: { refusal: 'waits_for_slot' },
+  running: { refusal: 'keeps_its_slot' },
+  completed: { command: 'retry' },
+  failed: { command: 'retry' },
+  cancelled: { command: 'retry' },
+};
+
+/** What it means to drop a card on a column. */
+export function dropOn(column: Column, task: Placed): Drop {
+  const { status, archived } = task;
+  if (column === columnOf(task)) return { refusal: 'same_column' };
+  if (column === 'archived') return { command: 'archive' };
+  if (archived && column === columnOf({ ...task, archived: false })) return { command: 'restore' };
+  if (column === 'completed') return { refusal: 'only_checks_complete' };
+  if (archived) {
+    const restarts = (column === 'ready' || column === 'running') && status !== 'completed' && status !== 'triage';
+    return restarts ? { command: 'retry' } : { refusal: 'archived' };
+  }
+  if (column === 'backlog') return { refusal: 'already_started' };
+
+  const drop: Drop =
+    column === 'blocked' ? { command: 'block' } : column === 'failed' ? { command: 'cancel' } : waysToGo[status];
+  const refusal = drop.command && refusalOf(task, drop.command);
+  if (refusal !== 'wrong_status') return refusal ? { refusal } : drop;
+  return { refusal: status === 'triage' || status === 'backlog' ? 'not_started' : 'already_ended' };
+}

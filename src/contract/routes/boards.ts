@@ -1,0 +1,88 @@
+import { z } from 'zod';
+import { Board, BoardChanges, BoardSuggestion, NewBoard, StartWarning } from '../board.ts';
+import { fields } from '../input.ts';
+import { ModelName, Plan } from '../plan.ts';
+import { Task } from '../task.ts';
+import { Flag, Nothing, pageOf, type Route } from './route.ts';
+
+export const boardRoutes = {
+  listBoards: { method: 'GET', path: '/api/boards', summary: 'List the boards', result: pageOf(Board) },
+  createBoard: {
+    method: 'POST',
+    path: '/api/boards',
+    summary: 'Make a board',
+    query: fields({ reuse: Flag.describe("Return the folder's board if it has one.") }),
+    body: NewBoard,
+    result: Board,
+    status: 201,
+  },
+  getBoard: { method: 'GET', path: '/api/boards/:id', summary: 'Get a board', result: Board },
+  changeBoard: {
+    method: 'PATCH',
+    path: '/api/boards/:id',
+    summary: 'Change, pause or archive a board',
+    body: BoardChanges,
+    result: Board,
+  },
+  startWarnings: {
+    method: 'GET',
+    path: '/api/boards/:id/warnings',
+    summary: 'What tasks that start now would not see',
+    result: pageOf(StartWarning),
+  },
+  suggestBoard: {
+    method: 'GET',
+    path: '/api/board-suggestion',
+    summary: 'Propose a board for a repository',
+    query: fields({ folder: z.string().optional().describe('Default: where the server was started.') }),
+    result: z.object({ suggestion: BoardSuggestion.nullable() }),
+  },
+  runExample: {
+    method: 'POST',
+    path: '/api/example',
+    summary: 'Run the bundled example on a new board, with scripted replies',
+    body: Nothing,
+    result: Board,
+    status: 201,
+  },
+
+  submitPlan: {
+    method: 'POST',
+    path: '/api/boards/:id/plans',
+    summary: "Make and start a plan's tasks, or resume the plan of that name",
+    query: fields({
+      again: Flag.describe('Start anew instead of resuming.'),
+      model: ModelName.optional().describe('For the tasks that name no model.'),
+      file: z.string().optional().describe("The full path of the plan's file, for warnings."),
+      from_checkout: Flag.describe("Start from the branch that is checked out, instead of the board's target."),
+    }),
+    body: Plan,
+    result: pageOf(Task).extend({
+      plan_id: z.string(),
+      target: z.string(),
+      resumed: z.boolean(),
+      warnings: z.array(z.string()),
+    }),
+    status: 201,
+  },
+  getPlan: {
+    method: 'GET',
+    path: '/api/plans/:id',
+    summary: "A plan's tasks, and whether any will move without a person",
+    result: z.object({ id: z.string(), name: z.string(), active: z.boolean(), tasks: z.array(Task) }),
+  },
+  workPlan: {
+    method: 'POST',
+    path: '/api/plans/:id/work',
+    summary: 'Have this process work the plan. "muster run" works only the plans that it is given',
+    body: Nothing,
+    result: z.object({}),
+  },
+  interruptPlan: {
+    method: 'POST',
+    path: '/api/plans/:id/interrupt',
+    summary: "Stop a plan's tasks at their next step, until it is submitted again",
+    body: Nothing,
+    result: z.object({}),
+  },
+} as const satisfies Record<string, Route>;

@@ -1,0 +1,34 @@
+import { z } from 'zod';
+import { fields } from '../input.ts';
+
+export interface Route {
+  method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+  /** With `:name` for each parameter. */
+  path: string;
+  summary: string;
+  query?: z.ZodObject;
+  body?: z.ZodType;
+  result: z.ZodType;
+  /** The media type of a result that is not JSON. */
+  produces?: string;
+  status?: 201;
+}
+
+export const pageOf = <Item extends z.ZodType>(item: Item) =>
+  z.object({ items: z.array(item), next_cursor: z.string().nullable() });
+
+export const paging = {
+  cursor: z
+    .string()
+    .regex(/^\d{1,15}$/, 'Pass the "next_cursor" of the previous page.')
+    .optional(),
+  limit: z.coerce.number().int().min(1).max(1000).default(200),
+};
+
+export const Flag = z.stringbool().optional();
+export const Nothing = fields({});
+export const Raw = z.custom<Response>();
+
+/** A list in a query string, with commas between its items. */
+export const commaList = <Item extends z.ZodType>(item: Item) =>
+  z.preprocess((value) => String(value).split(',').filter(Boolean), z.array(item).max(1000)).optional();

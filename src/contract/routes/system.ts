@@ -1,0 +1,57 @@
+import { z } from 'zod';
+import { fields } from '../input.ts';
+import { Connection, ConnectionTest, DispatcherState, Provider, Settings, SettingsChanges } from '../settings.ts';
+import { Flag, Nothing, pageOf, Raw, type Route } from './route.ts';
+
+export const systemRoutes = {
+  status: { method: 'GET', path: '/api/status', summary: 'The state of the dispatcher', result: DispatcherState },
+  openApi: { method: 'GET', path: '/api/openapi.json', summary: 'This API', result: z.looseObject({}) },
+  events: {
+    method: 'GET',
+    path: '/api/events',
+    summary: 'Every event from now on, or from after the id in the Last-Event-ID header',
+    query: fields({ drafts: Flag.describe('Also send replies and command output as they grow, as "draft" events.') }),
+    result: Raw,
+    produces: 'text/event-stream',
+  },
+
+  getSettings: { method: 'GET', path: '/api/settings', summary: 'Get the settings', result: Settings },
+  changeSettings: {
+    method: 'PATCH',
+    path: '/api/settings',
+    summary: 'Change settings in config.json. Null restores a default',
+    body: SettingsChanges,
+    result: Settings,
+  },
+
+  listProviders: { method: 'GET', path: '/api/providers', summary: 'List the providers', result: pageOf(Provider) },
+  saveProvider: {
+    method: 'PATCH',
+    path: '/api/providers/:name',
+    summary: 'Add a provider, or change how it is reached. Null removes a value',
+    body: Connection,
+    result: Provider,
+  },
+  removeProvider: {
+    method: 'DELETE',
+    path: '/api/providers/:name',
+    summary: "Remove a provider's settings and its saved key",
+    result: z.object({}),
+  },
+  testProvider: {
+    method: 'POST',
+    path: '/api/providers/:name/test',
+    summary: "List a provider's models, with these changes applied but not saved",
+    body: Connection.extend({
+      model: z.string().trim().min(1).optional().describe('Also send this model one short request.'),
+    }),
+    result: ConnectionTest,
+  },
+  resumeProvider: {
+    method: 'POST',
+    path: '/api/providers/:name/resume',
+    summary: "End a provider's pause now",
+    body: Nothing,
+    result: z.object({ was_paused: z.boolean() }),
+  },
+} as const satisfies Record<string, Route>;

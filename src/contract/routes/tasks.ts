@@ -1,0 +1,103 @@
+import { z } from 'zod';
+import { Card } from '../card.ts';
+import { ErrorInfo } from '../errors.ts';
+import { MusterEvent } from '../events.ts';
+import { choice, fields, text } from '../input.ts';
+import { taskCommands } from '../moves.ts';
+import { Comment, NewTask, statuses, Task, TaskChanges } from '../task.ts';
+import { commaList, Flag, Nothing, pageOf, paging, type Route } from './route.ts';
+
+const command = <const Name extends string, Body extends z.ZodType>(name: Name, summary: string, body: Body) =>
+  ({ method: 'POST', path: `/api/tasks/:id/${name}`, summary, body, result: Task }) as const;
+
+const Reason = text(z.string().trim().min(1).max(10_000)).optional();
+
+const TaskQuery = fields({
+  ...paging,
+  ids: commaList(z.string()),
+  status: commaList(choice(statuses)),
+  archived: Flag,
+  number: z.coerce.number().int().min(1).max(1e9).optional(),
+  key: text().optional(),
+});
+
+const EventQuery = fields({ ...paging, kinds: commaList(z.string()), newest_first: Flag });
+
+export const taskRoutes = {
+  listTasks: {
+    method: 'GET',
+    path: '/api/boards/:id/tasks',
+    summary: "List a board's tasks",
+    query: TaskQuery,
+    result: pageOf(Task),
+  },
+  listCards: {
+    method: 'GET',
+    path: '/api/boards/:id/cards',
+    summary: "List a board's tasks without their long texts",
+    query: TaskQuery,
+    result: pageOf(Card),
+  },
+  searchTasks: {
+    method: 'GET',
+    path: '/api/boards/:id/search',
+    summary: 'The ids of the tasks whose number, key, title, description or result hold every word',
+    query: fields({ q: z.string().max(1000) }),
+    result: pageOf(z.string()),
+  },
+  createTask: {
+    method: 'POST',
+    path: '/api/boards/:id/tasks',
+    summary: "Make a task. With no checks given, it gets the board's",
+    body: NewTask,
+    result: Task,
+    status: 201,
+  },
+  commandTasks: {
+    method: 'POST',
+    path: '/api/boards/:id/commands',
+    summary: 'Give many tasks one command. A task that refuses it holds up no other',
+    body: fields({ command: choice(taskCommands), tasks: z.array(text()).min(1).max(100_000), reason: Reason }),
+    result: z.object({ done: z.array(z.string()), refused: z.array(z.object({ id: z.string(), error: ErrorInfo })) }),
+  },
+  boardEvents: {
+    method: 'GET',
+    path: '/api/boards/:id/events',
+    summary: "List a board's events",
+    query: EventQuery,
+    result: pageOf(MusterEvent),
+  },
+
+  getTask: { method: 'GET', path: '/api/tasks/:id', summary: 'Get a task', result: Task },
+  changeTask: {
+    method: 'PATCH',
+    path: '/api/tasks/:id',
+    summary: 'Change a task. "result" and "metadata" change only once it has ended',
+    body: TaskChanges,
+    result: Task,
+  },
+  specify: command('specify', 'Move a task from triage to the backlog', Nothing),
+  start: command('start', 'Start a task', Nothing),
+  block: command('block', 'Stop a task at its next step', fields({ reason: Reason })),
+  unblock: command('unblock', 'Let a blocked task go on', Nothing),
+  cancel: command(
+    'cancel',
+    'Stop a task at once',
+    fields({
+      strategy: z.literal('immediate', 'Only the "immediate" strategy is supported by this version.').optional(),
+    }),
+  ),
+  retry: command('retry', 'Try a task again. A completed one needs "text": what should change', Comment.partial()),
+  archive: command('archive', 'Archive a task, cancelling it if it is started', Nothing),
+  restore: command('restore', 'Bring a task back from the archive', Nothing),
+  link: { method: 'PUT', path: '/api/tasks/:id/after/:parent', summary: 'Add a dependency', result: Task },
+  unlink: { method: 'DELETE', path: '/api/tasks/:id/after/:parent', summary: 'Remove a dependency', result: Task },
+  comment: { ...command('comments', 'Comment on a task. Its agent reads it at its next step', Comment), status: 201 },
+  taskEvents: {
+    method: 'GET',
+    path: '/api/tasks/:id/events',
+    summary: "List a task's events",
+    query: EventQuery,
+    result: pageOf(MusterEvent),
+  },
+} as const satisfies Record<string, Route>;

@@ -1,0 +1,91 @@
+// What the API shows of config.json and of the providers. A key goes in and never comes out.
+import { z } from 'zod';
+import { Config, ProviderConfig, providerTypes, thresholdFields, tuningFields } from './config.ts';
+import { fields } from './input.ts';
+import { Time } from './task.ts';
+
+export const ProviderPause = z
+  .object({
+    provider: z.string(),
+    reason: z.enum(['rate_limit', 'setup']),
+    message: z.string(),
+    until: Time.nullable(),
+  })
+  .meta({ id: 'ProviderPause' });
+export type ProviderPause = z.infer<typeof ProviderPause>;
+
+export const DispatcherState = z.object({
+  pid: z.int(),
+  version: z.string(),
+  now: Time,
+  slots: z.int(),
+  busy_slots: z.int(),
+  queued: z.int().describe('Runs that wait for a slot.'),
+  workers: z.array(
+    z.object({
+      host: z.string(),
+      pid: z.int(),
+      slots: z.int(),
+      busy_slots: z.int(),
+      only_plans: z.boolean().describe('It is a "muster run", which works only the plans that it is given.'),
+    }),
+  ),
+  pauses: z.array(ProviderPause),
+  default_model: z.string().nullable(),
+  model_problem: z.string().nullable().describe('Why an agent could not use the default model now.'),
+  config_problem: z.string().nullable().describe('Why config.json cannot be read. Its last valid content applies.'),
+  last_event_id: z.int(),
+});
+export type DispatcherState = z.infer<typeof DispatcherState>;
+
+export const Settings = z.object(Config.omit({ $schema: true, providers: true, commands: true }).shape);
+export type Settings = z.output<typeof Settings>;
+
+type Change<Field> = z.ZodOptional<z.ZodNullable<Field extends z.ZodDefault<infer Bare> ? Bare : Field & z.ZodType>>;
+
+/** Each field without its default: absent leaves it as it is, and null removes it. */
+function changesTo<Shape extends Record<string, z.ZodType>>(shape: Shape) {
+  const bare = (field: z.ZodType) => (field instanceof z.ZodDefault ? (field.unwrap() as z.ZodType) : field);
+  const entries = Object.entries(shape).map(([name, field]) => [name, bare(field).nullish()]);
+  return Object.fromEntries(entries) as { [Name in keyof Shape]: Change<Shape[Name]> };
+}
+
+export const SettingsChanges = fields({
+  ...changesTo(tuningFields),
+  diagnostics: fields(changesTo(thresholdFields)).optional(),
+});
+export type SettingsChanges = z.output<typeof SettingsChanges>;
+
+export const ApiKey = z
+  .string()
+  .trim()
+  .min(1)
+  .max(10_000)
+  .regex(/^[\x21-\x7e]*$/, 'This holds a space or a character that no key has. Copy the key again.');
+
+const { type, base_url, api_key_env } = ProviderConfig.shape;
+export const Connection = fields(changesTo({ type, base_url, api_key_env, api_key: ApiKey }));
+export type Connection = z.output<typeof Connection>;
+
+export const Provider = z
+  .object({
+    name: z.string(),
+    type: z.enum(providerTypes),
+    base_url: z.string().nullable(),
+    built_in: z.boolean(),
+    configured: z.boolean().describe('It has an entry in config.json, or a saved key.'),
+    key: z.enum(['saved', 'variable', 'missing', 'not_needed']),
+    key_variable: z.string().nullable(),
+    example_model: z.string().nullable(),
+    problem: z.string().nullable(),
+    pause: ProviderPause.nullable(),
+  })
+  .meta({ id: 'Provider' });
+export type Provider = z.infer<typeof Provider>;
+
+export const ConnectionTest = z.object({
+  ok: z.boolean(),
+  problem: z.object({ kind: z.string(), message: z.string() }).nullable(),
+  models: z.array(z.string()),
+});
+export type ConnectionTest = z.infer<typeof ConnectionTest>;

@@ -1,0 +1,53 @@
+// What a task's work left behind: attempts, conversations and changed files.
+import { z } from 'zod';
+import { ErrorInfo } from './errors.ts';
+import { Spent, Time, Verification } from './task.ts';
+
+export const Attempt = z
+  .object({
+    number: z.int(),
+    session_id: z.string().describe('Attempts that go on with one conversation share it.'),
+    started_at: Time,
+    ended_at: Time.nullable(),
+    outcome: z.enum(['completed', 'failed', 'cancelled']).nullable(),
+    error: ErrorInfo.nullable(),
+    verification: Verification.nullable(),
+    spent: Spent,
+  })
+  .meta({ id: 'Attempt' });
+export type Attempt = z.infer<typeof Attempt>;
+
+export const ToolCall = z.object({
+  name: z.string(),
+  detail: z.string(),
+  state: z.enum(['planned', 'started', 'done']),
+  is_error: z.boolean(),
+});
+export type ToolCall = z.infer<typeof ToolCall>;
+
+export const TranscriptEntry = z
+  .object({
+    seq: z.int(),
+    at: Time,
+    kind: z
+      .enum(['reply', 'person', 'brief', 'notice', 'reminder', 'feedback', 'summary'])
+      .describe('"reply" is the model, "person" is a person, and the rest are Muster.'),
+    text: z.string(),
+    reasoning: z.string(),
+    model: z.string().nullable(),
+    calls: z.array(ToolCall),
+  })
+  .meta({ id: 'TranscriptEntry' });
+export type TranscriptEntry = z.infer<typeof TranscriptEntry>;
+
+export const ChangedFile = z
+  .object({
+    path: z.string(),
+    old_path: z.string().nullable(),
+    change: z.enum(['added', 'modified', 'deleted', 'renamed']),
+    binary: z.boolean(),
+    additions: z.int(),
+    deletions: z.int(),
+  })
+  .meta({ id: 'ChangedFile' });
+export type ChangedFile = z.infer<typeof ChangedFile>;

@@ -1,0 +1,31 @@
+// A transcript as people read it. A call's arguments and result can be long, so they are fetched one call at a time.
+import type { ToolCall, TranscriptEntry } from '../../contract/work.ts';
+import { isoTime } from '../../platform/clock.ts';
+import { readRequest } from '../tools/arguments.ts';
+import type { Tool } from '../tools/tool.ts';
+import { type Call, type Entry, textOf } from './entry.ts';
+
+export function viewCall(call: Call, tools: Tool[]): ToolCall {
+  const request = readRequest(tools, call, false);
+  const detail = request.tool?.detail(request.input) ?? '';
+  return {
+    name: call.name,
+    // What a model hands in, or why it stops, is prose for a person.
+    detail: request.tool?.effect === 'database' ? detail : detail.slice(0, 300).toWellFormed(),
+    state: call.state,
+    is_error: call.result?.isError ?? false,
+  };
+}
+
+export function viewEntry({ seq, at, message, calls }: Entry, tools: Tool[]): TranscriptEntry {
+  const common = { seq, at: isoTime(at), calls: calls.map((call) => viewCall(call, tools)) };
+  if (message.role !== 'assistant') {
+    const kind = message.role === 'user' ? message.kind : 'summary';
+    return { ...common, kind, text: message.text, reasoning: '', model: null };
+  }
+  const reasoning = message.parts
+    .flatMap((part) => (part.type === 'reasoning' ? part.text : []))
+    .join('\n')
+    .trim();
+  return { ...common, kind: 'reply', text: textOf(message), reasoning, model: message.model };
+}

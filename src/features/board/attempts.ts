@@ -1,0 +1,30 @@
+import { sumSpent } from '../../contract/task.ts';
+import type { Attempt } from '../../contract/work.ts';
+import { nothingSpent, spentBy } from '../../engine/budgets/ledger.ts';
+import { runsOfTask } from '../../engine/runs/queries.ts';
+import { isoTime } from '../../platform/clock.ts';
+import type { Reader } from '../../platform/db/database.ts';
+
+/** An attempt begins with the first claim of a run, and takes in the runs that replace it after an edit. */
+export async function attemptsOf(reader: Reader, taskId: string): Promise<Attempt[]> {
+  const spent = await spentBy(reader, 'run_id', [taskId]);
+  const attempts: Attempt[] = [];
+  for (const { id, sessionId, startedAt, endedAt, outcome, progress } of await runsOfTask(reader, taskId)) {
+    const last = attempts.at(-1);
+    const open = last?.outcome === null ? attempts.pop() : undefined;
+    const started_at = open?.started_at ?? isoTime(startedAt);
+    if (!started_at) continue;
+    const ending = outcome?.status === 'superseded' ? null : (outcome?.status ?? null);
+    attempts.push({
+      number: attempts.length + 1,
+      session_id: sessionId,
+      started_at,
+      ended_at: ending && isoTime(endedAt),
+      outcome: ending,
+      error: outcome?.status === 'failed' ? outcome.error : null,
+      verification: progress.verification ?? null,
+      spent: sumSpent([open?.spent ?? nothingSpent, spent.get(id) ?? nothingSpent]),
+    });
+  }
+  return attempts;
+}

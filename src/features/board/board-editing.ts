@@ -1,0 +1,48 @@
+import type { BoardChanges } from '../../contract/board.ts';
+import { invalidInput, suggest } from '../../contract/input.ts';
+import type { Engine } from '../../engine/engine.ts';
+import { Repository } from '../../platform/git/repository.ts';
+import { type BoardRecord, type Boards, boardView, isAtRest } from './boards.ts';
+import { differences } from './editing.ts';
+import type { Lifecycle } from './lifecycle.ts';
+import { listTasks } from './tasks.ts';
+
+export class BoardEditing {
+  constructor(
+    private readonly engine: Engine,
+    private readonly boards: Boards,
+    private readonly lifecycle: Lifecycle,
+  ) {}
+
+  async change(id: string, { name, target, ...settings }: BoardChanges): Promise<BoardRecord> {
+    const { db, events, runs } = this.engine;
+    if (target) await this.#checkTarget(await this.boards.get(id), target);
+    return db.transact(async (tx) => {
+      const before = await this.boards.get(id, tx);
+      const board = {
+        ...before,
+        name: name ?? before.name,
+        target: target ?? before.target,
+        settings: { ...before.settings, ...settings },
+      };
+      const changes = differences(boardView(before), boardView(board));
+      if (Object.keys(changes).length === 0) return board;
+      await this.boards.save(tx, board);
+      await events.append(tx, { boardId: id }, 'BOARD_EDITED', { fields: Object.keys(changes), changes });
+      await runs.setSuspended(tx, id, isAtRest(board));
+      if (changes.target || changes.setup || changes.copy) {
+        for (const task of await listTasks(tx, { boardId: id, status: ['ready', 'blocked'] }))
+          await this.lifecycle.advance(tx, task);
+      }
+      return board;
+    });
+  }
+
+  async #checkTarget(board: BoardRecord, target: string): Promise<void> {
+    if (target === board.target) return;
+    const refuse = (message: string) => invalidInput([{ path: ['target'], message }]);
+    if (board.isPrivate) throw refuse('This board has no git repository of yours, so it has no other branch.');
+    const branches = [...(await new Repository(board.gitDir, this.engine.env).branchTips(['**'])).keys()];
+    if (!branches.includes(target)) throw refuse(`There is no branch "${target}". ${suggest(target, branches)}`);
+  }
+}

@@ -1,0 +1,27 @@
+// What the definitions of commands share.
+import { InvalidArgumentError, Option } from 'commander';
+
+export function wholeNumber(least: number, most: number) {
+  return (text: string) => {
+    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
+  };
+}
+
+export const json = () =>
+  new Option('--json', 'print one JSON document on standard output, and all else on standard error');
+
+export function exitWith<Arguments extends unknown[]>(action: (...args: Arguments) => Promise<number>) {
+  return async (...args: Arguments) => {
+    process.exitCode = await action(...args);
+  };
+}
+
+export const board = () => new Option('--board <name>', "a board's name or id (default: the current folder's)");
+
+export const repeated = (value: string, earlier: string[] | false = []) => [...(earlier || []), value];
+
+export const commaSeparated = (value: string, earlier: string[] = []) => [
+  ...earlier,
+  ...value.split(/[,，]/).flatMap((item) => item.trim() || []),
+];

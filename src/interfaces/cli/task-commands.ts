@@ -1,0 +1,61 @@
+import { type Command, Option } from 'commander';
+import type { TaskCommand } from '../../contract/moves.ts';
+import type { Env } from '../../platform/config/home.ts';
+import { board, commaSeparated, exitWith, json, repeated } from './options.ts';
+
+const moves: Record<TaskCommand, { does: string; message?: string }> = {
+  start: { does: 'start tasks; each runs once its parents have completed' },
+  cancel: { does: 'stop tasks at once' },
+  retry: { does: 'try tasks again', message: 'what should change; a completed task needs this' },
+  block: { does: 'stop tasks at their next step', message: 'why' },
+  unblock: { does: 'let blocked tasks go on' },
+  specify: { does: 'move tasks from triage to the backlog' },
+  archive: { does: 'archive tasks, cancelling those that are started' },
+  restore: { does: 'bring tasks back from the archive' },
+};
+
+export function defineTaskCommands(group: Command, env: Env): void {
+  const load = () => import('./tasks.ts');
+  const define = (name: string, description: string) => group.command(name).description(description);
+
+  define('add', "add a task to the backlog of this folder's board, which is made if need be")
+    .argument('<title>')
+    .option('-d, --description <text>', 'what to do')
+    .option('--after <tasks>', 'the tasks that it depends on, with commas between', commaSeparated)
+    .option('--check <command>', "a command that must pass; may be repeated (default: the board's)", repeated)
+    .option('--no-check', "leave out the board's checks")
+    .option('--priority <level>', 'urgent, high, normal or low')
+    .option('--model <provider/id>', 'instead of the default model')
+    .option('--run <command>', 'run this command instead of an agent')
+    .option('--start', 'start it at once')
+    .addOption(new Option('--triage', 'keep it as a rough idea').conflicts('start'))
+    .addHelpText(
+      'after',
+      '\nExample:\n  muster task add "Parse the export format" --check "npm test" --after 3,4 --start',
+    )
+    .action(exitWith(async (title, options) => (await load()).addTask(title, options, env)));
+
+  define('list', 'list the tasks')
+    .option('--status <statuses>', 'only these, such as running,blocked', commaSeparated)
+    .option('--all', 'the archived ones too')
+    .action(exitWith(async (options) => (await load()).listTasks(options, env)));
+
+  define('show', 'show a task with its checks, result and changed files')
+    .argument('<task>', 'its number, key or id')
+    .action(exitWith(async (task, options) => (await load()).showTask(task, options, env)));
+
+  define('comment', 'comment on a task; its agent reads that at its next step')
+    .argument('<task>', 'its number, key or id')
+    .argument('<text...>')
+    .action(exitWith(async (task, words, options) => (await load()).commentOnTask(task, words, options, env)));
+
+  for (const [name, { does, message }] of Object.entries(moves)) {
+    const command = define(name, does)
+      .argument('<tasks...>', 'their numbers, keys or ids')
+      .action(
+        exitWith(async (tasks, options) => (await load()).commandTasks(name as TaskCommand, tasks, options, env)),
+      );
+    if (message) command.option('-m, --message <text>', message);
+  }
+  for (const command of group.commands) command.addOption(board()).addOption(json());
+}

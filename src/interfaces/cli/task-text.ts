@@ -1,0 +1,92 @@
+// A task as a line of a list, and in full.
+import cliTruncate from 'cli-truncate';
+import type { Task } from '../../contract/task.ts';
+import type { ChangedFile } from '../../contract/work.ts';
+import { actionName } from './event-lines.ts';
+import { indent, markOf, oneLine, pad, printable, spentText, type Terminal, untilText, widest } from './format.ts';
+
+const WIDEST_TITLE = 48;
+const SHOWN_OUTPUT_LINES = 20;
+
+export function doing(task: Task): string {
+  const { status, activity, waiting, retry_at, verification, error } = task;
+  if (activity) return activity.detail ? `${actionName(activity.action)}: ${activity.detail}` : activity.action;
+  if (waiting) return waiting.until ? `rate-limited ${untilText(waiting.until)}` : waiting.message;
+  if (retry_at) return `waits to retry ${untilText(retry_at)}`;
+  if (status === 'completed') return verification ? 'checks passed' : 'completed, unchecked';
+  if (status === 'ready') return 'waits for a slot';
+  return status === 'failed' && error ? error.message : status;
+}
+
+const statusOf = ({ status, archived }: Task) => (archived ? `${status}, archived` : status);
+
+export function taskLines(terminal: Terminal, tasks: Task[]): string[] {
+  const numberWidth = widest(tasks.map(({ number }) => `#${number}`));
+  const titleWidth = Math.min(WIDEST_TITLE, widest(tasks.map(({ title }) => oneLine(title))));
+  const statusWidth = widest(tasks.map(statusOf));
+  return tasks.map((task) => {
+    const [mark, style] = markOf(task);
+    const note = task.diagnostics[0]?.message ?? (doing(task) === task.status ? '' : doing(task));
+    const title = pad(cliTruncate(oneLine(task.title), titleWidth), titleWidth);
+    const line = `${terminal.paint(style, mark)} ${pad(`#${task.number}`, numberWidth)}  ${title}  ${pad(statusOf(task), statusWidth)}  ${oneLine(note)}`;
+    return cliTruncate(line.trimEnd(), terminal.stream.columns ?? 200);
+  });
+}
+
+const tail = (output: unknown) =>
+  typeof output === 'string' ? output.split('\n').slice(-SHOWN_OUTPUT_LINES).join('\n') : '';
+
+function checksText({ checks, verification }: Task): string {
+  if (!verification) return checks.map(({ shell }) => `○ ${shell}`).join('\n');
+  const results = verification.checks.map(({ passed, command, exit_code, output }) =>
+    passed ? `✓ ${command}` : `✗ ${command} (exit code ${exit_code ?? 'none'})\n${indent(tail(output), 2)}`,
+  );
+  return [...results, `Run by Muster on ${verification.commit.slice(0, 12)}.`].join('\n');
+}
+
+export interface Related {
+  parents: Task[];
+  changes: { items: ChangedFile[]; files: number };
+  comments: string[];
+}
+
+export function taskInFull(terminal: Terminal, task: Task, { parents, changes, comments }: Related): string {
+  const { verification, error } = task;
+  const facts = {
+    Status: [statusOf(task), doing(task) !== task.status && oneLine(doing(task))].filter(Boolean).join(': '),
+    Priority: task.priority,
+    After: parents.map(({ number, title, status }) => `#${number} ${oneLine(title)} (${status})`).join(', '),
+    Agent: task.agent && [task.agent, task.model].filter(Boolean).join(', '),
+    Attempts: task.attempts && String(task.attempts),
+    Spent: spentText(task.spent),
+    Branch: task.branch && [task.branch, task.commit?.slice(0, 12)].filter(Boolean).join(' @ '),
+    Files: task.workspace,
+    Id: task.id,
+  };
+  const unlisted = changes.files - changes.items.length;
+  const sections = {
+    Diagnostics: task.diagnostics.map(({ severity, message }) => `${severity}: ${message}`).join('\n'),
+    Description: task.description,
+    Command: task.run,
+    Checks: checksText(task),
+    Error: error && error.message !== verification?.reason && `${error.message}\n${tail(error.output)}`,
+    Result: task.result,
+    Metadata: Object.keys(task.metadata).length > 0 && JSON.stringify(task.metadata, null, 2),
+    Changes: [
+      ...changes.items.map(
+        ({ path, change, additions, deletions }) => `${pad(change, 8)}  ${oneLine(path)}  +${additions} -${deletions}`,
+      ),
+      ...(unlisted > 0 ? [`…and ${unlisted} more`] : []),
+    ].join('\n'),
+    Comments: comments.join('\n\n'),
+  };
+  return [
+    terminal.paint('bold', `#${task.number} ${oneLine(task.title)}`),
+    ...Object.entries(facts).flatMap(([name, value]) =>
+      value ? `${terminal.paint('dim', pad(name, 9))} ${printable(value)}` : [],
+    ),
+    ...Object.entries(sections).flatMap(([name, text]) =>
+      text ? `\n${terminal.paint('bold', name)}\n${indent(printable(text).trim(), 2)}` : [],
+    ),
+  ].join('\n');
+}

@@ -1,0 +1,17 @@
+import type { Context } from 'hono';
+import type { BodyOf, PathOf, QueryOf, ResultOf, RouteName } from '../../../contract/api.ts';
+
+/** What each of a group of routes does. Input is validated before it arrives. */
+export type Handlers<Group> = {
+  [Name in keyof Group & RouteName]: (
+    input: PathOf<Name> & { query: QueryOf<Name>; body: BodyOf<Name>; http: Context },
+  ) => Promise<ResultOf<Name>>;
+};
+
+/** `found` was read with one item more than the limit, which shows whether there is another page. */
+export function page<Item>(found: Item[], limit: number, cursorAfter: (item: Item) => number) {
+  const last = found.length > limit ? found[limit - 1] : undefined;
+  return { items: found.slice(0, limit), next_cursor: last === undefined ? null : String(cursorAfter(last)) };
+}
+
+export const onlyPage = <Item>(items: Item[]) => ({ items, next_cursor: null });

@@ -1,0 +1,45 @@
+import { hostname } from 'node:os';
+import type { App } from '../../../app.ts';
+import type { systemRoutes } from '../../../contract/routes/system.ts';
+import { countQueued } from '../../../engine/runs/queries.ts';
+import { isoTime } from '../../../platform/clock.ts';
+import { version } from '../../../platform/package-info.ts';
+import { eventStream } from '../event-stream.ts';
+import { openApiDocument } from '../openapi.ts';
+import { type Handlers, onlyPage } from './handler.ts';
+
+export function systemHandlers({ engine, worker, settings, providers }: App): Handlers<typeof systemRoutes> {
+  const { db, events, pauses, clock } = engine;
+  return {
+    async status() {
+      const load = { pid: process.pid, slots: worker?.slots ?? 0, busy_slots: worker?.busySlots ?? 0 };
+      return {
+        ...load,
+        ...settings.health(),
+        version,
+        now: isoTime(clock.now()),
+        queued: await countQueued(db),
+        workers: worker?.slots ? [{ ...load, host: hostname(), only_plans: !worker.servesAllLanes }] : [],
+        pauses: await pauses.list(db, clock.now()),
+        last_event_id: await events.lastId(),
+      };
+    },
+    openApi: async () => openApiDocument(),
+    events: ({ http, query }) => eventStream(http, engine, query.drafts ?? false),
+
+    getSettings: async () => settings.view(),
+    async changeSettings({ body }) {
+      await settings.change(body);
+      return settings.view();
+    },
+
+    listProviders: async () => onlyPage(await providers.list()),
+    saveProvider: ({ name, body }) => providers.save(name, body),
+    async removeProvider({ name }) {
+      await providers.remove(name);
+      return {};
+    },
+    testProvider: ({ name, body }) => providers.test(name, body),
+    resumeProvider: async ({ name }) => ({ was_paused: await db.transact((tx) => pauses.resume(tx, name)) }),
+  };
+}

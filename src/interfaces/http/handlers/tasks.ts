@@ -1,0 +1,71 @@
+import type { App } from '../../../app.ts';
+import type { QueryOf } from '../../../contract/api.ts';
+import { cardOf } from '../../../contract/card.ts';
+import type { TaskCommand } from '../../../contract/moves.ts';
+import type { taskRoutes } from '../../../contract/routes/tasks.ts';
+import type { Task } from '../../../contract/task.ts';
+import type { CommandInput } from '../../../features/board/commands.ts';
+import { searchTasks } from '../../../features/board/search.ts';
+import { getTask, listTasks, type TaskRecord } from '../../../features/board/tasks.ts';
+import { viewTasks } from '../../../features/board/views.ts';
+import type { Tx } from '../../../platform/db/database.ts';
+import { type Handlers, onlyPage, page } from './handler.ts';
+
+export function taskHandlers({ engine, boards, commands, editing }: App): Handlers<typeof taskRoutes> {
+  const { db, events } = engine;
+  const view = async (task: TaskRecord) => (await viewTasks(engine, [task]))[0] as Task;
+  const change = async (id: string, work: (tx: Tx, task: TaskRecord) => Promise<void>) => {
+    const changed = await db.transact(async (tx) => {
+      const task = await getTask(tx, id);
+      await work(tx, task);
+      return task;
+    });
+    return view(changed);
+  };
+  const command =
+    (name: TaskCommand) =>
+    ({ id, body }: { id: string; body: CommandInput & { strategy?: string } }) =>
+      change(id, (tx, task) => commands.perform(tx, task, name, body));
+
+  async function tasksOf(boardId: string, { cursor = '0', limit, ...filter }: QueryOf<'listTasks'>) {
+    await boards.get(boardId);
+    const found = await listTasks(db, { ...filter, boardId, afterNumber: Number(cursor), limit: limit + 1 });
+    const { items, next_cursor } = page(found, limit, ({ number }) => number);
+    return { items: await viewTasks(engine, items), next_cursor };
+  }
+
+  async function eventsOf(subject: { boardId?: string; taskId?: string }, query: QueryOf<'taskEvents'>) {
+    const { cursor = '0', limit, kinds, newest_first: newestFirst } = query;
+    const found = await events.list({ ...subject, kinds, newestFirst, after: Number(cursor), limit: limit + 1 });
+    return page(found, limit, ({ id }) => id);
+  }
+
+  return {
+    listTasks: ({ id, query }) => tasksOf(id, query),
+    async listCards({ id, query }) {
+      const { items, next_cursor } = await tasksOf(id, query);
+      return { items: items.map(cardOf), next_cursor };
+    },
+    searchTasks: async ({ id, query }) => onlyPage(await searchTasks(db, (await boards.get(id)).id, query.q)),
+    createTask: async ({ id, body }) =>
+      view(await db.transact(async (tx) => editing.create(tx, await boards.get(id, tx), body))),
+    commandTasks: async ({ id, body }) =>
+      commands.performOnMany((await boards.get(id)).id, body.tasks, body.command, body),
+    boardEvents: async ({ id, query }) => eventsOf({ boardId: (await boards.get(id)).id }, query),
+
+    changeTask: ({ id, body }) => change(id, (tx, task) => editing.change(tx, task, body)),
+    getTask: async ({ id }) => view(await getTask(db, id)),
+    specify: command('specify'),
+    start: command('start'),
+    block: command('block'),
+    unblock: command('unblock'),
+    cancel: command('cancel'),
+    retry: command('retry'),
+    archive: command('archive'),
+    restore: command('restore'),
+    link: ({ id, parent }) => change(id, (tx, task) => editing.link(tx, task, parent)),
+    unlink: ({ id, parent }) => change(id, (tx, task) => editing.unlink(tx, task, parent)),
+    comment: ({ id, body }) => change(id, (tx, task) => commands.comment(tx, task, body.text)),
+    taskEvents: async ({ id, query }) => eventsOf({ taskId: (await getTask(db, id)).id }, query),
+  };
+}

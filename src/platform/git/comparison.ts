@@ -1,0 +1,66 @@
+import { MusterError } from '../../contract/errors.ts';
+import type { ChangedFile } from '../../contract/work.ts';
+import type { Repository } from './repository.ts';
+
+const MAX_DIFF_BYTES = 300_000;
+const MAX_DIFF_LINES = 4000;
+
+const changeNames: Record<string, ChangedFile['change']> = { A: 'added', D: 'deleted', R: 'renamed' };
+
+/** The difference between two commits or trees. */
+export class Comparison {
+  readonly #diff: string[];
+
+  constructor(
+    private readonly repository: Repository,
+    base: string,
+    readonly tree: string,
+  ) {
+    this.#diff = ['diff-tree', '-r', '--find-renames', '--no-ext-diff', '--no-textconv', base, tree];
+  }
+
+  async files(): Promise<ChangedFile[]> {
+    const { stdout } = await this.repository.git([...this.#diff, '-z', '--raw', '--numstat']);
+    const parts = stdout.split('\0').values();
+    const take = (): string => parts.next().value ?? '';
+    const files: ChangedFile[] = [];
+    let part = take();
+    for (; part.startsWith(':'); part = take()) {
+      const change = changeNames[part.split(' ')[4]?.[0] ?? ''] ?? 'modified';
+      const old_path = change === 'renamed' ? take() : null;
+      files.push({ path: take(), old_path, change, binary: false, additions: 0, deletions: 0 });
+    }
+    // The counts follow in the same order, and a rename's count is followed by both of its paths.
+    for (const file of files) {
+      const [added, deleted] = part.split('\t');
+      Object.assign(file, { binary: added === '-', additions: Number(added) || 0, deletions: Number(deleted) || 0 });
+      for (let skipped = 0; skipped < (file.old_path ? 3 : 1); skipped++) part = take();
+    }
+    return files;
+  }
+
+  async diffOf(paths: string[]): Promise<{ diff: string; truncated: boolean }> {
+    let bytes = Buffer.alloc(0);
+    const options = { variables: { GIT_LITERAL_PATHSPECS: '1' }, settings: ['core.quotePath=false'] };
+    for await (const chunk of this.repository.stream([...this.#diff, '--patch', '--', ...paths], options)) {
+      bytes = Buffer.concat([bytes, chunk]);
+      if (bytes.length > MAX_DIFF_BYTES) break;
+    }
+    const lines = new TextDecoder().decode(bytes.subarray(0, MAX_DIFF_BYTES), { stream: true }).split(/(?<=\n)/);
+    const truncated = bytes.length > MAX_DIFF_BYTES || lines.length > MAX_DIFF_LINES;
+    return { diff: lines.slice(0, MAX_DIFF_LINES).join(''), truncated };
+  }
+
+  /** A link gives its target's name, and is not followed. */
+  async read(path: string): Promise<{ size: number; content: AsyncGenerator<Buffer> }> {
+    const name = `${this.tree}:${path}`;
+    const { stdout } = await this.repository.git(['cat-file', '-z', '--batch-check'], {
+      input: `${name}\0`,
+      accept: [128],
+    });
+    const size = /^\w+ blob (\d+)$/.exec(stdout)?.[1];
+    if (!size)
+      throw new MusterError('not_found', `The task has no file "${path}". Give a path from its list of changes.`);
+    return { size: Number(size), content: this.repository.stream(['cat-file', 'blob', name]) };
+  }
+}

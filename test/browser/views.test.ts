@@ -1,0 +1,95 @@
+import { test } from 'vitest';
+import { button, card, dialog, drawer, inspect, openPage, phone, sees } from '../support/browser.ts';
+import { busyBoard } from '../support/busy-board.ts';
+import { createWorld } from '../support/world.ts';
+
+const looks = {
+  'light-en': { colorScheme: 'light' },
+  'dark-zh': { colorScheme: 'dark', locale: 'zh-CN' },
+  'phone-dark-en': { ...phone, colorScheme: 'dark' },
+  'phone-light-zh': { ...phone, colorScheme: 'light', locale: 'zh-CN' },
+};
+
+test.each(Object.keys(looks))('every view of a busy board is accessible and fits: %s', async (look) => {
+  const { muster, server, visit } = await busyBoard();
+  const tasks = await muster.tasks();
+  const page = await visit(looks[look]);
+  const see = (name: string) => inspect(page, `${look}-${name}`);
+  const go = async (path: string, ready: string) => {
+    await page.goto(server.url + path);
+    await page.locator(ready).first().waitFor();
+  };
+  const board = `/boards/${muster.board.id}`;
+  const open = (title: string, tab: string, ready: string) => go(`${board}/tasks/${tasks[title].id}?tab=${tab}`, ready);
+  const inDialog = async (name: string) => {
+    await dialog(page).waitFor();
+    await see(name);
+    await page.keyboard.press('Escape');
+  };
+
+  await card(page, 'Export invoices as CSV').waitFor();
+  await see('board');
+  await page.keyboard.press('c');
+  await inDialog('new-task');
+  await card(page, 'Usage-based pricing?').locator('button.tag').click();
+  await inDialog('diagnostic');
+  await page.keyboard.press('?');
+  await inDialog('shortcuts');
+  await page.keyboard.press('Control+a');
+  await see('selection');
+  if (look.startsWith('phone')) await button(page, /^(Menu|菜单)$/).click();
+  await see('sidebar');
+  await button(page, /Dispatcher|调度器/).click();
+  await inDialog('dispatcher');
+  await go(`${board}?view=graph`, '.graph-card');
+  await see('graph');
+
+  const tax = 'Add tax to invoice totals';
+  for (const [tab, ready] of Object.entries({
+    details: '.properties',
+    transcript: '.fold',
+    attempts: '.attempt',
+    changes: '.diff',
+    activity: 'ins',
+  })) {
+    await open(tax, tab, `.drawer ${ready}`);
+    await see(`drawer-${tab}`);
+  }
+  await open('Render invoices as PDF', 'transcript', '.live-line');
+  await sees(drawer(page), 'in its own column');
+  await see('drawer-live');
+  await open('Migrate the customers table', 'attempts', '.attempt');
+  await see('drawer-failed');
+  await open('Send invoices by e-mail', 'details', '.properties');
+  await see('drawer-blocked');
+
+  for (const section of ['boards', 'diagnostics', 'general']) {
+    await go(`/settings/${section}`, 'form');
+    await see(`settings-${section}`);
+  }
+});
+
+test.each(Object.keys(looks))('the first run is accessible and fits: %s', async (look) => {
+  const files = { 'package.json': '{"scripts":{"test":"node --test"}}', 'package-lock.json': '{}' };
+  const world = await createWorld({ files, config: { providers: {}, default_model: undefined } });
+  const server = await world.serve();
+  const page = await openPage(server, looks[look]);
+  const see = (name: string) => inspect(page, `${look}-${name}`);
+
+  await page.locator('.proposal').waitFor();
+  await see('welcome');
+  await button(page, /Create board|创建看板/).click();
+  await page.locator('.empty').waitFor();
+  await see('empty-board');
+  await page.getByRole('link', { name: /Connect a model|连接模型/ }).click();
+  await page.getByText('Anthropic').click();
+  await see('settings-providers');
+  await server.kill();
+  await page.getByRole('alert').waitFor();
+  await see('offline');
+
+  const again = await world.serve();
+  const stranger = await openPage({ url: again.url }, looks[look]);
+  await stranger.locator('.sign-in').waitFor();
+  await inspect(stranger, `${look}-sign-in`);
+});

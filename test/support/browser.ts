@@ -1,0 +1,98 @@
+// The web app in real Chromium.
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import axe from 'axe-core';
+import { type Browser, chromium, type Locator, type Page } from 'playwright-core';
+import { afterAll, expect, onTestFinished } from 'vitest';
+import { createWorld } from './world.ts';
+
+let launched: Promise<Browser> | undefined;
+afterAll(async () => (await launched)?.close());
+
+export const phone = { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true };
+
+/** The test fails if the page throws, breaks its content security policy, or asks any other server for anything. */
+export async function openPage({ url, token }, { path = '/', ...options } = {}) {
+  launched ??= chromium.launch({ executablePath: process.env.CHROMIUM ?? '/usr/bin/chromium' });
+  const defaults = { viewport: { width: 1440, height: 900 }, locale: 'en-US', reducedMotion: 'reduce' } as const;
+  const context = await (await launched).newContext({ ...defaults, ...options });
+  context.setDefaultTimeout(30_000);
+  const faults: string[] = [];
+  context.on('weberror', (fault) => faults.push(String(fault.error().stack)));
+  context.on('console', (line) => /Content.Security.Policy/i.test(line.text()) && faults.push(line.text()));
+  context.on('request', (request) => request.url().includes(url) || faults.push(`Requested ${request.url()}`));
+  onTestFinished(async () => {
+    await context.close();
+    expect(faults).toEqual([]);
+  });
+  const page = await context.newPage();
+  await page.goto(`${url}${path}${token ? `#token=${token}` : ''}`);
+  return page;
+}
+
+/** A world with Muster in this process, and the way to look at its board. */
+export async function boardInBrowser({ clock = undefined, slots = undefined, ...worldOptions } = {}) {
+  const world = await createWorld(worldOptions);
+  const muster = await world.open({ clock, slots });
+  const server = await muster.listen();
+  return { world, muster, server, visit: (options = {}) => openPage(server, options) };
+}
+
+export const column = (page: Page, name: string) => page.locator(`.column[data-column=${name}]`);
+export const card = (within: Page | Locator, title: string) =>
+  within
+    .locator('[data-card]')
+    .filter({ has: ('page' in within ? within.page() : within).getByRole('link', { name: title, exact: true }) });
+export const titlesIn = (page: Page, name: string) => column(page, name).locator('.card-title').allTextContents();
+export const button = (within: Page | Locator, name: string | RegExp) =>
+  within.getByRole('button', { name, exact: true });
+export const drawer = (page: Page) => page.locator('.drawer');
+export const dialog = (page: Page) => page.getByRole('dialog');
+export const sees = (within: Page | Locator, text: string | RegExp) => within.getByText(text).first().waitFor();
+
+export async function middleOf(locator: Locator) {
+  await locator.waitFor();
+  const { x, y, width, height } = await locator.boundingBox();
+  return { x: x + width / 2, y: y + height / 2 };
+}
+
+/** `whileHeld` runs before the button is let go. */
+export async function dragWithMouse(from: Locator, to: Locator, whileHeld = async () => {}) {
+  const { mouse } = from.page();
+  const [start, end] = [await middleOf(from), await middleOf(to)];
+  await mouse.move(start.x, start.y);
+  await mouse.down();
+  await mouse.move(start.x + 12, start.y + 12, { steps: 3 });
+  await mouse.move(end.x, end.y, { steps: 8 });
+  await from
+    .page()
+    .evaluate(() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))));
+  await whileHeld();
+  await mouse.up();
+  // For 50 ms after a drag the page ignores clicks, so that letting go does not count as one.
+  await from.page().evaluate(() => new Promise((resolve) => setTimeout(resolve, 60)));
+}
+
+export const drawLine = (page: Page, parent: string, child: string, whileHeld?) =>
+  dragWithMouse(card(page, parent).locator('.card-handle, .react-flow__handle.source'), card(page, child), whileHeld);
+
+/** Looks at a view as it stands: no serious accessibility finding, and nothing wider than the screen. SCREENSHOTS names a folder to keep a picture in. */
+export async function inspect(page: Page, name: string) {
+  await page.locator('.skeleton').first().waitFor({ state: 'detached' });
+  await page.evaluate(() => document.fonts.ready);
+  if (process.env.SCREENSHOTS) {
+    mkdirSync(process.env.SCREENSHOTS, { recursive: true });
+    await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`) });
+  }
+  if (!(await page.evaluate(() => 'axe' in window))) await page.evaluate(axe.source);
+  const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ['violations'], preload: false }));
+  const serious = violations
+    .filter(({ impact }) => impact === 'serious' || impact === 'critical')
+    .flatMap(({ id, nodes }) =>
+      nodes.slice(0, 3).map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`),
+    );
+  expect.soft(serious, name).toEqual([]);
+  expect
+    .soft(await page.evaluate(() => document.documentElement.scrollWidth), name)
+    .toBeLessThanOrEqual(page.viewportSize().width);
+}

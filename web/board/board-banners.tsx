@@ -1,0 +1,71 @@
+import { Archive, Clapperboard, Pause, Plug } from 'lucide-react';
+import { Link } from 'wouter';
+import type { Board } from '../../src/contract/board.ts';
+import type { DispatcherState } from '../../src/contract/settings.ts';
+import { api } from '../data/api.ts';
+import { PauseNotice } from '../shell/dispatcher-dialog.tsx';
+import { Button } from '../ui/button.tsx';
+import { t } from '../ui/preferences.ts';
+import { Notice } from '../ui/problem.tsx';
+import { toastProblem } from '../ui/toast.tsx';
+
+/** A pause of a second or two would only make the board jump. */
+const SHORTEST_SHOWN_PAUSE_MS = 5000;
+
+export function setBoard({ id }: Board, body: { paused?: boolean; archived?: boolean }): void {
+  api.call('changeBoard', { id, body }).catch(toastProblem);
+}
+
+export function BoardBanners({ board, status }: { board: Board; status: DispatcherState | undefined }) {
+  const pauses = status?.pauses.filter(
+    ({ until }) => !until || Date.parse(until) - Date.parse(status.now) > SHORTEST_SHOWN_PAUSE_MS,
+  );
+  const lacksModel = status?.model_problem && !status.config_problem;
+  const connect = lacksModel && (
+    <Link className="button" href="/settings/providers">
+      {t('Connect a model', '连接模型')}
+    </Link>
+  );
+  return (
+    <div className="banners">
+      {board.archived && (
+        <Notice
+          tone="warning"
+          icon={Archive}
+          actions={
+            <Button onClick={() => setBoard(board, { archived: false })}>{t('Restore the board', '恢复看板')}</Button>
+          }
+        >
+          {t('This board is archived, and runs nothing.', '此看板已归档，不会运行任何任务。')}
+        </Notice>
+      )}
+      {board.paused && (
+        <Notice tone="warning" icon={Pause}>
+          {t(
+            'This board is paused. Running tasks stop at their next step, and none starts.',
+            '看板已暂停。运行中的任务会在下一步停下，也不会启动新任务。',
+          )}
+        </Notice>
+      )}
+      {board.scripted ? (
+        <Notice tone="info" icon={Clapperboard} actions={connect}>
+          {t(
+            'A scripted example: no model is called. The tools, git and the checks are real.',
+            '脚本演示：不会调用任何模型。工具、Git 和检查都是真实运行的。',
+          )}
+        </Notice>
+      ) : (
+        lacksModel && (
+          <Notice tone="info" icon={Plug} actions={connect}>
+            {status.default_model
+              ? status.model_problem
+              : t('Agents cannot work until a model is connected.', '连接模型后，智能体才能开始工作。')}
+          </Notice>
+        )
+      )}
+      {pauses?.map((pause) => (
+        <PauseNotice key={pause.provider} pause={pause} />
+      ))}
+    </div>
+  );
+}

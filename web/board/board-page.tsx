@@ -1,0 +1,177 @@
+import './board.css';
+import './card.css';
+import { Columns3, Pause, Play, Plus, SearchX, Settings2, SquareKanban, Workflow } from 'lucide-react';
+import { lazy, Suspense, useEffect, useMemo, useState } from 'react';
+import { Link } from 'wouter';
+import { navigate } from 'wouter/use-browser-location';
+import type { Board } from '../../src/contract/board.ts';
+import { needsPerson } from '../../src/contract/card.ts';
+import type { DispatcherState } from '../../src/contract/settings.ts';
+import { useApi } from '../data/queries.ts';
+import { Drawer } from '../drawer/drawer.tsx';
+import { lastBoard, PageHeader } from '../shell/page.tsx';
+import { Button } from '../ui/button.tsx';
+import { openDialog } from '../ui/dialog.tsx';
+import { useShortcuts } from '../ui/keys.ts';
+import { t } from '../ui/preferences.ts';
+import { Empty, Pending } from '../ui/states.tsx';
+import { useStore } from '../ui/store.ts';
+import { BoardBanners, setBoard } from './board-banners.tsx';
+import { Columns } from './columns.tsx';
+import { type Filter, Filters, noFilter, useFiltered } from './filters.tsx';
+import { NewTaskDialog } from './new-task-dialog.tsx';
+import { createScope, hrefOf, type Place, ScopeContext, StandstillContext, usePlace } from './scope.ts';
+import { SelectionBar } from './selection-bar.tsx';
+
+const Graph = lazy(() => import('../graph/graph.tsx'));
+
+function standstillOf({ paused, archived }: Board, status: DispatcherState | undefined): string | undefined {
+  if (paused || archived) return t('The board is paused', '看板已暂停');
+  return status?.workers.length === 0 ? t('No worker has a slot', '没有可用的工作进程') : undefined;
+}
+
+function BoardHeader({
+  board,
+  place,
+  needingYou,
+  onNewTask,
+}: {
+  board: Board;
+  place: Place;
+  needingYou: number;
+  onNewTask(): void;
+}) {
+  const views = [
+    { view: undefined, Icon: Columns3, label: t('Board', '看板') },
+    { view: 'graph', Icon: Workflow, label: t('Graph', '依赖图') },
+  ];
+  const settings = t('Board settings', '看板设置');
+  return (
+    <PageHeader title={board.name} attention={needingYou}>
+      <nav className="segments" aria-label={t('View', '视图')}>
+        {views.map(({ view, Icon, label }) => (
+          <Link
+            key={label}
+            href={hrefOf(board.id, { ...place, view })}
+            aria-current={view === place.view ? 'page' : undefined}
+          >
+            <Icon aria-hidden /> <span className="wide-label">{label}</span>
+          </Link>
+        ))}
+      </nav>
+      <span className="grow" />
+      <Link
+        className="button quiet square board-settings"
+        href={`/settings/boards?board=${board.id}`}
+        aria-label={settings}
+        title={settings}
+      >
+        <Settings2 aria-hidden />
+      </Link>
+      <Button icon={board.paused ? Play : Pause} onClick={() => setBoard(board, { paused: !board.paused })}>
+        <span className="wide-label">{board.paused ? t('Resume', '继续') : t('Pause', '暂停')}</span>
+      </Button>
+      <Button tone="primary" icon={Plus} onClick={onNewTask}>
+        <span className="wide-label">{t('New task', '新建任务')}</span>
+      </Button>
+    </PageHeader>
+  );
+}
+
+export function BoardPage({ board }: { board: Board }) {
+  const [scope] = useState(() => createScope(board.id));
+  useEffect(() => {
+    lastBoard.set(scope.boardId);
+    return scope.cards.open();
+  }, [scope]);
+  const { cards, error } = useStore(scope.cards.state);
+  const status = useApi('status', {}).data;
+  const place = usePlace();
+  const [filter, setFilter] = useState(noFilter);
+  const shown = useFiltered(board.id, cards, filter);
+  const needingYou = useMemo(() => cards?.filter(needsPerson).length ?? 0, [cards]);
+
+  // Nothing that is out of sight stays selected, or a command would reach cards that the person cannot see.
+  const changeFilter = (next: Filter) => {
+    scope.selection.set(new Set());
+    setFilter(next);
+  };
+  const showCreated = (id: string) => {
+    if (Object.values(filter).some(Boolean)) changeFilter(noFilter);
+    if (!place.view) scope.focusWanted.set(id);
+  };
+  const newTask = () => openDialog(<NewTaskDialog scope={scope} board={board} onCreated={showCreated} />);
+  const closeDrawer = () => {
+    navigate(hrefOf(board.id, { view: place.view }));
+    document.querySelector<HTMLElement>(`[data-card="${place.taskId}"] .card-title`)?.focus({ preventScroll: true });
+  };
+  useShortcuts({
+    c: newTask,
+    g: () => navigate(hrefOf(board.id, { ...place, view: place.view ? undefined : 'graph' })),
+    Escape() {
+      if (scope.drag.get()) scope.drag.set(undefined);
+      else if (place.taskId) closeDrawer();
+      else scope.selection.set(new Set());
+    },
+  });
+
+  function content() {
+    if (!cards || !shown) return <Pending of={{ error }} />;
+    if (cards.length === 0) {
+      return (
+        <Empty
+          icon={SquareKanban}
+          title={t('No tasks yet', '还没有任务')}
+          action={
+            <Button onClick={newTask}>
+              {t('Add the first task', '添加第一个任务')} <kbd>C</kbd>
+            </Button>
+          }
+        >
+          {t(
+            'A title is enough. Then drag a line from one card to another to make the second wait for the first.',
+            '只需一个标题。之后从一张卡片拖线到另一张，就能让后者等待前者。',
+          )}
+        </Empty>
+      );
+    }
+    if (shown.length === 0) {
+      const title =
+        filter.needsYou && needingYou === 0
+          ? t('Nothing needs you', '没有需要你处理的任务')
+          : t('No task fits', '没有符合条件的任务');
+      return (
+        <Empty
+          icon={SearchX}
+          title={title}
+          action={<Button onClick={() => changeFilter(noFilter)}>{t('Show all tasks', '显示全部任务')}</Button>}
+        />
+      );
+    }
+    const View = place.view === 'graph' ? Graph : Columns;
+    return (
+      <Suspense fallback={<Pending />}>
+        <View cards={shown} openId={place.taskId} />
+        <SelectionBar cards={shown} />
+      </Suspense>
+    );
+  }
+
+  return (
+    <ScopeContext value={scope}>
+      <StandstillContext value={standstillOf(board, status)}>
+        <div className="board-page">
+          <div className="board">
+            <BoardHeader board={board} place={place} needingYou={needingYou} onNewTask={newTask} />
+            <BoardBanners board={board} status={status} />
+            {!!cards?.length && (
+              <Filters cards={cards} needingYou={needingYou} filter={filter} onChange={changeFilter} />
+            )}
+            {content()}
+          </div>
+          {place.taskId && <Drawer key={place.taskId} id={place.taskId} tab={place.tab} onClose={closeDrawer} />}
+        </div>
+      </StandstillContext>
+    </ScopeContext>
+  );
+}

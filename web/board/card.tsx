@@ -1,0 +1,121 @@
+import { useDraggable } from '@dnd-kit/core';
+import { Ellipsis, Play, Spline } from 'lucide-react';
+import { type MouseEvent, memo, useEffect, useRef } from 'react';
+import { Link } from 'wouter';
+import type { Card } from '../../src/contract/card.ts';
+import { IconButton } from '../ui/button.tsx';
+import { openDialog } from '../ui/dialog.tsx';
+import { classes } from '../ui/format.ts';
+import { Menu } from '../ui/menu.tsx';
+import { t } from '../ui/preferences.ts';
+import { useStore } from '../ui/store.ts';
+import { CardFacts, CardState } from './card-face.tsx';
+import { accepts, commandsFor, give } from './commands.tsx';
+import { DiagnosticBadge } from './diagnostics.tsx';
+import { PriorityGlyph } from './glyphs.tsx';
+import { ParentPicker } from './parent-picker.tsx';
+import { type Drag, taskHref, useScope } from './scope.ts';
+
+interface Props {
+  card: Card;
+  isOpen: boolean;
+  onSelect(card: Card, asRange: boolean): void;
+}
+
+const dragOf = (kind: Drag['kind'], card: Card) => ({ id: `${kind} ${card.id}`, data: { kind, card } });
+
+export const BoardCard = memo(({ card, isOpen, onSelect }: Props) => {
+  const { id, number } = card;
+  const scope = useScope();
+  const [move, line] = [useDraggable(dragOf('move', card)), useDraggable(dragOf('link', card))];
+  const isSelected = useStore(scope.selection, (ids) => ids.has(id));
+  const role = useStore(scope.drag, (drag) => {
+    if (drag?.card.id === id) return drag.kind === 'link' ? 'linking' : drag.pointer ? 'carried' : 'lifted';
+    return drag?.kind === 'link' && drag.over === id && 'linking';
+  });
+  const title = useRef<HTMLAnchorElement>(null);
+  const wantsFocus = useStore(scope.focusWanted, (wanted) => wanted === id);
+  useEffect(() => {
+    if (!wantsFocus) return;
+    title.current?.focus();
+    scope.focusWanted.set(undefined);
+  }, [wantsFocus, scope]);
+
+  const selectByClick = (event: MouseEvent) => {
+    if (!event.shiftKey && !event.metaKey && !event.ctrlKey) return;
+    event.preventDefault();
+    onSelect(card, event.shiftKey);
+  };
+  const menu = () => [
+    ...commandsFor(scope, card),
+    ...(card.status === 'completed'
+      ? []
+      : [
+          {
+            label: t('Add a dependency', '添加依赖'),
+            icon: Spline,
+            run: () => openDialog(<ParentPicker scope={scope} card={card} />),
+          },
+        ]),
+  ];
+  return (
+    <article
+      className={classes('card', role, isSelected && 'selected', isOpen && 'open')}
+      data-card={id}
+      onPointerEnter={({ pointerType }) => pointerType === 'mouse' && scope.pointedAt.set(id)}
+      onPointerLeave={() => scope.pointedAt.set(undefined)}
+    >
+      <div className="card-head">
+        <span className="card-mark above">
+          <PriorityGlyph priority={card.priority} />
+          <input
+            type="checkbox"
+            tabIndex={-1}
+            aria-label={t(`Select #${number}`, `选择 #${number}`)}
+            checked={isSelected}
+            onChange={({ nativeEvent }) => onSelect(card, (nativeEvent as PointerEvent).shiftKey)}
+          />
+        </span>
+        <span className="grow figure">#{number}</span>
+        <span className="card-tools above">
+          {accepts(card, 'start') && (
+            <IconButton
+              icon={Play}
+              tabIndex={-1}
+              label={t(`Start #${number}`, `启动 #${number}`)}
+              onClick={() => give(scope, 'start', [card])}
+            />
+          )}
+          <Menu
+            items={menu}
+            trigger={
+              <IconButton icon={Ellipsis} tabIndex={-1} label={t(`Actions for #${number}`, `#${number} 的操作`)} />
+            }
+          />
+        </span>
+      </div>
+      <h3>
+        <Link
+          ref={title}
+          className="card-title"
+          href={taskHref(scope.boardId, id)}
+          draggable={false}
+          onClickCapture={selectByClick}
+          {...move.listeners}
+        >
+          {card.title}
+        </Link>
+      </h3>
+      <CardState card={card} />
+      <DiagnosticBadge card={card} />
+      <CardFacts card={card} />
+      <span className="card-outline" ref={move.setNodeRef} />
+      <span
+        className="card-handle"
+        ref={line.setNodeRef}
+        title={t('Drag to the task that comes after this one', '拖到在它之后运行的任务上')}
+        {...line.listeners}
+      />
+    </article>
+  );
+});

@@ -1,0 +1,155 @@
+// Giving cards commands, and saying what came of it.
+import { Archive, ArchiveRestore, Ban, type LucideIcon, Pause, PencilLine, Play, RotateCcw } from 'lucide-react';
+import type { StartWarning } from '../../src/contract/board.ts';
+import type { Card } from '../../src/contract/card.ts';
+import { MusterError } from '../../src/contract/errors.ts';
+import { type Column, dropOn, refusalOf, type TaskCommand, taskCommands } from '../../src/contract/moves.ts';
+import { isStarted } from '../../src/contract/task.ts';
+import { api } from '../data/api.ts';
+import { openDialog } from '../ui/dialog.tsx';
+import { count, plural } from '../ui/format.ts';
+import type { MenuItem } from '../ui/menu.tsx';
+import { t } from '../ui/preferences.ts';
+import { toast, toastProblem } from '../ui/toast.tsx';
+import { CycleDialog, DescribeDialog, NoteDialog } from './command-dialogs.tsx';
+import type { Scope } from './scope.ts';
+import { commandNames, refusals } from './words.ts';
+
+export const commandIcons: Record<TaskCommand, LucideIcon> = {
+  specify: PencilLine,
+  start: Play,
+  block: Pause,
+  unblock: Play,
+  cancel: Ban,
+  retry: RotateCcw,
+  archive: Archive,
+  restore: ArchiveRestore,
+};
+
+const warned = new Set<string>();
+
+function warningText({ code, message, subject }: StartWarning): string {
+  const chinese = {
+    no_sandbox: '没有可用的沙箱，智能体的命令将拥有你的全部权限。运行 muster doctor 可查看原因。',
+    nothing_to_copy: `没有文件匹配需要复制的“${subject}”，任务将在缺少它的情况下启动。`,
+    submodules: '工作树中的子模块是空的。如任务需要，请在初始化命令中获取。',
+    uncommitted: `任务看不到你未提交的修改（${subject}）。如任务需要，请先提交。`,
+    not_a_repository: `${subject} 不是 Git 仓库，任务将从空文件夹开始。`,
+  };
+  return t(message, chinese[code]);
+}
+
+function unstartedAncestors({ cards }: Scope, started: Card[]): Card[] {
+  const family = new Set(started);
+  for (const card of family)
+    for (const parent of cards.parentsOf(card)) if (parent.status !== 'completed') family.add(parent);
+  return [...family].slice(started.length).filter(({ status, archived }) => status === 'backlog' && !archived);
+}
+
+async function adviseOnStart(scope: Scope, started: Card[]): Promise<void> {
+  const waitedFor = unstartedAncestors(scope, started);
+  if (waitedFor.length > 0) {
+    toast(
+      t(
+        `It waits for ${plural(waitedFor.length, 'task')} still in the backlog.`,
+        `它在等待 ${waitedFor.length} 个仍在待办中的任务。`,
+      ),
+      'info',
+      { label: t('Start those too', '一并启动'), run: () => give(scope, 'start', waitedFor) },
+    );
+  }
+  for (const warning of (await api.call('startWarnings', { id: scope.boardId })).items) {
+    if (!warned.has(warning.message)) toast(warningText(warning), 'warning');
+    warned.add(warning.message);
+  }
+}
+
+export function accepts(card: Card, command: TaskCommand): boolean {
+  if (command === 'archive' || command === 'restore') return card.archived === (command === 'restore');
+  if (command === 'block' && card.waiting?.reason === 'human') return false;
+  return !refusalOf(card, command);
+}
+
+/** Gives the command at once. It never throws: a refusal is shown. */
+export async function give(scope: Scope, command: TaskCommand, cards: Card[]): Promise<void> {
+  try {
+    const tasks = cards.map(({ id }) => id);
+    const { done, refused } = await api.call('commandTasks', { id: scope.boardId, body: { command, tasks } });
+    const [first] = refused;
+    const more =
+      refused.length > 1
+        ? t(` ${count(refused.length - 1)} more refused too.`, ` 另有 ${refused.length - 1} 个任务也未执行。`)
+        : '';
+    if (first) toastProblem(new MusterError('illegal_move', first.error.message + more));
+    if (done.length === 0) return;
+    if (command === 'start') await adviseOnStart(scope, cards);
+    if (command === 'archive') {
+      const restore = { label: t('Undo', '撤销'), run: () => give(scope, 'restore', cards) };
+      // Restoring would not undo the cancelling of a started task.
+      const undo = cards.some(({ status }) => isStarted(status)) ? undefined : restore;
+      toast(t(`Archived ${plural(done.length, 'task')}.`, `已归档 ${done.length} 个任务。`), 'good', undo);
+    }
+  } catch (error) {
+    toastProblem(error);
+  }
+}
+
+/** Gives one card a command, after asking for what that needs. */
+export function ask(scope: Scope, command: TaskCommand, card: Card): void {
+  if (command === 'specify') openDialog(<DescribeDialog id={card.id} command="specify" />);
+  else if (command === 'block' || (command === 'retry' && card.status === 'completed'))
+    openDialog(<NoteDialog card={card} command={command} />);
+  else give(scope, command, [card]);
+}
+
+export function commandsFor(scope: Scope, card: Card): (MenuItem & { command: TaskCommand })[] {
+  return taskCommands
+    .filter((command) => accepts(card, command))
+    .map((command) => ({
+      command,
+      label:
+        command === 'retry' && card.status === 'completed' ? t('Request changes', '要求修改') : commandNames[command],
+      icon: commandIcons[command],
+      run: () => ask(scope, command, card),
+    }));
+}
+
+/** The card alone, or all of the selection if it is part of that. */
+export function withSelection({ selection, cards }: Scope, card: Card): Card[] {
+  return (selection.get().has(card.id) ? [...selection.get()] : [card.id]).flatMap((id) => cards.get(id) ?? []);
+}
+
+export function drop(scope: Scope, dragged: Card, column: Column): void {
+  const cards = withSelection(scope, dragged);
+  const drops = cards.map((card) => ({ card, ...dropOn(column, card) }));
+  const refused = drops.find(({ refusal }) => refusal && refusal !== 'same_column');
+  if (refused?.refusal) toast(`#${refused.card.number}: ${refusals[refused.refusal]}`, 'warning');
+  for (const command of taskCommands) {
+    const group = drops.flatMap((drop) => (drop.command === command ? drop.card : []));
+    const [only] = group.length === 1 && command === 'retry' ? group : [];
+    if (only) ask(scope, command, only);
+    else if (group.length > 0) give(scope, command, group);
+  }
+  if (cards.length > 1) scope.selection.set(new Set());
+}
+
+export async function link(scope: Scope, parent: Card, child: Card): Promise<void> {
+  try {
+    await api.call('link', { id: child.id, parent: parent.id });
+    toast(
+      t(`#${child.number} now runs after #${parent.number}.`, `#${child.number} 将在 #${parent.number} 之后运行。`),
+      'good',
+      {
+        label: t('Undo', '撤销'),
+        run: () => unlink(parent.id, child.id),
+      },
+    );
+  } catch (error) {
+    if (!(error instanceof MusterError) || error.code !== 'cycle') return toastProblem(error);
+    openDialog(<CycleDialog cycle={(error.details.cycle as string[]).flatMap((id) => scope.cards.get(id) ?? [])} />);
+  }
+}
+
+export function unlink(parentId: string, childId: string): void {
+  api.call('unlink', { id: childId, parent: parentId }).catch(toastProblem);
+}

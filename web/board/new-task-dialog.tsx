@@ -1,0 +1,113 @@
+import { useMutation } from '@tanstack/react-query';
+import { Play } from 'lucide-react';
+import type { Board } from '../../src/contract/board.ts';
+import { cardOf } from '../../src/contract/card.ts';
+import { api } from '../data/api.ts';
+import { Button } from '../ui/button.tsx';
+import { closeDialog, Dialog } from '../ui/dialog.tsx';
+import { Fold } from '../ui/fold.tsx';
+import { Checkbox, CheckList, Field, Form, Input, Select, TextArea, toChecks } from '../ui/form.tsx';
+import { t } from '../ui/preferences.ts';
+import { fieldProblem, Problem } from '../ui/problem.tsx';
+import { useKept } from '../ui/store.ts';
+import { give } from './commands.tsx';
+import type { Scope } from './scope.ts';
+import { priorityNames } from './words.ts';
+
+const blank = {
+  title: '',
+  description: '',
+  priority: 'normal',
+  isIdea: false,
+  run: '',
+  model: '',
+  checks: undefined as string[] | undefined,
+};
+
+export function NewTaskDialog({
+  scope,
+  board,
+  onCreated,
+}: {
+  scope: Scope;
+  board: Board;
+  onCreated(id: string): void;
+}) {
+  const [draft, setDraft] = useKept(`new-task.${board.id}`, blank);
+  const { title, description, priority, isIdea, run, model, checks } = draft;
+  const control = <Name extends keyof typeof blank>(name: Name) => ({
+    value: draft[name],
+    onChange: (value: (typeof blank)[Name]) => setDraft({ ...draft, [name]: value }),
+  });
+  const create = useMutation({
+    mutationFn: (_starts: boolean) =>
+      api.call('createTask', {
+        id: board.id,
+        body: {
+          ...{ title, description, priority, status: isIdea ? 'triage' : 'backlog' },
+          ...(run.trim() ? { run } : { model: model.trim() || undefined }),
+          checks: checks && toChecks(checks, board.checks),
+        },
+      }),
+    onSuccess(task, starts) {
+      setDraft(blank);
+      closeDialog();
+      if (starts) give(scope, 'start', [cardOf(task)]);
+      onCreated(task.id);
+    },
+  });
+  return (
+    <Dialog title={t('New task', '新建任务')}>
+      <Form onSubmit={() => create.mutate(false)} busy={create.isPending}>
+        <Field label={t('Title', '标题')} problem={fieldProblem(create.error, 'title')}>
+          <Input
+            required
+            autoComplete="off"
+            placeholder={t('What should be done?', '要做什么？')}
+            {...control('title')}
+          />
+        </Field>
+        <Field label={t('Description', '描述')}>
+          <TextArea placeholder={t('Optional. Markdown works.', '可选，支持 Markdown。')} {...control('description')} />
+        </Field>
+        <Field label={t('Checks', '检查')}>
+          <CheckList {...control('checks')} value={checks ?? board.checks.map(({ shell }) => shell)} />
+        </Field>
+        <Fold summary={t('More', '更多')} startsOpen={!!(run || model)}>
+          <div className="fields">
+            <Field label={t('Command', '命令')} hint={t('Runs instead of an agent.', '用命令代替智能体执行。')}>
+              <TextArea code rows={1} {...control('run')} />
+            </Field>
+            <Field
+              label={t('Model', '模型')}
+              hint={t('Instead of the default one.', '代替默认模型。')}
+              problem={fieldProblem(create.error, 'model')}
+            >
+              <Input code disabled={!!run.trim()} placeholder="provider/id" {...control('model')} />
+            </Field>
+          </div>
+        </Fold>
+        <Problem error={create.error} shownBeside={['title', 'model']} />
+        <div className="row wrap">
+          <Select aria-label={t('Priority', '优先级')} options={priorityNames} {...control('priority')} />
+          <Checkbox checked={isIdea} onChange={control('isIdea').onChange}>
+            {t('Just an idea', '只是个想法')}
+          </Checkbox>
+          <span className="grow" />
+          <span className="row">
+            <Button
+              icon={Play}
+              disabled={isIdea || !title.trim() || create.isPending}
+              onClick={() => create.mutate(true)}
+            >
+              {t('Create and start', '创建并启动')}
+            </Button>
+            <Button tone="primary" type="submit" busy={create.isPending}>
+              {t('Create', '创建')}
+            </Button>
+          </span>
+        </div>
+      </Form>
+    </Dialog>
+  );
+}

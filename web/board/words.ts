@@ -1,0 +1,122 @@
+// What the board calls things.
+import type { Diagnostic } from '../../src/contract/diagnostic.ts';
+import type { Column, DropRefusal, TaskCommand } from '../../src/contract/moves.ts';
+import type { Priority } from '../../src/contract/plan.ts';
+import type { Status, WaitReason } from '../../src/contract/task.ts';
+import { t } from '../ui/preferences.ts';
+
+export const statusNames: Record<Status | Column, string> = {
+  triage: t('Triage', '待梳理'),
+  backlog: t('Backlog', '待办'),
+  ready: t('Ready', '就绪'),
+  running: t('Running', '运行中'),
+  completed: t('Completed', '已完成'),
+  failed: t('Failed', '失败'),
+  cancelled: t('Cancelled', '已取消'),
+  blocked: t('Blocked', '阻塞'),
+  archived: t('Archived', '已归档'),
+};
+
+export const priorityNames: Record<Priority, string> = {
+  urgent: t('Urgent', '紧急'),
+  high: t('High', '高'),
+  normal: t('Normal', '普通'),
+  low: t('Low', '低'),
+};
+
+export const commandNames: Record<TaskCommand, string> = {
+  specify: t('Specify', '细化'),
+  start: t('Start', '启动'),
+  block: t('Block', '阻塞'),
+  unblock: t('Unblock', '解除阻塞'),
+  cancel: t('Cancel', '取消任务'),
+  retry: t('Retry', '重试'),
+  archive: t('Archive', '归档'),
+  restore: t('Restore', '恢复'),
+};
+
+export const waitNames: Record<WaitReason, string> = {
+  dependency: t('Waits for its parents', '等待前置任务'),
+  human: t('Needs a person', '需要人工处理'),
+  approval: t('Needs approval', '等待批准'),
+  question: t('Has a question', '等待回答'),
+  rate_limit: t('Rate-limited', '已被限流'),
+  budget: t('Out of budget', '预算已用完'),
+  conflict: t('Merge conflict', '合并冲突'),
+  setup: t('Needs setup', '需要设置'),
+};
+
+export const refusals: Record<DropRefusal, string> = {
+  same_column: t('It is already here.', '它已经在这一列。'),
+  only_checks_complete: t(
+    'Only Muster completes a task, by running its checks.',
+    '只有 Muster 运行检查并通过，任务才会完成。',
+  ),
+  needs_specifying: t('It is still a rough idea. Specify it first.', '它还只是个想法，请先细化。'),
+  already_started: t(
+    'A task that has started cannot go back. Block or cancel it instead.',
+    '已启动的任务不能退回，可以阻塞或取消它。',
+  ),
+  waits_for_slot: t(
+    'It runs as soon as a slot is free. Raise its priority to run it sooner.',
+    '有空闲槽位时它会自动运行。提高优先级可以让它更早开始。',
+  ),
+  keeps_its_slot: t('It is running. Block it to stop it for now.', '它正在运行。如需暂停，请阻塞它。'),
+  not_started: t('It has not started, so there is nothing to stop.', '它还没有启动，无需停止。'),
+  already_ended: t('It has already ended.', '它已经结束了。'),
+  waits_for_parents: t(
+    'It only waits for its parents. Complete them, or remove the links.',
+    '它只是在等待前置任务。请先完成它们，或移除依赖。',
+  ),
+  archived: t('It is archived. Restore it first.', '它已归档，请先恢复。'),
+};
+
+export const ruleNames: Record<Diagnostic['rule'], string> = {
+  stranded_in_ready: t('Stranded in Ready', '滞留在就绪'),
+  repeated_failures: t('Repeated Failures', '反复失败'),
+  stuck_in_blocked: t('Stuck in Blocked', '长期阻塞'),
+  dead_dependency: t('Dead Dependency', '依赖失效'),
+  stranded_in_triage: t('Stranded in Triage', '滞留在待梳理'),
+  block_unblock_cycling: t('Block→Unblock Cycling', '反复阻塞与解除'),
+};
+
+const actionNames = new Map(
+  Object.entries({
+    preparing: t('Preparing', '准备中'),
+    setup: t('Setting up', '初始化'),
+    thinking: t('Thinking', '思考中'),
+    compacting: t('Compacting', '压缩对话'),
+    run: t('Run', '运行'),
+    check: t('Check', '检查'),
+    baseline: t('Check on the start commit', '在起始提交上检查'),
+    saving: t('Saving', '保存中'),
+    read: t('Read', '读取'),
+    write: t('Write', '写入'),
+    edit: t('Edit', '编辑'),
+    grep: t('Search', '搜索'),
+    find: t('Find', '查找'),
+    bash: t('Run', '运行'),
+    finish: t('Hand in', '提交'),
+    block: t('Block', '阻塞'),
+  }),
+);
+
+/** For a tool, or for something that Muster itself does. */
+export const actionName = (action: string) => actionNames.get(action) ?? action;
+
+const failureNames = new Map(
+  Object.entries({
+    checks_failed: t('Checks failed', '检查未通过'),
+    command_failed: t('The command failed', '命令执行失败'),
+    setup_failed: t('Setup failed', '初始化失败'),
+    git_failed: t('git failed', 'Git 出错'),
+    model_refused: t('The model refused', '模型拒绝了请求'),
+    model_stalled: t('The model stalled', '模型无响应'),
+    model_unavailable: t('The model was unavailable', '模型不可用'),
+    worker_lost: t('The worker died', '工作进程已退出'),
+  }),
+);
+
+export const failureName = (code: string) => failureNames.get(code) ?? t('Something went wrong', '出现错误');
+
+export const agentName = (agent: string | null) => agent ?? t('Command', '命令');

@@ -1,0 +1,66 @@
+// Lists that only grow. Each reading asks for what is new since the last.
+import { useQueries, useQuery } from '@tanstack/react-query';
+import type { EventKind, MusterEvent } from '../../src/contract/events.ts';
+import type { TranscriptEntry } from '../../src/contract/work.ts';
+import { api } from './api.ts';
+import { keyOf, queryClient } from './queries.ts';
+
+/** The rest is bookkeeping, or is in the transcript. */
+const kinds: EventKind[] = [
+  ...([
+    'CREATED',
+    'EDITED',
+    'LINKED',
+    'UNLINKED',
+    'STATUS_CHANGED',
+    'BLOCKED',
+    'UNBLOCKED',
+    'ARCHIVED',
+    'RESTORED',
+    'COMMENTED',
+  ] as const),
+  ...(['RUN_RECLAIMED', 'RUN_ENDED', 'WORKSPACE_READY', 'CONFLICT', 'COMMAND_FINISHED', 'VERIFIED'] as const),
+];
+
+export function useHistory(taskId: string) {
+  return useQuery({
+    queryKey: keyOf('taskEvents', { id: taskId }),
+    async queryFn({ queryKey }) {
+      const known = queryClient.getQueryData<MusterEvent[]>(queryKey) ?? [];
+      const query = { kinds, cursor: String(known.at(-1)?.id ?? 0) };
+      return [...known, ...(await api.all('taskEvents', { id: taskId, query }))];
+    },
+  });
+}
+
+export interface Transcript {
+  sessionId: string;
+  entries: TranscriptEntry[];
+  queued: string[];
+}
+
+async function readTranscript(sessionId: string, known: TranscriptEntry[]): Promise<Transcript> {
+  // The calls of a reply go on changing until they are done.
+  const unsettled = known.findIndex(({ calls }) => calls.some(({ state }) => state !== 'done'));
+  const entries = known.slice(0, unsettled < 0 ? known.length : unsettled);
+  for (;;) {
+    const page = await api.call('getTranscript', {
+      id: sessionId,
+      query: { cursor: String(entries.length), limit: 1000 },
+    });
+    entries.push(...page.items);
+    if (!page.next_cursor) return { sessionId, entries, queued: page.queued };
+  }
+}
+
+export function useTranscripts(taskId: string, sessionIds: string[]) {
+  return useQueries({
+    queries: sessionIds.map((sessionId) => {
+      const queryKey = keyOf('getTranscript', { id: taskId, sessionId });
+      return {
+        queryKey,
+        queryFn: () => readTranscript(sessionId, queryClient.getQueryData<Transcript>(queryKey)?.entries ?? []),
+      };
+    }),
+  });
+}

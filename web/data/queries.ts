@@ -1,0 +1,88 @@
+// What the page has read from the API, and which events make it read that again.
+import { keepPreviousData, type Query, QueryClient, useQuery } from '@tanstack/react-query';
+import type { ResultOf, RouteName } from '../../src/contract/api.ts';
+import type { CallInput } from '../../src/contract/client.ts';
+import type { EventKind, MusterEvent } from '../../src/contract/events.ts';
+import { api } from './api.ts';
+import { listen } from './live.ts';
+
+const REFRESH_MS = 120;
+
+/** `id` is the first part of the key after the route's name. */
+type Trigger = (event: MusterEvent, id: unknown) => boolean;
+
+const any =
+  (...kinds: EventKind[]): Trigger =>
+  ({ kind }) =>
+    kinds.includes(kind);
+const own =
+  (...kinds: EventKind[]): Trigger =>
+  ({ kind, task_id }, id) =>
+    task_id === id && (kinds.length === 0 || kinds.includes(kind));
+
+const providerNews: EventKind[] = ['SETTINGS_CHANGED', 'PROVIDER_PAUSED', 'PROVIDER_RESUMED'];
+
+const triggers: Partial<Record<RouteName, Trigger>> = {
+  status: any(...providerNews, 'BOARD_EDITED', 'RUN_QUEUED', 'RUN_CLAIMED', 'RUN_PARKED', 'RUN_RELEASED', 'RUN_ENDED'),
+  getSettings: any('SETTINGS_CHANGED'),
+  listProviders: any(...providerNews),
+  listBoards: any('BOARD_CREATED', 'BOARD_EDITED'),
+  searchTasks: any('CREATED', 'EDITED', 'RUN_ENDED'),
+  getTask: own(),
+  taskEvents: own(),
+  listAttempts: own(),
+  getTranscript: own(),
+  listChanges: own('WORKSPACE_READY', 'TOOL_FINISHED', 'COMMAND_FINISHED', 'RUN_ENDED'),
+};
+
+export const queryClient = new QueryClient({
+  defaultOptions: {
+    // The server may be on this machine, so being offline says nothing. The stream says when to try again.
+    queries: { networkMode: 'always', retry: false, refetchOnWindowFocus: false },
+    mutations: { networkMode: 'always' },
+  },
+});
+
+const stale = new Set<Query>();
+let timer: number | undefined;
+
+/** An answer that is already on its way may be older than the event, so such a query is read again after it. */
+function refreshStale(): void {
+  for (const query of stale) {
+    if (query.state.fetchStatus === 'fetching') continue;
+    stale.delete(query);
+    queryClient.invalidateQueries({ queryKey: query.queryKey, exact: true });
+  }
+  timer = stale.size > 0 ? setTimeout(refreshStale, REFRESH_MS) : undefined;
+}
+
+function markStale(applies: (query: Query) => boolean | undefined): void {
+  for (const query of queryClient.getQueryCache().getAll()) if (applies(query)) stale.add(query);
+  if (timer === undefined) timer = setTimeout(refreshStale, REFRESH_MS);
+}
+
+listen({
+  onEvent: (event) => markStale(({ queryKey: [name, id] }) => triggers[name as RouteName]?.(event, id)),
+  // A restart can change the settings with no event.
+  onReturn: () => markStale(() => true),
+});
+
+export const keyOf = (name: RouteName, input: object) => [name, 'id' in input ? input.id : null, input];
+
+export function useApi<Name extends RouteName>(
+  name: Name,
+  input: CallInput<Name>,
+  { enabled = true, keepPrevious = false } = {},
+) {
+  return useQuery<ResultOf<Name>>({
+    queryKey: keyOf(name, input),
+    queryFn: () => api.call(name, input),
+    enabled,
+    placeholderData: keepPrevious ? keepPreviousData : undefined,
+  });
+}
+
+/** Reads something again now, for a page that goes on to show what it has just changed. */
+export function reread(name: RouteName): Promise<void> {
+  return queryClient.invalidateQueries({ queryKey: [name] });
+}

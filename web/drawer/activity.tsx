@@ -1,0 +1,177 @@
+import {
+  Archive,
+  ArchiveRestore,
+  GitBranch,
+  GitMerge,
+  HeartCrack,
+  type LucideIcon,
+  Pause,
+  Pencil,
+  Play,
+  Plus,
+  Spline,
+  Unlink,
+} from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { EventData, MusterEvent } from '../../src/contract/events.ts';
+import type { Metadata } from '../../src/contract/task.ts';
+import { StatusGlyph } from '../board/glyphs.tsx';
+import { failureName, statusNames, waitNames } from '../board/words.ts';
+import { useHistory } from '../data/history.ts';
+import { shortCommit } from '../ui/format.ts';
+import { t } from '../ui/preferences.ts';
+import { Pending } from '../ui/states.tsx';
+import { Ago } from '../ui/time.tsx';
+import { VirtualList } from '../ui/virtual-list.tsx';
+import { Note } from './message.tsx';
+import { Mark } from './receipt.tsx';
+
+const LONGEST_VALUE = 2000;
+
+const chineseFields: Record<string, string> = {
+  title: '标题',
+  description: '描述',
+  priority: '优先级',
+  checks: '检查',
+  run: '命令',
+  model: '模型',
+  result: '结果',
+  metadata: '元数据',
+  budget: '预算',
+  max_attempts: '尝试次数上限',
+};
+const fieldName = (name: string) => t(name, chineseFields[name] ?? name);
+
+function valueText(value: unknown): string {
+  const text = Array.isArray(value)
+    ? value.map((item) => item?.shell ?? JSON.stringify(item)).join('\n')
+    : typeof value === 'string'
+      ? value
+      : JSON.stringify(value ?? null);
+  return text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text;
+}
+
+/** Metadata is shown key by key, as it is merged. */
+function changedValues({ changes }: EventData['EDITED']): [string, unknown, unknown][] {
+  return Object.entries(changes).flatMap(([name, change]): [string, unknown, unknown][] => {
+    if (name !== 'metadata') return [[fieldName(name), change.old, change.new]];
+    const [before, after] = [change.old as Metadata, change.new as Metadata];
+    const keys = Object.keys({ ...before, ...after }).filter(
+      (key) => JSON.stringify(before[key]) !== JSON.stringify(after[key]),
+    );
+    return keys.map((key) => [`${fieldName(name)}.${key}`, before[key], after[key]]);
+  });
+}
+
+function Edit({ data }: { data: EventData['EDITED'] }) {
+  const values = changedValues(data);
+  return values.map(([name, before, after]) => (
+    <div key={name} className="edit">
+      {(values.length > 1 || data.changes.metadata) && <p className="hint">{name}</p>}
+      {before != null && valueText(before) && <del>{valueText(before)}</del>}
+      {after != null && valueText(after) && <ins>{valueText(after)}</ins>}
+    </div>
+  ));
+}
+
+type Line = [mark: ReactNode, text: string, more?: ReactNode];
+const icon = (Icon: LucideIcon) => <Icon aria-hidden />;
+const said = (text: string | undefined) => text && <p className="muted plain">{text}</p>;
+
+function lineOf({ kind, data }: MusterEvent): Line | undefined {
+  switch (kind) {
+    case 'CREATED':
+      return [icon(Plus), t('Created', '已创建')];
+    case 'EDITED':
+      return [
+        icon(Pencil),
+        t(`Edited ${data.fields.join(', ')}`, `编辑了${data.fields.map(fieldName).join('、')}`),
+        <Edit key="edit" data={data} />,
+      ];
+    case 'LINKED':
+      return [icon(Spline), t(`Runs after “${data.parent}”`, `将在“${data.parent}”之后运行`)];
+    case 'UNLINKED':
+      return [icon(Unlink), t(`No longer runs after “${data.parent}”`, `不再依赖“${data.parent}”`)];
+    case 'STATUS_CHANGED':
+      return data.reason === 'human'
+        ? undefined
+        : [
+            <StatusGlyph key="mark" status={data.to} still />,
+            data.reason ? waitNames[data.reason] : statusNames[data.to],
+            said(data.message),
+          ];
+    case 'BLOCKED':
+      return [
+        icon(Pause),
+        data.by === 'agent' ? t('Blocked by its agent', '被智能体阻塞') : t('Blocked by a person', '被人工阻塞'),
+        said(data.reason),
+      ];
+    case 'UNBLOCKED':
+      return [icon(Play), t('Unblocked', '已解除阻塞')];
+    case 'ARCHIVED':
+      return [icon(Archive), t('Archived', '已归档')];
+    case 'RESTORED':
+      return [icon(ArchiveRestore), t('Restored', '已恢复')];
+    case 'RUN_RECLAIMED':
+      return [
+        icon(HeartCrack),
+        t('Its worker died, and it resumed from the last step', '工作进程退出，已从上一步恢复'),
+      ];
+    case 'RUN_ENDED':
+      return data.error && data.error.code !== 'checks_failed'
+        ? [<Mark key="mark" passed={false} />, failureName(data.error.code), said(data.error.message)]
+        : undefined;
+    case 'WORKSPACE_READY':
+      return [
+        icon(GitBranch),
+        t(`Starts from ${shortCommit(data.start_commit)}`, `从 ${shortCommit(data.start_commit)} 开始`),
+      ];
+    case 'CONFLICT':
+      return [icon(GitMerge), t('The work it starts from conflicts', '起始代码存在冲突'), said(data.files.join('\n'))];
+    case 'VERIFIED': {
+      const on = shortCommit(data.commit);
+      const text = data.passed
+        ? t(`Checks passed on ${on}`, `检查在 ${on} 上通过`)
+        : t(`Checks failed on ${on}`, `检查在 ${on} 上未通过`);
+      return [<Mark key="mark" passed={data.passed} />, text, !data.passed && said(data.reason)];
+    }
+    default:
+      return undefined;
+  }
+}
+
+function Entry({ event }: { event: MusterEvent }) {
+  if (event.kind === 'COMMENTED') return <Note text={event.data.text} at={event.at} />;
+  const [mark, text, more] = lineOf(event) ?? [];
+  return (
+    <div className="happening">
+      {mark}
+      <p>{text}</p>
+      <span className="hint">
+        <Ago time={event.at} />
+      </span>
+      {more && <div className="happening-more">{more}</div>}
+    </div>
+  );
+}
+
+const keyOf = ({ id }: MusterEvent) => String(id);
+
+export function Activity({ taskId }: { taskId: string }) {
+  const history = useHistory(taskId);
+  if (!history.data) return <Pending of={history} />;
+  const events = history.data.filter((event) => event.kind === 'COMMENTED' || lineOf(event));
+  return (
+    <VirtualList
+      className="story"
+      followsEnd
+      label={t('Activity', '动态')}
+      items={events}
+      keyOf={keyOf}
+      rowHeight={30}
+      padding={12}
+    >
+      {(event) => <Entry event={event} />}
+    </VirtualList>
+  );
+}

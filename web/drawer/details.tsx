@@ -1,0 +1,89 @@
+import { isFinished, type Task } from '../../src/contract/task.ts';
+import { CheckList, TextArea, toChecks } from '../ui/form.tsx';
+import { Markdown, Output } from '../ui/markdown.tsx';
+import { t } from '../ui/preferences.ts';
+import { Editable } from './editable.tsx';
+import { MetadataPart } from './metadata.tsx';
+import { Properties } from './properties.tsx';
+import { Receipt } from './receipt.tsx';
+
+const none = <p className="muted">{t('None', '无')}</p>;
+
+function Checks({ task }: { task: Task }) {
+  const { checks, verification } = task;
+  const unrun = checks.filter(({ shell }) => !verification?.checks.some(({ command }) => command === shell));
+  return (
+    <Editable
+      isSection
+      task={task}
+      name="checks"
+      label={t('Checks', '检查')}
+      read={() => checks.map(({ shell }) => shell)}
+      write={(commands, base) => ({ checks: toChecks(commands, base.checks) })}
+      editor={(control) => <CheckList {...control} />}
+    >
+      {verification && <Receipt verification={verification} />}
+      {unrun.map(({ shell }) => (
+        <p key={shell} className="row">
+          <code className="grow plain">{shell}</code>
+          <span className="hint">{t('Not run yet', '尚未运行')}</span>
+        </p>
+      ))}
+      {checks.length === 0 && !verification && (
+        <p className="muted">
+          {t('None. Without one, its result is marked as unchecked.', '无。没有检查时，结果会被标为“未经检查”。')}
+        </p>
+      )}
+    </Editable>
+  );
+}
+
+export function Details({ task }: { task: Task }) {
+  const { result, description, run } = task;
+  const hasEnded = isFinished(task.status);
+  return (
+    <div className="drawer-scroll">
+      <Editable
+        isSection
+        task={task}
+        name="description"
+        label={t('Description', '描述')}
+        read={() => description}
+        write={(description) => ({ description })}
+        editor={(control) => <TextArea rows={5} {...control} />}
+      >
+        {description ? <Markdown text={description} /> : none}
+      </Editable>
+      {run !== null && (
+        <Editable
+          isSection
+          task={task}
+          name="run"
+          label={t('Command', '命令')}
+          read={() => run}
+          write={(run) => ({ run })}
+          editor={(control) => <TextArea code required rows={1} {...control} />}
+        >
+          <Output text={run} />
+        </Editable>
+      )}
+      <Checks task={task} />
+      {(hasEnded || result) && (
+        <Editable
+          isSection
+          task={task}
+          name="result"
+          label={t('Result', '结果')}
+          isLocked={!hasEnded}
+          read={() => result ?? ''}
+          write={(text) => ({ result: text || null })}
+          editor={(control) => <TextArea rows={4} {...control} />}
+        >
+          {!result ? none : run === null ? <Markdown text={result} /> : <Output fromEnd text={result} />}
+        </Editable>
+      )}
+      <MetadataPart task={task} />
+      <Properties task={task} />
+    </div>
+  );
+}

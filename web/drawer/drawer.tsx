@@ -1,0 +1,144 @@
+import './drawer.css';
+import * as Tabs from '@radix-ui/react-tabs';
+import { Ellipsis, Maximize2, Minimize2, X } from 'lucide-react';
+import { lazy, Suspense, useEffect, useRef, useState } from 'react';
+import { Redirect } from 'wouter';
+import { navigate } from 'wouter/use-browser-location';
+import { type Card, cardOf } from '../../src/contract/card.ts';
+import type { Task } from '../../src/contract/task.ts';
+import { commandsFor } from '../board/commands.tsx';
+import { StatusGlyph } from '../board/glyphs.tsx';
+import { taskHref, useScope } from '../board/scope.ts';
+import { statusNames } from '../board/words.ts';
+import { useApi } from '../data/queries.ts';
+import { Button, IconButton } from '../ui/button.tsx';
+import { Input } from '../ui/form.tsx';
+import { classes } from '../ui/format.ts';
+import { Menu } from '../ui/menu.tsx';
+import { t } from '../ui/preferences.ts';
+import { Pending } from '../ui/states.tsx';
+import { useKept, useStore } from '../ui/store.ts';
+import { Activity } from './activity.tsx';
+import { Attempts } from './attempts.tsx';
+import { Composer } from './composer.tsx';
+import { Details } from './details.tsx';
+import { Editable } from './editable.tsx';
+import { Situation } from './situation.tsx';
+import { TranscriptTab } from './transcript.tsx';
+
+const Changes = lazy(() => import('./changes.tsx'));
+
+const tabNames = {
+  details: t('Details', '详情'),
+  transcript: t('Transcript', '对话记录'),
+  attempts: t('Attempts', '尝试'),
+  changes: t('Changes', '改动'),
+  activity: t('Activity', '动态'),
+};
+
+function Commands({ card }: { card: Card }) {
+  const commands = commandsFor(useScope(), card);
+  const main = commands.find(({ command }) => ['specify', 'start', 'unblock', 'retry', 'restore'].includes(command));
+  const others = commands.filter((command) => command !== main);
+  return (
+    <>
+      {main && (
+        <Button tone={card.status === 'completed' ? undefined : 'primary'} icon={main.icon} onClick={main.run}>
+          {main.label}
+        </Button>
+      )}
+      {others.length > 0 && (
+        <Menu items={() => others} trigger={<IconButton icon={Ellipsis} label={t('More actions', '更多操作')} />} />
+      )}
+    </>
+  );
+}
+
+function Body({ task, card, tab, isWide }: { task: Task; card: Card; tab: string | undefined; isWide: boolean }) {
+  const [firstTab] = useState(task.status === 'running' ? 'transcript' : 'details');
+  const shown = tab && tab in tabNames ? tab : firstTab;
+  const panels = {
+    details: <Details task={task} />,
+    transcript: <TranscriptTab task={task} />,
+    attempts: <Attempts task={task} />,
+    changes: <Changes task={task} isWide={isWide} />,
+    activity: <Activity taskId={task.id} />,
+  };
+  return (
+    <>
+      <div className="drawer-top stack tight">
+        <Editable
+          task={task}
+          name="title"
+          label={t('Title', '标题')}
+          className="drawer-title"
+          read={({ title }) => title}
+          write={(title) => ({ title })}
+          editor={(control) => <Input required {...control} />}
+        >
+          <h2>{task.title}</h2>
+        </Editable>
+        <Situation task={task} card={card} />
+      </div>
+      <Tabs.Root
+        className="drawer-tabs"
+        value={shown}
+        onValueChange={(tab) => navigate(taskHref(task.board_id, task.id, tab), { replace: true })}
+      >
+        <Tabs.List className="tabs" aria-label={t('About the task', '任务信息')}>
+          {Object.entries(tabNames).map(([name, label]) => (
+            <Tabs.Trigger key={name} value={name}>
+              {label}
+            </Tabs.Trigger>
+          ))}
+        </Tabs.List>
+        {Object.entries(panels).map(([name, panel]) => (
+          <Tabs.Content key={name} value={name} className="drawer-panel">
+            <Suspense fallback={<Pending />}>{panel}</Suspense>
+          </Tabs.Content>
+        ))}
+      </Tabs.Root>
+      <Composer card={card} />
+    </>
+  );
+}
+
+export function Drawer({ id, tab, onClose }: { id: string; tab: string | undefined; onClose(): void }) {
+  const { cards, boardId } = useScope();
+  const query = useApi('getTask', { id });
+  const task = query.data;
+  // The card also follows the task's parents and the clock.
+  const card = useStore(cards.state, () => cards.get(id)) ?? (task && cardOf(task));
+  const [isWide, setWide] = useKept('wide-drawer', false);
+  const frame = useRef<HTMLElement>(null);
+  useEffect(() => {
+    frame.current?.focus();
+    document.querySelector(`.column [data-card="${id}"]`)?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
+  }, [id]);
+  if (task && task.board_id !== boardId) return <Redirect replace to={taskHref(task.board_id, id, tab)} />;
+
+  return (
+    <aside ref={frame} className={classes('drawer', isWide && 'wide')} aria-label={t('Task', '任务')} tabIndex={-1}>
+      <div className="drawer-bar">
+        {card && (
+          <>
+            <StatusGlyph status={card.status} />
+            <strong>{statusNames[card.status]}</strong>
+            <span className="muted figure">#{card.number}</span>
+            {card.archived && <span className="tag">{statusNames.archived}</span>}
+          </>
+        )}
+        <span className="grow" />
+        {card && <Commands card={card} />}
+        <IconButton
+          className="widens"
+          icon={isWide ? Minimize2 : Maximize2}
+          label={isWide ? t('Show beside the board', '与看板并排显示') : t('Use the full width', '全宽显示')}
+          onClick={() => setWide(!isWide)}
+        />
+        <IconButton icon={X} label={t('Close', '关闭')} onClick={onClose} />
+      </div>
+      {task && card ? <Body task={task} card={card} tab={tab} isWide={isWide} /> : <Pending of={query} />}
+    </aside>
+  );
+}

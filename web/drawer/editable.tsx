@@ -1,0 +1,108 @@
+import { useMutation } from '@tanstack/react-query';
+import { Pencil } from 'lucide-react';
+import { type ReactNode, useCallback, useRef } from 'react';
+import type { Task } from '../../src/contract/task.ts';
+import { type Changes, changeTask, EditConflict } from '../data/change-task.ts';
+import { Button, IconButton } from '../ui/button.tsx';
+import { Form } from '../ui/form.tsx';
+import { classes } from '../ui/format.ts';
+import { t } from '../ui/preferences.ts';
+import { Problem } from '../ui/problem.tsx';
+import { useKept } from '../ui/store.ts';
+
+interface Props<Value> {
+  task: Task;
+  /** Names the draft, which is kept when the drawer closes. */
+  name: string;
+  label: string;
+  /** Shows the label as a heading above the value. */
+  isSection?: boolean;
+  isLocked?: boolean;
+  className?: string;
+  read(task: Task): Value;
+  /** `base` is the task as it was when the edit began. What this throws is shown. */
+  write(value: Value, base: Task): Changes;
+  editor(control: { value: Value; onChange(value: Value): void; 'aria-label': string }): ReactNode;
+  children: ReactNode;
+}
+
+/** A part of a task that is edited where it is shown. */
+export function Editable<Value>({
+  task,
+  name,
+  label,
+  isSection,
+  isLocked,
+  className,
+  read,
+  write,
+  editor,
+  children,
+}: Props<Value>) {
+  const [draft, setDraft] = useKept<{ value: Value; base: Task } | null>(`edit.${task.id}.${name}`, null);
+  const wasUsed = useRef(false);
+  const takeFocus = useCallback((element: HTMLElement | null) => {
+    if (wasUsed.current) (element?.querySelector<HTMLElement>('input, textarea') ?? element)?.focus();
+  }, []);
+  const save = useMutation({
+    // Having been shown what is there now, the person may replace it.
+    mutationFn: async (replaces: boolean) =>
+      draft && changeTask(replaces ? task : draft.base, write(draft.value, draft.base)),
+    onSuccess: () => setDraft(null),
+  });
+  const hasConflict = save.error instanceof EditConflict;
+  const switchTo = (next: typeof draft) => {
+    wasUsed.current = true;
+    save.reset();
+    setDraft(next);
+  };
+  const pencil = !draft && !isLocked && (
+    <IconButton
+      ref={takeFocus}
+      className="pencil"
+      icon={Pencil}
+      label={t(`Edit ${label.toLowerCase()}`, `编辑${label}`)}
+      onClick={() => switchTo({ value: read(task), base: task })}
+    />
+  );
+  return (
+    <div className={classes(isSection ? 'part' : 'editable', className)}>
+      {isSection && (
+        <h3 className="part-name">
+          {label} {pencil}
+        </h3>
+      )}
+      {draft ? (
+        <Form
+          ref={takeFocus}
+          className="stack tight grow"
+          onSubmit={() => save.mutate(hasConflict)}
+          busy={save.isPending}
+          onKeyDown={({ key }) =>
+            key === 'Escape' && JSON.stringify(draft.value) === JSON.stringify(read(draft.base)) && switchTo(null)
+          }
+        >
+          {editor({ value: draft.value, onChange: (value) => setDraft({ ...draft, value }), 'aria-label': label })}
+          <Problem error={save.error} />
+          {hasConflict && (
+            <div className="theirs">
+              <p className="hint">{t('It now says:', '当前内容：')}</p>
+              {children}
+            </div>
+          )}
+          <div className="row end">
+            <Button tone="quiet" onClick={() => switchTo(null)}>
+              {t('Discard', '放弃')}
+            </Button>
+            <Button tone="primary" type="submit" busy={save.isPending}>
+              {t('Save', '保存')}
+            </Button>
+          </div>
+        </Form>
+      ) : (
+        children
+      )}
+      {!isSection && pencil}
+    </div>
+  );
+}

@@ -1,0 +1,107 @@
+// One message of a conversation: prose in full, and each tool call as a line that opens.
+import { Minus } from 'lucide-react';
+import { Fragment } from 'react';
+import type { ToolCall, TranscriptEntry } from '../../src/contract/work.ts';
+import { StatusGlyph } from '../board/glyphs.tsx';
+import { actionName } from '../board/words.ts';
+import { useApi } from '../data/queries.ts';
+import { Fold } from '../ui/fold.tsx';
+import { Markdown, Output } from '../ui/markdown.tsx';
+import { t } from '../ui/preferences.ts';
+import { Pending } from '../ui/states.tsx';
+import { Ago } from '../ui/time.tsx';
+import { Mark } from './receipt.tsx';
+
+const musterSays = {
+  brief: t('Muster briefed the agent', 'Muster 向智能体说明了任务'),
+  notice: t('Muster sent a notice', 'Muster 发出了通知'),
+  reminder: t('Muster reminded it to finish', 'Muster 提醒它提交结果'),
+  feedback: t('Muster sent the failure back', 'Muster 反馈了失败信息'),
+  summary: t('The earlier conversation was summarised', '较早的对话已被压缩为摘要'),
+};
+
+/** A model may have sent something that is no JSON object. */
+function argumentsOf(input: string): [string, string][] {
+  try {
+    return Object.entries(JSON.parse(input) as object)
+      .slice(0, 20)
+      .map(([name, value]) => [name, typeof value === 'string' ? value : JSON.stringify(value)]);
+  } catch {
+    return [[t('arguments', '参数'), input]];
+  }
+}
+
+function CallBody({ place }: { place: { id: string; seq: string; position: string; state: string } }) {
+  const call = useApi('getToolCall', place, { keepPrevious: true });
+  if (!call.data) return <Pending of={call} />;
+  const { input, output } = call.data;
+  return [...argumentsOf(input), ...(output === null ? [] : [[t('result', '结果'), output]])].map(([name, text]) => (
+    <div key={name}>
+      <p className="hint">{name}</p>
+      <Output text={text ?? ''} />
+    </div>
+  ));
+}
+
+function CallLine({ call: { name, detail, state, is_error }, isLive }: { call: ToolCall; isLive: boolean }) {
+  return (
+    <>
+      <span className="figure">{actionName(name)}</span>
+      <code className="grow clip">{name === 'finish' || name === 'block' ? '' : detail}</code>
+      {state === 'done' ? (
+        is_error && <Mark passed={false} />
+      ) : isLive && state === 'started' ? (
+        <StatusGlyph status="running" />
+      ) : (
+        <Minus role="img" aria-label={t('Not finished', '未完成')} />
+      )}
+    </>
+  );
+}
+
+export function Note({ text, at }: { text: string; at?: string }) {
+  return (
+    <div className="note">
+      <p className="hint">
+        {t('Comment', '评论')} ·{' '}
+        {at ? <Ago time={at} /> : t('queued for the agent’s next step', '已排队，将在智能体的下一步送达')}
+      </p>
+      <Markdown text={text} />
+    </div>
+  );
+}
+
+export function Message({ sessionId, entry, isLive }: { sessionId: string; entry: TranscriptEntry; isLive: boolean }) {
+  const { seq, kind, text, reasoning, calls, at } = entry;
+  const id = `${sessionId} ${seq}`;
+  if (kind === 'person') return <Note text={text} at={at} />;
+  if (kind !== 'reply') {
+    return (
+      <Fold id={id} summary={musterSays[kind]}>
+        <div className="aside">
+          <Markdown text={text} />
+        </div>
+      </Fold>
+    );
+  }
+  return (
+    <>
+      {reasoning && (
+        <Fold id={id} summary={t('Reasoning', '思考过程')}>
+          <div className="aside">
+            <Markdown text={reasoning} />
+          </div>
+        </Fold>
+      )}
+      {text && <Markdown text={text} />}
+      {calls.map((call, position) => (
+        <Fragment key={position}>
+          <Fold id={`${id} ${position}`} summary={<CallLine call={call} isLive={isLive} />}>
+            <CallBody place={{ id: sessionId, seq: String(seq), position: String(position), state: call.state }} />
+          </Fold>
+          {(call.name === 'finish' || call.name === 'block') && !call.is_error && <Markdown text={call.detail} />}
+        </Fragment>
+      ))}
+    </>
+  );
+}

@@ -1,0 +1,103 @@
+import { Plus, X } from 'lucide-react';
+import { Fragment } from 'react';
+import { isFinished, type Metadata, type Task } from '../../src/contract/task.ts';
+import { Button, IconButton } from '../ui/button.tsx';
+import { Input } from '../ui/form.tsx';
+import { t } from '../ui/preferences.ts';
+import { Editable } from './editable.tsx';
+
+type Row = [key: string, text: string];
+
+/** What is typed counts as JSON if it is JSON, and else as text. */
+function readValue(text: string): unknown {
+  try {
+    return JSON.parse(text) ?? text;
+  } catch {
+    return text;
+  }
+}
+
+/** Text that would be read back as something else is shown in quotes. */
+export const textOf = (value: unknown) =>
+  typeof value === 'string' && !value.includes('\n') && readValue(value) === value ? value : JSON.stringify(value);
+
+/** Only the keys that were touched, so that whatever else has been added meanwhile stays. */
+function changesTo(before: Metadata, rows: Row[]): Metadata {
+  const typed = rows
+    .map(([key, text]): Row => [key in before ? key : key.trim(), text])
+    .filter(([key, text]) => key || text);
+  const keys = typed.map(([key]) => key);
+  if (keys.includes(''))
+    throw new Error(t('A value has no key. Give it one, or remove its row.', '有一个值没有键。请填写键名或删除该行。'));
+  const twice = keys.find((key, index) => keys.indexOf(key) < index);
+  if (twice)
+    throw new Error(
+      t(`The key “${twice}” is there twice. Rename or remove one.`, `键“${twice}”重复了，请重命名或删除其中一个。`),
+    );
+  return Object.fromEntries([
+    ...Object.keys(before).flatMap((key) => (keys.includes(key) ? [] : [[key, null]])),
+    ...typed.flatMap(([key, text]) =>
+      Object.hasOwn(before, key) && textOf(before[key]) === text ? [] : [[key, readValue(text)]],
+    ),
+  ]);
+}
+
+function Rows({ value: rows, onChange }: { value: Row[]; onChange(rows: Row[]): void }) {
+  return (
+    <>
+      {rows.map(([key, text], index) => (
+        <div className="metadata-row" key={index}>
+          <Input
+            code
+            aria-label={t(`Key ${index + 1}`, `键 ${index + 1}`)}
+            placeholder={t('key', '键')}
+            value={key}
+            onChange={(key) => onChange(rows.with(index, [key, text]))}
+          />
+          <Input
+            code
+            aria-label={t(`Value ${index + 1}`, `值 ${index + 1}`)}
+            placeholder={t('text or JSON', '文本或 JSON')}
+            value={text}
+            onChange={(text) => onChange(rows.with(index, [key, text]))}
+          />
+          <IconButton
+            icon={X}
+            label={t(`Remove ${key}`, `删除 ${key}`)}
+            onClick={() => onChange(rows.toSpliced(index, 1))}
+          />
+        </div>
+      ))}
+      <Button tone="quiet" icon={Plus} className="start" onClick={() => onChange([...rows, ['', '']])}>
+        {t('Add a key', '添加键')}
+      </Button>
+    </>
+  );
+}
+
+export function MetadataPart({ task }: { task: Task }) {
+  const rows = Object.entries(task.metadata).map(([key, value]): Row => [key, textOf(value)]);
+  if (rows.length === 0 && !isFinished(task.status)) return null;
+  return (
+    <Editable<Row[]>
+      isSection
+      task={task}
+      name="metadata"
+      label={t('Metadata', '元数据')}
+      isLocked={!isFinished(task.status)}
+      read={() => (rows.length > 0 ? rows : [['', '']])}
+      write={(typed, base) => ({ metadata: changesTo(base.metadata, typed) })}
+      editor={(control) => <Rows {...control} />}
+    >
+      {rows.length === 0 && <p className="muted">{t('None', '无')}</p>}
+      <dl className="facts mono">
+        {rows.map(([key, text]) => (
+          <Fragment key={key}>
+            <dt>{key}</dt>
+            <dd>{text}</dd>
+          </Fragment>
+        ))}
+      </dl>
+    </Editable>
+  );
+}

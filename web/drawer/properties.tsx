@@ -1,0 +1,168 @@
+import { Plus, X } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import { type Card, cardOf } from '../../src/contract/card.ts';
+import type { Task } from '../../src/contract/task.ts';
+import { unlink } from '../board/commands.tsx';
+import { StatusGlyph } from '../board/glyphs.tsx';
+import { ParentPicker } from '../board/parent-picker.tsx';
+import { taskHref, useScope } from '../board/scope.ts';
+import { agentName, priorityNames } from '../board/words.ts';
+import { type Changes, changeTask } from '../data/change-task.ts';
+import { Button, IconButton } from '../ui/button.tsx';
+import { openDialog } from '../ui/dialog.tsx';
+import { Input, Select } from '../ui/form.tsx';
+import { count, shortCommit, spentInFull } from '../ui/format.ts';
+import { t } from '../ui/preferences.ts';
+import { useStore } from '../ui/store.ts';
+import { Ago } from '../ui/time.tsx';
+import { toastProblem } from '../ui/toast.tsx';
+import { Editable } from './editable.tsx';
+
+const MOST_RELATIVES = 30;
+
+function Relatives({ cards, onRemove }: { cards: Card[]; onRemove?: false | ((card: Card) => void) }) {
+  const { boardId } = useScope();
+  return (
+    <ul>
+      {cards.slice(0, MOST_RELATIVES).map((card) => (
+        <li key={card.id} className="editable">
+          <Link className="row relative" href={taskHref(boardId, card.id)}>
+            <StatusGlyph status={card.status} />
+            <span className="muted figure">#{card.number}</span>
+            <span className="clip">{card.title}</span>
+          </Link>
+          {onRemove && (
+            <IconButton
+              className="pencil"
+              icon={X}
+              label={t(`Remove the link to #${card.number}`, `移除对 #${card.number} 的依赖`)}
+              onClick={() => onRemove(card)}
+            />
+          )}
+        </li>
+      ))}
+      {cards.length > MOST_RELATIVES && <li className="muted">+{count(cards.length - MOST_RELATIVES)}</li>}
+    </ul>
+  );
+}
+
+function Fact({ name, children }: { name: string; children: ReactNode }) {
+  return (
+    children && (
+      <>
+        <dt>{name}</dt>
+        <dd>{children}</dd>
+      </>
+    )
+  );
+}
+
+function Limit({
+  task,
+  name,
+  label,
+  value,
+  write,
+}: {
+  task: Task;
+  name: string;
+  label: string;
+  value: number;
+  write(value: number): Changes;
+}) {
+  return (
+    <Fact name={label}>
+      <Editable
+        task={task}
+        name={name}
+        label={label}
+        read={() => String(value)}
+        write={(text) => write(Number(text))}
+        editor={(control) => <Input required type="number" min={1} {...control} />}
+      >
+        {count(value)}
+      </Editable>
+    </Fact>
+  );
+}
+
+export function Properties({ task }: { task: Task }) {
+  const scope = useScope();
+  useStore(scope.cards.state);
+  const [parents, children] = [scope.cards.parentsOf(task), scope.cards.childrenOf(task.id)];
+  const canLink = task.status !== 'completed';
+  return (
+    <dl className="facts properties">
+      <Fact name={t('Priority', '优先级')}>
+        <Select
+          aria-label={t('Priority', '优先级')}
+          options={priorityNames}
+          value={task.priority}
+          onChange={(priority) => changeTask(task, { priority }).catch(toastProblem)}
+        />
+      </Fact>
+      <Fact name={t('After', '前置任务')}>
+        {(canLink || parents.length > 0) && (
+          <>
+            <Relatives cards={parents} onRemove={canLink && ((parent) => unlink(parent.id, task.id))} />
+            {canLink && (
+              <Button
+                tone="quiet"
+                className="flush"
+                onClick={() => openDialog(<ParentPicker scope={scope} card={cardOf(task)} />)}
+              >
+                <span>{t('Add a dependency', '添加依赖')}</span> <Plus aria-hidden />
+              </Button>
+            )}
+          </>
+        )}
+      </Fact>
+      <Fact name={t('Before', '后续任务')}>{children.length > 0 && <Relatives cards={children} />}</Fact>
+      <Fact name={t('Agent', '智能体')}>{task.agent && agentName(task.agent)}</Fact>
+      <Fact name={t('Model', '模型')}>
+        {task.agent && (
+          <Editable
+            task={task}
+            name="model"
+            label={t('Model', '模型')}
+            read={({ model }) => model ?? ''}
+            write={(model) => ({ model: model.trim() || null })}
+            editor={(control) => <Input code placeholder="provider/id" {...control} />}
+          >
+            {task.model ?? t('The default', '默认模型')}
+          </Editable>
+        )}
+      </Fact>
+      <Limit
+        task={task}
+        name="attempts"
+        label={t('Attempt limit', '尝试次数上限')}
+        value={task.max_attempts}
+        write={(max_attempts) => ({ max_attempts })}
+      />
+      {task.agent && (
+        <Limit
+          task={task}
+          name="steps"
+          label={t('Step limit', '步数上限')}
+          value={task.budget.max_agent_iterations}
+          write={(max_agent_iterations) => ({ budget: { max_agent_iterations } })}
+        />
+      )}
+      <Fact name={t('Spent', '花费')}>{task.spent.tokens > 0 && spentInFull(task.spent)}</Fact>
+      <Fact name={t('Branch', '分支')}>
+        {task.branch && (
+          <>
+            <code className="whole">{task.branch}</code>{' '}
+            {task.commit && <code className="muted whole">{shortCommit(task.commit)}</code>}
+          </>
+        )}
+      </Fact>
+      <Fact name={t('Files', '文件位置')}>{task.workspace && <code className="whole">{task.workspace}</code>}</Fact>
+      <Fact name={t('Created', '创建于')}>
+        <Ago time={task.created_at} />
+      </Fact>
+    </dl>
+  );
+}

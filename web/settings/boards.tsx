@@ -1,0 +1,119 @@
+import { useMutation } from '@tanstack/react-query';
+import { SquareKanban } from 'lucide-react';
+import { useState } from 'react';
+import { useSearchParams } from 'wouter';
+import type { Board } from '../../src/contract/board.ts';
+import { api } from '../data/api.ts';
+import { reread } from '../data/queries.ts';
+import { Button } from '../ui/button.tsx';
+import { Fold } from '../ui/fold.tsx';
+import { CheckList, Field, Form, Input, TextArea, toChecks, toLines } from '../ui/form.tsx';
+import { t } from '../ui/preferences.ts';
+import { fieldProblem, Problem } from '../ui/problem.tsx';
+import { Empty } from '../ui/states.tsx';
+import { boardTexts } from '../welcome/new-board.tsx';
+import { SaveRow, Section } from './section.tsx';
+
+function BoardForm({ board }: { board: Board }) {
+  const { id } = board;
+  const saved = {
+    name: board.name,
+    target: board.target,
+    setup: board.setup ?? '',
+    copy: board.copy.join('\n'),
+    checks: board.checks.map(({ shell }) => shell),
+  };
+  const [typed, setTyped] = useState<Partial<typeof saved>>({});
+  const save = useMutation({
+    mutationFn({ name, target, setup, copy, checks }: typeof typed) {
+      const body = {
+        ...{ name, target, checks: checks && toChecks(checks, board.checks) },
+        setup: setup === undefined ? undefined : setup.trim() || null,
+        copy: copy === undefined ? undefined : toLines(copy),
+      };
+      return api.call('changeBoard', { id, body });
+    },
+    onSuccess: () => reread('listBoards').then(() => setTyped({})),
+  });
+  const archive = useMutation({
+    mutationFn: () => api.call('changeBoard', { id, body: { archived: !board.archived } }),
+  });
+  const control = <Name extends keyof typeof saved>(name: Name) => ({
+    value: { ...saved, ...typed }[name],
+    onChange: (value: (typeof saved)[Name]) => setTyped({ ...typed, [name]: value }),
+  });
+  return (
+    <Form onSubmit={() => save.mutate(typed)} busy={save.isPending}>
+      <div className="fields">
+        <Field label={t('Name', '名称')} problem={fieldProblem(save.error, 'name')}>
+          <Input required {...control('name')} />
+        </Field>
+        {!board.private_repo && (
+          <Field
+            label={t('Target branch', '目标分支')}
+            hint={t('Tasks start from its tip.', '任务从该分支的最新提交开始。')}
+            problem={fieldProblem(save.error, 'target')}
+          >
+            <Input code required {...control('target')} />
+          </Field>
+        )}
+      </div>
+      <Field label={boardTexts.checks} hint={boardTexts.checksHint}>
+        <CheckList {...control('checks')} />
+      </Field>
+      <Field label={boardTexts.setup} hint={boardTexts.setupHint}>
+        <TextArea code rows={1} {...control('setup')} />
+      </Field>
+      {board.repo && (
+        <Field
+          label={t('Files to copy', '需要复制的文件')}
+          hint={t(
+            'Files that git ignores and tasks need, such as .env. One a line.',
+            '被 Git 忽略但任务需要的文件，如 .env。每行一个。',
+          )}
+          problem={fieldProblem(save.error, 'copy')}
+        >
+          <TextArea code rows={1} {...control('copy')} />
+        </Field>
+      )}
+      <Problem error={save.error ?? archive.error} shownBeside={['name', 'target', 'copy']} />
+      <SaveRow isDirty={Object.keys(typed).length > 0} saving={save}>
+        <Button busy={archive.isPending} onClick={() => archive.mutate()}>
+          {board.archived ? t('Restore the board', '恢复看板') : t('Archive the board', '归档看板')}
+        </Button>
+      </SaveRow>
+    </Form>
+  );
+}
+
+export function BoardSettings({ boards }: { boards: Board[] }) {
+  const opened = useSearchParams()[0].get('board');
+  if (boards.length === 0) return <Empty icon={SquareKanban} title={t('No boards yet', '还没有看板')} />;
+  return (
+    <Section
+      title={t('Boards', '看板')}
+      about={t(
+        'An archived board is out of sight and runs nothing. It keeps its tasks and branches.',
+        '归档的看板会被隐藏且不再运行任务，任务和分支都会保留。',
+      )}
+    >
+      <div className="panel settings-list">
+        {boards.map((board) => (
+          <Fold
+            key={board.id}
+            startsOpen={board.id === opened || boards.length === 1}
+            summary={
+              <>
+                <strong className="clip">{board.name}</strong>
+                <span className="grow clip mono">{board.scripted ? '' : board.repo}</span>
+                {board.archived && <span className="tag">{t('Archived', '已归档')}</span>}
+              </>
+            }
+          >
+            <BoardForm board={board} />
+          </Fold>
+        ))}
+      </div>
+    </Section>
+  );
+}

@@ -1,0 +1,204 @@
+import { useMutation } from '@tanstack/react-query';
+import { CircleCheck } from 'lucide-react';
+import { useId, useState } from 'react';
+import type { ProviderType } from '../../src/contract/config.ts';
+import type { Connection, ConnectionTest, Provider } from '../../src/contract/settings.ts';
+import { api } from '../data/api.ts';
+import { reread } from '../data/queries.ts';
+import { Button } from '../ui/button.tsx';
+import { Checkbox, Field, Form, Input, Select } from '../ui/form.tsx';
+import { plural } from '../ui/format.ts';
+import { t } from '../ui/preferences.ts';
+import { fieldProblem, Notice, Problem } from '../ui/problem.tsx';
+import { SaveRow } from './section.tsx';
+
+const types: Record<ProviderType, string> = {
+  'openai-compatible': t('OpenAI-compatible', 'OpenAI 兼容'),
+  openai: 'OpenAI Responses',
+  anthropic: 'Anthropic',
+  google: 'Google',
+};
+
+const failures: Record<string, string> = {
+  account: t('The key does not work', '密钥不可用'),
+  unreachable: t('The server cannot be reached', '无法连接服务器'),
+  no_such_model: t('Nothing was found there', '地址或模型不存在'),
+  rate_limit: t('The server is rate-limited', '服务器正在限流'),
+};
+
+function Outcome({ test, model }: { test: ConnectionTest; model: string }) {
+  if (test.problem) {
+    return (
+      <Notice tone="error" role="alert" title={failures[test.problem.kind] ?? t('The test failed', '测试失败')}>
+        {test.problem.message}
+      </Notice>
+    );
+  }
+  const { length } = test.models;
+  return (
+    <Notice tone="good" icon={CircleCheck} role="status" title={t('Connected', '连接成功')}>
+      {model
+        ? t(`${model} answered.`, `${model} 已作出回复。`)
+        : t(
+            `It lists ${plural(length, 'model')}. Choose one and test again to send it a request.`,
+            `共有 ${length} 个模型。选择一个后再次测试，可向它发送请求。`,
+          )}
+    </Notice>
+  );
+}
+
+function keyHint(provider: Provider | undefined): string {
+  if (provider?.key === 'variable')
+    return t(
+      `${provider.key_variable} is set. A key entered here is used instead.`,
+      `已设置 ${provider.key_variable}。在此填写的密钥会优先使用。`,
+    );
+  return t(
+    'It is kept in a file that only you can read, and is never shown again.',
+    '密钥保存在只有你能读取的文件中，之后不会再显示。',
+  );
+}
+
+interface Props {
+  /** Absent for a new one. */
+  provider?: Provider;
+  defaultModel: string | null;
+  onSaved?(name: string): void;
+}
+
+export function ProviderForm({ provider, defaultModel, onSaved }: Props) {
+  const listId = useId();
+  const ownDefault =
+    provider && defaultModel?.startsWith(`${provider.name}/`) ? defaultModel.slice(provider.name.length + 1) : '';
+  const [name, setName] = useState(provider?.name ?? '');
+  const [typed, setTyped] = useState<{ type?: ProviderType; base_url?: string; api_key?: string }>({});
+  const [model, setModel] = useState(ownDefault);
+  const [isDefault, setDefault] = useState(!defaultModel || !!ownDefault);
+  const [listed, setListed] = useState<string[]>([]);
+  const connection: Connection = {
+    type: typed.type,
+    base_url: typed.base_url === undefined ? undefined : typed.base_url.trim() || null,
+    api_key: typed.api_key?.trim() || undefined,
+  };
+  const newDefault =
+    isDefault && model.trim() && `${name}/${model.trim()}` !== defaultModel ? `${name}/${model.trim()}` : undefined;
+
+  const test = useMutation({
+    mutationFn: (model: string) =>
+      api.call('testProvider', { name, body: { ...connection, model: model || undefined } }),
+    onMutate: () => save.reset(),
+    onSuccess({ models }) {
+      setListed(models);
+      if (!model)
+        setModel(models.find((id) => id === provider?.example_model) ?? (models.length === 1 ? (models[0] ?? '') : ''));
+    },
+  });
+  const save = useMutation({
+    async mutationFn() {
+      await api.call('saveProvider', { name, body: connection });
+      if (newDefault) await api.call('changeSettings', { body: { default_model: newDefault } });
+      await Promise.all([reread('listProviders'), reread('status')]);
+    },
+    onSuccess() {
+      setTyped({});
+      onSaved?.(name);
+    },
+  });
+  const remove = useMutation({ mutationFn: () => api.call('removeProvider', { name }) });
+  const error = save.error ?? test.error ?? remove.error;
+  const change = (changes: typeof typed) => {
+    test.reset();
+    setTyped({ ...typed, ...changes });
+  };
+
+  return (
+    <Form onSubmit={save.mutate} busy={save.isPending}>
+      {!provider?.built_in && (
+        <div className="fields">
+          <Field label={t('Name', '名称')} problem={fieldProblem(error, 'name')}>
+            <Input
+              code
+              required
+              readOnly={!!provider}
+              placeholder="local"
+              value={name}
+              onChange={(text) => setName(text.trim())}
+            />
+          </Field>
+          <Field label={t('API', '接口类型')}>
+            <Select
+              options={types}
+              value={typed.type ?? provider?.type ?? 'openai-compatible'}
+              onChange={(type) => change({ type: type as ProviderType })}
+            />
+          </Field>
+        </div>
+      )}
+      <Field label={t('API key', 'API 密钥')} hint={keyHint(provider)} problem={fieldProblem(error, 'api_key')}>
+        <Input
+          code
+          type="password"
+          placeholder={
+            provider?.key === 'saved'
+              ? t('Saved. Enter another to replace it', '已保存，填写新密钥可替换')
+              : provider?.key === 'missing'
+                ? ''
+                : t('Optional', '可选')
+          }
+          value={typed.api_key ?? ''}
+          onChange={(api_key) => change({ api_key })}
+        />
+      </Field>
+      <div className="fields">
+        <Field label={t('Address', '地址')} problem={fieldProblem(error, 'base_url')}>
+          <Input
+            code
+            placeholder="http://127.0.0.1:8000/v1"
+            value={typed.base_url ?? provider?.base_url ?? ''}
+            onChange={(base_url) => change({ base_url })}
+          />
+        </Field>
+        <Field label={t('Model', '模型')}>
+          <Input
+            code
+            list={listId}
+            required={isDefault && !defaultModel}
+            placeholder={t('Test the connection to list them', '测试连接以获取列表')}
+            value={model}
+            onChange={setModel}
+          />
+        </Field>
+      </div>
+      <datalist id={listId}>
+        {listed.map((id) => (
+          <option key={id} value={id} />
+        ))}
+      </datalist>
+      {!ownDefault && (
+        <Checkbox checked={isDefault} onChange={setDefault}>
+          {t('Make this the default model', '设为默认模型')}
+        </Checkbox>
+      )}
+      {test.data && <Outcome test={test.data} model={test.variables} />}
+      <Problem error={error} shownBeside={['name', 'api_key', 'base_url']} />
+      <SaveRow isDirty={Object.keys(typed).length > 0 || !!newDefault} saving={save}>
+        <Button busy={test.isPending} disabled={!name} onClick={() => test.mutate(model.trim())}>
+          {t('Test connection', '测试连接')}
+        </Button>
+        {provider?.configured && (
+          <Button
+            tone="quiet"
+            busy={remove.isPending}
+            onClick={() =>
+              confirm(
+                t(`Remove the settings and the saved key of ${name}?`, `要移除 ${name} 的设置和已保存的密钥吗？`),
+              ) && remove.mutate()
+            }
+          >
+            {t('Remove', '移除')}
+          </Button>
+        )}
+      </SaveRow>
+    </Form>
+  );
+}

@@ -1,0 +1,116 @@
+import { CircleCheck, Plug } from 'lucide-react';
+import { useState } from 'react';
+import { Link } from 'wouter';
+import type { DispatcherState, Provider } from '../../src/contract/settings.ts';
+import { useApi } from '../data/queries.ts';
+import { PauseNotice } from '../shell/dispatcher-dialog.tsx';
+import { Fold } from '../ui/fold.tsx';
+import { t } from '../ui/preferences.ts';
+import { Notice } from '../ui/problem.tsx';
+import { Pending } from '../ui/states.tsx';
+import { ProviderForm } from './provider-form.tsx';
+import { Section } from './section.tsx';
+
+const brands: Record<string, string> = {
+  anthropic: 'Anthropic',
+  openai: 'OpenAI',
+  google: 'Google',
+  deepseek: 'DeepSeek',
+  openrouter: 'OpenRouter',
+  ollama: 'Ollama',
+};
+
+function KeyState({ provider: { key, key_variable, pause, configured } }: { provider: Provider }) {
+  if (pause)
+    return (
+      <span className="tag" data-tone="warning">
+        {t('Paused', '已暂停')}
+      </span>
+    );
+  if (key === 'saved')
+    return (
+      <span className="tag" data-tone="good">
+        {t('Key saved', '已保存密钥')}
+      </span>
+    );
+  if (key === 'variable')
+    return (
+      <span className="tag" data-tone="good">
+        {key_variable}
+      </span>
+    );
+  if (key === 'not_needed') return <span className="tag">{t('No key', '未使用密钥')}</span>;
+  return (
+    configured && (
+      <span className="tag" data-tone="warning">
+        {t('Key missing', '缺少密钥')}
+      </span>
+    )
+  );
+}
+
+function DefaultModel({ status, hasBoard }: { status: DispatcherState; hasBoard: boolean }) {
+  const { default_model: model, model_problem } = status;
+  if (!model) {
+    return (
+      <Notice tone="info" icon={Plug} title={t('No default model yet', '还没有默认模型')}>
+        {t('Open a provider below, enter its key and choose a model.', '在下方展开一个服务商，填写密钥并选择模型。')}
+      </Notice>
+    );
+  }
+  const title = t(`The default model is ${model}`, `默认模型：${model}`);
+  const next = !hasBoard && (
+    <Link className="button primary" href="/welcome">
+      {t('Next: create a board', '下一步：创建看板')}
+    </Link>
+  );
+  return model_problem ? (
+    <Notice tone="warning" title={title}>
+      {model_problem}
+    </Notice>
+  ) : (
+    <Notice tone="good" icon={CircleCheck} title={title} actions={next} />
+  );
+}
+
+export function ProviderSettings({ hasBoard }: { hasBoard: boolean }) {
+  const [providers, status] = [useApi('listProviders', {}), useApi('status', {})];
+  const [added, setAdded] = useState('');
+  if (!providers.data || !status.data) return <Pending of={providers.data ? status : providers} />;
+  const defaultModel = status.data.default_model;
+  return (
+    <Section
+      title={t('Providers', '模型服务')}
+      about={t(
+        'Where agents’ requests go. Tasks that wait for a model go on as soon as you save one.',
+        '智能体的请求会发往这里。保存后，等待模型的任务会立即继续。',
+      )}
+    >
+      <DefaultModel status={status.data} hasBoard={hasBoard} />
+      <div className="panel settings-list">
+        {providers.data.items.map((provider) => (
+          <Fold
+            key={provider.name}
+            summary={
+              <>
+                <strong className="grow clip">{provider.built_in ? brands[provider.name] : provider.name}</strong>
+                {defaultModel?.startsWith(`${provider.name}/`) && (
+                  <span className="tag" data-tone="info">
+                    {t('Default', '默认')}
+                  </span>
+                )}
+                <KeyState provider={provider} />
+              </>
+            }
+          >
+            {provider.pause && <PauseNotice pause={provider.pause} />}
+            <ProviderForm provider={provider} defaultModel={defaultModel} />
+          </Fold>
+        ))}
+        <Fold key={`after ${added}`} summary={<strong>{t('Another server…', '其他服务…')}</strong>}>
+          <ProviderForm defaultModel={defaultModel} onSaved={setAdded} />
+        </Fold>
+      </div>
+    </Section>
+  );
+}

@@ -1,0 +1,41 @@
+import { Check } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Button } from '../ui/button.tsx';
+import { t } from '../ui/preferences.ts';
+
+export function Section({ title, about, children }: { title: string; about?: string; children: ReactNode }) {
+  return (
+    <section className="stack settings-section">
+      <header>
+        <h2>{title}</h2>
+        {about && <p className="muted">{about}</p>}
+      </header>
+      {children}
+    </section>
+  );
+}
+
+interface SaveProps {
+  isDirty: boolean;
+  saving: { isPending: boolean; isSuccess: boolean };
+  children?: ReactNode;
+}
+
+export function SaveRow({ isDirty, saving, children }: SaveProps) {
+  return (
+    <div className="row wrap">
+      {children}
+      <span className="grow" />
+      <span className="row muted" role="status">
+        {saving.isSuccess && !isDirty && (
+          <>
+            <Check aria-hidden /> {t('Saved', '已保存')}
+          </>
+        )}
+      </span>
+      <Button tone="primary" type="submit" disabled={!isDirty} busy={saving.isPending}>
+        {t('Save', '保存')}
+      </Button>
+    </div>
+  );
+}

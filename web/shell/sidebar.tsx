@@ -1,0 +1,101 @@
+import {
+  Activity,
+  FolderPlus,
+  Keyboard,
+  type LucideIcon,
+  Pause,
+  Plus,
+  Settings,
+  Sparkles,
+  SquareKanban,
+} from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Link, useLocation } from 'wouter';
+import type { Board } from '../../src/contract/board.ts';
+import { useApi } from '../data/queries.ts';
+import { IconButton } from '../ui/button.tsx';
+import { openDialog } from '../ui/dialog.tsx';
+import logo from '../ui/logo.svg';
+import { t } from '../ui/preferences.ts';
+import { NewBoardDialog, useSuggestion } from '../welcome/new-board.tsx';
+import { DispatcherDialog } from './dispatcher-dialog.tsx';
+import { SIDEBAR_ID } from './page.tsx';
+import { ShortcutsDialog } from './shortcuts-dialog.tsx';
+
+const putAway = () => document.getElementById(SIDEBAR_ID)?.togglePopover(false);
+
+function Destination({ href, icon: Icon, children }: { href: string; icon: LucideIcon; children: ReactNode }) {
+  const [path] = useLocation();
+  return (
+    <Link href={href} className="side-item" aria-current={path.startsWith(href) ? 'page' : undefined} onClick={putAway}>
+      <Icon aria-hidden />
+      {children}
+    </Link>
+  );
+}
+
+function Opener({ dialog, icon: Icon, children }: { dialog: ReactNode; icon: LucideIcon; children: ReactNode }) {
+  return (
+    <button type="button" className="side-item" onClick={() => openDialog(dialog)}>
+      <Icon aria-hidden />
+      {children}
+    </button>
+  );
+}
+
+export function Sidebar({ boards }: { boards: Board[] }) {
+  const status = useApi('status', {}).data;
+  const live = boards.filter(({ archived }) => !archived);
+  const suggestion = useSuggestion(boards);
+  return (
+    // On a narrow screen it is a popover. On a wide one the style sheet always shows it.
+    <nav id={SIDEBAR_ID} className="sidebar" popover="auto" aria-label={t('Main', '主导航')}>
+      <div className="brand">
+        <img src={logo} width={20} height={20} alt="" />
+        Muster
+      </div>
+      {(live.length === 0 || status?.model_problem) && (
+        <Destination href="/welcome" icon={Sparkles}>
+          {t('Get started', '开始使用')}
+        </Destination>
+      )}
+      <div className="side-heading">
+        {t('Boards', '看板')}
+        <IconButton
+          icon={Plus}
+          label={t('New board', '新建看板')}
+          onClick={() => openDialog(<NewBoardDialog suggestion={suggestion} />)}
+        />
+      </div>
+      <div className="side-list">
+        {live.map(({ id, name, paused }) => (
+          <Destination key={id} href={`/boards/${id}`} icon={paused ? Pause : SquareKanban}>
+            <span className="clip">{name}</span>
+          </Destination>
+        ))}
+        {suggestion && (
+          <Opener icon={FolderPlus} dialog={<NewBoardDialog suggestion={suggestion} />}>
+            <span className="clip">{t(`Add ${suggestion.name}…`, `添加 ${suggestion.name}…`)}</span>
+          </Opener>
+        )}
+      </div>
+      <Opener icon={Activity} dialog={<DispatcherDialog />}>
+        <span className="grow">{t('Dispatcher', '调度器')}</span>
+        {status && (
+          <span
+            className="tag figure"
+            data-tone={status.pauses.length > 0 || status.slots === 0 ? 'warning' : undefined}
+          >
+            {status.busy_slots}/{status.slots}
+          </span>
+        )}
+      </Opener>
+      <Opener icon={Keyboard} dialog={<ShortcutsDialog />}>
+        {t('Shortcuts', '快捷键')}
+      </Opener>
+      <Destination href="/settings" icon={Settings}>
+        {t('Settings', '设置')}
+      </Destination>
+    </nav>
+  );
+}

@@ -1,0 +1,34 @@
+import { ChevronRight } from 'lucide-react';
+import { createContext, type ReactNode, use, useState } from 'react';
+
+/** Which folds are open, for a list whose rows leave the page when they are out of view. */
+export const OpenFolds = createContext<Map<string, boolean> | undefined>(undefined);
+
+interface Props {
+  id?: string;
+  summary: ReactNode;
+  startsOpen?: boolean;
+  /** It is rendered only while open. */
+  children: ReactNode;
+}
+
+export function Fold({ id = '', summary, startsOpen = false, children }: Props) {
+  const remembered = use(OpenFolds);
+  const [isOpen, setOpen] = useState(remembered?.get(id) ?? startsOpen);
+  return (
+    <details
+      className="fold"
+      open={isOpen}
+      onToggle={({ currentTarget: { open } }) => {
+        if (id) remembered?.set(id, open);
+        setOpen(open);
+      }}
+    >
+      <summary>
+        <ChevronRight className="chevron" aria-hidden />
+        {summary}
+      </summary>
+      {isOpen && <div className="fold-body">{children}</div>}
+    </details>
+  );
+}

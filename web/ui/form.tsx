@@ -1,0 +1,167 @@
+import { Plus, X } from 'lucide-react';
+import { type ComponentProps, cloneElement, type ReactElement, type ReactNode, useId } from 'react';
+import { Button, IconButton } from './button.tsx';
+import { classes } from './format.ts';
+import { isSubmitKey } from './keys.ts';
+import { t } from './preferences.ts';
+
+/** Enter in a line of text submits it, and so does Ctrl+Enter anywhere. It is not submitted again while `busy`. */
+export function Form({
+  onSubmit,
+  busy,
+  className,
+  ...rest
+}: Omit<ComponentProps<'form'>, 'onSubmit'> & { onSubmit(): void; busy?: boolean }) {
+  return (
+    <form
+      className={className ?? 'stack'}
+      onSubmit={(event) => {
+        event.preventDefault();
+        if (!busy) onSubmit();
+      }}
+      onKeyDownCapture={(event) => {
+        if (!isSubmitKey(event)) return;
+        event.preventDefault();
+        event.currentTarget.requestSubmit();
+      }}
+      {...rest}
+    />
+  );
+}
+
+interface FieldProps {
+  label: string;
+  hint?: ReactNode;
+  problem?: string;
+  children: ReactElement<ComponentProps<'input'>>;
+}
+
+export function Field({ label, hint, problem, children }: FieldProps) {
+  const id = useId();
+  const note = problem ?? hint;
+  return (
+    <div className="field">
+      <label htmlFor={id}>{label}</label>
+      {cloneElement(children, { id, 'aria-invalid': !!problem, 'aria-describedby': note ? `${id}-note` : undefined })}
+      {note && (
+        <p id={`${id}-note`} className={problem ? 'field-problem' : 'hint'} role={problem ? 'alert' : undefined}>
+          {note}
+        </p>
+      )}
+    </div>
+  );
+}
+
+type Typed<Tag extends 'input' | 'textarea' | 'select'> = Omit<ComponentProps<Tag>, 'value' | 'onChange'> & {
+  value: string;
+  onChange(value: string): void;
+  /** It holds a command, a path or a name, and no prose. */
+  code?: boolean;
+};
+
+const literal = { spellCheck: false, autoCapitalize: 'off', autoCorrect: 'off', autoComplete: 'off' };
+
+export function Input({ onChange, code, className, ...rest }: Typed<'input'>) {
+  return (
+    <input
+      className={classes('input', code && 'mono', className)}
+      {...(code && literal)}
+      onChange={(event) => onChange(event.target.value)}
+      {...rest}
+    />
+  );
+}
+
+export function TextArea({ onChange, code, className, rows = 3, ...rest }: Typed<'textarea'>) {
+  return (
+    <textarea
+      className={classes('input', code && 'mono', className)}
+      rows={rows}
+      style={{ minHeight: `calc(${rows}lh + 12px)` }}
+      {...(code && literal)}
+      onChange={(event) => onChange(event.target.value)}
+      {...rest}
+    />
+  );
+}
+
+export function Select({
+  onChange,
+  options,
+  className,
+  ...rest
+}: Typed<'select'> & { options: Record<string, string> }) {
+  return (
+    <span className={classes('select', className)}>
+      <select className="input" onChange={(event) => onChange(event.target.value)} {...rest}>
+        {Object.entries(options).map(([value, label]) => (
+          <option key={value} value={value}>
+            {label}
+          </option>
+        ))}
+      </select>
+    </span>
+  );
+}
+
+export function Checkbox({
+  checked,
+  onChange,
+  children,
+}: {
+  checked: boolean;
+  onChange(checked: boolean): void;
+  children: ReactNode;
+}) {
+  return (
+    <label className="checkbox">
+      <input type="checkbox" checked={checked} onChange={(event) => onChange(event.target.checked)} />
+      {children}
+    </label>
+  );
+}
+
+/** Each check is a box of its own, since one may have several lines. */
+export function CheckList({ value, onChange, id }: { value: string[]; onChange(value: string[]): void; id?: string }) {
+  const rows = value.length > 0 ? value : [''];
+  return (
+    <div className="stack tight">
+      {rows.map((command, index) => (
+        <div className="row" key={index}>
+          <TextArea
+            code
+            id={index === 0 ? id : undefined}
+            rows={1}
+            aria-label={t(`Check ${index + 1}`, `检查 ${index + 1}`)}
+            placeholder={t('A command that must pass', '必须通过的命令')}
+            value={command}
+            onChange={(text) => onChange(rows.with(index, text))}
+          />
+          {(command || index > 0) && (
+            <IconButton
+              icon={X}
+              label={t('Remove this check', '移除此检查')}
+              onClick={() => onChange(rows.toSpliced(index, 1))}
+            />
+          )}
+        </div>
+      ))}
+      {rows.at(-1) && (
+        <Button tone="quiet" icon={Plus} className="start" onClick={() => onChange([...rows, ''])}>
+          {t('Add a check', '添加检查')}
+        </Button>
+      )}
+    </div>
+  );
+}
+
+/** The typed commands as checks. One keeps the timeout that it had, or that the check in its place had. */
+export function toChecks(commands: string[], earlier: { shell: string; timeout_seconds: number }[] = []) {
+  return commands.flatMap((typed, index) => {
+    const shell = typed.trim();
+    const same = earlier.find((check) => check.shell === shell) ?? earlier[index];
+    return shell ? { shell, timeout_seconds: same?.timeout_seconds } : [];
+  });
+}
+
+export const toLines = (text: string) => text.split('\n').flatMap((line) => line.trim() || []);

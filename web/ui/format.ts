@@ -1,0 +1,20 @@
+import type { Spent } from '../../src/contract/task.ts';
+import { locale, t } from './preferences.ts';
+
+const compact = new Intl.NumberFormat(locale, { notation: 'compact' });
+
+export const count = (amount: number) => amount.toLocaleString(locale);
+
+export const plural = (amount: number, noun: string) => `${count(amount)} ${noun}${amount === 1 ? '' : 's'}`;
+
+export const tokensText = (tokens: number) => t(`${compact.format(tokens)} tokens`, `${compact.format(tokens)} token`);
+
+export const dollars = (amount: number) => (amount > 0 && amount < 0.005 ? '<$0.01' : `$${amount.toFixed(2)}`);
+
+export function spentInFull({ tokens, cost_usd }: Spent): string {
+  return `${cost_usd === null ? t('price unknown', '价格未知') : dollars(cost_usd)} · ${tokensText(tokens)}`;
+}
+
+export const shortCommit = (commit: string) => commit.slice(0, 7);
+
+export const classes = (...names: (string | false | null | undefined)[]) => names.filter(Boolean).join(' ');

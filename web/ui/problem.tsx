@@ -1,0 +1,66 @@
+import { CircleAlert, Info, type LucideIcon, TriangleAlert } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { ConnectionLost } from '../../src/contract/client.ts';
+import { MusterError, messageOf } from '../../src/contract/errors.ts';
+import { t } from './preferences.ts';
+
+// The server speaks English. In Chinese, its words follow a line that says what kind of refusal it is.
+const leads: Record<string, string> = {
+  invalid_input: t('', '输入有误：'),
+  not_found: t('', '未找到：'),
+  stale_version: t('', '内容已在别处修改：'),
+  illegal_move: t('', '当前状态不允许此操作：'),
+  forbidden: t('', '请求被拒绝：'),
+  needs_setup: t('', '需要先完成设置：'),
+  git_failed: t('', 'Git 出错：'),
+};
+
+export function explain(error: unknown): string {
+  if (error instanceof ConnectionLost)
+    return t(
+      'Muster cannot be reached. Try again once the connection is back.',
+      '无法连接 Muster，请在连接恢复后重试。',
+    );
+  return `${(error instanceof MusterError && leads[error.code]) || ''}${messageOf(error)}`;
+}
+
+/** What the server said about one field of a request, or about anything inside that field. */
+export function fieldProblem(error: unknown, name: string): string | undefined {
+  const fields = (error instanceof MusterError && (error.details.fields as Record<string, string>)) || {};
+  return Object.entries(fields).find(([path]) => path === name || path.startsWith(`${name}[`))?.[1];
+}
+
+export type Tone = 'info' | 'good' | 'warning' | 'error' | 'critical';
+
+interface NoticeProps {
+  tone: Tone;
+  icon?: LucideIcon;
+  title?: ReactNode;
+  children?: ReactNode;
+  actions?: ReactNode;
+  role?: 'alert' | 'status';
+}
+
+export function Notice({ tone, icon, title, children, actions, role }: NoticeProps) {
+  const Icon = icon ?? (tone === 'info' ? Info : tone === 'warning' ? TriangleAlert : CircleAlert);
+  return (
+    <div className="notice" data-tone={tone} role={role}>
+      <Icon aria-hidden />
+      <div className="notice-text">
+        {title && <strong>{title}</strong>}
+        {children && <div>{children}</div>}
+      </div>
+      {actions && <div className="row wrap">{actions}</div>}
+    </div>
+  );
+}
+
+/** `shownBeside` names the fields that show their own problems. */
+export function Problem({ error, shownBeside = [] }: { error: unknown; shownBeside?: string[] }) {
+  if (!error || shownBeside.some((name) => fieldProblem(error, name))) return null;
+  return (
+    <Notice tone="error" role="alert">
+      {explain(error)}
+    </Notice>
+  );
+}

@@ -1,0 +1,40 @@
+import { useCallback, useState, useSyncExternalStore } from 'react';
+
+/** A value that lives outside React, for components to follow. */
+export function createStore<Value>(value: Value) {
+  const listeners = new Set<() => void>();
+  return {
+    get: () => value,
+    set(next: Value) {
+      value = next;
+      for (const listener of listeners) listener();
+    },
+    subscribe(listener: () => void) {
+      listeners.add(listener);
+      return () => void listeners.delete(listener);
+    },
+  };
+}
+
+export type Store<Value> = ReturnType<typeof createStore<Value>>;
+
+export function useStore<Value, Part = Value>(
+  store: Store<Value>,
+  pick = (value: Value) => value as unknown as Part,
+): Part {
+  return useSyncExternalStore(store.subscribe, () => pick(store.get()));
+}
+
+/** State that outlasts its component and a reload. In `sessionStorage` it keeps what a person has typed and not sent. */
+export function useKept<Value>(key: string, initial: Value, storage = sessionStorage) {
+  const name = `muster.${key}`;
+  const [value, setValue] = useState<Value>(() => JSON.parse(storage.getItem(name) ?? 'null') ?? initial);
+  const keep = useCallback(
+    (next: Value) => {
+      setValue(next);
+      storage.setItem(name, JSON.stringify(next ?? null));
+    },
+    [name, storage],
+  );
+  return [value, keep] as const;
+}

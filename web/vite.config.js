@@ -1,0 +1,19 @@
+import react from '@vitejs/plugin-react';
+import { defineConfig } from 'vite';
+
+export default defineConfig({
+  plugins: [react()],
+  logLevel: 'warn',
+  build: {
+    outDir: '../dist/web',
+    emptyOutDir: true,
+    // The content security policy allows no data: URL.
+    assetsInlineLimit: 0,
+    // The first versions with light-dark().
+    cssTarget: ['chrome123', 'firefox120', 'safari17.5'],
+    license: { fileName: 'assets/licenses.md' },
+    chunkSizeWarningLimit: 1000,
+    // Libraries carry directives for React's server and compiler, which this app does not use.
+    rolldownOptions: { checks: { moduleLevelDirective: false } },
+  },
+});
