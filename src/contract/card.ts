@@ -20,7 +20,13 @@ const shared = {
 /** What the board shows of a task. */
 export const Card = Task.pick(shared)
   .extend({
-    error: z.object({ code: z.string(), message: z.string() }).nullable(),
+    error: z
+      .object({
+        code: z.string(),
+        message: z.string(),
+        last_line: z.string().describe("Of a failed command's output."),
+      })
+      .nullable(),
     checked: z.boolean().describe('Muster ran checks on its work, and they passed.'),
   })
   .meta({ id: 'Card' });
@@ -30,11 +36,12 @@ export function cardOf(task: Task): Card {
   const { error, waiting, activity } = task;
   const short = (text: string) => text.slice(0, SHOWN_CHARACTERS).toWellFormed();
   const same = Object.fromEntries(Object.keys(shared).map((name) => [name, task[name as keyof typeof shared]]));
+  const lastLine = error?.code === 'command_failed' ? String(error.output).split('\n').at(-1) : undefined;
   return {
     ...(same as Pick<Task, keyof typeof shared>),
     waiting: waiting && { ...waiting, message: short(waiting.message) },
     activity: activity && { ...activity, detail: short(activity.detail) },
-    error: error && { code: error.code, message: short(error.message) },
+    error: error && { code: error.code, message: short(error.message), last_line: short(lastLine ?? '') },
     checked: task.verification?.passed ?? false,
   };
 }

@@ -7,8 +7,16 @@ import { bash, call, ending, finish, say, write } from './model.ts';
 const HOUR = 3_600_000;
 const spending = (prompt_tokens: number) => ending({ usage: { prompt_tokens, completion_tokens: 900 } });
 
+/** Creeps on, so that what happens in turn has times in that order. */
+class CreepingClock extends TestClock {
+  #readings = 0;
+  override now() {
+    return super.now() + this.#readings++;
+  }
+}
+
 export async function busyBoard() {
-  const clock = new TestClock(Date.now() - 9 * HOUR);
+  const clock = new CreepingClock(Date.now() - 9 * HOUR);
   const files = {
     'src/invoice.js': 'export function total(lines) {\n  return lines.reduce((sum, line) => sum + line.price, 0);\n}\n',
   };

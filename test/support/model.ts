@@ -104,10 +104,12 @@ function answer(request: ModelRequest, reply) {
 export async function startModel() {
   const requests: ModelRequest[] = [];
   const scripts = new Map();
+  const models = ['big'];
   let fallback: unknown = () => finish();
   const faults: unknown[] = [];
 
   const server = createServer(async (incoming, response) => {
+    if (incoming.url === '/v1/models') return void response.end(JSON.stringify({ data: models.map((id) => ({ id })) }));
     const body = await json(incoming).catch(() => undefined);
     if (!body) return;
     const request = new ModelRequest(body, incoming.headers, response);
@@ -132,6 +134,8 @@ export async function startModel() {
   return {
     url,
     requests,
+    /** What it lists. */
+    models,
     provider: (model = {}) => ({
       type: 'openai-compatible',
       base_url: url,

@@ -1,5 +1,5 @@
 // What a card says about its task, on the board and in the graph.
-import { CornerDownRight, HeartPulse, ShieldCheck, ShieldOff } from 'lucide-react';
+import { Bot, CornerDownRight, HeartPulse, ShieldCheck, ShieldOff, SquareTerminal } from 'lucide-react';
 import { type ReactNode, use } from 'react';
 import type { Card } from '../../src/contract/card.ts';
 import { dollars, spentInFull, tokensText } from '../ui/format.ts';
@@ -91,7 +91,7 @@ export function CardState({ card }: { card: Card }) {
   }
   if (status === 'failed' && error)
     return (
-      <Line tone="error" more={error.message}>
+      <Line tone="error" more={error.last_line || error.message}>
         {failureName(error.code)}
       </Line>
     );
@@ -105,6 +105,7 @@ export function CardFacts({ card }: { card: Card }) {
   return (
     <p className="card-facts">
       <span className="grow clip">
+        {card.agent ? <Bot aria-hidden /> : <SquareTerminal aria-hidden />}{' '}
         {isScripted(card) ? t('Scripted', '脚本演示') : agentName(card.agent)}
         {attempts > 1 && t(` · try ${attempts}`, ` · 第 ${attempts} 次`)}
       </span>

@@ -1,8 +1,9 @@
 import { useDraggable } from '@dnd-kit/core';
 import { Ellipsis, Play, Spline } from 'lucide-react';
-import { type MouseEvent, memo, useEffect, useRef } from 'react';
+import { type MouseEvent, memo, useEffect, useLayoutEffect, useRef } from 'react';
 import { Link } from 'wouter';
 import type { Card } from '../../src/contract/card.ts';
+import { columnOf } from '../../src/contract/moves.ts';
 import { IconButton } from '../ui/button.tsx';
 import { openDialog } from '../ui/dialog.tsx';
 import { classes } from '../ui/format.ts';
@@ -26,6 +27,7 @@ const dragOf = (kind: Drag['kind'], card: Card) => ({ id: `${kind} ${card.id}`, 
 
 export const BoardCard = memo(({ card, isOpen, onSelect }: Props) => {
   const { id, number } = card;
+  const column = columnOf(card);
   const scope = useScope();
   const [move, line] = [useDraggable(dragOf('move', card)), useDraggable(dragOf('link', card))];
   const isSelected = useStore(scope.selection, (ids) => ids.has(id));
@@ -40,6 +42,15 @@ export const BoardCard = memo(({ card, isOpen, onSelect }: Props) => {
     title.current?.focus();
     scope.focusWanted.set(undefined);
   }, [wantsFocus, scope]);
+  // A card that moves to another column is made anew there, and takes the focus along.
+  useLayoutEffect(() => {
+    const element = title.current;
+    return () => {
+      const now = scope.cards.get(id);
+      if (now && !now.archived && columnOf(now) !== column && element?.matches(':focus-visible'))
+        scope.focusWanted.set(id);
+    };
+  }, [scope, id, column]);
 
   const selectByClick = (event: MouseEvent) => {
     if (!event.shiftKey && !event.metaKey && !event.ctrlKey) return;

@@ -86,15 +86,15 @@ export const BoardColumn = memo(({ column, cards, openId }: Props) => {
     <div className={classes('column', className)} data-column={column}>
       <div className="column-head">
         <h2 className="column-name grow">{heading}</h2>
-        {startable.length > 0 && (
-          <IconButton icon={Play} label={t('Start all', '全部启动')} onClick={() => give(scope, 'start', startable)} />
-        )}
         <Menu
           items={menu}
           trigger={
             <IconButton className="column-menu" icon={Ellipsis} label={t(`Actions for ${name}`, `“${name}”列的操作`)} />
           }
         />
+        {startable.length > 0 && (
+          <IconButton icon={Play} label={t('Start all', '全部启动')} onClick={() => give(scope, 'start', startable)} />
+        )}
       </div>
       <VirtualList items={cards} keyOf={idOf} label={name} rowHeight={96} gap={6} padding={4} reveal={wanted}>
         {(card) => <BoardCard card={card} isOpen={card.id === openId} onSelect={select} />}

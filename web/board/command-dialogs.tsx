@@ -10,6 +10,7 @@ import { useApi } from '../data/queries.ts';
 import { Button } from '../ui/button.tsx';
 import { closeDialog, Dialog } from '../ui/dialog.tsx';
 import { CheckList, Field, Form, TextArea, toChecks } from '../ui/form.tsx';
+import { Sentence } from '../ui/markdown.tsx';
 import { t } from '../ui/preferences.ts';
 import { Notice, Problem } from '../ui/problem.tsx';
 import { Pending } from '../ui/states.tsx';
@@ -96,7 +97,7 @@ function DescribeForm({ task, command }: { task: Task; command: 'specify' | 'ret
     <Form onSubmit={send.mutate} busy={send.isPending}>
       {command === 'retry' && task.error && (
         <Notice tone="error" title={failureName(task.error.code)}>
-          {task.error.message}
+          <Sentence text={task.error.message} />
         </Notice>
       )}
       <Field

@@ -93,8 +93,7 @@ export function NewTaskDialog({
           <Checkbox checked={isIdea} onChange={control('isIdea').onChange}>
             {t('Just an idea', '只是个想法')}
           </Checkbox>
-          <span className="grow" />
-          <span className="row">
+          <span className="row end fill">
             <Button
               icon={Play}
               disabled={isIdea || !title.trim() || create.isPending}

@@ -19,6 +19,7 @@ import { StatusGlyph } from '../board/glyphs.tsx';
 import { failureName, statusNames, waitNames } from '../board/words.ts';
 import { useHistory } from '../data/history.ts';
 import { shortCommit } from '../ui/format.ts';
+import { Sentence } from '../ui/markdown.tsx';
 import { t } from '../ui/preferences.ts';
 import { Pending } from '../ui/states.tsx';
 import { Ago } from '../ui/time.tsx';
@@ -76,7 +77,12 @@ function Edit({ data }: { data: EventData['EDITED'] }) {
 
 type Line = [mark: ReactNode, text: string, more?: ReactNode];
 const icon = (Icon: LucideIcon) => <Icon aria-hidden />;
-const said = (text: string | undefined) => text && <p className="muted plain">{text}</p>;
+const said = (text: string | undefined) =>
+  text && (
+    <p className="muted plain">
+      <Sentence text={text} />
+    </p>
+  );
 
 function lineOf({ kind, data }: MusterEvent): Line | undefined {
   switch (kind) {

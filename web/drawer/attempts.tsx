@@ -5,7 +5,7 @@ import { StatusGlyph } from '../board/glyphs.tsx';
 import { failureName, statusNames } from '../board/words.ts';
 import { useApi } from '../data/queries.ts';
 import { spentInFull } from '../ui/format.ts';
-import { Output } from '../ui/markdown.tsx';
+import { Output, Sentence } from '../ui/markdown.tsx';
 import { t } from '../ui/preferences.ts';
 import { Empty, Pending } from '../ui/states.tsx';
 import { Ago, duration } from '../ui/time.tsx';
@@ -21,7 +21,7 @@ function AttemptPart({ attempt, task }: { attempt: Attempt; task: Task }) {
       <h3 className="row">
         <StatusGlyph status={status} />
         <span className="grow">{attemptName(number)}</span>
-        <span className="hint">{error ? failureName(error.code) : statusNames[status]}</span>
+        <span className="hint normal">{error ? failureName(error.code) : statusNames[status]}</span>
       </h3>
       <p className="hint">
         <Ago time={started_at} />
@@ -34,7 +34,9 @@ function AttemptPart({ attempt, task }: { attempt: Attempt; task: Task }) {
       </p>
       {error && error.code !== 'checks_failed' && (
         <>
-          <p className="plain">{error.message}</p>
+          <p className="plain">
+            <Sentence text={error.message} />
+          </p>
           {typeof error.output === 'string' && <Output fromEnd text={error.output} />}
         </>
       )}

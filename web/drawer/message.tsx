@@ -64,7 +64,7 @@ export function Note({ text, at }: { text: string; at?: string }) {
     <div className="note">
       <p className="hint">
         {t('Comment', '评论')} ·{' '}
-        {at ? <Ago time={at} /> : t('queued for the agent’s next step', '已排队，将在智能体的下一步送达')}
+        {at ? <Ago time={at} /> : t('queued until the agent takes another step', '已排队，智能体再次行动时送达')}
       </p>
       <Markdown text={text} />
     </div>

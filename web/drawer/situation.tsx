@@ -9,6 +9,7 @@ import { failureName, waitNames } from '../board/words.ts';
 import { changeTask } from '../data/change-task.ts';
 import { useApi } from '../data/queries.ts';
 import { Button } from '../ui/button.tsx';
+import { Sentence } from '../ui/markdown.tsx';
 import { t } from '../ui/preferences.ts';
 import { Notice } from '../ui/problem.tsx';
 import { Until } from '../ui/time.tsx';
@@ -62,7 +63,7 @@ export function Situation({ task, card }: { task: Task; card: Card }) {
         <Wait task={task} waiting={waiting} />
       ) : status === 'failed' && error ? (
         <Notice tone="error" title={failureName(error.code)}>
-          {error.message} {!!error.output && attempts}
+          <Sentence text={error.message} /> {!!error.output && attempts}
         </Notice>
       ) : (
         status !== 'triage' && status !== 'cancelled' && <CardState card={card} />

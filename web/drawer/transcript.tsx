@@ -10,7 +10,7 @@ import { useHistory, useTranscripts } from '../data/history.ts';
 import { drafts } from '../data/live.ts';
 import { useApi } from '../data/queries.ts';
 import { Fold, OpenFolds } from '../ui/fold.tsx';
-import { Markdown, Output } from '../ui/markdown.tsx';
+import { Markdown, Output, Sentence } from '../ui/markdown.tsx';
 import { t } from '../ui/preferences.ts';
 import { Empty, Pending } from '../ui/states.tsx';
 import { useStore } from '../ui/store.ts';
@@ -32,7 +32,7 @@ function eventContent(event: MusterEvent): ReactNode {
     const { code, message } = event.data.error;
     return (
       <p className="toned plain" data-tone="error">
-        {t(message, `${failureName(code)}：${message}`)}
+        <Sentence text={t(message, `${failureName(code)}：${message}`)} />
       </p>
     );
   }

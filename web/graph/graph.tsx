@@ -30,7 +30,7 @@ import { statusNames } from '../board/words.ts';
 import { IconButton } from '../ui/button.tsx';
 import { classes, count } from '../ui/format.ts';
 import { t } from '../ui/preferences.ts';
-import { cardsToDraw, type Link, layOut, linksAmong, NODE } from './layout.ts';
+import { cardsToDraw, isUpright, type Link, layOut, linksAmong, NODE } from './layout.ts';
 
 type TaskNode = Node<{ card: Card; isOpen: boolean }>;
 type Dependency = Edge<{ removal: string | undefined }>;
@@ -41,7 +41,7 @@ function TaskBox({ data: { card, isOpen } }: NodeProps<TaskNode>) {
   const status = card.archived ? 'archived' : card.status;
   return (
     <article className={classes('card graph-card', isOpen && 'open')} data-card={card.id} data-status={status}>
-      <Handle type="target" position={Position.Left} />
+      <Handle type="target" position={isUpright ? Position.Top : Position.Left} />
       <p className="card-head">
         <StatusGlyph status={status} />
         <span className="figure">#{card.number}</span>
@@ -51,7 +51,7 @@ function TaskBox({ data: { card, isOpen } }: NodeProps<TaskNode>) {
         {card.title}
       </Anchor>
       {card.diagnostics.length > 0 ? <DiagnosticBadge card={card} /> : <CardState card={card} />}
-      <Handle type="source" position={Position.Right} />
+      <Handle type="source" position={isUpright ? Position.Bottom : Position.Right} />
     </article>
   );
 }

@@ -1,7 +1,9 @@
 import dagre from '@dagrejs/dagre';
 import { type Card, needsPerson } from '../../src/contract/card.ts';
 
-export const NODE = { width: 224, height: 92 };
+export const NODE = { width: 224, height: 104 };
+/** On a phone the graph runs from top to bottom. */
+export const isUpright = matchMedia('(width < 640px)').matches;
 const GAP = { across: 64, down: 20 };
 
 /** The time that a layout takes grows faster than the graph, and more could not be read anyway. */
@@ -26,11 +28,11 @@ export function cardsToDraw(cards: Card[]): { drawn: Card[]; total: number } {
   return { drawn: drawn.toSorted((a, b) => a.number - b.number), total: all.length };
 }
 
-/** Parents stand to the left of their children. Tasks with no link go into rows below. */
+/** Parents stand before their children. Tasks with no link go into rows below. */
 export function layOut(ids: string[], links: Link[]): Map<string, { x: number; y: number }> {
   const linked = new Set(links.flat());
   const graph = new dagre.graphlib.Graph().setGraph({
-    rankdir: 'LR',
+    rankdir: isUpright ? 'TB' : 'LR',
     ranksep: GAP.across,
     nodesep: GAP.down,
     edgesep: 8,
@@ -44,10 +46,10 @@ export function layOut(ids: string[], links: Link[]): Map<string, { x: number; y
   );
   const top = Math.max(0, ...[...places.values()].map(({ y }) => y + NODE.height + GAP.across));
   const loose = ids.filter((id) => !linked.has(id));
-  const perRow = Math.max(3, Math.ceil(Math.sqrt(loose.length / 1.5)));
+  const perRow = Math.max(isUpright ? 2 : 3, Math.ceil(Math.sqrt(loose.length / 1.5)));
   loose.forEach((id, index) => {
     places.set(id, {
-      x: (index % perRow) * (NODE.width + GAP.across),
+      x: (index % perRow) * (NODE.width + (isUpright ? GAP.down : GAP.across)),
       y: top + Math.floor(index / perRow) * (NODE.height + GAP.down),
     });
   });

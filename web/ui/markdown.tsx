@@ -51,3 +51,8 @@ export function Output({ text, fromEnd }: { text: string; fromEnd?: boolean }) {
     </pre>
   );
 }
+
+/** One of Muster's own messages, in which a command stands between backticks. */
+export function Sentence({ text }: { text: string }) {
+  return text.split(/`([^`]+)`/).map((part, index) => (index % 2 === 1 ? <code key={index}>{part}</code> : part));
+}

@@ -40,6 +40,8 @@ export function createApi(app: App, token: string, listensOn = '127.0.0.1'): Hon
   for (const [name, route] of Object.entries(routes) as [RouteName, Route][]) {
     const handle = handlers[name] as (input: object) => Promise<object>;
     api.on(route.method, route.path, async (context) => {
+      if (context.req.url.includes('%00'))
+        throw new MusterError('invalid_input', 'The address holds a NUL character. Remove it.');
       const query = route.query && parseInput(route.query, context.req.query());
       const body = route.body && parseInput(route.body, await readJson(context));
       context.header('cache-control', 'no-store');

@@ -54,9 +54,7 @@ export async function listen(home: Home, { host = '127.0.0.1', ports = [0] }: Ad
   const site = new Promise<App>((resolve) => {
     serve = resolve;
   }).then((app) => createApi(app, token, host).route('/', pages()));
-  const server = createServer(
-    getRequestListener(async (request, env) => (await site).fetch(request, env), { overrideGlobalObjects: false }),
-  );
+  const server = createServer(getRequestListener(async (request, env) => (await site).fetch(request, env)));
   for (const [index, port] of ports.entries()) {
     try {
       await once(server.listen(port, host), 'listening');

@@ -29,7 +29,12 @@ export function taskHandlers({ engine, boards, commands, editing }: App): Handle
 
   async function tasksOf(boardId: string, { cursor = '0', limit, ...filter }: QueryOf<'listTasks'>) {
     await boards.get(boardId);
-    const found = await listTasks(db, { ...filter, boardId, afterNumber: Number(cursor), limit: limit + 1 });
+    const found = await listTasks(db, {
+      ...filter,
+      boardId,
+      afterNumber: Math.min(Number(cursor), 2e9),
+      limit: limit + 1,
+    });
     const { items, next_cursor } = page(found, limit, ({ number }) => number);
     return { items: await viewTasks(engine, items), next_cursor };
   }
