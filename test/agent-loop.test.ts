@@ -173,7 +173,7 @@ test('failed attempts retry with back-off, and each retry is told what went wron
 
 test.each([
   ['no model', { default_model: undefined }, /No model is chosen.*ANTHROPIC_API_KEY.*--model/],
-  ['no key', { default_model: 'anthropic/claude-sonnet-4-5' }, /Set ANTHROPIC_API_KEY/],
+  ['no key', { default_model: 'anthropic/claude-sonnet-4-5' }, /set ANTHROPIC_API_KEY/],
   ['an unknown provider', { default_model: 'locl/big' }, /Did you mean "local"/],
 ])('with %s, an agent task blocks and says what to do, and a command still runs', async (_, config, advice) => {
   const world = await createWorld({ config });

@@ -111,7 +111,8 @@ export function check<Schema extends z.ZodType>(schema: Schema, input: unknown):
 }
 
 export function pathText(path: PropertyKey[]): string {
-  return path.length === 1 && typeof path[0] === 'string' ? path[0] : z.core.toDotPath(path);
+  const isFlag = String(path[0]).startsWith('--');
+  return typeof path[0] === 'string' && (path.length === 1 || isFlag) ? path[0] : z.core.toDotPath(path);
 }
 
 export function describeProblem({ path, message }: Problem): string {

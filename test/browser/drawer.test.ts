@@ -78,6 +78,7 @@ test('an edit keeps what was typed: through a closed drawer, a change of status 
   await muster.until('card', { description: 'Mine again.' });
 
   await button(page, 'Edit metadata').click();
+  await page.getByLabel('Value 1').fill('1.10');
   await page.getByLabel('Value 2').fill('[1, 2]');
   await button(page, 'Remove gone').click();
   await button(page, 'Add a key').click();
@@ -90,7 +91,7 @@ test('an edit keeps what was typed: through a closed drawer, a change of status 
   await button(page, 'Save').click();
   await expect
     .poll(async () => (await muster.task('card')).metadata)
-    .toEqual({ port: '8080', size: [1, 2], theirs: 1, 备注: 'null' });
+    .toEqual({ port: '1.10', size: [1, 2], theirs: 1, 备注: 'null' });
 });
 
 test('what a person, a model or a tool wrote stays text, and loads nothing', async () => {
@@ -178,4 +179,27 @@ test('Enter during composition submits nothing, and Chinese comes back whole', a
     world.git('check-ref-format', '--branch', branch),
   );
   expect(branches).toEqual(['muster/1-修复登录', 'muster/2-修复登录']);
+});
+
+test('a task is not set going without what has been typed for it', async () => {
+  const { world, muster, visit } = await boardInBrowser();
+  world.model.on('card', [call('block', { reason: 'Which currency?' })]);
+  const page = await visit({ path: pathTo(await muster.add('card'), 'details') });
+  await button(page, 'Edit description').click();
+  await page.keyboard.type('Total the invoices.');
+  await button(drawer(page), 'Start').click();
+  await sees(page, '#1 has text that is not saved or sent');
+  await button(page, 'Save').click();
+  await muster.until('card', { status: 'backlog', description: 'Total the invoices.' });
+  await button(page, 'Edit description').waitFor();
+  await button(drawer(page), 'Start').click();
+
+  await sees(drawer(page), 'Which currency?');
+  await page.getByRole('textbox', { name: 'Comment' }).fill('Use EUR.');
+  await button(page, 'Send and unblock').click();
+  await muster.until('card', { status: 'completed' });
+  expect(world.model.requests.map(({ last }) => last)).toEqual([
+    expect.stringContaining('Total the'),
+    expect.stringContaining('Use EUR.'),
+  ]);
 });

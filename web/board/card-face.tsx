@@ -3,6 +3,7 @@ import { Bot, CornerDownRight, HeartPulse, ShieldCheck, ShieldOff, SquareTermina
 import { type ReactNode, use } from 'react';
 import type { Card } from '../../src/contract/card.ts';
 import { dollars, spentInFull, tokensText } from '../ui/format.ts';
+import { Sentence } from '../ui/markdown.tsx';
 import { t } from '../ui/preferences.ts';
 import { Age, Until } from '../ui/time.tsx';
 import { StatusGlyph } from './glyphs.tsx';
@@ -31,7 +32,11 @@ function Line({
         {icon}
         <span>{children}</span>
       </p>
-      {more && <p className="card-more">{more}</p>}
+      {more && (
+        <p className="card-more">
+          <Sentence text={more} />
+        </p>
+      )}
     </div>
   );
 }

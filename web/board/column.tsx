@@ -83,7 +83,7 @@ export const BoardColumn = memo(({ column, cards, openId }: Props) => {
     );
   }
   return (
-    <div className={classes('column', className)} data-column={column}>
+    <div className={classes('column', cards.length === 0 && 'vacant', className)} data-column={column}>
       <div className="column-head">
         <h2 className="column-name grow">{heading}</h2>
         <Menu

@@ -1,5 +1,6 @@
 // Giving cards commands, and saying what came of it.
 import { Archive, ArchiveRestore, Ban, type LucideIcon, Pause, PencilLine, Play, RotateCcw } from 'lucide-react';
+import { navigate } from 'wouter/use-browser-location';
 import type { StartWarning } from '../../src/contract/board.ts';
 import type { Card } from '../../src/contract/card.ts';
 import { MusterError } from '../../src/contract/errors.ts';
@@ -10,9 +11,10 @@ import { openDialog } from '../ui/dialog.tsx';
 import { count, plural } from '../ui/format.ts';
 import type { MenuItem } from '../ui/menu.tsx';
 import { t } from '../ui/preferences.ts';
+import { isKept } from '../ui/store.ts';
 import { toast, toastProblem } from '../ui/toast.tsx';
 import { CycleDialog, DescribeDialog, NoteDialog } from './command-dialogs.tsx';
-import type { Scope } from './scope.ts';
+import { type Scope, taskHref } from './scope.ts';
 import { commandNames, refusals } from './words.ts';
 
 export const commandIcons: Record<TaskCommand, LucideIcon> = {
@@ -64,14 +66,51 @@ async function adviseOnStart(scope: Scope, started: Card[]): Promise<void> {
   }
 }
 
+function reportArchived(scope: Scope, cards: Card[]): void {
+  const cancelled = cards.filter(({ status }) => isStarted(status));
+  const archived = t(`Archived ${plural(cards.length, 'task')}`, `已归档 ${cards.length} 个任务`);
+  const also =
+    cancelled.length > 0
+      ? t(`, cancelling ${count(cancelled.length)} that had started`, `，其中 ${cancelled.length} 个已启动的任务被取消`)
+      : '';
+  async function undo() {
+    await give(scope, 'restore', cards);
+    await give(scope, 'retry', cancelled);
+  }
+  toast(`${archived}${also}${t('.', '。')}`, 'good', {
+    label: cancelled.length > 0 ? t('Restore and retry', '恢复并重试') : t('Undo', '撤销'),
+    run: undo,
+  });
+}
+
 export function accepts(card: Card, command: TaskCommand): boolean {
   if (command === 'archive' || command === 'restore') return card.archived === (command === 'restore');
   if (command === 'block' && card.waiting?.reason === 'human') return false;
   return !refusalOf(card, command);
 }
 
+/** The agent would set to work without what the person has typed for it. */
+function holdForUnsavedText({ boardId }: Scope, { id, number }: Card): boolean {
+  if (!isKept(`edit.${id}.`) && !isKept(`comment.${id}`)) return false;
+  toast(
+    t(
+      `#${number} has text that is not saved or sent. Do that first, or discard it.`,
+      `#${number} 有尚未保存或发送的内容。请先保存、发送或放弃。`,
+    ),
+    'warning',
+    {
+      label: t('Show', '查看'),
+      run: () => navigate(taskHref(boardId, id, 'details')),
+    },
+  );
+  return true;
+}
+
 /** Gives the command at once. It never throws: a refusal is shown. */
-export async function give(scope: Scope, command: TaskCommand, cards: Card[]): Promise<void> {
+export async function give(scope: Scope, command: TaskCommand, wanted: Card[]): Promise<void> {
+  const setsGoing = command === 'start' || command === 'unblock' || command === 'retry';
+  const cards = setsGoing ? wanted.filter((card) => !holdForUnsavedText(scope, card)) : wanted;
+  if (cards.length === 0) return;
   try {
     const tasks = cards.map(({ id }) => id);
     const { done, refused } = await api.call('commandTasks', { id: scope.boardId, body: { command, tasks } });
@@ -83,12 +122,7 @@ export async function give(scope: Scope, command: TaskCommand, cards: Card[]): P
     if (first) toastProblem(new MusterError('illegal_move', first.error.message + more));
     if (done.length === 0) return;
     if (command === 'start') await adviseOnStart(scope, cards);
-    if (command === 'archive') {
-      const restore = { label: t('Undo', '撤销'), run: () => give(scope, 'restore', cards) };
-      // Restoring would not undo the cancelling of a started task.
-      const undo = cards.some(({ status }) => isStarted(status)) ? undefined : restore;
-      toast(t(`Archived ${plural(done.length, 'task')}.`, `已归档 ${done.length} 个任务。`), 'good', undo);
-    }
+    if (command === 'archive') reportArchived(scope, cards);
   } catch (error) {
     toastProblem(error);
   }

@@ -18,7 +18,8 @@ import { type Drag, useScope } from './scope.ts';
 const mouse = { activationConstraint: { distance: 5 } };
 // A short touch scrolls.
 const touch = { activationConstraint: { delay: 250, tolerance: 8 } };
-const autoScroll = { threshold: { x: 0.08, y: 0.08 } };
+// On a phone that is about a column a second.
+const autoScroll = { threshold: { x: 0.08, y: 0.08 }, acceleration: matchMedia('(pointer: coarse)').matches ? 1.2 : 4 };
 const silent = { onDragStart() {}, onDragOver() {}, onDragEnd() {}, onDragCancel() {} } as never;
 const accessibility = { announcements: silent, screenReaderInstructions: { draggable: '' }, restoreFocus: false };
 

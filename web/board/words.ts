@@ -96,7 +96,7 @@ const actionNames = new Map(
     grep: t('Search', '搜索'),
     find: t('Find', '查找'),
     bash: t('Run', '运行'),
-    finish: t('Hand in', '提交'),
+    finish: t('Hand in', '交付结果'),
     block: t('Block', '阻塞'),
   }),
 );

@@ -21,10 +21,11 @@ export function Composer({ card }: { card: Card }) {
   const [text, setText] = useKept(`comment.${id}`, '');
   const waitsForAnswer = card.waiting?.reason === 'human';
   const send = useMutation({
-    mutationFn: () => api.call('comment', { id, body: { text } }),
-    onSuccess() {
+    mutationFn: (_unblocks: boolean) => api.call('comment', { id, body: { text } }),
+    onSuccess(_, unblocks) {
       setText('');
-      if (waitsForAnswer)
+      if (unblocks) give(scope, 'unblock', [card]);
+      else if (waitsForAnswer)
         toast(t('Sent. The task is still blocked.', '已发送。任务仍处于阻塞状态。'), 'info', {
           label: t('Unblock', '解除阻塞'),
           run: () => give(scope, 'unblock', [card]),
@@ -34,7 +35,7 @@ export function Composer({ card }: { card: Card }) {
   });
   const isRead = card.agent && isStarted(card.status);
   return (
-    <Form className="composer stack tight" onSubmit={() => text.trim() && send.mutate()} busy={send.isPending}>
+    <Form className="composer stack tight" onSubmit={() => text.trim() && send.mutate(false)} busy={send.isPending}>
       <Problem error={send.error} />
       <div className="row">
         <TextArea
@@ -51,9 +52,18 @@ export function Composer({ card }: { card: Card }) {
             event.currentTarget.form?.requestSubmit();
           }}
         />
-        <Button type="submit" tone={text.trim() ? 'primary' : undefined} disabled={!text.trim() || send.isPending}>
+        <Button
+          type="submit"
+          tone={text.trim() && !waitsForAnswer ? 'primary' : undefined}
+          disabled={!text.trim() || send.isPending}
+        >
           {t('Send', '发送')}
         </Button>
+        {waitsForAnswer && text.trim() && (
+          <Button tone="primary" disabled={send.isPending} onClick={() => send.mutate(true)}>
+            {t('Send and unblock', '发送并解除阻塞')}
+          </Button>
+        )}
         {card.activity && (
           <Button tone="danger" icon={Square} onClick={() => give(scope, 'cancel', [card])}>
             {t('Stop', '停止')}

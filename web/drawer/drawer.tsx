@@ -5,7 +5,9 @@ import { lazy, Suspense, useEffect, useRef, useState } from 'react';
 import { Redirect } from 'wouter';
 import { navigate } from 'wouter/use-browser-location';
 import { type Card, cardOf } from '../../src/contract/card.ts';
+import { columnOf } from '../../src/contract/moves.ts';
 import type { Task } from '../../src/contract/task.ts';
+import { columnElement } from '../board/card-keys.ts';
 import { commandsFor } from '../board/commands.tsx';
 import { StatusGlyph } from '../board/glyphs.tsx';
 import { taskHref, useScope } from '../board/scope.ts';
@@ -111,10 +113,12 @@ export function Drawer({ id, tab, onClose }: { id: string; tab: string | undefin
   const card = useStore(cards.state, () => cards.get(id)) ?? (task && cardOf(task));
   const [isWide, setWide] = useKept('wide-drawer', false);
   const frame = useRef<HTMLElement>(null);
+  const hasCards = useStore(cards.state, (state) => !!state.cards);
+  useEffect(() => frame.current?.focus({ focusVisible: false } as FocusOptions), []);
   useEffect(() => {
-    frame.current?.focus();
-    document.querySelector(`.column [data-card="${id}"]`)?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
-  }, [id]);
+    const card = hasCards && cards.get(id);
+    if (card) columnElement(columnOf(card))?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
+  }, [id, cards, hasCards]);
   if (task && task.board_id !== boardId) return <Redirect replace to={taskHref(task.board_id, id, tab)} />;
 
   return (

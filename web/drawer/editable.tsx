@@ -42,7 +42,10 @@ export function Editable<Value>({
   const [draft, setDraft] = useKept<{ value: Value; base: Task } | null>(`edit.${task.id}.${name}`, null);
   const wasUsed = useRef(false);
   const takeFocus = useCallback((element: HTMLElement | null) => {
-    if (wasUsed.current) (element?.querySelector<HTMLElement>('input, textarea') ?? element)?.focus();
+    if (!wasUsed.current) return;
+    const field = element?.querySelector<HTMLInputElement>('input, textarea');
+    (field ?? element)?.focus();
+    if (field?.selectionStart === 0) field.setSelectionRange(field.value.length, field.value.length);
   }, []);
   const save = useMutation({
     // Having been shown what is there now, the person may replace it.

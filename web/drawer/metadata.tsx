@@ -8,10 +8,11 @@ import { Editable } from './editable.tsx';
 
 type Row = [key: string, text: string];
 
-/** What is typed counts as JSON if it is JSON, and else as text. */
+/** What is typed counts as JSON if it is JSON whose every number would come back as it was typed, and else as text. */
 function readValue(text: string): unknown {
   try {
-    return JSON.parse(text) ?? text;
+    const numbers = text.replaceAll(/"(\\.|[^"\\])*"/g, '').match(/-?\d[\d.eE+-]*/g) ?? [];
+    return numbers.every((number) => String(Number(number)) === number) ? (JSON.parse(text) ?? text) : text;
   } catch {
     return text;
   }
@@ -34,6 +35,17 @@ function changesTo(before: Metadata, rows: Row[]): Metadata {
     throw new Error(
       t(`The key “${twice}” is there twice. Rename or remove one.`, `键“${twice}”重复了，请重命名或删除其中一个。`),
     );
+  const [broken] =
+    typed.find(([key, text]) => typeof before[key] === 'object' && /^\s*[[{]/.test(text) && readValue(text) === text) ??
+    [];
+  if (broken) {
+    throw new Error(
+      t(
+        `“${broken}” is no longer valid JSON, or holds a number that cannot be stored as typed. Mend it, or put it in quotes.`,
+        `“${broken}”不再是有效的 JSON，或含有无法原样保存的数字。请修正，或加上引号。`,
+      ),
+    );
+  }
   return Object.fromEntries([
     ...Object.keys(before).flatMap((key) => (keys.includes(key) ? [] : [[key, null]])),
     ...typed.flatMap(([key, text]) =>

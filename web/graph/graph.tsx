@@ -18,7 +18,7 @@ import {
   useReactFlow,
 } from '@xyflow/react';
 import { Maximize, Minus, Plus, X } from 'lucide-react';
-import { useEffect, useMemo, useState } from 'react';
+import { useEffect, useEffectEvent, useMemo, useState } from 'react';
 import { Link as Anchor } from 'wouter';
 import type { Card } from '../../src/contract/card.ts';
 import { CardState } from '../board/card-face.tsx';
@@ -35,7 +35,8 @@ import { cardsToDraw, isUpright, type Link, layOut, linksAmong, NODE } from './l
 type TaskNode = Node<{ card: Card; isOpen: boolean }>;
 type Dependency = Edge<{ removal: string | undefined }>;
 
-const FIT = { maxZoom: 1, padding: 0.08 };
+const FIT = { maxZoom: 1, padding: '24px' } as const;
+const LEAST_READABLE_ZOOM = 0.6;
 
 function TaskBox({ data: { card, isOpen } }: NodeProps<TaskNode>) {
   const status = card.archived ? 'archived' : card.status;
@@ -80,12 +81,16 @@ function DependencyLine(props: EdgeProps<Dependency>) {
 const nodeTypes = { task: TaskBox };
 const edgeTypes = { dependency: DependencyLine };
 
-/** The view follows the layout until the person moves it. */
-function Zoom({ layout, follows }: { layout: unknown; follows: boolean }) {
+/** The view follows the layout until the person moves it. If all of it would be too small to read, it shows `first`. */
+function Zoom({ layout, follows, first }: { layout: unknown; follows: boolean; first: string | undefined }) {
   const flow = useReactFlow();
+  const fit = useEffectEvent(async () => {
+    await flow.fitView(FIT);
+    if (first && flow.getZoom() < LEAST_READABLE_ZOOM) flow.fitView({ nodes: [{ id: first }], maxZoom: 0.8 });
+  });
   useEffect(() => {
-    if (layout && follows) flow.fitView(FIT);
-  }, [layout, follows, flow]);
+    if (layout && follows) fit();
+  }, [layout, follows]);
   return (
     <Panel position="bottom-left" className="panel row zoom">
       <IconButton icon={Plus} label={t('Zoom in', '放大')} onClick={() => flow.zoomIn()} />
@@ -143,8 +148,6 @@ export default function Graph({ cards, openId }: { cards: Card[]; openId: string
       <ReactFlow
         {...{ nodes, edges, nodeTypes, edgeTypes }}
         aria-label={t('Dependency graph', '依赖图')}
-        fitView
-        fitViewOptions={FIT}
         minZoom={0.1}
         panOnScroll
         nodesDraggable={false}
@@ -161,7 +164,11 @@ export default function Graph({ cards, openId }: { cards: Card[]; openId: string
         onPaneClick={() => setChosenEdge(undefined)}
       >
         <Background gap={20} />
-        <Zoom layout={places} follows={!wasMoved} />
+        <Zoom
+          layout={places}
+          follows={!wasMoved}
+          first={openId ?? drawn.find(({ status }) => status === 'running')?.id ?? links[0]?.[0] ?? drawn[0]?.id}
+        />
         {drawn.length < total && (
           <Panel position="top-center" className="panel graph-note">
             {t(

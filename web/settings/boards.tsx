@@ -1,6 +1,5 @@
 import { useMutation } from '@tanstack/react-query';
 import { SquareKanban } from 'lucide-react';
-import { useState } from 'react';
 import { useSearchParams } from 'wouter';
 import type { Board } from '../../src/contract/board.ts';
 import { api } from '../data/api.ts';
@@ -11,6 +10,7 @@ import { CheckList, Field, Form, Input, TextArea, toChecks, toLines } from '../u
 import { t } from '../ui/preferences.ts';
 import { fieldProblem, Problem } from '../ui/problem.tsx';
 import { Empty } from '../ui/states.tsx';
+import { useKept } from '../ui/store.ts';
 import { boardTexts } from '../welcome/new-board.tsx';
 import { SaveRow, Section } from './section.tsx';
 
@@ -23,7 +23,7 @@ function BoardForm({ board }: { board: Board }) {
     copy: board.copy.join('\n'),
     checks: board.checks.map(({ shell }) => shell),
   };
-  const [typed, setTyped] = useState<Partial<typeof saved>>({});
+  const [typed, setTyped] = useKept<Partial<typeof saved>>(`board-settings.${id}`, {});
   const save = useMutation({
     mutationFn({ name, target, setup, copy, checks }: typeof typed) {
       const body = {

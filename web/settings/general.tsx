@@ -7,6 +7,7 @@ import { Field, Form, Input, Select, TextArea, toLines } from '../ui/form.tsx';
 import { prefer, preference, t } from '../ui/preferences.ts';
 import { fieldProblem, Problem } from '../ui/problem.tsx';
 import { Pending } from '../ui/states.tsx';
+import { useKept } from '../ui/store.ts';
 import { SaveRow, Section } from './section.tsx';
 
 interface Setting {
@@ -39,7 +40,7 @@ function changesOf(list: Setting[], typed: Record<string, string>): SettingsChan
 /** Only what was typed is sent, so an edit made elsewhere to another setting stands. */
 function SettingsForm({ list }: { list: Setting[] }) {
   const settings = useApi('getSettings', {});
-  const [typed, setTyped] = useState<Record<string, string>>({});
+  const [typed, setTyped] = useKept<Record<string, string>>(`settings.${list[0]?.path}`, {});
   const save = useMutation({
     mutationFn: () => api.call('changeSettings', { body: changesOf(list, typed) }),
     onSuccess: () => reread('getSettings').then(() => setTyped({})),

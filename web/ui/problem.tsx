@@ -17,10 +17,7 @@ const leads: Record<string, string> = {
 
 export function explain(error: unknown): string {
   if (error instanceof ConnectionLost)
-    return t(
-      'Muster cannot be reached. Try again once the connection is back.',
-      '无法连接 Muster，请在连接恢复后重试。',
-    );
+    return t('That did not get through to Muster. Try again.', '刚才的请求未能送达 Muster，请重试。');
   return `${(error instanceof MusterError && leads[error.code]) || ''}${messageOf(error)}`;
 }
 

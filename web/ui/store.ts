@@ -38,3 +38,10 @@ export function useKept<Value>(key: string, initial: Value, storage = sessionSto
   );
   return [value, keep] as const;
 }
+
+/** Whether anything is kept for this tab under a key that starts so. */
+export function isKept(prefix: string): boolean {
+  return Object.entries(sessionStorage).some(
+    ([name, json]) => name.startsWith(`muster.${prefix}`) && json !== 'null' && json !== '""',
+  );
+}

@@ -9,6 +9,7 @@ import { closeDialog, Dialog } from '../ui/dialog.tsx';
 import { CheckList, Field, Form, Input, TextArea, toChecks } from '../ui/form.tsx';
 import { t } from '../ui/preferences.ts';
 import { fieldProblem, Problem } from '../ui/problem.tsx';
+import { useKept } from '../ui/store.ts';
 
 export const boardTexts = {
   checks: t('Default checks', '默认检查'),
@@ -33,11 +34,11 @@ export async function goToNewBoard({ id }: Board): Promise<void> {
 }
 
 export function NewBoardForm({ suggestion }: { suggestion: BoardSuggestion | undefined }) {
-  const [repo, setRepo] = useState(suggestion?.repo ?? '');
-  const [folder, setFolder] = useState('');
-  const found = useApi('suggestBoard', { query: { folder } }, { enabled: !!folder }).data?.suggestion;
   // What the person has typed wins over what is proposed for the folder.
-  const [typed, setTyped] = useState<Partial<BoardSuggestion>>({});
+  const [typed, setTyped] = useKept<Partial<BoardSuggestion>>('new-board', {});
+  const { repo = suggestion?.repo ?? '' } = typed;
+  const [folder, setFolder] = useState(typed.repo?.trim() ?? '');
+  const found = useApi('suggestBoard', { query: { folder } }, { enabled: !!folder }).data?.suggestion;
   const proposed = repo === suggestion?.repo ? suggestion : repo && found;
   const { name = '', setup = '', checks = [] } = { ...(proposed || {}), ...typed };
   const create = useMutation({
@@ -45,7 +46,10 @@ export function NewBoardForm({ suggestion }: { suggestion: BoardSuggestion | und
       api.call('createBoard', {
         body: { name, repo: repo.trim() || null, setup: setup?.trim() || null, checks: toChecks(checks) },
       }),
-    onSuccess: goToNewBoard,
+    onSuccess(board) {
+      setTyped({});
+      return goToNewBoard(board);
+    },
   });
   return (
     <Form onSubmit={create.mutate} busy={create.isPending}>
@@ -57,7 +61,13 @@ export function NewBoardForm({ suggestion }: { suggestion: BoardSuggestion | und
         )}
         problem={fieldProblem(create.error, 'repo')}
       >
-        <Input code value={repo} onChange={setRepo} onBlur={() => setFolder(repo.trim())} placeholder="~/code/app" />
+        <Input
+          code
+          value={repo}
+          onChange={(repo) => setTyped({ ...typed, repo })}
+          onBlur={() => setFolder(repo.trim())}
+          placeholder="~/code/app"
+        />
       </Field>
       <Field label={t('Name', '名称')} problem={fieldProblem(create.error, 'name')}>
         <Input required value={name} onChange={(name) => setTyped({ ...typed, name })} />

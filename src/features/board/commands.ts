@@ -20,10 +20,15 @@ export interface CommandInput {
 /** Small enough that running tasks get their turns to write in between. */
 const TASKS_A_TRANSACTION = 100;
 
+const anyOf = new Intl.ListFormat('en-GB', { type: 'disjunction' });
+
 function objectionTo(command: TaskCommand, task: TaskRecord, input: CommandInput): MusterError | undefined {
   const problems: Record<Refusal | 'needs_text', string> = {
     archived: 'is archived. Restore it first.',
-    wrong_status: `is ${task.status}, and "${command}" applies only to a task that is ${commandSources[command]?.join(' or ')}.`,
+    wrong_status:
+      task.status === 'triage'
+        ? 'is still an idea in triage. Specify it first, or archive it.'
+        : `is ${task.status}, and "${command}" applies only to a task whose status is ${anyOf.format(commandSources[command] ?? [])}.`,
     waits_for_parents: 'is only waiting for its parents. Complete them, or remove the links.',
     needs_text: 'is completed. To reopen it, say in "text" what should change.',
   };

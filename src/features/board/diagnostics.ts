@@ -41,6 +41,7 @@ const archive = (task: TaskRecord): DiagnosticAction => ({
 });
 
 function hoursText(hours: number): string {
+  if (hours * 60 < 1) return 'less than a minute';
   const [amount, unit] = hours >= 72 ? [hours / 24, 'day'] : hours >= 1 ? [hours, 'hour'] : [hours * 60, 'minute'];
   return new Intl.NumberFormat('en', { style: 'unit', unit, unitDisplay: 'long' }).format(Math.floor(amount));
 }
@@ -139,7 +140,9 @@ export function diagnose(
   const [gauge, since = 0] = timeGauge(task, dead, limits) ?? [];
   if (gauge) diagnostics.push(...reading(gauge, (now - since) / HOUR_MS, hoursText));
   const steps = gauge ? severities.map(([, times]) => Math.ceil(since + gauge.threshold * times * HOUR_MS)) : [];
-  const rank = ({ severity }: Diagnostic) => severities.findIndex(([name]) => name === severity);
+  // A dead parent is the cause of whatever else is wrong.
+  const rank = ({ parent, severity }: Diagnostic) =>
+    parent ? -1 : severities.findIndex(([name]) => name === severity);
   return {
     diagnostics: diagnostics.sort((a, b) => rank(a) - rank(b)),
     changesAt: steps.findLast((time) => time > now && time < LATEST_TIME) ?? null,

@@ -44,7 +44,8 @@ export function timeOfDay(time: string): string {
 }
 
 export function untilText(time: string): string {
-  return `until ${timeOfDay(time)} (${duration(Date.parse(time) - Date.now())})`;
+  const left = Date.parse(time) - Date.now();
+  return `until ${timeOfDay(time)}${left > 0 ? ` (${duration(left)})` : ''}`;
 }
 
 export function spentText({ tokens, cost_usd }: Spent): string {

@@ -26,7 +26,8 @@ export function taskLines(terminal: Terminal, tasks: Task[]): string[] {
   const statusWidth = widest(tasks.map(statusOf));
   return tasks.map((task) => {
     const [mark, style] = markOf(task);
-    const note = task.diagnostics[0]?.message ?? (doing(task) === task.status ? '' : doing(task));
+    const flags = new Set(task.diagnostics.map(({ rule }) => `[${rule.replaceAll('_', ' ')}]`));
+    const note = [...flags, doing(task) === task.status ? '' : doing(task)].join(' ');
     const title = pad(cliTruncate(oneLine(task.title), titleWidth), titleWidth);
     const line = `${terminal.paint(style, mark)} ${pad(`#${task.number}`, numberWidth)}  ${title}  ${pad(statusOf(task), statusWidth)}  ${oneLine(note)}`;
     return cliTruncate(line.trimEnd(), terminal.stream.columns ?? 200);
@@ -74,7 +75,8 @@ export function taskInFull(terminal: Terminal, task: Task, { parents, changes, c
     Metadata: Object.keys(task.metadata).length > 0 && JSON.stringify(task.metadata, null, 2),
     Changes: [
       ...changes.items.map(
-        ({ path, change, additions, deletions }) => `${pad(change, 8)}  ${oneLine(path)}  +${additions} -${deletions}`,
+        ({ path, change, binary, additions, deletions }) =>
+          `${pad(change, 8)}  ${oneLine(path)}  ${binary ? 'binary' : `+${additions} -${deletions}`}`,
       ),
       ...(unlisted > 0 ? [`…and ${unlisted} more`] : []),
     ].join('\n'),

@@ -107,11 +107,7 @@ export function noModelAdvice(env: Env): string {
     [...knownProviders].find(([, known]) => known.keyVariables.some((variable) => env[variable])) ?? [];
   if (provider)
     return `A key for ${name} is set, so choose a default model in Provider settings, or add --model ${name}/${provider.example}.`;
-  return (
-    'Connect one in Provider settings ("muster serve"). Or set a key (ANTHROPIC_API_KEY, OPENAI_API_KEY, GEMINI_API_KEY, ' +
-    'DEEPSEEK_API_KEY or OPENROUTER_API_KEY) and add --model provider/id, such as --model anthropic/claude-sonnet-4-5. ' +
-    'With Ollama running, --model ollama/<id> needs no key. "muster demo" works without a model.'
-  );
+  return 'Connect one in Provider settings, or set a key such as ANTHROPIC_API_KEY and run a plan with --model provider/id.';
 }
 
 function baseUrlOf(name: string, type: ProviderType, configured: ProviderConfig, env: Env): string | undefined {
