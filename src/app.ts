@@ -1,5 +1,7 @@
 // The only place where the parts are wired together.
 import { Config } from './contract/config.ts';
+import { Approvals } from './engine/approvals/approvals.ts';
+import { approvalMigrations } from './engine/approvals/tables.ts';
 import { budgetMigrations } from './engine/budgets/tables.ts';
 import type { Engine } from './engine/engine.ts';
 import { ProviderPauses } from './engine/providers/pauses.ts';
@@ -10,6 +12,9 @@ import { sessionMigrations } from './engine/sessions/tables.ts';
 import { builtInTools } from './engine/tools/built-in.ts';
 import { Worker, type WorkerOptions } from './engine/worker/worker.ts';
 import { workspaceMigrations } from './engine/workspaces/tables.ts';
+import { Agents } from './features/agents/agents.ts';
+import { listAgentsTool } from './features/agents/list-agents-tool.ts';
+import { AgentRemoval } from './features/agents/removal.ts';
 import { BoardEditing } from './features/board/board-editing.ts';
 import { Boards } from './features/board/boards.ts';
 import { Commands } from './features/board/commands.ts';
@@ -17,6 +22,10 @@ import { Editing } from './features/board/editing.ts';
 import { Lifecycle } from './features/board/lifecycle.ts';
 import { Plans } from './features/board/plans.ts';
 import { boardMigrations } from './features/board/tables.ts';
+import { boardTools } from './features/board/tools.ts';
+import { Channels } from './features/chat/channels.ts';
+import { Chats } from './features/chat/chats.ts';
+import { chatMigrations } from './features/chat/tables.ts';
 import { ExampleBoard } from './features/demo/example-board.ts';
 import { Providers } from './features/settings/providers.ts';
 import { Settings } from './features/settings/settings.ts';
@@ -38,7 +47,9 @@ const migrations = [
   ...budgetMigrations,
   ...providerMigrations,
   ...workspaceMigrations,
+  ...approvalMigrations,
   ...boardMigrations,
+  ...chatMigrations,
 ];
 
 export interface AppOptions {
@@ -54,6 +65,7 @@ export async function openApp({ env, clock = systemClock, work }: AppOptions) {
   const home = new Home(env);
   const config = new ConfigFile(home.configFile, Config);
   const models = new Models(home, config, env);
+  const agents = new Agents(home, models);
   const db = env.MUSTER_DATABASE_URL
     ? (await import('./platform/db/postgres.ts')).openPostgres(env.MUSTER_DATABASE_URL, clock)
     : openSqlite(home.databaseFile, clock);
@@ -63,13 +75,18 @@ export async function openApp({ env, clock = systemClock, work }: AppOptions) {
   });
 
   const events = new EventLog(db);
-  const runs: Runs = new Runs(events, (tx, run) => lifecycle.onRunChanged(tx, run));
+  const runs: Runs = new Runs(events, async (tx, run) => {
+    if (run.outcome) await approvals.withdraw(tx, run);
+    await (run.taskId ? lifecycle.onRunChanged(tx, run.taskId, run) : chats.onRunChanged(tx, run));
+  });
+  const approvals = new Approvals(events, runs);
   let sandbox: SandboxSupport | undefined;
   const engine: Engine = {
-    ...{ home, env, config, models, clock, db, events, runs },
+    ...{ home, env, config, models, clock, db, events, runs, approvals },
     drafts: new Drafts(),
     pauses: new ProviderPauses(events, runs),
-    tools: builtInTools,
+    tools: [...builtInTools],
+    profileOf: (id) => agents.profileOf(id),
     // A missing sandbox is looked for again each time, so that installing one needs no restart.
     async sandboxSupport() {
       if (!sandbox || sandbox.kind === 'none') sandbox = await probeSandbox(env);
@@ -78,14 +95,18 @@ export async function openApp({ env, clock = systemClock, work }: AppOptions) {
   };
 
   const boards = new Boards(engine);
-  const lifecycle = new Lifecycle(engine, boards);
+  const lifecycle = new Lifecycle(engine, boards, agents);
   const commands = new Commands(engine, lifecycle);
-  const editing = new Editing(engine, lifecycle);
-  const plans = new Plans(engine, boards, lifecycle, commands, editing);
+  const editing = new Editing(engine, lifecycle, agents);
+  const plans = new Plans(engine, boards, lifecycle, commands, editing, agents);
   const boardEditing = new BoardEditing(engine, boards, lifecycle);
-  const settings = new Settings(engine);
+  const settings = new Settings(engine, agents);
   const providers = new Providers(engine, settings);
   const example = new ExampleBoard(engine, boards, plans);
+  const chats = new Chats(engine, agents);
+  const channels = new Channels(engine, agents, chats);
+  const agentRemoval = new AgentRemoval(engine, agents, chats, lifecycle);
+  engine.tools.push(...boardTools(boards, editing, agents), listAgentsTool(agents));
 
   const worker = work && new Worker(engine, work);
   if (worker) await example.resume();
@@ -101,5 +122,6 @@ export async function openApp({ env, clock = systemClock, work }: AppOptions) {
   return {
     ...{ engine, worker, close },
     ...{ boards, boardEditing, lifecycle, commands, editing, plans, settings, providers, example },
+    ...{ agents, agentRemoval, chats, channels },
   };
 }

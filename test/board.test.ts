@@ -197,7 +197,7 @@ test('attempts, the transcript and tool calls can be read back', async () => {
     },
     { number: 2, outcome: 'completed', error: null, spent: { tokens: 220 } },
   ]);
-  const session = attempts[1].session_id;
+  const session = attempts[1].session_ids[0];
   expect(await muster.client.all('getTranscript', { id: session, query: { limit: 2 } })).toMatchObject([
     { kind: 'brief' },
     { kind: 'notice' },

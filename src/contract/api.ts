@@ -1,12 +1,30 @@
 // The HTTP API as data. The server, its OpenAPI document and the typed client are all made from this table.
 import type { z } from 'zod';
+import { agentRoutes } from './routes/agents.ts';
 import { boardRoutes } from './routes/boards.ts';
+import { approvalRoutes, chatRoutes } from './routes/chats.ts';
 import { systemRoutes } from './routes/system.ts';
 import { taskRoutes } from './routes/tasks.ts';
 import { workRoutes } from './routes/work.ts';
 
-export const routeGroups = { System: systemRoutes, Boards: boardRoutes, Tasks: taskRoutes, Work: workRoutes };
-export const routes = { ...systemRoutes, ...boardRoutes, ...taskRoutes, ...workRoutes };
+export const routeGroups = {
+  System: systemRoutes,
+  Boards: boardRoutes,
+  Tasks: taskRoutes,
+  Work: workRoutes,
+  Agents: agentRoutes,
+  Chats: chatRoutes,
+  Approvals: approvalRoutes,
+};
+export const routes = {
+  ...systemRoutes,
+  ...boardRoutes,
+  ...taskRoutes,
+  ...workRoutes,
+  ...agentRoutes,
+  ...chatRoutes,
+  ...approvalRoutes,
+};
 
 export type Routes = typeof routes;
 export type RouteName = keyof Routes;

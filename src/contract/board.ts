@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { fields, listOf, text } from './input.ts';
-import { Check, CopyList, Script } from './plan.ts';
+import { Check, CopyList, Script, ToolList } from './plan.ts';
 import { ShellCheck, Time } from './task.ts';
 
 export const Board = z
@@ -13,6 +13,7 @@ export const Board = z
     setup: z.string().nullable(),
     copy: z.array(z.string()),
     checks: z.array(ShellCheck).describe('For a task that is made on its own and names none.'),
+    approve: z.array(z.string()).describe('Tools that wait for a person, in every task.'),
     paused: z.boolean(),
     archived: z.boolean(),
     scripted: z.boolean().describe('It holds the bundled example, whose replies are scripted.'),
@@ -22,7 +23,12 @@ export const Board = z
 export type Board = z.infer<typeof Board>;
 
 const Name = text(z.string().trim().min(1).max(200));
-const settings = { setup: Script.nullish(), copy: CopyList.optional(), checks: listOf(Check).optional() };
+const settings = {
+  setup: Script.nullish(),
+  copy: CopyList.optional(),
+  checks: listOf(Check).optional(),
+  approve: ToolList.optional(),
+};
 
 export const NewBoard = fields({ name: Name, repo: text(z.string().trim().min(1)).nullish(), ...settings });
 export type NewBoard = z.output<typeof NewBoard>;

@@ -16,10 +16,10 @@ const VariableName = z
   .string()
   .regex(/^[A-Za-z_]\w*$/, 'Give the name of an environment variable, such as MY_KEY, and not its value.');
 
-const ModelConfig = fields({
+export const ModelConfig = fields({
   context: z.int().min(1000).optional(),
   max_output: z.int().positive().optional(),
-  efforts: z.array(z.string()).optional(),
+  efforts: listOf(z.string().trim().toLowerCase().min(1)).optional(),
   price: fields({
     input: dollarsPerMillion,
     output: dollarsPerMillion,

@@ -9,6 +9,8 @@ export const requestErrorStatus = {
   stale_version: 409,
   illegal_move: 409,
   cycle: 409,
+  already_exists: 409,
+  not_writable: 409,
   home_in_use: 409,
   too_large: 413,
   internal: 500,
@@ -50,4 +52,14 @@ export function messageOf(error: unknown): string {
 export function errorInfo(error: unknown): ErrorInfo {
   if (error instanceof MusterError) return { ...error.details, code: error.code, message: error.message };
   return { code: 'internal', message: messageOf(error) };
+}
+
+/** The message of what `attempt` throws, if it throws. */
+export function problemOf(attempt: () => unknown): string | null {
+  try {
+    attempt();
+    return null;
+  } catch (error) {
+    return messageOf(error);
+  }
 }

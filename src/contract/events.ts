@@ -22,6 +22,17 @@ export interface EventData {
   RESTORED: Nothing;
   COMMENTED: { text: string };
 
+  MESSAGE_RECEIVED: { text: string; from: string | null };
+  /** `name` is the agent's channel identity. */
+  REPLIED: { agent_id: string; name: string; text: string };
+  CHAT_DELETED: Nothing;
+  APPROVAL_REQUESTED: { approval_id: string; kind: 'tool' | 'question'; tool: string; text: string };
+  APPROVAL_DECIDED: { approval_id: string; tool: string; text: string; approved: boolean; note: string | null };
+  APPROVAL_WITHDRAWN: { approval_id: string };
+  MESSAGE_SENT: { approval_id: string; agent_id: string; name: string; text: string };
+  MESSAGE_DISMISSED: { approval_id: string };
+  MAIL_DELIVERED: { count: number };
+
   RUN_QUEUED: { not_before: string | null };
   RUN_CLAIMED: { resumed: boolean };
   RUN_PARKED: { reason: string; message: string; until: string | null };
@@ -58,6 +69,7 @@ const envelope = {
   at: Time,
   board_id: z.string().nullable(),
   task_id: z.string().nullable(),
+  session_id: z.string().nullable(),
   run_id: z.string().nullable(),
 };
 

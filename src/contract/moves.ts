@@ -24,6 +24,10 @@ export function columnOf({ status, archived }: Placed): Column {
   return status === 'triage' ? 'backlog' : status === 'cancelled' ? 'failed' : status;
 }
 
+/** Unblocking such a task only has it ask again. */
+export const waitsForAnswer = ({ waiting }: Pick<Placed, 'waiting'>) =>
+  waiting?.reason === 'approval' || waiting?.reason === 'question';
+
 export type Refusal = 'archived' | 'wrong_status' | 'waits_for_parents';
 
 export function refusalOf(task: Placed, command: TaskCommand): Refusal | undefined {
@@ -43,6 +47,7 @@ export type DropRefusal =
   | 'already_started'
   | 'waits_for_slot'
   | 'keeps_its_slot'
+  | 'waits_for_answer'
   | 'not_started'
   | 'already_ended';
 
@@ -74,6 +79,7 @@ export function dropOn(column: Column, task: Placed): Drop {
 
   const drop: Drop =
     column === 'blocked' ? { command: 'block' } : column === 'failed' ? { command: 'cancel' } : waysToGo[status];
+  if (drop.command === 'unblock' && waitsForAnswer(task)) return { refusal: 'waits_for_answer' };
   const refusal = drop.command && refusalOf(task, drop.command);
   if (refusal !== 'wrong_status') return refusal ? { refusal } : drop;
   return { refusal: status === 'triage' || status === 'backlog' ? 'not_started' : 'already_ended' };

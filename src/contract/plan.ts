@@ -18,7 +18,7 @@ const WEEK_SECONDS = 7 * 24 * 3600;
 const unsupported = (what: string, remedy = 'Remove it.') => `${what} is not supported by this version. ${remedy}`;
 
 /** A reserved field is refused by name, so that nobody trusts a setting that has no effect. */
-function reserved(what: string, remedy?: string) {
+export function reserved(what: string, remedy?: string) {
   const asksForNothing = (value: unknown) => value === false || (Array.isArray(value) && value.length === 0);
   return z
     .unknown()
@@ -27,7 +27,7 @@ function reserved(what: string, remedy?: string) {
     .meta({ description: 'Reserved: refused by this version.' });
 }
 
-const line = (maxLength: number) => text(z.string().trim().min(1).max(maxLength));
+export const line = (maxLength: number) => text(z.string().trim().min(1).max(maxLength));
 export const Command = text(z.string().trim().min(1).max(100_000));
 /** A list of commands is a script of that many lines. */
 export const Script = z.preprocess(
@@ -41,6 +41,20 @@ export const ModelName = z
   .string()
   .trim()
   .regex(/^[^/\s]+\/\S+$/, 'Write a model as provider/id, such as anthropic/claude-sonnet-4-5.');
+
+export const AgentId = z
+  .string()
+  .regex(
+    /^[a-z][a-z0-9_-]{0,39}$/,
+    'An id starts with a small letter, and has at most 40 small letters, digits, "-" and "_".',
+  );
+
+/** Those that can be made to wait for a person's approval. */
+export const toolNames = [
+  ...(['bash', 'write', 'edit', 'read', 'grep', 'find', 'finish'] as const),
+  ...(['create_task', 'list_tasks', 'get_task', 'list_agents', 'send_message'] as const),
+] as const;
+export const ToolList = listOf(choice(toolNames));
 
 export const CopyList = listOf(
   line(1000).refine(
@@ -90,11 +104,7 @@ export const taskFields = {
   after: listOf(line(200)).optional(),
   run: Script.optional(),
   timeout_seconds: seconds.optional(),
-  agent: line(40)
-    .refine((id) => id.toLowerCase() === 'main', {
-      error: ({ input }) => unsupported(`The "agent" ${JSON.stringify(input)}`, 'The only agent is "main".'),
-    })
-    .optional(),
+  agent: text(z.string().trim().toLowerCase().min(1).max(200)).optional(),
   model: ModelName.optional(),
   checks: listOf(Check).optional(),
   worktree: z.boolean().optional(),
@@ -103,7 +113,7 @@ export const taskFields = {
   budget: Budget.optional(),
   verified: reserved('"verified"'),
   skills: reserved('"skills"'),
-  approve: reserved('"approve"'),
+  approve: ToolList.optional(),
 };
 
 const useAfter = 'Dependencies go under "after".';
@@ -120,11 +130,19 @@ export const taskKeyHints = {
 };
 
 export function refuseIdleFields(
-  task: { run?: string | null; model?: string | null; timeout_seconds?: number | null },
+  task: {
+    run?: string | null;
+    model?: string | null;
+    agent?: string | null;
+    approve?: string[];
+    timeout_seconds?: number | null;
+  },
   context: z.RefinementCtx,
 ): void {
   const refuse = (key: string, message: string) => context.addIssue({ code: 'custom', path: [key], message });
   if (task.run && task.model) refuse('model', 'A task with "run" calls no model. Remove one of the two.');
+  if (task.run && task.agent) refuse('agent', 'A task with "run" has no agent. Remove one of the two.');
+  if (task.run && task.approve?.length) refuse('approve', 'A task with "run" calls no tool. Remove one of the two.');
   if (!task.run && task.timeout_seconds) {
     refuse('timeout_seconds', 'This limits a "run" command. To limit an agent, set budget.max_agent_iterations.');
   }

@@ -1,6 +1,6 @@
 // What the API shows of config.json and of the providers. A key goes in and never comes out.
 import { z } from 'zod';
-import { Config, ProviderConfig, providerTypes, thresholdFields, tuningFields } from './config.ts';
+import { Config, ModelConfig, ProviderConfig, providerTypes, thresholdFields, tuningFields } from './config.ts';
 import { fields } from './input.ts';
 import { Time } from './task.ts';
 
@@ -67,6 +67,18 @@ const { type, base_url, api_key_env } = ProviderConfig.shape;
 export const Connection = fields(changesTo({ type, base_url, api_key_env, api_key: ApiKey }));
 export type Connection = z.output<typeof Connection>;
 
+export const ProviderChanges = Connection.extend({
+  models: z
+    .record(
+      z.string().regex(/^\S+$/, "Give the model's id, with no space in it."),
+      fields(changesTo(ModelConfig.shape)).nullable(),
+    )
+    .optional(),
+});
+export type ProviderChanges = z.output<typeof ProviderChanges>;
+
+export const ModelFacts = z.object({ efforts: z.array(z.string()), has_price: z.boolean() });
+
 export const Provider = z
   .object({
     name: z.string(),
@@ -76,6 +88,7 @@ export const Provider = z
     configured: z.boolean().describe('It has an entry in config.json, or a saved key.'),
     key: z.enum(['saved', 'variable', 'missing', 'not_needed']),
     key_variable: z.string().nullable(),
+    models: z.record(z.string(), ModelConfig).describe('What the settings say of its models.'),
     example_model: z.string().nullable(),
     problem: z.string().nullable(),
     pause: ProviderPause.nullable(),

@@ -80,6 +80,8 @@ export function sumSpent(all: Spent[]): Spent {
   };
 }
 
+export const Waiting = z.object({ reason: WaitReason, message: z.string(), until: Time.nullable() });
+
 export const Task = z
   .object({
     id: z.string(),
@@ -98,6 +100,7 @@ export const Task = z
     run: z.string().nullable(),
     timeout_seconds: z.number().nullable(),
     checks: z.array(ShellCheck),
+    approve: z.array(z.string()).describe("Tools that wait for a person, besides the agent's and the board's."),
     worktree: z.boolean(),
     max_attempts: z.int(),
     max_verification_rounds: z.int(),
@@ -105,7 +108,7 @@ export const Task = z
     attempts: z.int(),
     result: z.string().nullable(),
     metadata: Metadata,
-    waiting: z.object({ reason: WaitReason, message: z.string(), until: Time.nullable() }).nullable(),
+    waiting: Waiting.nullable(),
     retry_at: Time.nullable().describe('When a ready task that failed is tried again.'),
     activity: Activity.extend({ phase: Phase, heartbeat_at: Time }).nullable(),
     error: ErrorInfo.nullable(),

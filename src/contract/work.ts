@@ -6,7 +6,9 @@ import { Spent, Time, Verification } from './task.ts';
 export const Attempt = z
   .object({
     number: z.int(),
-    session_id: z.string().describe('Attempts that go on with one conversation share it.'),
+    session_ids: z
+      .array(z.string())
+      .describe('Attempts may share one. Handing the task to another agent begins another.'),
     started_at: Time,
     ended_at: Time.nullable(),
     outcome: z.enum(['completed', 'failed', 'cancelled']).nullable(),
@@ -20,7 +22,8 @@ export type Attempt = z.infer<typeof Attempt>;
 export const ToolCall = z.object({
   name: z.string(),
   detail: z.string(),
-  state: z.enum(['planned', 'started', 'done']),
+  is_prose: z.boolean().describe('The detail is written for a person, as a summary or a question is.'),
+  state: z.enum(['planned', 'awaiting', 'started', 'done']),
   is_error: z.boolean(),
 });
 export type ToolCall = z.infer<typeof ToolCall>;
@@ -30,8 +33,11 @@ export const TranscriptEntry = z
     seq: z.int(),
     at: Time,
     kind: z
-      .enum(['reply', 'person', 'brief', 'notice', 'reminder', 'feedback', 'summary'])
-      .describe('"reply" is the model, "person" is a person, and the rest are Muster.'),
+      .enum(['reply', 'chat', 'overheard', 'person', 'brief', 'notice', 'reminder', 'feedback', 'summary'])
+      .describe(
+        '"reply" is the model, "chat" and "person" are people, "overheard" is said in a group, and the rest are Muster.',
+      ),
+    from: z.string().nullable().describe('Who said it, where several speak.'),
     text: z.string(),
     reasoning: z.string(),
     model: z.string().nullable(),

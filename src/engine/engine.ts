@@ -10,9 +10,25 @@ import type { Drafts } from '../platform/events/drafts.ts';
 import type { EventLog } from '../platform/events/event-log.ts';
 import type { Models } from '../platform/models/models.ts';
 import type { SandboxSupport } from '../platform/shell/sandbox.ts';
+import type { Approvals } from './approvals/approvals.ts';
 import type { ProviderPauses } from './providers/pauses.ts';
 import type { Runs } from './runs/runs.ts';
 import type { Tool } from './tools/tool.ts';
+
+/** An agent's configuration, in the engine's terms. */
+export interface Profile {
+  id: string;
+  /** The name that it answers under. */
+  name: string;
+  model: string | null;
+  effort: string | null;
+  systemPrompt: string;
+  /** Null is all of them. */
+  tools: string[] | null;
+  approve: string[];
+  file: string;
+  folder: string;
+}
 
 export interface Engine {
   home: Home;
@@ -25,6 +41,9 @@ export interface Engine {
   drafts: Drafts;
   runs: Runs;
   pauses: ProviderPauses;
+  approvals: Approvals;
   tools: Tool[];
+  /** Throws `needs_setup` for an agent that is missing or broken. */
+  profileOf(agentId: string): Profile;
   sandboxSupport(): Promise<SandboxSupport>;
 }

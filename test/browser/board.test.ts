@@ -176,7 +176,7 @@ test('search, filters, bulk actions and the pause', async () => {
   await page.keyboard.type('/oauth');
   await shows('Login page');
   await button(page, 'Clear').click();
-  await page.getByLabel('Agent').selectOption('Command');
+  await page.getByLabel('Agent', { exact: true }).selectOption('Command');
   await shows('Logout', 'Broken');
   await button(page, /Needs you/).click();
   await shows('Broken');

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { boardInBrowser, button, card, column, dialog, drawer, sees } from '../support/browser.ts';
+import { boardInBrowser, button, card, column, compose, dialog, drawer, sees } from '../support/browser.ts';
 import { bash, call, finish, gate, never, say, write } from '../support/model.ts';
 
 const pathTo = ({ board_id, id }, tab: string) => `/boards/${board_id}/tasks/${id}?tab=${tab}`;
@@ -136,28 +136,12 @@ test('Enter during composition submits nothing, and Chinese comes back whole', a
     },
   ]);
   const page = await visit({ locale: 'zh-CN' });
-  const session = await page.context().newCDPSession(page);
-  const enter = (windowsVirtualKeyCode: number, modifiers = 0) =>
-    session.send('Input.dispatchKeyEvent', {
-      type: 'rawKeyDown',
-      key: 'Enter',
-      code: 'Enter',
-      windowsVirtualKeyCode,
-      modifiers,
-    });
-  async function compose(text: string) {
-    await session.send('Input.imeSetComposition', { text: 'xiufu', selectionStart: 5, selectionEnd: 5 });
-    for (const modifiers of [0, 2]) await enter(13, modifiers);
-    await session.send('Input.insertText', { text });
-    // Safari's order: the composition has ended when the key arrives.
-    for (const modifiers of [0, 2]) await enter(229, modifiers);
-  }
   const posts = [];
   page.on('request', (request) => request.method() === 'POST' && posts.push(request.url()));
 
   for (const made of [0, 1]) {
     await button(page, '新建任务').click();
-    await compose(title);
+    await compose(page, title);
     expect([await dialog(page).getByLabel('标题').inputValue(), posts.length]).toEqual([title, made]);
     await page.keyboard.press('Enter');
     await dialog(page).waitFor({ state: 'detached' });
@@ -171,7 +155,7 @@ test('Enter during composition submits nothing, and Chinese comes back whole', a
 
   const comment = page.getByRole('textbox', { name: '评论' });
   await comment.focus();
-  await compose('请加测试');
+  await compose(page, '请加测试');
   expect([await comment.inputValue(), posts.length]).toEqual(['请加测试', 3]);
   await page.keyboard.press('Enter');
   await sees(drawer(page).locator('.note'), '请加测试');

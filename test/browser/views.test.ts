@@ -1,6 +1,7 @@
 import { test } from 'vitest';
-import { button, card, dialog, drawer, inspect, openPage, phone, sees } from '../support/browser.ts';
+import { boardInBrowser, button, card, dialog, drawer, inspect, openPage, phone, sees } from '../support/browser.ts';
 import { busyBoard } from '../support/busy-board.ts';
+import { bash, call, say } from '../support/model.ts';
 import { createWorld } from '../support/world.ts';
 
 const looks = {
@@ -67,6 +68,39 @@ test.each(Object.keys(looks))('every view of a busy board is accessible and fits
     await go(`/settings/${section}`, 'form');
     await see(`settings-${section}`);
   }
+});
+
+test.each(Object.keys(looks))('agents, chats and approvals are accessible and fit: %s', async (look) => {
+  const { world, muster, server, visit } = await boardInBrowser();
+  await muster.addAgent('notes', {
+    name: 'Research notes',
+    description: 'Keeps the research notes in order.',
+    approve: ['bash'],
+  });
+  world.model.otherwise([
+    [say('I will read what is there.'), call('read', { path: 'USER.md' })],
+    say('There are **three** themes:\n\n1. Pricing\n2. Churn\n3. Tax'),
+    bash('sort -o notes.md notes.md'),
+  ]);
+  await muster.message('@notes帮我整理今天的研究记录');
+  const { session_id } = await muster.message('@notes now sort the file');
+  const page = await visit(looks[look]);
+  const views = {
+    agents: ['/agents', '.agent-list'],
+    'agent-overview': ['/agents/notes', 'output:not(:empty)'],
+    'agent-model': ['/agents/notes/model', '.layers'],
+    'agent-sessions': ['/agents/notes/sessions', '.facts'],
+    chats: ['/chats', '.chat-link'],
+    'needs-you': ['/needs-you', '.waiting-item'],
+    chat: [`/chats/${session_id}`, '.story .notice .button'],
+  };
+  for (const [name, [path, ready]] of Object.entries(views)) {
+    await page.goto(server.url + path);
+    await page.locator(ready).first().waitFor();
+    await inspect(page, `${look}-${name}`);
+  }
+  await button(page, /Review|审阅/).click();
+  await inspect(page, `${look}-approval`);
 });
 
 test.each(Object.keys(looks))('the first run is accessible and fits: %s', async (look) => {

@@ -96,3 +96,21 @@ export async function inspect(page: Page, name: string) {
     .soft(await page.evaluate(() => document.documentElement.scrollWidth), name)
     .toBeLessThanOrEqual(page.viewportSize().width);
 }
+
+/** Types as an input method does, with every kind of Enter that belongs to it. */
+export async function compose(page: Page, text: string) {
+  const session = await page.context().newCDPSession(page);
+  const enter = (windowsVirtualKeyCode: number, modifiers = 0) =>
+    session.send('Input.dispatchKeyEvent', {
+      type: 'rawKeyDown',
+      key: 'Enter',
+      code: 'Enter',
+      windowsVirtualKeyCode,
+      modifiers,
+    });
+  await session.send('Input.imeSetComposition', { text: 'xiufu', selectionStart: 5, selectionEnd: 5 });
+  for (const modifiers of [0, 2]) await enter(13, modifiers);
+  await session.send('Input.insertText', { text });
+  // Safari's order: the composition has ended when the key arrives.
+  for (const modifiers of [0, 2]) await enter(229, modifiers);
+}

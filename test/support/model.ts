@@ -19,7 +19,7 @@ export class ModelRequest {
   }
 
   get messages() {
-    return this.body.messages;
+    return this.body.messages ?? [];
   }
   get system(): string {
     return this.messages[0].content;

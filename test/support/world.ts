@@ -108,6 +108,26 @@ async function openMuster(world, { clock = undefined, slots = undefined, works =
       const { id, version } = await muster.task(key);
       return client.call('changeTask', { id, body: { version, ...changes } });
     },
+    addAgent: (id: string, fields = {}) => client.call('createAgent', { body: { id, ...fields } }),
+    async changeAgent(id: string, changes: object) {
+      const { version } = await client.call('getAgent', { id });
+      return client.call('changeAgent', { id, body: { version, ...changes } });
+    },
+    /** Sends a message from a channel, and waits until its chat has stopped moving. */
+    async message(text: string, from = {}) {
+      const routed = await client.call('routeMessage', {
+        body: { channel: 'chat', account: 'bot', peer: 'peer-1', text, ...from },
+      });
+      await expect
+        .poll(async () => (await client.call('getChat', { id: routed.session_id })).state)
+        .not.toMatch(/queued|running/);
+      return routed;
+    },
+    /** Waits for the one thing that is asked. */
+    async approval() {
+      await expect.poll(async () => (await client.call('listApprovals', {})).items).toHaveLength(1);
+      return (await client.call('listApprovals', {})).items[0];
+    },
     async submit(plan: object, query = {}) {
       const submitted = await client.call('submitPlan', { id: board.id, query, body: { name: 'plan', ...plan } });
       planId = submitted.plan_id;

@@ -2,6 +2,7 @@ import { Archive, Clapperboard, Pause, Plug } from 'lucide-react';
 import { Link } from 'wouter';
 import type { Board } from '../../src/contract/board.ts';
 import type { DispatcherState } from '../../src/contract/settings.ts';
+import { useAgents } from '../data/agents.ts';
 import { api } from '../data/api.ts';
 import { PauseNotice } from '../shell/dispatcher-dialog.tsx';
 import { Button } from '../ui/button.tsx';
@@ -20,7 +21,8 @@ export function BoardBanners({ board, status }: { board: Board; status: Dispatch
   const pauses = status?.pauses.filter(
     ({ until }) => !until || Date.parse(until) - Date.parse(status.now) > SHORTEST_SHOWN_PAUSE_MS,
   );
-  const lacksModel = status?.model_problem && !status.config_problem;
+  const anyCanStart = useAgents().some(({ cannot_start }) => !cannot_start);
+  const lacksModel = status?.model_problem && !status.config_problem && !anyCanStart;
   const connect = lacksModel && (
     <Link className="button" href="/settings/providers">
       {t('Connect a model', '连接模型')}

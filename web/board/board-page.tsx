@@ -30,24 +30,14 @@ function standstillOf({ paused, archived }: Board, status: DispatcherState | und
   return status?.workers.length === 0 ? t('No worker has a slot', '没有可用的工作进程') : undefined;
 }
 
-function BoardHeader({
-  board,
-  place,
-  needingYou,
-  onNewTask,
-}: {
-  board: Board;
-  place: Place;
-  needingYou: number;
-  onNewTask(): void;
-}) {
+function BoardHeader({ board, place, onNewTask }: { board: Board; place: Place; onNewTask(): void }) {
   const views = [
     { view: undefined, Icon: Columns3, label: t('Board', '看板') },
     { view: 'graph', Icon: Workflow, label: t('Graph', '依赖图') },
   ];
   const settings = t('Board settings', '看板设置');
   return (
-    <PageHeader title={board.name} attention={needingYou}>
+    <PageHeader title={board.name}>
       <nav className="segments" aria-label={t('View', '视图')}>
         {views.map(({ view, Icon, label }) => (
           <Link
@@ -162,7 +152,7 @@ export function BoardPage({ board }: { board: Board }) {
       <StandstillContext value={standstillOf(board, status)}>
         <div className="board-page">
           <div className="board">
-            <BoardHeader board={board} place={place} needingYou={needingYou} onNewTask={newTask} />
+            <BoardHeader board={board} place={place} onNewTask={newTask} />
             <BoardBanners board={board} status={status} />
             {!!cards?.length && (
               <Filters cards={cards} needingYou={needingYou} filter={filter} onChange={changeFilter} />

@@ -2,13 +2,15 @@
 import { Bot, CornerDownRight, HeartPulse, ShieldCheck, ShieldOff, SquareTerminal } from 'lucide-react';
 import { type ReactNode, use } from 'react';
 import type { Card } from '../../src/contract/card.ts';
+import type { Activity } from '../../src/contract/task.ts';
+import { useAgentName } from '../data/agents.ts';
 import { dollars, spentInFull, tokensText } from '../ui/format.ts';
 import { Sentence } from '../ui/markdown.tsx';
 import { t } from '../ui/preferences.ts';
 import { Age, Until } from '../ui/time.tsx';
 import { StatusGlyph } from './glyphs.tsx';
 import { isScripted, StandstillContext, useScope } from './scope.ts';
-import { actionName, agentName, failureName, statusNames, waitNames } from './words.ts';
+import { actionName, failureName, statusNames, waitNames } from './words.ts';
 
 function numbers(cards: Card[]): string {
   const shown = cards.slice(0, 3).map(({ number }) => `#${number}`);
@@ -41,7 +43,7 @@ function Line({
   );
 }
 
-export function Doing({ activity: { action, detail } }: { activity: NonNullable<Card['activity']> }) {
+export function Doing({ activity: { action, detail } }: { activity: Activity }) {
   return (
     <>
       {actionName(action)} {action !== 'thinking' && action !== 'compacting' && <code>{detail}</code>}
@@ -107,6 +109,7 @@ export function CardState({ card }: { card: Card }) {
 
 export function CardFacts({ card }: { card: Card }) {
   const { spent, activity, attempts } = card;
+  const agentName = useAgentName();
   return (
     <p className="card-facts">
       <span className="grow clip">

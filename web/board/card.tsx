@@ -3,7 +3,8 @@ import { Ellipsis, Play, Spline } from 'lucide-react';
 import { type MouseEvent, memo, useEffect, useLayoutEffect, useRef } from 'react';
 import { Link } from 'wouter';
 import type { Card } from '../../src/contract/card.ts';
-import { columnOf } from '../../src/contract/moves.ts';
+import { columnOf, waitsForAnswer } from '../../src/contract/moves.ts';
+import { ReviewButton } from '../needs-you/approval-dialog.tsx';
 import { IconButton } from '../ui/button.tsx';
 import { openDialog } from '../ui/dialog.tsx';
 import { classes } from '../ui/format.ts';
@@ -118,6 +119,7 @@ export const BoardCard = memo(({ card, isOpen, onSelect }: Props) => {
         </Link>
       </h3>
       <CardState card={card} />
+      {waitsForAnswer(card) && <ReviewButton ownerId={id} className="review above" />}
       <DiagnosticBadge card={card} />
       <CardFacts card={card} />
       <span className="card-outline" ref={move.setNodeRef} />

@@ -4,7 +4,14 @@ import { navigate } from 'wouter/use-browser-location';
 import type { StartWarning } from '../../src/contract/board.ts';
 import type { Card } from '../../src/contract/card.ts';
 import { MusterError } from '../../src/contract/errors.ts';
-import { type Column, dropOn, refusalOf, type TaskCommand, taskCommands } from '../../src/contract/moves.ts';
+import {
+  type Column,
+  dropOn,
+  refusalOf,
+  type TaskCommand,
+  taskCommands,
+  waitsForAnswer,
+} from '../../src/contract/moves.ts';
 import { isStarted } from '../../src/contract/task.ts';
 import { api } from '../data/api.ts';
 import { openDialog } from '../ui/dialog.tsx';
@@ -86,7 +93,7 @@ function reportArchived(scope: Scope, cards: Card[]): void {
 export function accepts(card: Card, command: TaskCommand): boolean {
   if (command === 'archive' || command === 'restore') return card.archived === (command === 'restore');
   if (command === 'block' && card.waiting?.reason === 'human') return false;
-  return !refusalOf(card, command);
+  return !refusalOf(card, command) && !(command === 'unblock' && waitsForAnswer(card));
 }
 
 /** The agent would set to work without what the person has typed for it. */

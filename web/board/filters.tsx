@@ -1,13 +1,14 @@
 import { Hand, Search } from 'lucide-react';
 import { useDeferredValue, useMemo, useRef } from 'react';
 import { type Card, needsPerson } from '../../src/contract/card.ts';
+import { useAgentName } from '../data/agents.ts';
 import { useApi } from '../data/queries.ts';
 import { Button } from '../ui/button.tsx';
 import { Select } from '../ui/form.tsx';
 import { count } from '../ui/format.ts';
 import { useShortcuts } from '../ui/keys.ts';
 import { t } from '../ui/preferences.ts';
-import { agentName, priorityNames } from './words.ts';
+import { priorityNames } from './words.ts';
 
 export const noFilter = { text: '', agent: '', priority: '', needsYou: false };
 export type Filter = typeof noFilter;
@@ -38,6 +39,7 @@ interface Props {
 }
 
 export function Filters({ cards, needingYou, filter, onChange }: Props) {
+  const agentName = useAgentName();
   const search = useRef<HTMLInputElement>(null);
   const agents = useMemo(() => [...new Set(cards.map(({ agent }) => agent))], [cards]);
   const toggleNeedsYou = () => onChange({ ...filter, needsYou: !filter.needsYou });

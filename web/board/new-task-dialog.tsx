@@ -2,6 +2,8 @@ import { useMutation } from '@tanstack/react-query';
 import { Play } from 'lucide-react';
 import type { Board } from '../../src/contract/board.ts';
 import { cardOf } from '../../src/contract/card.ts';
+import { AgentPicker, approvalLabel, ToolPicker } from '../agents/pickers.tsx';
+import { useAgents } from '../data/agents.ts';
 import { api } from '../data/api.ts';
 import { Button } from '../ui/button.tsx';
 import { closeDialog, Dialog } from '../ui/dialog.tsx';
@@ -21,6 +23,8 @@ const blank = {
   isIdea: false,
   run: '',
   model: '',
+  agent: '',
+  approve: [] as string[],
   checks: undefined as string[] | undefined,
 };
 
@@ -34,7 +38,8 @@ export function NewTaskDialog({
   onCreated(id: string): void;
 }) {
   const [draft, setDraft] = useKept(`new-task.${board.id}`, blank);
-  const { title, description, priority, isIdea, run, model, checks } = draft;
+  const { title, description, priority, isIdea, run, model, checks, agent, approve } = draft;
+  const hasChoice = useAgents().length > 1 || !!agent;
   const control = <Name extends keyof typeof blank>(name: Name) => ({
     value: draft[name],
     onChange: (value: (typeof blank)[Name]) => setDraft({ ...draft, [name]: value }),
@@ -45,7 +50,7 @@ export function NewTaskDialog({
         id: board.id,
         body: {
           ...{ title, description, priority, status: isIdea ? 'triage' : 'backlog' },
-          ...(run.trim() ? { run } : { model: model.trim() || undefined }),
+          ...(run.trim() ? { run } : { model: model.trim() || undefined, agent: agent || undefined, approve }),
           checks: checks && toChecks(checks, board.checks),
         },
       }),
@@ -73,23 +78,29 @@ export function NewTaskDialog({
         <Field label={t('Checks', '检查')}>
           <CheckList {...control('checks')} value={checks ?? board.checks.map(({ shell }) => shell)} />
         </Field>
-        <Fold summary={t('More', '更多')} startsOpen={!!(run || model)}>
+        <Fold summary={t('More', '更多')} startsOpen={!!(run || model || approve.length)}>
           <div className="fields">
             <Field label={t('Command', '命令')} hint={t('Runs instead of an agent.', '用命令代替智能体执行。')}>
               <TextArea code rows={1} {...control('run')} />
             </Field>
             <Field
               label={t('Model', '模型')}
-              hint={t('Instead of the default one.', '代替默认模型。')}
+              hint={t('Instead of the agent’s.', '代替智能体的模型。')}
               problem={fieldProblem(create.error, 'model')}
             >
               <Input code disabled={!!run.trim()} placeholder="provider/id" {...control('model')} />
             </Field>
           </div>
+          {!run.trim() && (
+            <Field label={approvalLabel}>
+              <ToolPicker {...control('approve')} />
+            </Field>
+          )}
         </Fold>
         <Problem error={create.error} shownBeside={['title', 'model']} />
         <div className="row wrap">
           <Select aria-label={t('Priority', '优先级')} options={priorityNames} {...control('priority')} />
+          {hasChoice && !run.trim() && <AgentPicker blank={t('Default agent', '默认智能体')} {...control('agent')} />}
           <Checkbox checked={isIdea} onChange={control('isIdea').onChange}>
             {t('Just an idea', '只是个想法')}
           </Checkbox>

@@ -62,6 +62,10 @@ export const refusals: Record<DropRefusal, string> = {
     '有空闲槽位时它会自动运行。提高优先级可以让它更早开始。',
   ),
   keeps_its_slot: t('It is running. Block it to stop it for now.', '它正在运行。如需暂停，请阻塞它。'),
+  waits_for_answer: t(
+    'Its agent waits for your answer. Accept or reject that.',
+    '智能体在等待你的答复，请先接受或拒绝。',
+  ),
   not_started: t('It has not started, so there is nothing to stop.', '它还没有启动，无需停止。'),
   already_ended: t('It has already ended.', '它已经结束了。'),
   waits_for_parents: t(
@@ -98,6 +102,12 @@ const actionNames = new Map(
     bash: t('Run', '运行'),
     finish: t('Hand in', '交付结果'),
     block: t('Block', '阻塞'),
+    interactive_feedback: t('Ask', '提问'),
+    send_message: t('Notify', '通知'),
+    create_task: t('Create a task', '创建任务'),
+    list_tasks: t('List tasks', '列出任务'),
+    get_task: t('Look at task', '查看任务'),
+    list_agents: t('List agents', '列出智能体'),
   }),
 );
 
@@ -118,5 +128,3 @@ const failureNames = new Map(
 );
 
 export const failureName = (code: string) => failureNames.get(code) ?? t('Something went wrong', '出现错误');
-
-export const agentName = (agent: string | null) => agent ?? t('Command', '命令');

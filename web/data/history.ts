@@ -1,5 +1,6 @@
 // Lists that only grow. Each reading asks for what is new since the last.
 import { useQueries, useQuery } from '@tanstack/react-query';
+import type { ResultOf } from '../../src/contract/api.ts';
 import type { EventKind, MusterEvent } from '../../src/contract/events.ts';
 import type { TranscriptEntry } from '../../src/contract/work.ts';
 import { api } from './api.ts';
@@ -20,6 +21,7 @@ const kinds: EventKind[] = [
     'COMMENTED',
   ] as const),
   ...(['RUN_RECLAIMED', 'RUN_ENDED', 'WORKSPACE_READY', 'CONFLICT', 'COMMAND_FINISHED', 'VERIFIED'] as const),
+  ...(['APPROVAL_DECIDED', 'MESSAGE_SENT'] as const),
 ];
 
 export function useHistory(taskId: string) {
@@ -36,7 +38,7 @@ export function useHistory(taskId: string) {
 export interface Transcript {
   sessionId: string;
   entries: TranscriptEntry[];
-  queued: string[];
+  queued: ResultOf<'getTranscript'>['queued'];
 }
 
 async function readTranscript(sessionId: string, known: TranscriptEntry[]): Promise<Transcript> {
@@ -53,10 +55,11 @@ async function readTranscript(sessionId: string, known: TranscriptEntry[]): Prom
   }
 }
 
-export function useTranscripts(taskId: string, sessionIds: string[]) {
+/** `ownerId` is the task or the chat whose events change them. */
+export function useTranscripts(ownerId: string, sessionIds: string[]) {
   return useQueries({
     queries: sessionIds.map((sessionId) => {
-      const queryKey = keyOf('getTranscript', { id: taskId, sessionId });
+      const queryKey = keyOf('getTranscript', { id: ownerId, sessionId });
       return {
         queryKey,
         queryFn: () => readTranscript(sessionId, queryClient.getQueryData<Transcript>(queryKey)?.entries ?? []),

@@ -17,14 +17,33 @@ const any =
     kinds.includes(kind);
 const own =
   (...kinds: EventKind[]): Trigger =>
-  ({ kind, task_id }, id) =>
-    task_id === id && (kinds.length === 0 || kinds.includes(kind));
+  ({ kind, task_id, session_id }, id) =>
+    (task_id === id || session_id === id) && (kinds.length === 0 || kinds.includes(kind));
 
 const providerNews: EventKind[] = ['SETTINGS_CHANGED', 'PROVIDER_PAUSED', 'PROVIDER_RESUMED'];
+
+const approvalNews: EventKind[] = [
+  'APPROVAL_REQUESTED',
+  'APPROVAL_DECIDED',
+  'APPROVAL_WITHDRAWN',
+  'MESSAGE_SENT',
+  'MESSAGE_DISMISSED',
+];
+const turnNews: EventKind[] = ['RUN_QUEUED', 'RUN_CLAIMED', 'RUN_PARKED', 'RUN_WOKEN', 'RUN_ENDED', 'CHAT_DELETED'];
+const chatNews: Trigger = (event, id) => !event.task_id && any(...turnNews, 'MESSAGE_RECEIVED')(event, id);
 
 const triggers: Partial<Record<RouteName, Trigger>> = {
   status: any(...providerNews, 'BOARD_EDITED', 'RUN_QUEUED', 'RUN_CLAIMED', 'RUN_PARKED', 'RUN_RELEASED', 'RUN_ENDED'),
   getSettings: any('SETTINGS_CHANGED'),
+  listAgents: any('SETTINGS_CHANGED'),
+  agentContext: any('SETTINGS_CHANGED'),
+  describeModel: any('SETTINGS_CHANGED'),
+  previewRouting: any('SETTINGS_CHANGED'),
+  agentUsage: any(...turnNews),
+  listChats: chatNews,
+  getChat: own(),
+  getApproval: any(...approvalNews, 'CHAT_DELETED'),
+  needsYou: any(...approvalNews, ...turnNews, 'STATUS_CHANGED', 'ARCHIVED', 'RESTORED', 'EDITED', 'BOARD_EDITED'),
   listProviders: any(...providerNews),
   listBoards: any('BOARD_CREATED', 'BOARD_EDITED'),
   searchTasks: any('CREATED', 'EDITED', 'RUN_ENDED'),
@@ -72,12 +91,16 @@ export const keyOf = (name: RouteName, input: object) => [name, 'id' in input ? 
 export function useApi<Name extends RouteName>(
   name: Name,
   input: CallInput<Name>,
-  { enabled = true, keepPrevious = false } = {},
+  { enabled = true, keepPrevious = false, isShared = false, changesUnseen = false } = {},
 ) {
   return useQuery<ResultOf<Name>>({
     queryKey: keyOf(name, input),
     queryFn: () => api.call(name, input),
     enabled,
+    // What every card shows is not read again for each card that scrolls into view.
+    refetchOnMount: !isShared,
+    // No event tells of a file that is edited in another program, or of a provider's list of models.
+    refetchOnWindowFocus: changesUnseen,
     placeholderData: keepPrevious ? keepPreviousData : undefined,
   });
 }

@@ -1,6 +1,7 @@
 import {
   Archive,
   ArchiveRestore,
+  Bell,
   GitBranch,
   GitMerge,
   HeartCrack,
@@ -17,6 +18,7 @@ import type { EventData, MusterEvent } from '../../src/contract/events.ts';
 import type { Metadata } from '../../src/contract/task.ts';
 import { StatusGlyph } from '../board/glyphs.tsx';
 import { failureName, statusNames, waitNames } from '../board/words.ts';
+import { Note } from '../conversation/message.tsx';
 import { useHistory } from '../data/history.ts';
 import { shortCommit } from '../ui/format.ts';
 import { Sentence } from '../ui/markdown.tsx';
@@ -24,7 +26,6 @@ import { t } from '../ui/preferences.ts';
 import { Pending } from '../ui/states.tsx';
 import { Ago } from '../ui/time.tsx';
 import { VirtualList } from '../ui/virtual-list.tsx';
-import { Note } from './message.tsx';
 import { Mark } from './receipt.tsx';
 
 const LONGEST_VALUE = 2000;
@@ -36,6 +37,8 @@ const chineseFields: Record<string, string> = {
   checks: '检查',
   run: '命令',
   model: '模型',
+  agent: '智能体',
+  approve: '需要批准的工具',
   result: '结果',
   metadata: '元数据',
   budget: '预算',
@@ -45,7 +48,7 @@ const fieldName = (name: string) => t(name, chineseFields[name] ?? name);
 
 function valueText(value: unknown): string {
   const text = Array.isArray(value)
-    ? value.map((item) => item?.shell ?? JSON.stringify(item)).join('\n')
+    ? value.map((item) => item?.shell ?? String(item)).join('\n')
     : typeof value === 'string'
       ? value
       : JSON.stringify(value ?? null);
@@ -118,6 +121,14 @@ function lineOf({ kind, data }: MusterEvent): Line | undefined {
       return [icon(Archive), t('Archived', '已归档')];
     case 'RESTORED':
       return [icon(ArchiveRestore), t('Restored', '已恢复')];
+    case 'APPROVAL_DECIDED':
+      return [
+        <Mark key="mark" passed={data.approved} />,
+        data.approved ? t('Accepted', '已接受') : t('Rejected', '已拒绝'),
+        said(data.note ?? undefined),
+      ];
+    case 'MESSAGE_SENT':
+      return [icon(Bell), t(`${data.name} sent a message`, `${data.name} 发来消息`), said(data.text)];
     case 'RUN_RECLAIMED':
       return [
         icon(HeartCrack),
@@ -147,7 +158,7 @@ function lineOf({ kind, data }: MusterEvent): Line | undefined {
 }
 
 function Entry({ event }: { event: MusterEvent }) {
-  if (event.kind === 'COMMENTED') return <Note text={event.data.text} at={event.at} />;
+  if (event.kind === 'COMMENTED') return <Note label={t('Comment', '评论')} text={event.data.text} at={event.at} />;
   const [mark, text, more] = lineOf(event) ?? [];
   return (
     <div className="happening">

@@ -3,11 +3,12 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { type Card, cardOf } from '../../src/contract/card.ts';
 import type { Task } from '../../src/contract/task.ts';
+import { AgentPicker, approvalLabel, ToolPicker } from '../agents/pickers.tsx';
 import { unlink } from '../board/commands.tsx';
 import { StatusGlyph } from '../board/glyphs.tsx';
 import { ParentPicker } from '../board/parent-picker.tsx';
 import { taskHref, useScope } from '../board/scope.ts';
-import { agentName, priorityNames } from '../board/words.ts';
+import { priorityNames } from '../board/words.ts';
 import { type Changes, changeTask } from '../data/change-task.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { openDialog } from '../ui/dialog.tsx';
@@ -119,7 +120,29 @@ export function Properties({ task }: { task: Task }) {
         )}
       </Fact>
       <Fact name={t('Before', '后续任务')}>{children.length > 0 && <Relatives cards={children} />}</Fact>
-      <Fact name={t('Agent', '智能体')}>{task.agent && agentName(task.agent)}</Fact>
+      <Fact name={t('Agent', '智能体')}>
+        {task.agent && (
+          <AgentPicker value={task.agent} onChange={(agent) => changeTask(task, { agent }).catch(toastProblem)} />
+        )}
+      </Fact>
+      <Fact name={approvalLabel}>
+        {task.agent && (
+          <Editable
+            task={task}
+            name="approve"
+            label={t('Approvals', '批准设置')}
+            read={({ approve }) => approve}
+            write={(approve) => ({ approve })}
+            editor={(control) => <ToolPicker {...control} />}
+          >
+            {task.approve.length > 0 ? (
+              <code>{task.approve.join(', ')}</code>
+            ) : (
+              t('Only as its agent and board say', '仅按智能体和看板的设置')
+            )}
+          </Editable>
+        )}
+      </Fact>
       <Fact name={t('Model', '模型')}>
         {task.agent && (
           <Editable
@@ -130,7 +153,7 @@ export function Properties({ task }: { task: Task }) {
             write={(model) => ({ model: model.trim() || null })}
             editor={(control) => <Input code placeholder="provider/id" {...control} />}
           >
-            {task.model ?? t('The default', '默认模型')}
+            {task.model ?? t('The agent’s', '智能体的模型')}
           </Editable>
         )}
       </Fact>

@@ -1,13 +1,16 @@
 import { Hourglass } from 'lucide-react';
+import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { Card } from '../../src/contract/card.ts';
-import type { Task } from '../../src/contract/task.ts';
+import type { Task, WaitReason } from '../../src/contract/task.ts';
+import { AgentPicker } from '../agents/pickers.tsx';
 import { CardState } from '../board/card-face.tsx';
 import { Diagnostics } from '../board/diagnostics.tsx';
 import { taskHref } from '../board/scope.ts';
 import { failureName, waitNames } from '../board/words.ts';
+import { useAgents } from '../data/agents.ts';
 import { changeTask } from '../data/change-task.ts';
-import { useApi } from '../data/queries.ts';
+import { ReviewButton } from '../needs-you/approval-dialog.tsx';
 import { Button } from '../ui/button.tsx';
 import { Sentence } from '../ui/markdown.tsx';
 import { t } from '../ui/preferences.ts';
@@ -16,10 +19,14 @@ import { Until } from '../ui/time.tsx';
 import { toastProblem } from '../ui/toast.tsx';
 
 function Wait({ task, waiting: { reason, message, until } }: { task: Task; waiting: NonNullable<Task['waiting']> }) {
-  const hasNoModel = useApi('status', {}).data?.default_model === null && task.agent && !task.model;
+  const isAgentGone = !useAgents().some(({ id }) => id === task.agent) && task.agent;
   const steps = task.budget.max_agent_iterations * 2;
-  const remedies = {
-    setup: (
+  const remedies: Partial<Record<WaitReason, ReactNode>> = {
+    approval: <ReviewButton ownerId={task.id} />,
+    question: <ReviewButton ownerId={task.id} />,
+    setup: isAgentGone ? (
+      <AgentPicker value={isAgentGone} onChange={(agent) => changeTask(task, { agent }).catch(toastProblem)} />
+    ) : (
       <Link className="button" href="/settings/providers">
         {t('Provider settings', '模型服务设置')}
       </Link>
@@ -40,11 +47,9 @@ function Wait({ task, waiting: { reason, message, until } }: { task: Task; waiti
       tone={until ? 'info' : 'warning'}
       icon={until ? Hourglass : undefined}
       title={title}
-      actions={(reason === 'setup' || reason === 'budget') && remedies[reason]}
+      actions={remedies[reason]}
     >
-      {reason === 'setup' && hasNoModel
-        ? t('No model is connected. The task goes on as soon as one is.', '尚未连接模型。连接后任务会立即继续。')
-        : message}
+      {message}
     </Notice>
   );
 }

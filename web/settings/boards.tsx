@@ -2,6 +2,7 @@ import { useMutation } from '@tanstack/react-query';
 import { SquareKanban } from 'lucide-react';
 import { useSearchParams } from 'wouter';
 import type { Board } from '../../src/contract/board.ts';
+import { approvalLabel, ToolPicker } from '../agents/pickers.tsx';
 import { api } from '../data/api.ts';
 import { reread } from '../data/queries.ts';
 import { Button } from '../ui/button.tsx';
@@ -22,12 +23,13 @@ function BoardForm({ board }: { board: Board }) {
     setup: board.setup ?? '',
     copy: board.copy.join('\n'),
     checks: board.checks.map(({ shell }) => shell),
+    approve: board.approve,
   };
   const [typed, setTyped] = useKept<Partial<typeof saved>>(`board-settings.${id}`, {});
   const save = useMutation({
-    mutationFn({ name, target, setup, copy, checks }: typeof typed) {
+    mutationFn({ name, target, setup, copy, checks, approve }: typeof typed) {
       const body = {
-        ...{ name, target, checks: checks && toChecks(checks, board.checks) },
+        ...{ name, target, approve, checks: checks && toChecks(checks, board.checks) },
         setup: setup === undefined ? undefined : setup.trim() || null,
         copy: copy === undefined ? undefined : toLines(copy),
       };
@@ -63,6 +65,15 @@ function BoardForm({ board }: { board: Board }) {
       </Field>
       <Field label={boardTexts.setup} hint={boardTexts.setupHint}>
         <TextArea code rows={1} {...control('setup')} />
+      </Field>
+      <Field
+        label={approvalLabel}
+        hint={t(
+          'In every task on this board, these tools wait for you.',
+          '此看板的所有任务在使用这些工具前都会等待你的批准。',
+        )}
+      >
+        <ToolPicker {...control('approve')} />
       </Field>
       {board.repo && (
         <Field

@@ -6,6 +6,8 @@ import type { Connection, ConnectionTest, Provider } from '../../src/contract/se
 import { api } from '../data/api.ts';
 import { reread } from '../data/queries.ts';
 import { Button } from '../ui/button.tsx';
+import { Confirmation } from '../ui/confirmation.tsx';
+import { openDialog } from '../ui/dialog.tsx';
 import { Checkbox, Field, Form, Input, Select } from '../ui/form.tsx';
 import { plural } from '../ui/format.ts';
 import { t } from '../ui/preferences.ts';
@@ -104,8 +106,21 @@ export function ProviderForm({ provider, defaultModel, onSaved }: Props) {
       onSaved?.(name);
     },
   });
-  const remove = useMutation({ mutationFn: () => api.call('removeProvider', { name }) });
-  const error = save.error ?? test.error ?? remove.error;
+  const removal = (
+    <Confirmation
+      title={t(`Remove ${name}?`, `移除 ${name}？`)}
+      action={t('Remove', '移除')}
+      run={() => api.call('removeProvider', { name })}
+    >
+      <p>
+        {t(
+          'Its settings, its prices and its saved key are deleted. Agents that use it cannot start until it is back.',
+          '它的设置、价格和已保存的密钥都会被删除。使用它的智能体将无法启动。',
+        )}
+      </p>
+    </Confirmation>
+  );
+  const error = save.error ?? test.error;
   const change = (changes: typeof typed) => {
     test.reset();
     setTyped({ ...typed, ...changes });
@@ -186,15 +201,7 @@ export function ProviderForm({ provider, defaultModel, onSaved }: Props) {
           {t('Test connection', '测试连接')}
         </Button>
         {provider?.configured && (
-          <Button
-            tone="quiet"
-            busy={remove.isPending}
-            onClick={() =>
-              confirm(
-                t(`Remove the settings and the saved key of ${name}?`, `要移除 ${name} 的设置和已保存的密钥吗？`),
-              ) && remove.mutate()
-            }
-          >
+          <Button tone="quiet" onClick={() => openDialog(removal)}>
             {t('Remove', '移除')}
           </Button>
         )}

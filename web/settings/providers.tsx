@@ -8,6 +8,7 @@ import { Fold } from '../ui/fold.tsx';
 import { t } from '../ui/preferences.ts';
 import { Notice } from '../ui/problem.tsx';
 import { Pending } from '../ui/states.tsx';
+import { ModelPrices } from './model-prices.tsx';
 import { ProviderForm } from './provider-form.tsx';
 import { Section } from './section.tsx';
 
@@ -105,6 +106,9 @@ export function ProviderSettings({ hasBoard }: { hasBoard: boolean }) {
           >
             {provider.pause && <PauseNotice pause={provider.pause} />}
             <ProviderForm provider={provider} defaultModel={defaultModel} />
+            <Fold summary={t('Prices and limits', '价格与限制')}>
+              <ModelPrices provider={provider} />
+            </Fold>
           </Fold>
         ))}
         <Fold key={`after ${added}`} summary={<strong>{t('Another server…', '其他服务…')}</strong>}>

@@ -1,11 +1,16 @@
 import './shell.css';
 import { Compass, Unplug } from 'lucide-react';
-import { Component, type ReactNode } from 'react';
+import { Component, type ReactNode, useEffect } from 'react';
 import { Link, Redirect, Route, Switch } from 'wouter';
 import type { Board } from '../../src/contract/board.ts';
+import { AgentPage } from '../agents/agent-page.tsx';
+import { AgentsPage } from '../agents/agents-page.tsx';
 import { BoardPage } from '../board/board-page.tsx';
+import { ChatsPage } from '../chats/chats-page.tsx';
 import { connection } from '../data/live.ts';
 import { useApi } from '../data/queries.ts';
+import { announceRequests } from '../needs-you/announce.ts';
+import { NeedsYouPage } from '../needs-you/needs-you-page.tsx';
 import { SettingsPage } from '../settings/settings-page.tsx';
 import { OpenDialog, openDialog } from '../ui/dialog.tsx';
 import { useShortcuts } from '../ui/keys.ts';
@@ -61,6 +66,10 @@ function Pages({ boards }: { boards: Board[] }) {
           return board ? <BoardPage key={id} board={board} /> : <NotFound />;
         }}
       </Route>
+      <Route path="/needs-you" component={NeedsYouPage} />
+      <Route path="/chats/:id?">{({ id }) => <ChatsPage id={id} />}</Route>
+      <Route path="/agents" component={AgentsPage} />
+      <Route path="/agents/:id/:tab?">{({ id, tab }) => <AgentPage key={id} id={id} tab={tab} />}</Route>
       <Route path="/settings/:section?">{({ section }) => <SettingsPage section={section} boards={boards} />}</Route>
       <Route component={NotFound} />
     </Switch>
@@ -70,6 +79,7 @@ function Pages({ boards }: { boards: Board[] }) {
 function Workspace({ isLost }: { isLost: boolean }) {
   const boards = useApi('listBoards', {});
   const configProblem = useApi('status', {}).data?.config_problem;
+  useEffect(announceRequests, []);
   useShortcuts({ '?': () => openDialog(<ShortcutsDialog />) });
   return (
     <div className="shell">

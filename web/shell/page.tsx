@@ -1,5 +1,6 @@
 import { Menu } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
+import { useApi } from '../data/queries.ts';
 import { IconButton } from '../ui/button.tsx';
 import { t } from '../ui/preferences.ts';
 
@@ -10,16 +11,8 @@ export const lastBoard = {
   set: (id: string) => localStorage.setItem('muster.board', id),
 };
 
-/** `attention` is how many things on the page need the person. The tab's title shows it. */
-export function PageHeader({
-  title,
-  attention = 0,
-  children,
-}: {
-  title: string;
-  attention?: number;
-  children?: ReactNode;
-}) {
+export function PageHeader({ title, children }: { title: string; children?: ReactNode }) {
+  const attention = useApi('needsYou', {}, { isShared: true }).data?.count ?? 0;
   useEffect(() => {
     document.title = `${attention > 0 ? `(${attention}) ` : ''}${title} · Muster`;
   }, [title, attention]);

@@ -1,8 +1,11 @@
 import {
   Activity,
+  Bot,
   FolderPlus,
+  Inbox,
   Keyboard,
   type LucideIcon,
+  MessagesSquare,
   Pause,
   Plus,
   Settings,
@@ -47,6 +50,9 @@ export function Sidebar({ boards }: { boards: Board[] }) {
   const status = useApi('status', {}).data;
   const live = boards.filter(({ archived }) => !archived);
   const suggestion = useSuggestion(boards);
+  const waiting = useApi('needsYou', {}).data?.count ?? 0;
+  // The sidebar is always there, so it keeps this current for all who share it.
+  useApi('listAgents', {});
   return (
     // On a narrow screen it is a popover. On a wide one the style sheet always shows it.
     <nav id={SIDEBAR_ID} className="sidebar" popover="auto" aria-label={t('Main', '主导航')}>
@@ -59,6 +65,20 @@ export function Sidebar({ boards }: { boards: Board[] }) {
           {t('Get started', '开始使用')}
         </Destination>
       )}
+      <Destination href="/needs-you" icon={Inbox}>
+        <span className="grow">{t('Needs you', '需要你处理')}</span>
+        {waiting > 0 && (
+          <span className="tag figure" data-tone="warning">
+            {waiting}
+          </span>
+        )}
+      </Destination>
+      <Destination href="/chats" icon={MessagesSquare}>
+        {t('Chats', '对话')}
+      </Destination>
+      <Destination href="/agents" icon={Bot}>
+        {t('Agents', '智能体')}
+      </Destination>
       <div className="side-heading">
         {t('Boards', '看板')}
         <IconButton

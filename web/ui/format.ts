@@ -18,3 +18,8 @@ export function spentInFull({ tokens, cost_usd }: Spent): string {
 export const shortCommit = (commit: string) => commit.slice(0, 7);
 
 export const classes = (...names: (string | false | null | undefined)[]) => names.filter(Boolean).join(' ');
+
+export function byteSize(bytes: number): string {
+  const [amount, unit] = bytes >= 1e6 ? [bytes / 1e6, 'megabyte'] : [bytes / 1e3, 'kilobyte'];
+  return amount.toLocaleString(locale, { style: 'unit', unit, maximumFractionDigits: 1 });
+}

@@ -1,6 +1,15 @@
 import { z } from 'zod';
 import { fields } from '../input.ts';
-import { Connection, ConnectionTest, DispatcherState, Provider, Settings, SettingsChanges } from '../settings.ts';
+import {
+  Connection,
+  ConnectionTest,
+  DispatcherState,
+  ModelFacts,
+  Provider,
+  ProviderChanges,
+  Settings,
+  SettingsChanges,
+} from '../settings.ts';
 import { Flag, Nothing, pageOf, Raw, type Route } from './route.ts';
 
 export const systemRoutes = {
@@ -28,8 +37,8 @@ export const systemRoutes = {
   saveProvider: {
     method: 'PATCH',
     path: '/api/providers/:name',
-    summary: 'Add a provider, or change how it is reached. Null removes a value',
-    body: Connection,
+    summary: 'Add a provider, or change how it is reached and what its models cost. Null removes a value',
+    body: ProviderChanges,
     result: Provider,
   },
   removeProvider: {
@@ -46,6 +55,13 @@ export const systemRoutes = {
       model: z.string().trim().min(1).optional().describe('Also send this model one short request.'),
     }),
     result: ConnectionTest,
+  },
+  describeModel: {
+    method: 'GET',
+    path: '/api/providers/:name/model',
+    summary: 'What is known of one model, from the settings and the built-in lists',
+    query: fields({ id: z.string().min(1) }),
+    result: ModelFacts,
   },
   resumeProvider: {
     method: 'POST',

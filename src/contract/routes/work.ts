@@ -47,7 +47,9 @@ export const workRoutes = {
     summary: "A session's messages. The cursor is the `seq` to begin at",
     query: fields(paging),
     result: pageOf(TranscriptEntry).extend({
-      queued: z.array(z.string()).describe('Notes from a person that the agent reads at its next step.'),
+      queued: z
+        .array(TranscriptEntry.pick({ kind: true, text: true, from: true }))
+        .describe('What people have said that the agent reads at its next step.'),
     }),
   },
   getToolCall: {

@@ -26,7 +26,15 @@ export async function openCall(tx: Tx, run: Run, model: Model, estimatedInput: n
   const estimate = usageColumns(model, { ...noUsage, input: estimatedInput, estimated: true });
   await tx.sql
     .insertInto('model_calls')
-    .values({ id, account_id: run.taskId, run_id: run.id, model: model.name, started_at: tx.now, ...estimate })
+    .values({
+      id,
+      account_id: run.taskId ?? run.id,
+      session_id: run.sessionId,
+      run_id: run.id,
+      model: model.name,
+      started_at: tx.now,
+      ...estimate,
+    })
     .execute();
   return id;
 }
@@ -47,11 +55,11 @@ export const nothingSpent: Spent = { tokens: 0, cost_usd: 0 };
 /** One call with an unknown price makes the cost of its whole group unknown. */
 export async function spentBy(
   { sql }: Reader,
-  group: 'account_id' | 'run_id',
-  accountIds: string[],
+  group: 'account_id' | 'session_id' | 'run_id',
+  ids: string[],
 ): Promise<Map<string, Spent>> {
   const spent = new Map<string, Spent>();
-  for (const batch of inBatches(accountIds)) {
+  for (const batch of inBatches(ids)) {
     const rows = await sql
       .selectFrom('model_calls')
       .select((select) => [
@@ -61,7 +69,7 @@ export async function spentBy(
         select.fn.countAll<number>().as('calls'),
         select.fn.count<number>('cost_micros').as('priced'),
       ])
-      .where('account_id', 'in', batch)
+      .where(group, 'in', batch)
       .groupBy(group)
       .execute();
     for (const { id, tokens, micros, calls, priced } of rows) {

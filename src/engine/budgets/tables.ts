@@ -4,8 +4,9 @@ declare module '../../platform/db/schema.ts' {
   interface Tables {
     model_calls: {
       id: string;
-      /** Who pays: the task, across all its attempts. */
+      /** Who pays: the task, across all its attempts, or the chat's turn. */
       account_id: string;
+      session_id: string;
       run_id: string;
       model: string;
       input_tokens: number;
@@ -27,7 +28,7 @@ export const budgetMigrations: Migration[] = [
     async up({ schema }) {
       await schema
         .createTable('model_calls')
-        .$call(columns({ id: 'text', account_id: 'text', run_id: 'text', model: 'text' }))
+        .$call(columns({ id: 'text', account_id: 'text', session_id: 'text', run_id: 'text', model: 'text' }))
         .$call(
           columns({
             input_tokens: 'bigint',
@@ -40,6 +41,8 @@ export const budgetMigrations: Migration[] = [
         .addPrimaryKeyConstraint('model_calls_key', ['id'])
         .execute();
       await schema.createIndex('model_calls_by_account').on('model_calls').column('account_id').execute();
+      await schema.createIndex('model_calls_by_session').on('model_calls').column('session_id').execute();
+      await schema.createIndex('model_calls_by_run').on('model_calls').column('run_id').execute();
     },
   },
 ];

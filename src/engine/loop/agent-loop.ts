@@ -2,55 +2,58 @@
 // so starting, resuming after a crash and going on after a failed check are one path.
 import { MusterError } from '../../contract/errors.ts';
 import type { Tx } from '../../platform/db/database.ts';
-import type { Model } from '../../platform/models/catalog.ts';
 import { MAX_OUTPUT_BYTES } from '../../platform/shell/output.ts';
 import type { RunContext } from '../runs/context.ts';
 import { Park } from '../runs/lease.ts';
-import type { AgentWork, Claim } from '../runs/run.ts';
+import type { Claim, ModelWork } from '../runs/run.ts';
 import { isOfKind, isReply, textOf } from '../sessions/entry.ts';
 import type { Session } from '../sessions/session.ts';
 import { compact, inputLimit } from './compaction.ts';
-import { askModel, ContextOverflow, modelFor } from './model-step.ts';
+import { askModel, ContextOverflow } from './model-step.ts';
 import { CUT_OFF_NOTICE, FINISH_REMINDER } from './prompt.ts';
 import { buildRequest } from './request.ts';
+import { type Setup, setupOf } from './setup.ts';
 import { runToolCalls } from './tool-calls.ts';
 
-export async function runAgent(context: RunContext, work: AgentWork): Promise<void> {
+export async function runAgent(context: RunContext, work: ModelWork): Promise<void> {
   const { lease, session } = context;
   for (;;) {
-    const model = modelFor(context, work);
+    const setup = setupOf(context, work);
     const reply = session.entries.findLast(isReply);
     // One result may fill about half of a small window, and no more.
-    if (reply)
-      await runToolCalls(reply, {
-        context,
-        maxOutputBytes: Math.min(MAX_OUTPUT_BYTES, Math.floor(inputLimit(model) * 1.5)),
-      });
+    const maxOutputBytes = Math.min(MAX_OUTPUT_BYTES, Math.floor(inputLimit(setup.model) * 1.5));
+    if (reply) await runToolCalls(reply, { context, setup, maxOutputBytes });
 
     const claim = await lease.write(async (tx) => {
-      await session.receiveMail(tx);
-      const claim = await claimOrNudge(session, tx);
+      const count = await session.receiveMail(tx);
+      if (count > 0) await lease.record(tx, 'MAIL_DELIVERED', { count });
+      const claim = await claimOrNudge(session, work, tx);
       if (claim) await lease.advance(tx, 'verify', { claim, snapshot: undefined });
       return claim;
     });
     if (claim) return;
 
-    assertIterationsLeft(session, work.maxIterations);
-    await nextReply(context, model);
+    assertIterationsLeft(session, work);
+    await nextReply(context, work, setup);
   }
 }
 
+/** All of a task's, and a chat's since its latest message. */
+function repliesSoFar({ entries }: Session) {
+  return entries.slice(entries.findLastIndex(isOfKind('chat')) + 1).filter(isReply);
+}
+
 /** Decides what the model's last word means, unless something has been said to it since. */
-async function claimOrNudge(session: Session, tx: Tx): Promise<Claim | undefined> {
+async function claimOrNudge(session: Session, work: ModelWork, tx: Tx): Promise<Claim | undefined> {
   const last = session.entries.at(-1);
   if (!last || !isReply(last)) return undefined;
   if (last.calls.length > 0) return last.calls.findLast(({ result }) => result?.claim)?.result?.claim;
 
   if (last.message.cutOff) await session.append(tx, { role: 'user', kind: 'notice', text: CUT_OFF_NOTICE });
-  else if (!session.entries.some(isOfKind('reminder')))
+  else if (work.kind === 'agent' && !session.entries.some(isOfKind('reminder')))
     await session.append(tx, { role: 'user', kind: 'reminder', text: FINISH_REMINDER });
   else {
-    const replies = session.entries.filter(isReply);
+    const replies = repliesSoFar(session);
     const summary = replies.map(({ message }) => textOf(message)).findLast(Boolean);
     if (summary || replies.some(({ calls }) => calls.length > 0)) return { summary: summary ?? '', metadata: {} };
     throw new MusterError(
@@ -61,10 +64,11 @@ async function claimOrNudge(session: Session, tx: Tx): Promise<Claim | undefined
   return undefined;
 }
 
-function assertIterationsLeft(session: Session, allowed: number): void {
-  const used = session.entries.filter(isReply).length;
+function assertIterationsLeft(session: Session, { kind, maxIterations: allowed }: ModelWork): void {
+  const used = repliesSoFar(session).length;
   if (used < allowed) return;
-  const message = `The agent has used all ${allowed} of its steps. Its work is kept: raise budget.max_agent_iterations to let it go on.`;
+  const remedy = kind === 'chat' ? 'send another message' : 'raise budget.max_agent_iterations';
+  const message = `The agent has used all ${allowed} of its steps. Its work is kept: ${remedy} to let it go on.`;
   throw Park.until({
     reason: 'budget',
     message,
@@ -72,18 +76,21 @@ function assertIterationsLeft(session: Session, allowed: number): void {
   });
 }
 
-async function nextReply(context: RunContext, model: Model): Promise<void> {
-  const { session, engine } = context;
-  let request = buildRequest(session, model, engine.tools);
+async function nextReply(context: RunContext, work: ModelWork, { model, tools, profile }: Setup): Promise<void> {
+  const { session, lease } = context;
+  let request = buildRequest(session, model, tools);
   const shrink = async (room: number) => {
     const shrunk = await compact(context, model, room);
-    request = buildRequest(session, model, engine.tools);
+    request = buildRequest(session, model, tools);
     return shrunk;
   };
   const ask = () =>
-    askModel(context, request, 'thinking', (tx, reply, usage) =>
-      session.append(tx, { role: 'assistant', model: model.name, usage, ...reply }),
-    );
+    askModel(context, request, 'thinking', async (tx, reply, usage) => {
+      await session.append(tx, { role: 'assistant', model: model.name, usage, ...reply });
+      const text = textOf(reply);
+      const isAnswer = work.kind === 'chat' && text && reply.parts.every(({ type }) => type !== 'tool-call');
+      if (isAnswer) await lease.record(tx, 'REPLIED', { agent_id: profile.id, name: profile.name, text });
+    });
 
   if (request.estimatedInput > inputLimit(model)) await shrink(inputLimit(model));
   try {

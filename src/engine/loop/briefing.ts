@@ -1,33 +1,12 @@
 // Tells the agent what to do: at the start of a session, and again whenever the task or its start has changed.
-import { readdir } from 'node:fs/promises';
 import type { RunContext } from '../runs/context.ts';
 import type { AgentWork } from '../runs/run.ts';
 import { isOfKind } from '../sessions/entry.ts';
-import { fenced, type ProjectRules, systemPrompt } from './prompt.ts';
+import { agentLayers, projectLayer, systemPromptOf } from './layers.ts';
+import { fenced } from './prompt.ts';
 
-const RULE_FILES = ['agents.md', 'claude.md'];
-const MAX_RULE_BYTES = 40_000;
 const UPDATED =
   'The task, or the code that it starts from, has changed. Your own edits are kept. This is how it stands now.';
-
-async function readProjectRules({ workspace, sandbox }: RunContext): Promise<ProjectRules | undefined> {
-  const names = (await readdir(workspace.files)).sort();
-  for (const file of RULE_FILES.flatMap((wanted) => names.filter((name) => name.toLowerCase() === wanted))) {
-    // Through the file tools' bounds, since the file may be a link to anywhere.
-    const text = await (await sandbox.files())
-      .withFile(file, async (handle, size) => {
-        const { buffer, bytesRead } = await handle.read(Buffer.alloc(MAX_RULE_BYTES), 0, MAX_RULE_BYTES, 0);
-        const start = new TextDecoder()
-          .decode(buffer.subarray(0, bytesRead), { stream: true })
-          .replaceAll('\r\n', '\n')
-          .trim();
-        return size > bytesRead ? `${start}\n\n[Cut for length. Read ${file} for the rest.]` : start;
-      })
-      .catch(() => '');
-    if (text) return { file, text };
-  }
-  return undefined;
-}
 
 function conflictSection({ start: { conflicts } }: RunContext): string | false {
   return (
@@ -64,13 +43,18 @@ function workspaceSection({ workspace: { files, spec }, start, engine }: RunCont
 }
 
 export async function briefAgent(context: RunContext, work: AgentWork): Promise<void> {
-  const { session, lease } = context;
+  const { session, lease, engine, workspace } = context;
   const text = [conflictSection(context), work.brief, checksSection(context), workspaceSection(context)]
     .filter(Boolean)
     .join('\n\n');
   const earlier = session.entries.findLast(isOfKind('brief'));
   if (earlier?.message.text === text) return;
-  const prompt = session.systemPrompt === undefined && systemPrompt(await readProjectRules(context));
+  const prompt =
+    session.systemPrompt === undefined &&
+    systemPromptOf([
+      ...(await agentLayers('task', engine.profileOf(work.agentId))),
+      await projectLayer(workspace.files),
+    ]);
   await lease.write(async (tx) => {
     if (prompt) await session.begin(tx, prompt);
     if (earlier) await session.append(tx, { role: 'user', kind: 'notice', text: UPDATED });

@@ -9,7 +9,6 @@ import type { Usage } from '../../platform/models/usage.ts';
 import { openCall, settleCall } from '../budgets/ledger.ts';
 import type { RunContext } from '../runs/context.ts';
 import { Park } from '../runs/lease.ts';
-import type { AgentWork } from '../runs/run.ts';
 
 const RETRY_DELAYS_MS = [250, 1000, 3000];
 
@@ -17,10 +16,6 @@ export class ContextOverflow extends MusterError {
   constructor(message: string) {
     super('model_refused', message);
   }
-}
-
-export function modelFor({ engine }: RunContext, work: AgentWork): Model {
-  return engine.models.resolve(work.model);
 }
 
 function parkForProvider({ engine }: RunContext, model: Model): Park {

@@ -22,20 +22,22 @@ export function liveEntries(entries: Entry[]): Entry[] {
   return entries.slice(entries.findLast(isSummary)?.message.keepFrom ?? 0).filter((entry) => !isSummary(entry));
 }
 
-function asSaid({ kind, text }: UserMessage): string {
-  return kind === 'person' ? `# A note from the person who owns this task\n\n${text}` : text;
+function asSaid({ kind, text, forModel = text }: UserMessage): string {
+  return kind === 'person' ? `# A note from the person\n\n${forModel}` : forModel;
 }
 
 /** After a compaction, what must not depend on the summary is restated from the stored transcript. */
 export function restatement(entries: Entry[], keepFrom: number, summary: string): string {
   const dropped = entries.slice(0, keepFrom);
   const notes = dropped.filter(isOfKind('person')).map(({ message }) => asSaid(message));
+  const latest = entries.findLast(isOfKind('chat'));
   const feedback = entries.findLast(isOfKind('feedback'));
   return [
     dropped.findLast(isOfKind('brief'))?.message.text,
     ...notes,
     feedback && feedback.seq < keepFrom && `# The last time your work was checked\n\n${feedback.message.text}`,
     `# Your work so far\n\nThe earlier conversation was replaced by this summary to save space. Your files are unchanged.\n\n${summary}`,
+    latest && latest.seq < keepFrom && `# The latest message to you\n\n${asSaid(latest.message)}`,
   ]
     .filter(Boolean)
     .join('\n\n');

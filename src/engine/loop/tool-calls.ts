@@ -1,10 +1,12 @@
 // Carries out the tool calls of a reply, and journals each one so that none that finished runs again.
 import { MusterError, messageOf } from '../../contract/errors.ts';
 import type { Tx } from '../../platform/db/database.ts';
-import type { AssistantMessage, Call, Entry, ToolResult } from '../sessions/entry.ts';
+import { type AssistantMessage, type Entry, isReply, type ToolResult } from '../sessions/entry.ts';
+import type { Session } from '../sessions/session.ts';
 import { type Request, readRequest } from '../tools/arguments.ts';
 import type { ToolContext } from '../tools/tool.ts';
 import { ToolError } from '../tools/tool-error.ts';
+import { answerOf, decisionOn } from './asking.ts';
 
 const PARALLEL_READS = 8;
 
@@ -20,8 +22,8 @@ const fileProblems: Record<string, string> = {
   ELOOP: 'The path is a loop of links.',
 };
 
-export async function runToolCalls(reply: Entry<AssistantMessage>, toolContext: ToolContext): Promise<void> {
-  const { tools } = toolContext.context.engine;
+export async function runToolCalls(reply: Entry<AssistantMessage>, shared: Omit<ToolContext, 'call'>): Promise<void> {
+  const { tools } = shared.setup;
   const pending = reply.calls
     .filter(({ state }) => state !== 'done')
     .map((call) => ({ call, request: readRequest(tools, call, reply.message.cutOff && call === reply.calls.at(-1)) }));
@@ -30,13 +32,22 @@ export async function runToolCalls(reply: Entry<AssistantMessage>, toolContext: 
     while (together < PARALLEL_READS && pending[together]?.request.tool?.effect === 'read') together++;
     const batch = pending.splice(0, together || 1);
     // Every call of the batch has ended before a failure leaves the run.
-    const settled = await Promise.allSettled(batch.map(({ call, request }) => runCall(call, request, toolContext)));
+    const settled = await Promise.allSettled(batch.map(({ call, request }) => runCall(request, { ...shared, call })));
     for (const outcome of settled) if (outcome.status === 'rejected') throw outcome.reason;
   }
 }
 
-async function runCall(call: Call, request: Request, toolContext: ToolContext): Promise<void> {
-  const { lease, session } = toolContext.context;
+/** Calls that a stopped turn left behind must not run in the next. */
+export async function dropUnfinishedCalls(tx: Tx, session: Session): Promise<void> {
+  for (const call of session.entries.findLast(isReply)?.calls ?? []) {
+    const text = call.state === 'started' ? INTERRUPTED : 'This call was not run, because the turn ended first.';
+    if (call.state !== 'done') await session.journal(tx, call, 'done', { text, isError: true });
+  }
+}
+
+async function runCall(request: Request, toolContext: ToolContext): Promise<void> {
+  const { call, setup, context } = toolContext;
+  const { lease, session } = context;
   const detail = request.tool?.detail(request.input).slice(0, 300) ?? '';
   const activity = { action: call.name, detail };
   const end = async (tx: Tx, result: ToolResult) => {
@@ -46,6 +57,13 @@ async function runCall(call: Call, request: Request, toolContext: ToolContext): 
 
   if (!request.tool) return lease.write((tx) => end(tx, { text: request.refusal, isError: true }));
   const { tool, input } = request;
+  // One that has been put to a person stays theirs to decide, even if the setting has changed since.
+  const needsPerson = call.state === 'awaiting' || (call.state === 'planned' && setup.approve.includes(tool.name));
+  if (tool.effect === 'question' || needsPerson) {
+    const decision = await decisionOn(tool, input, toolContext);
+    if (tool.effect === 'question' || decision.status === 'rejected')
+      return lease.step((tx) => end(tx, answerOf(decision)));
+  }
   if (tool.effect === 'database') {
     return lease.begin(activity, async (tx) => end(tx, await tool.run(input, toolContext, tx).catch(asToolResult)));
   }

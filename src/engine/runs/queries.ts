@@ -1,6 +1,6 @@
 import type { Reader } from '../../platform/db/database.ts';
 import { inBatches } from '../../platform/db/schema.ts';
-import type { Run } from './run.ts';
+import { CHAT_LANE, type Run } from './run.ts';
 import { runFromRow } from './tables.ts';
 
 export async function getRun({ sql }: Reader, id: string): Promise<Run> {
@@ -29,6 +29,7 @@ export async function countQueued({ sql }: Reader): Promise<number> {
     .select((select) => select.fn.countAll<number>().as('count'))
     .where('status', '=', 'queued')
     .where('suspended', '=', 0)
+    .where('lane', '<>', CHAT_LANE)
     .executeTakeFirstOrThrow();
   return count;
 }
@@ -66,4 +67,8 @@ export async function laneIsActive({ sql }: Reader, lane: string): Promise<boole
     .limit(1)
     .executeTakeFirst();
   return row !== undefined;
+}
+
+export async function agentIsRunning(reader: Reader, agentId: string): Promise<boolean> {
+  return (await runningRuns(reader)).some(({ job: { work } }) => work.kind !== 'command' && work.agentId === agentId);
 }

@@ -25,13 +25,27 @@ export interface WorkspaceSpec {
   copy: string[];
 }
 
-export interface AgentWork {
+interface ByAgent {
+  agentId: string;
+  /** Instead of the agent's own. */
+  model: string | null;
+  maxIterations: number;
+  /** Tools that wait for a person, besides those that the agent names. */
+  approve: string[];
+}
+
+export interface AgentWork extends ByAgent {
   kind: 'agent';
   /** What to do, in Markdown. */
   brief: string;
-  model: string | null;
-  maxIterations: number;
 }
+
+/** Answering what is in the inbox. It ends with a plain reply, and makes no commit. */
+export interface ChatWork extends ByAgent {
+  kind: 'chat';
+}
+
+export type ModelWork = AgentWork | ChatWork;
 
 export interface CommandWork {
   kind: 'command';
@@ -43,7 +57,7 @@ export interface CommandWork {
 export interface Job {
   title: string;
   workspace: WorkspaceSpec;
-  work: AgentWork | CommandWork;
+  work: ModelWork | CommandWork;
   checks: Check[];
   maxRounds: number;
 }
@@ -82,16 +96,17 @@ export interface Wait {
 }
 
 export type Outcome =
-  | { status: 'completed'; claim: Claim; commit: string; branch: string | null }
+  | { status: 'completed'; claim: Claim; commit: string | null; branch: string | null }
   | { status: 'failed'; error: ErrorInfo }
   | { status: 'cancelled' | 'superseded' };
 
 export interface Run {
   id: string;
   sessionId: string;
-  boardId: string;
-  /** The task that the run works on and that pays for it. */
-  taskId: string;
+  boardId: string | null;
+  /** The task that the run works on and that pays for it. A chat's turn has none, and pays for itself. */
+  taskId: string | null;
+  lane: string;
   status: 'queued' | 'running' | 'parked' | 'ended';
   /** It stops at its next step, and is not claimed. */
   suspended: boolean;
@@ -113,3 +128,6 @@ export interface Run {
   startedAt: number | null;
   endedAt: number | null;
 }
+
+/** Chats have slots of their own, so that a busy board does not keep a person waiting for an answer. */
+export const CHAT_LANE = 'chat';

@@ -11,15 +11,15 @@ import type { Tx } from '../../platform/db/database.ts';
 import { toFlag, toJson } from '../../platform/db/schema.ts';
 import type { EventLog } from '../../platform/events/event-log.ts';
 import { newId } from '../../platform/ids.ts';
-import type { Job, Outcome, Progress, Run, Wait } from './run.ts';
+import { CHAT_LANE, type Job, type Outcome, type Progress, type Run, type Wait } from './run.ts';
 import { type RunRow, runFromRow } from './tables.ts';
 
 const RECLAIMS_THAT_FAIL = 5;
 
 export interface NewRun {
   sessionId: string;
-  boardId: string;
-  taskId: string;
+  boardId: string | null;
+  taskId: string | null;
   lane: string;
   job: Job;
   /** Lower goes first; then the older; then the lower ordinal. */
@@ -35,6 +35,7 @@ export interface NewRun {
 export interface Dispatcher {
   lookForWork(): void;
   revoke(runId: string, fence: number): void;
+  whenOutOf(workspaceId: string, work: () => Promise<void>): Promise<void>;
 }
 
 function waitColumns(wait: Wait | null) {
@@ -55,7 +56,7 @@ export class Runs {
   ) {}
 
   record<Kind extends EventKind>(tx: Tx, run: Run, kind: Kind, data: EventData[Kind]): Promise<void> {
-    return this.events.append(tx, { boardId: run.boardId, taskId: run.taskId, runId: run.id }, kind, data);
+    return this.events.append(tx, { ...run, runId: run.id }, kind, data);
   }
 
   async create(tx: Tx, { sessionId, boardId, taskId, job, wait, suspended, ...order }: NewRun): Promise<Run> {
@@ -88,11 +89,11 @@ export class Runs {
     return run;
   }
 
-  /** Takes the first runs in dispatch order, from the given lanes or from all. */
+  /** Takes the first runs in dispatch order, from the given lanes or else from all but that of the chats. */
   async claim(tx: Tx, count: number, lanes?: string[]): Promise<Run[]> {
     if (count <= 0 || lanes?.length === 0) return [];
     let query = tx.sql.selectFrom('runs').selectAll().where('status', '=', 'queued').where('suspended', '=', 0);
-    if (lanes) query = query.where('lane', 'in', lanes);
+    query = lanes ? query.where('lane', 'in', lanes) : query.where('lane', '<>', CHAT_LANE);
     const rows = await query
       .orderBy('is_new')
       .orderBy('priority')
@@ -199,6 +200,10 @@ export class Runs {
       outcome: outcome.status,
       error: 'error' in outcome ? outcome.error : undefined,
     });
+  }
+
+  async forgetSession(tx: Tx, sessionId: string): Promise<void> {
+    await tx.sql.deleteFrom('runs').where('session_id', '=', sessionId).execute();
   }
 
   async setPriority(tx: Tx, runId: string, priority: number): Promise<void> {

@@ -6,8 +6,8 @@ import type { Job, Outcome, Progress, Run, Wait } from './run.ts';
 export interface RunRow {
   id: string;
   session_id: string;
-  board_id: string;
-  task_id: string;
+  board_id: string | null;
+  task_id: string | null;
   /** Lets a worker serve some runs only, as `muster run` does for its plan. */
   lane: string;
   status: Run['status'];
@@ -47,6 +47,7 @@ export function runFromRow(row: RunRow): Run {
     sessionId: row.session_id,
     boardId: row.board_id,
     taskId: row.task_id,
+    lane: row.lane,
     status: row.status,
     suspended: row.suspended === 1,
     phase: row.phase,
@@ -71,7 +72,7 @@ export const runMigrations: Migration[] = [
     async up({ schema }) {
       await schema
         .createTable('runs')
-        .$call(columns({ id: 'text', session_id: 'text', board_id: 'text', task_id: 'text', lane: 'text' }))
+        .$call(columns({ id: 'text', session_id: 'text', board_id: 'text?', task_id: 'text?', lane: 'text' }))
         .$call(columns({ status: 'text', phase: 'text', job: 'text', progress: 'text', outcome: 'text' }))
         .$call(columns({ is_new: 'integer', priority: 'integer', age: 'bigint', ordinal: 'integer' }))
         .$call(columns({ wait: 'text', wait_key: 'text?', wake_at: 'bigint?', hold: 'text', activity: 'text' }))
@@ -85,6 +86,7 @@ export const runMigrations: Migration[] = [
       await index('runs_by_wake_time', 'wake_at').execute();
       await index('runs_by_wait_key', 'wait_key').execute();
       await index('runs_by_task', 'task_id', 'created_at').execute();
+      await index('runs_by_session', 'session_id').execute();
       await index('one_live_run_a_session', 'session_id').unique().where(sql.ref('status'), '<>', 'ended').execute();
     },
   },

@@ -4,9 +4,13 @@ import type { Claim } from '../runs/run.ts';
 
 export interface UserMessage {
   role: 'user';
-  /** `person` is a person's own note; the other kinds are Muster speaking. */
-  kind: 'brief' | 'person' | 'notice' | 'reminder' | 'feedback';
+  /** `chat` is a chat's message, `overheard` was said in its group to others, `person` is a note. The rest is Muster speaking. */
+  kind: 'chat' | 'overheard' | 'person' | 'brief' | 'notice' | 'reminder' | 'feedback';
   text: string;
+  /** Who said it, where several speak. */
+  from?: string;
+  /** What the model reads, where that is not `text`. */
+  forModel?: string;
 }
 
 export interface AssistantMessage extends Reply {
@@ -29,6 +33,8 @@ export interface ToolResult {
   isError?: boolean;
   /** The call ended the work. */
   claim?: Claim;
+  /** A person has answered it, in a way that the model must read before it ends the work. */
+  needsReading?: boolean;
 }
 
 /** A tool call's line in the journal. */
@@ -38,7 +44,7 @@ export interface Call {
   name: string;
   /** As the model wrote it, which may not be JSON. */
   input: string;
-  state: 'planned' | 'started' | 'done';
+  state: 'planned' | 'awaiting' | 'started' | 'done';
   result: ToolResult | null;
 }
 

@@ -3,8 +3,10 @@ import type { Reader, Tx } from '../../platform/db/database.ts';
 import { fromJson, toJson } from '../../platform/db/schema.ts';
 import type { UserMessage } from './entry.ts';
 
-export async function postMail(tx: Tx, sessionId: string, kind: UserMessage['kind'], text: string): Promise<void> {
-  const message = toJson<UserMessage>({ role: 'user', kind, text });
+export type Mail = Omit<UserMessage, 'role'>;
+
+export async function postMail(tx: Tx, sessionId: string, mail: Mail): Promise<void> {
+  const message = toJson<UserMessage>({ role: 'user', ...mail });
   await tx.sql.insertInto('inbox').values({ session_id: sessionId, at: tx.now, message }).execute();
 }
 

@@ -67,14 +67,14 @@ export class Session {
     this.entries.push(toEntry(seq, tx.now, message));
   }
 
-  /** Returns whether there was any. */
-  async receiveMail(tx: Tx): Promise<boolean> {
+  /** Returns how many pieces there were. */
+  async receiveMail(tx: Tx): Promise<number> {
     const mail = await takeMail(tx, this.id);
     for (const message of mail) await this.append(tx, message);
-    return mail.length > 0;
+    return mail.length;
   }
 
-  async journal(tx: Tx, call: Call, state: 'started' | 'done', result: ToolResult | null = null): Promise<void> {
+  async journal(tx: Tx, call: Call, state: Call['state'], result: ToolResult | null = null): Promise<void> {
     const progress = { state, result: toJson(result) };
     await tx.sql
       .insertInto('tool_calls')

@@ -10,8 +10,8 @@ export function viewCall(call: Call, tools: Tool[]): ToolCall {
   const detail = request.tool?.detail(request.input) ?? '';
   return {
     name: call.name,
-    // What a model hands in, or why it stops, is prose for a person.
-    detail: request.tool?.effect === 'database' ? detail : detail.slice(0, 300).toWellFormed(),
+    detail: request.tool?.isProse ? detail : detail.slice(0, 300).toWellFormed(),
+    is_prose: request.tool?.isProse ?? false,
     state: call.state,
     is_error: call.result?.isError ?? false,
   };
@@ -21,11 +21,18 @@ export function viewEntry({ seq, at, message, calls }: Entry, tools: Tool[]): Tr
   const common = { seq, at: isoTime(at), calls: calls.map((call) => viewCall(call, tools)) };
   if (message.role !== 'assistant') {
     const kind = message.role === 'user' ? message.kind : 'summary';
-    return { ...common, kind, text: message.text, reasoning: '', model: null };
+    return {
+      ...common,
+      kind,
+      text: message.text,
+      from: (message.role === 'user' && message.from) || null,
+      reasoning: '',
+      model: null,
+    };
   }
   const reasoning = message.parts
     .flatMap((part) => (part.type === 'reasoning' ? part.text : []))
     .join('\n')
     .trim();
-  return { ...common, kind: 'reply', text: textOf(message), reasoning, model: message.model };
+  return { ...common, kind: 'reply', text: textOf(message), from: null, reasoning, model: message.model };
 }

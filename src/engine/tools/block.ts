@@ -4,10 +4,12 @@ import { defineTool } from './tool.ts';
 export const block = defineTool({
   name: 'block',
   effect: 'database',
+  isProse: true,
+  onlyForTasks: true,
   description:
     'Stop and wait for a person, when you cannot go on without one: a missing credential or permission, requirements that ' +
     'contradict each other, a check that cannot pass for reasons beyond this task. Your files and this conversation are kept. ' +
-    'Do not use it for choices that you can reasonably make yourself.',
+    'Do not use it for a question that a person can simply answer, nor for a choice that you can reasonably make yourself.',
   input: z.object({
     reason: z
       .string()

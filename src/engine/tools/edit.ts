@@ -1,10 +1,7 @@
-import { isUtf8 } from 'node:buffer';
 import { z } from 'zod';
 import { replaceText } from './edit-match.ts';
+import { editableText, unifiedDiff } from './file-text.ts';
 import { defineTool } from './tool.ts';
-import { ToolError } from './tool-error.ts';
-
-const MAX_EDITABLE_BYTES = 5_000_000;
 
 export const edit = defineTool({
   name: 'edit',
@@ -19,17 +16,18 @@ export const edit = defineTool({
     replace_all: z.boolean().optional().describe('Replace every occurrence.'),
   }),
   detail: ({ path }) => path,
-  async run({ path, old_text, new_text, replace_all }, { context }) {
-    const files = await context.sandbox.files();
-    const bytes = await files.withFile(path, async (file, size) => {
-      if (size > MAX_EDITABLE_BYTES)
-        throw new ToolError(`${path} is over 5 MB, too large for edit. Change it with bash.`);
-      return file.readFile();
-    });
-    // Writing back bytes that were not UTF-8 would turn them into replacement characters.
-    if (!isUtf8(bytes)) throw new ToolError(`${path} is not UTF-8 text, so edit would damage it. Change it with bash.`);
-    const { content, lines, isExact } = replaceText(bytes.toString(), old_text, new_text, replace_all);
-    await files.write(path, content);
+  async diff({ path, old_text, new_text, replace_all }, toolContext) {
+    const before = await editableText(path, toolContext);
+    return unifiedDiff(before, replaceText(before, old_text, new_text, replace_all).content);
+  },
+  async run({ path, old_text, new_text, replace_all }, toolContext) {
+    const { content, lines, isExact } = replaceText(
+      await editableText(path, toolContext),
+      old_text,
+      new_text,
+      replace_all,
+    );
+    await (await toolContext.context.sandbox.files()).write(path, content);
     const where = `line${lines.length > 1 ? 's' : ''} ${lines.slice(0, 20).join(', ')}`;
     return {
       text: `Edited ${path} at ${where}.${isExact ? '' : ' The match differed in whitespace or quotes; check the result.'}`,

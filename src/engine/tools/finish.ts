@@ -7,6 +7,8 @@ const MAX_METADATA_BYTES = 100_000;
 export const finish = defineTool({
   name: 'finish',
   effect: 'database',
+  isProse: true,
+  onlyForTasks: true,
   description:
     'Hand in the task, once the work is done and you have run its checks. Muster then commits the workspace and runs the ' +
     'checks itself; if one fails you get its output and can go on.',
@@ -25,7 +27,10 @@ export const finish = defineTool({
       .describe('Structured results for later tasks, if the task asks for any.'),
   }),
   detail: ({ summary }) => summary,
-  async run({ summary, metadata = {}, verifiable_credentials }) {
+  async run({ summary, metadata = {}, verifiable_credentials }, { context, call }) {
+    if (context.session.entries[call.seq]?.calls.some(({ result }) => result?.needsReading)) {
+      throw new ToolError("Not handed in: first read the person's answer to the other call in this reply.");
+    }
     if (Array.isArray(verifiable_credentials) ? verifiable_credentials.length > 0 : verifiable_credentials) {
       throw new ToolError('verifiable_credentials is not supported by this version. Call finish again without it.');
     }

@@ -1,10 +1,13 @@
 import type { z } from 'zod';
 import type { Tx } from '../../platform/db/database.ts';
+import type { Setup } from '../loop/setup.ts';
 import type { RunContext } from '../runs/context.ts';
-import type { ToolResult } from '../sessions/entry.ts';
+import type { Call, ToolResult } from '../sessions/entry.ts';
 
 export interface ToolContext {
   context: RunContext;
+  setup: Setup;
+  call: Call;
   /** How much of its output a tool may return. Less for a model with a small window. */
   maxOutputBytes: number;
 }
@@ -15,6 +18,12 @@ interface Described<Input> {
   input: z.ZodType<Input> & Pick<z.ZodObject, 'shape'>;
   /** The one line by which a person knows the call. */
   detail(input: Input): string;
+  /** The detail is written for a person, who is shown all of it. */
+  isProse?: boolean;
+  /** A chat does not get it. */
+  onlyForTasks?: boolean;
+  /** The change that the call would make to a file, for the person who is asked to approve it. */
+  diff?(input: Input, context: ToolContext): Promise<string>;
 }
 
 /** The effect decides whether calls may overlap, and what becomes of one that a crash cut off. */
@@ -32,6 +41,11 @@ export type Tool<Input = unknown> = Described<Input> &
         /** Commits together with its result, so it has either happened wholly or not at all. */
         effect: 'database';
         run(input: Input, context: ToolContext, tx: Tx): Promise<ToolResult>;
+      }
+    | {
+        /** The call is a question, and its result is a person's answer. */
+        effect: 'question';
+        options(input: Input): string[];
       }
   );
 

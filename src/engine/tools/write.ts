@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { editableText, unifiedDiff } from './file-text.ts';
 import { defineTool } from './tool.ts';
 
 export const write = defineTool({
@@ -11,6 +12,12 @@ export const write = defineTool({
     content: z.string().describe('The whole content of the file.'),
   }),
   detail: ({ path }) => path,
+  async diff({ path, content }, toolContext) {
+    const before = await editableText(path, toolContext).catch((error) =>
+      error.code === 'ENOENT' ? '' : Promise.reject(error),
+    );
+    return unifiedDiff(before, content);
+  },
   async run({ path, content }, { context }) {
     await (await context.sandbox.files()).write(path, content);
     return { text: `Wrote ${Buffer.byteLength(content)} bytes to ${path}.` };

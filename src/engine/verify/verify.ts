@@ -47,7 +47,7 @@ async function takeSnapshot(context: RunContext): Promise<Snapshot> {
     return earlier;
   }
   await lease.begin({ action: 'saving', detail: '' }, async () => {});
-  const body = run.job.work.kind === 'agent' ? claim?.summary : `Ran: ${run.job.work.command}`;
+  const body = run.job.work.kind === 'command' ? `Ran: ${run.job.work.command}` : claim?.summary;
   const snapshot = await workspace.snapshot(context.start, `${run.job.title}\n\n${body ?? ''}`);
   await lease.write((tx) => lease.advance(tx, 'verify', { snapshot }));
   return snapshot;

@@ -6,7 +6,8 @@ import { RunContext } from '../runs/context.ts';
 import { type Lease, LeaseLost, Park } from '../runs/lease.ts';
 import { Session } from '../sessions/session.ts';
 import { workspacesById } from '../workspaces/records.ts';
-import { phases } from './phases.ts';
+import { chatPhases } from './chat-phases.ts';
+import { taskPhases } from './task-phases.ts';
 
 /** Takes a claimed run as far as it can go: to its end, or to a wait. */
 export async function executeRun(engine: Engine, lease: Lease): Promise<void> {
@@ -29,14 +30,15 @@ async function runPhases(engine: Engine, lease: Lease): Promise<void> {
   const workspaceId = run.job.workspace.id;
   const record = (await workspacesById(engine.db, [workspaceId])).get(workspaceId);
   const context = new RunContext(engine, lease, await Session.load(engine.db, run.sessionId), record);
+  lease.signal.throwIfAborted();
+  if (record || run.fence > 1) await endLeftoverProcesses(workspaceId, engine.env);
   if (record) {
-    lease.signal.throwIfAborted();
-    await endLeftoverProcesses(workspaceId, engine.env);
     await context.workspace.clearLocks();
     await context.workspace.linkGit('gitlink');
     const commandWasCutOff = run.phase === 'work' && run.job.work.kind === 'command';
     if (commandWasCutOff || !context.workspace.exists) await lease.write((tx) => lease.advance(tx, 'prepare'));
   }
+  const phases = run.job.work.kind === 'chat' ? chatPhases : taskPhases;
   try {
     while (run.status !== 'ended') await phases[run.phase](context);
   } finally {

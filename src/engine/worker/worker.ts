@@ -2,7 +2,7 @@ import { Locks } from '../../platform/locks.ts';
 import type { Engine } from '../engine.ts';
 import { Lease } from '../runs/lease.ts';
 import { nextWakeTime, runningRuns } from '../runs/queries.ts';
-import type { Run } from '../runs/run.ts';
+import { CHAT_LANE, type Run } from '../runs/run.ts';
 import type { Dispatcher } from '../runs/runs.ts';
 import { executeRun } from './execute.ts';
 
@@ -42,7 +42,11 @@ export class Worker implements Dispatcher {
   }
 
   get busySlots(): number {
-    return this.#active.size;
+    return this.#active.size - this.#busyChatSlots;
+  }
+
+  get #busyChatSlots(): number {
+    return [...this.#active.keys()].filter(({ run }) => run.lane === CHAT_LANE).length;
   }
 
   get servesAllLanes(): boolean {
@@ -66,6 +70,11 @@ export class Worker implements Dispatcher {
   serveLane(lane: string): void {
     this.#lanes?.add(lane);
     this.lookForWork();
+  }
+
+  /** Runs `work` once no run that has ended is still closing down in the workspace. */
+  whenOutOf(workspaceId: string, work: () => Promise<void>): Promise<void> {
+    return this.#workspaces.with(workspaceId, work);
   }
 
   /** Hands every run back, to be resumed by the next worker. */
@@ -105,7 +114,8 @@ export class Worker implements Dispatcher {
     const { db, runs, clock } = this.engine;
     const { claimed, wakeAt } = await db.transact(async (tx) => {
       await runs.wakeDue(tx);
-      const claimed = await runs.claim(tx, this.slots - this.#active.size, this.#lanes && [...this.#lanes]);
+      const claimed = await runs.claim(tx, this.slots - this.busySlots, this.#lanes && [...this.#lanes]);
+      if (this.servesAllLanes) claimed.push(...(await runs.claim(tx, this.slots - this.#busyChatSlots, [CHAT_LANE])));
       return { claimed, wakeAt: await nextWakeTime(tx) };
     });
     for (const run of claimed) this.#execute(run);

@@ -32,6 +32,12 @@ export class FileAccess {
     this.#mounts = [...bounds.mounts, { path: bounds.tmp, access: 'write' }];
   }
 
+  /** For a folder that an agent can write to: no link in it leads anywhere else. */
+  static async within(folder: string): Promise<FileAccess> {
+    const real = await realLocation(folder);
+    return new FileAccess(real, { mounts: [], tmp: real, network: false }, false);
+  }
+
   allows(realPath: string, access: 'read' | 'write'): boolean {
     const granted = mountAt(this.#mounts, realPath)?.access;
     return granted === 'write' || granted === access;

@@ -34,7 +34,7 @@ export class Sandbox {
     private readonly workspace: Workspace,
     private readonly owner: Pick<Run, 'boardId' | 'sessionId'>,
   ) {
-    this.#cache = join(engine.home.board(owner.boardId), 'cache');
+    this.#cache = owner.boardId ? join(engine.home.board(owner.boardId), 'cache') : workspace.at('cache');
   }
 
   /** Whether what earlier commands left running is still there. */

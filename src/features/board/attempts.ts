@@ -7,9 +7,14 @@ import type { Reader } from '../../platform/db/database.ts';
 
 /** An attempt begins with the first claim of a run, and takes in the runs that replace it after an edit. */
 export async function attemptsOf(reader: Reader, taskId: string): Promise<Attempt[]> {
-  const spent = await spentBy(reader, 'run_id', [taskId]);
+  const runs = await runsOfTask(reader, taskId);
+  const spent = await spentBy(
+    reader,
+    'run_id',
+    runs.map(({ id }) => id),
+  );
   const attempts: Attempt[] = [];
-  for (const { id, sessionId, startedAt, endedAt, outcome, progress } of await runsOfTask(reader, taskId)) {
+  for (const { id, sessionId, startedAt, endedAt, outcome, progress } of runs) {
     const last = attempts.at(-1);
     const open = last?.outcome === null ? attempts.pop() : undefined;
     const started_at = open?.started_at ?? isoTime(startedAt);
@@ -17,7 +22,7 @@ export async function attemptsOf(reader: Reader, taskId: string): Promise<Attemp
     const ending = outcome?.status === 'superseded' ? null : (outcome?.status ?? null);
     attempts.push({
       number: attempts.length + 1,
-      session_id: sessionId,
+      session_ids: [...new Set([...(open?.session_ids ?? []), sessionId])],
       started_at,
       ended_at: ending && isoTime(endedAt),
       outcome: ending,

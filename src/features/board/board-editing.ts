@@ -1,5 +1,6 @@
 import type { BoardChanges } from '../../contract/board.ts';
 import { invalidInput, suggest } from '../../contract/input.ts';
+import type { Status } from '../../contract/task.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { Repository } from '../../platform/git/repository.ts';
 import { type BoardRecord, type Boards, boardView, isAtRest } from './boards.ts';
@@ -30,9 +31,10 @@ export class BoardEditing {
       await this.boards.save(tx, board);
       await events.append(tx, { boardId: id }, 'BOARD_EDITED', { fields: Object.keys(changes), changes });
       await runs.setSuspended(tx, id, isAtRest(board));
-      if (changes.target || changes.setup || changes.copy) {
-        for (const task of await listTasks(tx, { boardId: id, status: ['ready', 'blocked'] }))
-          await this.lifecycle.advance(tx, task);
+      if (changes.target || changes.setup || changes.copy || changes.approve) {
+        // Only a new need for approval is worth breaking into a step for.
+        const status: Status[] = changes.approve ? ['ready', 'blocked', 'running'] : ['ready', 'blocked'];
+        for (const task of await listTasks(tx, { boardId: id, status })) await this.lifecycle.advance(tx, task);
       }
       return board;
     });

@@ -73,7 +73,7 @@ export class Boards {
 
   /** With `reuse`, a board that the folder already has is returned instead. */
   async create(input: NewBoard, { reuse = false, scripted = false } = {}): Promise<BoardRecord> {
-    const { name, repo, setup = null, copy = [], checks = [] } = input;
+    const { name, repo, setup = null, copy = [], checks = [], approve = [] } = input;
     const { db, events, env } = this.engine;
     const problem = await gitProblem(env);
     if (problem) throw new MusterError('invalid_input', problem);
@@ -89,7 +89,15 @@ export class Boards {
         (board.isPrivate ? null : board.gitDir) === place.git_dir;
       const existing = reuse ? (await this.list(tx)).find(same) : undefined;
       if (existing) return existing;
-      const settings = toJson<BoardSettings>({ setup, copy, checks, paused: false, archived: false, scripted });
+      const settings = toJson<BoardSettings>({
+        setup,
+        copy,
+        checks,
+        approve,
+        paused: false,
+        archived: false,
+        scripted,
+      });
       const row = {
         id: newId('board'),
         name,

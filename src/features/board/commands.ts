@@ -99,7 +99,7 @@ export class Commands {
 
   async comment(tx: Tx, task: TaskRecord, text: string): Promise<void> {
     await this.lifecycle.record(tx, task, 'COMMENTED', { text });
-    if (task.state.sessionId && !task.spec.run) await postMail(tx, task.state.sessionId, 'person', text);
+    if (task.state.sessionId && !task.spec.run) await postMail(tx, task.state.sessionId, { kind: 'person', text });
   }
 
   async #unblock(tx: Tx, task: TaskRecord): Promise<void> {

@@ -9,6 +9,7 @@ import { defaults, type PlanTask, priorities, refuseIdleFields } from '../../con
 import { isFinished, type Metadata, type NewTask, type TaskChanges } from '../../contract/task.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { Tx } from '../../platform/db/database.ts';
+import type { Agents } from '../agents/agents.ts';
 import type { BoardRecord } from './boards.ts';
 import type { Lifecycle } from './lifecycle.ts';
 import type { TaskSpec, TaskState } from './tables.ts';
@@ -27,11 +28,12 @@ import {
 
 /** What a plan or a command line sets for the tasks that do not say. */
 export interface Inherited {
+  agent: string;
   model?: string;
   maxIterations?: number;
 }
 
-export function specFrom(task: Omit<PlanTask, 'key'> & { key?: string }, inherited: Inherited = {}): TaskSpec {
+export function specFrom(task: Omit<PlanTask, 'key'> & { key?: string }, inherited: Inherited): TaskSpec {
   return {
     title: task.title ?? task.key ?? '',
     description: task.description ?? '',
@@ -39,6 +41,8 @@ export function specFrom(task: Omit<PlanTask, 'key'> & { key?: string }, inherit
     run: task.run ?? null,
     timeout_seconds: task.timeout_seconds ?? null,
     model: task.run ? null : (task.model ?? inherited.model ?? null),
+    agent: task.run ? null : (task.agent ?? inherited.agent),
+    approve: task.approve ?? [],
     checks: task.checks ?? [],
     worktree: task.worktree ?? true,
     max_attempts: task.max_attempts ?? defaults.max_attempts,
@@ -65,6 +69,7 @@ export class Editing {
   constructor(
     private readonly engine: Engine,
     private readonly lifecycle: Lifecycle,
+    private readonly agents: Agents,
   ) {}
 
   async insert(tx: Tx, record: NewTaskRecord): Promise<TaskRecord> {
@@ -79,14 +84,17 @@ export class Editing {
       planId: null,
       key: input.key,
       status: input.status,
-      spec: specFrom({ ...input, checks: input.checks ?? board.settings.checks }),
+      spec: specFrom(
+        { ...input, checks: input.checks ?? board.settings.checks },
+        { agent: this.agents.choose(input.agent) },
+      ),
     });
     for (const parentId of input.after ?? []) await this.link(tx, task, parentId);
     return task;
   }
 
   async change(tx: Tx, task: TaskRecord, changes: TaskChanges): Promise<void> {
-    const { version, after, result, metadata, budget, agent, verified, skills, approve, ...written } = changes;
+    const { version, after, result, metadata, budget, agent, verified, skills, ...written } = changes;
     const { title } = task.spec;
     if ((result !== undefined || metadata) && !isFinished(task.status)) {
       throw new MusterError(
@@ -102,7 +110,10 @@ export class Editing {
       );
     }
     const max_agent_iterations = budget?.max_agent_iterations ?? task.spec.budget.max_agent_iterations;
-    const spec = { ...task.spec, ...written, budget: { max_agent_iterations } };
+    const { run = task.spec.run } = written;
+    const kept = run ? null : (task.spec.agent ?? this.agents.defaultId);
+    const chosen = agent && agent !== task.spec.agent ? this.agents.choose(agent) : (agent ?? kept);
+    const spec = { ...task.spec, ...written, agent: chosen, budget: { max_agent_iterations } };
     parseInput(z.custom<TaskSpec>().superRefine(refuseIdleFields), spec);
     await this.rewrite(tx, task, spec, {
       ...(result === undefined ? {} : { result }),
@@ -126,7 +137,8 @@ export class Editing {
   ): Promise<void> {
     const changes = { ...differences(task.spec, spec), ...differences(task.state, outcome) };
     if (Object.keys(changes).length === 0) return;
-    await updateTask(tx, task, { spec, state: outcome });
+    // A session keeps the system prompt that it began with, so another agent needs another one.
+    await updateTask(tx, task, { spec, state: { ...outcome, ...(changes.agent && { sessionId: null }) } });
     await this.lifecycle.record(tx, task, 'EDITED', { fields: Object.keys(changes), changes });
     if (changes.priority && task.state.runId)
       await this.engine.runs.setPriority(tx, task.state.runId, priorities.indexOf(spec.priority));

@@ -1,5 +1,6 @@
 // Puts a task into the engine's terms.
 import type { ErrorInfo } from '../../contract/errors.ts';
+import type { EventData } from '../../contract/events.ts';
 import { defaults } from '../../contract/plan.ts';
 import { fenced } from '../../engine/loop/prompt.ts';
 import type { Job } from '../../engine/runs/run.ts';
@@ -43,6 +44,8 @@ export function jobFor(task: TaskRecord, parents: TaskRecord[], board: BoardReco
       : {
           kind: 'agent',
           brief: brief(task, parents),
+          agentId: spec.agent ?? '',
+          approve: [...new Set([...board.settings.approve, ...spec.approve])],
           model: spec.model,
           maxIterations: spec.budget.max_agent_iterations,
         },
@@ -75,4 +78,11 @@ export function failureNotice({ message, output }: ErrorInfo): string {
   ]
     .filter(Boolean)
     .join('\n\n');
+}
+
+export const TAKE_OVER_NOTICE =
+  'This task was begun before it was given to you. What was done so far is in the workspace: review it with `git status`, `git diff` and `git log`.';
+
+export function earlierAnswer({ tool, text, approved, note }: EventData['APPROVAL_DECIDED']): string {
+  return `Earlier in this task they ${approved ? 'accepted' : 'rejected'} this call of ${tool}:\n${fenced(text)}\nThey said: ${note}`;
 }

@@ -12,8 +12,9 @@ import { postMail } from '../../engine/sessions/inbox.ts';
 import { isoTime } from '../../platform/clock.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { newId } from '../../platform/ids.ts';
+import { type Agents, missingAgent } from '../agents/agents.ts';
 import { type Boards, isAtRest } from './boards.ts';
-import { failureNotice, jobFor } from './job.ts';
+import { earlierAnswer, failureNotice, jobFor, TAKE_OVER_NOTICE } from './job.ts';
 import { getPlan } from './plan-records.ts';
 import type { TaskState } from './tables.ts';
 import { childrenOf, getTask, hasUnfinishedParent, parentsOf, type TaskRecord, updateTask } from './tasks.ts';
@@ -33,6 +34,7 @@ export class Lifecycle {
   constructor(
     private readonly engine: Engine,
     private readonly boards: Boards,
+    private readonly agents: Agents,
   ) {}
 
   record<Kind extends EventKind>(
@@ -89,7 +91,8 @@ export class Lifecycle {
 
   async #reconcile(tx: Tx, task: TaskRecord, backOff?: Wait): Promise<void> {
     const { runs } = this.engine;
-    const job = (await hasUnfinishedParent(tx, task.id)) ? undefined : await this.#jobFor(tx, task);
+    const obstacle = await this.#obstacleTo(tx, task);
+    const job = obstacle ? undefined : await this.#jobFor(tx, task);
     let run = await this.liveRun(tx, task);
     if (run && !(job && isDeepStrictEqual(essenceOf(job), essenceOf(run.job)))) {
       await runs.end(tx, run, { status: 'superseded' });
@@ -101,8 +104,13 @@ export class Lifecycle {
       if (run && run.wait?.reason !== 'human') await runs.hold(tx, run, wait);
       return this.setStatus(tx, task, 'blocked', { wait });
     }
-    if (!job) return this.setStatus(tx, task, 'blocked', { wait: WAITING_FOR_PARENTS });
+    if (!job) return this.setStatus(tx, task, 'blocked', { wait: obstacle });
     await this.#mirror(tx, task, run ?? (await this.#createRun(tx, task, job, backOff)));
+  }
+
+  async #obstacleTo(tx: Tx, { id, spec: { agent } }: TaskRecord): Promise<Wait | undefined> {
+    if (agent && !this.agents.has(agent)) return { reason: 'setup', message: missingAgent(agent) };
+    return (await hasUnfinishedParent(tx, id)) ? WAITING_FOR_PARENTS : undefined;
   }
 
   async #jobFor(tx: Tx, task: TaskRecord): Promise<Job> {
@@ -132,12 +140,14 @@ export class Lifecycle {
   async #newSession(tx: Tx, task: TaskRecord): Promise<string> {
     const sessionId = newId('session');
     if (task.spec.run) return sessionId;
-    if (task.state.error) await postMail(tx, sessionId, 'notice', failureNotice(task.state.error));
-    for (const event of await this.engine.events.list(
-      { taskId: task.id, kinds: ['COMMENTED'], limit: MOST_COMMENTS },
-      tx,
-    )) {
-      if (event.kind === 'COMMENTED') await postMail(tx, sessionId, 'person', event.data.text);
+    const { error, attempts } = task.state;
+    if (error || attempts > 0)
+      await postMail(tx, sessionId, { kind: 'notice', text: error ? failureNotice(error) : TAKE_OVER_NOTICE });
+    const filter = { taskId: task.id, kinds: ['COMMENTED', 'APPROVAL_DECIDED'], limit: MOST_COMMENTS };
+    for (const { kind, data } of await this.engine.events.list(filter, tx)) {
+      if (kind === 'COMMENTED') await postMail(tx, sessionId, { kind: 'person', text: data.text });
+      else if (kind === 'APPROVAL_DECIDED' && data.note)
+        await postMail(tx, sessionId, { kind: 'person', text: data.note, forModel: earlierAnswer(data) });
     }
     return sessionId;
   }
@@ -153,8 +163,8 @@ export class Lifecycle {
   }
 
   /** The engine calls this in the transaction of every change to a run's status. */
-  async onRunChanged(tx: Tx, run: Run): Promise<void> {
-    const task = await getTask(tx, run.taskId);
+  async onRunChanged(tx: Tx, taskId: string, run: Run): Promise<void> {
+    const task = await getTask(tx, taskId);
     const { outcome, wait } = run;
     if (outcome?.status === 'completed') {
       const { claim, commit, branch } = outcome;
@@ -185,12 +195,10 @@ export class Lifecycle {
     const keepsSession = NOT_THE_AGENTS_FAULT.includes(error.code);
     const failures = task.state.failures + 1;
     if (error.code === 'model_stalled' || error.code === 'model_unavailable' || error.code === 'worker_lost') {
-      await postMail(
-        tx,
-        run.sessionId,
-        'notice',
-        `The previous attempt was cut short: ${error.message} Go on from where you were.`,
-      );
+      await postMail(tx, run.sessionId, {
+        kind: 'notice',
+        text: `The previous attempt was cut short: ${error.message} Go on from where you were.`,
+      });
     }
     const changes: Partial<TaskState> = {
       ...{ runId: null, attemptIsOpen: false, error, failures, failuresInARow: task.state.failuresInARow + 1 },

@@ -6,6 +6,7 @@ import type { Engine } from '../../engine/engine.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { newId } from '../../platform/ids.ts';
 import { chooseSandbox } from '../../platform/shell/sandbox.ts';
+import type { Agents } from '../agents/agents.ts';
 import { type Boards, isAtRest } from './boards.ts';
 import type { Commands } from './commands.ts';
 import { differences, type Editing, specFrom } from './editing.ts';
@@ -40,6 +41,7 @@ export class Plans {
     private readonly lifecycle: Lifecycle,
     private readonly commands: Commands,
     private readonly editing: Editing,
+    private readonly agents: Agents,
   ) {}
 
   async submit(boardId: string, input: Plan, options: SubmitOptions = {}): Promise<Submitted> {
@@ -50,6 +52,8 @@ export class Plans {
     } catch (error) {
       throw new MusterError('invalid_input', messageOf(error));
     }
+    for (const [index, { agent }] of input.tasks.entries())
+      if (agent) this.agents.choose(agent, ['tasks', index, 'agent']);
     const name = input.name ?? newId('plan');
     const known = options.again ? undefined : await latestPlanNamed(db, boardId, name);
     const { target, warning } = await chooseTarget(this.engine, board, known?.target, options.fromCheckout ?? false);
@@ -106,8 +110,9 @@ export class Plans {
   ): Promise<TaskRecord[]> {
     const byKey = new Map((await listTasks(tx, { planId: plan.id })).map((task) => [task.key, task]));
     const tasks: TaskRecord[] = [];
+    const inherited = { agent: this.agents.defaultId, model, maxIterations: input.budget?.max_agent_iterations };
     for (const written of input.tasks) {
-      const spec = specFrom(written, { model, maxIterations: input.budget?.max_agent_iterations });
+      const spec = specFrom(written, inherited);
       const task =
         byKey.get(written.key) ??
         (await this.editing.insert(tx, {
@@ -156,8 +161,8 @@ export class Plans {
       if (dropped || task.status === 'backlog' || task.status === 'failed') await this.lifecycle.begin(tx, task);
       return;
     }
-    const endsByItself = wait?.reason === 'dependency' || wait?.reason === 'rate_limit';
-    if (task.status === 'blocked' && block?.by !== 'person' && !endsByItself)
+    const endsOtherwise = ['dependency', 'rate_limit', 'approval', 'question'].includes(wait?.reason ?? '');
+    if (task.status === 'blocked' && block?.by !== 'person' && !endsOtherwise)
       await this.commands.perform(tx, task, 'unblock');
     else await this.lifecycle.advance(tx, task);
   }

@@ -11,7 +11,10 @@ export interface TaskSpec {
   priority: Priority;
   run: string | null;
   timeout_seconds: number | null;
+  /** Null for a command. */
+  agent: string | null;
   model: string | null;
+  approve: string[];
   checks: Check[];
   worktree: boolean;
   max_attempts: number;
@@ -56,6 +59,7 @@ export interface Environment {
 
 export interface BoardSettings extends Environment {
   checks: Check[];
+  approve: string[];
   paused: boolean;
   archived: boolean;
   scripted: boolean;
@@ -92,6 +96,9 @@ declare module '../../platform/db/schema.ts' {
       key: string;
       status: Status;
       archived: Flag;
+      /** These two follow from the rest, and are here to be searched by. */
+      agent_id: string | null;
+      needs_person: Flag;
       version: number;
       spec: Json<TaskSpec>;
       state: Json<TaskState>;
@@ -142,10 +149,12 @@ export const boardMigrations: Migration[] = [
           columns({ id: 'text', board_id: 'text', plan_id: 'text?', number: 'integer', key: 'text', status: 'text' }),
         )
         .$call(columns({ archived: 'integer', version: 'integer', spec: 'text', state: 'text', created_at: 'bigint' }))
+        .$call(columns({ agent_id: 'text?', needs_person: 'integer' }))
         .addPrimaryKeyConstraint('tasks_key', ['id'])
         .addUniqueConstraint('tasks_by_number', ['board_id', 'number'])
         .execute();
       await schema.createIndex('tasks_by_plan').on('tasks').columns(['plan_id', 'number']).execute();
+      await schema.createIndex('tasks_needing_a_person').on('tasks').column('needs_person').execute();
       await schema
         .createTable('task_parents')
         .$call(columns({ task_id: 'text', parent_id: 'text' }))

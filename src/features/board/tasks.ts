@@ -138,6 +138,8 @@ export async function insertTask(tx: Tx, { boardId, planId, key, status, spec }:
     key: key ?? `task-${number}`,
     status,
     archived: toFlag(false),
+    agent_id: spec.agent,
+    needs_person: toFlag(false),
     version: 1,
     spec: toJson(spec),
     state: toJson(state),
@@ -151,6 +153,28 @@ export async function insertTask(tx: Tx, { boardId, planId, key, status, spec }:
 
 type Changes = Partial<Pick<TaskRecord, 'status' | 'archived' | 'spec' | 'key'>> & { state?: Partial<TaskState> };
 
+/** An approval or a question is listed as itself. */
+function waitsForPerson({ archived, status, state: { wait } }: TaskRecord): boolean {
+  return !archived && (status === 'failed' || ['human', 'budget', 'conflict', 'setup'].includes(wait?.reason ?? ''));
+}
+
+export async function tasksNeedingPerson(reader: Reader, boardIds: string[]): Promise<TaskRecord[]> {
+  if (boardIds.length === 0) return [];
+  const query = reader.sql
+    .selectFrom('tasks')
+    .selectAll()
+    .where('needs_person', '=', 1)
+    .where('board_id', 'in', boardIds);
+  return (await query.orderBy('created_at').orderBy('number').execute()).map((row) => fromRow(reader, row));
+}
+
+export async function unfinishedTasksOf(reader: Reader, agentId: string): Promise<TaskRecord[]> {
+  const query = reader.sql.selectFrom('tasks').selectAll().where('agent_id', '=', agentId).where('archived', '=', 0);
+  return (await query.where('status', 'not in', ['completed', 'cancelled']).execute()).map((row) =>
+    fromRow(reader, row),
+  );
+}
+
 /** The version rises once in a transaction, however many updates that takes. */
 export async function updateTask(tx: Tx, task: TaskRecord, { state, ...changes }: Changes): Promise<void> {
   const storedVersion = loadedIn(tx).get(task.id)?.storedVersion ?? task.version;
@@ -163,6 +187,8 @@ export async function updateTask(tx: Tx, task: TaskRecord, { state, ...changes }
       status,
       version,
       archived: toFlag(task.archived),
+      agent_id: task.spec.agent,
+      needs_person: toFlag(waitsForPerson(task)),
       state: toJson(task.state),
       spec: changes.spec && toJson(task.spec),
     })

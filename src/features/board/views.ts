@@ -50,7 +50,6 @@ export async function viewTasks({ db, config, clock }: Engine, tasks: TaskRecord
       number: task.number,
       key: task.key,
       ...spec,
-      agent: spec.run ? null : 'main',
       status: task.status,
       archived: task.archived,
       after,

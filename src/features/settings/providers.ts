@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { Config, ProviderName } from '../../contract/config.ts';
 import { MusterError } from '../../contract/errors.ts';
 import { invalidInput, parseInput } from '../../contract/input.ts';
-import type { Connection, ConnectionTest, Provider } from '../../contract/settings.ts';
+import type { Connection, ConnectionTest, Provider, ProviderChanges } from '../../contract/settings.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { withChanges } from '../../platform/config/config-file.ts';
 import { callModel } from '../../platform/models/call.ts';
@@ -33,6 +33,7 @@ export class Providers {
         configured: Object.hasOwn(sources.providers, name) || Object.hasOwn(sources.savedKeys, name),
         key: apiKey ? (keyVariable ? 'variable' : 'saved') : problem ? 'missing' : 'not_needed',
         key_variable: keyVariable ?? null,
+        models: (Object.hasOwn(sources.providers, name) && sources.providers[name]?.models) || {},
         example_model: knownProviders.get(name)?.example ?? null,
         problem: problem ?? null,
         pause: paused.find(({ provider }) => provider === name) ?? null,
@@ -41,10 +42,10 @@ export class Providers {
   }
 
   /** How providers would be reached with these changes made. */
-  #draft(name: string, { api_key, ...connection }: Connection): ProviderSources {
+  #draft(name: string, { api_key, ...connection }: ProviderChanges): ProviderSources {
     parseInput(z.object({ name: ProviderName }), { name });
     const current = this.engine.models.sources();
-    const { providers } = Config.parse({ providers: withChanges(current.providers, { [name]: connection }) });
+    const { providers } = parseInput(Config, { providers: withChanges(current.providers, { [name]: connection }) });
     const { baseUrl } = describeProvider(name, { ...current, providers });
     if (!baseUrl)
       throw invalidInput([{ path: ['base_url'], message: 'Give its address, such as http://127.0.0.1:8000/v1.' }]);
@@ -54,7 +55,7 @@ export class Providers {
     return { ...current, providers, savedKeys };
   }
 
-  async save(name: string, changes: Connection): Promise<Provider> {
+  async save(name: string, changes: ProviderChanges): Promise<Provider> {
     const { config, models } = this.engine;
     const { api_key: _, ...connection } = changes;
     const key = this.#draft(name, changes).savedKeys[name];

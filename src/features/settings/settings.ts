@@ -1,33 +1,23 @@
-import { unwatchFile, watchFile } from 'node:fs';
-import { messageOf } from '../../contract/errors.ts';
+import { problemOf } from '../../contract/errors.ts';
 import { type SettingsChanges, Settings as SettingsView } from '../../contract/settings.ts';
 import type { Engine } from '../../engine/engine.ts';
+import type { Agents } from '../agents/agents.ts';
 
 const WATCH_INTERVAL_MS = 1000;
 
-function problemWith(look: () => unknown): string | null {
-  try {
-    look();
-    return null;
-  } catch (error) {
-    return messageOf(error);
-  }
-}
-
-/** config.json and the saved keys, and what follows when they change, through the API or by hand. */
+/** config.json, the saved keys and the agents, and what follows when they change, through the API or by hand. */
 export class Settings {
   #applied: string;
 
-  constructor(private readonly engine: Engine) {
+  constructor(
+    private readonly engine: Engine,
+    private readonly agents: Agents,
+  ) {
     this.#applied = this.#stamp;
   }
 
-  get #files() {
-    return [this.engine.config, this.engine.models.keys];
-  }
-
   get #stamp(): string {
-    return this.#files.map(({ stamp }) => stamp).join();
+    return [this.engine.config, this.engine.models.keys, this.agents].map(({ stamp }) => stamp).join();
   }
 
   view(): SettingsView {
@@ -38,8 +28,8 @@ export class Settings {
     const { config, models } = this.engine;
     return {
       default_model: config.lastValid.default_model ?? null,
-      model_problem: problemWith(() => models.resolve(null)),
-      config_problem: problemWith(() => models.sources()),
+      model_problem: models.problemWith(null),
+      config_problem: problemOf(() => models.sources()),
     };
   }
 
@@ -65,10 +55,7 @@ export class Settings {
 
   /** Returns the function that stops watching. */
   watch(onFault: (error: unknown) => void): () => void {
-    const listener = () => this.apply().catch(onFault);
-    for (const { path } of this.#files) watchFile(path, { interval: WATCH_INTERVAL_MS, persistent: false }, listener);
-    return () => {
-      for (const { path } of this.#files) unwatchFile(path, listener);
-    };
+    const timer = setInterval(() => this.apply().catch(onFault), WATCH_INTERVAL_MS).unref();
+    return () => clearInterval(timer);
   }
 }

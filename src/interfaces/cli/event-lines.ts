@@ -35,6 +35,12 @@ export function describeEvent(event: MusterEvent): string | undefined {
         : `not accepted: ${oneLine(event.data.reason)}`;
     case 'COMMENTED':
       return `comment: ${oneLine(event.data.text)}`;
+    case 'MESSAGE_SENT':
+      return `message: ${oneLine(event.data.text)}`;
+    case 'APPROVAL_DECIDED':
+      return [event.data.approved ? 'accepted' : 'rejected', event.data.note && oneLine(event.data.note)]
+        .filter(Boolean)
+        .join(': ');
     case 'EDITED':
       return `edited: ${event.data.fields.join(', ')}`;
     case 'PROVIDER_PAUSED': {

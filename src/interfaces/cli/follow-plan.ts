@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Approval, Decision } from '../../contract/approval.ts';
 import type { Client } from '../../contract/client.ts';
+import { MusterError } from '../../contract/errors.ts';
 import type { Task } from '../../contract/task.ts';
 import type { Progress } from './progress.ts';
 
@@ -16,20 +18,55 @@ export async function readPlan(client: Client, plan: Followed): Promise<{ active
   return { active, tasks: plan.taskIds.flatMap((id) => byId.get(id) ?? []) };
 }
 
-/** Shows a plan until nothing more can happen without a person, or until `stop` aborts. */
-export async function followPlan(client: Client, plan: Followed, progress: Progress, stop: AbortSignal): Promise<void> {
+/** Returns nothing when the person gives no answer, or when the signal aborts. */
+export type Asker = (approval: Approval, signal: AbortSignal) => Promise<Decision | undefined>;
+
+/** Shows a plan until nothing more can happen without a person who is not there to ask, or until `stop` aborts. */
+export async function followPlan(
+  client: Client,
+  plan: Followed,
+  progress: Progress,
+  stop: AbortSignal,
+  asker?: Asker,
+): Promise<void> {
   const taskIds = new Set(plan.taskIds);
   const done = new AbortController();
   let onNews = () => {};
+  let asking: { id: string; moot: AbortController } | undefined;
   const stream = client.follow(plan.lastEventId, done.signal, {
     onEvent(event) {
       plan.lastEventId = event.id;
-      if (event.task_id === null || taskIds.has(event.task_id)) progress.onEvent(event);
+      if (event.task_id ? taskIds.has(event.task_id) : !event.session_id) progress.onEvent(event);
+      const isSettled = event.kind === 'APPROVAL_DECIDED' || event.kind === 'APPROVAL_WITHDRAWN';
+      if (isSettled && event.data.approval_id === asking?.id) asking.moot.abort();
       onNews();
     },
   });
-  const onStop = () => onNews();
+  const onStop = () => {
+    asking?.moot.abort();
+    onNews();
+  };
   stop.addEventListener('abort', onStop);
+
+  /** Returns whether there was anything to ask. */
+  async function askNext(): Promise<boolean> {
+    const [ask, moot] = [asker, new AbortController()];
+    const approval =
+      ask && (await client.call('listApprovals', {})).items.find(({ task_id }) => taskIds.has(task_id ?? ''));
+    if (!approval || stop.aborted) return false;
+    asking = { id: approval.id, moot };
+    const decision = await progress.aside(() => ask(approval, moot.signal));
+    asking = undefined;
+    // The input has ended, so nobody is there.
+    if (!decision && !moot.signal.aborted) asker = undefined;
+    if (decision) {
+      await client.call('decide', { id: approval.id, body: decision }).catch((error) => {
+        // It was answered in the web app at the same moment.
+        if (!(error instanceof MusterError)) throw error;
+      });
+    }
+    return true;
+  }
 
   const watch = async () => {
     let finalEventId: number | undefined;
@@ -41,6 +78,7 @@ export async function followPlan(client: Client, plan: Followed, progress: Progr
       const { active, tasks } = await readPlan(client, plan);
       const readingMs = performance.now() - startedAt;
       progress.show(tasks);
+      if (await askNext()) continue;
       // The last lines are still on their way when the plan is seen to have stopped.
       finalEventId = active ? undefined : (finalEventId ?? (await client.call('status', {})).last_event_id);
       if (finalEventId !== undefined && plan.lastEventId >= finalEventId) return;
@@ -53,6 +91,7 @@ export async function followPlan(client: Client, plan: Followed, progress: Progr
     await Promise.race([stream, watch()]);
   } finally {
     done.abort();
+    asking?.moot.abort();
     stop.removeEventListener('abort', onStop);
   }
 }

@@ -67,7 +67,7 @@ export function logs(name: string | undefined, options: LogOptions, env: Env): P
 
     let printing = Promise.resolve();
     const concerns = (event: MusterEvent) =>
-      !event.board_id || (task ? event.task_id === task.id : event.board_id === boardId);
+      (!event.board_id && !event.session_id) || (task ? event.task_id === task.id : event.board_id === boardId);
     const onEvent = (event: MusterEvent) => {
       if (concerns(event)) printing = printing.then(() => print(event)).catch(() => {});
     };

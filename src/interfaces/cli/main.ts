@@ -1,6 +1,7 @@
 // The command line. Each command's code is loaded only when it runs, so that --help answers at once.
 import { Command, CommanderError, Option } from 'commander';
 import { version } from '../../platform/package-info.ts';
+import { defineAgentCommands, defineApprovalCommands } from './agent-commands.ts';
 import { board, exitWith, json, wholeNumber } from './options.ts';
 import { defineTaskCommands } from './task-commands.ts';
 
@@ -68,6 +69,11 @@ are retried, and your edits to the rest apply.`,
   .action(exitWith(async (file, options) => (await import('./run.ts')).runPlan(file, options, env)));
 
 defineTaskCommands(program.command('task').description("add, list and move a board's tasks"), env);
+defineAgentCommands(program.command('agent').description('add, list and delete agents'), env);
+defineApprovalCommands(
+  program.command('approval').description("answer agents' questions and the tool calls that wait"),
+  env,
+);
 
 program
   .command('status')

@@ -12,6 +12,8 @@ const WIDEST_KEY = 24;
 export interface Progress {
   onEvent(event: MusterEvent): void;
   show(tasks: Task[]): void;
+  /** Gives the terminal to `work`. Lines that come meanwhile are printed after it. */
+  aside<Result>(work: () => Promise<Result>): Promise<Result>;
   end(): void;
 }
 
@@ -25,7 +27,7 @@ function isWorthKeeping(event: MusterEvent): boolean {
   if (event.kind === 'VERIFIED') return !event.data.passed;
   if (event.kind === 'PROVIDER_PAUSED') return Date.parse(event.data.until ?? '') - Date.parse(event.at) > 5000;
   return (
-    ['RUN_ENDED', 'RUN_RECLAIMED', 'CONFLICT'].includes(event.kind) ||
+    ['RUN_ENDED', 'RUN_RECLAIMED', 'CONFLICT', 'MESSAGE_SENT'].includes(event.kind) ||
     (event.kind === 'TOOL_FINISHED' && event.data.tool === 'finish')
   );
 }
@@ -79,22 +81,40 @@ export function showProgress(terminal: Terminal, initial: Task[]): Progress {
       const line = lineFor(event);
       if (line) terminal.say(line);
     };
-    return { onEvent, show() {}, end() {} };
+    return { onEvent, show() {}, aside: (work) => work(), end() {} };
   }
 
   const update = createLogUpdate(terminal.stream);
   const startedAt = Date.now();
   let tasks = initial;
-  const draw = () => update(table(terminal, tasks, keyWidth, startedAt));
+  let heldLines: string[] | undefined;
+  const draw = () => heldLines || update(table(terminal, tasks, keyWidth, startedAt));
+  const print = (lines: string[]) => {
+    update.clear();
+    for (const line of lines) terminal.say(line);
+    draw();
+  };
   const ticker = setInterval(draw, 500);
   draw();
   return {
     onEvent(event) {
       const line = isWorthKeeping(event) && lineFor(event);
       if (!line) return;
+      const shown = event.kind === 'MESSAGE_SENT' ? line : cliTruncate(line, (terminal.stream.columns ?? 80) * 2);
+      if (heldLines) heldLines.push(shown);
+      else print([shown]);
+    },
+    async aside(work) {
+      const held: string[] = [];
+      heldLines = held;
       update.clear();
-      terminal.say(cliTruncate(line, (terminal.stream.columns ?? 80) * 2));
-      draw();
+      update.done();
+      try {
+        return await work();
+      } finally {
+        heldLines = undefined;
+        print(held);
+      }
     },
     show(latest) {
       tasks = latest;

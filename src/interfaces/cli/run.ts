@@ -7,10 +7,12 @@ import { fields, parseInput } from '../../contract/input.ts';
 import { Land, ModelName, Plan } from '../../contract/plan.ts';
 import { readDocument } from '../../platform/config/document.ts';
 import type { Env } from '../../platform/config/home.ts';
+import { askAbout } from './approvals.ts';
 import { type Connection, connect } from './connection.ts';
 import { type Followed, followPlan, readPlan } from './follow-plan.ts';
 import { oneLine, printJson, Terminal } from './format.ts';
 import { showProgress } from './progress.ts';
+import { canAsk } from './prompt.ts';
 import { stopSignal } from './signals.ts';
 import { printSummary } from './summary.ts';
 
@@ -75,9 +77,12 @@ export async function runPlan(file: string, options: RunOptions, env: Env): Prom
 
     const followed: Followed = { id: plan_id, taskIds: items.map(({ id }) => id), lastEventId: status.last_event_id };
     const progress = showProgress(terminal, items);
+    const asker = canAsk(terminal) ? askAbout.bind(null, terminal) : undefined;
     try {
       // When the process that owned the home ends first, this one takes over.
-      while (!(await followPlan(connection.client, followed, progress, stop).then(() => true, isLostConnection))) {
+      while (
+        !(await followPlan(connection.client, followed, progress, stop, asker).then(() => true, isLostConnection))
+      ) {
         await connection.close();
         connection = await join();
         await connection.client.call('workPlan', { id: plan_id });

@@ -41,6 +41,8 @@ function explanation(task: Task): string {
   if (changedNothing(task) && !task.run)
     return quoted(task.result?.split('\n').slice(0, SHOWN_OUTPUT_LINES) ?? []).join('\n');
   if (waiting?.reason === 'human') return `${waiting.message}\nTo answer an agent, add to the task's "description".`;
+  if (waiting?.reason === 'approval' || waiting?.reason === 'question')
+    return `${waiting.message}\nAnswer it with "muster approval", or run the plan in a terminal.`;
   if (waiting?.reason === 'dependency')
     return diagnostics.find(({ rule }) => rule === 'dead_dependency')?.message ?? waiting.message;
   if (waiting) return waiting.until ? `${waiting.message} Paused ${untilText(waiting.until)}.` : waiting.message;

@@ -23,6 +23,8 @@ export interface AddOptions extends Options {
   after?: string[];
   check?: string[] | false;
   priority?: string;
+  agent?: string;
+  approve?: string[];
   model?: string;
   run?: string;
   triage?: boolean;
@@ -51,8 +53,8 @@ async function warnOfObstacles({ client, owner }: Connection, tasks: Task[], ter
   if (!owner) terminal.warn('Muster is not running, so nothing works on it yet. Start it with: muster serve');
   else if (status.workers.every(({ only_plans }) => only_plans))
     terminal.warn('No worker takes this board\'s tasks. "muster status" shows why.');
-  else if (status.model_problem && tasks.some(({ agent, model }) => agent && !model))
-    terminal.warn(status.model_problem);
+  for (const { id, cannot_start } of (await client.call('listAgents', {})).items)
+    if (owner && cannot_start && tasks.some(({ agent, model }) => agent === id && !model)) terminal.warn(cannot_start);
 }
 
 function report(terminal: Terminal, tasks: Task[], { json }: Options, value: unknown = tasks[0]): void {
@@ -61,12 +63,14 @@ function report(terminal: Terminal, tasks: Task[], { json }: Options, value: unk
 }
 
 export function addTask(title: string, options: AddOptions, env: Env): Promise<number> {
-  const { description, priority, model, run, check } = options;
+  const { description, priority, agent, approve, model, run, check } = options;
   const checks = check === false ? [] : check;
   const body = parseInput(NewTask, {
     title,
     description,
     priority,
+    agent,
+    approve,
     model,
     run,
     checks,

@@ -6,7 +6,10 @@ import { errorInfo, MusterError, messageOf, requestErrorStatus } from '../../con
 import { parseInput } from '../../contract/input.ts';
 import type { Route } from '../../contract/routes/route.ts';
 import { checkHostAndOrigin, confinePages, requireToken } from './guard.ts';
+import { agentHandlers } from './handlers/agents.ts';
+import { approvalHandlers } from './handlers/approvals.ts';
 import { boardHandlers } from './handlers/boards.ts';
+import { chatHandlers } from './handlers/chats.ts';
 import { systemHandlers } from './handlers/system.ts';
 import { taskHandlers } from './handlers/tasks.ts';
 import { workHandlers } from './handlers/work.ts';
@@ -36,7 +39,15 @@ export function createApi(app: App, token: string, listensOn = '127.0.0.1'): Hon
     }),
   );
 
-  const handlers = { ...systemHandlers(app), ...boardHandlers(app), ...taskHandlers(app), ...workHandlers(app) };
+  const handlers = {
+    ...systemHandlers(app),
+    ...boardHandlers(app),
+    ...taskHandlers(app),
+    ...workHandlers(app),
+    ...agentHandlers(app),
+    ...chatHandlers(app),
+    ...approvalHandlers(app),
+  };
   for (const [name, route] of Object.entries(routes) as [RouteName, Route][]) {
     const handle = handlers[name] as (input: object) => Promise<object>;
     api.on(route.method, route.path, async (context) => {

@@ -19,6 +19,33 @@ export function withChanges(original: unknown, changes: JsonObject): JsonObject 
   return Object.fromEntries(merged);
 }
 
+/** Differs after every change to the file, and is empty while there is none. */
+export function stampOf(path: string): string {
+  const file = statSync(path, { throwIfNoEntry: false });
+  return file ? `${file.ino} ${file.size} ${file.mtimeMs}` : '';
+}
+
+function asWritten(path: string): unknown {
+  if (!stampOf(path)) return {};
+  const text = new TextDecoder().decode(readFileSync(path));
+  try {
+    return JSON.parse(text.trim() || '{}');
+  } catch {
+    throw new MusterError(
+      'invalid_input',
+      `${path} is not plain JSON, and saving would drop its comments or its layout. Edit it by hand, or make it plain JSON.`,
+    );
+  }
+}
+
+/** Writes the changes and leaves the rest as the person wrote it, with no default filled in. */
+export function changeJsonFile(path: string, schema: z.ZodType, changes: JsonObject, mode?: number): void {
+  const content = withChanges(asWritten(path), changes);
+  // To a reader of the file, null is the same as absent.
+  parseInput(schema, withChanges({}, content));
+  writeFileAtomic.sync(path, `${JSON.stringify(content, null, 2)}\n`, { mode });
+}
+
 /** A JSON file in the home that a person may also edit. It is read again whenever it has changed on disk. */
 export class ConfigFile<Content> {
   #content: Content;
@@ -33,10 +60,8 @@ export class ConfigFile<Content> {
     this.#reload();
   }
 
-  /** Differs after every change to the file. */
   get stamp(): string {
-    const file = statSync(this.path, { throwIfNoEntry: false });
-    return file ? `${file.ino} ${file.size} ${file.mtimeMs}` : '';
+    return stampOf(this.path);
   }
 
   /** What the file says now. Work that asks while the file is broken waits for a person to mend it. */
@@ -58,25 +83,9 @@ export class ConfigFile<Content> {
     }
   }
 
-  /** Writes the changes and leaves the rest as the person wrote it, with no default filled in. */
   change(changes: JsonObject): void {
     this.read();
-    const content = withChanges(this.#asWritten(), changes);
-    parseInput(this.schema, content);
-    writeFileAtomic.sync(this.path, `${JSON.stringify(content, null, 2)}\n`, { mode: this.mode });
-  }
-
-  #asWritten(): unknown {
-    if (!this.stamp) return {};
-    const text = new TextDecoder().decode(readFileSync(this.path));
-    try {
-      return JSON.parse(text.trim() || '{}');
-    } catch {
-      throw new MusterError(
-        'invalid_input',
-        `${this.path} is not plain JSON, and saving would drop its comments or its layout. Edit it by hand, or make it plain JSON.`,
-      );
-    }
+    changeJsonFile(this.path, this.schema, changes, this.mode);
   }
 
   #reload(): void {

@@ -48,6 +48,9 @@ export class Home {
   get serverFile() {
     return join(this.root, 'server.json');
   }
+  get agents() {
+    return join(this.root, 'agents');
+  }
   board(id: string) {
     return join(this.root, 'boards', id);
   }

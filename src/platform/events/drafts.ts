@@ -9,6 +9,10 @@ export class Drafts {
   readonly #current = new Map<string, Draft>();
   readonly #bell = new Bell();
 
+  of(sessionId: string): Draft | undefined {
+    return this.#current.get(sessionId);
+  }
+
   /** Shows what `work` writes for as long as it lasts. */
   async during<Result>(
     sessionId: string,

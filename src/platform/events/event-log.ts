@@ -9,6 +9,7 @@ const BATCH_SIZE = 500;
 export interface EventSubject {
   boardId?: string | null;
   taskId?: string | null;
+  sessionId?: string | null;
   runId?: string | null;
 }
 
@@ -17,6 +18,7 @@ export interface EventFilter {
   after?: number;
   boardId?: string;
   taskId?: string;
+  sessionIds?: string[];
   kinds?: string[];
   newestFirst?: boolean;
   limit: number;
@@ -34,16 +36,24 @@ export class EventLog {
     kind: Kind,
     data: EventData[Kind],
   ): Promise<void> {
-    const { boardId = null, taskId = null, runId = null } = subject;
+    const { boardId = null, taskId = null, sessionId = null, runId = null } = subject;
     await tx.sql
       .insertInto('events')
-      .values({ at: tx.now, kind, board_id: boardId, task_id: taskId, run_id: runId, data: toJson<unknown>(data) })
+      .values({
+        at: tx.now,
+        kind,
+        board_id: boardId,
+        task_id: taskId,
+        session_id: sessionId,
+        run_id: runId,
+        data: toJson<unknown>(data),
+      })
       .execute();
     tx.afterCommit(this.#bell.ring);
   }
 
   async list(filter: EventFilter, reader: Reader = this.db): Promise<MusterEvent[]> {
-    const { after, boardId, taskId, kinds, newestFirst, limit } = filter;
+    const { after, boardId, taskId, sessionIds, kinds, newestFirst, limit } = filter;
     let query = reader.sql
       .selectFrom('events')
       .selectAll()
@@ -52,10 +62,15 @@ export class EventLog {
     if (after) query = query.where('id', newestFirst ? '<' : '>', after);
     if (boardId) query = query.where('board_id', '=', boardId);
     if (taskId) query = query.where('task_id', '=', taskId);
+    if (sessionIds) query = query.where('session_id', 'in', sessionIds);
     if (kinds?.length) query = query.where('kind', 'in', kinds as EventKind[]);
     return (await query.execute()).map(
       (row) => ({ ...row, at: isoTime(row.at), data: fromJson(row.data) }) as MusterEvent,
     );
+  }
+
+  async forgetSession(tx: Tx, sessionId: string): Promise<void> {
+    await tx.sql.deleteFrom('events').where('session_id', '=', sessionId).execute();
   }
 
   async lastId(): Promise<number> {

@@ -10,6 +10,7 @@ declare module '../db/schema.ts' {
       kind: EventKind;
       board_id: string | null;
       task_id: string | null;
+      session_id: string | null;
       run_id: string | null;
       data: Json<unknown>;
     };
@@ -22,10 +23,19 @@ export const eventMigrations: Migration[] = [
     async up({ schema }, dialect) {
       await withSerialId(schema.createTable('events'), dialect)
         .$call(
-          columns({ at: 'bigint', kind: 'text', board_id: 'text?', task_id: 'text?', run_id: 'text?', data: 'text' }),
+          columns({
+            at: 'bigint',
+            kind: 'text',
+            board_id: 'text?',
+            task_id: 'text?',
+            session_id: 'text?',
+            run_id: 'text?',
+            data: 'text',
+          }),
         )
         .execute();
       await schema.createIndex('events_by_task').on('events').columns(['task_id', 'id']).execute();
+      await schema.createIndex('events_by_session').on('events').columns(['session_id', 'id']).execute();
     },
   },
 ];

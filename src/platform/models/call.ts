@@ -9,7 +9,7 @@ import type {
 import type { Clock } from '../clock.ts';
 import type { Env } from '../config/home.ts';
 import type { Model } from './catalog.ts';
-import { clientFor, providerOptionsFor, withCacheMarks } from './clients.ts';
+import { clientFor, settingsFor, withCacheMarks } from './clients.ts';
 import { classifyFailure, type ModelFailure } from './failure.ts';
 import { estimateTokens, noUsage, type Usage } from './usage.ts';
 
@@ -121,8 +121,7 @@ export async function callModel(
     const { stream, response } = await client.doStream({
       prompt: withCacheMarks(model, request.prompt),
       tools: request.tools.length > 0 ? request.tools : undefined,
-      maxOutputTokens: model.maxOutput,
-      providerOptions: providerOptionsFor(model, request.cacheKey),
+      ...settingsFor(model, request.cacheKey),
       abortSignal: connection.signal,
     });
     const type = response?.headers?.['content-type'] ?? '';

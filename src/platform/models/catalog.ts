@@ -4,6 +4,7 @@ import type { Config, ModelConfig, ProviderConfig, ProviderType } from '../../co
 import { MusterError } from '../../contract/errors.ts';
 import { suggest } from '../../contract/input.ts';
 import type { Env } from '../config/home.ts';
+import { knownEfforts } from './efforts.ts';
 
 interface KnownProvider {
   type: ProviderType;
@@ -100,6 +101,9 @@ export interface Model {
   context: number;
   maxOutput: number;
   price: ModelConfig['price'];
+  /** Those that it supports, and the one to use. */
+  efforts: string[];
+  effort?: string;
 }
 
 export function noModelAdvice(env: Env): string {
@@ -172,13 +176,17 @@ export function listPrice(model: Pick<Model, 'id' | 'provider'>, usage: Paramete
 
 export function resolveModel(name: string, sources: ProviderSources): Model {
   const slash = name.indexOf('/');
-  const provider = resolveProvider(name.slice(0, slash), sources);
-  const id = name.slice(slash + 1);
+  return describeModel(resolveProvider(name.slice(0, slash), sources), name.slice(slash + 1), sources);
+}
+
+export function describeModel(provider: Provider, id: string, sources: ProviderSources): Model {
   const configured = sources.providers[provider.name]?.models?.[id];
   const context = configured?.context ?? listPrice({ id, provider }, {})?.model.context_window ?? DEFAULT_CONTEXT;
   const maxOutput = Math.min(
     configured?.max_output ?? Math.min(DEFAULT_MAX_OUTPUT[provider.type], context / 4),
     context / 2,
   );
-  return { name, id, provider, context, maxOutput: Math.floor(maxOutput), price: configured?.price };
+  const efforts = configured?.efforts ?? knownEfforts(provider.type, provider.name, id);
+  const name = `${provider.name}/${id}`;
+  return { name, id, provider, context, maxOutput: Math.floor(maxOutput), price: configured?.price, efforts };
 }

@@ -3,6 +3,7 @@ import type { LanguageModelV3, LanguageModelV3Prompt, SharedV3ProviderOptions } 
 import type { Dispatcher } from 'undici';
 import type { Env } from '../config/home.ts';
 import type { Model } from './catalog.ts';
+import { effortSettings } from './efforts.ts';
 
 const dispatchers = new WeakMap<Env, Dispatcher>();
 
@@ -44,9 +45,14 @@ export async function clientFor({ provider, id }: Model, env: Env): Promise<Lang
   }
 }
 
-export function providerOptionsFor({ provider }: Model, cacheKey: string): SharedV3ProviderOptions {
+export function settingsFor(model: Model, cacheKey: string) {
+  const { type, name } = model.provider;
+  const { options, maxOutputTokens } = effortSettings(model);
   // With nothing stored at OpenAI, its reasoning comes back encrypted and travels in the transcript.
-  return provider.type === 'openai' ? { openai: { store: false, promptCacheKey: cacheKey } } : {};
+  const own = type === 'openai' ? { store: false, promptCacheKey: cacheKey } : {};
+  // That SDK passes on keys that it does not know only when they stand under the provider's name.
+  const key = type !== 'openai-compatible' ? type : name === 'openrouter' ? name : 'openaiCompatible';
+  return { maxOutputTokens, providerOptions: { [key]: { ...own, ...options } } };
 }
 
 /**

@@ -1,11 +1,18 @@
 import { z } from 'zod';
 import type { Config, ProviderConfig } from '../../contract/config.ts';
-import { MusterError } from '../../contract/errors.ts';
+import { MusterError, problemOf } from '../../contract/errors.ts';
 import { fields } from '../../contract/input.ts';
 import { ApiKey } from '../../contract/settings.ts';
 import { ConfigFile } from '../config/config-file.ts';
 import type { Env, Home } from '../config/home.ts';
-import { describeProvider, type Model, noModelAdvice, type ProviderSources, resolveModel } from './catalog.ts';
+import {
+  describeModel,
+  describeProvider,
+  type Model,
+  noModelAdvice,
+  type ProviderSources,
+  resolveModel,
+} from './catalog.ts';
 
 const SavedKeys = z.record(z.string(), fields({ key: ApiKey, origin: z.string() }));
 
@@ -29,6 +36,15 @@ export class Models {
 
   describe(name: string) {
     return describeProvider(name, this.sources());
+  }
+
+  /** It may not be usable, as when its provider has no key. */
+  describeModel(provider: string, id: string): Model {
+    return describeModel(this.describe(provider), id, this.sources());
+  }
+
+  problemWith(chosen: string | null): string | null {
+    return problemOf(() => this.resolve(chosen));
   }
 
   /** With none chosen, the default model. */

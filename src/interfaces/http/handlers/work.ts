@@ -54,7 +54,9 @@ export function workHandlers({ engine, boards }: App): Handlers<typeof workRoute
     async getTranscript({ id, query: { cursor = '0', limit } }) {
       const entries = await readEntries(db, id, Math.min(Number(cursor), 1e9), limit + 1);
       const { items, next_cursor } = page(entries, limit, ({ seq }) => seq + 1);
-      const queued = (await waitingMail(db, id)).flatMap(({ kind, text }) => (kind === 'person' ? text : []));
+      const queued = (await waitingMail(db, id)).flatMap(({ kind, text, from = null }) =>
+        kind === 'person' || kind === 'chat' ? { kind, text, from } : [],
+      );
       return { items: items.map((entry) => viewEntry(entry, tools)), next_cursor, queued };
     },
     async getToolCall({ id, seq, position }) {

@@ -4,7 +4,8 @@ import type { Phase } from '../../contract/task.ts';
 import { describeEnding } from '../../platform/shell/shell.ts';
 import { runAgent } from '../loop/agent-loop.ts';
 import { briefAgent } from '../loop/briefing.ts';
-import { assertProviderAwake, modelFor } from '../loop/model-step.ts';
+import { assertProviderAwake } from '../loop/model-step.ts';
+import { setupOf } from '../loop/setup.ts';
 import type { RunContext } from '../runs/context.ts';
 import type { CommandWork } from '../runs/run.ts';
 import { waitingMail } from '../sessions/inbox.ts';
@@ -17,7 +18,7 @@ async function prepare(context: RunContext): Promise<void> {
   const { work } = run.job;
   // Find out that the work cannot start before spending minutes on `setup`.
   await context.sandbox.kind();
-  const model = work.kind === 'agent' ? modelFor(context, work) : undefined;
+  const model = work.kind === 'agent' ? setupOf(context, work).model : undefined;
   await lease.begin(
     { action: 'preparing', detail: '' },
     async (tx) => model && assertProviderAwake(context, tx, model),
@@ -29,7 +30,7 @@ async function prepare(context: RunContext): Promise<void> {
 
 function work(context: RunContext): Promise<void> {
   const { work } = context.run.job;
-  return work.kind === 'agent' ? runAgent(context, work) : runCommandTask(context, work);
+  return work.kind === 'command' ? runCommandTask(context, work) : runAgent(context, work);
 }
 
 /** A command that a crash cut off runs again; one that finished does not. */
@@ -66,4 +67,4 @@ async function deliver(context: RunContext): Promise<void> {
   });
 }
 
-export const phases: Record<Phase, (context: RunContext) => Promise<void>> = { prepare, work, verify, deliver };
+export const taskPhases: Record<Phase, (context: RunContext) => Promise<void>> = { prepare, work, verify, deliver };

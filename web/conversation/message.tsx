@@ -5,12 +5,12 @@ import type { ToolCall, TranscriptEntry } from '../../src/contract/work.ts';
 import { StatusGlyph } from '../board/glyphs.tsx';
 import { actionName } from '../board/words.ts';
 import { useApi } from '../data/queries.ts';
+import { Mark } from '../drawer/receipt.tsx';
 import { Fold } from '../ui/fold.tsx';
 import { Markdown, Output } from '../ui/markdown.tsx';
 import { t } from '../ui/preferences.ts';
 import { Pending } from '../ui/states.tsx';
 import { Ago } from '../ui/time.tsx';
-import { Mark } from './receipt.tsx';
 
 const musterSays = {
   brief: t('Muster briefed the agent', 'Muster 向智能体说明了任务'),
@@ -43,12 +43,16 @@ function CallBody({ place }: { place: { id: string; seq: string; position: strin
   ));
 }
 
-function CallLine({ call: { name, detail, state, is_error }, isLive }: { call: ToolCall; isLive: boolean }) {
+function CallLine({ call: { name, detail, state, is_error, is_prose }, isLive }: { call: ToolCall; isLive: boolean }) {
   return (
     <>
       <span className="figure">{actionName(name)}</span>
-      <code className="grow clip">{name === 'finish' || name === 'block' ? '' : detail}</code>
-      {state === 'done' ? (
+      <code className="grow clip">{is_prose ? '' : detail}</code>
+      {state === 'awaiting' && isLive ? (
+        <span className="tag" data-tone="warning">
+          {t('Waits for you', '等待你的答复')}
+        </span>
+      ) : state === 'done' ? (
         is_error && <Mark passed={false} />
       ) : isLive && state === 'started' ? (
         <StatusGlyph status="running" />
@@ -59,11 +63,12 @@ function CallLine({ call: { name, detail, state, is_error }, isLive }: { call: T
   );
 }
 
-export function Note({ text, at }: { text: string; at?: string }) {
+/** What a person said. With no time it is still in the inbox. */
+export function Note({ label, text, at }: { label: string; text: string; at?: string }) {
   return (
     <div className="note">
       <p className="hint">
-        {t('Comment', '评论')} ·{' '}
+        {label} ·{' '}
         {at ? <Ago time={at} /> : t('queued until the agent takes another step', '已排队，智能体再次行动时送达')}
       </p>
       <Markdown text={text} />
@@ -71,10 +76,22 @@ export function Note({ text, at }: { text: string; at?: string }) {
   );
 }
 
+export const speaker = ({ kind, from }: Pick<TranscriptEntry, 'kind' | 'from'>) =>
+  from ?? (kind === 'chat' ? t('Message', '消息') : t('Note', '留言'));
+
 export function Message({ sessionId, entry, isLive }: { sessionId: string; entry: TranscriptEntry; isLive: boolean }) {
   const { seq, kind, text, reasoning, calls, at } = entry;
   const id = `${sessionId} ${seq}`;
-  if (kind === 'person') return <Note text={text} at={at} />;
+  if (kind === 'person') return <Note label={t('Note delivered', '留言已送达')} text={text} at={at} />;
+  if (kind === 'chat') return <Note label={speaker(entry)} text={text} at={at} />;
+  if (kind === 'overheard') {
+    return (
+      <div className="aside overheard">
+        <p className="hint">{t(`${entry.from}, elsewhere in the group`, `${entry.from}（群内其他对话）`)}</p>
+        <Markdown text={text} />
+      </div>
+    );
+  }
   if (kind !== 'reply') {
     return (
       <Fold id={id} summary={musterSays[kind]}>
@@ -99,7 +116,7 @@ export function Message({ sessionId, entry, isLive }: { sessionId: string; entry
           <Fold id={`${id} ${position}`} summary={<CallLine call={call} isLive={isLive} />}>
             <CallBody place={{ id: sessionId, seq: String(seq), position: String(position), state: call.state }} />
           </Fold>
-          {(call.name === 'finish' || call.name === 'block') && !call.is_error && <Markdown text={call.detail} />}
+          {call.is_prose && !call.is_error && <Markdown text={call.detail} />}
         </Fragment>
       ))}
     </>

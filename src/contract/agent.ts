@@ -1,0 +1,127 @@
+import { z } from 'zod';
+import { choice, fields, listOf, text } from './input.ts';
+import { AgentId, line, reserved, ToolList, toolNames } from './plan.ts';
+import { Time } from './task.ts';
+
+export const sessionScopes = ['main', 'per-peer', 'per-channel-peer', 'per-account-channel-peer'] as const;
+export type SessionScope = (typeof sessionScopes)[number];
+
+export const workspaceFiles = ['AGENTS.md', 'SOUL.md', 'USER.md'] as const;
+export type WorkspaceFileName = (typeof workspaceFiles)[number];
+
+function isTimeZone(timeZone: string): boolean {
+  try {
+    return !!new Intl.DateTimeFormat('en', { timeZone });
+  } catch {
+    return false;
+  }
+}
+
+export const MentionPatterns = listOf(
+  line(100).refine((pattern) => /[^\s@＠]/.test(pattern), 'This needs a name after the @, such as @notes.'),
+);
+
+const identityFields = { name: line(200).nullish(), mention_patterns: MentionPatterns.nullish() };
+const modelFields = {
+  provider: line(60),
+  id: text(z.string().trim().regex(/^\S+$/, 'Choose a model. Its id has no space in it.')),
+};
+const dailyResetFields = {
+  time: z.string().regex(/^([01]\d|2[0-3]):[0-5]\d$/, 'Give a time as HH:MM, such as 04:00.'),
+  time_zone: z.string().trim().refine(isTimeZone, 'Give a time zone such as Asia/Shanghai or UTC.'),
+};
+
+const plainFields = {
+  name: line(200).optional(),
+  description: text(z.string().max(10_000)).nullish(),
+  thinking_effort: text(z.string().trim().toLowerCase().min(1).max(40)).nullish(),
+  system_prompt: text(z.string().max(200_000)).nullish(),
+  allow_discovery: z.boolean().nullish(),
+  session_scope: choice(sessionScopes).nullish(),
+  session_idle_minutes: z.number().min(0).max(1e8).nullish(),
+  tools: listOf(choice([...toolNames, 'block', 'interactive_feedback'])).nullish(),
+  approve: ToolList.nullish(),
+  skills: reserved('"skills"'),
+  mcp: reserved('"mcp"'),
+  acp: reserved('"acp"'),
+};
+
+/** agent.json, which may hold keys that this version does not know. The folder's name is the id. */
+export const AgentFile = z.object({
+  ...plainFields,
+  identity: z.object(identityFields).nullish(),
+  model: z.object(modelFields).nullish(),
+  session_daily_reset: z.object(dailyResetFields).nullish(),
+});
+export type AgentFile = z.output<typeof AgentFile>;
+
+const givenFields = {
+  ...plainFields,
+  identity: fields(identityFields).nullish(),
+  model: fields(modelFields).nullish(),
+  session_daily_reset: fields(dailyResetFields, { timezone: 'The time zone goes under "time_zone".' }).nullish(),
+};
+const hints = { api_key: 'Keys are kept in Provider settings, and never with an agent.' };
+
+export const NewAgent = fields({ id: AgentId, ...givenFields }, hints);
+export type NewAgent = z.output<typeof NewAgent>;
+
+export const AgentChanges = fields(
+  { ...givenFields, version: z.int({ error: 'Give the "version" of the agent that these changes are based on.' }) },
+  { ...hints, id: "An agent's id cannot change.", is_default: 'Use POST /api/agents/:id/default.' },
+);
+export type AgentChanges = z.output<typeof AgentChanges>;
+
+export const Agent = z
+  .object({
+    id: z.string(),
+    name: z.string(),
+    description: z.string(),
+    identity: z.object({
+      name: z.string().nullable().describe('The name that it answers under in a channel. Null is its `name`.'),
+      mention_patterns: z.array(z.string()),
+    }),
+    model: z.object({ provider: z.string(), id: z.string() }).nullable().describe('Null is the default model.'),
+    thinking_effort: z.string().nullable(),
+    system_prompt: z.string(),
+    allow_discovery: z.boolean(),
+    session_scope: z.enum(sessionScopes),
+    session_idle_minutes: z.number().describe('0 is never.'),
+    session_daily_reset: z.object({ time: z.string(), time_zone: z.string() }).nullable(),
+    tools: z.array(z.string()).nullable().describe('Null is all of them.'),
+    approve: z.array(z.string()),
+    version: z.int().describe("Made from the file's content, so an edit by hand changes it too."),
+    is_default: z.boolean(),
+    file: z.string(),
+    workspace: z.string(),
+    error: z.string().nullable().describe('Why its file cannot be read. The other fields are then defaults.'),
+    cannot_start: z.string().nullable().describe('Why it could not work now.'),
+  })
+  .meta({ id: 'Agent' });
+export type Agent = z.infer<typeof Agent>;
+
+export const WorkspaceFile = z
+  .object({
+    name: z.enum(workspaceFiles),
+    path: z.string(),
+    exists: z.boolean(),
+    writable: z.boolean(),
+    error: z.string().nullable().describe('Why it is not writable.'),
+    size: z.int().nullable(),
+    modified_at: Time.nullable(),
+  })
+  .meta({ id: 'WorkspaceFile' });
+export type WorkspaceFile = z.infer<typeof WorkspaceFile>;
+
+export const WorkspaceFileContent = WorkspaceFile.extend({ content: z.string(), version: z.int() });
+export type WorkspaceFileContent = z.infer<typeof WorkspaceFileContent>;
+
+/** A part of the system prompt. */
+export const ContextLayer = z.object({
+  kind: z.enum(['constraints', 'system_prompt', 'workspace_file', 'project_rules']),
+  source: z.string().nullable().describe('The file that it comes from.'),
+  text: z.string().describe('Empty when it adds nothing.'),
+  truncated: z.boolean(),
+  problem: z.string().nullable().describe('Why a file that is there was left out.'),
+});
+export type ContextLayer = z.infer<typeof ContextLayer>;

@@ -1,0 +1,36 @@
+import { z } from 'zod';
+import { fields, text } from './input.ts';
+import { Time } from './task.ts';
+
+/** Something that an agent has put before a person. */
+export const Approval = z
+  .object({
+    id: z.string(),
+    kind: z.enum(['tool', 'question', 'message']).describe('A message waits for no answer, and is only dismissed.'),
+    status: z.enum(['pending', 'approved', 'rejected', 'withdrawn']),
+    agent_id: z.string(),
+    session_id: z.string(),
+    board_id: z.string().nullable(),
+    task_id: z.string().nullable(),
+    title: z.string().describe("The task's or the chat's."),
+    tool: z.string(),
+    input: z.record(z.string(), z.unknown()).describe("The call's arguments, as they will be used."),
+    text: z.string().describe('The command, the path, the question or the message.'),
+    diff: z.string().nullable().describe('What the call would do to a file.'),
+    options: z.array(z.string()),
+    note: z.string().nullable(),
+    created_at: Time,
+  })
+  .meta({ id: 'Approval' });
+export type Approval = z.infer<typeof Approval>;
+
+export const Decision = fields({ approve: z.boolean(), note: text(z.string().trim().max(100_000)).nullish() });
+export type Decision = z.output<typeof Decision>;
+
+/** Spells out the characters that could make what is approved look like something else. */
+export function withNothingHidden(text: string): string {
+  return text.replaceAll(
+    /(?![\n\t]|\r\n)[\p{Cc}\p{Cf}]/gu,
+    (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`,
+  );
+}

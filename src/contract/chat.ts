@@ -1,0 +1,41 @@
+import { z } from 'zod';
+import { ErrorInfo } from './errors.ts';
+import { fields, text } from './input.ts';
+import { Activity, Spent, Time, Waiting } from './task.ts';
+
+export const MessageText = text(z.string().trim().min(1).max(200_000));
+const Name = text(z.string().min(1).max(1000));
+
+export const ChannelMessage = fields({
+  channel: Name,
+  account: Name,
+  peer: Name,
+  group: Name.nullish(),
+  text: MessageText,
+});
+export type ChannelMessage = z.output<typeof ChannelMessage>;
+
+export const Origin = z.object({
+  channel: z.string(),
+  account: z.string(),
+  peer: z.string(),
+  group: z.string().nullable(),
+});
+export type Origin = z.infer<typeof Origin>;
+
+export const Chat = z
+  .object({
+    id: z.string().describe("The session's id."),
+    agent_id: z.string(),
+    title: z.string(),
+    origin: Origin.nullable().describe('Where its latest message came from. Null for one begun in the web app.'),
+    state: z.enum(['idle', 'queued', 'running', 'waiting', 'failed', 'stopped']),
+    activity: Activity.nullable(),
+    waiting: Waiting.nullable(),
+    error: ErrorInfo.nullable(),
+    spent: Spent,
+    created_at: Time,
+    last_active_at: Time,
+  })
+  .meta({ id: 'Chat' });
+export type Chat = z.infer<typeof Chat>;

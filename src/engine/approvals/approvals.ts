@@ -1,0 +1,154 @@
+// What agents put before a person. A run that waits for an answer is parked, and the answer wakes it.
+import type { Approval, Decision } from '../../contract/approval.ts';
+import { MusterError } from '../../contract/errors.ts';
+import type { EventData, EventKind } from '../../contract/events.ts';
+import { isoTime } from '../../platform/clock.ts';
+import type { Reader, Tx } from '../../platform/db/database.ts';
+import { fromJson, toJson } from '../../platform/db/schema.ts';
+import type { EventLog } from '../../platform/events/event-log.ts';
+import { newId } from '../../platform/ids.ts';
+import type { Run, Wait } from '../runs/run.ts';
+import type { Runs } from '../runs/runs.ts';
+import type { Call } from '../sessions/entry.ts';
+import { type Mail, postMail } from '../sessions/inbox.ts';
+import type { ApprovalRow, Ask } from './tables.ts';
+
+const SHOWN_CHARACTERS = 2000;
+
+function fromRow({ id, session_id, board_id, task_id, status, ask, note, created_at }: ApprovalRow): Approval {
+  return {
+    id,
+    status,
+    session_id,
+    board_id,
+    task_id,
+    ...fromJson(ask),
+    note: fromJson(note),
+    created_at: isoTime(created_at),
+  };
+}
+
+const excerpt = (text: string) => text.slice(0, SHOWN_CHARACTERS).toWellFormed();
+
+export function waitFor({ id, kind, tool, text }: Approval): Wait {
+  const isQuestion = kind === 'question';
+  return {
+    reason: isQuestion ? 'question' : 'approval',
+    message: excerpt(isQuestion ? text : `${tool}: ${text}`),
+    key: id,
+  };
+}
+
+export class Approvals {
+  constructor(
+    private readonly events: EventLog,
+    private readonly runs: Runs,
+  ) {}
+
+  async get({ sql }: Reader, id: string): Promise<Approval> {
+    const row = await sql.selectFrom('approvals').selectAll().where('id', '=', id).executeTakeFirst();
+    if (!row) throw new MusterError('not_found', `There is no approval "${id}".`);
+    return fromRow(row);
+  }
+
+  /** Oldest first. */
+  async pending({ sql }: Reader, sessionId?: string): Promise<Approval[]> {
+    let query = sql.selectFrom('approvals').selectAll().where('status', '=', 'pending');
+    if (sessionId) query = query.where('session_id', '=', sessionId);
+    return (await query.orderBy('created_at').orderBy('id').execute()).map(fromRow);
+  }
+
+  /** What has been asked about a call, if it still stands. */
+  async about({ sql }: Reader, sessionId: string, { seq, position }: Call): Promise<Approval | undefined> {
+    const rows = await sql
+      .selectFrom('approvals')
+      .selectAll()
+      .where((where) => where.and({ session_id: sessionId, seq, position }))
+      .where('status', '<>', 'withdrawn')
+      .execute();
+    return rows.map(fromRow).find(({ kind }) => kind !== 'message');
+  }
+
+  async put(tx: Tx, run: Run, { seq, position }: Call, ask: Ask): Promise<Approval> {
+    const row: ApprovalRow = {
+      ...{ id: newId('approval'), session_id: run.sessionId, seq, position, run_id: run.id },
+      ...{ board_id: run.boardId, task_id: run.taskId, status: 'pending', ask: toJson(ask) },
+      ...{ note: toJson<string | null>(null), created_at: tx.now },
+    };
+    await tx.sql.insertInto('approvals').values(row).execute();
+    const { kind, tool, text } = ask;
+    if (kind !== 'message')
+      await this.runs.record(tx, run, 'APPROVAL_REQUESTED', { approval_id: row.id, kind, tool, text: excerpt(text) });
+    return fromRow(row);
+  }
+
+  /** `asMail` is the form in which the note enters the conversation, if it is not a plain note. */
+  async decide(tx: Tx, id: string, { approve, note }: Decision, asMail?: Mail): Promise<Approval> {
+    const approval = await this.get(tx, id);
+    const { kind, status, tool, text, session_id } = approval;
+    if (kind === 'message')
+      throw new MusterError(
+        'illegal_move',
+        'This is a message, which waits for no answer. Dismiss it, or reply with a comment.',
+      );
+    if (status !== 'pending') {
+      const why =
+        status === 'withdrawn'
+          ? 'Its task or chat was stopped or changed, so it is no longer asked'
+          : `It was already ${status}`;
+      throw new MusterError('illegal_move', `${why}. To say something to the agent, send a comment.`);
+    }
+    const decided: Approval = { ...approval, status: approve ? 'approved' : 'rejected', note: note || null };
+    await this.#close(tx, decided, 'APPROVAL_DECIDED', {
+      approval_id: id,
+      tool,
+      text: excerpt(text),
+      approved: approve,
+      note: decided.note,
+    });
+    if (note) await postMail(tx, session_id, asMail ?? { kind: 'person', text: note });
+    await this.runs.wakeWaitingFor(tx, id);
+    return decided;
+  }
+
+  async dismiss(tx: Tx, id: string): Promise<Approval> {
+    const approval = await this.get(tx, id);
+    if (approval.kind !== 'message')
+      throw new MusterError('illegal_move', 'An agent waits for the answer to this. Accept or reject it.');
+    const dismissed: Approval = { ...approval, status: 'withdrawn' };
+    if (approval.status === 'pending') await this.#close(tx, dismissed, 'MESSAGE_DISMISSED', { approval_id: id });
+    return dismissed;
+  }
+
+  /** A run that has ended waits for nothing. One that takes its place asks again. */
+  async withdraw(tx: Tx, { sessionId }: Run): Promise<void> {
+    for (const approval of await this.pending(tx, sessionId)) {
+      if (approval.kind !== 'message')
+        await this.#close(tx, { ...approval, status: 'withdrawn' }, 'APPROVAL_WITHDRAWN', { approval_id: approval.id });
+    }
+  }
+
+  async forgetSession(tx: Tx, sessionId: string): Promise<void> {
+    await tx.sql.deleteFrom('approvals').where('session_id', '=', sessionId).execute();
+  }
+
+  async #close<Kind extends EventKind>(
+    tx: Tx,
+    { id, status, note }: Approval,
+    kind: Kind,
+    data: EventData[Kind],
+  ): Promise<void> {
+    const row = await tx.sql
+      .updateTable('approvals')
+      .set({ status, note: toJson(note) })
+      .where('id', '=', id)
+      .returningAll()
+      .executeTakeFirstOrThrow();
+    await this.events.append(
+      tx,
+      { boardId: row.board_id, taskId: row.task_id, sessionId: row.session_id, runId: row.run_id },
+      kind,
+      data,
+    );
+  }
+}

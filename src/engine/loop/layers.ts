@@ -1,0 +1,88 @@
+// The system prompt, layer by layer. A session and the agent's page both get it from here.
+import { readdir } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { type ContextLayer, workspaceFiles } from '../../contract/agent.ts';
+import { messageOf } from '../../contract/errors.ts';
+import type { Profile } from '../engine.ts';
+import { FileAccess } from '../workspaces/file-access.ts';
+import { CHAT_CONSTRAINTS, TASK_CONSTRAINTS } from './prompt.ts';
+
+const RULE_FILES = ['AGENTS.md', 'CLAUDE.md'];
+const MAX_RULE_BYTES = 40_000;
+const MAX_WORKSPACE_FILE_BYTES = 20_000;
+
+const whole = (kind: ContextLayer['kind'], source: string | null, text: string): ContextLayer => ({
+  kind,
+  source,
+  text,
+  truncated: false,
+  problem: null,
+});
+
+/** The name under which a file is really there, whatever its letter case. */
+export async function nameIn(folder: string, wanted: string): Promise<string> {
+  const names = (await readdir(folder).catch((): string[] => [])).sort();
+  return (!names.includes(wanted) && names.find((name) => name.toLowerCase() === wanted.toLowerCase())) || wanted;
+}
+
+async function fileLayer(
+  kind: ContextLayer['kind'],
+  folder: string,
+  wanted: string,
+  maxBytes: number,
+): Promise<ContextLayer> {
+  const name = await nameIn(folder, wanted);
+  const empty = whole(kind, join(folder, name), '');
+  try {
+    // An agent may have made the file a link to anywhere.
+    return await (await FileAccess.within(folder)).withFile(name, async (handle, size) => {
+      const { buffer, bytesRead } = await handle.read(Buffer.alloc(maxBytes), 0, maxBytes, 0);
+      const truncated = size > bytesRead;
+      const text = new TextDecoder('utf-8', { fatal: true }).decode(buffer.subarray(0, bytesRead), {
+        stream: truncated,
+      });
+      return { ...empty, text: text.replaceAll('\r\n', '\n').trim(), truncated };
+    });
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    if (code === 'ENOENT') return empty;
+    return {
+      ...empty,
+      problem:
+        code === 'ERR_ENCODING_INVALID_ENCODED_DATA'
+          ? `${name} is not UTF-8 text. Save it as UTF-8.`
+          : messageOf(error),
+    };
+  }
+}
+
+export async function agentLayers(kind: 'chat' | 'task', profile: Profile): Promise<ContextLayer[]> {
+  return [
+    whole('constraints', null, kind === 'chat' ? CHAT_CONSTRAINTS : TASK_CONSTRAINTS),
+    whole('system_prompt', profile.file, profile.systemPrompt.trim()),
+    ...(await Promise.all(
+      workspaceFiles.map((name) => fileLayer('workspace_file', profile.folder, name, MAX_WORKSPACE_FILE_BYTES)),
+    )),
+  ];
+}
+
+export async function projectLayer(folder: string): Promise<ContextLayer> {
+  const layers = await Promise.all(RULE_FILES.map((name) => fileLayer('project_rules', folder, name, MAX_RULE_BYTES)));
+  return layers.find(({ text }) => text) ?? layers.find(({ problem }) => problem) ?? whole('project_rules', null, '');
+}
+
+/** It names no path, since the agent's id is part of one. */
+export function systemPromptOf(layers: ContextLayer[]): string {
+  const parts = layers.flatMap(({ kind, source, text, truncated }) => {
+    const file = basename(source ?? '');
+    const heading = {
+      constraints: '',
+      system_prompt: '# Your instructions\n\nThey apply within the rules above.\n\n',
+      workspace_file: `# From your ${file}\n\n`,
+      project_rules: `# The project's rules\n\nThese come from the project's ${file}. Follow them, except where the task says otherwise.\n\n`,
+    }[kind];
+    const cut = kind === 'project_rules' ? `[Cut for length. Read ${file} for the rest.]` : '[Cut for length.]';
+    return text ? `${heading}${text}${truncated ? `\n\n${cut}` : ''}` : [];
+  });
+  return parts.join('\n\n');
+}

@@ -1,0 +1,31 @@
+// Sessions as things that take up room.
+import { sql } from 'kysely';
+import type { Reader, Tx } from '../../platform/db/database.ts';
+import { inBatches } from '../../platform/db/schema.ts';
+import type { Engine } from '../engine.ts';
+
+export async function bytesOfSessions(reader: Reader, ids: string[]): Promise<number> {
+  let total = 0;
+  for (const batch of inBatches(ids)) {
+    for (const [table, column] of [
+      ['messages', 'message'],
+      ['tool_calls', 'result'],
+    ] as const) {
+      const { bytes } = await reader.sql
+        .selectFrom(table)
+        .select(sql<number | null>`sum(octet_length(${sql.ref(column)}))`.as('bytes'))
+        .where('session_id', 'in', batch)
+        .executeTakeFirstOrThrow();
+      total += bytes ?? 0;
+    }
+  }
+  return total;
+}
+
+/** Removes all that was said and done in a session that has no live run. What it cost stays in the ledger. */
+export async function deleteSession({ runs, approvals, events }: Engine, tx: Tx, id: string): Promise<void> {
+  for (const table of ['messages', 'tool_calls', 'inbox'] as const)
+    await tx.sql.deleteFrom(table).where('session_id', '=', id).execute();
+  await tx.sql.deleteFrom('sessions').where('id', '=', id).execute();
+  for (const owner of [runs, approvals, events]) await owner.forgetSession(tx, id);
+}

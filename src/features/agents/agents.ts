@@ -1,0 +1,230 @@
+// Agents are folders in the home, which people also edit by hand. Nothing here waits, so no two changes can interleave.
+import {
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { type Agent, type AgentChanges, AgentFile, type NewAgent, workspaceFiles } from '../../contract/agent.ts';
+import { MusterError, messageOf } from '../../contract/errors.ts';
+import { check, invalidInput, suggest } from '../../contract/input.ts';
+import { AgentId } from '../../contract/plan.ts';
+import type { Profile } from '../../engine/engine.ts';
+import { changeJsonFile, stampOf } from '../../platform/config/config-file.ts';
+import { readDocument } from '../../platform/config/document.ts';
+import type { Home } from '../../platform/config/home.ts';
+import { newId, versionOf } from '../../platform/ids.ts';
+import type { Models } from '../../platform/models/models.ts';
+import { starterText } from './starter-files.ts';
+import { refuseBadChanges } from './validation.ts';
+
+const FIRST_AGENT = { id: 'main', name: 'Main', description: 'Does whatever no other agent is asked to.' };
+const DEFAULT_IDLE_MINUTES = 4320;
+
+interface Stored {
+  stamp: string;
+  version: number;
+  written: AgentFile;
+  error: string | null;
+}
+
+export const modelNameOf = ({ model }: Pick<Agent, 'model'>) => model && `${model.provider}/${model.id}`;
+
+export class Agents {
+  readonly #read = new Map<string, Stored>();
+
+  constructor(
+    private readonly home: Home,
+    private readonly models: Models,
+  ) {}
+
+  folderOf(id: string): string {
+    return join(this.home.agents, id);
+  }
+
+  #fileOf(id: string): string {
+    return join(this.folderOf(id), 'agent.json');
+  }
+
+  /** No agent's id has a dot. */
+  get #defaultFile(): string {
+    return join(this.home.agents, 'default.txt');
+  }
+
+  /** There is always at least one. */
+  ids(): string[] {
+    mkdirSync(this.home.agents, { recursive: true });
+    const isAgent = (name: string) =>
+      !name.startsWith('.') && statSync(this.folderOf(name), { throwIfNoEntry: false })?.isDirectory();
+    const ids = readdirSync(this.home.agents).filter(isAgent).sort();
+    if (ids.length > 0) return ids;
+    this.#write(FIRST_AGENT);
+    return [FIRST_AGENT.id];
+  }
+
+  has(id: string): boolean {
+    return this.ids().includes(id);
+  }
+
+  /** Differs after every change to any of them. */
+  get stamp(): string {
+    return [stampOf(this.#defaultFile), ...this.ids().map((id) => `${id} ${stampOf(this.#fileOf(id))}`)].join();
+  }
+
+  get defaultId(): string {
+    const ids = this.ids();
+    const named = stampOf(this.#defaultFile) ? readFileSync(this.#defaultFile, 'utf8').trim().toLowerCase() : '';
+    return [named, FIRST_AGENT.id].find((id) => ids.includes(id)) ?? (ids[0] as string);
+  }
+
+  list(): Agent[] {
+    const { defaultId } = this;
+    return this.ids().map((id) => this.#view(id, defaultId));
+  }
+
+  get(id: string): Agent {
+    const ids = this.ids();
+    if (!ids.includes(id)) throw new MusterError('not_found', `There is no agent "${id}". ${suggest(id, ids)}`);
+    return this.#view(id, this.defaultId);
+  }
+
+  /** The agent that a task names, or else the default one. `path` is where it is named. */
+  choose(named: string | undefined, path: PropertyKey[] = ['agent']): string {
+    if (named === undefined) return this.defaultId;
+    const ids = this.ids();
+    if (ids.includes(named)) return named;
+    throw invalidInput([{ path, message: `There is no agent "${named}". ${suggest(named, ids)}` }]);
+  }
+
+  profileOf(id: string): Profile {
+    if (!this.has(id)) throw new MusterError('needs_setup', missingAgent(id));
+    const agent = this.#configured(id);
+    if (agent.error) throw new MusterError('needs_setup', `The agent "${id}" cannot start. ${agent.error}`);
+    return {
+      id,
+      name: agent.identity.name ?? agent.name,
+      model: modelNameOf(agent),
+      effort: agent.thinking_effort,
+      systemPrompt: agent.system_prompt,
+      tools: agent.tools,
+      approve: agent.approve,
+      file: agent.file,
+      folder: agent.workspace,
+    };
+  }
+
+  create(input: NewAgent): Agent {
+    const { id } = input;
+    if (this.ids().some((other) => other.toLowerCase() === id)) {
+      const message = `There is already an agent "${id}". Choose another id.`;
+      throw new MusterError('already_exists', message, { fields: { id: message } });
+    }
+    const identity = { ...input.identity, mention_patterns: input.identity?.mention_patterns ?? [`@${id}`] };
+    refuseBadChanges({ ...input, identity }, { id, model: null }, this.list(), this.models);
+    // Which agent is the default must not depend on what this one is called.
+    if (!stampOf(this.#defaultFile)) this.setDefault(this.defaultId);
+    this.#write({ ...input, name: input.name ?? id, identity });
+    return this.get(id);
+  }
+
+  change(id: string, { version, ...changes }: AgentChanges): Agent {
+    const agent = this.get(id);
+    if (version !== agent.version) {
+      throw new MusterError(
+        'stale_version',
+        `"${agent.name}" has changed since that version. Compare it with your changes, and send them again.`,
+        {
+          current: agent,
+        },
+      );
+    }
+    if (agent.error) throw new MusterError('invalid_input', `Mend its file first. ${agent.error}`);
+    refuseBadChanges(changes, agent, this.list(), this.models);
+    changeJsonFile(agent.file, AgentFile, changes);
+    return this.get(id);
+  }
+
+  setDefault(id: string): Agent {
+    const { error } = this.get(id);
+    if (error && id !== this.defaultId)
+      throw new MusterError('illegal_move', `"${id}" cannot be the default while its file is broken. ${error}`);
+    writeFileAtomic.sync(this.#defaultFile, `${id}\n`);
+    return this.get(id);
+  }
+
+  /** It is made aside and moved into place, so that a crash leaves a whole agent or none. */
+  #write(content: NewAgent): void {
+    const draft = join(this.home.agents, `.${newId('new')}`);
+    try {
+      mkdirSync(join(draft, 'workspace'), { recursive: true });
+      changeJsonFile(join(draft, 'agent.json'), AgentFile, content);
+      for (const name of workspaceFiles) writeFileSync(join(draft, 'workspace', name), starterText[name]);
+      renameSync(draft, this.folderOf(content.id));
+    } finally {
+      rmSync(draft, { recursive: true, force: true });
+    }
+  }
+
+  #stored(id: string): Stored {
+    const path = this.#fileOf(id);
+    const [stamp, known] = [stampOf(path), this.#read.get(id)];
+    if (known?.stamp === stamp && !known.error) return known;
+    const stored: Stored = { stamp, version: 0, written: {}, error: null };
+    try {
+      const [badName] = check(AgentId, id).problems ?? [];
+      if (badName) throw new Error(`${this.folderOf(id)}: Rename this folder. ${badName.message}`);
+      if (stamp) stored.version = versionOf(readFileSync(path));
+      stored.written = readDocument(path, AgentFile);
+    } catch (error) {
+      stored.error = messageOf(error);
+    }
+    this.#read.set(id, stored);
+    return stored;
+  }
+
+  #configured(id: string): Omit<Agent, 'is_default' | 'cannot_start'> {
+    const { written, version, error } = this.#stored(id);
+    const workspace = join(this.folderOf(id), 'workspace');
+    return {
+      id,
+      name: written.name ?? id,
+      description: written.description ?? '',
+      identity: {
+        name: written.identity?.name ?? null,
+        mention_patterns: written.identity?.mention_patterns ?? [`@${id}`],
+      },
+      model: written.model ?? null,
+      thinking_effort: written.thinking_effort ?? null,
+      system_prompt: written.system_prompt ?? '',
+      allow_discovery: written.allow_discovery ?? false,
+      session_scope: written.session_scope ?? 'per-account-channel-peer',
+      session_idle_minutes: written.session_idle_minutes ?? DEFAULT_IDLE_MINUTES,
+      session_daily_reset: written.session_daily_reset ?? null,
+      tools: written.tools ?? null,
+      approve: written.approve ?? [],
+      version,
+      file: this.#fileOf(id),
+      workspace: stampOf(workspace) ? realpathSync(workspace) : workspace,
+      error,
+    };
+  }
+
+  #view(id: string, defaultId: string): Agent {
+    const agent = this.#configured(id);
+    return {
+      ...agent,
+      is_default: id === defaultId,
+      cannot_start: agent.error ?? this.models.problemWith(modelNameOf(agent)),
+    };
+  }
+}
+
+export function missingAgent(id: string): string {
+  return `The agent "${id}" no longer exists. Give the task another agent.`;
+}

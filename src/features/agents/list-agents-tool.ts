@@ -1,0 +1,20 @@
+import { z } from 'zod';
+import { defineTool } from '../../engine/tools/tool.ts';
+import type { Agents } from './agents.ts';
+
+export const listAgentsTool = (agents: Agents) =>
+  defineTool({
+    name: 'list_agents',
+    effect: 'read',
+    description: 'List the other agents that a task can be given to, with what each is for.',
+    input: z.object({}),
+    detail: () => '',
+    async run(_, { setup }) {
+      const others = agents.list().filter(({ id, allow_discovery }) => allow_discovery && id !== setup.profile.id);
+      const text =
+        others.length > 0
+          ? JSON.stringify(others.map(({ name, description }) => ({ name, description })))
+          : 'No other agent is listed.';
+      return { text };
+    },
+  });

@@ -1,0 +1,50 @@
+// What a schema cannot tell about changes to an agent. Only what changes is looked at, so that a model
+// that has gone missing keeps nobody from saving a name.
+import type { Agent, NewAgent } from '../../contract/agent.ts';
+import { problemOf } from '../../contract/errors.ts';
+import { invalidInput, type Problem } from '../../contract/input.ts';
+import type { Models } from '../../platform/models/models.ts';
+import { foldedPattern } from './mentions.ts';
+
+type Known = Pick<Agent, 'id' | 'model'> & Partial<Agent>;
+
+function effortProblem(effort: string, model: Agent['model'], models: Models): string | undefined {
+  let supported: { name: string; efforts: string[] } | undefined;
+  const unknown = problemOf(() => {
+    supported = model ? models.describeModel(model.provider, model.id) : models.resolve(null);
+  });
+  if (unknown || !supported) return 'Choose a model first, since the efforts depend on it.';
+  const { name, efforts } = supported;
+  if (efforts.includes(effort)) return undefined;
+  return efforts.length > 0
+    ? `${name} does not support "${effort}". Choose from: ${efforts.join(', ')}.`
+    : `${name} is not known to support any effort. If it does, list them for it in Provider settings.`;
+}
+
+export function refuseBadChanges(changes: Partial<NewAgent>, agent: Known, all: Agent[], models: Models): void {
+  const problems: Problem[] = [];
+  const report = (message: string | null | undefined, ...path: string[]) => message && problems.push({ path, message });
+  const { model = agent.model, thinking_effort: effort } = changes;
+  if (model && model.provider !== agent.model?.provider)
+    report(
+      problemOf(() => models.describe(model.provider)),
+      'model',
+      'provider',
+    );
+  if (effort && effort !== agent.thinking_effort && problems.length === 0)
+    report(effortProblem(effort, model, models), 'thinking_effort');
+
+  const had = agent.identity?.mention_patterns ?? [];
+  for (const pattern of changes.identity?.mention_patterns?.filter((pattern) => !had.includes(pattern)) ?? []) {
+    const owner = all.find(
+      ({ id, identity }) =>
+        id !== agent.id && identity.mention_patterns.map(foldedPattern).includes(foldedPattern(pattern)),
+    );
+    report(
+      owner && `"${pattern}" already mentions "${owner.name}". Choose another pattern.`,
+      'identity',
+      'mention_patterns',
+    );
+  }
+  if (problems.length > 0) throw invalidInput(problems);
+}

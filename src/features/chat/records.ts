@@ -1,0 +1,79 @@
+import type { Updateable } from 'kysely';
+import type { Chat } from '../../contract/chat.ts';
+import { MusterError } from '../../contract/errors.ts';
+import { nothingSpent, spentBy } from '../../engine/budgets/ledger.ts';
+import { runsById } from '../../engine/runs/queries.ts';
+import type { Run } from '../../engine/runs/run.ts';
+import { isoTime } from '../../platform/clock.ts';
+import type { Reader, Tx } from '../../platform/db/database.ts';
+import { fromJson } from '../../platform/db/schema.ts';
+import type { ChatRow } from './tables.ts';
+
+export async function getChat({ sql }: Reader, id: string): Promise<ChatRow> {
+  const row = await sql.selectFrom('chats').selectAll().where('id', '=', id).executeTakeFirst();
+  if (!row) throw new MusterError('not_found', `There is no chat "${id}".`);
+  return row;
+}
+
+/** The latest first. */
+export function findChats(
+  { sql }: Reader,
+  where: Partial<ChatRow>,
+  { offset = 0, limit = 1e6 } = {},
+): Promise<ChatRow[]> {
+  return sql
+    .selectFrom('chats')
+    .selectAll()
+    .where((condition) => condition.and(where))
+    .orderBy('last_active_at', 'desc')
+    .orderBy('id')
+    .limit(limit)
+    .offset(offset)
+    .execute();
+}
+
+export async function chatIdsOf(reader: Reader, agentId: string): Promise<string[]> {
+  return (await findChats(reader, { agent_id: agentId })).map(({ id }) => id);
+}
+
+export async function updateChat(tx: Tx, id: string, changes: Updateable<ChatRow>): Promise<void> {
+  await tx.sql.updateTable('chats').set(changes).where('id', '=', id).execute();
+}
+
+function stateOf(run: Run | undefined): Chat['state'] {
+  if (run?.status === 'parked') return 'waiting';
+  if (run && run.status !== 'ended') return run.status;
+  return run?.outcome?.status === 'failed' ? 'failed' : run?.outcome?.status === 'cancelled' ? 'stopped' : 'idle';
+}
+
+export async function viewChats(reader: Reader, rows: ChatRow[]): Promise<Chat[]> {
+  const runs = await runsById(
+    reader,
+    rows.flatMap(({ run_id }) => run_id ?? []),
+  );
+  const spent = await spentBy(
+    reader,
+    'session_id',
+    rows.map(({ id }) => id),
+  );
+  return rows.map((row) => {
+    const run = runs.get(row.run_id ?? '');
+    const { wait, outcome } = run ?? {};
+    return {
+      id: row.id,
+      agent_id: row.agent_id,
+      title: fromJson(row.title),
+      origin: fromJson(row.origin),
+      state: stateOf(run),
+      activity: run?.status === 'running' ? (run.activity ?? { action: 'preparing', detail: '' }) : null,
+      waiting:
+        wait && wait.reason !== 'retry'
+          ? { reason: wait.reason, message: wait.message, until: isoTime(wait.until ?? null) }
+          : null,
+      error: outcome?.status === 'failed' ? outcome.error : (wait?.error ?? null),
+      spent: spent.get(row.id) ?? nothingSpent,
+      created_at: isoTime(row.created_at),
+      last_active_at: isoTime(row.last_active_at),
+    };
+  });
+}

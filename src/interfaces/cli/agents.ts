@@ -1,0 +1,127 @@
+// The `muster agent` commands.
+import type { Agent } from '../../contract/agent.ts';
+import { MusterError } from '../../contract/errors.ts';
+import { fields, parseInput } from '../../contract/input.ts';
+import { ModelName } from '../../contract/plan.ts';
+import type { Env } from '../../platform/config/home.ts';
+import { withClient } from './connection.ts';
+import { indent, oneLine, pad, printable, printJson, Terminal, widest } from './format.ts';
+import { ask, canAsk } from './prompt.ts';
+
+interface Options {
+  json?: boolean;
+}
+
+export interface AddOptions extends Options {
+  name?: string;
+  description?: string;
+  model?: string;
+  effort?: string;
+  prompt?: string;
+  mention?: string[];
+}
+
+const modelText = ({ model, thinking_effort }: Agent) =>
+  [model ? `${model.provider}/${model.id}` : 'the default model', thinking_effort].filter(Boolean).join(', ');
+
+function printAgents(agents: Agent[]): void {
+  const terminal = new Terminal();
+  const [idWidth, nameWidth] = [widest(agents.map(({ id }) => id)), widest(agents.map(({ name }) => oneLine(name)))];
+  for (const agent of agents) {
+    const { id, name, is_default, cannot_start } = agent;
+    terminal.say(
+      `${pad(oneLine(id), idWidth)}  ${pad(oneLine(name), nameWidth)}  ${oneLine(modelText(agent))}${is_default ? '  (default agent)' : ''}`,
+    );
+    if (cannot_start) terminal.say(terminal.paint('yellow', indent(`Cannot start: ${printable(cannot_start)}`, 2)));
+  }
+}
+
+function report({ json }: Options, agent: Agent): number {
+  if (json) printJson(agent);
+  else printAgents([agent]);
+  return 0;
+}
+
+export function listAgents({ json }: Options, env: Env): Promise<number> {
+  return withClient(env, async (client) => {
+    const { items } = await client.call('listAgents', {});
+    if (json) printJson({ agents: items });
+    else printAgents(items);
+    return 0;
+  });
+}
+
+export function addAgent(id: string, options: AddOptions, env: Env): Promise<number> {
+  const { name, description, effort, prompt, mention } = options;
+  const [provider, ...rest] =
+    parseInput(fields({ '--model': ModelName.optional() }), { '--model': options.model })['--model']?.split('/') ?? [];
+  const model = provider ? { provider, id: rest.join('/') } : undefined;
+  const body = {
+    id,
+    name,
+    description,
+    model,
+    thinking_effort: effort,
+    system_prompt: prompt,
+    identity: { mention_patterns: mention },
+  };
+  return withClient(env, async (client) => report(options, await client.call('createAgent', { body })));
+}
+
+export function setDefaultAgent(id: string, options: Options, env: Env): Promise<number> {
+  return withClient(env, async (client) => report(options, await client.call('setDefaultAgent', { id })));
+}
+
+export function showAgent(id: string, options: Options, env: Env): Promise<number> {
+  return withClient(env, async (client) => {
+    const agent = await client.call('getAgent', { id });
+    report(options, agent);
+    if (options.json || agent.error) return 0;
+    const { identity, session_idle_minutes: idle, session_daily_reset: daily } = agent;
+    const files = (await client.call('listWorkspace', { id })).items;
+    const facts = {
+      Description: agent.description,
+      Mentions: identity.mention_patterns.join(', '),
+      'Answers as': identity.name,
+      Approval: agent.approve.join(', '),
+      Scope: agent.session_scope,
+      Resets:
+        [idle > 0 && `after ${idle} idle minutes`, daily && `daily at ${daily.time} ${daily.time_zone}`]
+          .filter(Boolean)
+          .join(', ') || 'never',
+      Sessions: String((await client.call('agentUsage', { id })).sessions),
+      File: agent.file,
+      Workspace: `${agent.workspace} (${files.map(({ name, exists }) => (exists ? name : `${name} is missing`)).join(', ')})`,
+      Prompt: agent.system_prompt,
+    };
+    const terminal = new Terminal();
+    for (const [name, value] of Object.entries(facts))
+      if (value) terminal.say(`${terminal.paint('dim', pad(name, 12))} ${indent(printable(value), 13).trim()}`);
+    return 0;
+  });
+}
+
+export async function deleteAgent(id: string, { json, yes }: Options & { yes?: boolean }, env: Env): Promise<number> {
+  const terminal = new Terminal(json);
+  // The home is not held while the person thinks.
+  const [agent, usage] = await withClient(env, (client) =>
+    Promise.all([client.call('getAgent', { id }), client.call('agentUsage', { id })]),
+  );
+  if (!yes && !agent.is_default && !usage.is_running) {
+    const tasks =
+      usage.unfinished_tasks > 0
+        ? ` Its unfinished tasks (${usage.unfinished_tasks}) are blocked until they get another agent.`
+        : '';
+    const warning = `This deletes the agent "${id}", its workspace ${agent.workspace} and its sessions (${usage.sessions}). It cannot be undone.${tasks}`;
+    if (!canAsk(terminal)) throw new MusterError('invalid_input', `${warning} To go ahead, add --yes.`);
+    terminal.say(warning);
+    if ((await ask(terminal, 'Type its id to go ahead: ')) !== id) {
+      terminal.say('Nothing was deleted.');
+      return 1;
+    }
+  }
+  await withClient(env, (client) => client.call('deleteAgent', { id }));
+  if (json) printJson({ deleted: id });
+  else terminal.say(`Deleted "${id}".`);
+  return 0;
+}

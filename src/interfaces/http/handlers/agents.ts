@@ -1,0 +1,39 @@
+import type { App } from '../../../app.ts';
+import type { agentRoutes } from '../../../contract/routes/agents.ts';
+import { agentLayers, projectLayer } from '../../../engine/loop/layers.ts';
+import { route } from '../../../features/agents/mentions.ts';
+import { createFile, listFiles, readFile, writeFile } from '../../../features/agents/workspace-files.ts';
+import { type Handlers, onlyPage } from './handler.ts';
+
+export function agentHandlers({ agents, agentRemoval, boards, settings }: App): Handlers<typeof agentRoutes> {
+  const applied = <Result>(result: Result) => settings.apply().then(() => result);
+  const folderOf = (id: string) => agents.get(id).workspace;
+  return {
+    listAgents: async () => onlyPage(agents.list()),
+    createAgent: async ({ body }) => applied(agents.create(body)),
+    getAgent: async ({ id }) => agents.get(id),
+    changeAgent: async ({ id, body }) => applied(agents.change(id, body)),
+    deleteAgent: ({ id }) => agentRemoval.remove(id).then(() => applied({})),
+    setDefaultAgent: async ({ id }) => applied(agents.setDefault(id)),
+    agentUsage: ({ id }) => agentRemoval.usage(id),
+    async agentContext({ id, query: { board } }) {
+      const layers = await agentLayers(board ? 'task' : 'chat', agents.profileOf(agents.get(id).id));
+      return onlyPage(board ? [...layers, await projectLayer((await boards.get(board)).folder)] : layers);
+    },
+
+    listWorkspace: async ({ id }) => onlyPage(await listFiles(folderOf(id))),
+    readWorkspaceFile: async ({ id, name }) => readFile(folderOf(id), name),
+    createWorkspaceFile: async ({ id, name }) => createFile(folderOf(id), name),
+    writeWorkspaceFile: async ({ id, name, body }) => writeFile(folderOf(id), name, body.content, body.version),
+
+    async previewRouting({ body: { text, mention_patterns: unsaved = {} } }) {
+      const patterns = new Map(Object.entries(unsaved));
+      const all = agents.list().map(({ identity, ...agent }) => ({
+        ...agent,
+        identity: { ...identity, mention_patterns: patterns.get(agent.id) ?? identity.mention_patterns },
+      }));
+      const { agent, pattern } = route(text, all);
+      return { agent_id: agent.id, pattern };
+    },
+  };
+}

@@ -1,0 +1,45 @@
+import type { App } from '../../../app.ts';
+import type { Chat } from '../../../contract/chat.ts';
+import type { chatRoutes } from '../../../contract/routes/chats.ts';
+import { route } from '../../../features/agents/mentions.ts';
+import { findChats, getChat, viewChats } from '../../../features/chat/records.ts';
+import type { ChatRow } from '../../../features/chat/tables.ts';
+import type { Tx } from '../../../platform/db/database.ts';
+import { type Handlers, page } from './handler.ts';
+
+export function chatHandlers({ engine: { db }, agents, chats, channels }: App): Handlers<typeof chatRoutes> {
+  const view = async (id: string) => (await viewChats(db, [await getChat(db, id)]))[0] as Chat;
+  async function change(id: string, work: (tx: Tx, chat: ChatRow) => Promise<void>) {
+    await db.transact(async (tx) => work(tx, await getChat(tx, id)));
+    return view(id);
+  }
+
+  return {
+    async routeMessage({ body }) {
+      const { id, agent_id } = await channels.receive(body);
+      return { agent_id, session_id: id };
+    },
+    async listChats({ query: { agent, cursor = '0', limit } }) {
+      const found = await findChats(db, agent ? { agent_id: agent } : {}, { offset: Number(cursor), limit: limit + 1 });
+      const { items, next_cursor } = page(found, limit, () => Number(cursor) + limit);
+      return { items: await viewChats(db, items), next_cursor };
+    },
+    async createChat({ body: { text, agent } }) {
+      const { id } = await db.transact(async (tx) => {
+        const chat = await chats.begin(tx, agent ? agents.choose(agent) : route(text, agents.list()).agent.id, text);
+        await chats.say(tx, chat, text);
+        return chat;
+      });
+      return view(id);
+    },
+    getChat: ({ id }) => view(id),
+    async deleteChat({ id }) {
+      await db.transact((tx) => chats.forget(tx, id));
+      await chats.removeFiles(id);
+      return {};
+    },
+    sendToChat: ({ id, body }) => change(id, (tx, chat) => chats.say(tx, chat, body.text)),
+    stopChat: ({ id }) => change(id, (tx, chat) => chats.stop(tx, chat)),
+    retryChat: ({ id }) => change(id, (tx, chat) => chats.retry(tx, chat)),
+  };
+}

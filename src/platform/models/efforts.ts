@@ -1,0 +1,60 @@
+// How hard a model can be told to think, and how each provider wants to be told.
+import type { SharedV3ProviderOptions } from '@ai-sdk/provider';
+import type { ProviderType } from '../../contract/config.ts';
+import type { Model } from './catalog.ts';
+
+const USUAL = ['low', 'medium', 'high'];
+
+/** These take a number of tokens, and no word. */
+const BUDGETED = /claude-(3[-.]7|(opus|sonnet|haiku)-4([-.][015]\b|-\d{8}|$))|gemini-2\.5/;
+const BUDGETS: Record<string, number> = { minimal: 1024, low: 2048, medium: 8192, high: 16_384 };
+
+/** The first that matches applies. "efforts" in config.json overrides all. */
+const known: [RegExp, string[]][] = [
+  [/-chat\b|-image\b|-tts\b|-audio\b|^o1-(mini|preview)/, []],
+  [BUDGETED, USUAL],
+  [/claude-(opus|sonnet)-4[-.]6\b/, [...USUAL, 'max']],
+  [/claude-[a-z]+-(4[-.][7-9]|[5-9])\b/, [...USUAL, 'xhigh', 'max']],
+  [/^gpt-5(\.\d)?-pro/, ['high']],
+  [/^gpt-(5\.[6-9]|[6-9])/, [...USUAL, 'xhigh', 'max']],
+  [/^gpt-5\.[2-5]/, [...USUAL, 'xhigh']],
+  [/^gpt-5(-mini|-nano)?(-\d{4}-|$)/, ['minimal', ...USUAL]],
+  [/^gpt-5|^o\d|^gpt-oss/, USUAL],
+  [/gemini-3-pro/, ['low', 'high']],
+  [/gemini-[3-9]/, USUAL],
+];
+
+export function knownEfforts(type: ProviderType, name: string, id: string): string[] {
+  // What another server makes of the setting does not follow from what its models are called.
+  const isUnknownServer = type === 'openai-compatible' && name !== 'openrouter' && !id.startsWith('gpt-oss');
+  const bare = id.split('/').at(-1) ?? '';
+  return (!isUnknownServer && known.find(([pattern]) => pattern.test(bare))?.[1]) || [];
+}
+
+export interface EffortSettings {
+  options: SharedV3ProviderOptions[string];
+  maxOutputTokens: number;
+}
+
+export function effortSettings({ provider, id, effort, maxOutput }: Model): EffortSettings {
+  const plain = (options: EffortSettings['options']) => ({ options, maxOutputTokens: maxOutput });
+  if (!effort) return plain({});
+  const budget = BUDGETED.test(id) && Math.max(1024, Math.min(BUDGETS[effort] ?? Infinity, Math.floor(maxOutput / 2)));
+  switch (provider.type) {
+    case 'anthropic':
+      // The SDK adds the budget to the output limit.
+      if (budget)
+        return {
+          options: { thinking: { type: 'enabled', budgetTokens: budget } },
+          maxOutputTokens: Math.max(1, maxOutput - budget),
+        };
+      return plain({ thinking: { type: 'adaptive' }, effort });
+    case 'google':
+      return plain({ thinkingConfig: budget ? { thinkingBudget: budget } : { thinkingLevel: effort } });
+    case 'openai':
+      // The SDK drops the effort for a model that it does not know.
+      return plain({ reasoningEffort: effort, forceReasoning: true });
+    case 'openai-compatible':
+      return plain(provider.name === 'openrouter' ? { reasoning: { effort } } : { reasoningEffort: effort });
+  }
+}

@@ -1,0 +1,179 @@
+import { Bot, Ellipsis, MessageSquarePlus, Star, Trash2 } from 'lucide-react';
+import { useEffect, useRef } from 'react';
+import { Link } from 'wouter';
+import { navigate } from 'wouter/use-browser-location';
+import type { Agent } from '../../src/contract/agent.ts';
+import { api } from '../data/api.ts';
+import { useApi } from '../data/queries.ts';
+import { PageHeader } from '../shell/page.tsx';
+import { Button, IconButton } from '../ui/button.tsx';
+import { openDialog } from '../ui/dialog.tsx';
+import { Form } from '../ui/form.tsx';
+import { Menu } from '../ui/menu.tsx';
+import { t } from '../ui/preferences.ts';
+import { explain, Notice } from '../ui/problem.tsx';
+import { Empty, Pending } from '../ui/states.tsx';
+import { toastProblem } from '../ui/toast.tsx';
+import { AgentBadges } from './agents-page.tsx';
+import { AssembledContext } from './assembled-context.tsx';
+import { Conflict } from './conflict.tsx';
+import { DeleteAgentDialog } from './delete-dialog.tsx';
+import { type AgentDraft, about, differs, fieldNames, fieldsOf, type Tab, useAgentDraft } from './draft.ts';
+import { ModelTab } from './model-tab.tsx';
+import { OverviewTab } from './overview-tab.tsx';
+import { SessionsTab } from './sessions-tab.tsx';
+import { useFileDrafts, WorkspaceFiles } from './workspace-files.tsx';
+
+const tabs = {
+  overview: { label: t('Overview', '概览'), Content: OverviewTab },
+  model: { label: t('Model & Instructions', '模型与指令'), Content: ModelTab },
+  sessions: { label: t('Sessions', '会话'), Content: SessionsTab },
+};
+
+const asText = (value: unknown) =>
+  typeof value === 'boolean' ? (value ? t('Yes', '是') : t('No', '否')) : String(value);
+
+function AgentConflict({ draft }: { draft: AgentDraft }) {
+  const [before, theirs] = [fieldsOf(draft.base), fieldsOf(draft.agent)];
+  const differences = fieldNames
+    .filter((name) => name in draft.edits || differs(before[name], theirs[name]))
+    .map((name) => ({
+      label: about[name].label,
+      theirs: asText(theirs[name]),
+      mine: name in draft.edits ? asText(draft.values[name]) : undefined,
+    }));
+  const top = useRef<HTMLDivElement>(null);
+  useEffect(() => void top.current?.scrollIntoView({ block: 'nearest' }), []);
+  return (
+    <div ref={top}>
+      <Conflict differences={differences} onKeepTheirs={draft.discard} onKeepMine={draft.saveOverTheirs} />
+    </div>
+  );
+}
+
+/** What went wrong with the last save, with the way to each field that it is about. */
+function SaveFailure({ draft }: { draft: AgentDraft }) {
+  const { error } = draft.saving;
+  if (!error || !draft.isDirty) return null;
+  const refused = fieldNames.filter(draft.problemOf);
+  return (
+    <Notice tone="error" role="alert">
+      <strong>{t('Not saved. ', '未保存。')}</strong>
+      {refused.map((name) => (
+        <span key={name}>
+          <Link className="link" href={`/agents/${draft.agent.id}/${about[name].tab}`}>
+            {about[name].label}
+          </Link>
+          {`: ${draft.problemOf(name)} `}
+        </span>
+      ))}
+      {refused.length === 0 &&
+        (draft.hasConflict ? t('It was edited elsewhere meanwhile.', '它已在别处被修改。') : explain(error))}
+    </Notice>
+  );
+}
+
+function AgentEditor({ agent, tab }: { agent: Agent; tab: Tab }) {
+  const { id } = agent;
+  const [draft, files] = [useAgentDraft(agent), useFileDrafts(id)];
+  const unsavedFiles = Object.keys(files.drafts);
+  const { Content } = tabs[tab];
+  const actions = () => [
+    { label: t('Chat with it', '与它对话'), icon: MessageSquarePlus, run: () => navigate(`/chats/new?agent=${id}`) },
+    ...(agent.is_default
+      ? []
+      : [
+          {
+            label: t('Make it the default', '设为默认'),
+            icon: Star,
+            run: () => api.call('setDefaultAgent', { id }).catch(toastProblem),
+          },
+        ]),
+    { label: t('Delete…', '删除…'), icon: Trash2, run: () => openDialog(<DeleteAgentDialog agent={agent} />) },
+  ];
+  const isUnsaved = draft.isDirty || unsavedFiles.length > 0;
+  return (
+    <div className="agent-page">
+      <PageHeader title={agent.name}>
+        <code className="muted clip">{id}</code>
+        <AgentBadges agent={agent} />
+        <span className="grow" />
+        <span className="tag save-state" role="status" data-tone={isUnsaved ? 'warning' : undefined}>
+          {isUnsaved ? t('Unsaved', '未保存') : t('Saved', '已保存')}
+          {!draft.isDirty && isUnsaved && `: ${unsavedFiles.join(', ')}`}
+        </span>
+        {draft.isDirty && (
+          <>
+            <Button tone="quiet" onClick={draft.discard}>
+              {t('Discard', '放弃')}
+            </Button>
+            <Button tone="primary" busy={draft.saving.isPending} onClick={draft.save}>
+              {t('Save', '保存')}
+            </Button>
+          </>
+        )}
+        <Menu items={actions} trigger={<IconButton icon={Ellipsis} label={t('More actions', '更多操作')} />} />
+      </PageHeader>
+      <div className="banners">
+        <SaveFailure draft={draft} />
+        {agent.cannot_start && (
+          <Notice
+            tone="warning"
+            title={
+              agent.error
+                ? t(
+                    'Its file cannot be read. Mend it, and this page follows.',
+                    '无法读取它的配置文件。修复后本页会自动更新。',
+                  )
+                : undefined
+            }
+          >
+            {agent.cannot_start}
+          </Notice>
+        )}
+      </div>
+      <nav className="tabs settings-tabs" aria-label={t('About the agent', '智能体信息')}>
+        {Object.entries(tabs).map(([name, { label }]) => (
+          <Link key={name} href={`/agents/${id}/${name}`} aria-current={name === tab ? 'page' : undefined}>
+            {label}
+          </Link>
+        ))}
+      </nav>
+      <div className="page-scroll">
+        <div className="page-column">
+          {draft.hasConflict && <AgentConflict draft={draft} />}
+          <Form noValidate onSubmit={draft.save}>
+            <fieldset className="sections" disabled={!!agent.error}>
+              <Content draft={draft} />
+            </fieldset>
+            {/* Enter in a field submits only a form that has a submit button. */}
+            <button type="submit" hidden />
+          </Form>
+          {tab === 'model' && <WorkspaceFiles id={id} files={files} />}
+          {tab === 'model' && !agent.error && <AssembledContext id={id} />}
+        </div>
+      </div>
+    </div>
+  );
+}
+
+export function AgentPage({ id, tab = '' }: { id: string; tab: string | undefined }) {
+  const agents = useApi('listAgents', {});
+  const agent = agents.data?.items.find((agent) => agent.id === id);
+  if (agent) return <AgentEditor agent={agent} tab={Object.hasOwn(tabs, tab) ? (tab as Tab) : 'overview'} />;
+  const all = (
+    <Link className="button" href="/agents">
+      {t('All agents', '全部智能体')}
+    </Link>
+  );
+  return (
+    <>
+      <PageHeader title={id} />
+      {agents.data ? (
+        <Empty icon={Bot} title={t('There is no such agent', '没有这个智能体')} action={all} />
+      ) : (
+        <Pending of={agents} />
+      )}
+    </>
+  );
+}

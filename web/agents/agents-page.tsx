@@ -1,0 +1,119 @@
+import './agents.css';
+import { useMutation } from '@tanstack/react-query';
+import { Bot, Plus } from 'lucide-react';
+import { Link } from 'wouter';
+import { navigate } from 'wouter/use-browser-location';
+import type { Agent } from '../../src/contract/agent.ts';
+import { api } from '../data/api.ts';
+import { reread, useApi } from '../data/queries.ts';
+import { PageHeader } from '../shell/page.tsx';
+import { Button } from '../ui/button.tsx';
+import { closeDialog, Dialog, openDialog } from '../ui/dialog.tsx';
+import { Field, Form, Input } from '../ui/form.tsx';
+import { t } from '../ui/preferences.ts';
+import { fieldProblem, Problem } from '../ui/problem.tsx';
+import { Pending } from '../ui/states.tsx';
+import { useKept } from '../ui/store.ts';
+
+export function AgentBadges({ agent: { is_default, cannot_start } }: { agent: Agent }) {
+  return (
+    <>
+      {is_default && (
+        <span className="tag" data-tone="info">
+          {t('Default', '默认')}
+        </span>
+      )}
+      {cannot_start && (
+        <span className="tag" data-tone="error" title={cannot_start}>
+          {t('Cannot start', '无法启动')}
+        </span>
+      )}
+    </>
+  );
+}
+
+const idFrom = (name: string) =>
+  name
+    .toLowerCase()
+    .replaceAll(/[^a-z0-9]+/g, '-')
+    .replace(/^[^a-z]+/, '')
+    .slice(0, 40)
+    .replace(/-$/, '');
+
+function NewAgentDialog() {
+  const [typed, setTyped] = useKept<{ name?: string; id?: string }>('new-agent', {});
+  const { name = '', id = idFrom(name) } = typed;
+  const create = useMutation({
+    mutationFn: () => api.call('createAgent', { body: { id: id.trim(), name } }),
+    async onSuccess(agent) {
+      await reread('listAgents');
+      setTyped({});
+      closeDialog();
+      navigate(`/agents/${agent.id}`);
+    },
+  });
+  return (
+    <Dialog title={t('New agent', '新建智能体')}>
+      <Form onSubmit={create.mutate} busy={create.isPending}>
+        <Field label={t('Display name', '显示名称')} problem={fieldProblem(create.error, 'name')}>
+          <Input required value={name} onChange={(name) => setTyped({ ...typed, name })} />
+        </Field>
+        <Field
+          label={t('Id', 'ID')}
+          hint={t(
+            'Small letters, digits, - and _. It cannot be changed later.',
+            '仅限小写字母、数字、- 和 _，创建后不可修改。',
+          )}
+          problem={fieldProblem(create.error, 'id')}
+        >
+          <Input code required value={id} onChange={(id) => setTyped({ ...typed, id })} />
+        </Field>
+        <Problem error={create.error} shownBeside={['name', 'id']} />
+        <div className="row end">
+          <Button tone="primary" type="submit" busy={create.isPending}>
+            {t('Create', '创建')}
+          </Button>
+        </div>
+      </Form>
+    </Dialog>
+  );
+}
+
+export function AgentsPage() {
+  const agents = useApi('listAgents', {});
+  return (
+    <>
+      <PageHeader title={t('Agents', '智能体')}>
+        <span className="grow" />
+        <Button tone="primary" icon={Plus} onClick={() => openDialog(<NewAgentDialog />)}>
+          {t('New agent', '新建智能体')}
+        </Button>
+      </PageHeader>
+      {agents.data ? (
+        <div className="page-scroll">
+          <div className="page-column">
+            <ul className="panel agent-list">
+              {agents.data.items.map((agent) => (
+                <li key={agent.id}>
+                  <Link href={`/agents/${encodeURIComponent(agent.id)}`}>
+                    <span className="row">
+                      <Bot className="muted" aria-hidden />
+                      <strong className="clip">{agent.name}</strong>
+                      <code className="muted clip">{agent.id}</code>
+                      <AgentBadges agent={agent} />
+                      <span className="grow" />
+                      <span className="hint clip">{agent.model && `${agent.model.provider}/${agent.model.id}`}</span>
+                    </span>
+                    <span className="card-more">{agent.error ?? agent.description}</span>
+                  </Link>
+                </li>
+              ))}
+            </ul>
+          </div>
+        </div>
+      ) : (
+        <Pending of={agents} />
+      )}
+    </>
+  );
+}

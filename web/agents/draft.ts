@@ -1,0 +1,135 @@
+// The unsaved edits to an agent. They outlast a failed save, a change of tab and a reload.
+import { useMutation } from '@tanstack/react-query';
+import type { Agent, AgentChanges } from '../../src/contract/agent.ts';
+import { MusterError } from '../../src/contract/errors.ts';
+import { api } from '../data/api.ts';
+import { reread } from '../data/queries.ts';
+import { toLines } from '../ui/form.tsx';
+import { t } from '../ui/preferences.ts';
+import { fieldProblem } from '../ui/problem.tsx';
+import { useKept } from '../ui/store.ts';
+import { approvalLabel } from './pickers.tsx';
+
+export function fieldsOf(agent: Agent) {
+  return {
+    name: agent.name,
+    identityName: agent.identity.name ?? '',
+    patterns: agent.identity.mention_patterns.join('\n'),
+    description: agent.description,
+    allowDiscovery: agent.allow_discovery,
+    provider: agent.model?.provider ?? '',
+    modelId: agent.model?.id ?? '',
+    effort: agent.thinking_effort ?? '',
+    systemPrompt: agent.system_prompt,
+    approve: agent.approve,
+    scope: agent.session_scope as string,
+    idleMinutes: String(agent.session_idle_minutes),
+    resetTime: agent.session_daily_reset?.time ?? '',
+    resetZone: agent.session_daily_reset?.time_zone ?? Intl.DateTimeFormat().resolvedOptions().timeZone,
+  };
+}
+
+export type Fields = ReturnType<typeof fieldsOf>;
+export type FieldName = keyof Fields;
+export type Tab = 'overview' | 'model' | 'sessions';
+
+/** `path` is the field's place in agent.json, by which the server names it. */
+export const about: Record<FieldName, { label: string; path: string; tab: Tab }> = {
+  name: { label: t('Display name', '显示名称'), path: 'name', tab: 'overview' },
+  identityName: { label: t('Channel identity', '渠道身份'), path: 'identity.name', tab: 'overview' },
+  patterns: { label: t('Mention patterns', '提及方式'), path: 'identity.mention_patterns', tab: 'overview' },
+  description: { label: t('Description', '描述'), path: 'description', tab: 'overview' },
+  allowDiscovery: {
+    label: t('Let other agents discover it', '允许其他智能体发现它'),
+    path: 'allow_discovery',
+    tab: 'overview',
+  },
+  provider: { label: t('Provider', '模型服务'), path: 'model.provider', tab: 'model' },
+  modelId: { label: t('Model', '模型'), path: 'model.id', tab: 'model' },
+  effort: { label: t('Effort', '思考强度'), path: 'thinking_effort', tab: 'model' },
+  systemPrompt: { label: t('System prompt', '系统提示词'), path: 'system_prompt', tab: 'model' },
+  approve: { label: approvalLabel, path: 'approve', tab: 'model' },
+  scope: { label: t('Scope', '会话范围'), path: 'session_scope', tab: 'sessions' },
+  idleMinutes: { label: t('Idle reset', '空闲重置'), path: 'session_idle_minutes', tab: 'sessions' },
+  resetTime: { label: t('Daily reset', '每日重置'), path: 'session_daily_reset.time', tab: 'sessions' },
+  resetZone: { label: t('Time zone', '时区'), path: 'session_daily_reset.time_zone', tab: 'sessions' },
+};
+
+export const fieldNames = Object.keys(about) as FieldName[];
+export const differs = (a: unknown, b: unknown) => JSON.stringify(a) !== JSON.stringify(b);
+
+/** Only what was edited, so that the rest of the file is left alone. */
+function changesOf(edits: Partial<Fields>, all: Fields) {
+  const ifEdited = <Value>(value: Value, ...names: FieldName[]) =>
+    names.some((name) => name in edits) ? value : undefined;
+  const identity = {
+    name: ifEdited(all.identityName.trim() || null, 'identityName'),
+    mention_patterns: ifEdited(toLines(all.patterns), 'patterns'),
+  };
+  return {
+    name: edits.name,
+    description: edits.description,
+    allow_discovery: edits.allowDiscovery,
+    system_prompt: edits.systemPrompt,
+    approve: edits.approve,
+    session_scope: edits.scope,
+    identity: ifEdited(identity, 'identityName', 'patterns'),
+    model: ifEdited(all.provider ? { provider: all.provider, id: all.modelId } : null, 'provider', 'modelId'),
+    thinking_effort: ifEdited(all.effort || null, 'effort'),
+    session_idle_minutes: ifEdited(all.idleMinutes.trim() ? Number(all.idleMinutes) : null, 'idleMinutes'),
+    session_daily_reset: ifEdited(
+      all.resetTime ? { time: all.resetTime, time_zone: all.resetZone } : null,
+      'resetTime',
+      'resetZone',
+    ),
+  } satisfies Partial<Record<keyof AgentChanges, unknown>>;
+}
+
+export function useAgentDraft(agent: Agent) {
+  /** `base` is the agent as it was at the first edit. */
+  const [draft, setDraft] = useKept<{ base: Agent; edits: Partial<Fields> } | null>(`agent.${agent.id}`, null);
+  const { base, edits } = draft ?? { base: agent, edits: {} };
+  const values = { ...fieldsOf(agent), ...edits };
+  const keep = (base: Agent, wanted: Partial<Fields>, same = fieldsOf(base)) => {
+    const left = Object.entries(wanted).filter(([name, value]) => differs(value, same[name as FieldName]));
+    setDraft(left.length > 0 ? { base, edits: Object.fromEntries(left) } : null);
+  };
+  const saving = useMutation({
+    async mutationFn({ version, sent }: { version: number; sent: Partial<Fields> }) {
+      const saved = api.call('changeAgent', { id: agent.id, body: { ...changesOf(sent, values), version } });
+      return saved.finally(() => reread('listAgents'));
+    },
+    // What was typed while the request was on its way is still unsaved.
+    onSuccess: (saved, { sent }) => keep(saved, edits, { ...fieldsOf(saved), ...sent }),
+  });
+  const edit = (changes: Partial<Fields>) => keep(base, { ...edits, ...changes });
+  const problemOf = (name: FieldName) => fieldProblem(saving.error, about[name].path);
+  return {
+    agent,
+    base,
+    values,
+    edits,
+    saving,
+    edit,
+    problemOf,
+    isDirty: !!draft,
+    hasConflict: !!draft && saving.error instanceof MusterError && saving.error.code === 'stale_version',
+    save: () => draft && !saving.isPending && saving.mutate({ version: base.version, sent: edits }),
+    /** For a person who has been shown the server's version. */
+    saveOverTheirs() {
+      setDraft({ base: agent, edits });
+      saving.mutate({ version: agent.version, sent: edits });
+    },
+    discard() {
+      saving.reset();
+      setDraft(null);
+    },
+    field: (name: FieldName) => ({ label: about[name].label, problem: problemOf(name) }),
+    control: <Name extends FieldName>(name: Name) => ({
+      value: values[name],
+      onChange: (value: Fields[Name]) => edit({ [name]: value }),
+    }),
+  };
+}
+
+export type AgentDraft = ReturnType<typeof useAgentDraft>;

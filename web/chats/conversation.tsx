@@ -1,0 +1,135 @@
+import { ArrowLeft, RotateCcw, Trash2 } from 'lucide-react';
+import { Link } from 'wouter';
+import { navigate } from 'wouter/use-browser-location';
+import type { Chat, Origin } from '../../src/contract/chat.ts';
+import { MusterError } from '../../src/contract/errors.ts';
+import { failureName, waitNames } from '../board/words.ts';
+import { MessageBox } from '../conversation/message-box.tsx';
+import { Story } from '../conversation/story.tsx';
+import { useAgentName, useAgents } from '../data/agents.ts';
+import { api } from '../data/api.ts';
+import { useTranscripts } from '../data/history.ts';
+import { useApi } from '../data/queries.ts';
+import { ReviewButton } from '../needs-you/approval-dialog.tsx';
+import { Button, IconButton } from '../ui/button.tsx';
+import { Confirmation } from '../ui/confirmation.tsx';
+import { openDialog } from '../ui/dialog.tsx';
+import { spentInFull } from '../ui/format.ts';
+import { t } from '../ui/preferences.ts';
+import { Notice } from '../ui/problem.tsx';
+import { Pending } from '../ui/states.tsx';
+import { Until } from '../ui/time.tsx';
+import { toastProblem } from '../ui/toast.tsx';
+
+export const originText = ({ channel, peer, group }: Origin) => `${channel} / ${group ?? peer}`;
+
+/** How the latest turn stands, when it is not simply under way. */
+function Turn({ chat: { id, agent_id, state, waiting, error } }: { chat: Chat }) {
+  const retry = (tone?: 'quiet') => (
+    <Button tone={tone} icon={RotateCcw} onClick={() => api.call('retryChat', { id }).catch(toastProblem)}>
+      {t('Retry', '重试')}
+    </Button>
+  );
+  if (waiting) {
+    const { reason, message, until } = waiting;
+    const settings = reason === 'setup' && (
+      <Link className="button" href={`/agents/${agent_id}/model`}>
+        {t('The agent’s settings', '智能体设置')}
+      </Link>
+    );
+    const actions =
+      reason === 'approval' || reason === 'question' ? (
+        <ReviewButton ownerId={id} />
+      ) : (
+        reason !== 'budget' && (
+          <>
+            {settings} {retry()}
+          </>
+        )
+      );
+    return (
+      <Notice
+        tone={until ? 'info' : 'warning'}
+        title={
+          <>
+            {waitNames[reason]} {until && <Until time={until} />}
+          </>
+        }
+        actions={actions}
+      >
+        {reason !== 'question' && message}
+      </Notice>
+    );
+  }
+  if (error)
+    return (
+      <Notice tone="error" title={failureName(error.code)} actions={retry()}>
+        {error.message}
+      </Notice>
+    );
+  if (state === 'queued') return <p className="muted">{t('Waits for a slot…', '等待空闲槽位…')}</p>;
+  return (
+    state !== 'running' && (
+      <p className="row muted turn-end">
+        {retry('quiet')} {state === 'stopped' && t('Stopped', '已停止')}
+      </p>
+    )
+  );
+}
+
+export function Conversation({ id, back }: { id: string; back: string }) {
+  const query = useApi('getChat', { id });
+  const [transcript] = useTranscripts(id, [id]);
+  const [agents, nameOf] = [useAgents(), useAgentName()];
+  // What is shown stays while the connection is lost, but not once the chat has been deleted.
+  const chat = query.error instanceof MusterError ? undefined : query.data;
+  const isLive = chat?.state === 'running' || chat?.state === 'queued' || chat?.state === 'waiting';
+  const deletion = (
+    <Confirmation
+      title={t('Delete this chat?', '删除这个对话？')}
+      action={t('Delete', '删除')}
+      run={() => api.call('deleteChat', { id }).then(() => navigate(back))}
+    >
+      <p>
+        {t(
+          'Its messages cannot be brought back. Files in the agent’s workspace stay.',
+          '消息删除后无法恢复。智能体工作区中的文件会保留。',
+        )}
+      </p>
+    </Confirmation>
+  );
+  return (
+    <>
+      <header className="page-header">
+        <Link className="button quiet square back" href={back} aria-label={t('All chats', '全部对话')}>
+          <ArrowLeft aria-hidden />
+        </Link>
+        {chat && (
+          <>
+            <h2 className="clip">{chat.title}</h2>
+            <Link className="tag" href={`/agents/${chat.agent_id}`}>
+              {nameOf(chat.agent_id)}
+            </Link>
+            <span className="grow clip hint">{chat.origin && originText(chat.origin)}</span>
+            {chat.spent.tokens > 0 && <span className="hint figure">{spentInFull(chat.spent)}</span>}
+            <IconButton icon={Trash2} label={t('Delete the chat', '删除对话')} onClick={() => openDialog(deletion)} />
+          </>
+        )}
+      </header>
+      {chat && transcript?.data ? (
+        <Story transcripts={[transcript.data]} activity={chat.activity} isLive={isLive} footer={<Turn chat={chat} />} />
+      ) : (
+        <Pending of={query.error ? query : transcript} />
+      )}
+      <MessageBox
+        takesFocus
+        draftKey={`chat.${id}`}
+        label={t('Message', '消息')}
+        placeholder={t('Write a message. @ mentions an agent', '输入消息，用 @ 提及智能体')}
+        mentionable={agents}
+        send={(text) => api.call('sendToChat', { id, body: { text } })}
+        onStop={isLive && (() => api.call('stopChat', { id }).catch(toastProblem))}
+      />
+    </>
+  );
+}

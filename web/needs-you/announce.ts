@@ -1,0 +1,56 @@
+// Brings what an agent asks or says to the person, wherever in the app they are.
+import { navigate } from 'wouter/use-browser-location';
+import { api } from '../data/api.ts';
+import { listen } from '../data/live.ts';
+import { t } from '../ui/preferences.ts';
+import { toast, toastProblem } from '../ui/toast.tsx';
+import { review, sourceHref } from './approval-dialog.tsx';
+
+const SHOWN_CHARACTERS = 200;
+/** A dialog that opens under a moving hand takes keys and clicks that were meant for something else. */
+const QUIET_MS = 1200;
+
+export function announceRequests(): () => void {
+  let lastInputAt = -Infinity;
+  const watching = new AbortController();
+  for (const name of ['keydown', 'pointerdown']) {
+    const note = () => {
+      lastInputAt = performance.now();
+    };
+    addEventListener(name, note, { capture: true, signal: watching.signal });
+  }
+  const isOccupied = () =>
+    !!document.querySelector('dialog[open], [role=menu], [data-dragging]') ||
+    (!!document.activeElement?.matches('textarea, input:not([type=checkbox])') &&
+      !!(document.activeElement as HTMLInputElement).value);
+
+  async function present(id: string): Promise<void> {
+    const approval = await api.call('getApproval', { id });
+    if (approval.status !== 'pending') return;
+    const quietIn = lastInputAt + QUIET_MS - performance.now();
+    if (isOccupied())
+      toast(t(`“${approval.title}” waits for your answer.`, `“${approval.title}”在等待你的答复。`), 'info', {
+        label: t('Review', '审阅'),
+        run: () => review(approval),
+      });
+    else if (quietIn > 0) setTimeout(() => present(id).catch(toastProblem), quietIn);
+    else review(approval);
+  }
+
+  const stopListening = listen({
+    onEvent(event) {
+      if (event.kind === 'APPROVAL_REQUESTED') present(event.data.approval_id).catch(toastProblem);
+      if (event.kind !== 'MESSAGE_SENT') return;
+      const show = () => navigate(sourceHref({ ...event, session_id: event.session_id ?? '' }));
+      toast(`${event.data.name}: ${event.data.text.slice(0, SHOWN_CHARACTERS)}`, 'info', {
+        label: t('Show', '查看'),
+        run: show,
+      });
+    },
+    onReturn() {},
+  });
+  return () => {
+    watching.abort();
+    stopListening();
+  };
+}

@@ -1,0 +1,147 @@
+import './needs-you.css';
+import { useMutation } from '@tanstack/react-query';
+import { Link } from 'wouter';
+import { type Approval, type Decision, withNothingHidden } from '../../src/contract/approval.ts';
+import { taskHref } from '../board/scope.ts';
+import { useAgentName } from '../data/agents.ts';
+import { api } from '../data/api.ts';
+import { useApi } from '../data/queries.ts';
+import { Button } from '../ui/button.tsx';
+import { closeDialog, Dialog, openDialog } from '../ui/dialog.tsx';
+import { Field, Form, TextArea } from '../ui/form.tsx';
+import { Markdown, Output } from '../ui/markdown.tsx';
+import { t } from '../ui/preferences.ts';
+import { Notice, Problem } from '../ui/problem.tsx';
+import { useKept } from '../ui/store.ts';
+
+export const sourceHref = ({ board_id, task_id, session_id }: Pick<Approval, 'board_id' | 'task_id' | 'session_id'>) =>
+  board_id && task_id ? taskHref(board_id, task_id, 'transcript') : `/chats/${session_id}`;
+
+export function headline({ kind, tool }: Pick<Approval, 'kind' | 'tool'>, name: string): string {
+  if (kind === 'message') return t(`${name} sent a message`, `${name} 发来消息`);
+  if (kind === 'question') return t(`${name} has a question`, `${name} 有个问题`);
+  if (tool === 'bash') return t(`${name} wants to run a command`, `${name} 想运行一条命令`);
+  if (tool === 'write' || tool === 'edit') return t(`${name} wants to change a file`, `${name} 想修改一个文件`);
+  return t(`${name} wants to call ${tool}`, `${name} 想调用 ${tool}`);
+}
+
+const lineKinds: Record<string, string> = { '+': 'added', '-': 'removed', '@': 'muted' };
+
+/** Exactly what would happen, in full. */
+function Request({ approval: { kind, tool, text, input, diff } }: { approval: Approval }) {
+  if (kind === 'question') return <Markdown text={text} />;
+  if (!diff) return <Output text={withNothingHidden(tool === 'bash' ? text : JSON.stringify(input, null, 2))} />;
+  return (
+    <div className="stack tight">
+      <code className="plain">{withNothingHidden(text)}</code>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
+      <pre className="output proposed" tabIndex={0}>
+        {withNothingHidden(diff)
+          .trimEnd()
+          .split('\n')
+          .map((line, index) => (
+            <span key={index} className={lineKinds[line[0] ?? '']}>
+              {line}
+            </span>
+          ))}
+      </pre>
+    </div>
+  );
+}
+
+const settled = {
+  approved: t('This has been accepted.', '此请求已被接受。'),
+  rejected: t('This has been rejected.', '此请求已被拒绝。'),
+  withdrawn: t(
+    'This is no longer asked: its task or chat was stopped or changed.',
+    '此请求已撤回：对应的任务或对话已停止或被修改。',
+  ),
+};
+
+function Answer({ approval }: { approval: Approval }) {
+  const { id, kind, status, options } = approval;
+  const [note, setNote] = useKept(`approval.${id}`, '');
+  const decide = useMutation({
+    mutationFn: (body: Decision) => api.call('decide', { id, body }),
+    onSuccess() {
+      setNote('');
+      closeDialog();
+    },
+  });
+  const isOpen = status === 'pending' || decide.isPending;
+  const isQuestion = kind === 'question';
+  return (
+    <Form onSubmit={() => isOpen && decide.mutate({ approve: true, note })} busy={decide.isPending}>
+      <Request approval={approval} />
+      {isOpen && options.length > 0 && (
+        <div className="stack tight">
+          {options.map((option) => (
+            <Button
+              key={option}
+              className="option"
+              disabled={decide.isPending}
+              onClick={() => decide.mutate({ approve: true, note: [option, note.trim()].filter(Boolean).join('\n\n') })}
+            >
+              {option}
+            </Button>
+          ))}
+        </div>
+      )}
+      <Field
+        label={isQuestion ? t('Your answer', '你的回答') : t('Note', '留言')}
+        hint={t('The agent reads it whether you accept or reject.', '无论接受还是拒绝，智能体都会读到。')}
+      >
+        <TextArea rows={2} readOnly={!isOpen} value={note} onChange={setNote} />
+      </Field>
+      {isOpen ? (
+        <Problem error={decide.error} />
+      ) : (
+        <Notice tone="info" role="status">
+          {settled[status]}
+        </Notice>
+      )}
+      <div className="row">
+        <Link className="link clip" href={sourceHref(approval)} onClick={closeDialog}>
+          {approval.title}
+        </Link>
+        <span className="grow" />
+        <Button
+          tone="danger"
+          disabled={!isOpen || decide.isPending}
+          onClick={() => decide.mutate({ approve: false, note })}
+        >
+          {t('Reject', '拒绝')}
+        </Button>
+        <Button tone="primary" type="submit" disabled={!isOpen || decide.isPending}>
+          {isQuestion && note.trim() ? t('Answer', '回答') : t('Accept', '接受')}
+        </Button>
+      </div>
+    </Form>
+  );
+}
+
+function ApprovalDialog({ asked }: { asked: Approval }) {
+  const approval = useApi('getApproval', { id: asked.id }).data ?? asked;
+  return (
+    <Dialog title={headline(approval, useAgentName()(approval.agent_id))}>
+      <Answer approval={approval} />
+    </Dialog>
+  );
+}
+
+export const review = (approval: Approval) => openDialog(<ApprovalDialog asked={approval} />);
+
+/** Opens what this task or chat waits for. */
+export function ReviewButton({ ownerId, className }: { ownerId: string; className?: string }) {
+  const all = useApi('needsYou', {}, { isShared: true }).data?.approvals;
+  const approval = all?.find(
+    ({ kind, task_id, session_id }) => kind !== 'message' && (task_id ?? session_id) === ownerId,
+  );
+  return (
+    approval && (
+      <Button tone="primary" className={className} onClick={() => review(approval)}>
+        {approval.kind === 'question' ? t('Answer…', '回答…') : t('Review…', '审阅…')}
+      </Button>
+    )
+  );
+}

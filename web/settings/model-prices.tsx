@@ -1,0 +1,95 @@
+import { useMutation } from '@tanstack/react-query';
+import { Plus, X } from 'lucide-react';
+import type { Provider, ProviderChanges } from '../../src/contract/settings.ts';
+import { api } from '../data/api.ts';
+import { reread } from '../data/queries.ts';
+import { Button, IconButton } from '../ui/button.tsx';
+import { Field, Form, Input } from '../ui/form.tsx';
+import { t } from '../ui/preferences.ts';
+import { Problem } from '../ui/problem.tsx';
+import { useKept } from '../ui/store.ts';
+import { SaveRow } from './section.tsx';
+
+const blank = { id: '', input: '', output: '', context: '', efforts: '' };
+type Row = typeof blank;
+
+const labels: Row = {
+  id: t('Model id', '模型 ID'),
+  input: t('Input price', '输入价格'),
+  output: t('Output price', '输出价格'),
+  context: t('Context', '上下文长度'),
+  efforts: t('Efforts', '思考强度'),
+};
+
+function rowsOf({ models }: Provider): Row[] {
+  return Object.entries(models).map(([id, { price, context, efforts }]) => ({
+    id,
+    input: String(price?.input ?? ''),
+    output: String(price?.output ?? ''),
+    context: String(context ?? ''),
+    efforts: efforts?.join(', ') ?? '',
+  }));
+}
+
+/** Only the rows that were touched. What this page does not show of a model stays. */
+function changesOf(before: Row[], rows: Row[]): ProviderChanges['models'] {
+  const removed = before.filter(({ id }) => !rows.some((row) => row.id.trim() === id)).map(({ id }) => [id, null]);
+  const touched = rows.filter((row) => !before.some((old) => JSON.stringify(old) === JSON.stringify(row)));
+  const changed = touched.map(({ id, input, output, context, efforts }) => [
+    id.trim(),
+    {
+      price: input ? { input: Number(input), output: Number(output) } : null,
+      context: context ? Number(context) : null,
+      efforts: efforts.match(/[^\s,，、]+/g),
+    },
+  ]);
+  return Object.fromEntries([...removed, ...changed]);
+}
+
+export function ModelPrices({ provider }: { provider: Provider }) {
+  const { name } = provider;
+  const [draft, setDraft] = useKept<{ before: Row[]; rows: Row[] } | null>(`prices.${name}`, null);
+  const { before, rows } = draft ?? { before: rowsOf(provider), rows: rowsOf(provider) };
+  const setRows = (rows: Row[]) => setDraft({ before, rows });
+  const save = useMutation({
+    mutationFn: () => api.call('saveProvider', { name, body: { models: changesOf(before, rows) } }),
+    onSuccess: () => reread('listProviders').then(() => setDraft(null)),
+  });
+  return (
+    <Form onSubmit={save.mutate} busy={save.isPending}>
+      <p className="hint">
+        {t(
+          'Prices are dollars for a million tokens. What you leave empty comes from a built-in list, and is unknown for a model that is not on it.',
+          '价格单位为美元 / 百万 token。留空的项目取自内置列表；不在列表中的模型则视为未知。',
+        )}
+      </p>
+      {rows.map((row, index) => (
+        <div className="price-row" key={index}>
+          {(Object.keys(labels) as (keyof Row)[]).map((field) => (
+            <Field key={field} label={labels[field]}>
+              <Input
+                code
+                {...(field !== 'id' && field !== 'efforts' && { type: 'number', min: 0, step: 'any' })}
+                required={field === 'id' || ((field === 'input' || field === 'output') && !!(row.input || row.output))}
+                placeholder={field === 'efforts' ? 'low, high' : undefined}
+                value={row[field]}
+                onChange={(text) => setRows(rows.with(index, { ...row, [field]: text }))}
+              />
+            </Field>
+          ))}
+          <IconButton
+            icon={X}
+            label={t(`Remove ${row.id}`, `移除 ${row.id}`)}
+            onClick={() => setRows(rows.toSpliced(index, 1))}
+          />
+        </div>
+      ))}
+      <Problem error={save.error} />
+      <SaveRow isDirty={!!draft} saving={save}>
+        <Button icon={Plus} onClick={() => setRows([...rows, blank])}>
+          {t('Add a model', '添加模型')}
+        </Button>
+      </SaveRow>
+    </Form>
+  );
+}

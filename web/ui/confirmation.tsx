@@ -1,0 +1,31 @@
+import { useMutation } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import { Button } from './button.tsx';
+import { closeDialog, Dialog } from './dialog.tsx';
+import { t } from './preferences.ts';
+import { Problem } from './problem.tsx';
+
+interface Props {
+  title: string;
+  action: string;
+  disabled?: boolean;
+  run(): Promise<unknown>;
+  children: ReactNode;
+}
+
+/** Asks before something that cannot be undone. */
+export function Confirmation({ title, action, disabled, run, children }: Props) {
+  const doing = useMutation({ mutationFn: run, onSuccess: closeDialog });
+  return (
+    <Dialog title={title}>
+      {children}
+      <Problem error={doing.error} />
+      <div className="row end">
+        <Button onClick={closeDialog}>{t('Keep it', '保留')}</Button>
+        <Button tone="danger" disabled={disabled} busy={doing.isPending} onClick={() => doing.mutate()}>
+          {action}
+        </Button>
+      </div>
+    </Dialog>
+  );
+}
