@@ -12,7 +12,9 @@ test("the prompt carries the task, its checks and the project's rules", async ()
   expect(system).toMatch(/Claude\.md.*\n\nUse tabs\.\n用中文写注释。$/);
   expect(brief).toContain('Count the sheep.');
   expect(brief).toContain('````\necho "```"\n````');
-  expect(body.tools.map((tool) => tool.function.name).join(' ')).toBe('read write edit grep find bash finish block');
+  expect(body.tools.map((tool) => tool.function.name).join(' ')).toBe(
+    'read write edit grep find bash finish block interactive_feedback send_message create_task list_tasks get_task list_agents',
+  );
 });
 
 test('each request extends the last one byte for byte, and tasks share the system prompt', async () => {

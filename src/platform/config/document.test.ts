@@ -66,11 +66,9 @@ test.each([
 
 test.each([
   ['verified', task('verified: true')],
-  ['approve', task('approve: [bash]')],
   ['skills', task('skills: [csv]')],
   ['semantic', task('checks: [{ semantic: It is good }]')],
   ['max_cost_usd', task('budget: { max_cost_usd: 1 }')],
-  ['agent', task('agent: reviewer')],
   ['land: pr', `land: pr\n${task('')}`],
   ['checks', `checks: [npm test]\n${task('')}`],
 ])('refuses %s by name, since it would have no effect', (name, content) => {
