@@ -1,4 +1,4 @@
-# What the demo's scripted model answers, turn by turn, for each task title in expenses/plan.yaml.
+# What the demo's scripted model answers, turn by turn, for each task title and each verifier's criterion in expenses/plan.yaml.
 
 Parse CSV:
   - tool: read
@@ -23,7 +23,7 @@ Parse CSV:
   - tool: finish
     input: { summary: "Added parseCsv(text) in src/csv.js. It returns one object a row, keyed by the header." }
 
-# This one claims success without running anything. Its check catches it.
+# This one claims success without running anything. Its check and its false credential catch it.
 Handle money:
   - tool: write
     input:
@@ -39,7 +39,10 @@ Handle money:
           return dollars.format(cents / 100);
         }
   - tool: finish
-    input: { summary: All tests pass. }
+    input:
+      summary: All tests pass.
+      verifiable_credentials: &tested
+        - { type: command, command: node --test test/money.test.js, exit_code: 0 }
   - say: I had not run the tests. 19.99 × 100 is 1998.999…, so truncating loses a cent.
     tool: edit
     input: { path: src/money.js, old_text: Math.trunc, new_text: Math.round }
@@ -47,7 +50,18 @@ Handle money:
     input: { command: node --test test/money.test.js }
   - tool: finish
     input:
-      { summary: "Added toCents(text) and formatCents(cents) in src/money.js. Amounts are rounded to whole cents." }
+      summary: Added toCents(text) and formatCents(cents) in src/money.js. Amounts are rounded to whole cents.
+      verifiable_credentials: *tested
+
+The work does all that was asked:
+  - tool: read
+    input: { path: test/money.test.js }
+  - tool: verdict
+    input:
+      {
+        passed: true,
+        reason: "src/money.js exports both functions, rounds to whole cents, and special-cases none of the test's amounts.",
+      }
 
 Total the expenses by category:
   - say: Both modules should be here already.
@@ -73,3 +87,13 @@ Total the expenses by category:
     input: { command: node --test }
   - tool: finish
     input: { summary: "Added report(csvText) in src/report.js. It totals each category, largest first." }
+
+The report uses the CSV and money modules, and repeats neither:
+  - tool: grep
+    input: { pattern: "import|split|Intl", path: src/report.js }
+  - tool: verdict
+    input:
+      {
+        passed: true,
+        reason: "src/report.js imports parseCsv, toCents and formatCents, and parses and formats nothing itself.",
+      }

@@ -10,6 +10,7 @@ import { Runs } from './engine/runs/runs.ts';
 import { runMigrations } from './engine/runs/tables.ts';
 import { sessionMigrations } from './engine/sessions/tables.ts';
 import { builtInTools } from './engine/tools/built-in.ts';
+import { builtInPhases } from './engine/worker/phases.ts';
 import { Worker, type WorkerOptions } from './engine/worker/worker.ts';
 import { workspaceMigrations } from './engine/workspaces/tables.ts';
 import { Agents } from './features/agents/agents.ts';
@@ -20,6 +21,7 @@ import { Boards } from './features/board/boards.ts';
 import { Commands } from './features/board/commands.ts';
 import { Editing } from './features/board/editing.ts';
 import { Lifecycle } from './features/board/lifecycle.ts';
+import { Outcomes } from './features/board/outcomes.ts';
 import { Plans } from './features/board/plans.ts';
 import { boardMigrations } from './features/board/tables.ts';
 import { boardTools } from './features/board/tools.ts';
@@ -27,6 +29,11 @@ import { Channels } from './features/chat/channels.ts';
 import { Chats } from './features/chat/chats.ts';
 import { chatMigrations } from './features/chat/tables.ts';
 import { ExampleBoard } from './features/demo/example-board.ts';
+import { landingPhases } from './features/landing/phases.ts';
+import { PullRequests } from './features/landing/pull-requests.ts';
+import { LandingQueue } from './features/landing/queue.ts';
+import { LandingRequests } from './features/landing/requests.ts';
+import { watchLandings } from './features/landing/watcher.ts';
 import { Providers } from './features/settings/providers.ts';
 import { Settings } from './features/settings/settings.ts';
 import { type Clock, systemClock } from './platform/clock.ts';
@@ -75,9 +82,10 @@ export async function openApp({ env, clock = systemClock, work }: AppOptions) {
   });
 
   const events = new EventLog(db);
-  const runs: Runs = new Runs(events, async (tx, run) => {
+  const runs: Runs = new Runs(events, async (tx, run, before) => {
     if (run.outcome) await approvals.withdraw(tx, run);
-    await (run.taskId ? lifecycle.onRunChanged(tx, run.taskId, run) : chats.onRunChanged(tx, run));
+    if (run.taskId) await outcomes.onRunChanged(tx, run.taskId, run, before);
+    if (run.chatId) await chats.onRunChanged(tx, run.chatId, run);
   });
   const approvals = new Approvals(events, runs);
   let sandbox: SandboxSupport | undefined;
@@ -86,6 +94,7 @@ export async function openApp({ env, clock = systemClock, work }: AppOptions) {
     drafts: new Drafts(),
     pauses: new ProviderPauses(events, runs),
     tools: [...builtInTools],
+    phases: { ...builtInPhases, landing: {} },
     profileOf: (id) => agents.profileOf(id),
     // A missing sandbox is looked for again each time, so that installing one needs no restart.
     async sandboxSupport() {
@@ -96,9 +105,13 @@ export async function openApp({ env, clock = systemClock, work }: AppOptions) {
 
   const boards = new Boards(engine);
   const lifecycle = new Lifecycle(engine, boards, agents);
-  const commands = new Commands(engine, lifecycle);
+  const queue = new LandingQueue(engine, lifecycle);
+  const outcomes = new Outcomes(lifecycle, queue);
+  const commands = new Commands(engine, lifecycle, queue);
+  const landings = new LandingRequests(boards, commands, queue);
+  const pullRequests = new PullRequests(engine, boards, lifecycle, queue);
   const editing = new Editing(engine, lifecycle, agents);
-  const plans = new Plans(engine, boards, lifecycle, commands, editing, agents);
+  const plans = new Plans(engine, boards, lifecycle, commands, editing, agents, queue);
   const boardEditing = new BoardEditing(engine, boards, lifecycle);
   const settings = new Settings(engine, agents);
   const providers = new Providers(engine, settings);
@@ -106,22 +119,24 @@ export async function openApp({ env, clock = systemClock, work }: AppOptions) {
   const chats = new Chats(engine, agents);
   const channels = new Channels(engine, agents, chats);
   const agentRemoval = new AgentRemoval(engine, agents, chats, lifecycle);
+  engine.phases.landing = landingPhases(boards, queue, pullRequests);
   engine.tools.push(...boardTools(boards, editing, agents), listAgentsTool(agents));
 
   const worker = work && new Worker(engine, work);
   if (worker) await example.resume();
   await worker?.start();
   const stopWatching = work && settings.watch(work.onFault);
+  const stopWatchingLandings = work && watchLandings(engine, pullRequests, work.onFault);
 
   async function close(): Promise<void> {
     stopWatching?.();
-    await worker?.stop('now');
+    await Promise.all([worker?.stop('now'), stopWatchingLandings?.()]);
     await example.close();
     await db.close();
   }
   return {
     ...{ engine, worker, close },
     ...{ boards, boardEditing, lifecycle, commands, editing, plans, settings, providers, example },
-    ...{ agents, agentRemoval, chats, channels },
+    ...{ agents, agentRemoval, chats, channels, landings, pullRequests },
   };
 }

@@ -47,7 +47,7 @@ test('a new agent gets its own file, workspace and starter files, and the first 
     [{ id: 'b', identity: { mention_patterns: ['＠AIDE'] } }, 'already mentions "助手"'],
     [{ id: 'b', model: { provider: 'locl', id: 'big' } }, 'Did you mean "local"?'],
     [{ id: 'b', thinking_effort: 'high' }, 'not known to support any effort'],
-    [{ id: 'b', session_daily_reset: { time: '4:00', time_zone: 'Mars' } }, /HH:MM[\s\S]*time zone/],
+    [{ id: 'b', session_daily_reset: { time: '4 am', time_zone: 'Mars' } }, /HH:MM[\s\S]*time zone/],
     [{ id: 'b', approve: ['shell'] }, 'Choose from: bash'],
   ];
   for (const [body, message] of refusals) await expect(muster.call('createAgent', { body })).rejects.toThrow(message);
@@ -116,6 +116,20 @@ test('a broken file marks that agent only, and its work goes on once the file is
   await expect(muster.submit({ tasks: [{ key: 'typo', agent: 'note' }] })).rejects.toThrow(
     'tasks[0].agent: There is no agent "note". Did you mean "notes"?',
   );
+});
+
+test.each([
+  ['', /empty/],
+  ['{\n  // mine\n  "name": "Notes"\n}', /agent\.json:2: .*comment/],
+  ['{"id": "other"}', /"other".*notes/],
+])('an agent.json of %j is broken and keeps its mention', async (content, cause) => {
+  const { muster, path, agents } = await open();
+  await muster.addAgent('notes', { session_daily_reset: { time: '4:00', time_zone: 'UTC' } });
+  writeFileSync(path('notes/agent.json'), content);
+  expect((await agents()).at(-1)).toMatchObject({
+    error: expect.stringMatching(cause),
+    identity: { mention_patterns: ['@notes'] },
+  });
 });
 
 test('the prompt is the layers that the page shows, in their order, with no id and no pattern', async () => {

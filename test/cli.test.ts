@@ -20,7 +20,7 @@ test('piped, run prints plain lines and then the branches and what to do next', 
   expect(stdout).toMatch(/a {2}write: a\.txt\n.*says it is done: Wrote it\.\n/s);
   expect(stdout).toMatch(/✓ a {2}checks passed +muster\/export\/a @ .*220 tokens/);
   expect(stdout).toMatch(/✓ b {2}completed, unchecked/);
-  expect(stdout).toContain('git merge muster/export/b');
+  expect(stdout).toContain('muster land export');
 });
 
 test('the same command resumes: done stays done, failed is retried, edits apply; --again starts anew', async () => {
@@ -105,7 +105,7 @@ test('bad input exits with 2, names the cause, and starts nothing', async () => 
     [[bad], `${bad}:4: tasks[1].after[0]: Unknown parent "aa"`],
     [['absent.yaml'], 'absent.yaml: There is no such file'],
     [[good, '--slots', 'many'], 'whole number'],
-    [[good, '--land', 'auto'], '"land: auto" is not supported'],
+    [[good, '--land', 'soon'], 'auto'],
     [[good, '--model', 'gpt-5'], 'provider/id'],
     [[good, '--repo', 'absent'], 'There is no folder'],
   ]) {
@@ -146,6 +146,7 @@ test('the demo says that it is scripted, catches a false claim, and completes', 
   const { money, report, sample } = byKey(json.tasks);
   expect(money.verification).toMatchObject({ passed: true, round: 2 });
   expect(report.after).toHaveLength(2);
+  expect([money, report, sample].map(({ landed }) => landed)).toEqual([true, true, true]);
   expect(readFileSync(join(sample.workspace, 'march.txt'), 'utf8')).toContain('$1,701.84');
 });
 

@@ -1,4 +1,7 @@
 name: expense-report
+land: auto
+checks:
+  - node --test
 tasks:
   - key: csv
     title: Parse CSV
@@ -9,6 +12,7 @@ tasks:
   - key: money
     title: Handle money
     description: Write src/money.js, exporting toCents(text) and formatCents(cents), as test/money.test.js describes.
+    verified: true
     checks:
       - node --test test/money.test.js
 
@@ -18,6 +22,7 @@ tasks:
     description: Write src/report.js, exporting report(csvText), on top of the CSV and money modules.
     checks:
       - node --test
+      - semantic: The report uses the CSV and money modules, and repeats neither
 
   - key: sample
     title: Write the March report

@@ -27,7 +27,10 @@ const modelFields = {
   id: text(z.string().trim().regex(/^\S+$/, 'Choose a model. Its id has no space in it.')),
 };
 const dailyResetFields = {
-  time: z.string().regex(/^([01]\d|2[0-3]):[0-5]\d$/, 'Give a time as HH:MM, such as 04:00.'),
+  time: z
+    .string()
+    .overwrite((time) => time.normalize('NFKC').trim().padStart(5, '0'))
+    .regex(/^([01]\d|2[0-3]):[0-5]\d$/, 'Give a time as HH:MM, such as 04:00.'),
   time_zone: z.string().trim().refine(isTimeZone, 'Give a time zone such as Asia/Shanghai or UTC.'),
 };
 

@@ -12,6 +12,8 @@ export const Approval = z
     session_id: z.string(),
     board_id: z.string().nullable(),
     task_id: z.string().nullable(),
+    chat_id: z.string().nullable(),
+    actor: z.string().nullable().describe("Set when it is not the task's or the chat's own agent that asks."),
     title: z.string().describe("The task's or the chat's."),
     tool: z.string(),
     input: z.record(z.string(), z.unknown()).describe("The call's arguments, as they will be used."),

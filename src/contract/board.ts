@@ -1,7 +1,9 @@
 import { z } from 'zod';
 import { fields, listOf, text } from './input.ts';
-import { Check, CopyList, Script, ToolList } from './plan.ts';
-import { ShellCheck, Time } from './task.ts';
+import { landModes } from './landing.ts';
+import { CheckInput, CopyList, Land, Script, ToolList } from './plan.ts';
+import { Check } from './receipt.ts';
+import { Time } from './task.ts';
 
 export const Board = z
   .object({
@@ -12,7 +14,8 @@ export const Board = z
     target: z.string(),
     setup: z.string().nullable(),
     copy: z.array(z.string()),
-    checks: z.array(ShellCheck).describe('For a task that is made on its own and names none.'),
+    checks: z.array(Check).describe('For a task that is made on its own and names none. No landing may break them.'),
+    land: z.enum(landModes).describe('Unless a plan says otherwise.'),
     approve: z.array(z.string()).describe('Tools that wait for a person, in every task.'),
     paused: z.boolean(),
     archived: z.boolean(),
@@ -26,7 +29,8 @@ const Name = text(z.string().trim().min(1).max(200));
 const settings = {
   setup: Script.nullish(),
   copy: CopyList.optional(),
-  checks: listOf(Check).optional(),
+  checks: listOf(CheckInput).optional(),
+  land: Land.optional(),
   approve: ToolList.optional(),
 };
 

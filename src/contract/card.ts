@@ -1,9 +1,11 @@
 import { z } from 'zod';
+import { Landing } from './landing.ts';
 import { Task } from './task.ts';
 
 const SHOWN_CHARACTERS = 300;
 
 const shared = {
+  ...({ is_goal: true, outdated: true } as const),
   ...({ id: true, number: true, key: true, title: true, status: true, archived: true, priority: true } as const),
   ...({
     after: true,
@@ -27,13 +29,16 @@ export const Card = Task.pick(shared)
         last_line: z.string().describe("Of a failed command's output."),
       })
       .nullable(),
+    landing: Landing.pick({ mode: true, state: true }).extend({ pull_request: z.int().nullable() }),
+    has_concerns: z.boolean(),
+    accepted: z.boolean().describe('Its checks failed, and a person accepted it.'),
     checked: z.boolean().describe('Muster ran checks on its work, and they passed.'),
   })
   .meta({ id: 'Card' });
 export type Card = z.infer<typeof Card>;
 
 export function cardOf(task: Task): Card {
-  const { error, waiting, activity } = task;
+  const { error, waiting, activity, landing } = task;
   const short = (text: string) => text.slice(0, SHOWN_CHARACTERS).toWellFormed();
   const same = Object.fromEntries(Object.keys(shared).map((name) => [name, task[name as keyof typeof shared]]));
   const lastLine = error?.code === 'command_failed' ? String(error.output).split('\n').at(-1) : undefined;
@@ -42,14 +47,18 @@ export function cardOf(task: Task): Card {
     waiting: waiting && { ...waiting, message: short(waiting.message) },
     activity: activity && { ...activity, detail: short(activity.detail) },
     error: error && { code: error.code, message: short(error.message), last_line: short(lastLine ?? '') },
+    landing: { mode: landing.mode, state: landing.state, pull_request: landing.pull_request?.number ?? null },
+    has_concerns: task.concerns.length > 0,
+    accepted: task.verification?.accepted ?? false,
     checked: task.verification?.passed ?? false,
   };
 }
 
 /** Whether the task will stay as it is until a person acts. */
-export function needsPerson(task: Pick<Card, 'archived' | 'status' | 'waiting' | 'diagnostics'>): boolean {
-  const { archived, status, waiting, diagnostics } = task;
+export function needsPerson(card: Card): boolean {
+  const { archived, status, waiting, diagnostics } = card;
   if (archived) return false;
-  const waitsForPerson = !!waiting && waiting.reason !== 'dependency' && waiting.reason !== 'rate_limit';
+  if (card.landing.state === 'possible' && (card.has_concerns || card.error)) return true;
+  const waitsForPerson = !!waiting && !waiting.until && waiting.reason !== 'dependency';
   return waitsForPerson || status === 'failed' || (status !== 'running' && diagnostics.length > 0);
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { ErrorInfo } from './errors.ts';
 import { fields, text } from './input.ts';
+import { Check, Verification } from './receipt.ts';
 import { Activity, Spent, Time, Waiting } from './task.ts';
 
 export const MessageText = text(z.string().trim().min(1).max(200_000));
@@ -23,6 +24,13 @@ export const Origin = z.object({
 });
 export type Origin = z.infer<typeof Origin>;
 
+export const Goal = z.object({
+  checks: z.array(Check),
+  met: z.boolean(),
+  verification: Verification.nullable().describe('The latest.'),
+});
+export type Goal = z.infer<typeof Goal>;
+
 export const Chat = z
   .object({
     id: z.string().describe("The session's id."),
@@ -33,6 +41,7 @@ export const Chat = z
     activity: Activity.nullable(),
     waiting: Waiting.nullable(),
     error: ErrorInfo.nullable(),
+    goal: Goal.nullable(),
     spent: Spent,
     created_at: Time,
     last_active_at: Time,

@@ -22,6 +22,8 @@ export type WorkErrorCode =
   | 'checks_failed'
   | 'command_failed'
   | 'git_failed'
+  | 'inconclusive'
+  | 'landing_failed'
   | 'model_refused'
   | 'model_stalled'
   | 'model_unavailable'

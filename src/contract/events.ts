@@ -1,10 +1,13 @@
 import { z } from 'zod';
 import type { ErrorInfo } from './errors.ts';
-import { type Phase, type Status, Time, type Verification, type WaitReason } from './task.ts';
+import type { PullRequest } from './landing.ts';
+import type { Verification } from './receipt.ts';
+import type { WaitCause } from './task.ts';
+import { type Phase, type Status, Time, type WaitReason } from './task.ts';
 
 type Nothing = Record<string, never>;
 
-export type CommandPurpose = 'setup' | 'run' | 'check' | 'baseline';
+export type CommandPurpose = 'setup' | 'run' | 'check' | 'baseline' | 'landing';
 
 /** Every kind of event, with its data. */
 export interface EventData {
@@ -15,7 +18,16 @@ export interface EventData {
   EDITED: { fields: string[]; changes: Record<string, { old: unknown; new: unknown }> };
   LINKED: { parent_id: string; parent: string };
   UNLINKED: { parent_id: string; parent: string };
-  STATUS_CHANGED: { from: Status; to: Status; reason?: WaitReason; message?: string; until?: string };
+  STATUS_CHANGED: {
+    from: Status;
+    to: Status;
+    reason?: WaitReason;
+    cause?: WaitCause;
+    message?: string;
+    until?: string;
+    /** The change belongs to landing the task's work, not to making it. */
+    landing?: true;
+  };
   BLOCKED: { by: 'person' | 'agent'; reason: string };
   UNBLOCKED: Nothing;
   ARCHIVED: Nothing;
@@ -58,6 +70,15 @@ export interface EventData {
   TOOL_FINISHED: { tool: string; detail: string; is_error: boolean };
   COMPACTED: { messages: number };
   VERIFIED: Verification;
+  ACCEPTED: { commit: string };
+  GOAL_CHANGED: { state: 'set' | 'cleared' | 'met' };
+  BROUGHT_UP_TO_DATE: Nothing;
+  LANDING_REQUESTED: Nothing;
+  LANDING_CANCELLED: Nothing;
+  /** It went back to its agent or its command. */
+  LANDING_REFUSED: { message: string; files: string[] };
+  LANDED: { target: string; commit: string | null };
+  PULL_REQUEST_CHANGED: PullRequest;
 
   PROVIDER_PAUSED: { provider: string; reason: 'rate_limit' | 'setup'; message: string; until: string | null };
   PROVIDER_RESUMED: { provider: string };
@@ -71,6 +92,8 @@ const envelope = {
   task_id: z.string().nullable(),
   session_id: z.string().nullable(),
   run_id: z.string().nullable(),
+  chat_id: z.string().nullable().describe('The chat that the run serves.'),
+  actor: z.string().nullable().describe("Set when the run is not the task's or the chat's own, such as a verifier's."),
 };
 
 export type MusterEvent = {

@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import { findCycle } from './graph.ts';
 import { choice, fields, listOf, suggest, text } from './input.ts';
+import { landModes } from './landing.ts';
+import type { Check } from './receipt.ts';
 
 export const priorities = ['urgent', 'high', 'normal', 'low'] as const;
 export type Priority = (typeof priorities)[number];
@@ -63,26 +65,37 @@ export const CopyList = listOf(
   ),
 );
 
-export const Check = z.preprocess(
-  (value, context) => {
-    if (typeof value !== 'object' || value === null) return { shell: value };
-    // YAML reads `- grep "a: b" file` as a key with a value.
-    if (Array.isArray(value)) {
-      context.addIssue('A command that starts with "[" must be quoted as a whole, or YAML reads it as a list.');
-    } else if (Object.keys(value).some((key) => key.includes(' '))) {
-      context.addIssue('A command that holds ": " must be quoted as a whole, or YAML reads it as a key and a value.');
-    } else if ('semantic' in value) {
-      context.addIssue({
-        code: 'custom',
-        path: ['semantic'],
-        message: unsupported('A "semantic" check', 'Use a shell check.'),
-      });
-    }
-    return value;
-  },
-  fields({ shell: Command, timeout_seconds: seconds.default(defaults.check_timeout_seconds) }),
-);
-export type Check = z.output<typeof Check>;
+export const Criterion = text(z.string().trim().min(1).max(20_000));
+
+const CheckFields = fields(
+  { shell: Command.optional(), timeout_seconds: seconds.optional(), semantic: Criterion.optional() },
+  Object.fromEntries(['agent', 'model'].map((key) => [key, `Who judges is set under "verifier": { ${key}: … }.`])),
+).transform(({ shell, semantic, timeout_seconds }, context): Check => {
+  if (shell && !semantic) return { shell, timeout_seconds: timeout_seconds ?? defaults.check_timeout_seconds };
+  if (semantic && !shell && !timeout_seconds) return { semantic };
+  context.addIssue(
+    semantic && !shell
+      ? 'A "semantic" check has no timeout. Remove "timeout_seconds".'
+      : 'A check is either a "shell" command or a "semantic" statement. Give one of the two in each item of the list.',
+  );
+  return z.NEVER;
+});
+
+export const CheckInput = z.preprocess((value, context) => {
+  if (typeof value !== 'object' || value === null) return { shell: value };
+  // YAML reads `- grep "a: b" file` as a key with a value.
+  if (Array.isArray(value)) {
+    context.addIssue('A command that starts with "[" must be quoted as a whole, or YAML reads it as a list.');
+  } else if (Object.keys(value).some((key) => key.includes(' '))) {
+    context.addIssue('A command that holds ": " must be quoted as a whole, or YAML reads it as a key and a value.');
+  }
+  return value;
+}, CheckFields);
+
+const AgentName = text(z.string().trim().toLowerCase().min(1).max(200));
+
+/** Who judges the semantic checks, if not the task's own agent and model. */
+const Verifier = fields({ agent: AgentName.nullish(), model: ModelName.nullish() });
 
 const Budget = fields({
   max_agent_iterations: count.optional(),
@@ -104,14 +117,15 @@ export const taskFields = {
   after: listOf(line(200)).optional(),
   run: Script.optional(),
   timeout_seconds: seconds.optional(),
-  agent: text(z.string().trim().toLowerCase().min(1).max(200)).optional(),
+  agent: AgentName.optional(),
   model: ModelName.optional(),
-  checks: listOf(Check).optional(),
+  checks: listOf(CheckInput).optional(),
   worktree: z.boolean().optional(),
   max_attempts: count.optional(),
   max_verification_rounds: count.optional(),
   budget: Budget.optional(),
-  verified: reserved('"verified"'),
+  verified: z.boolean().optional(),
+  verifier: Verifier.optional(),
   skills: reserved('"skills"'),
   approve: ToolList.optional(),
 };
@@ -135,6 +149,7 @@ export function refuseIdleFields(
     model?: string | null;
     agent?: string | null;
     approve?: string[];
+    verified?: boolean;
     timeout_seconds?: number | null;
   },
   context: z.RefinementCtx,
@@ -143,6 +158,8 @@ export function refuseIdleFields(
   if (task.run && task.model) refuse('model', 'A task with "run" calls no model. Remove one of the two.');
   if (task.run && task.agent) refuse('agent', 'A task with "run" has no agent. Remove one of the two.');
   if (task.run && task.approve?.length) refuse('approve', 'A task with "run" calls no tool. Remove one of the two.');
+  if (task.run && task.verified)
+    refuse('verified', 'A task with "run" has no agent to give credentials. Use a "semantic" check instead.');
   if (!task.run && task.timeout_seconds) {
     refuse('timeout_seconds', 'This limits a "run" command. To limit an agent, set budget.max_agent_iterations.');
   }
@@ -156,6 +173,8 @@ function checkGraph(tasks: PlanTask[], context: z.RefinementCtx): void {
   const parents = new Map<string, string[]>();
   tasks.forEach((task, index) => {
     if (parents.has(task.key)) report([index, 'key'], `Duplicate key "${task.key}". Give each task its own key.`);
+    else if (task.key === GOAL_KEY)
+      report([index, 'key'], `"${GOAL_KEY}" names the plan's own checks. Choose another key.`);
     else parents.set(task.key, task.after ?? []);
   });
   let suggestionsLeft = 20;
@@ -183,9 +202,10 @@ function checkGraph(tasks: PlanTask[], context: z.RefinementCtx): void {
   }
 }
 
-export const Land = choice(['review', 'auto', 'pr']).refine((mode) => mode === 'review', {
-  error: ({ input }) => unsupported(`"land: ${input}"`, 'Use "review", which leaves the branches for you to merge.'),
-});
+export const Land = choice(landModes);
+
+/** The key of the card that stands for a plan's own checks. */
+export const GOAL_KEY = '(goal)';
 
 export const Plan = fields({
   name: line(200).optional(),
@@ -193,7 +213,8 @@ export const Plan = fields({
   budget: Budget.optional(),
   setup: Script.optional(),
   copy: CopyList.optional(),
-  checks: reserved('A goal ("checks" on the whole plan)', 'Put the checks on a last task that comes after the others.'),
+  checks: listOf(CheckInput).optional(),
+  verifier: Verifier.optional(),
   tasks: z.array(PlanTask).min(1).superRefine(checkGraph),
 }).meta({ id: 'Plan' });
 export type Plan = z.output<typeof Plan>;

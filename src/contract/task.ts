@@ -2,7 +2,9 @@ import { z } from 'zod';
 import { Diagnostic } from './diagnostic.ts';
 import { ErrorInfo } from './errors.ts';
 import { choice, fields, text } from './input.ts';
+import { Landing } from './landing.ts';
 import { priorities, refuseIdleFields, taskFields, taskKeyHints } from './plan.ts';
+import { Check, Concern, Verification } from './receipt.ts';
 
 export const statuses = [
   'triage',
@@ -35,36 +37,12 @@ export const Time = z.iso.datetime();
 export const Metadata = z.record(z.string(), z.unknown());
 export type Metadata = z.infer<typeof Metadata>;
 
-export const ShellCheck = z.object({ shell: z.string(), timeout_seconds: z.number() });
-
-export const CheckResult = z.object({
-  command: z.string(),
-  passed: z.boolean(),
-  exit_code: z.int().nullable(),
-  timed_out: z.boolean(),
-  duration_ms: z.number(),
-  output: z.string(),
-  failed_on_start: z.boolean().nullable().describe('For a failed check: whether it also fails on the start commit.'),
-});
-export type CheckResult = z.infer<typeof CheckResult>;
-
-export const Verification = z
-  .object({
-    passed: z.boolean(),
-    reason: z.string(),
-    error_logs: z.string(),
-    commit: z.string(),
-    round: z.int(),
-    sandbox: z.boolean(),
-    checks: z.array(CheckResult),
-  })
-  .meta({ id: 'Verification' });
-export type Verification = z.infer<typeof Verification>;
-
 export const Activity = z.object({
   action: z
     .string()
-    .describe("A tool's name, or one of: preparing, setup, thinking, compacting, run, check, baseline, saving."),
+    .describe(
+      "A tool's name, or one of: preparing, setup, thinking, compacting, run, check, baseline, verifying, saving, landing.",
+    ),
   detail: z.string(),
 });
 export type Activity = z.infer<typeof Activity>;
@@ -80,7 +58,21 @@ export function sumSpent(all: Spent[]): Spent {
   };
 }
 
-export const Waiting = z.object({ reason: WaitReason, message: z.string(), until: Time.nullable() });
+export const WaitCause = z.enum([
+  'verifier_unavailable',
+  'verifier_inconclusive',
+  'checkout_in_the_way',
+  'cannot_land',
+]);
+export type WaitCause = z.infer<typeof WaitCause>;
+
+export const Waiting = z.object({
+  reason: WaitReason,
+  cause: WaitCause.optional().describe('Where the reason alone would mislead.'),
+  message: z.string(),
+  until: Time.nullable(),
+});
+export type Waiting = z.infer<typeof Waiting>;
 
 export const Task = z
   .object({
@@ -99,7 +91,10 @@ export const Task = z
     model: z.string().nullable(),
     run: z.string().nullable(),
     timeout_seconds: z.number().nullable(),
-    checks: z.array(ShellCheck),
+    checks: z.array(Check),
+    verified: z.boolean(),
+    verifier: z.object({ agent: z.string().nullable(), model: z.string().nullable() }),
+    is_goal: z.boolean().describe("It does no work, and runs its plan's own checks on the work of all the others."),
     approve: z.array(z.string()).describe("Tools that wait for a person, besides the agent's and the board's."),
     worktree: z.boolean(),
     max_attempts: z.int(),
@@ -119,6 +114,9 @@ export const Task = z
     conflicts: z.array(z.string()).describe('Files in which those commits conflict.'),
     workspace: z.string().nullable(),
     landed: z.boolean(),
+    landing: Landing,
+    outdated: z.array(z.string()).describe('The parents whose result has changed since it was built on them.'),
+    concerns: z.array(Concern).describe('With any of these it does not land by itself.'),
     spent: Spent,
     verification: Verification.nullable(),
     diagnostics: z.array(Diagnostic),
@@ -156,7 +154,23 @@ export const TaskChanges = fields(
 );
 export type TaskChanges = z.output<typeof TaskChanges>;
 
-export const Comment = fields({ text: text(z.string().trim().min(1).max(100_000)) });
+const Remark = text(z.string().trim().min(1).max(100_000));
+
+const LineComment = fields({
+  path: text(z.string().min(1).max(5000)),
+  line: z.int().min(1),
+  side: choice(['new', 'old']).default('new').describe('"old" is a line that the work removed.'),
+  code: text(z.string().max(100_000)).optional().describe('The line as it reads.'),
+  text: Remark,
+});
+export type LineComment = z.output<typeof LineComment>;
+
+export const Review = fields({ text: Remark.optional(), lines: z.array(LineComment).max(500).optional() });
+export type Review = z.output<typeof Review>;
+export const Comment = Review.refine(({ text, lines }) => text || lines?.length, {
+  path: ['text'],
+  message: 'This is required (text).',
+});
 
 export const isStarted = (status: Status) => status === 'ready' || status === 'running' || status === 'blocked';
 export const isFinished = (status: Status) => status === 'completed' || status === 'failed' || status === 'cancelled';

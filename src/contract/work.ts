@@ -1,7 +1,8 @@
 // What a task's work left behind: attempts, conversations and changed files.
 import { z } from 'zod';
 import { ErrorInfo } from './errors.ts';
-import { Spent, Time, Verification } from './task.ts';
+import { Verification } from './receipt.ts';
+import { Spent, Time } from './task.ts';
 
 export const Attempt = z
   .object({

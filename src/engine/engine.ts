@@ -12,6 +12,8 @@ import type { Models } from '../platform/models/models.ts';
 import type { SandboxSupport } from '../platform/shell/sandbox.ts';
 import type { Approvals } from './approvals/approvals.ts';
 import type { ProviderPauses } from './providers/pauses.ts';
+import type { Phases } from './runs/context.ts';
+import type { WorkKinds } from './runs/run.ts';
 import type { Runs } from './runs/runs.ts';
 import type { Tool } from './tools/tool.ts';
 
@@ -43,6 +45,7 @@ export interface Engine {
   pauses: ProviderPauses;
   approvals: Approvals;
   tools: Tool[];
+  phases: Record<keyof WorkKinds, Phases>;
   /** Throws `needs_setup` for an agent that is missing or broken. */
   profileOf(agentId: string): Profile;
   sandboxSupport(): Promise<SandboxSupport>;

@@ -59,7 +59,7 @@ test('the example runs on the board, labelled as scripted, and the page heals af
   await world.cli('task', 'add', 'Made meanwhile', '--board', 'Expense report');
   await world.serve('--port', new URL(first.url).port);
   await card(page, 'Made meanwhile').waitFor();
-  await expect.poll(() => titlesIn(page, 'completed')).toHaveLength(4);
+  await expect.poll(() => titlesIn(page, 'completed')).toHaveLength(5);
   expect(await page.getByText('The connection to Muster is lost').count()).toBe(0);
   expect(await page.evaluate(() => window.isSamePage)).toBe(true);
   expect(world.model.requests).toEqual([]);

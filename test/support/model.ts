@@ -28,7 +28,11 @@ export class ModelRequest {
     return this.messages[1]?.content;
   }
   get title() {
-    return /# Your task: (.*)/.exec(this.brief)?.[1];
+    return this.criterion ? undefined : /# Your task: (.*)/.exec(this.brief)?.[1];
+  }
+  /** What it judges, if it is a verifier's. */
+  get criterion() {
+    return /^# The criterion\n\n(.*)/.exec(this.brief)?.[1];
   }
   /** How many replies the conversation already holds. */
   get turn(): number {
@@ -62,6 +66,8 @@ export const say = (text: string) => ({ text });
 export const write = (path: string, content: string) => call('write', { path, content });
 export const bash = (command: string, more = {}) => call('bash', { command, ...more });
 export const finish = (summary = 'Done.', more = {}) => call('finish', { summary, ...more });
+export const verdict = (passed: boolean, reason = 'Seen in the diff.', more = {}) =>
+  call('verdict', { passed, reason, ...more });
 export const refuse = (status: number, message = 'Refused', headers = {}) => ({ status, message, headers });
 /** Sets how a reply ends, or the usage that it reports. */
 export const ending = (fields: { reason?: string; usage?: object | null }) => ({ ending: fields });
@@ -106,6 +112,7 @@ export async function startModel() {
   const scripts = new Map();
   const models = ['big'];
   let fallback: unknown = () => finish();
+  let verifier: unknown = () => verdict(true);
   const faults: unknown[] = [];
 
   const server = createServer(async (incoming, response) => {
@@ -115,7 +122,7 @@ export async function startModel() {
     const request = new ModelRequest(body, incoming.headers, response);
     requests.push(request);
     try {
-      const script = scripts.get(request.title) ?? fallback;
+      const script = request.criterion ? verifier : (scripts.get(request.title) ?? fallback);
       const step = Array.isArray(script) ? (script[request.turn] ?? finish()) : script;
       const reply = typeof step === 'function' ? await step(request) : step;
       if (reply) answer(request, reply);
@@ -146,6 +153,11 @@ export async function startModel() {
     otherwise(script) {
       fallback = script;
     },
+    /** Scripts every verifier. With no script they agree. */
+    verifier(script) {
+      verifier = script;
+    },
+    verifierRequests: () => requests.filter((request) => request.criterion),
     requestsFor: (title: string) => requests.filter((request) => request.title === title),
   };
 }

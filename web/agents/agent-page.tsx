@@ -13,6 +13,7 @@ import { Menu } from '../ui/menu.tsx';
 import { t } from '../ui/preferences.ts';
 import { explain, Notice } from '../ui/problem.tsx';
 import { Empty, Pending } from '../ui/states.tsx';
+import { isKept } from '../ui/store.ts';
 import { toastProblem } from '../ui/toast.tsx';
 import { AgentBadges } from './agents-page.tsx';
 import { AssembledContext } from './assembled-context.tsx';
@@ -159,7 +160,15 @@ function AgentEditor({ agent, tab }: { agent: Agent; tab: Tab }) {
 
 export function AgentPage({ id, tab = '' }: { id: string; tab: string | undefined }) {
   const agents = useApi('listAgents', {});
-  const agent = agents.data?.items.find((agent) => agent.id === id);
+  const last = useRef<Agent>(undefined);
+  const found = agents.data?.items.find((agent) => agent.id === id);
+  last.current = found ?? last.current;
+  const gone = t(
+    'It has been deleted. Copy what you want to keep of your edits.',
+    '它已被删除。请复制你想保留的修改。',
+  );
+  const hasEdits = isKept(`agent.${id}`) || isKept(`agent-files.${id}`);
+  const agent = found ?? (hasEdits && last.current && { ...last.current, cannot_start: gone });
   if (agent) return <AgentEditor agent={agent} tab={Object.hasOwn(tabs, tab) ? (tab as Tab) : 'overview'} />;
   const all = (
     <Link className="button" href="/agents">

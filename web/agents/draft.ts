@@ -58,13 +58,16 @@ export const about: Record<FieldName, { label: string; path: string; tab: Tab }>
 export const fieldNames = Object.keys(about) as FieldName[];
 export const differs = (a: unknown, b: unknown) => JSON.stringify(a) !== JSON.stringify(b);
 
+/** One a line, or with commas between those that start with @. */
+export const toPatterns = (text: string) => toLines(text.replaceAll(/[,，、]\s*(?=[@＠])/g, '\n'));
+
 /** Only what was edited, so that the rest of the file is left alone. */
 function changesOf(edits: Partial<Fields>, all: Fields) {
   const ifEdited = <Value>(value: Value, ...names: FieldName[]) =>
     names.some((name) => name in edits) ? value : undefined;
   const identity = {
     name: ifEdited(all.identityName.trim() || null, 'identityName'),
-    mention_patterns: ifEdited(toLines(all.patterns), 'patterns'),
+    mention_patterns: ifEdited(toPatterns(all.patterns), 'patterns'),
   };
   return {
     name: edits.name,

@@ -19,7 +19,7 @@ function choices(offered: string[] | undefined, value: string, mark: string | fa
   return { ...kept, ...Object.fromEntries((offered ?? []).map((name) => [name, name])) };
 }
 
-function ModelChoice({ draft: { values, field, control, edit } }: { draft: AgentDraft }) {
+function ModelChoice({ draft: { values, edits, field, control, edit } }: { draft: AgentDraft }) {
   const { provider, modelId, effort } = values;
   const providers = useApi('listProviders', {}).data?.items;
   const status = useApi('status', {}).data;
@@ -109,8 +109,8 @@ function ModelChoice({ draft: { values, field, control, edit } }: { draft: Agent
       {isUnsupported && (
         <Notice tone="warning" title={marks.unsupported}>
           {t(
-            `This model does not support the effort “${effort}”. It is kept, and not sent.`,
-            `此模型不支持思考强度“${effort}”。该值会被保留，但不会发送。`,
+            `This model does not support the effort “${effort}”. ${'effort' in edits ? 'Choose another.' : 'It is kept, and not sent.'}`,
+            `此模型不支持思考强度“${effort}”。${'effort' in edits ? '请另选一个。' : '该值会被保留，但不会发送。'}`,
           )}
         </Notice>
       )}

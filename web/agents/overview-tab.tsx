@@ -1,10 +1,10 @@
 import { useState } from 'react';
 import { useApi } from '../data/queries.ts';
 import { Section } from '../settings/section.tsx';
-import { Checkbox, Field, Input, TextArea, toLines } from '../ui/form.tsx';
+import { Checkbox, Field, Input, TextArea } from '../ui/form.tsx';
 import { t } from '../ui/preferences.ts';
 import { explain } from '../ui/problem.tsx';
-import { type AgentDraft, about } from './draft.ts';
+import { type AgentDraft, about, toPatterns } from './draft.ts';
 
 function RoutingPreview({ id, patterns }: { id: string; patterns: string[] }) {
   const [typed, setTyped] = useState<string>();
@@ -80,7 +80,7 @@ export function OverviewTab({ draft: { agent, values, field, control, edit } }: 
             <TextArea code rows={1} {...control('patterns')} />
           </Field>
         </div>
-        <RoutingPreview id={agent.id} patterns={toLines(values.patterns)} />
+        <RoutingPreview id={agent.id} patterns={toPatterns(values.patterns)} />
       </Section>
     </>
   );

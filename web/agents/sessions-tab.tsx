@@ -37,7 +37,10 @@ export function SessionsTab({ draft: { agent, values, edits, saving, field, cont
           <Select options={Object.fromEntries(sessionScopes.map((scope) => [scope, scope]))} {...control('scope')} />
         </Field>
         <div className="fields">
-          <Field {...field('idleMinutes')} hint={t('Minutes. 0 is never.', '单位为分钟，0 表示永不重置。')}>
+          <Field
+            {...field('idleMinutes')}
+            hint={t('Minutes. 0 is never, and empty is 3 days.', '单位为分钟。0 表示永不重置，留空为 3 天。')}
+          >
             <Input type="number" min={0} step="any" placeholder="4320" {...control('idleMinutes')} />
           </Field>
           <Field {...field('resetTime')} hint={t('HH:MM. Empty is never.', 'HH:MM，留空表示不重置。')}>

@@ -1,5 +1,17 @@
 // What a card says about its task, on the board and in the graph.
-import { Bot, CornerDownRight, HeartPulse, ShieldCheck, ShieldOff, SquareTerminal } from 'lucide-react';
+import {
+  Bot,
+  CornerDownRight,
+  GitMerge,
+  GitPullRequest,
+  HeartPulse,
+  ShieldAlert,
+  ShieldCheck,
+  ShieldOff,
+  SquareTerminal,
+  Target,
+  TriangleAlert,
+} from 'lucide-react';
 import { type ReactNode, use } from 'react';
 import type { Card } from '../../src/contract/card.ts';
 import type { Activity } from '../../src/contract/task.ts';
@@ -10,7 +22,7 @@ import { t } from '../ui/preferences.ts';
 import { Age, Until } from '../ui/time.tsx';
 import { StatusGlyph } from './glyphs.tsx';
 import { isScripted, StandstillContext, useScope } from './scope.ts';
-import { actionName, failureName, statusNames, waitNames } from './words.ts';
+import { actionName, concernsTitle, failureName, statusNames, waitName } from './words.ts';
 
 function numbers(cards: Card[]): string {
   const shown = cards.slice(0, 3).map(({ number }) => `#${number}`);
@@ -51,6 +63,52 @@ export function Doing({ activity: { action, detail } }: { activity: Activity }) 
   );
 }
 
+function Proof({ card: { accepted, checked, is_goal } }: { card: Card }) {
+  if (accepted)
+    return (
+      <Line tone="warning" icon={<ShieldAlert aria-hidden />}>
+        {t('Accepted, checks failed', '人工接受，检查未通过')}
+      </Line>
+    );
+  if (!checked) return <Line icon={<ShieldOff aria-hidden />}>{t('Unchecked', '未经检查')}</Line>;
+  return (
+    <Line tone="good" icon={<ShieldCheck aria-hidden />}>
+      {is_goal ? t('Goal met', '目标已达成') : t('Checks passed', '检查已通过')}
+    </Line>
+  );
+}
+
+function LandingLine({ card: { landing, has_concerns, error } }: { card: Card }) {
+  const merge = <GitMerge aria-hidden />;
+  if (landing.state === 'landed')
+    return (
+      <Line tone="good" icon={merge}>
+        {t('Landed', '已合入')}
+      </Line>
+    );
+  if (landing.state === 'proposed')
+    return (
+      <Line icon={<GitPullRequest aria-hidden />}>
+        {t(`Pull request #${landing.pull_request}`, `拉取请求 #${landing.pull_request}`)}
+      </Line>
+    );
+  if (landing.state === 'after_parents')
+    return <Line icon={merge}>{t('Lands after its parents', '等待前置任务合入')}</Line>;
+  if (error)
+    return (
+      <Line tone="warning" icon={merge} more={error.message}>
+        {failureName('landing_failed')}
+      </Line>
+    );
+  if (has_concerns)
+    return (
+      <Line tone="warning" icon={<TriangleAlert aria-hidden />}>
+        {concernsTitle}
+      </Line>
+    );
+  return landing.state === 'possible' && <Line icon={merge}>{t('Not landed', '尚未合入')}</Line>;
+}
+
 /** What the task is doing, or why it is not. */
 export function CardState({ card }: { card: Card }) {
   const { status, activity, waiting, retry_at, error } = card;
@@ -75,7 +133,7 @@ export function CardState({ card }: { card: Card }) {
   if (waiting) {
     return (
       <Line tone={waiting.until ? 'calm' : 'warning'} more={!waiting.until && waiting.message}>
-        {waitNames[waiting.reason]} {waiting.until && <Until time={waiting.until} />}
+        {waitName(waiting)} {waiting.until && <Until time={waiting.until} />}
       </Line>
     );
   }
@@ -86,20 +144,22 @@ export function CardState({ card }: { card: Card }) {
       </Line>
     );
   }
-  if (status === 'ready') return <Line>{standstill ?? t('Waits for a slot', '等待空闲槽位')}</Line>;
-  if (status === 'completed') {
-    return card.checked ? (
-      <Line tone="good" icon={<ShieldCheck aria-hidden />}>
-        {t('Checks passed', '检查已通过')}
-      </Line>
-    ) : (
-      <Line icon={<ShieldOff aria-hidden />}>{t('Unchecked', '未经检查')}</Line>
-    );
+  if (status === 'ready') {
+    const next =
+      card.landing.state === 'under_way' ? t('Waits to land', '等待合入') : t('Waits for a slot', '等待空闲槽位');
+    return <Line>{standstill ?? next}</Line>;
   }
+  if (status === 'completed')
+    return (
+      <>
+        <Proof card={card} />
+        <LandingLine card={card} />
+      </>
+    );
   if (status === 'failed' && error)
     return (
       <Line tone="error" more={error.last_line || error.message}>
-        {failureName(error.code)}
+        {card.is_goal ? t('Goal not met', '目标未达成') : failureName(error.code)}
       </Line>
     );
   if (status !== 'backlog') return <Line icon={glyph}>{statusNames[status]}</Line>;
@@ -113,8 +173,8 @@ export function CardFacts({ card }: { card: Card }) {
   return (
     <p className="card-facts">
       <span className="grow clip">
-        {card.agent ? <Bot aria-hidden /> : <SquareTerminal aria-hidden />}{' '}
-        {isScripted(card) ? t('Scripted', '脚本演示') : agentName(card.agent)}
+        {card.is_goal ? <Target aria-hidden /> : card.agent ? <Bot aria-hidden /> : <SquareTerminal aria-hidden />}{' '}
+        {card.is_goal ? t('Goal', '目标') : isScripted(card) ? t('Scripted', '脚本演示') : agentName(card.agent)}
         {attempts > 1 && t(` · try ${attempts}`, ` · 第 ${attempts} 次`)}
       </span>
       {activity && (

@@ -1,5 +1,5 @@
 import { useDraggable } from '@dnd-kit/core';
-import { Ellipsis, Play, Spline } from 'lucide-react';
+import { Ellipsis, Play, RefreshCw, Spline } from 'lucide-react';
 import { type MouseEvent, memo, useEffect, useLayoutEffect, useRef } from 'react';
 import { Link } from 'wouter';
 import type { Card } from '../../src/contract/card.ts';
@@ -15,6 +15,7 @@ import { CardFacts, CardState } from './card-face.tsx';
 import { accepts, commandsFor, give } from './commands.tsx';
 import { DiagnosticBadge } from './diagnostics.tsx';
 import { PriorityGlyph } from './glyphs.tsx';
+import { bringUpToDate, reviewActions } from './landing.ts';
 import { ParentPicker } from './parent-picker.tsx';
 import { type Drag, taskHref, useScope } from './scope.ts';
 
@@ -59,6 +60,7 @@ export const BoardCard = memo(({ card, isOpen, onSelect }: Props) => {
     onSelect(card, event.shiftKey);
   };
   const menu = () => [
+    ...reviewActions(scope, card),
     ...commandsFor(scope, card),
     ...(card.status === 'completed'
       ? []
@@ -120,6 +122,18 @@ export const BoardCard = memo(({ card, isOpen, onSelect }: Props) => {
       </h3>
       <CardState card={card} />
       {waitsForAnswer(card) && <ReviewButton ownerId={id} className="review above" />}
+      {card.outdated.length > 0 && !card.archived && (
+        <button
+          type="button"
+          className="tag above"
+          data-tone="warning"
+          title={t('A parent has changed since this was built', '前置任务在它完成之后又有改动')}
+          onClick={() => bringUpToDate(card)}
+        >
+          <RefreshCw aria-hidden />
+          <span className="clip">{t('Outdated: update', '已过时：点击更新')}</span>
+        </button>
+      )}
       <DiagnosticBadge card={card} />
       <CardFacts card={card} />
       <span className="card-outline" ref={move.setNodeRef} />

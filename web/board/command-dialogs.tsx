@@ -8,8 +8,10 @@ import { api } from '../data/api.ts';
 import { changeTask } from '../data/change-task.ts';
 import { useApi } from '../data/queries.ts';
 import { Button } from '../ui/button.tsx';
+import type { TypedCheck } from '../ui/check-list.tsx';
+import { CheckList, toChecks, typedChecks } from '../ui/check-list.tsx';
 import { closeDialog, Dialog } from '../ui/dialog.tsx';
-import { CheckList, Field, Form, TextArea, toChecks } from '../ui/form.tsx';
+import { Field, Form, TextArea } from '../ui/form.tsx';
 import { Sentence } from '../ui/markdown.tsx';
 import { t } from '../ui/preferences.ts';
 import { Notice, Problem } from '../ui/problem.tsx';
@@ -76,11 +78,11 @@ export function NoteDialog({ card: { id, number }, command }: { card: Card; comm
 
 function DescribeForm({ task, command }: { task: Task; command: 'specify' | 'retry' }) {
   const [base, setBase] = useState(task);
-  const [typed, setTyped] = useKept<{ description?: string; run?: string; checks?: string[] }>(
+  const [typed, setTyped] = useKept<{ description?: string; run?: string; checks?: TypedCheck[] }>(
     `${command}.${task.id}`,
     {},
   );
-  const { description = task.description, run = task.run, checks = task.checks.map(({ shell }) => shell) } = typed;
+  const { description = task.description, run = task.run, checks = typedChecks(task.checks) } = typed;
   const send = useMutation({
     async mutationFn() {
       const changed = await changeTask(base, { ...typed, checks: typed.checks && toChecks(typed.checks, task.checks) });

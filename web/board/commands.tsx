@@ -19,7 +19,7 @@ import { count, plural } from '../ui/format.ts';
 import type { MenuItem } from '../ui/menu.tsx';
 import { t } from '../ui/preferences.ts';
 import { isKept } from '../ui/store.ts';
-import { toast, toastProblem } from '../ui/toast.tsx';
+import { toast, toastProblem, toastRefusals } from '../ui/toast.tsx';
 import { CycleDialog, DescribeDialog, NoteDialog } from './command-dialogs.tsx';
 import { type Scope, taskHref } from './scope.ts';
 import { commandNames, refusals } from './words.ts';
@@ -93,6 +93,7 @@ function reportArchived(scope: Scope, cards: Card[]): void {
 export function accepts(card: Card, command: TaskCommand): boolean {
   if (command === 'archive' || command === 'restore') return card.archived === (command === 'restore');
   if (command === 'block' && card.waiting?.reason === 'human') return false;
+  if (command === 'retry' && card.is_goal && card.status === 'completed') return false;
   return !refusalOf(card, command) && !(command === 'unblock' && waitsForAnswer(card));
 }
 
@@ -121,12 +122,7 @@ export async function give(scope: Scope, command: TaskCommand, wanted: Card[]): 
   try {
     const tasks = cards.map(({ id }) => id);
     const { done, refused } = await api.call('commandTasks', { id: scope.boardId, body: { command, tasks } });
-    const [first] = refused;
-    const more =
-      refused.length > 1
-        ? t(` ${count(refused.length - 1)} more refused too.`, ` 另有 ${refused.length - 1} 个任务也未执行。`)
-        : '';
-    if (first) toastProblem(new MusterError('illegal_move', first.error.message + more));
+    toastRefusals(refused);
     if (done.length === 0) return;
     if (command === 'start') await adviseOnStart(scope, cards);
     if (command === 'archive') reportArchived(scope, cards);
@@ -143,13 +139,18 @@ export function ask(scope: Scope, command: TaskCommand, card: Card): void {
   else give(scope, command, [card]);
 }
 
+function commandName(command: TaskCommand, { status, landing, waiting }: Card): string {
+  if (command === 'retry' && status === 'completed') return t('Request changes', '要求修改');
+  if (command === 'cancel' && landing.state === 'under_way') return t('Cancel the landing', '取消合入');
+  return command === 'unblock' && waiting?.cause ? t('Try again', '再试一次') : commandNames[command];
+}
+
 export function commandsFor(scope: Scope, card: Card): (MenuItem & { command: TaskCommand })[] {
   return taskCommands
     .filter((command) => accepts(card, command))
     .map((command) => ({
       command,
-      label:
-        command === 'retry' && card.status === 'completed' ? t('Request changes', '要求修改') : commandNames[command],
+      label: commandName(command, card),
       icon: commandIcons[command],
       run: () => ask(scope, command, card),
     }));

@@ -6,15 +6,17 @@ import { AgentPicker, approvalLabel, ToolPicker } from '../agents/pickers.tsx';
 import { useAgents } from '../data/agents.ts';
 import { api } from '../data/api.ts';
 import { Button } from '../ui/button.tsx';
+import type { TypedCheck } from '../ui/check-list.tsx';
+import { CheckList, toChecks, typedChecks } from '../ui/check-list.tsx';
 import { closeDialog, Dialog } from '../ui/dialog.tsx';
 import { Fold } from '../ui/fold.tsx';
-import { Checkbox, CheckList, Field, Form, Input, Select, TextArea, toChecks } from '../ui/form.tsx';
+import { Checkbox, Field, Form, Input, Select, TextArea } from '../ui/form.tsx';
 import { t } from '../ui/preferences.ts';
 import { fieldProblem, Problem } from '../ui/problem.tsx';
 import { useKept } from '../ui/store.ts';
 import { give } from './commands.tsx';
 import type { Scope } from './scope.ts';
-import { priorityNames } from './words.ts';
+import { priorityNames, verifiedLabel } from './words.ts';
 
 const blank = {
   title: '',
@@ -25,7 +27,8 @@ const blank = {
   model: '',
   agent: '',
   approve: [] as string[],
-  checks: undefined as string[] | undefined,
+  checks: undefined as TypedCheck[] | undefined,
+  verified: false,
 };
 
 export function NewTaskDialog({
@@ -38,7 +41,7 @@ export function NewTaskDialog({
   onCreated(id: string): void;
 }) {
   const [draft, setDraft] = useKept(`new-task.${board.id}`, blank);
-  const { title, description, priority, isIdea, run, model, checks, agent, approve } = draft;
+  const { title, description, priority, isIdea, run, model, checks, agent, approve, verified } = draft;
   const hasChoice = useAgents().length > 1 || !!agent;
   const control = <Name extends keyof typeof blank>(name: Name) => ({
     value: draft[name],
@@ -50,7 +53,9 @@ export function NewTaskDialog({
         id: board.id,
         body: {
           ...{ title, description, priority, status: isIdea ? 'triage' : 'backlog' },
-          ...(run.trim() ? { run } : { model: model.trim() || undefined, agent: agent || undefined, approve }),
+          ...(run.trim()
+            ? { run }
+            : { model: model.trim() || undefined, agent: agent || undefined, approve, verified }),
           checks: checks && toChecks(checks, board.checks),
         },
       }),
@@ -76,9 +81,9 @@ export function NewTaskDialog({
           <TextArea placeholder={t('Optional. Markdown works.', '可选，支持 Markdown。')} {...control('description')} />
         </Field>
         <Field label={t('Checks', '检查')}>
-          <CheckList {...control('checks')} value={checks ?? board.checks.map(({ shell }) => shell)} />
+          <CheckList {...control('checks')} value={checks ?? typedChecks(board.checks)} />
         </Field>
-        <Fold summary={t('More', '更多')} startsOpen={!!(run || model || approve.length)}>
+        <Fold summary={t('More', '更多')} startsOpen={!!(run || model || approve.length || verified)}>
           <div className="fields">
             <Field label={t('Command', '命令')} hint={t('Runs instead of an agent.', '用命令代替智能体执行。')}>
               <TextArea code rows={1} {...control('run')} />
@@ -95,6 +100,11 @@ export function NewTaskDialog({
             <Field label={approvalLabel}>
               <ToolPicker {...control('approve')} />
             </Field>
+          )}
+          {!run.trim() && (
+            <Checkbox checked={verified} onChange={control('verified').onChange}>
+              {verifiedLabel}
+            </Checkbox>
           )}
         </Fold>
         <Problem error={create.error} shownBeside={['title', 'model']} />

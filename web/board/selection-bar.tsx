@@ -1,4 +1,4 @@
-import { ChartNoAxesColumnIncreasing, X } from 'lucide-react';
+import { ChartNoAxesColumnIncreasing, GitMerge, X } from 'lucide-react';
 import type { Card } from '../../src/contract/card.ts';
 import { taskCommands } from '../../src/contract/moves.ts';
 import { type Priority, priorities } from '../../src/contract/plan.ts';
@@ -10,11 +10,13 @@ import { t } from '../ui/preferences.ts';
 import { useStore } from '../ui/store.ts';
 import { toastProblem } from '../ui/toast.tsx';
 import { accepts, commandIcons, give } from './commands.tsx';
+import { canLand, land } from './landing.ts';
 import { useScope } from './scope.ts';
 import { commandNames, priorityNames } from './words.ts';
 
 async function setPriority(cards: Card[], priority: Priority): Promise<void> {
-  for (const card of cards) if (card.priority !== priority) await changeTask(card, { priority });
+  for (const { id, version, priority: old } of cards)
+    if (old !== priority) await changeTask({ id, version, priority: old }, { priority });
 }
 
 export function SelectionBar({ cards }: { cards: Card[] }) {
@@ -22,6 +24,7 @@ export function SelectionBar({ cards }: { cards: Card[] }) {
   const ids = useStore(scope.selection);
   const selected = ids.size > 0 ? cards.filter(({ id }) => ids.has(id)) : [];
   if (selected.length === 0) return null;
+  const landable = selected.filter(canLand);
   const clear = () => scope.selection.set(new Set());
   const toPriority = (priority: Priority) => ({
     label: priorityNames[priority],
@@ -48,6 +51,11 @@ export function SelectionBar({ cards }: { cards: Card[] }) {
           )
         );
       })}
+      {landable.length > 0 && (
+        <Button icon={GitMerge} onClick={() => land(scope, landable).then(clear)}>
+          {t('Land', '合入')} {landable.length < selected.length && count(landable.length)}
+        </Button>
+      )}
       <Menu
         items={() => priorities.map(toPriority)}
         trigger={<Button icon={ChartNoAxesColumnIncreasing}>{t('Priority', '优先级')}</Button>}

@@ -2,7 +2,9 @@
 import type { Diagnostic } from '../../src/contract/diagnostic.ts';
 import type { Column, DropRefusal, TaskCommand } from '../../src/contract/moves.ts';
 import type { Priority } from '../../src/contract/plan.ts';
-import type { Status, WaitReason } from '../../src/contract/task.ts';
+import type { Concern } from '../../src/contract/receipt.ts';
+import { concernText } from '../../src/contract/receipt.ts';
+import type { Status, WaitCause, Waiting, WaitReason } from '../../src/contract/task.ts';
 import { t } from '../ui/preferences.ts';
 
 export const statusNames: Record<Status | Column, string> = {
@@ -35,7 +37,7 @@ export const commandNames: Record<TaskCommand, string> = {
   restore: t('Restore', '恢复'),
 };
 
-export const waitNames: Record<WaitReason, string> = {
+const waitNames: Record<WaitReason, string> = {
   dependency: t('Waits for its parents', '等待前置任务'),
   human: t('Needs a person', '需要人工处理'),
   approval: t('Needs approval', '等待批准'),
@@ -45,6 +47,32 @@ export const waitNames: Record<WaitReason, string> = {
   conflict: t('Merge conflict', '合并冲突'),
   setup: t('Needs setup', '需要设置'),
 };
+
+const causeNames: Record<WaitCause, string> = {
+  verifier_unavailable: t('Verifier unavailable', '验证者不可用'),
+  verifier_inconclusive: t('Verification inconclusive', '验证没有结论'),
+  checkout_in_the_way: t('Your checkout is in the way', '你的工作目录妨碍了合入'),
+  cannot_land: t('Cannot land', '无法合入'),
+};
+
+export const waitName = ({ reason, cause }: Pick<Waiting, 'reason' | 'cause'>) =>
+  cause ? causeNames[cause] : waitNames[reason];
+
+export const verifiedLabel = t('Demand credentials and an independent verifier', '要求提供凭据并经独立验证');
+export const concernsTitle = t('Review before landing', '合入前请审阅');
+
+export function concernName(concern: Concern): string {
+  const { path, kind } = concern;
+  const chinese = {
+    test_edited: `修改了已有的测试 ${path}。`,
+    test_deleted: `删除了 ${path} 中的测试。`,
+    test_skipped: `跳过了 ${path} 中的测试。`,
+    check_edited: `修改了检查要运行的 ${path}。`,
+    check_deleted: `删除了检查要运行的 ${path}。`,
+    conflict_untouched: `合并的双方对 ${path} 有分歧，而它未作处理。`,
+  };
+  return t(concernText(concern), chinese[kind]);
+}
 
 export const refusals: Record<DropRefusal, string> = {
   same_column: t('It is already here.', '它已经在这一列。'),
@@ -93,6 +121,9 @@ const actionNames = new Map(
     run: t('Run', '运行'),
     check: t('Check', '检查'),
     baseline: t('Check on the start commit', '在起始提交上检查'),
+    verifying: t('Verifying', '验证中'),
+    landing: t('Landing', '合入中'),
+    verdict: t('Verdict', '给出结论'),
     saving: t('Saving', '保存中'),
     read: t('Read', '读取'),
     write: t('Write', '写入'),
@@ -118,6 +149,7 @@ const failureNames = new Map(
   Object.entries({
     checks_failed: t('Checks failed', '检查未通过'),
     command_failed: t('The command failed', '命令执行失败'),
+    landing_failed: t('It could not land', '未能合入'),
     setup_failed: t('Setup failed', '初始化失败'),
     git_failed: t('git failed', 'Git 出错'),
     model_refused: t('The model refused', '模型拒绝了请求'),

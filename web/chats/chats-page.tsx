@@ -81,8 +81,8 @@ function NewChat({ suggested, search }: { suggested: string; search: string }) {
         }
       >
         {t(
-          'An agent can answer, work in its own folder, and write tasks for your boards.',
-          '智能体可以回答问题、在自己的文件夹中工作，也可以为看板创建任务。',
+          'An agent can answer, work in its own folder, and write tasks for your boards. Begin with /goal to have Muster check that it gets there.',
+          '智能体可以回答问题、在自己的文件夹中工作，也可以为看板创建任务。以 /goal 开头，Muster 会检查目标是否达成。',
         )}
       </Empty>
       <MessageBox

@@ -3,7 +3,7 @@ import { Link } from 'wouter';
 import { navigate } from 'wouter/use-browser-location';
 import type { Chat, Origin } from '../../src/contract/chat.ts';
 import { MusterError } from '../../src/contract/errors.ts';
-import { failureName, waitNames } from '../board/words.ts';
+import { failureName, waitName } from '../board/words.ts';
 import { MessageBox } from '../conversation/message-box.tsx';
 import { Story } from '../conversation/story.tsx';
 import { useAgentName, useAgents } from '../data/agents.ts';
@@ -20,6 +20,7 @@ import { Notice } from '../ui/problem.tsx';
 import { Pending } from '../ui/states.tsx';
 import { Until } from '../ui/time.tsx';
 import { toastProblem } from '../ui/toast.tsx';
+import { GoalBanner } from './goal.tsx';
 
 export const originText = ({ channel, peer, group }: Origin) => `${channel} / ${group ?? peer}`;
 
@@ -52,7 +53,7 @@ function Turn({ chat: { id, agent_id, state, waiting, error } }: { chat: Chat })
         tone={until ? 'info' : 'warning'}
         title={
           <>
-            {waitNames[reason]} {until && <Until time={until} />}
+            {waitName(waiting)} {until && <Until time={until} />}
           </>
         }
         actions={actions}
@@ -116,6 +117,7 @@ export function Conversation({ id, back }: { id: string; back: string }) {
           </>
         )}
       </header>
+      {chat?.goal && <GoalBanner chatId={id} goal={chat.goal} />}
       {chat && transcript?.data ? (
         <Story transcripts={[transcript.data]} activity={chat.activity} isLive={isLive} footer={<Turn chat={chat} />} />
       ) : (

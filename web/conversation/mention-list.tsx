@@ -4,8 +4,6 @@ import { flushSync } from 'react-dom';
 import type { Agent } from '../../src/contract/agent.ts';
 import { t } from '../ui/preferences.ts';
 
-const MOST_SHOWN = 8;
-
 /** An @ that follows a letter belongs to an e-mail address. */
 const BEGUN = /(?<![\w.])[@＠]([^\s@＠]{0,40})$/;
 
@@ -23,7 +21,7 @@ export function useMentionList(
   const typed = begun?.[1]?.toLowerCase() ?? '';
   const fits = ({ id, name, identity: { mention_patterns: patterns } }: Agent) =>
     patterns.length > 0 && [id, name, ...patterns].some((word) => word.toLowerCase().includes(typed));
-  const shown = begun && !isClosed ? agents.filter(fits).slice(0, MOST_SHOWN) : [];
+  const shown = begun && !isClosed ? agents.filter(fits) : [];
 
   function insert({ identity }: Agent): void {
     const before = `${text.slice(0, begun?.index)}${identity.mention_patterns[0]} `;
@@ -52,6 +50,9 @@ export function useMentionList(
       {shown.map((agent, index) => (
         <div
           key={agent.id}
+          ref={(row) => {
+            if (index === chosen) row?.scrollIntoView({ block: 'nearest' });
+          }}
           id={`${id}-${index}`}
           className="menu-item"
           role="option"
@@ -67,6 +68,11 @@ export function useMentionList(
           <strong className="clip">{agent.name}</strong>
           <code className="muted">{agent.identity.mention_patterns[0]}</code>
           <span className="grow clip muted">{agent.description}</span>
+          {agent.cannot_start && (
+            <span className="tag" data-tone="error">
+              {t('Cannot start', '无法启动')}
+            </span>
+          )}
         </div>
       ))}
     </div>

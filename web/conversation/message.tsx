@@ -5,8 +5,8 @@ import type { ToolCall, TranscriptEntry } from '../../src/contract/work.ts';
 import { StatusGlyph } from '../board/glyphs.tsx';
 import { actionName } from '../board/words.ts';
 import { useApi } from '../data/queries.ts';
-import { Mark } from '../drawer/receipt.tsx';
 import { Fold } from '../ui/fold.tsx';
+import { Mark } from '../ui/mark.tsx';
 import { Markdown, Output } from '../ui/markdown.tsx';
 import { t } from '../ui/preferences.ts';
 import { Pending } from '../ui/states.tsx';
@@ -77,7 +77,7 @@ export function Note({ label, text, at }: { label: string; text: string; at?: st
 }
 
 export const speaker = ({ kind, from }: Pick<TranscriptEntry, 'kind' | 'from'>) =>
-  from ?? (kind === 'chat' ? t('Message', '消息') : t('Note', '留言'));
+  from ?? (kind === 'chat' ? t('Said to it', '发给智能体') : t('Note', '留言'));
 
 export function Message({ sessionId, entry, isLive }: { sessionId: string; entry: TranscriptEntry; isLive: boolean }) {
   const { seq, kind, text, reasoning, calls, at } = entry;

@@ -9,5 +9,9 @@ export const useAgents = () => useApi('listAgents', {}, { isShared: true }).data
 /** An agent that is gone is known by its id. A task with none is a command. */
 export function useAgentName(): (id: string | null) => string {
   const agents = useAgents();
-  return (id) => (id === null ? t('Command', '命令') : (agents.find((agent) => agent.id === id)?.name ?? id));
+  return (id) =>
+    id === null
+      ? t('Command', '命令')
+      : (agents.find((agent) => agent.id === id)?.name ??
+        (agents.length > 0 ? t(`${id} (deleted)`, `${id}（已删除）`) : id));
 }

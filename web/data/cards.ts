@@ -14,7 +14,7 @@ const RETRY_MS = 2000;
 const TICK_MS = 2000;
 
 /** What a child shows of its parents changes with these. */
-const CONCERN_CHILDREN: EventKind[] = ['STATUS_CHANGED', 'ARCHIVED', 'RESTORED', 'EDITED'];
+const CONCERN_CHILDREN: EventKind[] = ['STATUS_CHANGED', 'ARCHIVED', 'RESTORED', 'EDITED', 'LANDED'];
 
 export class BoardCards {
   readonly state = createStore<{ cards?: Card[]; error?: unknown }>({});

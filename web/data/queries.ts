@@ -17,8 +17,8 @@ const any =
     kinds.includes(kind);
 const own =
   (...kinds: EventKind[]): Trigger =>
-  ({ kind, task_id, session_id }, id) =>
-    (task_id === id || session_id === id) && (kinds.length === 0 || kinds.includes(kind));
+  ({ kind, task_id, session_id, chat_id }, id) =>
+    [task_id, session_id, chat_id].includes(id as string) && (kinds.length === 0 || kinds.includes(kind));
 
 const providerNews: EventKind[] = ['SETTINGS_CHANGED', 'PROVIDER_PAUSED', 'PROVIDER_RESUMED'];
 
@@ -43,7 +43,17 @@ const triggers: Partial<Record<RouteName, Trigger>> = {
   listChats: chatNews,
   getChat: own(),
   getApproval: any(...approvalNews, 'CHAT_DELETED'),
-  needsYou: any(...approvalNews, ...turnNews, 'STATUS_CHANGED', 'ARCHIVED', 'RESTORED', 'EDITED', 'BOARD_EDITED'),
+  needsYou: any(
+    ...approvalNews,
+    ...turnNews,
+    'STATUS_CHANGED',
+    'ARCHIVED',
+    'RESTORED',
+    'EDITED',
+    'BOARD_EDITED',
+    'LANDING_REQUESTED',
+    'PULL_REQUEST_CHANGED',
+  ),
   listProviders: any(...providerNews),
   listBoards: any('BOARD_CREATED', 'BOARD_EDITED'),
   searchTasks: any('CREATED', 'EDITED', 'RUN_ENDED'),

@@ -4,29 +4,33 @@ import {
   Bell,
   GitBranch,
   GitMerge,
+  GitPullRequest,
   HeartCrack,
   type LucideIcon,
   Pause,
   Pencil,
   Play,
   Plus,
+  RefreshCw,
   Spline,
+  Stamp,
   Unlink,
 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { EventData, MusterEvent } from '../../src/contract/events.ts';
 import type { Metadata } from '../../src/contract/task.ts';
 import { StatusGlyph } from '../board/glyphs.tsx';
-import { failureName, statusNames, waitNames } from '../board/words.ts';
+import { failureName, statusNames, waitName } from '../board/words.ts';
 import { Note } from '../conversation/message.tsx';
 import { useHistory } from '../data/history.ts';
 import { shortCommit } from '../ui/format.ts';
+import { Mark } from '../ui/mark.tsx';
 import { Sentence } from '../ui/markdown.tsx';
 import { t } from '../ui/preferences.ts';
 import { Pending } from '../ui/states.tsx';
 import { Ago } from '../ui/time.tsx';
 import { VirtualList } from '../ui/virtual-list.tsx';
-import { Mark } from './receipt.tsx';
+import { landedText, pullRequestText } from './landing.tsx';
 
 const LONGEST_VALUE = 2000;
 
@@ -39,6 +43,8 @@ const chineseFields: Record<string, string> = {
   model: '模型',
   agent: '智能体',
   approve: '需要批准的工具',
+  verified: '凭据验证',
+  verifier: '验证者',
   result: '结果',
   metadata: '元数据',
   budget: '预算',
@@ -48,7 +54,7 @@ const fieldName = (name: string) => t(name, chineseFields[name] ?? name);
 
 function valueText(value: unknown): string {
   const text = Array.isArray(value)
-    ? value.map((item) => item?.shell ?? String(item)).join('\n')
+    ? value.map((item) => item?.shell ?? item?.semantic ?? String(item)).join('\n')
     : typeof value === 'string'
       ? value
       : JSON.stringify(value ?? null);
@@ -87,7 +93,7 @@ const said = (text: string | undefined) =>
     </p>
   );
 
-function lineOf({ kind, data }: MusterEvent): Line | undefined {
+function lineOf({ kind, data, actor }: MusterEvent): Line | undefined {
   switch (kind) {
     case 'CREATED':
       return [icon(Plus), t('Created', '已创建')];
@@ -102,11 +108,11 @@ function lineOf({ kind, data }: MusterEvent): Line | undefined {
     case 'UNLINKED':
       return [icon(Unlink), t(`No longer runs after “${data.parent}”`, `不再依赖“${data.parent}”`)];
     case 'STATUS_CHANGED':
-      return data.reason === 'human'
+      return data.reason === 'human' || (data.landing && !data.reason)
         ? undefined
         : [
             <StatusGlyph key="mark" status={data.to} still />,
-            data.reason ? waitNames[data.reason] : statusNames[data.to],
+            data.reason ? waitName({ ...data, reason: data.reason }) : statusNames[data.to],
             said(data.message),
           ];
     case 'BLOCKED':
@@ -135,7 +141,7 @@ function lineOf({ kind, data }: MusterEvent): Line | undefined {
         t('Its worker died, and it resumed from the last step', '工作进程退出，已从上一步恢复'),
       ];
     case 'RUN_ENDED':
-      return data.error && data.error.code !== 'checks_failed'
+      return data.error && !actor && !['checks_failed', 'landing_failed'].includes(data.error.code)
         ? [<Mark key="mark" passed={false} />, failureName(data.error.code), said(data.error.message)]
         : undefined;
     case 'WORKSPACE_READY':
@@ -152,6 +158,24 @@ function lineOf({ kind, data }: MusterEvent): Line | undefined {
         : t(`Checks failed on ${on}`, `检查在 ${on} 上未通过`);
       return [<Mark key="mark" passed={data.passed} />, text, !data.passed && said(data.reason)];
     }
+    case 'ACCEPTED':
+      return [icon(Stamp), t('A person accepted it, although its checks failed', '检查未通过，但已被人工接受')];
+    case 'BROUGHT_UP_TO_DATE':
+      return [icon(RefreshCw), t('Brought up to date with its parents', '已按前置任务的最新结果更新')];
+    case 'LANDING_REQUESTED':
+      return [icon(GitMerge), t('Queued to land', '已加入合入队列')];
+    case 'LANDING_CANCELLED':
+      return [icon(GitMerge), t('The landing was cancelled', '合入已取消')];
+    case 'LANDING_REFUSED':
+      return [
+        <Mark key="mark" passed={false} />,
+        t('It could not land, and went back to work', '未能合入，已退回处理'),
+        said(data.message),
+      ];
+    case 'LANDED':
+      return [icon(GitMerge), landedText(data.target, data.commit)];
+    case 'PULL_REQUEST_CHANGED':
+      return [icon(GitPullRequest), pullRequestText(data)];
     default:
       return undefined;
   }

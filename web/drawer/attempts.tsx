@@ -9,7 +9,7 @@ import { Output, Sentence } from '../ui/markdown.tsx';
 import { t } from '../ui/preferences.ts';
 import { Empty, Pending } from '../ui/states.tsx';
 import { Ago, duration } from '../ui/time.tsx';
-import { Receipt } from './receipt.tsx';
+import { Concerns, Receipt } from './receipt.tsx';
 
 export const attemptName = (number: number) => t(`Attempt ${number}`, `第 ${number} 次尝试`);
 
@@ -40,6 +40,7 @@ function AttemptPart({ attempt, task }: { attempt: Attempt; task: Task }) {
           {typeof error.output === 'string' && <Output fromEnd text={error.output} />}
         </>
       )}
+      {verification && <Concerns concerns={verification.concerns} />}
       {verification && <Receipt verification={verification} />}
     </section>
   );

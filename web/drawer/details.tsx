@@ -1,8 +1,11 @@
 import { isFinished, type Task } from '../../src/contract/task.ts';
-import { CheckList, TextArea, toChecks } from '../ui/form.tsx';
+import { CheckList, toChecks, typedChecks } from '../ui/check-list.tsx';
+import { TextArea } from '../ui/form.tsx';
+import { classes } from '../ui/format.ts';
 import { Markdown, Output } from '../ui/markdown.tsx';
 import { t } from '../ui/preferences.ts';
 import { Editable } from './editable.tsx';
+import { LandingPart } from './landing.tsx';
 import { MetadataPart } from './metadata.tsx';
 import { Properties } from './properties.tsx';
 import { Receipt } from './receipt.tsx';
@@ -11,25 +14,29 @@ const none = <p className="muted">{t('None', '无')}</p>;
 
 function Checks({ task }: { task: Task }) {
   const { checks, verification } = task;
-  const unrun = checks.filter(({ shell }) => !verification?.checks.some(({ command }) => command === shell));
+  const judged = [
+    ...(verification?.checks.map(({ command }) => command) ?? []),
+    ...(verification?.verdicts.map(({ criterion }) => criterion) ?? []),
+  ];
+  const unrun = typedChecks(checks).filter(({ text }) => !judged.includes(text));
   return (
     <Editable
       isSection
       task={task}
       name="checks"
       label={t('Checks', '检查')}
-      read={() => checks.map(({ shell }) => shell)}
+      read={() => typedChecks(checks)}
       write={(commands, base) => ({ checks: toChecks(commands, base.checks) })}
       editor={(control) => <CheckList {...control} />}
     >
-      {verification && <Receipt verification={verification} />}
-      {unrun.map(({ shell }) => (
-        <p key={shell} className="row">
-          <code className="grow plain">{shell}</code>
+      {verification && <Receipt verification={verification} spent={task.spent} />}
+      {unrun.map(({ kind, text }, index) => (
+        <p key={index} className="row">
+          <span className={classes('grow plain', kind === 'shell' && 'mono')}>{text}</span>
           <span className="hint">{t('Not run yet', '尚未运行')}</span>
         </p>
       ))}
-      {checks.length === 0 && !verification && (
+      {checks.length === 0 && !verification && !task.verified && (
         <p className="muted">
           {t('None. Without one, its result is marked as unchecked.', '无。没有检查时，结果会被标为“未经检查”。')}
         </p>
@@ -68,7 +75,8 @@ export function Details({ task }: { task: Task }) {
         </Editable>
       )}
       <Checks task={task} />
-      {(hasEnded || result) && (
+      <LandingPart landing={task.landing} />
+      {(hasEnded || result) && !task.is_goal && (
         <Editable
           isSection
           task={task}

@@ -1,3 +1,7 @@
+import { GitMerge } from 'lucide-react';
+import { canLand, land, reviewActions } from '../board/landing.ts';
+import { api } from '../data/api.ts';
+import { toastProblem } from '../ui/toast.tsx';
 import './drawer.css';
 import * as Tabs from '@radix-ui/react-tabs';
 import { Ellipsis, Maximize2, Minimize2, X } from 'lucide-react';
@@ -28,7 +32,7 @@ import { Editable } from './editable.tsx';
 import { Situation } from './situation.tsx';
 import { TranscriptTab } from './transcript.tsx';
 
-const Changes = lazy(() => import('./changes.tsx'));
+const Changes = lazy(() => import('../review/changes.tsx'));
 
 const tabNames = {
   details: t('Details', '详情'),
@@ -38,15 +42,32 @@ const tabNames = {
   activity: t('Activity', '动态'),
 };
 
-function Commands({ card }: { card: Card }) {
-  const commands = commandsFor(useScope(), card);
+function Commands({ card, planId }: { card: Card; planId: string | null | undefined }) {
+  const scope = useScope();
+  const [commands, reviewing] = [commandsFor(scope, card), reviewActions(scope, card)];
+  const landing = canLand(card) ? reviewing[0] : undefined;
+  const landPlan = (id: string) =>
+    api.call('getPlan', { id }).then(({ name }) => land(scope, [], [name]), toastProblem);
+  const wholePlan =
+    landing && planId && !card.is_goal
+      ? [{ label: t('Land the whole plan', '合入整个计划'), icon: GitMerge, run: () => landPlan(planId) }]
+      : [];
   const main = commands.find(({ command }) => ['specify', 'start', 'unblock', 'retry', 'restore'].includes(command));
-  const others = commands.filter((command) => command !== main);
+  const others = [...wholePlan, ...reviewing, ...commands].filter((command) => command !== main && command !== landing);
   return (
     <>
       {main && (
-        <Button tone={card.status === 'completed' ? undefined : 'primary'} icon={main.icon} onClick={main.run}>
+        <Button
+          tone={card.status === 'completed' ? undefined : 'primary'}
+          icon={landing ? undefined : main.icon}
+          onClick={main.run}
+        >
           {main.label}
+        </Button>
+      )}
+      {landing && (
+        <Button tone="primary" icon={landing.icon} onClick={landing.run}>
+          {landing.label}
         </Button>
       )}
       {others.length > 0 && (
@@ -127,13 +148,13 @@ export function Drawer({ id, tab, onClose }: { id: string; tab: string | undefin
         {card && (
           <>
             <StatusGlyph status={card.status} />
-            <strong>{statusNames[card.status]}</strong>
+            <strong className="clip">{statusNames[card.status]}</strong>
             <span className="muted figure">#{card.number}</span>
             {card.archived && <span className="tag">{statusNames.archived}</span>}
           </>
         )}
         <span className="grow" />
-        {card && <Commands card={card} />}
+        {card && <Commands card={card} planId={task?.plan_id} />}
         <IconButton
           className="widens"
           icon={isWide ? Minimize2 : Maximize2}

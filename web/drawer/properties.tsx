@@ -2,17 +2,19 @@ import { Plus, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { type Card, cardOf } from '../../src/contract/card.ts';
+import { criteriaOf } from '../../src/contract/receipt.ts';
 import type { Task } from '../../src/contract/task.ts';
 import { AgentPicker, approvalLabel, ToolPicker } from '../agents/pickers.tsx';
 import { unlink } from '../board/commands.tsx';
 import { StatusGlyph } from '../board/glyphs.tsx';
 import { ParentPicker } from '../board/parent-picker.tsx';
 import { taskHref, useScope } from '../board/scope.ts';
-import { priorityNames } from '../board/words.ts';
+import { priorityNames, verifiedLabel } from '../board/words.ts';
+import { useAgentName } from '../data/agents.ts';
 import { type Changes, changeTask } from '../data/change-task.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { openDialog } from '../ui/dialog.tsx';
-import { Input, Select } from '../ui/form.tsx';
+import { Checkbox, Input, Select } from '../ui/form.tsx';
 import { count, shortCommit, spentInFull } from '../ui/format.ts';
 import { t } from '../ui/preferences.ts';
 import { useStore } from '../ui/store.ts';
@@ -88,6 +90,34 @@ function Limit({
   );
 }
 
+function Verifier({ task }: { task: Task }) {
+  const [{ agent, model }, nameOf] = [task.verifier, useAgentName()];
+  const own = task.agent ? t('A fresh session of its agent', '本任务智能体的新会话') : t('Default agent', '默认智能体');
+  return (
+    <Editable
+      task={task}
+      name="verifier"
+      label={t('Verifier', '验证者')}
+      read={({ verifier }) => ({ agent: verifier.agent ?? '', model: verifier.model ?? '' })}
+      write={({ agent, model }) => ({ verifier: { agent: agent || null, model: model.trim() || null } })}
+      editor={({ value, onChange }) => (
+        <>
+          <AgentPicker blank={own} value={value.agent} onChange={(agent) => onChange({ ...value, agent })} />
+          <Input
+            code
+            aria-label={t('The verifier’s model', '验证者的模型')}
+            placeholder="provider/id"
+            value={value.model}
+            onChange={(model) => onChange({ ...value, model })}
+          />
+        </>
+      )}
+    >
+      {[agent ? nameOf(agent) : own, model].filter(Boolean).join(' · ')}
+    </Editable>
+  );
+}
+
 export function Properties({ task }: { task: Task }) {
   const scope = useScope();
   useStore(scope.cards.state);
@@ -156,6 +186,16 @@ export function Properties({ task }: { task: Task }) {
             {task.model ?? t('The agent’s', '智能体的模型')}
           </Editable>
         )}
+      </Fact>
+      <Fact name={t('Verified', '凭据验证')}>
+        {task.agent && (
+          <Checkbox checked={task.verified} onChange={(verified) => changeTask(task, { verified }).catch(toastProblem)}>
+            {verifiedLabel}
+          </Checkbox>
+        )}
+      </Fact>
+      <Fact name={t('Verifier', '验证者')}>
+        {(task.verified || criteriaOf(task.checks).length > 0) && <Verifier task={task} />}
       </Fact>
       <Limit
         task={task}

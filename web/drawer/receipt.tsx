@@ -1,27 +1,24 @@
-import { Check, X } from 'lucide-react';
-import type { CheckResult, Verification } from '../../src/contract/task.ts';
+import type { ReactNode } from 'react';
+import type { CheckResult, Concern, CredentialResult, Verdict, Verification } from '../../src/contract/receipt.ts';
+import type { Spent } from '../../src/contract/task.ts';
+import { concernName, concernsTitle } from '../board/words.ts';
+import { Story } from '../conversation/story.tsx';
+import { useTranscripts } from '../data/history.ts';
+import { Button } from '../ui/button.tsx';
+import { Dialog, openDialog } from '../ui/dialog.tsx';
 import { Fold } from '../ui/fold.tsx';
-import { shortCommit } from '../ui/format.ts';
-import { Output } from '../ui/markdown.tsx';
+import { shortCommit, spentInFull } from '../ui/format.ts';
+import { Mark } from '../ui/mark.tsx';
+import { Markdown, Output } from '../ui/markdown.tsx';
 import { t } from '../ui/preferences.ts';
+import { Notice } from '../ui/problem.tsx';
+import { Pending } from '../ui/states.tsx';
 import { duration } from '../ui/time.tsx';
-
-export function Mark({ passed }: { passed: boolean }) {
-  const Icon = passed ? Check : X;
-  return (
-    <Icon
-      className="toned"
-      data-tone={passed ? 'good' : 'error'}
-      role="img"
-      aria-label={passed ? t('Passed', '通过') : t('Failed', '失败')}
-    />
-  );
-}
 
 export const exitText = (code: number | null) =>
   code === null ? t('killed', '被终止') : t(`exit ${code}`, `退出码 ${code}`);
 
-function CheckRow({ check }: { check: CheckResult }) {
+export function CheckRow({ check }: { check: CheckResult }) {
   const { command, passed, exit_code, timed_out, duration_ms, output, failed_on_start } = check;
   const summary = (
     <>
@@ -52,21 +49,115 @@ function CheckRow({ check }: { check: CheckResult }) {
   );
 }
 
-/** What Muster itself saw when it ran the checks. */
-export function Receipt({ verification: { checks, commit, sandbox, round, reason } }: { verification: Verification }) {
-  const on = shortCommit(commit);
+function VerifierDialog({ sessionId }: { sessionId: string }) {
+  const [transcript] = useTranscripts(sessionId, [sessionId]);
   return (
-    <div>
-      {checks.map((check, index) => (
-        <CheckRow key={`${commit} ${round} ${index}`} check={check} />
-      ))}
+    <Dialog title={t('The verifier’s transcript', '验证者的对话记录')}>
+      <div className="framed-story">
+        {transcript?.data ? (
+          <Story transcripts={[transcript.data]} activity={null} isLive={false} />
+        ) : (
+          <Pending of={transcript} />
+        )}
+      </div>
+    </Dialog>
+  );
+}
+
+export function Verdicts({ verdicts }: { verdicts: Verdict[] }) {
+  return verdicts.map(({ criterion, passed, reason, error_logs, model, evidence, session_id }) => (
+    <Fold
+      key={session_id}
+      id={session_id}
+      startsOpen={!passed}
+      summary={
+        <>
+          <Mark passed={passed} />
+          <span className="grow clip strong" title={criterion}>
+            {criterion}
+          </span>
+          <span className="hint figure">{t('verifier', '验证者')}</span>
+        </>
+      }
+    >
+      <Markdown text={reason} />
+      {error_logs && <Output text={error_logs} />}
       <p className="hint">
-        {checks.length === 0
-          ? reason
-          : t(
-              `Run by Muster on ${on}, ${sandbox ? 'in the sandbox' : 'with no sandbox'}${round > 1 ? `, in round ${round}` : ''}.`,
-              `由 Muster 在 ${on} 上运行，${sandbox ? '已启用沙箱' : '未启用沙箱'}${round > 1 ? `，第 ${round} 轮` : ''}。`,
-            )}
+        {evidence.length > 0
+          ? t(`Judged by ${model}, which looked at:`, `由 ${model} 判定，它查看了：`)
+          : t(`Judged by ${model} from the diff.`, `由 ${model} 根据改动判定。`)}
+      </p>
+      {evidence.length > 0 && <Output text={evidence.join('\n')} />}
+      <Button className="start" onClick={() => openDialog(<VerifierDialog sessionId={session_id} />)}>
+        {t('Its transcript', '查看对话记录')}
+      </Button>
+    </Fold>
+  ));
+}
+
+function CredentialRow({ credential: { type, subject, claimed, mismatch } }: { credential: CredentialResult }) {
+  const summary = (
+    <>
+      <Mark passed={!mismatch} />
+      <code className="grow clip strong" title={subject}>
+        {subject}
+      </code>
+      <span className="hint figure">{t('credential', '凭据')}</span>
+    </>
+  );
+  return (
+    <Fold summary={summary} startsOpen={!!mismatch}>
+      {claimed && <code className="hint">{type === 'command' ? exitText(Number(claimed)) : `SHA-256 ${claimed}`}</code>}
+      <p>
+        {mismatch
+          ? t(`It is false: ${mismatch}`, `与记录不符：${mismatch}`)
+          : t('It matches Muster’s own records.', '与 Muster 自己的记录一致。')}
+      </p>
+    </Fold>
+  );
+}
+
+export function Concerns({ concerns, actions }: { concerns: Concern[]; actions?: ReactNode }) {
+  return (
+    concerns.length > 0 && (
+      <Notice tone="warning" title={concernsTitle} actions={actions}>
+        {concerns.map(concernName).join('\n')}
+      </Notice>
+    )
+  );
+}
+
+/** What Muster itself saw when it ran the checks. */
+export function Receipt({ verification, spent }: { verification: Verification; spent?: Spent }) {
+  const { checks, credentials, verdicts, commit, sandbox, round, reason, passed, accepted } = verification;
+  const on = shortCommit(commit);
+  const isExplained =
+    passed || [...checks, ...verdicts].some((each) => !each.passed) || credentials.some(({ mismatch }) => mismatch);
+  return (
+    <div key={`${commit} ${round}`} className="receipt">
+      {accepted && (
+        <p className="toned" data-tone="warning">
+          {t('Its checks failed, and a person accepted it.', '检查未通过，但已被人工接受。')}
+        </p>
+      )}
+      {checks.map((check, index) => (
+        <CheckRow key={index} check={check} />
+      ))}
+      {credentials.map((credential, index) => (
+        <CredentialRow key={index} credential={credential} />
+      ))}
+      <Verdicts verdicts={verdicts} />
+      {!isExplained && (
+        <p className="toned plain" data-tone="error">
+          {reason}
+        </p>
+      )}
+      <p className="hint">
+        {t(
+          `Run by Muster on ${on}, ${sandbox ? 'in the sandbox' : 'with no sandbox'}${round > 1 ? `, in round ${round}` : ''}.`,
+          `由 Muster 在 ${on} 上运行，${sandbox ? '已启用沙箱' : '未启用沙箱'}${round > 1 ? `，第 ${round} 轮` : ''}。`,
+        )}
+        {!!spent?.tokens && t(` Cost: ${spentInFull(spent)}.`, `花费：${spentInFull(spent)}。`)}
       </p>
     </div>
   );

@@ -1,13 +1,14 @@
-import { Hourglass } from 'lucide-react';
+import { Hourglass, RefreshCw } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { Card } from '../../src/contract/card.ts';
-import type { Task, WaitReason } from '../../src/contract/task.ts';
+import type { Task, Waiting, WaitReason } from '../../src/contract/task.ts';
 import { AgentPicker } from '../agents/pickers.tsx';
 import { CardState } from '../board/card-face.tsx';
 import { Diagnostics } from '../board/diagnostics.tsx';
-import { taskHref } from '../board/scope.ts';
-import { failureName, waitNames } from '../board/words.ts';
+import { bringUpToDate } from '../board/landing.ts';
+import { taskHref, useScope } from '../board/scope.ts';
+import { failureName, waitName } from '../board/words.ts';
 import { useAgents } from '../data/agents.ts';
 import { changeTask } from '../data/change-task.ts';
 import { ReviewButton } from '../needs-you/approval-dialog.tsx';
@@ -17,8 +18,10 @@ import { t } from '../ui/preferences.ts';
 import { Notice } from '../ui/problem.tsx';
 import { Until } from '../ui/time.tsx';
 import { toastProblem } from '../ui/toast.tsx';
+import { Concerns } from './receipt.tsx';
 
-function Wait({ task, waiting: { reason, message, until } }: { task: Task; waiting: NonNullable<Task['waiting']> }) {
+function Wait({ task, waiting }: { task: Task; waiting: Waiting }) {
+  const { reason, cause, message, until } = waiting;
   const isAgentGone = !useAgents().some(({ id }) => id === task.agent) && task.agent;
   const steps = task.budget.max_agent_iterations * 2;
   const remedies: Partial<Record<WaitReason, ReactNode>> = {
@@ -39,7 +42,7 @@ function Wait({ task, waiting: { reason, message, until } }: { task: Task; waiti
   };
   const title = (
     <>
-      {waitNames[reason]} {until && <Until time={until} />}
+      {waitName(waiting)} {until && <Until time={until} />}
     </>
   );
   return (
@@ -47,7 +50,7 @@ function Wait({ task, waiting: { reason, message, until } }: { task: Task; waiti
       tone={until ? 'info' : 'warning'}
       icon={until ? Hourglass : undefined}
       title={title}
-      actions={remedies[reason]}
+      actions={cause !== 'cannot_land' && cause !== 'verifier_inconclusive' && remedies[reason]}
     >
       {message}
     </Notice>
@@ -62,16 +65,36 @@ export function Situation({ task, card }: { task: Task; card: Card }) {
       {t('See the output', '查看输出')}
     </Link>
   );
+  const changes = (
+    <Link className="button" replace href={taskHref(task.board_id, task.id, 'changes')}>
+      {t('See the changes', '查看改动')}
+    </Link>
+  );
+  const outdated = useScope()
+    .cards.parentsOf({ after: card.outdated })
+    .map(({ number }) => `#${number}`)
+    .join(', ');
   return (
     <>
+      <Concerns concerns={task.concerns} actions={changes} />
       {waiting && waiting.reason !== 'dependency' && !card.activity ? (
         <Wait task={task} waiting={waiting} />
       ) : status === 'failed' && error ? (
-        <Notice tone="error" title={failureName(error.code)}>
+        <Notice tone="error" title={task.is_goal ? t('Goal not met', '目标未达成') : failureName(error.code)}>
           <Sentence text={error.message} /> {!!error.output && attempts}
         </Notice>
       ) : (
-        status !== 'triage' && status !== 'cancelled' && <CardState card={card} />
+        status !== 'triage' && status !== 'cancelled' && <CardState card={{ ...card, has_concerns: false }} />
+      )}
+      {outdated && !card.archived && (
+        <Notice
+          tone="warning"
+          icon={RefreshCw}
+          title={t('Outdated', '已过时')}
+          actions={<Button onClick={() => bringUpToDate(card)}>{t('Bring up to date', '更新到最新')}</Button>}
+        >
+          {t(`It was built on an earlier result of ${outdated}.`, `它基于 ${outdated} 较早的结果。`)}
+        </Notice>
       )}
       <Diagnostics card={card} />
     </>

@@ -8,13 +8,21 @@ import { type Row, Story } from '../conversation/story.tsx';
 import { useHistory, useTranscripts } from '../data/history.ts';
 import { useApi } from '../data/queries.ts';
 import { Fold } from '../ui/fold.tsx';
+import { Mark } from '../ui/mark.tsx';
 import { Output, Sentence } from '../ui/markdown.tsx';
 import { t } from '../ui/preferences.ts';
 import { Empty, Pending } from '../ui/states.tsx';
 import { attemptName } from './attempts.tsx';
-import { exitText, Mark } from './receipt.tsx';
+import { exitText, Verdicts } from './receipt.tsx';
+
+const checkNames: Record<string, string> = {
+  check: t('Muster checks', 'Muster 检查'),
+  landing: t('Check on the merged tree', '在合并结果上检查'),
+};
 
 function eventContent(event: MusterEvent): ReactNode {
+  if (event.actor) return undefined;
+  if (event.kind === 'VERIFIED') return event.data.verdicts.length > 0 && <Verdicts verdicts={event.data.verdicts} />;
   if (event.kind === 'RUN_ENDED' && event.data.error) {
     const { code, message } = event.data.error;
     return (
@@ -27,7 +35,7 @@ function eventContent(event: MusterEvent): ReactNode {
   const { purpose, command, exit_code, output } = event.data;
   const summary = (
     <>
-      <span className="figure">{purpose === 'check' ? t('Muster checks', 'Muster 检查') : actionName(purpose)}</span>
+      <span className="figure">{checkNames[purpose] ?? actionName(purpose)}</span>
       <code className="grow clip">{command}</code>
       {exit_code !== 0 && <span className="hint figure">{exitText(exit_code)}</span>}
       <Mark passed={exit_code === 0} />

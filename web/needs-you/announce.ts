@@ -41,7 +41,7 @@ export function announceRequests(): () => void {
     onEvent(event) {
       if (event.kind === 'APPROVAL_REQUESTED') present(event.data.approval_id).catch(toastProblem);
       if (event.kind !== 'MESSAGE_SENT') return;
-      const show = () => navigate(sourceHref({ ...event, session_id: event.session_id ?? '' }));
+      const show = () => navigate(sourceHref(event));
       toast(`${event.data.name}: ${event.data.text.slice(0, SHOWN_CHARACTERS)}`, 'info', {
         label: t('Show', '查看'),
         run: show,

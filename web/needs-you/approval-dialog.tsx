@@ -14,8 +14,8 @@ import { t } from '../ui/preferences.ts';
 import { Notice, Problem } from '../ui/problem.tsx';
 import { useKept } from '../ui/store.ts';
 
-export const sourceHref = ({ board_id, task_id, session_id }: Pick<Approval, 'board_id' | 'task_id' | 'session_id'>) =>
-  board_id && task_id ? taskHref(board_id, task_id, 'transcript') : `/chats/${session_id}`;
+export const sourceHref = ({ board_id, task_id, chat_id }: Pick<Approval, 'board_id' | 'task_id' | 'chat_id'>) =>
+  board_id && task_id ? taskHref(board_id, task_id, 'transcript') : `/chats/${chat_id}`;
 
 export function headline({ kind, tool }: Pick<Approval, 'kind' | 'tool'>, name: string): string {
   if (kind === 'message') return t(`${name} sent a message`, `${name} 发来消息`);
@@ -134,9 +134,7 @@ export const review = (approval: Approval) => openDialog(<ApprovalDialog asked={
 /** Opens what this task or chat waits for. */
 export function ReviewButton({ ownerId, className }: { ownerId: string; className?: string }) {
   const all = useApi('needsYou', {}, { isShared: true }).data?.approvals;
-  const approval = all?.find(
-    ({ kind, task_id, session_id }) => kind !== 'message' && (task_id ?? session_id) === ownerId,
-  );
+  const approval = all?.find(({ kind, task_id, chat_id }) => kind !== 'message' && (task_id ?? chat_id) === ownerId);
   return (
     approval && (
       <Button tone="primary" className={className} onClick={() => review(approval)}>

@@ -12,7 +12,7 @@ import { Link } from 'wouter';
 import type { Card } from '../../src/contract/card.ts';
 import type { Chat } from '../../src/contract/chat.ts';
 import { taskHref } from '../board/scope.ts';
-import { failureName, waitNames } from '../board/words.ts';
+import { concernsTitle, failureName, waitName } from '../board/words.ts';
 import { useAgentName } from '../data/agents.ts';
 import { api } from '../data/api.ts';
 import { useApi } from '../data/queries.ts';
@@ -60,8 +60,8 @@ function Item({ icon: Icon, tone, href, title, about, at, action, children }: It
 function troubleOf({ waiting, error }: Pick<Card | Chat, 'waiting' | 'error'>) {
   const text = waiting?.message ?? error?.message ?? '';
   return {
-    tone: waiting ? 'warning' : 'error',
-    about: waiting ? waitNames[waiting.reason] : failureName(error?.code ?? ''),
+    tone: error && !waiting ? 'error' : 'warning',
+    about: waiting ? waitName(waiting) : error ? failureName(error.code) : concernsTitle,
     children: (
       <p className="card-more">
         <Sentence text={text} />
@@ -93,7 +93,7 @@ export function NeedsYouPage() {
         <div className="page-column">
           <ul className="panel">
             {approvals.map((approval) => {
-              const { id, kind, text, task_id, session_id } = approval;
+              const { id, kind, text, task_id, chat_id } = approval;
               const dismiss = (
                 <Button onClick={() => api.call('dismissMessage', { id }).catch(toastProblem)}>
                   {t('Dismiss', '知道了')}
@@ -108,7 +108,7 @@ export function NeedsYouPage() {
                   title={approval.title}
                   about={headline(approval, nameOf(approval.agent_id))}
                   at={approval.created_at}
-                  action={kind === 'message' ? dismiss : <ReviewButton ownerId={task_id ?? session_id} />}
+                  action={kind === 'message' ? dismiss : <ReviewButton ownerId={task_id ?? chat_id ?? ''} />}
                 >
                   {kind === 'message' ? (
                     <Markdown text={text} />

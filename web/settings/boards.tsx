@@ -2,18 +2,26 @@ import { useMutation } from '@tanstack/react-query';
 import { SquareKanban } from 'lucide-react';
 import { useSearchParams } from 'wouter';
 import type { Board } from '../../src/contract/board.ts';
+import type { LandMode } from '../../src/contract/landing.ts';
 import { approvalLabel, ToolPicker } from '../agents/pickers.tsx';
 import { api } from '../data/api.ts';
 import { reread } from '../data/queries.ts';
 import { Button } from '../ui/button.tsx';
+import { CheckList, toChecks, typedChecks } from '../ui/check-list.tsx';
 import { Fold } from '../ui/fold.tsx';
-import { CheckList, Field, Form, Input, TextArea, toChecks, toLines } from '../ui/form.tsx';
+import { Field, Form, Input, Select, TextArea, toLines } from '../ui/form.tsx';
 import { t } from '../ui/preferences.ts';
 import { fieldProblem, Problem } from '../ui/problem.tsx';
 import { Empty } from '../ui/states.tsx';
 import { useKept } from '../ui/store.ts';
 import { boardTexts } from '../welcome/new-board.tsx';
 import { SaveRow, Section } from './section.tsx';
+
+const modeNames: Record<LandMode, string> = {
+  review: t('When I have reviewed it', '由我审阅后合入'),
+  auto: t('As soon as its checks pass', '检查通过后自动合入'),
+  pr: t('Through a pull request', '通过拉取请求合入'),
+};
 
 function BoardForm({ board }: { board: Board }) {
   const { id } = board;
@@ -22,14 +30,15 @@ function BoardForm({ board }: { board: Board }) {
     target: board.target,
     setup: board.setup ?? '',
     copy: board.copy.join('\n'),
-    checks: board.checks.map(({ shell }) => shell),
+    checks: typedChecks(board.checks),
     approve: board.approve,
+    land: board.land as string,
   };
   const [typed, setTyped] = useKept<Partial<typeof saved>>(`board-settings.${id}`, {});
   const save = useMutation({
-    mutationFn({ name, target, setup, copy, checks, approve }: typeof typed) {
+    mutationFn({ name, target, setup, copy, checks, approve, land }: typeof typed) {
       const body = {
-        ...{ name, target, approve, checks: checks && toChecks(checks, board.checks) },
+        ...{ name, target, approve, land, checks: checks && toChecks(checks, board.checks) },
         setup: setup === undefined ? undefined : setup.trim() || null,
         copy: copy === undefined ? undefined : toLines(copy),
       };
@@ -53,7 +62,7 @@ function BoardForm({ board }: { board: Board }) {
         {!board.private_repo && (
           <Field
             label={t('Target branch', '目标分支')}
-            hint={t('Tasks start from its tip.', '任务从该分支的最新提交开始。')}
+            hint={t('Tasks start from its tip, and land on it.', '任务从该分支的最新提交开始，并合入该分支。')}
             problem={fieldProblem(save.error, 'target')}
           >
             <Input code required {...control('target')} />
@@ -62,6 +71,16 @@ function BoardForm({ board }: { board: Board }) {
       </div>
       <Field label={boardTexts.checks} hint={boardTexts.checksHint}>
         <CheckList {...control('checks')} />
+      </Field>
+      <Field
+        label={t('Landing', '合入方式')}
+        hint={t(
+          'Work that changed its own tests or checks always waits for you.',
+          '改动了自身测试或检查的任务总是等待你审阅。',
+        )}
+        problem={fieldProblem(save.error, 'land')}
+      >
+        <Select className="start" options={modeNames} {...control('land')} />
       </Field>
       <Field label={boardTexts.setup} hint={boardTexts.setupHint}>
         <TextArea code rows={1} {...control('setup')} />
@@ -87,7 +106,7 @@ function BoardForm({ board }: { board: Board }) {
           <TextArea code rows={1} {...control('copy')} />
         </Field>
       )}
-      <Problem error={save.error ?? archive.error} shownBeside={['name', 'target', 'copy']} />
+      <Problem error={save.error ?? archive.error} shownBeside={['name', 'target', 'copy', 'land']} />
       <SaveRow isDirty={Object.keys(typed).length > 0} saving={save}>
         <Button busy={archive.isPending} onClick={() => archive.mutate()}>
           {board.archived ? t('Restore the board', '恢复看板') : t('Archive the board', '归档看板')}

@@ -73,7 +73,12 @@ export function ProviderForm({ provider, defaultModel, onSaved }: Props) {
   const ownDefault =
     provider && defaultModel?.startsWith(`${provider.name}/`) ? defaultModel.slice(provider.name.length + 1) : '';
   const [name, setName] = useState(provider?.name ?? '');
-  const [typed, setTyped] = useState<{ type?: ProviderType; base_url?: string; api_key?: string }>({});
+  const [typed, setTyped] = useState<{
+    type?: ProviderType;
+    base_url?: string;
+    api_key?: string;
+    api_key_env?: string;
+  }>({});
   const [model, setModel] = useState(ownDefault);
   const [isDefault, setDefault] = useState(!defaultModel || !!ownDefault);
   const [listed, setListed] = useState<string[]>([]);
@@ -81,6 +86,7 @@ export function ProviderForm({ provider, defaultModel, onSaved }: Props) {
     type: typed.type,
     base_url: typed.base_url === undefined ? undefined : typed.base_url.trim() || null,
     api_key: typed.api_key?.trim() || undefined,
+    api_key_env: typed.api_key_env === undefined ? undefined : typed.api_key_env.trim() || null,
   };
   const newDefault =
     isDefault && model.trim() && `${name}/${model.trim()}` !== defaultModel ? `${name}/${model.trim()}` : undefined;
@@ -149,21 +155,32 @@ export function ProviderForm({ provider, defaultModel, onSaved }: Props) {
           </Field>
         </div>
       )}
-      <Field label={t('API key', 'API 密钥')} hint={keyHint(provider)} problem={fieldProblem(error, 'api_key')}>
-        <Input
-          code
-          type="password"
-          placeholder={
-            provider?.key === 'saved'
-              ? t('Saved. Enter another to replace it', '已保存，填写新密钥可替换')
-              : provider?.key === 'missing'
-                ? ''
-                : t('Optional', '可选')
-          }
-          value={typed.api_key ?? ''}
-          onChange={(api_key) => change({ api_key })}
-        />
-      </Field>
+      <div className="fields">
+        {' '}
+        <Field label={t('API key', 'API 密钥')} hint={keyHint(provider)} problem={fieldProblem(error, 'api_key')}>
+          <Input
+            code
+            type="password"
+            placeholder={
+              provider?.key === 'saved'
+                ? t('Saved. Enter another to replace it', '已保存，填写新密钥可替换')
+                : provider?.key === 'missing'
+                  ? ''
+                  : t('Optional', '可选')
+            }
+            value={typed.api_key ?? ''}
+            onChange={(api_key) => change({ api_key })}
+          />
+        </Field>
+        <Field label={t('Or its variable', '或密钥所在的环境变量')} problem={fieldProblem(error, 'api_key_env')}>
+          <Input
+            code
+            placeholder="MY_KEY"
+            value={typed.api_key_env ?? provider?.key_variable ?? ''}
+            onChange={(api_key_env) => change({ api_key_env })}
+          />
+        </Field>
+      </div>
       <div className="fields">
         <Field label={t('Address', '地址')} problem={fieldProblem(error, 'base_url')}>
           <Input
@@ -195,7 +212,7 @@ export function ProviderForm({ provider, defaultModel, onSaved }: Props) {
         </Checkbox>
       )}
       {test.data && <Outcome test={test.data} model={test.variables} />}
-      <Problem error={error} shownBeside={['name', 'api_key', 'base_url']} />
+      <Problem error={error} shownBeside={['name', 'api_key', 'api_key_env', 'base_url']} />
       <SaveRow isDirty={Object.keys(typed).length > 0 || !!newDefault} saving={save}>
         <Button busy={test.isPending} disabled={!name} onClick={() => test.mutate(model.trim())}>
           {t('Test connection', '测试连接')}

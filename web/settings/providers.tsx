@@ -40,7 +40,7 @@ function KeyState({ provider: { key, key_variable, pause, configured } }: { prov
         {key_variable}
       </span>
     );
-  if (key === 'not_needed') return <span className="tag">{t('No key', '未使用密钥')}</span>;
+  if (key === 'not_needed') return <span className="tag">{t('Needs no key', '无需密钥')}</span>;
   return (
     configured && (
       <span className="tag" data-tone="warning">

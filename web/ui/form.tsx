@@ -1,9 +1,6 @@
-import { Plus, X } from 'lucide-react';
 import { type ComponentProps, cloneElement, type ReactElement, type ReactNode, useId } from 'react';
-import { Button, IconButton } from './button.tsx';
 import { classes } from './format.ts';
 import { isSubmitKey } from './keys.ts';
-import { t } from './preferences.ts';
 
 /** Enter in a line of text submits it, and so does Ctrl+Enter anywhere. It is not submitted again while `busy`. */
 export function Form({
@@ -119,49 +116,6 @@ export function Checkbox({
       {children}
     </label>
   );
-}
-
-/** Each check is a box of its own, since one may have several lines. */
-export function CheckList({ value, onChange, id }: { value: string[]; onChange(value: string[]): void; id?: string }) {
-  const rows = value.length > 0 ? value : [''];
-  return (
-    <div className="stack tight">
-      {rows.map((command, index) => (
-        <div className="row" key={index}>
-          <TextArea
-            code
-            id={index === 0 ? id : undefined}
-            rows={1}
-            aria-label={t(`Check ${index + 1}`, `检查 ${index + 1}`)}
-            placeholder={t('A command that must pass', '必须通过的命令')}
-            value={command}
-            onChange={(text) => onChange(rows.with(index, text))}
-          />
-          {(command || index > 0) && (
-            <IconButton
-              icon={X}
-              label={t('Remove this check', '移除此检查')}
-              onClick={() => onChange(rows.toSpliced(index, 1))}
-            />
-          )}
-        </div>
-      ))}
-      {rows.at(-1) && (
-        <Button tone="quiet" icon={Plus} className="start" onClick={() => onChange([...rows, ''])}>
-          {t('Add a check', '添加检查')}
-        </Button>
-      )}
-    </div>
-  );
-}
-
-/** The typed commands as checks. One keeps the timeout that it had, or that the check in its place had. */
-export function toChecks(commands: string[], earlier: { shell: string; timeout_seconds: number }[] = []) {
-  return commands.flatMap((typed, index) => {
-    const shell = typed.trim();
-    const same = earlier.find((check) => check.shell === shell) ?? earlier[index];
-    return shell ? { shell, timeout_seconds: same?.timeout_seconds } : [];
-  });
 }
 
 export const toLines = (text: string) => text.split('\n').flatMap((line) => line.trim() || []);

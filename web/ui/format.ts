@@ -20,6 +20,6 @@ export const shortCommit = (commit: string) => commit.slice(0, 7);
 export const classes = (...names: (string | false | null | undefined)[]) => names.filter(Boolean).join(' ');
 
 export function byteSize(bytes: number): string {
-  const [amount, unit] = bytes >= 1e6 ? [bytes / 1e6, 'megabyte'] : [bytes / 1e3, 'kilobyte'];
+  const [amount, unit] = bytes >= 1e6 ? [bytes / 1e6, 'megabyte'] : [Math.ceil(bytes / 100) / 10, 'kilobyte'];
   return amount.toLocaleString(locale, { style: 'unit', unit, maximumFractionDigits: 1 });
 }

@@ -42,6 +42,6 @@ export function useKept<Value>(key: string, initial: Value, storage = sessionSto
 /** Whether anything is kept for this tab under a key that starts so. */
 export function isKept(prefix: string): boolean {
   return Object.entries(sessionStorage).some(
-    ([name, json]) => name.startsWith(`muster.${prefix}`) && json !== 'null' && json !== '""',
+    ([name, json]) => name.startsWith(`muster.${prefix}`) && !['null', '""', '{}'].includes(json),
   );
 }

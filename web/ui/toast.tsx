@@ -1,5 +1,8 @@
 import { Check, X } from 'lucide-react';
+import type { ErrorInfo } from '../../src/contract/errors.ts';
+import { MusterError } from '../../src/contract/errors.ts';
 import { Button, IconButton } from './button.tsx';
+import { count } from './format.ts';
 import { t } from './preferences.ts';
 import { explain, Notice, type Tone } from './problem.tsx';
 import { createStore, useStore } from './store.ts';
@@ -52,4 +55,11 @@ export function Toasts() {
       ))}
     </div>
   );
+}
+
+/** For a request about many tasks. */
+export function toastRefusals([first, ...others]: { error: ErrorInfo }[]): void {
+  const more =
+    others.length > 0 ? t(` ${count(others.length)} more refused too.`, ` 另有 ${others.length} 个任务也未执行。`) : '';
+  if (first) toastProblem(new MusterError('illegal_move', first.error.message + more));
 }

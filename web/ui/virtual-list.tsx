@@ -1,5 +1,5 @@
 import { useVirtualizer } from '@tanstack/react-virtual';
-import { type ReactNode, useCallback, useEffect, useLayoutEffect, useRef } from 'react';
+import { type ReactNode, useCallback, useEffect, useEffectEvent, useLayoutEffect, useRef } from 'react';
 import { classes } from './format.ts';
 
 interface Props<Item> {
@@ -15,11 +15,25 @@ interface Props<Item> {
   followsEnd?: boolean;
   /** The key of an item to bring into view. */
   reveal?: string;
+  /** An item to put at the top, each time that this is another object. */
+  jumpTo?: { key: string };
 }
 
 /** A list of any length, of which only the rows in view are on the page. */
 export function VirtualList<Item>(props: Props<Item>) {
-  const { items, keyOf, children, label, rowHeight, gap = 0, padding = 0, className, followsEnd, reveal } = props;
+  const {
+    items,
+    keyOf,
+    children,
+    label,
+    rowHeight,
+    gap = 0,
+    padding = 0,
+    className,
+    followsEnd,
+    reveal,
+    jumpTo,
+  } = props;
   const scroller = useRef<HTMLElement>(null);
   const list = useVirtualizer({
     count: items.length,
@@ -42,6 +56,15 @@ export function VirtualList<Item>(props: Props<Item>) {
   useEffect(() => {
     if (revealAt >= 0) list.scrollToIndex(revealAt);
   }, [revealAt, list]);
+  const jump = useEffectEvent((key: string) =>
+    list.scrollToIndex(
+      items.findIndex((item) => keyOf(item) === key),
+      { align: 'start' },
+    ),
+  );
+  useEffect(() => {
+    if (jumpTo) jump(jumpTo.key);
+  }, [jumpTo]);
 
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it

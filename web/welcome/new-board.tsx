@@ -5,8 +5,10 @@ import type { Board, BoardSuggestion } from '../../src/contract/board.ts';
 import { api } from '../data/api.ts';
 import { reread, useApi } from '../data/queries.ts';
 import { Button } from '../ui/button.tsx';
+import type { TypedCheck } from '../ui/check-list.tsx';
+import { CheckList, toChecks } from '../ui/check-list.tsx';
 import { closeDialog, Dialog } from '../ui/dialog.tsx';
-import { CheckList, Field, Form, Input, TextArea, toChecks } from '../ui/form.tsx';
+import { Field, Form, Input, TextArea } from '../ui/form.tsx';
 import { t } from '../ui/preferences.ts';
 import { fieldProblem, Problem } from '../ui/problem.tsx';
 import { useKept } from '../ui/store.ts';
@@ -35,12 +37,16 @@ export async function goToNewBoard({ id }: Board): Promise<void> {
 
 export function NewBoardForm({ suggestion }: { suggestion: BoardSuggestion | undefined }) {
   // What the person has typed wins over what is proposed for the folder.
-  const [typed, setTyped] = useKept<Partial<BoardSuggestion>>('new-board', {});
+  const [typed, setTyped] = useKept<Partial<Omit<BoardSuggestion, 'checks'>> & { checks?: TypedCheck[] }>(
+    'new-board',
+    {},
+  );
   const { repo = suggestion?.repo ?? '' } = typed;
   const [folder, setFolder] = useState(typed.repo?.trim() ?? '');
   const found = useApi('suggestBoard', { query: { folder } }, { enabled: !!folder }).data?.suggestion;
   const proposed = repo === suggestion?.repo ? suggestion : repo && found;
-  const { name = '', setup = '', checks = [] } = { ...(proposed || {}), ...typed };
+  const { name = '', setup = '' } = { ...(proposed || {}), ...typed };
+  const checks = typed.checks ?? (proposed ? proposed.checks : []).map((text) => ({ kind: 'shell', text }));
   const create = useMutation({
     mutationFn: () =>
       api.call('createBoard', {

@@ -58,6 +58,7 @@ export const boardRoutes = {
     }),
     body: Plan,
     result: pageOf(Task).extend({
+      goal: Task.nullable().describe("The card for the plan's own checks."),
       plan_id: z.string(),
       target: z.string(),
       resumed: z.boolean(),
@@ -69,7 +70,13 @@ export const boardRoutes = {
     method: 'GET',
     path: '/api/plans/:id',
     summary: "A plan's tasks, and whether any will move without a person",
-    result: z.object({ id: z.string(), name: z.string(), active: z.boolean(), tasks: z.array(Task) }),
+    result: z.object({
+      id: z.string(),
+      name: z.string(),
+      active: z.boolean(),
+      tasks: z.array(Task),
+      goal: Task.nullable(),
+    }),
   },
   workPlan: {
     method: 'POST',

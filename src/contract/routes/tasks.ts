@@ -4,7 +4,7 @@ import { ErrorInfo } from '../errors.ts';
 import { MusterEvent } from '../events.ts';
 import { choice, fields, text } from '../input.ts';
 import { taskCommands } from '../moves.ts';
-import { Comment, NewTask, statuses, Task, TaskChanges } from '../task.ts';
+import { Comment, NewTask, Review, statuses, Task, TaskChanges } from '../task.ts';
 import { commaList, Flag, Nothing, pageOf, paging, type Route } from './route.ts';
 
 const command = <const Name extends string, Body extends z.ZodType>(name: Name, summary: string, body: Body) =>
@@ -87,7 +87,20 @@ export const taskRoutes = {
       strategy: z.literal('immediate', 'Only the "immediate" strategy is supported by this version.').optional(),
     }),
   ),
-  retry: command('retry', 'Try a task again. A completed one needs "text": what should change', Comment.partial()),
+  retry: command('retry', 'Try a task again. A completed one needs "text" or "lines": what should change', Review),
+  accept: command('accept', 'Complete a task whose checks failed. The receipt says so', Nothing),
+  update: command('update', 'Bring a task and all that was built on it up to date with their parents', Nothing),
+  land: command('land', 'Queue a completed task to land, after its parents. "landed" follows', Nothing),
+  landTasks: {
+    method: 'POST',
+    path: '/api/boards/:id/land',
+    summary: 'Queue tasks and whole plans to land, parents first. One that cannot land holds up only its dependents',
+    body: fields({
+      tasks: z.array(text()).max(100_000).default([]),
+      plans: z.array(text()).max(1000).default([]).describe('Their names.'),
+    }),
+    result: z.object({ queued: z.array(z.string()), refused: z.array(z.object({ id: z.string(), error: ErrorInfo })) }),
+  },
   archive: command('archive', 'Archive a task, cancelling it if it is started', Nothing),
   restore: command('restore', 'Bring a task back from the archive', Nothing),
   link: { method: 'PUT', path: '/api/tasks/:id/after/:parent', summary: 'Add a dependency', result: Task },

@@ -15,13 +15,26 @@ import type { ApprovalRow, Ask } from './tables.ts';
 
 const SHOWN_CHARACTERS = 2000;
 
-function fromRow({ id, session_id, board_id, task_id, status, ask, note, created_at }: ApprovalRow): Approval {
+function fromRow({
+  id,
+  session_id,
+  board_id,
+  task_id,
+  chat_id,
+  actor,
+  status,
+  ask,
+  note,
+  created_at,
+}: ApprovalRow): Approval {
   return {
     id,
     status,
     session_id,
     board_id,
     task_id,
+    chat_id,
+    actor,
     ...fromJson(ask),
     note: fromJson(note),
     created_at: isoTime(created_at),
@@ -72,7 +85,14 @@ export class Approvals {
   async put(tx: Tx, run: Run, { seq, position }: Call, ask: Ask): Promise<Approval> {
     const row: ApprovalRow = {
       ...{ id: newId('approval'), session_id: run.sessionId, seq, position, run_id: run.id },
-      ...{ board_id: run.boardId, task_id: run.taskId, status: 'pending', ask: toJson(ask) },
+      ...{
+        board_id: run.boardId,
+        task_id: run.taskId,
+        chat_id: run.chatId,
+        actor: run.actor,
+        status: 'pending',
+        ask: toJson(ask),
+      },
       ...{ note: toJson<string | null>(null), created_at: tx.now },
     };
     await tx.sql.insertInto('approvals').values(row).execute();
@@ -146,7 +166,14 @@ export class Approvals {
       .executeTakeFirstOrThrow();
     await this.events.append(
       tx,
-      { boardId: row.board_id, taskId: row.task_id, sessionId: row.session_id, runId: row.run_id },
+      {
+        boardId: row.board_id,
+        taskId: row.task_id,
+        chatId: row.chat_id,
+        actor: row.actor,
+        sessionId: row.session_id,
+        runId: row.run_id,
+      },
       kind,
       data,
     );

@@ -13,6 +13,8 @@ export interface ApprovalRow {
   run_id: string;
   board_id: string | null;
   task_id: string | null;
+  chat_id: string | null;
+  actor: string | null;
   status: Approval['status'];
   ask: Json<Ask>;
   note: Json<string | null>;
@@ -36,6 +38,8 @@ export const approvalMigrations: Migration[] = [
           columns({
             board_id: 'text?',
             task_id: 'text?',
+            chat_id: 'text?',
+            actor: 'text?',
             status: 'text',
             ask: 'text',
             note: 'text',

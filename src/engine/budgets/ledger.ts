@@ -28,9 +28,10 @@ export async function openCall(tx: Tx, run: Run, model: Model, estimatedInput: n
     .insertInto('model_calls')
     .values({
       id,
-      account_id: run.taskId ?? run.id,
+      account_id: run.accountId,
       session_id: run.sessionId,
       run_id: run.id,
+      chat_id: run.chatId,
       model: model.name,
       started_at: tx.now,
       ...estimate,
@@ -55,7 +56,7 @@ export const nothingSpent: Spent = { tokens: 0, cost_usd: 0 };
 /** One call with an unknown price makes the cost of its whole group unknown. */
 export async function spentBy(
   { sql }: Reader,
-  group: 'account_id' | 'session_id' | 'run_id',
+  group: 'account_id' | 'chat_id' | 'run_id',
   ids: string[],
 ): Promise<Map<string, Spent>> {
   const spent = new Map<string, Spent>();
@@ -63,7 +64,7 @@ export async function spentBy(
     const rows = await sql
       .selectFrom('model_calls')
       .select((select) => [
-        select.ref(group).as('id'),
+        select.ref(group).$notNull().as('id'),
         select.fn.sum<number>(select('input_tokens', '+', select.ref('output_tokens'))).as('tokens'),
         select.fn.sum<number>('cost_micros').as('micros'),
         select.fn.countAll<number>().as('calls'),

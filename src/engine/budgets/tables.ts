@@ -8,6 +8,7 @@ declare module '../../platform/db/schema.ts' {
       account_id: string;
       session_id: string;
       run_id: string;
+      chat_id: string | null;
       model: string;
       input_tokens: number;
       output_tokens: number;
@@ -28,7 +29,16 @@ export const budgetMigrations: Migration[] = [
     async up({ schema }) {
       await schema
         .createTable('model_calls')
-        .$call(columns({ id: 'text', account_id: 'text', session_id: 'text', run_id: 'text', model: 'text' }))
+        .$call(
+          columns({
+            id: 'text',
+            account_id: 'text',
+            session_id: 'text',
+            run_id: 'text',
+            chat_id: 'text?',
+            model: 'text',
+          }),
+        )
         .$call(
           columns({
             input_tokens: 'bigint',
@@ -41,7 +51,7 @@ export const budgetMigrations: Migration[] = [
         .addPrimaryKeyConstraint('model_calls_key', ['id'])
         .execute();
       await schema.createIndex('model_calls_by_account').on('model_calls').column('account_id').execute();
-      await schema.createIndex('model_calls_by_session').on('model_calls').column('session_id').execute();
+      await schema.createIndex('model_calls_by_chat').on('model_calls').column('chat_id').execute();
       await schema.createIndex('model_calls_by_run').on('model_calls').column('run_id').execute();
     },
   },

@@ -8,6 +8,7 @@ import { Park } from '../runs/lease.ts';
 import type { Claim, ModelWork } from '../runs/run.ts';
 import { isOfKind, isReply, textOf } from '../sessions/entry.ts';
 import type { Session } from '../sessions/session.ts';
+import { VERDICT_REMINDER } from '../verify/verifier-prompt.ts';
 import { compact, inputLimit } from './compaction.ts';
 import { askModel, ContextOverflow } from './model-step.ts';
 import { CUT_OFF_NOTICE, FINISH_REMINDER } from './prompt.ts';
@@ -28,7 +29,7 @@ export async function runAgent(context: RunContext, work: ModelWork): Promise<vo
       const count = await session.receiveMail(tx);
       if (count > 0) await lease.record(tx, 'MAIL_DELIVERED', { count });
       const claim = await claimOrNudge(session, work, tx);
-      if (claim) await lease.advance(tx, 'verify', { claim, snapshot: undefined });
+      if (claim) await lease.handIn(tx, claim);
       return claim;
     });
     if (claim) return;
@@ -49,9 +50,12 @@ async function claimOrNudge(session: Session, work: ModelWork, tx: Tx): Promise<
   if (!last || !isReply(last)) return undefined;
   if (last.calls.length > 0) return last.calls.findLast(({ result }) => result?.claim)?.result?.claim;
 
+  const reminder = work.kind === 'agent' ? FINISH_REMINDER : work.kind === 'verifier' && VERDICT_REMINDER;
   if (last.message.cutOff) await session.append(tx, { role: 'user', kind: 'notice', text: CUT_OFF_NOTICE });
-  else if (work.kind === 'agent' && !session.entries.some(isOfKind('reminder')))
-    await session.append(tx, { role: 'user', kind: 'reminder', text: FINISH_REMINDER });
+  else if (reminder && !session.entries.some(isOfKind('reminder')))
+    await session.append(tx, { role: 'user', kind: 'reminder', text: reminder });
+  else if (work.kind === 'verifier')
+    throw new MusterError('inconclusive', `${last.message.model} answered without calling \`verdict\`.`);
   else {
     const replies = repliesSoFar(session);
     const summary = replies.map(({ message }) => textOf(message)).findLast(Boolean);
@@ -67,6 +71,7 @@ async function claimOrNudge(session: Session, work: ModelWork, tx: Tx): Promise<
 function assertIterationsLeft(session: Session, { kind, maxIterations: allowed }: ModelWork): void {
   const used = repliesSoFar(session).length;
   if (used < allowed) return;
+  if (kind === 'verifier') throw new MusterError('inconclusive', `It reached no verdict in ${allowed} steps.`);
   const remedy = kind === 'chat' ? 'send another message' : 'raise budget.max_agent_iterations';
   const message = `The agent has used all ${allowed} of its steps. Its work is kept: ${remedy} to let it go on.`;
   throw Park.until({

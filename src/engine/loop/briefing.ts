@@ -1,3 +1,6 @@
+import type { Check } from '../../contract/receipt.ts';
+import { commandsOf, criteriaOf } from '../../contract/receipt.ts';
+
 // Tells the agent what to do: at the start of a session, and again whenever the task or its start has changed.
 import type { RunContext } from '../runs/context.ts';
 import type { AgentWork } from '../runs/run.ts';
@@ -24,11 +27,25 @@ function conflictSection({ start: { conflicts } }: RunContext): string | false {
   );
 }
 
-function checksSection({ run }: RunContext): string {
-  const { checks } = run.job;
-  if (checks.length === 0) return '# Checks\n\nThis task has no checks, so verify the work yourself with care.';
-  const commands = checks.map(({ shell }) => fenced(shell)).join('\n');
-  return `# Checks\n\nWhen you finish, Muster runs these in the workspace. Each must exit with code 0.\n\n${commands}`;
+const CREDENTIALS =
+  'Give `finish` your evidence as verifiable_credentials: commands that you ran with `bash` after your last edit, each with its exact ' +
+  'text and exit code, and files that you made. Muster holds each against its own records, and one that is false fails the round. ' +
+  'An independent verifier then examines the work.';
+
+export function checksSection(checks: Check[], isVerified = false): string {
+  if (checks.length === 0 && !isVerified)
+    return '# Checks\n\nThis task has no checks, so verify the work yourself with care.';
+  const [commands, criteria] = [commandsOf(checks).map(({ shell }) => fenced(shell)), criteriaOf(checks)];
+  return [
+    '# Checks',
+    commands.length > 0 &&
+      `When you finish, Muster runs these in the workspace. Each must exit with code 0.\n\n${commands.join('\n')}`,
+    criteria.length > 0 &&
+      `An independent verifier, who sees your files and not this conversation, must find each of these true:\n\n- ${criteria.join('\n- ')}`,
+    isVerified && CREDENTIALS,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
 }
 
 function workspaceSection({ workspace: { files, spec }, start, engine }: RunContext): string {
@@ -44,7 +61,8 @@ function workspaceSection({ workspace: { files, spec }, start, engine }: RunCont
 
 export async function briefAgent(context: RunContext, work: AgentWork): Promise<void> {
   const { session, lease, engine, workspace } = context;
-  const text = [conflictSection(context), work.brief, checksSection(context), workspaceSection(context)]
+  const { checks = [], isVerified } = context.run.job.gate ?? {};
+  const text = [conflictSection(context), work.brief, checksSection(checks, isVerified), workspaceSection(context)]
     .filter(Boolean)
     .join('\n\n');
   const earlier = session.entries.findLast(isOfKind('brief'));

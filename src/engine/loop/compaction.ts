@@ -6,6 +6,7 @@ import { estimateTokens } from '../../platform/models/usage.ts';
 import type { RunContext } from '../runs/context.ts';
 import { type Entry, isOfKind, isReply, isSummary, textOf } from '../sessions/entry.ts';
 import { askModel, ContextOverflow } from './model-step.ts';
+import { shorten } from './prompt.ts';
 import { entryTokens, liveEntries } from './request.ts';
 
 const SUMMARISER = `You summarise the first part of an AI agent's work on a task, so that it can go on without that part of the conversation. \
@@ -30,14 +31,6 @@ Write a compact summary under these headings, in the conversation's language:
 /** The most input that leaves room for a full reply, with a margin for the error of the estimate. */
 export function inputLimit(model: Model): number {
   return (model.context - model.maxOutput) * 0.9;
-}
-
-/** Keeps both ends: a command's start says what it was, and its end says how it went. */
-function shorten(text: string, tokens: number): string {
-  const size = estimateTokens(text);
-  if (size <= tokens) return text;
-  const keep = Math.max(1, Math.floor((text.length * tokens) / size));
-  return `${text.slice(0, keep / 4)}\n[…]\n${text.slice(-Math.ceil(keep * 0.75))}`.toWellFormed();
 }
 
 function renderLog(entries: Entry[], tokensEach: number): string {

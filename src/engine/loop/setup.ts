@@ -4,8 +4,8 @@ import type { RunContext } from '../runs/context.ts';
 import type { ModelWork } from '../runs/run.ts';
 import type { Tool } from '../tools/tool.ts';
 
-/** A task could not end without them. */
-const ALWAYS_OFFERED = ['finish', 'block'];
+/** Work could not end without them. */
+const ALWAYS_OFFERED = ['finish', 'block', 'verdict'];
 
 /** What an agent works with. It is read anew for each step, so that mending it takes effect at once. */
 export interface Setup {
@@ -18,8 +18,8 @@ export interface Setup {
 export function setupOf({ engine }: RunContext, work: ModelWork): Setup {
   const profile = engine.profileOf(work.agentId);
   const model = engine.models.resolve(work.model ?? profile.model);
-  const isOffered = ({ name, onlyForTasks }: Tool) =>
-    !(onlyForTasks && work.kind === 'chat') && (!profile.tools || [...profile.tools, ...ALWAYS_OFFERED].includes(name));
+  const isOffered = ({ name, offeredTo = ['agent', 'chat'] }: Tool) =>
+    offeredTo.includes(work.kind) && (!profile.tools || [...profile.tools, ...ALWAYS_OFFERED].includes(name));
   return {
     profile,
     model: { ...model, effort: model.efforts.find((effort) => effort === profile.effort) },

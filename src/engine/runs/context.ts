@@ -1,4 +1,5 @@
 import type { CommandPurpose } from '../../contract/events.ts';
+import type { Phase } from '../../contract/task.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import type { CommandResult } from '../../platform/shell/shell.ts';
 import type { Engine } from '../engine.ts';
@@ -21,6 +22,9 @@ export interface OwnCommand {
   onEnd?(tx: Tx, result: CommandResult): Promise<void>;
 }
 
+/** Each phase ends by advancing the run to another, by ending it, or by throwing. */
+export type Phases = Partial<Record<Phase, (context: RunContext) => Promise<void>>>;
+
 /** What the phases share while one lease lasts. */
 export class RunContext {
   readonly run: Run;
@@ -36,7 +40,7 @@ export class RunContext {
     this.run = lease.run;
     const spec = this.run.job.workspace;
     this.workspace = new Workspace(engine.home.workspace(spec.id), spec, engine.env);
-    this.sandbox = new Sandbox(engine, this.workspace, this.run);
+    this.sandbox = new Sandbox(engine, this.workspace, this.run, { isSealed: this.run.job.work.kind === 'verifier' });
   }
 
   /** Known in every phase after prepare. */
@@ -47,7 +51,17 @@ export class RunContext {
 
   async updateRecord(tx: Tx, changes: Partial<WorkspaceRecord>): Promise<void> {
     const { id, gitDir } = this.workspace.spec;
-    this.record = { id, gitDir, path: null, branch: null, branchBase: null, start: null, ...this.record, ...changes };
+    this.record = {
+      id,
+      gitDir,
+      path: null,
+      branch: null,
+      branchBase: null,
+      result: null,
+      start: null,
+      ...this.record,
+      ...changes,
+    };
     await saveWorkspace(tx, this.record);
   }
 

@@ -2,7 +2,7 @@ import type { EventData, EventKind } from '../../contract/events.ts';
 import type { Activity, Phase } from '../../contract/task.ts';
 import type { Database, Tx } from '../../platform/db/database.ts';
 import { fromJson, toJson } from '../../platform/db/schema.ts';
-import type { Progress, Run, Wait } from './run.ts';
+import type { Claim, Delivery, Progress, Run, Wait } from './run.ts';
 import type { Runs } from './runs.ts';
 
 /** The run belongs to someone else now. Nothing more may be written. */
@@ -86,6 +86,17 @@ export class Lease {
 
   record<Kind extends EventKind>(tx: Tx, kind: Kind, data: EventData[Kind]): Promise<void> {
     return this.runs.record(tx, this.run, kind, data);
+  }
+
+  /** The work says that it is done. */
+  handIn(tx: Tx, claim: Claim): Promise<void> {
+    return this.advance(tx, 'verify', { claim, round: undefined });
+  }
+
+  /** The run's own last write. */
+  async complete(tx: Tx, claim: Claim, result: Partial<Delivery> = {}): Promise<void> {
+    await this.runs.end(tx, this.run, { status: 'completed', claim, commit: null, branch: null, ...result });
+    tx.afterCommit(() => Object.assign(this.run, { status: 'ended' }));
   }
 
   async advance(tx: Tx, phase: Phase, changes: Partial<Progress> = {}): Promise<void> {

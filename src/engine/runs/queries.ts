@@ -23,6 +23,36 @@ export async function runsOfTask({ sql }: Reader, taskId: string): Promise<Run[]
   return rows.map(runFromRow).sort((a, b) => a.createdAt - b.createdAt || end(a) - end(b));
 }
 
+const LIVE = ['queued', 'running', 'parked'] as const;
+
+export async function liveChildren({ sql }: Reader, runId: string): Promise<Run[]> {
+  const query = sql.selectFrom('runs').selectAll().where('parent_id', '=', runId).where('status', 'in', LIVE);
+  return (await query.execute()).map(runFromRow);
+}
+
+/** The live runs that serve the same task or chat as its own run does. */
+export async function helpersOf({ sql }: Reader, { taskId, chatId }: Pick<Run, 'taskId' | 'chatId'>): Promise<Run[]> {
+  const rows = await sql
+    .selectFrom('runs')
+    .selectAll()
+    .where(taskId ? 'task_id' : 'chat_id', '=', taskId ?? chatId)
+    .where('parent_id', 'is not', null)
+    .where('status', '<>', 'ended')
+    .orderBy('created_at')
+    .orderBy('id')
+    .execute();
+  return rows.map(runFromRow);
+}
+
+export async function sessionsOfChat({ sql }: Reader, chatId: string): Promise<string[]> {
+  const rows = await sql.selectFrom('runs').select('session_id').where('chat_id', '=', chatId).execute();
+  return [...new Set([chatId, ...rows.map(({ session_id }) => session_id)])];
+}
+
+export async function runsWaitingFor({ sql }: Reader, key: string): Promise<Run[]> {
+  return (await sql.selectFrom('runs').selectAll().where('wait_key', '=', key).execute()).map(runFromRow);
+}
+
 export async function countQueued({ sql }: Reader): Promise<number> {
   const { count } = await sql
     .selectFrom('runs')
@@ -61,7 +91,7 @@ export async function laneIsActive({ sql }: Reader, lane: string): Promise<boole
     .selectFrom('runs')
     .select('id')
     .where('lane', '=', lane)
-    .where('status', 'in', ['queued', 'running', 'parked'])
+    .where('status', 'in', LIVE)
     .where((where) => where('status', '<>', 'parked').or('wake_at', 'is not', null))
     .where((where) => where('status', '=', 'running').or('suspended', '=', 0))
     .limit(1)
@@ -70,5 +100,5 @@ export async function laneIsActive({ sql }: Reader, lane: string): Promise<boole
 }
 
 export async function agentIsRunning(reader: Reader, agentId: string): Promise<boolean> {
-  return (await runningRuns(reader)).some(({ job: { work } }) => work.kind !== 'command' && work.agentId === agentId);
+  return (await runningRuns(reader)).some(({ job: { work } }) => 'agentId' in work && work.agentId === agentId);
 }

@@ -1,9 +1,10 @@
 import type { ErrorInfo } from '../../contract/errors.ts';
-import type { Check } from '../../contract/plan.ts';
-import type { Activity, Metadata, Phase, Verification, WaitReason } from '../../contract/task.ts';
+import type { Check, Verification } from '../../contract/receipt.ts';
+import type { Activity, Metadata, Phase, WaitCause, WaitReason } from '../../contract/task.ts';
 
 export interface ParentWork {
   name: string;
+  workspaceId: string;
   commit: string;
   /** Null when the parent worked in the board's folder. */
   branch: string | null;
@@ -17,6 +18,8 @@ export interface WorkspaceSpec {
   /** The board's folder: the source of copied files, and where an in-place task works. */
   folder: string;
   inPlace: boolean;
+  /** A throw-away copy, which the repository is never told about. */
+  isScratch?: boolean;
   target: string;
   /** The branch to make, if the name is free. */
   branch: string;
@@ -45,7 +48,22 @@ export interface ChatWork extends ByAgent {
   kind: 'chat';
 }
 
-export type ModelWork = AgentWork | ChatWork;
+/** Judging one criterion, on a copy of the work. It ends with a verdict. */
+export interface VerifierWork extends ByAgent {
+  kind: 'verifier';
+  criterion: string;
+  /** What the work was meant to do, and what its author says of it. */
+  asked: string;
+  summary: string;
+  /** The work is the difference between these. */
+  base: string;
+  commit: string;
+  passedChecks: string[];
+  /** The agent was chosen to verify, so its instructions are meant for that. */
+  usesInstructions: boolean;
+}
+
+export type ModelWork = AgentWork | ChatWork | VerifierWork;
 
 export interface CommandWork {
   kind: 'command';
@@ -53,19 +71,45 @@ export interface CommandWork {
   timeoutSeconds: number;
 }
 
+/** Each kind of work has its own phases. A feature that adds one adds it here. */
+export interface WorkKinds {
+  agent: AgentWork;
+  chat: ChatWork;
+  verifier: VerifierWork;
+  command: CommandWork;
+  /** Nothing is done: the parents' work is merged and checked. */
+  goal: { kind: 'goal' };
+}
+
+/** What work must pass. */
+export interface Gate {
+  checks: Check[];
+  maxRounds: number;
+  /** It must cite credentials, and a verifier judges it even if no check is semantic. */
+  isVerified: boolean;
+  /** Absent when there is nothing for one to judge. */
+  verifier?: Pick<VerifierWork, 'asked' | 'agentId' | 'model' | 'usesInstructions' | 'approve'>;
+}
+
 /** Everything the engine needs to know. It never changes: different work is a different run. */
 export interface Job {
   title: string;
   workspace: WorkspaceSpec;
-  work: ModelWork | CommandWork;
-  checks: Check[];
-  maxRounds: number;
+  work: WorkKinds[keyof WorkKinds];
+  /** Absent when there is nothing to pass. */
+  gate?: Gate;
 }
+
+export type Credential =
+  { type: 'command'; command: string; exit_code: number } | { type: 'file'; path: string; sha256?: string };
 
 /** What the worker says it did. It is not evidence. */
 export interface Claim {
   summary: string;
   metadata: Metadata;
+  credentials?: Credential[];
+  /** A verifier's. The summary is its reason. */
+  verdict?: { passed: boolean; errorLogs: string };
 }
 
 export interface Snapshot {
@@ -74,17 +118,29 @@ export interface Snapshot {
   files: string;
 }
 
+/** One verification, as far as it has come. */
+export interface Round {
+  snapshot: Snapshot;
+  /** All that is found without a model. */
+  findings?: Pick<Verification, 'concerns' | 'checks' | 'credentials' | 'sandbox'> & { unresolved: string[] };
+  /** The run that judges each criterion. Null is one that is yet to start. */
+  verifiers?: (string | null)[];
+  /** Times in a row that a verifier gave no verdict. */
+  outages?: number;
+}
+
 /** What one phase hands to the next. */
 export interface Progress {
   failedRounds: number;
   claim?: Claim;
-  snapshot?: Snapshot;
+  round?: Round;
   verification?: Verification;
 }
 
 export interface Wait {
-  /** `retry` is the back-off before an attempt. */
-  reason: WaitReason | 'retry';
+  /** `retry` is the back-off before an attempt, and `children` are runs that this one started. */
+  reason: WaitReason | 'retry' | 'children';
+  cause?: WaitCause;
   message: string;
   /** When the run wakes by itself. */
   until?: number | null;
@@ -95,8 +151,15 @@ export interface Wait {
   byAgent?: boolean;
 }
 
+export interface Delivery {
+  commit: string | null;
+  branch: string | null;
+  /** False when the commit holds nothing but what the work started from. */
+  hasChanges?: boolean;
+}
+
 export type Outcome =
-  | { status: 'completed'; claim: Claim; commit: string | null; branch: string | null }
+  | ({ status: 'completed'; claim: Claim } & Delivery)
   | { status: 'failed'; error: ErrorInfo }
   | { status: 'cancelled' | 'superseded' };
 
@@ -104,8 +167,14 @@ export interface Run {
   id: string;
   sessionId: string;
   boardId: string | null;
-  /** The task that the run works on and that pays for it. A chat's turn has none, and pays for itself. */
+  /** Whom it serves: a task or a chat. */
   taskId: string | null;
+  chatId: string | null;
+  /** Who pays: the task, across all its attempts, or the chat's turn. */
+  accountId: string;
+  /** The run that started it, and the name that it goes by in that one's events. */
+  parentId: string | null;
+  actor: string | null;
   lane: string;
   status: 'queued' | 'running' | 'parked' | 'ended';
   /** It stops at its next step, and is not claimed. */

@@ -11,25 +11,31 @@ import type { Tx } from '../../platform/db/database.ts';
 import { toFlag, toJson } from '../../platform/db/schema.ts';
 import type { EventLog } from '../../platform/events/event-log.ts';
 import { newId } from '../../platform/ids.ts';
-import { CHAT_LANE, type Job, type Outcome, type Progress, type Run, type Wait } from './run.ts';
+import { liveChildren, runsWaitingFor } from './queries.ts';
+import { CHAT_LANE, type Outcome, type Progress, type Run, type Wait } from './run.ts';
 import { type RunRow, runFromRow } from './tables.ts';
 
 const RECLAIMS_THAT_FAIL = 5;
 
-export interface NewRun {
-  sessionId: string;
-  boardId: string | null;
-  taskId: string | null;
-  lane: string;
-  job: Job;
+export interface NewRun
+  extends Pick<Run, 'sessionId' | 'boardId' | 'taskId' | 'chatId' | 'lane' | 'job' | 'suspended'> {
   /** Lower goes first; then the older; then the lower ordinal. */
   priority: number;
   age: number;
   ordinal: number;
-  suspended: boolean;
+  /** Default: the task, or else the run itself. */
+  accountId?: string;
+  parentId?: string;
+  actor?: string;
+  /** Of the runs that share one, only one works at a time. */
+  mutex?: string;
+  /** It carries on from work that is done, and so goes before new work. */
+  from?: { phase: Phase; progress?: Progress };
   /** Begin parked. */
   wait?: Wait;
 }
+
+export const childrenOfRun = (runId: string) => `children:${runId}`;
 
 /** How the worker in this process hears of committed changes. */
 export interface Dispatcher {
@@ -52,35 +58,36 @@ export class Runs {
 
   constructor(
     private readonly events: EventLog,
-    private readonly onRunChanged: (tx: Tx, run: Run) => Promise<void>,
+    private readonly onRunChanged: (tx: Tx, run: Run, before: Run) => Promise<void>,
   ) {}
 
   record<Kind extends EventKind>(tx: Tx, run: Run, kind: Kind, data: EventData[Kind]): Promise<void> {
     return this.events.append(tx, { ...run, runId: run.id }, kind, data);
   }
 
-  async create(tx: Tx, { sessionId, boardId, taskId, job, wait, suspended, ...order }: NewRun): Promise<Run> {
+  async create(tx: Tx, wanted: NewRun): Promise<Run> {
+    const { lane, priority, age, ordinal, wait, from } = wanted;
+    const id = newId('run');
     const row: RunRow = {
-      ...order,
+      ...{ id, lane, priority, age, ordinal },
       ...waitColumns(wait ?? null),
-      id: newId('run'),
-      session_id: sessionId,
-      board_id: boardId,
-      task_id: taskId,
+      session_id: wanted.sessionId,
+      board_id: wanted.boardId,
+      task_id: wanted.taskId,
+      chat_id: wanted.chatId,
+      account_id: wanted.accountId ?? wanted.taskId ?? id,
+      parent_id: wanted.parentId ?? null,
+      actor: wanted.actor ?? null,
+      mutex: wanted.mutex ?? null,
       status: wait ? 'parked' : 'queued',
-      suspended: toFlag(suspended),
-      phase: 'prepare',
-      is_new: 1,
-      job: toJson(job),
-      progress: toJson<Progress>({ failedRounds: 0 }),
+      suspended: toFlag(wanted.suspended),
+      phase: from?.phase ?? 'prepare',
+      is_new: toFlag(!from),
+      job: toJson(wanted.job),
+      progress: toJson<Progress>(from?.progress ?? { failedRounds: 0 }),
       outcome: toJson<Outcome | null>(null),
       activity: toJson<Run['activity']>(null),
-      fence: 0,
-      reclaims: 0,
-      heartbeat_at: null,
-      created_at: tx.now,
-      started_at: null,
-      ended_at: null,
+      ...{ fence: 0, reclaims: 0, heartbeat_at: null, created_at: tx.now, started_at: null, ended_at: null },
     };
     await tx.sql.insertInto('runs').values(row).execute();
     const run = runFromRow(row);
@@ -89,12 +96,35 @@ export class Runs {
     return run;
   }
 
+  /** A run that serves the same task or chat as its parent, on the same account and in the same place in the queue. */
+  async createChild(tx: Tx, parent: Run, child: Pick<NewRun, 'sessionId' | 'job' | 'actor' | 'wait'>): Promise<Run> {
+    const { priority, age, ordinal, suspended } = await tx.sql
+      .selectFrom('runs')
+      .select(['priority', 'age', 'ordinal', 'suspended'])
+      .where('id', '=', parent.id)
+      .executeTakeFirstOrThrow();
+    const { boardId, taskId, chatId, accountId, lane } = parent;
+    return this.create(tx, {
+      ...{ boardId, taskId, chatId, accountId, lane, priority, age, ordinal },
+      ...{ parentId: parent.id, suspended: suspended === 1, from: { phase: 'prepare' } },
+      ...child,
+    });
+  }
+
   /** Takes the first runs in dispatch order, from the given lanes or else from all but that of the chats. */
   async claim(tx: Tx, count: number, lanes?: string[]): Promise<Run[]> {
     if (count <= 0 || lanes?.length === 0) return [];
-    let query = tx.sql.selectFrom('runs').selectAll().where('status', '=', 'queued').where('suspended', '=', 0);
-    query = lanes ? query.where('lane', 'in', lanes) : query.where('lane', '<>', CHAT_LANE);
-    const rows = await query
+    const held = tx.sql
+      .selectFrom('runs')
+      .select('mutex')
+      .where('status', '=', 'running')
+      .where('mutex', 'is not', null);
+    const rows = await tx.sql
+      .selectFrom('runs')
+      .selectAll()
+      .where((where) => where.and({ status: 'queued', suspended: 0 }))
+      .where((where) => (lanes ? where('lane', 'in', lanes) : where('lane', '<>', CHAT_LANE)))
+      .where((where) => where('mutex', 'is', null).or('mutex', 'not in', held))
       .orderBy('is_new')
       .orderBy('priority')
       .orderBy('age')
@@ -102,10 +132,12 @@ export class Runs {
       .limit(count)
       .execute();
     const claimed: Run[] = [];
-    for (const run of rows.map(runFromRow)) {
-      const times = { heartbeat_at: tx.now, started_at: run.startedAt ?? tx.now };
-      const changes = { status: 'running', is_new: 0, fence: run.fence + 1, ...times } as const;
-      claimed.push(await this.#change(tx, run, changes, 'RUN_CLAIMED', { resumed: run.fence > 0 }));
+    for (const row of rows) {
+      const times = { heartbeat_at: tx.now, started_at: row.started_at ?? tx.now };
+      const changes = { status: 'running', is_new: 0, fence: row.fence + 1, ...times } as const;
+      claimed.push(await this.#change(tx, runFromRow(row), changes, 'RUN_CLAIMED', { resumed: row.fence > 0 }));
+      // The rest were chosen before this mutex was held.
+      if (row.mutex) return [...claimed, ...(await this.claim(tx, count - claimed.length, lanes))];
     }
     return claimed;
   }
@@ -147,8 +179,7 @@ export class Runs {
   }
 
   async wakeWaitingFor(tx: Tx, key: string): Promise<void> {
-    const rows = await tx.sql.selectFrom('runs').selectAll().where('wait_key', '=', key).execute();
-    for (const row of rows) await this.wake(tx, runFromRow(row));
+    for (const run of await runsWaitingFor(tx, key)) await this.wake(tx, run);
   }
 
   /** After a change of settings, only trying again shows whether it mended what these runs lack. */
@@ -190,6 +221,9 @@ export class Runs {
   }
 
   async end(tx: Tx, run: Run, outcome: Outcome): Promise<void> {
+    // A verdict is of no use to any other run.
+    for (const child of await liveChildren(tx, run.id))
+      if (child.job.work.kind === 'verifier') await this.end(tx, child, { status: 'cancelled' });
     const changes = {
       status: 'ended',
       outcome: toJson<Outcome | null>(outcome),
@@ -200,6 +234,7 @@ export class Runs {
       outcome: outcome.status,
       error: 'error' in outcome ? outcome.error : undefined,
     });
+    if (run.parentId) await this.wakeWaitingFor(tx, childrenOfRun(run.parentId));
   }
 
   async forgetSession(tx: Tx, sessionId: string): Promise<void> {
@@ -226,7 +261,7 @@ export class Runs {
         .executeTakeFirstOrThrow(),
     );
     await this.record(tx, run, kind, data);
-    await this.onRunChanged(tx, run);
+    await this.onRunChanged(tx, run, before);
     const { dispatcher } = this;
     if (dispatcher && before.status === 'running') tx.afterCommit(() => dispatcher.revoke(before.id, before.fence));
     if (dispatcher && run.status !== 'running') tx.afterCommit(dispatcher.lookForWork);

@@ -8,6 +8,12 @@ export interface RunRow {
   session_id: string;
   board_id: string | null;
   task_id: string | null;
+  chat_id: string | null;
+  account_id: string;
+  parent_id: string | null;
+  actor: string | null;
+  /** Runs that share one never work at the same time. */
+  mutex: string | null;
   /** Lets a worker serve some runs only, as `muster run` does for its plan. */
   lane: string;
   status: Run['status'];
@@ -47,6 +53,10 @@ export function runFromRow(row: RunRow): Run {
     sessionId: row.session_id,
     boardId: row.board_id,
     taskId: row.task_id,
+    chatId: row.chat_id,
+    accountId: row.account_id,
+    parentId: row.parent_id,
+    actor: row.actor,
     lane: row.lane,
     status: row.status,
     suspended: row.suspended === 1,
@@ -73,6 +83,7 @@ export const runMigrations: Migration[] = [
       await schema
         .createTable('runs')
         .$call(columns({ id: 'text', session_id: 'text', board_id: 'text?', task_id: 'text?', lane: 'text' }))
+        .$call(columns({ chat_id: 'text?', account_id: 'text', parent_id: 'text?', actor: 'text?', mutex: 'text?' }))
         .$call(columns({ status: 'text', phase: 'text', job: 'text', progress: 'text', outcome: 'text' }))
         .$call(columns({ is_new: 'integer', priority: 'integer', age: 'bigint', ordinal: 'integer' }))
         .$call(columns({ wait: 'text', wait_key: 'text?', wake_at: 'bigint?', hold: 'text', activity: 'text' }))
@@ -86,6 +97,8 @@ export const runMigrations: Migration[] = [
       await index('runs_by_wake_time', 'wake_at').execute();
       await index('runs_by_wait_key', 'wait_key').execute();
       await index('runs_by_task', 'task_id', 'created_at').execute();
+      await index('runs_by_chat', 'chat_id').execute();
+      await index('runs_by_parent', 'parent_id').execute();
       await index('runs_by_session', 'session_id').execute();
       await index('one_live_run_a_session', 'session_id').unique().where(sql.ref('status'), '<>', 'ended').execute();
     },

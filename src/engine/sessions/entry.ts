@@ -31,6 +31,8 @@ export type Message = UserMessage | AssistantMessage | SummaryMessage;
 export interface ToolResult {
   text: string;
   isError?: boolean;
+  /** What Muster saw of a command. `tree` is the work as the command left it, where credentials are demanded. */
+  ran?: { command: string; exitCode: number | null; tree?: string };
   /** The call ended the work. */
   claim?: Claim;
   /** A person has answered it, in a way that the model must read before it ends the work. */

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { describeEnding } from '../../platform/shell/shell.ts';
-import { defineTool } from './tool.ts';
+import { defineTool, EVERYONE } from './tool.ts';
+import { ToolError } from './tool-error.ts';
 
 const DEFAULT_TIMEOUT_SECONDS = 120;
 const MAX_TIMEOUT_SECONDS = 3600;
@@ -8,6 +9,7 @@ const MAX_TIMEOUT_SECONDS = 3600;
 export const bash = defineTool({
   name: 'bash',
   effect: 'once',
+  offeredTo: EVERYONE,
   description:
     'Run a bash command in the workspace and get its output (stdout and stderr together) and exit code. Each call starts in ' +
     'the workspace root with a fresh environment: cd and export do not carry over. There is no terminal and no input, so use ' +
@@ -25,7 +27,9 @@ export const bash = defineTool({
   }),
   detail: ({ command }) => command,
   async run({ command, timeout_seconds = DEFAULT_TIMEOUT_SECONDS }, { context, maxOutputBytes }) {
-    const { sandbox, session, lease } = context;
+    const { sandbox, session, lease, run, workspace } = context;
+    if (run.job.work.kind === 'verifier' && (await sandbox.kind()) === 'none')
+      throw new ToolError('This machine has no sandbox, so a verifier cannot run commands. Judge from the files.');
     const timeoutSeconds = Math.min(timeout_seconds, MAX_TIMEOUT_SECONDS);
     const isNewShell =
       !sandbox.hasShell &&
@@ -38,6 +42,9 @@ export const bash = defineTool({
       result.output,
       `[The command ${describeEnding(result, timeoutSeconds)}.${advice}]`,
     ];
-    return { text: lines.filter(Boolean).join('\n'), isError: result.exitCode !== 0 };
+    // A background process may change a file as it is read. The command then cannot be cited.
+    const tree = run.job.gate?.isVerified ? await workspace.preview(context.start).catch(() => undefined) : undefined;
+    const { exitCode } = result;
+    return { text: lines.filter(Boolean).join('\n'), isError: exitCode !== 0, ran: { command, exitCode, tree } };
   },
 });

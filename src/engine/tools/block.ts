@@ -5,7 +5,7 @@ export const block = defineTool({
   name: 'block',
   effect: 'database',
   isProse: true,
-  onlyForTasks: true,
+  offeredTo: ['agent'],
   description:
     'Stop and wait for a person, when you cannot go on without one: a missing credential or permission, requirements that ' +
     'contradict each other, a check that cannot pass for reasons beyond this task. Your files and this conversation are kept. ' +

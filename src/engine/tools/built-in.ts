@@ -8,6 +8,7 @@ import { interactiveFeedback } from './interactive-feedback.ts';
 import { read } from './read.ts';
 import { sendMessage } from './send-message.ts';
 import type { Tool } from './tool.ts';
+import { verdict } from './verdict.ts';
 import { write } from './write.ts';
 
 export const builtInTools: Tool[] = [
@@ -19,6 +20,7 @@ export const builtInTools: Tool[] = [
   bash,
   finish,
   block,
+  verdict,
   interactiveFeedback,
   sendMessage,
 ];

@@ -1,18 +1,33 @@
 import { z } from 'zod';
+import type { Credential } from '../runs/run.ts';
 import { defineTool } from './tool.ts';
 import { ToolError } from './tool-error.ts';
 
 const MAX_METADATA_BYTES = 100_000;
 
+/** One flat object, because some providers take no union in a tool's schema. */
+const Cited = z
+  .object({
+    type: z.enum(['command', 'file']),
+    command: z.string().nullish().describe('For a command: exactly as you gave it to bash, after your last edit.'),
+    exit_code: z.coerce.number().int().nullish().describe('For a command: how it ended.'),
+    path: z.string().nullish().describe('For a file: its path in the workspace.'),
+    sha256: z.string().nullish().describe('For a file: its hash, only if you have computed it.'),
+  })
+  .refine(
+    ({ type, command, exit_code, path }) => (type === 'file' ? path : command && typeof exit_code === 'number'),
+    'A credential is {"type": "command", "command", "exit_code"} or {"type": "file", "path", "sha256"?}.',
+  );
+
 export const finish = defineTool({
   name: 'finish',
   effect: 'database',
   isProse: true,
-  onlyForTasks: true,
+  offeredTo: ['agent'],
   description:
     'Hand in the task, once the work is done and you have run its checks. Muster then commits the workspace and runs the ' +
     'checks itself; if one fails you get its output and can go on.',
-  input: z.looseObject({
+  input: z.object({
     summary: z
       .string()
       .trim()
@@ -25,18 +40,25 @@ export const finish = defineTool({
       .record(z.string(), z.unknown())
       .optional()
       .describe('Structured results for later tasks, if the task asks for any.'),
+    verifiable_credentials: z
+      .array(Cited)
+      .max(100)
+      .optional()
+      .describe('Only if the task demands them: commands that you ran and files that you made, which prove the work.'),
   }),
   detail: ({ summary }) => summary,
   async run({ summary, metadata = {}, verifiable_credentials }, { context, call }) {
     if (context.session.entries[call.seq]?.calls.some(({ result }) => result?.needsReading)) {
       throw new ToolError("Not handed in: first read the person's answer to the other call in this reply.");
     }
-    if (Array.isArray(verifiable_credentials) ? verifiable_credentials.length > 0 : verifiable_credentials) {
-      throw new ToolError('verifiable_credentials is not supported by this version. Call finish again without it.');
-    }
     if (JSON.stringify(metadata).length > MAX_METADATA_BYTES) {
       throw new ToolError('metadata is over 100 KB. Write the data to a file and name the file instead.');
     }
-    return { text: 'Handed in. Muster now checks the work.', claim: { summary, metadata } };
+    const credentials = verifiable_credentials as Credential[] | undefined;
+    const unasked =
+      credentials?.length && !context.run.job.gate?.isVerified
+        ? ' This task demands no credentials, so they are not used.'
+        : '';
+    return { text: `Handed in. Muster now checks the work.${unasked}`, claim: { summary, metadata, credentials } };
   },
 });

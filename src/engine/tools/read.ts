@@ -1,7 +1,7 @@
 import type { FileHandle } from 'node:fs/promises';
 import { z } from 'zod';
 import { MAX_OUTPUT_LINES } from '../../platform/shell/output.ts';
-import { defineTool } from './tool.ts';
+import { defineTool, EVERYONE } from './tool.ts';
 import { ToolError } from './tool-error.ts';
 
 const NEWLINE = 0x0a;
@@ -27,6 +27,7 @@ async function seekLine(file: FileHandle, line: number, size: number): Promise<{
 export const read = defineTool({
   name: 'read',
   effect: 'read',
+  offeredTo: EVERYONE,
   description:
     'Read a text file. Returns its content exactly, with no line numbers. A long file comes a part at a time, and the ' +
     'result then names the offset to continue from. Call it several times in one reply to read several files at once.',

@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import type { Tx } from '../../platform/db/database.ts';
 import type { Setup } from '../loop/setup.ts';
 import type { RunContext } from '../runs/context.ts';
+import type { ModelWork } from '../runs/run.ts';
 import type { Call, ToolResult } from '../sessions/entry.ts';
 
 export interface ToolContext {
@@ -20,8 +21,8 @@ interface Described<Input> {
   detail(input: Input): string;
   /** The detail is written for a person, who is shown all of it. */
   isProse?: boolean;
-  /** A chat does not get it. */
-  onlyForTasks?: boolean;
+  /** Default: tasks and chats. */
+  offeredTo?: ModelWork['kind'][];
   /** The change that the call would make to a file, for the person who is asked to approve it. */
   diff?(input: Input, context: ToolContext): Promise<string>;
 }
@@ -52,3 +53,5 @@ export type Tool<Input = unknown> = Described<Input> &
 export function defineTool<Input>(tool: Tool<Input>): Tool {
   return tool as Tool;
 }
+
+export const EVERYONE: ModelWork['kind'][] = ['agent', 'chat', 'verifier'];

@@ -1,17 +1,16 @@
-import { rm } from 'node:fs/promises';
-import type { Check } from '../../contract/plan.ts';
-import type { CheckResult } from '../../contract/task.ts';
+import type { MusterError } from '../../contract/errors.ts';
+import type { CommandPurpose } from '../../contract/events.ts';
+import type { CheckResult, ShellCheck } from '../../contract/receipt.ts';
 import type { RunContext } from '../runs/context.ts';
-import { findCopiedFiles } from '../workspaces/copied-files.ts';
-import { setUp } from '../workspaces/prepare.ts';
 import { Sandbox } from '../workspaces/sandbox.ts';
+import { fillScratch, scratchSpec } from '../workspaces/scratch.ts';
 import { Workspace } from '../workspaces/workspace.ts';
 
 /** All of them run, even after a failure, so that one round shows everything that is wrong. */
 export async function runChecks(
   context: RunContext,
-  checks: Check[],
-  purpose: 'check' | 'baseline',
+  checks: ShellCheck[],
+  purpose: CommandPurpose,
   sandbox: Sandbox,
 ): Promise<CheckResult[]> {
   const results: CheckResult[] = [];
@@ -35,28 +34,28 @@ export async function runChecks(
   return results;
 }
 
-/** Runs checks on a throw-away copy of the start commit. Nothing is known if `setup` fails there. */
-async function runOnStart(context: RunContext, checks: Check[]): Promise<CheckResult[]> {
-  const { engine, workspace, start, run } = context;
-  const scratch = new Workspace(workspace.at('baseline'), workspace.spec, engine.env, 'scratch');
+/** Runs checks on a throw-away copy of a commit. If `setup` fails there, that is returned instead. */
+export async function checkCopyOf(
+  context: RunContext,
+  commit: string,
+  checks: ShellCheck[],
+  purpose: CommandPurpose,
+): Promise<CheckResult[] | MusterError> {
+  const { engine, workspace, run } = context;
+  const scratch = new Workspace(workspace.at('copy'), scratchSpec(workspace.spec), engine.env);
   const sandbox = new Sandbox(engine, scratch, run);
-  await rm(scratch.root, { recursive: true, force: true });
   try {
-    const copied = await findCopiedFiles(scratch.spec.folder, scratch.spec.copy);
-    await scratch.exclude([]);
-    await scratch.reset(start.commit, start.commit, context.record?.branch ?? scratch.spec.branch);
-    if (await setUp(context, scratch, sandbox, copied)) return [];
-    await sandbox.close();
-    return await runChecks(context, checks, 'baseline', sandbox);
+    return (await fillScratch(context, scratch, commit)) ?? (await runChecks(context, checks, purpose, sandbox));
   } finally {
     await sandbox.close();
-    await rm(scratch.root, { recursive: true, force: true }).catch(() => {});
+    await scratch.discard();
   }
 }
 
 /** Says of each failed check whether the work broke it or it was failing already. */
 export async function compareWithStart(
   context: RunContext,
+  checks: ShellCheck[],
   results: CheckResult[],
   commit: string,
 ): Promise<CheckResult[]> {
@@ -66,9 +65,10 @@ export async function compareWithStart(
   const known = new Map(Object.entries(context.start.baseline ?? {}));
   if (failed.some(({ command }) => !known.has(command))) {
     // A check may need what an earlier one builds.
-    const needed = context.run.job.checks.slice(0, results.findLastIndex(({ passed }) => !passed) + 1);
-    const onStart = commit === context.start.commit ? results : await runOnStart(context, needed);
-    for (const { command, passed } of onStart) known.set(command, !passed);
+    const needed = checks.slice(0, results.findLastIndex(({ passed }) => !passed) + 1);
+    const onStart =
+      commit === context.start.commit ? results : await checkCopyOf(context, context.start.commit, needed, 'baseline');
+    for (const { command, passed } of Array.isArray(onStart) ? onStart : []) known.set(command, !passed);
     await context.lease.write((tx) =>
       context.updateRecord(tx, { start: { ...context.start, baseline: Object.fromEntries(known) } }),
     );

@@ -1,54 +1,76 @@
-import type { Verification } from '../../contract/task.ts';
+import type { Verification } from '../../contract/receipt.ts';
+import { commandsOf } from '../../contract/receipt.ts';
 import type { RunContext } from '../runs/context.ts';
-import type { Snapshot } from '../runs/run.ts';
+import type { Gate, Round, Snapshot } from '../runs/run.ts';
 import { compareWithStart, runChecks } from './checks.ts';
+import { findConcerns } from './concerns.ts';
+import { citableCommands, matchCredentials } from './credentials.ts';
 import { feedback, judge } from './report.ts';
+import { collectVerdicts } from './verifiers.ts';
 
-/** Commits the work and runs the checks on that commit. A failure goes back to the conversation. */
+// The one completion verifier. What can be established without a model comes first, and only work that passes
+// all of that is put before a verifier.
+
+/** Commits the work and puts that commit through its gate. A failure goes back to the conversation. */
 export async function verify(context: RunContext): Promise<void> {
-  const { lease, run, workspace, sandbox, session } = context;
-  const { checks, maxRounds, work } = run.job;
+  const { lease, run, sandbox, session } = context;
+  const { gate, work } = run.job;
+  if (!gate) throw new Error('This work has no gate.');
   // Nothing that the work left running may change the files between the snapshot and the checks.
   await sandbox.close();
-  const snapshot = await takeSnapshot(context);
-  const unresolved = await workspace.repository.withConflictMarkers(snapshot.commit, context.start.conflicts.files);
-  if (checks.length === 0 && unresolved.length === 0) {
+  const { snapshot, findings } = run.progress.round?.findings ? run.progress.round : await examine(context, gate);
+  if (!findings || (gate.checks.length === 0 && !gate.isVerified && findings.unresolved.length === 0))
     return lease.step((tx) => lease.advance(tx, 'deliver', { verification: undefined }));
-  }
 
-  let results = unresolved.length > 0 ? [] : await runChecks(context, checks, 'check', sandbox);
-  await sandbox.close();
-  await workspace.restore(snapshot);
-  results = await compareWithStart(context, results, snapshot.commit);
+  const verdicts = judge(findings, [], gate).passed ? await collectVerdicts(context, gate) : [];
+  const { unresolved: _, ...found } = findings;
   const round = run.progress.failedRounds + 1;
-  const sandboxed = (await sandbox.kind()) !== 'none';
   const verification: Verification = {
-    ...judge(results, unresolved),
-    commit: snapshot.commit,
-    round,
-    sandbox: sandboxed,
-    checks: results,
+    ...found,
+    ...judge(findings, verdicts, gate),
+    ...{ commit: snapshot.commit, round, verdicts, accepted: false },
   };
-
-  const mayRepair = work.kind === 'agent' && round < maxRounds;
+  const mayRepair = 'agentId' in work && round < gate.maxRounds;
+  const citesBadly =
+    gate.isVerified && (found.credentials.length === 0 || found.credentials.some(({ mismatch }) => mismatch));
+  const citable = citesBadly && citableCommands(session, await context.workspace.repository.treeOf(snapshot.commit));
   await lease.step(async (tx) => {
     await lease.record(tx, 'VERIFIED', verification);
     if (verification.passed || !mayRepair) return lease.advance(tx, 'deliver', { verification });
-    await session.append(tx, { role: 'user', kind: 'feedback', text: feedback(verification, maxRounds) });
+    await session.append(tx, { role: 'user', kind: 'feedback', text: feedback(verification, run.job, citable) });
     await lease.advance(tx, 'work', { verification, failedRounds: round });
   });
 }
 
+async function examine(context: RunContext, gate: Gate): Promise<Round> {
+  const { lease, workspace, sandbox, start } = context;
+  const snapshot = await takeSnapshot(context);
+  const unresolved = await workspace.repository.withConflictMarkers(snapshot.commit, start.conflicts.files);
+  const concerns = await findConcerns(workspace.repository, start, snapshot.commit, commandsOf(gate.checks));
+  const credentials = gate.isVerified ? await matchCredentials(context, snapshot.commit) : [];
+  const commands = unresolved.length > 0 ? [] : commandsOf(gate.checks);
+  const results = await runChecks(context, commands, 'check', sandbox);
+  await sandbox.close();
+  if (commands.length > 0) await workspace.restore(snapshot);
+  const checks = await compareWithStart(context, commands, results, snapshot.commit);
+  const round = {
+    snapshot,
+    findings: { concerns, unresolved, credentials, checks, sandbox: (await sandbox.kind()) !== 'none' },
+  };
+  await lease.step((tx) => lease.advance(tx, 'verify', { round }));
+  return round;
+}
+
 async function takeSnapshot(context: RunContext): Promise<Snapshot> {
   const { lease, run, workspace } = context;
-  const { snapshot: earlier, claim } = run.progress;
+  const { round: earlier, claim } = run.progress;
   if (earlier && !workspace.spec.inPlace) {
-    await workspace.restore(earlier);
-    return earlier;
+    await workspace.restore(earlier.snapshot);
+    return earlier.snapshot;
   }
   await lease.begin({ action: 'saving', detail: '' }, async () => {});
   const body = run.job.work.kind === 'command' ? `Ran: ${run.job.work.command}` : claim?.summary;
   const snapshot = await workspace.snapshot(context.start, `${run.job.title}\n\n${body ?? ''}`);
-  await lease.write((tx) => lease.advance(tx, 'verify', { snapshot }));
+  await lease.write((tx) => lease.advance(tx, 'verify', { round: { snapshot } }));
   return snapshot;
 }

@@ -1,13 +1,14 @@
-// A chat's turn. It works in its agent's folder as that is, so there is nothing to merge and nothing to commit.
+// A chat's turn. It works in its agent's folder as that is, so there is nothing to merge, and nothing to check but a goal.
 import { mkdir } from 'node:fs/promises';
-import type { Phase } from '../../contract/task.ts';
 import { runAgent } from '../loop/agent-loop.ts';
 import { agentLayers, systemPromptOf } from '../loop/layers.ts';
 import { setupOf } from '../loop/setup.ts';
 import { dropUnfinishedCalls } from '../loop/tool-calls.ts';
-import type { RunContext } from '../runs/context.ts';
+import type { Phases, RunContext } from '../runs/context.ts';
 import type { ChatWork } from '../runs/run.ts';
 import { waitingMail } from '../sessions/inbox.ts';
+import { verify } from '../verify/verify.ts';
+import { noteFolderAsItIs } from '../workspaces/prepare.ts';
 
 const workOf = ({ run }: RunContext) => run.job.work as ChatWork;
 
@@ -15,6 +16,7 @@ async function prepare(context: RunContext): Promise<void> {
   const { lease, session, workspace } = context;
   const { profile } = setupOf(context, workOf(context));
   await mkdir(workspace.files, { recursive: true });
+  if (context.run.job.gate) await noteFolderAsItIs(context, JSON.stringify(context.run.job.gate.checks));
   const prompt = session.systemPrompt === undefined && systemPromptOf(await agentLayers('chat', profile));
   await lease.step(async (tx) => {
     if (prompt) await session.begin(tx, prompt);
@@ -24,19 +26,19 @@ async function prepare(context: RunContext): Promise<void> {
 }
 
 async function deliver(context: RunContext): Promise<void> {
-  const { lease, run, engine, sandbox } = context;
+  const { lease, run, sandbox } = context;
   await sandbox.close();
   await lease.write(async (tx) => {
     const { claim } = run.progress;
     if (!claim || (await waitingMail(tx, run.sessionId)).length > 0) return lease.advance(tx, 'work');
-    await engine.runs.end(tx, run, { status: 'completed', claim, commit: null, branch: null });
-    tx.afterCommit(() => Object.assign(run, { status: 'ended' }));
+    await lease.complete(tx, claim);
   });
 }
 
-export const chatPhases: Record<Phase, (context: RunContext) => Promise<void>> = {
+export const chatPhases: Phases = {
   prepare,
   work: (context) => runAgent(context, workOf(context)),
-  verify: ({ lease }) => lease.write((tx) => lease.advance(tx, 'deliver')),
+  verify: (context) =>
+    context.run.job.gate ? verify(context) : context.lease.write((tx) => context.lease.advance(tx, 'deliver')),
   deliver,
 };

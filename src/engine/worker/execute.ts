@@ -6,8 +6,6 @@ import { RunContext } from '../runs/context.ts';
 import { type Lease, LeaseLost, Park } from '../runs/lease.ts';
 import { Session } from '../sessions/session.ts';
 import { workspacesById } from '../workspaces/records.ts';
-import { chatPhases } from './chat-phases.ts';
-import { taskPhases } from './task-phases.ts';
 
 /** Takes a claimed run as far as it can go: to its end, or to a wait. */
 export async function executeRun(engine: Engine, lease: Lease): Promise<void> {
@@ -38,11 +36,19 @@ async function runPhases(engine: Engine, lease: Lease): Promise<void> {
     const commandWasCutOff = run.phase === 'work' && run.job.work.kind === 'command';
     if (commandWasCutOff || !context.workspace.exists) await lease.write((tx) => lease.advance(tx, 'prepare'));
   }
-  const phases = run.job.work.kind === 'chat' ? chatPhases : taskPhases;
+  let isWaiting = false;
   try {
-    while (run.status !== 'ended') await phases[run.phase](context);
+    while (run.status !== 'ended') {
+      const phase = engine.phases[run.job.work.kind][run.phase];
+      if (!phase) throw new Error(`Work of the kind "${run.job.work.kind}" has no phase "${run.phase}".`);
+      await phase(context);
+    }
+  } catch (error) {
+    isWaiting = error instanceof Park;
+    throw error;
   } finally {
     await context.sandbox.close();
+    if (run.job.workspace.isScratch && !isWaiting) await context.workspace.discard();
   }
 }
 

@@ -1,12 +1,11 @@
-// Each phase ends by advancing the run to another, by ending it, or by throwing.
+// The phases of work that ends in a commit.
 import { MusterError } from '../../contract/errors.ts';
-import type { Phase } from '../../contract/task.ts';
 import { describeEnding } from '../../platform/shell/shell.ts';
 import { runAgent } from '../loop/agent-loop.ts';
 import { briefAgent } from '../loop/briefing.ts';
 import { assertProviderAwake } from '../loop/model-step.ts';
 import { setupOf } from '../loop/setup.ts';
-import type { RunContext } from '../runs/context.ts';
+import type { Phases, RunContext } from '../runs/context.ts';
 import type { CommandWork } from '../runs/run.ts';
 import { waitingMail } from '../sessions/inbox.ts';
 import { verify } from '../verify/verify.ts';
@@ -29,8 +28,11 @@ async function prepare(context: RunContext): Promise<void> {
 }
 
 function work(context: RunContext): Promise<void> {
-  const { work } = context.run.job;
-  return work.kind === 'command' ? runCommandTask(context, work) : runAgent(context, work);
+  const { lease, run } = context;
+  const { work } = run.job;
+  if (work.kind === 'command') return runCommandTask(context, work);
+  if (work.kind === 'agent') return runAgent(context, work);
+  return lease.write((tx) => lease.handIn(tx, { summary: '', metadata: {} }));
 }
 
 /** A command that a crash cut off runs again; one that finished does not. */
@@ -40,8 +42,7 @@ async function runCommandTask(context: RunContext, { command, timeoutSeconds }: 
     command,
     timeoutSeconds,
     async onEnd(tx, { exitCode, output }) {
-      if (exitCode === 0)
-        await context.lease.advance(tx, 'verify', { claim: { summary: output, metadata: {} }, snapshot: undefined });
+      if (exitCode === 0) await context.lease.handIn(tx, { summary: output, metadata: {} });
     },
   });
   if (result.exitCode === 0) return;
@@ -50,21 +51,25 @@ async function runCommandTask(context: RunContext, { command, timeoutSeconds }: 
 }
 
 async function deliver(context: RunContext): Promise<void> {
-  const { lease, run, engine, workspace } = context;
-  const { claim, snapshot, verification } = run.progress;
-  if (verification && !verification.passed)
+  const { lease, run, workspace } = context;
+  const { claim, round, verification } = run.progress;
+  if (verification && !verification.passed && !verification.accepted)
     throw new MusterError('checks_failed', verification.reason, { output: verification.error_logs });
-  if (!claim || !snapshot) throw new Error('There is nothing to deliver.');
+  if (!claim || !round) throw new Error('There is nothing to deliver.');
+  const { commit } = round.snapshot;
   await lease.begin({ action: 'saving', detail: '' }, async () => {});
-  await moveBranch(context, snapshot.commit);
+  await moveBranch(context, commit);
+  const trees = await Promise.all(
+    [commit, context.start.upstream].map((commit) => workspace.repository.treeOf(commit)),
+  );
   await lease.begin({ action: 'saving', detail: '' }, async (tx) => {
+    await context.updateRecord(tx, { result: { commit, bases: context.start.bases } });
     // A note that came while the checks ran is still answered, on top of the commit just delivered.
     const hasMail = run.job.work.kind === 'agent' && (await waitingMail(tx, run.sessionId)).length > 0;
     if (hasMail) return lease.advance(tx, 'prepare');
     const branch = workspace.spec.inPlace ? null : (context.record?.branch ?? null);
-    await engine.runs.end(tx, run, { status: 'completed', claim, commit: snapshot.commit, branch });
-    tx.afterCommit(() => Object.assign(run, { status: 'ended' }));
+    await lease.complete(tx, claim, { commit, branch, hasChanges: trees[0] !== trees[1] });
   });
 }
 
-export const taskPhases: Record<Phase, (context: RunContext) => Promise<void>> = { prepare, work, verify, deliver };
+export const taskPhases: Phases = { prepare, work, verify, deliver };

@@ -50,15 +50,17 @@ async function prepareWorktree(context: RunContext): Promise<void> {
   const tip = await repository.tipOf(spec.target);
   const { branch, ownCommits } = await claimBranch(context, tip);
   const others = [...new Set([tip, ...spec.parents.map(({ commit }) => commit)])];
-  const bases = [...new Set([...others, ...ownCommits])];
+  const replaces = await resultToReplace(context, ownCommits, others);
+  const bases = [...new Set([...others, ...(replaces ? [] : ownCommits)])];
   const copied = await findCopiedFiles(spec.folder, spec.copy);
   // An agent goes on from its earlier files. A command would only add to what its last try left, so it starts over.
-  const life = run.job.work.kind === 'command' && [run.id, run.fence];
+  const life = run.job.work.kind !== 'agent' && [run.id, run.fence];
   const fingerprint = JSON.stringify([bases, spec.setup, copied, life]);
 
   const earlier = context.record?.start;
   if (earlier?.fingerprint !== fingerprint || (!earlier.pending && !workspace.exists)) {
     const start = await planStart(context, bases, others, fingerprint);
+    if (replaces) Object.assign(start, { replaces, resultParents: [...start.resultParents, replaces] });
     await lease.write(async (tx) => {
       await context.updateRecord(tx, { start });
       const { files, details } = start.conflicts;
@@ -68,11 +70,15 @@ async function prepareWorktree(context: RunContext): Promise<void> {
 
   const { pending, ...start } = context.start;
   const hasConflicts = start.conflicts.files.length > 0;
-  if (hasConflicts && run.job.work.kind === 'command') {
+  if (hasConflicts && run.job.work.kind !== 'agent') {
+    const remedy =
+      run.job.work.kind === 'goal'
+        ? 'Land the tasks, which hands the conflict to their agents, or make one come after the other.'
+        : 'A command cannot resolve that: put an agent task between it and its parents.';
     const names = [spec.target, ...spec.parents.map(({ name }) => name)].join(', ');
     throw Park.until({
       reason: 'conflict',
-      message: `The work it starts from (${names}) conflicts in ${start.conflicts.files.join(', ')}. A command cannot resolve that: put an agent task between it and its parents.`,
+      message: `The work it starts from (${names}) conflicts in ${start.conflicts.files.join(', ')}. ${remedy}`,
     });
   }
   if (!pending) return;
@@ -88,6 +94,18 @@ async function prepareWorktree(context: RunContext): Promise<void> {
   await markReady(context, { ...start, setupFailure: failure && `${failure.message}\n${failure.details.output}` });
 }
 
+/**
+ * A command that runs again starts without its earlier result. That result is kept if a person has committed on top of
+ * it, or if it holds work that the new start lacks: history would otherwise claim work that the files do not have.
+ */
+async function resultToReplace({ run, record, workspace }: RunContext, ownCommits: string[], others: string[]) {
+  const result = record?.result;
+  if (run.job.work.kind === 'agent' || !result || ownCommits[0] !== result.commit) return undefined;
+  const heads = await workspace.repository.independent([...others, ...result.bases]);
+  const isCovered = heads.every((head) => others.includes(head)) && !others.includes(result.commit);
+  return isCovered ? result.commit : undefined;
+}
+
 /** Works out the new start, and merges into it whatever work the workspace already holds. */
 async function planStart(context: RunContext, bases: string[], others: string[], fingerprint: string): Promise<Start> {
   const { repository } = context.workspace;
@@ -98,7 +116,7 @@ async function planStart(context: RunContext, bases: string[], others: string[],
 
   const work = await earlierWork(context);
   let next = merged;
-  if (work && context.run.job.work.kind === 'command') {
+  if (work && context.run.job.work.kind !== 'agent') {
     await repository.setRef(context.workspace.ref('displaced'), work);
   } else if (work) {
     next = await repository.merge(await repository.independent([work, ...heads]), message);
@@ -167,6 +185,15 @@ async function prepareInPlace(context: RunContext): Promise<void> {
     resultParents: heads,
     conflicts: { files: [], details: [] },
   });
+}
+
+/** For a chat's goal: what a verifier is shown is what has changed since this was first called with the fingerprint. */
+export async function noteFolderAsItIs(context: RunContext, fingerprint: string): Promise<void> {
+  const { workspace } = context;
+  if (context.record?.start?.fingerprint === fingerprint && workspace.exists) return;
+  await prepareWorkspace(context);
+  const { commit } = await workspace.snapshot(context.start, 'The folder when the goal was set');
+  await markReady(context, { ...context.start, fingerprint, commit, upstream: commit, resultParents: [commit] });
 }
 
 function markReady(context: RunContext, start: Start): Promise<void> {

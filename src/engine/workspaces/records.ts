@@ -8,6 +8,8 @@ export interface WorkspaceRecord {
   gitDir: string;
   branch: string | null;
   branchBase: string | null;
+  /** What Muster last put on the branch, and what that was built on. */
+  result: { commit: string; bases: string[] } | null;
   start: Start | null;
 }
 
@@ -22,6 +24,7 @@ export async function workspacesById({ sql }: Reader, ids: string[]): Promise<Ma
         gitDir: row.git_dir,
         branch,
         branchBase: row.branch_base,
+        result: fromJson(row.result),
         start: fromJson(row.start),
       });
     }
@@ -31,9 +34,16 @@ export async function workspacesById({ sql }: Reader, ids: string[]): Promise<Ma
 
 export async function saveWorkspace(
   tx: Tx,
-  { id, path, gitDir, branch, branchBase, start }: WorkspaceRecord,
+  { id, path, gitDir, branch, branchBase, result, start }: WorkspaceRecord,
 ): Promise<void> {
-  const values = { path, git_dir: gitDir, branch, branch_base: branchBase, start: toJson(start) };
+  const values = {
+    path,
+    git_dir: gitDir,
+    branch,
+    branch_base: branchBase,
+    result: toJson(result),
+    start: toJson(start),
+  };
   await tx.sql
     .insertInto('workspaces')
     .values({ id, created_at: tx.now, ...values })

@@ -2,7 +2,7 @@ import { mkdir, mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import getPort from 'get-port';
 import { userHome } from '../../platform/config/home.ts';
-import type { Bounds } from '../../platform/shell/bounds.ts';
+import type { Bounds, Mount } from '../../platform/shell/bounds.ts';
 import { cacheVariables, commandEnvironment } from '../../platform/shell/environment.ts';
 import { toolchainPaths } from '../../platform/shell/host-paths.ts';
 import { furnishHome } from '../../platform/shell/private-home.ts';
@@ -33,6 +33,8 @@ export class Sandbox {
     private readonly engine: Engine,
     private readonly workspace: Workspace,
     private readonly owner: Pick<Run, 'boardId' | 'sessionId'>,
+    /** Sealed, it has no network and writes to none of the user's folders, whatever the settings allow. */
+    private readonly options: { isSealed?: boolean } = {},
   ) {
     this.#cache = owner.boardId ? join(engine.home.board(owner.boardId), 'cache') : workspace.at('cache');
   }
@@ -80,14 +82,17 @@ export class Sandbox {
       for (const folder of [this.#cache, ...['home', 'output', 'tmp'].map((name) => workspace.at(name))]) {
         await mkdir(folder, { recursive: true });
       }
-      const requested = requestedMounts(commands, engine.env);
+      const { isSealed } = this.options;
+      const requested = requestedMounts(commands, engine.env).map(
+        (mount): Mount => (isSealed ? { ...mount, access: 'read' } : mount),
+      );
       const mounts = await workspaceMounts(workspace, {
         env: engine.env,
         musterHome: engine.home.root,
         cache: this.#cache,
         requested,
       });
-      const bounds = { mounts, tmp: await mkdtemp(workspace.at('tmp/')), network: commands.network };
+      const bounds = { mounts, tmp: await mkdtemp(workspace.at('tmp/')), network: commands.network && !isSealed };
       return { kind, bounds, files: new FileAccess(workspace.files, bounds, kind === 'bubblewrap') };
     })();
     return this.#opened;

@@ -1,5 +1,6 @@
 import { columns, type Json, type Migration } from '../../platform/db/schema.ts';
 import type { Conflicts } from '../../platform/git/repository.ts';
+import type { WorkspaceRecord } from './records.ts';
 
 /** What a workspace was last prepared from. */
 export interface Start {
@@ -14,6 +15,8 @@ export interface Start {
   /** For the result commit: the merge, or the bases themselves, so that no conflict marker enters history. */
   resultParents: string[];
   conflicts: Conflicts;
+  /** A command's earlier result. It stays in the history, so that what was built on it merges, but its files do not. */
+  replaces?: string;
   /** What the files must be set to before `setup` runs. Absent once they are ready. */
   pending?: string;
   /** How `setup` failed, when that is left for the agent to mend. */
@@ -31,6 +34,7 @@ declare module '../../platform/db/schema.ts' {
       branch: string | null;
       /** Where the branch was made. Commits beyond it are work, and are never dropped. */
       branch_base: string | null;
+      result: Json<WorkspaceRecord['result']>;
       start: Json<Start | null>;
       created_at: number;
     };
@@ -50,6 +54,7 @@ export const workspaceMigrations: Migration[] = [
             git_dir: 'text',
             branch: 'text?',
             branch_base: 'text?',
+            result: 'text',
             start: 'text',
             created_at: 'bigint',
           }),

@@ -28,12 +28,10 @@ export class Workspace {
   readonly repository: Repository;
   readonly #tree: WorkTree;
 
-  /** A `scratch` workspace is a throw-away copy that the repository is never told about. */
   constructor(
     readonly root: string,
     readonly spec: WorkspaceSpec,
     private readonly env: Env,
-    private readonly kind: 'task' | 'scratch' = 'task',
   ) {
     this.files = spec.inPlace ? spec.folder : this.at('work');
     this.repository = new Repository(spec.gitDir, env);
@@ -50,6 +48,11 @@ export class Workspace {
 
   get exists(): boolean {
     return existsSync(this.files) && existsSync(this.at(this.spec.inPlace ? 'exclude' : 'gitlink'));
+  }
+
+  /** A command may have left a folder that cannot be removed. That only costs space. */
+  async discard(): Promise<void> {
+    await rm(this.root, { recursive: true, force: true }).catch(() => {});
   }
 
   #treeWithIndex(indexFile: string): WorkTree {
@@ -100,7 +103,7 @@ export class Workspace {
 
   async #create(head: string): Promise<void> {
     await Promise.all(['work', 'index', 'gitlink'].map((name) => rm(this.at(name), { recursive: true, force: true })));
-    if (this.kind === 'scratch') {
+    if (this.spec.isScratch) {
       await mkdir(this.files);
       await writeFile(join(this.files, '.git'), `gitdir: ${this.at('git')}\n`);
     } else {
@@ -113,7 +116,7 @@ export class Workspace {
 
   /** Keeps `git status` truthful for a person who looks into the worktree. */
   async moveHead(commit: string): Promise<void> {
-    if (this.kind === 'scratch' || this.spec.inPlace) return;
+    if (this.spec.isScratch || this.spec.inPlace) return;
     const gitDir = resolve(this.files, (await readFile(this.at('gitlink'), 'utf8')).replace('gitdir:', '').trim());
     if (!existsSync(gitDir)) return;
     await this.#writeIndex(commit, join(gitDir, 'index'));
@@ -173,7 +176,7 @@ export class Workspace {
   /** Commits the work as it stands, under a private ref. Unchanged files give the start commit itself. */
   async snapshot(start: Start, message: string): Promise<Snapshot> {
     const { files, tree } = await this.#readWork(start, this.#tree);
-    const isUnchanged = tree === (await this.repository.treeOf(start.commit));
+    const isUnchanged = !start.replaces && tree === (await this.repository.treeOf(start.commit));
     const commit = isUnchanged ? start.commit : await this.repository.commit(tree, start.resultParents, message);
     await this.repository.setRef(this.ref('snapshot'), commit);
     return { commit, files };

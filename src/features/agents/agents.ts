@@ -11,6 +11,7 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
+import { z } from 'zod';
 import { type Agent, type AgentChanges, AgentFile, type NewAgent, workspaceFiles } from '../../contract/agent.ts';
 import { MusterError, messageOf } from '../../contract/errors.ts';
 import { check, invalidInput, suggest } from '../../contract/input.ts';
@@ -175,12 +176,19 @@ export class Agents {
     const path = this.#fileOf(id);
     const [stamp, known] = [stampOf(path), this.#read.get(id)];
     if (known?.stamp === stamp && !known.error) return known;
-    const stored: Stored = { stamp, version: 0, written: {}, error: null };
+    // While the file is broken, its messages must not go to another agent.
+    const stored: Stored = { stamp, version: 0, written: { identity: known?.written.identity }, error: null };
     try {
       const [badName] = check(AgentId, id).problems ?? [];
       if (badName) throw new Error(`${this.folderOf(id)}: Rename this folder. ${badName.message}`);
       if (stamp) stored.version = versionOf(readFileSync(path));
-      stored.written = readDocument(path, AgentFile);
+      if (stamp && statSync(path).size === 0)
+        throw new Error(`${path} is empty. Restore it, or write {} in it for the defaults.`);
+      const isOwnId = z.literal(
+        id,
+        `This is not its folder's name. If the agent is a copy, set it to "${id}" and give it its own mention patterns.`,
+      );
+      stored.written = readDocument(path, AgentFile.extend({ id: isOwnId.optional() }));
     } catch (error) {
       stored.error = messageOf(error);
     }

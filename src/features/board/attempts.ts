@@ -2,8 +2,10 @@ import { sumSpent } from '../../contract/task.ts';
 import type { Attempt } from '../../contract/work.ts';
 import { nothingSpent, spentBy } from '../../engine/budgets/ledger.ts';
 import { runsOfTask } from '../../engine/runs/queries.ts';
+import type { Run } from '../../engine/runs/run.ts';
 import { isoTime } from '../../platform/clock.ts';
 import type { Reader } from '../../platform/db/database.ts';
+import { isAttempt } from './job.ts';
 
 /** An attempt begins with the first claim of a run, and takes in the runs that replace it after an edit. */
 export async function attemptsOf(reader: Reader, taskId: string): Promise<Attempt[]> {
@@ -14,7 +16,9 @@ export async function attemptsOf(reader: Reader, taskId: string): Promise<Attemp
     runs.map(({ id }) => id),
   );
   const attempts: Attempt[] = [];
-  for (const { id, sessionId, startedAt, endedAt, outcome, progress } of runs) {
+  const helpersOf = (id: string): Run[] =>
+    runs.flatMap((run) => (run.parentId === id ? [run, ...helpersOf(run.id)] : []));
+  for (const { id, sessionId, startedAt, endedAt, outcome, progress } of runs.filter(isAttempt)) {
     const last = attempts.at(-1);
     const open = last?.outcome === null ? attempts.pop() : undefined;
     const started_at = open?.started_at ?? isoTime(startedAt);
@@ -28,7 +32,10 @@ export async function attemptsOf(reader: Reader, taskId: string): Promise<Attemp
       outcome: ending,
       error: outcome?.status === 'failed' ? outcome.error : null,
       verification: progress.verification ?? null,
-      spent: sumSpent([open?.spent ?? nothingSpent, spent.get(id) ?? nothingSpent]),
+      spent: sumSpent([
+        open?.spent ?? nothingSpent,
+        ...[{ id }, ...helpersOf(id)].flatMap((run) => spent.get(run.id) ?? []),
+      ]),
     });
   }
   return attempts;

@@ -4,6 +4,7 @@ import type { Status } from '../../contract/task.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { Repository } from '../../platform/git/repository.ts';
 import { type BoardRecord, type Boards, boardView, isAtRest } from './boards.ts';
+import { refuseUnreachable } from './destination.ts';
 import { differences } from './editing.ts';
 import type { Lifecycle } from './lifecycle.ts';
 import { listTasks } from './tasks.ts';
@@ -26,12 +27,13 @@ export class BoardEditing {
         target: target ?? before.target,
         settings: { ...before.settings, ...settings },
       };
+      refuseUnreachable({ mode: board.settings.land, target: board.target }, board.isPrivate);
       const changes = differences(boardView(before), boardView(board));
       if (Object.keys(changes).length === 0) return board;
       await this.boards.save(tx, board);
       await events.append(tx, { boardId: id }, 'BOARD_EDITED', { fields: Object.keys(changes), changes });
       await runs.setSuspended(tx, id, isAtRest(board));
-      if (changes.target || changes.setup || changes.copy || changes.approve) {
+      if (changes.target || changes.setup || changes.copy || changes.approve || changes.land) {
         // Only a new need for approval is worth breaking into a step for.
         const status: Status[] = changes.approve ? ['ready', 'blocked', 'running'] : ['ready', 'blocked'];
         for (const task of await listTasks(tx, { boardId: id, status })) await this.lifecycle.advance(tx, task);

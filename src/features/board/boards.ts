@@ -12,6 +12,7 @@ import { fromJson, type Tables, toJson } from '../../platform/db/schema.ts';
 import { findCheckout, gitProblem } from '../../platform/git/git.ts';
 import { newId } from '../../platform/ids.ts';
 import { isWithin } from '../../platform/paths.ts';
+import { refuseUnreachable } from './destination.ts';
 import type { BoardSettings } from './tables.ts';
 
 export interface BoardRecord {
@@ -73,7 +74,7 @@ export class Boards {
 
   /** With `reuse`, a board that the folder already has is returned instead. */
   async create(input: NewBoard, { reuse = false, scripted = false } = {}): Promise<BoardRecord> {
-    const { name, repo, setup = null, copy = [], checks = [], approve = [] } = input;
+    const { name, repo, setup = null, copy = [], checks = [], land = 'review', approve = [] } = input;
     const { db, events, env } = this.engine;
     const problem = await gitProblem(env);
     if (problem) throw new MusterError('invalid_input', problem);
@@ -82,6 +83,9 @@ export class Boards {
       throw invalidInput([{ path: ['repo'], message: `${given} is in Muster's own home. Choose a project's folder.` }]);
     const checkout = given ? await findCheckout(given, env) : undefined;
     const place = { folder: checkout?.root ?? given, git_dir: checkout?.gitDir ?? null };
+    const target = checkout?.head ?? 'main';
+    refuseUnreachable({ mode: land, target }, !checkout);
+
     return db.transact(async (tx) => {
       const same = (board: BoardRecord) =>
         !board.settings.archived &&
@@ -93,6 +97,7 @@ export class Boards {
         setup,
         copy,
         checks,
+        land,
         approve,
         paused: false,
         archived: false,
@@ -102,7 +107,7 @@ export class Boards {
         id: newId('board'),
         name,
         ...place,
-        target: checkout?.head ?? 'main',
+        target,
         settings,
         created_at: tx.now,
       };

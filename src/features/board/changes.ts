@@ -5,7 +5,7 @@ import { workspacesById } from '../../engine/workspaces/records.ts';
 import { Workspace } from '../../engine/workspaces/workspace.ts';
 import { Comparison } from '../../platform/git/comparison.ts';
 import type { BoardRecord } from './boards.ts';
-import { jobFor } from './job.ts';
+import { workspaceFor } from './job.ts';
 import type { TaskRecord } from './tasks.ts';
 
 /** `tree` is one that an earlier comparison gave. Nothing is returned for a task that has no files yet. */
@@ -15,7 +15,7 @@ export async function compareWork(
   task: TaskRecord,
   tree?: string,
 ): Promise<Comparison | undefined> {
-  const spec = jobFor(task, [], board, undefined).workspace;
+  const spec = workspaceFor(task, board);
   const start = (await workspacesById(db, [spec.id])).get(spec.id)?.start;
   if (!start) return undefined;
   const workspace = new Workspace(home.workspace(spec.id), spec, env);

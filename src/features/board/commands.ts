@@ -1,20 +1,23 @@
 // The moves that a person can make on a task, for the API, the CLI and the board alike.
 import { type ErrorInfo, errorInfo, MusterError } from '../../contract/errors.ts';
 import { commandSources, type Refusal, refusalOf, type TaskCommand } from '../../contract/moves.ts';
+import type { Review } from '../../contract/task.ts';
 import { isStarted } from '../../contract/task.ts';
 import type { Engine } from '../../engine/engine.ts';
+import { tryAgain } from '../../engine/runs/standing.ts';
 import { postMail } from '../../engine/sessions/inbox.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { inBatches } from '../../platform/db/schema.ts';
+import type { LandingQueue } from '../landing/queue.ts';
 import type { Lifecycle } from './lifecycle.ts';
+import { reviewText } from './notices.ts';
 import type { TaskState } from './tables.ts';
 import { listTasks, type TaskRecord, updateTask } from './tasks.ts';
 
-export interface CommandInput {
+/** For `retry`, the review is the changes that are requested. */
+export interface CommandInput extends Review {
   /** For `block`. */
   reason?: string;
-  /** For `retry`: the changes that are requested. */
-  text?: string;
 }
 
 /** Small enough that running tasks get their turns to write in between. */
@@ -32,7 +35,7 @@ function objectionTo(command: TaskCommand, task: TaskRecord, input: CommandInput
     waits_for_parents: 'is only waiting for its parents. Complete them, or remove the links.',
     needs_text: 'is completed. To reopen it, say in "text" what should change.',
   };
-  const needsText = command === 'retry' && task.status === 'completed' && !input.text;
+  const needsText = command === 'retry' && task.status === 'completed' && !reviewText(input);
   const refusal = refusalOf({ ...task, waiting: task.state.wait }, command) ?? (needsText && 'needs_text');
   return refusal
     ? new MusterError('illegal_move', `"${task.spec.title}" ${problems[refusal]}`, { refusal })
@@ -43,6 +46,7 @@ export class Commands {
   constructor(
     private readonly engine: Engine,
     private readonly lifecycle: Lifecycle,
+    private readonly queue: LandingQueue,
   ) {}
 
   async perform(tx: Tx, task: TaskRecord, command: TaskCommand, input: CommandInput = {}): Promise<void> {
@@ -64,7 +68,7 @@ export class Commands {
       case 'cancel':
         return this.#cancel(tx, task);
       case 'retry':
-        return this.#retry(tx, task, input.text);
+        return this.#retry(tx, task, reviewText(input));
       case 'archive':
       case 'restore':
         return this.#setArchived(tx, task, command === 'archive');
@@ -99,40 +103,37 @@ export class Commands {
 
   async comment(tx: Tx, task: TaskRecord, text: string): Promise<void> {
     await this.lifecycle.record(tx, task, 'COMMENTED', { text });
-    if (task.state.sessionId && !task.spec.run) await postMail(tx, task.state.sessionId, { kind: 'person', text });
+    if (task.state.sessionId && task.spec.agent) await postMail(tx, task.state.sessionId, { kind: 'person', text });
   }
 
   async #unblock(tx: Tx, task: TaskRecord): Promise<void> {
-    const { runs, pauses } = this.engine;
-    const { block, wait } = task.state;
+    const { block } = task.state;
     if (block?.by !== 'interrupt') await this.lifecycle.record(tx, task, 'UNBLOCKED', {});
     const endsCycle = !!block && block.by !== 'interrupt';
     await updateTask(tx, task, { state: { block: null, blockCycles: task.state.blockCycles + Number(endsCycle) } });
-    if (wait) await pauses.resumeBehind(tx, wait);
     const run = await this.lifecycle.liveRun(tx, task);
     // The person may have removed the obstacle with a commit, which only preparing again brings in.
-    if (run) await runs.wake(tx, run, run.phase === 'work' ? 'prepare' : run.phase);
+    if (run) await tryAgain(this.engine, tx, run, run.phase === 'work' ? 'prepare' : run.phase);
     await this.lifecycle.advance(tx, task);
   }
 
   async #cancel(tx: Tx, task: TaskRecord): Promise<void> {
+    if (task.state.landing) return this.queue.cancel(tx, task);
     const run = await this.lifecycle.liveRun(tx, task);
-    await this.lifecycle.setStatus(tx, task, 'cancelled', { block: null, attemptIsOpen: false });
+    await this.lifecycle.setStatus(tx, task, 'cancelled', { block: null, attemptIsOpen: false, wantsLanding: false });
     if (run) await this.engine.runs.end(tx, run, { status: 'cancelled' });
   }
 
-  async #retry(tx: Tx, task: TaskRecord, requestedChanges: string | undefined): Promise<void> {
-    const wasCompleted = task.status === 'completed';
+  async #retry(tx: Tx, task: TaskRecord, requestedChanges: string): Promise<void> {
     if (requestedChanges) await this.comment(tx, task, requestedChanges);
-    if (wasCompleted) await updateTask(tx, task, { state: { verification: null } });
-    await this.lifecycle.begin(tx, task);
-    if (wasCompleted) await this.lifecycle.updateChildren(tx, task);
+    await this.lifecycle[task.status === 'completed' ? 'reopen' : 'begin'](tx, task);
   }
 
   async #setArchived(tx: Tx, task: TaskRecord, archived: boolean): Promise<void> {
     if (task.archived === archived) return;
     if (isStarted(task.status)) await this.#cancel(tx, task);
-    await updateTask(tx, task, { archived, state: { archivedOrRestoredAt: tx.now } });
+    await updateTask(tx, task, { archived, state: { archivedOrRestoredAt: tx.now, wantsLanding: false } });
     await this.lifecycle.record(tx, task, archived ? 'ARCHIVED' : 'RESTORED', {});
+    if (archived && task.status === 'completed') await this.queue.offerDescendants(tx, task);
   }
 }

@@ -11,29 +11,22 @@ import type { Engine } from '../../engine/engine.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import type { Agents } from '../agents/agents.ts';
 import type { BoardRecord } from './boards.ts';
+import { isDone } from './facts.ts';
 import type { Lifecycle } from './lifecycle.ts';
+import { deleteLink, insertLink, parentIdsOf, parentsOf } from './links.ts';
 import type { TaskSpec, TaskState } from './tables.ts';
-import {
-  deleteLink,
-  getTask,
-  insertLink,
-  insertTask,
-  type NewTaskRecord,
-  parentIdsOf,
-  parentsOf,
-  type TaskRecord,
-  tasksById,
-  updateTask,
-} from './tasks.ts';
+import { getTask, insertTask, type NewTaskRecord, type TaskRecord, tasksById, updateTask } from './tasks.ts';
 
 /** What a plan or a command line sets for the tasks that do not say. */
 export interface Inherited {
   agent: string;
   model?: string;
   maxIterations?: number;
+  verifier?: PlanTask['verifier'];
 }
 
 export function specFrom(task: Omit<PlanTask, 'key'> & { key?: string }, inherited: Inherited): TaskSpec {
+  const { agent = null, model = null } = task.verifier ?? inherited.verifier ?? {};
   return {
     title: task.title ?? task.key ?? '',
     description: task.description ?? '',
@@ -44,6 +37,10 @@ export function specFrom(task: Omit<PlanTask, 'key'> & { key?: string }, inherit
     agent: task.run ? null : (task.agent ?? inherited.agent),
     approve: task.approve ?? [],
     checks: task.checks ?? [],
+    verified: task.verified ?? false,
+    // A command has no model of its own for its verifier to share.
+    verifier: { agent, model: model ?? ((task.run && !agent && inherited.model) || null) },
+    is_goal: false,
     worktree: task.worktree ?? true,
     max_attempts: task.max_attempts ?? defaults.max_attempts,
     max_verification_rounds: task.max_verification_rounds ?? defaults.max_verification_rounds,
@@ -79,6 +76,7 @@ export class Editing {
   }
 
   async create(tx: Tx, board: BoardRecord, input: NewTask): Promise<TaskRecord> {
+    if (input.verifier?.agent) this.agents.choose(input.verifier.agent, ['verifier', 'agent']);
     const task = await this.insert(tx, {
       boardId: board.id,
       planId: null,
@@ -94,7 +92,7 @@ export class Editing {
   }
 
   async change(tx: Tx, task: TaskRecord, changes: TaskChanges): Promise<void> {
-    const { version, after, result, metadata, budget, agent, verified, skills, ...written } = changes;
+    const { version, after, result, metadata, budget, agent, verifier: judge, skills, ...written } = changes;
     const { title } = task.spec;
     if ((result !== undefined || metadata) && !isFinished(task.status)) {
       throw new MusterError(
@@ -111,9 +109,17 @@ export class Editing {
     }
     const max_agent_iterations = budget?.max_agent_iterations ?? task.spec.budget.max_agent_iterations;
     const { run = task.spec.run } = written;
-    const kept = run ? null : (task.spec.agent ?? this.agents.defaultId);
+    if (task.spec.is_goal && (run || agent || written.model || written.verified))
+      throw new MusterError(
+        'invalid_input',
+        'A goal does no work, so it has no command, agent or model. Change its "checks" or its "verifier".',
+      );
+    if (judge?.agent && judge.agent !== task.spec.verifier.agent)
+      this.agents.choose(judge.agent, ['verifier', 'agent']);
+    const verifier = { ...task.spec.verifier, ...judge };
+    const kept = run || task.spec.is_goal ? null : (task.spec.agent ?? this.agents.defaultId);
     const chosen = agent && agent !== task.spec.agent ? this.agents.choose(agent) : (agent ?? kept);
-    const spec = { ...task.spec, ...written, agent: chosen, budget: { max_agent_iterations } };
+    const spec = { ...task.spec, ...written, agent: chosen, verifier, budget: { max_agent_iterations } };
     parseInput(z.custom<TaskSpec>().superRefine(refuseIdleFields), spec);
     await this.rewrite(tx, task, spec, {
       ...(result === undefined ? {} : { result }),
@@ -174,7 +180,7 @@ export class Editing {
 
   async #setLink(tx: Tx, task: TaskRecord, parent: TaskRecord, linked: boolean): Promise<void> {
     if (!(await (linked ? insertLink : deleteLink)(tx, task.id, parent.id))) return;
-    if (task.status === 'completed') {
+    if (isDone(task)) {
       throw new MusterError(
         'illegal_move',
         `"${task.spec.title}" is completed, and its parents are part of how it was made. Request changes on it first.`,

@@ -1,10 +1,9 @@
-// Puts a task into the engine's terms.
-import type { ErrorInfo } from '../../contract/errors.ts';
-import type { EventData } from '../../contract/events.ts';
 import { defaults } from '../../contract/plan.ts';
+import { commandsOf, criteriaOf } from '../../contract/receipt.ts';
 import { fenced } from '../../engine/loop/prompt.ts';
-import type { Job } from '../../engine/runs/run.ts';
+import type { Gate, Job, Run, WorkspaceSpec } from '../../engine/runs/run.ts';
 import { slug } from '../../engine/workspaces/branch.ts';
+import { scratchSpec } from '../../engine/workspaces/scratch.ts';
 import type { BoardRecord } from './boards.ts';
 import type { PlanRecord } from './plan-records.ts';
 import type { TaskRecord } from './tasks.ts';
@@ -33,56 +32,96 @@ function brief({ spec }: TaskRecord, parents: TaskRecord[]): string {
   return [`# Your task: ${spec.title}`, spec.description.trim(), ...(results || [])].filter(Boolean).join('\n\n');
 }
 
-export function jobFor(task: TaskRecord, parents: TaskRecord[], board: BoardRecord, plan: PlanRecord | undefined): Job {
-  const { spec } = task;
+export interface Surroundings {
+  parents: TaskRecord[];
+  board: BoardRecord;
+  plan: PlanRecord | undefined;
+  /** It verifies what has no agent of its own. */
+  defaultAgent: string;
+}
+
+const approvalsFor = ({ spec }: TaskRecord, board: BoardRecord) => [
+  ...new Set([...board.settings.approve, ...spec.approve]),
+];
+
+function workFor(task: TaskRecord, { parents, board }: Surroundings): Job['work'] {
+  const { is_goal, run, timeout_seconds, agent, model, budget } = task.spec;
+  if (is_goal) return { kind: 'goal' };
+  if (run)
+    return { kind: 'command', command: run, timeoutSeconds: timeout_seconds ?? defaults.command_timeout_seconds };
   return {
-    title: spec.title,
-    checks: spec.checks,
-    maxRounds: spec.max_verification_rounds,
-    work: spec.run
-      ? { kind: 'command', command: spec.run, timeoutSeconds: spec.timeout_seconds ?? defaults.command_timeout_seconds }
-      : {
-          kind: 'agent',
-          brief: brief(task, parents),
-          agentId: spec.agent ?? '',
-          approve: [...new Set([...board.settings.approve, ...spec.approve])],
-          model: spec.model,
-          maxIterations: spec.budget.max_agent_iterations,
-        },
-    workspace: {
-      id: workspaceIdOf(task),
-      gitDir: board.gitDir,
-      isPrivate: board.isPrivate,
-      folder: board.folder,
-      inPlace: !spec.worktree,
-      target: plan?.target ?? board.target,
-      branch: plan ? `muster/${slug(plan.name)}/${slug(task.key)}` : `muster/${task.number}-${slug(spec.title)}`,
-      parents: parents.flatMap(({ key, state: { commit, branch } }) => (commit ? { name: key, commit, branch } : [])),
-      setup: plan?.settings.setup ?? board.settings.setup,
-      copy: plan?.settings.copy ?? board.settings.copy,
-    },
+    kind: 'agent',
+    brief: brief(task, parents),
+    agentId: agent ?? '',
+    approve: approvalsFor(task, board),
+    model,
+    maxIterations: budget.max_agent_iterations,
   };
 }
+
+function gateFor(task: TaskRecord, { parents, board, defaultAgent }: Surroundings): Gate {
+  const { title, description, run, is_goal, checks, verified, verifier, agent, model } = task.spec;
+  const isJudged = verified || criteriaOf(checks).length > 0;
+  const asked = is_goal
+    ? `A plan of these tasks, whose work is merged:\n\n${parents.map(({ spec }) => `- ${spec.title}`).join('\n')}`
+    : [title, description.trim(), run && `It was done by this command:\n${fenced(run)}`].filter(Boolean).join('\n\n');
+  return {
+    checks,
+    maxRounds: task.spec.max_verification_rounds,
+    isVerified: verified,
+    verifier: isJudged
+      ? {
+          asked,
+          agentId: verifier.agent ?? agent ?? defaultAgent,
+          model: verifier.model ?? (verifier.agent ? null : model),
+          usesInstructions: !!verifier.agent,
+          approve: approvalsFor(task, board),
+        }
+      : undefined,
+  };
+}
+
+export function workspaceFor(
+  task: TaskRecord,
+  board: BoardRecord,
+  plan?: PlanRecord,
+  parents: TaskRecord[] = [],
+): WorkspaceSpec {
+  return {
+    id: workspaceIdOf(task),
+    gitDir: board.gitDir,
+    isPrivate: board.isPrivate,
+    folder: board.folder,
+    inPlace: !task.spec.worktree,
+    target: plan?.target ?? board.target,
+    branch: plan ? `muster/${slug(plan.name)}/${slug(task.key)}` : `muster/${task.number}-${slug(task.spec.title)}`,
+    parents: parents.flatMap((parent) => {
+      const { commit, branch } = parent.state;
+      return commit ? { name: parent.key, workspaceId: workspaceIdOf(parent), commit, branch } : [];
+    }),
+    setup: plan?.settings.setup ?? board.settings.setup,
+    copy: plan?.settings.copy ?? board.settings.copy,
+  };
+}
+
+export function jobFor(task: TaskRecord, surroundings: Surroundings): Job {
+  const { board, plan, parents } = surroundings;
+  const { title, checks } = task.spec;
+  const { landing, commit } = task.state;
+  if (landing && commit) {
+    const asPullRequest = (plan?.settings.land ?? board.settings.land) === 'pr';
+    const workspace = scratchSpec(workspaceFor(task, board, plan), `${task.id}-landing`);
+    return { title, workspace, work: { kind: 'landing', commit, asPullRequest, checks: commandsOf(checks) } };
+  }
+  const workspace = workspaceFor(task, board, plan, parents);
+  return { title, workspace, work: workFor(task, surroundings), gate: gateFor(task, surroundings) };
+}
+
+/** A run that does the task's work, as opposed to judging, accepting or landing it. */
+export const isAttempt = ({ parentId, job, progress }: Run) =>
+  !parentId && job.work.kind !== 'landing' && !progress.verification?.accepted;
 
 /** The two kinds are kept apart, so that changing `worktree` loses neither's work. */
 export function workspaceIdOf({ id, spec }: Pick<TaskRecord, 'id' | 'spec'>): string {
   return spec.worktree ? id : `${id}-in-place`;
-}
-
-export function failureNotice({ message, output }: ErrorInfo): string {
-  return [
-    '# The previous attempt at this task failed',
-    message,
-    typeof output === 'string' && output && fenced(output),
-    'Its changes are still in the workspace: review them with `git status` and `git diff`, keep what is good, and do not repeat what failed.',
-  ]
-    .filter(Boolean)
-    .join('\n\n');
-}
-
-export const TAKE_OVER_NOTICE =
-  'This task was begun before it was given to you. What was done so far is in the workspace: review it with `git status`, `git diff` and `git log`.';
-
-export function earlierAnswer({ tool, text, approved, note }: EventData['APPROVAL_DECIDED']): string {
-  return `Earlier in this task they ${approved ? 'accepted' : 'rejected'} this call of ${tool}:\n${fenced(text)}\nThey said: ${note}`;
 }

@@ -2,7 +2,7 @@ import type { Selectable } from 'kysely';
 import { MusterError } from '../../contract/errors.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
 import { fromJson, type Tables, toJson } from '../../platform/db/schema.ts';
-import type { Environment } from './tables.ts';
+import type { PlanSettings } from './tables.ts';
 
 export interface PlanRecord {
   id: string;
@@ -10,7 +10,7 @@ export interface PlanRecord {
   name: string;
   generation: number;
   target: string;
-  settings: Partial<Environment> & { file?: string };
+  settings: PlanSettings;
 }
 
 function fromRow({ id, board_id, name, generation, target, settings }: Selectable<Tables['plans']>): PlanRecord {
@@ -41,4 +41,9 @@ export async function savePlan(tx: Tx, { id, boardId, name, generation, target, 
     .values({ id, board_id: boardId, name, generation, created_at: tx.now, ...changeable })
     .onConflict((conflict) => conflict.column('id').doUpdateSet(changeable))
     .execute();
+}
+
+export async function planNamesOf({ sql }: Reader, boardId: string): Promise<string[]> {
+  const rows = await sql.selectFrom('plans').select('name').distinct().where('board_id', '=', boardId).execute();
+  return rows.map(({ name }) => name);
 }

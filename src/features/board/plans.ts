@@ -1,16 +1,22 @@
+import { isDeepStrictEqual } from 'node:util';
 // Submitting a plan. The same name on the same board again resumes it, with the file's edits applied.
 import { MusterError, messageOf } from '../../contract/errors.ts';
 import type { Plan } from '../../contract/plan.ts';
+import { GOAL_KEY } from '../../contract/plan.ts';
 import { isStarted } from '../../contract/task.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { newId } from '../../platform/ids.ts';
 import { chooseSandbox } from '../../platform/shell/sandbox.ts';
 import type { Agents } from '../agents/agents.ts';
+import type { LandingQueue } from '../landing/queue.ts';
 import { type Boards, isAtRest } from './boards.ts';
 import type { Commands } from './commands.ts';
+import { refuseUnreachable } from './destination.ts';
 import { differences, type Editing, specFrom } from './editing.ts';
+import { isDone } from './facts.ts';
 import type { Lifecycle } from './lifecycle.ts';
+import { parentsOf } from './links.ts';
 import { getPlan, latestPlanNamed, type PlanRecord, savePlan } from './plan-records.ts';
 import { chooseTarget, resumeWarnings, startWarnings } from './start-warnings.ts';
 import { listTasks, type TaskRecord, updateTask } from './tasks.ts';
@@ -30,6 +36,7 @@ export interface Submitted {
   plan: PlanRecord;
   /** In the plan's order. */
   tasks: TaskRecord[];
+  goal: TaskRecord | undefined;
   resumed: boolean;
   warnings: string[];
 }
@@ -42,6 +49,7 @@ export class Plans {
     private readonly commands: Commands,
     private readonly editing: Editing,
     private readonly agents: Agents,
+    private readonly queue: LandingQueue,
   ) {}
 
   async submit(boardId: string, input: Plan, options: SubmitOptions = {}): Promise<Submitted> {
@@ -52,11 +60,11 @@ export class Plans {
     } catch (error) {
       throw new MusterError('invalid_input', messageOf(error));
     }
-    for (const [index, { agent }] of input.tasks.entries())
-      if (agent) this.agents.choose(agent, ['tasks', index, 'agent']);
+    this.#refuseUnknownAgents(input);
     const name = input.name ?? newId('plan');
     const known = options.again ? undefined : await latestPlanNamed(db, boardId, name);
     const { target, warning } = await chooseTarget(this.engine, board, known?.target, options.fromCheckout ?? false);
+    refuseUnreachable({ mode: input.land ?? board.settings.land, target }, board.isPrivate);
     const warnings = [
       ...(warning ? [warning] : []),
       ...(known ? await resumeWarnings(this.engine, board, known, options.file) : []),
@@ -76,12 +84,68 @@ export class Plans {
       if (latest && !resumed) await this.#abandon(tx, latest);
       const identity =
         latest && resumed ? latest : { id: newId('plan'), boardId, name, generation: (latest?.generation ?? 0) + 1 };
-      const plan = { ...identity, target, settings: { setup: input.setup, copy: input.copy, file: options.file } };
+      const plan = {
+        ...identity,
+        target,
+        settings: { setup: input.setup, copy: input.copy, land: input.land, file: options.file },
+      };
       await savePlan(tx, plan);
       await pauses.forgetAccountProblems(tx);
       const tasks = await this.#applyTasks(tx, plan, input, options.model, warnings);
-      return { plan, tasks, resumed, warnings };
+      const goal = await this.#applyGoal(tx, plan, input, options.model, tasks);
+      return { plan, tasks, goal, resumed, warnings };
     });
+  }
+
+  #refuseUnknownAgents({ verifier, tasks }: Plan): void {
+    const check = (agent: string | null | undefined, ...path: PropertyKey[]) =>
+      agent && this.agents.choose(agent, [...path, 'agent']);
+    check(verifier?.agent, 'verifier');
+    for (const [index, task] of tasks.entries()) {
+      check(task.agent, 'tasks', index);
+      check(task.verifier?.agent, 'tasks', index, 'verifier');
+    }
+  }
+
+  /** The plan's own checks are a card that comes after all the others. */
+  async #applyGoal(
+    tx: Tx,
+    plan: PlanRecord,
+    { checks = [], verifier }: Plan,
+    model: string | undefined,
+    tasks: TaskRecord[],
+  ) {
+    const [known] = await listTasks(tx, { planId: plan.id, key: GOAL_KEY });
+    if (checks.length === 0) return known && !known.archived ? void (await this.#drop(tx, known)) : undefined;
+
+    const judge = { agent: verifier?.agent, model: verifier?.model ?? (verifier?.agent ? null : model) };
+    const written = { title: `Goal of ${plan.name}`, checks, verifier: judge, max_attempts: 1 };
+    const spec = { ...specFrom(written, { agent: '' }), agent: null, is_goal: true };
+    const goal =
+      known ??
+      (await this.editing.insert(tx, {
+        boardId: plan.boardId,
+        planId: plan.id,
+        key: GOAL_KEY,
+        status: 'backlog',
+        spec,
+      }));
+    const parents = await parentsOf(tx, goal.id);
+    const isSame =
+      isDeepStrictEqual(goal.spec.checks, checks) &&
+      parents.length === tasks.length &&
+      tasks.every((task) => parents.includes(task));
+    if (goal.status === 'completed' && !isSame)
+      await this.lifecycle.setStatus(tx, goal, 'backlog', { verification: null });
+    await this.editing.rewrite(tx, goal, spec);
+    await this.editing.setParents(tx, goal, tasks);
+    await this.#goOn(tx, goal);
+    return goal;
+  }
+
+  async #drop(tx: Tx, task: TaskRecord): Promise<void> {
+    await this.commands.perform(tx, task, 'archive');
+    await updateTask(tx, task, { state: { dropped: true } });
   }
 
   /** Stops a plan's tasks at their next step, until the plan is submitted again. */
@@ -97,7 +161,8 @@ export class Plans {
 
   async #abandon(tx: Tx, plan: PlanRecord): Promise<void> {
     for (const task of await listTasks(tx, { planId: plan.id })) {
-      if (task.status !== 'completed') await this.commands.perform(tx, task, 'archive');
+      if (task.state.landing) await this.commands.perform(tx, task, 'cancel');
+      else if (task.status !== 'completed') await this.commands.perform(tx, task, 'archive');
     }
   }
 
@@ -110,7 +175,12 @@ export class Plans {
   ): Promise<TaskRecord[]> {
     const byKey = new Map((await listTasks(tx, { planId: plan.id })).map((task) => [task.key, task]));
     const tasks: TaskRecord[] = [];
-    const inherited = { agent: this.agents.defaultId, model, maxIterations: input.budget?.max_agent_iterations };
+    const inherited = {
+      agent: this.agents.defaultId,
+      model,
+      verifier: input.verifier,
+      maxIterations: input.budget?.max_agent_iterations,
+    };
     for (const written of input.tasks) {
       const spec = specFrom(written, inherited);
       const task =
@@ -122,7 +192,7 @@ export class Plans {
           status: 'backlog',
           spec,
         }));
-      if (task.status !== 'completed') await this.editing.rewrite(tx, task, spec);
+      if (!isDone(task)) await this.editing.rewrite(tx, task, spec);
       else if (['description', 'run', 'checks'].some((field) => field in differences(task.spec, spec))) {
         warnings.push(
           `"${task.key}" has been edited, but it is completed and stays so. To do it over, give it a new key or start the plan anew.`,
@@ -133,7 +203,7 @@ export class Plans {
     }
     for (const { key, after = [] } of input.tasks) {
       const task = byKey.get(key);
-      if (task && task.status !== 'completed')
+      if (task && !isDone(task))
         await this.editing.setParents(
           tx,
           task,
@@ -143,9 +213,8 @@ export class Plans {
 
     const kept = new Set(tasks);
     for (const task of byKey.values()) {
-      if (kept.has(task) || task.status === 'completed' || task.archived) continue;
-      await this.commands.perform(tx, task, 'archive');
-      await updateTask(tx, task, { state: { dropped: true } });
+      if (kept.has(task) || isDone(task) || task.archived || task.spec.is_goal) continue;
+      await this.#drop(tx, task);
       warnings.push(`"${task.key}" is no longer in the plan, and was archived unfinished.`);
     }
     for (const task of tasks) await this.#goOn(tx, task);
@@ -157,6 +226,7 @@ export class Plans {
     const { dropped, block, wait } = task.state;
     if (dropped) await this.commands.perform(tx, task, 'restore');
     if (task.archived) return;
+    if (task.status === 'completed') return this.queue.offerByMode(tx, task);
     if (!isStarted(task.status)) {
       if (dropped || task.status === 'backlog' || task.status === 'failed') await this.lifecycle.begin(tx, task);
       return;

@@ -1,6 +1,8 @@
 import type { ErrorInfo } from '../../contract/errors.ts';
-import type { Check, Priority } from '../../contract/plan.ts';
-import type { Metadata, Status, Verification } from '../../contract/task.ts';
+import type { Landed, LandMode, PullRequest } from '../../contract/landing.ts';
+import type { Priority } from '../../contract/plan.ts';
+import type { Check, Concern, Verification } from '../../contract/receipt.ts';
+import type { Metadata, Status } from '../../contract/task.ts';
 import type { Wait } from '../../engine/runs/run.ts';
 import { columns, type Flag, type Json, type Migration } from '../../platform/db/schema.ts';
 
@@ -16,6 +18,9 @@ export interface TaskSpec {
   model: string | null;
   approve: string[];
   checks: Check[];
+  verified: boolean;
+  verifier: { agent: string | null; model: string | null };
+  is_goal: boolean;
   worktree: boolean;
   max_attempts: number;
   max_verification_rounds: number;
@@ -50,6 +55,17 @@ export interface TaskState {
   commit: string | null;
   branch: string | null;
   verification: Verification | null;
+  /** The parents' commits that the result holds, and whether it adds anything to them. */
+  builtOn: string[];
+  hasChanges: boolean;
+  concerns: Concern[];
+
+  /** It lands as soon as it and its parents allow. This outlasts a trip back to the agent. */
+  wantsLanding: boolean;
+  /** Its run is a landing. One that began after the task had completed does not hold up its children again. */
+  landing: 'before_completing' | 'after_completing' | null;
+  landed: Landed | null;
+  pullRequest: PullRequest | null;
 }
 
 export interface Environment {
@@ -59,11 +75,14 @@ export interface Environment {
 
 export interface BoardSettings extends Environment {
   checks: Check[];
+  land: LandMode;
   approve: string[];
   paused: boolean;
   archived: boolean;
   scripted: boolean;
 }
+
+export type PlanSettings = Partial<Environment> & { file?: string; land?: LandMode };
 
 declare module '../../platform/db/schema.ts' {
   interface Tables {
@@ -85,7 +104,7 @@ declare module '../../platform/db/schema.ts' {
       generation: number;
       target: string;
       /** Overrides the board's. */
-      settings: Json<Partial<Environment> & { file?: string }>;
+      settings: Json<PlanSettings>;
       created_at: number;
     };
     tasks: {
@@ -96,9 +115,12 @@ declare module '../../platform/db/schema.ts' {
       key: string;
       status: Status;
       archived: Flag;
-      /** These two follow from the rest, and are here to be searched by. */
+      /** These follow from the rest, and are here to be searched by. */
       agent_id: string | null;
       needs_person: Flag;
+      has_result: Flag;
+      has_pull_request: Flag;
+      landed_at: number | null;
       version: number;
       spec: Json<TaskSpec>;
       state: Json<TaskState>;
@@ -149,12 +171,22 @@ export const boardMigrations: Migration[] = [
           columns({ id: 'text', board_id: 'text', plan_id: 'text?', number: 'integer', key: 'text', status: 'text' }),
         )
         .$call(columns({ archived: 'integer', version: 'integer', spec: 'text', state: 'text', created_at: 'bigint' }))
-        .$call(columns({ agent_id: 'text?', needs_person: 'integer' }))
+        .$call(
+          columns({
+            agent_id: 'text?',
+            needs_person: 'integer',
+            has_result: 'integer',
+            has_pull_request: 'integer',
+            landed_at: 'bigint?',
+          }),
+        )
         .addPrimaryKeyConstraint('tasks_key', ['id'])
         .addUniqueConstraint('tasks_by_number', ['board_id', 'number'])
         .execute();
       await schema.createIndex('tasks_by_plan').on('tasks').columns(['plan_id', 'number']).execute();
       await schema.createIndex('tasks_needing_a_person').on('tasks').column('needs_person').execute();
+      await schema.createIndex('tasks_with_a_pull_request').on('tasks').column('has_pull_request').execute();
+      await schema.createIndex('tasks_by_landing').on('tasks').columns(['board_id', 'landed_at']).execute();
       await schema
         .createTable('task_parents')
         .$call(columns({ task_id: 'text', parent_id: 'text' }))

@@ -1,10 +1,11 @@
-// Reading and writing task rows and the links between them. The rules are in lifecycle.ts and commands.ts.
+// Reading and writing task rows. The rules are in lifecycle.ts and commands.ts.
 import type { Selectable } from 'kysely';
 import { MusterError } from '../../contract/errors.ts';
 import type { Status } from '../../contract/task.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
 import { fromJson, inBatches, type Tables, toFlag, toJson } from '../../platform/db/schema.ts';
 import { newId } from '../../platform/ids.ts';
+import { hasResult, isProposed, waitsForPerson } from './facts.ts';
 import type { TaskSpec, TaskState } from './tables.ts';
 
 export interface TaskRecord {
@@ -129,6 +130,13 @@ export async function insertTask(tx: Tx, { boardId, planId, key, status, spec }:
     commit: null,
     branch: null,
     verification: null,
+    builtOn: [],
+    hasChanges: false,
+    concerns: [],
+    wantsLanding: false,
+    landing: null,
+    landed: null,
+    pullRequest: null,
   };
   const row = {
     id: newId('task'),
@@ -138,8 +146,7 @@ export async function insertTask(tx: Tx, { boardId, planId, key, status, spec }:
     key: key ?? `task-${number}`,
     status,
     archived: toFlag(false),
-    agent_id: spec.agent,
-    needs_person: toFlag(false),
+    ...derivedColumns({ status, archived: false, spec, state }),
     version: 1,
     spec: toJson(spec),
     state: toJson(state),
@@ -153,9 +160,36 @@ export async function insertTask(tx: Tx, { boardId, planId, key, status, spec }:
 
 type Changes = Partial<Pick<TaskRecord, 'status' | 'archived' | 'spec' | 'key'>> & { state?: Partial<TaskState> };
 
-/** An approval or a question is listed as itself. */
-function waitsForPerson({ archived, status, state: { wait } }: TaskRecord): boolean {
-  return !archived && (status === 'failed' || ['human', 'budget', 'conflict', 'setup'].includes(wait?.reason ?? ''));
+function derivedColumns(task: Pick<TaskRecord, 'status' | 'archived' | 'spec' | 'state'>) {
+  const { landed, pullRequest } = task.state;
+  return {
+    agent_id: task.spec.agent,
+    needs_person: toFlag(waitsForPerson(task)),
+    has_result: toFlag(hasResult(task)),
+    has_pull_request: toFlag(pullRequest?.state === 'open' || isProposed(task)),
+    landed_at: landed && Date.parse(landed.at),
+  };
+}
+
+/** Those whose pull request may still change something. */
+export async function tasksWithPullRequest(reader: Reader): Promise<TaskRecord[]> {
+  const query = reader.sql.selectFrom('tasks').selectAll().where('has_pull_request', '=', 1);
+  return (await query.orderBy('number').execute()).map((row) => fromRow(reader, row));
+}
+
+/** The latest first. */
+export async function tasksLandedSince(
+  reader: Reader,
+  boardId: string,
+  time: number,
+  limit: number,
+): Promise<TaskRecord[]> {
+  const query = reader.sql
+    .selectFrom('tasks')
+    .selectAll()
+    .where('board_id', '=', boardId)
+    .where('landed_at', '>=', time);
+  return (await query.orderBy('landed_at', 'desc').limit(limit).execute()).map((row) => fromRow(reader, row));
 }
 
 export async function tasksNeedingPerson(reader: Reader, boardIds: string[]): Promise<TaskRecord[]> {
@@ -187,69 +221,10 @@ export async function updateTask(tx: Tx, task: TaskRecord, { state, ...changes }
       status,
       version,
       archived: toFlag(task.archived),
-      agent_id: task.spec.agent,
-      needs_person: toFlag(waitsForPerson(task)),
+      ...derivedColumns(task),
       state: toJson(task.state),
       spec: changes.spec && toJson(task.spec),
     })
     .where('id', '=', task.id)
     .execute();
-}
-
-export async function parentIdsOf({ sql }: Reader, taskIds: string[]): Promise<Map<string, string[]>> {
-  const parents = new Map(taskIds.map((id) => [id, [] as string[]]));
-  for (const batch of inBatches(taskIds)) {
-    const links = await sql
-      .selectFrom('task_parents')
-      .innerJoin('tasks', 'tasks.id', 'parent_id')
-      .select(['task_id', 'parent_id'])
-      .where('task_id', 'in', batch)
-      .orderBy('tasks.number')
-      .execute();
-    for (const { task_id, parent_id } of links) parents.get(task_id)?.push(parent_id);
-  }
-  return parents;
-}
-
-export async function parentsOf(reader: Reader, taskId: string): Promise<TaskRecord[]> {
-  return tasksById(reader, (await parentIdsOf(reader, [taskId])).get(taskId) ?? []);
-}
-
-export async function childrenOf(reader: Reader, taskId: string): Promise<TaskRecord[]> {
-  const links = await reader.sql.selectFrom('task_parents').select('task_id').where('parent_id', '=', taskId).execute();
-  return tasksById(
-    reader,
-    links.map(({ task_id }) => task_id),
-  );
-}
-
-export async function hasUnfinishedParent({ sql }: Reader, taskId: string): Promise<boolean> {
-  const row = await sql
-    .selectFrom('task_parents')
-    .innerJoin('tasks', 'tasks.id', 'parent_id')
-    .select('parent_id')
-    .where('task_id', '=', taskId)
-    .where('tasks.status', '<>', 'completed')
-    .limit(1)
-    .executeTakeFirst();
-  return row !== undefined;
-}
-
-/** Both return whether anything changed. */
-export async function insertLink(tx: Tx, taskId: string, parentId: string): Promise<boolean> {
-  const { numInsertedOrUpdatedRows } = await tx.sql
-    .insertInto('task_parents')
-    .values({ task_id: taskId, parent_id: parentId })
-    .onConflict((conflict) => conflict.doNothing())
-    .executeTakeFirst();
-  return !!numInsertedOrUpdatedRows;
-}
-
-export async function deleteLink(tx: Tx, taskId: string, parentId: string): Promise<boolean> {
-  const { numDeletedRows } = await tx.sql
-    .deleteFrom('task_parents')
-    .where('task_id', '=', taskId)
-    .where('parent_id', '=', parentId)
-    .executeTakeFirst();
-  return numDeletedRows > 0n;
 }

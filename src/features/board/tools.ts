@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { MusterError } from '../../contract/errors.ts';
 import { listOf, parseInput } from '../../contract/input.ts';
 import { priorities } from '../../contract/plan.ts';
+import { checkText } from '../../contract/receipt.ts';
 import { NewTask, statuses, type Task } from '../../contract/task.ts';
 import { defineTool, type Tool, type ToolContext } from '../../engine/tools/tool.ts';
 import { ToolError } from '../../engine/tools/tool-error.ts';
@@ -32,6 +33,7 @@ function account({
   error,
   verification,
   branch,
+  landed,
   description,
   run,
   checks,
@@ -47,7 +49,8 @@ function account({
     error: error?.message,
     checked,
     branch,
-    checks: checks.map(({ shell }) => shell),
+    checks: checks.map(checkText),
+    landed,
     result,
     metadata,
     run,

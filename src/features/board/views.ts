@@ -3,17 +3,20 @@ import type { Task } from '../../contract/task.ts';
 import { nothingSpent, spentBy } from '../../engine/budgets/ledger.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { runsById } from '../../engine/runs/queries.ts';
+import { standingOf, waitingView } from '../../engine/runs/standing.ts';
 import { workspacesById } from '../../engine/workspaces/records.ts';
 import { isoTime } from '../../platform/clock.ts';
+import type { Destination } from './destination.ts';
+import { destinationOf } from './destination.ts';
 import { diagnose } from './diagnostics.ts';
+import { hasResult, isDone, landingStateOf, outdatedParents } from './facts.ts';
 import { workspaceIdOf } from './job.ts';
-import { parentIdsOf, type TaskRecord, tasksById } from './tasks.ts';
+import { parentIdsOf } from './links.ts';
+import { type TaskRecord, tasksById } from './tasks.ts';
 
 function waitingOf({ state: { wait } }: TaskRecord, parents: TaskRecord[]): Task['waiting'] {
-  if (!wait || wait.reason === 'retry') return null;
-  if (wait.reason !== 'dependency')
-    return { reason: wait.reason, message: wait.message, until: isoTime(wait.until ?? null) };
-  const unfinished = parents.filter(({ status }) => status !== 'completed').map(({ spec }) => `"${spec.title}"`);
+  if (wait?.reason !== 'dependency') return waitingView(wait);
+  const unfinished = parents.filter((parent) => !hasResult(parent)).map(({ spec }) => `"${spec.title}"`);
   const more = unfinished.length > 3 ? ` and ${unfinished.length - 3} more` : '';
   return { reason: 'dependency', message: `Waits for ${unfinished.slice(0, 3).join(', ')}${more}.`, until: null };
 }
@@ -30,10 +33,18 @@ export async function viewTasks({ db, config, clock }: Engine, tasks: TaskRecord
     known.set(parent.id, parent);
   const runs = await runsById(
     db,
-    tasks.flatMap(({ state }) => (state.attemptIsOpen && state.runId) || []),
+    tasks.flatMap(({ status, state }) => ((state.attemptIsOpen || status === 'running') && state.runId) || []),
   );
   const workspaces = await workspacesById(db, tasks.map(workspaceIdOf));
   const spent = await spentBy(db, 'account_id', ids);
+
+  const destinations = new Map<string, Destination>();
+  for (const task of tasks) {
+    const owner = task.planId ?? task.boardId;
+    if (!destinations.has(owner)) destinations.set(owner, await destinationOf(db, task));
+  }
+  const heartbeats = new Map<string, number | null>();
+  for (const run of runs.values()) heartbeats.set(run.id, (await standingOf(db, run)).heartbeatAt);
 
   return tasks.map((task) => {
     const { spec, state } = task;
@@ -41,7 +52,8 @@ export async function viewTasks({ db, config, clock }: Engine, tasks: TaskRecord
     const parents = after.flatMap((id) => known.get(id) ?? []);
     const run = runs.get(state.runId ?? '');
     const workspace = workspaces.get(workspaceIdOf(task));
-    const doing = run?.activity ?? { action: 'preparing', detail: '' };
+    const doing = run?.activity ?? { action: state.landing ? 'landing' : 'preparing', detail: '' };
+    const verification = run?.progress.verification ?? state.verification;
     const { diagnostics, changesAt } = diagnose(task, parents, limits, now);
     return {
       id: task.id,
@@ -59,8 +71,8 @@ export async function viewTasks({ db, config, clock }: Engine, tasks: TaskRecord
       waiting: waitingOf(task, parents),
       retry_at: state.wait?.reason === 'retry' ? isoTime(state.wait.until ?? null) : null,
       activity:
-        run?.status === 'running'
-          ? { ...doing, phase: run.phase, heartbeat_at: isoTime(run.heartbeatAt ?? run.createdAt) }
+        run && (run.status === 'running' || task.status === 'running')
+          ? { ...doing, phase: run.phase, heartbeat_at: isoTime(heartbeats.get(run.id) ?? run.createdAt) }
           : null,
       error: state.wait?.error ?? state.error,
       branch: workspace?.branch ?? null,
@@ -69,9 +81,15 @@ export async function viewTasks({ db, config, clock }: Engine, tasks: TaskRecord
       start_commit: workspace?.start?.commit ?? null,
       conflicts: workspace?.start?.conflicts.files ?? [],
       workspace: workspace?.path ?? null,
-      landed: false,
+      landed: !!state.landed,
+      landing: {
+        ...(destinations.get(task.planId ?? task.boardId) as Destination),
+        ...{ state: landingStateOf(task), result: state.landed, pull_request: state.pullRequest },
+      },
+      outdated: outdatedParents(task, parents).map(({ id }) => id),
+      concerns: verification?.concerns ?? (isDone(task) ? state.concerns : []),
       spent: spent.get(task.id) ?? nothingSpent,
-      verification: run?.progress.verification ?? state.verification,
+      verification,
       diagnostics,
       recheck_at: isoTime(changesAt),
       version: task.version,

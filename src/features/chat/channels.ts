@@ -29,7 +29,7 @@ export class Channels {
       const { agent } = route(text, all);
       const chat = await this.#sessionFor(tx, agent, origin, text);
       if (chat.group_key) await this.#catchUp(tx, chat, agent, all);
-      await this.chats.say(tx, chat, text, group === null ? undefined : origin.peer);
+      await this.chats.say(tx, chat, text, origin);
       return chat;
     });
   }

@@ -1,12 +1,13 @@
 // A chat is a session that people write to. Each turn is a run, which mail to an idle chat starts.
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Origin } from '../../contract/chat.ts';
+import type { Goal, Origin } from '../../contract/chat.ts';
 import { MusterError } from '../../contract/errors.ts';
 import { defaults } from '../../contract/plan.ts';
 import type { Engine } from '../../engine/engine.ts';
-import { getRun } from '../../engine/runs/queries.ts';
+import { getRun, helpersOf, sessionsOfChat } from '../../engine/runs/queries.ts';
 import { CHAT_LANE, type Job, type Run } from '../../engine/runs/run.ts';
+import { standingOf, tryAgain } from '../../engine/runs/standing.ts';
 import { isReply } from '../../engine/sessions/entry.ts';
 import { postMail, waitingMail } from '../../engine/sessions/inbox.ts';
 import { Session } from '../../engine/sessions/session.ts';
@@ -16,6 +17,8 @@ import { fromJson, toFlag, toJson } from '../../platform/db/schema.ts';
 import { newId } from '../../platform/ids.ts';
 import { noUsage } from '../../platform/models/usage.ts';
 import type { Agents } from '../agents/agents.ts';
+import { findMentions, withoutPatterns } from '../agents/mentions.ts';
+import { gateOf, goalForModel, readGoalCommand, refuseUnapprovedCommands } from './goals.ts';
 import { getChat, updateChat } from './records.ts';
 import type { ChatRow } from './tables.ts';
 import { ANOTHER_ANSWER, messageTo } from './wording.ts';
@@ -32,7 +35,13 @@ export class Chats {
     const title = [...firstText.slice(0, 1000).replaceAll(/\s+/g, ' ')].slice(0, TITLE_CHARACTERS).join('');
     const row: ChatRow = {
       ...{ id: newId('session'), agent_id: agentId, key: null, group_key: null, heard_up_to: 0 },
-      ...{ title: toJson(title), origin: toJson<Origin | null>(null), run_id: null, needs_person: 0 },
+      ...{
+        title: toJson(title),
+        origin: toJson<Origin | null>(null),
+        goal: toJson<Goal | null>(null),
+        run_id: null,
+        needs_person: 0,
+      },
       ...{ created_at: tx.now, last_message_at: tx.now, last_active_at: tx.now },
       ...from,
     };
@@ -40,20 +49,50 @@ export class Chats {
     return row;
   }
 
-  /** `from` names the speaker in a group. */
-  async say(tx: Tx, chat: ChatRow, text: string, from?: string): Promise<void> {
-    const { events, approvals, runs } = this.engine;
-    await events.append(tx, { sessionId: chat.id }, 'MESSAGE_RECEIVED', { text, from: from ?? null });
+  /** `origin` is given for a message from a channel. */
+  async say(tx: Tx, chat: ChatRow, text: string, origin?: Origin): Promise<void> {
+    const { events, approvals } = this.engine;
+    const from = origin?.group ? origin.peer : undefined;
+    await events.append(tx, { sessionId: chat.id, chatId: chat.id }, 'MESSAGE_RECEIVED', { text, from: from ?? null });
     await updateChat(tx, chat.id, { last_message_at: tx.now, last_active_at: tx.now });
-    const mail = messageTo(chat.agent_id, text, from, this.agents.list());
+    const agents = this.agents.list();
+    const mail = messageTo(chat.agent_id, text, from, agents);
+
+    const checks = readGoalCommand(
+      withoutPatterns(
+        text,
+        findMentions(text, agents).filter(({ start }) => start === 0),
+        chat.agent_id,
+      ),
+    );
+    if (checks === 'clear') return this.#setGoal(tx, chat, null);
+    if (checks) {
+      if (origin) refuseUnapprovedCommands(checks, this.agents.get(chat.agent_id));
+      await postMail(tx, chat.id, { ...mail, forModel: goalForModel(checks) });
+      return this.#setGoal(tx, chat, { checks, met: false, verification: null });
+    }
     // Someone who has only a channel answers a question by writing back.
     const question = (await approvals.pending(tx, chat.id)).find(({ kind }) => kind === 'question');
     if (question) return void (await approvals.decide(tx, question.id, { approve: true, note: text }, mail));
 
     await postMail(tx, chat.id, mail);
     const run = await this.#liveRun(tx, chat);
-    if (!run) await this.#startTurn(tx, chat);
-    else if (run.wait?.reason === 'budget' || run.wait?.reason === 'setup') await runs.wake(tx, run);
+    if (!run) return this.#startTurn(tx, chat);
+    const { wait } = await standingOf(tx, run);
+    if (wait?.reason === 'budget' || wait?.reason === 'setup')
+      for (const each of [run, ...(await helpersOf(tx, run))]) await this.engine.runs.wake(tx, each);
+  }
+
+  /** A turn that is under way goes on under the new terms. */
+  async #setGoal(tx: Tx, chat: ChatRow, goal: Goal | null): Promise<void> {
+    if (!goal && !fromJson(chat.goal)) throw new MusterError('illegal_move', 'This chat has no goal to clear.');
+    const run = await this.#liveRun(tx, chat);
+    if (run) await this.engine.runs.end(tx, run, { status: 'superseded' });
+    await updateChat(tx, chat.id, { goal: toJson(goal) });
+    await this.engine.events.append(tx, { sessionId: chat.id, chatId: chat.id }, 'GOAL_CHANGED', {
+      state: goal ? 'set' : 'cleared',
+    });
+    if (goal || run) await this.#startTurn(tx, { ...chat, goal: toJson(goal) });
   }
 
   async stop(tx: Tx, chat: ChatRow): Promise<void> {
@@ -73,12 +112,9 @@ export class Chats {
   }
 
   async retry(tx: Tx, chat: ChatRow): Promise<void> {
-    const { runs, pauses } = this.engine;
     const run = await this.#liveRun(tx, chat);
-    if (run?.wait?.reason === 'setup' || run?.wait?.reason === 'rate_limit') {
-      await runs.wake(tx, run);
-      return pauses.resumeBehind(tx, run.wait);
-    }
+    const wait = run && (await standingOf(tx, run)).wait;
+    if (run && (wait?.reason === 'setup' || wait?.reason === 'rate_limit')) return tryAgain(this.engine, tx, run);
     if (run) throw new MusterError('illegal_move', 'This chat is in the middle of a turn. Answer it or stop it first.');
     const last = (await Session.load(tx, chat.id)).entries.at(-1);
     const isAnswered =
@@ -91,8 +127,8 @@ export class Chats {
   async forget(tx: Tx, id: string): Promise<void> {
     await this.stop(tx, await getChat(tx, id));
     await tx.sql.deleteFrom('chats').where('id', '=', id).execute();
-    await deleteSession(this.engine, tx, id);
-    await this.engine.events.append(tx, { sessionId: id }, 'CHAT_DELETED', {});
+    for (const sessionId of await sessionsOfChat(tx, id)) await deleteSession(this.engine, tx, sessionId);
+    await this.engine.events.append(tx, { sessionId: id, chatId: id }, 'CHAT_DELETED', {});
   }
 
   /** Those that are the chat's alone, such as its commands' logs. The agent's folder stays. */
@@ -103,10 +139,21 @@ export class Chats {
   }
 
   /** The engine calls this in the transaction of every change to the status of a chat's run. */
-  onRunChanged(tx: Tx, { sessionId, wait, outcome }: Run): Promise<void> {
+  async onRunChanged(tx: Tx, chatId: string, changed: Run): Promise<void> {
+    if (changed.parentId && changed.outcome) return;
+    const chat = await getChat(tx, chatId);
+    const run = changed.parentId ? await getRun(tx, chat.run_id ?? '') : changed;
+    const [{ outcome, progress }, { wait }] = [run, await standingOf(tx, run)];
     // An approval is listed as itself.
-    const needsPerson = outcome?.status === 'failed' || wait?.reason === 'setup' || wait?.reason === 'budget';
-    return updateChat(tx, sessionId, { needs_person: toFlag(needsPerson), ...(outcome && { last_active_at: tx.now }) });
+    const needsPerson =
+      outcome?.status === 'failed' || (!wait?.until && (wait?.reason === 'setup' || wait?.reason === 'budget'));
+    await updateChat(tx, chatId, { needs_person: toFlag(needsPerson), ...(outcome && { last_active_at: tx.now }) });
+
+    const [goal, { verification }] = [fromJson(chat.goal), progress];
+    if (!outcome || !goal || !verification) return;
+    const met = outcome.status === 'completed' && verification.passed;
+    await updateChat(tx, chatId, { goal: toJson<Goal | null>({ ...goal, met, verification }) });
+    if (met) await this.engine.runs.record(tx, run, 'GOAL_CHANGED', { state: 'met' });
   }
 
   async #liveRun(tx: Tx, { run_id }: ChatRow): Promise<Run | undefined> {
@@ -114,12 +161,11 @@ export class Chats {
     return run?.status === 'ended' ? undefined : run;
   }
 
-  async #startTurn(tx: Tx, { id, agent_id, title }: ChatRow): Promise<void> {
+  async #startTurn(tx: Tx, { id, agent_id, title, goal }: ChatRow): Promise<void> {
     const job: Job = {
       title: fromJson(title),
       work: { kind: 'chat', agentId: agent_id, model: null, approve: [], maxIterations: defaults.max_agent_iterations },
-      checks: [],
-      maxRounds: 1,
+      gate: gateOf(fromJson(goal), agent_id),
       workspace: {
         ...{ id, folder: this.agents.get(agent_id).workspace, inPlace: true },
         ...{
@@ -132,7 +178,14 @@ export class Chats {
       },
     };
     const order = { lane: CHAT_LANE, priority: 0, age: tx.now, ordinal: 0, suspended: false };
-    const run = await this.engine.runs.create(tx, { sessionId: id, boardId: null, taskId: null, job, ...order });
+    const run = await this.engine.runs.create(tx, {
+      sessionId: id,
+      chatId: id,
+      boardId: null,
+      taskId: null,
+      job,
+      ...order,
+    });
     await updateChat(tx, id, { run_id: run.id, needs_person: 0 });
   }
 }

@@ -4,6 +4,8 @@ import { MusterError } from '../../contract/errors.ts';
 import { nothingSpent, spentBy } from '../../engine/budgets/ledger.ts';
 import { runsById } from '../../engine/runs/queries.ts';
 import type { Run } from '../../engine/runs/run.ts';
+import type { Standing } from '../../engine/runs/standing.ts';
+import { standingOf, waitingView } from '../../engine/runs/standing.ts';
 import { isoTime } from '../../platform/clock.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
 import { fromJson } from '../../platform/db/schema.ts';
@@ -40,10 +42,9 @@ export async function updateChat(tx: Tx, id: string, changes: Updateable<ChatRow
   await tx.sql.updateTable('chats').set(changes).where('id', '=', id).execute();
 }
 
-function stateOf(run: Run | undefined): Chat['state'] {
-  if (run?.status === 'parked') return 'waiting';
-  if (run && run.status !== 'ended') return run.status;
-  return run?.outcome?.status === 'failed' ? 'failed' : run?.outcome?.status === 'cancelled' ? 'stopped' : 'idle';
+function stateOf({ outcome }: Run, { status }: Standing): Chat['state'] {
+  if (status !== 'ended') return status === 'parked' ? 'waiting' : status;
+  return outcome?.status === 'failed' ? 'failed' : outcome?.status === 'cancelled' ? 'stopped' : 'idle';
 }
 
 export async function viewChats(reader: Reader, rows: ChatRow[]): Promise<Chat[]> {
@@ -53,23 +54,24 @@ export async function viewChats(reader: Reader, rows: ChatRow[]): Promise<Chat[]
   );
   const spent = await spentBy(
     reader,
-    'session_id',
+    'chat_id',
     rows.map(({ id }) => id),
   );
+  const standings = new Map<string | null, Standing>();
+  for (const run of runs.values()) standings.set(run.id, await standingOf(reader, run));
+
   return rows.map((row) => {
-    const run = runs.get(row.run_id ?? '');
-    const { wait, outcome } = run ?? {};
+    const [run, standing, goal] = [runs.get(row.run_id ?? ''), standings.get(row.run_id), fromJson(row.goal)];
+    const [wait, outcome] = [standing?.wait, run?.outcome];
     return {
       id: row.id,
       agent_id: row.agent_id,
       title: fromJson(row.title),
       origin: fromJson(row.origin),
-      state: stateOf(run),
-      activity: run?.status === 'running' ? (run.activity ?? { action: 'preparing', detail: '' }) : null,
-      waiting:
-        wait && wait.reason !== 'retry'
-          ? { reason: wait.reason, message: wait.message, until: isoTime(wait.until ?? null) }
-          : null,
+      state: run && standing ? stateOf(run, standing) : 'idle',
+      activity: standing?.status === 'running' ? (standing.activity ?? { action: 'preparing', detail: '' }) : null,
+      waiting: waitingView(wait),
+      goal: goal && { ...goal, verification: run?.progress.verification ?? goal.verification },
       error: outcome?.status === 'failed' ? outcome.error : (wait?.error ?? null),
       spent: spent.get(row.id) ?? nothingSpent,
       created_at: isoTime(row.created_at),

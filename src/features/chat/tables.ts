@@ -1,4 +1,4 @@
-import type { Origin } from '../../contract/chat.ts';
+import type { Goal, Origin } from '../../contract/chat.ts';
 import { columns, type Flag, type Json, type Migration } from '../../platform/db/schema.ts';
 
 export interface ChatRow {
@@ -13,6 +13,7 @@ export interface ChatRow {
   heard_up_to: number;
   title: Json<string>;
   origin: Json<Origin | null>;
+  goal: Json<Goal | null>;
   /** Its latest turn, live or ended. */
   run_id: string | null;
   needs_person: Flag;
@@ -34,7 +35,7 @@ export const chatMigrations: Migration[] = [
       await schema
         .createTable('chats')
         .$call(columns({ id: 'text', agent_id: 'text', key: 'text?', group_key: 'text?', heard_up_to: 'bigint' }))
-        .$call(columns({ title: 'text', origin: 'text', run_id: 'text?', needs_person: 'integer' }))
+        .$call(columns({ title: 'text', origin: 'text', goal: 'text', run_id: 'text?', needs_person: 'integer' }))
         .$call(columns({ created_at: 'bigint', last_message_at: 'bigint', last_active_at: 'bigint' }))
         .addPrimaryKeyConstraint('chats_key', ['id'])
         .addUniqueConstraint('one_chat_a_key', ['key'])

@@ -39,7 +39,9 @@ export async function startScriptedModel(pauseMs: number): Promise<ScriptedModel
     const brief = String(messages.find(({ role }) => role === 'user')?.content);
     const turn = messages.filter(({ role }) => role === 'assistant').length;
     const { say, tool, input } =
-      replies.find(([title]) => brief.includes(`# Your task: ${title}\n`))?.[1][turn] ?? OFF_SCRIPT;
+      replies.find(([title]) =>
+        [`# Your task: ${title}\n`, `# The criterion\n\n${title}\n`].some((head) => brief.includes(head)),
+      )?.[1][turn] ?? OFF_SCRIPT;
     const send = (delta: object, finish_reason: string | null = null) =>
       response.write(`data: ${JSON.stringify({ choices: [{ index: 0, delta, finish_reason }] })}\n\n`);
     response.writeHead(200, { 'content-type': 'text/event-stream' });

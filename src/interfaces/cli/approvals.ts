@@ -40,6 +40,7 @@ export async function askAbout(
     const answer = await ask(terminal, question, signal);
     const decision = answer === undefined ? undefined : readDecision(approval, answer);
     if (decision || answer === undefined) return decision;
+    if (answer) terminal.say(`Begin with y or n, as in: n ${oneLine(answer)}`);
   }
 }
 

@@ -1,16 +1,27 @@
 import type { MusterEvent } from '../../contract/events.ts';
+import type { Waiting } from '../../contract/task.ts';
 import { oneLine, shellWord, untilText } from './format.ts';
 
 /** An event as a line for a person, or nothing when it is only bookkeeping. */
 export function describeEvent(event: MusterEvent): string | undefined {
+  const text = describe(event);
+  return text && event.actor ? `${event.actor} ${text}` : text;
+}
+
+function describe(event: MusterEvent): string | undefined {
   switch (event.kind) {
     case 'STATUS_CHANGED': {
-      const { to, reason, message = '', until } = event.data;
+      const { to, reason, cause, message = '', until } = event.data;
+      if (to === 'running' && event.data.landing) return 'landing';
       if (to === 'ready' || reason === 'dependency') return undefined;
-      return to === 'blocked' ? `blocked (${reason})${until ? ` ${untilText(until)}` : ''}: ${oneLine(message)}` : to;
+      return to === 'blocked'
+        ? `blocked (${waitName({ reason, cause })})${until ? ` ${untilText(until)}` : ''}: ${oneLine(message)}`
+        : to;
     }
     case 'RUN_ENDED':
-      return event.data.error && `attempt failed: ${oneLine(event.data.error.message)}`;
+      return event.data.error && event.data.error.code !== 'landing_failed'
+        ? `${event.actor ? '' : 'attempt '}failed: ${oneLine(event.data.error.message)}`
+        : undefined;
     case 'RUN_QUEUED':
       return event.data.not_before ? `waits to retry ${untilText(event.data.not_before)}` : undefined;
     case 'RUN_RECLAIMED':
@@ -18,10 +29,11 @@ export function describeEvent(event: MusterEvent): string | undefined {
     case 'CONFLICT':
       return `conflict in ${oneLine(event.data.files.join(', '))}`;
     case 'COMMAND_STARTED':
-      return `${actionName(event.data.purpose)}: ${oneLine(event.data.command.replaceAll('\n', ' ⏎ '))}`;
+      return `${event.data.purpose === 'landing' ? 'check on the merged tree' : actionName(event.data.purpose)}: ${oneLine(event.data.command.replaceAll('\n', ' ⏎ '))}`;
     case 'TOOL_STARTED':
       return `${event.data.tool}: ${oneLine(event.data.detail)}`;
     case 'TOOL_FINISHED':
+      if (event.data.tool === 'verdict' && !event.data.is_error) return `says: ${oneLine(event.data.detail)}`;
       return event.data.tool === 'finish' && !event.data.is_error
         ? `says it is done: ${oneLine(event.data.detail)}`
         : undefined;
@@ -33,6 +45,18 @@ export function describeEvent(event: MusterEvent): string | undefined {
       return event.data.passed
         ? `checks passed on ${event.data.commit.slice(0, 7)}`
         : `not accepted: ${oneLine(event.data.reason)}`;
+    case 'ACCEPTED':
+      return 'accepted by a person, although its checks failed';
+    case 'BROUGHT_UP_TO_DATE':
+      return 'is brought up to date with its parents';
+    case 'LANDING_REFUSED':
+      return `cannot land, and goes back to work: ${oneLine(event.data.message)}`;
+    case 'LANDING_CANCELLED':
+      return 'landing cancelled';
+    case 'LANDED':
+      return `landed on ${event.data.target}${event.data.commit ? ` as ${event.data.commit.slice(0, 7)}` : ''}`;
+    case 'PULL_REQUEST_CHANGED':
+      return `pull request into ${event.data.base} is ${event.data.state}: ${oneLine(event.data.url)}`;
     case 'COMMENTED':
       return `comment: ${oneLine(event.data.text)}`;
     case 'MESSAGE_SENT':
@@ -59,3 +83,5 @@ export function describeEvent(event: MusterEvent): string | undefined {
 export function actionName(action: string): string {
   return action === 'baseline' ? 'check on the start commit' : action;
 }
+
+export const waitName = ({ reason, cause }: Partial<Waiting>) => cause?.replaceAll('_', ' ') ?? reason;

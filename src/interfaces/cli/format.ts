@@ -61,6 +61,7 @@ export function totalSpent(tasks: Task[]): Spent {
 }
 
 export function markOf(task: Task): [string, Style] {
+  if (task.status === 'completed' && task.concerns.length > 0 && !task.landed) return ['!', 'yellow'];
   if (task.status === 'completed') return ['✓', 'green'];
   if (task.status === 'failed' || task.status === 'cancelled') return ['✗', 'red'];
   if (task.status === 'running') return ['●', 'cyan'];

@@ -11,7 +11,7 @@ const TASK_ID = /^task_[0-9a-f]{12}$/;
 const choices = (boards: Board[]) => boards.map(({ name, id }) => `"${name}" (${id})`).join(', ');
 
 /** The one that is named, or else the current folder's. */
-export function pickBoard(boards: Board[], named: string | undefined): Board | undefined {
+export function pickBoard(boards: Board[], named: string | undefined, folder = process.cwd()): Board | undefined {
   const live = boards.filter(({ archived }) => !archived);
   const found = named
     ? [
@@ -19,7 +19,7 @@ export function pickBoard(boards: Board[], named: string | undefined): Board | u
         ...live.filter(({ name }) => name.toLowerCase() === named.toLowerCase()),
       ]
     : live
-        .filter(({ repo }) => repo && isWithin(process.cwd(), repo))
+        .filter(({ repo }) => repo && isWithin(folder, repo))
         .filter(({ repo }, _, around) => around.every((other) => isWithin(repo ?? '', other.repo ?? '')));
   if (found.length > 1)
     throw new MusterError('invalid_input', `Several boards fit. Add --board with one of: ${choices(found)}.`);
@@ -30,16 +30,16 @@ export function pickBoard(boards: Board[], named: string | undefined): Board | u
   return found[0];
 }
 
-export async function findBoard(client: Client, named: string | undefined): Promise<Board> {
+export async function findBoard(client: Client, named: string | undefined, folder?: string): Promise<Board> {
   const { items } = await client.call('listBoards', {});
   const live = items.filter(({ archived }) => !archived);
-  const board = pickBoard(items, named) ?? (live.length === 1 ? live[0] : undefined);
+  const board = pickBoard(items, named, folder) ?? (live.length === 1 && !folder ? live[0] : undefined);
   if (board) return board;
   throw new MusterError(
     'invalid_input',
     live.length === 0
       ? 'There is no board yet. "muster task add" makes one, and so does the web app ("muster serve").'
-      : `This folder has no board. Add --board with one of: ${choices(live)}.`,
+      : `${folder ?? 'This folder'} has no board. Add --board with one of: ${choices(live)}.`,
   );
 }
 

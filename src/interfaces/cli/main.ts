@@ -43,7 +43,7 @@ program
   .option('--repo <dir>', 'the project to work on (default: the current folder)')
   .option('--model <provider/id>', 'the model for tasks that name none (default: default_model in config.json)')
   .option('--slots <n>', 'how many tasks run at once (default: 4, or slots in config.json)', wholeNumber(1, 10_000))
-  .option('--land <mode>', 'what becomes of finished work; "review" leaves it on branches')
+  .option('--land <mode>', '"review" leaves finished work on branches, "auto" lands it, "pr" opens pull requests')
   .option('--again', 'start anew, instead of resuming the plan of this name')
   .addOption(json())
   .addHelpText(
@@ -67,6 +67,17 @@ Ctrl-C stops. The same command resumes: completed tasks stay done, failed ones
 are retried, and your edits to the rest apply.`,
   )
   .action(exitWith(async (file, options) => (await import('./run.ts')).runPlan(file, options, env)));
+
+program
+  .command('land')
+  .description('land completed work on its target, parents first, if the checks pass on the merged tree')
+  .argument('<tasks or plans...>', "a task's number, key or id, or a plan's name or file")
+  .addOption(board())
+  .addOption(new Option('--repo <dir>', 'the project, instead of the current folder').conflicts('board'))
+  .option('--slots <n>', 'how many tasks that are sent back work at once', wholeNumber(1, 10_000))
+  .addOption(json())
+  .addHelpText('after', '\nWork that changed its own tests or checks lands only when you name its task.')
+  .action(exitWith(async (names, options) => (await import('./land.ts')).land(names, options, env)));
 
 defineTaskCommands(program.command('task').description("add, list and move a board's tasks"), env);
 defineAgentCommands(program.command('agent').description('add, list and delete agents'), env);

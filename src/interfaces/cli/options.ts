@@ -1,5 +1,6 @@
 // What the definitions of commands share.
 import { InvalidArgumentError, Option } from 'commander';
+import type { TaskCommand } from '../../contract/moves.ts';
 
 export function wholeNumber(least: number, most: number) {
   return (text: string) => {
@@ -25,3 +26,6 @@ export const commaSeparated = (value: string, earlier: string[] = []) => [
   ...earlier,
   ...value.split(/[,，]/).flatMap((item) => item.trim() || []),
 ];
+
+/** What `muster task` can do to several tasks at once. */
+export type Move = TaskCommand | 'accept' | 'update';

@@ -1,6 +1,8 @@
 // What is printed when a plan stops: how each task ended, and what to do next.
 import type { Board } from '../../contract/board.ts';
+import { concernText } from '../../contract/receipt.ts';
 import type { Task } from '../../contract/task.ts';
+import { waitName } from './event-lines.ts';
 import {
   indent,
   markOf,
@@ -15,6 +17,7 @@ import {
   widest,
 } from './format.ts';
 import { timeTaken } from './progress.ts';
+import { completedText } from './receipt.ts';
 
 const SHOWN_OUTPUT_LINES = 12;
 
@@ -22,23 +25,31 @@ export interface Ending {
   tasks: Task[];
   board: Board;
   target: string;
+  /** Its name, when the tasks are a whole plan. */
+  plan?: string;
   wasInterrupted: boolean;
 }
 
-function outcome({ status, verification, waiting, attempts }: Task): string {
-  if (status === 'completed') return verification ? 'checks passed' : 'completed, unchecked';
+function outcome(task: Task): string {
+  const { status, waiting, attempts } = task;
+  if (status === 'completed') return completedText(task);
+  if (status === 'failed' && task.is_goal) return 'goal not met';
   if (status === 'failed') return `failed after ${attempts} attempt${attempts === 1 ? '' : 's'}`;
-  if (waiting) return waiting.reason === 'dependency' ? 'not started' : `blocked (${waiting.reason})`;
+  if (waiting) return waiting.reason === 'dependency' ? 'not started' : `blocked (${waitName(waiting)})`;
   return status === 'cancelled' ? status : attempts > 0 ? 'stopped' : 'not started';
 }
 
-const changedNothing = (task: Task) => task.status === 'completed' && task.commit === task.start_commit;
+const changedNothing = (task: Task) =>
+  task.status === 'completed' && task.commit === task.start_commit && !task.landing.result?.commit;
 const quoted = (lines: string[]) => lines.map((line) => `│ ${line.slice(0, 300)}`);
 
 function explanation(task: Task): string {
   const { status, error, waiting, diagnostics } = task;
+  if (status === 'completed' && !task.landed && (task.concerns.length > 0 || error))
+    return [...task.concerns.slice(0, 10).map(concernText), error?.message].filter(Boolean).join('\n');
+  if (task.landing.state === 'proposed') return task.landing.pull_request?.url ?? '';
   // With no diff to read, what the agent said is all there is.
-  if (changedNothing(task) && !task.run)
+  if (changedNothing(task) && task.agent)
     return quoted(task.result?.split('\n').slice(0, SHOWN_OUTPUT_LINES) ?? []).join('\n');
   if (waiting?.reason === 'human') return `${waiting.message}\nTo answer an agent, add to the task's "description".`;
   if (waiting?.reason === 'approval' || waiting?.reason === 'question')
@@ -52,20 +63,33 @@ function explanation(task: Task): string {
   return [error.message, ...quoted(output)].join('\n');
 }
 
-function nextSteps({ tasks, board, target, wasInterrupted }: Ending): string[] {
-  const hasWork = (task: Task) =>
-    task.status === 'completed' && task.branch && !task.base_commits.slice(0, 1).includes(task.commit ?? '');
-  const carried = new Set(tasks.filter(hasWork).flatMap(({ after }) => after));
-  const results = tasks.filter((task) => hasWork(task) && !carried.has(task.id));
-  const git = board.repo === process.cwd() ? 'git' : `git -C ${shellWord(board.repo ?? '')}`;
-  const steps = results.slice(0, 10).flatMap(({ key, branch, workspace }) => {
-    if (board.private_repo) return `The files of "${oneLine(key)}" are in ${workspace}`;
-    const name = shellWord(branch ?? '');
-    return [`Review:  ${git} diff ${shellWord(target)}...${name}`, `Merge:   ${git} merge ${name}`];
-  });
+function nextSteps({ tasks, board, target, plan, wasInterrupted }: Ending): string[] {
+  const unlanded = tasks.filter(({ landing }) => landing.state === 'possible' || landing.state === 'after_parents');
+  const carried = new Set(unlanded.flatMap(({ after }) => after));
+  const results = unlanded.filter((task) => !carried.has(task.id) || task.concerns.length > 0);
+  const isHere = board.repo === process.cwd();
+  const [git, where] = isHere
+    ? ['git', '']
+    : [`git -C ${shellWord(board.repo ?? '')}`, ` --repo ${shellWord(board.repo ?? '')}`];
+  const steps = results
+    .slice(0, 10)
+    .map(({ key, branch, workspace }) =>
+      board.private_repo
+        ? `The files of "${oneLine(key)}" are in ${workspace}`
+        : `Review:  ${git} diff ${shellWord(target)}...${shellWord(branch ?? '')}`,
+    );
   if (results.length > 10) steps.push(`…and ${results.length - 10} more, listed above.`);
   if (results.some(({ after }) => after.length > 0))
     steps.push("A task's result includes the work of the tasks that it comes after.");
+
+  const possible = board.private_repo ? [] : unlanded.filter(({ landing }) => landing.state === 'possible');
+  const flagged = possible.filter(({ concerns }) => concerns.length > 0).map(({ number }) => String(number));
+  const planWord = plan && tasks.some(({ key }) => key === plan) ? undefined : plan;
+  const others = possible.filter(({ concerns }) => concerns.length === 0).map(({ number }) => String(number));
+  const names = [...(planWord && others.length > 0 ? [shellWord(planWord)] : others), ...flagged];
+  if (names.length > 0) steps.push(`Land:    muster land ${names.join(' ')}${where}`);
+  if (!board.private_repo && tasks.some(({ landing }) => landing.result?.commit))
+    steps.push(`Landed:  ${git} log --first-parent ${shellWord(target)}`);
   if (wasInterrupted) steps.push('Stopped. Run the same command to resume.');
   else if (tasks.some(({ status }) => status !== 'completed')) {
     steps.push(
@@ -81,11 +105,13 @@ export function printSummary(terminal: Terminal, ending: Ending): void {
     task,
     key: oneLine(task.key),
     outcome: outcome(task),
-    place: changedNothing(task)
-      ? 'no changes'
-      : task.status === 'completed'
-        ? [task.branch, task.commit?.slice(0, 7)].filter(Boolean).join(' @ ')
-        : '',
+    place: task.is_goal
+      ? ''
+      : changedNothing(task)
+        ? 'no changes'
+        : task.status === 'completed'
+          ? [task.branch, task.commit?.slice(0, 7)].filter(Boolean).join(' @ ')
+          : '',
   }));
   const width = (column: 'key' | 'outcome' | 'place') => widest(rows.map((row) => row[column]));
   const [keyWidth, outcomeWidth, placeWidth] = [width('key'), width('outcome'), width('place')];
@@ -106,9 +132,11 @@ export function printSummary(terminal: Terminal, ending: Ending): void {
     if (task.status !== 'completed' && task.worktree && task.workspace)
       terminal.say(indent(`Its files are in ${task.workspace}`, 4));
   }
-  const done = tasks.filter(({ status }) => status === 'completed').length;
+  const counted = tasks.filter(({ is_goal }) => !is_goal);
+  const done = counted.filter(({ status }) => status === 'completed').length;
+  const landed = counted.filter((task) => task.landed).length;
   terminal.say(
-    `\n${terminal.paint('bold', [`${done} of ${tasks.length} completed`, spentText(totalSpent(tasks))].filter(Boolean).join(' · '))}`,
+    `\n${terminal.paint('bold', [`${done} of ${counted.length} completed`, landed > 0 && `${landed} landed`, spentText(totalSpent(tasks))].filter(Boolean).join(' · '))}`,
   );
   for (const step of nextSteps(ending)) terminal.say(step);
 }

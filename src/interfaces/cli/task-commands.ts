@@ -1,12 +1,14 @@
 import { type Command, Option } from 'commander';
-import type { TaskCommand } from '../../contract/moves.ts';
 import type { Env } from '../../platform/config/home.ts';
+import type { Move } from './options.ts';
 import { board, commaSeparated, exitWith, json, repeated } from './options.ts';
 
-const moves: Record<TaskCommand, { does: string; message?: string }> = {
+const moves: Record<Move, { does: string; message?: string }> = {
   start: { does: 'start tasks; each runs once its parents have completed' },
   cancel: { does: 'stop tasks at once' },
   retry: { does: 'try tasks again', message: 'what should change; a completed task needs this' },
+  accept: { does: 'complete tasks whose checks failed; the receipt says so' },
+  update: { does: "bring tasks, and all that is built on them, up to date with their parents' results" },
   block: { does: 'stop tasks at their next step', message: 'why' },
   unblock: { does: 'let blocked tasks go on' },
   specify: { does: 'move tasks from triage to the backlog' },
@@ -24,6 +26,8 @@ export function defineTaskCommands(group: Command, env: Env): void {
     .option('--after <tasks>', 'the tasks that it depends on, with commas between', commaSeparated)
     .option('--check <command>', "a command that must pass; may be repeated (default: the board's)", repeated)
     .option('--no-check', "leave out the board's checks")
+    .option('--semantic <statement>', 'what an independent verifier must find true; may be repeated', repeated)
+    .option('--verified', 'demand credentials and an independent verifier')
     .option('--priority <level>', 'urgent, high, normal or low')
     .option('--agent <id>', 'instead of the default agent')
     .option('--model <provider/id>', "instead of the agent's model")
@@ -54,9 +58,7 @@ export function defineTaskCommands(group: Command, env: Env): void {
   for (const [name, { does, message }] of Object.entries(moves)) {
     const command = define(name, does)
       .argument('<tasks...>', 'their numbers, keys or ids')
-      .action(
-        exitWith(async (tasks, options) => (await load()).commandTasks(name as TaskCommand, tasks, options, env)),
-      );
+      .action(exitWith(async (tasks, options) => (await load()).commandTasks(name as Move, tasks, options, env)));
     if (message) command.option('-m, --message <text>', message);
   }
   for (const command of group.commands) command.addOption(board()).addOption(json());

@@ -1,20 +1,21 @@
 // A task as a line of a list, and in full.
 import cliTruncate from 'cli-truncate';
+import { concernText } from '../../contract/receipt.ts';
 import type { Task } from '../../contract/task.ts';
 import type { ChangedFile } from '../../contract/work.ts';
 import { actionName } from './event-lines.ts';
 import { indent, markOf, oneLine, pad, printable, spentText, type Terminal, untilText, widest } from './format.ts';
+import { completedText, landingText, receiptText, tail } from './receipt.ts';
 
 const WIDEST_TITLE = 48;
-const SHOWN_OUTPUT_LINES = 20;
 
 export function doing(task: Task): string {
-  const { status, activity, waiting, retry_at, verification, error } = task;
+  const { status, activity, waiting, retry_at, landing, error } = task;
   if (activity) return activity.detail ? `${actionName(activity.action)}: ${activity.detail}` : activity.action;
-  if (waiting) return waiting.until ? `rate-limited ${untilText(waiting.until)}` : waiting.message;
+  if (waiting) return waiting.until && !waiting.cause ? `rate-limited ${untilText(waiting.until)}` : waiting.message;
   if (retry_at) return `waits to retry ${untilText(retry_at)}`;
-  if (status === 'completed') return verification ? 'checks passed' : 'completed, unchecked';
-  if (status === 'ready') return 'waits for a slot';
+  if (status === 'completed') return completedText(task);
+  if (status === 'ready') return landing.state === 'under_way' ? 'waits to land' : 'waits for a slot';
   return status === 'failed' && error ? error.message : status;
 }
 
@@ -32,17 +33,6 @@ export function taskLines(terminal: Terminal, tasks: Task[]): string[] {
     const line = `${terminal.paint(style, mark)} ${pad(`#${task.number}`, numberWidth)}  ${title}  ${pad(statusOf(task), statusWidth)}  ${oneLine(note)}`;
     return cliTruncate(line.trimEnd(), terminal.stream.columns ?? 200);
   });
-}
-
-const tail = (output: unknown) =>
-  typeof output === 'string' ? output.split('\n').slice(-SHOWN_OUTPUT_LINES).join('\n') : '';
-
-function checksText({ checks, verification }: Task): string {
-  if (!verification) return checks.map(({ shell }) => `○ ${shell}`).join('\n');
-  const results = verification.checks.map(({ passed, command, exit_code, output }) =>
-    passed ? `✓ ${command}` : `✗ ${command} (exit code ${exit_code ?? 'none'})\n${indent(tail(output), 2)}`,
-  );
-  return [...results, `Run by Muster on ${verification.commit.slice(0, 12)}.`].join('\n');
 }
 
 export interface Related {
@@ -66,10 +56,12 @@ export function taskInFull(terminal: Terminal, task: Task, { parents, changes, c
   };
   const unlisted = changes.files - changes.items.length;
   const sections = {
+    'Review this first': task.concerns.map(concernText).join('\n'),
     Diagnostics: task.diagnostics.map(({ severity, message }) => `${severity}: ${message}`).join('\n'),
     Description: task.description,
     Command: task.run,
-    Checks: checksText(task),
+    [verification || task.status === 'completed' ? 'Receipt' : 'Checks']: receiptText(task),
+    Landing: landingText(task),
     Error: error && error.message !== verification?.reason && `${error.message}\n${tail(error.output)}`,
     Result: task.result,
     Metadata: Object.keys(task.metadata).length > 0 && JSON.stringify(task.metadata, null, 2),

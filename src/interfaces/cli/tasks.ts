@@ -3,12 +3,13 @@ import type { Board } from '../../contract/board.ts';
 import type { Client } from '../../contract/client.ts';
 import { MusterError } from '../../contract/errors.ts';
 import { choice, fields, listOf, parseInput } from '../../contract/input.ts';
-import type { TaskCommand } from '../../contract/moves.ts';
+import { checkText } from '../../contract/receipt.ts';
 import { isStarted, NewTask, statuses, type Task } from '../../contract/task.ts';
 import type { Env } from '../../platform/config/home.ts';
 import { type Connection, withClient } from './connection.ts';
 import { oneLine, printable, printJson, Terminal } from './format.ts';
 import { findBoard, findTask, pickBoard } from './lookup.ts';
+import type { Move } from './options.ts';
 import { taskInFull, taskLines } from './task-text.ts';
 
 const SHOWN_FILES = 30;
@@ -22,6 +23,8 @@ export interface AddOptions extends Options {
   description?: string;
   after?: string[];
   check?: string[] | false;
+  semantic?: string[];
+  verified?: boolean;
   priority?: string;
   agent?: string;
   approve?: string[];
@@ -38,7 +41,7 @@ async function boardToAddTo(client: Client, named: string | undefined, terminal:
   const { suggestion } = await client.call('suggestBoard', { query: { folder: process.cwd() } });
   if (!suggestion && items.some(({ archived }) => !archived)) return findBoard(client, undefined);
   const board = await client.call('createBoard', { query: { reuse: true }, body: suggestion ?? { name: 'Tasks' } });
-  const check = board.checks[0] ? ` Its default check is \`${board.checks[0].shell}\`.` : '';
+  const check = board.checks[0] ? ` Its default check is \`${checkText(board.checks[0])}\`.` : '';
   terminal.say(printable(`Made the board "${board.name}"${board.repo ? ` for ${board.repo}` : ''}.${check}`));
   return board;
 }
@@ -63,7 +66,7 @@ function report(terminal: Terminal, tasks: Task[], { json }: Options, value: unk
 }
 
 export function addTask(title: string, options: AddOptions, env: Env): Promise<number> {
-  const { description, priority, agent, approve, model, run, check } = options;
+  const { description, priority, agent, approve, model, run, check, semantic = [], verified } = options;
   const checks = check === false ? [] : check;
   const body = parseInput(NewTask, {
     title,
@@ -74,6 +77,7 @@ export function addTask(title: string, options: AddOptions, env: Env): Promise<n
     model,
     run,
     checks,
+    verified,
     status: options.triage ? 'triage' : 'backlog',
   });
   const terminal = new Terminal(options.json);
@@ -81,7 +85,14 @@ export function addTask(title: string, options: AddOptions, env: Env): Promise<n
     const board = await boardToAddTo(client, options.board, terminal);
     const after: string[] = [];
     for (const name of options.after ?? []) after.push((await findTask(client, name, board.id)).id);
-    let task = await client.call('createTask', { id: board.id, body: { ...body, after } });
+    let task = await client.call('createTask', {
+      id: board.id,
+      body: {
+        ...body,
+        after,
+        checks: [...(body.checks ?? board.checks), ...semantic.map((statement) => ({ semantic: statement }))],
+      },
+    });
     if (options.start) task = await client.call('start', { id: task.id });
     report(terminal, [task], options);
     await warnOfObstacles(connection, [task], terminal);
@@ -122,7 +133,7 @@ export function showTask(name: string, options: Options, env: Env): Promise<numb
 }
 
 export function commandTasks(
-  command: TaskCommand,
+  command: Move,
   names: string[],
   options: Options & { message?: string },
   env: Env,

@@ -65,12 +65,8 @@ test.each([
 });
 
 test.each([
-  ['verified', task('verified: true')],
   ['skills', task('skills: [csv]')],
-  ['semantic', task('checks: [{ semantic: It is good }]')],
   ['max_cost_usd', task('budget: { max_cost_usd: 1 }')],
-  ['land: pr', `land: pr\n${task('')}`],
-  ['checks', `checks: [npm test]\n${task('')}`],
 ])('refuses %s by name, since it would have no effect', (name, content) => {
   expect(() => readPlan(content)).toThrow(new RegExp(`"${name}".*not supported`));
 });

@@ -17,10 +17,12 @@ const syntaxRemedies: Record<string, string> = {
   TAB_AS_INDENT: 'Indent with spaces.',
 };
 
+const FOREIGN_COMMENT = 'Comments of this kind are not allowed here. Remove it, or start it with #.';
+
 /** What comes along when a file is pasted from a chat or a web page, and which YAML's own errors do not name. */
 const pastedIn: [RegExp, string][] = [
   [/^\s*```/, 'This line is a Markdown code fence. Remove it, and the closing one.'],
-  [/^\s*\/[/*]/, 'Comments of this kind are not allowed here. Remove it, or start it with #.'],
+  [/^\s*\/[/*]/, FOREIGN_COMMENT],
   [/^ *[\u00a0\u3000]|:[\u00a0\u3000]/, 'This line has a no-break or full-width space. Type a plain space instead.'],
   [/^[\s-]*\w+：/, 'This line has a full-width colon after its key. Type ":" and a space instead.'],
 ];
@@ -95,7 +97,10 @@ export function readDocument<Schema extends z.ZodType>(path: string, schema: Sch
       const message = `YAML reads "#${value.comment}" as a comment and drops it. Put the whole value in quotes.`;
       throw refuse([{ offset: value.range?.[1] ?? 0, message }]);
     },
-    Scalar(_, { tag, range }) {
+    Scalar(place, { tag, range, type, source = '' }) {
+      // YAML would take such a comment, and the key after it, for a piece of text.
+      const hasComment = type === 'PLAIN' && (place === 'key' || /\.json$/i.test(path)) && /(^|\s)\/[/*]/.test(source);
+      if (hasComment) throw refuse([{ offset: range?.[0] ?? 0, message: FOREIGN_COMMENT }]);
       if (tag !== '!') return;
       throw refuse([{ offset: range?.[0] ?? 0, message: 'YAML drops a leading "!". Put the whole value in quotes.' }]);
     },

@@ -11,6 +11,8 @@ export interface EventSubject {
   taskId?: string | null;
   sessionId?: string | null;
   runId?: string | null;
+  chatId?: string | null;
+  actor?: string | null;
 }
 
 export interface EventFilter {
@@ -36,7 +38,7 @@ export class EventLog {
     kind: Kind,
     data: EventData[Kind],
   ): Promise<void> {
-    const { boardId = null, taskId = null, sessionId = null, runId = null } = subject;
+    const { boardId = null, taskId = null, sessionId = null, runId = null, chatId = null, actor = null } = subject;
     await tx.sql
       .insertInto('events')
       .values({
@@ -46,6 +48,8 @@ export class EventLog {
         task_id: taskId,
         session_id: sessionId,
         run_id: runId,
+        chat_id: chatId,
+        actor,
         data: toJson<unknown>(data),
       })
       .execute();

@@ -12,6 +12,8 @@ declare module '../db/schema.ts' {
       task_id: string | null;
       session_id: string | null;
       run_id: string | null;
+      chat_id: string | null;
+      actor: string | null;
       data: Json<unknown>;
     };
   }
@@ -30,6 +32,8 @@ export const eventMigrations: Migration[] = [
             task_id: 'text?',
             session_id: 'text?',
             run_id: 'text?',
+            chat_id: 'text?',
+            actor: 'text?',
             data: 'text',
           }),
         )

@@ -1,5 +1,6 @@
 import { MusterError } from '../../contract/errors.ts';
 import type { ChangedFile } from '../../contract/work.ts';
+import { splitOutput } from './git.ts';
 import type { Repository } from './repository.ts';
 
 const MAX_DIFF_BYTES = 300_000;
@@ -39,6 +40,12 @@ export class Comparison {
     return files;
   }
 
+  /** The changed files in which an added or removed line matches the extended regular expression. */
+  async filesTouching(pattern: string): Promise<string[]> {
+    return splitOutput((await this.repository.git([...this.#diff, '-z', '--name-only', `-G${pattern}`])).stdout, '\0');
+  }
+
+  /** With no paths, of all files. */
   async diffOf(paths: string[]): Promise<{ diff: string; truncated: boolean }> {
     let bytes = Buffer.alloc(0);
     const options = { variables: { GIT_LITERAL_PATHSPECS: '1' }, settings: ['core.quotePath=false'] };
@@ -53,14 +60,9 @@ export class Comparison {
 
   /** A link gives its target's name, and is not followed. */
   async read(path: string): Promise<{ size: number; content: AsyncGenerator<Buffer> }> {
-    const name = `${this.tree}:${path}`;
-    const { stdout } = await this.repository.git(['cat-file', '-z', '--batch-check'], {
-      input: `${name}\0`,
-      accept: [128],
-    });
-    const size = /^\w+ blob (\d+)$/.exec(stdout)?.[1];
-    if (!size)
+    const blob = await this.repository.blobAt(this.tree, path);
+    if (!blob)
       throw new MusterError('not_found', `The task has no file "${path}". Give a path from its list of changes.`);
-    return { size: Number(size), content: this.repository.stream(['cat-file', 'blob', name]) };
+    return { size: blob.size, content: this.repository.stream(['cat-file', 'blob', blob.id]) };
   }
 }

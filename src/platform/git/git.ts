@@ -18,6 +18,8 @@ export interface GitOptions {
   encoding?: 'utf8' | 'latin1';
   /** Exit codes besides 0 that are answers and not failures. */
   accept?: number[];
+  /** For what waits on the network. */
+  signal?: AbortSignal;
 }
 
 export interface GitResult {
@@ -26,13 +28,16 @@ export interface GitResult {
   stderr: string;
 }
 
-function spawnGit(args: string[], { env, variables, settings = [], cwd = '/' }: GitOptions) {
-  const inherited = Object.fromEntries(Object.entries(env).filter(([name]) => !name.startsWith('GIT_')));
+export const withoutGitVariables = (env: Env): Env =>
+  Object.fromEntries(Object.entries(env).filter(([name]) => !name.startsWith('GIT_')));
+
+function spawnGit(args: string[], { env, variables, settings = [], cwd = '/', signal }: GitOptions) {
   return spawn('git', [...[...SAFE_SETTINGS, ...settings].flatMap((setting) => ['-c', setting]), ...args], {
     cwd,
-    env: { ...inherited, LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0', GIT_OPTIONAL_LOCKS: '0', ...variables },
+    env: { ...withoutGitVariables(env), LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0', GIT_OPTIONAL_LOCKS: '0', ...variables },
     // Ctrl-C must not cut git off half-way.
     detached: true,
+    signal,
   });
 }
 
@@ -57,6 +62,7 @@ export async function git(args: string[], options: GitOptions): Promise<GitResul
   const exited = new Promise<number>((resolve, reject) => {
     child.on('close', (code) => resolve(code ?? -1));
     child.on('error', (error) => {
+      if (options.signal?.aborted) return reject(new MusterError('git_failed', `git ${args[0]} took too long.`));
       reject(
         new MusterError(
           'git_failed',

@@ -12,6 +12,8 @@ const repositoryLocks = new Locks();
 /** Filters that are installed programs. Any other may run a script from the worktree, which an agent can rewrite. */
 const TRUSTED_FILTERS = /^filter\.(lfs|git-crypt.*)\.\w+$/;
 
+export const isCommitId = (name: string) => /^[0-9a-f]{40,64}$/.test(name);
+
 export interface Conflicts {
   files: string[];
   /** git's own account of each one. */
@@ -29,7 +31,7 @@ export class Repository {
 
   constructor(
     readonly gitDir: string,
-    private readonly env: Env,
+    readonly env: Env,
     private readonly variables: Env = {},
   ) {}
 
@@ -84,13 +86,16 @@ export class Repository {
     return { name: config.get('user.name') || 'Muster', email: config.get('user.email') || 'muster@localhost' };
   }
 
+  /** Settings that keep git from running a script that an agent could have rewritten. */
+  async withoutFilters(): Promise<string[]> {
+    const keys = [...(await this.config()).keys()];
+    return keys.filter((key) => key.startsWith('filter.') && !TRUSTED_FILTERS.test(key)).map((key) => `${key}=`);
+  }
+
   /** Settings for git commands that read or write files which an agent can change. */
   async workTreeSettings(): Promise<string[]> {
-    const filters = [...(await this.config()).keys()].filter(
-      (key) => key.startsWith('filter.') && !TRUSTED_FILTERS.test(key),
-    );
     const off = ['bare', 'sparseCheckout', 'splitIndex', 'untrackedCache', 'ignoreStat', 'safecrlf'];
-    return [...off.map((key) => `core.${key}=false`), ...filters.map((key) => `${key}=`)];
+    return [...off.map((key) => `core.${key}=false`), ...(await this.withoutFilters())];
   }
 
   /** The folders that hold its objects, including those it borrows. */
@@ -115,9 +120,24 @@ export class Repository {
     return this.#output(['rev-parse', `${commit}^{tree}`]);
   }
 
+  /** What a commit or tree holds at a path. Nothing, unless that is a file or a link. */
+  async blobAt(tree: string, path: string): Promise<{ id: string; size: number } | undefined> {
+    const found = await this.#output(['cat-file', '-z', '--batch-check'], {
+      input: `${tree}:${path}\0`,
+      accept: [128],
+    });
+    const [, id, size] = /^(\w+) blob (\d+)$/.exec(found) ?? [];
+    return id ? { id, size: Number(size) } : undefined;
+  }
+
+  /** The latest commit that all of these contain. */
+  async commonAncestor(commits: string[]): Promise<string | undefined> {
+    return (await this.#output(['merge-base', '--octopus', ...commits], { accept: [1] })) || undefined;
+  }
+
   /** The commit at the tip of a target branch. A repository with no branch yet starts from an empty commit. */
   async tipOf(target: string): Promise<string> {
-    const tip = await this.resolve(/^[0-9a-f]{40,64}$/.test(target) ? target : `refs/heads/${target}`);
+    const tip = await this.resolve(isCommitId(target) ? target : `refs/heads/${target}`);
     if (tip) return tip;
     if ((await this.#output(['symbolic-ref', '--quiet', 'HEAD'], { accept: [1] })) !== `refs/heads/${target}`) {
       throw new MusterError(

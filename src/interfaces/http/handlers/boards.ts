@@ -1,17 +1,24 @@
 import type { App } from '../../../app.ts';
 import type { boardRoutes } from '../../../contract/routes/boards.ts';
+import type { Task } from '../../../contract/task.ts';
 import { laneIsActive } from '../../../engine/runs/queries.ts';
 import { boardView } from '../../../features/board/boards.ts';
+import { isProposed } from '../../../features/board/facts.ts';
 import { getPlan } from '../../../features/board/plan-records.ts';
 import { startWarnings } from '../../../features/board/start-warnings.ts';
 import { suggestBoard } from '../../../features/board/suggestion.ts';
-import { listTasks } from '../../../features/board/tasks.ts';
+import { listTasks, tasksById } from '../../../features/board/tasks.ts';
 import { viewTasks } from '../../../features/board/views.ts';
 import { startFolder } from '../../../platform/package-info.ts';
 import { type Handlers, onlyPage } from './handler.ts';
 
+const withGoalApart = (all: Task[]) => ({
+  tasks: all.filter(({ is_goal }) => !is_goal),
+  goal: all.find(({ is_goal, archived }) => is_goal && !archived) ?? null,
+});
+
 export function boardHandlers(app: App): Handlers<typeof boardRoutes> {
-  const { engine, worker, boards, boardEditing, plans, example } = app;
+  const { engine, worker, boards, boardEditing, plans, example, pullRequests } = app;
   const { db, env } = engine;
   return {
     listBoards: async () => onlyPage((await boards.list()).map(boardView)),
@@ -29,22 +36,37 @@ export function boardHandlers(app: App): Handlers<typeof boardRoutes> {
       return boardView(board);
     },
 
-    async submitPlan({ id, query: { again, model, file, from_checkout }, body }) {
-      const { plan, tasks, resumed, warnings } = await plans.submit(id, body, {
+    async submitPlan({ id, query: { again, model, file, from_checkout }, body, http }) {
+      const { plan, tasks, goal, resumed, warnings } = await plans.submit(id, body, {
         again,
         model,
         file,
         fromCheckout: from_checkout,
       });
-      const items = await viewTasks(engine, tasks);
       worker?.serveLane(plan.id);
-      return { items, next_cursor: null, plan_id: plan.id, target: plan.target, resumed, warnings };
+      // With no server running, this is the only time that a merge is noticed.
+      const proposed = tasks.filter(isProposed);
+      await pullRequests.refresh(proposed, http.req.raw.signal);
+      const refreshed = new Map(
+        (
+          await tasksById(
+            db,
+            proposed.map(({ id }) => id),
+          )
+        ).map((task) => [task.id, task]),
+      );
+      const views = await viewTasks(engine, [
+        ...tasks.map((task) => refreshed.get(task.id) ?? task),
+        ...(goal ? [goal] : []),
+      ]);
+      const { tasks: items, ...rest } = withGoalApart(views);
+      return { items, next_cursor: null, ...rest, plan_id: plan.id, target: plan.target, resumed, warnings };
     },
     async getPlan({ id }) {
       const { name } = await getPlan(db, id);
       // Asked first: once nothing is active, the tasks read after it are final.
       const active = await laneIsActive(db, id);
-      return { id, name, active, tasks: await viewTasks(engine, await listTasks(db, { planId: id })) };
+      return { id, name, active, ...withGoalApart(await viewTasks(engine, await listTasks(db, { planId: id }))) };
     },
     async workPlan({ id }) {
       worker?.serveLane((await getPlan(db, id)).id);

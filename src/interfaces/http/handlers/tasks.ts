@@ -1,17 +1,33 @@
 import type { App } from '../../../app.ts';
 import type { QueryOf } from '../../../contract/api.ts';
 import { cardOf } from '../../../contract/card.ts';
+import { MusterError } from '../../../contract/errors.ts';
+import { suggest } from '../../../contract/input.ts';
 import type { TaskCommand } from '../../../contract/moves.ts';
 import type { taskRoutes } from '../../../contract/routes/tasks.ts';
 import type { Task } from '../../../contract/task.ts';
 import type { CommandInput } from '../../../features/board/commands.ts';
+import { laneOf } from '../../../features/board/lifecycle.ts';
+import { reviewText } from '../../../features/board/notices.ts';
+import type { PlanRecord } from '../../../features/board/plan-records.ts';
+import { latestPlanNamed, planNamesOf } from '../../../features/board/plan-records.ts';
+import { acceptFailedWork, bringUpToDate } from '../../../features/board/review.ts';
 import { searchTasks } from '../../../features/board/search.ts';
-import { getTask, listTasks, type TaskRecord } from '../../../features/board/tasks.ts';
+import { getTask, listTasks, type TaskRecord, tasksById, tasksWithPullRequest } from '../../../features/board/tasks.ts';
 import { viewTasks } from '../../../features/board/views.ts';
 import type { Tx } from '../../../platform/db/database.ts';
 import { type Handlers, onlyPage, page } from './handler.ts';
 
-export function taskHandlers({ engine, boards, commands, editing }: App): Handlers<typeof taskRoutes> {
+export function taskHandlers({
+  engine,
+  worker,
+  boards,
+  lifecycle,
+  commands,
+  editing,
+  landings,
+  pullRequests,
+}: App): Handlers<typeof taskRoutes> {
   const { db, events } = engine;
   const view = async (task: TaskRecord) => (await viewTasks(engine, [task]))[0] as Task;
   const change = async (id: string, work: (tx: Tx, task: TaskRecord) => Promise<void>) => {
@@ -26,6 +42,10 @@ export function taskHandlers({ engine, boards, commands, editing }: App): Handle
     (name: TaskCommand) =>
     ({ id, body }: { id: string; body: CommandInput & { strategy?: string } }) =>
       change(id, (tx, task) => commands.perform(tx, task, name, body));
+
+  const serve = (tasks: TaskRecord[]) => {
+    for (const lane of new Set(tasks.map(laneOf))) worker?.serveLane(lane);
+  };
 
   async function tasksOf(boardId: string, { cursor = '0', limit, ...filter }: QueryOf<'listTasks'>) {
     await boards.get(boardId);
@@ -66,11 +86,44 @@ export function taskHandlers({ engine, boards, commands, editing }: App): Handle
     unblock: command('unblock'),
     cancel: command('cancel'),
     retry: command('retry'),
+    accept: ({ id }) => change(id, (tx, task) => acceptFailedWork(lifecycle, tx, task)),
+    update: ({ id }) => change(id, (tx, task) => bringUpToDate(lifecycle, tx, task)),
+    land: ({ id }) =>
+      change(id, async (tx, task) => {
+        const { queued, refused } = await landings.request(tx, [task]);
+        if (refused[0]) throw new MusterError('illegal_move', refused[0].error.message);
+        tx.afterCommit(() => serve(queued));
+      }),
+    async landTasks({ id, body, http }) {
+      const board = await boards.get(id);
+      await pullRequests.refresh(
+        (await tasksWithPullRequest(db)).filter(({ boardId }) => boardId === id),
+        http.req.raw.signal,
+      );
+      const { queued, refused } = await db.transact(async (tx) => {
+        const tasks = (await tasksById(tx, body.tasks)).filter(({ boardId }) => boardId === id);
+        const missing = body.tasks.find((wanted) => !tasks.some((task) => task.id === wanted));
+        if (missing) throw new MusterError('not_found', `This board has no task "${missing}".`);
+        const plans: PlanRecord[] = [];
+        for (const name of body.plans) {
+          const plan = await latestPlanNamed(tx, id, name);
+          if (!plan)
+            throw new MusterError(
+              'not_found',
+              `"${board.name}" has no plan "${name}". ${suggest(name, await planNamesOf(tx, id))}`.trim(),
+            );
+          plans.push(plan);
+        }
+        return landings.request(tx, tasks, plans);
+      });
+      serve(queued);
+      return { queued: queued.map((task) => task.id), refused };
+    },
     archive: command('archive'),
     restore: command('restore'),
     link: ({ id, parent }) => change(id, (tx, task) => editing.link(tx, task, parent)),
     unlink: ({ id, parent }) => change(id, (tx, task) => editing.unlink(tx, task, parent)),
-    comment: ({ id, body }) => change(id, (tx, task) => commands.comment(tx, task, body.text)),
+    comment: ({ id, body }) => change(id, (tx, task) => commands.comment(tx, task, reviewText(body))),
     taskEvents: async ({ id, query }) => eventsOf({ taskId: (await getTask(db, id)).id }, query),
   };
 }

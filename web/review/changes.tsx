@@ -1,12 +1,18 @@
+import { ListTree } from 'lucide-react';
+import { classes } from '../ui/format.ts';
+import { ReviewBar, useReview } from './comments.tsx';
+import type { FileProps } from './file-lines.tsx';
+import { FileLines } from './file-lines.tsx';
+import { FileTree } from './file-tree.tsx';
 import 'react-diff-view/style/index.css';
+import './review.css';
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { Download, FileDiff } from 'lucide-react';
-import { useMemo, useState } from 'react';
-import { Decoration, Diff, Hunk, parseDiff } from 'react-diff-view';
+import { useState } from 'react';
 import type { Task } from '../../src/contract/task.ts';
 import type { ChangedFile } from '../../src/contract/work.ts';
 import { api } from '../data/api.ts';
-import { keyOf, useApi } from '../data/queries.ts';
+import { keyOf } from '../data/queries.ts';
 import { IconButton } from '../ui/button.tsx';
 import { Fold, OpenFolds } from '../ui/fold.tsx';
 import { count, plural } from '../ui/format.ts';
@@ -26,13 +32,6 @@ const changeNames = {
   modified: '',
 };
 
-interface FileProps {
-  id: string;
-  tree: string;
-  file: ChangedFile;
-  isWide: boolean;
-}
-
 function Counts({ additions, deletions }: { additions: number; deletions: number }) {
   return (
     <span className="mono figure">
@@ -47,47 +46,6 @@ function Counts({ additions, deletions }: { additions: number; deletions: number
         </span>
       )}
     </span>
-  );
-}
-
-function FileChanges({ id, tree, file: { path, old_path }, isWide }: FileProps) {
-  const query = useApi(
-    'getDiff',
-    { id, query: { tree, path, old_path: old_path ?? undefined } },
-    { keepPrevious: true },
-  );
-  const parts = useMemo(
-    () => (query.data?.diff.includes('\n@@') ? parseDiff(query.data.diff, { nearbySequences: 'zip' }) : []),
-    [query.data],
-  );
-  if (!query.data) return <Pending of={query} />;
-  return (
-    <>
-      {parts.map(({ type, hunks, oldRevision, newRevision }) => (
-        <Diff
-          key={`${oldRevision} ${newRevision}`}
-          viewType={isWide ? 'split' : 'unified'}
-          diffType={type}
-          hunks={hunks}
-        >
-          {(shown) =>
-            shown.flatMap((hunk) => [
-              <Decoration key={`above ${hunk.content}`}>{hunk.content}</Decoration>,
-              <Hunk key={hunk.content} hunk={hunk} />,
-            ])
-          }
-        </Diff>
-      ))}
-      {parts.length === 0 && <p className="hint">{t('No lines to show.', '没有可显示的行。')}</p>}
-      {query.data.truncated && (
-        <p className="hint">
-          {t(
-            'The rest is too long to show. Download the file to see all of it.',
-            '其余内容过长，未显示。请下载文件查看完整内容。',
-          )}
-        </p>
-      )}
-    </>
   );
 }
 
@@ -121,7 +79,7 @@ function FileRow({ startsOpen, ...props }: FileProps & { startsOpen: boolean }) 
         summary={summary}
         startsOpen={startsOpen && !file.binary && file.additions + file.deletions <= MOST_OPEN_LINES}
       >
-        <FileChanges {...props} />
+        <FileLines {...props} />
       </Fold>
       {file.change !== 'deleted' && (
         <IconButton
@@ -144,8 +102,12 @@ async function readChanges(id: string) {
 
 const pathOf = ({ path }: ChangedFile) => path;
 
-export default function Changes({ task: { id, status }, isWide }: { task: Task; isWide: boolean }) {
+export default function Changes({ task, isWide }: { task: Task; isWide: boolean }) {
+  const { id, status } = task;
   const [folds] = useState(() => new Map<string, boolean>());
+  const [showsTree, setShowsTree] = useState<boolean>();
+  const [chosen, setChosen] = useState<{ key: string }>();
+  const review = useReview(task);
   const query = useQuery({ queryKey: keyOf('listChanges', { id }), queryFn: () => readChanges(id) });
   if (!query.data) return <Pending of={query} />;
   const { items, tree, files } = query.data;
@@ -158,22 +120,58 @@ export default function Changes({ task: { id, status }, isWide }: { task: Task; 
       </Empty>
     );
   }
+  const hasTree = showsTree ?? (isWide || files > MOST_OPEN_FILES);
+  function choose(path: string): void {
+    folds.set(path, true);
+    setChosen({ key: path });
+  }
   return (
     <OpenFolds value={folds}>
       <p className="row changes-total">
-        {t(plural(files, 'file'), `${count(files)} 个文件`)} <Counts {...query.data} />
+        <IconButton
+          icon={ListTree}
+          label={t('File tree', '文件树')}
+          aria-pressed={hasTree}
+          onClick={() => setShowsTree(!hasTree)}
+        />
+        {t(plural(files, 'file'), `${count(files)} 个文件`)}
+        <Counts {...query.data} />
         <span className="grow" />
-        {status !== 'completed' && <span className="tag">{t('Unfinished work', '尚未完成的改动')}</span>}
+        {status !== 'completed' && task.landing.state !== 'under_way' && (
+          <span className="tag">{t('Unfinished work', '尚未完成的改动')}</span>
+        )}
       </p>
-      <VirtualList
-        className="changes"
-        label={t('Changed files', '改动的文件')}
-        items={items}
-        keyOf={pathOf}
-        rowHeight={37}
-      >
-        {(file) => <FileRow id={id} tree={tree} file={file} isWide={isWide} startsOpen={files <= MOST_OPEN_FILES} />}
-      </VirtualList>
+      <div className={classes('review-panes', isWide && 'side-by-side')}>
+        {hasTree && (
+          <FileTree
+            files={items}
+            flagged={task.concerns.map(({ path }) => path)}
+            chosen={chosen?.key}
+            onChoose={choose}
+          />
+        )}
+        <VirtualList
+          className="changes"
+          label={t('Changed files', '改动的文件')}
+          items={items}
+          keyOf={pathOf}
+          rowHeight={37}
+          jumpTo={chosen}
+        >
+          {(file) => (
+            <FileRow
+              key={String(chosen?.key === file.path)}
+              id={id}
+              tree={tree}
+              file={file}
+              isWide={isWide}
+              review={review}
+              startsOpen={files <= MOST_OPEN_FILES}
+            />
+          )}
+        </VirtualList>
+      </div>
+      {review && <ReviewBar task={task} review={review} />}
     </OpenFolds>
   );
 }

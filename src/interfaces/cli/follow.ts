@@ -6,36 +6,32 @@ import type { Task } from '../../contract/task.ts';
 import type { Progress } from './progress.ts';
 
 export interface Followed {
-  id: string;
-  /** Its tasks, in the order of the file. */
   taskIds: string[];
   lastEventId: number;
-}
-
-export async function readPlan(client: Client, plan: Followed): Promise<{ active: boolean; tasks: Task[] }> {
-  const { active, tasks } = await client.call('getPlan', { id: plan.id });
-  const byId = new Map(tasks.map((task) => [task.id, task]));
-  return { active, tasks: plan.taskIds.flatMap((id) => byId.get(id) ?? []) };
+  /** The tasks, and whether any will move without a person. */
+  read(client: Client): Promise<{ active: boolean; tasks: Task[] }>;
+  /** Has the process that now owns the home work them. */
+  resume(client: Client): Promise<unknown>;
 }
 
 /** Returns nothing when the person gives no answer, or when the signal aborts. */
 export type Asker = (approval: Approval, signal: AbortSignal) => Promise<Decision | undefined>;
 
-/** Shows a plan until nothing more can happen without a person who is not there to ask, or until `stop` aborts. */
-export async function followPlan(
+/** Shows tasks until nothing more can happen without a person who is not there to ask, or until `stop` aborts. */
+export async function followTasks(
   client: Client,
-  plan: Followed,
+  followed: Followed,
   progress: Progress,
   stop: AbortSignal,
   asker?: Asker,
 ): Promise<void> {
-  const taskIds = new Set(plan.taskIds);
+  const taskIds = new Set(followed.taskIds);
   const done = new AbortController();
   let onNews = () => {};
   let asking: { id: string; moot: AbortController } | undefined;
-  const stream = client.follow(plan.lastEventId, done.signal, {
+  const stream = client.follow(followed.lastEventId, done.signal, {
     onEvent(event) {
-      plan.lastEventId = event.id;
+      followed.lastEventId = event.id;
       if (event.task_id ? taskIds.has(event.task_id) : !event.session_id) progress.onEvent(event);
       const isSettled = event.kind === 'APPROVAL_DECIDED' || event.kind === 'APPROVAL_WITHDRAWN';
       if (isSettled && event.data.approval_id === asking?.id) asking.moot.abort();
@@ -75,15 +71,15 @@ export async function followPlan(
         onNews = resolve;
       });
       const startedAt = performance.now();
-      const { active, tasks } = await readPlan(client, plan);
+      const { active, tasks } = await followed.read(client);
       const readingMs = performance.now() - startedAt;
       progress.show(tasks);
       if (await askNext()) continue;
-      // The last lines are still on their way when the plan is seen to have stopped.
+      // The last lines are still on their way when the followed is seen to have stopped.
       finalEventId = active ? undefined : (finalEventId ?? (await client.call('status', {})).last_event_id);
-      if (finalEventId !== undefined && plan.lastEventId >= finalEventId) return;
+      if (finalEventId !== undefined && followed.lastEventId >= finalEventId) return;
       await news;
-      // However large the plan, showing it takes only a small share of the time.
+      // However many there are, showing them takes only a small share of the time.
       await sleep(Math.max(50, readingMs * 5));
     }
   };

@@ -1,0 +1,36 @@
+import { z } from 'zod';
+import { CheckResult } from './receipt.ts';
+
+export const landModes = ['review', 'auto', 'pr'] as const;
+export type LandMode = (typeof landModes)[number];
+
+export const Landed = z.object({
+  commit: z.string().nullable().describe('What the target moved to. Null if Muster did not have to move it.'),
+  at: z.iso.datetime(),
+  checks: z.array(CheckResult).describe('As they ran on the merged tree.'),
+});
+export type Landed = z.infer<typeof Landed>;
+
+export const PullRequest = z.object({
+  number: z.int(),
+  url: z.string(),
+  base: z.string(),
+  state: z.enum(['open', 'merged', 'closed']),
+  commit: z.string().describe('The result that was pushed to it.'),
+  pushed_at: z.iso.datetime(),
+  merged_at: z.string().nullable(),
+});
+export type PullRequest = z.infer<typeof PullRequest>;
+
+export const Landing = z
+  .object({
+    mode: z.enum(landModes),
+    target: z.string(),
+    state: z
+      .enum(['none', 'possible', 'after_parents', 'under_way', 'proposed', 'landed'])
+      .describe('"none" has nothing to land yet, "possible" waits for a person, "proposed" has a pull request.'),
+    result: Landed.nullable(),
+    pull_request: PullRequest.nullable(),
+  })
+  .meta({ id: 'Landing' });
+export type Landing = z.infer<typeof Landing>;

@@ -1,0 +1,41 @@
+import type { Waiting } from '../../contract/task.ts';
+import { isoTime } from '../../platform/clock.ts';
+import type { Reader, Tx } from '../../platform/db/database.ts';
+import type { Engine } from '../engine.ts';
+import { helpersOf } from './queries.ts';
+import type { Run, Wait } from './run.ts';
+
+// A run that waits for its children is at work for as long as one of them is, and otherwise waits for what they do.
+
+export type Standing = Pick<Run, 'status' | 'wait' | 'activity' | 'heartbeatAt'>;
+
+function asItsParentSeesIt({ job }: Run, wait: Wait): Wait {
+  const isOutage = job.work.kind === 'verifier' && (wait.reason === 'setup' || wait.reason === 'rate_limit');
+  return isOutage ? { ...wait, cause: 'verifier_unavailable', message: verifierUnavailable(wait.message) } : wait;
+}
+
+export const verifierUnavailable = (why: string) => `Verifier unavailable; the work is kept. ${why}`;
+
+export async function standingOf(reader: Reader, run: Run): Promise<Standing> {
+  if (run.wait?.reason !== 'children') return run;
+  const helpers = await helpersOf(reader, run);
+  const stuck = helpers.find(({ wait }) => wait?.reason !== 'children');
+  if (stuck?.wait && helpers.every(({ wait }) => wait)) return { ...run, wait: asItsParentSeesIt(stuck, stuck.wait) };
+  const heartbeatAt = Math.max(...[run, ...helpers].map(({ heartbeatAt }) => heartbeatAt ?? 0));
+  return { status: 'running', wait: null, activity: run.activity, heartbeatAt };
+}
+
+/** A wait as the API shows it. Nothing, for those that are no reason to show work as blocked. */
+export function waitingView(wait: Wait | null | undefined): Waiting | null {
+  if (!wait || wait.reason === 'retry' || wait.reason === 'children') return null;
+  const { reason, cause, message, until = null } = wait;
+  return { reason, ...(cause && { cause }), message, until: isoTime(until) };
+}
+
+/** Lets a run and all that serve it try again. Each parks again if what it waited for still stands. */
+export async function tryAgain({ runs, pauses }: Engine, tx: Tx, run: Run, phase = run.phase): Promise<void> {
+  const helpers = await helpersOf(tx, run);
+  await runs.wake(tx, run, phase);
+  for (const helper of helpers) await runs.wake(tx, helper);
+  for (const { wait } of [run, ...helpers]) if (wait) await pauses.resumeBehind(tx, wait);
+}

@@ -1,0 +1,31 @@
+import { z } from 'zod';
+import { shorten } from '../loop/prompt.ts';
+import { defineTool } from './tool.ts';
+import { ToolError } from './tool-error.ts';
+
+export const verdict = defineTool({
+  name: 'verdict',
+  effect: 'database',
+  isProse: true,
+  offeredTo: ['verifier'],
+  description:
+    'Give your verdict on the criterion. It is final, so call it by itself, once you have seen all your other results.',
+  input: z.object({
+    passed: z.boolean().describe('True only if you have seen that the criterion holds.'),
+    reason: z.string().trim().min(1).describe('What you looked at and what it showed, with paths and lines.'),
+    error_logs: z
+      .preprocess((value) => (Array.isArray(value) ? value.join('\n') : value), z.string())
+      .optional()
+      .describe('If it fails: the output or the lines that show it.'),
+  }),
+  detail: ({ reason }) => reason,
+  async run({ passed, reason, error_logs = '' }, { context, call }) {
+    if (context.session.entries[call.seq]?.calls.filter(({ name }) => name.toLowerCase() === 'verdict').length !== 1)
+      throw new ToolError('This reply holds several verdicts, and none counts. Give exactly one.');
+    const errorLogs = shorten(error_logs, 5000);
+    return {
+      text: 'Recorded.',
+      claim: { summary: shorten(reason, 3000), metadata: {}, verdict: { passed, errorLogs } },
+    };
+  },
+});

@@ -1,0 +1,81 @@
+import { buffer } from 'node:stream/consumers';
+import type { Concern, ShellCheck } from '../../contract/receipt.ts';
+import { checkText } from '../../contract/receipt.ts';
+import type { ChangedFile } from '../../contract/work.ts';
+import { Comparison } from '../../platform/git/comparison.ts';
+import type { Repository } from '../../platform/git/repository.ts';
+import type { Start } from '../workspaces/tables.ts';
+import { filesRunBy, scriptsIn } from './check-files.ts';
+
+// Finds where work has changed what judges it. That can be right, so it fails nothing; it is for a person to look at.
+
+const LARGEST_SCRIPT_BYTES = 1_000_000;
+const MOST_CONCERNS = 200;
+
+const TEST_FOLDER = /(^|\/)(tests?|specs?|__tests__|__snapshots__|testdata|e2e)\//i;
+const TEST_FILE = /(^|[/._-])(tests?|spec)\.[^/]*$|(^|\/)test[_-][^/]*$|(Tests?|Spec)\.\w+$/;
+const PROSE = /\.(md|mdx|rst|adoc)$/i;
+/** A file such as test.txt is named like a test, and is none. */
+const DATA = /\.(txt|log|csv|json|ya?ml|toml|html)$/i;
+
+// These are given to git as well, so they keep to POSIX.
+const SKIP = String.raw`(it|test|describe|suite)\.(skip|only|todo)|x(it|describe)\(|skip: true|mark\.(skip|xfail)|(pytest|unittest)\.skip|skipTest|#\[ignore|@(Disabled|Ignore)|t\.Skip`;
+/** Rust keeps tests in the files that they test. */
+const INLINE_TEST = String.raw`#\[(tokio::)?test`;
+
+const isTest = (path: string) =>
+  !PROSE.test(path) && (TEST_FOLDER.test(path) || (TEST_FILE.test(path) && !DATA.test(path)));
+
+/** How many more lines match after the change than before it. */
+function gain(diff: string, pattern: string): number {
+  const count = (sign: string) => diff.match(new RegExp(`^[${sign}](.*\\W)?(${pattern})`, 'gm'))?.length ?? 0;
+  return count('+') - count('-');
+}
+
+export async function findConcerns(
+  repository: Repository,
+  start: Start,
+  commit: string,
+  checks: ShellCheck[],
+): Promise<Concern[]> {
+  const concerns: Concern[] = [];
+  for (const path of start.conflicts.files) {
+    const [before, after] = [await repository.blobAt(start.commit, path), await repository.blobAt(commit, path)];
+    if (before?.id === after?.id) concerns.push({ path, kind: 'conflict_untouched' });
+  }
+  if (commit === start.upstream) return concerns;
+
+  const comparison = new Comparison(repository, start.upstream, commit);
+  const files = await comparison.files();
+  const read = async (tree: string, path: string) => {
+    const blob = await repository.blobAt(tree, path);
+    if (!blob || blob.size > LARGEST_SCRIPT_BYTES) return undefined;
+    return new TextDecoder().decode(await buffer(repository.stream(['cat-file', 'blob', blob.id])));
+  };
+  const run = await filesRunBy(checks.map(checkText), (path) => read(start.upstream, path));
+  const hasEdits = files.some(({ change }) => change !== 'added');
+  const suspects = new Set(hasEdits ? await comparison.filesTouching(`${SKIP}|${INLINE_TEST}`) : []);
+
+  async function kindOf({ path, old_path, change }: ChangedFile): Promise<Concern['kind'] | undefined> {
+    const before = old_path ?? path;
+    const isSetting = [...run.settings].some((pattern) => pattern.test(before) || pattern.test(path));
+    if (change === 'added') return isSetting ? 'check_edited' : undefined;
+    if (suspects.has(path) && !PROSE.test(path)) {
+      const { diff } = await comparison.diffOf([before, path]);
+      if (gain(diff, SKIP) > 0) return 'test_skipped';
+      if (gain(diff, INLINE_TEST) < 0) return 'test_deleted';
+    }
+    if (isSetting || run.paths.has(before)) return change === 'modified' ? 'check_edited' : 'check_deleted';
+    if (isTest(before)) return change === 'deleted' || !isTest(path) ? 'test_deleted' : 'test_edited';
+    const names = run.scripts.get(before);
+    if (!names) return undefined;
+    const [was, is] = [scriptsIn(await read(start.upstream, before)), scriptsIn(await read(commit, before))];
+    return [...names].some((name) => was.get(name) !== is.get(name)) ? 'check_edited' : undefined;
+  }
+
+  for (const file of files) {
+    const kind = concerns.length < MOST_CONCERNS && (await kindOf(file));
+    if (kind) concerns.push({ path: file.old_path ?? file.path, kind });
+  }
+  return concerns;
+}

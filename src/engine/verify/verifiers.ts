@@ -1,0 +1,132 @@
+import type { Verdict } from '../../contract/receipt.ts';
+import { checkText, commandsOf, criteriaOf } from '../../contract/receipt.ts';
+import type { Reader, Tx } from '../../platform/db/database.ts';
+import { newId } from '../../platform/ids.ts';
+import type { RunContext } from '../runs/context.ts';
+import { Park } from '../runs/lease.ts';
+import { liveChildren, runsById } from '../runs/queries.ts';
+import type { Claim, Gate, Round, Run, VerifierWork, Wait } from '../runs/run.ts';
+import { childrenOfRun } from '../runs/runs.ts';
+import { verifierUnavailable } from '../runs/standing.ts';
+import { isReply } from '../sessions/entry.ts';
+import { readEntries } from '../sessions/session.ts';
+import { viewCall } from '../sessions/views.ts';
+import { builtInTools } from '../tools/built-in.ts';
+import { workspacesById } from '../workspaces/records.ts';
+import { scratchSpec } from '../workspaces/scratch.ts';
+
+// Starts a verifier for each criterion, and waits for their verdicts. A verifier that gives none has said nothing
+// about the work, so only it is tried again.
+
+const DOES_WHAT_WAS_ASKED = 'The work does all that was asked';
+const VERIFIER_STEPS = 40;
+/** After these pauses it waits for a person, since each try may cost money. */
+const PAUSES_MS = [1000, 4000];
+const MOST_EVIDENCE = 40;
+
+const verdictOf = (run: Run | undefined) => (run?.outcome?.status === 'completed' ? run.outcome.claim : undefined);
+
+/** Parks the run until it can return. */
+export async function collectVerdicts(context: RunContext, gate: Gate): Promise<Verdict[]> {
+  const { engine, lease, run } = context;
+  if (!gate.verifier) return [];
+  const stated = criteriaOf(gate.checks);
+  const criteria = stated.length === 0 ? [DOES_WHAT_WAS_ASKED] : stated;
+  const round = run.progress.round as Round;
+  const ids = round.verifiers ?? criteria.map(() => null);
+  const verifiers = [
+    ...(
+      await runsById(
+        engine.db,
+        ids.flatMap((id) => id ?? []),
+      )
+    ).values(),
+  ];
+  const judged = ids.flatMap((id) => verifiers.find((verifier) => verifier.id === id && verdictOf(verifier)) ?? []);
+  const haveEnded = !ids.includes(null) && verifiers.every(({ status }) => status === 'ended');
+  const isRefused = judged.some((verifier) => !verdictOf(verifier)?.verdict?.passed);
+  if (haveEnded && (judged.length === criteria.length || isRefused))
+    return Promise.all(judged.map((verifier) => readVerdict(engine.db, verifier)));
+
+  if (haveEnded) {
+    const outages = round.outages ?? 0;
+    const pause = PAUSES_MS[outages];
+    const kept = ids.map((id) => (judged.some((verifier) => verifier.id === id) ? id : null));
+    throw new Park(async (tx) => {
+      await lease.advance(tx, 'verify', { round: { ...round, verifiers: kept, outages: pause ? outages + 1 : 0 } });
+      return outageWait(verifiers, pause && tx.now + pause);
+    });
+  }
+
+  const base = await baseOf(context);
+  await lease.begin({ action: 'verifying', detail: criteria.join('; ').slice(0, 300) }, async (tx) => {
+    const started: string[] = [];
+    for (const [index, criterion] of criteria.entries())
+      started.push(ids[index] ?? (await startVerifier(tx, context, gate, criterion, base)));
+    await lease.advance(tx, 'verify', { round: { ...round, verifiers: started } });
+  });
+  throw new Park(async (tx) =>
+    (await liveChildren(tx, run.id)).some(({ job }) => job.work.kind === 'verifier')
+      ? { reason: 'children', message: '', key: childrenOfRun(run.id) }
+      : undefined,
+  );
+}
+
+function outageWait(verifiers: Run[], until: number | undefined): Wait {
+  const [error] = verifiers.flatMap(({ outcome }) => (outcome?.status === 'failed' ? outcome.error : []));
+  const next = until ? 'It is tried again shortly.' : 'Let it try again, or choose another model under "verifier".';
+  const why = `${error?.message ?? 'It was stopped.'} ${next}`;
+  return error?.code === 'inconclusive'
+    ? {
+        reason: 'setup',
+        cause: 'verifier_inconclusive',
+        message: `Verification inconclusive; the work is kept. ${why}`,
+        until,
+      }
+    : { reason: 'setup', cause: 'verifier_unavailable', message: verifierUnavailable(why), until };
+}
+
+/** A goal adds nothing to what it starts from, so its work is all that its parents did. */
+async function baseOf({ engine, run, start, workspace }: RunContext): Promise<string> {
+  if (run.job.work.kind !== 'goal') return start.upstream;
+  const parents = await workspacesById(
+    engine.db,
+    workspace.spec.parents.map(({ workspaceId }) => workspaceId),
+  );
+  const firstTips = [...parents.values()].flatMap(({ branchBase, start }) => branchBase ?? start?.bases[0] ?? []);
+  return (await workspace.repository.commonAncestor([...new Set([start.upstream, ...firstTips])])) ?? start.upstream;
+}
+
+async function startVerifier(tx: Tx, { engine, run }: RunContext, gate: Gate, criterion: string, base: string) {
+  const { claim, round } = run.progress;
+  const sessionId = newId('session');
+  const work: VerifierWork = {
+    ...(gate.verifier as Required<Gate>['verifier']),
+    ...{ kind: 'verifier', maxIterations: VERIFIER_STEPS, criterion, summary: claim?.summary ?? '' },
+    ...{ base, commit: (round as Round).snapshot.commit, passedChecks: commandsOf(gate.checks).map(checkText) },
+  };
+  const job = { title: run.job.title, work, workspace: scratchSpec(run.job.workspace, sessionId) };
+  return (await engine.runs.createChild(tx, run, { sessionId, job, actor: 'verifier' })).id;
+}
+
+async function readVerdict(reader: Reader, verifier: Run): Promise<Verdict> {
+  const { summary, verdict } = verdictOf(verifier) as Claim;
+  const { criterion, agentId } = verifier.job.work as VerifierWork;
+  const replies = (await readEntries(reader, verifier.sessionId)).filter(isReply);
+  const looks = replies
+    .flatMap(({ calls }) => calls)
+    .filter(({ name, result }) => name !== 'verdict' && (!result?.isError || result.ran));
+  return {
+    criterion,
+    passed: verdict?.passed === true,
+    reason: summary,
+    error_logs: verdict?.errorLogs ?? '',
+    agent: agentId,
+    model: replies.at(-1)?.message.model ?? '',
+    session_id: verifier.sessionId,
+    evidence: looks.slice(0, MOST_EVIDENCE).map((call) => {
+      const ran = call.result?.ran;
+      return `${call.name} ${viewCall(call, builtInTools).detail}${ran ? ` (exit code ${ran.exitCode ?? 'none'})` : ''}`;
+    }),
+  };
+}

@@ -1,0 +1,11 @@
+import { chatPhases } from './chat-phases.ts';
+import { taskPhases } from './task-phases.ts';
+import { verifierPhases } from './verifier-phases.ts';
+
+export const builtInPhases = {
+  agent: taskPhases,
+  command: taskPhases,
+  goal: taskPhases,
+  chat: chatPhases,
+  verifier: verifierPhases,
+};

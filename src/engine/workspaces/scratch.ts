@@ -1,0 +1,33 @@
+import { rm } from 'node:fs/promises';
+import type { MusterError } from '../../contract/errors.ts';
+import type { RunContext } from '../runs/context.ts';
+import type { WorkspaceSpec } from '../runs/run.ts';
+import { findCopiedFiles } from './copied-files.ts';
+import { setUp } from './prepare.ts';
+import { Sandbox } from './sandbox.ts';
+import type { Workspace } from './workspace.ts';
+
+// Throw-away copies of a commit, with the board's copied files and `setup`.
+
+export const scratchSpec = (spec: WorkspaceSpec, id = spec.id): WorkspaceSpec => ({
+  ...spec,
+  ...{ id, inPlace: false, isScratch: true, parents: [], branch: spec.branch || 'work' },
+});
+
+/** Returns how `setup` failed, if it did. It has a sandbox of its own, since it may need what the work is denied. */
+export async function fillScratch(
+  context: RunContext,
+  scratch: Workspace,
+  commit: string,
+): Promise<MusterError | undefined> {
+  const { folder, copy, branch } = scratch.spec;
+  const sandbox = new Sandbox(context.engine, scratch, context.run);
+  await rm(scratch.root, { recursive: true, force: true });
+  try {
+    await scratch.exclude([]);
+    await scratch.reset(commit, commit, context.record?.branch ?? branch);
+    return await setUp(context, scratch, sandbox, await findCopiedFiles(folder, copy));
+  } finally {
+    await sandbox.close();
+  }
+}

@@ -1,0 +1,35 @@
+import { invalidInput } from '../../contract/input.ts';
+import type { Landing } from '../../contract/landing.ts';
+import type { Reader } from '../../platform/db/database.ts';
+import { fromJson } from '../../platform/db/schema.ts';
+import { isCommitId } from '../../platform/git/repository.ts';
+import { getPlan } from './plan-records.ts';
+import type { TaskRecord } from './tasks.ts';
+
+/** Where a task's work is meant to go, and how. */
+export type Destination = Pick<Landing, 'mode' | 'target'>;
+
+export async function destinationOf(reader: Reader, { boardId, planId }: TaskRecord): Promise<Destination> {
+  const plan = planId ? await getPlan(reader, planId) : undefined;
+  const board = await reader.sql
+    .selectFrom('boards')
+    .select(['target', 'settings'])
+    .where('id', '=', boardId)
+    .executeTakeFirstOrThrow();
+  return { mode: plan?.settings.land ?? fromJson(board.settings).land, target: plan?.target ?? board.target };
+}
+
+/** Why nothing could land there. */
+export function destinationProblem({ mode, target }: Destination, isPrivate: boolean): string | undefined {
+  if (mode === 'pr' && isPrivate)
+    return 'A pull request needs a git repository with a remote. Set "land" to "review" or "auto".';
+  return isCommitId(target)
+    ? `The work starts from the commit ${target.slice(0, 12)}, which is no branch to land on. Check a branch out and start the plan anew, or choose one in the board's settings.`
+    : undefined;
+}
+
+/** A mode that lands by itself is refused where it never could. */
+export function refuseUnreachable(destination: Destination, isPrivate: boolean): void {
+  const message = destination.mode !== 'review' && destinationProblem(destination, isPrivate);
+  if (message) throw invalidInput([{ path: ['land'], message }]);
+}

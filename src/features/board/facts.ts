@@ -1,0 +1,54 @@
+import type { Landing } from '../../contract/landing.ts';
+import type { TaskState } from './tables.ts';
+
+// What follows from a task's record alone.
+
+import type { Status } from '../../contract/task.ts';
+
+interface Facts {
+  status: Status;
+  archived: boolean;
+  state: TaskState;
+}
+
+/** Its children may build on it. */
+export const hasResult = ({ status, state }: Facts) => status === 'completed' || state.landing === 'after_completing';
+
+/** Its work is done, though it may still be on its way to the target. */
+export const isDone = ({ status, state }: Facts) => status === 'completed' || !!state.landing;
+
+/** It lands only when a person names it. */
+export const needsReview = ({ state }: Facts) => state.concerns.length > 0 || !!state.verification?.accepted;
+
+/** Its result is in a pull request that has yet to reach the target. */
+export function isProposed({ status, state: { pullRequest, commit, landed } }: Facts): boolean {
+  return status === 'completed' && !landed && pullRequest?.commit === commit && pullRequest.state !== 'closed';
+}
+
+export function landingStateOf(task: Facts): Landing['state'] {
+  const { landing, landed, wantsLanding, branch, hasChanges } = task.state;
+  if (landing) return 'under_way';
+  if (task.status !== 'completed') return 'none';
+  if (landed) return 'landed';
+  if (wantsLanding) return 'after_parents';
+  if (isProposed(task)) return 'proposed';
+  return branch && hasChanges ? 'possible' : 'none';
+}
+
+/** An approval or a question is listed as itself. */
+export function waitsForPerson(task: Facts): boolean {
+  const { wait, concerns, error } = task.state;
+  if (task.archived) return false;
+  if (landingStateOf(task) === 'possible') return concerns.length > 0 || !!error;
+  return (
+    task.status === 'failed' || (!wait?.until && ['human', 'budget', 'conflict', 'setup'].includes(wait?.reason ?? ''))
+  );
+}
+
+/** The parents that have another result than the one that the task was built on. */
+export function outdatedParents<Parent extends Facts>({ status, state }: Facts, parents: Parent[]): Parent[] {
+  if (status !== 'completed' || state.landed) return [];
+  return parents.filter(
+    (parent) => hasResult(parent) && parent.state.commit && !state.builtOn.includes(parent.state.commit),
+  );
+}

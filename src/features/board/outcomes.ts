@@ -1,0 +1,73 @@
+import type { ErrorInfo } from '../../contract/errors.ts';
+import type { Claim, Delivery, Run } from '../../engine/runs/run.ts';
+import { postMail } from '../../engine/sessions/inbox.ts';
+import type { Tx } from '../../platform/db/database.ts';
+import type { LandingQueue } from '../landing/queue.ts';
+import type { Lifecycle } from './lifecycle.ts';
+import type { TaskRecord } from './tasks.ts';
+import { getTask, updateTask } from './tasks.ts';
+
+// What follows for a task from a change to one of its runs.
+
+/** After these the conversation is sound and goes on. After any other failure a fresh start does better. */
+const CUT_SHORT = ['model_stalled', 'model_unavailable', 'worker_lost'];
+const NOT_THE_AGENTS_FAULT = [...CUT_SHORT, 'git_failed', 'setup_failed'];
+
+export class Outcomes {
+  constructor(
+    private readonly lifecycle: Lifecycle,
+    private readonly queue: LandingQueue,
+  ) {}
+
+  /** The engine calls this in the transaction of every change to a run's status. */
+  async onRunChanged(tx: Tx, taskId: string, run: Run, before: Run): Promise<void> {
+    const task = await getTask(tx, taskId);
+    const { outcome, wait, parentId } = run;
+    if (!outcome) {
+      // Taking up its children's results is no new wait for a slot.
+      const goesOn = before.wait?.reason === 'children' && run.status === 'queued' && task.status === 'running';
+      if (task.state.block || goesOn) return;
+      if (wait?.byAgent) return this.lifecycle.noteBlock(tx, task, { by: 'agent', reason: wait.message });
+      const own = parentId ? await this.lifecycle.liveRun(tx, task) : run;
+      return own && this.lifecycle.mirror(tx, task, own);
+    }
+    if (parentId) return;
+    if (outcome.status !== 'completed' && outcome.status !== 'failed')
+      return updateTask(tx, task, { state: { runId: null } });
+    if (run.job.work.kind === 'landing')
+      return this.queue.onRunEnded(tx, task, outcome.status === 'failed' ? outcome.error : undefined);
+    return outcome.status === 'failed'
+      ? this.#onFailure(tx, task, run, outcome.error)
+      : this.#onResult(tx, task, run, outcome);
+  }
+
+  async #onResult(
+    tx: Tx,
+    task: TaskRecord,
+    { job, progress }: Run,
+    { claim, commit, branch, hasChanges }: Delivery & { claim: Claim },
+  ): Promise<void> {
+    const seenConcerns = task.state.concerns;
+    await updateTask(tx, task, {
+      state: {
+        ...{ attemptIsOpen: false, failuresInARow: 0, error: null, commit, branch, hasChanges: !!hasChanges },
+        ...{ result: claim.summary, metadata: { ...task.state.metadata, ...claim.metadata } },
+        builtOn: job.workspace.parents.map((parent) => parent.commit),
+        concerns: progress.round?.findings?.concerns ?? [],
+        verification: progress.verification ?? null,
+      },
+    });
+    await this.queue.takeResult(tx, task, seenConcerns);
+  }
+
+  async #onFailure(tx: Tx, task: TaskRecord, { sessionId, progress }: Run, error: ErrorInfo): Promise<void> {
+    const notice = `The previous attempt was cut short: ${error.message} Go on from where you were.`;
+    if (CUT_SHORT.includes(error.code)) await postMail(tx, sessionId, { kind: 'notice', text: notice });
+    const verification = progress.verification?.passed === false ? { ...progress.verification, accepted: false } : null;
+    await this.lifecycle.fail(tx, task, error, {
+      sessionId: NOT_THE_AGENTS_FAULT.includes(error.code) ? sessionId : null,
+      verification,
+      concerns: verification?.concerns ?? [],
+    });
+  }
+}

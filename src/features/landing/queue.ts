@@ -1,0 +1,119 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { ErrorInfo } from '../../contract/errors.ts';
+import type { Landed } from '../../contract/landing.ts';
+import type { Concern } from '../../contract/receipt.ts';
+import type { Engine } from '../../engine/engine.ts';
+import { fenced } from '../../engine/loop/prompt.ts';
+import { postMail } from '../../engine/sessions/inbox.ts';
+import { isoTime } from '../../platform/clock.ts';
+import type { Tx } from '../../platform/db/database.ts';
+import { destinationOf } from '../board/destination.ts';
+import { isProposed, needsReview } from '../board/facts.ts';
+import type { Lifecycle } from '../board/lifecycle.ts';
+import { childrenOf, relativesOf } from '../board/links.ts';
+import type { TaskState } from '../board/tables.ts';
+import type { TaskRecord } from '../board/tasks.ts';
+import { updateTask } from '../board/tasks.ts';
+import { landsWithItsChildren, nextBefore } from './order.ts';
+
+// Which tasks land, and what becomes of one that has tried. The queue itself is the order in which their runs are claimed.
+
+export class LandingQueue {
+  constructor(
+    private readonly engine: Engine,
+    private readonly lifecycle: Lifecycle,
+  ) {}
+
+  /** A task has a new result. It lands before it completes, if it is to land and can. `seen` are its last result's concerns. */
+  async takeResult(tx: Tx, task: TaskRecord, seen: Concern[]): Promise<void> {
+    const { wantsLanding: wasWanted, concerns } = task.state;
+    const hasNothingNew = concerns.every((concern) => seen.some((old) => isDeepStrictEqual(old, concern)));
+    await updateTask(tx, task, {
+      state: { wantsLanding: wasWanted ? hasNothingNew : await this.#landsByItself(tx, task) },
+    });
+    if (await this.#start(tx, task, 'before_completing')) return;
+    await this.lifecycle.complete(tx, task);
+    await this.offerDescendants(tx, task);
+  }
+
+  /** For a completed task whose mode may have changed. */
+  async offerByMode(tx: Tx, task: TaskRecord): Promise<void> {
+    if (!task.state.landed && !task.state.error && !isProposed(task) && (await this.#landsByItself(tx, task)))
+      await this.add(tx, task);
+  }
+
+  async #landsByItself(tx: Tx, task: TaskRecord): Promise<boolean> {
+    const { branch, hasChanges } = task.state;
+    const { mode } = await destinationOf(tx, task);
+    return !!branch && !task.spec.is_goal && !needsReview(task) && (mode === 'auto' || (mode === 'pr' && hasChanges));
+  }
+
+  /** A completed task is to land, at once or after its parents. */
+  async add(tx: Tx, task: TaskRecord): Promise<void> {
+    if (!task.state.wantsLanding) {
+      await updateTask(tx, task, { state: { wantsLanding: true, error: null, failures: 0 } });
+      await this.lifecycle.record(tx, task, 'LANDING_REQUESTED', {});
+    }
+    await this.#start(tx, task, 'after_completing');
+  }
+
+  /** The task no longer holds up those that waited for it. */
+  async offerDescendants(tx: Tx, task: TaskRecord): Promise<void> {
+    const passesOn = (child: TaskRecord) => child.status === 'completed' && landsWithItsChildren(child);
+    for (const child of await relativesOf(tx, task, childrenOf, passesOn))
+      if (child.status === 'completed') await this.#start(tx, child, 'after_completing');
+  }
+
+  async #start(tx: Tx, task: TaskRecord, landing: NonNullable<TaskState['landing']>): Promise<boolean> {
+    if (!task.state.wantsLanding) return false;
+    const stacks = (await destinationOf(tx, task)).mode === 'pr';
+    if (!(await nextBefore(tx, task)).every((ancestor) => stacks && isProposed(ancestor))) return false;
+    await updateTask(tx, task, { state: { landing, runId: null } });
+    await this.lifecycle.reconcile(tx, task);
+    return true;
+  }
+
+  /** The work is checked, so the task is completed and not cancelled. */
+  async cancel(tx: Tx, task: TaskRecord): Promise<void> {
+    const run = await this.lifecycle.liveRun(tx, task);
+    if (run) await this.engine.runs.end(tx, run, { status: 'cancelled' });
+    await this.lifecycle.record(tx, task, 'LANDING_CANCELLED', {});
+    await this.lifecycle.complete(tx, task, { wantsLanding: false });
+  }
+
+  async noteLanded(tx: Tx, task: TaskRecord, landed: Omit<Landed, 'at'>, target: string): Promise<void> {
+    await updateTask(tx, task, { state: { landed: { ...landed, at: isoTime(tx.now) } } });
+    await this.lifecycle.record(tx, task, 'LANDED', { target, commit: landed.commit });
+  }
+
+  async onRunEnded(tx: Tx, task: TaskRecord, error: ErrorInfo | undefined): Promise<void> {
+    if (error?.code === 'landing_failed') return this.#sendBack(tx, task, error);
+    await this.lifecycle.complete(tx, task, { wantsLanding: false, error: error ?? null });
+    await this.offerDescendants(tx, task);
+  }
+
+  /** That the target has moved on is nobody's failure. Work that was up to date and still cannot land has failed. */
+  async #sendBack(tx: Tx, task: TaskRecord, error: ErrorInfo): Promise<void> {
+    const { sessionId } = task.state;
+    await this.lifecycle.record(tx, task, 'LANDING_REFUSED', {
+      message: error.message,
+      files: (error.files ?? []) as string[],
+    });
+    if (sessionId && task.spec.agent) await postMail(tx, sessionId, { kind: 'feedback', text: sentBackNotice(error) });
+    await updateTask(tx, task, { state: { runId: null, landing: null, verification: null, error } });
+    await (error.was_behind ? this.lifecycle.reconcile(tx, task) : this.lifecycle.fail(tx, task, error));
+    await this.lifecycle.updateChildren(tx, task);
+  }
+}
+
+function sentBackNotice({ message, output }: ErrorInfo): string {
+  return [
+    '# Your work could not land',
+    message,
+    typeof output === 'string' && output && fenced(output),
+    'The target as it is now has been merged into your files. What is on it is other finished work: keep its intent as well as your own, ' +
+      'and do not undo it or weaken its tests. Make the two work together, run the checks, and call `finish` with a summary of the whole task.',
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}

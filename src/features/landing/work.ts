@@ -1,0 +1,32 @@
+import type { CheckResult, ShellCheck } from '../../contract/receipt.ts';
+import { Park } from '../../engine/runs/lease.ts';
+
+// A landing is a run of its task that has only the deliver phase.
+
+export interface LandingWork {
+  kind: 'landing';
+  /** The task's checked result. */
+  commit: string;
+  asPullRequest: boolean;
+  checks: ShellCheck[];
+}
+
+/** What the target is to become. */
+export interface Candidate {
+  tip: string;
+  commit: string;
+  /** Present once they have passed. */
+  checks?: CheckResult[];
+}
+
+declare module '../../engine/runs/run.ts' {
+  interface WorkKinds {
+    landing: LandingWork;
+  }
+  interface Progress {
+    candidate?: Candidate;
+  }
+}
+
+/** Only a person can tell when it is mended. The task is out of the queue meanwhile. */
+export const cannotLand = (message: string) => Park.until({ reason: 'setup', cause: 'cannot_land', message });

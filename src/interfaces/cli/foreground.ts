@@ -1,0 +1,85 @@
+import type { Client } from '../../contract/client.ts';
+import { ConnectionLost } from '../../contract/client.ts';
+import { MusterError } from '../../contract/errors.ts';
+import type { Task } from '../../contract/task.ts';
+import type { Env } from '../../platform/config/home.ts';
+import { askAbout } from './approvals.ts';
+import type { Connection } from './connection.ts';
+import { connect } from './connection.ts';
+import type { Followed } from './follow.ts';
+import { followTasks } from './follow.ts';
+import type { Terminal } from './format.ts';
+import { showProgress } from './progress.ts';
+import { canAsk } from './prompt.ts';
+import { stopSignal } from './signals.ts';
+
+// A command that stays until its tasks stand still. It works them itself, unless another process owns the home.
+
+export class Foreground {
+  private constructor(
+    readonly stop: AbortSignal,
+    public connection: Connection,
+    private readonly terminal: Terminal,
+    private readonly join: () => Promise<Connection>,
+  ) {}
+
+  static async open(env: Env, terminal: Terminal, slots?: number): Promise<Foreground> {
+    const join = () => connect(env, { slots, onlyNamedLanes: true });
+    return new Foreground(stopSignal(), await join(), terminal, join);
+  }
+
+  get client(): Client {
+    return this.connection.client;
+  }
+
+  explainSlots(slots: number, requested?: number): void {
+    const { app, owner } = this.connection;
+    if (app && slots === 0)
+      throw new MusterError(
+        'invalid_input',
+        '"slots" is 0 in config.json, so nothing would run. Raise it, or add --slots.',
+      );
+    if (app) return;
+    this.terminal.say(
+      `The Muster at ${owner?.url} (pid ${owner?.pid}) owns this home and does the work, with its own keys and its ${slots} slots.`,
+    );
+    if (requested !== undefined && requested !== slots)
+      this.terminal.warn('--slots applies only if this process takes over from it.');
+  }
+
+  /** When the process that owned the home ends first, this one takes over. */
+  async follow(followed: Followed, tasks: Task[]): Promise<void> {
+    const progress = showProgress(this.terminal, tasks);
+    const asker = canAsk(this.terminal) ? askAbout.bind(null, this.terminal) : undefined;
+    try {
+      while (
+        !(await followTasks(this.client, followed, progress, this.stop, asker).then(() => true, isLostConnection))
+      ) {
+        await this.connection.close();
+        this.connection = await this.join();
+        await followed.resume(this.client);
+      }
+    } finally {
+      progress.end();
+    }
+    if (this.stop.aborted) await this.connection.app?.worker?.stop('now');
+  }
+
+  /** Other work that was sent to this process stops at a step, and its own commands take it over. */
+  async handOver(): Promise<void> {
+    const worker = this.connection.app?.worker;
+    if (!worker || this.stop.aborted) return;
+    const notice = setTimeout(
+      () => this.terminal.say("Waiting for another plan's step to end before handing it over…"),
+      1000,
+    );
+    this.stop.addEventListener('abort', () => worker.stop('now'));
+    await worker.stop('next_step');
+    clearTimeout(notice);
+  }
+}
+
+function isLostConnection(error: unknown): false {
+  if (error instanceof ConnectionLost) return false;
+  throw error;
+}

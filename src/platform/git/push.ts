@@ -1,0 +1,45 @@
+import { MusterError } from '../../contract/errors.ts';
+import { withoutLogins } from '../shell/environment.ts';
+import { splitOutput } from './git.ts';
+import type { Repository } from './repository.ts';
+
+const TIMEOUT_MS = 300_000;
+/** How the user reaches and logs in to a remote. None of them says which repository is meant. */
+const FOR_THE_NETWORK = /^GIT_(SSH|SSH_COMMAND|SSH_VARIANT|ASKPASS|SSL_\w+|PROXY_\w+|CONFIG_(GLOBAL|SYSTEM))$/;
+
+/** The remote that the target follows, or else the only one, or else origin. */
+async function remoteFor(repository: Repository, target: string): Promise<string> {
+  const remotes = splitOutput((await repository.git(['remote'])).stdout);
+  const followed = (await repository.config()).get(`branch.${target}.remote`);
+  const remote = [followed, remotes.length === 1 ? remotes[0] : 'origin'].find(
+    (name) => name && remotes.includes(name),
+  );
+  if (!remote)
+    throw new MusterError('needs_setup', 'The repository has no remote to push to. Add one: git remote add origin URL');
+  return remote;
+}
+
+/** It never forces, so what someone else has pushed to the branch stays. */
+export async function pushBranch(
+  repository: Repository,
+  { folder, target }: { folder: string; target: string },
+  branch: string,
+  commit: string,
+  signal: AbortSignal,
+): Promise<void> {
+  const remote = await remoteFor(repository, target);
+  const { code, stderr } = await repository.git(
+    ['push', '--quiet', '--no-follow-tags', '--', remote, `${commit}:refs/heads/${branch}`],
+    {
+      cwd: folder,
+      variables: Object.fromEntries(Object.entries(repository.env).filter(([name]) => FOR_THE_NETWORK.test(name))),
+      signal: AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]),
+      accept: [1, 128],
+    },
+  );
+  if (code === 0) return;
+  const why = /fetch first|non-fast-forward/.test(stderr)
+    ? `${remote} has commits on ${branch} that the task lacks. Pull them into that branch and request changes, or delete the remote's branch.`
+    : withoutLogins(stderr);
+  throw new MusterError('git_failed', `The push of ${branch} failed. ${why}`);
+}
