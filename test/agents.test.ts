@@ -120,8 +120,8 @@ test('a broken file marks that agent only, and its work goes on once the file is
 
 test.each([
   ['', /empty/],
-  ['{\n  // mine\n  "name": "Notes"\n}', /agent\.json:2: .*comment/],
-  ['{"id": "other"}', /"other".*notes/],
+  ['{\n  // mine\n  "name": "Notes"\n}', /agent\.json:2: Comments/],
+  ['{"id": "other"}', /not its folder.*"notes"/],
 ])('an agent.json of %j is broken and keeps its mention', async (content, cause) => {
   const { muster, path, agents } = await open();
   await muster.addAgent('notes', { session_daily_reset: { time: '4:00', time_zone: 'UTC' } });

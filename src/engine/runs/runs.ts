@@ -221,9 +221,6 @@ export class Runs {
   }
 
   async end(tx: Tx, run: Run, outcome: Outcome): Promise<void> {
-    // A verdict is of no use to any other run.
-    for (const child of await liveChildren(tx, run.id))
-      if (child.job.work.kind === 'verifier') await this.end(tx, child, { status: 'cancelled' });
     const changes = {
       status: 'ended',
       outcome: toJson<Outcome | null>(outcome),
@@ -234,6 +231,9 @@ export class Runs {
       outcome: outcome.status,
       error: 'error' in outcome ? outcome.error : undefined,
     });
+    // A verdict is of no use to any other run.
+    for (const child of await liveChildren(tx, run.id))
+      if (child.job.work.kind === 'verifier') await this.end(tx, child, { status: 'cancelled' });
     if (run.parentId) await this.wakeWaitingFor(tx, childrenOfRun(run.parentId));
   }
 
