@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 // Brings a workspace to its start: the target's tip merged with every parent's commit, then copied files and
 // `setup`. It looks at what is there, so it serves a first attempt, a retry and a resume after a crash alike.
 import { mkdir } from 'node:fs/promises';
@@ -140,15 +141,19 @@ function withUnresolved({ files, details }: Conflicts, unresolved: string[]): Co
   return { files: [...new Set([...files, ...unresolved])], details };
 }
 
+/** What the files hold beyond the last start, or beyond the result that was made from it. */
 async function earlierWork({ workspace, record }: RunContext): Promise<string | undefined> {
-  const start = record?.start;
-  if (!start) return undefined;
+  if (!record?.start) return undefined;
+  const { start, result } = record;
+  // As a sibling of that result, the same edits would be merged twice, and conflict with themselves.
+  const delivered = result && isDeepStrictEqual(result.bases, start.bases) ? result.commit : undefined;
+  const from = delivered ? { ...start, commit: delivered, resultParents: [delivered], replaces: undefined } : start;
   const commit =
     start.pending ??
     (workspace.exists
-      ? (await workspace.snapshot(start, 'Work in progress')).commit
+      ? (await workspace.snapshot(from, 'Work in progress')).commit
       : await workspace.repository.resolve(workspace.ref('snapshot')));
-  return commit === start.commit ? undefined : commit;
+  return commit === from.commit ? undefined : commit;
 }
 
 /** The board's folder is used as it is: nothing is merged into it, copied to it or set up in it. */
