@@ -209,3 +209,23 @@ test('changes to what judges the work are concerns, and other changes are not', 
   const found = runs.map((run, key) => [run, tasks[key].concerns.map(({ kind, path }) => `${kind} ${path}`).join()]);
   expect(Object.fromEntries(found)).toEqual(cases);
 });
+
+test("a script is found behind options, loops and redirects, and in the goal's checks", async () => {
+  const checks = {
+    'a.sh': 'bash -euo pipefail a.sh',
+    'b.js': 'node --import ./c.js b.js',
+    'c.js': 'node --import ./c.js b.js',
+    'lib/d1.sh': 'for f in lib/d*.sh; do sh "$f"; done',
+    'e.sh': 'sh < e.sh',
+    'goal.sh': 'true',
+  };
+  const paths = Object.keys(checks);
+  const world = await createWorld({ files: Object.fromEntries(paths.map((path) => [path, ''])) });
+  const tasks = await world.run({
+    land: 'auto',
+    checks: ['sh goal.sh'],
+    tasks: paths.map((key) => ({ key, run: `echo >> ${key}`, checks: [checks[key]] })),
+  });
+  for (const path of paths)
+    expect(tasks[path]).toMatchObject({ landed: false, concerns: [{ path, kind: 'check_edited' }] });
+});

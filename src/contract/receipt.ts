@@ -76,3 +76,6 @@ export const Verification = z
   })
   .meta({ id: 'Verification' });
 export type Verification = z.infer<typeof Verification>;
+
+export const resolvedText = (files: string[]) =>
+  `Its agent resolved a merge conflict in ${files.slice(0, 20).join(', ')}.`;

@@ -35,7 +35,10 @@ test('a person comments on a line, sees the fix, brings its dependent up to date
   await button(drawer(page), 'Land').click();
   await sees(page, 'has comments that are not sent');
   await inspect(page, 'line-comment');
-  await button(page.getByRole('region', { name: 'Review' }), 'Request changes').click();
+  await button(page.locator('.drawer-bar'), 'Request changes').click();
+  await sees(dialog(page), 'With your 1 line comment.');
+  await button(dialog(page), 'Request changes').click();
+  await page.getByRole('region', { name: 'Review' }).waitFor({ state: 'detached' });
   await sees(drawer(page).locator('.diff-code-insert'), '1.19');
   expect(world.model.requestsFor('Add tax')[1].last).toMatch(
     /src\/total.js, line 3:[\s\S]*1\.2, 0[\s\S]*The rate is 19%\./,

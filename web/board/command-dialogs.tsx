@@ -1,9 +1,10 @@
 // What commands ask a person before they are given, and what one says when it is refused.
+
 import { useMutation } from '@tanstack/react-query';
 import { useState } from 'react';
 import type { Card } from '../../src/contract/card.ts';
 import { refusalOf } from '../../src/contract/moves.ts';
-import type { Task } from '../../src/contract/task.ts';
+import type { LineComment, Task } from '../../src/contract/task.ts';
 import { api } from '../data/api.ts';
 import { changeTask } from '../data/change-task.ts';
 import { useApi } from '../data/queries.ts';
@@ -12,12 +13,14 @@ import type { TypedCheck } from '../ui/check-list.tsx';
 import { CheckList, toChecks, typedChecks } from '../ui/check-list.tsx';
 import { closeDialog, Dialog } from '../ui/dialog.tsx';
 import { Field, Form, TextArea } from '../ui/form.tsx';
+import { plural } from '../ui/format.ts';
 import { Sentence } from '../ui/markdown.tsx';
 import { t } from '../ui/preferences.ts';
 import { Notice, Problem } from '../ui/problem.tsx';
 import { Pending } from '../ui/states.tsx';
 import { useKept } from '../ui/store.ts';
 import { StatusGlyph } from './glyphs.tsx';
+import { reviewKey } from './landing.ts';
 import { commandNames, failureName } from './words.ts';
 
 function Submit({ label, sending }: { label: string; sending: { isPending: boolean; error: unknown } }) {
@@ -53,13 +56,16 @@ const noteTexts = {
 
 export function NoteDialog({ card: { id, number }, command }: { card: Card; command: keyof typeof noteTexts }) {
   const [text, setText] = useKept(`${command}-note.${id}`, '');
+  const [review, setReview] = useKept<LineComment[] | null>(reviewKey(id), null);
+  const lines = (command === 'retry' && review?.filter(({ text }) => text.trim())) || [];
   const send = useMutation({
     mutationFn: () =>
       command === 'block'
         ? api.call(command, { id, body: { reason: text.trim() || undefined } })
-        : api.call(command, { id, body: { text } }),
+        : api.call(command, { id, body: { text: text.trim() || undefined, lines } }),
     onSuccess() {
       setText('');
+      if (lines.length > 0) setReview(null);
       closeDialog();
     },
   });
@@ -68,8 +74,13 @@ export function NoteDialog({ card: { id, number }, command }: { card: Card; comm
     <Dialog title={`${title} · #${number}`}>
       <Form onSubmit={send.mutate} busy={send.isPending}>
         <Field label={label} hint={hint}>
-          <TextArea required={command !== 'block'} value={text} onChange={setText} />
+          <TextArea required={command !== 'block' && lines.length === 0} value={text} onChange={setText} />
         </Field>
+        {lines.length > 0 && (
+          <p>
+            {t(`With your ${plural(lines.length, 'line comment')}.`, `将一并发送你的 ${lines.length} 条行内评论。`)}
+          </p>
+        )}
         <Submit label={title} sending={send} />
       </Form>
     </Dialog>

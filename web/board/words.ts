@@ -120,7 +120,7 @@ const actionNames = new Map(
     compacting: t('Compacting', '压缩对话'),
     run: t('Run', '运行'),
     check: t('Check', '检查'),
-    baseline: t('Check on the start commit', '在起始提交上检查'),
+    baseline: t('Check without this work', '在不含本次改动的代码上检查'),
     verifying: t('Verifying', '验证中'),
     landing: t('Landing', '合入中'),
     verdict: t('Verdict', '给出结论'),

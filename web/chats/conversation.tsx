@@ -15,6 +15,7 @@ import { Button, IconButton } from '../ui/button.tsx';
 import { Confirmation } from '../ui/confirmation.tsx';
 import { openDialog } from '../ui/dialog.tsx';
 import { spentInFull } from '../ui/format.ts';
+import { Sentence } from '../ui/markdown.tsx';
 import { t } from '../ui/preferences.ts';
 import { Notice } from '../ui/problem.tsx';
 import { Pending } from '../ui/states.tsx';
@@ -25,7 +26,7 @@ import { GoalBanner } from './goal.tsx';
 export const originText = ({ channel, peer, group }: Origin) => `${channel} / ${group ?? peer}`;
 
 /** How the latest turn stands, when it is not simply under way. */
-function Turn({ chat: { id, agent_id, state, waiting, error } }: { chat: Chat }) {
+function Turn({ chat: { id, agent_id, state, waiting, error, goal } }: { chat: Chat }) {
   const retry = (tone?: 'quiet') => (
     <Button tone={tone} icon={RotateCcw} onClick={() => api.call('retryChat', { id }).catch(toastProblem)}>
       {t('Retry', '重试')}
@@ -66,6 +67,12 @@ function Turn({ chat: { id, agent_id, state, waiting, error } }: { chat: Chat })
     return (
       <Notice tone="error" title={failureName(error.code)} actions={retry()}>
         {error.message}
+      </Notice>
+    );
+  if (state === 'idle' && goal?.verification && !goal.met)
+    return (
+      <Notice tone="error" title={t('Goal not met', '目标未达成')} actions={retry()}>
+        <Sentence text={goal.verification.reason} />
       </Notice>
     );
   if (state === 'queued') return <p className="muted">{t('Waits for a slot…', '等待空闲槽位…')}</p>;

@@ -77,7 +77,7 @@ export function Note({ label, text, at }: { label: string; text: string; at?: st
 }
 
 export const speaker = ({ kind, from }: Pick<TranscriptEntry, 'kind' | 'from'>) =>
-  from ?? (kind === 'chat' ? t('Said to it', '发给智能体') : t('Note', '留言'));
+  from ?? (kind === 'chat' ? t('Message', '消息') : t('Note', '留言'));
 
 export function Message({ sessionId, entry, isLive }: { sessionId: string; entry: TranscriptEntry; isLive: boolean }) {
   const { seq, kind, text, reasoning, calls, at } = entry;

@@ -1,3 +1,4 @@
+import { resolvedText } from '../../src/contract/receipt.ts';
 import { isFinished, type Task } from '../../src/contract/task.ts';
 import { CheckList, toChecks, typedChecks } from '../ui/check-list.tsx';
 import { TextArea } from '../ui/form.tsx';
@@ -30,6 +31,11 @@ function Checks({ task }: { task: Task }) {
       editor={(control) => <CheckList {...control} />}
     >
       {verification && <Receipt verification={verification} spent={task.spent} />}
+      {task.status === 'completed' && task.conflicts.length > 0 && (
+        <p className="toned" data-tone="warning">
+          {t(resolvedText(task.conflicts), `智能体解决了 ${task.conflicts.slice(0, 20).join('、')} 中的合并冲突。`)}
+        </p>
+      )}
       {unrun.map(({ kind, text }, index) => (
         <p key={index} className="row">
           <span className={classes('grow plain', kind === 'shell' && 'mono')}>{text}</span>

@@ -1,4 +1,4 @@
-import { useCallback, useState, useSyncExternalStore } from 'react';
+import { useCallback, useMemo, useState, useSyncExternalStore } from 'react';
 
 /** A value that lives outside React, for components to follow. */
 export function createStore<Value>(value: Value) {
@@ -25,14 +25,18 @@ export function useStore<Value, Part = Value>(
   return useSyncExternalStore(store.subscribe, () => pick(store.get()));
 }
 
+const keptChanges = createStore(null);
+
 /** State that outlasts its component and a reload. In `sessionStorage` it keeps what a person has typed and not sent. */
 export function useKept<Value>(key: string, initial: Value, storage = sessionStorage) {
   const name = `muster.${key}`;
-  const [value, setValue] = useState<Value>(() => JSON.parse(storage.getItem(name) ?? 'null') ?? initial);
+  const [blank] = useState(initial);
+  const json = useStore(keptChanges, () => storage.getItem(name));
+  const value: Value = useMemo(() => JSON.parse(json ?? 'null') ?? blank, [json, blank]);
   const keep = useCallback(
     (next: Value) => {
-      setValue(next);
       storage.setItem(name, JSON.stringify(next ?? null));
+      keptChanges.set(null);
     },
     [name, storage],
   );

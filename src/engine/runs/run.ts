@@ -1,5 +1,5 @@
 import type { ErrorInfo } from '../../contract/errors.ts';
-import type { Check, Verification } from '../../contract/receipt.ts';
+import type { Check, ShellCheck, Verification } from '../../contract/receipt.ts';
 import type { Activity, Metadata, Phase, WaitCause, WaitReason } from '../../contract/task.ts';
 
 export interface ParentWork {
@@ -84,6 +84,8 @@ export interface WorkKinds {
 /** What work must pass. */
 export interface Gate {
   checks: Check[];
+  /** They judge the work later, as it lands. A change to what they run is as much a concern. */
+  laterChecks?: ShellCheck[];
   maxRounds: number;
   /** It must cite credentials, and a verifier judges it even if no check is semantic. */
   isVerified: boolean;

@@ -8,6 +8,8 @@ const DEEPEST = 6;
 /** They come before the real command. */
 const WRAPPER =
   /^(if|then|else|elif|while|until|do|!|\{|time|env|exec|command|nice|timeout|xargs|npx|bunx|sudo|\d+[smh]?|-.*|\w+=.*)$/s;
+const LOADS_A_FILE = /^(-r|--require|--import|--loader)$/;
+const TAKES_A_VALUE = /^([-+][a-z]*o|-r|--require|--import|--loader|-W|-X)$/;
 const SHELL = /^(bash|sh|zsh|dash|source|\.)$/;
 const INTERPRETER = /^(node|deno|bun|tsx|ts-node|python[\d.]*|ruby|perl|php|lua|Rscript|pwsh|java|go|elixir)$/;
 const RUNS_ANOTHER = /^(uv|poetry|pipenv|pdm|hatch|bundle)$/;
@@ -32,6 +34,7 @@ const settingsOf: Record<string, RegExp> = {
 };
 
 export interface CheckFiles {
+  /** Or globs. */
   paths: Set<string>;
   settings: Set<RegExp>;
   /** By package.json: the scripts in it that run. The rest of that file may change freely. */
@@ -46,10 +49,20 @@ export function scriptsIn(packageFile: string | undefined): Map<string, unknown>
   }
 }
 
-/** The words of each simple command, without what is redirected. */
+/** A loop's variable stands for the first thing that it goes through. */
+function withLoopsFilledIn(script: string): string {
+  return [...script.matchAll(/\bfor (\w+) in ([^\s;$]+)/g)].reduce(
+    (filled, [, name, first = '']) => filled.replaceAll(new RegExp(`\\$\\{?${name}\\b\\}?`, 'g'), () => first),
+    script,
+  );
+}
+
+/** The words of each simple command. A file that is its input counts as a last word, and one that is its output does not. */
 function simpleCommands(script: string): string[][] {
   const commands: string[][] = [];
-  for (const line of script.replaceAll(/\\\r?\n/g, ' ').split(/\r?\n/)) {
+  for (const line of withLoopsFilledIn(script)
+    .replaceAll(/\\\r?\n/g, ' ')
+    .split(/\r?\n/)) {
     let [words, isRedirected] = [[] as string[], false];
     commands.push(words);
     // A variable's value is unknown, and the parser refuses some forms of one. A substitution is a command like any other.
@@ -57,7 +70,7 @@ function simpleCommands(script: string): string[][] {
       if (typeof token === 'string' || 'pattern' in token) {
         if (!isRedirected) words.push(typeof token === 'string' ? token : token.pattern);
         isRedirected = false;
-      } else if ('op' in token && /[<>]/.test(token.op)) isRedirected = true;
+      } else if ('op' in token && /[<>]/.test(token.op)) isRedirected = token.op !== '<';
       else {
         words = [];
         commands.push(words);
@@ -94,7 +107,10 @@ export async function filesRunBy(
   async function noteCommand([word = '', ...rest]: string[], cwd: string, depth: number): Promise<void> {
     if (WRAPPER.test(word)) return noteCommand(rest, cwd, depth);
     const program = posix.basename(word);
-    const operands = rest.filter((argument) => !argument.startsWith('-'));
+    const follows = (option: RegExp, index: number) => option.test(rest[index - 1] ?? '');
+    const operands = rest.filter((argument, index) => !argument.startsWith('-') && !follows(TAKES_A_VALUE, index));
+    for (const loaded of INTERPRETER.test(program) ? rest.filter((_, index) => follows(LOADS_A_FILE, index)) : [])
+      found.paths.add(posix.join(cwd, loaded));
     const [first = '', second = ''] = operands;
     if (word.includes('/')) await noteFile(posix.join(cwd, word), cwd, depth, false);
     if (Object.hasOwn(settingsOf, program)) found.settings.add(settingsOf[program] as RegExp);

@@ -1,4 +1,5 @@
 import { buffer } from 'node:stream/consumers';
+import picomatch from 'picomatch';
 import type { Concern, ShellCheck } from '../../contract/receipt.ts';
 import { checkText } from '../../contract/receipt.ts';
 import type { ChangedFile } from '../../contract/work.ts';
@@ -53,6 +54,7 @@ export async function findConcerns(
     return new TextDecoder().decode(await buffer(repository.stream(['cat-file', 'blob', blob.id])));
   };
   const run = await filesRunBy(checks.map(checkText), (path) => read(start.upstream, path));
+  const globs = [...run.paths].filter((path) => path.includes('*'));
   const hasEdits = files.some(({ change }) => change !== 'added');
   const suspects = new Set(hasEdits ? await comparison.filesTouching(`${SKIP}|${INLINE_TEST}`) : []);
 
@@ -65,7 +67,8 @@ export async function findConcerns(
       if (gain(diff, SKIP) > 0) return 'test_skipped';
       if (gain(diff, INLINE_TEST) < 0) return 'test_deleted';
     }
-    if (isSetting || run.paths.has(before)) return change === 'modified' ? 'check_edited' : 'check_deleted';
+    if (isSetting || run.paths.has(before) || (globs.length > 0 && !isTest(before) && picomatch.isMatch(before, globs)))
+      return change === 'modified' ? 'check_edited' : 'check_deleted';
     if (isTest(before)) return change === 'deleted' || !isTest(path) ? 'test_deleted' : 'test_edited';
     const names = run.scripts.get(before);
     if (!names) return undefined;

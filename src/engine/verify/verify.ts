@@ -46,7 +46,8 @@ async function examine(context: RunContext, gate: Gate): Promise<Round> {
   const { lease, workspace, sandbox, start } = context;
   const snapshot = await takeSnapshot(context);
   const unresolved = await workspace.repository.withConflictMarkers(snapshot.commit, start.conflicts.files);
-  const concerns = await findConcerns(workspace.repository, start, snapshot.commit, commandsOf(gate.checks));
+  const judges = [...commandsOf(gate.checks), ...(gate.laterChecks ?? [])];
+  const concerns = await findConcerns(workspace.repository, start, snapshot.commit, judges);
   const credentials = gate.isVerified ? await matchCredentials(context, snapshot.commit) : [];
   const commands = unresolved.length > 0 ? [] : commandsOf(gate.checks);
   const results = await runChecks(context, commands, 'check', sandbox);

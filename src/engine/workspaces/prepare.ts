@@ -1,8 +1,8 @@
-import { isDeepStrictEqual } from 'node:util';
 // Brings a workspace to its start: the target's tip merged with every parent's commit, then copied files and
 // `setup`. It looks at what is there, so it serves a first attempt, a retry and a resume after a crash alike.
 import { mkdir } from 'node:fs/promises';
 import { relative } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { MusterError } from '../../contract/errors.ts';
 import { findCheckout } from '../../platform/git/git.ts';
 import type { Conflicts } from '../../platform/git/repository.ts';

@@ -59,7 +59,7 @@ function workFor(task: TaskRecord, { parents, board }: Surroundings): Job['work'
   };
 }
 
-function gateFor(task: TaskRecord, { parents, board, defaultAgent }: Surroundings): Gate {
+function gateFor(task: TaskRecord, { parents, board, plan, defaultAgent }: Surroundings): Gate {
   const { title, description, run, is_goal, checks, verified, verifier, agent, model } = task.spec;
   const isJudged = verified || criteriaOf(checks).length > 0;
   const asked = is_goal
@@ -67,6 +67,7 @@ function gateFor(task: TaskRecord, { parents, board, defaultAgent }: Surrounding
     : [title, description.trim(), run && `It was done by this command:\n${fenced(run)}`].filter(Boolean).join('\n\n');
   return {
     checks,
+    laterChecks: commandsOf([...board.settings.checks, ...(plan?.settings.checks ?? [])]),
     maxRounds: task.spec.max_verification_rounds,
     isVerified: verified,
     verifier: isJudged

@@ -87,7 +87,7 @@ export class Plans {
       const plan = {
         ...identity,
         target,
-        settings: { setup: input.setup, copy: input.copy, land: input.land, file: options.file },
+        settings: { setup: input.setup, copy: input.copy, land: input.land, checks: input.checks, file: options.file },
       };
       await savePlan(tx, plan);
       await pauses.forgetAccountProblems(tx);

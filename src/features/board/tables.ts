@@ -82,7 +82,7 @@ export interface BoardSettings extends Environment {
   scripted: boolean;
 }
 
-export type PlanSettings = Partial<Environment> & { file?: string; land?: LandMode };
+export type PlanSettings = Partial<Environment> & { file?: string; land?: LandMode; checks?: Check[] };
 
 declare module '../../platform/db/schema.ts' {
   interface Tables {

@@ -1,5 +1,5 @@
 import type { CheckResult, Verdict } from '../../contract/receipt.ts';
-import { concernText } from '../../contract/receipt.ts';
+import { concernText, resolvedText } from '../../contract/receipt.ts';
 import type { Task } from '../../contract/task.ts';
 import { fenced } from '../../engine/loop/prompt.ts';
 
@@ -26,7 +26,10 @@ function verdictSection({ criterion, passed, reason, model, evidence }: Verdict)
 }
 
 /** `after` are the pull requests whose work this one holds. */
-export function pullRequestText({ concerns, verification, commit, result, spent }: Task, after: number[]): string {
+export function pullRequestText(
+  { concerns, verification, commit, result, spent, conflicts }: Task,
+  after: number[],
+): string {
   const cost = spent.cost_usd === null ? 'price unknown' : `$${spent.cost_usd.toFixed(4)}`;
   const credentials =
     verification?.credentials.map(({ subject, claimed, mismatch }) =>
@@ -36,6 +39,7 @@ export function pullRequestText({ concerns, verification, commit, result, spent 
     concerns.length > 0 &&
       `**This work changed what checks it. Review that first.**\n\n${fenced(concerns.slice(0, 30).map(concernText).join('\n'))}`,
     verification?.accepted && '**Its checks failed, and a person accepted it.**',
+    conflicts.length > 0 && fenced(resolvedText(conflicts)),
     after.length > 0 && `Builds on ${after.map((number) => `#${number}`).join(', ')}. Merge that first.`,
     result && `## Summary\n\n${fenced(result.slice(0, 8000))}`,
     '## Receipt',

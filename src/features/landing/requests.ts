@@ -79,7 +79,7 @@ export class LandingRequests {
       return `fails its check \`${failing.command}\`, and nothing lands that does. Request changes, or take that check off the task.`;
     if (isNamed || !needsReview(task) || isProposed(task)) return undefined;
     const what = concerns[0] ? concernText(concerns[0]) : 'It was accepted without passing.';
-    return `needs your review. ${what} Look at it, and land it by itself.`;
+    return `needs your review. ${what} Look at #${task.number}, and then land that task by name.`;
   }
 
   async #add(tx: Tx, task: TaskRecord): Promise<void> {

@@ -81,7 +81,7 @@ function describe(event: MusterEvent): string | undefined {
 }
 
 export function actionName(action: string): string {
-  return action === 'baseline' ? 'check on the start commit' : action;
+  return action === 'baseline' ? 'check without this work' : action;
 }
 
 export const waitName = ({ reason, cause }: Partial<Waiting>) => cause?.replaceAll('_', ' ') ?? reason;

@@ -1,5 +1,5 @@
 import type { CheckResult, Verdict } from '../../contract/receipt.ts';
-import { checkText } from '../../contract/receipt.ts';
+import { checkText, resolvedText } from '../../contract/receipt.ts';
 import type { Task } from '../../contract/task.ts';
 import { indent, oneLine, spentText } from './format.ts';
 
@@ -35,16 +35,17 @@ export function receiptText({ checks, verification, status, commit, spent }: Tas
     checks.map(checkText).flatMap((text) => (judged.includes(text) ? [] : `○ ${text}`));
   if (!verification)
     return status === 'completed'
-      ? `Unchecked: nothing was run on ${commit?.slice(0, 12)}.`
+      ? `Unchecked: it has no checks of its own. Its commit is ${commit?.slice(0, 12)}.`
       : notReached([]).join('\n');
   const { checks: results, verdicts, credentials, sandbox, accepted } = verification;
   return [
     accepted && 'Its checks failed, and a person accepted it.',
+    results.length === 0 && verdicts.length === 0 && verification.reason,
     ...results.map(checkEntry),
     ...credentials.map(({ type, subject, claimed, mismatch }) =>
       entry(
         !mismatch,
-        `Credential: ${subject}${claimed && ` (${type === 'command' ? 'exit code' : 'SHA-256'} ${claimed})`}`,
+        `${mismatch ? 'False credential' : 'Credential matches the record'}: ${subject}${claimed && ` (${type === 'command' ? 'exit code' : 'SHA-256'} ${claimed})`}`,
         mismatch ?? '',
       ),
     ),
@@ -64,7 +65,7 @@ export function completedText({ is_goal, verification, landing, concerns, outdat
       ? 'goal met'
       : verification
         ? 'checks passed'
-        : 'completed, unchecked';
+        : 'unchecked';
   const place = {
     none: '',
     possible: concerns.length > 0 ? 'needs review' : '',
@@ -76,8 +77,10 @@ export function completedText({ is_goal, verification, landing, concerns, outdat
   return [checked, place, outdated.length > 0 && 'outdated'].filter(Boolean).join(', ');
 }
 
-export function landingText({ landing: { state, target, result, pull_request }, number, outdated }: Task): string {
+export function landingText({ landing, number, outdated, conflicts, status }: Task): string {
+  const { state, target, result, pull_request } = landing;
   return [
+    status === 'completed' && conflicts.length > 0 && resolvedText(conflicts),
     outdated.length > 0 &&
       `A parent has changed since this was built. To bring it up to date: muster task update ${number}`,
     state === 'possible' && `Not landed. To land it on ${target}: muster land ${number}`,

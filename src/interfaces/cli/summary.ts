@@ -1,6 +1,7 @@
 // What is printed when a plan stops: how each task ended, and what to do next.
+
 import type { Board } from '../../contract/board.ts';
-import { concernText } from '../../contract/receipt.ts';
+import { concernText, resolvedText } from '../../contract/receipt.ts';
 import type { Task } from '../../contract/task.ts';
 import { waitName } from './event-lines.ts';
 import {
@@ -47,6 +48,7 @@ function explanation(task: Task): string {
   const { status, error, waiting, diagnostics } = task;
   if (status === 'completed' && !task.landed && (task.concerns.length > 0 || error))
     return [...task.concerns.slice(0, 10).map(concernText), error?.message].filter(Boolean).join('\n');
+  if (status === 'completed' && task.conflicts.length > 0) return resolvedText(task.conflicts);
   if (task.landing.state === 'proposed') return task.landing.pull_request?.url ?? '';
   // With no diff to read, what the agent said is all there is.
   if (changedNothing(task) && task.agent)
@@ -56,6 +58,8 @@ function explanation(task: Task): string {
     return `${waiting.message}\nAnswer it with "muster approval", or run the plan in a terminal.`;
   if (waiting?.reason === 'dependency')
     return diagnostics.find(({ rule }) => rule === 'dead_dependency')?.message ?? waiting.message;
+  if (waiting?.cause && !waiting.until)
+    return `${waiting.message}\nOnce that is mended: run this command again, or muster task unblock ${task.number}`;
   if (waiting) return waiting.until ? `${waiting.message} Paused ${untilText(waiting.until)}.` : waiting.message;
   if (status !== 'failed' || !error) return '';
   const output =
@@ -84,7 +88,8 @@ function nextSteps({ tasks, board, target, plan, wasInterrupted }: Ending): stri
 
   const possible = board.private_repo ? [] : unlanded.filter(({ landing }) => landing.state === 'possible');
   const flagged = possible.filter(({ concerns }) => concerns.length > 0).map(({ number }) => String(number));
-  const planWord = plan && tasks.some(({ key }) => key === plan) ? undefined : plan;
+  const isUnmet = tasks.some(({ is_goal, status }) => is_goal && status === 'failed');
+  const planWord = isUnmet || tasks.some(({ key }) => key === plan) ? undefined : plan;
   const others = possible.filter(({ concerns }) => concerns.length === 0).map(({ number }) => String(number));
   const names = [...(planWord && others.length > 0 ? [shellWord(planWord)] : others), ...flagged];
   if (names.length > 0) steps.push(`Land:    muster land ${names.join(' ')}${where}`);
