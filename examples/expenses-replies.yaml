@@ -1,8 +1,13 @@
-# What the demo's scripted model answers, turn by turn, for each task title and each verifier's criterion in expenses/plan.yaml.
+# What the demo's scripted model answers, turn by turn, for each task's title, sub-agent's prompt and verifier's criterion.
 
 Parse CSV:
-  - tool: read
-    input: { path: test/csv.test.js }
+  - say: The tests and the real data can be read side by side.
+    tool: delegate
+    input:
+      mode: batch
+      tasks:
+        - { key: tests, prompt: Say what test/csv.test.js demands of parseCsv. }
+        - { key: data, prompt: Say what in expenses.csv would trip up a simple parser. }
   - say: Quoted fields rule out a plain split on commas.
     tool: write
     input:
@@ -22,6 +27,18 @@ Parse CSV:
     input: { command: node --test test/csv.test.js }
   - tool: finish
     input: { summary: "Added parseCsv(text) in src/csv.js. It returns one object a row, keyed by the header." }
+
+Say what test/csv.test.js demands of parseCsv.:
+  - tool: read
+    input: { path: test/csv.test.js }
+  - tool: finish
+    input: { summary: "It must return one object a row, keyed by the header, and understand quoted fields." }
+
+Say what in expenses.csv would trip up a simple parser.:
+  - tool: grep
+    input: { pattern: '"', path: expenses.csv }
+  - tool: finish
+    input: { summary: Some fields are quoted and hold commas. }
 
 # This one claims success without running anything. Its check and its false credential catch it.
 Handle money:

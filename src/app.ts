@@ -1,4 +1,5 @@
 // The only place where the parts are wired together.
+
 import { Config } from './contract/config.ts';
 import { Approvals } from './engine/approvals/approvals.ts';
 import { approvalMigrations } from './engine/approvals/tables.ts';
@@ -16,6 +17,7 @@ import { workspaceMigrations } from './engine/workspaces/tables.ts';
 import { Agents } from './features/agents/agents.ts';
 import { listAgentsTool } from './features/agents/list-agents-tool.ts';
 import { AgentRemoval } from './features/agents/removal.ts';
+import { allowanceOfTask } from './features/board/allowance.ts';
 import { BoardEditing } from './features/board/board-editing.ts';
 import { Boards } from './features/board/boards.ts';
 import { Commands } from './features/board/commands.ts';
@@ -24,10 +26,16 @@ import { Lifecycle } from './features/board/lifecycle.ts';
 import { Outcomes } from './features/board/outcomes.ts';
 import { Plans } from './features/board/plans.ts';
 import { boardMigrations } from './features/board/tables.ts';
+import { getTask } from './features/board/tasks.ts';
 import { boardTools } from './features/board/tools.ts';
 import { Channels } from './features/chat/channels.ts';
 import { Chats } from './features/chat/chats.ts';
 import { chatMigrations } from './features/chat/tables.ts';
+import { DelegationInTheLoop } from './features/delegation/in-the-loop.ts';
+import { subAgentPhases } from './features/delegation/phases.ts';
+import { SubAgents } from './features/delegation/sub-agents.ts';
+import { delegationMigrations } from './features/delegation/tables.ts';
+import { delegationTools } from './features/delegation/tools.ts';
 import { ExampleBoard } from './features/demo/example-board.ts';
 import { landingPhases } from './features/landing/phases.ts';
 import { PullRequests } from './features/landing/pull-requests.ts';
@@ -57,6 +65,7 @@ const migrations = [
   ...approvalMigrations,
   ...boardMigrations,
   ...chatMigrations,
+  ...delegationMigrations,
 ];
 
 export interface AppOptions {
@@ -84,6 +93,7 @@ export async function openApp({ env, clock = systemClock, work }: AppOptions) {
   const events = new EventLog(db);
   const runs: Runs = new Runs(events, async (tx, run, before) => {
     if (run.outcome) await approvals.withdraw(tx, run);
+    if (run.outcome && run.job.work.kind === 'sub_agent') await subAgents.onRunEnded(tx, run);
     if (run.taskId) await outcomes.onRunChanged(tx, run.taskId, run, before);
     if (run.chatId) await chats.onRunChanged(tx, run.chatId, run);
   });
@@ -94,8 +104,13 @@ export async function openApp({ env, clock = systemClock, work }: AppOptions) {
     drafts: new Drafts(),
     pauses: new ProviderPauses(events, runs),
     tools: [...builtInTools],
-    phases: { ...builtInPhases, landing: {} },
+    phases: { ...builtInPhases, sub_agent: subAgentPhases, landing: {} },
     profileOf: (id) => agents.profileOf(id),
+    allowanceOf: async (reader, { taskId, chatId }) =>
+      taskId ? allowanceOfTask(engine, reader, await getTask(reader, taskId)) : chats.allowanceOf(reader, chatId ?? ''),
+    get delegation() {
+      return delegation;
+    },
     // A missing sandbox is looked for again each time, so that installing one needs no restart.
     async sandboxSupport() {
       if (!sandbox || sandbox.kind === 'none') sandbox = await probeSandbox(env);
@@ -103,6 +118,8 @@ export async function openApp({ env, clock = systemClock, work }: AppOptions) {
     },
   };
 
+  const subAgents = new SubAgents(engine);
+  const delegation = new DelegationInTheLoop(subAgents, agents);
   const boards = new Boards(engine);
   const lifecycle = new Lifecycle(engine, boards, agents);
   const queue = new LandingQueue(engine, lifecycle);
@@ -120,7 +137,11 @@ export async function openApp({ env, clock = systemClock, work }: AppOptions) {
   const channels = new Channels(engine, agents, chats);
   const agentRemoval = new AgentRemoval(engine, agents, chats, lifecycle);
   engine.phases.landing = landingPhases(boards, queue, pullRequests);
-  engine.tools.push(...boardTools(boards, editing, agents), listAgentsTool(agents));
+  engine.tools.push(
+    ...boardTools(boards, editing, agents),
+    listAgentsTool(agents),
+    ...delegationTools(subAgents, agents),
+  );
 
   const worker = work && new Worker(engine, work);
   if (worker) await example.resume();
@@ -137,6 +158,6 @@ export async function openApp({ env, clock = systemClock, work }: AppOptions) {
   return {
     ...{ engine, worker, close },
     ...{ boards, boardEditing, lifecycle, commands, editing, plans, settings, providers, example },
-    ...{ agents, agentRemoval, chats, channels, landings, pullRequests },
+    ...{ agents, agentRemoval, chats, channels, landings, pullRequests, subAgents },
   };
 }

@@ -142,7 +142,7 @@ test('the demo says that it is scripted, catches a false claim, and completes', 
   writeFiles(world.env.TMPDIR, {});
   const { code, json, stderr } = await world.cli('demo', '--json');
   expect(code).toBe(0);
-  expect(stderr).toContain('scripted');
+  expect(stderr).toMatch(/scripted[\s\S]*delegate: batch: tests, data[\s\S]*\[data\] completed/);
   const { money, report, sample } = byKey(json.tasks);
   expect(money.verification).toMatchObject({ passed: true, round: 2 });
   expect(report.after).toHaveLength(2);

@@ -1,5 +1,6 @@
 name: expense-report
 land: auto
+budget: { budget_tokens: 2000000 }
 checks:
   - node --test
 tasks:

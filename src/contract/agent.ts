@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Budget, BudgetChanges } from './budget.ts';
 import { choice, fields, listOf, text } from './input.ts';
 import { AgentId, line, reserved, ToolList, toolNames } from './plan.ts';
 import { Time } from './task.ts';
@@ -53,6 +54,7 @@ const plainFields = {
 export const AgentFile = z.object({
   ...plainFields,
   identity: z.object(identityFields).nullish(),
+  budget: Budget.nullish(),
   model: z.object(modelFields).nullish(),
   session_daily_reset: z.object(dailyResetFields).nullish(),
 });
@@ -61,6 +63,7 @@ export type AgentFile = z.output<typeof AgentFile>;
 const givenFields = {
   ...plainFields,
   identity: fields(identityFields).nullish(),
+  budget: BudgetChanges.nullish(),
   model: fields(modelFields).nullish(),
   session_daily_reset: fields(dailyResetFields, { timezone: 'The time zone goes under "time_zone".' }).nullish(),
 };
@@ -93,6 +96,7 @@ export const Agent = z
     session_daily_reset: z.object({ time: z.string(), time_zone: z.string() }).nullable(),
     tools: z.array(z.string()).nullable().describe('Null is all of them.'),
     approve: z.array(z.string()),
+    budget: z.object(Budget.shape).describe('For each of its tasks and chat turns.'),
     version: z.int().describe("Made from the file's content, so an edit by hand changes it too."),
     is_default: z.boolean(),
     file: z.string(),
@@ -121,7 +125,7 @@ export type WorkspaceFileContent = z.infer<typeof WorkspaceFileContent>;
 
 /** A part of the system prompt. */
 export const ContextLayer = z.object({
-  kind: z.enum(['constraints', 'system_prompt', 'workspace_file', 'project_rules']),
+  kind: z.enum(['constraints', 'delegation', 'system_prompt', 'workspace_file', 'project_rules']),
   source: z.string().nullable().describe('The file that it comes from.'),
   text: z.string().describe('Empty when it adds nothing.'),
   truncated: z.boolean(),

@@ -1,8 +1,10 @@
 // The HTTP API as data. The server, its OpenAPI document and the typed client are all made from this table.
+
 import type { z } from 'zod';
 import { agentRoutes } from './routes/agents.ts';
 import { boardRoutes } from './routes/boards.ts';
 import { approvalRoutes, chatRoutes } from './routes/chats.ts';
+import { subAgentRoutes } from './routes/delegation.ts';
 import { systemRoutes } from './routes/system.ts';
 import { taskRoutes } from './routes/tasks.ts';
 import { workRoutes } from './routes/work.ts';
@@ -15,6 +17,7 @@ export const routeGroups = {
   Agents: agentRoutes,
   Chats: chatRoutes,
   Approvals: approvalRoutes,
+  'Sub-agents and spend': subAgentRoutes,
 };
 export const routes = {
   ...systemRoutes,
@@ -24,6 +27,7 @@ export const routes = {
   ...agentRoutes,
   ...chatRoutes,
   ...approvalRoutes,
+  ...subAgentRoutes,
 };
 
 export type Routes = typeof routes;

@@ -6,7 +6,9 @@ import { Time } from './task.ts';
 export const Approval = z
   .object({
     id: z.string(),
-    kind: z.enum(['tool', 'question', 'message']).describe('A message waits for no answer, and is only dismissed.'),
+    kind: z
+      .enum(['tool', 'question', 'checkpoint', 'message'])
+      .describe('Accepting a checkpoint resumes the work, and rejecting it cancels. A message is only dismissed.'),
     status: z.enum(['pending', 'approved', 'rejected', 'withdrawn']),
     agent_id: z.string(),
     session_id: z.string(),

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Budget, BudgetChanges, Dollars } from './budget.ts';
 import { fields, listOf, text } from './input.ts';
 import { landModes } from './landing.ts';
 import { CheckInput, CopyList, Land, Script, ToolList } from './plan.ts';
@@ -17,6 +18,8 @@ export const Board = z
     checks: z.array(Check).describe('For a task that is made on its own and names none. No landing may break them.'),
     land: z.enum(landModes).describe('Unless a plan says otherwise.'),
     approve: z.array(z.string()).describe('Tools that wait for a person, in every task.'),
+    budget: z.object(Budget.shape).describe('For each task, where neither it, its plan nor its agent says otherwise.'),
+    daily_cost_usd: z.number().nullable().describe("For all its tasks together, by the server's day."),
     paused: z.boolean(),
     archived: z.boolean(),
     scripted: z.boolean().describe('It holds the bundled example, whose replies are scripted.'),
@@ -32,6 +35,8 @@ const settings = {
   checks: listOf(CheckInput).optional(),
   land: Land.optional(),
   approve: ToolList.optional(),
+  budget: BudgetChanges.optional(),
+  daily_cost_usd: Dollars.nullish(),
 };
 
 export const NewBoard = fields({ name: Name, repo: text(z.string().trim().min(1)).nullish(), ...settings });

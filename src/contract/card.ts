@@ -30,6 +30,7 @@ export const Card = Task.pick(shared)
       })
       .nullable(),
     landing: Landing.pick({ mode: true, state: true }).extend({ pull_request: z.int().nullable() }),
+    max_cost_usd: z.number().nullable(),
     has_concerns: z.boolean(),
     accepted: z.boolean().describe('Its checks failed, and a person accepted it.'),
     checked: z.boolean().describe('Muster ran checks on its work, and they passed.'),
@@ -48,6 +49,7 @@ export function cardOf(task: Task): Card {
     activity: activity && { ...activity, detail: short(activity.detail) },
     error: error && { code: error.code, message: short(error.message), last_line: short(lastLine ?? '') },
     landing: { mode: landing.mode, state: landing.state, pull_request: landing.pull_request?.number ?? null },
+    max_cost_usd: task.limits.max_cost_usd ?? null,
     has_concerns: task.concerns.length > 0,
     accepted: task.verification?.accepted ?? false,
     checked: task.verification?.passed ?? false,

@@ -42,6 +42,7 @@ export const Chat = z
     waiting: Waiting.nullable(),
     error: ErrorInfo.nullable(),
     goal: Goal.nullable(),
+    live_sub_agents: z.int().describe('They go on while it is idle, and their results wake it.'),
     spent: Spent,
     created_at: Time,
     last_active_at: Time,

@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import { choice, fields, listOf } from './input.ts';
-import { ModelName } from './plan.ts';
+import { choice, fields, listOf, ModelName } from './input.ts';
 
 export const providerTypes = ['anthropic', 'openai', 'google', 'openai-compatible'] as const;
 export type ProviderType = (typeof providerTypes)[number];

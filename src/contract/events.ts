@@ -1,7 +1,9 @@
 import { z } from 'zod';
+import type { Exhaustion } from './budget.ts';
 import type { ErrorInfo } from './errors.ts';
 import type { PullRequest } from './landing.ts';
 import type { Verification } from './receipt.ts';
+import type { DelegationMode } from './sub-agent.ts';
 import type { WaitCause } from './task.ts';
 import { type Phase, type Status, Time, type WaitReason } from './task.ts';
 
@@ -38,7 +40,7 @@ export interface EventData {
   /** `name` is the agent's channel identity. */
   REPLIED: { agent_id: string; name: string; text: string };
   CHAT_DELETED: Nothing;
-  APPROVAL_REQUESTED: { approval_id: string; kind: 'tool' | 'question'; tool: string; text: string };
+  APPROVAL_REQUESTED: { approval_id: string; kind: 'tool' | 'question' | 'checkpoint'; tool: string; text: string };
   APPROVAL_DECIDED: { approval_id: string; tool: string; text: string; approved: boolean; note: string | null };
   APPROVAL_WITHDRAWN: { approval_id: string };
   MESSAGE_SENT: { approval_id: string; agent_id: string; name: string; text: string };
@@ -68,6 +70,11 @@ export interface EventData {
   };
   TOOL_STARTED: { tool: string; detail: string };
   TOOL_FINISHED: { tool: string; detail: string; is_error: boolean };
+  /** `by` is Muster when it hands a person's mention over. */
+  DELEGATED: { mode: DelegationMode; keys: string[]; by: 'agent' | 'muster' };
+  STOP_REQUESTED: { strategy: 'graceful' | 'checkpoint' };
+  /** Four fifths of a cap are spent. `model` is the one that the run has moved to. */
+  BUDGET_LOW: Exhaustion & { model: string | null };
   COMPACTED: { messages: number };
   VERIFIED: Verification;
   ACCEPTED: { commit: string };

@@ -130,3 +130,17 @@ export function parseInput<Schema extends z.ZodType>(schema: Schema, input: unkn
   if (checked.problems) throw invalidInput(checked.problems);
   return checked.value;
 }
+
+export const ModelName = z
+  .string()
+  .trim()
+  .regex(/^[^/\s]+\/\S+$/, 'Write a model as provider/id, such as anthropic/claude-sonnet-4-5.');
+
+type Change<Field> = z.ZodOptional<z.ZodNullable<Field extends z.ZodDefault<infer Bare> ? Bare : Field & z.ZodType>>;
+
+/** Each field without its default: absent leaves it as it is, and null removes it. */
+export function changesTo<Shape extends Record<string, z.ZodType>>(shape: Shape) {
+  const bare = (field: z.ZodType) => (field instanceof z.ZodDefault ? (field.unwrap() as z.ZodType) : field);
+  const entries = Object.entries(shape).map(([name, field]) => [name, bare(field).nullish()]);
+  return Object.fromEntries(entries) as { [Name in keyof Shape]: Change<Shape[Name]> };
+}

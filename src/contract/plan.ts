@@ -1,6 +1,7 @@
 import { z } from 'zod';
+import { Budget } from './budget.ts';
 import { findCycle } from './graph.ts';
-import { choice, fields, listOf, suggest, text } from './input.ts';
+import { choice, fields, listOf, ModelName, suggest, text } from './input.ts';
 import { landModes } from './landing.ts';
 import type { Check } from './receipt.ts';
 
@@ -10,7 +11,6 @@ export type Priority = (typeof priorities)[number];
 export const defaults = {
   max_attempts: 3,
   max_verification_rounds: 3,
-  max_agent_iterations: 200,
   check_timeout_seconds: 600,
   command_timeout_seconds: 3600,
 } as const;
@@ -39,11 +39,6 @@ export const Script = z.preprocess(
 const seconds = z.number().positive().max(WEEK_SECONDS);
 const count = z.int().min(1).max(1_000_000);
 
-export const ModelName = z
-  .string()
-  .trim()
-  .regex(/^[^/\s]+\/\S+$/, 'Write a model as provider/id, such as anthropic/claude-sonnet-4-5.');
-
 export const AgentId = z
   .string()
   .regex(
@@ -54,7 +49,7 @@ export const AgentId = z
 /** Those that can be made to wait for a person's approval. */
 export const toolNames = [
   ...(['bash', 'write', 'edit', 'read', 'grep', 'find', 'finish'] as const),
-  ...(['create_task', 'list_tasks', 'get_task', 'list_agents', 'send_message'] as const),
+  ...(['create_task', 'list_tasks', 'get_task', 'list_agents', 'send_message', 'delegate'] as const),
 ] as const;
 export const ToolList = listOf(choice(toolNames));
 
@@ -96,17 +91,6 @@ const AgentName = text(z.string().trim().toLowerCase().min(1).max(200));
 
 /** Who judges the semantic checks, if not the task's own agent and model. */
 const Verifier = fields({ agent: AgentName.nullish(), model: ModelName.nullish() });
-
-const Budget = fields({
-  max_agent_iterations: count.optional(),
-  max_cost_usd: reserved('"max_cost_usd"'),
-  budget_tokens: reserved('"budget_tokens"'),
-  downgrade_model: reserved('"downgrade_model"'),
-  context_budget: reserved('"context_budget"'),
-  max_descendants: reserved('"max_descendants"'),
-  max_children_per_agent: reserved('"max_children_per_agent"'),
-  max_spawn_depth: reserved('"max_spawn_depth"'),
-});
 
 /** What a task is, whether it comes from a plan or is made on its own. */
 export const taskFields = {
@@ -168,7 +152,8 @@ export function refuseIdleFields(
 const PlanTask = fields({ ...taskFields, key: line(200) }, taskKeyHints).superRefine(refuseIdleFields);
 export type PlanTask = z.output<typeof PlanTask>;
 
-function checkGraph(tasks: PlanTask[], context: z.RefinementCtx): void {
+/** For a plan's tasks, and for an agent's sub-agents. */
+export function checkGraph(tasks: Pick<PlanTask, 'key' | 'after'>[], context: z.RefinementCtx): void {
   const report = (path: PropertyKey[], message: string) => context.addIssue({ code: 'custom', path, message });
   const parents = new Map<string, string[]>();
   tasks.forEach((task, index) => {

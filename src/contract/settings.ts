@@ -1,7 +1,8 @@
 // What the API shows of config.json and of the providers. A key goes in and never comes out.
+
 import { z } from 'zod';
 import { Config, ModelConfig, ProviderConfig, providerTypes, thresholdFields, tuningFields } from './config.ts';
-import { fields } from './input.ts';
+import { changesTo, fields } from './input.ts';
 import { Time } from './task.ts';
 
 export const ProviderPause = z
@@ -40,15 +41,6 @@ export type DispatcherState = z.infer<typeof DispatcherState>;
 
 export const Settings = z.object(Config.omit({ $schema: true, providers: true, commands: true }).shape);
 export type Settings = z.output<typeof Settings>;
-
-type Change<Field> = z.ZodOptional<z.ZodNullable<Field extends z.ZodDefault<infer Bare> ? Bare : Field & z.ZodType>>;
-
-/** Each field without its default: absent leaves it as it is, and null removes it. */
-function changesTo<Shape extends Record<string, z.ZodType>>(shape: Shape) {
-  const bare = (field: z.ZodType) => (field instanceof z.ZodDefault ? (field.unwrap() as z.ZodType) : field);
-  const entries = Object.entries(shape).map(([name, field]) => [name, bare(field).nullish()]);
-  return Object.fromEntries(entries) as { [Name in keyof Shape]: Change<Shape[Name]> };
-}
 
 export const SettingsChanges = fields({
   ...changesTo(tuningFields),

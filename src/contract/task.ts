@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Budget, BudgetChanges, Limits } from './budget.ts';
 import { Diagnostic } from './diagnostic.ts';
 import { ErrorInfo } from './errors.ts';
 import { choice, fields, text } from './input.ts';
@@ -41,7 +42,7 @@ export const Activity = z.object({
   action: z
     .string()
     .describe(
-      "A tool's name, or one of: preparing, setup, thinking, compacting, run, check, baseline, verifying, saving, landing.",
+      "A tool's name, or one of: preparing, setup, thinking, compacting, run, check, baseline, verifying, saving, landing, reserving.",
     ),
   detail: z.string(),
 });
@@ -63,6 +64,7 @@ export const WaitCause = z.enum([
   'verifier_inconclusive',
   'checkout_in_the_way',
   'cannot_land',
+  'checkpoint',
 ]);
 export type WaitCause = z.infer<typeof WaitCause>;
 
@@ -99,7 +101,8 @@ export const Task = z
     worktree: z.boolean(),
     max_attempts: z.int(),
     max_verification_rounds: z.int(),
-    budget: z.object({ max_agent_iterations: z.int() }),
+    budget: z.object(Budget.shape).describe('What the task itself sets.'),
+    limits: z.object(Limits.shape).describe("In force: its own budget, then its plan's, its agent's and its board's."),
     attempts: z.int(),
     result: z.string().nullable(),
     metadata: Metadata,
@@ -138,6 +141,7 @@ const { key: _key, ...changeable } = taskFields;
 export const TaskChanges = fields(
   {
     ...changeable,
+    budget: BudgetChanges.optional(),
     run: taskFields.run.nullable(),
     model: taskFields.model.nullable(),
     timeout_seconds: taskFields.timeout_seconds.nullable(),

@@ -34,9 +34,9 @@ export const TranscriptEntry = z
     seq: z.int(),
     at: Time,
     kind: z
-      .enum(['reply', 'chat', 'overheard', 'person', 'brief', 'notice', 'reminder', 'feedback', 'summary'])
+      .enum(['reply', 'chat', 'overheard', 'person', 'report', 'brief', 'notice', 'reminder', 'feedback', 'summary'])
       .describe(
-        '"reply" is the model, "chat" and "person" are people, "overheard" is said in a group, and the rest are Muster.',
+        '"reply" is the model, "chat" and "person" are people, "overheard" is said in a group, "report" is from sub-agents, and the rest are Muster.',
       ),
     from: z.string().nullable().describe('Who said it, where several speak.'),
     text: z.string(),

@@ -1,19 +1,23 @@
 // The engine executes runs. A run is a row that one worker at a time holds a lease on, and that goes through
 // prepare → work → verify → deliver. Whatever a run has done is in the database or in git, so any phase can be
 // entered again by another process. Start at worker/execute.ts.
+
+import type { Budget } from '../contract/budget.ts';
 import type { Config } from '../contract/config.ts';
 import type { Clock } from '../platform/clock.ts';
 import type { ConfigFile } from '../platform/config/config-file.ts';
 import type { Env, Home } from '../platform/config/home.ts';
-import type { Database } from '../platform/db/database.ts';
+import type { Database, Reader } from '../platform/db/database.ts';
 import type { Drafts } from '../platform/events/drafts.ts';
 import type { EventLog } from '../platform/events/event-log.ts';
 import type { Models } from '../platform/models/models.ts';
 import type { SandboxSupport } from '../platform/shell/sandbox.ts';
 import type { Approvals } from './approvals/approvals.ts';
+import type { Allowance } from './budgets/limits.ts';
+import type { Delegation } from './loop/delegation.ts';
 import type { ProviderPauses } from './providers/pauses.ts';
 import type { Phases } from './runs/context.ts';
-import type { WorkKinds } from './runs/run.ts';
+import type { Run, WorkKinds } from './runs/run.ts';
 import type { Runs } from './runs/runs.ts';
 import type { Tool } from './tools/tool.ts';
 
@@ -28,6 +32,7 @@ export interface Profile {
   /** Null is all of them. */
   tools: string[] | null;
   approve: string[];
+  budget: Budget;
   file: string;
   folder: string;
 }
@@ -48,5 +53,7 @@ export interface Engine {
   phases: Record<keyof WorkKinds, Phases>;
   /** Throws `needs_setup` for an agent that is missing or broken. */
   profileOf(agentId: string): Profile;
+  allowanceOf(reader: Reader, run: Run): Promise<Allowance>;
+  delegation: Delegation;
   sandboxSupport(): Promise<SandboxSupport>;
 }

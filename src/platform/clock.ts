@@ -35,3 +35,13 @@ export function isoTime(time: number | null): string | null;
 export function isoTime(time: number | null): string | null {
   return time === null ? null : new Date(time).toISOString();
 }
+
+/** As 2030-01-31, in this machine's time zone. */
+export function dayOf(time: number, daysLater = 0): string {
+  return new Date(startOfDay(time, daysLater)).toLocaleDateString('sv');
+}
+
+export function startOfDay(time: number, daysLater = 0): number {
+  const date = new Date(time);
+  return new Date(date.getFullYear(), date.getMonth(), date.getDate() + daysLater).getTime();
+}

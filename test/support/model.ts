@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { createServer, type ServerResponse } from 'node:http';
 import { json } from 'node:stream/consumers';
-import { onTestFinished } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 
 export class ModelRequest {
   /** Whether Muster has hung up, or the reply has ended. */
@@ -29,6 +29,14 @@ export class ModelRequest {
   }
   get title() {
     return this.criterion ? undefined : /# Your task: (.*)/.exec(this.brief)?.[1];
+  }
+  /** What it was asked, if it is a sub-agent's. */
+  get assignment() {
+    return /^# Your assignment\n\n(.*)/.exec(this.brief)?.[1];
+  }
+  /** The first result of the previous reply's calls, as JSON. */
+  get json() {
+    return JSON.parse(this.results[0]);
   }
   /** What it judges, if it is a verifier's. */
   get criterion() {
@@ -68,6 +76,13 @@ export const bash = (command: string, more = {}) => call('bash', { command, ...m
 export const finish = (summary = 'Done.', more = {}) => call('finish', { summary, ...more });
 export const verdict = (passed: boolean, reason = 'Seen in the diff.', more = {}) =>
   call('verdict', { passed, reason, ...more });
+/** A bare text is a sub-agent's prompt. */
+export const delegate = (mode: string, tasks: (string | object)[], more = {}) =>
+  call('delegate', {
+    mode,
+    tasks: tasks.map((task) => (typeof task === 'string' ? { prompt: task, key: task } : task)),
+    ...more,
+  });
 export const refuse = (status: number, message = 'Refused', headers = {}) => ({ status, message, headers });
 /** Sets how a reply ends, or the usage that it reports. */
 export const ending = (fields: { reason?: string; usage?: object | null }) => ({ ending: fields });
@@ -122,7 +137,7 @@ export async function startModel() {
     const request = new ModelRequest(body, incoming.headers, response);
     requests.push(request);
     try {
-      const script = request.criterion ? verifier : (scripts.get(request.title) ?? fallback);
+      const script = request.criterion ? verifier : (scripts.get(request.assignment ?? request.title) ?? fallback);
       const step = Array.isArray(script) ? (script[request.turn] ?? finish()) : script;
       const reply = typeof step === 'function' ? await step(request) : step;
       if (reply) answer(request, reply);
@@ -148,7 +163,7 @@ export async function startModel() {
       base_url: url,
       models: { big: { price: { input: 3, output: 15 }, ...model } },
     }),
-    /** Scripts the task with this title. Past the end of its script, and with none, a task finishes. */
+    /** Scripts the task with this title, or the sub-agent with this prompt. Past the end of its script, and with none, a task finishes. */
     on: (title: string, script) => void scripts.set(title, script),
     otherwise(script) {
       fallback = script;
@@ -158,6 +173,11 @@ export async function startModel() {
       verifier = script;
     },
     verifierRequests: () => requests.filter((request) => request.criterion),
-    requestsFor: (title: string) => requests.filter((request) => request.title === title),
+    requestsFor: (title: string) => requests.filter((request) => (request.assignment ?? request.title) === title),
+    /** Waits until there have been this many requests for it. */
+    asked: (title: string, count = 1) =>
+      expect
+        .poll(() => requests.filter((request) => (request.assignment ?? request.title) === title).length)
+        .toBe(count),
   };
 }

@@ -147,6 +147,9 @@ async function openMuster(world, { clock = undefined, slots = undefined, works =
     },
     command: async (name: string, key: string, body = {}) =>
       client.call(name, { id: (await muster.task(key)).id, body }),
+    /** A task's sub-agents, by key. */
+    subAgents: async (key: string) =>
+      byKey((await client.call('taskSubAgents', { id: (await muster.task(key)).id })).items),
     /** A task's events, or with no key the whole log. */
     async events(key?: string, kind?: string) {
       const taskId = key && (await muster.task(key)).id;

@@ -6,6 +6,7 @@ import type { Agent } from '../../src/contract/agent.ts';
 import { api } from '../data/api.ts';
 import { useApi } from '../data/queries.ts';
 import { PageHeader } from '../shell/page.tsx';
+import { budgetText } from '../spend/budget-fields.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
 import { openDialog } from '../ui/dialog.tsx';
 import { Form } from '../ui/form.tsx';
@@ -19,6 +20,7 @@ import { AgentBadges } from './agents-page.tsx';
 import { AssembledContext } from './assembled-context.tsx';
 import { Conflict } from './conflict.tsx';
 import { DeleteAgentDialog } from './delete-dialog.tsx';
+import type { FieldName, Fields } from './draft.ts';
 import { type AgentDraft, about, differs, fieldNames, fieldsOf, type Tab, useAgentDraft } from './draft.ts';
 import { ModelTab } from './model-tab.tsx';
 import { OverviewTab } from './overview-tab.tsx';
@@ -31,8 +33,14 @@ const tabs = {
   sessions: { label: t('Sessions', '会话'), Content: SessionsTab },
 };
 
-const asText = (value: unknown) =>
-  typeof value === 'boolean' ? (value ? t('Yes', '是') : t('No', '否')) : String(value);
+const asText = (value: Fields[FieldName]) =>
+  typeof value === 'object' && !Array.isArray(value)
+    ? budgetText(value)
+    : typeof value === 'boolean'
+      ? value
+        ? t('Yes', '是')
+        : t('No', '否')
+      : String(value);
 
 function AgentConflict({ draft }: { draft: AgentDraft }) {
   const [before, theirs] = [fieldsOf(draft.base), fieldsOf(draft.agent)];

@@ -11,6 +11,7 @@ import { Pending } from '../ui/states.tsx';
 
 const layerNames: Record<ContextLayer['kind'], string> = {
   constraints: t('System constraints', '系统约束'),
+  delegation: t('Delegation and roster', '委派与智能体名单'),
   system_prompt: t('System prompt', '系统提示词'),
   workspace_file: t('Workspace file', '工作区文件'),
   project_rules: t('The project’s rules', '项目规则'),
@@ -18,7 +19,7 @@ const layerNames: Record<ContextLayer['kind'], string> = {
 
 function Layer({ layer: { kind, source, text, truncated, problem } }: { layer: ContextLayer }) {
   const origin =
-    kind === 'constraints'
+    kind === 'constraints' || kind === 'delegation'
       ? t('Muster. Not editable', 'Muster，不可编辑')
       : (source?.split('/').at(-1) ?? t('No AGENTS.md or CLAUDE.md', '没有 AGENTS.md 或 CLAUDE.md'));
   const summary = (

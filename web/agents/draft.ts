@@ -1,9 +1,11 @@
 // The unsaved edits to an agent. They outlast a failed save, a change of tab and a reload.
+
 import { useMutation } from '@tanstack/react-query';
 import type { Agent, AgentChanges } from '../../src/contract/agent.ts';
 import { MusterError } from '../../src/contract/errors.ts';
 import { api } from '../data/api.ts';
 import { reread } from '../data/queries.ts';
+import { budgetLabel, toBudget, typedBudget } from '../spend/budget-fields.tsx';
 import { toLines } from '../ui/form.tsx';
 import { t } from '../ui/preferences.ts';
 import { fieldProblem } from '../ui/problem.tsx';
@@ -22,6 +24,7 @@ export function fieldsOf(agent: Agent) {
     effort: agent.thinking_effort ?? '',
     systemPrompt: agent.system_prompt,
     approve: agent.approve,
+    budget: typedBudget(agent.budget),
     scope: agent.session_scope as string,
     idleMinutes: String(agent.session_idle_minutes),
     resetTime: agent.session_daily_reset?.time ?? '',
@@ -49,6 +52,7 @@ export const about: Record<FieldName, { label: string; path: string; tab: Tab }>
   effort: { label: t('Effort', '思考强度'), path: 'thinking_effort', tab: 'model' },
   systemPrompt: { label: t('System prompt', '系统提示词'), path: 'system_prompt', tab: 'model' },
   approve: { label: approvalLabel, path: 'approve', tab: 'model' },
+  budget: { label: budgetLabel, path: 'budget', tab: 'model' },
   scope: { label: t('Scope', '会话范围'), path: 'session_scope', tab: 'sessions' },
   idleMinutes: { label: t('Idle reset', '空闲重置'), path: 'session_idle_minutes', tab: 'sessions' },
   resetTime: { label: t('Daily reset', '每日重置'), path: 'session_daily_reset.time', tab: 'sessions' },
@@ -75,6 +79,7 @@ function changesOf(edits: Partial<Fields>, all: Fields) {
     allow_discovery: edits.allowDiscovery,
     system_prompt: edits.systemPrompt,
     approve: edits.approve,
+    budget: edits.budget && toBudget(edits.budget),
     session_scope: edits.scope,
     identity: ifEdited(identity, 'identityName', 'patterns'),
     model: ifEdited(all.provider ? { provider: all.provider, id: all.modelId } : null, 'provider', 'modelId'),

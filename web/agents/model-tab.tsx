@@ -1,6 +1,7 @@
 import { Link } from 'wouter';
 import { useApi } from '../data/queries.ts';
 import { Section } from '../settings/section.tsx';
+import { BudgetFields, budgetLabel } from '../spend/budget-fields.tsx';
 import { Field, Input, Select, TextArea } from '../ui/form.tsx';
 import { t } from '../ui/preferences.ts';
 import { Notice } from '../ui/problem.tsx';
@@ -150,6 +151,15 @@ export function ModelTab({ draft }: { draft: AgentDraft }) {
         >
           <ToolPicker {...control('approve')} />
         </Field>
+      </Section>
+      <Section
+        title={budgetLabel}
+        about={t(
+          'For each of its tasks and each turn of a chat, with all their sub-agents.',
+          '适用于它的每个任务和每轮对话，包含所有子智能体。',
+        )}
+      >
+        <BudgetFields {...control('budget')} />
       </Section>
     </>
   );

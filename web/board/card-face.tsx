@@ -168,7 +168,7 @@ export function CardState({ card }: { card: Card }) {
 }
 
 export function CardFacts({ card }: { card: Card }) {
-  const { spent, activity, attempts } = card;
+  const { spent, activity, attempts, max_cost_usd: cap } = card;
   const agentName = useAgentName();
   return (
     <p className="card-facts">
@@ -182,9 +182,10 @@ export function CardFacts({ card }: { card: Card }) {
           <HeartPulse role="img" aria-label={t('Last heartbeat', '上次心跳')} /> <Age time={activity.heartbeat_at} />
         </span>
       )}
-      {spent.tokens > 0 && (
+      {(spent.tokens > 0 || cap !== null) && (
         <span className="figure" title={spentInFull(spent)}>
           {spent.cost_usd === null ? tokensText(spent.tokens) : dollars(spent.cost_usd)}
+          {cap !== null && ` / ${dollars(cap)}`}
         </span>
       )}
     </p>

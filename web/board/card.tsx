@@ -12,7 +12,7 @@ import { Menu } from '../ui/menu.tsx';
 import { t } from '../ui/preferences.ts';
 import { useStore } from '../ui/store.ts';
 import { CardFacts, CardState } from './card-face.tsx';
-import { accepts, commandsFor, give } from './commands.tsx';
+import { accepts, commandsFor, give, stopsFor } from './commands.tsx';
 import { DiagnosticBadge } from './diagnostics.tsx';
 import { PriorityGlyph } from './glyphs.tsx';
 import { bringUpToDate, reviewActions } from './landing.ts';
@@ -62,6 +62,7 @@ export const BoardCard = memo(({ card, isOpen, onSelect }: Props) => {
   const menu = () => [
     ...reviewActions(scope, card),
     ...commandsFor(scope, card),
+    ...stopsFor(card),
     ...(card.status === 'completed'
       ? []
       : [

@@ -1,4 +1,5 @@
 // Giving cards commands, and saying what came of it.
+
 import { Archive, ArchiveRestore, Ban, type LucideIcon, Pause, PencilLine, Play, RotateCcw } from 'lucide-react';
 import { navigate } from 'wouter/use-browser-location';
 import type { StartWarning } from '../../src/contract/board.ts';
@@ -22,7 +23,7 @@ import { isKept } from '../ui/store.ts';
 import { toast, toastProblem, toastRefusals } from '../ui/toast.tsx';
 import { CycleDialog, DescribeDialog, NoteDialog } from './command-dialogs.tsx';
 import { type Scope, taskHref } from './scope.ts';
-import { commandNames, refusals } from './words.ts';
+import { commandNames, refusals, strategyNames } from './words.ts';
 
 export const commandIcons: Record<TaskCommand, LucideIcon> = {
   specify: PencilLine,
@@ -154,6 +155,23 @@ export function commandsFor(scope: Scope, card: Card): (MenuItem & { command: Ta
       icon: commandIcons[command],
       run: () => ask(scope, command, card),
     }));
+}
+
+/** The gentler ways to cancel. */
+export function stopsFor({ id, attempts, status, landing, waiting }: Card): MenuItem[] {
+  if (
+    attempts === 0 ||
+    !isStarted(status) ||
+    landing.state === 'under_way' ||
+    waiting?.cause === 'checkpoint' ||
+    waiting?.reason === 'dependency'
+  )
+    return [];
+  return (['graceful', 'checkpoint'] as const).map((strategy) => ({
+    label: strategyNames[strategy],
+    icon: strategy === 'graceful' ? Ban : Pause,
+    run: () => api.call('cancel', { id, body: { strategy } }).catch(toastProblem),
+  }));
 }
 
 /** The card alone, or all of the selection if it is part of that. */

@@ -5,6 +5,7 @@ import { cardOf } from '../../src/contract/card.ts';
 import { AgentPicker, approvalLabel, ToolPicker } from '../agents/pickers.tsx';
 import { useAgents } from '../data/agents.ts';
 import { api } from '../data/api.ts';
+import { limitNames, toNumber } from '../spend/budget-fields.tsx';
 import { Button } from '../ui/button.tsx';
 import type { TypedCheck } from '../ui/check-list.tsx';
 import { CheckList, toChecks, typedChecks } from '../ui/check-list.tsx';
@@ -29,6 +30,7 @@ const blank = {
   approve: [] as string[],
   checks: undefined as TypedCheck[] | undefined,
   verified: false,
+  cap: '',
 };
 
 export function NewTaskDialog({
@@ -41,7 +43,7 @@ export function NewTaskDialog({
   onCreated(id: string): void;
 }) {
   const [draft, setDraft] = useKept(`new-task.${board.id}`, blank);
-  const { title, description, priority, isIdea, run, model, checks, agent, approve, verified } = draft;
+  const { title, description, priority, isIdea, run, model, checks, agent, approve, verified, cap } = draft;
   const hasChoice = useAgents().length > 1 || !!agent;
   const control = <Name extends keyof typeof blank>(name: Name) => ({
     value: draft[name],
@@ -56,6 +58,7 @@ export function NewTaskDialog({
           ...(run.trim()
             ? { run }
             : { model: model.trim() || undefined, agent: agent || undefined, approve, verified }),
+          budget: { max_cost_usd: toNumber(cap) ?? undefined },
           checks: checks && toChecks(checks, board.checks),
         },
       }),
@@ -83,7 +86,7 @@ export function NewTaskDialog({
         <Field label={t('Checks', '检查')}>
           <CheckList {...control('checks')} value={checks ?? typedChecks(board.checks)} />
         </Field>
-        <Fold summary={t('More', '更多')} startsOpen={!!(run || model || approve.length || verified)}>
+        <Fold summary={t('More', '更多')} startsOpen={!!(run || model || approve.length || verified || cap)}>
           <div className="fields">
             <Field label={t('Command', '命令')} hint={t('Runs instead of an agent.', '用命令代替智能体执行。')}>
               <TextArea code rows={1} {...control('run')} />
@@ -94,6 +97,15 @@ export function NewTaskDialog({
               problem={fieldProblem(create.error, 'model')}
             >
               <Input code disabled={!!run.trim()} placeholder="provider/id" {...control('model')} />
+            </Field>
+            <Field label={limitNames.max_cost_usd} hint={t('With its retries and sub-agents.', '包含重试和子智能体。')}>
+              <Input
+                type="number"
+                min={0}
+                step="any"
+                placeholder={String(board.budget.max_cost_usd ?? '')}
+                {...control('cap')}
+              />
             </Field>
           </div>
           {!run.trim() && (

@@ -1,9 +1,11 @@
 // What the board calls things.
+
 import type { Diagnostic } from '../../src/contract/diagnostic.ts';
 import type { Column, DropRefusal, TaskCommand } from '../../src/contract/moves.ts';
 import type { Priority } from '../../src/contract/plan.ts';
 import type { Concern } from '../../src/contract/receipt.ts';
 import { concernText } from '../../src/contract/receipt.ts';
+import type { CancelStrategy } from '../../src/contract/sub-agent.ts';
 import type { Status, WaitCause, Waiting, WaitReason } from '../../src/contract/task.ts';
 import { t } from '../ui/preferences.ts';
 
@@ -37,6 +39,12 @@ export const commandNames: Record<TaskCommand, string> = {
   restore: t('Restore', '恢复'),
 };
 
+export const strategyNames: Record<CancelStrategy, string> = {
+  immediate: t('Cancel at once', '立即取消'),
+  graceful: t('Cancel after this step', '本步骤结束后取消'),
+  checkpoint: t('Stop at a checkpoint', '停在检查点'),
+};
+
 const waitNames: Record<WaitReason, string> = {
   dependency: t('Waits for its parents', '等待前置任务'),
   human: t('Needs a person', '需要人工处理'),
@@ -53,6 +61,7 @@ const causeNames: Record<WaitCause, string> = {
   verifier_inconclusive: t('Verification inconclusive', '验证没有结论'),
   checkout_in_the_way: t('Your checkout is in the way', '你的工作目录妨碍了合入'),
   cannot_land: t('Cannot land', '无法合入'),
+  checkpoint: t('Stopped at a checkpoint', '已停在检查点'),
 };
 
 export const waitName = ({ reason, cause }: Pick<Waiting, 'reason' | 'cause'>) =>
@@ -138,6 +147,10 @@ const actionNames = new Map(
     create_task: t('Create a task', '创建任务'),
     list_tasks: t('List tasks', '列出任务'),
     get_task: t('Look at task', '查看任务'),
+    delegate: t('Delegate', '委派'),
+    split: t('Split', '分裂'),
+    sub_agents: t('Sub-agents', '子智能体'),
+    reserving: t('Waits for budget that other calls hold', '等待其他调用释放预算'),
     list_agents: t('List agents', '列出智能体'),
   }),
 );
@@ -147,6 +160,7 @@ export const actionName = (action: string) => actionNames.get(action) ?? action;
 
 const failureNames = new Map(
   Object.entries({
+    budget_exhausted: t('Out of budget', '预算已用完'),
     checks_failed: t('Checks failed', '检查未通过'),
     command_failed: t('The command failed', '命令执行失败'),
     landing_failed: t('It could not land', '未能合入'),

@@ -11,9 +11,12 @@ import { api } from '../data/api.ts';
 import { useTranscripts } from '../data/history.ts';
 import { useApi } from '../data/queries.ts';
 import { ReviewButton } from '../needs-you/approval-dialog.tsx';
+import { exhaustionOf, exhaustionText } from '../spend/raise-limit.tsx';
+import { SubAgentTree, useSubAgents } from '../sub-agents/tree.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Confirmation } from '../ui/confirmation.tsx';
 import { openDialog } from '../ui/dialog.tsx';
+import { Fold } from '../ui/fold.tsx';
 import { spentInFull } from '../ui/format.ts';
 import { Sentence } from '../ui/markdown.tsx';
 import { t } from '../ui/preferences.ts';
@@ -34,7 +37,8 @@ function Turn({ chat: { id, agent_id, state, waiting, error, goal } }: { chat: C
   );
   if (waiting) {
     const { reason, message, until } = waiting;
-    const settings = reason === 'setup' && (
+    const exhaustion = exhaustionOf(error);
+    const settings = (reason === 'setup' || reason === 'budget') && (
       <Link className="button" href={`/agents/${agent_id}/model`}>
         {t('The agent’s settings', '智能体设置')}
       </Link>
@@ -43,11 +47,10 @@ function Turn({ chat: { id, agent_id, state, waiting, error, goal } }: { chat: C
       reason === 'approval' || reason === 'question' ? (
         <ReviewButton ownerId={id} />
       ) : (
-        reason !== 'budget' && (
-          <>
-            {settings} {retry()}
-          </>
-        )
+        <>
+          {settings}
+          {reason !== 'budget' && retry()}
+        </>
       );
     return (
       <Notice
@@ -59,7 +62,7 @@ function Turn({ chat: { id, agent_id, state, waiting, error, goal } }: { chat: C
         }
         actions={actions}
       >
-        {reason !== 'question' && message}
+        {exhaustion ? exhaustionText(exhaustion) : reason !== 'question' && message}
       </Notice>
     );
   }
@@ -91,6 +94,7 @@ export function Conversation({ id, back }: { id: string; back: string }) {
   const [agents, nameOf] = [useAgents(), useAgentName()];
   // What is shown stays while the connection is lost, but not once the chat has been deleted.
   const chat = query.error instanceof MusterError ? undefined : query.data;
+  const subAgents = useSubAgents('chatSubAgents', id);
   const isLive = chat?.state === 'running' || chat?.state === 'queued' || chat?.state === 'waiting';
   const deletion = (
     <Confirmation
@@ -125,6 +129,24 @@ export function Conversation({ id, back }: { id: string; back: string }) {
         )}
       </header>
       {chat?.goal && <GoalBanner chatId={id} goal={chat.goal} />}
+      {chat && subAgents.length > 0 && (
+        <section className="chat-goal" aria-label={t('Sub-agents', '子智能体')}>
+          <Fold
+            startsOpen={chat.live_sub_agents > 0}
+            summary={
+              <>
+                <strong>{t('Sub-agents', '子智能体')}</strong>
+                {t(
+                  `${chat.live_sub_agents} of ${subAgents.length} at work`,
+                  `${chat.live_sub_agents} / ${subAgents.length} 个在工作`,
+                )}
+              </>
+            }
+          >
+            <SubAgentTree route="chatSubAgents" ownerId={id} isOpen />
+          </Fold>
+        </section>
+      )}
       {chat && transcript?.data ? (
         <Story transcripts={[transcript.data]} activity={chat.activity} isLive={isLive} footer={<Turn chat={chat} />} />
       ) : (
@@ -137,7 +159,7 @@ export function Conversation({ id, back }: { id: string; back: string }) {
         placeholder={t('Write a message. @ mentions an agent', '输入消息，用 @ 提及智能体')}
         mentionable={agents}
         send={(text) => api.call('sendToChat', { id, body: { text } })}
-        onStop={isLive && (() => api.call('stopChat', { id }).catch(toastProblem))}
+        onStop={(isLive || !!chat?.live_sub_agents) && (() => api.call('stopChat', { id }).catch(toastProblem))}
       />
     </>
   );

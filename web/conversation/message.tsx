@@ -14,6 +14,7 @@ import { Ago } from '../ui/time.tsx';
 
 const musterSays = {
   brief: t('Muster briefed the agent', 'Muster 向智能体说明了任务'),
+  report: t('Its sub-agents reported', '子智能体汇报了结果'),
   notice: t('Muster sent a notice', 'Muster 发出了通知'),
   reminder: t('Muster reminded it to finish', 'Muster 提醒它提交结果'),
   feedback: t('Muster sent the failure back', 'Muster 反馈了失败信息'),

@@ -21,7 +21,15 @@ const kinds: EventKind[] = [
     'COMMENTED',
   ] as const),
   ...(['RUN_RECLAIMED', 'RUN_ENDED', 'WORKSPACE_READY', 'CONFLICT', 'COMMAND_FINISHED', 'VERIFIED'] as const),
-  ...(['APPROVAL_DECIDED', 'MESSAGE_SENT', 'ACCEPTED', 'BROUGHT_UP_TO_DATE'] as const),
+  ...([
+    'APPROVAL_DECIDED',
+    'MESSAGE_SENT',
+    'ACCEPTED',
+    'BROUGHT_UP_TO_DATE',
+    'DELEGATED',
+    'STOP_REQUESTED',
+    'BUDGET_LOW',
+  ] as const),
   ...(['LANDING_REQUESTED', 'LANDING_CANCELLED', 'LANDING_REFUSED', 'LANDED', 'PULL_REQUEST_CHANGED'] as const),
 ];
 

@@ -60,6 +60,9 @@ const triggers: Partial<Record<RouteName, Trigger>> = {
   getTask: own(),
   taskEvents: own(),
   listAttempts: own(),
+  taskSubAgents: own(),
+  chatSubAgents: own(),
+  spend: any('MODEL_CALL_ENDED'),
   getTranscript: own(),
   listChanges: own('WORKSPACE_READY', 'TOOL_FINISHED', 'COMMAND_FINISHED', 'RUN_ENDED'),
 };

@@ -2,11 +2,13 @@ import {
   Archive,
   ArchiveRestore,
   Bell,
+  Coins,
   GitBranch,
   GitMerge,
   GitPullRequest,
   HeartCrack,
   type LucideIcon,
+  Network,
   Pause,
   Pencil,
   Play,
@@ -20,9 +22,10 @@ import type { ReactNode } from 'react';
 import type { EventData, MusterEvent } from '../../src/contract/events.ts';
 import type { Metadata } from '../../src/contract/task.ts';
 import { StatusGlyph } from '../board/glyphs.tsx';
-import { failureName, statusNames, waitName } from '../board/words.ts';
+import { failureName, statusNames, strategyNames, waitName } from '../board/words.ts';
 import { Note } from '../conversation/message.tsx';
 import { useHistory } from '../data/history.ts';
+import { lowBudgetText } from '../spend/raise-limit.tsx';
 import { shortCommit } from '../ui/format.ts';
 import { Mark } from '../ui/mark.tsx';
 import { Sentence } from '../ui/markdown.tsx';
@@ -94,7 +97,15 @@ const said = (text: string | undefined) =>
   );
 
 function lineOf({ kind, data, actor }: MusterEvent): Line | undefined {
+  const named = (text: string) => (actor ? `${actor}: ${text}` : text);
+  if (actor && kind === 'VERIFIED') return undefined;
   switch (kind) {
+    case 'DELEGATED':
+      return [icon(Network), named(t(`Delegated to ${data.keys.join(', ')}`, `委派给 ${data.keys.join('、')}`))];
+    case 'STOP_REQUESTED':
+      return [icon(Pause), named(strategyNames[data.strategy])];
+    case 'BUDGET_LOW':
+      return [icon(Coins), named(lowBudgetText(data))];
     case 'CREATED':
       return [icon(Plus), t('Created', '已创建')];
     case 'EDITED':

@@ -1,6 +1,9 @@
 import { GitMerge } from 'lucide-react';
+import { isStarted } from '../../src/contract/task.ts';
+import { stopsFor } from '../board/commands.tsx';
 import { canLand, land, reviewActions } from '../board/landing.ts';
 import { api } from '../data/api.ts';
+import { SubAgentTree, useSubAgents } from '../sub-agents/tree.tsx';
 import { toastProblem } from '../ui/toast.tsx';
 import './drawer.css';
 import * as Tabs from '@radix-ui/react-tabs';
@@ -37,6 +40,7 @@ const Changes = lazy(() => import('../review/changes.tsx'));
 const tabNames = {
   details: t('Details', '详情'),
   transcript: t('Transcript', '对话记录'),
+  agents: t('Sub-agents', '子智能体'),
   attempts: t('Attempts', '尝试'),
   changes: t('Changes', '改动'),
   activity: t('Activity', '动态'),
@@ -53,7 +57,9 @@ function Commands({ card, planId }: { card: Card; planId: string | null | undefi
       ? [{ label: t('Land the whole plan', '合入整个计划'), icon: GitMerge, run: () => landPlan(planId) }]
       : [];
   const main = commands.find(({ command }) => ['specify', 'start', 'unblock', 'retry', 'restore'].includes(command));
-  const others = [...wholePlan, ...reviewing, ...commands].filter((command) => command !== main && command !== landing);
+  const others = [...wholePlan, ...reviewing, ...commands, ...stopsFor(card)].filter(
+    (command) => command !== main && command !== landing,
+  );
   return (
     <>
       {main && (
@@ -79,10 +85,16 @@ function Commands({ card, planId }: { card: Card; planId: string | null | undefi
 
 function Body({ task, card, tab, isWide }: { task: Task; card: Card; tab: string | undefined; isWide: boolean }) {
   const [firstTab] = useState(task.status === 'running' ? 'transcript' : 'details');
+  const hasSubAgents = useSubAgents('taskSubAgents', task.id).length > 0;
   const shown = tab && tab in tabNames ? tab : firstTab;
   const panels = {
     details: <Details task={task} />,
     transcript: <TranscriptTab task={task} />,
+    agents: (
+      <div className="drawer-scroll">
+        <SubAgentTree route="taskSubAgents" ownerId={task.id} isOpen={isStarted(task.status)} />
+      </div>
+    ),
     attempts: <Attempts task={task} />,
     changes: <Changes task={task} isWide={isWide} />,
     activity: <Activity taskId={task.id} />,
@@ -109,11 +121,13 @@ function Body({ task, card, tab, isWide }: { task: Task; card: Card; tab: string
         onValueChange={(tab) => navigate(taskHref(task.board_id, task.id, tab), { replace: true })}
       >
         <Tabs.List className="tabs" aria-label={t('About the task', '任务信息')}>
-          {Object.entries(tabNames).map(([name, label]) => (
-            <Tabs.Trigger key={name} value={name}>
-              {label}
-            </Tabs.Trigger>
-          ))}
+          {Object.entries(tabNames)
+            .filter(([name]) => name !== 'agents' || hasSubAgents)
+            .map(([name, label]) => (
+              <Tabs.Trigger key={name} value={name}>
+                {label}
+              </Tabs.Trigger>
+            ))}
         </Tabs.List>
         {Object.entries(panels).map(([name, panel]) => (
           <Tabs.Content key={name} value={name} className="drawer-panel">

@@ -11,7 +11,8 @@ import { ParentPicker } from '../board/parent-picker.tsx';
 import { taskHref, useScope } from '../board/scope.ts';
 import { priorityNames, verifiedLabel } from '../board/words.ts';
 import { useAgentName } from '../data/agents.ts';
-import { type Changes, changeTask } from '../data/change-task.ts';
+import { changeTask } from '../data/change-task.ts';
+import { BudgetFields, budgetLabel, budgetText, toBudget, typedBudget } from '../spend/budget-fields.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
 import { openDialog } from '../ui/dialog.tsx';
 import { Checkbox, Input, Select } from '../ui/form.tsx';
@@ -58,35 +59,6 @@ function Fact({ name, children }: { name: string; children: ReactNode }) {
         <dd>{children}</dd>
       </>
     )
-  );
-}
-
-function Limit({
-  task,
-  name,
-  label,
-  value,
-  write,
-}: {
-  task: Task;
-  name: string;
-  label: string;
-  value: number;
-  write(value: number): Changes;
-}) {
-  return (
-    <Fact name={label}>
-      <Editable
-        task={task}
-        name={name}
-        label={label}
-        read={() => String(value)}
-        write={(text) => write(Number(text))}
-        editor={(control) => <Input required type="number" min={1} {...control} />}
-      >
-        {count(value)}
-      </Editable>
-    </Fact>
   );
 }
 
@@ -197,22 +169,41 @@ export function Properties({ task }: { task: Task }) {
       <Fact name={t('Verifier', '验证者')}>
         {(task.verified || criteriaOf(task.checks).length > 0) && <Verifier task={task} />}
       </Fact>
-      <Limit
-        task={task}
-        name="attempts"
-        label={t('Attempt limit', '尝试次数上限')}
-        value={task.max_attempts}
-        write={(max_attempts) => ({ max_attempts })}
-      />
-      {task.agent && (
-        <Limit
+      <Fact name={t('Attempt limit', '尝试次数上限')}>
+        <Editable
           task={task}
-          name="steps"
-          label={t('Step limit', '步数上限')}
-          value={task.budget.max_agent_iterations}
-          write={(max_agent_iterations) => ({ budget: { max_agent_iterations } })}
-        />
-      )}
+          name="attempts"
+          label={t('Attempt limit', '尝试次数上限')}
+          read={({ max_attempts }) => String(max_attempts)}
+          write={(text) => ({ max_attempts: Number(text) })}
+          editor={(control) => <Input required type="number" min={1} {...control} />}
+        >
+          {count(task.max_attempts)}
+        </Editable>
+      </Fact>
+      <Fact name={budgetLabel}>
+        <Editable
+          task={task}
+          name="budget"
+          label={budgetLabel}
+          read={({ budget }) => typedBudget(budget)}
+          write={(typed) => ({ budget: toBudget(typed) })}
+          editor={({ value, onChange }) => (
+            <BudgetFields
+              value={value}
+              onChange={onChange}
+              otherwise={{
+                ...task.limits,
+                ...Object.fromEntries(Object.keys(task.budget).map((key) => [key, t('Inherited', '继承')])),
+              }}
+            />
+          )}
+        >
+          <span className="plain">
+            {budgetText(task.budget) || t('As its plan, agent and board say', '按计划、智能体和看板的设置')}
+          </span>
+        </Editable>
+      </Fact>
       <Fact name={t('Spent', '花费')}>{task.spent.tokens > 0 && spentInFull(task.spent)}</Fact>
       <Fact name={t('Branch', '分支')}>
         {task.branch && (

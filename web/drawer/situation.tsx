@@ -10,8 +10,10 @@ import { bringUpToDate } from '../board/landing.ts';
 import { taskHref, useScope } from '../board/scope.ts';
 import { failureName, waitName } from '../board/words.ts';
 import { useAgents } from '../data/agents.ts';
+import { api } from '../data/api.ts';
 import { changeTask } from '../data/change-task.ts';
 import { ReviewButton } from '../needs-you/approval-dialog.tsx';
+import { exhaustionOf, exhaustionText, RaiseLimit } from '../spend/raise-limit.tsx';
 import { Button } from '../ui/button.tsx';
 import { Sentence } from '../ui/markdown.tsx';
 import { t } from '../ui/preferences.ts';
@@ -23,7 +25,13 @@ import { Concerns } from './receipt.tsx';
 function Wait({ task, waiting }: { task: Task; waiting: Waiting }) {
   const { reason, cause, message, until } = waiting;
   const isAgentGone = !useAgents().some(({ id }) => id === task.agent) && task.agent;
-  const steps = task.budget.max_agent_iterations * 2;
+  const exhaustion = exhaustionOf(task.error);
+  const raise = (budget: Record<string, number>) =>
+    exhaustion?.scope === 'board'
+      ? api.call('changeBoard', { id: task.board_id, body: budget })
+      : exhaustion?.scope === 'plan'
+        ? api.call('changePlan', { id: task.plan_id ?? '', body: { budget } })
+        : changeTask(task, { budget });
   const remedies: Partial<Record<WaitReason, ReactNode>> = {
     approval: <ReviewButton ownerId={task.id} />,
     question: <ReviewButton ownerId={task.id} />,
@@ -34,11 +42,7 @@ function Wait({ task, waiting }: { task: Task; waiting: Waiting }) {
         {t('Provider settings', '模型服务设置')}
       </Link>
     ),
-    budget: (
-      <Button onClick={() => changeTask(task, { budget: { max_agent_iterations: steps } }).catch(toastProblem)}>
-        {t(`Allow ${steps} steps`, `允许 ${steps} 步`)}
-      </Button>
-    ),
+    budget: exhaustion && <RaiseLimit exhaustion={exhaustion} raise={raise} />,
   };
   const title = (
     <>
@@ -52,7 +56,7 @@ function Wait({ task, waiting }: { task: Task; waiting: Waiting }) {
       title={title}
       actions={cause !== 'cannot_land' && cause !== 'verifier_inconclusive' && remedies[reason]}
     >
-      {message}
+      {exhaustion ? exhaustionText(exhaustion) : message}
     </Notice>
   );
 }

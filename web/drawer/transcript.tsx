@@ -1,4 +1,5 @@
 // All of a task's attempts as one story: what its agent said and did, and what Muster ran in between.
+
 import { MessagesSquare } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { MusterEvent } from '../../src/contract/events.ts';
@@ -7,6 +8,7 @@ import { actionName, failureName } from '../board/words.ts';
 import { type Row, Story } from '../conversation/story.tsx';
 import { useHistory, useTranscripts } from '../data/history.ts';
 import { useApi } from '../data/queries.ts';
+import { lowBudgetText } from '../spend/raise-limit.tsx';
 import { Fold } from '../ui/fold.tsx';
 import { Mark } from '../ui/mark.tsx';
 import { Output, Sentence } from '../ui/markdown.tsx';
@@ -22,6 +24,12 @@ const checkNames: Record<string, string> = {
 
 function eventContent(event: MusterEvent): ReactNode {
   if (event.actor) return undefined;
+  if (event.kind === 'BUDGET_LOW')
+    return (
+      <p className="toned" data-tone="warning">
+        {lowBudgetText(event.data)}
+      </p>
+    );
   if (event.kind === 'VERIFIED') return event.data.verdicts.length > 0 && <Verdicts verdicts={event.data.verdicts} />;
   if (event.kind === 'RUN_ENDED' && event.data.error) {
     const { code, message } = event.data.error;

@@ -39,7 +39,9 @@ export function announceRequests(): () => void {
 
   const stopListening = listen({
     onEvent(event) {
-      if (event.kind === 'APPROVAL_REQUESTED') present(event.data.approval_id).catch(toastProblem);
+      // A sub-agent asks quietly, and a checkpoint is the person's own doing.
+      if (event.kind === 'APPROVAL_REQUESTED' && !event.actor && event.data.kind !== 'checkpoint')
+        present(event.data.approval_id).catch(toastProblem);
       if (event.kind !== 'MESSAGE_SENT') return;
       const show = () => navigate(sourceHref(event));
       toast(`${event.data.name}: ${event.data.text.slice(0, SHOWN_CHARACTERS)}`, 'info', {

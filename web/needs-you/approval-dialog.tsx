@@ -17,7 +17,9 @@ import { useKept } from '../ui/store.ts';
 export const sourceHref = ({ board_id, task_id, chat_id }: Pick<Approval, 'board_id' | 'task_id' | 'chat_id'>) =>
   board_id && task_id ? taskHref(board_id, task_id, 'transcript') : `/chats/${chat_id}`;
 
-export function headline({ kind, tool }: Pick<Approval, 'kind' | 'tool'>, name: string): string {
+export function headline({ kind, tool, actor }: Approval, agent: string): string {
+  const name = actor && actor !== agent ? `${agent} (${actor})` : agent;
+  if (kind === 'checkpoint') return t(`${name} is stopped at a checkpoint`, `${name} 已停在检查点`);
   if (kind === 'message') return t(`${name} sent a message`, `${name} 发来消息`);
   if (kind === 'question') return t(`${name} has a question`, `${name} 有个问题`);
   if (tool === 'bash') return t(`${name} wants to run a command`, `${name} 想运行一条命令`);
@@ -30,6 +32,15 @@ const lineKinds: Record<string, string> = { '+': 'added', '-': 'removed', '@': '
 /** Exactly what would happen, in full. */
 function Request({ approval: { kind, tool, text, input, diff } }: { approval: Approval }) {
   if (kind === 'question') return <Markdown text={text} />;
+  if (kind === 'checkpoint')
+    return (
+      <p>
+        {t(
+          'Its files and its conversation are kept, and it goes on from there.',
+          '它的文件和对话都已保留，恢复后会从这里继续。',
+        )}
+      </p>
+    );
   if (!diff) return <Output text={withNothingHidden(tool === 'bash' ? text : JSON.stringify(input, null, 2))} />;
   return (
     <div className="stack tight">
@@ -110,10 +121,14 @@ function Answer({ approval }: { approval: Approval }) {
           disabled={!isOpen || decide.isPending}
           onClick={() => decide.mutate({ approve: false, note })}
         >
-          {t('Reject', '拒绝')}
+          {kind === 'checkpoint' ? t('Cancel it', '取消它') : t('Reject', '拒绝')}
         </Button>
         <Button tone="primary" type="submit" disabled={!isOpen || decide.isPending}>
-          {isQuestion && note.trim() ? t('Answer', '回答') : t('Accept', '接受')}
+          {kind === 'checkpoint'
+            ? t('Resume', '恢复')
+            : isQuestion && note.trim()
+              ? t('Answer', '回答')
+              : t('Accept', '接受')}
         </Button>
       </div>
     </Form>
@@ -123,7 +138,7 @@ function Answer({ approval }: { approval: Approval }) {
 function ApprovalDialog({ asked }: { asked: Approval }) {
   const approval = useApi('getApproval', { id: asked.id }).data ?? asked;
   return (
-    <Dialog title={headline(approval, useAgentName()(approval.agent_id))}>
+    <Dialog title={headline(approval, useAgentName()(approval.agent_id || null))}>
       <Answer approval={approval} />
     </Dialog>
   );
@@ -131,14 +146,24 @@ function ApprovalDialog({ asked }: { asked: Approval }) {
 
 export const review = (approval: Approval) => openDialog(<ApprovalDialog asked={approval} />);
 
-/** Opens what this task or chat waits for. */
+const openers = {
+  question: t('Answer…', '回答…'),
+  checkpoint: t('Resume…', '恢复…'),
+  tool: t('Review…', '审阅…'),
+  message: '',
+};
+
+/** Opens what this task, chat or sub-agent waits for, or the request with this id. */
 export function ReviewButton({ ownerId, className }: { ownerId: string; className?: string }) {
   const all = useApi('needsYou', {}, { isShared: true }).data?.approvals;
-  const approval = all?.find(({ kind, task_id, chat_id }) => kind !== 'message' && (task_id ?? chat_id) === ownerId);
+  const approval = all?.findLast(
+    ({ kind, id, task_id, chat_id, session_id }) =>
+      kind !== 'message' && [id, task_id, chat_id, session_id].includes(ownerId),
+  );
   return (
     approval && (
       <Button tone="primary" className={className} onClick={() => review(approval)}>
-        {approval.kind === 'question' ? t('Answer…', '回答…') : t('Review…', '审阅…')}
+        {openers[approval.kind]}
       </Button>
     )
   );

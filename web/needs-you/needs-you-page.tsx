@@ -2,6 +2,7 @@ import {
   Bell,
   CircleCheck,
   CircleHelp,
+  CirclePause,
   type LucideIcon,
   MessagesSquare,
   ShieldQuestionMark,
@@ -26,7 +27,7 @@ import { Ago } from '../ui/time.tsx';
 import { toastProblem } from '../ui/toast.tsx';
 import { headline, ReviewButton, sourceHref } from './approval-dialog.tsx';
 
-const icons = { tool: ShieldQuestionMark, question: CircleHelp, message: Bell };
+const icons = { tool: ShieldQuestionMark, question: CircleHelp, checkpoint: CirclePause, message: Bell };
 
 interface ItemProps {
   icon: LucideIcon;
@@ -93,7 +94,7 @@ export function NeedsYouPage() {
         <div className="page-column">
           <ul className="panel">
             {approvals.map((approval) => {
-              const { id, kind, text, task_id, chat_id } = approval;
+              const { id, kind, text } = approval;
               const dismiss = (
                 <Button onClick={() => api.call('dismissMessage', { id }).catch(toastProblem)}>
                   {t('Dismiss', '知道了')}
@@ -106,9 +107,9 @@ export function NeedsYouPage() {
                   tone="info"
                   href={sourceHref(approval)}
                   title={approval.title}
-                  about={headline(approval, nameOf(approval.agent_id))}
+                  about={headline(approval, nameOf(approval.agent_id || null))}
                   at={approval.created_at}
-                  action={kind === 'message' ? dismiss : <ReviewButton ownerId={task_id ?? chat_id ?? ''} />}
+                  action={kind === 'message' ? dismiss : <ReviewButton ownerId={id} />}
                 >
                   {kind === 'message' ? (
                     <Markdown text={text} />

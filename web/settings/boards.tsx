@@ -6,6 +6,7 @@ import type { LandMode } from '../../src/contract/landing.ts';
 import { approvalLabel, ToolPicker } from '../agents/pickers.tsx';
 import { api } from '../data/api.ts';
 import { reread } from '../data/queries.ts';
+import { BudgetFields, dailyCapHint, limitNames, toBudget, toNumber, typedBudget } from '../spend/budget-fields.tsx';
 import { Button } from '../ui/button.tsx';
 import { CheckList, toChecks, typedChecks } from '../ui/check-list.tsx';
 import { Fold } from '../ui/fold.tsx';
@@ -33,12 +34,16 @@ function BoardForm({ board }: { board: Board }) {
     checks: typedChecks(board.checks),
     approve: board.approve,
     land: board.land as string,
+    budget: typedBudget(board.budget),
+    daily: String(board.daily_cost_usd ?? ''),
   };
   const [typed, setTyped] = useKept<Partial<typeof saved>>(`board-settings.${id}`, {});
   const save = useMutation({
-    mutationFn({ name, target, setup, copy, checks, approve, land }: typeof typed) {
+    mutationFn({ name, target, setup, copy, checks, approve, land, budget, daily }: typeof typed) {
       const body = {
         ...{ name, target, approve, land, checks: checks && toChecks(checks, board.checks) },
+        budget: budget && toBudget(budget),
+        daily_cost_usd: daily === undefined ? undefined : toNumber(daily),
         setup: setup === undefined ? undefined : setup.trim() || null,
         copy: copy === undefined ? undefined : toLines(copy),
       };
@@ -106,6 +111,12 @@ function BoardForm({ board }: { board: Board }) {
           <TextArea code rows={1} {...control('copy')} />
         </Field>
       )}
+      <Field label={limitNames.daily_cost_usd} hint={dailyCapHint}>
+        <Input type="number" min={0} step="any" {...control('daily')} />
+      </Field>
+      <Fold summary={t('Budget of each task', '每个任务的预算')} startsOpen={Object.keys(board.budget).length > 0}>
+        <BudgetFields {...control('budget')} />
+      </Fold>
       <Problem error={save.error ?? archive.error} shownBeside={['name', 'target', 'copy', 'land']} />
       <SaveRow isDirty={Object.keys(typed).length > 0} saving={save}>
         <Button busy={archive.isPending} onClick={() => archive.mutate()}>

@@ -1,3 +1,4 @@
+import { SpendPage } from '../spend/spend-page.tsx';
 import './shell.css';
 import { Compass, Unplug } from 'lucide-react';
 import { Component, type ReactNode, useEffect } from 'react';
@@ -68,6 +69,9 @@ function Pages({ boards }: { boards: Board[] }) {
       </Route>
       <Route path="/needs-you" component={NeedsYouPage} />
       <Route path="/chats/:id?">{({ id }) => <ChatsPage id={id} />}</Route>
+      <Route path="/spend">
+        <SpendPage boards={boards} />
+      </Route>
       <Route path="/agents" component={AgentsPage} />
       <Route path="/agents/:id/:tab?">{({ id, tab }) => <AgentPage key={id} id={id} tab={tab} />}</Route>
       <Route path="/settings/:section?">{({ section }) => <SettingsPage section={section} boards={boards} />}</Route>

@@ -1,6 +1,7 @@
 import {
   Activity,
   Bot,
+  Coins,
   FolderPlus,
   Inbox,
   Keyboard,
@@ -78,6 +79,9 @@ export function Sidebar({ boards }: { boards: Board[] }) {
       </Destination>
       <Destination href="/agents" icon={Bot}>
         {t('Agents', '智能体')}
+      </Destination>
+      <Destination href="/spend" icon={Coins}>
+        {t('Spend', '花费')}
       </Destination>
       <div className="side-heading">
         {t('Boards', '看板')}

@@ -24,7 +24,9 @@ export function explain(error: unknown): string {
 /** What the server said about one field of a request, or about anything inside that field. */
 export function fieldProblem(error: unknown, name: string): string | undefined {
   const fields = (error instanceof MusterError && (error.details.fields as Record<string, string>)) || {};
-  return Object.entries(fields).find(([path]) => path === name || path.startsWith(`${name}[`))?.[1];
+  return Object.entries(fields).find(
+    ([path]) => path === name || path.startsWith(`${name}[`) || path.startsWith(`${name}.`),
+  )?.[1];
 }
 
 export type Tone = 'info' | 'good' | 'warning' | 'error' | 'critical';

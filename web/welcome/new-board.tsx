@@ -4,6 +4,7 @@ import { navigate } from 'wouter/use-browser-location';
 import type { Board, BoardSuggestion } from '../../src/contract/board.ts';
 import { api } from '../data/api.ts';
 import { reread, useApi } from '../data/queries.ts';
+import { dailyCapHint, limitNames, toNumber } from '../spend/budget-fields.tsx';
 import { Button } from '../ui/button.tsx';
 import type { TypedCheck } from '../ui/check-list.tsx';
 import { CheckList, toChecks } from '../ui/check-list.tsx';
@@ -37,10 +38,9 @@ export async function goToNewBoard({ id }: Board): Promise<void> {
 
 export function NewBoardForm({ suggestion }: { suggestion: BoardSuggestion | undefined }) {
   // What the person has typed wins over what is proposed for the folder.
-  const [typed, setTyped] = useKept<Partial<Omit<BoardSuggestion, 'checks'>> & { checks?: TypedCheck[] }>(
-    'new-board',
-    {},
-  );
+  const [typed, setTyped] = useKept<
+    Partial<Omit<BoardSuggestion, 'checks'>> & { checks?: TypedCheck[]; daily?: string }
+  >('new-board', {});
   const { repo = suggestion?.repo ?? '' } = typed;
   const [folder, setFolder] = useState(typed.repo?.trim() ?? '');
   const found = useApi('suggestBoard', { query: { folder } }, { enabled: !!folder }).data?.suggestion;
@@ -50,7 +50,13 @@ export function NewBoardForm({ suggestion }: { suggestion: BoardSuggestion | und
   const create = useMutation({
     mutationFn: () =>
       api.call('createBoard', {
-        body: { name, repo: repo.trim() || null, setup: setup?.trim() || null, checks: toChecks(checks) },
+        body: {
+          name,
+          repo: repo.trim() || null,
+          setup: setup?.trim() || null,
+          checks: toChecks(checks),
+          daily_cost_usd: toNumber(typed.daily ?? ''),
+        },
       }),
     onSuccess(board) {
       setTyped({});
@@ -86,6 +92,15 @@ export function NewBoardForm({ suggestion }: { suggestion: BoardSuggestion | und
           <TextArea code rows={1} value={setup ?? ''} onChange={(setup) => setTyped({ ...typed, setup })} />
         </Field>
       </div>
+      <Field label={limitNames.daily_cost_usd} hint={dailyCapHint}>
+        <Input
+          type="number"
+          min={0}
+          step="any"
+          value={typed.daily ?? ''}
+          onChange={(daily) => setTyped({ ...typed, daily })}
+        />
+      </Field>
       <Problem error={create.error} shownBeside={['repo', 'name']} />
       <div className="row end">
         <Button tone="primary" type="submit" busy={create.isPending}>

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { Board, BoardChanges, BoardSuggestion, NewBoard, StartWarning } from '../board.ts';
-import { fields } from '../input.ts';
-import { ModelName, Plan } from '../plan.ts';
+import { Budget, BudgetChanges } from '../budget.ts';
+import { fields, ModelName } from '../input.ts';
+import { Plan } from '../plan.ts';
 import { Task } from '../task.ts';
 import { Flag, Nothing, pageOf, type Route } from './route.ts';
 
@@ -74,9 +75,17 @@ export const boardRoutes = {
       id: z.string(),
       name: z.string(),
       active: z.boolean(),
+      budget: z.object(Budget.shape),
       tasks: z.array(Task),
       goal: Task.nullable(),
     }),
+  },
+  changePlan: {
+    method: 'PATCH',
+    path: '/api/plans/:id',
+    summary: "Change a plan's budget, until it is submitted again",
+    body: fields({ budget: BudgetChanges }),
+    result: z.object({ budget: z.object(Budget.shape) }),
   },
   workPlan: {
     method: 'POST',

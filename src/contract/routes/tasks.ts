@@ -4,6 +4,7 @@ import { ErrorInfo } from '../errors.ts';
 import { MusterEvent } from '../events.ts';
 import { choice, fields, text } from '../input.ts';
 import { taskCommands } from '../moves.ts';
+import { Cancellation } from '../sub-agent.ts';
 import { Comment, NewTask, Review, statuses, Task, TaskChanges } from '../task.ts';
 import { commaList, Flag, Nothing, pageOf, paging, type Route } from './route.ts';
 
@@ -80,13 +81,7 @@ export const taskRoutes = {
   start: command('start', 'Start a task', Nothing),
   block: command('block', 'Stop a task at its next step', fields({ reason: Reason })),
   unblock: command('unblock', 'Let a blocked task go on', Nothing),
-  cancel: command(
-    'cancel',
-    'Stop a task at once',
-    fields({
-      strategy: z.literal('immediate', 'Only the "immediate" strategy is supported by this version.').optional(),
-    }),
-  ),
+  cancel: command('cancel', 'Stop a task and its sub-agents', Cancellation),
   retry: command('retry', 'Try a task again. A completed one needs "text" or "lines": what should change', Review),
   accept: command('accept', 'Complete a task whose checks failed. The receipt says so', Nothing),
   update: command('update', 'Bring a task and all that was built on it up to date with their parents', Nothing),

@@ -44,6 +44,7 @@ function fromRow({
 const excerpt = (text: string) => text.slice(0, SHOWN_CHARACTERS).toWellFormed();
 
 export function waitFor({ id, kind, tool, text }: Approval): Wait {
+  if (kind === 'checkpoint') return { reason: 'approval', cause: 'checkpoint', message: text, key: id };
   const isQuestion = kind === 'question';
   return {
     reason: isQuestion ? 'question' : 'approval',
@@ -82,7 +83,7 @@ export class Approvals {
     return rows.map(fromRow).find(({ kind }) => kind !== 'message');
   }
 
-  async put(tx: Tx, run: Run, { seq, position }: Call, ask: Ask): Promise<Approval> {
+  async put(tx: Tx, run: Run, { seq, position }: Pick<Call, 'seq' | 'position'>, ask: Ask): Promise<Approval> {
     const row: ApprovalRow = {
       ...{ id: newId('approval'), session_id: run.sessionId, seq, position, run_id: run.id },
       ...{
@@ -143,8 +144,9 @@ export class Approvals {
   /** A run that has ended waits for nothing. One that takes its place asks again. */
   async withdraw(tx: Tx, { sessionId }: Run): Promise<void> {
     for (const approval of await this.pending(tx, sessionId)) {
-      if (approval.kind !== 'message')
-        await this.#close(tx, { ...approval, status: 'withdrawn' }, 'APPROVAL_WITHDRAWN', { approval_id: approval.id });
+      if (approval.kind === 'message') continue;
+      await this.#close(tx, { ...approval, status: 'withdrawn' }, 'APPROVAL_WITHDRAWN', { approval_id: approval.id });
+      await this.runs.wakeWaitingFor(tx, approval.id);
     }
   }
 

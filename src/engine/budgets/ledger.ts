@@ -1,12 +1,18 @@
-// One row for each model call. It is written before the request with an estimate, so a call that a crash cuts
-// off is still counted, and is settled afterwards with what the provider reported.
+// One row for each model call. It is written before the request with what the call may cost, so that others leave
+// that much and a call that a crash cuts off still counts, and is settled with what the provider reported.
+
+import { sql as raw } from 'kysely';
 import type { Spent } from '../../contract/task.ts';
+import { dayOf } from '../../platform/clock.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
 import { inBatches, toFlag } from '../../platform/db/schema.ts';
 import { newId } from '../../platform/ids.ts';
 import type { Model } from '../../platform/models/catalog.ts';
-import { costOf, noUsage, type Usage } from '../../platform/models/usage.ts';
+import { costOf, type Usage } from '../../platform/models/usage.ts';
+import { runsById } from '../runs/queries.ts';
 import type { Run } from '../runs/run.ts';
+import type { Runs } from '../runs/runs.ts';
+import type { CallRow } from './tables.ts';
 
 function usageColumns(model: Model, usage: Usage) {
   return {
@@ -21,34 +27,75 @@ function usageColumns(model: Model, usage: Usage) {
 
 const toDollars = (micros: number | null) => (micros === null ? null : micros / 1e6);
 
-export async function openCall(tx: Tx, run: Run, model: Model, estimatedInput: number): Promise<string> {
-  const id = newId('call');
-  const estimate = usageColumns(model, { ...noUsage, input: estimatedInput, estimated: true });
-  await tx.sql
-    .insertInto('model_calls')
-    .values({
-      id,
-      account_id: run.accountId,
-      session_id: run.sessionId,
-      run_id: run.id,
-      chat_id: run.chatId,
+/** No cap is shared beyond a board or a chat's turn. */
+export const heldKey = ({ boardId, accountId }: Pick<Run, 'boardId' | 'accountId'>) => `held:${boardId ?? accountId}`;
+
+export async function openCall(tx: Tx, run: Run, model: Model, held: Usage): Promise<string> {
+  const { work, lineage = [] } = run.job;
+  const row: CallRow = {
+    ...{ id: newId('call'), account_id: run.accountId, session_id: run.sessionId, run_id: run.id, fence: run.fence },
+    ...{ board_id: run.boardId, task_id: run.taskId, chat_id: run.chatId, lane: run.lane },
+    ...{
+      lineage: lineage.map(({ id }) => id).join(),
+      agent_id: 'agentId' in work ? work.agentId : '',
       model: model.name,
-      started_at: tx.now,
-      ...estimate,
-    })
-    .execute();
-  return id;
+    },
+    ...{ day: dayOf(tx.now), started_at: tx.now, ended_at: null, ...usageColumns(model, held) },
+  };
+  await tx.sql.insertInto('model_calls').values(row).execute();
+  return row.id;
 }
 
 /** Returns the cost in dollars. */
-export async function settleCall(tx: Tx, id: string, model: Model, usage: Usage): Promise<number | null> {
+export async function settleCall(
+  runs: Runs,
+  tx: Tx,
+  run: Run,
+  id: string,
+  model: Model,
+  usage: Usage,
+): Promise<number | null> {
   const settled = usageColumns(model, usage);
   await tx.sql
     .updateTable('model_calls')
     .set({ ...settled, ended_at: tx.now })
     .where('id', '=', id)
     .execute();
+  await runs.wakeWaitingFor(tx, heldKey(run));
   return toDollars(settled.cost_micros);
+}
+
+/** Nobody will learn what a dead worker's call used, so all that it held counts as spent. */
+export async function releaseLostCalls({ runs }: { runs: Runs }, tx: Tx): Promise<void> {
+  const open = await tx.sql.selectFrom('model_calls').selectAll().where('ended_at', 'is', null).execute();
+  const holders = await runsById(
+    tx,
+    open.map(({ run_id }) => run_id),
+  );
+  for (const { id, run_id, fence, board_id, account_id } of open) {
+    const run = holders.get(run_id);
+    if (run?.status === 'running' && run.fence === fence) continue;
+    await tx.sql.updateTable('model_calls').set({ ended_at: tx.now }).where('id', '=', id).execute();
+    await runs.wakeWaitingFor(tx, heldKey({ boardId: board_id, accountId: account_id }));
+  }
+}
+
+/** Which calls count against something. */
+export type Calls = Partial<Pick<CallRow, 'account_id' | 'session_id' | 'lane' | 'board_id' | 'day'>> & {
+  under?: string;
+};
+
+/** In tokens or in micro-dollars. */
+export async function usedBy({ sql }: Reader, { under, ...equal }: Calls, unit: 'tokens' | 'micros') {
+  const isHeld = raw<number>`case when ended_at is null then 1 else 0 end`;
+  const amount = unit === 'tokens' ? raw`(input_tokens + output_tokens)` : raw`cost_micros`;
+  const { all, held } = await sql
+    .selectFrom('model_calls')
+    .select([raw<number | null>`sum(${amount})`.as('all'), raw<number | null>`sum(${amount} * ${isHeld})`.as('held')])
+    .where((where) => where.and(equal))
+    .$if(!!under, (query) => query.where('lineage', 'like', `%${under}%`))
+    .executeTakeFirstOrThrow();
+  return { spent: (all ?? 0) - (held ?? 0), held: held ?? 0 };
 }
 
 export const nothingSpent: Spent = { tokens: 0, cost_usd: 0 };
@@ -56,8 +103,9 @@ export const nothingSpent: Spent = { tokens: 0, cost_usd: 0 };
 /** One call with an unknown price makes the cost of its whole group unknown. */
 export async function spentBy(
   { sql }: Reader,
-  group: 'account_id' | 'chat_id' | 'run_id',
+  column: 'account_id' | 'chat_id' | 'run_id',
   ids: string[],
+  group: typeof column | 'lineage' = column,
 ): Promise<Map<string, Spent>> {
   const spent = new Map<string, Spent>();
   for (const batch of inBatches(ids)) {
@@ -70,7 +118,8 @@ export async function spentBy(
         select.fn.countAll<number>().as('calls'),
         select.fn.count<number>('cost_micros').as('priced'),
       ])
-      .where(group, 'in', batch)
+      .where(column, 'in', batch)
+      .where('ended_at', 'is not', null)
       .groupBy(group)
       .execute();
     for (const { id, tokens, micros, calls, priced } of rows) {

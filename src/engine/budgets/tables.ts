@@ -1,25 +1,37 @@
 import { columns, type Flag, type Migration } from '../../platform/db/schema.ts';
 
+export interface CallRow {
+  id: string;
+  /** Who pays: the task, across all its attempts, or the chat's turn. */
+  account_id: string;
+  session_id: string;
+  run_id: string;
+  fence: number;
+  board_id: string | null;
+  task_id: string | null;
+  chat_id: string | null;
+  /** For a plan's task, the plan. */
+  lane: string;
+  /** The ids of the sub-agents that it counts against. */
+  lineage: string;
+  agent_id: string;
+  model: string;
+  input_tokens: number;
+  output_tokens: number;
+  cache_read_tokens: number;
+  cache_write_tokens: number;
+  /** Null when the price is unknown. */
+  cost_micros: number | null;
+  estimated: Flag;
+  day: string;
+  started_at: number;
+  /** Until then the amounts are held, and not spent. */
+  ended_at: number | null;
+}
+
 declare module '../../platform/db/schema.ts' {
   interface Tables {
-    model_calls: {
-      id: string;
-      /** Who pays: the task, across all its attempts, or the chat's turn. */
-      account_id: string;
-      session_id: string;
-      run_id: string;
-      chat_id: string | null;
-      model: string;
-      input_tokens: number;
-      output_tokens: number;
-      cache_read_tokens: number;
-      cache_write_tokens: number;
-      /** Null when the price is unknown. */
-      cost_micros: number | null;
-      estimated: Flag;
-      started_at: number;
-      ended_at: number | null;
-    };
+    model_calls: CallRow;
   }
 }
 
@@ -29,30 +41,15 @@ export const budgetMigrations: Migration[] = [
     async up({ schema }) {
       await schema
         .createTable('model_calls')
-        .$call(
-          columns({
-            id: 'text',
-            account_id: 'text',
-            session_id: 'text',
-            run_id: 'text',
-            chat_id: 'text?',
-            model: 'text',
-          }),
-        )
-        .$call(
-          columns({
-            input_tokens: 'bigint',
-            output_tokens: 'bigint',
-            cache_read_tokens: 'bigint',
-            cache_write_tokens: 'bigint',
-          }),
-        )
-        .$call(columns({ cost_micros: 'bigint?', estimated: 'integer', started_at: 'bigint', ended_at: 'bigint?' }))
+        .$call(columns({ id: 'text', account_id: 'text', session_id: 'text', run_id: 'text', fence: 'integer' }))
+        .$call(columns({ board_id: 'text?', task_id: 'text?', chat_id: 'text?', lane: 'text', lineage: 'text' }))
+        .$call(columns({ agent_id: 'text', model: 'text', input_tokens: 'bigint', output_tokens: 'bigint' }))
+        .$call(columns({ cache_read_tokens: 'bigint', cache_write_tokens: 'bigint', cost_micros: 'bigint?' }))
+        .$call(columns({ estimated: 'integer', day: 'text', started_at: 'bigint', ended_at: 'bigint?' }))
         .addPrimaryKeyConstraint('model_calls_key', ['id'])
         .execute();
-      await schema.createIndex('model_calls_by_account').on('model_calls').column('account_id').execute();
-      await schema.createIndex('model_calls_by_chat').on('model_calls').column('chat_id').execute();
-      await schema.createIndex('model_calls_by_run').on('model_calls').column('run_id').execute();
+      for (const column of ['account_id', 'chat_id', 'run_id', 'lane', 'day', 'ended_at'])
+        await schema.createIndex(`model_calls_by_${column}`).on('model_calls').column(column).execute();
     },
   },
 ];

@@ -1,47 +1,65 @@
 // The agent loop. It keeps no state of its own: what to do next is read from the end of the transcript,
 // so starting, resuming after a crash and going on after a failed check are one path.
+
 import { MusterError } from '../../contract/errors.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { MAX_OUTPUT_BYTES } from '../../platform/shell/output.ts';
 import type { RunContext } from '../runs/context.ts';
 import { Park } from '../runs/lease.ts';
 import type { Claim, ModelWork } from '../runs/run.ts';
+import { waitForChildren } from '../runs/runs.ts';
 import { isOfKind, isReply, textOf } from '../sessions/entry.ts';
+import { waitingMail } from '../sessions/inbox.ts';
 import type { Session } from '../sessions/session.ts';
 import { VERDICT_REMINDER } from '../verify/verifier-prompt.ts';
 import { compact, inputLimit } from './compaction.ts';
 import { askModel, ContextOverflow } from './model-step.ts';
+import { entriesSoFar, pace } from './pacing.ts';
 import { CUT_OFF_NOTICE, FINISH_REMINDER } from './prompt.ts';
 import { buildRequest } from './request.ts';
 import { type Setup, setupOf } from './setup.ts';
 import { runToolCalls } from './tool-calls.ts';
 
 export async function runAgent(context: RunContext, work: ModelWork): Promise<void> {
-  const { lease, session } = context;
+  const { engine, lease, session } = context;
   for (;;) {
     const setup = setupOf(context, work);
     const reply = session.entries.findLast(isReply);
     // One result may fill about half of a small window, and no more.
     const maxOutputBytes = Math.min(MAX_OUTPUT_BYTES, Math.floor(inputLimit(setup.model) * 1.5));
     if (reply) await runToolCalls(reply, { context, setup, maxOutputBytes });
+    await engine.delegation.takeResults(context);
 
     const claim = await lease.write(async (tx) => {
       const count = await session.receiveMail(tx);
       if (count > 0) await lease.record(tx, 'MAIL_DELIVERED', { count });
-      const claim = await claimOrNudge(session, work, tx);
-      if (claim) await lease.handIn(tx, claim);
-      return claim;
+      return claimOrNudge(session, work, tx);
     });
-    if (claim) return;
+    if (claim) {
+      if (await handIn(context, claim)) return;
+      continue;
+    }
 
-    assertIterationsLeft(session, work);
-    await nextReply(context, work, setup);
+    const otherModel = await pace(context, work);
+    for (const text of await engine.delegation.newsFor(context, setup.profile))
+      await lease.write((tx) => session.append(tx, { role: 'user', kind: 'notice', text }));
+    await nextReply(context, work, otherModel ? setupOf(context, work, otherModel) : setup);
   }
 }
 
-/** All of a task's, and a chat's since its latest message. */
-function repliesSoFar({ entries }: Session) {
-  return entries.slice(entries.findLastIndex(isOfKind('chat')) + 1).filter(isReply);
+/** Returns false if there is something to read first. Only a chat with no goal ends while its sub-agents work. */
+async function handIn(context: RunContext, claim: Claim): Promise<boolean> {
+  const { engine, lease, run, session } = context;
+  await engine.delegation.handOverMentions(context);
+  const leftFor = async (tx: Tx) => {
+    if ((await waitingMail(tx, session.id)).length > 0) return 'unread';
+    const outstanding = await engine.delegation.outstanding(tx, session.id);
+    return outstanding === 'running' && !run.job.gate && run.job.work.kind === 'chat' ? undefined : outstanding;
+  };
+  const left = await lease.write(async (tx) => (await leftFor(tx)) ?? lease.handIn(tx, claim));
+  if (left !== 'running') return !left;
+  await lease.begin({ action: 'delegate', detail: '' }, async () => {});
+  throw new Park(async (tx) => ((await leftFor(tx)) === 'running' ? waitForChildren(session.id) : undefined));
 }
 
 /** Decides what the model's last word means, unless something has been said to it since. */
@@ -57,7 +75,7 @@ async function claimOrNudge(session: Session, work: ModelWork, tx: Tx): Promise<
   else if (work.kind === 'verifier')
     throw new MusterError('inconclusive', `${last.message.model} answered without calling \`verdict\`.`);
   else {
-    const replies = repliesSoFar(session);
+    const replies = entriesSoFar(session).filter(isReply);
     const summary = replies.map(({ message }) => textOf(message)).findLast(Boolean);
     if (summary || replies.some(({ calls }) => calls.length > 0)) return { summary: summary ?? '', metadata: {} };
     throw new MusterError(
@@ -66,19 +84,6 @@ async function claimOrNudge(session: Session, work: ModelWork, tx: Tx): Promise<
     );
   }
   return undefined;
-}
-
-function assertIterationsLeft(session: Session, { kind, maxIterations: allowed }: ModelWork): void {
-  const used = repliesSoFar(session).length;
-  if (used < allowed) return;
-  if (kind === 'verifier') throw new MusterError('inconclusive', `It reached no verdict in ${allowed} steps.`);
-  const remedy = kind === 'chat' ? 'send another message' : 'raise budget.max_agent_iterations';
-  const message = `The agent has used all ${allowed} of its steps. Its work is kept: ${remedy} to let it go on.`;
-  throw Park.until({
-    reason: 'budget',
-    message,
-    error: { code: 'budget_exhausted', message, limit: 'max_agent_iterations', allowed, used },
-  });
 }
 
 async function nextReply(context: RunContext, work: ModelWork, { model, tools, profile }: Setup): Promise<void> {

@@ -11,7 +11,7 @@ import { fenced } from './prompt.ts';
 const UPDATED =
   'The task, or the code that it starts from, has changed. Your own edits are kept. This is how it stands now.';
 
-function conflictSection({ start: { conflicts } }: RunContext): string | false {
+export function conflictSection({ start: { conflicts } }: Pick<RunContext, 'start'>): string | false {
   return (
     conflicts.files.length > 0 &&
     [
@@ -69,10 +69,7 @@ export async function briefAgent(context: RunContext, work: AgentWork): Promise<
   if (earlier?.message.text === text) return;
   const prompt =
     session.systemPrompt === undefined &&
-    systemPromptOf([
-      ...(await agentLayers('task', engine.profileOf(work.agentId))),
-      await projectLayer(workspace.files),
-    ]);
+    systemPromptOf([...(await agentLayers(engine, 'task', work.agentId)), await projectLayer(workspace.files)]);
   await lease.write(async (tx) => {
     if (prompt) await session.begin(tx, prompt);
     if (earlier) await session.append(tx, { role: 'user', kind: 'notice', text: UPDATED });

@@ -1,11 +1,12 @@
 // The system prompt, layer by layer. A session and the agent's page both get it from here.
+
 import { readdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { type ContextLayer, workspaceFiles } from '../../contract/agent.ts';
 import { messageOf } from '../../contract/errors.ts';
-import type { Profile } from '../engine.ts';
+import type { Engine } from '../engine.ts';
 import { FileAccess } from '../workspaces/file-access.ts';
-import { CHAT_CONSTRAINTS, TASK_CONSTRAINTS } from './prompt.ts';
+import { CHAT_CONSTRAINTS, SUB_AGENT_CONSTRAINTS, TASK_CONSTRAINTS } from './prompt.ts';
 
 const RULE_FILES = ['AGENTS.md', 'CLAUDE.md'];
 const MAX_RULE_BYTES = 40_000;
@@ -56,9 +57,17 @@ async function fileLayer(
   }
 }
 
-export async function agentLayers(kind: 'chat' | 'task', profile: Profile): Promise<ContextLayer[]> {
+const constraints = { chat: CHAT_CONSTRAINTS, task: TASK_CONSTRAINTS, sub_agent: SUB_AGENT_CONSTRAINTS };
+
+export async function agentLayers(
+  engine: Engine,
+  kind: keyof typeof constraints,
+  agentId: string,
+): Promise<ContextLayer[]> {
+  const profile = engine.profileOf(agentId);
   return [
-    whole('constraints', null, kind === 'chat' ? CHAT_CONSTRAINTS : TASK_CONSTRAINTS),
+    whole('constraints', null, constraints[kind]),
+    whole('delegation', null, engine.delegation.guideFor(profile)),
     whole('system_prompt', profile.file, profile.systemPrompt.trim()),
     ...(await Promise.all(
       workspaceFiles.map((name) => fileLayer('workspace_file', profile.folder, name, MAX_WORKSPACE_FILE_BYTES)),
@@ -77,6 +86,7 @@ export function systemPromptOf(layers: ContextLayer[]): string {
     const file = basename(source ?? '');
     const heading = {
       constraints: '',
+      delegation: '',
       system_prompt: '# Your instructions\n\nThey apply within the rules above.\n\n',
       workspace_file: `# From your ${file}\n\n`,
       project_rules: `# The project's rules\n\nThese come from the project's ${file}. Follow them, except where the task says otherwise.\n\n`,

@@ -1,12 +1,15 @@
-// The one path to a model: every call is checked against the provider's pause, and entered in the ledger.
+// The one path to a model: every call is checked against the provider's pause and the caps, and entered in the ledger.
+
 import { MusterError } from '../../contract/errors.ts';
 import { sleep } from '../../platform/clock.ts';
 import type { Tx } from '../../platform/db/database.ts';
-import { callModel, type ModelRequest, type Reply } from '../../platform/models/call.ts';
+import { callModel, type Reply } from '../../platform/models/call.ts';
 import type { Model } from '../../platform/models/catalog.ts';
 import type { ModelFailure } from '../../platform/models/failure.ts';
 import type { Usage } from '../../platform/models/usage.ts';
-import { openCall, settleCall } from '../budgets/ledger.ts';
+import { settleCall } from '../budgets/ledger.ts';
+import type { BoundedRequest } from '../budgets/reserve.ts';
+import { reserve } from '../budgets/reserve.ts';
 import type { RunContext } from '../runs/context.ts';
 import { Park } from '../runs/lease.ts';
 
@@ -29,7 +32,7 @@ export async function assertProviderAwake(context: RunContext, tx: Tx, model: Mo
 /** `onReply` commits together with the call's cost. */
 export async function askModel(
   context: RunContext,
-  request: ModelRequest,
+  request: BoundedRequest,
   action: 'thinking' | 'compacting',
   onReply: (tx: Tx, reply: Reply, usage: Usage) => Promise<void>,
 ): Promise<void> {
@@ -50,36 +53,49 @@ async function callOnce(
   const { engine, lease, run } = context;
   const { model } = request;
   const config = engine.config.lastValid;
-  const { callId, sentAt } = await lease.begin({ action, detail: model.name }, async (tx) => {
+  const { callId, maxOutput, sentAt } = await lease.begin({ action, detail: model.name }, async (tx) => {
+    if (run.stop) throw new Park();
     await assertProviderAwake(context, tx, model);
+    const reserved = await reserve(engine, tx, run, request);
     await lease.record(tx, 'MODEL_CALL_STARTED', { model: model.name });
-    return { callId: await openCall(tx, run, model, request.estimatedInput), sentAt: tx.now };
+    return { ...reserved, sentAt: tx.now };
   });
 
-  const { env, clock, drafts } = engine;
+  const { env, clock, drafts, runs } = engine;
   const options = { env, clock, stallTimeoutSeconds: config.stall_timeout_seconds, signal: lease.signal };
   const { usage, reply, failure } = await drafts.during(run.sessionId, (show) =>
-    callModel(request, { ...options, onDraft: action === 'thinking' ? show : undefined }),
+    callModel(
+      { ...request, model: { ...model, maxOutput } },
+      { ...options, onDraft: action === 'thinking' ? show : undefined },
+    ),
   );
+  const settle = (tx: Tx) => settleCall(runs, tx, run, callId, model, usage);
 
-  await lease[reply ? 'step' : 'write'](async (tx) => {
-    await lease.record(tx, 'MODEL_CALL_ENDED', {
-      model: model.name,
-      input_tokens: usage.input,
-      output_tokens: usage.output,
-      cost_usd: await settleCall(tx, callId, model, usage),
-      estimated: usage.estimated,
-      error: failure?.message,
+  try {
+    if (!reply && !failure) lease.signal.throwIfAborted();
+    await lease[reply ? 'step' : 'write'](async (tx) => {
+      await lease.record(tx, 'MODEL_CALL_ENDED', {
+        model: model.name,
+        input_tokens: usage.input,
+        output_tokens: usage.output,
+        cost_usd: await settle(tx),
+        estimated: usage.estimated,
+        error: failure?.message,
+      });
+      const provider = model.provider.name;
+      if (reply) {
+        await engine.pauses.noteSuccess(tx, provider);
+        await onReply(tx, reply, usage);
+      } else if (failure?.kind === 'rate_limit' || failure?.kind === 'account') {
+        const refusal = { provider, failure, sentAt, longPauseMs: config.rate_limit_pause_seconds * 1000 };
+        await engine.pauses.noteRefusal(tx, { runId: run.id }, refusal);
+      }
     });
-    const provider = model.provider.name;
-    if (reply) {
-      await engine.pauses.noteSuccess(tx, provider);
-      await onReply(tx, reply, usage);
-    } else if (failure.kind === 'rate_limit' || failure.kind === 'account') {
-      const refusal = { provider, failure, sentAt, longPauseMs: config.rate_limit_pause_seconds * 1000 };
-      await engine.pauses.noteRefusal(tx, { runId: run.id }, refusal);
-    }
-  });
+  } catch (error) {
+    // What a call used is true whoever holds the run by now, and the rest of what it held is free again.
+    await engine.db.transact(settle);
+    throw error;
+  }
   return failure;
 }
 

@@ -1,8 +1,10 @@
 // Builds a request from the transcript. History is repaired here, for each request, and never rewritten.
+
 import type { LanguageModelV3Message, LanguageModelV3Prompt } from '@ai-sdk/provider';
-import type { ModelRequest } from '../../platform/models/call.ts';
 import type { Model } from '../../platform/models/catalog.ts';
 import { estimateTokens } from '../../platform/models/usage.ts';
+import type { BoundedRequest } from '../budgets/reserve.ts';
+import type { SummaryMessage } from '../sessions/entry.ts';
 import {
   type AssistantMessage,
   type Entry,
@@ -22,12 +24,12 @@ export function liveEntries(entries: Entry[]): Entry[] {
   return entries.slice(entries.findLast(isSummary)?.message.keepFrom ?? 0).filter((entry) => !isSummary(entry));
 }
 
-function asSaid({ kind, text, forModel = text }: UserMessage): string {
-  return kind === 'person' ? `# A note from the person\n\n${forModel}` : forModel;
+function asSaid({ kind, text, from = 'the person', forModel = text }: UserMessage): string {
+  return kind === 'person' ? `# A note from ${from}\n\n${forModel}` : forModel;
 }
 
 /** After a compaction, what must not depend on the summary is restated from the stored transcript. */
-export function restatement(entries: Entry[], keepFrom: number, summary: string): string {
+export function restatement(entries: Entry[], { keepFrom, text: summary, subAgents }: SummaryMessage): string {
   const dropped = entries.slice(0, keepFrom);
   const notes = dropped.filter(isOfKind('person')).map(({ message }) => asSaid(message));
   const latest = entries.findLast(isOfKind('chat'));
@@ -37,6 +39,7 @@ export function restatement(entries: Entry[], keepFrom: number, summary: string)
     ...notes,
     feedback && feedback.seq < keepFrom && `# The last time your work was checked\n\n${feedback.message.text}`,
     `# Your work so far\n\nThe earlier conversation was replaced by this summary to save space. Your files are unchanged.\n\n${summary}`,
+    subAgents,
     latest && latest.seq < keepFrom && `# The latest message to you\n\n${asSaid(latest.message)}`,
   ]
     .filter(Boolean)
@@ -89,7 +92,7 @@ export function buildPrompt(
     else prompt.push({ role: 'user', content: [{ type: 'text', text: text.toWellFormed() }] });
   };
   const summary = entries.findLast(isSummary)?.message;
-  if (summary) say(restatement(entries, summary.keepFrom, summary.text));
+  if (summary) say(restatement(entries, summary));
   for (const entry of liveEntries(entries)) {
     if (isReply(entry)) prompt.push(...replyMessages(entry, model));
     else if (entry.message.role === 'user') say(asSaid(entry.message));
@@ -97,28 +100,49 @@ export function buildPrompt(
   return prompt;
 }
 
-export function entryTokens({ message, calls }: Entry): number {
+function textsOf({ message, calls }: Entry): string[] {
   const said =
     message.role === 'assistant'
       ? message.parts.map((part) => (part.type === 'tool-call' ? part.input : part.text))
-      : [message.text];
-  return [...said, ...calls.map(({ result }) => result?.text ?? '')].reduce(
-    (sum, text) => sum + estimateTokens(text) + 8,
-    0,
-  );
+      : [(message.role === 'user' && message.forModel) || message.text];
+  return [...said, ...calls.map(({ result }) => result?.text ?? '')];
 }
 
-export function buildRequest(session: Session, model: Model, tools: Tool[]): ModelRequest {
+export const entryTokens = (entry: Entry) => textsOf(entry).reduce((sum, text) => sum + estimateTokens(text) + 8, 0);
+
+/** No token is shorter than a byte. The rest is for what a provider puts around a message. */
+export const mostTokens = (text: string) => Buffer.byteLength(text) + 50;
+
+/** Providers add instructions of their own to a request that has tools. */
+const HIDDEN_TOKENS = 600;
+
+export function buildRequest(session: Session, model: Model, tools: Tool[]): BoundedRequest {
   const { entries } = session;
-  const prompt = buildPrompt(session, model);
   const declarations = tools.map(declarationOf);
   const summary = entries.findLast(isSummary);
-  const opening = summary ? restatement(entries, summary.message.keepFrom, summary.message.text) : '';
-  const sum = (some: Entry[]) => some.reduce((total, entry) => total + entryTokens(entry), 0);
-  const estimate =
-    estimateTokens(`${session.systemPrompt}${JSON.stringify(declarations)}${opening}`) + sum(liveEntries(entries));
-  // The provider's own count of the last request corrects an estimate that is too low.
+  const opening = summary ? restatement(entries, summary.message) : '';
+  const prefix = estimateTokens(`${session.systemPrompt}${JSON.stringify(declarations)}`);
+  const likely = (some: Entry[]) => some.reduce((total, entry) => total + entryTokens(entry), 0);
+  const most = (some: Entry[]) => some.flatMap(textsOf).reduce((total, text) => total + mostTokens(text), 0);
+  let estimatedInput = prefix + estimateTokens(opening) + likely(liveEntries(entries));
+  let mostInput = prefix + HIDDEN_TOKENS + mostTokens(opening) + most(liveEntries(entries));
+
+  // The provider's own count of the last request is better than any estimate of it.
   const last = entries.findLast(isReply);
-  const counted = last && last.seq > (summary?.seq ?? -1) ? last.message.usage.input + sum(entries.slice(last.seq)) : 0;
-  return { model, prompt, tools: declarations, estimatedInput: Math.max(estimate, counted), cacheKey: session.id };
+  if (last && last.seq > (summary?.seq ?? -1) && last.message.usage.input > 0 && !last.message.usage.estimated) {
+    const { usage, model: countedBy, parts } = last.message;
+    const since = entries.slice(last.seq);
+    const unseenReasoning = parts.some(({ type }) => type === 'reasoning') ? usage.output : 0;
+    estimatedInput = Math.max(estimatedInput, usage.input + likely(since));
+    mostInput = Math.ceil(usage.input * (countedBy === model.name ? 1 : 1.5)) + most(since) + unseenReasoning;
+  }
+  const prompt = buildPrompt(session, model);
+  return {
+    model,
+    prompt,
+    tools: declarations,
+    estimatedInput,
+    mostInput: Math.max(mostInput, estimatedInput),
+    cacheKey: session.id,
+  };
 }

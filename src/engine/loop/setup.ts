@@ -4,8 +4,8 @@ import type { RunContext } from '../runs/context.ts';
 import type { ModelWork } from '../runs/run.ts';
 import type { Tool } from '../tools/tool.ts';
 
-/** Work could not end without them. */
-const ALWAYS_OFFERED = ['finish', 'block', 'verdict'];
+/** They come with the kind of work, whatever the agent. */
+const ALWAYS_OFFERED = ['finish', 'block', 'verdict', 'split'];
 
 /** What an agent works with. It is read anew for each step, so that mending it takes effect at once. */
 export interface Setup {
@@ -15,15 +15,16 @@ export interface Setup {
   approve: string[];
 }
 
-export function setupOf({ engine }: RunContext, work: ModelWork): Setup {
+export function setupOf({ engine }: RunContext, work: ModelWork, otherModel?: string): Setup {
   const profile = engine.profileOf(work.agentId);
-  const model = engine.models.resolve(work.model ?? profile.model);
-  const isOffered = ({ name, offeredTo = ['agent', 'chat'] }: Tool) =>
-    offeredTo.includes(work.kind) && (!profile.tools || [...profile.tools, ...ALWAYS_OFFERED].includes(name));
+  const model = engine.models.resolve(otherModel ?? work.model ?? profile.model);
+  const isOffered = ({ name, partOf = name, offeredTo = ['agent', 'chat', 'sub_agent'] }: Tool) =>
+    (Array.isArray(offeredTo) ? offeredTo.includes(work.kind) : offeredTo(work)) &&
+    (!profile.tools || [...profile.tools, ...ALWAYS_OFFERED].includes(partOf));
   return {
     profile,
     model: { ...model, effort: model.efforts.find((effort) => effort === profile.effort) },
     tools: engine.tools.filter(isOffered),
-    approve: [...profile.approve, ...work.approve],
+    approve: [...new Set([...profile.approve, ...work.approve])],
   };
 }

@@ -1,6 +1,8 @@
 // Carries out the tool calls of a reply, and journals each one so that none that finished runs again.
+
 import { MusterError, messageOf } from '../../contract/errors.ts';
 import type { Tx } from '../../platform/db/database.ts';
+import { LeaseLost } from '../runs/lease.ts';
 import { type AssistantMessage, type Entry, isReply, type ToolResult } from '../sessions/entry.ts';
 import type { Session } from '../sessions/session.ts';
 import { type Request, readRequest } from '../tools/arguments.ts';
@@ -58,7 +60,8 @@ async function runCall(request: Request, toolContext: ToolContext): Promise<void
   if (!request.tool) return lease.write((tx) => end(tx, { text: request.refusal, isError: true }));
   const { tool, input } = request;
   // One that has been put to a person stays theirs to decide, even if the setting has changed since.
-  const needsPerson = call.state === 'awaiting' || (call.state === 'planned' && setup.approve.includes(tool.name));
+  const isListed = setup.approve.some((name) => [tool.name, tool.standsFor?.(input)].includes(name));
+  const needsPerson = call.state === 'awaiting' || (call.state === 'planned' && isListed);
   if (tool.effect === 'question' || needsPerson) {
     const decision = await decisionOn(tool, input, toolContext);
     if (tool.effect === 'question' || decision.status === 'rejected')
@@ -71,12 +74,17 @@ async function runCall(request: Request, toolContext: ToolContext): Promise<void
     return lease.write((tx) => end(tx, { text: INTERRUPTED, isError: true }));
 
   await lease.begin(activity, async (tx) => {
+    if (call.state === 'started') return;
     await session.journal(tx, call, 'started');
     await lease.record(tx, 'TOOL_STARTED', { tool: call.name, detail });
   });
+  if (tool.effect === 'waiting') {
+    const commit = await tool.run(input, toolContext).catch((error) => () => Promise.reject(error));
+    return lease.step(async (tx) => end(tx, await commit(tx).catch(asToolResult)));
+  }
   const result = await tool.run(input, toolContext).catch((error) => {
     lease.signal.throwIfAborted();
-    if (error instanceof MusterError) throw error;
+    if (error instanceof MusterError || error instanceof LeaseLost) throw error;
     const problem = fileProblems[error.code];
     return { text: problem ? `${detail}: ${problem}` : messageOf(error), isError: true };
   });

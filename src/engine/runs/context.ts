@@ -4,6 +4,7 @@ import type { Tx } from '../../platform/db/database.ts';
 import type { CommandResult } from '../../platform/shell/shell.ts';
 import type { Engine } from '../engine.ts';
 import type { Session } from '../sessions/session.ts';
+import { makeClone } from '../workspaces/clone.ts';
 import { saveWorkspace, type WorkspaceRecord } from '../workspaces/records.ts';
 import { Sandbox } from '../workspaces/sandbox.ts';
 import type { Start } from '../workspaces/tables.ts';
@@ -40,7 +41,26 @@ export class RunContext {
     this.run = lease.run;
     const spec = this.run.job.workspace;
     this.workspace = new Workspace(engine.home.workspace(spec.id), spec, engine.env);
-    this.sandbox = new Sandbox(engine, this.workspace, this.run, { isSealed: this.run.job.work.kind === 'verifier' });
+    this.sandbox = new Sandbox(engine, this.workspace, this.run, {
+      isSealed: this.run.job.work.kind === 'verifier',
+      beforeOpening: () => this.needFiles(),
+    });
+  }
+
+  /** Makes a sub-agent's clone, unless it is there. */
+  async needFiles(): Promise<void> {
+    if (!this.workspace.spec.clonedFrom) return;
+    const { pending, ...start } = this.start;
+    if (!pending) return;
+    await makeClone(this.engine, this.lease, this.workspace, start, pending);
+    await this.lease.step((tx) => this.updateRecord(tx, { start, path: this.workspace.files }));
+  }
+
+  /** Commits the work as it stands. Nothing is returned if it has not begun. */
+  async saveWork(message: string): Promise<string | undefined> {
+    const start = this.record?.start;
+    if (!start || start.pending || !this.workspace.exists) return start?.pending;
+    return (await this.sandbox.whileFrozen(() => this.workspace.snapshot(start, message))).commit;
   }
 
   /** Known in every phase after prepare. */

@@ -2,7 +2,7 @@ import type { EventData, EventKind } from '../../contract/events.ts';
 import type { Activity, Phase } from '../../contract/task.ts';
 import type { Database, Tx } from '../../platform/db/database.ts';
 import { fromJson, toJson } from '../../platform/db/schema.ts';
-import type { Claim, Delivery, Progress, Run, Wait } from './run.ts';
+import type { Claim, Delivery, Outcome, Progress, Run, Stop, Wait } from './run.ts';
 import type { Runs } from './runs.ts';
 
 /** The run belongs to someone else now. Nothing more may be written. */
@@ -27,6 +27,8 @@ export class Lease {
   readonly #abort = new AbortController();
   readonly signal = this.#abort.signal;
   #leaveAtNextStep = false;
+  /** The request to stop that is being carried out. */
+  obeyed: Stop | null = null;
 
   constructor(
     private readonly db: Database,
@@ -49,11 +51,12 @@ export class Lease {
     return this.db.transact(async (tx) => {
       const row = await tx.sql
         .selectFrom('runs')
-        .select(['hold', 'suspended'])
+        .select(['hold', 'stop', 'suspended'])
         .where((where) => where.and({ id: this.run.id, fence: this.run.fence, status: 'running' }))
         .executeTakeFirst();
       if (!row) throw new LeaseLost();
       this.run.hold = fromJson(row.hold);
+      this.run.stop = fromJson(row.stop);
       this.run.suspended = row.suspended === 1;
       return work(tx);
     });
@@ -63,7 +66,8 @@ export class Lease {
   begin<Result>(activity: Activity, work: (tx: Tx) => Promise<Result>): Promise<Result> {
     return this.write(async (tx) => {
       this.signal.throwIfAborted();
-      if (this.run.hold || this.run.suspended || this.#leaveAtNextStep) throw new Park();
+      const { hold, suspended, stop } = this.run;
+      if (hold || suspended || stop?.strategy === 'checkpoint' || this.#leaveAtNextStep) throw new Park();
       await tx.sql
         .updateTable('runs')
         .set({ activity: toJson<Activity | null>(activity) })
@@ -93,10 +97,14 @@ export class Lease {
     return this.advance(tx, 'verify', { claim, round: undefined });
   }
 
+  complete(tx: Tx, claim: Claim, result: Partial<Delivery> = {}): Promise<void> {
+    return this.end(tx, { status: 'completed', claim, commit: null, branch: null, ...result });
+  }
+
   /** The run's own last write. */
-  async complete(tx: Tx, claim: Claim, result: Partial<Delivery> = {}): Promise<void> {
-    await this.runs.end(tx, this.run, { status: 'completed', claim, commit: null, branch: null, ...result });
-    tx.afterCommit(() => Object.assign(this.run, { status: 'ended' }));
+  async end(tx: Tx, outcome: Outcome): Promise<void> {
+    await this.runs.end(tx, this.run, outcome);
+    tx.afterCommit(() => Object.assign(this.run, { status: 'ended', outcome }));
   }
 
   async advance(tx: Tx, phase: Phase, changes: Partial<Progress> = {}): Promise<void> {

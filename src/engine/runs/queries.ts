@@ -44,6 +44,23 @@ export async function helpersOf({ sql }: Reader, { taskId, chatId }: Pick<Run, '
   return rows.map(runFromRow);
 }
 
+/** Those of the helpers that work for the run's session, however far below. */
+export async function descendantsOf(reader: Reader, run: Run): Promise<Run[]> {
+  const isBelow = ({ id, job }: Run) =>
+    id !== run.id && (!run.parentId || job.lineage?.some((above) => above.id === run.sessionId));
+  return (await helpersOf(reader, run)).filter(isBelow);
+}
+
+export async function liveRunOf({ sql }: Reader, sessionId: string): Promise<Run | undefined> {
+  const row = await sql
+    .selectFrom('runs')
+    .selectAll()
+    .where('session_id', '=', sessionId)
+    .where('status', '<>', 'ended')
+    .executeTakeFirst();
+  return row && runFromRow(row);
+}
+
 export async function sessionsOfChat({ sql }: Reader, chatId: string): Promise<string[]> {
   const rows = await sql.selectFrom('runs').select('session_id').where('chat_id', '=', chatId).execute();
   return [...new Set([chatId, ...rows.map(({ session_id }) => session_id)])];
@@ -92,7 +109,13 @@ export async function laneIsActive({ sql }: Reader, lane: string): Promise<boole
     .select('id')
     .where('lane', '=', lane)
     .where('status', 'in', LIVE)
-    .where((where) => where('status', '<>', 'parked').or('wake_at', 'is not', null))
+    .where((where) => {
+      // Neither the end of a wait for sub-agents that are stuck, nor tomorrow's budget, is worth staying for.
+      const isTimed = where('wake_at', 'is not', null).and(
+        where.or([where('wait_key', 'is', null), where('wait_key', 'like', 'provider:%')]),
+      );
+      return where('status', '<>', 'parked').or(isTimed);
+    })
     .where((where) => where('status', '=', 'running').or('suspended', '=', 0))
     .limit(1)
     .executeTakeFirst();

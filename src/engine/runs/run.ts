@@ -1,5 +1,7 @@
+import type { Budget } from '../../contract/budget.ts';
 import type { ErrorInfo } from '../../contract/errors.ts';
 import type { Check, ShellCheck, Verification } from '../../contract/receipt.ts';
+import type { DelegationMode } from '../../contract/sub-agent.ts';
 import type { Activity, Metadata, Phase, WaitCause, WaitReason } from '../../contract/task.ts';
 
 export interface ParentWork {
@@ -20,6 +22,8 @@ export interface WorkspaceSpec {
   inPlace: boolean;
   /** A throw-away copy, which the repository is never told about. */
   isScratch?: boolean;
+  /** A sub-agent's: the workspaces above it, the nearest first. */
+  clonedFrom?: { root: string; files: string }[];
   target: string;
   /** The branch to make, if the name is free. */
   branch: string;
@@ -32,7 +36,6 @@ interface ByAgent {
   agentId: string;
   /** Instead of the agent's own. */
   model: string | null;
-  maxIterations: number;
   /** Tools that wait for a person, besides those that the agent names. */
   approve: string[];
 }
@@ -63,7 +66,13 @@ export interface VerifierWork extends ByAgent {
   usesInstructions: boolean;
 }
 
-export type ModelWork = AgentWork | ChatWork | VerifierWork;
+/** A part of another agent's work, on a clone of that one's files. It ends with a plain reply. */
+export interface SubAgentWork extends ByAgent {
+  kind: 'sub_agent';
+  mode: DelegationMode;
+}
+
+export type ModelWork = AgentWork | ChatWork | VerifierWork | SubAgentWork;
 
 export interface CommandWork {
   kind: 'command';
@@ -76,6 +85,7 @@ export interface WorkKinds {
   agent: AgentWork;
   chat: ChatWork;
   verifier: VerifierWork;
+  sub_agent: SubAgentWork;
   command: CommandWork;
   /** Nothing is done: the parents' work is merged and checked. */
   goal: { kind: 'goal' };
@@ -100,6 +110,8 @@ export interface Job {
   work: WorkKinds[keyof WorkKinds];
   /** Absent when there is nothing to pass. */
   gate?: Gate;
+  /** The sub-agents that it is, works for or verifies, the outermost first. Each one's budget narrows the task's. */
+  lineage?: { id: string; budget: Budget }[];
 }
 
 export type Credential =
@@ -140,8 +152,8 @@ export interface Progress {
 }
 
 export interface Wait {
-  /** `retry` is the back-off before an attempt, and `children` are runs that this one started. */
-  reason: WaitReason | 'retry' | 'children';
+  /** `retry` is the back-off before an attempt, `children` are other runs of the same work, and `held` is budget that other calls hold. */
+  reason: WaitReason | 'retry' | 'children' | 'held';
   cause?: WaitCause;
   message: string;
   /** When the run wakes by itself. */
@@ -163,7 +175,17 @@ export interface Delivery {
 export type Outcome =
   | ({ status: 'completed'; claim: Claim } & Delivery)
   | { status: 'failed'; error: ErrorInfo }
-  | { status: 'cancelled' | 'superseded' };
+  | {
+      status: 'cancelled';
+      /** Whoever it worked for has ended, or what it came after did not complete. */
+      cause?: 'parent' | 'skipped';
+      /** What there was when it wound down. */
+      partial?: { summary: string; commit: string | null };
+    }
+  | { status: 'superseded' };
+
+/** A request to stop that the run itself carries out. A checkpoint lasts until its approval is answered. */
+export type Stop = { strategy: 'graceful' } | { strategy: 'checkpoint'; approvalId: string };
 
 export interface Run {
   id: string;
@@ -187,6 +209,7 @@ export interface Run {
   wait: Wait | null;
   /** A wait that begins at the run's next step. */
   hold: Wait | null;
+  stop: Stop | null;
   outcome: Outcome | null;
   activity: Activity | null;
   /** Rises whenever the run is claimed, so an earlier holder's writes can be told apart. */

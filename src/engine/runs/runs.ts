@@ -3,6 +3,7 @@
 //   queued ──claim──▶ running ──end──▶ ended
 //     ▲  ◀─release, reclaim─┘ │
 //     └────wake──── parked ◀──┘ park
+
 import type { Updateable } from 'kysely';
 import type { EventData, EventKind } from '../../contract/events.ts';
 import type { Phase } from '../../contract/task.ts';
@@ -11,7 +12,9 @@ import type { Tx } from '../../platform/db/database.ts';
 import { toFlag, toJson } from '../../platform/db/schema.ts';
 import type { EventLog } from '../../platform/events/event-log.ts';
 import { newId } from '../../platform/ids.ts';
-import { liveChildren, runsWaitingFor } from './queries.ts';
+import type { Mail } from '../sessions/inbox.ts';
+import { postMail } from '../sessions/inbox.ts';
+import { descendantsOf, getRun, liveChildren, liveRunOf, runsWaitingFor } from './queries.ts';
 import { CHAT_LANE, type Outcome, type Progress, type Run, type Wait } from './run.ts';
 import { type RunRow, runFromRow } from './tables.ts';
 
@@ -35,7 +38,15 @@ export interface NewRun
   wait?: Wait;
 }
 
-export const childrenOfRun = (runId: string) => `children:${runId}`;
+export const childrenKey = (id: string) => `children:${id}`;
+
+/** `id` is a run's for its verifiers, and otherwise names some sub-agents. */
+export const waitForChildren = (id: string, until?: number): Wait => ({
+  reason: 'children',
+  message: '',
+  key: childrenKey(id),
+  until,
+});
 
 /** How the worker in this process hears of committed changes. */
 export interface Dispatcher {
@@ -87,6 +98,7 @@ export class Runs {
       progress: toJson<Progress>(from?.progress ?? { failedRounds: 0 }),
       outcome: toJson<Outcome | null>(null),
       activity: toJson<Run['activity']>(null),
+      stop: toJson<Run['stop']>(null),
       ...{ fence: 0, reclaims: 0, heartbeat_at: null, created_at: tx.now, started_at: null, ended_at: null },
     };
     await tx.sql.insertInto('runs').values(row).execute();
@@ -183,9 +195,32 @@ export class Runs {
   }
 
   /** After a change of settings, only trying again shows whether it mended what these runs lack. */
-  async wakeLackingSetup(tx: Tx): Promise<void> {
-    const rows = await tx.sql.selectFrom('runs').selectAll().where('status', '=', 'parked').execute();
-    for (const run of rows.map(runFromRow)) if (run.wait?.reason === 'setup') await this.wake(tx, run);
+  async wakeLacking(
+    tx: Tx,
+    reasons: Wait['reason'][],
+    within: Partial<Pick<RunRow, 'board_id' | 'task_id' | 'lane'>> = {},
+  ): Promise<void> {
+    const rows = await tx.sql
+      .selectFrom('runs')
+      .selectAll()
+      .where((where) => where.and({ ...within, status: 'parked' }))
+      .execute();
+    for (const run of rows.map(runFromRow)) if (run.wait && reasons.includes(run.wait.reason)) await this.wake(tx, run);
+  }
+
+  /** Leaves mail. An agent that only waits for its sub-agents reads it at once. */
+  async deliver(tx: Tx, sessionId: string, mail: Mail): Promise<void> {
+    await postMail(tx, sessionId, mail);
+    const run = await liveRunOf(tx, sessionId);
+    if (run?.wait?.reason === 'children' && run.phase === 'work') await this.wake(tx, run);
+  }
+
+  async setStop(tx: Tx, run: Run, stop: Run['stop']): Promise<void> {
+    await tx.sql
+      .updateTable('runs')
+      .set({ stop: toJson(stop) })
+      .where('id', '=', run.id)
+      .execute();
   }
 
   async setSuspended(tx: Tx, boardId: string, suspended: boolean): Promise<void> {
@@ -220,7 +255,10 @@ export class Runs {
     await this.#change(tx, run, { ...next, reclaims }, 'RUN_RECLAIMED', { reclaims });
   }
 
-  async end(tx: Tx, run: Run, outcome: Outcome): Promise<void> {
+  async end(tx: Tx, { id }: Run, outcome: Outcome): Promise<void> {
+    // The end of one run may already have ended another.
+    const run = await getRun(tx, id);
+    if (run.outcome) return;
     const changes = {
       status: 'ended',
       outcome: toJson<Outcome | null>(outcome),
@@ -232,9 +270,17 @@ export class Runs {
       error: 'error' in outcome ? outcome.error : undefined,
     });
     // A verdict is of no use to any other run.
-    for (const child of await liveChildren(tx, run.id))
-      if (child.job.work.kind === 'verifier') await this.end(tx, child, { status: 'cancelled' });
-    if (run.parentId) await this.wakeWaitingFor(tx, childrenOfRun(run.parentId));
+    await this.endAll(
+      tx,
+      (await liveChildren(tx, run.id)).filter(({ job }) => job.work.kind === 'verifier'),
+    );
+    if (run.job.work.kind === 'sub_agent') await this.endAll(tx, await descendantsOf(tx, run));
+    if (run.parentId) await this.wakeWaitingFor(tx, childrenKey(run.parentId));
+  }
+
+  /** For runs whose work nobody waits for any more. */
+  async endAll(tx: Tx, helpers: Run[]): Promise<void> {
+    for (const helper of helpers) await this.end(tx, helper, { status: 'cancelled', cause: 'parent' });
   }
 
   async forgetSession(tx: Tx, sessionId: string): Promise<void> {

@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
 import type { Activity, Phase } from '../../contract/task.ts';
 import { columns, type Flag, fromJson, type Json, type Migration } from '../../platform/db/schema.ts';
-import type { Job, Outcome, Progress, Run, Wait } from './run.ts';
+import type { Job, Outcome, Progress, Run, Stop, Wait } from './run.ts';
 
 export interface RunRow {
   id: string;
@@ -31,6 +31,7 @@ export interface RunRow {
   wait_key: string | null;
   wake_at: number | null;
   hold: Json<Wait | null>;
+  stop: Json<Stop | null>;
   outcome: Json<Outcome | null>;
   activity: Json<Activity | null>;
   fence: number;
@@ -65,6 +66,7 @@ export function runFromRow(row: RunRow): Run {
     progress: fromJson(row.progress),
     wait: fromJson(row.wait),
     hold: fromJson(row.hold),
+    stop: fromJson(row.stop),
     outcome: fromJson(row.outcome),
     activity: fromJson(row.activity),
     fence: row.fence,
@@ -86,7 +88,16 @@ export const runMigrations: Migration[] = [
         .$call(columns({ chat_id: 'text?', account_id: 'text', parent_id: 'text?', actor: 'text?', mutex: 'text?' }))
         .$call(columns({ status: 'text', phase: 'text', job: 'text', progress: 'text', outcome: 'text' }))
         .$call(columns({ is_new: 'integer', priority: 'integer', age: 'bigint', ordinal: 'integer' }))
-        .$call(columns({ wait: 'text', wait_key: 'text?', wake_at: 'bigint?', hold: 'text', activity: 'text' }))
+        .$call(
+          columns({
+            wait: 'text',
+            wait_key: 'text?',
+            wake_at: 'bigint?',
+            hold: 'text',
+            stop: 'text',
+            activity: 'text',
+          }),
+        )
         .$call(columns({ fence: 'integer', reclaims: 'integer', heartbeat_at: 'bigint?' }))
         .$call(columns({ suspended: 'integer', created_at: 'bigint', started_at: 'bigint?', ended_at: 'bigint?' }))
         .addPrimaryKeyConstraint('runs_key', ['id'])

@@ -4,8 +4,8 @@ import type { Claim } from '../runs/run.ts';
 
 export interface UserMessage {
   role: 'user';
-  /** `chat` is a chat's message, `overheard` was said in its group to others, `person` is a note. The rest is Muster speaking. */
-  kind: 'chat' | 'overheard' | 'person' | 'brief' | 'notice' | 'reminder' | 'feedback';
+  /** `chat` is a chat's message, `overheard` was said in its group to others, `person` is a note, `report` is from sub-agents. The rest is Muster speaking. */
+  kind: 'chat' | 'overheard' | 'person' | 'report' | 'brief' | 'notice' | 'reminder' | 'feedback';
   text: string;
   /** Who said it, where several speak. */
   from?: string;
@@ -24,6 +24,8 @@ export interface SummaryMessage {
   role: 'summary';
   text: string;
   keepFrom: number;
+  /** Which were live then, from the store. */
+  subAgents: string;
 }
 
 export type Message = UserMessage | AssistantMessage | SummaryMessage;
@@ -48,6 +50,7 @@ export interface Call {
   input: string;
   state: 'planned' | 'awaiting' | 'started' | 'done';
   result: ToolResult | null;
+  startedAt?: number | null;
 }
 
 export interface Entry<Kind extends Message = Message> {

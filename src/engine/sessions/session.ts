@@ -20,9 +20,9 @@ export async function readEntries({ sql }: Reader, sessionId: string, from = 0, 
       .where('seq', '<', from + limit);
   const messages = await rows('messages').select(['seq', 'at', 'message']).orderBy('seq').execute();
   const entries = messages.map(({ seq, at, message }) => toEntry(seq, at, fromJson(message)));
-  for (const row of await rows('tool_calls').select(['seq', 'position', 'state', 'result']).execute()) {
+  for (const row of await rows('tool_calls').select(['seq', 'position', 'state', 'result', 'started_at']).execute()) {
     const call = entries[row.seq - from]?.calls[row.position];
-    if (call) Object.assign(call, { state: row.state, result: fromJson(row.result) });
+    if (call) Object.assign(call, { state: row.state, result: fromJson(row.result), startedAt: row.started_at });
   }
   return entries;
 }
@@ -75,12 +75,13 @@ export class Session {
   }
 
   async journal(tx: Tx, call: Call, state: Call['state'], result: ToolResult | null = null): Promise<void> {
-    const progress = { state, result: toJson(result) };
+    const startedAt = call.startedAt ?? (state === 'started' ? tx.now : null);
+    const progress = { state, result: toJson(result), started_at: startedAt };
     await tx.sql
       .insertInto('tool_calls')
       .values({ session_id: this.id, seq: call.seq, position: call.position, ...progress })
       .onConflict((conflict) => conflict.columns(['session_id', 'seq', 'position']).doUpdateSet(progress))
       .execute();
-    Object.assign(call, { state, result });
+    Object.assign(call, { state, result, startedAt });
   }
 }

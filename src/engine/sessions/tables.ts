@@ -12,6 +12,7 @@ declare module '../../platform/db/schema.ts' {
       position: number;
       state: Call['state'];
       result: Json<ToolResult | null>;
+      started_at: number | null;
     };
     inbox: { id: Generated<number>; session_id: string; at: number; message: Json<UserMessage> };
   }
@@ -33,7 +34,16 @@ export const sessionMigrations: Migration[] = [
         .execute();
       await schema
         .createTable('tool_calls')
-        .$call(columns({ session_id: 'text', seq: 'integer', position: 'integer', state: 'text', result: 'text' }))
+        .$call(
+          columns({
+            session_id: 'text',
+            seq: 'integer',
+            position: 'integer',
+            state: 'text',
+            result: 'text',
+            started_at: 'bigint?',
+          }),
+        )
         .addPrimaryKeyConstraint('tool_calls_key', ['session_id', 'seq', 'position'])
         .execute();
       await withSerialId(schema.createTable('inbox'), dialect)

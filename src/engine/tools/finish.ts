@@ -23,7 +23,7 @@ export const finish = defineTool({
   name: 'finish',
   effect: 'database',
   isProse: true,
-  offeredTo: ['agent'],
+  offeredTo: ['agent', 'sub_agent'],
   description:
     'Hand in the task, once the work is done and you have run its checks. Muster then commits the workspace and runs the ' +
     'checks itself; if one fails you get its output and can go on.',

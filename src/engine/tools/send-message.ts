@@ -5,6 +5,7 @@ export const sendMessage = defineTool({
   name: 'send_message',
   effect: 'database',
   isProse: true,
+  offeredTo: ['agent', 'chat'],
   description:
     'Notify the person now, without waiting for an answer: something urgent that you found, or news in the middle of long work. ' +
     'It interrupts them, so use it rarely, and not for your final answer.',

@@ -21,8 +21,12 @@ interface Described<Input> {
   detail(input: Input): string;
   /** The detail is written for a person, who is shown all of it. */
   isProse?: boolean;
-  /** Default: tasks and chats. */
-  offeredTo?: ModelWork['kind'][];
+  /** Default: all but verifiers. */
+  offeredTo?: ModelWork['kind'][] | ((work: ModelWork) => boolean);
+  /** The tool in an agent's `tools` that it comes with. Default: itself. */
+  partOf?: string;
+  /** Another tool whose power this call has, and whose approval it therefore needs. */
+  standsFor?(input: Input): string | undefined;
   /** The change that the call would make to a file, for the person who is asked to approve it. */
   diff?(input: Input, context: ToolContext): Promise<string>;
 }
@@ -44,6 +48,11 @@ export type Tool<Input = unknown> = Described<Input> &
         run(input: Input, context: ToolContext, tx: Tx): Promise<ToolResult>;
       }
     | {
+        /** It may park the run, and then runs again. What it returns commits together with its result. */
+        effect: 'waiting';
+        run(input: Input, context: ToolContext): Promise<(tx: Tx) => Promise<ToolResult>>;
+      }
+    | {
         /** The call is a question, and its result is a person's answer. */
         effect: 'question';
         options(input: Input): string[];
@@ -54,4 +63,4 @@ export function defineTool<Input>(tool: Tool<Input>): Tool {
   return tool as Tool;
 }
 
-export const EVERYONE: ModelWork['kind'][] = ['agent', 'chat', 'verifier'];
+export const EVERYONE: ModelWork['kind'][] = ['agent', 'chat', 'sub_agent', 'verifier'];

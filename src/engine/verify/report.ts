@@ -52,7 +52,10 @@ export function judge(
 /** `citable` says what the journal holds, when the credentials were at fault. */
 export function feedback({ reason, error_logs, round }: Verification, job: Job, citable: string | false): string {
   const isChat = job.work.kind === 'chat';
-  const [handIn, giveUp] = isChat ? ['answer', 'say so'] : ['call `finish`', 'call `block` and say why'];
+  const [handIn, giveUp] = [
+    isChat ? 'answer' : 'call `finish`',
+    job.work.kind === 'agent' ? 'call `block` and say why' : 'say so',
+  ];
   return [
     `The ${isChat ? 'goal is not met' : 'task is not complete'}: Muster checked your work and it did not pass (round ${round} of ${job.gate?.maxRounds}).`,
     reason,

@@ -1,3 +1,4 @@
+import { MusterError } from '../../contract/errors.ts';
 import type { Verdict } from '../../contract/receipt.ts';
 import { checkText, commandsOf, criteriaOf } from '../../contract/receipt.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
@@ -6,7 +7,7 @@ import type { RunContext } from '../runs/context.ts';
 import { Park } from '../runs/lease.ts';
 import { liveChildren, runsById } from '../runs/queries.ts';
 import type { Claim, Gate, Round, Run, VerifierWork, Wait } from '../runs/run.ts';
-import { childrenOfRun } from '../runs/runs.ts';
+import { waitForChildren } from '../runs/runs.ts';
 import { verifierUnavailable } from '../runs/standing.ts';
 import { isReply } from '../sessions/entry.ts';
 import { readEntries } from '../sessions/session.ts';
@@ -19,7 +20,6 @@ import { scratchSpec } from '../workspaces/scratch.ts';
 // about the work, so only it is tried again.
 
 const DOES_WHAT_WAS_ASKED = 'The work does all that was asked';
-const VERIFIER_STEPS = 40;
 /** After these pauses it waits for a person, since each try may cost money. */
 const PAUSES_MS = [1000, 4000];
 const MOST_EVIDENCE = 40;
@@ -48,6 +48,10 @@ export async function collectVerdicts(context: RunContext, gate: Gate): Promise<
   if (haveEnded && (judged.length === criteria.length || isRefused))
     return Promise.all(judged.map((verifier) => readVerdict(engine.db, verifier)));
 
+  const [spent] = verifiers.flatMap(({ outcome }) =>
+    outcome?.status === 'failed' && outcome.error.code === 'budget_exhausted' ? outcome.error : [],
+  );
+  if (spent) throw new MusterError('budget_exhausted', spent.message, spent);
   if (haveEnded) {
     const outages = round.outages ?? 0;
     const pause = PAUSES_MS[outages];
@@ -67,7 +71,7 @@ export async function collectVerdicts(context: RunContext, gate: Gate): Promise<
   });
   throw new Park(async (tx) =>
     (await liveChildren(tx, run.id)).some(({ job }) => job.work.kind === 'verifier')
-      ? { reason: 'children', message: '', key: childrenOfRun(run.id) }
+      ? waitForChildren(run.id)
       : undefined,
   );
 }
@@ -102,10 +106,11 @@ async function startVerifier(tx: Tx, { engine, run }: RunContext, gate: Gate, cr
   const sessionId = newId('session');
   const work: VerifierWork = {
     ...(gate.verifier as Required<Gate>['verifier']),
-    ...{ kind: 'verifier', maxIterations: VERIFIER_STEPS, criterion, summary: claim?.summary ?? '' },
+    ...{ kind: 'verifier', criterion, summary: claim?.summary ?? '' },
     ...{ base, commit: (round as Round).snapshot.commit, passedChecks: commandsOf(gate.checks).map(checkText) },
   };
-  const job = { title: run.job.title, work, workspace: scratchSpec(run.job.workspace, sessionId) };
+  const { title, workspace, lineage } = run.job;
+  const job = { title, work, lineage, workspace: scratchSpec(workspace, sessionId) };
   return (await engine.runs.createChild(tx, run, { sessionId, job, actor: 'verifier' })).id;
 }
 

@@ -17,7 +17,8 @@ async function prepare(context: RunContext): Promise<void> {
   const { profile } = setupOf(context, workOf(context));
   await mkdir(workspace.files, { recursive: true });
   if (context.run.job.gate) await noteFolderAsItIs(context, JSON.stringify(context.run.job.gate.checks));
-  const prompt = session.systemPrompt === undefined && systemPromptOf(await agentLayers('chat', profile));
+  const prompt =
+    session.systemPrompt === undefined && systemPromptOf(await agentLayers(context.engine, 'chat', profile.id));
   await lease.step(async (tx) => {
     if (prompt) await session.begin(tx, prompt);
     await dropUnfinishedCalls(tx, session);

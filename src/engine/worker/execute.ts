@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { errorInfo, MusterError } from '../../contract/errors.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { endLeftoverProcesses } from '../../platform/shell/supervisor.ts';
@@ -6,6 +7,7 @@ import { RunContext } from '../runs/context.ts';
 import { type Lease, LeaseLost, Park } from '../runs/lease.ts';
 import { Session } from '../sessions/session.ts';
 import { workspacesById } from '../workspaces/records.ts';
+import { obey } from './stopping.ts';
 
 /** Takes a claimed run as far as it can go: to its end, or to a wait. */
 export async function executeRun(engine: Engine, lease: Lease): Promise<void> {
@@ -34,25 +36,29 @@ async function runPhases(engine: Engine, lease: Lease): Promise<void> {
     await context.workspace.clearLocks();
     await context.workspace.linkGit('gitlink');
     const commandWasCutOff = run.phase === 'work' && run.job.work.kind === 'command';
-    if (commandWasCutOff || !context.workspace.exists) await lease.write((tx) => lease.advance(tx, 'prepare'));
+    if (commandWasCutOff || !(context.workspace.exists || record.start?.pending))
+      await lease.write((tx) => lease.advance(tx, 'prepare'));
   }
   let isWaiting = false;
   try {
     while (run.status !== 'ended') {
       const phase = engine.phases[run.job.work.kind][run.phase];
       if (!phase) throw new Error(`Work of the kind "${run.job.work.kind}" has no phase "${run.phase}".`);
-      await phase(context);
+      await (run.stop ? obey(context, run.stop) : phase(context));
     }
   } catch (error) {
     isWaiting = error instanceof Park;
     throw error;
   } finally {
     await context.sandbox.close();
-    if (run.job.workspace.isScratch && !isWaiting) await context.workspace.discard();
+    // Until a sub-agent has completed, its clone holds the only copy of its work.
+    const { isScratch, clonedFrom } = run.job.workspace;
+    if (clonedFrom ? run.outcome?.status === 'completed' : isScratch && !isWaiting) await context.workspace.discard();
   }
 }
 
-async function leave({ runs }: Engine, { run }: Lease, tx: Tx, cause: unknown): Promise<void> {
+async function leave({ runs }: Engine, { run, obeyed }: Lease, tx: Tx, cause: unknown): Promise<void> {
+  if (run.stop && !isDeepStrictEqual(run.stop, obeyed)) return runs.release(tx, run);
   if (cause instanceof Park) {
     const wait = run.hold ?? (await cause.waitFor(tx));
     return wait ? runs.park(tx, run, wait) : runs.release(tx, run);

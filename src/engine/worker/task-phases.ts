@@ -1,12 +1,14 @@
 // The phases of work that ends in a commit.
+
 import { MusterError } from '../../contract/errors.ts';
+import type { Tx } from '../../platform/db/database.ts';
 import { describeEnding } from '../../platform/shell/shell.ts';
 import { runAgent } from '../loop/agent-loop.ts';
 import { briefAgent } from '../loop/briefing.ts';
 import { assertProviderAwake } from '../loop/model-step.ts';
 import { setupOf } from '../loop/setup.ts';
 import type { Phases, RunContext } from '../runs/context.ts';
-import type { CommandWork } from '../runs/run.ts';
+import type { CommandWork, Run } from '../runs/run.ts';
 import { waitingMail } from '../sessions/inbox.ts';
 import { verify } from '../verify/verify.ts';
 import { moveBranch } from '../workspaces/branch.ts';
@@ -50,11 +52,19 @@ async function runCommandTask(context: RunContext, { command, timeoutSeconds }: 
   throw new MusterError('command_failed', message, { exit_code: result.exitCode, output: result.output });
 }
 
-async function deliver(context: RunContext): Promise<void> {
-  const { lease, run, workspace } = context;
-  const { claim, round, verification } = run.progress;
+export function assertPassed({ progress: { verification } }: Run): void {
   if (verification && !verification.passed && !verification.accepted)
     throw new MusterError('checks_failed', verification.reason, { output: verification.error_logs });
+}
+
+export async function hasMoreToRead({ engine, run: { sessionId } }: RunContext, tx: Tx): Promise<boolean> {
+  return (await waitingMail(tx, sessionId)).length > 0 || !!(await engine.delegation.outstanding(tx, sessionId));
+}
+
+async function deliver(context: RunContext): Promise<void> {
+  const { lease, run, workspace } = context;
+  const { claim, round } = run.progress;
+  assertPassed(run);
   if (!claim || !round) throw new Error('There is nothing to deliver.');
   const { commit } = round.snapshot;
   await lease.begin({ action: 'saving', detail: '' }, async () => {});
@@ -65,8 +75,7 @@ async function deliver(context: RunContext): Promise<void> {
   await lease.begin({ action: 'saving', detail: '' }, async (tx) => {
     await context.updateRecord(tx, { result: { commit, bases: context.start.bases } });
     // A note that came while the checks ran is still answered, on top of the commit just delivered.
-    const hasMail = run.job.work.kind === 'agent' && (await waitingMail(tx, run.sessionId)).length > 0;
-    if (hasMail) return lease.advance(tx, 'prepare');
+    if (run.job.work.kind === 'agent' && (await hasMoreToRead(context, tx))) return lease.advance(tx, 'prepare');
     const branch = workspace.spec.inPlace ? null : (context.record?.branch ?? null);
     await lease.complete(tx, claim, { commit, branch, hasChanges: trees[0] !== trees[1] });
   });

@@ -1,4 +1,5 @@
 import { Locks } from '../../platform/locks.ts';
+import { releaseLostCalls } from '../budgets/ledger.ts';
 import type { Engine } from '../engine.ts';
 import { Lease } from '../runs/lease.ts';
 import { nextWakeTime, runningRuns } from '../runs/queries.ts';
@@ -60,7 +61,8 @@ export class Worker implements Dispatcher {
       if (db.dialect === 'sqlite') for (const run of await runningRuns(tx)) await runs.reclaim(tx, run);
       // This process may have the key or the sandbox that the last one lacked.
       await pauses.forgetAccountProblems(tx);
-      if (this.servesAllLanes) await runs.wakeLackingSetup(tx);
+      if (this.servesAllLanes) await runs.wakeLacking(tx, ['setup', 'budget']);
+      await releaseLostCalls(this.engine, tx);
     });
     runs.dispatcher = this;
     this.#scheduleHeartbeat();
@@ -159,6 +161,7 @@ export class Worker implements Dispatcher {
         [...this.#active.keys()].map(({ run }) => run),
       );
       for (const run of await runningRuns(tx, Math.floor(tx.now - timeoutMs))) await runs.reclaim(tx, run);
+      await releaseLostCalls(this.engine, tx);
       return lost;
     });
     for (const run of lost) this.revoke(run.id, run.fence);

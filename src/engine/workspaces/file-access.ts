@@ -1,6 +1,6 @@
 // File tools run in Muster's own process, so they hold themselves to the sandbox's bounds.
 import { constants } from 'node:fs';
-import { type FileHandle, lstat, mkdir, open, readlink, realpath, rename, rm } from 'node:fs/promises';
+import { type FileHandle, lstat, mkdir, open, readlink, realpath, rename, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { newId } from '../../platform/ids.ts';
 import { isWithin } from '../../platform/paths.ts';
@@ -46,6 +46,8 @@ export class FileAccess {
   /** Where a path that the model named really is. */
   async locate(path: string, access: 'read' | 'write'): Promise<string> {
     let named = resolve(this.cwd, path);
+    const { alias } = this.bounds;
+    if (alias && isWithin(named, alias)) named = join(this.cwd, relative(alias, named));
     if (this.mapsTmp && isWithin(named, '/tmp') && !mountAt(this.#mounts, named))
       named = join(this.bounds.tmp, relative('/tmp', named));
     const real = await realLocation(named);
@@ -84,7 +86,7 @@ export class FileAccess {
   }
 
   /** Replaces the file in one step and keeps its mode, so a crash leaves the old content or the new. */
-  async write(path: string, content: string): Promise<void> {
+  async write(path: string, content: string | AsyncIterable<Buffer>): Promise<void> {
     const real = await this.locate(path, 'write');
     const existing = await lstat(real).catch(() => undefined);
     if (existing?.isDirectory()) throw new ToolError(`${path} is a folder. Give the path of a file.`);
@@ -94,7 +96,7 @@ export class FileAccess {
     try {
       const file = await open(draft, 'wx');
       try {
-        await file.writeFile(content);
+        await writeFile(file, content);
         if (existing) await file.chmod(existing.mode);
       } finally {
         await file.close();

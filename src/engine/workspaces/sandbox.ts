@@ -2,6 +2,7 @@ import { mkdir, mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import getPort from 'get-port';
 import { userHome } from '../../platform/config/home.ts';
+import { isWithin } from '../../platform/paths.ts';
 import type { Bounds, Mount } from '../../platform/shell/bounds.ts';
 import { cacheVariables, commandEnvironment } from '../../platform/shell/environment.ts';
 import { toolchainPaths } from '../../platform/shell/host-paths.ts';
@@ -21,6 +22,14 @@ interface Opened {
   files: FileAccess;
 }
 
+export interface SandboxOptions {
+  /** Sealed, it has no network and writes to none of the user's folders, whatever the settings allow. */
+  isSealed?: boolean;
+  alsoReads?: string;
+  /** For a workspace whose files are made only when they are needed. */
+  beforeOpening?(): Promise<void>;
+}
+
 /** A workspace as its commands and file tools see it. It opens on first use, and again after it was closed. */
 export class Sandbox {
   #opened?: Promise<Opened>;
@@ -33,8 +42,7 @@ export class Sandbox {
     private readonly engine: Engine,
     private readonly workspace: Workspace,
     private readonly owner: Pick<Run, 'boardId' | 'sessionId'>,
-    /** Sealed, it has no network and writes to none of the user's folders, whatever the settings allow. */
-    private readonly options: { isSealed?: boolean } = {},
+    private readonly options: SandboxOptions = {},
   ) {
     this.#cache = owner.boardId ? join(engine.home.board(owner.boardId), 'cache') : workspace.at('cache');
   }
@@ -62,6 +70,10 @@ export class Sandbox {
     );
   }
 
+  whileFrozen<Result>(work: () => Promise<Result>): Promise<Result> {
+    return this.#shell?.alive ? this.#shell.whileFrozen(work) : work();
+  }
+
   /** Ends every process in it and empties its /tmp. */
   async close(): Promise<void> {
     const [shell, opened] = [this.#shell, await this.#opened?.catch(() => undefined)];
@@ -79,20 +91,29 @@ export class Sandbox {
       const { workspace, engine } = this;
       const { commands } = engine.config.read();
       const kind = await this.kind();
+      await this.options.beforeOpening?.();
       for (const folder of [this.#cache, ...['home', 'output', 'tmp'].map((name) => workspace.at(name))]) {
         await mkdir(folder, { recursive: true });
       }
-      const { isSealed } = this.options;
+      const { isSealed, alsoReads } = this.options;
       const requested = requestedMounts(commands, engine.env).map(
         (mount): Mount => (isSealed ? { ...mount, access: 'read' } : mount),
       );
+      if (alsoReads) requested.push({ path: alsoReads, access: 'read' });
       const mounts = await workspaceMounts(workspace, {
         env: engine.env,
         musterHome: engine.home.root,
         cache: this.#cache,
         requested,
       });
-      const bounds = { mounts, tmp: await mkdtemp(workspace.at('tmp/')), network: commands.network && !isSealed };
+      const origin = workspace.spec.clonedFrom?.at(-1)?.files;
+      const alias = origin && !mounts.some(({ path }) => isWithin(path, origin)) ? origin : undefined;
+      const bounds = {
+        mounts,
+        alias,
+        tmp: await mkdtemp(workspace.at('tmp/')),
+        network: commands.network && !isSealed,
+      };
       return { kind, bounds, files: new FileAccess(workspace.files, bounds, kind === 'bubblewrap') };
     })();
     return this.#opened;

@@ -5,6 +5,7 @@
 //   gitlink         the worktree's real .git file leftovers.json  what `setup` changed
 //   git/            the agent's own git directory home/ tmp/ output/  see sandbox.ts
 //   preview/        git objects of unfinished work that someone has looked at
+
 import { existsSync } from 'node:fs';
 import { cp, mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
@@ -13,6 +14,7 @@ import type { Env } from '../../platform/config/home.ts';
 import { git } from '../../platform/git/git.ts';
 import { createPrivateGit } from '../../platform/git/private-git.ts';
 import { Repository } from '../../platform/git/repository.ts';
+import { mergeChanges } from '../../platform/git/three-way.ts';
 import { type TreeChange, WorkTree } from '../../platform/git/work-tree.ts';
 import { newId } from '../../platform/ids.ts';
 import { clearPlace } from '../../platform/paths.ts';
@@ -180,6 +182,28 @@ export class Workspace {
     const commit = isUnchanged ? start.commit : await this.repository.commit(tree, start.resultParents, message);
     await this.repository.setRef(this.ref('snapshot'), commit);
     return { commit, files };
+  }
+
+  /** The tree of the folder as it stands, with what `setup` left in it. */
+  filesNow(start: Start): Promise<string> {
+    return this.#stage(start.commit);
+  }
+
+  /** It leaves alone what git ignores. */
+  async setFiles(start: Start, tree: string): Promise<void> {
+    await this.#stage(start.commit);
+    await this.#tree.checkOut(tree);
+  }
+
+  /** Makes in the files the changes that lead from `base` to `theirs`. Doing so a second time changes nothing. */
+  async takeChanges(start: Start, base: string, theirs: string): Promise<{ conflicts: string[] }> {
+    const ours = await this.#stage(start.commit);
+    const [ourChanges, theirChanges] = [await this.#tree.changes(base, ours), await this.#tree.changes(base, theirs)];
+    const { entries, conflicts } = await mergeChanges(this.repository, ourChanges, theirChanges);
+    const aside = this.#treeWithIndex(this.at('index-copy'));
+    await aside.load(ours);
+    await this.#tree.checkOut(await aside.treeWith(entries));
+    return { conflicts: conflicts.map((path) => Buffer.from(path, 'latin1').toString()) };
   }
 
   /** Undoes what checks wrote, so that it enters no later snapshot. The user's own folder is left as it is. */

@@ -1,4 +1,5 @@
 // Agents are folders in the home, which people also edit by hand. Nothing here waits, so no two changes can interleave.
+
 import {
   mkdirSync,
   readdirSync,
@@ -17,6 +18,7 @@ import { MusterError, messageOf } from '../../contract/errors.ts';
 import { check, invalidInput, suggest } from '../../contract/input.ts';
 import { AgentId } from '../../contract/plan.ts';
 import type { Profile } from '../../engine/engine.ts';
+import { ToolError } from '../../engine/tools/tool-error.ts';
 import { changeJsonFile, stampOf } from '../../platform/config/config-file.ts';
 import { readDocument } from '../../platform/config/document.ts';
 import type { Home } from '../../platform/config/home.ts';
@@ -103,6 +105,20 @@ export class Agents {
     throw invalidInput([{ path, message: `There is no agent "${named}". ${suggest(named, ids)}` }]);
   }
 
+  /** As a model names it. */
+  named(given: string): Agent {
+    const wanted = given.trim().toLowerCase().replace(/^@/, '');
+    const all = this.list();
+    const agent = all.find(({ id }) => id === wanted) ?? all.find(({ name }) => name.toLowerCase() === wanted);
+    if (!agent) throw new ToolError(`There is no agent "${given}". Use list_agents, or leave "agent" out.`);
+    return agent;
+  }
+
+  discoverableBy(id: string): { name: string; description: string }[] {
+    const others = this.ids().flatMap((other) => (other === id ? [] : this.#configured(other)));
+    return others.flatMap(({ name, description, allow_discovery }) => (allow_discovery ? { name, description } : []));
+  }
+
   profileOf(id: string): Profile {
     if (!this.has(id)) throw new MusterError('needs_setup', missingAgent(id));
     const agent = this.#configured(id);
@@ -115,6 +131,7 @@ export class Agents {
       systemPrompt: agent.system_prompt,
       tools: agent.tools,
       approve: agent.approve,
+      budget: agent.budget,
       file: agent.file,
       folder: agent.workspace,
     };
@@ -216,6 +233,7 @@ export class Agents {
       session_daily_reset: written.session_daily_reset ?? null,
       tools: written.tools ?? null,
       approve: written.approve ?? [],
+      budget: written.budget ?? {},
       version,
       file: this.#fileOf(id),
       workspace: stampOf(workspace) ? realpathSync(workspace) : workspace,

@@ -10,11 +10,7 @@ export const listAgentsTool = (agents: Agents) =>
     input: z.object({}),
     detail: () => '',
     async run(_, { setup }) {
-      const others = agents.list().filter(({ id, allow_discovery }) => allow_discovery && id !== setup.profile.id);
-      const text =
-        others.length > 0
-          ? JSON.stringify(others.map(({ name, description }) => ({ name, description })))
-          : 'No other agent is listed.';
-      return { text };
+      const others = agents.discoverableBy(setup.profile.id);
+      return { text: others.length > 0 ? JSON.stringify(others) : 'No other agent is listed.' };
     },
   });

@@ -47,8 +47,8 @@ export class AgentRemoval {
           throw new MusterError('illegal_move', `"${name}" is working. Wait for its tasks and chats, or stop them.`);
         renameSync(folder, aside);
         isAside = true;
-        const sessions = await chatIdsOf(tx, id);
-        for (const sessionId of sessions) await this.chats.forget(tx, sessionId);
+        const sessions: string[] = [];
+        for (const chatId of await chatIdsOf(tx, id)) sessions.push(...(await this.chats.forget(tx, chatId)));
         for (const task of await unfinishedTasksOf(tx, id)) await this.lifecycle.advance(tx, task);
         return sessions;
       })

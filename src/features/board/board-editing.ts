@@ -1,4 +1,5 @@
 import type { BoardChanges } from '../../contract/board.ts';
+import { changedBudget } from '../../contract/budget.ts';
 import { invalidInput, suggest } from '../../contract/input.ts';
 import type { Status } from '../../contract/task.ts';
 import type { Engine } from '../../engine/engine.ts';
@@ -16,7 +17,7 @@ export class BoardEditing {
     private readonly lifecycle: Lifecycle,
   ) {}
 
-  async change(id: string, { name, target, ...settings }: BoardChanges): Promise<BoardRecord> {
+  async change(id: string, { name, target, budget, ...settings }: BoardChanges): Promise<BoardRecord> {
     const { db, events, runs } = this.engine;
     if (target) await this.#checkTarget(await this.boards.get(id), target);
     return db.transact(async (tx) => {
@@ -25,7 +26,7 @@ export class BoardEditing {
         ...before,
         name: name ?? before.name,
         target: target ?? before.target,
-        settings: { ...before.settings, ...settings },
+        settings: { ...before.settings, ...settings, budget: changedBudget(before.settings.budget, budget) },
       };
       refuseUnreachable({ mode: board.settings.land, target: board.target }, board.isPrivate);
       const changes = differences(boardView(before), boardView(board));
@@ -33,6 +34,7 @@ export class BoardEditing {
       await this.boards.save(tx, board);
       await events.append(tx, { boardId: id }, 'BOARD_EDITED', { fields: Object.keys(changes), changes });
       await runs.setSuspended(tx, id, isAtRest(board));
+      if (changes.budget || changes.daily_cost_usd) await runs.wakeLacking(tx, ['budget', 'setup'], { board_id: id });
       if (changes.target || changes.setup || changes.copy || changes.approve || changes.land) {
         // Only a new need for approval is worth breaking into a step for.
         const status: Status[] = changes.approve ? ['ready', 'blocked', 'running'] : ['ready', 'blocked'];

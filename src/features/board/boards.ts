@@ -2,6 +2,7 @@ import { realpath, stat } from 'node:fs/promises';
 import { isAbsolute, join } from 'node:path';
 import type { Selectable } from 'kysely';
 import type { Board, NewBoard } from '../../contract/board.ts';
+import { changedBudget } from '../../contract/budget.ts';
 import { MusterError } from '../../contract/errors.ts';
 import { invalidInput } from '../../contract/input.ts';
 import type { Engine } from '../../engine/engine.ts';
@@ -99,6 +100,8 @@ export class Boards {
         checks,
         land,
         approve,
+        budget: changedBudget({}, input.budget),
+        daily_cost_usd: input.daily_cost_usd ?? null,
         paused: false,
         archived: false,
         scripted,

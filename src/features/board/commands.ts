@@ -1,14 +1,17 @@
 // The moves that a person can make on a task, for the API, the CLI and the board alike.
+
 import { type ErrorInfo, errorInfo, MusterError } from '../../contract/errors.ts';
 import { commandSources, type Refusal, refusalOf, type TaskCommand } from '../../contract/moves.ts';
+import type { CancelStrategy } from '../../contract/sub-agent.ts';
 import type { Review } from '../../contract/task.ts';
 import { isStarted } from '../../contract/task.ts';
 import type { Engine } from '../../engine/engine.ts';
+import { cancelRun } from '../../engine/runs/cancel.ts';
 import { tryAgain } from '../../engine/runs/standing.ts';
-import { postMail } from '../../engine/sessions/inbox.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { inBatches } from '../../platform/db/schema.ts';
 import type { LandingQueue } from '../landing/queue.ts';
+import { priceProblemOf } from './allowance.ts';
 import type { Lifecycle } from './lifecycle.ts';
 import { reviewText } from './notices.ts';
 import type { TaskState } from './tables.ts';
@@ -18,6 +21,8 @@ import { listTasks, type TaskRecord, updateTask } from './tasks.ts';
 export interface CommandInput extends Review {
   /** For `block`. */
   reason?: string;
+  /** For `cancel`. */
+  strategy?: CancelStrategy;
 }
 
 /** Small enough that running tasks get their turns to write in between. */
@@ -50,7 +55,7 @@ export class Commands {
   ) {}
 
   async perform(tx: Tx, task: TaskRecord, command: TaskCommand, input: CommandInput = {}): Promise<void> {
-    const objection = objectionTo(command, task, input);
+    const objection = await this.#objectionTo(tx, command, task, input);
     if (objection) throw objection;
     if (task.archived && command === 'retry') {
       await this.#setArchived(tx, task, false);
@@ -66,13 +71,25 @@ export class Commands {
       case 'unblock':
         return this.#unblock(tx, task);
       case 'cancel':
-        return this.#cancel(tx, task);
+        return this.#cancel(tx, task, input.strategy);
       case 'retry':
         return this.#retry(tx, task, reviewText(input));
       case 'archive':
       case 'restore':
         return this.#setArchived(tx, task, command === 'archive');
     }
+  }
+
+  async #objectionTo(
+    tx: Tx,
+    command: TaskCommand,
+    task: TaskRecord,
+    input: CommandInput,
+  ): Promise<MusterError | undefined> {
+    const objection = objectionTo(command, task, input);
+    const problem =
+      !objection && (command === 'start' || command === 'retry') && (await priceProblemOf(this.engine, tx, task));
+    return problem ? new MusterError('invalid_input', problem) : objection;
   }
 
   async performOnMany(boardId: string, ids: string[], command: TaskCommand, input: CommandInput) {
@@ -83,7 +100,7 @@ export class Commands {
         for (const id of batch) {
           const task = tasks.get(id);
           const objection = task
-            ? objectionTo(command, task, input)
+            ? await this.#objectionTo(tx, command, task, input)
             : new MusterError('not_found', `This board has no task "${id}".`);
           if (objection) refused.push({ id, error: errorInfo(objection) });
           else if (task) {
@@ -103,7 +120,8 @@ export class Commands {
 
   async comment(tx: Tx, task: TaskRecord, text: string): Promise<void> {
     await this.lifecycle.record(tx, task, 'COMMENTED', { text });
-    if (task.state.sessionId && task.spec.agent) await postMail(tx, task.state.sessionId, { kind: 'person', text });
+    if (task.state.sessionId && task.spec.agent)
+      await this.engine.runs.deliver(tx, task.state.sessionId, { kind: 'person', text });
   }
 
   async #unblock(tx: Tx, task: TaskRecord): Promise<void> {
@@ -117,11 +135,23 @@ export class Commands {
     await this.lifecycle.advance(tx, task);
   }
 
-  async #cancel(tx: Tx, task: TaskRecord): Promise<void> {
+  async #cancel(tx: Tx, task: TaskRecord, strategy: CancelStrategy = 'immediate'): Promise<void> {
+    const run = task.state.landing ? undefined : await this.lifecycle.liveRun(tx, task);
+    if (strategy === 'checkpoint' && !run)
+      throw new MusterError(
+        'illegal_move',
+        `"${task.spec.title}" is not at work, so it has no checkpoint. Block or cancel it instead.`,
+      );
     if (task.state.landing) return this.queue.cancel(tx, task);
-    const run = await this.lifecycle.liveRun(tx, task);
-    await this.lifecycle.setStatus(tx, task, 'cancelled', { block: null, attemptIsOpen: false, wantsLanding: false });
-    if (run) await this.engine.runs.end(tx, run, { status: 'cancelled' });
+    // With nothing done, or no step to come, there is nothing to wind down.
+    const isAtOnce = strategy === 'immediate' || (strategy === 'graceful' && (!run?.startedAt || run.suspended));
+    if (!run || isAtOnce) {
+      await this.lifecycle.markCancelled(tx, task);
+      return run && this.engine.runs.end(tx, run, { status: 'cancelled' });
+    }
+    await updateTask(tx, task, { state: { block: null } });
+    await cancelRun(this.engine, tx, run, strategy);
+    await this.lifecycle.advance(tx, task);
   }
 
   async #retry(tx: Tx, task: TaskRecord, requestedChanges: string): Promise<void> {

@@ -9,15 +9,24 @@ import type { TaskRecord } from './tasks.ts';
 /** Where a task's work is meant to go, and how. */
 export type Destination = Pick<Landing, 'mode' | 'target'>;
 
-export async function destinationOf(reader: Reader, { boardId, planId }: TaskRecord): Promise<Destination> {
+export async function planAndBoardOf(reader: Reader, { boardId, planId }: TaskRecord) {
   const plan = planId ? await getPlan(reader, planId) : undefined;
-  const board = await reader.sql
+  const { target, settings } = await reader.sql
     .selectFrom('boards')
     .select(['target', 'settings'])
     .where('id', '=', boardId)
     .executeTakeFirstOrThrow();
-  return { mode: plan?.settings.land ?? fromJson(board.settings).land, target: plan?.target ?? board.target };
+  return { plan, board: { target, settings: fromJson(settings) } };
 }
+
+export type Around = Awaited<ReturnType<typeof planAndBoardOf>>;
+
+export function destinationFrom({ plan, board }: Around): Destination {
+  return { mode: plan?.settings.land ?? board.settings.land, target: plan?.target ?? board.target };
+}
+
+export const destinationOf = async (reader: Reader, task: TaskRecord) =>
+  destinationFrom(await planAndBoardOf(reader, task));
 
 /** Why nothing could land there. */
 export function destinationProblem({ mode, target }: Destination, isPrivate: boolean): string | undefined {

@@ -1,6 +1,8 @@
 // Making tasks, and changing what they are and what they depend on.
+
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
+import { changedBudget } from '../../contract/budget.ts';
 import { MusterError } from '../../contract/errors.ts';
 import type { EventData } from '../../contract/events.ts';
 import { findCycle } from '../../contract/graph.ts';
@@ -21,7 +23,6 @@ import { getTask, insertTask, type NewTaskRecord, type TaskRecord, tasksById, up
 export interface Inherited {
   agent: string;
   model?: string;
-  maxIterations?: number;
   verifier?: PlanTask['verifier'];
 }
 
@@ -44,10 +45,7 @@ export function specFrom(task: Omit<PlanTask, 'key'> & { key?: string }, inherit
     worktree: task.worktree ?? true,
     max_attempts: task.max_attempts ?? defaults.max_attempts,
     max_verification_rounds: task.max_verification_rounds ?? defaults.max_verification_rounds,
-    budget: {
-      max_agent_iterations:
-        task.budget?.max_agent_iterations ?? inherited.maxIterations ?? defaults.max_agent_iterations,
-    },
+    budget: task.budget ?? {},
   };
 }
 
@@ -107,7 +105,6 @@ export class Editing {
         { version: task.version },
       );
     }
-    const max_agent_iterations = budget?.max_agent_iterations ?? task.spec.budget.max_agent_iterations;
     const { run = task.spec.run } = written;
     if (task.spec.is_goal && (run || agent || written.model || written.verified))
       throw new MusterError(
@@ -119,7 +116,7 @@ export class Editing {
     const verifier = { ...task.spec.verifier, ...judge };
     const kept = run || task.spec.is_goal ? null : (task.spec.agent ?? this.agents.defaultId);
     const chosen = agent && agent !== task.spec.agent ? this.agents.choose(agent) : (agent ?? kept);
-    const spec = { ...task.spec, ...written, agent: chosen, verifier, budget: { max_agent_iterations } };
+    const spec = { ...task.spec, ...written, agent: chosen, verifier, budget: changedBudget(task.spec.budget, budget) };
     parseInput(z.custom<TaskSpec>().superRefine(refuseIdleFields), spec);
     await this.rewrite(tx, task, spec, {
       ...(result === undefined ? {} : { result }),
@@ -146,6 +143,7 @@ export class Editing {
     // A session keeps the system prompt that it began with, so another agent needs another one.
     await updateTask(tx, task, { spec, state: { ...outcome, ...(changes.agent && { sessionId: null }) } });
     await this.lifecycle.record(tx, task, 'EDITED', { fields: Object.keys(changes), changes });
+    if (changes.budget) await this.engine.runs.wakeLacking(tx, ['budget', 'setup'], { task_id: task.id });
     if (changes.priority && task.state.runId)
       await this.engine.runs.setPriority(tx, task.state.runId, priorities.indexOf(spec.priority));
   }

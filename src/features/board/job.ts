@@ -45,7 +45,7 @@ const approvalsFor = ({ spec }: TaskRecord, board: BoardRecord) => [
 ];
 
 function workFor(task: TaskRecord, { parents, board }: Surroundings): Job['work'] {
-  const { is_goal, run, timeout_seconds, agent, model, budget } = task.spec;
+  const { is_goal, run, timeout_seconds, agent, model } = task.spec;
   if (is_goal) return { kind: 'goal' };
   if (run)
     return { kind: 'command', command: run, timeoutSeconds: timeout_seconds ?? defaults.command_timeout_seconds };
@@ -55,7 +55,6 @@ function workFor(task: TaskRecord, { parents, board }: Surroundings): Job['work'
     agentId: agent ?? '',
     approve: approvalsFor(task, board),
     model,
-    maxIterations: budget.max_agent_iterations,
   };
 }
 

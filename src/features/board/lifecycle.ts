@@ -3,6 +3,7 @@ import type { EventData, EventKind } from '../../contract/events.ts';
 import { priorities } from '../../contract/plan.ts';
 import { isStarted, type Status } from '../../contract/task.ts';
 import type { Engine } from '../../engine/engine.ts';
+import { cancelRun } from '../../engine/runs/cancel.ts';
 import { getRun, helpersOf } from '../../engine/runs/queries.ts';
 import type { Job, Run, Wait } from '../../engine/runs/run.ts';
 import type { NewRun } from '../../engine/runs/runs.ts';
@@ -102,6 +103,22 @@ export class Lifecycle {
     }
   }
 
+  async markCancelled(tx: Tx, task: TaskRecord, changes: Partial<TaskState> = {}): Promise<void> {
+    await this.setStatus(tx, task, 'cancelled', {
+      runId: null,
+      block: null,
+      attemptIsOpen: false,
+      wantsLanding: false,
+      ...changes,
+    });
+    await this.#endHelpers(tx, task);
+  }
+
+  /** Sub-agents outlast a run, and end with the conversation that waits for them. */
+  async #endHelpers(tx: Tx, { id }: TaskRecord): Promise<void> {
+    await this.engine.runs.endAll(tx, await helpersOf(tx, { taskId: id, chatId: null }));
+  }
+
   /** Uses up an attempt. */
   async fail(tx: Tx, task: TaskRecord, error: ErrorInfo, changes: Partial<TaskState> = {}): Promise<void> {
     const failures = task.state.failures + 1;
@@ -113,8 +130,10 @@ export class Lifecycle {
       failuresInARow: task.state.failuresInARow + 1,
       ...changes,
     };
-    if (failures >= task.spec.max_attempts)
-      return this.setStatus(tx, task, 'failed', { ...state, block: null, wantsLanding: false });
+    if (failures >= task.spec.max_attempts) {
+      await this.setStatus(tx, task, 'failed', { ...state, block: null, wantsLanding: false });
+      return this.#endHelpers(tx, task);
+    }
     await updateTask(tx, task, { state });
     const until = tx.now + Math.min(1000 * 2 ** (failures - 1), LONGEST_BACK_OFF_MS);
     await this.reconcile(tx, task, { wait: { reason: 'retry', message: error.message, until } });
@@ -135,6 +154,8 @@ export class Lifecycle {
     const obstacle = task.state.landing ? undefined : await this.#obstacleTo(tx, task);
     const job = obstacle ? undefined : await this.#jobFor(tx, task);
     let run = await this.liveRun(tx, task);
+    const stop = run?.stop;
+    if (stop?.strategy === 'graceful') return;
     if (run && !(job && essenceOf(job) === essenceOf(run.job))) {
       await runs.end(tx, run, { status: 'superseded' });
       run = undefined;
@@ -147,7 +168,11 @@ export class Lifecycle {
       return this.setStatus(tx, task, 'blocked', { wait });
     }
     if (!job) return this.setStatus(tx, task, 'blocked', { wait: obstacle });
-    await this.mirror(tx, task, run ?? (await this.#createRun(tx, task, job, how)));
+    if (run) return this.mirror(tx, task, run);
+    const next = await this.#createRun(tx, task, job, how);
+    // An edit does not resume what is stopped.
+    if (stop) await cancelRun(this.engine, tx, next, stop.strategy);
+    await this.mirror(tx, task, next);
   }
 
   async #obstacleTo(tx: Tx, { id, spec: { agent } }: TaskRecord): Promise<Wait | undefined> {
@@ -185,6 +210,7 @@ export class Lifecycle {
   /** A new conversation is told why the last one failed, and all that a person has said about the task. */
   async #newSession(tx: Tx, task: TaskRecord): Promise<string> {
     const sessionId = newId('session');
+    if (task.state.attempts > 0) await this.#endHelpers(tx, task);
     if (!task.spec.agent) return sessionId;
     const { error, attempts } = task.state;
     if (error || attempts > 0)

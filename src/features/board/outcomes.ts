@@ -1,5 +1,7 @@
 import type { ErrorInfo } from '../../contract/errors.ts';
+import { isStarted } from '../../contract/task.ts';
 import type { Claim, Delivery, Run } from '../../engine/runs/run.ts';
+import { isPatient } from '../../engine/runs/standing.ts';
 import { postMail } from '../../engine/sessions/inbox.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import type { LandingQueue } from '../landing/queue.ts';
@@ -24,14 +26,23 @@ export class Outcomes {
     const task = await getTask(tx, taskId);
     const { outcome, wait, parentId } = run;
     if (!outcome) {
-      // Taking up its children's results is no new wait for a slot.
-      const goesOn = before.wait?.reason === 'children' && run.status === 'queued' && task.status === 'running';
-      if (task.state.block || goesOn) return;
+      if (task.state.block) return;
       if (wait?.byAgent) return this.lifecycle.noteBlock(tx, task, { by: 'agent', reason: wait.message });
-      const own = parentId ? await this.lifecycle.liveRun(tx, task) : run;
-      return own && this.lifecycle.mirror(tx, task, own);
+      const own = task.state.runId === run.id ? run : await this.lifecycle.liveRun(tx, task);
+      // Taking up its children's results, or a request to stop, is no new wait for a slot.
+      const goesOn =
+        own?.status === 'queued' && task.status === 'running' && (parentId || run.stop || isPatient(before.wait));
+      return own && !goesOn ? this.lifecycle.mirror(tx, task, own) : undefined;
     }
-    if (parentId) return;
+    if (parentId) return this.#onHelperEnded(tx, task);
+    if (
+      run.stop &&
+      isStarted(task.status) &&
+      (outcome.status === 'cancelled' || (outcome.status === 'failed' && run.stop.strategy === 'graceful'))
+    )
+      return this.lifecycle.markCancelled(tx, task, {
+        result: ('partial' in outcome && outcome.partial?.summary) || task.state.result,
+      });
     if (outcome.status !== 'completed' && outcome.status !== 'failed')
       return updateTask(tx, task, { state: { runId: null } });
     if (run.job.work.kind === 'landing')
@@ -39,6 +50,12 @@ export class Outcomes {
     return outcome.status === 'failed'
       ? this.#onFailure(tx, task, run, outcome.error)
       : this.#onResult(tx, task, run, outcome);
+  }
+
+  /** Those that are left may all be waiting for a person. */
+  async #onHelperEnded(tx: Tx, task: TaskRecord): Promise<void> {
+    const own = task.state.block ? undefined : await this.lifecycle.liveRun(tx, task);
+    if (own?.status === 'parked') await this.lifecycle.mirror(tx, task, own);
   }
 
   async #onResult(

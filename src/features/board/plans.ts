@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { type Budget, type BudgetChanges, changedBudget } from '../../contract/budget.ts';
 // Submitting a plan. The same name on the same board again resumes it, with the file's edits applied.
 import { MusterError, messageOf } from '../../contract/errors.ts';
 import type { Plan } from '../../contract/plan.ts';
@@ -10,6 +11,7 @@ import { newId } from '../../platform/ids.ts';
 import { chooseSandbox } from '../../platform/shell/sandbox.ts';
 import type { Agents } from '../agents/agents.ts';
 import type { LandingQueue } from '../landing/queue.ts';
+import { priceProblemOf } from './allowance.ts';
 import { type Boards, isAtRest } from './boards.ts';
 import type { Commands } from './commands.ts';
 import { refuseUnreachable } from './destination.ts';
@@ -87,12 +89,23 @@ export class Plans {
       const plan = {
         ...identity,
         target,
-        settings: { setup: input.setup, copy: input.copy, land: input.land, checks: input.checks, file: options.file },
+        settings: {
+          setup: input.setup,
+          copy: input.copy,
+          land: input.land,
+          checks: input.checks,
+          budget: input.budget,
+          file: options.file,
+        },
       };
       await savePlan(tx, plan);
       await pauses.forgetAccountProblems(tx);
       const tasks = await this.#applyTasks(tx, plan, input, options.model, warnings);
       const goal = await this.#applyGoal(tx, plan, input, options.model, tasks);
+      for (const task of goal ? [...tasks, goal] : tasks) {
+        const problem = isStarted(task.status) && (await priceProblemOf(this.engine, tx, task));
+        if (problem) throw new MusterError('invalid_input', problem);
+      }
       return { plan, tasks, goal, resumed, warnings };
     });
   }
@@ -148,6 +161,17 @@ export class Plans {
     await updateTask(tx, task, { state: { dropped: true } });
   }
 
+  changeBudget(planId: string, changes: BudgetChanges): Promise<Budget> {
+    const { db, runs } = this.engine;
+    return db.transact(async (tx) => {
+      const plan = await getPlan(tx, planId);
+      const budget = changedBudget(plan.settings.budget ?? {}, changes);
+      await savePlan(tx, { ...plan, settings: { ...plan.settings, budget } });
+      await runs.wakeLacking(tx, ['budget', 'setup'], { lane: planId });
+      return budget;
+    });
+  }
+
   /** Stops a plan's tasks at their next step, until the plan is submitted again. */
   interrupt(planId: string): Promise<void> {
     return this.engine.db.transact(async (tx) => {
@@ -179,7 +203,6 @@ export class Plans {
       agent: this.agents.defaultId,
       model,
       verifier: input.verifier,
-      maxIterations: input.budget?.max_agent_iterations,
     };
     for (const written of input.tasks) {
       const spec = specFrom(written, inherited);

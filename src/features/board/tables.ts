@@ -1,3 +1,4 @@
+import type { Budget } from '../../contract/budget.ts';
 import type { ErrorInfo } from '../../contract/errors.ts';
 import type { Landed, LandMode, PullRequest } from '../../contract/landing.ts';
 import type { Priority } from '../../contract/plan.ts';
@@ -24,7 +25,7 @@ export interface TaskSpec {
   worktree: boolean;
   max_attempts: number;
   max_verification_rounds: number;
-  budget: { max_agent_iterations: number };
+  budget: Budget;
 }
 
 /** What has come of it. */
@@ -77,12 +78,14 @@ export interface BoardSettings extends Environment {
   checks: Check[];
   land: LandMode;
   approve: string[];
+  budget: Budget;
+  daily_cost_usd: number | null;
   paused: boolean;
   archived: boolean;
   scripted: boolean;
 }
 
-export type PlanSettings = Partial<Environment> & { file?: string; land?: LandMode; checks?: Check[] };
+export type PlanSettings = Partial<Environment> & { file?: string; land?: LandMode; checks?: Check[]; budget?: Budget };
 
 declare module '../../platform/db/schema.ts' {
   interface Tables {

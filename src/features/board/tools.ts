@@ -77,13 +77,6 @@ export function boardTools(boards: Boards, editing: Editing, agents: Agents): To
     );
   }
 
-  function agentNamed(name: string): string {
-    const wanted = name.trim().toLowerCase();
-    const agent = agents.list().find(({ id, name }) => id === wanted || name.toLowerCase() === wanted);
-    if (!agent) throw new ToolError(`There is no agent "${name}". Use list_agents, or leave "agent" out.`);
-    return agent.id;
-  }
-
   const createTask = defineTool({
     name: 'create_task',
     effect: 'database',
@@ -108,7 +101,7 @@ export function boardTools(boards: Boards, editing: Editing, agents: Agents): To
       for (const number of after) parents.push((await taskNumbered(tx, board, number)).id);
       let input: NewTask;
       try {
-        input = parseInput(NewTask, { ...written, after: parents, agent: agent ? agentNamed(agent) : undefined });
+        input = parseInput(NewTask, { ...written, after: parents, agent: agent ? agents.named(agent).id : undefined });
       } catch (error) {
         throw error instanceof MusterError ? new ToolError(error.message) : error;
       }

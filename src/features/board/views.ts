@@ -1,4 +1,5 @@
 // Tasks as the API shows them, put together from the board's tables and the engine's.
+
 import type { Task } from '../../contract/task.ts';
 import { nothingSpent, spentBy } from '../../engine/budgets/ledger.ts';
 import type { Engine } from '../../engine/engine.ts';
@@ -6,8 +7,9 @@ import { runsById } from '../../engine/runs/queries.ts';
 import { standingOf, waitingView } from '../../engine/runs/standing.ts';
 import { workspacesById } from '../../engine/workspaces/records.ts';
 import { isoTime } from '../../platform/clock.ts';
-import type { Destination } from './destination.ts';
-import { destinationOf } from './destination.ts';
+import { allowanceFrom, ifUsable } from './allowance.ts';
+import type { Around } from './destination.ts';
+import { destinationFrom, planAndBoardOf } from './destination.ts';
 import { diagnose } from './diagnostics.ts';
 import { hasResult, isDone, landingStateOf, outdatedParents } from './facts.ts';
 import { workspaceIdOf } from './job.ts';
@@ -21,7 +23,7 @@ function waitingOf({ state: { wait } }: TaskRecord, parents: TaskRecord[]): Task
   return { reason: 'dependency', message: `Waits for ${unfinished.slice(0, 3).join(', ')}${more}.`, until: null };
 }
 
-export async function viewTasks({ db, config, clock }: Engine, tasks: TaskRecord[]): Promise<Task[]> {
+export async function viewTasks({ db, config, clock, profileOf }: Engine, tasks: TaskRecord[]): Promise<Task[]> {
   const [limits, now] = [config.lastValid.diagnostics, clock.now()];
   const ids = tasks.map(({ id }) => id);
   const parentIds = await parentIdsOf(db, ids);
@@ -38,11 +40,13 @@ export async function viewTasks({ db, config, clock }: Engine, tasks: TaskRecord
   const workspaces = await workspacesById(db, tasks.map(workspaceIdOf));
   const spent = await spentBy(db, 'account_id', ids);
 
-  const destinations = new Map<string, Destination>();
+  const surroundings = new Map<string, Around>();
   for (const task of tasks) {
     const owner = task.planId ?? task.boardId;
-    if (!destinations.has(owner)) destinations.set(owner, await destinationOf(db, task));
+    if (!surroundings.has(owner)) surroundings.set(owner, await planAndBoardOf(db, task));
   }
+  const agentIds = new Set(tasks.map(({ spec }) => spec.agent));
+  const budgets = new Map([...agentIds].map((id) => [id, id ? ifUsable(() => profileOf(id).budget) : {}]));
   const heartbeats = new Map<string, number | null>();
   for (const run of runs.values()) heartbeats.set(run.id, (await standingOf(db, run)).heartbeatAt);
 
@@ -50,6 +54,7 @@ export async function viewTasks({ db, config, clock }: Engine, tasks: TaskRecord
     const { spec, state } = task;
     const after = parentIds.get(task.id) ?? [];
     const parents = after.flatMap((id) => known.get(id) ?? []);
+    const around = surroundings.get(task.planId ?? task.boardId) as Around;
     const run = runs.get(state.runId ?? '');
     const workspace = workspaces.get(workspaceIdOf(task));
     const doing = run?.activity ?? { action: state.landing ? 'landing' : 'preparing', detail: '' };
@@ -62,6 +67,7 @@ export async function viewTasks({ db, config, clock }: Engine, tasks: TaskRecord
       number: task.number,
       key: task.key,
       ...spec,
+      limits: allowanceFrom(task, around, budgets.get(spec.agent)).limits,
       status: task.status,
       archived: task.archived,
       after,
@@ -83,7 +89,7 @@ export async function viewTasks({ db, config, clock }: Engine, tasks: TaskRecord
       workspace: workspace?.path ?? null,
       landed: !!state.landed,
       landing: {
-        ...(destinations.get(task.planId ?? task.boardId) as Destination),
+        ...destinationFrom(around),
         ...{ state: landingStateOf(task), result: state.landed, pull_request: state.pullRequest },
       },
       outdated: outdatedParents(task, parents).map(({ id }) => id),

@@ -1,25 +1,28 @@
 // A chat is a session that people write to. Each turn is a run, which mail to an idle chat starts.
+
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { limitsFrom } from '../../contract/budget.ts';
 import type { Goal, Origin } from '../../contract/chat.ts';
 import { MusterError } from '../../contract/errors.ts';
-import { defaults } from '../../contract/plan.ts';
+import type { Allowance } from '../../engine/budgets/limits.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { getRun, helpersOf, sessionsOfChat } from '../../engine/runs/queries.ts';
 import { CHAT_LANE, type Job, type Run } from '../../engine/runs/run.ts';
-import { standingOf, tryAgain } from '../../engine/runs/standing.ts';
+import { standingOf, tryAgain, waitOfHelpers } from '../../engine/runs/standing.ts';
 import { isReply } from '../../engine/sessions/entry.ts';
 import { postMail, waitingMail } from '../../engine/sessions/inbox.ts';
 import { Session } from '../../engine/sessions/session.ts';
 import { deleteSession } from '../../engine/sessions/storage.ts';
-import type { Tx } from '../../platform/db/database.ts';
+import type { Reader, Tx } from '../../platform/db/database.ts';
 import { fromJson, toFlag, toJson } from '../../platform/db/schema.ts';
 import { newId } from '../../platform/ids.ts';
 import { noUsage } from '../../platform/models/usage.ts';
 import type { Agents } from '../agents/agents.ts';
 import { findMentions, withoutPatterns } from '../agents/mentions.ts';
+import { forgetMembers } from '../delegation/members.ts';
 import { gateOf, goalForModel, readGoalCommand, refuseUnapprovedCommands } from './goals.ts';
-import { getChat, updateChat } from './records.ts';
+import { getChat, standingOfChat, updateChat } from './records.ts';
 import type { ChatRow } from './tables.ts';
 import { ANOTHER_ANSWER, messageTo } from './wording.ts';
 
@@ -75,12 +78,14 @@ export class Chats {
     const question = (await approvals.pending(tx, chat.id)).find(({ kind }) => kind === 'question');
     if (question) return void (await approvals.decide(tx, question.id, { approve: true, note: text }, mail));
 
-    await postMail(tx, chat.id, mail);
     const run = await this.#liveRun(tx, chat);
-    if (!run) return this.#startTurn(tx, chat);
-    const { wait } = await standingOf(tx, run);
-    if (wait?.reason === 'budget' || wait?.reason === 'setup')
-      for (const each of [run, ...(await helpersOf(tx, run))]) await this.engine.runs.wake(tx, each);
+    const wait = run && (await standingOf(tx, run)).wait;
+    await this.engine.runs.deliver(tx, chat.id, mail);
+    // A person's message is a new turn, with a budget of its own.
+    if (run && wait?.reason === 'budget') await this.engine.runs.end(tx, run, { status: 'superseded' });
+    if (!run || wait?.reason === 'budget') return this.#startTurn(tx, chat);
+    if (wait?.reason === 'setup')
+      for (const { id } of [run, ...(await helpersOf(tx, run))]) await this.engine.runs.wake(tx, await getRun(tx, id));
   }
 
   /** A turn that is under way goes on under the new terms. */
@@ -96,11 +101,11 @@ export class Chats {
   }
 
   async stop(tx: Tx, chat: ChatRow): Promise<void> {
-    const run = await this.#liveRun(tx, chat);
-    if (!run) return;
-    const draft = this.engine.drafts.of(chat.id);
-    await this.engine.runs.end(tx, run, { status: 'cancelled' });
-    if (draft?.kind !== 'reply' || run.activity?.action !== 'thinking') return;
+    const { runs, drafts } = this.engine;
+    const [run, draft] = [await this.#liveRun(tx, chat), drafts.of(chat.id)];
+    if (run) await runs.end(tx, run, { status: 'cancelled' });
+    await runs.endAll(tx, await helpersOf(tx, { taskId: null, chatId: chat.id }));
+    if (draft?.kind !== 'reply' || run?.activity?.action !== 'thinking') return;
     // What the person has already read stays. The run has ended, so nobody else writes the transcript.
     const said = { parts: [{ type: 'text' as const, text: draft.text }], cutOff: false };
     await (await Session.load(tx, chat.id)).append(tx, {
@@ -115,6 +120,9 @@ export class Chats {
     const run = await this.#liveRun(tx, chat);
     const wait = run && (await standingOf(tx, run)).wait;
     if (run && (wait?.reason === 'setup' || wait?.reason === 'rate_limit')) return tryAgain(this.engine, tx, run);
+    const helpers = await helpersOf(tx, { taskId: null, chatId: chat.id });
+    if (!run && ['setup', 'rate_limit'].includes(waitOfHelpers(helpers)?.reason ?? ''))
+      return tryAgain(this.engine, tx, helpers[0] as Run);
     if (run) throw new MusterError('illegal_move', 'This chat is in the middle of a turn. Answer it or stop it first.');
     const last = (await Session.load(tx, chat.id)).entries.at(-1);
     const isAnswered =
@@ -123,12 +131,15 @@ export class Chats {
     await this.#startTurn(tx, chat);
   }
 
-  /** The caller then removes its files. */
-  async forget(tx: Tx, id: string): Promise<void> {
+  /** Returns its sessions, whose files the caller then removes. */
+  async forget(tx: Tx, id: string): Promise<string[]> {
     await this.stop(tx, await getChat(tx, id));
     await tx.sql.deleteFrom('chats').where('id', '=', id).execute();
-    for (const sessionId of await sessionsOfChat(tx, id)) await deleteSession(this.engine, tx, sessionId);
+    const sessionIds = await sessionsOfChat(tx, id);
+    for (const sessionId of sessionIds) await deleteSession(this.engine, tx, sessionId);
+    await forgetMembers(tx, id);
     await this.engine.events.append(tx, { sessionId: id, chatId: id }, 'CHAT_DELETED', {});
+    return sessionIds;
   }
 
   /** Those that are the chat's alone, such as its commands' logs. The agent's folder stays. */
@@ -140,20 +151,34 @@ export class Chats {
 
   /** The engine calls this in the transaction of every change to the status of a chat's run. */
   async onRunChanged(tx: Tx, chatId: string, changed: Run): Promise<void> {
-    if (changed.parentId && changed.outcome) return;
     const chat = await getChat(tx, chatId);
     const run = changed.parentId ? await getRun(tx, chat.run_id ?? '') : changed;
-    const [{ outcome, progress }, { wait }] = [run, await standingOf(tx, run)];
+    const { wait } = await standingOfChat(tx, run);
     // An approval is listed as itself.
     const needsPerson =
-      outcome?.status === 'failed' || (!wait?.until && (wait?.reason === 'setup' || wait?.reason === 'budget'));
+      run.outcome?.status === 'failed' || (!wait?.until && (wait?.reason === 'setup' || wait?.reason === 'budget'));
+    const { outcome } = changed;
     await updateChat(tx, chatId, { needs_person: toFlag(needsPerson), ...(outcome && { last_active_at: tx.now }) });
+    if (outcome && !changed.parentId) await this.#noteVerdict(tx, chat, run);
 
-    const [goal, { verification }] = [fromJson(chat.goal), progress];
-    if (!outcome || !goal || !verification) return;
-    const met = outcome.status === 'completed' && verification.passed;
-    await updateChat(tx, chatId, { goal: toJson<Goal | null>({ ...goal, met, verification }) });
+    const bringsNews = changed.parentId
+      ? outcome && !(outcome.status === 'cancelled' && outcome.cause === 'parent')
+      : outcome?.status === 'completed';
+    // The turn that started them pays for reading their results, so its limits end any exchange between agents.
+    if (bringsNews && run.outcome && (await this.engine.delegation.outstanding(tx, chatId)) === 'unread')
+      await this.#startTurn(tx, await getChat(tx, chatId), changed.accountId);
+  }
+
+  async #noteVerdict(tx: Tx, chat: ChatRow, run: Run): Promise<void> {
+    const [goal, { verification }] = [fromJson(chat.goal), run.progress];
+    if (!goal || !verification) return;
+    const met = run.outcome?.status === 'completed' && verification.passed;
+    await updateChat(tx, chat.id, { goal: toJson<Goal | null>({ ...goal, met, verification }) });
     if (met) await this.engine.runs.record(tx, run, 'GOAL_CHANGED', { state: 'met' });
+  }
+
+  async allowanceOf(reader: Reader, chatId: string): Promise<Allowance> {
+    return { limits: limitsFrom(this.engine.profileOf((await getChat(reader, chatId)).agent_id).budget) };
   }
 
   async #liveRun(tx: Tx, { run_id }: ChatRow): Promise<Run | undefined> {
@@ -161,10 +186,10 @@ export class Chats {
     return run?.status === 'ended' ? undefined : run;
   }
 
-  async #startTurn(tx: Tx, { id, agent_id, title, goal }: ChatRow): Promise<void> {
+  async #startTurn(tx: Tx, { id, agent_id, title, goal }: ChatRow, accountId?: string): Promise<void> {
     const job: Job = {
       title: fromJson(title),
-      work: { kind: 'chat', agentId: agent_id, model: null, approve: [], maxIterations: defaults.max_agent_iterations },
+      work: { kind: 'chat', agentId: agent_id, model: null, approve: [] },
       gate: gateOf(fromJson(goal), agent_id),
       workspace: {
         ...{ id, folder: this.agents.get(agent_id).workspace, inPlace: true },
@@ -183,6 +208,7 @@ export class Chats {
       chatId: id,
       boardId: null,
       taskId: null,
+      accountId,
       job,
       ...order,
     });

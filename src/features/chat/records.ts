@@ -2,10 +2,10 @@ import type { Updateable } from 'kysely';
 import type { Chat } from '../../contract/chat.ts';
 import { MusterError } from '../../contract/errors.ts';
 import { nothingSpent, spentBy } from '../../engine/budgets/ledger.ts';
-import { runsById } from '../../engine/runs/queries.ts';
+import { helpersOf, runsById } from '../../engine/runs/queries.ts';
 import type { Run } from '../../engine/runs/run.ts';
 import type { Standing } from '../../engine/runs/standing.ts';
-import { standingOf, waitingView } from '../../engine/runs/standing.ts';
+import { standingOf, waitingView, waitOfHelpers } from '../../engine/runs/standing.ts';
 import { isoTime } from '../../platform/clock.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
 import { fromJson } from '../../platform/db/schema.ts';
@@ -47,6 +47,15 @@ function stateOf({ outcome }: Run, { status }: Standing): Chat['state'] {
   return outcome?.status === 'failed' ? 'failed' : outcome?.status === 'cancelled' ? 'stopped' : 'idle';
 }
 
+/** Between its turns, a chat waits for whatever its sub-agents do. */
+export async function standingOfChat(reader: Reader, latest: Run): Promise<Standing & { helpers: Run[] }> {
+  const helpers = await helpersOf(reader, latest);
+  return {
+    ...(latest.outcome ? { ...latest, wait: waitOfHelpers(helpers) } : await standingOf(reader, latest)),
+    helpers,
+  };
+}
+
 export async function viewChats(reader: Reader, rows: ChatRow[]): Promise<Chat[]> {
   const runs = await runsById(
     reader,
@@ -57,8 +66,8 @@ export async function viewChats(reader: Reader, rows: ChatRow[]): Promise<Chat[]
     'chat_id',
     rows.map(({ id }) => id),
   );
-  const standings = new Map<string | null, Standing>();
-  for (const run of runs.values()) standings.set(run.id, await standingOf(reader, run));
+  const standings = new Map<string | null, Standing & { helpers: Run[] }>();
+  for (const run of runs.values()) standings.set(run.id, await standingOfChat(reader, run));
 
   return rows.map((row) => {
     const [run, standing, goal] = [runs.get(row.run_id ?? ''), standings.get(row.run_id), fromJson(row.goal)];
@@ -71,6 +80,7 @@ export async function viewChats(reader: Reader, rows: ChatRow[]): Promise<Chat[]
       state: run && standing ? stateOf(run, standing) : 'idle',
       activity: standing?.status === 'running' ? (standing.activity ?? { action: 'preparing', detail: '' }) : null,
       waiting: waitingView(wait),
+      live_sub_agents: standing?.helpers.filter(({ job }) => job.work.kind === 'sub_agent').length ?? 0,
       goal: goal && { ...goal, verification: run?.progress.verification ?? goal.verification },
       error: outcome?.status === 'failed' ? outcome.error : (wait?.error ?? null),
       spent: spent.get(row.id) ?? nothingSpent,

@@ -15,7 +15,7 @@ function handOver(names: string[]): string {
   const who = names.map((name) => JSON.stringify(name)).join(' and ');
   return (
     `[Muster] The person mentioned the agent ${who}, so this message is to be handed to ${names.length > 1 ? 'them' : 'it'}. ` +
-    'Do not answer in its place: pass the work on with the tools that you have, and tell the person what you did.'
+    'Do not answer in its place: call `delegate` with that agent, with the message and what it needs of this conversation, and pass its answer on.'
   );
 }
 

@@ -40,7 +40,9 @@ export async function startScriptedModel(pauseMs: number): Promise<ScriptedModel
     const turn = messages.filter(({ role }) => role === 'assistant').length;
     const { say, tool, input } =
       replies.find(([title]) =>
-        [`# Your task: ${title}\n`, `# The criterion\n\n${title}\n`].some((head) => brief.includes(head)),
+        ['# Your task: ', '# Your assignment\n\n', '# The criterion\n\n'].some((head) =>
+          brief.includes(`${head}${title}\n`),
+        ),
       )?.[1][turn] ?? OFF_SCRIPT;
     const send = (delta: object, finish_reason: string | null = null) =>
       response.write(`data: ${JSON.stringify({ choices: [{ index: 0, delta, finish_reason }] })}\n\n`);

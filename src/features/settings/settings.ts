@@ -48,7 +48,7 @@ export class Settings {
     await db.transact(async (tx) => {
       await events.append(tx, {}, 'SETTINGS_CHANGED', {});
       await pauses.forgetAccountProblems(tx);
-      await runs.wakeLackingSetup(tx);
+      await runs.wakeLacking(tx, ['setup', 'budget']);
     });
     runs.dispatcher?.lookForWork();
   }

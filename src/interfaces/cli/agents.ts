@@ -1,8 +1,8 @@
 // The `muster agent` commands.
+
 import type { Agent } from '../../contract/agent.ts';
 import { MusterError } from '../../contract/errors.ts';
-import { fields, parseInput } from '../../contract/input.ts';
-import { ModelName } from '../../contract/plan.ts';
+import { fields, ModelName, parseInput } from '../../contract/input.ts';
 import type { Env } from '../../platform/config/home.ts';
 import { withClient } from './connection.ts';
 import { indent, oneLine, pad, printable, printJson, Terminal, widest } from './format.ts';

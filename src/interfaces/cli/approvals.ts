@@ -7,12 +7,14 @@ import { ask } from './prompt.ts';
 
 export function describeApproval(
   terminal: Terminal,
-  { kind, title, tool, text, input, diff, options }: Approval,
+  { kind, title, actor, tool, text, input, diff, options }: Approval,
 ): string {
-  const isWhole = kind === 'question' || tool === 'bash';
+  const isWhole = kind !== 'tool' || tool === 'bash';
+  const wants =
+    kind === 'checkpoint' ? 'waits to be resumed:' : kind === 'question' ? 'asks:' : `wants to call ${tool}:`;
   const body = isWhole ? text : diff ? `${text}\n${diff}` : JSON.stringify(input, null, 2);
   return [
-    terminal.paint('bold', `${oneLine(title)} ${kind === 'question' ? 'asks:' : `wants to call ${tool}:`}`),
+    terminal.paint('bold', `${oneLine(title)}${actor ? ` [${oneLine(actor)}]` : ''} ${wants}`),
     indent(withNothingHidden(body.replaceAll('\r\n', '\n').trimEnd()), 2),
     ...options.map((option, index) => `  ${index + 1}. ${oneLine(option)}`),
   ].join('\n');
@@ -22,7 +24,7 @@ export function describeApproval(
 function readDecision({ kind, options }: Approval, answer: string): Decision | undefined {
   const [, word = '', note] = /^(y|yes|n|no)(?:[\s,:，：]+(.*))?$/is.exec(answer) ?? [];
   // "No need for tests" is an answer to a question, and not the word "no" with a note.
-  if (word && (kind === 'tool' || !note)) return { approve: /^y/i.test(word), note };
+  if (word && (kind !== 'question' || !note)) return { approve: /^y/i.test(word), note };
   return kind === 'question' && answer ? { approve: true, note: options[Number(answer) - 1] ?? answer } : undefined;
 }
 
@@ -35,7 +37,7 @@ export async function askAbout(
   const question =
     approval.kind === 'question'
       ? `Your answer${approval.options.length > 0 ? ', or a number' : ''} (n declines): `
-      : 'Allow it? y or n, then a note if you like: ';
+      : `${approval.kind === 'checkpoint' ? 'Resume it (n cancels it)' : 'Allow it'}? y or n, then a note if you like: `;
   for (;;) {
     const answer = await ask(terminal, question, signal);
     const decision = answer === undefined ? undefined : readDecision(approval, answer);

@@ -6,7 +6,7 @@ import { ConfigFile } from '../../platform/config/config-file.ts';
 import { type Env, Home } from '../../platform/config/home.ts';
 import { git, gitProblem } from '../../platform/git/git.ts';
 import { Models } from '../../platform/models/models.ts';
-import { costOf, noUsage } from '../../platform/models/usage.ts';
+import { hasPrice } from '../../platform/models/usage.ts';
 import { chooseSandbox, probeSandbox, sandboxWarning } from '../../platform/shell/sandbox.ts';
 import { withClient } from './connection.ts';
 import { indent, pad, printable, printJson, Terminal, untilText } from './format.ts';
@@ -41,7 +41,7 @@ function examineModel(chosen: string | undefined, config: ConfigFile<Config>, en
   try {
     const model = new Models(new Home(env), config, env).resolve(chosen);
     const facts = `${model.name} at ${model.provider.baseUrl}, ${model.context} tokens of context. No request was sent.`;
-    return costOf(model, { ...noUsage, input: 1 }) === null
+    return !hasPrice(model)
       ? warning(`${facts} Its price is unknown: set "price" in config.json to see costs.`)
       : ok(facts);
   } catch (error) {

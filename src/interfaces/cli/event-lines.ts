@@ -1,3 +1,4 @@
+import { amountText } from '../../contract/budget.ts';
 import type { MusterEvent } from '../../contract/events.ts';
 import type { Waiting } from '../../contract/task.ts';
 import { oneLine, shellWord, untilText } from './format.ts';
@@ -5,7 +6,7 @@ import { oneLine, shellWord, untilText } from './format.ts';
 /** An event as a line for a person, or nothing when it is only bookkeeping. */
 export function describeEvent(event: MusterEvent): string | undefined {
   const text = describe(event);
-  return text && event.actor ? `${event.actor} ${text}` : text;
+  return text && event.actor ? `[${oneLine(event.actor)}] ${text}` : text;
 }
 
 function describe(event: MusterEvent): string | undefined {
@@ -19,6 +20,7 @@ function describe(event: MusterEvent): string | undefined {
         : to;
     }
     case 'RUN_ENDED':
+      if (event.actor && event.actor !== 'verifier' && !event.data.error) return event.data.outcome;
       return event.data.error && event.data.error.code !== 'landing_failed'
         ? `${event.actor ? '' : 'attempt '}failed: ${oneLine(event.data.error.message)}`
         : undefined;
@@ -39,6 +41,14 @@ function describe(event: MusterEvent): string | undefined {
         : undefined;
     case 'MODEL_CALL_ENDED':
       return event.data.error && oneLine(event.data.error);
+    case 'DELEGATED':
+      return event.data.by === 'muster' ? `hands the message to ${oneLine(event.data.keys.join())}` : undefined;
+    case 'STOP_REQUESTED':
+      return event.data.strategy === 'graceful' ? 'ends after this step' : 'stops at a checkpoint';
+    case 'BUDGET_LOW': {
+      const { limit, used, allowed, model } = event.data;
+      return `has used ${amountText(limit, used)} of ${amountText(limit, allowed)}, and ${model ? `moves to ${model} to finish` : 'is told to finish'}`;
+    }
     case 'COMPACTED':
       return 'compacted its conversation';
     case 'VERIFIED':

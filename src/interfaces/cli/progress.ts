@@ -27,7 +27,9 @@ function isWorthKeeping(event: MusterEvent): boolean {
   if (event.kind === 'VERIFIED') return !event.data.passed;
   if (event.kind === 'PROVIDER_PAUSED') return Date.parse(event.data.until ?? '') - Date.parse(event.at) > 5000;
   return (
-    ['RUN_ENDED', 'RUN_RECLAIMED', 'CONFLICT', 'MESSAGE_SENT', 'LANDING_REFUSED', 'LANDED'].includes(event.kind) ||
+    ['RUN_ENDED', 'RUN_RECLAIMED', 'CONFLICT', 'MESSAGE_SENT', 'LANDING_REFUSED', 'LANDED', 'BUDGET_LOW'].includes(
+      event.kind,
+    ) ||
     (event.kind === 'TOOL_FINISHED' && event.data.tool === 'finish')
   );
 }

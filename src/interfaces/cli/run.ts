@@ -1,8 +1,8 @@
 import { realpathSync } from 'node:fs';
 import { basename, extname, resolve } from 'node:path';
 import { z } from 'zod';
-import { fields, parseInput } from '../../contract/input.ts';
-import { Land, ModelName, Plan } from '../../contract/plan.ts';
+import { fields, ModelName, parseInput } from '../../contract/input.ts';
+import { Land, Plan } from '../../contract/plan.ts';
 import { readDocument } from '../../platform/config/document.ts';
 import type { Env } from '../../platform/config/home.ts';
 import type { Followed } from './follow.ts';

@@ -5,7 +5,7 @@ import { board, commaSeparated, exitWith, json, repeated } from './options.ts';
 
 const moves: Record<Move, { does: string; message?: string }> = {
   start: { does: 'start tasks; each runs once its parents have completed' },
-  cancel: { does: 'stop tasks at once' },
+  cancel: { does: 'stop tasks and their sub-agents' },
   retry: { does: 'try tasks again', message: 'what should change; a completed task needs this' },
   accept: { does: 'complete tasks whose checks failed; the receipt says so' },
   update: { does: "bring tasks, and all that is built on them, up to date with their parents' results" },
@@ -28,6 +28,7 @@ export function defineTaskCommands(group: Command, env: Env): void {
     .option('--no-check', "leave out the board's checks")
     .option('--semantic <statement>', 'what an independent verifier must find true; may be repeated', repeated)
     .option('--verified', 'demand credentials and an independent verifier')
+    .option('--budget <key=value>', 'a limit, such as max_cost_usd=2; may be repeated', repeated)
     .option('--priority <level>', 'urgent, high, normal or low')
     .option('--agent <id>', 'instead of the default agent')
     .option('--model <provider/id>', "instead of the agent's model")
@@ -50,6 +51,10 @@ export function defineTaskCommands(group: Command, env: Env): void {
     .argument('<task>', 'its number, key or id')
     .action(exitWith(async (task, options) => (await load()).showTask(task, options, env)));
 
+  define('budget', "show or change a task's limits; raising the one that stopped it lets it go on")
+    .argument('<task>', 'its number, key or id')
+    .argument('[key=value...]', 'such as max_cost_usd=2; "key=" removes one')
+    .action(exitWith(async (task, words, options) => (await load()).changeBudget(task, words, options, env)));
   define('comment', 'comment on a task; its agent reads that at its next step')
     .argument('<task>', 'its number, key or id')
     .argument('<text...>')
@@ -60,6 +65,11 @@ export function defineTaskCommands(group: Command, env: Env): void {
       .argument('<tasks...>', 'their numbers, keys or ids')
       .action(exitWith(async (tasks, options) => (await load()).commandTasks(name as Move, tasks, options, env)));
     if (message) command.option('-m, --message <text>', message);
+    if (name === 'cancel')
+      command.option(
+        '--strategy <how>',
+        '"immediate" (default), "graceful" after the step, or "checkpoint" to resume later',
+      );
   }
   for (const command of group.commands) command.addOption(board()).addOption(json());
 }

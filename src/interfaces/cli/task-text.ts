@@ -1,6 +1,9 @@
 // A task as a line of a list, and in full.
+
 import cliTruncate from 'cli-truncate';
+import type { Budget } from '../../contract/budget.ts';
 import { concernText } from '../../contract/receipt.ts';
+import type { SubAgent } from '../../contract/sub-agent.ts';
 import type { Task } from '../../contract/task.ts';
 import type { ChangedFile } from '../../contract/work.ts';
 import { actionName } from './event-lines.ts';
@@ -12,7 +15,10 @@ const WIDEST_TITLE = 48;
 export function doing(task: Task): string {
   const { status, activity, waiting, retry_at, landing, error } = task;
   if (activity) return activity.detail ? `${actionName(activity.action)}: ${activity.detail}` : activity.action;
-  if (waiting) return waiting.until && !waiting.cause ? `rate-limited ${untilText(waiting.until)}` : waiting.message;
+  if (waiting)
+    return waiting.until && waiting.reason === 'rate_limit' && !waiting.cause
+      ? `rate-limited ${untilText(waiting.until)}`
+      : waiting.message;
   if (retry_at) return `waits to retry ${untilText(retry_at)}`;
   if (status === 'completed') return completedText(task);
   if (status === 'ready') return landing.state === 'under_way' ? 'waits to land' : 'waits for a slot';
@@ -35,13 +41,52 @@ export function taskLines(terminal: Terminal, tasks: Task[]): string[] {
   });
 }
 
+export const budgetText = (budget: Budget) =>
+  Object.entries(budget)
+    .map(([key, value]) => `${key}=${value}`)
+    .join(' ');
+
+const subAgentMarks = {
+  completed: '✓',
+  failed: '✗',
+  cancelled: '✗',
+  running: '●',
+  waiting: '!',
+  skipped: '○',
+  pending: '○',
+  queued: '○',
+};
+
+function subAgentLines(all: SubAgent[], parentId: string | null): string[] {
+  return all
+    .filter(({ parent_id }) => parent_id === parentId)
+    .flatMap(({ id, key, mode, status, spent, waiting, error, result }) => [
+      cliTruncate(
+        oneLine(
+          [
+            `${subAgentMarks[status]} ${key}`,
+            mode,
+            status,
+            spentText(spent),
+            waiting?.message ?? error?.message ?? result,
+          ]
+            .filter(Boolean)
+            .join(' · '),
+        ),
+        160,
+      ),
+      ...subAgentLines(all, id).map((line) => indent(line, 2)),
+    ]);
+}
+
 export interface Related {
   parents: Task[];
   changes: { items: ChangedFile[]; files: number };
   comments: string[];
+  subAgents: SubAgent[];
 }
 
-export function taskInFull(terminal: Terminal, task: Task, { parents, changes, comments }: Related): string {
+export function taskInFull(terminal: Terminal, task: Task, { parents, changes, comments, subAgents }: Related): string {
   const { verification, error } = task;
   const facts = {
     Status: [statusOf(task), doing(task) !== task.status && oneLine(doing(task))].filter(Boolean).join(': '),
@@ -50,6 +95,7 @@ export function taskInFull(terminal: Terminal, task: Task, { parents, changes, c
     Agent: task.agent && [task.agent, task.model].filter(Boolean).join(', '),
     Attempts: task.attempts && String(task.attempts),
     Spent: spentText(task.spent),
+    Budget: budgetText(task.budget),
     Branch: task.branch && [task.branch, task.commit?.slice(0, 12)].filter(Boolean).join(' @ '),
     Files: task.workspace,
     Id: task.id,
@@ -62,6 +108,7 @@ export function taskInFull(terminal: Terminal, task: Task, { parents, changes, c
     Command: task.run,
     [verification || task.status === 'completed' ? 'Receipt' : 'Checks']: receiptText(task),
     Landing: landingText(task),
+    'Sub-agents': subAgentLines(subAgents, null).join('\n'),
     Error: error && error.message !== verification?.reason && `${error.message}\n${tail(error.output)}`,
     Result: task.result,
     Metadata: Object.keys(task.metadata).length > 0 && JSON.stringify(task.metadata, null, 2),

@@ -1,5 +1,7 @@
 // The `muster task` commands.
+
 import type { Board } from '../../contract/board.ts';
+import { BudgetChanges, changedBudget } from '../../contract/budget.ts';
 import type { Client } from '../../contract/client.ts';
 import { MusterError } from '../../contract/errors.ts';
 import { choice, fields, listOf, parseInput } from '../../contract/input.ts';
@@ -10,7 +12,7 @@ import { type Connection, withClient } from './connection.ts';
 import { oneLine, printable, printJson, Terminal } from './format.ts';
 import { findBoard, findTask, pickBoard } from './lookup.ts';
 import type { Move } from './options.ts';
-import { taskInFull, taskLines } from './task-text.ts';
+import { budgetText, taskInFull, taskLines } from './task-text.ts';
 
 const SHOWN_FILES = 30;
 
@@ -25,6 +27,7 @@ export interface AddOptions extends Options {
   check?: string[] | false;
   semantic?: string[];
   verified?: boolean;
+  budget?: string[];
   priority?: string;
   agent?: string;
   approve?: string[];
@@ -32,6 +35,28 @@ export interface AddOptions extends Options {
   run?: string;
   triage?: boolean;
   start?: boolean;
+}
+
+/** From words such as max_cost_usd=2. With nothing after the "=", the key is removed. */
+function readBudget(words: string[]): BudgetChanges {
+  const entries = words.map((word) => {
+    const [key, value] = word.split(/=(.*)/);
+    if (value === undefined)
+      throw new MusterError('invalid_input', `Write "${word}" as key=value, such as max_cost_usd=2.`);
+    return [key, value === '' ? null : Number.isNaN(Number(value)) ? value : Number(value)];
+  });
+  return parseInput(BudgetChanges, Object.fromEntries(entries));
+}
+
+export function changeBudget(name: string, words: string[], options: Options, env: Env): Promise<number> {
+  const budget = readBudget(words);
+  return withClient(env, async (client) => {
+    const { id, version } = await findTask(client, name, options.board);
+    const task = await client.call('changeTask', { id, body: { version, budget } });
+    if (options.json) printJson(task);
+    else new Terminal().say(`#${task.number}: ${budgetText(task.limits)}`);
+    return 0;
+  });
 }
 
 async function boardToAddTo(client: Client, named: string | undefined, terminal: Terminal): Promise<Board> {
@@ -78,6 +103,7 @@ export function addTask(title: string, options: AddOptions, env: Env): Promise<n
     run,
     checks,
     verified,
+    budget: changedBudget({}, readBudget(options.budget ?? [])),
     status: options.triage ? 'triage' : 'backlog',
   });
   const terminal = new Terminal(options.json);
@@ -123,6 +149,7 @@ export function showTask(name: string, options: Options, env: Env): Promise<numb
       const related = {
         parents: await client.all('listTasks', { id: board_id, query: { ids: after.slice(0, 100) } }),
         changes: await client.call('listChanges', { id, query: { limit: SHOWN_FILES } }),
+        subAgents: (await client.call('taskSubAgents', { id })).items,
         comments: comments.flatMap((event) => (event.kind === 'COMMENTED' ? event.data.text : [])),
       };
       const terminal = new Terminal();
@@ -135,12 +162,13 @@ export function showTask(name: string, options: Options, env: Env): Promise<numb
 export function commandTasks(
   command: Move,
   names: string[],
-  options: Options & { message?: string },
+  options: Options & { message?: string; strategy?: string },
   env: Env,
 ): Promise<number> {
   const terminal = new Terminal(options.json);
   const body = {
     ...(command === 'block' && { reason: options.message }),
+    ...(command === 'cancel' && { strategy: options.strategy }),
     ...(command === 'retry' && { text: options.message }),
   };
   return withClient(env, async (client, connection) => {

@@ -10,6 +10,7 @@ import { agentHandlers } from './handlers/agents.ts';
 import { approvalHandlers } from './handlers/approvals.ts';
 import { boardHandlers } from './handlers/boards.ts';
 import { chatHandlers } from './handlers/chats.ts';
+import { subAgentHandlers } from './handlers/delegation.ts';
 import { systemHandlers } from './handlers/system.ts';
 import { taskHandlers } from './handlers/tasks.ts';
 import { workHandlers } from './handlers/work.ts';
@@ -47,6 +48,7 @@ export function createApi(app: App, token: string, listensOn = '127.0.0.1'): Hon
     ...agentHandlers(app),
     ...chatHandlers(app),
     ...approvalHandlers(app),
+    ...subAgentHandlers(app),
   };
   for (const [name, route] of Object.entries(routes) as [RouteName, Route][]) {
     const handle = handlers[name] as (input: object) => Promise<object>;

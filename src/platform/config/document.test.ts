@@ -64,9 +64,6 @@ test.each([
   expect(() => readPlan(content)).toThrow(message);
 });
 
-test.each([
-  ['skills', task('skills: [csv]')],
-  ['max_cost_usd', task('budget: { max_cost_usd: 1 }')],
-])('refuses %s by name, since it would have no effect', (name, content) => {
+test.each([['skills', task('skills: [csv]')]])('refuses %s by name, since it would have no effect', (name, content) => {
   expect(() => readPlan(content)).toThrow(new RegExp(`"${name}".*not supported`));
 });

@@ -107,7 +107,12 @@ export class WorkTree {
     const untouched = changes.filter(({ path, after }) =>
       after.startsWith('000000') ? !entries.has(path) : entries.get(path) === after,
     );
-    await this.#setEntries(untouched.map(({ path, before }) => [path, before]));
+    return this.treeWith(untouched.map(({ path, before }) => [path, before]));
+  }
+
+  /** Sets entries of the index, and returns its tree. The files stay as they are. */
+  async treeWith(entries: [path: string, entry: string][]): Promise<string> {
+    await this.#setEntries(entries);
     return this.#git(['write-tree']);
   }
 }

@@ -44,10 +44,12 @@ export interface CallOptions {
   onDraft?(kind: 'reply' | 'reasoning', text: string): void;
 }
 
-export type CallResult = { usage: Usage } & (
-  | { reply: Reply; failure?: undefined }
-  | { reply?: undefined; failure: ModelFailure }
-);
+/** It has neither a reply nor a failure if the signal aborted it. */
+export interface CallResult {
+  usage: Usage;
+  reply?: Reply;
+  failure?: ModelFailure;
+}
 
 class ReplyBuilder {
   readonly parts: ReplyPart[] = [];
@@ -117,7 +119,7 @@ export async function callModel(
   let cancelStall = clock.after(stallTimeoutSeconds * 1000, hangUp);
   signal.addEventListener('abort', hangUp);
   try {
-    signal.throwIfAborted();
+    if (signal.aborted) return { usage: noUsage };
     const { stream, response } = await client.doStream({
       prompt: withCacheMarks(model, request.prompt),
       tools: request.tools.length > 0 ? request.tools : undefined,
@@ -155,7 +157,7 @@ export async function callModel(
     }
     return { usage, reply: { parts: builder.parts, cutOff: reason.unified === 'length' } };
   } catch (error) {
-    signal.throwIfAborted();
+    if (signal.aborted) return { usage: builder.usage(estimatedInput) };
     if (connection.signal.aborted) {
       const message = `The reply from ${model.name} stalled: nothing came for ${stallTimeoutSeconds} s (stall_timeout_seconds).`;
       return { usage: builder.usage(estimatedInput), failure: { kind: 'stalled', message } };

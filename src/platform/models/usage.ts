@@ -42,3 +42,5 @@ export function costOf(model: Model, usage: Usage): number | null {
   });
   return listed ? Math.round(listed.total_price * 1e6) : null;
 }
+
+export const hasPrice = (model: Model) => costOf(model, { ...noUsage, input: 1 }) !== null;

@@ -14,6 +14,8 @@ export interface Bounds {
   /** The private folder that stands in for /tmp. */
   tmp: string;
   network: boolean;
+  /** A second path to the workspace, for programs in it that remember where they were installed. */
+  alias?: string;
 }
 
 /** Outermost first. Of two mounts at one path the later one wins. */

@@ -1,10 +1,12 @@
 // Turns bounds into the command line of the system's sandbox.
+
 import { execFile } from 'node:child_process';
 import { lstatSync, readlinkSync, statSync } from 'node:fs';
 import { promisify } from 'node:util';
 import type { Config } from '../../contract/config.ts';
 import { MusterError } from '../../contract/errors.ts';
 import type { Env } from '../config/home.ts';
+import { isWithin } from '../paths.ts';
 import { type Bounds, inMountOrder, type Mount } from './bounds.ts';
 
 export type SandboxKind = 'bubblewrap' | 'seatbelt' | 'none';
@@ -28,14 +30,17 @@ function bubblewrapMount({ path, access, source = path }: Mount): string[] {
 /** Through a shared /proc, commands can list other processes, but not read their environment or signal them. */
 const procMount = (sharesProc: boolean) => (sharesProc ? ['--ro-bind', '/proc', '/proc'] : ['--proc', '/proc']);
 
-function bubblewrap({ mounts, tmp, network }: Bounds, cwd: string, sharesProc: boolean): string[] {
+function bubblewrap({ mounts, tmp, network, alias }: Bounds, cwd: string, sharesProc: boolean): string[] {
+  const aliases = mounts.flatMap(({ path, access, source = path }) =>
+    alias && isWithin(path, cwd) ? { path: alias + path.slice(cwd.length), access, source } : [],
+  );
   return [
     ...['bwrap', '--die-with-parent', '--unshare-user', '--unshare-pid', '--unshare-ipc', '--cap-drop', 'ALL'],
     // A root without capabilities misleads tools: tar fails to chown, and no sandbox can start inside this one.
     ...(process.getuid?.() === 0 ? ['--uid', NOBODY, '--gid', NOBODY] : []),
     ...(network ? [] : ['--unshare-net']),
     ...[...procMount(sharesProc), '--dev', '/dev', '--bind', tmp, '/tmp'],
-    ...inMountOrder(mounts).flatMap(bubblewrapMount),
+    ...inMountOrder([...mounts, ...aliases]).flatMap(bubblewrapMount),
     // Without this, a write outside the bounds would seem to succeed and then vanish.
     ...['--remount-ro', '/', '--chdir', cwd],
   ];

@@ -59,6 +59,7 @@ export class Shell {
   #running?: Running;
   #hasStartedAny = false;
   #errors = '';
+  #onSignalled = () => {};
   alive = true;
 
   constructor(private readonly options: ShellOptions) {
@@ -144,6 +145,22 @@ export class Shell {
     }
   }
 
+  /** Keeps what commands left running from changing a file, or swapping in a link, while Muster works on the files. */
+  async whileFrozen<Result>(work: () => Promise<Result>): Promise<Result> {
+    await this.#signalAll('STOP');
+    return work().finally(() => this.#signalAll('CONT'));
+  }
+
+  async #signalAll(signal: 'STOP' | 'CONT'): Promise<void> {
+    const signalled = new Promise<void>((resolve) => {
+      this.#onSignalled = resolve;
+    });
+    this.#say(`signal ${signal}`);
+    const lastResort = setTimeout(() => this.close(), GRACE_MS);
+    await Promise.race([signalled, this.#ended]);
+    clearTimeout(lastResort);
+  }
+
   /** Resolves when every process that the shell started is gone. */
   async close(): Promise<void> {
     this.#process.stdin.end();
@@ -164,6 +181,7 @@ export class Shell {
   #hear(line: string): void {
     const [verb, name, value] = line.split(' ');
     const running = this.#running;
+    if (verb === 'signalled') this.#onSignalled();
     if (!running || name !== running.name || !/^\d+$/.test(value ?? '')) return;
     if (verb === 'exit') running.end(Number(value));
     if (verb === 'group' && Number(value) > 1) {

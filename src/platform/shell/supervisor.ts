@@ -23,7 +23,7 @@ sweep() {
 }`;
 
 /**
- * Reads `start NAME`, `own GROUP` and `stop GROUP`; answers `group NAME PID` and `exit NAME CODE`.
+ * Reads `start NAME`, `own GROUP`, `stop GROUP` and `signal NAME`; answers `group NAME PID`, `exit NAME CODE` and `signalled`.
  * Its input closes when Muster is done with it or dies, and either way it then ends all that it started.
  * bash reports finished jobs on its standard error, which must not kill it when Muster is no longer there to read.
  */
@@ -40,6 +40,7 @@ while read -r verb name; do
       wait $!
       echo "exit $name $?"
     ) </dev/null 2>/dev/null & ;;
+    signal) [ "$namespace" = true ] && [ $$ = 2 ] && kill "-$name" -1 2>/dev/null; echo signalled ;;
     own) groups="$groups -$name" ;;
     stop) kill -KILL -- "-$name" 2>/dev/null ;;
   esac

@@ -5,7 +5,7 @@ import { route } from '../../../features/agents/mentions.ts';
 import { createFile, listFiles, readFile, writeFile } from '../../../features/agents/workspace-files.ts';
 import { type Handlers, onlyPage } from './handler.ts';
 
-export function agentHandlers({ agents, agentRemoval, boards, settings }: App): Handlers<typeof agentRoutes> {
+export function agentHandlers({ engine, agents, agentRemoval, boards, settings }: App): Handlers<typeof agentRoutes> {
   const applied = <Result>(result: Result) => settings.apply().then(() => result);
   const folderOf = (id: string) => agents.get(id).workspace;
   return {
@@ -17,7 +17,7 @@ export function agentHandlers({ agents, agentRemoval, boards, settings }: App): 
     setDefaultAgent: async ({ id }) => applied(agents.setDefault(id)),
     agentUsage: ({ id }) => agentRemoval.usage(id),
     async agentContext({ id, query: { board } }) {
-      const layers = await agentLayers(board ? 'task' : 'chat', agents.profileOf(agents.get(id).id));
+      const layers = await agentLayers(engine, board ? 'task' : 'chat', agents.get(id).id);
       return onlyPage(board ? [...layers, await projectLayer((await boards.get(board)).folder)] : layers);
     },
 

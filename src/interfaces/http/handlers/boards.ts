@@ -63,11 +63,18 @@ export function boardHandlers(app: App): Handlers<typeof boardRoutes> {
       return { items, next_cursor: null, ...rest, plan_id: plan.id, target: plan.target, resumed, warnings };
     },
     async getPlan({ id }) {
-      const { name } = await getPlan(db, id);
+      const { name, settings } = await getPlan(db, id);
       // Asked first: once nothing is active, the tasks read after it are final.
       const active = await laneIsActive(db, id);
-      return { id, name, active, ...withGoalApart(await viewTasks(engine, await listTasks(db, { planId: id }))) };
+      return {
+        id,
+        name,
+        active,
+        budget: settings.budget ?? {},
+        ...withGoalApart(await viewTasks(engine, await listTasks(db, { planId: id }))),
+      };
     },
+    changePlan: async ({ id, body }) => ({ budget: await plans.changeBudget(id, body.budget) }),
     async workPlan({ id }) {
       worker?.serveLane((await getPlan(db, id)).id);
       return {};

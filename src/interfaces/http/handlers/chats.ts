@@ -34,8 +34,7 @@ export function chatHandlers({ engine: { db }, agents, chats, channels }: App): 
     },
     getChat: ({ id }) => view(id),
     async deleteChat({ id }) {
-      await db.transact((tx) => chats.forget(tx, id));
-      await chats.removeFiles(id);
+      for (const sessionId of await db.transact((tx) => chats.forget(tx, id))) await chats.removeFiles(sessionId);
       return {};
     },
     sendToChat: ({ id, body }) => change(id, (tx, chat) => chats.say(tx, chat, body.text)),

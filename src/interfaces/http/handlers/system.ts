@@ -3,7 +3,7 @@ import type { App } from '../../../app.ts';
 import type { systemRoutes } from '../../../contract/routes/system.ts';
 import { countQueued } from '../../../engine/runs/queries.ts';
 import { isoTime } from '../../../platform/clock.ts';
-import { costOf, noUsage } from '../../../platform/models/usage.ts';
+import { hasPrice } from '../../../platform/models/usage.ts';
 import { version } from '../../../platform/package-info.ts';
 import { eventStream } from '../event-stream.ts';
 import { openApiDocument } from '../openapi.ts';
@@ -43,7 +43,7 @@ export function systemHandlers({ engine, worker, settings, providers }: App): Ha
     testProvider: ({ name, body }) => providers.test(name, body),
     async describeModel({ name, query }) {
       const model = engine.models.describeModel(name, query.id);
-      return { efforts: model.efforts, has_price: costOf(model, { ...noUsage, input: 1 }) !== null };
+      return { efforts: model.efforts, has_price: hasPrice(model) };
     },
     resumeProvider: async ({ name }) => ({ was_paused: await db.transact((tx) => pauses.resume(tx, name)) }),
   };

@@ -40,7 +40,7 @@ export function taskHandlers({
   };
   const command =
     (name: TaskCommand) =>
-    ({ id, body }: { id: string; body: CommandInput & { strategy?: string } }) =>
+    ({ id, body }: { id: string; body: CommandInput }) =>
       change(id, (tx, task) => commands.perform(tx, task, name, body));
 
   const serve = (tasks: TaskRecord[]) => {

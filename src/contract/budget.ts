@@ -1,0 +1,88 @@
+// What work may use.
+import { z } from 'zod';
+import { changesTo, fields, ModelName } from './input.ts';
+
+export const Dollars = z.number().min(0).max(1e9);
+const tokens = z.int().min(1).max(1e15);
+const atLeast = (least: number) => z.int().min(least).max(1_000_000);
+
+export const Budget = fields({
+  max_cost_usd: Dollars.optional(),
+  budget_tokens: tokens.optional(),
+  downgrade_model: ModelName.optional(),
+  context_budget: tokens.optional(),
+  max_agent_iterations: atLeast(1).optional(),
+  max_descendants: atLeast(0).optional(),
+  max_children_per_agent: atLeast(0).optional(),
+  max_spawn_depth: atLeast(0).optional(),
+});
+export type Budget = z.output<typeof Budget>;
+export const budgetKeys = Object.keys(Budget.shape) as (keyof Budget)[];
+
+export const BudgetChanges = fields(changesTo(Budget.shape)).describe('Merged key by key. Null removes a key.');
+export type BudgetChanges = z.output<typeof BudgetChanges>;
+
+export function changedBudget(budget: Budget, changes: BudgetChanges = {}): Budget {
+  const kept = budgetKeys.map((key) => [key, changes[key] === undefined ? budget[key] : changes[key]]);
+  return Object.fromEntries(kept.filter(([, value]) => value != null));
+}
+
+const defaultLimits = { max_agent_iterations: 200, max_descendants: 20, max_children_per_agent: 5, max_spawn_depth: 3 };
+
+export const Limits = Budget.required({
+  max_agent_iterations: true,
+  max_descendants: true,
+  max_children_per_agent: true,
+  max_spawn_depth: true,
+});
+export type Limits = z.output<typeof Limits>;
+
+/** For each key, the first budget that sets it counts. */
+export function limitsFrom(...budgets: Budget[]): Limits {
+  return budgets.reduceRight(changedBudget, defaultLimits) as Limits;
+}
+
+/** The stricter of the two, key by key. */
+export function narrowed<Outer extends Budget>(outer: Outer, inner: Budget): Outer {
+  const stricter = budgetKeys.map((key) => {
+    const [a, b] = [outer[key], inner[key]];
+    return [key, typeof a === 'number' && typeof b === 'number' ? Math.min(a, b) : (b ?? a)];
+  });
+  return changedBudget({}, Object.fromEntries(stricter)) as Outer;
+}
+
+export type LimitName = Exclude<keyof Budget, 'downgrade_model'> | 'daily_cost_usd';
+
+export interface Exhaustion {
+  limit: LimitName;
+  /** Whose limit it is. */
+  scope: 'task' | 'turn' | 'plan' | 'board' | 'sub_agent';
+  allowed: number;
+  used: number;
+}
+
+export const isInDollars = (limit: string) => limit.endsWith('_usd');
+
+const SpendRow = z.object({
+  id: z.string().describe('The day, or the id of the task, the agent or the model.'),
+  label: z.string(),
+  board_id: z.string().nullable().describe("A task's."),
+  tokens: z.int(),
+  cost_usd: z.number().describe('Of the calls whose price is known.'),
+  calls: z.int(),
+  unpriced_calls: z.int(),
+});
+export type SpendRow = z.infer<typeof SpendRow>;
+
+export const SpendReport = z.object({
+  today: z.string().describe("Days are those of the server's time zone."),
+  by_day: z.array(SpendRow),
+  by_task: z.array(SpendRow).describe('The dearest hundred. All chats are one row, with an empty id.'),
+  by_agent: z.array(SpendRow),
+  by_model: z.array(SpendRow),
+});
+export type SpendReport = z.infer<typeof SpendReport>;
+
+export function amountText(limit: string, amount: number): string {
+  return isInDollars(limit) ? `$${amount.toFixed(amount > 0 && amount < 0.1 ? 4 : 2)}` : amount.toLocaleString('en');
+}

@@ -1,0 +1,85 @@
+// The limits that are in force for a run. They are read anew at each step, so that raising one takes effect at once.
+import { amountText, type Budget, type Exhaustion, type Limits, narrowed } from '../../contract/budget.ts';
+import { type ErrorInfo, MusterError } from '../../contract/errors.ts';
+import { dayOf, startOfDay } from '../../platform/clock.ts';
+import { Park } from '../runs/lease.ts';
+import type { Run, Wait } from '../runs/run.ts';
+import type { Calls } from './ledger.ts';
+
+/** What the task or the chat that a run serves may use. */
+export interface Allowance {
+  limits: Limits;
+  /** Its cost and its tokens are shared by the plan's tasks. */
+  plan?: Budget;
+  dailyCostUsd?: number | null;
+}
+
+export type Cap = Omit<Exhaustion, 'used'> & { calls: Calls };
+
+export const ownerOf = ({ chatId }: Run) => (chatId ? 'turn' : 'task');
+
+export function limitsOf({ job }: Run, { limits }: Allowance): Limits {
+  return (job.lineage ?? []).reduce((outer, { budget }) => narrowed(outer, budget), limits);
+}
+
+/** The outermost first, since it is no use to a sub-agent to be given more than the task has. */
+export function capsOn(run: Run, allowance: Allowance, now: number): Cap[] {
+  const { accountId: account_id, job } = run;
+  const cap = (scope: Cap['scope'], limit: Cap['limit'], allowed: number | null | undefined, calls: Calls): Cap[] =>
+    allowed == null ? [] : [{ scope, limit, allowed, calls }];
+  const both = (scope: Cap['scope'], budget: Budget | undefined, calls: Calls) =>
+    (['max_cost_usd', 'budget_tokens'] as const).flatMap((limit) => cap(scope, limit, budget?.[limit], calls));
+  const ownTokens = job.work.kind === 'sub_agent' ? limitsOf(run, allowance).context_budget : undefined;
+  return [
+    ...both(ownerOf(run), allowance.limits, { account_id }),
+    ...both('plan', allowance.plan, { lane: run.lane }),
+    ...cap('board', 'daily_cost_usd', allowance.dailyCostUsd, { board_id: run.boardId, day: dayOf(now) }),
+    ...(job.lineage ?? []).flatMap(({ id, budget }) => both('sub_agent', budget, { account_id, under: id })),
+    ...cap('sub_agent', 'context_budget', ownTokens, { account_id, session_id: run.sessionId }),
+  ];
+}
+
+const owners = {
+  task: 'The task',
+  turn: 'This turn',
+  plan: 'The plan',
+  board: 'Today the board',
+  sub_agent: 'The sub-agent',
+};
+
+const remedies = {
+  task: 'raise that limit',
+  turn: "send another message, or raise that limit in the agent's budget,",
+  plan: "raise that limit in the plan's budget",
+  board: "wait for tomorrow, or raise the board's daily cap,",
+  sub_agent: 'resume it with a larger budget',
+};
+
+export function exhaustedError(exhaustion: Exhaustion): ErrorInfo {
+  const { scope, limit, allowed, used } = exhaustion;
+  const rest = used < allowed ? ', and the rest is too little for another model call' : '';
+  const use = `${owners[scope]} has used ${amountText(limit, used)} of its ${amountText(limit, allowed)} (${limit})${rest}.`;
+  return {
+    code: 'budget_exhausted',
+    message: `${use} The work is kept: ${remedies[scope]} to let it go on.`,
+    ...exhaustion,
+  };
+}
+
+export function waitForBudget(exhaustion: Exhaustion, now: number): Wait {
+  const error = exhaustedError(exhaustion);
+  return {
+    reason: 'budget',
+    message: error.message,
+    error,
+    key: 'budget',
+    until: exhaustion.scope === 'board' ? startOfDay(now, 1) : null,
+  };
+}
+
+/** A sub-agent's own limit ends it, so that its parent hears of it. Any other waits for a person. */
+export function stopFor(exhaustion: Exhaustion, recheck: Park['waitFor']): Error {
+  if (exhaustion.scope !== 'sub_agent') return new Park(recheck);
+  const { code: _, message, ...details } = exhaustedError(exhaustion);
+  return new MusterError('budget_exhausted', message, details);
+}

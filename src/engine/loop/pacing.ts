@@ -1,0 +1,57 @@
+// What a run does as its limits come near.
+
+import type { Exhaustion } from '../../contract/budget.ts';
+import { amountText } from '../../contract/budget.ts';
+import { MusterError } from '../../contract/errors.ts';
+import { type Allowance, limitsOf, ownerOf, stopFor, waitForBudget } from '../budgets/limits.ts';
+import { lowCap } from '../budgets/reserve.ts';
+import type { RunContext } from '../runs/context.ts';
+import type { ModelWork } from '../runs/run.ts';
+import { isOfKind, isReply } from '../sessions/entry.ts';
+import type { Session } from '../sessions/session.ts';
+
+const VERIFIER_STEPS = 40;
+
+/** All of a task's, and a chat's since its latest message. */
+export const entriesSoFar = ({ entries }: Session) => entries.slice(entries.findLastIndex(isOfKind('chat')) + 1);
+
+function assertStepsLeft({ engine, run, session }: RunContext, { kind }: ModelWork, allowance: Allowance): void {
+  const used = entriesSoFar(session).filter(isReply).length;
+  if (kind === 'verifier') {
+    if (used >= VERIFIER_STEPS)
+      throw new MusterError('inconclusive', `It reached no verdict in ${VERIFIER_STEPS} steps.`);
+    return;
+  }
+  const scope = kind === 'sub_agent' ? kind : ownerOf(run);
+  const under = (allowance: Allowance): Exhaustion | undefined => {
+    const allowed = limitsOf(run, allowance).max_agent_iterations;
+    return used >= allowed ? { limit: 'max_agent_iterations', scope, allowed, used } : undefined;
+  };
+  const exhaustion = under(allowance);
+  if (!exhaustion) return;
+  throw stopFor(exhaustion, async (tx) => {
+    const still = under(await engine.allowanceOf(tx, run).catch(() => allowance));
+    return still && waitForBudget(still, tx.now);
+  });
+}
+
+/** Returns the model that the next step must use instead of the usual one. A verifier keeps its own. */
+export async function pace(context: RunContext, work: ModelWork): Promise<string | undefined> {
+  const { engine, lease, run, session } = context;
+  const allowance = await engine.allowanceOf(engine.db, run);
+  assertStepsLeft(context, work, allowance);
+  const low = work.kind !== 'verifier' && (await lowCap(engine, run, allowance));
+  if (!low) return undefined;
+
+  const model = limitsOf(run, allowance).downgrade_model;
+  const text =
+    `Most of the budget is spent (${low.limit}: ${amountText(low.limit, low.allowed)}). Start nothing new. ` +
+    'Bring what you have to a working state and finish, saying what is left undone.';
+  if (!entriesSoFar(session).some(({ message }) => message.role === 'user' && message.text === text)) {
+    await lease.write(async (tx) => {
+      await session.append(tx, { role: 'user', kind: 'notice', text });
+      await lease.record(tx, 'BUDGET_LOW', { ...low, model: model ?? null });
+    });
+  }
+  return model;
+}

@@ -1,0 +1,53 @@
+// What a run does about a request to stop, between two of its steps.
+import { waitFor } from '../approvals/approvals.ts';
+import { dropUnfinishedCalls } from '../loop/tool-calls.ts';
+import type { RunContext } from '../runs/context.ts';
+import { Park } from '../runs/lease.ts';
+import type { Stop } from '../runs/run.ts';
+import { waitForChildren } from '../runs/runs.ts';
+import { isReply, textOf } from '../sessions/entry.ts';
+
+export async function obey(context: RunContext, stop: Stop): Promise<void> {
+  context.lease.obeyed = stop;
+  await context.sandbox.close();
+  await (stop.strategy === 'graceful' ? windDown(context) : restAtCheckpoint(context, stop.approvalId));
+}
+
+/** Its sub-agents wind down too, and what they had becomes part of what it has. */
+async function windDown(context: RunContext): Promise<void> {
+  const { engine, lease, run, session } = context;
+  await engine.delegation.takeResults(context);
+  if (await engine.delegation.outstanding(engine.db, session.id))
+    throw new Park(async (tx) =>
+      (await engine.delegation.outstanding(tx, session.id)) === 'running' ? waitForChildren(session.id) : undefined,
+    );
+
+  const commit = (await context.saveWork('Work in progress')) ?? null;
+  const said = session.entries
+    .filter(isReply)
+    .map(({ message, calls }) => calls.at(-1)?.result?.claim?.summary ?? textOf(message));
+  const summary = said.findLast(Boolean) ?? run.progress.claim?.summary ?? '';
+  await lease.write(async (tx) => {
+    await dropUnfinishedCalls(tx, session);
+    await lease.end(tx, { status: 'cancelled', partial: { summary, commit } });
+  });
+}
+
+async function restAtCheckpoint(context: RunContext, approvalId: string): Promise<void> {
+  const { engine, lease, run } = context;
+  const isOver = await lease.write(async (tx) => {
+    if (run.stop?.strategy !== 'checkpoint' || run.stop.approvalId !== approvalId) return true;
+    const { status } = await engine.approvals.get(tx, approvalId);
+    if (status === 'pending') return false;
+    if (status === 'rejected') await lease.end(tx, { status: 'cancelled' });
+    else await engine.runs.setStop(tx, run, null);
+    run.stop = null;
+    return true;
+  });
+  if (isOver) return;
+  if (run.phase === 'work') await context.saveWork('Checkpoint');
+  throw new Park(async (tx) => {
+    const approval = await engine.approvals.get(tx, approvalId);
+    return approval.status === 'pending' ? waitFor(approval) : undefined;
+  });
+}

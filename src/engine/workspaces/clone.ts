@@ -1,0 +1,63 @@
+// A sub-agent's copy of its parent's folder. It is made when the sub-agent first touches a file.
+import { existsSync } from 'node:fs';
+import { cp } from 'node:fs/promises';
+import { join, relative, sep } from 'node:path';
+import { quote } from 'shell-quote';
+import { isWithin } from '../../platform/paths.ts';
+import type { Engine } from '../engine.ts';
+import type { Lease } from '../runs/lease.ts';
+import type { WorkspaceSpec } from '../runs/run.ts';
+import { Sandbox } from './sandbox.ts';
+import type { Start } from './tables.ts';
+import type { Workspace } from './workspace.ts';
+
+const COPY_TIMEOUT_SECONDS = 1800;
+/** Both share blocks where the file system can. Hard links would let a write reach the parent's file. */
+const COPY = process.platform === 'darwin' ? 'cp -Rpc' : 'cp -a --reflink=auto';
+
+/** A parent that has touched no file has no folder, and then its own parent's serves. */
+export const nearestSource = ({ clonedFrom }: WorkspaceSpec) => clonedFrom?.find(({ files }) => existsSync(files));
+
+export async function makeClone(
+  engine: Engine,
+  lease: Lease,
+  workspace: Workspace,
+  start: Start,
+  commit: string,
+): Promise<void> {
+  const source = nearestSource(workspace.spec);
+  await workspace.discard();
+  await workspace.exclude([]);
+  if (source) await cp(join(source.root, 'exclude'), workspace.at('exclude'));
+  await workspace.reset((await workspace.repository.git(['mktree'])).stdout, start.commit, workspace.spec.branch);
+  if (source) await copyFolder(engine, lease, workspace, source.files);
+  // The parent has worked on since. Only what git ignores, such as its installed dependencies, stays as it was copied.
+  await workspace.setFiles(start, commit);
+}
+
+/** It runs in a sandbox, where a link that the parent swaps in meanwhile leads nowhere. */
+async function copyFolder(engine: Engine, lease: Lease, workspace: Workspace, folder: string): Promise<void> {
+  const home = isWithin(engine.home.root, folder) ? relative(folder, engine.home.root).split(sep).slice(0, 1) : [];
+  const left = ['.git', ...home].flatMap((name) => ['!', '-name', name]);
+  const find = [
+    'find',
+    folder,
+    '-mindepth',
+    '1',
+    '-maxdepth',
+    '1',
+    ...left,
+    '-exec',
+    'sh',
+    '-c',
+    `${COPY} -- "$@" .`,
+    'sh',
+    '{}',
+    '+',
+  ];
+  const sandbox = new Sandbox(engine, workspace, lease.run, { isSealed: true, alsoReads: folder });
+  // A file that vanishes under it is no failure.
+  await sandbox
+    .run(quote(find), { timeoutSeconds: COPY_TIMEOUT_SECONDS, signal: lease.signal })
+    .finally(() => sandbox.close());
+}

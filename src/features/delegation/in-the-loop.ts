@@ -1,0 +1,133 @@
+// What the agent loop does about sub-agents between its steps.
+
+import { MusterError } from '../../contract/errors.ts';
+import type { Profile } from '../../engine/engine.ts';
+import type { Delegation } from '../../engine/loop/delegation.ts';
+import { shorten } from '../../engine/loop/prompt.ts';
+import { liveEntries } from '../../engine/loop/request.ts';
+import type { RunContext } from '../../engine/runs/context.ts';
+import type { Entry, UserMessage } from '../../engine/sessions/entry.ts';
+import { isOfKind } from '../../engine/sessions/entry.ts';
+import { postMail } from '../../engine/sessions/inbox.ts';
+import type { Session } from '../../engine/sessions/session.ts';
+import { ToolError } from '../../engine/tools/tool-error.ts';
+import type { Reader } from '../../platform/db/database.ts';
+import type { Agents } from '../agents/agents.ts';
+import { findMentions, withoutPatterns } from '../agents/mentions.ts';
+import { dueAmong, findMembers, getMember, unreportedTo, workOf } from './members.ts';
+import { takeResultsOf } from './results.ts';
+import type { Group } from './sub-agents.ts';
+import { forkOf, type SubAgents } from './sub-agents.ts';
+import { GUIDE, lateReport, ROSTER_HEADING, resultSections, rosterText } from './wording.ts';
+
+const LATE_REPORT_TOKENS = 15_000;
+
+const canDelegate = ({ tools }: Profile) => tools?.includes('delegate') ?? true;
+
+export class DelegationInTheLoop implements Delegation {
+  constructor(
+    private readonly subAgents: SubAgents,
+    private readonly agents: Agents,
+  ) {}
+
+  guideFor(profile: Profile): string {
+    return canDelegate(profile) ? `${GUIDE}\n\n${this.#rosterFor(profile)}` : '';
+  }
+
+  #rosterFor({ id }: Profile): string {
+    return rosterText(this.agents.discoverableBy(id));
+  }
+
+  async takeResults(context: RunContext): Promise<void> {
+    const { engine, lease, session } = context;
+    const due = dueAmong(await unreportedTo(engine.db, session.id));
+    if (due.length === 0) return;
+    const { reports, markReported } = await takeResultsOf(context, due, due, LATE_REPORT_TOKENS);
+    await lease.step(async (tx) => {
+      await postMail(tx, session.id, { kind: 'report', text: lateReport(reports) });
+      await markReported(tx);
+    });
+  }
+
+  async outstanding(reader: Reader, sessionId: string): Promise<'unread' | 'running' | undefined> {
+    const members = await unreportedTo(reader, sessionId);
+    return members.length === 0 ? undefined : dueAmong(members).length > 0 ? 'unread' : 'running';
+  }
+
+  async newsFor(context: RunContext, profile: Profile): Promise<string[]> {
+    return [...this.#rosterNews(context.session, profile), ...(await this.#findings(context))];
+  }
+
+  /** The system prompt stays as it was, so that it stays cached. */
+  #rosterNews({ systemPrompt = '', entries }: Session, profile: Profile): string[] {
+    if (!canDelegate(profile)) return [];
+    const notices = liveEntries(entries)
+      .filter(isOfKind('notice'))
+      .map(({ message }) => message.text);
+    const told = notices.findLast((text) => text.includes(ROSTER_HEADING)) ?? systemPrompt;
+    const roster = this.#rosterFor(profile);
+    return told.includes(roster) ? [] : [`The agents that you can delegate to have changed.\n\n${roster}`];
+  }
+
+  async #findings({ engine: { db }, run: { job }, session }: RunContext): Promise<string[]> {
+    if (job.work.kind !== 'sub_agent' || job.work.mode !== 'swarm') return [];
+    const told = session.entries
+      .filter(isOfKind('notice'))
+      .map(({ message }) => message.text)
+      .join();
+    const swarm = await findMembers(db, { group_id: (await getMember(db, session.id)).group_id });
+    const fresh = swarm.filter((member) => workOf(member) && !told.includes(member.id));
+    return fresh.length > 0
+      ? [['# What other members of the swarm have found', ...resultSections(fresh)].join('\n\n')]
+      : [];
+  }
+
+  /** Only people's words count, so agents that mention each other set nothing going. */
+  async handOverMentions(context: RunContext): Promise<void> {
+    const { engine, lease, run, session } = context;
+    const { work } = run.job;
+    if (work.kind !== 'agent' && work.kind !== 'chat') return;
+    const said = session.entries.filter(
+      (entry) => entry.at >= run.createdAt && (isOfKind('chat')(entry) || isOfKind('person')(entry)),
+    );
+    if (said.length === 0) return;
+    const all = this.agents.list();
+
+    for (const { seq, message } of said as Entry<UserMessage>[]) {
+      const mentions = findMentions(message.text, all);
+      for (const agent of new Set(mentions.flatMap(({ agent }) => (agent.id === work.agentId ? [] : agent)))) {
+        const refusal = `Muster could not hand the person's message to ${JSON.stringify(agent.name)}. Tell them so.`;
+        const wasRefused = session.entries
+          .slice(seq)
+          .some((entry) => isOfKind('notice')(entry) && entry.message.text.startsWith(refusal));
+        const members = await findMembers(engine.db, { parent_session_id: session.id });
+        if (wasRefused || members.some((member) => member.agentId === agent.id && member.seq > seq)) continue;
+
+        const id = `${session.id}-${seq}-${agent.id}`;
+        const group: Group = { id, mode: 'spawn', by: 'muster', fork: await forkOf(context, id) };
+        const about =
+          work.kind === 'agent' ? `\n\nA person wrote this about the task ${JSON.stringify(run.job.title)}.` : '';
+        const prompt = withoutPatterns(message.text, mentions, agent.id) + about;
+        await lease
+          .step((tx) =>
+            this.subAgents.start(tx, context, group, [
+              { key: agent.name, agentId: agent.id, prompt, after: [], checks: [], budget: {} },
+            ]),
+          )
+          .catch((error) => {
+            if (!(error instanceof ToolError || error instanceof MusterError)) throw error;
+            return lease.write((tx) =>
+              postMail(tx, session.id, { kind: 'notice', text: `${refusal} ${error.message}` }),
+            );
+          });
+      }
+    }
+  }
+
+  async restate(reader: Reader, sessionId: string): Promise<string> {
+    const lines = (await unreportedTo(reader, sessionId)).map(
+      ({ id, key, mode, prompt }) => `- ${id} (${key}, ${mode}): ${JSON.stringify(shorten(prompt, 80))}`,
+    );
+    return lines.length > 0 ? `# Your sub-agents whose results were still to come\n\n${lines.join('\n')}` : '';
+  }
+}

@@ -1,0 +1,93 @@
+// A sub-agent's run. It ends in a commit that no branch holds, and which only its parent takes up.
+import { runAgent } from '../../engine/loop/agent-loop.ts';
+import { agentLayers, projectLayer, systemPromptOf } from '../../engine/loop/layers.ts';
+import { assertProviderAwake } from '../../engine/loop/model-step.ts';
+import { setupOf } from '../../engine/loop/setup.ts';
+import type { Phases, RunContext } from '../../engine/runs/context.ts';
+import { Park } from '../../engine/runs/lease.ts';
+import type { Claim, SubAgentWork } from '../../engine/runs/run.ts';
+import { verify } from '../../engine/verify/verify.ts';
+import { assertPassed, hasMoreToRead } from '../../engine/worker/task-phases.ts';
+import { nearestSource } from '../../engine/workspaces/clone.ts';
+import type { Start } from '../../engine/workspaces/tables.ts';
+import type { Reader } from '../../platform/db/database.ts';
+import type { Member } from './members.ts';
+import { findMembers, getMember, isLive, waitsForSiblings, workOf } from './members.ts';
+import { assignmentText } from './wording.ts';
+
+const workOfRun = ({ run }: RunContext) => run.job.work as SubAgentWork;
+
+async function membersBefore(reader: Reader, { group_id, after }: Member): Promise<Member[]> {
+  return after.length > 0 ? (await findMembers(reader, { group_id })).filter(({ id }) => after.includes(id)) : [];
+}
+
+async function startOf({ workspace, record }: RunContext, { fork, key }: Member, before: Member[]): Promise<Start> {
+  const { repository } = workspace;
+  if (record?.start) {
+    const { start } = record;
+    // Its clone goes when it completes, and is made again from its result if it is resumed.
+    return start.pending || workspace.exists
+      ? start
+      : { ...start, pending: (await repository.resolve(workspace.ref('snapshot'))) ?? start.commit };
+  }
+  const bases = await repository.independent([fork, ...before.flatMap((member) => workOf(member)?.commit ?? [])]);
+  const { commit, conflicts } = await repository.merge(bases, `Merge the work that "${key}" starts from`);
+  await repository.setRef(workspace.ref('start'), commit);
+  const resultParents = conflicts.files.length > 0 ? bases : [commit];
+  return { fingerprint: '', bases, commit, upstream: commit, resultParents, conflicts, pending: commit };
+}
+
+async function prepare(context: RunContext): Promise<void> {
+  const { engine, lease, session, workspace } = context;
+  const member = await getMember(engine.db, session.id);
+  const before = await membersBefore(engine.db, member);
+  if (before.some(isLive))
+    throw new Park(async (tx) =>
+      (await membersBefore(tx, member)).some(isLive) ? waitsForSiblings(member.id) : undefined,
+    );
+
+  const { model } = setupOf(context, workOfRun(context));
+  await lease.begin({ action: 'preparing', detail: '' }, (tx) => assertProviderAwake(context, tx, model));
+  const start = await startOf(context, member, before);
+  const prompt =
+    session.systemPrompt === undefined &&
+    systemPromptOf([
+      ...(await agentLayers(engine, 'sub_agent', member.agentId)),
+      // A chat's folder is its agent's own, and holds no project.
+      ...(member.chat_id ? [] : [await projectLayer(nearestSource(workspace.spec)?.files ?? workspace.files)]),
+    ]);
+  await lease.step(async (tx) => {
+    await context.updateRecord(tx, { start });
+    if (prompt) {
+      await session.begin(tx, prompt);
+      await session.append(tx, { role: 'user', kind: 'brief', text: assignmentText(context, member, before) });
+    }
+    await lease.advance(tx, 'work');
+  });
+}
+
+async function verifyIfThereIsAnything(context: RunContext): Promise<void> {
+  const { lease, run, start } = context;
+  const isDemanded = run.job.gate?.isVerified || run.job.gate?.checks.length || start.conflicts.files.length;
+  if (start.pending && !isDemanded) return lease.write((tx) => lease.advance(tx, 'deliver'));
+  await context.needFiles();
+  await verify(context);
+}
+
+function deliver(context: RunContext): Promise<void> {
+  const { lease, run, start } = context;
+  assertPassed(run);
+  return lease.write(async (tx) => {
+    if (await hasMoreToRead(context, tx)) return lease.advance(tx, 'work');
+    await lease.complete(tx, run.progress.claim as Claim, {
+      commit: run.progress.round?.snapshot.commit ?? start.pending,
+    });
+  });
+}
+
+export const subAgentPhases: Phases = {
+  prepare,
+  work: (context) => runAgent(context, workOfRun(context)),
+  verify: verifyIfThereIsAnything,
+  deliver,
+};

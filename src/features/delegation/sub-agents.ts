@@ -1,0 +1,249 @@
+// Starting, resuming and ending sub-agents. Each is a session with a run of its own, made when it is asked for;
+// one that comes after others is parked until they have completed.
+
+import type { Budget } from '../../contract/budget.ts';
+import { type BudgetChanges, changedBudget, narrowed } from '../../contract/budget.ts';
+import { MusterError } from '../../contract/errors.ts';
+import { defaults } from '../../contract/plan.ts';
+import type { Check } from '../../contract/receipt.ts';
+import { criteriaOf } from '../../contract/receipt.ts';
+import type { CancelStrategy, DelegationMode } from '../../contract/sub-agent.ts';
+import type { Engine } from '../../engine/engine.ts';
+import { cancelRun } from '../../engine/runs/cancel.ts';
+import type { RunContext } from '../../engine/runs/context.ts';
+import { getRun, liveRunOf } from '../../engine/runs/queries.ts';
+import type { Gate, Job, ModelWork, Run, SubAgentWork } from '../../engine/runs/run.ts';
+import { childrenKey } from '../../engine/runs/runs.ts';
+import { isOfKind } from '../../engine/sessions/entry.ts';
+import type { Mail } from '../../engine/sessions/inbox.ts';
+import { postMail } from '../../engine/sessions/inbox.ts';
+import { ToolError } from '../../engine/tools/tool-error.ts';
+import { prepareWorkspace } from '../../engine/workspaces/prepare.ts';
+import { scratchSpec } from '../../engine/workspaces/scratch.ts';
+import type { Tx } from '../../platform/db/database.ts';
+import { toJson } from '../../platform/db/schema.ts';
+import { newId } from '../../platform/ids.ts';
+import { admit } from './admission.ts';
+import type { Member } from './members.ts';
+import { dueAmong, findMembers, getMember, hasFallen, isLive, updateMember, waitsForSiblings } from './members.ts';
+import type { Assignment, Returned, SubAgentRow } from './tables.ts';
+
+export interface Wanted {
+  key?: string;
+  prompt: string;
+  /** Default: the agent that asks. */
+  agentId?: string;
+  /** Keys of others in the same request. */
+  after: string[];
+  checks: Check[];
+  budget: Budget;
+}
+
+export interface Group extends Pick<Assignment, 'mode' | 'fork' | 'by'> {
+  id: string;
+}
+
+/** Commits the files as they stand, for sub-agents to start from. */
+export async function forkOf(context: RunContext, groupId: string): Promise<string> {
+  // A chat has no repository until it needs one.
+  if (!context.record?.start) await prepareWorkspace(context);
+  const { workspace, sandbox, start } = context;
+  const { repository } = workspace;
+  const tree = start.pending
+    ? await repository.treeOf(start.pending)
+    : await sandbox.whileFrozen(() => workspace.filesNow(start));
+  const fork = await repository.commit(tree, [start.commit], 'The files when the work was delegated');
+  await repository.setRef(`refs/muster/${workspace.spec.id}/forks/${groupId}`, fork);
+  return fork;
+}
+
+function gateFor({ gate }: Job, { prompt, checks }: Wanted, work: SubAgentWork): Gate {
+  const isVerified = work.mode === 'verified';
+  const { agentId, model, approve } = work;
+  const judge = gate?.verifier ?? { agentId, model, approve, usesInstructions: false };
+  return {
+    ...{ checks, isVerified, maxRounds: gate?.maxRounds ?? defaults.max_verification_rounds },
+    verifier: isVerified || criteriaOf(checks).length > 0 ? { ...judge, asked: prompt } : undefined,
+  };
+}
+
+export class SubAgents {
+  constructor(private readonly engine: Engine) {}
+
+  /** `splitter` is given when a member of a swarm adds to it: the new ones then work for its parent. */
+  async start(
+    tx: Tx,
+    context: RunContext,
+    group: Group,
+    wanted: Wanted[],
+    splitter?: Member,
+  ): Promise<{ id: string; key: string }[]> {
+    const { run, session, lease } = context;
+    if (run.stop) throw new ToolError('You have been asked to stop, so no sub-agent was started.');
+    const existing = await findMembers(tx, { account_id: run.accountId });
+    const above = run.job.lineage?.slice(0, splitter ? -1 : undefined) ?? [];
+    admit(run, await this.engine.allowanceOf(tx, run), existing, wanted.length, above.length + 1);
+
+    const spawner_id = run.parentId ? session.id : null;
+    const asker = splitter ?? (spawner_id ? await getMember(tx, spawner_id) : undefined);
+    const own = session.entries
+      .filter(isOfKind('person'))
+      .flatMap(({ message }) => (message.from ? [] : (message.forModel ?? message.text)));
+    const named = wanted.map((each, index) => ({
+      ...each,
+      id: newId('session'),
+      key: each.key ?? `agent-${existing.length + index + 1}`,
+    }));
+    for (const [index, each] of named.entries()) {
+      const { id, key, prompt } = each;
+      const after = named.flatMap((other) => (each.after.includes(other.key) ? other.id : []));
+      const job = this.#jobFor(context, group.mode, each, above, !!splitter);
+      const child = await this.engine.runs.createChild(tx, run, {
+        sessionId: id,
+        job,
+        actor: key,
+        wait: after.length > 0 ? waitsForSiblings(id) : undefined,
+      });
+      const { mode, fork, by } = group;
+      const { agentId } = job.work as SubAgentWork;
+      const notes = [...(asker?.notes ?? []), ...own];
+      const row: SubAgentRow = {
+        ...{
+          id,
+          spawner_id,
+          parent_session_id: splitter?.parent_session_id ?? session.id,
+          parent_id: splitter ? splitter.parent_id : spawner_id,
+        },
+        ...{
+          group_id: group.id,
+          account_id: run.accountId,
+          task_id: run.taskId,
+          chat_id: run.chatId,
+          run_id: child.id,
+        },
+        ...{
+          is_reported: 0,
+          returned: toJson<Returned | null>(null),
+          ordinal: existing.length + index,
+          created_at: tx.now,
+        },
+        assignment: toJson<Assignment>({
+          mode,
+          key,
+          prompt,
+          agentId,
+          after,
+          fork,
+          notes,
+          seq: session.entries.length,
+          by,
+        }),
+      };
+      await tx.sql.insertInto('sub_agents').values(row).execute();
+    }
+    await lease.record(tx, 'DELEGATED', { mode: group.mode, keys: named.map(({ key }) => key), by: group.by });
+    return named.map(({ id, key }) => ({ id, key }));
+  }
+
+  #jobFor(
+    { run, workspace }: RunContext,
+    mode: DelegationMode,
+    wanted: Wanted & { id: string },
+    above: NonNullable<Job['lineage']>,
+    isSibling: boolean,
+  ): Job {
+    const asking = run.job.work as ModelWork;
+    const own = this.engine.profileOf(asking.agentId);
+    const other = wanted.agentId && wanted.agentId !== own.id ? this.engine.profileOf(wanted.agentId) : undefined;
+    const work: SubAgentWork = {
+      ...{ kind: 'sub_agent', mode, agentId: (other ?? own).id },
+      model: other?.model ? null : (asking.model ?? own.model),
+      // Handing a call to a sub-agent gets around no approval.
+      approve: [...new Set([...own.approve, ...asking.approve])],
+    };
+    const inherited = (isSibling && run.job.lineage?.at(-1)?.budget) || {};
+    const budget = narrowed(narrowed(inherited, other?.budget ?? {}), wanted.budget);
+    const { root, files, spec } = workspace;
+    const clonedFrom = [...(isSibling ? [] : [{ root, files }]), ...(spec.clonedFrom ?? [])];
+    return {
+      ...{ title: run.job.title, work, gate: gateFor(run.job, wanted, work) },
+      workspace: { ...scratchSpec(spec, wanted.id), clonedFrom },
+      lineage: [...above, { id: wanted.id, budget }],
+    };
+  }
+
+  async cancel(tx: Tx, member: Member, strategy: CancelStrategy, by: 'person' | 'agent'): Promise<void> {
+    if (!isLive(member)) throw new MusterError('illegal_move', `"${member.key}" has already ended.`);
+    await cancelRun(this.engine, tx, member.run, strategy, by);
+  }
+
+  /** Lets one that has ended go on in the same conversation and files, and after it those that were skipped for it. */
+  async resume(tx: Tx, member: Member, mail: Mail | undefined, changes?: BudgetChanges): Promise<void> {
+    const { key, run, parent_id, chat_id } = member;
+    if (isLive(member))
+      throw new MusterError('illegal_move', `"${key}" has not ended. Answer what it waits for, or cancel it first.`);
+    const group = await findMembers(tx, { group_id: member.group_id });
+    const missing = group.find((other) => member.after.includes(other.id) && hasFallen(other));
+    if (missing)
+      throw new MusterError(
+        'illegal_move',
+        `"${key}" comes after "${missing.key}", which did not complete. Resume that one.`,
+      );
+    if (run.outcome?.status === 'completed' && !mail)
+      throw new MusterError('illegal_move', `"${key}" has completed. Say in "text" what else it should do.`);
+    const parent =
+      (await liveRunOf(tx, member.parent_session_id)) ??
+      (chat_id && !parent_id ? await getRun(tx, run.parentId ?? '') : undefined);
+    if (!parent || parent.stop?.strategy === 'graceful')
+      throw new MusterError(
+        'illegal_move',
+        `Nobody waits for the result of "${key}" any more. Retry ${parent_id ? 'the sub-agent above it' : 'its task'}, whose agent can resume it.`,
+      );
+
+    const why =
+      run.outcome?.status === 'failed' ? `You were stopped: ${run.outcome.error.message}` : 'You were stopped.';
+    if (run.phase !== 'prepare' && run.outcome?.status !== 'completed')
+      await postMail(tx, member.id, { kind: 'notice', text: `${why} You may now go on from where you were.` });
+    if (mail) await postMail(tx, member.id, mail);
+    const lineage = run.job.lineage?.map((each) =>
+      each.id === member.id ? { ...each, budget: changedBudget(each.budget, changes) } : each,
+    );
+    const revived = new Set(group.filter(({ id }) => id === member.id));
+    for (const each of revived) {
+      const job = each.id === member.id ? { ...run.job, lineage } : each.run.job;
+      const wait = each.after.length > 0 && each.id !== member.id ? waitsForSiblings(each.id) : undefined;
+      const next = await this.engine.runs.createChild(tx, parent, { sessionId: each.id, job, actor: each.key, wait });
+      await updateMember(tx, each, { run_id: next.id, is_reported: 0 });
+      for (const other of group) {
+        const isFree = group.every(
+          (before) => !other.after.includes(before.id) || !hasFallen(before) || revived.has(before),
+        );
+        if (
+          other.after.includes(each.id) &&
+          isFree &&
+          other.run.outcome?.status === 'cancelled' &&
+          other.run.phase === 'prepare'
+        )
+          revived.add(other);
+      }
+    }
+  }
+
+  /** The engine calls this in the transaction that ends a sub-agent's run. */
+  async onRunEnded(tx: Tx, { sessionId, outcome }: Run): Promise<void> {
+    const { runs } = this.engine;
+    const member = await getMember(tx, sessionId);
+    const { group_id, parent_session_id } = member;
+    const group = await findMembers(tx, { group_id });
+    const cause = outcome?.status === 'cancelled' && outcome.cause === 'parent' ? 'parent' : 'skipped';
+    for (const next of group.filter(
+      (other) => other.after.includes(sessionId) && isLive(other) && other.run.phase === 'prepare',
+    )) {
+      if (hasFallen(member)) await runs.end(tx, next.run, { status: 'cancelled', cause });
+      else if (!group.some((other) => next.after.includes(other.id) && isLive(other)))
+        await runs.wakeWaitingFor(tx, waitsForSiblings(next.id).key ?? '');
+    }
+    if (!group.some(isLive)) await runs.wakeWaitingFor(tx, childrenKey(group_id));
+    if (dueAmong(group).length > 0) await runs.wakeWaitingFor(tx, childrenKey(parent_session_id));
+  }
+}

@@ -1,0 +1,73 @@
+import type { DelegationMode } from '../../contract/sub-agent.ts';
+import { columns, type Flag, type Json, type Migration } from '../../platform/db/schema.ts';
+
+/** What a sub-agent was asked. How it stands is its latest run's to say. */
+export interface Assignment {
+  mode: DelegationMode;
+  key: string;
+  prompt: string;
+  agentId: string;
+  after: string[];
+  /** The parent's files when it delegated, as a commit. */
+  fork: string;
+  /** What people had told the parent by then. */
+  notes: string[];
+  /** How long the parent's transcript was. */
+  seq: number;
+  by: 'agent' | 'muster';
+}
+
+/** What has come back to the parent's files. */
+export interface Returned {
+  commit: string;
+  files: string[];
+  conflicts: string[];
+}
+
+export interface SubAgentRow {
+  /** Its session's, and its workspace's. */
+  id: string;
+  /** Who gets its result, and that one's id if it is a sub-agent too. */
+  parent_session_id: string;
+  parent_id: string | null;
+  /** Whose child it counts as: the parent, or the member of the swarm that split. */
+  spawner_id: string | null;
+  group_id: string;
+  account_id: string;
+  task_id: string | null;
+  chat_id: string | null;
+  run_id: string;
+  /** The parent has been told how that run ended. */
+  is_reported: Flag;
+  assignment: Json<Assignment>;
+  returned: Json<Returned | null>;
+  ordinal: number;
+  created_at: number;
+}
+
+declare module '../../platform/db/schema.ts' {
+  interface Tables {
+    sub_agents: SubAgentRow;
+  }
+}
+
+export const delegationMigrations: Migration[] = [
+  {
+    name: '0001-delegation',
+    async up({ schema }) {
+      await schema
+        .createTable('sub_agents')
+        .$call(
+          columns({ id: 'text', parent_session_id: 'text', parent_id: 'text?', spawner_id: 'text?', group_id: 'text' }),
+        )
+        .$call(
+          columns({ account_id: 'text', task_id: 'text?', chat_id: 'text?', run_id: 'text', is_reported: 'integer' }),
+        )
+        .$call(columns({ assignment: 'text', returned: 'text', ordinal: 'integer', created_at: 'bigint' }))
+        .addPrimaryKeyConstraint('sub_agents_key', ['id'])
+        .execute();
+      for (const column of ['parent_session_id', 'group_id', 'account_id', 'task_id', 'chat_id'])
+        await schema.createIndex(`sub_agents_by_${column}`).on('sub_agents').column(column).execute();
+    },
+  },
+];

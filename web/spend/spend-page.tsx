@@ -1,0 +1,135 @@
+import { Coins } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useState } from 'react';
+import { Link } from 'wouter';
+import type { Board } from '../../src/contract/board.ts';
+import type { SpendRow } from '../../src/contract/budget.ts';
+import { taskHref } from '../board/scope.ts';
+import { useAgentName } from '../data/agents.ts';
+import { useApi } from '../data/queries.ts';
+import { Section } from '../settings/section.tsx';
+import { PageHeader } from '../shell/page.tsx';
+import { Select } from '../ui/form.tsx';
+import { count, dollars, plural, tokensText } from '../ui/format.ts';
+import { t } from '../ui/preferences.ts';
+import { Notice } from '../ui/problem.tsx';
+import { Empty, Pending } from '../ui/states.tsx';
+import './spend.css';
+
+const periods = { 1: t('Today', '今天'), 7: t('7 days', '7 天'), 30: t('30 days', '30 天'), 365: t('A year', '一年') };
+
+const sum = (rows: SpendRow[], figure: 'cost_usd' | 'tokens' | 'calls' | 'unpriced_calls') =>
+  rows.reduce((total, row) => total + row[figure], 0);
+
+/** An unknown price is never shown as nothing. */
+function costText(rows: SpendRow[]): string {
+  const [cost, unpriced] = [dollars(sum(rows, 'cost_usd')), sum(rows, 'unpriced_calls')];
+  return unpriced === 0
+    ? cost
+    : unpriced === sum(rows, 'calls')
+      ? t('unknown', '未知')
+      : t(`${cost} or more`, `至少 ${cost}`);
+}
+
+function Breakdown({
+  title,
+  rows,
+  nameOf = ({ label }) => label,
+}: {
+  title: string;
+  rows: SpendRow[];
+  nameOf?(row: SpendRow): ReactNode;
+}) {
+  const figure = sum(rows, 'cost_usd') > 0 ? 'cost_usd' : 'tokens';
+  const most = Math.max(1e-9, ...rows.map((row) => row[figure]));
+  return (
+    <Section title={title}>
+      <table className="panel spend-table" aria-label={title}>
+        <tbody>
+          {rows.map((row) => (
+            <tr key={row.id}>
+              <th scope="row">
+                <p className="clip">{nameOf(row)}</p>
+                <i style={{ width: `${(row[figure] / most) * 100}%` }} />
+              </th>
+              <td className="figure muted">{tokensText(row.tokens)}</td>
+              <td className="figure">{costText([row])}</td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </Section>
+  );
+}
+
+export function SpendPage({ boards }: { boards: Board[] }) {
+  const [days, setDays] = useState('30');
+  const [boardId, setBoardId] = useState('');
+  const query = useApi('spend', { query: { days: Number(days), board: boardId || undefined } }, { keepPrevious: true });
+  const agentName = useAgentName();
+
+  function content() {
+    if (!query.data) return <Pending of={query} />;
+    const { today, by_day, by_task, by_agent, by_model } = query.data;
+    if (by_day.length === 0)
+      return <Empty icon={Coins} title={t('Nothing was spent in this time', '这段时间没有花费')} />;
+    const cap = boards.find(({ id }) => id === boardId)?.daily_cost_usd;
+    const unpriced = sum(by_day, 'unpriced_calls');
+    const figures = [
+      [t('In all', '合计'), costText(by_day)],
+      [
+        t('Today', '今天'),
+        `${costText(by_day.filter(({ id }) => id === today))}${cap == null ? '' : ` / ${dollars(cap)}`}`,
+      ],
+      [t('Model calls', '模型调用'), count(sum(by_day, 'calls'))],
+    ];
+    const taskName = ({ id, label, board_id }: SpendRow) =>
+      board_id ? <Link href={taskHref(board_id, id)}>{label}</Link> : t('Chats', '对话');
+    return (
+      <div className="page-scroll">
+        <div className="page-column">
+          <dl className="spend-figures">
+            {figures.map(([name, value]) => (
+              <div key={name} className="panel">
+                <dt className="hint">{name}</dt>
+                <dd>{value}</dd>
+              </div>
+            ))}
+          </dl>
+          {unpriced > 0 && (
+            <Notice
+              tone="warning"
+              actions={
+                <Link className="button" href="/settings/providers">
+                  {t('Set a price', '设置价格')}
+                </Link>
+              }
+            >
+              {t(`The price of ${plural(unpriced, 'call')} is unknown.`, `有 ${count(unpriced)} 次调用的价格未知。`)}
+            </Notice>
+          )}
+          <Breakdown title={t('By day', '按日期')} rows={by_day.toReversed()} />
+          <Breakdown title={t('By task', '按任务')} rows={by_task} nameOf={taskName} />
+          <Breakdown title={t('By agent', '按智能体')} rows={by_agent} nameOf={({ id }) => agentName(id)} />
+          <Breakdown title={t('By model', '按模型')} rows={by_model} />
+        </div>
+      </div>
+    );
+  }
+
+  return (
+    <>
+      <PageHeader title={t('Spend', '花费')}>
+        <span className="grow" />
+        <Select
+          aria-label={t('Board', '看板')}
+          options={{ '': t('Everything', '全部'), ...Object.fromEntries(boards.map(({ id, name }) => [id, name])) }}
+          value={boardId}
+          onChange={setBoardId}
+        />
+        <Select aria-label={t('Period', '时间范围')} options={periods} value={days} onChange={setDays} />
+      </PageHeader>
+      {content()}
+    </>
+  );
+}
