@@ -1,3 +1,9 @@
+import { plannerPhases } from './features/pipelines/planner.ts';
+import { proposalTools } from './features/pipelines/proposal-tools.ts';
+import { Proposals } from './features/pipelines/proposals.ts';
+import { proposalMigrations } from './features/pipelines/tables.ts';
+import { Templates } from './features/pipelines/templates.ts';
+import { Skills } from './features/skills/skills.ts';
 // The only place where the parts are wired together.
 
 import { Config } from './contract/config.ts';
@@ -66,6 +72,7 @@ const migrations = [
   ...boardMigrations,
   ...chatMigrations,
   ...delegationMigrations,
+  ...proposalMigrations,
 ];
 
 export interface AppOptions {
@@ -82,6 +89,7 @@ export async function openApp({ env, clock = systemClock, work }: AppOptions) {
   const config = new ConfigFile(home.configFile, Config);
   const models = new Models(home, config, env);
   const agents = new Agents(home, models);
+  const skills = new Skills(home);
   const db = env.MUSTER_DATABASE_URL
     ? (await import('./platform/db/postgres.ts')).openPostgres(env.MUSTER_DATABASE_URL, clock)
     : openSqlite(home.databaseFile, clock);
@@ -94,7 +102,7 @@ export async function openApp({ env, clock = systemClock, work }: AppOptions) {
   const runs: Runs = new Runs(events, async (tx, run, before) => {
     if (run.outcome) await approvals.withdraw(tx, run);
     if (run.outcome && run.job.work.kind === 'sub_agent') await subAgents.onRunEnded(tx, run);
-    if (run.taskId) await outcomes.onRunChanged(tx, run.taskId, run, before);
+    if (run.taskId && run.job.work.kind !== 'planner') await outcomes.onRunChanged(tx, run.taskId, run, before);
     if (run.chatId) await chats.onRunChanged(tx, run.chatId, run);
   });
   const approvals = new Approvals(events, runs);
@@ -104,10 +112,15 @@ export async function openApp({ env, clock = systemClock, work }: AppOptions) {
     drafts: new Drafts(),
     pauses: new ProviderPauses(events, runs),
     tools: [...builtInTools],
-    phases: { ...builtInPhases, sub_agent: subAgentPhases, landing: {} },
+    phases: { ...builtInPhases, sub_agent: subAgentPhases, planner: plannerPhases, landing: {} },
     profileOf: (id) => agents.profileOf(id),
-    allowanceOf: async (reader, { taskId, chatId }) =>
-      taskId ? allowanceOfTask(engine, reader, await getTask(reader, taskId)) : chats.allowanceOf(reader, chatId ?? ''),
+    skillsIn: (folder) => skills.list(folder),
+    async allowanceOf(reader, run) {
+      if (run.job.work.kind === 'planner') return proposals.allowanceOf(reader, run);
+      return run.taskId
+        ? allowanceOfTask(engine, reader, await getTask(reader, run.taskId))
+        : chats.allowanceOf(reader, run.chatId ?? '');
+    },
     get delegation() {
       return delegation;
     },
@@ -133,6 +146,8 @@ export async function openApp({ env, clock = systemClock, work }: AppOptions) {
   const settings = new Settings(engine, agents);
   const providers = new Providers(engine, settings);
   const example = new ExampleBoard(engine, boards, plans);
+  const templates = new Templates(skills, agents);
+  const proposals = new Proposals(engine, boards, agents);
   const chats = new Chats(engine, agents);
   const channels = new Channels(engine, agents, chats);
   const agentRemoval = new AgentRemoval(engine, agents, chats, lifecycle);
@@ -141,6 +156,7 @@ export async function openApp({ env, clock = systemClock, work }: AppOptions) {
     ...boardTools(boards, editing, agents),
     listAgentsTool(agents),
     ...delegationTools(subAgents, agents),
+    ...proposalTools(agents),
   );
 
   const worker = work && new Worker(engine, work);
@@ -159,5 +175,6 @@ export async function openApp({ env, clock = systemClock, work }: AppOptions) {
     ...{ engine, worker, close },
     ...{ boards, boardEditing, lifecycle, commands, editing, plans, settings, providers, example },
     ...{ agents, agentRemoval, chats, channels, landings, pullRequests, subAgents },
+    ...{ skills, templates, proposals },
   };
 }

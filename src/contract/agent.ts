@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Budget, BudgetChanges } from './budget.ts';
 import { choice, fields, listOf, text } from './input.ts';
-import { AgentId, line, reserved, ToolList, toolNames } from './plan.ts';
+import { AgentId, line, reserved, SkillList, ToolList } from './plan.ts';
 import { Time } from './task.ts';
 
 export const sessionScopes = ['main', 'per-peer', 'per-channel-peer', 'per-account-channel-peer'] as const;
@@ -21,6 +21,13 @@ function isTimeZone(timeZone: string): boolean {
 export const MentionPatterns = listOf(
   line(100).refine((pattern) => /[^\s@＠]/.test(pattern), 'This needs a name after the @, such as @notes.'),
 );
+
+/** Those that an agent can do without. */
+export const optionalTools = [
+  ...(['read', 'grep', 'find', 'write', 'edit', 'bash', 'web_fetch', 'delegate', 'list_agents'] as const),
+  ...(['create_task', 'list_tasks', 'get_task', 'interactive_feedback', 'send_message'] as const),
+] as const;
+export type OptionalTool = (typeof optionalTools)[number];
 
 const identityFields = { name: line(200).nullish(), mention_patterns: MentionPatterns.nullish() };
 const modelFields = {
@@ -43,9 +50,9 @@ const plainFields = {
   allow_discovery: z.boolean().nullish(),
   session_scope: choice(sessionScopes).nullish(),
   session_idle_minutes: z.number().min(0).max(1e8).nullish(),
-  tools: listOf(choice([...toolNames, 'block', 'interactive_feedback'])).nullish(),
+  tools: listOf(choice([...optionalTools, 'finish', 'block'])).nullish(),
   approve: ToolList.nullish(),
-  skills: reserved('"skills"'),
+  skills: SkillList.nullish(),
   mcp: reserved('"mcp"'),
   acp: reserved('"acp"'),
 };
@@ -95,6 +102,7 @@ export const Agent = z
     session_idle_minutes: z.number().describe('0 is never.'),
     session_daily_reset: z.object({ time: z.string(), time_zone: z.string() }).nullable(),
     tools: z.array(z.string()).nullable().describe('Null is all of them.'),
+    skills: z.array(z.string()).nullable().describe('Null is all that are installed.'),
     approve: z.array(z.string()),
     budget: z.object(Budget.shape).describe('For each of its tasks and chat turns.'),
     version: z.int().describe("Made from the file's content, so an edit by hand changes it too."),
@@ -106,6 +114,17 @@ export const Agent = z
   })
   .meta({ id: 'Agent' });
 export type Agent = z.infer<typeof Agent>;
+
+/** Makes an id of a name. It is empty if the name has no Latin letter. */
+export const agentIdFrom = (name: string) =>
+  name
+    .normalize('NFKD')
+    .toLowerCase()
+    .replaceAll(/\p{M}/gu, '')
+    .replaceAll(/[^a-z0-9_]+/g, '-')
+    .replace(/^[^a-z]+/, '')
+    .slice(0, 40)
+    .replace(/-$/, '');
 
 export const WorkspaceFile = z
   .object({
@@ -125,7 +144,7 @@ export type WorkspaceFileContent = z.infer<typeof WorkspaceFileContent>;
 
 /** A part of the system prompt. */
 export const ContextLayer = z.object({
-  kind: z.enum(['constraints', 'delegation', 'system_prompt', 'workspace_file', 'project_rules']),
+  kind: z.enum(['constraints', 'delegation', 'skills', 'system_prompt', 'workspace_file', 'project_rules']),
   source: z.string().nullable().describe('The file that it comes from.'),
   text: z.string().describe('Empty when it adds nothing.'),
   truncated: z.boolean(),

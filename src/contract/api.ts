@@ -1,3 +1,4 @@
+import { pipelineRoutes } from './routes/pipelines.ts';
 // The HTTP API as data. The server, its OpenAPI document and the typed client are all made from this table.
 
 import type { z } from 'zod';
@@ -18,6 +19,7 @@ export const routeGroups = {
   Chats: chatRoutes,
   Approvals: approvalRoutes,
   'Sub-agents and spend': subAgentRoutes,
+  'Pipelines and skills': pipelineRoutes,
 };
 export const routes = {
   ...systemRoutes,
@@ -28,6 +30,7 @@ export const routes = {
   ...chatRoutes,
   ...approvalRoutes,
   ...subAgentRoutes,
+  ...pipelineRoutes,
 };
 
 export type Routes = typeof routes;

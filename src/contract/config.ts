@@ -84,6 +84,17 @@ export const Config = fields({
     pass_env: listOf(VariableName).default([]),
     env: z.record(VariableName, z.string()).default({}),
   }).prefault({}),
+  web_fetch: fields({
+    allow_private: listOf(
+      z
+        .string()
+        .trim()
+        .regex(
+          /^[^/\s*]+(\/\d+)?$/,
+          'Give a host, a host with its port or a range, such as wiki.lan, localhost:8000 or 10.0.0.0/8.',
+        ),
+    ).default([]),
+  }).prefault({}),
   diagnostics: fields(thresholdFields).prefault({}),
 });
 export type Config = z.output<typeof Config>;

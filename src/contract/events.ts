@@ -40,6 +40,7 @@ export interface EventData {
   /** `name` is the agent's channel identity. */
   REPLIED: { agent_id: string; name: string; text: string };
   CHAT_DELETED: Nothing;
+  PROPOSAL_DISMISSED: Nothing;
   APPROVAL_REQUESTED: { approval_id: string; kind: 'tool' | 'question' | 'checkpoint'; tool: string; text: string };
   APPROVAL_DECIDED: { approval_id: string; tool: string; text: string; approved: boolean; note: string | null };
   APPROVAL_WITHDRAWN: { approval_id: string };

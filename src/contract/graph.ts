@@ -27,3 +27,11 @@ export function findCycle(parents: Parents, starts: Iterable<string> = parents.k
   }
   return undefined;
 }
+
+/** Adds the name, with a number if it is taken, and returns what it added. */
+export function addUnique(names: Set<string>, wanted: string): string {
+  let name = wanted;
+  for (let count = 2; names.has(name); count++) name = `${wanted}-${count}`;
+  names.add(name);
+  return name;
+}

@@ -48,9 +48,11 @@ export const AgentId = z
 
 /** Those that can be made to wait for a person's approval. */
 export const toolNames = [
-  ...(['bash', 'write', 'edit', 'read', 'grep', 'find', 'finish'] as const),
+  ...(['bash', 'write', 'edit', 'read', 'grep', 'find', 'web_fetch', 'finish'] as const),
   ...(['create_task', 'list_tasks', 'get_task', 'list_agents', 'send_message', 'delegate'] as const),
 ] as const;
+export const SkillList = listOf(line(200));
+
 export const ToolList = listOf(choice(toolNames));
 
 export const CopyList = listOf(
@@ -110,7 +112,7 @@ export const taskFields = {
   budget: Budget.optional(),
   verified: z.boolean().optional(),
   verifier: Verifier.optional(),
-  skills: reserved('"skills"'),
+  skills: SkillList.optional(),
   approve: ToolList.optional(),
 };
 
@@ -133,6 +135,7 @@ export function refuseIdleFields(
     model?: string | null;
     agent?: string | null;
     approve?: string[];
+    skills?: string[];
     verified?: boolean;
     timeout_seconds?: number | null;
   },
@@ -142,6 +145,8 @@ export function refuseIdleFields(
   if (task.run && task.model) refuse('model', 'A task with "run" calls no model. Remove one of the two.');
   if (task.run && task.agent) refuse('agent', 'A task with "run" has no agent. Remove one of the two.');
   if (task.run && task.approve?.length) refuse('approve', 'A task with "run" calls no tool. Remove one of the two.');
+  if (task.run && task.skills?.length)
+    refuse('skills', 'A task with "run" has no agent to use them. Remove one of the two.');
   if (task.run && task.verified)
     refuse('verified', 'A task with "run" has no agent to give credentials. Use a "semantic" check instead.');
   if (!task.run && task.timeout_seconds) {
@@ -149,7 +154,7 @@ export function refuseIdleFields(
   }
 }
 
-const PlanTask = fields({ ...taskFields, key: line(200) }, taskKeyHints).superRefine(refuseIdleFields);
+export const PlanTask = fields({ ...taskFields, key: line(200) }, taskKeyHints).superRefine(refuseIdleFields);
 export type PlanTask = z.output<typeof PlanTask>;
 
 /** For a plan's tasks, and for an agent's sub-agents. */
@@ -192,14 +197,36 @@ export const Land = choice(landModes);
 /** The key of the card that stands for a plan's own checks. */
 export const GOAL_KEY = '(goal)';
 
-export const Plan = fields({
-  name: line(200).optional(),
+/** What holds for all of a plan's tasks. */
+export const planFields = {
   land: Land.optional(),
   budget: Budget.optional(),
   setup: Script.optional(),
   copy: CopyList.optional(),
   checks: listOf(CheckInput).optional(),
   verifier: Verifier.optional(),
+};
+
+export const Plan = fields({
+  name: line(200).optional(),
+  ...planFields,
   tasks: z.array(PlanTask).min(1).superRefine(checkGraph),
 }).meta({ id: 'Plan' });
 export type Plan = z.output<typeof Plan>;
+
+/** A plan that the API hands out, to be edited and submitted. */
+export const DraftPlan = z
+  .looseObject({ tasks: z.array(z.looseObject({ key: z.string() })) })
+  .meta({ id: 'DraftPlan' }) as unknown as z.ZodType<Plan>;
+
+/** As a person would write it: with no empty list, and each usual check in short. */
+export function concise(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(concise);
+  if (typeof value !== 'object' || value === null) return value;
+  if ('shell' in value && 'timeout_seconds' in value && value.timeout_seconds === defaults.check_timeout_seconds)
+    return value.shell;
+  const entries = Object.entries(value).map(([key, each]) => [key, concise(each)] as const);
+  return Object.fromEntries(
+    entries.filter(([, each]) => each != null && (typeof each !== 'object' || Object.keys(each).length > 0)),
+  );
+}

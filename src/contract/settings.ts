@@ -39,7 +39,9 @@ export const DispatcherState = z.object({
 });
 export type DispatcherState = z.infer<typeof DispatcherState>;
 
-export const Settings = z.object(Config.omit({ $schema: true, providers: true, commands: true }).shape);
+export const Settings = z.object(
+  Config.omit({ $schema: true, providers: true, commands: true, web_fetch: true }).shape,
+);
 export type Settings = z.output<typeof Settings>;
 
 export const SettingsChanges = fields({

@@ -42,7 +42,7 @@ export const Activity = z.object({
   action: z
     .string()
     .describe(
-      "A tool's name, or one of: preparing, setup, thinking, compacting, run, check, baseline, verifying, saving, landing, reserving.",
+      "A tool's name, or one of: preparing, setup, thinking, compacting, run, check, baseline, verifying, saving, landing, reserving, waiting.",
     ),
   detail: z.string(),
 });
@@ -98,6 +98,7 @@ export const Task = z
     verifier: z.object({ agent: z.string().nullable(), model: z.string().nullable() }),
     is_goal: z.boolean().describe("It does no work, and runs its plan's own checks on the work of all the others."),
     approve: z.array(z.string()).describe("Tools that wait for a person, besides the agent's and the board's."),
+    skills: z.array(z.string()).describe('Its agent is told to read these first.'),
     worktree: z.boolean(),
     max_attempts: z.int(),
     max_verification_rounds: z.int(),

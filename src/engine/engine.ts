@@ -1,3 +1,4 @@
+import type { Skill } from '../contract/skill.ts';
 // The engine executes runs. A run is a row that one worker at a time holds a lease on, and that goes through
 // prepare → work → verify → deliver. Whatever a run has done is in the database or in git, so any phase can be
 // entered again by another process. Start at worker/execute.ts.
@@ -31,6 +32,7 @@ export interface Profile {
   systemPrompt: string;
   /** Null is all of them. */
   tools: string[] | null;
+  skills: string[] | null;
   approve: string[];
   budget: Budget;
   file: string;
@@ -53,6 +55,8 @@ export interface Engine {
   phases: Record<keyof WorkKinds, Phases>;
   /** Throws `needs_setup` for an agent that is missing or broken. */
   profileOf(agentId: string): Profile;
+  /** Those of the home, and of the project in that folder. */
+  skillsIn(folder: string | undefined): Skill[];
   allowanceOf(reader: Reader, run: Run): Promise<Allowance>;
   delegation: Delegation;
   sandboxSupport(): Promise<SandboxSupport>;

@@ -1,3 +1,4 @@
+import { agentIdFrom } from '../../src/contract/agent.ts';
 import './agents.css';
 import { useMutation } from '@tanstack/react-query';
 import { Bot, Plus } from 'lucide-react';
@@ -32,17 +33,9 @@ export function AgentBadges({ agent: { is_default, cannot_start } }: { agent: Ag
   );
 }
 
-const idFrom = (name: string) =>
-  name
-    .toLowerCase()
-    .replaceAll(/[^a-z0-9]+/g, '-')
-    .replace(/^[^a-z]+/, '')
-    .slice(0, 40)
-    .replace(/-$/, '');
-
 function NewAgentDialog() {
   const [typed, setTyped] = useKept<{ name?: string; id?: string }>('new-agent', {});
-  const { name = '', id = idFrom(name) } = typed;
+  const { name = '', id = agentIdFrom(name) } = typed;
   const create = useMutation({
     mutationFn: () => api.call('createAgent', { body: { id: id.trim(), name } }),
     async onSuccess(agent) {

@@ -12,6 +12,7 @@ import { Pending } from '../ui/states.tsx';
 const layerNames: Record<ContextLayer['kind'], string> = {
   constraints: t('System constraints', '系统约束'),
   delegation: t('Delegation and roster', '委派与智能体名单'),
+  skills: t('Skills', '技能'),
   system_prompt: t('System prompt', '系统提示词'),
   workspace_file: t('Workspace file', '工作区文件'),
   project_rules: t('The project’s rules', '项目规则'),
@@ -21,7 +22,9 @@ function Layer({ layer: { kind, source, text, truncated, problem } }: { layer: C
   const origin =
     kind === 'constraints' || kind === 'delegation'
       ? t('Muster. Not editable', 'Muster，不可编辑')
-      : (source?.split('/').at(-1) ?? t('No AGENTS.md or CLAUDE.md', '没有 AGENTS.md 或 CLAUDE.md'));
+      : kind === 'skills'
+        ? t('Chosen under Capabilities', '在“能力”页中选择')
+        : (source?.split('/').at(-1) ?? t('No AGENTS.md or CLAUDE.md', '没有 AGENTS.md 或 CLAUDE.md'));
   const summary = (
     <>
       <strong className="figure">{layerNames[kind]}</strong>

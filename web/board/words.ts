@@ -151,6 +151,10 @@ const actionNames = new Map(
     split: t('Split', '分裂'),
     sub_agents: t('Sub-agents', '子智能体'),
     reserving: t('Waits for budget that other calls hold', '等待其他调用释放预算'),
+    waiting: t('Waits for its sub-agents', '等待子智能体'),
+    web_fetch: t('Fetch', '抓取网页'),
+    propose_task: t('Propose', '提出方案'),
+    propose_plan: t('Propose', '提出方案'),
     list_agents: t('List agents', '列出智能体'),
   }),
 );

@@ -9,7 +9,7 @@ import {
   WorkspaceFileContent,
 } from '../agent.ts';
 import { fields, text } from '../input.ts';
-import { Nothing, pageOf, type Route } from './route.ts';
+import { Nothing, pageOf, type Route, SentFile } from './route.ts';
 
 export const agentRoutes = {
   listAgents: { method: 'GET', path: '/api/agents', summary: 'List the agents', result: pageOf(Agent) },
@@ -19,6 +19,17 @@ export const agentRoutes = {
     summary: 'Make an agent, with its workspace',
     body: NewAgent,
     result: Agent,
+    status: 201,
+  },
+  importAgent: {
+    method: 'POST',
+    path: '/api/agent-imports',
+    summary: 'Make an agent from a Claude Code agent file',
+    body: SentFile,
+    result: z.object({
+      agent: Agent,
+      notes: z.array(z.string()).describe('What could not be carried over as it was.'),
+    }),
     status: 201,
   },
   getAgent: { method: 'GET', path: '/api/agents/:id', summary: 'Get an agent', result: Agent },

@@ -53,6 +53,8 @@ export const boardRoutes = {
     summary: "Make and start a plan's tasks, or resume the plan of that name",
     query: fields({
       again: Flag.describe('Start anew instead of resuming.'),
+      fresh: Flag.describe('If the name is taken, add a number to it, and leave that plan alone.'),
+      for_task: z.string().optional().describe('The task that the plan is a decomposition of. It runs last.'),
       model: ModelName.optional().describe('For the tasks that name no model.'),
       file: z.string().optional().describe("The full path of the plan's file, for warnings."),
       from_checkout: Flag.describe("Start from the branch that is checked out, instead of the board's target."),

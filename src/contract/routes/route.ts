@@ -27,6 +27,9 @@ export const paging = {
 
 export const Flag = z.stringbool().optional();
 export const Nothing = fields({});
+/** A file that the client has read. The path only names it. */
+export const SentFile = fields({ path: z.string().min(1).max(5000), content: z.string().max(1_000_000) });
+
 export const Raw = z.custom<Response>();
 
 /** A list in a query string, with commas between its items. */

@@ -1,3 +1,4 @@
+import { answerReminder, answerToolOf } from './answering.ts';
 // The agent loop. It keeps no state of its own: what to do next is read from the end of the transcript,
 // so starting, resuming after a crash and going on after a failed check are one path.
 
@@ -11,7 +12,7 @@ import { waitForChildren } from '../runs/runs.ts';
 import { isOfKind, isReply, textOf } from '../sessions/entry.ts';
 import { waitingMail } from '../sessions/inbox.ts';
 import type { Session } from '../sessions/session.ts';
-import { VERDICT_REMINDER } from '../verify/verifier-prompt.ts';
+
 import { compact, inputLimit } from './compaction.ts';
 import { askModel, ContextOverflow } from './model-step.ts';
 import { entriesSoFar, pace } from './pacing.ts';
@@ -41,7 +42,7 @@ export async function runAgent(context: RunContext, work: ModelWork): Promise<vo
     }
 
     const otherModel = await pace(context, work);
-    for (const text of await engine.delegation.newsFor(context, setup.profile))
+    for (const text of answerToolOf(work) ? [] : await engine.delegation.newsFor(context, setup.profile))
       await lease.write((tx) => session.append(tx, { role: 'user', kind: 'notice', text }));
     await nextReply(context, work, otherModel ? setupOf(context, work, otherModel) : setup);
   }
@@ -58,7 +59,7 @@ async function handIn(context: RunContext, claim: Claim): Promise<boolean> {
   };
   const left = await lease.write(async (tx) => (await leftFor(tx)) ?? lease.handIn(tx, claim));
   if (left !== 'running') return !left;
-  await lease.begin({ action: 'delegate', detail: '' }, async () => {});
+  await lease.begin({ action: 'waiting', detail: '' }, async () => {});
   throw new Park(async (tx) => ((await leftFor(tx)) === 'running' ? waitForChildren(session.id) : undefined));
 }
 
@@ -68,12 +69,13 @@ async function claimOrNudge(session: Session, work: ModelWork, tx: Tx): Promise<
   if (!last || !isReply(last)) return undefined;
   if (last.calls.length > 0) return last.calls.findLast(({ result }) => result?.claim)?.result?.claim;
 
-  const reminder = work.kind === 'agent' ? FINISH_REMINDER : work.kind === 'verifier' && VERDICT_REMINDER;
+  const answerTool = answerToolOf(work);
+  const reminder = work.kind === 'agent' ? FINISH_REMINDER : answerTool && answerReminder(answerTool);
   if (last.message.cutOff) await session.append(tx, { role: 'user', kind: 'notice', text: CUT_OFF_NOTICE });
   else if (reminder && !session.entries.some(isOfKind('reminder')))
     await session.append(tx, { role: 'user', kind: 'reminder', text: reminder });
-  else if (work.kind === 'verifier')
-    throw new MusterError('inconclusive', `${last.message.model} answered without calling \`verdict\`.`);
+  else if (answerTool)
+    throw new MusterError('inconclusive', `${last.message.model} answered without calling \`${answerTool}\`.`);
   else {
     const replies = entriesSoFar(session).filter(isReply);
     const summary = replies.map(({ message }) => textOf(message)).findLast(Boolean);

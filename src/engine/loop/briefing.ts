@@ -1,12 +1,12 @@
 import type { Check } from '../../contract/receipt.ts';
 import { commandsOf, criteriaOf } from '../../contract/receipt.ts';
-
 // Tells the agent what to do: at the start of a session, and again whenever the task or its start has changed.
 import type { RunContext } from '../runs/context.ts';
 import type { AgentWork } from '../runs/run.ts';
 import { isOfKind } from '../sessions/entry.ts';
 import { agentLayers, projectLayer, systemPromptOf } from './layers.ts';
 import { fenced } from './prompt.ts';
+import { skillsSection } from './skills.ts';
 
 const UPDATED =
   'The task, or the code that it starts from, has changed. Your own edits are kept. This is how it stands now.';
@@ -62,14 +62,22 @@ function workspaceSection({ workspace: { files, spec }, start, engine }: RunCont
 export async function briefAgent(context: RunContext, work: AgentWork): Promise<void> {
   const { session, lease, engine, workspace } = context;
   const { checks = [], isVerified } = context.run.job.gate ?? {};
-  const text = [conflictSection(context), work.brief, checksSection(checks, isVerified), workspaceSection(context)]
+  const { folder } = workspace.spec;
+  const skills = work.skills.length > 0 && skillsSection(engine.skillsIn(folder), work.skills);
+  const text = [
+    conflictSection(context),
+    work.brief,
+    skills,
+    checksSection(checks, isVerified),
+    workspaceSection(context),
+  ]
     .filter(Boolean)
     .join('\n\n');
   const earlier = session.entries.findLast(isOfKind('brief'));
   if (earlier?.message.text === text) return;
   const prompt =
     session.systemPrompt === undefined &&
-    systemPromptOf([...(await agentLayers(engine, 'task', work.agentId)), await projectLayer(workspace.files)]);
+    systemPromptOf([...(await agentLayers(engine, 'task', work.agentId, folder)), await projectLayer(workspace.files)]);
   await lease.write(async (tx) => {
     if (prompt) await session.begin(tx, prompt);
     if (earlier) await session.append(tx, { role: 'user', kind: 'notice', text: UPDATED });

@@ -1,3 +1,4 @@
+import { skillsLayer } from './skills.ts';
 // The system prompt, layer by layer. A session and the agent's page both get it from here.
 
 import { readdir } from 'node:fs/promises';
@@ -59,15 +60,18 @@ async function fileLayer(
 
 const constraints = { chat: CHAT_CONSTRAINTS, task: TASK_CONSTRAINTS, sub_agent: SUB_AGENT_CONSTRAINTS };
 
+/** `folder` is the project's. */
 export async function agentLayers(
   engine: Engine,
   kind: keyof typeof constraints,
   agentId: string,
+  folder?: string,
 ): Promise<ContextLayer[]> {
   const profile = engine.profileOf(agentId);
   return [
     whole('constraints', null, constraints[kind]),
     whole('delegation', null, engine.delegation.guideFor(profile)),
+    skillsLayer(engine.skillsIn(folder), profile),
     whole('system_prompt', profile.file, profile.systemPrompt.trim()),
     ...(await Promise.all(
       workspaceFiles.map((name) => fileLayer('workspace_file', profile.folder, name, MAX_WORKSPACE_FILE_BYTES)),
@@ -80,13 +84,14 @@ export async function projectLayer(folder: string): Promise<ContextLayer> {
   return layers.find(({ text }) => text) ?? layers.find(({ problem }) => problem) ?? whole('project_rules', null, '');
 }
 
-/** It names no path, since the agent's id is part of one. */
+/** It names no path of the agent's, since its id is part of those. */
 export function systemPromptOf(layers: ContextLayer[]): string {
   const parts = layers.flatMap(({ kind, source, text, truncated }) => {
     const file = basename(source ?? '');
     const heading = {
       constraints: '',
       delegation: '',
+      skills: '',
       system_prompt: '# Your instructions\n\nThey apply within the rules above.\n\n',
       workspace_file: `# From your ${file}\n\n`,
       project_rules: `# The project's rules\n\nThese come from the project's ${file}. Follow them, except where the task says otherwise.\n\n`,

@@ -1,8 +1,8 @@
+import { answerToolOf, assertAnswerIsInReach } from './answering.ts';
 // What a run does as its limits come near.
 
 import type { Exhaustion } from '../../contract/budget.ts';
 import { amountText } from '../../contract/budget.ts';
-import { MusterError } from '../../contract/errors.ts';
 import { type Allowance, limitsOf, ownerOf, stopFor, waitForBudget } from '../budgets/limits.ts';
 import { lowCap } from '../budgets/reserve.ts';
 import type { RunContext } from '../runs/context.ts';
@@ -10,19 +10,17 @@ import type { ModelWork } from '../runs/run.ts';
 import { isOfKind, isReply } from '../sessions/entry.ts';
 import type { Session } from '../sessions/session.ts';
 
-const VERIFIER_STEPS = 40;
-
 /** All of a task's, and a chat's since its latest message. */
 export const entriesSoFar = ({ entries }: Session) => entries.slice(entries.findLastIndex(isOfKind('chat')) + 1);
 
-function assertStepsLeft({ engine, run, session }: RunContext, { kind }: ModelWork, allowance: Allowance): void {
-  const used = entriesSoFar(session).filter(isReply).length;
-  if (kind === 'verifier') {
-    if (used >= VERIFIER_STEPS)
-      throw new MusterError('inconclusive', `It reached no verdict in ${VERIFIER_STEPS} steps.`);
+function assertStepsLeft({ engine, run, session }: RunContext, work: ModelWork, allowance: Allowance): void {
+  const answerTool = answerToolOf(work);
+  if (answerTool) {
+    assertAnswerIsInReach(session, answerTool);
     return;
   }
-  const scope = kind === 'sub_agent' ? kind : ownerOf(run);
+  const used = entriesSoFar(session).filter(isReply).length;
+  const scope = work.kind === 'sub_agent' ? work.kind : ownerOf(run);
   const under = (allowance: Allowance): Exhaustion | undefined => {
     const allowed = limitsOf(run, allowance).max_agent_iterations;
     return used >= allowed ? { limit: 'max_agent_iterations', scope, allowed, used } : undefined;

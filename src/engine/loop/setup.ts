@@ -5,7 +5,7 @@ import type { ModelWork } from '../runs/run.ts';
 import type { Tool } from '../tools/tool.ts';
 
 /** They come with the kind of work, whatever the agent. */
-const ALWAYS_OFFERED = ['finish', 'block', 'verdict', 'split'];
+const ALWAYS_OFFERED = ['finish', 'block', 'verdict', 'split', 'propose_task', 'propose_plan'];
 
 /** What an agent works with. It is read anew for each step, so that mending it takes effect at once. */
 export interface Setup {

@@ -44,6 +44,7 @@ export interface AgentWork extends ByAgent {
   kind: 'agent';
   /** What to do, in Markdown. */
   brief: string;
+  skills: string[];
 }
 
 /** Answering what is in the inbox. It ends with a plain reply, and makes no commit. */
@@ -72,7 +73,14 @@ export interface SubAgentWork extends ByAgent {
   mode: DelegationMode;
 }
 
-export type ModelWork = AgentWork | ChatWork | VerifierWork | SubAgentWork;
+/** Reading a project to propose work on it. It ends with a proposal, and changes nothing. */
+export interface PlannerWork extends ByAgent {
+  kind: 'planner';
+  proposes: 'task' | 'plan';
+  brief: string;
+}
+
+export type ModelWork = AgentWork | ChatWork | VerifierWork | SubAgentWork | PlannerWork;
 
 export interface CommandWork {
   kind: 'command';
@@ -86,6 +94,7 @@ export interface WorkKinds {
   chat: ChatWork;
   verifier: VerifierWork;
   sub_agent: SubAgentWork;
+  planner: PlannerWork;
   command: CommandWork;
   /** Nothing is done: the parents' work is merged and checked. */
   goal: { kind: 'goal' };
@@ -223,5 +232,5 @@ export interface Run {
   endedAt: number | null;
 }
 
-/** Chats have slots of their own, so that a busy board does not keep a person waiting for an answer. */
+/** Chats and proposals have slots of their own, so that a busy board does not keep a person waiting for an answer. */
 export const CHAT_LANE = 'chat';

@@ -229,6 +229,7 @@ export class Runs {
       .set({ suspended: toFlag(suspended) })
       .where('status', 'in', ['queued', 'running', 'parked'])
       .where('board_id', '=', boardId)
+      .where('lane', '<>', CHAT_LANE)
       .execute();
     if (this.dispatcher) tx.afterCommit(this.dispatcher.lookForWork);
   }

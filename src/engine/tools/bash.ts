@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { describeEnding } from '../../platform/shell/shell.ts';
-import { defineTool, EVERYONE } from './tool.ts';
+import { defineTool } from './tool.ts';
 import { ToolError } from './tool-error.ts';
 
 const DEFAULT_TIMEOUT_SECONDS = 120;
@@ -9,7 +9,7 @@ const MAX_TIMEOUT_SECONDS = 3600;
 export const bash = defineTool({
   name: 'bash',
   effect: 'once',
-  offeredTo: EVERYONE,
+  offeredTo: ['agent', 'chat', 'sub_agent', 'verifier'],
   description:
     'Run a bash command in the workspace and get its output (stdout and stderr together) and exit code. Each call starts in ' +
     'the workspace root with a fresh environment: cd and export do not carry over. There is no terminal and no input, so use ' +

@@ -9,6 +9,7 @@ import { read } from './read.ts';
 import { sendMessage } from './send-message.ts';
 import type { Tool } from './tool.ts';
 import { verdict } from './verdict.ts';
+import { webFetch } from './web-fetch.ts';
 import { write } from './write.ts';
 
 export const builtInTools: Tool[] = [
@@ -18,6 +19,7 @@ export const builtInTools: Tool[] = [
   grep,
   find,
   bash,
+  webFetch,
   finish,
   block,
   verdict,

@@ -21,7 +21,7 @@ interface Described<Input> {
   detail(input: Input): string;
   /** The detail is written for a person, who is shown all of it. */
   isProse?: boolean;
-  /** Default: all but verifiers. */
+  /** Default: all but verifiers and planners. */
   offeredTo?: ModelWork['kind'][] | ((work: ModelWork) => boolean);
   /** The tool in an agent's `tools` that it comes with. Default: itself. */
   partOf?: string;
@@ -63,4 +63,4 @@ export function defineTool<Input>(tool: Tool<Input>): Tool {
   return tool as Tool;
 }
 
-export const EVERYONE: ModelWork['kind'][] = ['agent', 'chat', 'sub_agent', 'verifier'];
+export const EVERYONE: ModelWork['kind'][] = ['agent', 'chat', 'sub_agent', 'verifier', 'planner'];

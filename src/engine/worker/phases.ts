@@ -1,6 +1,6 @@
 import { chatPhases } from './chat-phases.ts';
+import { verifierPhases } from './copy-phases.ts';
 import { taskPhases } from './task-phases.ts';
-import { verifierPhases } from './verifier-phases.ts';
 
 export const builtInPhases = {
   agent: taskPhases,

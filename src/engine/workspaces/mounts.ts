@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import type { Config } from '../../contract/config.ts';
 import { MusterError } from '../../contract/errors.ts';
 import { type Env, expandHome, userHome } from '../../platform/config/home.ts';
+import { isWithin } from '../../platform/paths.ts';
 import { inMountOrder, type Mount, mountAt } from '../../platform/shell/bounds.ts';
 import { credentialPaths, SYSTEM_PATHS, toolchainPaths } from '../../platform/shell/host-paths.ts';
 import type { Workspace } from './workspace.ts';
@@ -30,11 +31,12 @@ export interface Surroundings {
   musterHome: string;
   cache: string;
   requested: Mount[];
+  skillFolders: string[];
 }
 
 export async function workspaceMounts(
   workspace: Workspace,
-  { env, musterHome, cache, requested }: Surroundings,
+  { env, musterHome, cache, requested, skillFolders }: Surroundings,
 ): Promise<Mount[]> {
   const { files, spec } = workspace;
   const own: Mount[] = [
@@ -44,10 +46,12 @@ export async function workspaceMounts(
       : [{ path: join(files, '.git'), access: 'read', source: workspace.at('private-gitlink') } as const]),
     ...mountsFor(await workspace.repository.objectFolders(), 'read'),
   ];
-  const host = mountsFor([...SYSTEM_PATHS, ...toolchainPaths(env)], 'read');
-  const visible = [...host, ...requested, ...own];
 
   const secrets = [...credentialPaths(env), musterHome, userHome(env), spec.folder].filter((path) => existsSync(path));
+  // A skill may be a link, and must not open what is around it.
+  const skills = skillFolders.filter((folder) => !secrets.some((secret) => isWithin(realpathSync(secret), folder)));
+  const host = mountsFor([...SYSTEM_PATHS, ...toolchainPaths(env), ...skills], 'read');
+  const visible = [...host, ...requested, ...own];
   const hidden = secrets
     .map((path): Mount => ({ path: realpathSync(path), access: 'hidden' }))
     .filter(({ path }) => (mountAt(visible, path)?.path ?? path) !== path)

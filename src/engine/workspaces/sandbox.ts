@@ -1,5 +1,5 @@
 import { mkdir, mkdtemp, rm } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import getPort from 'get-port';
 import { userHome } from '../../platform/config/home.ts';
 import { isWithin } from '../../platform/paths.ts';
@@ -105,6 +105,10 @@ export class Sandbox {
         musterHome: engine.home.root,
         cache: this.#cache,
         requested,
+        // A chat's folder is no project, and its agent could plant a link there.
+        skillFolders: engine
+          .skillsIn(this.owner.boardId ? workspace.spec.folder : undefined)
+          .map(({ path }) => dirname(path)),
       });
       const origin = workspace.spec.clonedFrom?.at(-1)?.files;
       const alias = origin && !mounts.some(({ path }) => isWithin(path, origin)) ? origin : undefined;

@@ -110,7 +110,7 @@ export class Agents {
     const wanted = given.trim().toLowerCase().replace(/^@/, '');
     const all = this.list();
     const agent = all.find(({ id }) => id === wanted) ?? all.find(({ name }) => name.toLowerCase() === wanted);
-    if (!agent) throw new ToolError(`There is no agent "${given}". Use list_agents, or leave "agent" out.`);
+    if (!agent) throw new ToolError(`There is no agent "${given}". Name one that is listed, or leave "agent" out.`);
     return agent;
   }
 
@@ -130,6 +130,7 @@ export class Agents {
       effort: agent.thinking_effort,
       systemPrompt: agent.system_prompt,
       tools: agent.tools,
+      skills: agent.skills,
       approve: agent.approve,
       budget: agent.budget,
       file: agent.file,
@@ -232,6 +233,7 @@ export class Agents {
       session_idle_minutes: written.session_idle_minutes ?? DEFAULT_IDLE_MINUTES,
       session_daily_reset: written.session_daily_reset ?? null,
       tools: written.tools ?? null,
+      skills: written.skills ?? null,
       approve: written.approve ?? [],
       budget: written.budget ?? {},
       version,

@@ -37,6 +37,7 @@ export function specFrom(task: Omit<PlanTask, 'key'> & { key?: string }, inherit
     model: task.run ? null : (task.model ?? inherited.model ?? null),
     agent: task.run ? null : (task.agent ?? inherited.agent),
     approve: task.approve ?? [],
+    skills: task.skills ?? [],
     checks: task.checks ?? [],
     verified: task.verified ?? false,
     // A command has no model of its own for its verifier to share.
@@ -90,7 +91,7 @@ export class Editing {
   }
 
   async change(tx: Tx, task: TaskRecord, changes: TaskChanges): Promise<void> {
-    const { version, after, result, metadata, budget, agent, verifier: judge, skills, ...written } = changes;
+    const { version, after, result, metadata, budget, agent, verifier: judge, ...written } = changes;
     const { title } = task.spec;
     if ((result !== undefined || metadata) && !isFinished(task.status)) {
       throw new MusterError(

@@ -54,6 +54,7 @@ function workFor(task: TaskRecord, { parents, board }: Surroundings): Job['work'
     brief: brief(task, parents),
     agentId: agent ?? '',
     approve: approvalsFor(task, board),
+    skills: task.spec.skills,
     model,
   };
 }
@@ -81,6 +82,12 @@ function gateFor(task: TaskRecord, { parents, board, plan, defaultAgent }: Surro
   };
 }
 
+/** The board's files as they are on its target. */
+export const boardWorkspace = (id: string, { gitDir, isPrivate, folder, target }: BoardRecord): WorkspaceSpec => ({
+  ...{ id, gitDir, isPrivate, folder, target },
+  ...{ inPlace: false, branch: '', parents: [], setup: null, copy: [] },
+});
+
 export function workspaceFor(
   task: TaskRecord,
   board: BoardRecord,
@@ -88,10 +95,7 @@ export function workspaceFor(
   parents: TaskRecord[] = [],
 ): WorkspaceSpec {
   return {
-    id: workspaceIdOf(task),
-    gitDir: board.gitDir,
-    isPrivate: board.isPrivate,
-    folder: board.folder,
+    ...boardWorkspace(workspaceIdOf(task), board),
     inPlace: !task.spec.worktree,
     target: plan?.target ?? board.target,
     branch: plan ? `muster/${slug(plan.name)}/${slug(task.key)}` : `muster/${task.number}-${slug(task.spec.title)}`,
@@ -117,9 +121,9 @@ export function jobFor(task: TaskRecord, surroundings: Surroundings): Job {
   return { title, workspace, work: workFor(task, surroundings), gate: gateFor(task, surroundings) };
 }
 
-/** A run that does the task's work, as opposed to judging, accepting or landing it. */
+/** A run that does the task's work, as opposed to planning, judging, accepting or landing it. */
 export const isAttempt = ({ parentId, job, progress }: Run) =>
-  !parentId && job.work.kind !== 'landing' && !progress.verification?.accepted;
+  !parentId && job.work.kind !== 'landing' && job.work.kind !== 'planner' && !progress.verification?.accepted;
 
 /** The two kinds are kept apart, so that changing `worktree` loses neither's work. */
 export function workspaceIdOf({ id, spec }: Pick<TaskRecord, 'id' | 'spec'>): string {

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { type Budget, type BudgetChanges, changedBudget } from '../../contract/budget.ts';
 // Submitting a plan. The same name on the same board again resumes it, with the file's edits applied.
 import { MusterError, messageOf } from '../../contract/errors.ts';
+import { addUnique } from '../../contract/graph.ts';
 import type { Plan } from '../../contract/plan.ts';
 import { GOAL_KEY } from '../../contract/plan.ts';
 import { isStarted } from '../../contract/task.ts';
@@ -11,21 +12,27 @@ import { newId } from '../../platform/ids.ts';
 import { chooseSandbox } from '../../platform/shell/sandbox.ts';
 import type { Agents } from '../agents/agents.ts';
 import type { LandingQueue } from '../landing/queue.ts';
+import { missingSkillWarnings } from '../skills/skills.ts';
 import { priceProblemOf } from './allowance.ts';
 import { type Boards, isAtRest } from './boards.ts';
 import type { Commands } from './commands.ts';
+import { parentsHandedDown, runLast } from './decomposition.ts';
 import { refuseUnreachable } from './destination.ts';
 import { differences, type Editing, specFrom } from './editing.ts';
 import { isDone } from './facts.ts';
 import type { Lifecycle } from './lifecycle.ts';
 import { parentsOf } from './links.ts';
-import { getPlan, latestPlanNamed, type PlanRecord, savePlan } from './plan-records.ts';
+import { getPlan, latestPlanNamed, type PlanRecord, planNamesOf, savePlan } from './plan-records.ts';
 import { chooseTarget, resumeWarnings, startWarnings } from './start-warnings.ts';
-import { listTasks, type TaskRecord, updateTask } from './tasks.ts';
+import { getTask, listTasks, type TaskRecord, updateTask } from './tasks.ts';
 
 export interface SubmitOptions {
   /** Start anew, instead of resuming the plan of that name. */
   again?: boolean;
+  /** Take a name that no plan has. */
+  fresh?: boolean;
+  /** The id of the card that the plan is made for. */
+  forTask?: string;
   /** For the tasks that name no model. */
   model?: string;
   /** Where the plan was read from. */
@@ -63,8 +70,8 @@ export class Plans {
       throw new MusterError('invalid_input', messageOf(error));
     }
     this.#refuseUnknownAgents(input);
-    const name = input.name ?? newId('plan');
-    const known = options.again ? undefined : await latestPlanNamed(db, boardId, name);
+    const wanted = input.name ?? newId('plan');
+    const known = options.again || options.fresh ? undefined : await latestPlanNamed(db, boardId, wanted);
     const { target, warning } = await chooseTarget(this.engine, board, known?.target, options.fromCheckout ?? false);
     refuseUnreachable({ mode: input.land ?? board.settings.land, target }, board.isPrivate);
     const warnings = [
@@ -77,10 +84,15 @@ export class Plans {
           planFile: options.file,
         })
       ).map(({ message }) => message),
+      ...missingSkillWarnings(
+        input.tasks.flatMap(({ skills = [] }) => skills),
+        this.engine.skillsIn(board.folder),
+      ),
       ...(isAtRest(board) ? [`The board "${board.name}" is paused, so nothing runs. Resume it in the web app.`] : []),
     ];
 
     return db.transact(async (tx) => {
+      const name = options.fresh ? addUnique(new Set(await planNamesOf(tx, boardId)), wanted) : wanted;
       const latest = await latestPlanNamed(tx, boardId, name);
       const resumed = !!latest && !options.again;
       if (latest && !resumed) await this.#abandon(tx, latest);
@@ -100,7 +112,10 @@ export class Plans {
       };
       await savePlan(tx, plan);
       await pauses.forgetAccountProblems(tx);
-      const tasks = await this.#applyTasks(tx, plan, input, options.model, warnings);
+      const card = options.forTask ? await getTask(tx, options.forTask) : undefined;
+      const outside = card ? await parentsHandedDown(tx, card, plan) : [];
+      const tasks = await this.#applyTasks(tx, plan, input, { model: options.model, outside, warnings });
+      if (card) await runLast(tx, card, tasks, this.editing, this.lifecycle);
       const goal = await this.#applyGoal(tx, plan, input, options.model, tasks);
       for (const task of goal ? [...tasks, goal] : tasks) {
         const problem = isStarted(task.status) && (await priceProblemOf(this.engine, tx, task));
@@ -194,8 +209,7 @@ export class Plans {
     tx: Tx,
     plan: PlanRecord,
     input: Plan,
-    model: string | undefined,
-    warnings: string[],
+    { model, outside, warnings }: { model: string | undefined; outside: TaskRecord[]; warnings: string[] },
   ): Promise<TaskRecord[]> {
     const byKey = new Map((await listTasks(tx, { planId: plan.id })).map((task) => [task.key, task]));
     const tasks: TaskRecord[] = [];
@@ -230,7 +244,7 @@ export class Plans {
         await this.editing.setParents(
           tx,
           task,
-          after.flatMap((parent) => byKey.get(parent) ?? []),
+          after.length > 0 ? after.flatMap((parent) => byKey.get(parent) ?? []) : outside,
         );
     }
 

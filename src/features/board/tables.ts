@@ -18,6 +18,7 @@ export interface TaskSpec {
   agent: string | null;
   model: string | null;
   approve: string[];
+  skills: string[];
   checks: Check[];
   verified: boolean;
   verifier: { agent: string | null; model: string | null };

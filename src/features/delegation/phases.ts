@@ -52,7 +52,7 @@ async function prepare(context: RunContext): Promise<void> {
   const prompt =
     session.systemPrompt === undefined &&
     systemPromptOf([
-      ...(await agentLayers(engine, 'sub_agent', member.agentId)),
+      ...(await agentLayers(engine, 'sub_agent', member.agentId, member.chat_id ? undefined : workspace.spec.folder)),
       // A chat's folder is its agent's own, and holds no project.
       ...(member.chat_id ? [] : [await projectLayer(nearestSource(workspace.spec)?.files ?? workspace.files)]),
     ]);

@@ -1,8 +1,9 @@
+import { LooseCheck, parsed, withoutNulls } from '../../engine/tools/loose-input.ts';
 // What a model may ask of a sub-agent, and how that is read.
 
 import { z } from 'zod';
 import { Budget } from '../../contract/budget.ts';
-import { check, describeProblem, listOf } from '../../contract/input.ts';
+import { listOf } from '../../contract/input.ts';
 import { CheckInput, checkGraph, line } from '../../contract/plan.ts';
 import type { DelegationMode } from '../../contract/sub-agent.ts';
 import { shorten } from '../../engine/loop/prompt.ts';
@@ -10,20 +11,6 @@ import type { ToolContext } from '../../engine/tools/tool.ts';
 import { ToolError } from '../../engine/tools/tool-error.ts';
 import type { Agents } from '../agents/agents.ts';
 import type { Wanted } from './sub-agents.ts';
-
-/** One flat object, because some providers take no union in a tool's schema. */
-const LooseCheck = z.preprocess(
-  (value) => (typeof value === 'string' ? { shell: value } : value),
-  z.object({
-    shell: z.string().optional().describe('A command that must exit with 0.'),
-    semantic: z.string().optional().describe('Or a statement that an independent verifier must find true.'),
-    timeout_seconds: z.number().optional(),
-  }),
-);
-
-/** Models send null for "not given", at any depth. */
-export const withoutNulls = <Schema extends z.ZodType>(schema: Schema) =>
-  z.preprocess((value) => JSON.parse(JSON.stringify(value ?? null, (_, each) => each ?? undefined) ?? 'null'), schema);
 
 /** The bounds would only be noise in a tool's schema, and are checked afterwards. */
 export const LooseBudget = z
@@ -56,12 +43,6 @@ export const AskedList = withoutNulls(
 /** A check is a command that the model chose, like any call of bash. */
 export const runsCommands = (tasks: Asked[]) =>
   tasks.some(({ checks }) => checks?.some(({ shell }) => shell)) ? 'bash' : undefined;
-
-export function parsed<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
-  const checked = check(schema, value);
-  if (checked.problems) throw new ToolError(`Nothing was started. ${checked.problems.map(describeProblem).join(' ')}`);
-  return checked.value;
-}
 
 const Graph = z.object({
   tasks: z

@@ -1,3 +1,4 @@
+import { parsed, withoutNulls } from '../../engine/tools/loose-input.ts';
 // The tools with which an agent starts sub-agents and looks after them.
 
 import { z } from 'zod';
@@ -17,7 +18,7 @@ import type { Reader, Tx } from '../../platform/db/database.ts';
 import type { Agents } from '../agents/agents.ts';
 import type { Member } from './members.ts';
 import { dueAmong, findMembers, getMember, isLive, unreportedTo, viewMembers } from './members.ts';
-import { AskedList, LooseBudget, parsed, readWanted, runsCommands, withoutNulls, withoutRepeats } from './requests.ts';
+import { AskedList, LooseBudget, readWanted, runsCommands, withoutRepeats } from './requests.ts';
 import { outcomeOf, progressOf, takeResultsOf } from './results.ts';
 import type { Group } from './sub-agents.ts';
 import { forkOf, type SubAgents } from './sub-agents.ts';
@@ -81,7 +82,7 @@ export function delegationTools(subAgents: SubAgents, agents: Agents): Tool[] {
       if ((await read(context.engine.db)).length === 0) {
         const wanted = readWanted(mode, tasks, toolContext, agents);
         const group: Group = { id, mode, by: 'agent', fork: await forkOf(context, id) };
-        await context.lease.begin({ action: 'delegate', detail: '' }, (tx) =>
+        await context.lease.begin({ action: 'waiting', detail: '' }, (tx) =>
           subAgents.start(tx, context, group, mode === 'swarm' ? withoutRepeats(wanted, []).fresh : wanted),
         );
       }

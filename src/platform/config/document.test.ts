@@ -63,7 +63,3 @@ test.each([
 ])('refuses %j with its line and cause', (content, message) => {
   expect(() => readPlan(content)).toThrow(message);
 });
-
-test.each([['skills', task('skills: [csv]')]])('refuses %s by name, since it would have no effect', (name, content) => {
-  expect(() => readPlan(content)).toThrow(new RegExp(`"${name}".*not supported`));
-});

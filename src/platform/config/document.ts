@@ -1,14 +1,30 @@
 // Reads a YAML or JSON file that a person wrote, and reports each problem with its file and line.
 import { readFileSync } from 'node:fs';
-import { type Document, isCollection, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from 'yaml';
+import {
+  type Document,
+  isCollection,
+  isMap,
+  isNode,
+  isScalar,
+  LineCounter,
+  parseDocument,
+  Scalar,
+  stringify,
+  visit,
+} from 'yaml';
 import type { z } from 'zod';
 import { MusterError, messageOf } from '../../contract/errors.ts';
 import { check, describeProblem } from '../../contract/input.ts';
+import { concise } from '../../contract/plan.ts';
 
 const SHOWN_PROBLEMS = 20;
 
 /** Keys whose values are text even when they look like numbers, so that `key: 1.10` stays "1.10". */
-const TEXT_KEYS = new Set<unknown>(['name', 'key', 'title', 'description', 'after']);
+const TEXT_KEYS = new Set<unknown>([
+  ...['name', 'key', 'title', 'description', 'after', 'skills'],
+  ...['id', 'label', 'options', 'default', 'role', 'role_id', 'title_template', 'description_template'],
+]);
+const PROSE_KEY = /^(label|(title|description)(_template)?)$/;
 
 const syntaxRemedies: Record<string, string> = {
   BLOCK_AS_IMPLICIT_KEY: 'If the value holds ": ", put it in quotes; otherwise check the indentation.',
@@ -25,9 +41,10 @@ const pastedIn: [RegExp, string][] = [
   [/^\s*\/[/*]/, FOREIGN_COMMENT],
   [/^ *[\u00a0\u3000]|:[\u00a0\u3000]/, 'This line has a no-break or full-width space. Type a plain space instead.'],
   [/^[\s-]*\w+：/, 'This line has a full-width colon after its key. Type ":" and a space instead.'],
+  [/(:|^\s*-)\s+\{[\p{L}\p{N}_-]+\}/u, 'A value that starts with "{" must be in quotes.'],
 ];
 
-function readText(path: string): string {
+export function readText(path: string): string {
   try {
     return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path));
   } catch (error) {
@@ -43,6 +60,11 @@ function readText(path: string): string {
 
 function readAsTyped(document: Document): void {
   visit(document, {
+    // To YAML a bare {name} is a key with no value.
+    Map(_, { flow, items: [first, ...others], range }) {
+      if (!flow || !first || first.value !== null || others.length > 0) return undefined;
+      return Object.assign(new Scalar(`{${first.key}}`), { range });
+    },
     Pair(_, { key, value }) {
       if (isScalar(value) && value.value === null) return visit.REMOVE;
       if (!isScalar(key) || !TEXT_KEYS.has(key.value)) return undefined;
@@ -68,8 +90,13 @@ function offsetOf(document: Document, path: PropertyKey[]): number {
 }
 
 export function readDocument<Schema extends z.ZodType>(path: string, schema: Schema): z.output<Schema> {
+  return parseText(path, readText(path), schema);
+}
+
+/** `path` only names the text in messages. */
+export function parseText<Schema extends z.ZodType>(path: string, text: string, schema: Schema): z.output<Schema> {
   const lineCounter = new LineCounter();
-  const source = readText(path).replaceAll(/\r\n?/g, '\n');
+  const source = text.replaceAll(/\r\n?/g, '\n');
   const document = parseDocument(source, { lineCounter, prettyErrors: false, merge: true });
   const refuse = (problems: { offset: number; message: string }[]) => {
     const lines = problems
@@ -92,7 +119,7 @@ export function readDocument<Schema extends z.ZodType>(path: string, schema: Sch
   }
   visit(document, {
     Pair(_, { key, value }) {
-      const isProse = isScalar(key) && (key.value === 'title' || key.value === 'description');
+      const isProse = isScalar(key) && PROSE_KEY.test(String(key.value));
       if (!isProse || !isScalar(value) || value.type !== 'PLAIN' || !/^\S/.test(value.comment ?? '')) return;
       const message = `YAML reads "#${value.comment}" as a comment and drops it. Put the whole value in quotes.`;
       throw refuse([{ offset: value.range?.[1] ?? 0, message }]);
@@ -122,3 +149,6 @@ export function readDocument<Schema extends z.ZodType>(path: string, schema: Sch
     })),
   );
 }
+
+/** For a plan or a template that a person will edit. */
+export const yamlOf = (value: object) => stringify(concise(value), { lineWidth: 0, aliasDuplicateObjects: false });

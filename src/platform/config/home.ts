@@ -51,6 +51,9 @@ export class Home {
   get agents() {
     return join(this.root, 'agents');
   }
+  get skills() {
+    return join(this.root, 'skills');
+  }
   board(id: string) {
     return join(this.root, 'boards', id);
   }

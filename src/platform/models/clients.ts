@@ -2,6 +2,7 @@
 import type { LanguageModelV3, LanguageModelV3Prompt, SharedV3ProviderOptions } from '@ai-sdk/provider';
 import type { Dispatcher } from 'undici';
 import type { Env } from '../config/home.ts';
+import { proxySettings } from '../network/proxy.ts';
 import type { Model } from './catalog.ts';
 import { effortSettings } from './efforts.ts';
 
@@ -13,12 +14,7 @@ export async function providerFetch(env: Env): Promise<typeof fetch> {
   const dispatcher =
     dispatchers.get(env) ??
     new undici.EnvHttpProxyAgent({
-      httpProxy: env.http_proxy ?? env.HTTP_PROXY ?? '',
-      httpsProxy: env.https_proxy ?? env.HTTPS_PROXY ?? '',
-      noProxy:
-        (env.no_proxy ?? env.NO_PROXY) === '*'
-          ? '*'
-          : `${env.no_proxy ?? env.NO_PROXY ?? ''},localhost,127.0.0.1,[::1]`,
+      ...proxySettings(env),
       headersTimeout: 0,
       bodyTimeout: 0,
     });

@@ -1,6 +1,7 @@
 import type { App } from '../../../app.ts';
 import type { agentRoutes } from '../../../contract/routes/agents.ts';
 import { agentLayers, projectLayer } from '../../../engine/loop/layers.ts';
+import { importAgent } from '../../../features/agents/import.ts';
 import { route } from '../../../features/agents/mentions.ts';
 import { createFile, listFiles, readFile, writeFile } from '../../../features/agents/workspace-files.ts';
 import { type Handlers, onlyPage } from './handler.ts';
@@ -11,14 +12,16 @@ export function agentHandlers({ engine, agents, agentRemoval, boards, settings }
   return {
     listAgents: async () => onlyPage(agents.list()),
     createAgent: async ({ body }) => applied(agents.create(body)),
+    importAgent: async ({ body }) => applied(importAgent(body, agents, engine.models)),
     getAgent: async ({ id }) => agents.get(id),
     changeAgent: async ({ id, body }) => applied(agents.change(id, body)),
     deleteAgent: ({ id }) => agentRemoval.remove(id).then(() => applied({})),
     setDefaultAgent: async ({ id }) => applied(agents.setDefault(id)),
     agentUsage: ({ id }) => agentRemoval.usage(id),
     async agentContext({ id, query: { board } }) {
-      const layers = await agentLayers(engine, board ? 'task' : 'chat', agents.get(id).id);
-      return onlyPage(board ? [...layers, await projectLayer((await boards.get(board)).folder)] : layers);
+      const folder = board && (await boards.get(board)).folder;
+      const layers = await agentLayers(engine, folder ? 'task' : 'chat', agents.get(id).id, folder);
+      return onlyPage(folder ? [...layers, await projectLayer(folder)] : layers);
     },
 
     listWorkspace: async ({ id }) => onlyPage(await listFiles(folderOf(id))),

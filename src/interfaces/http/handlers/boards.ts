@@ -36,12 +36,11 @@ export function boardHandlers(app: App): Handlers<typeof boardRoutes> {
       return boardView(board);
     },
 
-    async submitPlan({ id, query: { again, model, file, from_checkout }, body, http }) {
+    async submitPlan({ id, query: { from_checkout, for_task, ...options }, body, http }) {
       const { plan, tasks, goal, resumed, warnings } = await plans.submit(id, body, {
-        again,
-        model,
-        file,
+        ...options,
         fromCheckout: from_checkout,
+        forTask: for_task,
       });
       worker?.serveLane(plan.id);
       // With no server running, this is the only time that a merge is noticed.

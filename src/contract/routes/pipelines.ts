@@ -1,0 +1,81 @@
+import { z } from 'zod';
+import { choice, fields, text } from '../input.ts';
+import { choiceFields, NewProposal, Proposal, Template } from '../pipeline.ts';
+import { DraftPlan, line } from '../plan.ts';
+import { BrokenFile, Skill } from '../skill.ts';
+import type { Route } from './route.ts';
+import { pageOf, SentFile } from './route.ts';
+
+/** Whose skills and templates count, besides the home's. */
+const project = {
+  board: z.string().optional(),
+  folder: z.string().optional().describe('Instead of a board: a folder in a project.'),
+};
+const cards = { tasks: z.array(text()).min(1).max(10_000) };
+const warnings = z.array(z.string());
+
+export const pipelineRoutes = {
+  listSkills: {
+    method: 'GET',
+    path: '/api/skills',
+    summary: 'List the skills',
+    query: fields(project),
+    result: pageOf(Skill).extend({ broken: z.array(BrokenFile), home_folder: z.string() }),
+  },
+  listTemplates: {
+    method: 'GET',
+    path: '/api/templates',
+    summary: 'List the pipeline templates',
+    query: fields(project),
+    result: pageOf(Template).extend({ broken: z.array(BrokenFile) }),
+  },
+  previewPipeline: {
+    method: 'POST',
+    path: '/api/pipeline-preview',
+    summary: 'The plan that a template makes of some answers. Nothing is created',
+    query: fields(project),
+    body: fields({ template: z.union([z.string(), SentFile]).describe('Its name, or its file.'), ...choiceFields }),
+    result: z.object({ plan: DraftPlan, warnings }),
+  },
+  exportPlan: {
+    method: 'POST',
+    path: '/api/boards/:id/export',
+    summary: 'Write tasks as a plan',
+    body: fields({ ...cards, name: line(200).optional() }),
+    result: z.object({ plan: DraftPlan, yaml: z.string(), warnings }),
+  },
+  saveTemplate: {
+    method: 'POST',
+    path: '/api/boards/:id/templates',
+    summary: 'Save tasks as a template',
+    body: fields({
+      ...cards,
+      name: line(64),
+      description: text(z.string().trim().max(1024)).optional(),
+      place: choice(['home', 'repository']).default('home'),
+    }),
+    result: z.object({ name: z.string(), path: z.string(), warnings }),
+    status: 201,
+  },
+  propose: {
+    method: 'POST',
+    path: '/api/boards/:id/proposals',
+    summary: 'Have an agent read the repository and propose a task or a plan. It changes nothing',
+    body: NewProposal,
+    result: Proposal,
+    status: 201,
+  },
+  listProposals: {
+    method: 'GET',
+    path: '/api/boards/:id/proposals',
+    summary: 'List the proposals that have not been dismissed',
+    result: pageOf(Proposal),
+  },
+  getProposal: { method: 'GET', path: '/api/proposals/:id', summary: 'Get a proposal', result: Proposal },
+  dismissProposal: {
+    method: 'DELETE',
+    path: '/api/proposals/:id',
+    summary: 'Dismiss a proposal, stopping its agent',
+    result: z.object({}),
+  },
+} as const satisfies Record<string, Route>;

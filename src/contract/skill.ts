@@ -1,0 +1,22 @@
+import { z } from 'zod';
+
+export const SkillSource = z.enum(['repository', 'home', 'bundled']);
+
+export const Skill = z
+  .object({
+    name: z.string(),
+    description: z.string(),
+    path: z.string().describe('Its SKILL.md.'),
+    source: SkillSource,
+    on_request: z.boolean().describe('No prompt lists it, and only a task that names it is told of it.'),
+  })
+  .meta({ id: 'Skill' });
+export type Skill = z.infer<typeof Skill>;
+
+export const BrokenFile = z.object({ path: z.string(), message: z.string().describe('With the line and the cause.') });
+export type BrokenFile = z.infer<typeof BrokenFile>;
+
+export const foldedName = (name: string) => name.normalize('NFKC').trim().toLowerCase();
+
+export const findNamed = <Named extends { name: string }>(all: Named[], name: string) =>
+  all.find((each) => foldedName(each.name) === foldedName(name));

@@ -1,0 +1,69 @@
+import { writeFile } from 'node:fs/promises';
+import type { MusterError } from '../../contract/errors.ts';
+import { Comparison } from '../../platform/git/comparison.ts';
+import { runAgent } from '../loop/agent-loop.ts';
+import { inputLimit } from '../loop/compaction.ts';
+import { assertProviderAwake } from '../loop/model-step.ts';
+import type { Setup } from '../loop/setup.ts';
+import { setupOf } from '../loop/setup.ts';
+import type { Phases, RunContext } from '../runs/context.ts';
+import type { Claim, ModelWork, VerifierWork } from '../runs/run.ts';
+import { verifierBrief, verifierPrompt } from '../verify/verifier-prompt.ts';
+import { fillScratch } from '../workspaces/scratch.ts';
+// Work on a throw-away copy of a commit, whose only result is an answer: a verifier's, or a planner's.
+
+import { existsSync } from 'node:fs';
+
+export interface Opening {
+  commit(context: RunContext): Promise<string>;
+  /** The system prompt and the first message. The copy is there by then. */
+  words(
+    context: RunContext,
+    setup: Setup,
+    setupFailure: MusterError | undefined,
+  ): Promise<[prompt: string, brief: string]>;
+}
+
+export function phasesOnACopy(opening: Opening): Phases {
+  const workOf = ({ run }: RunContext) => run.job.work as ModelWork;
+  return {
+    async prepare(context) {
+      const { lease, session, workspace } = context;
+      const setup = setupOf(context, workOf(context));
+      await lease.begin({ action: 'preparing', detail: '' }, (tx) => assertProviderAwake(context, tx, setup.model));
+      const setupFailure = await fillScratch(context, workspace, await opening.commit(context));
+      const words = session.systemPrompt === undefined && (await opening.words(context, setup, setupFailure));
+      await writeFile(workspace.at('ready'), '');
+      await lease.step(async (tx) => {
+        if (words) {
+          await session.begin(tx, words[0]);
+          await session.append(tx, { role: 'user', kind: 'brief', text: words[1] });
+        }
+        await lease.advance(tx, 'work');
+      });
+    },
+    work(context) {
+      const { lease, workspace } = context;
+      return existsSync(workspace.at('ready'))
+        ? runAgent(context, workOf(context))
+        : lease.write((tx) => lease.advance(tx, 'prepare'));
+    },
+    verify: ({ lease, run }) => lease.write((tx) => lease.complete(tx, run.progress.claim as Claim)),
+  };
+}
+
+export const verifierPhases = phasesOnACopy({
+  commit: async ({ run }) => (run.job.work as VerifierWork).commit,
+  async words({ run, workspace, sandbox }, { model, profile }, setupFailure) {
+    const work = run.job.work as VerifierWork;
+    const circumstances = {
+      roomTokens: inputLimit(model) / 3,
+      hasSandbox: (await sandbox.kind()) !== 'none',
+      setupFailure,
+    };
+    return [
+      verifierPrompt(work.usesInstructions ? profile.systemPrompt : ''),
+      await verifierBrief(work, new Comparison(workspace.repository, work.base, work.commit), circumstances),
+    ];
+  },
+});

@@ -1,0 +1,109 @@
+import { addUnique } from '../../contract/graph.ts';
+import { invalidInput, parseInput } from '../../contract/input.ts';
+import type { PlanTask } from '../../contract/plan.ts';
+import { Plan } from '../../contract/plan.ts';
+import type { Check } from '../../contract/receipt.ts';
+import { foldedName } from '../../contract/skill.ts';
+import { slug } from '../../engine/workspaces/branch.ts';
+import { unplaced } from './answers.ts';
+import type { Values } from './placeholders.ts';
+import { fillCommand, fillText } from './placeholders.ts';
+import type { Seed, TemplateFile } from './template-file.ts';
+import { ITEM, parentsOfSeed } from './template-file.ts';
+// From a template and its answers to a plan.
+
+import { createHash } from 'node:crypto';
+
+const MAX_TITLE_CHARACTERS = 120;
+const MOST_COPIES = 1000;
+
+/** An answer may be pages long. */
+function asTitle(text: string): string {
+  const characters = [...text.replaceAll(/\s+/g, ' ').trim()];
+  return characters.length > MAX_TITLE_CHARACTERS
+    ? `${characters.slice(0, MAX_TITLE_CHARACTERS - 1).join('')}…`
+    : characters.join('');
+}
+
+const fillChecks = (checks: Check[] | undefined, values: Values) =>
+  checks?.map((check) =>
+    'shell' in check
+      ? { ...check, shell: fillCommand(check.shell, values) }
+      : { semantic: fillText(check.semantic, values) },
+  );
+
+/** A text of several lines is a list of those. Commas part nothing. */
+function itemsOf({ repeat_for }: Seed, values: Values): (string | undefined)[] {
+  if (!repeat_for) return [undefined];
+  const items = [
+    ...new Set(values.get(repeat_for)?.flatMap((value) => value.split('\n').flatMap((line) => line.trim() || []))),
+  ];
+  if (items.length > MOST_COPIES)
+    throw invalidInput([
+      {
+        path: ['answers', repeat_for],
+        message: `This would make ${items.length} tasks of one, and ${MOST_COPIES} is the most.`,
+      },
+    ]);
+  return items;
+}
+
+/** `agents` has an entry for each role that the default agent does not take. */
+export function expand(template: TemplateFile, seeds: Seed[], answers: Values, agents: Map<string, string>): Plan {
+  const keys = new Set<string>();
+  const context = unplaced(template, answers).map(({ id, label }) => `## ${label}\n\n${answers.get(id)?.join(', ')}`);
+
+  function taskOf(seed: Seed, item: string | undefined): PlanTask {
+    const {
+      title_template,
+      description_template,
+      role,
+      parents: _,
+      repeat_for: __,
+      repeat_for_item_skills,
+      ...own
+    } = seed;
+    const values = item === undefined ? answers : new Map([...answers, [ITEM, [item]]]);
+    const whole = fillText(title_template ?? own.title ?? own.key ?? '', values).trim();
+    const title = asTitle(whole) || (own.key ?? template.name);
+    const written = fillText(description_template ?? own.description ?? '', values).trim();
+    const description = [title !== whole && whole, written, ...(own.run ? [] : context)].filter(Boolean).join('\n\n');
+    const forItem =
+      Object.entries(repeat_for_item_skills).find(([name]) => foldedName(name) === foldedName(item ?? ''))?.[1] ?? [];
+    const skills = new Set([
+      ...(template.roles.find(({ id }) => id === role)?.skills ?? []),
+      ...(own.skills ?? []),
+      ...forItem,
+    ]);
+    const stem = own.key && item === undefined ? own.key : slug(own.key ? `${own.key} ${item}` : title);
+    return {
+      ...{ key: '', title, description },
+      ...own,
+      ...{ key: addUnique(keys, stem), title, description },
+      ...(own.run
+        ? { run: fillCommand(own.run, values) }
+        : { agent: own.agent ?? agents.get(role ?? ''), skills: [...skills] }),
+      checks: fillChecks(own.checks, values),
+    };
+  }
+
+  const copies = seeds.map((seed) => itemsOf(seed, answers).map((item) => taskOf(seed, item)));
+  // A seed with no copy passes its own parents on.
+  const keysBefore = (index: number): string[] =>
+    parentsOfSeed(seeds[index] as Seed, seeds).flatMap((parent) =>
+      copies[parent]?.length ? copies[parent].map(({ key }) => key) : keysBefore(parent),
+    );
+  const tasks = copies.flatMap((group, index) =>
+    group.map((task) => ({ ...task, after: [...new Set(keysBefore(index))] })),
+  );
+  const { setup, checks } = template.settings;
+  // The same answers again resume the plan, and others make one of their own.
+  const digest = createHash('sha256')
+    .update(JSON.stringify(tasks.map(({ title, description, run, checks }) => [title, description, run, checks])))
+    .digest('hex');
+  return parseInput(Plan, {
+    name: `${slug(template.name)}-${digest.slice(0, 6)}`,
+    ...{ ...template.settings, setup: setup && fillCommand(setup, answers), checks: fillChecks(checks, answers) },
+    tasks,
+  });
+}

@@ -1,0 +1,137 @@
+import { mkdir } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { MusterError, messageOf } from '../../contract/errors.ts';
+import { addUnique } from '../../contract/graph.ts';
+import type { Plan, PlanTask } from '../../contract/plan.ts';
+import { defaults } from '../../contract/plan.ts';
+import { slug } from '../../engine/workspaces/branch.ts';
+import { yamlOf } from '../../platform/config/document.ts';
+import type { Reader } from '../../platform/db/database.ts';
+import type { BoardRecord } from '../board/boards.ts';
+import { parentIdsOf } from '../board/links.ts';
+import { getPlan } from '../board/plan-records.ts';
+import type { TaskRecord } from '../board/tasks.ts';
+import { tasksById } from '../board/tasks.ts';
+import { skillFileIn } from '../skills/skills.ts';
+// From cards back to a plan or a template.
+
+import writeFileAtomic from 'write-file-atomic';
+
+const unless = <Value>(value: Value, usual: Value) => (value === usual ? undefined : value);
+
+function written({ spec }: TaskRecord, key: string, after: string[], defaultAgent: string): PlanTask {
+  return {
+    ...{ key, title: unless(spec.title, key), description: unless(spec.description, ''), after },
+    priority: unless(spec.priority, 'normal'),
+    agent: unless(spec.agent ?? defaultAgent, defaultAgent),
+    ...{
+      model: spec.model ?? undefined,
+      run: spec.run ?? undefined,
+      timeout_seconds: spec.timeout_seconds ?? undefined,
+    },
+    ...{ checks: spec.checks, verified: unless(spec.verified, false), verifier: spec.verifier },
+    ...{
+      skills: spec.skills,
+      approve: spec.approve as PlanTask['approve'],
+      budget: spec.budget,
+      worktree: unless(spec.worktree, true),
+    },
+    max_attempts: unless(spec.max_attempts, defaults.max_attempts),
+    max_verification_rounds: unless(spec.max_verification_rounds, defaults.max_verification_rounds),
+  };
+}
+
+/** The cards of one plan bring that plan's settings along. */
+export async function planOfCards(
+  reader: Reader,
+  board: BoardRecord,
+  ids: string[],
+  defaultAgent: string,
+): Promise<{ plan: Plan; warnings: string[] }> {
+  const all = (await tasksById(reader, [...new Set(ids)])).filter(({ boardId }) => boardId === board.id);
+  const found = new Set(all.map(({ id }) => id));
+  const missing = ids.find((id) => !found.has(id));
+  if (missing) throw new MusterError('not_found', `This board has no task "${missing}".`);
+  const tasks = all.filter(({ spec }) => !spec.is_goal);
+  if (tasks.length === 0)
+    throw new MusterError('invalid_input', 'A goal only checks other tasks. Choose those as well.');
+
+  const taken = new Set<string>();
+  const keys = new Map(
+    tasks.map(({ id, key, number, spec }) => [id, addUnique(taken, key === `task-${number}` ? slug(spec.title) : key)]),
+  );
+  const parents = await parentIdsOf(reader, [...keys.keys()]);
+  const cut = tasks
+    .filter(({ id }) => parents.get(id)?.some((parent) => !keys.has(parent)))
+    .map(({ number }) => `#${number}`);
+  const [planId, ...others] = new Set(tasks.map(({ planId }) => planId));
+  const own = planId && others.length === 0 ? await getPlan(reader, planId) : undefined;
+  const { setup, copy, land, budget } = own?.settings ?? {};
+  const goals = all.filter(({ spec }) => spec.is_goal);
+  return {
+    plan: {
+      ...{
+        setup: setup ?? undefined,
+        copy,
+        land,
+        budget,
+        checks: goals.flatMap(({ spec }) => spec.checks),
+        verifier: goals[0]?.spec.verifier,
+      },
+      tasks: tasks.map((task) =>
+        written(
+          task,
+          keys.get(task.id) ?? '',
+          parents.get(task.id)?.flatMap((id) => keys.get(id) ?? []) ?? [],
+          defaultAgent,
+        ),
+      ),
+    },
+    warnings:
+      cut.length > 0
+        ? [`The links from ${cut.slice(0, 20).join(', ')} to tasks that were not chosen are left out.`]
+        : [],
+  };
+}
+
+/** Each agent becomes a role, so that the template also works where that agent does not exist. */
+function templateText({ tasks, name: _, ...settings }: Plan, name: string, description: string | undefined): string {
+  const indexes = new Map(tasks.map(({ key }, index) => [key, index]));
+  const task_graph_seed = tasks.map(({ key, title = key, description, agent, after = [], ...rest }) => ({
+    ...{ key, title_template: title, description_template: description, role: agent },
+    parents: after.map((parent) => indexes.get(parent)),
+    ...rest,
+  }));
+  const role_templates = [...new Set(tasks.flatMap(({ agent }) => agent ?? []))].map((role_id) => ({ role_id }));
+  const about =
+    description ||
+    tasks
+      .map(({ key, title = key }) => title)
+      .join(', ')
+      .slice(0, 200)
+      .toWellFormed();
+  const guide =
+    'To ask a question first, add `discovery_questions: [{ id: topic, label: Topic }]` to `pipeline_spec`, and write `{topic}` in a seed.';
+  return `---\n${yamlOf({ name, description: about, pipeline_spec: { ...settings, role_templates, task_graph_seed } })}---\n\n${guide}\n`;
+}
+
+/** It replaces nothing. */
+export async function saveTemplate(
+  plan: Plan,
+  place: string,
+  name: string,
+  description: string | undefined,
+): Promise<string> {
+  const path = join(place, slug(name), 'SKILL.md');
+  if (skillFileIn(dirname(path))) {
+    const message = `${path} is already there. Choose another name, or delete it.`;
+    throw new MusterError('already_exists', message, { fields: { name: message } });
+  }
+  try {
+    await mkdir(dirname(path), { recursive: true });
+    await writeFileAtomic(path, templateText(plan, name, description));
+  } catch (error) {
+    throw new MusterError('not_writable', `${path} cannot be written: ${messageOf(error)}`);
+  }
+  return path;
+}

@@ -1,0 +1,72 @@
+// Puts answers in the place of {id}. It goes over a text once, so nothing in an answer is read as a placeholder.
+
+export const ID = /^[\p{L}\p{N}_-]+$/u;
+const PLACEHOLDER = /\{([\p{L}\p{N}_-]+)\}/gu;
+
+/** Braces around any other word stay as they are. */
+export type Values = ReadonlyMap<string, string[]>;
+
+export const placeholdersIn = (text: string) => [...text.matchAll(PLACEHOLDER)].map(([, id = '']) => id);
+
+export const fillText = (text: string, values: Values) =>
+  text.replaceAll(PLACEHOLDER, (whole, id) => values.get(id)?.join(', ') ?? whole);
+
+export const quoted = (word: string) => `'${word.replaceAll("'", String.raw`'\''`)}'`;
+
+/** What closes each construct of the shell. In those with a name, no quoting keeps a text from being run. */
+const constructs: Record<string, { closer?: string; name?: string }> = {
+  "'": { closer: "'" },
+  '"': { closer: '"' },
+  '$(': { closer: ')' },
+  '(': { closer: ')' },
+  "$'": { closer: "'", name: "$'…'" },
+  '`': { closer: '`', name: 'backticks' },
+  '${': { closer: '}', name: 'a parameter expansion' },
+  '$((': { closer: '))', name: 'arithmetic' },
+  '((': { closer: '))', name: 'arithmetic' },
+  '$[': { closer: ']', name: 'arithmetic' },
+  '[[': { closer: ']]', name: '[[ … ]]' },
+  '#': { closer: '\n', name: 'a comment' },
+  '<<': { name: 'or after a here-document' },
+};
+const TOKEN = /\\.|<<<|<<|\$?\(\(|\$[({['$]|\[\[|(?<=^|[\s;&|(])#|\{([\p{L}\p{N}_-]+)\}|./suy;
+
+function opensIn(around: string | undefined, token: string): boolean {
+  if (!Object.hasOwn(constructs, token) || ["'", "$'", '#', '<<'].includes(around ?? '')) return false;
+  return around !== '"' || ['$(', '$((', '${', '$[', '`'].includes(token);
+}
+
+/** Each value is one word, or part of the quoted word around it. Throws where that cannot be guaranteed. */
+export function fillCommand(command: string, values: Values): string {
+  const open: string[] = [];
+  let filled = '';
+  for (let at = 0; at < command.length; ) {
+    const around = open.at(-1);
+    const { closer } = constructs[around ?? ''] ?? {};
+    TOKEN.lastIndex = at;
+    let [token = '', id = ''] = TOKEN.exec(command) ?? [];
+    const words = values.get(id);
+    // Single quotes and comments know no escape and no expansion.
+    if (!words && (id || around === "'" || around === '#' || (around === '"' && token === "$'")))
+      token = command[at] ?? '';
+    if (closer && command.startsWith(closer, at)) token = closer;
+    at += token.length;
+
+    if (token === closer) open.pop();
+    else if (opensIn(around, token)) open.push(token);
+    if (!words) {
+      filled += token;
+      continue;
+    }
+    const unsafe = open.map((opener) => constructs[opener]?.name).find(Boolean);
+    if (unsafe)
+      throw new Error(
+        `${token} stands in ${unsafe}, where an answer cannot be quoted. Set a variable to it first, as in: name=${token}`,
+      );
+    filled +=
+      around === "'" || around === '"'
+        ? around + quoted(words.join(', ')) + around
+        : words.map(quoted).join(' ') || "''";
+  }
+  return filled;
+}

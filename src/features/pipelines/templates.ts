@@ -1,0 +1,119 @@
+import { basename, dirname } from 'node:path';
+import { MusterError, messageOf } from '../../contract/errors.ts';
+import { invalidInput, suggest } from '../../contract/input.ts';
+import type { Choices, Template } from '../../contract/pipeline.ts';
+import type { Plan } from '../../contract/plan.ts';
+import type { BrokenFile } from '../../contract/skill.ts';
+import { findNamed, foldedName } from '../../contract/skill.ts';
+import { readText } from '../../platform/config/document.ts';
+import type { TextFile } from '../../platform/config/frontmatter.ts';
+import type { Agents } from '../agents/agents.ts';
+import type { Skills } from '../skills/skills.ts';
+import { missingSkillWarnings } from '../skills/skills.ts';
+import { neededBy, readAnswers } from './answers.ts';
+import { expand } from './expand.ts';
+import { proposeAgent } from './roles.ts';
+import type { TemplateFile } from './template-file.ts';
+import { parseTemplate } from './template-file.ts';
+// Finding templates, and making a plan of one.
+
+export class Templates {
+  constructor(
+    private readonly skills: Skills,
+    private readonly agents: Agents,
+  ) {}
+
+  /** `folder` is the project's. */
+  list(folder: string | undefined): { items: Template[]; broken: BrokenFile[] } {
+    const { found, broken } = this.skills.files(folder, { withBundled: true });
+    const [agents, installed] = [this.agents.list(), this.skills.list(folder)];
+    const items = found
+      .filter(({ isTemplate }) => isTemplate)
+      .flatMap(({ path, source }): Template[] => {
+        try {
+          const template = parseTemplate({ path, content: readText(path) });
+          const { name, description, groups } = template;
+          const roles = template.roles.map((role) => ({
+            ...role,
+            missing_skills: role.skills.filter((skill) => !findNamed(installed, skill)),
+            agent: proposeAgent(role, agents).id,
+          }));
+          const variants = template.variants.map(({ seeds, ...variant }) => ({
+            ...variant,
+            needs: neededBy(template, seeds),
+          }));
+          return [{ name, description, path, source, groups, roles, variants }];
+        } catch (error) {
+          broken.push({ path, message: messageOf(error) });
+          return [];
+        }
+      });
+    return { items, broken };
+  }
+
+  #fileNamed(name: string, folder: string | undefined): TextFile {
+    const { found, broken } = this.skills.files(folder, { withBundled: true });
+    const all = found.filter(({ isTemplate }) => isTemplate);
+    const path =
+      broken.find(({ path }) => foldedName(basename(dirname(path))) === foldedName(name))?.path ??
+      findNamed(all, name)?.path;
+    if (!path)
+      throw new MusterError(
+        'not_found',
+        `There is no template "${name}". ${suggest(
+          name,
+          all.map(({ name }) => name),
+        )}`,
+      );
+    return { path, content: readText(path) };
+  }
+
+  preview(
+    source: string | TextFile,
+    { answers, variant, roles }: Choices,
+    folder: string | undefined,
+  ): { plan: Plan; warnings: string[] } {
+    const template = parseTemplate(typeof source === 'string' ? this.#fileNamed(source, folder) : source);
+    const { seeds } =
+      (variant ? template.variants.find(({ id }) => foldedName(id) === foldedName(variant)) : template.variants[0]) ??
+      {};
+    if (!seeds)
+      throw invalidInput([
+        {
+          path: ['variant'],
+          message: `There is no variant "${variant}". ${suggest(
+            variant ?? '',
+            template.variants.map(({ id }) => id),
+          )}`,
+        },
+      ]);
+    const { values, warnings } = readAnswers(template, seeds, answers);
+    const plan = expand(template, seeds, values, this.#cast(template, new Map(Object.entries(roles))));
+    return {
+      plan,
+      warnings: [
+        ...warnings,
+        ...missingSkillWarnings(
+          plan.tasks.flatMap(({ skills = [] }) => skills),
+          this.skills.list(folder),
+        ),
+      ],
+    };
+  }
+
+  #cast({ name, roles }: TemplateFile, chosen: Map<string, string>): Map<string, string> {
+    const [ids, agents] = [roles.map(({ id }) => id), this.agents.list()];
+    const unknown = [...chosen.keys()].find((id) => !ids.includes(id));
+    if (unknown !== undefined)
+      throw invalidInput([
+        { path: ['roles', unknown], message: `"${name}" has no such role. ${suggest(unknown, ids)}`.trim() },
+      ]);
+    const agentFor = (role: TemplateFile['roles'][number]) =>
+      chosen.has(role.id)
+        ? this.agents.choose(chosen.get(role.id)?.toLowerCase(), ['roles', role.id])
+        : proposeAgent(role, agents).id;
+    return new Map(
+      roles.map((role) => [role.id, agentFor(role)] as const).filter(([, agent]) => agent !== this.agents.defaultId),
+    );
+  }
+}
