@@ -41,7 +41,9 @@ test('graceful, on a sub-agent: the step ends, and what there is comes back from
   step.open();
   const { card } = await muster.settled();
   expect(counts()).toEqual([2, 1, 2]);
-  expect(world.model.requestsFor('card')[1].json.results).toMatchObject([{ status: 'cancelled', result: 'MID BEGAN' }]);
+  expect(world.model.requestsFor('card')[1].json.results).toMatchObject([
+    { status: 'cancelled', result: expect.stringMatching(/^MID BEGAN[\s\S]*LEAF SO FAR/) },
+  ]);
   expect(world.filesOf(card)).toEqual(['README.md', 'first', 'mid', 'second']);
 });
 

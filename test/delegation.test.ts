@@ -279,3 +279,43 @@ test('the roster is in the prompt, and a change of it is appended', async () => 
   expect(third.system).toBe(first.system);
   expect([first, third].map(({ text }) => text.match(/WAS HIDDEN/g)?.length)).toEqual([undefined, 1]);
 });
+
+test('several calls of delegate in one reply work at the same time', async () => {
+  const world = await createWorld();
+  const second = gate();
+  world.model.on('card', [[delegate('batch', [{ prompt: 'one', key: '' }]), delegate('batch', ['two'])]]);
+  world.model.on('one', [second.thenReply(say('One.'))]);
+  world.model.on('two', () => {
+    second.open();
+    return say('Two.');
+  });
+  await world.run({ tasks: [{ key: 'card' }] });
+  expect(world.model.requestsFor('card')[1].results.map((text) => JSON.parse(text).results[0].result)).toEqual([
+    'One.',
+    'Two.',
+  ]);
+});
+
+test('under a cap in dollars, an agent whose model has no price is refused to the parent', async () => {
+  const world = await createWorld();
+  const muster = await world.open();
+  await muster.addAgent('odd', { model: { provider: 'local', id: 'unpriced' } });
+  world.model.on('card', [delegate('batch', [{ prompt: 'x', agent: 'odd' }])]);
+  await muster.submit({ tasks: [{ key: 'card', budget: { max_cost_usd: 5 } }] });
+  expect((await muster.settled()).card.status).toBe('completed');
+  expect(world.model.requestsFor('card')[1].last).toMatch(/No sub-agent was started.*no known price/);
+});
+
+test('an agent that Muster hands a mention to is told what was said before', async () => {
+  const world = await createWorld();
+  const muster = await world.open();
+  await muster.addAgent('critic');
+  world.model.otherwise(() => say('Use a queue.'));
+  const { id } = await muster.call('createChat', { body: { text: 'How do I order the jobs?' } });
+  await expect.poll(async () => (await muster.call('getChat', { id })).state).toBe('idle');
+  await muster.call('sendToChat', { id, body: { text: '@critic is that right?' } });
+  await world.model.asked('is that right?');
+  expect(world.model.requestsFor('is that right?')[0].brief).toMatch(
+    /\[Person\] How do I order the jobs\?\s+\[Agent\] Use a queue\./,
+  );
+});

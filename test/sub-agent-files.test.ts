@@ -99,3 +99,42 @@ test("a task in the user's folder and a chat get their sub-agents' files too", a
   await muster.message('Go.');
   expect(readFileSync(join(world.home, 'agents/main/workspace/seen.txt'), 'utf8')).toContain('SOUL.md');
 });
+
+test('a later step has what an earlier one installed, and no clone outlasts the chain', async () => {
+  const world = await createWorld({ files: { '.gitignore': 'deps\n' } });
+  world.model.on('card', [delegate('chain', ['install', 'use'])]);
+  world.model.on('install', [bash('mkdir deps; echo library > deps/file; touch manifest')]);
+  world.model.on('use', [bash('cat deps/file manifest')]);
+  const { card } = await world.run({ tasks: [{ key: 'card' }] });
+  expect(world.model.requestsFor('use')[1].last).toMatch(/^library\n.*code 0/);
+  expect(readdirSync(join(world.home, 'workspaces'))).toEqual([card.id]);
+});
+
+test("a member that a split adds builds on the splitter's files, and a key that is taken drops no work", async () => {
+  const world = await createWorld({ files: { text: 'old\n' } });
+  world.model.on('card', [delegate('swarm', ['first'])]);
+  world.model.on('first', [
+    [write('text', 'scaffold\n'), call('split', { tasks: [{ key: 'first', prompt: 'fill' }] })],
+    say('Split.'),
+  ]);
+  world.model.on('fill', [bash('echo filled >> text'), say('Filled.')]);
+  const { card } = await world.run({ tasks: [{ key: 'card' }] });
+  expect(world.model.requestsFor('card')[1].json.results.map(({ key, conflicts }) => [key, conflicts])).toEqual([
+    ['first', undefined],
+    ['first-2', undefined],
+  ]);
+  expect(world.fileOf(card, 'text')).toBe('scaffold\nfilled');
+});
+
+test('a file that clashed on its way through a later node is not reported as merged', async () => {
+  const world = await createWorld({ files: { text: 'old\n' } });
+  world.model.on('card', [delegate('dag', ['a', 'b', { key: 'c', prompt: 'c', after: ['b'] }])]);
+  for (const key of 'abc') world.model.on(key, [bash(`echo ${key} >> text`)]);
+  await world.run({ tasks: [{ key: 'card' }] });
+  const { results } = world.model.requestsFor('card')[1].json;
+  expect(results.map(({ files_merged, conflicts }) => [files_merged, conflicts?.length])).toEqual([
+    [['text'], undefined],
+    [undefined, undefined],
+    [undefined, 1],
+  ]);
+});

@@ -55,7 +55,9 @@ export function sumSpent(all: Spent[]): Spent {
   const costs = all.map(({ cost_usd }) => cost_usd);
   return {
     tokens: all.reduce((sum, { tokens }) => sum + tokens, 0),
-    cost_usd: costs.includes(null) ? null : costs.reduce<number>((sum, cost) => sum + (cost ?? 0), 0),
+    cost_usd: costs.includes(null)
+      ? null
+      : costs.reduce<number>((sum, cost) => sum + Math.round((cost ?? 0) * 1e6), 0) / 1e6,
   };
 }
 

@@ -32,3 +32,9 @@ export function commitFiles(folder: string, files: Record<string, string | Buffe
   git('commit', '--quiet', '--allow-empty', '--message', message);
   return git('rev-parse', 'HEAD');
 }
+
+/** As an editor on Windows may save it. */
+export const withBomAndCrlf = (text: string) => `\ufeff${text.replaceAll('\n', '\r\n')}`;
+
+export const skillText = (name: string, description = `About ${name}.`, more = '') =>
+  `---\nname: ${name}\ndescription: ${description}\n${more}---\n\nThe steps of ${name}.\n`;

@@ -38,6 +38,9 @@ export class ModelRequest {
   get json() {
     return JSON.parse(this.results[0]);
   }
+  get isPlanner() {
+    return this.system.startsWith('You are a planner');
+  }
   /** What it judges, if it is a verifier's. */
   get criterion() {
     return /^# The criterion\n\n(.*)/.exec(this.brief)?.[1];
@@ -137,7 +140,9 @@ export async function startModel() {
     const request = new ModelRequest(body, incoming.headers, response);
     requests.push(request);
     try {
-      const script = request.criterion ? verifier : (scripts.get(request.assignment ?? request.title) ?? fallback);
+      const script = request.criterion
+        ? verifier
+        : (scripts.get(request.isPlanner ? 'planner' : (request.assignment ?? request.title)) ?? fallback);
       const step = Array.isArray(script) ? (script[request.turn] ?? finish()) : script;
       const reply = typeof step === 'function' ? await step(request) : step;
       if (reply) answer(request, reply);
@@ -163,7 +168,7 @@ export async function startModel() {
       base_url: url,
       models: { big: { price: { input: 3, output: 15 }, ...model } },
     }),
-    /** Scripts the task with this title, or the sub-agent with this prompt. Past the end of its script, and with none, a task finishes. */
+    /** Scripts the task with this title, the sub-agent with this prompt, or the "planner". Past the end of its script, and with none, a task finishes. */
     on: (title: string, script) => void scripts.set(title, script),
     otherwise(script) {
       fallback = script;

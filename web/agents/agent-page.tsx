@@ -1,4 +1,4 @@
-import { Bot, Ellipsis, MessageSquarePlus, Star, Trash2 } from 'lucide-react';
+import { Bot, Ellipsis, MessageSquarePlus, Star, Trash2, Wrench } from 'lucide-react';
 import { useEffect, useRef } from 'react';
 import { Link } from 'wouter';
 import { navigate } from 'wouter/use-browser-location';
@@ -18,6 +18,7 @@ import { isKept } from '../ui/store.ts';
 import { toastProblem } from '../ui/toast.tsx';
 import { AgentBadges } from './agents-page.tsx';
 import { AssembledContext } from './assembled-context.tsx';
+import { Capabilities } from './capabilities.tsx';
 import { Conflict } from './conflict.tsx';
 import { DeleteAgentDialog } from './delete-dialog.tsx';
 import type { FieldName, Fields } from './draft.ts';
@@ -34,13 +35,15 @@ const tabs = {
 };
 
 const asText = (value: Fields[FieldName]) =>
-  typeof value === 'object' && !Array.isArray(value)
-    ? budgetText(value)
-    : typeof value === 'boolean'
-      ? value
-        ? t('Yes', '是')
-        : t('No', '否')
-      : String(value);
+  value === null
+    ? t('All', '全部')
+    : typeof value === 'object' && !Array.isArray(value)
+      ? budgetText(value)
+      : typeof value === 'boolean'
+        ? value
+          ? t('Yes', '是')
+          : t('No', '否')
+        : String(value);
 
 function AgentConflict({ draft }: { draft: AgentDraft }) {
   const [before, theirs] = [fieldsOf(draft.base), fieldsOf(draft.agent)];
@@ -86,7 +89,7 @@ function AgentEditor({ agent, tab }: { agent: Agent; tab: Tab }) {
   const { id } = agent;
   const [draft, files] = [useAgentDraft(agent), useFileDrafts(id)];
   const unsavedFiles = Object.keys(files.drafts);
-  const { Content } = tabs[tab];
+  const Content = tab === 'capabilities' ? Capabilities : tabs[tab].Content;
   const actions = () => [
     { label: t('Chat with it', '与它对话'), icon: MessageSquarePlus, run: () => navigate(`/chats/new?agent=${id}`) },
     ...(agent.is_default
@@ -141,13 +144,24 @@ function AgentEditor({ agent, tab }: { agent: Agent; tab: Tab }) {
           </Notice>
         )}
       </div>
-      <nav className="tabs settings-tabs" aria-label={t('About the agent', '智能体信息')}>
-        {Object.entries(tabs).map(([name, { label }]) => (
-          <Link key={name} href={`/agents/${id}/${name}`} aria-current={name === tab ? 'page' : undefined}>
-            {label}
-          </Link>
-        ))}
-      </nav>
+      <div className="row agent-nav">
+        <nav className="tabs settings-tabs grow" aria-label={t('About the agent', '智能体信息')}>
+          {Object.entries(tabs).map(([name, { label }]) => (
+            <Link key={name} href={`/agents/${id}/${name}`} aria-current={name === tab ? 'page' : undefined}>
+              {label}
+            </Link>
+          ))}
+        </nav>
+        <Link
+          className="button"
+          href={`/agents/${id}/capabilities`}
+          title={t('Capabilities', '能力')}
+          aria-current={tab === 'capabilities' ? 'page' : undefined}
+        >
+          <Wrench aria-hidden />
+          <span>{t('Capabilities', '能力')}</span>
+        </Link>
+      </div>
       <div className="page-scroll">
         <div className="page-column">
           {draft.hasConflict && <AgentConflict draft={draft} />}
@@ -177,7 +191,10 @@ export function AgentPage({ id, tab = '' }: { id: string; tab: string | undefine
   );
   const hasEdits = isKept(`agent.${id}`) || isKept(`agent-files.${id}`);
   const agent = found ?? (hasEdits && last.current && { ...last.current, cannot_start: gone });
-  if (agent) return <AgentEditor agent={agent} tab={Object.hasOwn(tabs, tab) ? (tab as Tab) : 'overview'} />;
+  if (agent)
+    return (
+      <AgentEditor agent={agent} tab={Object.hasOwn(tabs, tab) || tab === 'capabilities' ? (tab as Tab) : 'overview'} />
+    );
   const all = (
     <Link className="button" href="/agents">
       {t('All agents', '全部智能体')}

@@ -1,4 +1,5 @@
 import { agentIdFrom } from '../../src/contract/agent.ts';
+import { ImportButton } from './import-button.tsx';
 import './agents.css';
 import { useMutation } from '@tanstack/react-query';
 import { Bot, Plus } from 'lucide-react';
@@ -78,6 +79,7 @@ export function AgentsPage() {
     <>
       <PageHeader title={t('Agents', '智能体')}>
         <span className="grow" />
+        <ImportButton />
         <Button tone="primary" icon={Plus} onClick={() => openDialog(<NewAgentDialog />)}>
           {t('New agent', '新建智能体')}
         </Button>

@@ -23,6 +23,8 @@ export function fieldsOf(agent: Agent) {
     modelId: agent.model?.id ?? '',
     effort: agent.thinking_effort ?? '',
     systemPrompt: agent.system_prompt,
+    tools: agent.tools,
+    skills: agent.skills,
     approve: agent.approve,
     budget: typedBudget(agent.budget),
     scope: agent.session_scope as string,
@@ -34,7 +36,7 @@ export function fieldsOf(agent: Agent) {
 
 export type Fields = ReturnType<typeof fieldsOf>;
 export type FieldName = keyof Fields;
-export type Tab = 'overview' | 'model' | 'sessions';
+export type Tab = 'overview' | 'model' | 'sessions' | 'capabilities';
 
 /** `path` is the field's place in agent.json, by which the server names it. */
 export const about: Record<FieldName, { label: string; path: string; tab: Tab }> = {
@@ -51,6 +53,8 @@ export const about: Record<FieldName, { label: string; path: string; tab: Tab }>
   modelId: { label: t('Model', '模型'), path: 'model.id', tab: 'model' },
   effort: { label: t('Effort', '思考强度'), path: 'thinking_effort', tab: 'model' },
   systemPrompt: { label: t('System prompt', '系统提示词'), path: 'system_prompt', tab: 'model' },
+  tools: { label: t('Tools', '工具'), path: 'tools', tab: 'capabilities' },
+  skills: { label: t('Skills', '技能'), path: 'skills', tab: 'capabilities' },
   approve: { label: approvalLabel, path: 'approve', tab: 'model' },
   budget: { label: budgetLabel, path: 'budget', tab: 'model' },
   scope: { label: t('Scope', '会话范围'), path: 'session_scope', tab: 'sessions' },
@@ -78,6 +82,8 @@ function changesOf(edits: Partial<Fields>, all: Fields) {
     description: edits.description,
     allow_discovery: edits.allowDiscovery,
     system_prompt: edits.systemPrompt,
+    tools: edits.tools,
+    skills: edits.skills,
     approve: edits.approve,
     budget: edits.budget && toBudget(edits.budget),
     session_scope: edits.scope,

@@ -1,5 +1,7 @@
 import { toolNames } from '../../src/contract/plan.ts';
+import { findNamed, foldedName } from '../../src/contract/skill.ts';
 import { useAgents } from '../data/agents.ts';
+import { useApi } from '../data/queries.ts';
 import { Checkbox, Select } from '../ui/form.tsx';
 import { t } from '../ui/preferences.ts';
 
@@ -22,7 +24,17 @@ export function ToolPicker({ value, onChange, id }: { value: string[]; onChange(
 }
 
 /** `blank` labels the choice of none, if that is one. */
-export function AgentPicker({ value, onChange, blank }: { value: string; onChange(id: string): void; blank?: string }) {
+export function AgentPicker({
+  value,
+  onChange,
+  blank,
+  id,
+}: {
+  value: string;
+  onChange(id: string): void;
+  blank?: string;
+  id?: string;
+}) {
   const agents = useAgents();
   const gone = value && agents.length > 0 ? { [value]: t(`${value} (deleted)`, `${value}（已删除）`) } : {};
   const options = {
@@ -30,5 +42,47 @@ export function AgentPicker({ value, onChange, blank }: { value: string; onChang
     ...gone,
     ...Object.fromEntries(agents.map(({ id, name }) => [id, name])),
   };
-  return <Select aria-label={t('Agent', '智能体')} options={options} value={value} onChange={onChange} />;
+  return (
+    <Select
+      id={id}
+      aria-label={id ? undefined : t('Agent', '智能体')}
+      options={options}
+      value={value}
+      onChange={onChange}
+    />
+  );
+}
+
+/** Those that a task's agent is told to read first. */
+export function SkillPicker({
+  boardId,
+  value,
+  onChange,
+  id,
+}: {
+  boardId: string;
+  value: string[];
+  onChange(skills: string[]): void;
+  id?: string;
+}) {
+  const installed = useApi('listSkills', { query: { board: boardId } }).data?.items;
+  const names = [
+    ...value,
+    ...(installed ?? []).flatMap(({ name }) => (value.some((own) => foldedName(own) === foldedName(name)) ? [] : name)),
+  ].sort();
+  return (
+    <fieldset className="tool-picker" id={id} aria-label={t('Skills', '技能')}>
+      {names.map((name) => (
+        <Checkbox
+          key={name}
+          checked={value.includes(name)}
+          onChange={(isOn) => onChange(isOn ? [...value, name] : value.filter((other) => other !== name))}
+        >
+          <code>{name}</code>
+          {installed && !findNamed(installed, name) && <span className="hint">{t('not installed', '未安装')}</span>}
+        </Checkbox>
+      ))}
+      {installed && names.length === 0 && <p className="hint">{t('No skill is installed.', '尚未安装任何技能。')}</p>}
+    </fieldset>
+  );
 }

@@ -1,14 +1,20 @@
-import { Archive, Clapperboard, Pause, Plug } from 'lucide-react';
+import { Archive, Clapperboard, Pause, Plug, Sparkles, X } from 'lucide-react';
 import { Link } from 'wouter';
+import { navigate } from 'wouter/use-browser-location';
 import type { Board } from '../../src/contract/board.ts';
+import type { Proposal } from '../../src/contract/pipeline.ts';
 import type { DispatcherState } from '../../src/contract/settings.ts';
 import { useAgents } from '../data/agents.ts';
 import { api } from '../data/api.ts';
+import { useApi } from '../data/queries.ts';
+import { dismissProposal, wizardHref } from '../pipelines/proposal.tsx';
 import { PauseNotice } from '../shell/dispatcher-dialog.tsx';
-import { Button } from '../ui/button.tsx';
+import { Button, IconButton } from '../ui/button.tsx';
+import { openDialog } from '../ui/dialog.tsx';
 import { t } from '../ui/preferences.ts';
 import { Notice } from '../ui/problem.tsx';
 import { toastProblem } from '../ui/toast.tsx';
+import { DescribeDialog } from './describe-dialog.tsx';
 
 /** A pause of a second or two would only make the board jump. */
 const SHORTEST_SHOWN_PAUSE_MS = 5000;
@@ -17,10 +23,35 @@ export function setBoard({ id }: Board, body: { paused?: boolean; archived?: boo
   api.call('changeBoard', { id, body }).catch(toastProblem);
 }
 
+function ProposalBanner({ proposal: { id, board_id, task_id, kind, state, title } }: { proposal: Proposal }) {
+  const open = () =>
+    kind === 'task'
+      ? openDialog(<DescribeDialog id={task_id ?? ''} command="specify" />)
+      : navigate(wizardHref(board_id, id));
+  const text =
+    state === 'ready'
+      ? t(`A proposal is ready: ${title}`, `方案已就绪：${title}`)
+      : state === 'queued' || state === 'running'
+        ? t(`An agent is working on a proposal: ${title}`, `智能体正在拟定方案：${title}`)
+        : t(`A proposal has stopped: ${title}`, `方案已中止：${title}`);
+  const actions = (
+    <>
+      <Button onClick={open}>{t('Show', '查看')}</Button>
+      <IconButton icon={X} label={t('Discard the proposal', '放弃此方案')} onClick={() => dismissProposal(id)} />
+    </>
+  );
+  return (
+    <Notice tone="info" icon={Sparkles} actions={actions}>
+      {text}
+    </Notice>
+  );
+}
+
 export function BoardBanners({ board, status }: { board: Board; status: DispatcherState | undefined }) {
   const pauses = status?.pauses.filter(
     ({ until }) => !until || Date.parse(until) - Date.parse(status.now) > SHORTEST_SHOWN_PAUSE_MS,
   );
+  const proposals = useApi('listProposals', { id: board.id }).data?.items;
   const anyCanStart = useAgents().some(({ cannot_start }) => !cannot_start);
   const lacksModel = status?.model_problem && !status.config_problem && !anyCanStart;
   const connect = lacksModel && (
@@ -65,6 +96,9 @@ export function BoardBanners({ board, status }: { board: Board; status: Dispatch
           </Notice>
         )
       )}
+      {proposals?.map((proposal) => (
+        <ProposalBanner key={proposal.id} proposal={proposal} />
+      ))}
       {pauses?.map((pause) => (
         <PauseNotice key={pause.provider} pause={pause} />
       ))}

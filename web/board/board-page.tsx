@@ -1,3 +1,5 @@
+import { Sparkles } from 'lucide-react';
+import { wizardHref } from '../pipelines/proposal.tsx';
 import './board.css';
 import './card.css';
 import { Columns3, Pause, Play, Plus, SearchX, Settings2, SquareKanban, Workflow } from 'lucide-react';
@@ -61,6 +63,10 @@ function BoardHeader({ board, place, onNewTask }: { board: Board; place: Place; 
       <Button icon={board.paused ? Play : Pause} onClick={() => setBoard(board, { paused: !board.paused })}>
         <span className="wide-label">{board.paused ? t('Resume', '继续') : t('Pause', '暂停')}</span>
       </Button>
+      <Link className="button" href={wizardHref(board.id)} title={t('New pipeline', '新建流水线')}>
+        <Sparkles aria-hidden />
+        <span className="wide-label">{t('New pipeline', '新建流水线')}</span>
+      </Link>
       <Button tone="primary" icon={Plus} onClick={onNewTask}>
         <span className="wide-label">{t('New task', '新建任务')}</span>
       </Button>
@@ -97,6 +103,7 @@ export function BoardPage({ board }: { board: Board }) {
   };
   useShortcuts({
     c: newTask,
+    p: () => navigate(wizardHref(board.id)),
     g: () => navigate(hrefOf(board.id, { ...place, view: place.view ? undefined : 'graph' })),
     Escape() {
       if (scope.drag.get()) scope.drag.set(undefined);

@@ -5,6 +5,7 @@ import { Link } from 'wouter';
 import type { Card } from '../../src/contract/card.ts';
 import { columnOf, waitsForAnswer } from '../../src/contract/moves.ts';
 import { ReviewButton } from '../needs-you/approval-dialog.tsx';
+import { decomposeAction } from '../pipelines/card-actions.tsx';
 import { IconButton } from '../ui/button.tsx';
 import { openDialog } from '../ui/dialog.tsx';
 import { classes } from '../ui/format.ts';
@@ -63,6 +64,7 @@ export const BoardCard = memo(({ card, isOpen, onSelect }: Props) => {
     ...reviewActions(scope, card),
     ...commandsFor(scope, card),
     ...stopsFor(card),
+    ...decomposeAction(scope.boardId, card),
     ...(card.status === 'completed'
       ? []
       : [

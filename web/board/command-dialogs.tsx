@@ -1,29 +1,21 @@
 // What commands ask a person before they are given, and what one says when it is refused.
 
 import { useMutation } from '@tanstack/react-query';
-import { useState } from 'react';
 import type { Card } from '../../src/contract/card.ts';
-import { refusalOf } from '../../src/contract/moves.ts';
-import type { LineComment, Task } from '../../src/contract/task.ts';
+import type { LineComment } from '../../src/contract/task.ts';
 import { api } from '../data/api.ts';
-import { changeTask } from '../data/change-task.ts';
-import { useApi } from '../data/queries.ts';
 import { Button } from '../ui/button.tsx';
-import type { TypedCheck } from '../ui/check-list.tsx';
-import { CheckList, toChecks, typedChecks } from '../ui/check-list.tsx';
 import { closeDialog, Dialog } from '../ui/dialog.tsx';
 import { Field, Form, TextArea } from '../ui/form.tsx';
 import { plural } from '../ui/format.ts';
-import { Sentence } from '../ui/markdown.tsx';
 import { t } from '../ui/preferences.ts';
-import { Notice, Problem } from '../ui/problem.tsx';
-import { Pending } from '../ui/states.tsx';
+import { Problem } from '../ui/problem.tsx';
 import { useKept } from '../ui/store.ts';
 import { StatusGlyph } from './glyphs.tsx';
 import { reviewKey } from './landing.ts';
-import { commandNames, failureName } from './words.ts';
+import { commandNames } from './words.ts';
 
-function Submit({ label, sending }: { label: string; sending: { isPending: boolean; error: unknown } }) {
+export function Submit({ label, sending }: { label: string; sending: { isPending: boolean; error: unknown } }) {
   return (
     <>
       <Problem error={sending.error} />
@@ -83,71 +75,6 @@ export function NoteDialog({ card: { id, number }, command }: { card: Card; comm
         )}
         <Submit label={title} sending={send} />
       </Form>
-    </Dialog>
-  );
-}
-
-function DescribeForm({ task, command }: { task: Task; command: 'specify' | 'retry' }) {
-  const [base, setBase] = useState(task);
-  const [typed, setTyped] = useKept<{ description?: string; run?: string; checks?: TypedCheck[] }>(
-    `${command}.${task.id}`,
-    {},
-  );
-  const { description = task.description, run = task.run, checks = typedChecks(task.checks) } = typed;
-  const send = useMutation({
-    async mutationFn() {
-      const changed = await changeTask(base, { ...typed, checks: typed.checks && toChecks(typed.checks, task.checks) });
-      // One that is still trying by itself takes up the new description at once.
-      if (!refusalOf(changed, command)) await api.call(command, { id: task.id });
-    },
-    onError: () => setBase(task),
-    onSuccess() {
-      setTyped({});
-      closeDialog();
-    },
-  });
-  return (
-    <Form onSubmit={send.mutate} busy={send.isPending}>
-      {command === 'retry' && task.error && (
-        <Notice tone="error" title={failureName(task.error.code)}>
-          <Sentence text={task.error.message} />
-        </Notice>
-      )}
-      <Field
-        label={t('Description', '描述')}
-        hint={t('Say what to do, and how to tell that it is done.', '说明要做什么，以及怎样才算完成。')}
-      >
-        <TextArea
-          rows={run === null ? 6 : 2}
-          value={description}
-          onChange={(description) => setTyped({ ...typed, description })}
-        />
-      </Field>
-      {run !== null && (
-        <Field label={t('Command', '命令')}>
-          <TextArea code required rows={1} value={run} onChange={(run) => setTyped({ ...typed, run })} />
-        </Field>
-      )}
-      <Field label={t('Checks', '检查')}>
-        <CheckList value={checks} onChange={(checks) => setTyped({ ...typed, checks })} />
-      </Field>
-      <Submit
-        label={command === 'retry' ? t('Save and retry', '保存并重试') : t('Move to the backlog', '移入待办')}
-        sending={send}
-      />
-    </Form>
-  );
-}
-
-export function DescribeDialog({ id, command }: { id: string; command: 'specify' | 'retry' }) {
-  const task = useApi('getTask', { id });
-  return (
-    <Dialog title={[commandNames[command], task.data?.title].filter(Boolean).join(' · ')}>
-      {task.data && task.isFetchedAfterMount ? (
-        <DescribeForm task={task.data} command={command} />
-      ) : (
-        <Pending of={task} />
-      )}
     </Dialog>
   );
 }

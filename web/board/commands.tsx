@@ -1,3 +1,4 @@
+import { DescribeDialog } from './describe-dialog.tsx';
 // Giving cards commands, and saying what came of it.
 
 import { Archive, ArchiveRestore, Ban, type LucideIcon, Pause, PencilLine, Play, RotateCcw } from 'lucide-react';
@@ -21,7 +22,7 @@ import type { MenuItem } from '../ui/menu.tsx';
 import { t } from '../ui/preferences.ts';
 import { isKept } from '../ui/store.ts';
 import { toast, toastProblem, toastRefusals } from '../ui/toast.tsx';
-import { CycleDialog, DescribeDialog, NoteDialog } from './command-dialogs.tsx';
+import { CycleDialog, NoteDialog } from './command-dialogs.tsx';
 import { type Scope, taskHref } from './scope.ts';
 import { commandNames, refusals, strategyNames } from './words.ts';
 

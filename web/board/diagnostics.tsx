@@ -11,7 +11,8 @@ import { t } from '../ui/preferences.ts';
 import { Notice, Problem } from '../ui/problem.tsx';
 import { Pending } from '../ui/states.tsx';
 import { Ago, duration } from '../ui/time.tsx';
-import { DescribeDialog, NoteDialog } from './command-dialogs.tsx';
+import { NoteDialog } from './command-dialogs.tsx';
+import { DescribeDialog } from './describe-dialog.tsx';
 import { ruleNames } from './words.ts';
 
 const severityNames = { warning: t('Warning', '警告'), error: t('Error', '错误'), critical: t('Critical', '严重') };

@@ -1,8 +1,9 @@
-import { ChartNoAxesColumnIncreasing, GitMerge, X } from 'lucide-react';
+import { BookmarkPlus, ChartNoAxesColumnIncreasing, GitMerge, X } from 'lucide-react';
 import type { Card } from '../../src/contract/card.ts';
 import { taskCommands } from '../../src/contract/moves.ts';
 import { type Priority, priorities } from '../../src/contract/plan.ts';
 import { changeTask } from '../data/change-task.ts';
+import { reuseActions } from '../pipelines/card-actions.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
 import { count } from '../ui/format.ts';
 import { Menu } from '../ui/menu.tsx';
@@ -59,6 +60,15 @@ export function SelectionBar({ cards }: { cards: Card[] }) {
       <Menu
         items={() => priorities.map(toPriority)}
         trigger={<Button icon={ChartNoAxesColumnIncreasing}>{t('Priority', '优先级')}</Button>}
+      />
+      <Menu
+        items={() =>
+          reuseActions(
+            scope.boardId,
+            selected.map(({ id }) => id),
+          )
+        }
+        trigger={<Button icon={BookmarkPlus}>{t('Reuse', '复用')}</Button>}
       />
       <IconButton icon={X} label={t('Clear the selection', '取消选择')} onClick={clear} />
     </section>

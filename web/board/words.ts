@@ -1,3 +1,4 @@
+import type { LandMode } from '../../src/contract/landing.ts';
 // What the board calls things.
 
 import type { Diagnostic } from '../../src/contract/diagnostic.ts';
@@ -178,3 +179,9 @@ const failureNames = new Map(
 );
 
 export const failureName = (code: string) => failureNames.get(code) ?? t('Something went wrong', '出现错误');
+
+export const landNames: Record<LandMode, string> = {
+  review: t('When I have reviewed it', '由我审阅后合入'),
+  auto: t('As soon as its checks pass', '检查通过后自动合入'),
+  pr: t('Through a pull request', '通过拉取请求合入'),
+};

@@ -136,10 +136,12 @@ export function Conversation({ id, back }: { id: string; back: string }) {
             summary={
               <>
                 <strong>{t('Sub-agents', '子智能体')}</strong>
-                {t(
-                  `${chat.live_sub_agents} of ${subAgents.length} at work`,
-                  `${chat.live_sub_agents} / ${subAgents.length} 个在工作`,
-                )}
+                {chat.live_sub_agents === 0
+                  ? subAgents.length
+                  : t(
+                      `${chat.live_sub_agents} of ${subAgents.length} at work`,
+                      `${chat.live_sub_agents} / ${subAgents.length} 个在工作`,
+                    )}
               </>
             }
           >

@@ -3,6 +3,7 @@ import { isStarted } from '../../src/contract/task.ts';
 import { stopsFor } from '../board/commands.tsx';
 import { canLand, land, reviewActions } from '../board/landing.ts';
 import { api } from '../data/api.ts';
+import { decomposeAction, reuseActions } from '../pipelines/card-actions.tsx';
 import { SubAgentTree, useSubAgents } from '../sub-agents/tree.tsx';
 import { toastProblem } from '../ui/toast.tsx';
 import './drawer.css';
@@ -57,9 +58,14 @@ function Commands({ card, planId }: { card: Card; planId: string | null | undefi
       ? [{ label: t('Land the whole plan', '合入整个计划'), icon: GitMerge, run: () => landPlan(planId) }]
       : [];
   const main = commands.find(({ command }) => ['specify', 'start', 'unblock', 'retry', 'restore'].includes(command));
-  const others = [...wholePlan, ...reviewing, ...commands, ...stopsFor(card)].filter(
-    (command) => command !== main && command !== landing,
-  );
+  const others = [
+    ...wholePlan,
+    ...reviewing,
+    ...commands,
+    ...stopsFor(card),
+    ...decomposeAction(scope.boardId, card),
+    ...(card.is_goal ? [] : reuseActions(scope.boardId, [card.id])),
+  ].filter((command) => command !== main && command !== landing);
   return (
     <>
       {main && (

@@ -4,7 +4,7 @@ import { Link } from 'wouter';
 import { type Card, cardOf } from '../../src/contract/card.ts';
 import { criteriaOf } from '../../src/contract/receipt.ts';
 import type { Task } from '../../src/contract/task.ts';
-import { AgentPicker, approvalLabel, ToolPicker } from '../agents/pickers.tsx';
+import { AgentPicker, approvalLabel, SkillPicker, ToolPicker } from '../agents/pickers.tsx';
 import { unlink } from '../board/commands.tsx';
 import { StatusGlyph } from '../board/glyphs.tsx';
 import { ParentPicker } from '../board/parent-picker.tsx';
@@ -141,6 +141,24 @@ export function Properties({ task }: { task: Task }) {
               <code>{task.approve.join(', ')}</code>
             ) : (
               t('Only as its agent and board say', '仅按智能体和看板的设置')
+            )}
+          </Editable>
+        )}
+      </Fact>
+      <Fact name={t('Skills', '技能')}>
+        {task.agent && (
+          <Editable
+            task={task}
+            name="skills"
+            label={t('Skills', '技能')}
+            read={({ skills }) => skills}
+            write={(skills) => ({ skills })}
+            editor={(control) => <SkillPicker boardId={task.board_id} {...control} />}
+          >
+            {task.skills.length > 0 ? (
+              <code>{task.skills.join(', ')}</code>
+            ) : (
+              t('As its agent sees fit', '由智能体自行选用')
             )}
           </Editable>
         )}

@@ -12,7 +12,7 @@ const MOST_EDGES = 1200;
 
 export type Link = [parent: string, child: string];
 
-export function linksAmong(cards: Card[]): Link[] {
+export function linksAmong(cards: Pick<Card, 'id' | 'after'>[]): Link[] {
   const ids = new Set(cards.map(({ id }) => id));
   return cards.flatMap(({ id, after }) => after.flatMap((parent): Link[] => (ids.has(parent) ? [[parent, id]] : [])));
 }

@@ -2,8 +2,8 @@ import { useMutation } from '@tanstack/react-query';
 import { SquareKanban } from 'lucide-react';
 import { useSearchParams } from 'wouter';
 import type { Board } from '../../src/contract/board.ts';
-import type { LandMode } from '../../src/contract/landing.ts';
 import { approvalLabel, ToolPicker } from '../agents/pickers.tsx';
+import { landNames } from '../board/words.ts';
 import { api } from '../data/api.ts';
 import { reread } from '../data/queries.ts';
 import { BudgetFields, dailyCapHint, limitNames, toBudget, toNumber, typedBudget } from '../spend/budget-fields.tsx';
@@ -17,12 +17,6 @@ import { Empty } from '../ui/states.tsx';
 import { useKept } from '../ui/store.ts';
 import { boardTexts } from '../welcome/new-board.tsx';
 import { SaveRow, Section } from './section.tsx';
-
-const modeNames: Record<LandMode, string> = {
-  review: t('When I have reviewed it', '由我审阅后合入'),
-  auto: t('As soon as its checks pass', '检查通过后自动合入'),
-  pr: t('Through a pull request', '通过拉取请求合入'),
-};
 
 function BoardForm({ board }: { board: Board }) {
   const { id } = board;
@@ -85,7 +79,7 @@ function BoardForm({ board }: { board: Board }) {
         )}
         problem={fieldProblem(save.error, 'land')}
       >
-        <Select className="start" options={modeNames} {...control('land')} />
+        <Select className="start" options={landNames} {...control('land')} />
       </Field>
       <Field label={boardTexts.setup} hint={boardTexts.setupHint}>
         <TextArea code rows={1} {...control('setup')} />

@@ -1,3 +1,4 @@
+import { lazy, Suspense } from 'react';
 import { SpendPage } from '../spend/spend-page.tsx';
 import './shell.css';
 import { Compass, Unplug } from 'lucide-react';
@@ -25,6 +26,8 @@ import { lastBoard, PageHeader } from './page.tsx';
 import { ShortcutsDialog } from './shortcuts-dialog.tsx';
 import { Sidebar } from './sidebar.tsx';
 import { SignIn } from './sign-in.tsx';
+
+const WizardPage = lazy(() => import('../pipelines/wizard-page.tsx'));
 
 /** Also catches a part of the app that cannot be fetched, as after an upgrade. */
 class Guard extends Component<{ children: ReactNode }, { error?: unknown }> {
@@ -62,8 +65,14 @@ function Pages({ boards }: { boards: Board[] }) {
         <WelcomePage boards={live} />
       </Route>
       <Route path="/boards/:id/*?">
-        {({ id }) => {
+        {({ id, '*': rest }) => {
           const board = boards.find((board) => board.id === id);
+          if (board && rest === 'new-pipeline')
+            return (
+              <Suspense fallback={<Pending />}>
+                <WizardPage key={id} board={board} />
+              </Suspense>
+            );
           return board ? <BoardPage key={id} board={board} /> : <NotFound />;
         }}
       </Route>

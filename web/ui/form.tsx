@@ -87,11 +87,12 @@ export function Select({
   options,
   className,
   ...rest
-}: Typed<'select'> & { options: Record<string, string> }) {
+}: Typed<'select'> & { options: Record<string, string> | Map<string, string> }) {
   return (
     <span className={classes('select', className)}>
       <select className="input" onChange={(event) => onChange(event.target.value)} {...rest}>
-        {Object.entries(options).map(([value, label]) => (
+        {/* An object would put options that look like numbers first. */}
+        {(options instanceof Map ? [...options] : Object.entries(options)).map(([value, label]) => (
           <option key={value} value={value}>
             {label}
           </option>

@@ -35,7 +35,7 @@ export const pipelineRoutes = {
     summary: 'The plan that a template makes of some answers. Nothing is created',
     query: fields(project),
     body: fields({ template: z.union([z.string(), SentFile]).describe('Its name, or its file.'), ...choiceFields }),
-    result: z.object({ plan: DraftPlan, warnings }),
+    result: z.object({ plan: DraftPlan, warnings: warnings.describe('About the answers.'), skill_warnings: warnings }),
   },
   exportPlan: {
     method: 'POST',

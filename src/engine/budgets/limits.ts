@@ -52,7 +52,7 @@ const remedies = {
   turn: "send another message, or raise that limit in the agent's budget,",
   plan: "raise that limit in the plan's budget",
   board: "wait for tomorrow, or raise the board's daily cap,",
-  sub_agent: 'resume it with a larger budget',
+  sub_agent: "resume it with a larger budget, which cannot pass its parent's,",
 };
 
 export function exhaustedError(exhaustion: Exhaustion): ErrorInfo {

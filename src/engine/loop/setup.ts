@@ -28,3 +28,6 @@ export function setupOf({ engine }: RunContext, work: ModelWork, otherModel?: st
     approve: [...new Set([...profile.approve, ...work.approve])],
   };
 }
+
+export const needsApproval = ({ approve }: Setup, tool: Tool, input: unknown) =>
+  approve.some((name) => [tool.name, tool.standsFor?.(input)].includes(name));

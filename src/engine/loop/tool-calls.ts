@@ -1,3 +1,4 @@
+import { needsApproval } from './setup.ts';
 // Carries out the tool calls of a reply, and journals each one so that none that finished runs again.
 
 import { MusterError, messageOf } from '../../contract/errors.ts';
@@ -60,8 +61,7 @@ async function runCall(request: Request, toolContext: ToolContext): Promise<void
   if (!request.tool) return lease.write((tx) => end(tx, { text: request.refusal, isError: true }));
   const { tool, input } = request;
   // One that has been put to a person stays theirs to decide, even if the setting has changed since.
-  const isListed = setup.approve.some((name) => [tool.name, tool.standsFor?.(input)].includes(name));
-  const needsPerson = call.state === 'awaiting' || (call.state === 'planned' && isListed);
+  const needsPerson = call.state === 'awaiting' || (call.state === 'planned' && needsApproval(setup, tool, input));
   if (tool.effect === 'question' || needsPerson) {
     const decision = await decisionOn(tool, input, toolContext);
     if (tool.effect === 'question' || decision.status === 'rejected')

@@ -51,9 +51,9 @@ async function runPhases(engine: Engine, lease: Lease): Promise<void> {
     throw error;
   } finally {
     await context.sandbox.close();
-    // Until a sub-agent has completed, its clone holds the only copy of its work.
+    // A sub-agent's clone may hold the only copy of its work.
     const { isScratch, clonedFrom } = run.job.workspace;
-    if (clonedFrom ? run.outcome?.status === 'completed' : isScratch && !isWaiting) await context.workspace.discard();
+    if (isScratch && !clonedFrom && !isWaiting) await context.workspace.discard();
   }
 }
 

@@ -6,6 +6,7 @@ import { Park } from '../runs/lease.ts';
 import type { Stop } from '../runs/run.ts';
 import { waitForChildren } from '../runs/runs.ts';
 import { isReply, textOf } from '../sessions/entry.ts';
+import { waitingMail } from '../sessions/inbox.ts';
 
 export async function obey(context: RunContext, stop: Stop): Promise<void> {
   context.lease.obeyed = stop;
@@ -26,7 +27,10 @@ async function windDown(context: RunContext): Promise<void> {
   const said = session.entries
     .filter(isReply)
     .map(({ message, calls }) => calls.at(-1)?.result?.claim?.summary ?? textOf(message));
-  const summary = said.findLast(Boolean) ?? run.progress.claim?.summary ?? '';
+  const unread = run.parentId ? (await waitingMail(engine.db, session.id)).filter(({ kind }) => kind === 'report') : [];
+  const summary = [said.findLast(Boolean) ?? run.progress.claim?.summary, ...unread.map(({ text }) => text)]
+    .filter(Boolean)
+    .join('\n\n');
   await lease.write(async (tx) => {
     await dropUnfinishedCalls(tx, session);
     await lease.end(tx, { status: 'cancelled', partial: { summary, commit } });

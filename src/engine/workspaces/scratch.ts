@@ -11,7 +11,15 @@ import type { Workspace } from './workspace.ts';
 
 export const scratchSpec = (spec: WorkspaceSpec, id = spec.id): WorkspaceSpec => ({
   ...spec,
-  ...{ id, inPlace: false, isScratch: true, clonedFrom: undefined, parents: [], branch: spec.branch || 'work' },
+  ...{
+    id,
+    inPlace: false,
+    isScratch: true,
+    clonedFrom: undefined,
+
+    parents: [],
+    branch: spec.branch || 'work',
+  },
 });
 
 /** Returns how `setup` failed, if it did. It has a sandbox of its own, since it may need what the work is denied. */

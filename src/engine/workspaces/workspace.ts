@@ -25,6 +25,9 @@ import type { Start } from './tables.ts';
 /** File tools write under this prefix and then rename; one that a crash left behind is not work. */
 export const DRAFT_PREFIX = '.muster-draft-';
 
+/** A command may have left a folder that cannot be removed. That only costs space. */
+export const discardFolder = (root: string) => rm(root, { recursive: true, force: true }).catch(() => {});
+
 export class Workspace {
   readonly files: string;
   readonly repository: Repository;
@@ -52,9 +55,8 @@ export class Workspace {
     return existsSync(this.files) && existsSync(this.at(this.spec.inPlace ? 'exclude' : 'gitlink'));
   }
 
-  /** A command may have left a folder that cannot be removed. That only costs space. */
-  async discard(): Promise<void> {
-    await rm(this.root, { recursive: true, force: true }).catch(() => {});
+  discard(): Promise<void> {
+    return discardFolder(this.root);
   }
 
   #treeWithIndex(indexFile: string): WorkTree {

@@ -1,3 +1,4 @@
+import { backgroundOf } from './wording.ts';
 // What the agent loop does about sub-agents between its steps.
 
 import { MusterError } from '../../contract/errors.ts';
@@ -44,7 +45,7 @@ export class DelegationInTheLoop implements Delegation {
     if (due.length === 0) return;
     const { reports, markReported } = await takeResultsOf(context, due, due, LATE_REPORT_TOKENS);
     await lease.step(async (tx) => {
-      await postMail(tx, session.id, { kind: 'report', text: lateReport(reports) });
+      await postMail(tx, session.id, { kind: 'report', ...lateReport(reports) });
       await markReported(tx);
     });
   }
@@ -105,9 +106,7 @@ export class DelegationInTheLoop implements Delegation {
 
         const id = `${session.id}-${seq}-${agent.id}`;
         const group: Group = { id, mode: 'spawn', by: 'muster', fork: await forkOf(context, id) };
-        const about =
-          work.kind === 'agent' ? `\n\nA person wrote this about the task ${JSON.stringify(run.job.title)}.` : '';
-        const prompt = withoutPatterns(message.text, mentions, agent.id) + about;
+        const prompt = `${withoutPatterns(message.text, mentions, agent.id)}\n\n${backgroundOf(context, seq)}`.trim();
         await lease
           .step((tx) =>
             this.subAgents.start(tx, context, group, [

@@ -1,3 +1,5 @@
+import type { Engine } from '../../engine/engine.ts';
+import { discardFolder } from '../../engine/workspaces/workspace.ts';
 // Reading sub-agents, and what follows from their records.
 
 import type { Updateable } from 'kysely';
@@ -126,4 +128,14 @@ export async function viewMembers(reader: Reader, members: Member[]): Promise<Su
     views.push(await viewMember(reader, member, sumSpent(own)));
   }
   return views;
+}
+
+/** A completed one's clone goes as soon as no other in its group may still copy it. */
+export async function discardSpentClones({ db, home }: Engine, group_id: string): Promise<void> {
+  const group = await findMembers(db, { group_id });
+  const needed = new Set(
+    group.filter(isLive).flatMap(({ run }) => run.job.workspace.clonedFrom?.map(({ root }) => root) ?? []),
+  );
+  for (const { id, run } of group)
+    if (run.outcome?.status === 'completed' && !needed.has(home.workspace(id))) await discardFolder(home.workspace(id));
 }

@@ -12,7 +12,7 @@ import { nearestSource } from '../../engine/workspaces/clone.ts';
 import type { Start } from '../../engine/workspaces/tables.ts';
 import type { Reader } from '../../platform/db/database.ts';
 import type { Member } from './members.ts';
-import { findMembers, getMember, isLive, waitsForSiblings, workOf } from './members.ts';
+import { discardSpentClones, findMembers, getMember, isLive, waitsForSiblings, workOf } from './members.ts';
 import { assignmentText } from './wording.ts';
 
 const workOfRun = ({ run }: RunContext) => run.job.work as SubAgentWork;
@@ -74,15 +74,18 @@ async function verifyIfThereIsAnything(context: RunContext): Promise<void> {
   await verify(context);
 }
 
-function deliver(context: RunContext): Promise<void> {
-  const { lease, run, start } = context;
+async function deliver(context: RunContext): Promise<void> {
+  const { engine, lease, run, start, sandbox } = context;
   assertPassed(run);
-  return lease.write(async (tx) => {
+  const { group_id } = await getMember(engine.db, run.sessionId);
+  await sandbox.close();
+  await lease.write(async (tx) => {
     if (await hasMoreToRead(context, tx)) return lease.advance(tx, 'work');
     await lease.complete(tx, run.progress.claim as Claim, {
       commit: run.progress.round?.snapshot.commit ?? start.pending,
     });
   });
+  await discardSpentClones(engine, group_id);
 }
 
 export const subAgentPhases: Phases = {

@@ -1,3 +1,5 @@
+import { addUnique } from '../../contract/graph.ts';
+import { text } from '../../contract/input.ts';
 import { LooseCheck, parsed, withoutNulls } from '../../engine/tools/loose-input.ts';
 // What a model may ask of a sub-agent, and how that is read.
 
@@ -28,7 +30,7 @@ const Asked = z.object({
     .min(1)
     .max(200_000)
     .describe('All that it needs to know: it sees nothing of this conversation.'),
-  key: line(60).optional().describe('A short name for it.'),
+  key: text(z.string().trim().max(60)).optional().describe('A short name for it.'),
   agent: z.string().optional().describe("Another agent's name. Default: a fresh copy of you."),
   after: listOf(line(60)).optional().describe('In a dag: the keys of those whose results and files it needs.'),
   checks: listOf(LooseCheck).optional().describe('Muster runs them on its work, and sends failures back to it.'),
@@ -60,7 +62,7 @@ export function readWanted(mode: DelegationMode, asked: Asked[], { setup }: Tool
   if (runsCommands(asked) && !setup.tools.some(({ name }) => name === 'bash'))
     throw new ToolError('Nothing was started. You cannot run commands, so use "semantic" checks only.');
   const isLinked = mode === 'dag' || mode === 'chain';
-  const keys = asked.map(({ key }, index) => key ?? `step-${index + 1}`);
+  const keys = asked.map(({ key }, index) => (isLinked && key) || `step-${index + 1}`);
   const { tasks } = parsed(Graph, {
     tasks: asked.map(({ after = [], checks = [], budget = {} }, index) => ({
       ...{ key: keys[index], checks, budget },
@@ -71,7 +73,7 @@ export function readWanted(mode: DelegationMode, asked: Asked[], { setup }: Tool
     const { key, prompt, agent } = asked[index] as Asked;
     const chosen = agent?.trim() ? agents.named(agent) : undefined;
     if (chosen?.error) throw new ToolError(`Nothing was started. The agent "${agent}" is broken, so choose another.`);
-    return { ...task, key: isLinked ? task.key : key, prompt, agentId: chosen?.id };
+    return { ...task, key: isLinked ? task.key : key || undefined, prompt, agentId: chosen?.id };
   });
 }
 
@@ -82,16 +84,14 @@ const essence = (prompt: string) =>
     .replaceAll(/\s+/g, ' ')
     .replace(/[\s.。!?]+$/, '');
 
-/** For a swarm: what none of its members, and no earlier one in the list, has been asked. */
-export function withoutRepeats(wanted: Wanted[], members: { key?: string; prompt: string }[]) {
-  const [known, dropped] = [[...members], [] as string[]];
-  const fresh = wanted.filter((each) => {
-    const isRepeat = known.some(
-      ({ key, prompt }) => essence(prompt) === essence(each.prompt) || (!!key && key === each.key),
-    );
-    if (isRepeat) dropped.push(each.key ?? shorten(each.prompt, 30));
-    else known.push(each);
-    return !isRepeat;
-  });
+/** For a swarm: what none of its members, and no earlier one in the list, has been asked. Members choose their keys apart, so a key says nothing. */
+export function withoutRepeats(wanted: Wanted[], members: { key: string; prompt: string }[]) {
+  const [asked, keys] = [new Set(members.map(({ prompt }) => essence(prompt))), new Set(members.map(({ key }) => key))];
+  const [fresh, dropped] = [[] as Wanted[], [] as string[]];
+  for (const each of wanted) {
+    if (asked.has(essence(each.prompt))) dropped.push(each.key ?? shorten(each.prompt, 30));
+    else fresh.push({ ...each, key: each.key && addUnique(keys, each.key) });
+    asked.add(essence(each.prompt));
+  }
   return { fresh, dropped };
 }

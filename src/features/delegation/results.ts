@@ -1,3 +1,4 @@
+import { discardSpentClones } from './members.ts';
 // What comes back from sub-agents: their files into the parent's, and a report into its conversation.
 
 import { basename } from 'node:path';
@@ -53,6 +54,7 @@ async function bringBack(context: RunContext, due: Member[]): Promise<Map<string
     (each) => each.returned?.commit ?? [],
   );
 
+  const clashes = new Map<string, string[]>();
   for (const { member, commit } of done) {
     const base = await baseFor(repository, member, commit, member.after.length > 0 ? merged : []);
     let conflicts: string[] = [];
@@ -61,11 +63,23 @@ async function bringBack(context: RunContext, due: Member[]): Promise<Map<string
       ({ conflicts } = await sandbox.whileFrozen(() => workspace.takeChanges(context.start, base, commit)));
       merged.push(commit);
     }
-    const own = await new Comparison(repository, starts.get(member.id)?.start?.commit ?? base, commit).files();
+    clashes.set(member.id, conflicts);
+  }
+  const unmerged = new Set([...clashes.values()].flat());
+  for (const { member, commit } of done) {
+    const conflicts = clashes.get(member.id) ?? [];
+    // One that others were built on came back through those, and so did not if they clashed.
+    const isLeftOut = (path: string) => (latest.includes(commit) ? conflicts.includes(path) : unmerged.has(path));
+    const own = await new Comparison(repository, starts.get(member.id)?.start?.commit ?? member.fork, commit).files();
     const files = own
       .flatMap(({ path, old_path }) => (old_path ? [old_path, path] : path))
-      .filter((path) => !conflicts.includes(path));
-    returned.set(member.id, { commit, files: files.slice(0, MOST_FILES), conflicts: conflicts.slice(0, MOST_FILES) });
+      .filter((path) => !isLeftOut(path));
+    returned.set(member.id, {
+      commit,
+      files: files.slice(0, MOST_FILES),
+      moreFiles: Math.max(0, files.length - MOST_FILES),
+      conflicts: conflicts.slice(0, MOST_FILES),
+    });
   }
   return returned;
 }
@@ -122,8 +136,13 @@ export async function progressOf(
 }
 
 export function outcomeOf({ status, result, metadata, error, verification }: SubAgent, roomTokens: number): object {
+  const shown = result === null ? undefined : shorten(result, roomTokens);
   return {
-    result: result === null ? undefined : shorten(result, roomTokens),
+    result: shown,
+    about_result:
+      shown && shown !== result
+        ? 'It is cut for length. For more, call sub_agents with "list" and this id alone.'
+        : undefined,
     metadata: Object.keys(metadata).length > 0 ? metadata : undefined,
     error: error
       ? { ...error, output: error.output ? shorten(String(error.output), roomTokens) : undefined }
@@ -149,6 +168,7 @@ export async function takeResultsOf(
 ): Promise<Results> {
   const { db } = context.engine;
   const returned = await bringBack(context, due);
+  for (const groupId of new Set(due.map(({ group_id }) => group_id))) await discardSpentClones(context.engine, groupId);
   const reports: object[] = [];
   for (const view of await viewMembers(db, members)) {
     const member = due.find(({ id }) => id === view.id);
@@ -160,7 +180,7 @@ export async function takeResultsOf(
       ...(member?.by === 'muster' && {
         why: 'The person mentioned this agent, so Muster handed it their message. Pass its answer on.',
       }),
-      ...(back?.files.length && { files_merged: back.files }),
+      ...(back?.files.length && { files_merged: back.files, more_files_merged: back.moreFiles || undefined }),
       ...(conflicts.length > 0 && { conflicts, about_conflicts: CONFLICT_ADVICE }),
     });
   }

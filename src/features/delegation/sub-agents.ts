@@ -1,3 +1,10 @@
+import { isInDollars } from '../../contract/budget.ts';
+import type { Allowance } from '../../engine/budgets/limits.ts';
+import { capsOn } from '../../engine/budgets/limits.ts';
+import { Workspace } from '../../engine/workspaces/workspace.ts';
+import { hasPrice } from '../../platform/models/usage.ts';
+import { ifUsable } from '../board/allowance.ts';
+import { STALE_FILES } from './wording.ts';
 // Starting, resuming and ending sub-agents. Each is a session with a run of its own, made when it is asked for;
 // one that comes after others is parked until they have completed.
 
@@ -82,7 +89,8 @@ export class SubAgents {
     if (run.stop) throw new ToolError('You have been asked to stop, so no sub-agent was started.');
     const existing = await findMembers(tx, { account_id: run.accountId });
     const above = run.job.lineage?.slice(0, splitter ? -1 : undefined) ?? [];
-    admit(run, await this.engine.allowanceOf(tx, run), existing, wanted.length, above.length + 1);
+    const allowance = await this.engine.allowanceOf(tx, run);
+    admit(run, allowance, existing, wanted.length, above.length + 1);
 
     const spawner_id = run.parentId ? session.id : null;
     const asker = splitter ?? (spawner_id ? await getMember(tx, spawner_id) : undefined);
@@ -94,10 +102,16 @@ export class SubAgents {
       id: newId('session'),
       key: each.key ?? `agent-${existing.length + index + 1}`,
     }));
-    for (const [index, each] of named.entries()) {
-      const { id, key, prompt } = each;
+    const members = named.map((each) => {
       const after = named.flatMap((other) => (each.after.includes(other.key) ? other.id : []));
-      const job = this.#jobFor(context, group.mode, each, above, !!splitter);
+      return {
+        ...each,
+        after,
+        job: this.#jobFor(context, group.mode, { ...each, after }, above, !!splitter),
+      };
+    });
+    for (const { job } of members) this.#refuseUnpriced({ ...run, job }, allowance);
+    for (const [index, { id, key, prompt, after, job }] of members.entries()) {
       const child = await this.engine.runs.createChild(tx, run, {
         sessionId: id,
         job,
@@ -163,13 +177,30 @@ export class SubAgents {
     };
     const inherited = (isSibling && run.job.lineage?.at(-1)?.budget) || {};
     const budget = narrowed(narrowed(inherited, other?.budget ?? {}), wanted.budget);
-    const { root, files, spec } = workspace;
-    const clonedFrom = [...(isSibling ? [] : [{ root, files }]), ...(spec.clonedFrom ?? [])];
+    const { spec } = workspace;
+    // What the one before it has installed is in that one's clone.
+    const before = wanted.after
+      .toReversed()
+      .map((id) => new Workspace(this.engine.home.workspace(id), scratchSpec(spec, id), this.engine.env));
+    const clonedFrom = [
+      ...[...before, workspace].map(({ root, files }) => ({ root, files })),
+      ...(spec.clonedFrom ?? []),
+    ];
     return {
       ...{ title: run.job.title, work, gate: gateFor(run.job, wanted, work) },
       workspace: { ...scratchSpec(spec, wanted.id), clonedFrom },
       lineage: [...above, { id: wanted.id, budget }],
     };
+  }
+
+  /** It would only wait for a person, and its parent with it. */
+  #refuseUnpriced(child: Run, allowance: Allowance): void {
+    const { agentId, model: chosen } = child.job.work as SubAgentWork;
+    const model = ifUsable(() => this.engine.models.resolve(chosen ?? this.engine.profileOf(agentId).model));
+    if (model && !hasPrice(model) && capsOn(child, allowance, 0).some(({ limit }) => isInDollars(limit)))
+      throw new ToolError(
+        `No sub-agent was started. ${model.name} has no known price, so a cap in dollars cannot hold. Choose another agent, or set no such cap.`,
+      );
   }
 
   async cancel(tx: Tx, member: Member, strategy: CancelStrategy, by: 'person' | 'agent'): Promise<void> {
@@ -204,6 +235,7 @@ export class SubAgents {
       run.outcome?.status === 'failed' ? `You were stopped: ${run.outcome.error.message}` : 'You were stopped.';
     if (run.phase !== 'prepare' && run.outcome?.status !== 'completed')
       await postMail(tx, member.id, { kind: 'notice', text: `${why} You may now go on from where you were.` });
+    if (run.outcome?.status === 'completed') await postMail(tx, member.id, { kind: 'notice', text: STALE_FILES });
     if (mail) await postMail(tx, member.id, mail);
     const lineage = run.job.lineage?.map((each) =>
       each.id === member.id ? { ...each, budget: changedBudget(each.budget, changes) } : each,

@@ -21,6 +21,7 @@ export interface Assignment {
 export interface Returned {
   commit: string;
   files: string[];
+  moreFiles: number;
   conflicts: string[];
 }
 

@@ -1,3 +1,5 @@
+import { needsApproval } from '../../engine/loop/setup.ts';
+import { readRequest } from '../../engine/tools/arguments.ts';
 import { parsed, withoutNulls } from '../../engine/tools/loose-input.ts';
 // The tools with which an agent starts sub-agents and looks after them.
 
@@ -29,8 +31,15 @@ const WaitSeconds = z.coerce
   .min(0)
   .max(7 * 24 * 3600)
   .optional();
+const Delegation = z.object({
+  mode: choice(delegationModes),
+  tasks: AskedList,
+  wait_seconds: WaitSeconds.describe(`Default ${USUAL_WAIT_SECONDS}, and 0 for spawn.`),
+});
+type Delegation = z.output<typeof Delegation>;
 const FROM_PARENT = 'the agent that you work for';
 
+const idOfCall = ({ context, call }: ToolContext) => `${context.session.id}-${call.seq}-${call.position}`;
 const answer = (value: object): ToolResult => ({ text: JSON.stringify(value) });
 
 /** Waits until the members have ended, the time is up or a person has said something, and then reports on them. */
@@ -61,57 +70,74 @@ async function awaitResults(
 }
 
 export function delegationTools(subAgents: SubAgents, agents: Agents): Tool[] {
+  /** Returns the group's id. */
+  async function startOnce({ mode, tasks }: Delegation, toolContext: ToolContext): Promise<string> {
+    const [{ context }, id] = [toolContext, idOfCall(toolContext)];
+    if ((await findMembers(context.engine.db, { group_id: id })).length > 0) return id;
+    const wanted = readWanted(mode, tasks, toolContext, agents);
+    const group: Group = { id, mode, by: 'agent', fork: await forkOf(context, id) };
+    await context.lease.begin({ action: 'waiting', detail: '' }, (tx) =>
+      subAgents.start(tx, context, group, mode === 'swarm' ? withoutRepeats(wanted, []).fresh : wanted),
+    );
+    return id;
+  }
+
+  /** Models fan out with several calls in one reply. One that cannot start now is dealt with in its turn. */
+  async function startThoseThatFollow(toolContext: ToolContext): Promise<void> {
+    const { context, call: own, setup } = toolContext;
+    for (const call of context.session.entries[own.seq]?.calls.slice(own.position + 1) ?? []) {
+      const { tool, input } = readRequest(setup.tools, call, false) as { tool?: Tool; input: Delegation };
+      if (tool?.name !== 'delegate' || needsApproval(setup, tool, input)) return;
+      const refusal = await startOnce(input, { ...toolContext, call }).catch((error) =>
+        error instanceof ToolError ? error : Promise.reject(error),
+      );
+      if (refusal instanceof ToolError) return;
+    }
+  }
+
   const delegate = defineTool({
     name: 'delegate',
     effect: 'waiting',
     description:
       'Hand parts of your work to sub-agents. Each works on its own copy of your files as they are now, and what it changes is merged back into yours. ' +
       'The call waits for their results, which come in the order asked. If the wait ends first they go on, and their results reach you later. ' +
-      'Your background processes end while you wait.',
-    input: z.object({
-      mode: choice(delegationModes),
-      tasks: AskedList,
-      wait_seconds: WaitSeconds.describe(`Default ${USUAL_WAIT_SECONDS}, and 0 for spawn.`),
-    }),
-    detail: ({ mode, tasks }) => `${mode}: ${tasks.map(({ key, prompt }) => key ?? prompt.slice(0, 60)).join(', ')}`,
+      'What git ignores, such as installed packages, does not come back. Your background processes end while you wait.',
+    input: Delegation,
+    detail: ({ mode, tasks }) => `${mode}: ${tasks.map(({ key, prompt }) => key || prompt.slice(0, 60)).join(', ')}`,
     standsFor: ({ tasks }) => runsCommands(tasks),
-    async run({ mode, tasks, wait_seconds }, toolContext) {
-      const { context, call } = toolContext;
-      const id = `${context.session.id}-${call.seq}-${call.position}`;
-      const read = (reader: Reader) => findMembers(reader, { group_id: id });
-      if ((await read(context.engine.db)).length === 0) {
-        const wanted = readWanted(mode, tasks, toolContext, agents);
-        const group: Group = { id, mode, by: 'agent', fork: await forkOf(context, id) };
-        await context.lease.begin({ action: 'waiting', detail: '' }, (tx) =>
-          subAgents.start(tx, context, group, mode === 'swarm' ? withoutRepeats(wanted, []).fresh : wanted),
-        );
-      }
+    async run(input, toolContext) {
+      const { mode, wait_seconds } = input;
+      const id = await startOnce(input, toolContext);
+      await startThoseThatFollow(toolContext);
       return awaitResults(toolContext, {
         seconds: wait_seconds ?? (mode === 'spawn' ? 0 : USUAL_WAIT_SECONDS),
         key: id,
-        read,
+        read: (reader) => findMembers(reader, { group_id: id }),
       });
     },
   });
 
   const split = defineTool({
     name: 'split',
-    effect: 'database',
+    effect: 'waiting',
     offeredTo: (work) => work.kind === 'sub_agent' && work.mode === 'swarm',
     description:
       'Add members to your swarm, for parts that you have found and will not do yourself. It does not wait, and their results go to the agent ' +
-      'that you work for. They start from the files that you started from. Work that a member already has is dropped.',
+      'that you work for. They start from your files as they are now. Work that a member already has is dropped.',
     input: z.object({ tasks: AskedList }),
-    detail: ({ tasks }) => tasks.map(({ key, prompt }) => key ?? prompt.slice(0, 60)).join(', '),
+    detail: ({ tasks }) => tasks.map(({ key, prompt }) => key || prompt.slice(0, 60)).join(', '),
     standsFor: ({ tasks }) => runsCommands(tasks),
-    async run({ tasks }, toolContext, tx) {
+    async run({ tasks }, toolContext) {
       const { context } = toolContext;
-      const self = await getMember(tx, context.session.id);
-      const swarm = await findMembers(tx, { group_id: self.group_id });
-      const { fresh, dropped } = withoutRepeats(readWanted('swarm', tasks, toolContext, agents), swarm);
-      const group: Group = { id: self.group_id, mode: 'swarm', by: 'agent', fork: self.fork };
-      const added = fresh.length > 0 ? await subAgents.start(tx, context, group, fresh, self) : [];
-      return answer({ added, dropped_as_repeats: dropped });
+      const wanted = readWanted('swarm', tasks, toolContext, agents);
+      const fork = await forkOf(context, idOfCall(toolContext));
+      return async (tx) => {
+        const self = await getMember(tx, context.session.id);
+        const { fresh, dropped } = withoutRepeats(wanted, await findMembers(tx, { group_id: self.group_id }));
+        const group: Group = { id: self.group_id, mode: 'swarm', by: 'agent', fork };
+        const added = fresh.length > 0 ? await subAgents.start(tx, context, group, fresh, self) : [];
+        return answer({ added, dropped_as_repeats: dropped });
+      };
     },
   });
 
@@ -121,7 +147,7 @@ export function delegationTools(subAgents: SubAgents, agents: Agents): Tool[] {
     partOf: 'delegate',
     description:
       'Look after your sub-agents. list: how they stand, with the results of those that you name. wait: until they have ended. ' +
-      'message: tell running ones something. cancel: stop them. resume: let ended or checkpointed ones go on, with their own conversation and files.',
+      'message: tell running ones something. cancel: stop them. resume: let ended or checkpointed ones go on, with their own conversation and files, which lack what you have changed since.',
     input: z.object({
       action: choice(['list', 'wait', 'message', 'cancel', 'resume']),
       ids: listOf(z.string()).optional().describe('Their ids or keys. For list and wait, default: all.'),

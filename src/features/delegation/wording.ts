@@ -2,6 +2,7 @@
 import { checksSection, conflictSection } from '../../engine/loop/briefing.ts';
 import { fenced, shorten } from '../../engine/loop/prompt.ts';
 import type { RunContext } from '../../engine/runs/context.ts';
+import { isOfKind, isReply, textOf } from '../../engine/sessions/entry.ts';
 import type { Member } from './members.ts';
 import { workOf } from './members.ts';
 
@@ -36,8 +37,13 @@ export function rosterText(agents: { name: string; description: string }[]): str
   return `${ROSTER_HEADING}\n\n${text}`;
 }
 
-export const lateReport = (reports: object[]) =>
-  `# Results from your sub-agents\n\n${fenced(JSON.stringify(reports))}\n\nIf you had already answered or finished, take these into account and do so again.`;
+export function lateReport(reports: object[]): { text: string; forModel: string } {
+  const text = `# Results from your sub-agents\n\n${fenced(JSON.stringify(reports))}`;
+  return {
+    text,
+    forModel: `${text}\n\nIf you had already answered or finished, take these into account and do so again.`,
+  };
+}
 
 export function resultSections(members: Member[]): string[] {
   return members.map((member) => {
@@ -70,4 +76,22 @@ export function assignmentText(
   ]
     .filter(Boolean)
     .join('\n\n');
+}
+
+export const STALE_FILES =
+  'Your files are as you left them. They lack what others have changed since, so change only what the note below needs.';
+
+/** What an agent needs in order to make sense of a message that was written to it in someone else's conversation. */
+export function backgroundOf({ run: { job }, session }: RunContext, before: number): string {
+  if (job.work.kind === 'agent')
+    return `A person wrote this about the following task, which another agent is doing.\n\n${fenced(shorten(job.work.brief, 4000))}`;
+  const said = session.entries.slice(0, before).flatMap((entry) => {
+    if (isReply(entry)) return textOf(entry.message) ? `[Agent] ${textOf(entry.message)}` : [];
+    return isOfKind('chat')(entry) || isOfKind('overheard')(entry)
+      ? `[${entry.message.from ?? 'Person'}] ${entry.message.text}`
+      : [];
+  });
+  return said.length > 0
+    ? `A person wrote this in a chat, after these messages.\n\n${fenced(shorten(said.slice(-10).join('\n\n'), 4000))}`
+    : '';
 }

@@ -22,11 +22,11 @@ function fit(role: Pick<Role, 'id' | 'description' | 'skills'>, { id, name, desc
     3 * shared(title, called) +
     2 * shared(new Set(role.skills.map(foldedName)), new Set(skills?.map(foldedName))) +
     2 * shared(stemsOf(role.description), called) +
-    shared(title, stemsOf(description))
+    Math.min(1, shared(title, stemsOf(description)))
   );
 }
 
-/** A single word in a description is too little to go by. */
+/** A description alone only breaks a tie, since a long one mentions everything. */
 export function proposeAgent(role: Pick<Role, 'id' | 'description' | 'skills'>, agents: Agent[]): Agent {
   let [best, bestFit] = [agents.find(({ is_default }) => is_default) as Agent, 1];
   for (const agent of agents.filter(({ error }) => !error)) {

@@ -1,8 +1,8 @@
 import { basename, dirname } from 'node:path';
+import type { ResultOf } from '../../contract/api.ts';
 import { MusterError, messageOf } from '../../contract/errors.ts';
 import { invalidInput, suggest } from '../../contract/input.ts';
 import type { Choices, Template } from '../../contract/pipeline.ts';
-import type { Plan } from '../../contract/plan.ts';
 import type { BrokenFile } from '../../contract/skill.ts';
 import { findNamed, foldedName } from '../../contract/skill.ts';
 import { readText } from '../../platform/config/document.ts';
@@ -72,7 +72,7 @@ export class Templates {
     source: string | TextFile,
     { answers, variant, roles }: Choices,
     folder: string | undefined,
-  ): { plan: Plan; warnings: string[] } {
+  ): ResultOf<'previewPipeline'> {
     const template = parseTemplate(typeof source === 'string' ? this.#fileNamed(source, folder) : source);
     const { seeds } =
       (variant ? template.variants.find(({ id }) => foldedName(id) === foldedName(variant)) : template.variants[0]) ??
@@ -89,16 +89,8 @@ export class Templates {
       ]);
     const { values, warnings } = readAnswers(template, seeds, answers);
     const plan = expand(template, seeds, values, this.#cast(template, new Map(Object.entries(roles))));
-    return {
-      plan,
-      warnings: [
-        ...warnings,
-        ...missingSkillWarnings(
-          plan.tasks.flatMap(({ skills = [] }) => skills),
-          this.skills.list(folder),
-        ),
-      ],
-    };
+    const wanted = plan.tasks.flatMap(({ skills = [] }) => skills);
+    return { plan, warnings, skill_warnings: missingSkillWarnings(wanted, this.skills.list(folder)) };
   }
 
   #cast({ name, roles }: TemplateFile, chosen: Map<string, string>): Map<string, string> {

@@ -19,6 +19,10 @@ export function defineAgentCommands(group: Command, env: Env): void {
     .option('--mention <pattern>', 'text that routes a message to it; may be repeated (default: @id)', repeated)
     .action(exitWith(async (id, options) => (await load()).addAgent(id, options, env)));
   group
+    .command('import <files...>')
+    .description("make agents from Claude Code's agent files, or from a folder of them such as .claude/agents")
+    .action(exitWith(async (files, options) => (await load()).importAgents(files, options, env)));
+  group
     .command('show <id>')
     .description('show an agent')
     .action(exitWith(async (id, options) => (await load()).showAgent(id, options, env)));

@@ -1,4 +1,9 @@
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { readText } from '../../platform/config/document.ts';
 // The `muster agent` commands.
+
+import { globSync } from 'tinyglobby';
 
 import type { Agent } from '../../contract/agent.ts';
 import { MusterError } from '../../contract/errors.ts';
@@ -68,6 +73,39 @@ export function addAgent(id: string, options: AddOptions, env: Env): Promise<num
   return withClient(env, async (client) => report(options, await client.call('createAgent', { body })));
 }
 
+/** A file that is refused holds up no other. */
+export async function importAgents(given: string[], { json }: Options, env: Env): Promise<number> {
+  const isFolder = (path: string) => statSync(path, { throwIfNoEntry: false })?.isDirectory();
+  const filesIn = (cwd: string) =>
+    globSync('**/*.md', { cwd, caseSensitiveMatch: false, ignore: '**/readme.md' })
+      .sort()
+      .map((name) => join(cwd, name));
+  const paths = given.flatMap((path) => (isFolder(path) ? filesIn(path) : path));
+  if (paths.length === 0)
+    throw new MusterError(
+      'invalid_input',
+      `There is no .md file in ${given.join(', ')}. Give a folder such as .claude/agents.`,
+    );
+  const [agents, refusals, terminal] = [[] as Agent[], [] as string[], new Terminal()];
+  await withClient(env, async (client) => {
+    for (const path of paths) {
+      try {
+        const { agent, notes } = await client.call('importAgent', { body: { path, content: readText(path) } });
+        agents.push(agent);
+        for (const note of notes) terminal.warn(`${path}: ${note}`);
+      } catch (error) {
+        if (!(error instanceof MusterError)) throw error;
+        refusals.push(error.message.includes(path) ? error.message : `${path}: ${error.message}`);
+      }
+    }
+  });
+  if (agents.length === 0) throw new MusterError('invalid_input', refusals.join('\n'));
+  if (json) printJson(given.length === 1 && given[0] === paths[0] ? agents[0] : { agents });
+  else printAgents(agents);
+  for (const refusal of refusals) console.error(printable(refusal));
+  return refusals.length > 0 ? 1 : 0;
+}
+
 export function setDefaultAgent(id: string, options: Options, env: Env): Promise<number> {
   return withClient(env, async (client) => report(options, await client.call('setDefaultAgent', { id })));
 }
@@ -83,6 +121,8 @@ export function showAgent(id: string, options: Options, env: Env): Promise<numbe
       Description: agent.description,
       Mentions: identity.mention_patterns.join(', '),
       'Answers as': identity.name,
+      Tools: agent.tools && (agent.tools.join(', ') || 'none'),
+      Skills: agent.skills && (agent.skills.join(', ') || 'none'),
       Approval: agent.approve.join(', '),
       Scope: agent.session_scope,
       Resets:

@@ -2,7 +2,8 @@
 import { Command, CommanderError, Option } from 'commander';
 import { version } from '../../platform/package-info.ts';
 import { defineAgentCommands, defineApprovalCommands } from './agent-commands.ts';
-import { board, exitWith, json, wholeNumber } from './options.ts';
+import { board, exitWith, json, wholeNumber, withRunOptions } from './options.ts';
+import { definePipelineCommands } from './pipeline-commands.ts';
 import { defineTaskCommands } from './task-commands.ts';
 
 const { env } = process;
@@ -36,15 +37,10 @@ program
   .option('--no-open', 'do not open the browser')
   .action(exitWith(async (options) => (await import('./serve.ts')).serve(options, env)));
 
-program
-  .command('run')
+withRunOptions(program.command('run'))
   .description('work a plan until nothing more can happen without a person')
   .argument('<plan>', 'a YAML or JSON file')
-  .option('--repo <dir>', 'the project to work on (default: the current folder)')
-  .option('--model <provider/id>', 'the model for tasks that name none (default: default_model in config.json)')
-  .option('--slots <n>', 'how many tasks run at once (default: 4, or slots in config.json)', wholeNumber(1, 10_000))
-  .option('--land <mode>', '"review" leaves finished work on branches, "auto" lands it, "pr" opens pull requests')
-  .option('--again', 'start anew, instead of resuming the plan of this name')
+  .option('--for <task>', 'the task that the plan decomposes, which then runs after it')
   .addOption(json())
   .addHelpText(
     'after',
@@ -79,8 +75,9 @@ program
   .addHelpText('after', '\nWork that changed its own tests or checks lands only when you name its task.')
   .action(exitWith(async (names, options) => (await import('./land.ts')).land(names, options, env)));
 
+definePipelineCommands(program, env);
 defineTaskCommands(program.command('task').description("add, list and move a board's tasks"), env);
-defineAgentCommands(program.command('agent').description('add, list and delete agents'), env);
+defineAgentCommands(program.command('agent').description('add, import, list and delete agents'), env);
 defineApprovalCommands(
   program.command('approval').description("answer agents' questions and the tool calls that wait"),
   env,

@@ -1,5 +1,5 @@
 // What the definitions of commands share.
-import { InvalidArgumentError, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { TaskCommand } from '../../contract/moves.ts';
 
 export function wholeNumber(least: number, most: number) {
@@ -29,3 +29,13 @@ export const commaSeparated = (value: string, earlier: string[] = []) => [
 
 /** What `muster task` can do to several tasks at once. */
 export type Move = TaskCommand | 'accept' | 'update';
+
+export const repo = () => new Option('--repo <dir>', 'the project to work on (default: the current folder)');
+
+export const withRunOptions = (command: Command) =>
+  command
+    .addOption(repo())
+    .option('--model <provider/id>', 'the model for tasks that name none (default: default_model in config.json)')
+    .option('--slots <n>', 'how many tasks run at once (default: 4, or slots in config.json)', wholeNumber(1, 10_000))
+    .option('--land <mode>', '"review" leaves finished work on branches, "auto" lands it, "pr" opens pull requests')
+    .option('--again', 'start anew, instead of resuming the plan of this name');

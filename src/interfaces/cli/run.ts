@@ -8,6 +8,7 @@ import type { Env } from '../../platform/config/home.ts';
 import type { Followed } from './follow.ts';
 import { Foreground } from './foreground.ts';
 import { oneLine, printJson, Terminal } from './format.ts';
+import { findTask } from './lookup.ts';
 import { printSummary } from './summary.ts';
 
 /** --land replaces the file's mode, whatever that is. */
@@ -19,23 +20,27 @@ export interface RunOptions {
   land?: string;
   model?: string;
   again?: boolean;
+  for?: string;
   json?: boolean;
 }
 
 export const planNameOf = (file: string, { name }: { name?: string }) => name ?? basename(file, extname(file));
 
-/** Returns the exit status. */
-export async function runPlan(file: string, options: RunOptions, env: Env): Promise<number> {
-  const flags = parseInput(fields({ '--land': Land.optional(), '--model': ModelName.optional() }), {
-    '--land': options.land,
-    '--model': options.model,
+const flagsOf = ({ land, model }: RunOptions) =>
+  parseInput(fields({ '--land': Land.optional(), '--model': ModelName.optional() }), {
+    '--land': land,
+    '--model': model,
   });
-  const written = readDocument(file, flags['--land'] ? Plan.extend({ land: LandOverridden }) : Plan);
-  const plan = {
-    ...written,
-    name: planNameOf(file, written),
-    land: flags['--land'] ?? written.land,
-  };
+
+export function runPlan(file: string, options: RunOptions, env: Env): Promise<number> {
+  const written = readDocument(file, flagsOf(options)['--land'] ? Plan.extend({ land: LandOverridden }) : Plan) as Plan;
+  return workPlan({ ...written, name: planNameOf(file, written) }, { ...options, file: realpathSync(file) }, env);
+}
+
+/** Returns the exit status. */
+export async function workPlan(written: Plan, options: RunOptions & { file?: string }, env: Env): Promise<number> {
+  const flags = flagsOf(options);
+  const plan = { ...written, name: written.name ?? '', land: flags['--land'] ?? written.land };
   const folder = resolve(options.repo ?? '.');
   const terminal = new Terminal(options.json);
   const foreground = await Foreground.open(env, terminal, options.slots);
@@ -46,7 +51,14 @@ export async function runPlan(file: string, options: RunOptions, env: Env): Prom
       query: { reuse: true },
       body: { name: basename(folder) || folder, repo: folder },
     });
-    const query = { again: options.again, model: flags['--model'], file: realpathSync(file), from_checkout: true };
+    const card = options.for ? await findTask(foreground.client, options.for, board.id) : undefined;
+    const query = {
+      again: options.again,
+      model: flags['--model'],
+      file: options.file,
+      from_checkout: true,
+      for_task: card?.id,
+    };
     const { items, goal, plan_id, resumed, warnings, ...submitted } = await foreground.client.call('submitPlan', {
       id: board.id,
       query,
@@ -85,6 +97,8 @@ export async function runPlan(file: string, options: RunOptions, env: Env): Prom
     if (stop.aborted && !connection.app) await client.call('interruptPlan', { id: plan_id });
     const { tasks } = await followed.read(client);
     printSummary(terminal, { tasks, board, target, plan: plan.name, wasInterrupted: stop.aborted });
+    if (card && card.status !== 'completed')
+      terminal.say(`#${card.number} comes after these tasks, and runs under "muster serve".`);
     if (options.json)
       printJson({ tasks: tasks.filter(({ is_goal }) => !is_goal), goal: tasks.find(({ is_goal }) => is_goal) });
     await foreground.handOver();

@@ -33,6 +33,7 @@ export function defineTaskCommands(group: Command, env: Env): void {
     .option('--agent <id>', 'instead of the default agent')
     .option('--model <provider/id>', "instead of the agent's model")
     .option('--approve <tools>', 'tools that wait for your approval, such as bash,write', commaSeparated)
+    .option('--skills <names>', 'skills that its agent reads first', commaSeparated)
     .option('--run <command>', 'run this command instead of an agent')
     .option('--start', 'start it at once')
     .addOption(new Option('--triage', 'keep it as a rough idea').conflicts('start'))
@@ -60,10 +61,23 @@ export function defineTaskCommands(group: Command, env: Env): void {
     .argument('<text...>')
     .action(exitWith(async (task, words, options) => (await load()).commentOnTask(task, words, options, env)));
 
+  define('export', 'print tasks as a plan, or save them as a template')
+    .argument('<tasks...>', 'their numbers, keys or ids')
+    .option('--template <name>', 'save them as a template in the home')
+    .option('--in-repo', "save it in the project's .agents/skills instead")
+    .action(exitWith(async (tasks, options) => (await import('./pipelines.ts')).exportTasks(tasks, options, env)));
   for (const [name, { does, message }] of Object.entries(moves)) {
     const command = define(name, does)
       .argument('<tasks...>', 'their numbers, keys or ids')
-      .action(exitWith(async (tasks, options) => (await load()).commandTasks(name as Move, tasks, options, env)));
+      .action(
+        exitWith(async (tasks, options) =>
+          options.propose
+            ? (await import('./proposals.ts')).proposeSpecifications(tasks, options, env)
+            : (await load()).commandTasks(name as Move, tasks, options, env),
+        ),
+      );
+    if (name === 'specify')
+      command.option('--propose', 'have an agent read the project and write its title, description and checks');
     if (message) command.option('-m, --message <text>', message);
     if (name === 'cancel')
       command.option(

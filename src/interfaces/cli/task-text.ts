@@ -93,6 +93,7 @@ export function taskInFull(terminal: Terminal, task: Task, { parents, changes, c
     Priority: task.priority,
     After: parents.map(({ number, title, status }) => `#${number} ${oneLine(title)} (${status})`).join(', '),
     Agent: task.agent && [task.agent, task.model].filter(Boolean).join(', '),
+    Skills: task.skills.join(', '),
     Attempts: task.attempts && String(task.attempts),
     Spent: spentText(task.spent),
     Budget: budgetText(task.budget),

@@ -31,6 +31,7 @@ export interface AddOptions extends Options {
   priority?: string;
   agent?: string;
   approve?: string[];
+  skills?: string[];
   model?: string;
   run?: string;
   triage?: boolean;
@@ -59,7 +60,7 @@ export function changeBudget(name: string, words: string[], options: Options, en
   });
 }
 
-async function boardToAddTo(client: Client, named: string | undefined, terminal: Terminal): Promise<Board> {
+export async function boardToAddTo(client: Client, named: string | undefined, terminal: Terminal): Promise<Board> {
   const { items } = await client.call('listBoards', {});
   const picked = pickBoard(items, named);
   if (picked) return picked;
@@ -99,6 +100,7 @@ export function addTask(title: string, options: AddOptions, env: Env): Promise<n
     priority,
     agent,
     approve,
+    skills: options.skills,
     model,
     run,
     checks,

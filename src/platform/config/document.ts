@@ -97,7 +97,7 @@ export function readDocument<Schema extends z.ZodType>(path: string, schema: Sch
 export function parseText<Schema extends z.ZodType>(path: string, text: string, schema: Schema): z.output<Schema> {
   const lineCounter = new LineCounter();
   const source = text.replaceAll(/\r\n?/g, '\n');
-  const document = parseDocument(source, { lineCounter, prettyErrors: false, merge: true });
+  const document = parseDocument(source, { lineCounter, prettyErrors: false, merge: true, logLevel: 'error' });
   const refuse = (problems: { offset: number; message: string }[]) => {
     const lines = problems
       .sort((a, b) => a.offset - b.offset)

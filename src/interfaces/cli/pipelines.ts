@@ -1,0 +1,195 @@
+import { basename, dirname, resolve } from 'node:path';
+import { MusterError } from '../../contract/errors.ts';
+import { suggest } from '../../contract/input.ts';
+import type { Template } from '../../contract/pipeline.ts';
+import type { Plan } from '../../contract/plan.ts';
+import type { BrokenFile, Skill } from '../../contract/skill.ts';
+import { findNamed } from '../../contract/skill.ts';
+import type { Task } from '../../contract/task.ts';
+import { skillFileIn } from '../../features/skills/skills.ts';
+import { readText, yamlOf } from '../../platform/config/document.ts';
+import type { TextFile } from '../../platform/config/frontmatter.ts';
+import type { Env } from '../../platform/config/home.ts';
+import { withClient } from './connection.ts';
+import { indent, oneLine, pad, printable, printJson, shellWord, Terminal, widest } from './format.ts';
+import { findTask } from './lookup.ts';
+import type { RunOptions } from './run.ts';
+import { workPlan } from './run.ts';
+// The `muster pipeline` and `muster skill` commands.
+
+import { existsSync, statSync } from 'node:fs';
+import cliTruncate from 'cli-truncate';
+
+interface Options {
+  repo?: string;
+  json?: boolean;
+}
+
+interface ChoiceOptions extends Options {
+  answer?: string[];
+  role?: string[];
+  variant?: string;
+}
+
+const projectOf = ({ repo = '.' }: Options) => ({ folder: resolve(repo) });
+
+function printList(terminal: Terminal, items: (Skill | Template)[], broken: BrokenFile[]): void {
+  const width = widest(items.map(({ name }) => oneLine(name)));
+  for (const { name, source, description } of items)
+    terminal.say(
+      cliTruncate(
+        `${pad(oneLine(name), width)}  ${terminal.paint('dim', pad(source, 10))}  ${oneLine(description)}`,
+        terminal.stream.columns ?? 200,
+      ),
+    );
+  for (const { message } of broken) terminal.warn(message);
+}
+
+function templateText({ name, description, path, groups, roles, variants }: Template): string {
+  const sections = {
+    'Questions (--answer id=value)': groups.flatMap(({ questions }) =>
+      questions.map(({ id, type, label, options, default: otherwise }) =>
+        [
+          `${id} (${type}): ${label}`,
+          options.length > 0 && `  Options: ${options.join(' | ')}`,
+          otherwise.length > 0 && `  Default: ${otherwise.join(', ')}`,
+        ]
+          .filter(Boolean)
+          .join('\n'),
+      ),
+    ),
+    'Roles (--role role=agent)': roles.map(
+      ({ id, agent, description }) => `${id} → ${agent}${description && `: ${description}`}`,
+    ),
+    'Variants (--variant id)':
+      variants.length > 1 ? variants.map(({ id, label, description }) => `${id}: ${description || label}`) : [],
+  };
+  const parts = Object.entries(sections).flatMap(([title, lines]) =>
+    lines.length > 0 ? `${title}\n${indent(lines.join('\n'), 2)}` : [],
+  );
+  return printable([`${name}: ${description}\n${path}`, ...parts].join('\n\n'));
+}
+
+export function listTemplates(name: string | undefined, options: Options, env: Env): Promise<number> {
+  return withClient(env, async (client) => {
+    const { items, broken } = await client.call('listTemplates', { query: projectOf(options) });
+    const [terminal, named] = [new Terminal(options.json), name && findNamed(items, name)];
+    if (name && !named) {
+      const cause = broken.find(({ path }) => basename(dirname(path)) === name)?.message;
+      throw new MusterError(
+        'not_found',
+        cause ??
+          `There is no template "${name}". ${suggest(
+            name,
+            items.map(({ name }) => name),
+          )}`,
+      );
+    }
+    if (options.json) printJson(named || { templates: items, broken });
+    else if (named) terminal.say(templateText(named));
+    else printList(terminal, items, broken);
+    return 0;
+  });
+}
+
+export function listSkills(options: Options, env: Env): Promise<number> {
+  return withClient(env, async (client) => {
+    const { items, broken, home_folder } = await client.call('listSkills', { query: projectOf(options) });
+    const terminal = new Terminal(options.json);
+    if (options.json) printJson({ skills: items, broken });
+    else printList(terminal, items, broken);
+    if (items.length === 0)
+      terminal.say(
+        `No skill is installed. Each is a folder with a SKILL.md, in .agents/skills, .claude/skills or ${home_folder}.`,
+      );
+    return 0;
+  });
+}
+
+function pairsOf(flag: string, words: string[] = []): [string, string][] {
+  return words.map((word) => {
+    const [name = '', value] = word.split(/=(.*)/s);
+    if (value === undefined)
+      throw new MusterError('invalid_input', `${flag} "${word}" has no "=". Write it as ${flag} name=value.`);
+    return [name.trim(), value];
+  });
+}
+
+/** A word that could be a folder's name as well means the template, unless that folder holds one. */
+function sourceOf(given: string): string | TextFile {
+  const path = statSync(given, { throwIfNoEntry: false })?.isDirectory()
+    ? skillFileIn(given)
+    : (existsSync(given) || /\/|\.md$/i.test(given)) && given;
+  return path ? { path, content: readText(path) } : given;
+}
+
+async function planFrom(template: string, options: ChoiceOptions, env: Env) {
+  const given = pairsOf('--answer', options.answer);
+  const answers = Object.fromEntries(
+    given.map(([id]) => [id, given.flatMap(([other, value]) => (other === id ? value : []))]),
+  );
+  const body = {
+    template: sourceOf(template),
+    answers,
+    variant: options.variant,
+    roles: Object.fromEntries(pairsOf('--role', options.role)),
+  };
+  return withClient(env, (client) => client.call('previewPipeline', { query: projectOf(options), body })).catch(
+    (error) => {
+      if (error instanceof MusterError)
+        error.message = error.message.replaceAll(/^(answer|role)s(?:\.([^:]+)|\["(.+?)"\])/gm, '--$1 $2$3');
+      throw error;
+    },
+  );
+}
+
+export function printPlan(plan: Plan, json: boolean | undefined): void {
+  if (json) printJson(plan);
+  else process.stdout.write(yamlOf(plan));
+}
+
+export async function previewPipeline(template: string, options: ChoiceOptions, env: Env): Promise<number> {
+  const { plan, warnings, skill_warnings } = await planFrom(template, options, env);
+  printPlan(plan, options.json);
+  for (const warning of [...warnings, ...skill_warnings]) new Terminal().warn(warning);
+  return 0;
+}
+
+export async function runPipeline(template: string, options: ChoiceOptions & RunOptions, env: Env): Promise<number> {
+  // Submitting the plan warns of missing skills.
+  const { plan, warnings } = await planFrom(template, options, env);
+  for (const warning of warnings) new Terminal().warn(warning);
+  return workPlan(plan, options, env);
+}
+
+export interface ExportOptions {
+  board?: string;
+  template?: string;
+  inRepo?: boolean;
+  json?: boolean;
+}
+
+export function exportTasks(
+  names: string[],
+  { template, inRepo, json, board }: ExportOptions,
+  env: Env,
+): Promise<number> {
+  if (inRepo && !template)
+    throw new MusterError('invalid_input', '--in-repo says where a template goes. Add --template NAME.');
+  return withClient(env, async (client) => {
+    const found: Task[] = [];
+    for (const name of names) found.push(await findTask(client, name, board));
+    const [id, tasks, terminal] = [found[0]?.board_id ?? '', found.map(({ id }) => id), new Terminal()];
+    const result = template
+      ? await client.call('saveTemplate', {
+          id,
+          body: { tasks, name: template, place: inRepo ? 'repository' : 'home' },
+        })
+      : await client.call('exportPlan', { id, body: { tasks } });
+    if ('plan' in result) printPlan(result.plan, json);
+    else if (json) printJson(result);
+    else terminal.say(printable(`Saved ${result.path}. To use it: muster pipeline run ${shellWord(result.name)}`));
+    for (const warning of result.warnings) terminal.warn(warning);
+    return 0;
+  });
+}

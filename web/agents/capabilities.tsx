@@ -1,0 +1,161 @@
+import { useState } from 'react';
+import type { OptionalTool } from '../../src/contract/agent.ts';
+import { optionalTools } from '../../src/contract/agent.ts';
+import { findNamed, foldedName } from '../../src/contract/skill.ts';
+import { useApi } from '../data/queries.ts';
+import { Section } from '../settings/section.tsx';
+import { lastBoard } from '../shell/page.tsx';
+import { Checkbox, Select } from '../ui/form.tsx';
+import { BrokenFiles, sourceNames } from '../ui/found-files.tsx';
+import { Sentence } from '../ui/markdown.tsx';
+import { t } from '../ui/preferences.ts';
+import { Pending } from '../ui/states.tsx';
+import type { AgentDraft } from './draft.ts';
+
+const toolUses: Record<OptionalTool, string> = {
+  read: t('Read files, and with that its skills', '读取文件，也用于读取技能'),
+  grep: t('Search in files', '搜索文件内容'),
+  find: t('List files', '列出文件'),
+  write: t('Create and replace files', '创建和覆盖文件'),
+  edit: t('Change part of a file', '修改文件的一部分'),
+  bash: t('Run commands, which can also change files and reach the network', '运行命令，命令也能修改文件和访问网络'),
+  web_fetch: t('Read public web pages', '读取公开网页'),
+  delegate: t('Hand work to sub-agents', '把工作委派给子智能体'),
+  list_agents: t('See which other agents there are', '查看其他智能体'),
+  create_task: t('Add tasks to a backlog', '向待办添加任务'),
+  list_tasks: t('List a board’s tasks', '列出看板上的任务'),
+  get_task: t('Look at a task and its result', '查看任务及其结果'),
+  interactive_feedback: t('Ask you a question', '向你提问'),
+  send_message: t('Notify you', '向你发送通知'),
+};
+
+interface Offer {
+  name: string;
+  about: string;
+  tag?: string | false;
+  /** "All" does not include it. */
+  isExtra?: boolean;
+}
+
+/** Null is all, those that are added later too. */
+function Choice({
+  offers,
+  all,
+  value,
+  onChange,
+}: {
+  offers: Offer[];
+  all: string;
+  value: string[] | null;
+  onChange(value: string[] | null): void;
+}) {
+  const chosen = value ?? offers.flatMap(({ name, isExtra }) => (isExtra ? [] : name));
+  const isSame = (a: string, b: string) => foldedName(a) === foldedName(b);
+  return (
+    <>
+      <Checkbox checked={!value} onChange={(isAll) => onChange(isAll ? null : chosen)}>
+        {all}
+      </Checkbox>
+      {offers.length > 0 && (
+        <ul className="panel offers">
+          {offers.map(({ name, about, tag }) => (
+            <li key={name}>
+              <Checkbox
+                checked={chosen.some((other) => isSame(other, name))}
+                onChange={(isOn) => onChange(isOn ? [...chosen, name] : chosen.filter((other) => !isSame(other, name)))}
+              >
+                <code>{name}</code>
+                {tag && <span className="tag">{tag}</span>}
+              </Checkbox>
+              <p className="card-more" title={about}>
+                {about}
+              </p>
+            </li>
+          ))}
+        </ul>
+      )}
+    </>
+  );
+}
+
+function SkillChoice({ draft }: { draft: AgentDraft }) {
+  const boards = useApi('listBoards', {}).data?.items.filter(({ archived, repo }) => !archived && repo) ?? [];
+  const [picked, setPicked] = useState<string>();
+  const board = picked ?? (boards.find(({ id }) => id === lastBoard.get()) ?? boards[0])?.id;
+  const skills = useApi('listSkills', { query: { board } }, { keepPrevious: true, changesUnseen: true });
+  if (!skills.data) return <Pending of={skills} />;
+  const { items, broken, home_folder } = skills.data;
+  const absent = draft.agent.skills?.filter((name) => !findNamed(items, name)) ?? [];
+  const offers: Offer[] = [
+    ...items.map(({ name, description, source, on_request }) => ({
+      name,
+      about: description,
+      tag: sourceNames[source],
+      isExtra: on_request,
+    })),
+    ...absent.map((name) => ({
+      name,
+      about: t('It is not in the home, nor in this project.', '主目录和此项目中都没有它。'),
+      tag: t('Missing', '已缺失'),
+    })),
+  ];
+  return (
+    <>
+      {boards.length > 1 && (
+        <Select
+          className="start"
+          aria-label={t('Project', '项目')}
+          options={Object.fromEntries(
+            boards.map(({ id, name }) => [id, t(`With those of ${name}`, `包含“${name}”的技能`)]),
+          )}
+          value={board ?? ''}
+          onChange={setPicked}
+        />
+      )}
+      <Choice
+        offers={offers}
+        all={t('All skills, including those that are added later', '全部技能，包括以后添加的')}
+        {...draft.control('skills')}
+      />
+      <p className="hint">
+        {items.length === 0 && t('None is installed. ', '尚未安装任何技能。')}
+        <Sentence
+          text={t(
+            `A skill is a folder with a SKILL.md, in \`${home_folder}\`, or in a project’s \`.agents/skills\` or \`.claude/skills\`.`,
+            `技能是一个包含 SKILL.md 的文件夹，放在 \`${home_folder}\`，或项目的 \`.agents/skills\`、\`.claude/skills\` 中。`,
+          )}
+        />
+      </p>
+      <BrokenFiles files={broken} />
+    </>
+  );
+}
+
+export function Capabilities({ draft }: { draft: AgentDraft }) {
+  return (
+    <>
+      <Section
+        title={t('Tools', '工具')}
+        about={t(
+          'A change applies from its next step. A task can always hand in and block.',
+          '修改从下一步起生效。任务始终可以交付和阻塞。',
+        )}
+      >
+        <Choice
+          offers={optionalTools.map((name) => ({ name, about: toolUses[name] }))}
+          all={t('All tools', '全部工具')}
+          {...draft.control('tools')}
+        />
+      </Section>
+      <Section
+        title={t('Skills', '技能')}
+        about={t(
+          'A new session is told their names and descriptions, and reads one when it needs it.',
+          '新会话会得知它们的名称和描述，需要时再读取内容。',
+        )}
+      >
+        <SkillChoice draft={draft} />
+      </Section>
+    </>
+  );
+}

@@ -1,0 +1,98 @@
+import { useMutation } from '@tanstack/react-query';
+import { BookmarkPlus, Workflow } from 'lucide-react';
+import { useState } from 'react';
+import { navigate } from 'wouter/use-browser-location';
+import type { Card } from '../../src/contract/card.ts';
+import { api } from '../data/api.ts';
+import { useApi } from '../data/queries.ts';
+import { Button } from '../ui/button.tsx';
+import { closeDialog, Dialog, openDialog } from '../ui/dialog.tsx';
+import { Field, Form, Input, Select, TextArea } from '../ui/form.tsx';
+import { plural } from '../ui/format.ts';
+import type { MenuItem } from '../ui/menu.tsx';
+import { t } from '../ui/preferences.ts';
+import { fieldProblem, Problem } from '../ui/problem.tsx';
+import { toast, toastProblem } from '../ui/toast.tsx';
+import { decompose, wizardHref } from './proposal.tsx';
+// What can be made of cards that are already on the board.
+
+import { Download } from 'lucide-react';
+
+function saveAs(name: string, text: string): void {
+  const href = URL.createObjectURL(new Blob([text], { type: 'application/yaml' }));
+  Object.assign(document.createElement('a'), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+export async function exportAsPlan(boardId: string, tasks: string[]): Promise<void> {
+  try {
+    const { yaml, warnings } = await api.call('exportPlan', { id: boardId, body: { tasks } });
+    saveAs('plan.yaml', yaml);
+    for (const warning of warnings) toast(warning, 'warning');
+  } catch (error) {
+    toastProblem(error);
+  }
+}
+
+export function SaveTemplateDialog({ boardId, tasks }: { boardId: string; tasks: string[] }) {
+  const [typed, setTyped] = useState({ name: '', description: '', place: 'home' });
+  const hasRepository = useApi('listBoards', {}).data?.items.find(({ id }) => id === boardId)?.repo;
+  const control = (name: keyof typeof typed) => ({
+    value: typed[name],
+    onChange: (value: string) => setTyped({ ...typed, [name]: value }),
+  });
+  const saving = useMutation({
+    mutationFn: () => api.call('saveTemplate', { id: boardId, body: { ...typed, tasks } }),
+    onSuccess({ path, warnings }) {
+      closeDialog();
+      toast(t(`Saved as ${path}`, `已保存为 ${path}`), 'good', {
+        label: t('Use it', '使用'),
+        run: () => navigate(wizardHref(boardId)),
+      });
+      for (const warning of warnings) toast(warning, 'warning');
+    },
+  });
+  const places = {
+    home: t('The home, for all boards', '主目录，所有看板可用'),
+    repository: t('The project, to be committed', '项目中，可纳入版本管理'),
+  };
+  return (
+    <Dialog title={t(`Save ${plural(tasks.length, 'task')} as a template`, `把 ${tasks.length} 个任务存为模板`)}>
+      <Form onSubmit={saving.mutate} busy={saving.isPending}>
+        <Field label={t('Name', '名称')} problem={fieldProblem(saving.error, 'name')}>
+          <Input required {...control('name')} />
+        </Field>
+        <Field label={t('Description', '描述')}>
+          <TextArea rows={2} {...control('description')} />
+        </Field>
+        {hasRepository && (
+          <Field label={t('Where', '保存位置')}>
+            <Select options={places} {...control('place')} />
+          </Field>
+        )}
+        <Problem error={saving.error} shownBeside={['name']} />
+        <div className="row end">
+          <Button tone="primary" type="submit" busy={saving.isPending}>
+            {t('Save', '保存')}
+          </Button>
+        </div>
+      </Form>
+    </Dialog>
+  );
+}
+
+export const reuseActions = (boardId: string, tasks: string[]): MenuItem[] => [
+  {
+    label: t('Save as a template…', '存为模板…'),
+    icon: BookmarkPlus,
+    run: () => openDialog(<SaveTemplateDialog boardId={boardId} tasks={tasks} />),
+  },
+  { label: t('Export as a plan', '导出为计划'), icon: Download, run: () => exportAsPlan(boardId, tasks) },
+];
+
+export function decomposeAction(boardId: string, { id, archived, is_goal, landing }: Card): MenuItem[] {
+  const run = () => decompose(boardId, { task: id }).catch(toastProblem);
+  return archived || is_goal || landing.state === 'under_way'
+    ? []
+    : [{ label: t('Decompose', '拆解'), icon: Workflow, run }];
+}

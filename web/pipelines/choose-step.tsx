@@ -1,0 +1,80 @@
+import { useMutation } from '@tanstack/react-query';
+import { Plus, Sparkles } from 'lucide-react';
+import type { ResultOf } from '../../src/contract/api.ts';
+import type { Board } from '../../src/contract/board.ts';
+import type { Template } from '../../src/contract/pipeline.ts';
+import { Section } from '../settings/section.tsx';
+import { Button } from '../ui/button.tsx';
+import { Field, Form, TextArea } from '../ui/form.tsx';
+import { BrokenFiles, sourceNames } from '../ui/found-files.tsx';
+import { t } from '../ui/preferences.ts';
+import { Problem } from '../ui/problem.tsx';
+import { useKept } from '../ui/store.ts';
+import { decompose } from './proposal.tsx';
+
+interface Props {
+  board: Board;
+  templates: ResultOf<'listTemplates'>;
+  onTemplate(template: Template): void;
+  onOwn(): void;
+}
+
+export function ChooseStep({ board, templates, onTemplate, onOwn }: Props) {
+  const [wish, setWish] = useKept(`wish.${board.id}`, '');
+  const proposing = useMutation({ mutationFn: () => decompose(board.id, { text: wish }) });
+  return (
+    <div className="page-scroll">
+      <div className="page-column">
+        <Form onSubmit={proposing.mutate} busy={proposing.isPending}>
+          <Field
+            label={t('Describe what you want', '描述你想要什么')}
+            hint={t(
+              'An agent reads the project and proposes the tasks. Nothing starts until you say so.',
+              '智能体会阅读项目并提出任务方案。在你确认之前不会启动任何任务。',
+            )}
+          >
+            <TextArea
+              required
+              placeholder={t('Let users export their invoices as CSV', '让用户可以把发票导出为 CSV')}
+              value={wish}
+              onChange={setWish}
+            />
+          </Field>
+          <Problem error={proposing.error} />
+          <div className="row end">
+            <Button tone="primary" type="submit" icon={Sparkles} busy={proposing.isPending}>
+              {t('Propose tasks', '生成任务方案')}
+            </Button>
+          </div>
+        </Form>
+        <Section title={t('Or start from a template', '或从模板开始')}>
+          <ul className="template-list">
+            {templates.items.map((template) => (
+              <li key={template.path}>
+                <button type="button" className="panel" onClick={() => onTemplate(template)}>
+                  <span className="row">
+                    <strong className="grow clip">{template.name}</strong>
+                    <span className="tag">{sourceNames[template.source]}</span>
+                  </span>
+                  <span className="muted">{template.description}</span>
+                </button>
+              </li>
+            ))}
+            <li>
+              <button type="button" className="panel own" onClick={onOwn}>
+                <strong className="row">
+                  <Plus aria-hidden />
+                  {t('Build your own', '自己搭建')}
+                </strong>
+                <span className="muted">
+                  {t('Add tasks, and draw the lines between them.', '添加任务，并在它们之间连线。')}
+                </span>
+              </button>
+            </li>
+          </ul>
+          <BrokenFiles files={templates.broken} />
+        </Section>
+      </div>
+    </div>
+  );
+}
