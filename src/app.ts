@@ -1,9 +1,17 @@
+import { Lingering } from './engine/acp/lingering.ts';
+import { Listings } from './engine/mcp/servers.ts';
+import { McpServers } from './features/mcp/mcp-servers.ts';
+import { Outbox } from './features/notices/outbox.ts';
+import { noticeMigrations } from './features/notices/tables.ts';
+import { Webhook } from './features/notices/webhook.ts';
 import { plannerPhases } from './features/pipelines/planner.ts';
 import { proposalTools } from './features/pipelines/proposal-tools.ts';
 import { Proposals } from './features/pipelines/proposals.ts';
 import { proposalMigrations } from './features/pipelines/tables.ts';
 import { Templates } from './features/pipelines/templates.ts';
 import { Skills } from './features/skills/skills.ts';
+import { TelegramListener } from './features/telegram/listener.ts';
+import { TelegramOutlet } from './features/telegram/outlet.ts';
 // The only place where the parts are wired together.
 
 import { Config } from './contract/config.ts';
@@ -73,6 +81,7 @@ const migrations = [
   ...chatMigrations,
   ...delegationMigrations,
   ...proposalMigrations,
+  ...noticeMigrations,
 ];
 
 export interface AppOptions {
@@ -88,7 +97,7 @@ export async function openApp({ env, clock = systemClock, work }: AppOptions) {
   const home = new Home(env);
   const config = new ConfigFile(home.configFile, Config);
   const models = new Models(home, config, env);
-  const agents = new Agents(home, models);
+  const agents = new Agents(home, models, env);
   const skills = new Skills(home);
   const db = env.MUSTER_DATABASE_URL
     ? (await import('./platform/db/postgres.ts')).openPostgres(env.MUSTER_DATABASE_URL, clock)
@@ -101,6 +110,7 @@ export async function openApp({ env, clock = systemClock, work }: AppOptions) {
   const events = new EventLog(db);
   const runs: Runs = new Runs(events, async (tx, run, before) => {
     if (run.outcome) await approvals.withdraw(tx, run);
+    if (run.outcome) tx.afterCommit(() => void engine.lingering.close(run.id));
     if (run.outcome && run.job.work.kind === 'sub_agent') await subAgents.onRunEnded(tx, run);
     if (run.taskId && run.job.work.kind !== 'planner') await outcomes.onRunChanged(tx, run.taskId, run, before);
     if (run.chatId) await chats.onRunChanged(tx, run.chatId, run);
@@ -114,6 +124,9 @@ export async function openApp({ env, clock = systemClock, work }: AppOptions) {
     tools: [...builtInTools],
     phases: { ...builtInPhases, sub_agent: subAgentPhases, planner: plannerPhases, landing: {} },
     profileOf: (id) => agents.profileOf(id),
+    mcpServersFor: (profile, boardId) => mcpServers.usableBy(profile, boardId),
+    mcpListings: new Listings(clock),
+    lingering: new Lingering(clock),
     skillsIn: (folder) => skills.list(folder),
     async allowanceOf(reader, run) {
       if (run.job.work.kind === 'planner') return proposals.allowanceOf(reader, run);
@@ -150,6 +163,11 @@ export async function openApp({ env, clock = systemClock, work }: AppOptions) {
   const proposals = new Proposals(engine, boards, agents);
   const chats = new Chats(engine, agents);
   const channels = new Channels(engine, agents, chats);
+  const mcpServers = new McpServers(engine, boards);
+  const outbox = new Outbox(engine);
+  const [webhook, telegram] = [new Webhook(engine), new TelegramOutlet(engine)];
+  const telegramListener = new TelegramListener(engine, telegram, outbox, channels, agents);
+  outbox.outlets.push(webhook, telegram);
   const agentRemoval = new AgentRemoval(engine, agents, chats, lifecycle);
   engine.phases.landing = landingPhases(boards, queue, pullRequests);
   engine.tools.push(
@@ -161,13 +179,16 @@ export async function openApp({ env, clock = systemClock, work }: AppOptions) {
 
   const worker = work && new Worker(engine, work);
   if (worker) await example.resume();
+  const stopSending = work && (await outbox.start(work.onFault));
   await worker?.start();
+  const stopListening = work && !work.onlyNamedLanes ? telegramListener.start(work.onFault) : undefined;
   const stopWatching = work && settings.watch(work.onFault);
   const stopWatchingLandings = work && watchLandings(engine, pullRequests, work.onFault);
 
   async function close(): Promise<void> {
     stopWatching?.();
-    await Promise.all([worker?.stop('now'), stopWatchingLandings?.()]);
+    await Promise.all([worker?.stop('now'), stopWatchingLandings?.(), stopListening?.()]);
+    await Promise.all([engine.lingering.closeAll(), mcpServers.close(), stopSending?.()]);
     await example.close();
     await db.close();
   }
@@ -175,6 +196,6 @@ export async function openApp({ env, clock = systemClock, work }: AppOptions) {
     ...{ engine, worker, close },
     ...{ boards, boardEditing, lifecycle, commands, editing, plans, settings, providers, example },
     ...{ agents, agentRemoval, chats, channels, landings, pullRequests, subAgents },
-    ...{ skills, templates, proposals },
+    ...{ skills, templates, proposals, mcpServers, outbox, webhook, telegram, telegramListener },
   };
 }

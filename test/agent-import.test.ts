@@ -27,11 +27,17 @@ test('a file that is not valid YAML loads, and what cannot be mapped is reported
     id: 'a-reviewer-whose-name-is-much-too-long-f',
     description: 'Use it when: code changed.\nExamples:\nuser: "Look at this"\nassistant: "I will"',
     system_prompt: '审查代码。\nBe brief.',
-    ...{ tools: ['read', 'find', 'bash'], approve: ['bash'], model: null, allow_discovery: true },
+    ...{
+      tools: ['read', 'find', 'bash'],
+      approve: ['bash'],
+      mcp: { '*': 'disable', db: 'allow' },
+      model: null,
+      allow_discovery: true,
+    },
   });
   expect(notes).toEqual(
-    [/Its id is/, /NotebookEdit, mcp__db__query/, /only some uses of bash/, /"sonnet"/, /"color"/].map((pattern) =>
-      expect.stringMatching(pattern),
+    [/Its id is/, /tool for NotebookEdit\./, /only some uses of bash/, /MCP servers.*db/, /"sonnet"/, /"color"/].map(
+      (pattern) => expect.stringMatching(pattern),
     ),
   );
   const other = await (await importer())(withBomAndCrlf(AGENT));

@@ -237,3 +237,28 @@ test('the bug-fix template takes only a test that fails, and main stays green', 
   expect(world.model.requestsFor(reproduce)[2].last).toContain('The tests still pass with repro.patch');
   expect(readFileSync(join(world.repo, 'tests/new.sh'), 'utf8')).toBe('grep 4 sum\n');
 });
+
+test('a role goes to an agent only if nothing in its name is foreign to the role', async () => {
+  const { muster, query } = await withTemplates();
+  for (const id of ['frontend-developer', 'unused-code-cleaner', 'code-reviewer', 'architect'])
+    await muster.addAgent(id);
+  const { roles } = (await muster.call('listTemplates', { query })).items.find(({ name }) => name === 'feature');
+  expect(roles.map(({ id, agent }) => `${id} ${agent}`)).toEqual([
+    'architect architect',
+    'developer main',
+    'reviewer code-reviewer',
+    'writer main',
+  ]);
+});
+
+test('what is probably a slip of the pen is a warning', async () => {
+  const { preview } = await withTemplates({
+    'skills/t/SKILL.md': TEMPLATE.replace('{tone}', '{tones}').replace('role: translator', 'role: translater'),
+  });
+  const { warnings } = await preview({ answers: { text: 'x', languages: 'German' } });
+  expect(warnings).toEqual(
+    [/"Who reads it" has no answer/, /\{tones\}.*"tone"/, /"translater".*"translator"/].map((pattern) =>
+      expect.stringMatching(pattern),
+    ),
+  );
+});

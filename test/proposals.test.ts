@@ -21,12 +21,12 @@ async function propose(muster, body: object, state = 'ready') {
 test('Specify reads the repository, is sent back until its checks can run, changes nothing, and is paid by the card', async () => {
   const world = await createWorld();
   const muster = await world.open();
-  const idea = await muster.add('readme?', { status: 'triage' });
+  const idea = await muster.add('readme?', { status: 'triage', checks: ['true'] });
   world.model.on('planner', [
     [call('read', { path: 'README.md' }), write('x', '')],
     say('I would extend the readme.'),
     proposeTask(),
-    proposeTask('All tests pass', 'grep "open README.md'),
+    proposeTask('All tests pass', 'grep "open README.md', 'npm run nothing'),
     proposeTask('grep more README.md', { semantic: 'It reads well', shell: null }),
   ]);
   const proposal = await propose(muster, { kind: 'task', task: idea.id });
@@ -36,12 +36,17 @@ test('Specify reads the repository, is sent back until its checks can run, chang
   expect(first.body.tools.map((tool) => tool.function.name)).toEqual(['read', 'grep', 'find', 'propose_task']);
   expect(later[0].results).toEqual(['A fixture.\n', expect.stringContaining('no tool "write"')]);
   expect(later.slice(1).map(({ last }) => last)).toEqual(
-    [/Call `propose_task`/, /checks: This cannot be empty/, /no program "All"[\s\S]*unexpected EOF/].map((pattern) =>
-      expect.stringMatching(pattern),
-    ),
+    [
+      /Call `propose_task`/,
+      /checks: This cannot be empty/,
+      /no program "All"[\s\S]*unexpected EOF[\s\S]*no "nothing"/,
+    ].map((pattern) => expect.stringMatching(pattern)),
   );
   expect(proposal).toMatchObject({
-    task: { title: 'Say more', checks: [{ shell: 'grep more README.md' }, { semantic: 'It reads well' }] },
+    task: {
+      title: 'Say more',
+      checks: [{ shell: 'true' }, { shell: 'grep more README.md' }, { semantic: 'It reads well' }],
+    },
     spent: { tokens: 550 },
   });
   expect(await muster.task('readme?')).toMatchObject({
@@ -61,14 +66,18 @@ test('an invalid graph goes back with the reason, and a model that never mends i
     proposePlan(task('a', { after: ['b'] }), task('b', { after: 'a' })),
     proposePlan(task('a', { agent: 'nobody' })),
     proposePlan(task('a', { run: 'true' })),
-    proposePlan(task('a', { after: null }), task('b', { after: ['a'] })),
+    call('propose_plan', {
+      name: 'CSV export',
+      notes: 'I assumed UTF-8.',
+      tasks: JSON.stringify([task('a', { after: null }), task('b', { after: ['a'] })]),
+    }),
   ]);
   const { plan, notes, spent } = await propose(muster, { text: 'Export as CSV' });
   expect(world.model.requests.slice(1).map(({ last }) => last)).toEqual(
     [/a → b → a/, /no agent "nobody"/, /no key "run"/].map((pattern) => expect.stringMatching(pattern)),
   );
   expect([plan.name, plan.tasks.length, notes, await muster.tasks()]).toEqual([
-    'csv-export',
+    expect.stringMatching(/^csv-export-/),
     2,
     'I assumed UTF-8.',
     {},

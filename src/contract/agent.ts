@@ -1,7 +1,9 @@
 import { z } from 'zod';
 import { Budget, BudgetChanges } from './budget.ts';
 import { choice, fields, listOf, text } from './input.ts';
-import { AgentId, line, reserved, SkillList, ToolList } from './plan.ts';
+import { mcpUses } from './mcp.ts';
+import { Acp, acpFields } from './outside.ts';
+import { AgentId, line, SkillList, ToolList } from './plan.ts';
 import { Time } from './task.ts';
 
 export const sessionScopes = ['main', 'per-peer', 'per-channel-peer', 'per-account-channel-peer'] as const;
@@ -53,14 +55,14 @@ const plainFields = {
   tools: listOf(choice([...optionalTools, 'finish', 'block'])).nullish(),
   approve: ToolList.nullish(),
   skills: SkillList.nullish(),
-  mcp: reserved('"mcp"'),
-  acp: reserved('"acp"'),
+  mcp: z.record(z.string(), choice(mcpUses).nullable()).nullish(),
 };
 
 /** agent.json, which may hold keys that this version does not know. The folder's name is the id. */
 export const AgentFile = z.object({
   ...plainFields,
   identity: z.object(identityFields).nullish(),
+  acp: Acp.nullish(),
   budget: Budget.nullish(),
   model: z.object(modelFields).nullish(),
   session_daily_reset: z.object(dailyResetFields).nullish(),
@@ -70,6 +72,7 @@ export type AgentFile = z.output<typeof AgentFile>;
 const givenFields = {
   ...plainFields,
   identity: fields(identityFields).nullish(),
+  acp: fields(acpFields).nullish(),
   budget: BudgetChanges.nullish(),
   model: fields(modelFields).nullish(),
   session_daily_reset: fields(dailyResetFields, { timezone: 'The time zone goes under "time_zone".' }).nullish(),
@@ -103,6 +106,10 @@ export const Agent = z
     session_daily_reset: z.object({ time: z.string(), time_zone: z.string() }).nullable(),
     tools: z.array(z.string()).nullable().describe('Null is all of them.'),
     skills: z.array(z.string()).nullable().describe('Null is all that are installed.'),
+    mcp: z
+      .record(z.string(), z.enum(mcpUses))
+      .describe('By server. "*" is for the others, which are allowed by default.'),
+    acp: Acp.nullable().describe('The program that does its work, instead of a model.'),
     approve: z.array(z.string()),
     budget: z.object(Budget.shape).describe('For each of its tasks and chat turns.'),
     version: z.int().describe("Made from the file's content, so an edit by hand changes it too."),

@@ -1,3 +1,4 @@
+import { integrationRoutes } from './routes/integrations.ts';
 import { pipelineRoutes } from './routes/pipelines.ts';
 // The HTTP API as data. The server, its OpenAPI document and the typed client are all made from this table.
 
@@ -20,6 +21,7 @@ export const routeGroups = {
   Approvals: approvalRoutes,
   'Sub-agents and spend': subAgentRoutes,
   'Pipelines and skills': pipelineRoutes,
+  Integrations: integrationRoutes,
 };
 export const routes = {
   ...systemRoutes,
@@ -31,6 +33,7 @@ export const routes = {
   ...approvalRoutes,
   ...subAgentRoutes,
   ...pipelineRoutes,
+  ...integrationRoutes,
 };
 
 export type Routes = typeof routes;

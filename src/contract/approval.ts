@@ -38,3 +38,25 @@ export function withNothingHidden(text: string): string {
     (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`,
   );
 }
+
+/** Nothing, for an answer that is not clear. */
+export function readDecision({ kind, options }: Approval, answer: string): Decision | undefined {
+  const [, word = '', note] = /^(y|yes|ok|是|好|同意|批准|n|no|否|不|拒绝)(?:[\s,:，：]+(.*))?$/is.exec(answer) ?? [];
+  // "No need for tests" is an answer to a question, and not the word "no" with a note.
+  if (word && (kind !== 'question' || !note)) return { approve: !/^(n|no|否|不|拒绝)$/i.test(word), note };
+  return kind === 'question' && answer ? { approve: true, note: options[Number(answer) - 1] ?? answer } : undefined;
+}
+
+/** What it wants, and all that a person must see in order to decide. */
+export function approvalText({ kind, title, actor, tool, text, input, diff }: Approval): {
+  head: string;
+  body: string;
+} {
+  const wants =
+    kind === 'checkpoint' ? 'waits to be resumed:' : kind === 'question' ? 'asks:' : `wants to call ${tool}:`;
+  const body = kind !== 'tool' || tool === 'bash' ? text : diff ? `${text}\n${diff}` : JSON.stringify(input, null, 2);
+  return {
+    head: `${title}${actor ? ` [${actor}]` : ''} ${wants}`,
+    body: withNothingHidden(body.replaceAll('\r\n', '\n').trimEnd()),
+  };
+}

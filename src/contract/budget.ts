@@ -77,7 +77,9 @@ export type SpendRow = z.infer<typeof SpendRow>;
 export const SpendReport = z.object({
   today: z.string().describe("Days are those of the server's time zone."),
   by_day: z.array(SpendRow),
-  by_task: z.array(SpendRow).describe('The dearest hundred. All chats are one row, with an empty id.'),
+  by_task: z
+    .array(SpendRow)
+    .describe('The dearest hundred. Chats, and proposals for no card, are one row, with an empty id.'),
   by_agent: z.array(SpendRow),
   by_model: z.array(SpendRow),
 });

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { choice, fields, listOf, ModelName } from './input.ts';
+import { choice, fields, HostPath, listOf, ModelName, VariableName } from './input.ts';
+import { telegramFields, webhookFields } from './notices.ts';
 
 export const providerTypes = ['anthropic', 'openai', 'google', 'openai-compatible'] as const;
 export type ProviderType = (typeof providerTypes)[number];
@@ -10,10 +11,6 @@ const seconds = z
   .number()
   .positive()
   .max(20 * 24 * 3600);
-
-const VariableName = z
-  .string()
-  .regex(/^[A-Za-z_]\w*$/, 'Give the name of an environment variable, such as MY_KEY, and not its value.');
 
 export const ModelConfig = fields({
   context: z.int().min(1000).optional(),
@@ -41,8 +38,6 @@ export const ProviderConfig = fields(
   { api_key: 'Keys stay out of this file: save it in Provider settings, or name its variable in "api_key_env".' },
 );
 export type ProviderConfig = z.output<typeof ProviderConfig>;
-
-const HostPath = z.string().regex(/^(\/|~\/)/, 'Give an absolute path, or one that starts with ~/.');
 
 export const Slots = z.int().min(0).max(10_000);
 
@@ -84,6 +79,10 @@ export const Config = fields({
     pass_env: listOf(VariableName).default([]),
     env: z.record(VariableName, z.string()).default({}),
   }).prefault({}),
+  webhook: fields(webhookFields).optional(),
+  telegram: fields(telegramFields, {
+    token: 'Tokens stay out of this file: save it in Settings, or name its variable in "token_env".',
+  }).optional(),
   web_fetch: fields({
     allow_private: listOf(
       z

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Exhaustion } from './budget.ts';
+import type { Origin } from './chat.ts';
 import type { ErrorInfo } from './errors.ts';
 import type { PullRequest } from './landing.ts';
 import type { Verification } from './receipt.ts';
@@ -29,6 +30,8 @@ export interface EventData {
     until?: string;
     /** The change belongs to landing the task's work, not to making it. */
     landing?: true;
+    /** It had completed before, and has only been landing since. */
+    again?: true;
   };
   BLOCKED: { by: 'person' | 'agent'; reason: string };
   UNBLOCKED: Nothing;
@@ -36,7 +39,7 @@ export interface EventData {
   RESTORED: Nothing;
   COMMENTED: { text: string };
 
-  MESSAGE_RECEIVED: { text: string; from: string | null };
+  MESSAGE_RECEIVED: { text: string; from: string | null; origin: Origin | null };
   /** `name` is the agent's channel identity. */
   REPLIED: { agent_id: string; name: string; text: string };
   CHAT_DELETED: Nothing;

@@ -144,3 +144,9 @@ export function changesTo<Shape extends Record<string, z.ZodType>>(shape: Shape)
   const entries = Object.entries(shape).map(([name, field]) => [name, bare(field).nullish()]);
   return Object.fromEntries(entries) as { [Name in keyof Shape]: Change<Shape[Name]> };
 }
+
+export const VariableName = z
+  .string()
+  .regex(/^[A-Za-z_]\w*$/, 'Give the name of an environment variable, such as MY_KEY, and not its value.');
+
+export const HostPath = z.string().regex(/^(\/|~\/)/, 'Give an absolute path, or one that starts with ~/.');

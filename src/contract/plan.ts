@@ -17,18 +17,6 @@ export const defaults = {
 
 const WEEK_SECONDS = 7 * 24 * 3600;
 
-const unsupported = (what: string, remedy = 'Remove it.') => `${what} is not supported by this version. ${remedy}`;
-
-/** A reserved field is refused by name, so that nobody trusts a setting that has no effect. */
-export function reserved(what: string, remedy?: string) {
-  const asksForNothing = (value: unknown) => value === false || (Array.isArray(value) && value.length === 0);
-  return z
-    .unknown()
-    .refine(asksForNothing, unsupported(what, remedy))
-    .optional()
-    .meta({ description: 'Reserved: refused by this version.' });
-}
-
 export const line = (maxLength: number) => text(z.string().trim().min(1).max(maxLength));
 export const Command = text(z.string().trim().min(1).max(100_000));
 /** A list of commands is a script of that many lines. */
@@ -49,7 +37,7 @@ export const AgentId = z
 /** Those that can be made to wait for a person's approval. */
 export const toolNames = [
   ...(['bash', 'write', 'edit', 'read', 'grep', 'find', 'web_fetch', 'finish'] as const),
-  ...(['create_task', 'list_tasks', 'get_task', 'list_agents', 'send_message', 'delegate'] as const),
+  ...(['create_task', 'list_tasks', 'get_task', 'list_agents', 'send_message', 'delegate', 'mcp'] as const),
 ] as const;
 export const SkillList = listOf(line(200));
 

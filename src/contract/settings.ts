@@ -40,7 +40,7 @@ export const DispatcherState = z.object({
 export type DispatcherState = z.infer<typeof DispatcherState>;
 
 export const Settings = z.object(
-  Config.omit({ $schema: true, providers: true, commands: true, web_fetch: true }).shape,
+  Config.omit({ $schema: true, providers: true, commands: true, web_fetch: true, webhook: true, telegram: true }).shape,
 );
 export type Settings = z.output<typeof Settings>;
 

@@ -181,3 +181,6 @@ export const Comment = Review.refine(({ text, lines }) => text || lines?.length,
 
 export const isStarted = (status: Status) => status === 'ready' || status === 'running' || status === 'blocked';
 export const isFinished = (status: Status) => status === 'completed' || status === 'failed' || status === 'cancelled';
+
+/** An outside agent may report a cost and no tokens, or neither. */
+export const hasSpent = ({ tokens, cost_usd }: Spent) => tokens > 0 || cost_usd !== 0;

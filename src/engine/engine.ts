@@ -1,4 +1,8 @@
+import type { McpUse } from '../contract/mcp.ts';
+import type { Acp } from '../contract/outside.ts';
 import type { Skill } from '../contract/skill.ts';
+import type { Lingering } from './acp/lingering.ts';
+import type { Listings, UsableServer } from './mcp/servers.ts';
 // The engine executes runs. A run is a row that one worker at a time holds a lease on, and that goes through
 // prepare → work → verify → deliver. Whatever a run has done is in the database or in git, so any phase can be
 // entered again by another process. Start at worker/execute.ts.
@@ -33,6 +37,8 @@ export interface Profile {
   /** Null is all of them. */
   tools: string[] | null;
   skills: string[] | null;
+  mcp: Record<string, McpUse>;
+  acp: Acp | null;
   approve: string[];
   budget: Budget;
   file: string;
@@ -57,6 +63,10 @@ export interface Engine {
   profileOf(agentId: string): Profile;
   /** Those of the home, and of the project in that folder. */
   skillsIn(folder: string | undefined): Skill[];
+  /** Those that the agent may use. Throws `needs_setup` if one that it requires is not there. */
+  mcpServersFor(profile: Profile, boardId: string | null): Promise<UsableServer[]>;
+  mcpListings: Listings;
+  lingering: Lingering;
   allowanceOf(reader: Reader, run: Run): Promise<Allowance>;
   delegation: Delegation;
   sandboxSupport(): Promise<SandboxSupport>;

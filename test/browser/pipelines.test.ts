@@ -56,7 +56,7 @@ test('from a template, through its questions and an edited graph, to completed c
   await page.reload();
   await button(page, 'Publish').click();
   await inspect(page, 'wizard-review');
-  await button(page, 'Start 4 tasks').click();
+  await button(page, 'Start 4 tasks').dblclick();
 
   await expect
     .poll(async () => (await titlesIn(page, 'completed')).sort())

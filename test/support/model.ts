@@ -32,7 +32,7 @@ export class ModelRequest {
   }
   /** What it was asked, if it is a sub-agent's. */
   get assignment() {
-    return /^# Your assignment\n\n(.*)/.exec(this.brief)?.[1];
+    return /^# Your assignment\n\n(.*)/m.exec(this.brief)?.[1];
   }
   /** The first result of the previous reply's calls, as JSON. */
   get json() {
@@ -43,7 +43,7 @@ export class ModelRequest {
   }
   /** What it judges, if it is a verifier's. */
   get criterion() {
-    return /^# The criterion\n\n(.*)/.exec(this.brief)?.[1];
+    return /^# The criterion\n\n(.*)/m.exec(this.brief)?.[1];
   }
   /** How many replies the conversation already holds. */
   get turn(): number {

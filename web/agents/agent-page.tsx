@@ -6,6 +6,7 @@ import type { Agent } from '../../src/contract/agent.ts';
 import { api } from '../data/api.ts';
 import { useApi } from '../data/queries.ts';
 import { PageHeader } from '../shell/page.tsx';
+import type { TypedBudget } from '../spend/budget-fields.tsx';
 import { budgetText } from '../spend/budget-fields.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
 import { openDialog } from '../ui/dialog.tsx';
@@ -38,7 +39,9 @@ const asText = (value: Fields[FieldName]) =>
   value === null
     ? t('All', '全部')
     : typeof value === 'object' && !Array.isArray(value)
-      ? budgetText(value)
+      ? 'max_cost_usd' in value
+        ? budgetText(value as TypedBudget)
+        : JSON.stringify(value)
       : typeof value === 'boolean'
         ? value
           ? t('Yes', '是')

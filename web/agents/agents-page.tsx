@@ -97,7 +97,9 @@ export function AgentsPage() {
                       <code className="muted clip">{agent.id}</code>
                       <AgentBadges agent={agent} />
                       <span className="grow" />
-                      <span className="hint clip">{agent.model && `${agent.model.provider}/${agent.model.id}`}</span>
+                      <span className="hint clip">
+                        {agent.acp ? agent.acp.command : agent.model && `${agent.model.provider}/${agent.model.id}`}
+                      </span>
                     </span>
                     <span className="card-more">{agent.error ?? agent.description}</span>
                   </Link>

@@ -1,16 +1,18 @@
-import { useState } from 'react';
+import { Link } from 'wouter';
 import type { OptionalTool } from '../../src/contract/agent.ts';
 import { optionalTools } from '../../src/contract/agent.ts';
+import type { McpUse } from '../../src/contract/mcp.ts';
+import { chosenUse } from '../../src/contract/mcp.ts';
 import { findNamed, foldedName } from '../../src/contract/skill.ts';
 import { useApi } from '../data/queries.ts';
 import { Section } from '../settings/section.tsx';
-import { lastBoard } from '../shell/page.tsx';
-import { Checkbox, Select } from '../ui/form.tsx';
-import { BrokenFiles, sourceNames } from '../ui/found-files.tsx';
+import { Checkbox, Field, Select } from '../ui/form.tsx';
+import { BrokenFiles, sourceNames, useProject } from '../ui/found-files.tsx';
 import { Sentence } from '../ui/markdown.tsx';
 import { t } from '../ui/preferences.ts';
 import { Pending } from '../ui/states.tsx';
 import type { AgentDraft } from './draft.ts';
+import { about } from './draft.ts';
 
 const toolUses: Record<OptionalTool, string> = {
   read: t('Read files, and with that its skills', '读取文件，也用于读取技能'),
@@ -78,10 +80,7 @@ function Choice({
   );
 }
 
-function SkillChoice({ draft }: { draft: AgentDraft }) {
-  const boards = useApi('listBoards', {}).data?.items.filter(({ archived, repo }) => !archived && repo) ?? [];
-  const [picked, setPicked] = useState<string>();
-  const board = picked ?? (boards.find(({ id }) => id === lastBoard.get()) ?? boards[0])?.id;
+function SkillChoice({ draft, board }: { draft: AgentDraft; board: string | undefined }) {
   const skills = useApi('listSkills', { query: { board } }, { keepPrevious: true, changesUnseen: true });
   if (!skills.data) return <Pending of={skills} />;
   const { items, broken, home_folder } = skills.data;
@@ -101,17 +100,6 @@ function SkillChoice({ draft }: { draft: AgentDraft }) {
   ];
   return (
     <>
-      {boards.length > 1 && (
-        <Select
-          className="start"
-          aria-label={t('Project', '项目')}
-          options={Object.fromEntries(
-            boards.map(({ id, name }) => [id, t(`With those of ${name}`, `包含“${name}”的技能`)]),
-          )}
-          value={board ?? ''}
-          onChange={setPicked}
-        />
-      )}
       <Choice
         offers={offers}
         all={t('All skills, including those that are added later', '全部技能，包括以后添加的')}
@@ -131,7 +119,44 @@ function SkillChoice({ draft }: { draft: AgentDraft }) {
   );
 }
 
+const useNames: Record<McpUse, string> = {
+  allow: t('Allowed', '允许'),
+  disable: t('Disabled', '禁用'),
+  require: t('Required', '必需'),
+};
+
+function ServerChoice({ draft: { values, edit }, board }: { draft: AgentDraft; board: string | undefined }) {
+  const servers =
+    useApi('listMcpServers', { query: { board } }, { keepPrevious: true, changesUnseen: true }).data?.items ?? [];
+  const names = [
+    ...new Set([...servers.map(({ name }) => name), ...Object.keys(values.mcp).filter((name) => name !== '*'), '*']),
+  ];
+  const { require: _, ...forOthers } = useNames;
+  return (
+    <div className="panel settings-form">
+      {names.map((name) => {
+        const server = servers.find((server) => server.name === name);
+        const state = !server
+          ? t('It is not set up.', '尚未设置。')
+          : server.is_accepted
+            ? server.problem
+            : t('You have not accepted it.', '你还没有接受它。');
+        return (
+          <Field key={name} label={name === '*' ? t('Any other', '其他服务器') : name} hint={name !== '*' && state}>
+            <Select
+              options={name === '*' ? forOthers : useNames}
+              value={chosenUse(values.mcp, name)}
+              onChange={(use) => edit({ mcp: { ...values.mcp, [name]: use as McpUse } })}
+            />
+          </Field>
+        );
+      })}
+    </div>
+  );
+}
+
 export function Capabilities({ draft }: { draft: AgentDraft }) {
+  const { board, picker } = useProject();
   return (
     <>
       <Section
@@ -154,7 +179,17 @@ export function Capabilities({ draft }: { draft: AgentDraft }) {
           '新会话会得知它们的名称和描述，需要时再读取内容。',
         )}
       >
-        <SkillChoice draft={draft} />
+        {picker}
+        <SkillChoice draft={draft} board={board} />
+      </Section>
+      <Section
+        title={about.mcp.label}
+        about={t('It cannot start while a server that it requires is down.', '必需的服务器不可用时，它无法启动。')}
+      >
+        <ServerChoice draft={draft} board={board} />
+        <Link className="link start" href="/settings/mcp">
+          {t('Set servers up', '设置服务器')}
+        </Link>
       </Section>
     </>
   );

@@ -1,3 +1,4 @@
+import { toNumber } from '../spend/budget-fields.tsx';
 // The unsaved edits to an agent. They outlast a failed save, a change of tab and a reload.
 
 import { useMutation } from '@tanstack/react-query';
@@ -25,6 +26,13 @@ export function fieldsOf(agent: Agent) {
     systemPrompt: agent.system_prompt,
     tools: agent.tools,
     skills: agent.skills,
+    mcp: agent.mcp,
+    command: agent.acp?.command ?? '',
+    args: agent.acp?.args?.join('\n') ?? '',
+    variables: agent.acp?.env?.join('\n') ?? '',
+    allow: (agent.acp?.allow ?? []) as string[],
+    turnSeconds: String(agent.acp?.timeout_seconds ?? ''),
+    isOutside: !!agent.acp,
     approve: agent.approve,
     budget: typedBudget(agent.budget),
     scope: agent.session_scope as string,
@@ -55,6 +63,13 @@ export const about: Record<FieldName, { label: string; path: string; tab: Tab }>
   systemPrompt: { label: t('System prompt', '系统提示词'), path: 'system_prompt', tab: 'model' },
   tools: { label: t('Tools', '工具'), path: 'tools', tab: 'capabilities' },
   skills: { label: t('Skills', '技能'), path: 'skills', tab: 'capabilities' },
+  mcp: { label: t('MCP servers', 'MCP 服务器'), path: 'mcp', tab: 'capabilities' },
+  isOutside: { label: t('Who does the work', '由谁来工作'), path: 'acp.kind', tab: 'model' },
+  command: { label: t('Command', '命令'), path: 'acp.command', tab: 'model' },
+  args: { label: t('Arguments', '参数'), path: 'acp.args', tab: 'model' },
+  variables: { label: t('Variables to pass on', '要传递的环境变量'), path: 'acp.env', tab: 'model' },
+  allow: { label: t('Without asking me, it may', '无需询问即可'), path: 'acp.allow', tab: 'model' },
+  turnSeconds: { label: t('Seconds for one turn', '单轮时限（秒）'), path: 'acp.timeout_seconds', tab: 'model' },
   approve: { label: approvalLabel, path: 'approve', tab: 'model' },
   budget: { label: budgetLabel, path: 'budget', tab: 'model' },
   scope: { label: t('Scope', '会话范围'), path: 'session_scope', tab: 'sessions' },
@@ -77,6 +92,13 @@ function changesOf(edits: Partial<Fields>, all: Fields) {
     name: ifEdited(all.identityName.trim() || null, 'identityName'),
     mention_patterns: ifEdited(toPatterns(all.patterns), 'patterns'),
   };
+  const acp = {
+    command: all.command,
+    args: toLines(all.args),
+    env: toLines(all.variables),
+    allow: all.allow,
+    timeout_seconds: toNumber(all.turnSeconds),
+  };
   return {
     name: edits.name,
     description: edits.description,
@@ -84,6 +106,8 @@ function changesOf(edits: Partial<Fields>, all: Fields) {
     system_prompt: edits.systemPrompt,
     tools: edits.tools,
     skills: edits.skills,
+    mcp: edits.mcp,
+    acp: ifEdited(all.isOutside ? acp : null, 'isOutside', 'command', 'args', 'variables', 'allow', 'turnSeconds'),
     approve: edits.approve,
     budget: edits.budget && toBudget(edits.budget),
     session_scope: edits.scope,

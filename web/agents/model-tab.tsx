@@ -6,6 +6,7 @@ import { Field, Input, Select, TextArea } from '../ui/form.tsx';
 import { t } from '../ui/preferences.ts';
 import { Notice } from '../ui/problem.tsx';
 import type { AgentDraft } from './draft.ts';
+import { capsAreLoose, OutsideSettings, WorkerChoice } from './outside.tsx';
 import { ToolPicker } from './pickers.tsx';
 
 const marks = {
@@ -131,7 +132,8 @@ export function ModelTab({ draft }: { draft: AgentDraft }) {
   const { field, control } = draft;
   return (
     <>
-      <ModelChoice draft={draft} />
+      <WorkerChoice draft={draft} />
+      {draft.values.isOutside ? <OutsideSettings draft={draft} /> : <ModelChoice draft={draft} />}
       <Section title={t('Instructions', '指令')}>
         <Field
           {...field('systemPrompt')}
@@ -159,6 +161,7 @@ export function ModelTab({ draft }: { draft: AgentDraft }) {
           '适用于它的每个任务和每轮对话，包含所有子智能体。',
         )}
       >
+        {draft.values.isOutside && <Notice tone="info">{capsAreLoose}</Notice>}
         <BudgetFields {...control('budget')} />
       </Section>
     </>

@@ -15,6 +15,7 @@ import {
 import { type ReactNode, use } from 'react';
 import type { Card } from '../../src/contract/card.ts';
 import type { Activity } from '../../src/contract/task.ts';
+import { hasSpent } from '../../src/contract/task.ts';
 import { useAgentName } from '../data/agents.ts';
 import { dollars, spentInFull, tokensText } from '../ui/format.ts';
 import { Sentence } from '../ui/markdown.tsx';
@@ -182,9 +183,13 @@ export function CardFacts({ card }: { card: Card }) {
           <HeartPulse role="img" aria-label={t('Last heartbeat', '上次心跳')} /> <Age time={activity.heartbeat_at} />
         </span>
       )}
-      {(spent.tokens > 0 || cap !== null) && (
+      {(hasSpent(spent) || cap !== null) && (
         <span className="figure" title={spentInFull(spent)}>
-          {spent.cost_usd === null ? tokensText(spent.tokens) : dollars(spent.cost_usd)}
+          {spent.cost_usd === null
+            ? spent.tokens > 0
+              ? tokensText(spent.tokens)
+              : t('cost unknown', '费用未知')
+            : dollars(spent.cost_usd)}
           {cap !== null && ` / ${dollars(cap)}`}
         </span>
       )}

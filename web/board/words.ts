@@ -153,6 +153,7 @@ const actionNames = new Map(
     sub_agents: t('Sub-agents', '子智能体'),
     reserving: t('Waits for budget that other calls hold', '等待其他调用释放预算'),
     waiting: t('Waits for its sub-agents', '等待子智能体'),
+    tool: t('Tool', '工具'),
     web_fetch: t('Fetch', '抓取网页'),
     propose_task: t('Propose', '提出方案'),
     propose_plan: t('Propose', '提出方案'),
@@ -161,7 +162,7 @@ const actionNames = new Map(
 );
 
 /** For a tool, or for something that Muster itself does. */
-export const actionName = (action: string) => actionNames.get(action) ?? action;
+export const actionName = (action: string) => actionNames.get(action) ?? action.replace(/^mcp__(.+?)__/, '$1: ');
 
 const failureNames = new Map(
   Object.entries({

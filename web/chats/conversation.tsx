@@ -3,6 +3,7 @@ import { Link } from 'wouter';
 import { navigate } from 'wouter/use-browser-location';
 import type { Chat, Origin } from '../../src/contract/chat.ts';
 import { MusterError } from '../../src/contract/errors.ts';
+import { hasSpent } from '../../src/contract/task.ts';
 import { failureName, waitName } from '../board/words.ts';
 import { MessageBox } from '../conversation/message-box.tsx';
 import { Story } from '../conversation/story.tsx';
@@ -123,7 +124,7 @@ export function Conversation({ id, back }: { id: string; back: string }) {
               {nameOf(chat.agent_id)}
             </Link>
             <span className="grow clip hint">{chat.origin && originText(chat.origin)}</span>
-            {chat.spent.tokens > 0 && <span className="hint figure">{spentInFull(chat.spent)}</span>}
+            {hasSpent(chat.spent) && <span className="hint figure">{spentInFull(chat.spent)}</span>}
             <IconButton icon={Trash2} label={t('Delete the chat', '删除对话')} onClick={() => openDialog(deletion)} />
           </>
         )}

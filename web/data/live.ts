@@ -1,6 +1,7 @@
 // The tab's one event stream. It picks up after the last event that it saw, so nothing on the page misses a change.
 import { MusterError } from '../../src/contract/errors.ts';
 import type { Draft, DraftChange, MusterEvent } from '../../src/contract/events.ts';
+import { preference } from '../ui/preferences.ts';
 import { createStore } from '../ui/store.ts';
 import { setServerTime } from '../ui/time.tsx';
 import { api, hasToken } from './api.ts';
@@ -39,16 +40,19 @@ function applyDraft({ keep, text, ...draft }: DraftChange): void {
   drafts.set(next);
 }
 
+/** A tab that is to notify must go on listening. */
+const isAsleep = () => document.hidden && preference('notifications') !== 'on';
+
 const onceVisible = () =>
   new Promise((resolve) =>
-    document.hidden ? document.addEventListener('visibilitychange', resolve, { once: true }) : resolve(null),
+    isAsleep() ? document.addEventListener('visibilitychange', resolve, { once: true }) : resolve(null),
   );
 
 function abortsWhenHidden(controller: AbortController): void {
   let timer: number | undefined;
   const watch = () => {
     clearTimeout(timer);
-    if (document.hidden) timer = setTimeout(() => controller.abort(), HIDDEN_PATIENCE_MS);
+    if (isAsleep()) timer = setTimeout(() => controller.abort(), HIDDEN_PATIENCE_MS);
   };
   document.addEventListener('visibilitychange', watch, { signal: controller.signal });
 }

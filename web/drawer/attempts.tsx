@@ -1,5 +1,6 @@
 import { History } from 'lucide-react';
 import type { Task } from '../../src/contract/task.ts';
+import { hasSpent } from '../../src/contract/task.ts';
 import type { Attempt } from '../../src/contract/work.ts';
 import { StatusGlyph } from '../board/glyphs.tsx';
 import { failureName, statusNames } from '../board/words.ts';
@@ -30,7 +31,7 @@ function AttemptPart({ attempt, task }: { attempt: Attempt; task: Task }) {
             ` · took ${duration(Date.parse(ended_at) - Date.parse(started_at))}`,
             ` · 用时 ${duration(Date.parse(ended_at) - Date.parse(started_at))}`,
           )}
-        {spent.tokens > 0 && ` · ${spentInFull(spent)}`}
+        {hasSpent(spent) && ` · ${spentInFull(spent)}`}
       </p>
       {error && error.code !== 'checks_failed' && (
         <>

@@ -4,6 +4,7 @@ import { Link } from 'wouter';
 import { type Card, cardOf } from '../../src/contract/card.ts';
 import { criteriaOf } from '../../src/contract/receipt.ts';
 import type { Task } from '../../src/contract/task.ts';
+import { hasSpent } from '../../src/contract/task.ts';
 import { AgentPicker, approvalLabel, SkillPicker, ToolPicker } from '../agents/pickers.tsx';
 import { unlink } from '../board/commands.tsx';
 import { StatusGlyph } from '../board/glyphs.tsx';
@@ -222,7 +223,7 @@ export function Properties({ task }: { task: Task }) {
           </span>
         </Editable>
       </Fact>
-      <Fact name={t('Spent', '花费')}>{task.spent.tokens > 0 && spentInFull(task.spent)}</Fact>
+      <Fact name={t('Spent', '花费')}>{hasSpent(task.spent) && spentInFull(task.spent)}</Fact>
       <Fact name={t('Branch', '分支')}>
         {task.branch && (
           <>

@@ -24,7 +24,8 @@ import { Concerns } from './receipt.tsx';
 
 function Wait({ task, waiting }: { task: Task; waiting: Waiting }) {
   const { reason, cause, message, until } = waiting;
-  const isAgentGone = !useAgents().some(({ id }) => id === task.agent) && task.agent;
+  const agent = useAgents().find(({ id }) => id === task.agent);
+  const isAgentGone = !agent && task.agent;
   const exhaustion = exhaustionOf(task.error);
   const raise = (budget: Record<string, number>) =>
     exhaustion?.scope === 'board'
@@ -37,6 +38,10 @@ function Wait({ task, waiting }: { task: Task; waiting: Waiting }) {
     question: <ReviewButton ownerId={task.id} />,
     setup: isAgentGone ? (
       <AgentPicker value={isAgentGone} onChange={(agent) => changeTask(task, { agent }).catch(toastProblem)} />
+    ) : agent && (agent.acp || waiting.message.includes('MCP server')) ? (
+      <Link className="button" href={`/agents/${agent.id}/${agent.acp ? 'model' : 'capabilities'}`}>
+        {t('The agent’s settings', '智能体设置')}
+      </Link>
     ) : (
       <Link className="button" href="/settings/providers">
         {t('Provider settings', '模型服务设置')}

@@ -5,6 +5,7 @@ import { listen } from '../data/live.ts';
 import { t } from '../ui/preferences.ts';
 import { toast, toastProblem } from '../ui/toast.tsx';
 import { review, sourceHref } from './approval-dialog.tsx';
+import { notifyOf } from './browser-notifications.ts';
 
 const SHOWN_CHARACTERS = 200;
 /** A dialog that opens under a moving hand takes keys and clicks that were meant for something else. */
@@ -39,6 +40,7 @@ export function announceRequests(): () => void {
 
   const stopListening = listen({
     onEvent(event) {
+      notifyOf(event).catch(toastProblem);
       // A sub-agent asks quietly, and a checkpoint is the person's own doing.
       if (event.kind === 'APPROVAL_REQUESTED' && !event.actor && event.data.kind !== 'checkpoint')
         present(event.data.approval_id).catch(toastProblem);

@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { navigate } from 'wouter/use-browser-location';
 import type { Proposal } from '../../src/contract/pipeline.ts';
+import { hasSpent } from '../../src/contract/task.ts';
 import { Doing } from '../board/card-face.tsx';
 import { StatusGlyph } from '../board/glyphs.tsx';
 import { waitName } from '../board/words.ts';
@@ -26,7 +27,7 @@ export async function decompose(boardId: string, wish: { task?: string; text?: s
 
 export function ProposalState({ proposal, actions }: { proposal: Proposal; actions: ReactNode }) {
   const { state, activity, waiting, error, spent, notes } = proposal;
-  const cost = spent.tokens > 0 && <span className="hint figure"> {spentInFull(spent)}</span>;
+  const cost = hasSpent(spent) && <span className="hint figure"> {spentInFull(spent)}</span>;
   if (state === 'ready')
     return (
       <Notice

@@ -133,7 +133,10 @@ export function QuestionsStep({
   const variant = variants.find(({ id }) => id === value.variant) ?? variants[0];
   const preview = useMutation({
     mutationFn: () => api.call('previewPipeline', { query: { board: board.id }, body: { template: name, ...value } }),
-    onSuccess: ({ plan, skill_warnings }) => onPlan(draftOf(plan, skill_warnings)),
+    onSuccess: ({ plan, warnings, skill_warnings }) =>
+      onPlan(
+        draftOf(plan, [...warnings.filter((warning) => !warning.includes('among the options')), ...skill_warnings]),
+      ),
   });
   const answer = (id: string, given: string[]) => {
     const answers = { ...value.answers, [id]: given };
@@ -170,7 +173,7 @@ export function QuestionsStep({
                 <Field
                   key={id}
                   label={question.label}
-                  hint={!variant?.needs.includes(id) && question.default.length === 0 && t('Optional', '可选')}
+                  hint={!question.required && t('Optional', '可选')}
                   problem={needsAnswer}
                 >
                   {controlFor(question, value.answers[id] ?? [], (given) => answer(id, given))}

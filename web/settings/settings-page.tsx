@@ -1,3 +1,5 @@
+import { McpSettings } from './mcp.tsx';
+import { NotificationSettings } from './notifications.tsx';
 import './settings.css';
 import { Link, Redirect } from 'wouter';
 import type { Board } from '../../src/contract/board.ts';
@@ -15,6 +17,8 @@ export function SettingsPage({ section, boards }: { section: string | undefined;
       content: <ProviderSettings hasBoard={boards.some(({ scripted }) => !scripted)} />,
     },
     { name: 'boards', label: t('Boards', '看板'), content: <BoardSettings boards={boards} /> },
+    { name: 'mcp', label: t('MCP servers', 'MCP 服务器'), content: <McpSettings /> },
+    { name: 'notifications', label: t('Notifications', '通知'), content: <NotificationSettings /> },
     { name: 'diagnostics', label: t('Diagnostics', '诊断'), content: <DiagnosticSettings /> },
     { name: 'general', label: t('General', '通用'), content: <GeneralSettings /> },
   ];

@@ -53,7 +53,7 @@ export function Sidebar({ boards }: { boards: Board[] }) {
   const suggestion = useSuggestion(boards);
   const waiting = useApi('needsYou', {}).data?.count ?? 0;
   // The sidebar is always there, so it keeps this current for all who share it.
-  useApi('listAgents', {});
+  const canWork = useApi('listAgents', {}).data?.items.some(({ cannot_start }) => !cannot_start);
   return (
     // On a narrow screen it is a popover. On a wide one the style sheet always shows it.
     <nav id={SIDEBAR_ID} className="sidebar" popover="auto" aria-label={t('Main', '主导航')}>
@@ -61,7 +61,7 @@ export function Sidebar({ boards }: { boards: Board[] }) {
         <img src={logo} width={20} height={20} alt="" />
         Muster
       </div>
-      {(live.length === 0 || status?.model_problem) && (
+      {(live.length === 0 || canWork === false) && (
         <Destination href="/welcome" icon={Sparkles}>
           {t('Get started', '开始使用')}
         </Destination>

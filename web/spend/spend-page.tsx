@@ -84,7 +84,7 @@ export function SpendPage({ boards }: { boards: Board[] }) {
       [t('Model calls', '模型调用'), count(sum(by_day, 'calls'))],
     ];
     const taskName = ({ id, label, board_id }: SpendRow) =>
-      board_id ? <Link href={taskHref(board_id, id)}>{label}</Link> : t('Chats', '对话');
+      board_id ? <Link href={taskHref(board_id, id)}>{label}</Link> : t('Chats and proposals', '对话与方案');
     return (
       <div className="page-scroll">
         <div className="page-column">

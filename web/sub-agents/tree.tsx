@@ -1,3 +1,4 @@
+import { hasSpent } from '../../src/contract/task.ts';
 // The sub-agents of a task or a chat: each call's together, and below each one its own.
 
 import { Ellipsis, RotateCcw } from 'lucide-react';
@@ -101,7 +102,7 @@ function Branch({ subAgent, all, owner }: { subAgent: SubAgent; all: SubAgent[];
     before.length > 0 &&
       t(`after ${before.map(({ key }) => key).join(', ')}`, `在 ${before.map(({ key }) => key).join('、')} 之后`),
     files.length > 0 && t(`${plural(files.length, 'file')} merged`, `合并了 ${count(files.length)} 个文件`),
-    spent.tokens > 0 && spentInFull(spent),
+    hasSpent(spent) && spentInFull(spent),
   ];
   return (
     <li aria-label={key}>

@@ -8,10 +8,17 @@ interface ButtonProps extends ComponentProps<'button'> {
   busy?: boolean;
 }
 
-export function Button({ icon, tone, busy, className, children, disabled, ...rest }: ButtonProps) {
+export function Button({ icon, tone, busy, className, children, disabled, onClick, ...rest }: ButtonProps) {
   const Icon = busy ? LoaderCircle : icon;
   return (
-    <button type="button" className={classes('button', tone, className)} disabled={disabled || busy} {...rest}>
+    <button
+      type="button"
+      className={classes('button', tone, className)}
+      disabled={disabled || busy}
+      // The second click of a double one comes before `busy` does.
+      onClick={(event) => (busy !== undefined && event.detail > 1 ? event.preventDefault() : onClick?.(event))}
+      {...rest}
+    >
       {Icon && <Icon className={busy ? 'spin' : undefined} aria-hidden />}
       {children}
     </button>

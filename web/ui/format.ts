@@ -12,7 +12,7 @@ export const tokensText = (tokens: number) => t(`${compact.format(tokens)} token
 export const dollars = (amount: number) => (amount > 0 && amount < 0.005 ? '<$0.01' : `$${amount.toFixed(2)}`);
 
 export function spentInFull({ tokens, cost_usd }: Spent): string {
-  return `${cost_usd === null ? t('price unknown', '价格未知') : dollars(cost_usd)} · ${tokensText(tokens)}`;
+  return `${cost_usd === null ? t('cost unknown', '费用未知') : dollars(cost_usd)}${tokens > 0 ? ` · ${tokensText(tokens)}` : ''}`;
 }
 
 export const shortCommit = (commit: string) => commit.slice(0, 7);

@@ -1,5 +1,5 @@
 // What this browser remembers: the language and the theme. Each follows the browser until one is chosen.
-type Preference = 'language' | 'theme';
+type Preference = 'language' | 'theme' | 'notifications';
 
 export const preference = (name: Preference) => localStorage.getItem(`muster.${name}`) ?? '';
 

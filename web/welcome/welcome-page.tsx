@@ -1,3 +1,4 @@
+import { InstalledAgents } from './installed-agents.tsx';
 import './welcome.css';
 import { useMutation } from '@tanstack/react-query';
 import { CircleCheck, Play, Plug, Plus } from 'lucide-react';
@@ -64,6 +65,7 @@ export function WelcomePage({ boards }: { boards: Board[] }) {
             </section>
           </div>
           <Problem error={example.error} />
+          <InstalledAgents />
           {suggestion ? (
             <section className="panel stack proposal">
               <div>

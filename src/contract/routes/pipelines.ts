@@ -26,7 +26,7 @@ export const pipelineRoutes = {
     method: 'GET',
     path: '/api/templates',
     summary: 'List the pipeline templates',
-    query: fields(project),
+    query: fields({ ...project, file: z.string().optional().describe('The full path of one to read instead.') }),
     result: pageOf(Template).extend({ broken: z.array(BrokenFile) }),
   },
   previewPipeline: {

@@ -32,6 +32,8 @@ const reading = (cap: Cap, spent: number): Exhaustion => ({
   used: spent / scaleOf(cap),
 });
 
+export const readingOf = async (reader: Reader, cap: Cap) => reading(cap, (await useOf(reader, cap)).spent);
+
 /** Writing to the provider's cache costs more than plain input, at some. */
 function dearestUsage(model: Model, input: number, output: number): Usage {
   const plain = { ...noUsage, input, output, estimated: true };
@@ -100,7 +102,7 @@ export async function reserve(
 /** A cap of which most is spent. The board's daily one is no reason for any one task to hurry. */
 export async function lowCap({ db, clock }: Engine, run: Run, allowance: Allowance): Promise<Exhaustion | undefined> {
   for (const cap of capsOn(run, allowance, clock.now())) {
-    const use = cap.scope !== 'board' && reading(cap, (await useOf(db, cap)).spent);
+    const use = cap.scope !== 'board' && (await readingOf(db, cap));
     if (use && use.used > 0 && use.used >= use.allowed * LOW_SHARE - 1e-9) return use;
   }
   return undefined;

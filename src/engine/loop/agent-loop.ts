@@ -24,27 +24,36 @@ import { runToolCalls } from './tool-calls.ts';
 export async function runAgent(context: RunContext, work: ModelWork): Promise<void> {
   const { engine, lease, session } = context;
   for (;;) {
-    const setup = setupOf(context, work);
+    const setup = await withMcpTools(context, work, setupOf(context, work));
+    const outside = setup.acp && (await import('../acp/conversation.ts'));
     const reply = session.entries.findLast(isReply);
     // One result may fill about half of a small window, and no more.
     const maxOutputBytes = Math.min(MAX_OUTPUT_BYTES, Math.floor(inputLimit(setup.model) * 1.5));
-    if (reply) await runToolCalls(reply, { context, setup, maxOutputBytes });
+    const shared = { context, setup, maxOutputBytes };
+    if (outside) await outside.catchUp(shared);
+    else if (reply) await runToolCalls(reply, shared);
     await engine.delegation.takeResults(context);
 
     const claim = await lease.write(async (tx) => {
       const count = await session.receiveMail(tx);
       if (count > 0) await lease.record(tx, 'MAIL_DELIVERED', { count });
-      return claimOrNudge(session, work, tx);
+      return (outside && claimInLastTurn(session)) || claimOrNudge(session, work, tx);
     });
     if (claim) {
       if (await handIn(context, claim)) return;
       continue;
     }
 
-    const otherModel = await pace(context, work);
+    const otherModel = await pace(context, work, !!outside);
     for (const text of answerToolOf(work) ? [] : await engine.delegation.newsFor(context, setup.profile))
       await lease.write((tx) => session.append(tx, { role: 'user', kind: 'notice', text }));
-    await nextReply(context, work, otherModel ? setupOf(context, work, otherModel) : setup);
+    if (outside) await outside.takeTurn(shared);
+    else
+      await nextReply(
+        context,
+        work,
+        otherModel ? { ...setupOf(context, work, otherModel), tools: setup.tools } : setup,
+      );
   }
 }
 
@@ -61,6 +70,16 @@ async function handIn(context: RunContext, claim: Claim): Promise<boolean> {
   if (left !== 'running') return !left;
   await lease.begin({ action: 'waiting', detail: '' }, async () => {});
   throw new Park(async (tx) => ((await leftFor(tx)) === 'running' ? waitForChildren(session.id) : undefined));
+}
+
+/** An outside agent goes on to say a few words after it has handed in. */
+function claimInLastTurn({ entries }: Session): Claim | undefined {
+  const turn = entries.slice(entries.findLastIndex((entry) => !isReply(entry)) + 1);
+  return turn.flatMap(({ calls }) => calls).findLast(({ result }) => result?.claim)?.result?.claim;
+}
+
+async function withMcpTools({ mcp }: RunContext, work: ModelWork, setup: Setup): Promise<Setup> {
+  return answerToolOf(work) ? setup : { ...setup, tools: [...setup.tools, ...(await mcp.tools(setup.profile))] };
 }
 
 /** Decides what the model's last word means, unless something has been said to it since. */

@@ -2,11 +2,12 @@
 import type { Approval } from '../../contract/approval.ts';
 import { waitFor } from '../approvals/approvals.ts';
 import type { Ask } from '../approvals/tables.ts';
+import type { RunContext } from '../runs/context.ts';
 import { Park } from '../runs/lease.ts';
-import type { ToolResult } from '../sessions/entry.ts';
+import type { Call, ToolResult } from '../sessions/entry.ts';
 import type { Tool, ToolContext } from '../tools/tool.ts';
 
-async function askOf(tool: Tool, input: unknown, toolContext: ToolContext): Promise<Ask> {
+export async function askOf(tool: Tool, input: unknown, toolContext: ToolContext): Promise<Ask> {
   const isQuestion = tool.effect === 'question';
   return {
     kind: isQuestion ? 'question' : 'tool',
@@ -22,12 +23,11 @@ async function askOf(tool: Tool, input: unknown, toolContext: ToolContext): Prom
 }
 
 /** Returns the decision, or parks the run until there is one. */
-export async function decisionOn(tool: Tool, input: unknown, toolContext: ToolContext): Promise<Approval> {
-  const { call, context } = toolContext;
+export async function decisionOn(context: RunContext, call: Call, whatToAsk: () => Promise<Ask>): Promise<Approval> {
   const { engine, session, run } = context;
   const asked = await engine.approvals.about(engine.db, session.id, call);
   if (asked && asked.status !== 'pending') return asked;
-  const ask = asked ?? (await askOf(tool, input, toolContext));
+  const ask = asked ?? (await whatToAsk());
   throw new Park(async (tx) => {
     const approval =
       (await engine.approvals.about(tx, session.id, call)) ?? (await engine.approvals.put(tx, run, call, ask));

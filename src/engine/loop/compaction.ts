@@ -34,7 +34,7 @@ export function inputLimit(model: Model): number {
   return (model.context - model.maxOutput) * 0.9;
 }
 
-function renderLog(entries: Entry[], tokensEach: number): string {
+export function renderLog(entries: Entry[], tokensEach: number): string {
   const lines = entries.flatMap(({ message, calls }) => {
     if (message.role !== 'assistant')
       return message.role === 'user' && message.kind === 'brief'

@@ -13,7 +13,7 @@ import type { Session } from '../sessions/session.ts';
 /** All of a task's, and a chat's since its latest message. */
 export const entriesSoFar = ({ entries }: Session) => entries.slice(entries.findLastIndex(isOfKind('chat')) + 1);
 
-function assertStepsLeft({ engine, run, session }: RunContext, work: ModelWork, allowance: Allowance): void {
+export function assertStepsLeft({ engine, run, session }: RunContext, work: ModelWork, allowance: Allowance): void {
   const answerTool = answerToolOf(work);
   if (answerTool) {
     assertAnswerIsInReach(session, answerTool);
@@ -34,14 +34,14 @@ function assertStepsLeft({ engine, run, session }: RunContext, work: ModelWork, 
 }
 
 /** Returns the model that the next step must use instead of the usual one. A verifier keeps its own. */
-export async function pace(context: RunContext, work: ModelWork): Promise<string | undefined> {
+export async function pace(context: RunContext, work: ModelWork, isOutside: boolean): Promise<string | undefined> {
   const { engine, lease, run, session } = context;
   const allowance = await engine.allowanceOf(engine.db, run);
   assertStepsLeft(context, work, allowance);
   const low = work.kind !== 'verifier' && (await lowCap(engine, run, allowance));
   if (!low) return undefined;
 
-  const model = limitsOf(run, allowance).downgrade_model;
+  const model = isOutside ? undefined : limitsOf(run, allowance).downgrade_model;
   const text =
     `Most of the budget is spent (${low.limit}: ${amountText(low.limit, low.allowed)}). Start nothing new. ` +
     'Bring what you have to a working state and finish, saying what is left undone.';

@@ -24,7 +24,7 @@ export function liveEntries(entries: Entry[]): Entry[] {
   return entries.slice(entries.findLast(isSummary)?.message.keepFrom ?? 0).filter((entry) => !isSummary(entry));
 }
 
-function asSaid({ kind, text, from = 'the person', forModel = text }: UserMessage): string {
+export function asSaid({ kind, text, from = 'the person', forModel = text }: UserMessage): string {
   return kind === 'person' ? `# A note from ${from}\n\n${forModel}` : forModel;
 }
 

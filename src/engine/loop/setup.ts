@@ -1,4 +1,8 @@
+import { MusterError } from '../../contract/errors.ts';
+import type { Acp } from '../../contract/outside.ts';
+import type { Env } from '../../platform/config/home.ts';
 import type { Model } from '../../platform/models/catalog.ts';
+import { missingProgram, programName } from '../acp/launch.ts';
 import type { Profile } from '../engine.ts';
 import type { RunContext } from '../runs/context.ts';
 import type { ModelWork } from '../runs/run.ts';
@@ -11,18 +15,37 @@ const ALWAYS_OFFERED = ['finish', 'block', 'verdict', 'split', 'propose_task', '
 export interface Setup {
   profile: Profile;
   model: Model;
+  /** The program that does the work. `model` then only names it. */
+  acp: Acp | null;
   tools: Tool[];
   approve: string[];
 }
 
+function standInFor(acp: Acp, env: Env): Model {
+  const missing = missingProgram(acp, env);
+  if (missing) throw new MusterError('needs_setup', missing);
+  const name = programName(acp);
+  const provider = {
+    name: `acp/${name}`,
+    type: 'openai-compatible',
+    baseUrl: '',
+    apiKey: undefined,
+    keyVariable: undefined,
+  } as const;
+  return { name, id: name, provider, context: 128_000, maxOutput: 8192, price: undefined, efforts: [] };
+}
+
 export function setupOf({ engine }: RunContext, work: ModelWork, otherModel?: string): Setup {
   const profile = engine.profileOf(work.agentId);
-  const model = engine.models.resolve(otherModel ?? work.model ?? profile.model);
+  // A verifier that is given a model of its own is meant to be that model.
+  const acp = work.kind === 'verifier' && work.model ? null : profile.acp;
+  const model = acp ? standInFor(acp, engine.env) : engine.models.resolve(otherModel ?? work.model ?? profile.model);
   const isOffered = ({ name, partOf = name, offeredTo = ['agent', 'chat', 'sub_agent'] }: Tool) =>
     (Array.isArray(offeredTo) ? offeredTo.includes(work.kind) : offeredTo(work)) &&
     (!profile.tools || [...profile.tools, ...ALWAYS_OFFERED].includes(partOf));
   return {
     profile,
+    acp,
     model: { ...model, effort: model.efforts.find((effort) => effort === profile.effort) },
     tools: engine.tools.filter(isOffered),
     approve: [...new Set([...profile.approve, ...work.approve])],

@@ -1,10 +1,11 @@
+import { askOf } from './asking.ts';
 import { needsApproval } from './setup.ts';
 // Carries out the tool calls of a reply, and journals each one so that none that finished runs again.
 
 import { MusterError, messageOf } from '../../contract/errors.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { LeaseLost } from '../runs/lease.ts';
-import { type AssistantMessage, type Entry, isReply, type ToolResult } from '../sessions/entry.ts';
+import type { AssistantMessage, Entry, ToolResult } from '../sessions/entry.ts';
 import type { Session } from '../sessions/session.ts';
 import { type Request, readRequest } from '../tools/arguments.ts';
 import type { ToolContext } from '../tools/tool.ts';
@@ -28,7 +29,7 @@ const fileProblems: Record<string, string> = {
 export async function runToolCalls(reply: Entry<AssistantMessage>, shared: Omit<ToolContext, 'call'>): Promise<void> {
   const { tools } = shared.setup;
   const pending = reply.calls
-    .filter(({ state }) => state !== 'done')
+    .filter(({ state, detail }) => state !== 'done' && detail === undefined)
     .map((call) => ({ call, request: readRequest(tools, call, reply.message.cutOff && call === reply.calls.at(-1)) }));
   while (pending.length > 0) {
     let together = 0;
@@ -42,7 +43,7 @@ export async function runToolCalls(reply: Entry<AssistantMessage>, shared: Omit<
 
 /** Calls that a stopped turn left behind must not run in the next. */
 export async function dropUnfinishedCalls(tx: Tx, session: Session): Promise<void> {
-  for (const call of session.entries.findLast(isReply)?.calls ?? []) {
+  for (const call of session.entries.flatMap(({ calls }) => calls)) {
     const text = call.state === 'started' ? INTERRUPTED : 'This call was not run, because the turn ended first.';
     if (call.state !== 'done') await session.journal(tx, call, 'done', { text, isError: true });
   }
@@ -63,7 +64,7 @@ async function runCall(request: Request, toolContext: ToolContext): Promise<void
   // One that has been put to a person stays theirs to decide, even if the setting has changed since.
   const needsPerson = call.state === 'awaiting' || (call.state === 'planned' && needsApproval(setup, tool, input));
   if (tool.effect === 'question' || needsPerson) {
-    const decision = await decisionOn(tool, input, toolContext);
+    const decision = await decisionOn(context, call, () => askOf(tool, input, toolContext));
     if (tool.effect === 'question' || decision.status === 'rejected')
       return lease.step((tx) => end(tx, answerOf(decision)));
   }

@@ -2,7 +2,9 @@ import type { CommandPurpose } from '../../contract/events.ts';
 import type { Phase } from '../../contract/task.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import type { CommandResult } from '../../platform/shell/shell.ts';
+import type { OutsideAgent } from '../acp/outside-agent.ts';
 import type { Engine } from '../engine.ts';
+import { McpTools } from '../mcp/tools.ts';
 import type { Session } from '../sessions/session.ts';
 import { makeClone } from '../workspaces/clone.ts';
 import { saveWorkspace, type WorkspaceRecord } from '../workspaces/records.ts';
@@ -31,6 +33,9 @@ export class RunContext {
   readonly run: Run;
   readonly workspace: Workspace;
   readonly sandbox: Sandbox;
+  readonly mcp = new McpTools(this);
+  /** The outside agent's process, while there is one. */
+  outside?: OutsideAgent;
 
   constructor(
     readonly engine: Engine,
@@ -43,6 +48,7 @@ export class RunContext {
     this.workspace = new Workspace(engine.home.workspace(spec.id), spec, engine.env);
     this.sandbox = new Sandbox(engine, this.workspace, this.run, {
       isSealed: this.run.job.work.kind === 'verifier',
+      beside: () => [...this.mcp.shells, ...(this.outside?.activeShells ?? [])],
       beforeOpening: () => this.needFiles(),
     });
   }
@@ -54,6 +60,13 @@ export class RunContext {
     if (!pending) return;
     await makeClone(this.engine, this.lease, this.workspace, start, pending);
     await this.lease.step((tx) => this.updateRecord(tx, { start, path: this.workspace.files }));
+  }
+
+  /** After this nothing changes the files. An outside agent that could not take its conversation up again is only frozen. */
+  async endProcesses(): Promise<void> {
+    const { outside } = this;
+    if (outside?.canResume || outside?.turn) this.outside = undefined;
+    await Promise.all([this.sandbox.close(), this.mcp.close(), this.outside ? outside?.freeze() : outside?.close()]);
   }
 
   /** Commits the work as it stands. Nothing is returned if it has not begun. */

@@ -39,6 +39,8 @@ export interface ToolResult {
   claim?: Claim;
   /** A person has answered it, in a way that the model must read before it ends the work. */
   needsReading?: boolean;
+  /** A person answered it after its outside agent had gone. That holds for the same call in the next turn. */
+  answered?: { fingerprint: string; isApproved: boolean };
 }
 
 /** A tool call's line in the journal. */
@@ -48,6 +50,8 @@ export interface Call {
   name: string;
   /** As the model wrote it, which may not be JSON. */
   input: string;
+  /** Only for one that an outside agent runs itself. */
+  detail?: string;
   state: 'planned' | 'awaiting' | 'started' | 'done';
   result: ToolResult | null;
   startedAt?: number | null;
@@ -72,4 +76,11 @@ export function textOf({ parts }: Reply): string {
     .flatMap((part) => (part.type === 'text' ? part.text : []))
     .join('\n')
     .trim();
+}
+
+/** An outside agent's own side of a session. */
+export interface OutsideSession {
+  command: string;
+  id: string;
+  reportedMicros?: number;
 }

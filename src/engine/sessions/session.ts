@@ -1,12 +1,20 @@
 import type { Reader, Tx } from '../../platform/db/database.ts';
 import { fromJson, toJson } from '../../platform/db/schema.ts';
-import type { Call, Entry, Message, ToolResult } from './entry.ts';
+import type { Call, Entry, Message, OutsideSession, ToolResult } from './entry.ts';
 import { takeMail } from './inbox.ts';
 
 function toEntry(seq: number, at: number, message: Message): Entry {
   const requests = message.role === 'assistant' ? message.parts.filter((part) => part.type === 'tool-call') : [];
   const calls = requests.map(
-    ({ name, input }, position): Call => ({ seq, position, name, input, state: 'planned', result: null }),
+    ({ name, input, detail }, position): Call => ({
+      seq,
+      position,
+      name,
+      input,
+      detail,
+      state: 'planned',
+      result: null,
+    }),
   );
   return { seq, at, message, calls };
 }
@@ -37,24 +45,34 @@ export class Session {
     /** Fixed when the session begins, so that every request has the same prefix. */
     public systemPrompt: string | undefined,
     readonly entries: Entry[],
+    public outside: OutsideSession | null = null,
   ) {}
 
   static async load(reader: Reader, id: string): Promise<Session> {
     const session = await reader.sql
       .selectFrom('sessions')
-      .select('system_prompt')
+      .select(['system_prompt', 'outside'])
       .where('id', '=', id)
       .executeTakeFirst();
     if (!session) return new Session(id, undefined, []);
-    return new Session(id, fromJson(session.system_prompt), await readEntries(reader, id));
+    return new Session(id, fromJson(session.system_prompt), await readEntries(reader, id), fromJson(session.outside));
   }
 
   async begin(tx: Tx, systemPrompt: string): Promise<void> {
     await tx.sql
       .insertInto('sessions')
-      .values({ id: this.id, system_prompt: toJson(systemPrompt), created_at: tx.now })
+      .values({ id: this.id, system_prompt: toJson(systemPrompt), outside: toJson(this.outside), created_at: tx.now })
       .execute();
     this.systemPrompt = systemPrompt;
+  }
+
+  async setOutside(tx: Tx, outside: OutsideSession | null): Promise<void> {
+    await tx.sql
+      .updateTable('sessions')
+      .set({ outside: toJson(outside) })
+      .where('id', '=', this.id)
+      .execute();
+    this.outside = outside;
   }
 
   /** The tool calls in a reply count as planned from here on. */

@@ -1,10 +1,10 @@
 import type { Generated } from 'kysely';
 import { columns, type Json, type Migration, withSerialId } from '../../platform/db/schema.ts';
-import type { Call, Message, ToolResult, UserMessage } from './entry.ts';
+import type { Call, Message, OutsideSession, ToolResult, UserMessage } from './entry.ts';
 
 declare module '../../platform/db/schema.ts' {
   interface Tables {
-    sessions: { id: string; system_prompt: Json<string>; created_at: number };
+    sessions: { id: string; system_prompt: Json<string>; outside: Json<OutsideSession | null>; created_at: number };
     messages: { session_id: string; seq: number; at: number; message: Json<Message> };
     tool_calls: {
       session_id: string;
@@ -24,7 +24,7 @@ export const sessionMigrations: Migration[] = [
     async up({ schema }, dialect) {
       await schema
         .createTable('sessions')
-        .$call(columns({ id: 'text', system_prompt: 'text', created_at: 'bigint' }))
+        .$call(columns({ id: 'text', system_prompt: 'text', outside: 'text', created_at: 'bigint' }))
         .addPrimaryKeyConstraint('sessions_key', ['id'])
         .execute();
       await schema

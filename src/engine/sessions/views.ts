@@ -6,8 +6,9 @@ import type { Tool } from '../tools/tool.ts';
 import { type Call, type Entry, textOf } from './entry.ts';
 
 export function viewCall(call: Call, tools: Tool[]): ToolCall {
-  const request = readRequest(tools, call, false);
-  const detail = request.tool?.detail(request.input) ?? '';
+  const request = readRequest(call.detail === undefined ? tools : [], call, false);
+  const detail =
+    call.detail ?? request.tool?.detail(request.input) ?? (call.name.startsWith('mcp__') ? call.input : '');
   return {
     name: call.name,
     detail: request.tool?.isProse ? detail : detail.slice(0, 300).toWellFormed(),

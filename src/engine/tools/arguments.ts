@@ -1,6 +1,7 @@
 // Between a tool's schema and what models really send.
 import type { LanguageModelV3FunctionTool } from '@ai-sdk/provider';
 import { z } from 'zod';
+import { problemOf } from '../../contract/errors.ts';
 import { check, describeProblem, nearest } from '../../contract/input.ts';
 import type { Call } from '../sessions/entry.ts';
 import type { Tool } from './tool.ts';
@@ -18,7 +19,11 @@ export function declarationOf(tool: Tool): LanguageModelV3FunctionTool {
         if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
       },
     });
-    const inputSchema = { type: 'object', properties, required } as LanguageModelV3FunctionTool['inputSchema'];
+    const inputSchema = (tool.schema ?? {
+      type: 'object',
+      properties,
+      required,
+    }) as LanguageModelV3FunctionTool['inputSchema'];
     // OpenAI is strict unless told otherwise, and then makes the model fill in every optional argument.
     declaration = { type: 'function', name: tool.name, description: tool.description, inputSchema, strict: false };
     declarations.set(tool, declaration);
@@ -35,6 +40,20 @@ export function parseArguments(input: string): Record<string, unknown> | undefin
   } catch {
     return undefined;
   }
+}
+
+/** Models send null for "not given", and a list or an object as the text of its JSON. */
+function asMeant(given: Record<string, unknown>, tool: Tool): Record<string, unknown> {
+  const { properties = {} } = declarationOf(tool).inputSchema;
+  const entries = Object.entries(given).flatMap(([name, value]) => {
+    const isEncoded =
+      typeof value === 'string' &&
+      /^\s*[[{]/.test(value) &&
+      ['array', 'object'].includes(Object(properties[name]).type);
+    const meant = isEncoded && !problemOf(() => JSON.parse(value)) ? JSON.parse(value) : value;
+    return value === null && !tool.schema ? [] : [[name, meant]];
+  });
+  return Object.fromEntries(entries);
 }
 
 export type Request = { tool: Tool; input: unknown; refusal?: undefined } | { tool?: undefined; refusal: string };
@@ -58,8 +77,7 @@ export function readRequest(tools: Tool[], call: Call, replyWasCutOff: boolean):
 
   const given = parseArguments(call.input);
   if (!given) return refuse(replyWasCutOff ? cutOff : 'The arguments are not a valid JSON object.');
-  // Models send null for "not given".
-  const checked = check(tool.input, Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null)));
+  const checked = check(tool.input, asMeant(given, tool));
   if (!checked.problems) return { tool, input: checked.value };
   return refuse(replyWasCutOff ? cutOff : `Invalid arguments. ${checked.problems.map(describeProblem).join(' ')}`);
 }

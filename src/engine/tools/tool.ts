@@ -17,6 +17,8 @@ interface Described<Input> {
   name: string;
   description: string;
   input: z.ZodType<Input> & Pick<z.ZodObject, 'shape'>;
+  /** What the model is shown instead, for a tool whose own server checks the arguments. */
+  schema?: object;
   /** The one line by which a person knows the call. */
   detail(input: Input): string;
   /** The detail is written for a person, who is shown all of it. */

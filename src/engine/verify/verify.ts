@@ -13,11 +13,11 @@ import { collectVerdicts } from './verifiers.ts';
 
 /** Commits the work and puts that commit through its gate. A failure goes back to the conversation. */
 export async function verify(context: RunContext): Promise<void> {
-  const { lease, run, sandbox, session } = context;
+  const { lease, run, session } = context;
   const { gate, work } = run.job;
   if (!gate) throw new Error('This work has no gate.');
   // Nothing that the work left running may change the files between the snapshot and the checks.
-  await sandbox.close();
+  await context.endProcesses();
   const { snapshot, findings } = run.progress.round?.findings ? run.progress.round : await examine(context, gate);
   if (!findings || (gate.checks.length === 0 && !gate.isVerified && findings.unresolved.length === 0))
     return lease.step((tx) => lease.advance(tx, 'deliver', { verification: undefined }));

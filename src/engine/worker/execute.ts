@@ -31,8 +31,9 @@ async function runPhases(engine: Engine, lease: Lease): Promise<void> {
   const record = (await workspacesById(engine.db, [workspaceId])).get(workspaceId);
   const context = new RunContext(engine, lease, await Session.load(engine.db, run.sessionId), record);
   lease.signal.throwIfAborted();
-  if (record || run.fence > 1) await endLeftoverProcesses(workspaceId, engine.env);
-  if (record) {
+  context.outside = await engine.lingering.take(run);
+  if ((record || run.fence > 1) && !context.outside) await endLeftoverProcesses(workspaceId, engine.env);
+  if (record && !context.outside) {
     await context.workspace.clearLocks();
     await context.workspace.linkGit('gitlink');
     const commandWasCutOff = run.phase === 'work' && run.job.work.kind === 'command';
@@ -50,7 +51,11 @@ async function runPhases(engine: Engine, lease: Lease): Promise<void> {
     isWaiting = error instanceof Park;
     throw error;
   } finally {
-    await context.sandbox.close();
+    const { outside } = context;
+    const isStopped = lease.signal.aborted || run.hold || run.stop || run.suspended;
+    if (outside && isWaiting && !isStopped && outside.isWorthKeeping) engine.lingering.keep(run, outside);
+    else await outside?.close();
+    await Promise.all([context.sandbox.close(), context.mcp.close()]);
     // A sub-agent's clone may hold the only copy of its work.
     const { isScratch, clonedFrom } = run.job.workspace;
     if (isScratch && !clonedFrom && !isWaiting) await context.workspace.discard();

@@ -10,7 +10,7 @@ import { waitingMail } from '../sessions/inbox.ts';
 
 export async function obey(context: RunContext, stop: Stop): Promise<void> {
   context.lease.obeyed = stop;
-  await context.sandbox.close();
+  await context.endProcesses();
   await (stop.strategy === 'graceful' ? windDown(context) : restAtCheckpoint(context, stop.approvalId));
 }
 

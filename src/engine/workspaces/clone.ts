@@ -55,7 +55,10 @@ async function copyFolder(engine: Engine, lease: Lease, workspace: Workspace, fo
     '{}',
     '+',
   ];
-  const sandbox = new Sandbox(engine, workspace, lease.run, { isSealed: true, alsoReads: folder });
+  const sandbox = new Sandbox(engine, workspace, lease.run, {
+    isSealed: true,
+    mounts: [{ path: folder, access: 'read' }],
+  });
   // A file that vanishes under it is no failure.
   await sandbox
     .run(quote(find), { timeoutSeconds: COPY_TIMEOUT_SECONDS, signal: lease.signal })

@@ -10,7 +10,7 @@ import { credentialPaths, SYSTEM_PATHS, toolchainPaths } from '../../platform/sh
 import type { Workspace } from './workspace.ts';
 
 /** A path may be a link, and then what it leads to must be in sight as well. */
-function mountsFor(paths: string[], access: Mount['access']): Mount[] {
+export function mountsFor(paths: string[], access: Mount['access']): Mount[] {
   const all = paths.filter((path) => existsSync(path)).flatMap((path) => [path, realpathSync(path)]);
   return [...new Set(all)].map((path) => ({ path, access }));
 }
@@ -31,16 +31,18 @@ export interface Surroundings {
   musterHome: string;
   cache: string;
   requested: Mount[];
-  skillFolders: string[];
+  /** Skills, and a program's own files. */
+  readable: string[];
+  home: string;
 }
 
 export async function workspaceMounts(
   workspace: Workspace,
-  { env, musterHome, cache, requested, skillFolders }: Surroundings,
+  { env, musterHome, cache, requested, readable, home }: Surroundings,
 ): Promise<Mount[]> {
   const { files, spec } = workspace;
   const own: Mount[] = [
-    ...mountsFor([files, cache, ...['home', 'git', 'output'].map((name) => workspace.at(name))], 'write'),
+    ...mountsFor([files, cache, home, ...['git', 'output'].map((name) => workspace.at(name))], 'write'),
     ...(spec.inPlace
       ? mountsFor([join(files, '.git'), spec.gitDir], 'read')
       : [{ path: join(files, '.git'), access: 'read', source: workspace.at('private-gitlink') } as const]),
@@ -48,9 +50,9 @@ export async function workspaceMounts(
   ];
 
   const secrets = [...credentialPaths(env), musterHome, userHome(env), spec.folder].filter((path) => existsSync(path));
-  // A skill may be a link, and must not open what is around it.
-  const skills = skillFolders.filter((folder) => !secrets.some((secret) => isWithin(realpathSync(secret), folder)));
-  const host = mountsFor([...SYSTEM_PATHS, ...toolchainPaths(env), ...skills], 'read');
+  // These were found and not asked for, so they must not open what is around them.
+  const found = readable.filter((folder) => !secrets.some((secret) => isWithin(realpathSync(secret), folder)));
+  const host = mountsFor([...SYSTEM_PATHS, ...toolchainPaths(env), ...found], 'read');
   const visible = [...host, ...requested, ...own];
   const hidden = secrets
     .map((path): Mount => ({ path: realpathSync(path), access: 'hidden' }))

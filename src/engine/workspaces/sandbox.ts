@@ -1,6 +1,7 @@
 import { mkdir, mkdtemp, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import getPort from 'get-port';
+import type { Env } from '../../platform/config/home.ts';
 import { userHome } from '../../platform/config/home.ts';
 import { isWithin } from '../../platform/paths.ts';
 import type { Bounds, Mount } from '../../platform/shell/bounds.ts';
@@ -25,7 +26,12 @@ interface Opened {
 export interface SandboxOptions {
   /** Sealed, it has no network and writes to none of the user's folders, whatever the settings allow. */
   isSealed?: boolean;
-  alsoReads?: string;
+  /** Besides what the settings open. */
+  mounts?: Mount[];
+  /** For one program that Muster talks to. It gets a home and a /tmp apart from the work's, since it may hold a login. */
+  program?: { name: string; env: Env; files: string[]; isUnconfined: boolean };
+  /** Other shells that can write to the same files. */
+  beside?(): Shell[];
   /** For a workspace whose files are made only when they are needed. */
   beforeOpening?(): Promise<void>;
 }
@@ -47,12 +53,17 @@ export class Sandbox {
     this.#cache = owner.boardId ? join(engine.home.board(owner.boardId), 'cache') : workspace.at('cache');
   }
 
+  #own(folder: 'home' | 'tmp'): string {
+    return this.workspace.at([folder, this.options.program?.name].filter(Boolean).join('-'));
+  }
+
   /** Whether what earlier commands left running is still there. */
   get hasShell(): boolean {
     return this.#shell?.alive ?? false;
   }
 
   async kind(): Promise<SandboxKind> {
+    if (this.options.program?.isUnconfined && this.engine.config.read().sandbox !== 'required') return 'none';
     this.#kind ??= chooseSandbox(this.engine.config.read(), await this.engine.sandboxSupport());
     return this.#kind;
   }
@@ -61,17 +72,22 @@ export class Sandbox {
     return (await this.#open()).files;
   }
 
-  async run(command: string, options: CommandOptions): Promise<CommandResult> {
+  async shell(): Promise<Shell> {
     if (this.#shell && !this.#shell.alive) await this.close();
     this.#shell ??= await this.#startShell();
-    const shell = this.#shell;
+    return this.#shell;
+  }
+
+  async run(command: string, options: CommandOptions): Promise<CommandResult> {
+    const shell = await this.shell();
     return this.engine.drafts.during(this.owner.sessionId, (show) =>
       shell.run(command, { ...options, onOutput: (tail) => show('output', tail) }),
     );
   }
 
   whileFrozen<Result>(work: () => Promise<Result>): Promise<Result> {
-    return this.#shell?.alive ? this.#shell.whileFrozen(work) : work();
+    const shells = [this.#shell, ...(this.options.beside?.() ?? [])].filter((shell) => shell?.alive) as Shell[];
+    return shells.reduce((inner, shell) => () => shell.whileFrozen(inner), work)();
   }
 
   /** Ends every process in it and empties its /tmp. */
@@ -83,7 +99,7 @@ export class Sandbox {
     if (shell?.wasKilled) await endLeftoverProcesses(this.workspace.spec.id, this.engine.env);
     if (shell && opened.kind !== 'bubblewrap') await this.workspace.linkGit('gitlink');
     // A command may have left a folder that cannot be removed. It costs space, and the next /tmp is a new one.
-    await rm(this.workspace.at('tmp'), { recursive: true, force: true }).catch(() => {});
+    await rm(this.#own('tmp'), { recursive: true, force: true }).catch(() => {});
   }
 
   #open(): Promise<Opened> {
@@ -92,30 +108,32 @@ export class Sandbox {
       const { commands } = engine.config.read();
       const kind = await this.kind();
       await this.options.beforeOpening?.();
-      for (const folder of [this.#cache, ...['home', 'output', 'tmp'].map((name) => workspace.at(name))]) {
+      for (const folder of [this.#cache, this.#own('home'), this.#own('tmp'), workspace.at('output')]) {
         await mkdir(folder, { recursive: true });
       }
-      const { isSealed, alsoReads } = this.options;
+      const { isSealed, mounts: extra = [], program } = this.options;
       const requested = requestedMounts(commands, engine.env).map(
         (mount): Mount => (isSealed ? { ...mount, access: 'read' } : mount),
       );
-      if (alsoReads) requested.push({ path: alsoReads, access: 'read' });
+      requested.push(...extra);
       const mounts = await workspaceMounts(workspace, {
         env: engine.env,
         musterHome: engine.home.root,
         cache: this.#cache,
         requested,
         // A chat's folder is no project, and its agent could plant a link there.
-        skillFolders: engine
-          .skillsIn(this.owner.boardId ? workspace.spec.folder : undefined)
-          .map(({ path }) => dirname(path)),
+        readable: [
+          ...engine.skillsIn(this.owner.boardId ? workspace.spec.folder : undefined).map(({ path }) => dirname(path)),
+          ...(program?.files ?? []),
+        ],
+        home: this.#own('home'),
       });
       const origin = workspace.spec.clonedFrom?.at(-1)?.files;
       const alias = origin && !mounts.some(({ path }) => isWithin(path, origin)) ? origin : undefined;
       const bounds = {
         mounts,
         alias,
-        tmp: await mkdtemp(workspace.at('tmp/')),
+        tmp: await mkdtemp(`${this.#own('tmp')}/`),
         network: commands.network && !isSealed,
       };
       return { kind, bounds, files: new FileAccess(workspace.files, bounds, kind === 'bubblewrap') };
@@ -127,9 +145,9 @@ export class Sandbox {
     const { workspace, engine } = this;
     const { kind, bounds } = await this.#open();
     const { commands } = engine.config.read();
-    const home = kind === 'none' ? userHome(engine.env) : workspace.at('home');
+    const home = kind === 'none' ? userHome(engine.env) : this.#own('home');
     if (kind !== 'none') {
-      const requested = requestedMounts(commands, engine.env);
+      const requested = [...requestedMounts(commands, engine.env), ...(this.options.mounts ?? [])];
       const borrowed = [...toolchainPaths(engine.env), ...requested.map(({ path }) => path)];
       await furnishHome(home, this.#cache, borrowed, engine.env);
     }
@@ -140,6 +158,7 @@ export class Sandbox {
       HOME: home,
       TMPDIR: kind === 'bubblewrap' ? '/tmp' : bounds.tmp,
       PORT: String(await getPort()),
+      ...this.options.program?.env,
     });
     return new Shell({
       prefix: kind === 'none' ? [] : sandboxPrefix(await engine.sandboxSupport(), bounds, workspace.files),
@@ -149,6 +168,7 @@ export class Sandbox {
       outputFolder: workspace.at('output'),
       workspaceId: workspace.spec.id,
       clock: engine.clock,
+      hasPipes: !!this.options.program,
     });
   }
 }

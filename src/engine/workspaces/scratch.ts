@@ -1,4 +1,5 @@
 import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
 import type { MusterError } from '../../contract/errors.ts';
 import type { RunContext } from '../runs/context.ts';
 import type { WorkspaceSpec } from '../runs/run.ts';
@@ -39,3 +40,9 @@ export async function fillScratch(
     await sandbox.close();
   }
 }
+
+/** A folder that belongs to no board, used as it is. */
+export const folderWorkspace = (id: string, folder: string, root: string): WorkspaceSpec => ({
+  ...{ id, folder, inPlace: true, gitDir: join(root, 'repository.git'), isPrivate: true },
+  ...{ target: 'main', branch: '', parents: [], setup: null, copy: [] },
+});

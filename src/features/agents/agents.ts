@@ -1,3 +1,5 @@
+import { missingProgram } from '../../engine/acp/launch.ts';
+import type { Env } from '../../platform/config/home.ts';
 // Agents are folders in the home, which people also edit by hand. Nothing here waits, so no two changes can interleave.
 
 import {
@@ -45,6 +47,7 @@ export class Agents {
   constructor(
     private readonly home: Home,
     private readonly models: Models,
+    private readonly env: Env,
   ) {}
 
   folderOf(id: string): string {
@@ -131,6 +134,8 @@ export class Agents {
       systemPrompt: agent.system_prompt,
       tools: agent.tools,
       skills: agent.skills,
+      mcp: agent.mcp,
+      acp: agent.acp,
       approve: agent.approve,
       budget: agent.budget,
       file: agent.file,
@@ -234,6 +239,8 @@ export class Agents {
       session_daily_reset: written.session_daily_reset ?? null,
       tools: written.tools ?? null,
       skills: written.skills ?? null,
+      mcp: (written.mcp ?? {}) as Agent['mcp'],
+      acp: written.acp ?? null,
       approve: written.approve ?? [],
       budget: written.budget ?? {},
       version,
@@ -248,7 +255,8 @@ export class Agents {
     return {
       ...agent,
       is_default: id === defaultId,
-      cannot_start: agent.error ?? this.models.problemWith(modelNameOf(agent)),
+      cannot_start:
+        agent.error ?? (agent.acp ? missingProgram(agent.acp, this.env) : this.models.problemWith(modelNameOf(agent))),
     };
   }
 }

@@ -25,6 +25,7 @@ const UNUSED_KEYS = [
   'version',
   'tags',
 ];
+const ALL = /^(\*|all)$/i;
 const MAX_DESCRIPTION_CHARACTERS = 10_000;
 
 /** A list, or one text with commas or spaces between its items. A rule such as Bash(git log:*) is one item. */
@@ -52,12 +53,30 @@ const ourTools = new Map<string, OptionalTool>([
 ]);
 const ourTool = (rule: string) => ourTools.get(rule.replace(/\(.*/, '').toLowerCase());
 
+const serverOf = (rule: string) => /^mcp__(.+?)(__|$)/.exec(rule)?.[1];
+
+function serversOf(
+  { tools: allowed = [], disallowedTools: denied = [] }: ClaudeAgent,
+  notes: string[],
+): NewAgent['mcp'] {
+  const isListed = allowed.length > 0 && !allowed.some((rule) => ALL.test(rule));
+  const [named, barred] = [allowed, denied].map((rules) => [...new Set(rules.flatMap((rule) => serverOf(rule) ?? []))]);
+  if (named?.length)
+    notes.push(`It may use all tools of these MCP servers, once they are set up: ${named.join(', ')}.`);
+  const choices = [
+    ...(isListed ? [['*', 'disable']] : []),
+    ...(named ?? []).map((name) => [name, 'allow']),
+    ...(barred ?? []).map((name) => [name, 'disable']),
+  ];
+  return choices.length > 0 ? Object.fromEntries(choices) : undefined;
+}
+
 function toolsOf(
   { tools: allowed = [], disallowedTools: denied = [] }: ClaudeAgent,
   notes: string[],
 ): Pick<NewAgent, 'tools' | 'approve'> {
-  const hasAll = allowed.length === 0 || allowed.some((rule) => /^(\*|all)$/i.test(rule));
-  const unknown = hasAll ? [] : allowed.filter((rule) => !ourTool(rule));
+  const hasAll = allowed.length === 0 || allowed.some((rule) => ALL.test(rule));
+  const unknown = hasAll ? [] : allowed.filter((rule) => !ourTool(rule) && !serverOf(rule));
   if (unknown.length > 0) notes.push(`Muster has no tool for ${unknown.join(', ')}.`);
   const isWhole = (rule: string) => !rule.includes('(');
   const has = (rules: string[], tool: OptionalTool) => rules.some((rule) => ourTool(rule) === tool);
@@ -118,6 +137,7 @@ export function importAgent(file: TextFile, agents: Agents, models: Models): { a
       allow_discovery: true,
     },
     ...toolsOf(fields, notes),
+    mcp: serversOf(fields, notes),
     model: modelOf(fields, models, notes),
     skills: fields.skills,
     budget: fields.maxTurns && { max_agent_iterations: fields.maxTurns },

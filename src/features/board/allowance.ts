@@ -53,8 +53,10 @@ export async function priceProblemOf(engine: Engine, reader: Reader, task: TaskR
   if ((limits.max_cost_usd ?? plan?.max_cost_usd ?? dailyCostUsd) == null) return undefined;
   const own = model ?? profileOf(agent)?.model;
   const names = [
-    ...(agent ? [own, limits.downgrade_model ?? own] : []),
-    ...(verified || criteriaOf(checks).length > 0
+    // An outside agent reports its own cost.
+    ...(agent && !profileOf(agent)?.acp ? [own, limits.downgrade_model ?? own] : []),
+    ...((verified || criteriaOf(checks).length > 0) &&
+    (verifier.model || model || !profileOf(verifier.agent ?? agent)?.acp)
       ? [verifier.model ?? (verifier.agent ? profileOf(verifier.agent)?.model : own)]
       : []),
   ];

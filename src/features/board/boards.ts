@@ -32,13 +32,14 @@ export interface BoardRecord {
 export const isAtRest = ({ settings }: BoardRecord) => settings.paused || settings.archived;
 
 export function boardView(board: BoardRecord): Board {
+  const { accepted_mcp: _, ...settings } = board.settings;
   return {
     id: board.id,
     name: board.name,
     repo: board.hasOwnFolder ? null : board.folder,
     private_repo: board.isPrivate ? board.gitDir : null,
     target: board.target,
-    ...board.settings,
+    ...settings,
     created_at: isoTime(board.createdAt),
   };
 }
@@ -105,6 +106,7 @@ export class Boards {
         paused: false,
         archived: false,
         scripted,
+        accepted_mcp: [],
       });
       const row = {
         id: newId('board'),

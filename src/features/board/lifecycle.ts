@@ -56,6 +56,7 @@ export class Lifecycle {
   async setStatus(tx: Tx, task: TaskRecord, status: Status, changes: Partial<TaskState> = {}): Promise<void> {
     const [from, waitBefore, runId] = [task.status, task.state.wait, task.state.runId];
     const wait = changes.wait ?? null;
+    const again = status === 'completed' && hasResult(task) ? true : undefined;
     const isSame = from === status && waitBefore?.reason === wait?.reason;
     if (
       isSame &&
@@ -73,7 +74,7 @@ export class Lifecycle {
       tx,
       task,
       'STATUS_CHANGED',
-      { from, to: status, ...why, ...(task.state.landing && { landing: true }) },
+      { from, to: status, again, ...why, ...(task.state.landing && { landing: true }) },
       runId ?? task.state.runId,
     );
   }

@@ -84,6 +84,8 @@ export interface BoardSettings extends Environment {
   paused: boolean;
   archived: boolean;
   scripted: boolean;
+  /** The versions of the repository's MCP servers that a person has accepted. */
+  accepted_mcp: number[];
 }
 
 export type PlanSettings = Partial<Environment> & { file?: string; land?: LandMode; checks?: Check[]; budget?: Budget };

@@ -22,16 +22,14 @@ export class Channels {
     private readonly chats: Chats,
   ) {}
 
-  receive({ text, group = null, ...sender }: ChannelMessage): Promise<ChatRow> {
+  async receive(tx: Tx, { text, group = null, ...sender }: ChannelMessage): Promise<ChatRow> {
     const origin = { ...sender, group };
-    return this.engine.db.transact(async (tx) => {
-      const all = this.agents.list();
-      const { agent } = route(text, all);
-      const chat = await this.#sessionFor(tx, agent, origin, text);
-      if (chat.group_key) await this.#catchUp(tx, chat, agent, all);
-      await this.chats.say(tx, chat, text, origin);
-      return chat;
-    });
+    const all = this.agents.list();
+    const { agent } = route(text, all);
+    const chat = await this.#sessionFor(tx, agent, origin, text);
+    if (chat.group_key) await this.#catchUp(tx, chat, agent, all);
+    await this.chats.say(tx, chat, text, origin);
+    return chat;
   }
 
   async #sessionFor(tx: Tx, agent: Agent, origin: Origin, text: string): Promise<ChatRow> {

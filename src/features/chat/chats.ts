@@ -1,7 +1,7 @@
+import { folderWorkspace } from '../../engine/workspaces/scratch.ts';
 // A chat is a session that people write to. Each turn is a run, which mail to an idle chat starts.
 
 import { rm } from 'node:fs/promises';
-import { join } from 'node:path';
 import { limitsFrom } from '../../contract/budget.ts';
 import type { Goal, Origin } from '../../contract/chat.ts';
 import { MusterError } from '../../contract/errors.ts';
@@ -56,7 +56,11 @@ export class Chats {
   async say(tx: Tx, chat: ChatRow, text: string, origin?: Origin): Promise<void> {
     const { events, approvals } = this.engine;
     const from = origin?.group ? origin.peer : undefined;
-    await events.append(tx, { sessionId: chat.id, chatId: chat.id }, 'MESSAGE_RECEIVED', { text, from: from ?? null });
+    await events.append(tx, { sessionId: chat.id, chatId: chat.id }, 'MESSAGE_RECEIVED', {
+      text,
+      from: from ?? null,
+      origin: origin ?? null,
+    });
     await updateChat(tx, chat.id, { last_message_at: tx.now, last_active_at: tx.now });
     const agents = this.agents.list();
     const mail = messageTo(chat.agent_id, text, from, agents);
@@ -191,16 +195,7 @@ export class Chats {
       title: fromJson(title),
       work: { kind: 'chat', agentId: agent_id, model: null, approve: [] },
       gate: gateOf(fromJson(goal), agent_id),
-      workspace: {
-        ...{ id, folder: this.agents.get(agent_id).workspace, inPlace: true },
-        ...{
-          gitDir: join(this.engine.home.workspace(id), 'repository.git'),
-          isPrivate: true,
-          target: 'main',
-          branch: '',
-        },
-        ...{ parents: [], setup: null, copy: [] },
-      },
+      workspace: folderWorkspace(id, this.agents.get(agent_id).workspace, this.engine.home.workspace(id)),
     };
     const order = { lane: CHAT_LANE, priority: 0, age: tx.now, ordinal: 0, suspended: false };
     const run = await this.engine.runs.create(tx, {

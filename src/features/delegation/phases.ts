@@ -75,10 +75,10 @@ async function verifyIfThereIsAnything(context: RunContext): Promise<void> {
 }
 
 async function deliver(context: RunContext): Promise<void> {
-  const { engine, lease, run, start, sandbox } = context;
+  const { engine, lease, run, start } = context;
   assertPassed(run);
   const { group_id } = await getMember(engine.db, run.sessionId);
-  await sandbox.close();
+  await context.endProcesses();
   await lease.write(async (tx) => {
     if (await hasMoreToRead(context, tx)) return lease.advance(tx, 'work');
     await lease.complete(tx, run.progress.claim as Claim, {

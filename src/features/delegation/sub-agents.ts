@@ -196,6 +196,7 @@ export class SubAgents {
   /** It would only wait for a person, and its parent with it. */
   #refuseUnpriced(child: Run, allowance: Allowance): void {
     const { agentId, model: chosen } = child.job.work as SubAgentWork;
+    if (this.engine.profileOf(agentId).acp) return;
     const model = ifUsable(() => this.engine.models.resolve(chosen ?? this.engine.profileOf(agentId).model));
     if (model && !hasPrice(model) && capsOn(child, allowance, 0).some(({ limit }) => isInDollars(limit)))
       throw new ToolError(

@@ -30,7 +30,7 @@ export function pullRequestText(
   { concerns, verification, commit, result, spent, conflicts }: Task,
   after: number[],
 ): string {
-  const cost = spent.cost_usd === null ? 'price unknown' : `$${spent.cost_usd.toFixed(4)}`;
+  const cost = spent.cost_usd === null ? 'cost unknown' : `$${spent.cost_usd.toFixed(4)}`;
   const credentials =
     verification?.credentials.map(({ subject, claimed, mismatch }) =>
       `${mismatch ? '✗' : '✓'} ${subject} ${claimed}`.trim(),

@@ -1,10 +1,11 @@
 import type { Problem } from '../../contract/input.ts';
-import { invalidInput, suggest } from '../../contract/input.ts';
+import { invalidInput, nearest, suggest } from '../../contract/input.ts';
 import type { Choices, Question } from '../../contract/pipeline.ts';
 import { foldedName } from '../../contract/skill.ts';
 import type { Values } from './placeholders.ts';
 import { placeholdersIn } from './placeholders.ts';
 import type { Seed, TemplateFile } from './template-file.ts';
+import { ITEM } from './template-file.ts';
 
 // A person's answers, held against a template's questions.
 
@@ -47,7 +48,11 @@ export function readAnswers(
       message: `"${template.name}" has no such question. ${suggest(id, ids)}`.trim(),
     }));
   const [values, warnings, needed] = [new Map<string, string[]>(), [] as string[], neededBy(template, seeds)];
-  for (const { id, type, label, options, default: otherwise } of template.questions) {
+  const placed = mentionedIn(
+    template,
+    template.variants.flatMap(({ seeds }) => seeds),
+  );
+  for (const { id, type, label, options, required, default: otherwise } of template.questions) {
     const typed = (given.get(id) ?? []).flatMap((value) => value.replaceAll(/\r\n?/g, '\n').trim() || []);
     const chosen = typed.map((value) => options.find((option) => foldedName(option) === foldedName(value)) ?? value);
     const refuse = (message: string) => problems.push({ path: ['answers', id], message });
@@ -59,8 +64,28 @@ export function readAnswers(
       refuse(`"${label}" takes one answer, and was given ${chosen.length}.`);
     for (const value of options.length > 0 ? chosen.filter((value) => !options.includes(value)) : [])
       warnings.push(`"${value}" is not among the options of "${label}", and is used as you wrote it.`);
+    if (chosen.length + otherwise.length === 0 && required && !placed.has(id))
+      warnings.push(`"${label}" has no answer, so the agents are not told that.`);
     values.set(id, chosen.length > 0 ? [...new Set(chosen)] : otherwise);
   }
   if (problems.length > 0) throw invalidInput(problems);
   return { values, warnings };
+}
+
+/** Neither is an error: braces may be meant, and a role needs no description. */
+export function slipsIn(template: TemplateFile, seeds: Seed[]): string[] {
+  const ids = [...template.questions.map(({ id }) => id), ITEM];
+  const described = template.roles.filter(({ isDeclared }) => isDeclared).map(({ id }) => id);
+  const slips = (used: string[], known: string[], what: (word: string) => string) =>
+    [...new Set(used)].flatMap((word) =>
+      !known.includes(word) && nearest(word, known) ? `${what(word)} ${suggest(word, known)}` : [],
+    );
+  return [
+    ...slips([...mentionedIn(template, seeds)], ids, (id) => `{${id}} is no question, and stays as it is.`),
+    ...slips(
+      seeds.flatMap(({ role }) => role ?? []),
+      described,
+      (id) => `The role "${id}" is not among the "role_templates".`,
+    ),
+  ];
 }

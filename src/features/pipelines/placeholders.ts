@@ -1,3 +1,4 @@
+import { quoted } from '../../platform/shell/programs.ts';
 // Puts answers in the place of {id}. It goes over a text once, so nothing in an answer is read as a placeholder.
 
 export const ID = /^[\p{L}\p{N}_-]+$/u;
@@ -10,8 +11,6 @@ export const placeholdersIn = (text: string) => [...text.matchAll(PLACEHOLDER)].
 
 export const fillText = (text: string, values: Values) =>
   text.replaceAll(PLACEHOLDER, (whole, id) => values.get(id)?.join(', ') ?? whole);
-
-export const quoted = (word: string) => `'${word.replaceAll("'", String.raw`'\''`)}'`;
 
 /** What closes each construct of the shell. In those with a name, no quoting keeps a text from being run. */
 const constructs: Record<string, { closer?: string; name?: string }> = {

@@ -10,8 +10,9 @@ import type { Tool, ToolContext } from '../../engine/tools/tool.ts';
 import { defineTool } from '../../engine/tools/tool.ts';
 import { ToolError } from '../../engine/tools/tool-error.ts';
 import { slug } from '../../engine/workspaces/branch.ts';
+import { quoted } from '../../platform/shell/programs.ts';
 import type { Agents } from '../agents/agents.ts';
-import { quoted } from './placeholders.ts';
+import { getTask } from '../board/tasks.ts';
 // The tools with which a planner answers. A proposal that could not be started goes back to it with the reason.
 
 import { z } from 'zod';
@@ -26,15 +27,32 @@ const described = {
 };
 const Checks = withoutNulls(listOf(LooseCheck));
 
+/** A script or a target that the project lacks will do only if the work is to make it. */
+function targetProbe(command: string, described: string): string | undefined {
+  const [, script, target] = /^(?:(?:npm|pnpm|yarn|bun) run ([\w:-]+)|make (\w[\w-]*))(?=\s|$)/.exec(command) ?? [];
+  const name = script ?? target;
+  if (!name || described.includes(script ?? `make ${target}`)) return undefined;
+  const look = script
+    ? `grep -qsF ${quoted(`"${script}"`)} package.json`
+    : `grep -qsw ${quoted(name)} [Mm]akefile GNUmakefile *.mk`;
+  return `${look} || { echo ${quoted(`The project has no "${name}" to run, and no task is told to add it.`)}; exit 1; }`;
+}
+
 /** A command must parse, and the program that it starts with must exist where it will run. */
-async function refuseUnrunnable(checks: Check[], { context: { sandbox, lease } }: ToolContext): Promise<void> {
+async function refuseUnrunnable(
+  checks: Check[],
+  described: string,
+  { context: { sandbox, lease } }: ToolContext,
+): Promise<void> {
   const problems: string[] = [];
   for (const command of new Set(commandsOf(checks).map(checkText))) {
     const program = /^[\p{L}\p{N}_.+-]+(?=\s|$)/u.exec(command)?.[0];
     const lookUp =
       program &&
       `command -v -- ${quoted(program)} >/dev/null || { echo ${quoted(`There is no program "${program}" here. If this is prose, make it a semantic check.`)}; exit 1; }`;
-    const probe = [`bash -n -c ${quoted(command)} || exit 1`, lookUp].filter(Boolean).join('\n');
+    const probe = [`bash -n -c ${quoted(command)} || exit 1`, lookUp, targetProbe(command, described)]
+      .filter(Boolean)
+      .join('\n');
     const { exitCode, output } = await sandbox.run(probe, { timeoutSeconds: 30, signal: lease.signal });
     if (exitCode !== 0) problems.push(`The check ${JSON.stringify(command)} cannot run. ${output}`);
   }
@@ -62,8 +80,11 @@ export function proposalTools(agents: Agents): Tool[] {
         written,
         REFUSED,
       );
-      await refuseUnrunnable(task.checks, toolContext);
-      return taken(notes, { task });
+      await refuseUnrunnable(task.checks, task.description, toolContext);
+      const { engine, run } = toolContext.context;
+      const own = (await getTask(engine.db, run.taskId ?? '')).spec.checks;
+      const checks = [...own, ...task.checks.filter((check) => !own.map(checkText).includes(checkText(check)))];
+      return taken(notes, { task: { ...task, checks } });
     },
   });
 
@@ -89,6 +110,7 @@ export function proposalTools(agents: Agents): Tool[] {
     }),
     detail: ({ tasks }) => tasks.map(({ key }) => key).join(', '),
     async run({ name, tasks: proposed, checks, notes }, toolContext) {
+      const { run } = toolContext.context;
       // Only what the person is shown for review may come from the model.
       const allowed = Object.keys(ProposedTask.shape);
       const unknown = proposed.flatMap(Object.keys).find((key) => !allowed.includes(key));
@@ -100,11 +122,17 @@ export function proposalTools(agents: Agents): Tool[] {
       }));
       const plan = parsed(
         Plan,
-        { name: slug(name?.trim() || toolContext.context.run.job.title), checks, tasks },
+        {
+          name: // Running a plan whose name is taken would resume that one.
+          `${slug(name?.trim() || run.job.title)}-${run.id.slice(-4)}`,
+          checks,
+          tasks,
+        },
         REFUSED,
       );
       await refuseUnrunnable(
         [plan, ...plan.tasks].flatMap(({ checks = [] }) => checks),
+        plan.tasks.map(({ description }) => description).join(),
         toolContext,
       );
       return taken(notes, { plan });

@@ -1,34 +1,37 @@
 import type { Agent } from '../../contract/agent.ts';
-import { agentIdFrom } from '../../contract/agent.ts';
 import type { Role } from '../../contract/pipeline.ts';
 import { foldedName } from '../../contract/skill.ts';
 
-// Which agent fits a template's role.
+// Which agent fits a template's role. A specialist in something else does worse than the default agent, so a match must be whole.
 
-/** Enough of each word that "reviewer" meets "review". Chinese has no spaces, so there it is every two characters. */
-function stemsOf(text: string): Set<string> {
-  const folded = foldedName(text);
-  const words = folded.match(/[a-z]{3,}/g)?.map((word) => word.slice(0, 6)) ?? [];
-  return new Set([...words, ...[...folded.matchAll(/(?=(\p{sc=Han}{2}))/gu)].map(([, pair = '']) => pair)]);
+/** These make an agent no narrower. */
+const GENERAL = new Set(['code', 'agent', 'senior', 'expert', 'pro', 'genera', 'the']);
+
+/** Enough of each word that "reviewer" meets "review". */
+const stemsOf = (text: string) =>
+  foldedName(text)
+    .match(/[a-z\d]+|\p{sc=Han}+/gu)
+    ?.map((word) => word.slice(0, 6)) ?? [];
+
+type Wanted = Pick<Role, 'id' | 'description' | 'skills'>;
+
+/** 0 is no fit. Of those whose names say nothing that the role does not, the one that says more fits better. */
+function fit(role: Wanted, { id, name, skills }: Agent): number {
+  const title = stemsOf(role.id);
+  const byName = [id, name].map(stemsOf).map((words) => {
+    const telling = words.filter((word) => !GENERAL.has(word));
+    const isOfRole = (word: string) =>
+      title.includes(word) || (/\p{sc=Han}{2}/u.test(word) && role.description.includes(word));
+    return words.join() === title.join() ? 100 : telling.every(isOfRole) ? telling.length : 0;
+  });
+  const hasItsSkills =
+    role.skills.length > 0 &&
+    role.skills.every((wanted) => skills?.some((own) => foldedName(own) === foldedName(wanted)));
+  return Math.max(...byName) + Number(hasItsSkills);
 }
 
-const shared = (a: Set<string>, b: Set<string>) => [...a].filter((stem) => b.has(stem)).length;
-
-function fit(role: Pick<Role, 'id' | 'description' | 'skills'>, { id, name, description, skills }: Agent): number {
-  if (agentIdFrom(role.id).replaceAll('_', '-') === id.replaceAll('_', '-') || foldedName(role.id) === foldedName(name))
-    return Infinity;
-  const [title, called] = [stemsOf(role.id), stemsOf(`${id} ${name}`)];
-  return (
-    3 * shared(title, called) +
-    2 * shared(new Set(role.skills.map(foldedName)), new Set(skills?.map(foldedName))) +
-    2 * shared(stemsOf(role.description), called) +
-    Math.min(1, shared(title, stemsOf(description)))
-  );
-}
-
-/** A description alone only breaks a tie, since a long one mentions everything. */
-export function proposeAgent(role: Pick<Role, 'id' | 'description' | 'skills'>, agents: Agent[]): Agent {
-  let [best, bestFit] = [agents.find(({ is_default }) => is_default) as Agent, 1];
+export function proposeAgent(role: Wanted, agents: Agent[]): Agent {
+  let [best, bestFit] = [agents.find(({ is_default }) => is_default) as Agent, 0];
   for (const agent of agents.filter(({ error }) => !error)) {
     const found = fit(role, agent);
     if (found > bestFit) [best, bestFit] = [agent, found];

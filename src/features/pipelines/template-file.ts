@@ -173,10 +173,13 @@ export function parseTemplate(file: TextFile) {
     questions: questions.map((question): Question => ({ ...question, label: question.label ?? question.id })),
   }));
   const roles = new Map(
-    role_templates.map(({ role_id: id, description, required_skills: skills }) => [id, { id, description, skills }]),
+    role_templates.map(({ role_id: id, description, required_skills: skills }) => [
+      id,
+      { id, description, skills, isDeclared: true },
+    ]),
   );
   for (const { role: id } of variants.flatMap(({ seeds }) => seeds))
-    if (id && !roles.has(id)) roles.set(id, { id, description: '', skills: [] });
+    if (id && !roles.has(id)) roles.set(id, { id, description: '', skills: [], isDeclared: false });
   const stem = basename(file.path, extname(file.path));
   return {
     name: name ?? (stem.toLowerCase() === 'skill' ? basename(dirname(resolve(file.path))) : stem),

@@ -10,7 +10,7 @@ import type { TextFile } from '../../platform/config/frontmatter.ts';
 import type { Agents } from '../agents/agents.ts';
 import type { Skills } from '../skills/skills.ts';
 import { missingSkillWarnings } from '../skills/skills.ts';
-import { neededBy, readAnswers } from './answers.ts';
+import { neededBy, readAnswers, slipsIn } from './answers.ts';
 import { expand } from './expand.ts';
 import { proposeAgent } from './roles.ts';
 import type { TemplateFile } from './template-file.ts';
@@ -23,9 +23,11 @@ export class Templates {
     private readonly agents: Agents,
   ) {}
 
-  /** `folder` is the project's. */
-  list(folder: string | undefined): { items: Template[]; broken: BrokenFile[] } {
-    const { found, broken } = this.skills.files(folder, { withBundled: true });
+  /** `folder` is the project's. With `file`, it lists only that. */
+  list(folder: string | undefined, file?: string): { items: Template[]; broken: BrokenFile[] } {
+    const { found, broken } = file
+      ? { found: [{ path: file, source: 'repository', isTemplate: true } as const], broken: [] as BrokenFile[] }
+      : this.skills.files(folder, { withBundled: true });
     const [agents, installed] = [this.agents.list(), this.skills.list(folder)];
     const items = found
       .filter(({ isTemplate }) => isTemplate)
@@ -33,7 +35,7 @@ export class Templates {
         try {
           const template = parseTemplate({ path, content: readText(path) });
           const { name, description, groups } = template;
-          const roles = template.roles.map((role) => ({
+          const roles = template.roles.map(({ isDeclared: _, ...role }) => ({
             ...role,
             missing_skills: role.skills.filter((skill) => !findNamed(installed, skill)),
             agent: proposeAgent(role, agents).id,
@@ -90,7 +92,12 @@ export class Templates {
     const { values, warnings } = readAnswers(template, seeds, answers);
     const plan = expand(template, seeds, values, this.#cast(template, new Map(Object.entries(roles))));
     const wanted = plan.tasks.flatMap(({ skills = [] }) => skills);
-    return { plan, warnings, skill_warnings: missingSkillWarnings(wanted, this.skills.list(folder)) };
+    for (const [index, { agent }] of plan.tasks.entries()) this.agents.choose(agent, ['tasks', index, 'agent']);
+    return {
+      plan,
+      warnings: [...warnings, ...slipsIn(template, seeds)],
+      skill_warnings: missingSkillWarnings(wanted, this.skills.list(folder)),
+    };
   }
 
   #cast({ name, roles }: TemplateFile, chosen: Map<string, string>): Map<string, string> {

@@ -1,6 +1,7 @@
 import { problemOf } from '../../contract/errors.ts';
 import { type SettingsChanges, Settings as SettingsView } from '../../contract/settings.ts';
 import type { Engine } from '../../engine/engine.ts';
+import { stampOf } from '../../platform/config/config-file.ts';
 import type { Agents } from '../agents/agents.ts';
 
 const WATCH_INTERVAL_MS = 1000;
@@ -17,7 +18,10 @@ export class Settings {
   }
 
   get #stamp(): string {
-    return [this.engine.config, this.engine.models.keys, this.agents].map(({ stamp }) => stamp).join();
+    return (
+      [this.engine.config, this.engine.models.keys, this.agents].map(({ stamp }) => stamp).join() +
+      stampOf(this.engine.home.mcpFile)
+    );
   }
 
   view(): SettingsView {

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
+import { Option } from 'commander';
 import type { Env } from '../../platform/config/home.ts';
-import { exitWith, json, repeated } from './options.ts';
+import { commaSeparated, exitWith, json, repeated } from './options.ts';
 
 export function defineAgentCommands(group: Command, env: Env): void {
   const load = () => import('./agents.ts');
@@ -15,6 +16,17 @@ export function defineAgentCommands(group: Command, env: Env): void {
     .option('-d, --description <text>', 'what it is for')
     .option('--model <provider/id>', 'instead of the default model')
     .option('--effort <level>', 'how hard that model thinks')
+    .addOption(
+      new Option('--preset <program>', 'have a coding agent that you have installed do its work')
+        .choices(['claude', 'codex', 'gemini', 'opencode'])
+        .conflicts(['model', 'effort']),
+    )
+    .option(
+      '--allow <kinds>',
+      'what that program may do without asking you, such as edit,execute or all',
+      commaSeparated,
+    )
+    .option('--default', 'make it the default agent')
     .option('--prompt <text>', 'its system prompt')
     .option('--mention <pattern>', 'text that routes a message to it; may be repeated (default: @id)', repeated)
     .action(exitWith(async (id, options) => (await load()).addAgent(id, options, env)));

@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
+import { presets } from '../../contract/outside.ts';
 import { readText } from '../../platform/config/document.ts';
 // The `muster agent` commands.
 
@@ -24,10 +25,15 @@ export interface AddOptions extends Options {
   effort?: string;
   prompt?: string;
   mention?: string[];
+  preset?: string;
+  allow?: string[];
+  default?: boolean;
 }
 
-const modelText = ({ model, thinking_effort }: Agent) =>
-  [model ? `${model.provider}/${model.id}` : 'the default model', thinking_effort].filter(Boolean).join(', ');
+const modelText = ({ model, thinking_effort, acp }: Agent) =>
+  acp
+    ? `runs ${[acp.command, ...(acp.args ?? [])].join(' ')}`
+    : [model ? `${model.provider}/${model.id}` : 'the default model', thinking_effort].filter(Boolean).join(', ');
 
 function printAgents(agents: Agent[]): void {
   const terminal = new Terminal();
@@ -61,16 +67,23 @@ export function addAgent(id: string, options: AddOptions, env: Env): Promise<num
   const [provider, ...rest] =
     parseInput(fields({ '--model': ModelName.optional() }), { '--model': options.model })['--model']?.split('/') ?? [];
   const model = provider ? { provider, id: rest.join('/') } : undefined;
+  const preset = presets.find(({ id }) => id === options.preset);
+  if (options.allow && !preset)
+    throw new MusterError('invalid_input', '--allow is for an outside agent. Add --preset.');
   const body = {
     id,
-    name,
+    name: name ?? preset?.name,
+    acp: preset && { ...preset.acp, allow: options.allow },
     description,
     model,
     thinking_effort: effort,
     system_prompt: prompt,
     identity: { mention_patterns: mention },
   };
-  return withClient(env, async (client) => report(options, await client.call('createAgent', { body })));
+  return withClient(env, async (client) => {
+    const agent = await client.call('createAgent', { body });
+    return report(options, options.default ? await client.call('setDefaultAgent', { id }) : agent);
+  });
 }
 
 /** A file that is refused holds up no other. */

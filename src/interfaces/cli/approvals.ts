@@ -1,31 +1,18 @@
-import { type Approval, type Decision, withNothingHidden } from '../../contract/approval.ts';
+import type { Approval, Decision } from '../../contract/approval.ts';
+import { approvalText, readDecision } from '../../contract/approval.ts';
 import { MusterError } from '../../contract/errors.ts';
 import type { Env } from '../../platform/config/home.ts';
 import { withClient } from './connection.ts';
 import { indent, oneLine, printJson, Terminal } from './format.ts';
 import { ask } from './prompt.ts';
 
-export function describeApproval(
-  terminal: Terminal,
-  { kind, title, actor, tool, text, input, diff, options }: Approval,
-): string {
-  const isWhole = kind !== 'tool' || tool === 'bash';
-  const wants =
-    kind === 'checkpoint' ? 'waits to be resumed:' : kind === 'question' ? 'asks:' : `wants to call ${tool}:`;
-  const body = isWhole ? text : diff ? `${text}\n${diff}` : JSON.stringify(input, null, 2);
+export function describeApproval(terminal: Terminal, approval: Approval): string {
+  const { head, body } = approvalText(approval);
   return [
-    terminal.paint('bold', `${oneLine(title)}${actor ? ` [${oneLine(actor)}]` : ''} ${wants}`),
-    indent(withNothingHidden(body.replaceAll('\r\n', '\n').trimEnd()), 2),
-    ...options.map((option, index) => `  ${index + 1}. ${oneLine(option)}`),
+    terminal.paint('bold', oneLine(head)),
+    indent(body, 2),
+    ...approval.options.map((option, index) => `  ${index + 1}. ${oneLine(option)}`),
   ].join('\n');
-}
-
-/** Nothing, for an answer that is not clear. */
-function readDecision({ kind, options }: Approval, answer: string): Decision | undefined {
-  const [, word = '', note] = /^(y|yes|n|no)(?:[\s,:，：]+(.*))?$/is.exec(answer) ?? [];
-  // "No need for tests" is an answer to a question, and not the word "no" with a note.
-  if (word && (kind !== 'question' || !note)) return { approve: /^y/i.test(word), note };
-  return kind === 'question' && answer ? { approve: true, note: options[Number(answer) - 1] ?? answer } : undefined;
 }
 
 export async function askAbout(

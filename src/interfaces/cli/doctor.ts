@@ -59,6 +59,27 @@ function examineDatabase(env: Env): Promise<Finding> {
   });
 }
 
+function examineAgents(env: Env): Promise<Finding> {
+  return withClient(env, async (client) => {
+    const stuck = (await client.call('listAgents', {})).items.filter(
+      ({ cannot_start, acp, error, mcp }) => cannot_start && (acp || error || Object.keys(mcp).length > 0),
+    );
+    const offers = (await client.call('listOutsidePrograms', {})).items.flatMap(
+      ({ id, name, state, install, agent_id }) => {
+        if (state === 'missing') return [];
+        if (state === 'needs_adapter') return `${name} is installed, and needs its adapter: ${install}`;
+        return agent_id
+          ? `${name} is installed, and is the agent "${agent_id}".`
+          : `${name} is installed. To have it do the work: muster agent add ${id} --preset ${id} --default`;
+      },
+    );
+    const lines = [...stuck.map(({ id, cannot_start }) => `"${id}" cannot start. ${cannot_start}`), ...offers];
+    return (stuck.length > 0 ? problem : ok)(
+      lines.join('\n') || 'No Claude Code, Codex, Gemini CLI or opencode was found. With a model, none is needed.',
+    );
+  });
+}
+
 export async function doctor(options: { json?: boolean; model?: string }, env: Env): Promise<number> {
   const checks: (Finding & { name: string })[] = [];
   const examine = async (name: string, look: () => Finding | Promise<Finding>) => {
@@ -89,6 +110,7 @@ export async function doctor(options: { json?: boolean; model?: string }, env: E
     const valid = config;
     await examine('database', () => examineDatabase(env));
     await examine('sandbox', () => examineSandbox(valid.lastValid, env));
+    await examine('agents', () => examineAgents(env));
     await examine('model', () => examineModel(options.model, valid, env));
   }
 

@@ -1,7 +1,8 @@
 // Text for the terminal.
 import { stripVTControlCharacters, styleText } from 'node:util';
 import stringWidth from 'string-width';
-import { type Spent, sumSpent, type Task } from '../../contract/task.ts';
+import { hasSpent, type Spent, sumSpent, type Task } from '../../contract/task.ts';
+import { quoted } from '../../platform/shell/programs.ts';
 
 type Style = Parameters<typeof styleText>[0];
 
@@ -27,7 +28,7 @@ export function indent(text: string, spaces: number): string {
 }
 
 export function shellWord(word: string): string {
-  return /^[\p{L}\p{N}_@%+=:,./-]+$/u.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
+  return /^[\p{L}\p{N}_@%+=:,./-]+$/u.test(word) ? word : quoted(word);
 }
 
 export function duration(milliseconds: number): string {
@@ -48,12 +49,11 @@ export function untilText(time: string): string {
   return `until ${timeOfDay(time)}${left > 0 ? ` (${duration(left)})` : ''}`;
 }
 
-export function spentText({ tokens, cost_usd }: Spent): string {
-  if (tokens === 0) return '';
-  const count = `${new Intl.NumberFormat('en', { notation: 'compact' }).format(tokens)} tokens`;
-  return cost_usd === null
-    ? `${count}, price unknown`
-    : `${count}, $${cost_usd.toFixed(cost_usd > 0 && cost_usd < 0.01 ? 4 : 2)}`;
+export function spentText(spent: Spent): string {
+  const { tokens, cost_usd } = spent;
+  const count = tokens > 0 && `${new Intl.NumberFormat('en', { notation: 'compact' }).format(tokens)} tokens`;
+  const cost = cost_usd === null ? 'cost unknown' : `$${cost_usd.toFixed(cost_usd > 0 && cost_usd < 0.01 ? 4 : 2)}`;
+  return hasSpent(spent) ? [count, cost].filter(Boolean).join(', ') : '';
 }
 
 export function totalSpent(tasks: Task[]): Spent {

@@ -83,6 +83,20 @@ defineApprovalCommands(
   env,
 );
 
+const mcp = program
+  .command('mcp')
+  .description('serve the board to an MCP client, on standard input and output')
+  .action(exitWith(async () => (await import('../mcp/server.ts')).serveMcp(env)));
+mcp
+  .command('list')
+  .description('try the MCP servers that agents can use')
+  .action(exitWith(async (options) => (await import('./mcp-servers.ts')).listMcpServers(options, env)));
+mcp
+  .command('accept <server>')
+  .description("let agents start a server of the project's .mcp.json")
+  .action(exitWith(async (name, options) => (await import('./mcp-servers.ts')).acceptMcpServer(name, options, env)));
+for (const command of mcp.commands) command.addOption(board()).addOption(json());
+
 program
   .command('status')
   .description('show whether Muster runs, its link, and what needs you')

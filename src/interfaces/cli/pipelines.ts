@@ -72,10 +72,12 @@ function templateText({ name, description, path, groups, roles, variants }: Temp
 
 export function listTemplates(name: string | undefined, options: Options, env: Env): Promise<number> {
   return withClient(env, async (client) => {
-    const { items, broken } = await client.call('listTemplates', { query: projectOf(options) });
-    const [terminal, named] = [new Terminal(options.json), name && findNamed(items, name)];
+    const source = name && sourceOf(name);
+    const file = typeof source === 'object' ? resolve(source.path) : undefined;
+    const { items, broken } = await client.call('listTemplates', { query: { ...projectOf(options), file } });
+    const [terminal, named] = [new Terminal(options.json), name && (file ? items[0] : findNamed(items, name))];
     if (name && !named) {
-      const cause = broken.find(({ path }) => basename(dirname(path)) === name)?.message;
+      const cause = broken.find(({ path }) => file || basename(dirname(path)) === name)?.message;
       throw new MusterError(
         'not_found',
         cause ??
@@ -119,7 +121,7 @@ function pairsOf(flag: string, words: string[] = []): [string, string][] {
 function sourceOf(given: string): string | TextFile {
   const path = statSync(given, { throwIfNoEntry: false })?.isDirectory()
     ? skillFileIn(given)
-    : (existsSync(given) || /\/|\.md$/i.test(given)) && given;
+    : (existsSync(given) || /^[./~]|\.md$/i.test(given)) && given;
   return path ? { path, content: readText(path) } : given;
 }
 
@@ -159,6 +161,8 @@ export async function runPipeline(template: string, options: ChoiceOptions & Run
   // Submitting the plan warns of missing skills.
   const { plan, warnings } = await planFrom(template, options, env);
   for (const warning of warnings) new Terminal().warn(warning);
+  for (const { key, agent } of plan.tasks)
+    if (agent) new Terminal(options.json).say(`${oneLine(key)} goes to the agent "${agent}".`);
   return workPlan(plan, options, env);
 }
 

@@ -7,6 +7,7 @@ import type { NewProposal, Proposal } from '../../contract/pipeline.ts';
 import type { Plan } from '../../contract/plan.ts';
 import { concise } from '../../contract/plan.ts';
 import type { Task } from '../../contract/task.ts';
+import { hasSpent } from '../../contract/task.ts';
 import { yamlOf } from '../../platform/config/document.ts';
 import type { Env } from '../../platform/config/home.ts';
 import { describeEvent } from './event-lines.ts';
@@ -77,7 +78,7 @@ async function withProposal(
     if (proposal.state === 'ready') await use(proposal, client, terminal);
     else terminal.say(printable(`No proposal was made. ${error.message}`));
     if (json && proposal.state !== 'ready') printJson({ error });
-    if (proposal.spent.tokens > 0) terminal.say(terminal.paint('dim', spentText(proposal.spent)));
+    if (hasSpent(proposal.spent)) terminal.say(terminal.paint('dim', spentText(proposal.spent)));
     await client.call('dismissProposal', { id });
     await foreground.handOver();
     return proposal.state === 'ready' ? 0 : 1;
@@ -123,7 +124,7 @@ export function proposePlan(
       const run = `muster run ${shellWord(output ?? 'plan.yaml')}${card ? ` --for ${card.number}` : ''}`;
       terminal.say(
         output
-          ? `Wrote ${plan?.tasks.length} tasks to ${output}. Review them, then: ${run}`
+          ? `Wrote ${output}. Review it, then: ${run}`
           : `Nothing is started. Save this as plan.yaml, review it, then: ${run}`,
       );
     },

@@ -82,8 +82,9 @@ async function warnOfObstacles({ client, owner }: Connection, tasks: Task[], ter
   if (!owner) terminal.warn('Muster is not running, so nothing works on it yet. Start it with: muster serve');
   else if (status.workers.every(({ only_plans }) => only_plans))
     terminal.warn('No worker takes this board\'s tasks. "muster status" shows why.');
-  for (const { id, cannot_start } of (await client.call('listAgents', {})).items)
-    if (owner && cannot_start && tasks.some(({ agent, model }) => agent === id && !model)) terminal.warn(cannot_start);
+  for (const { id, cannot_start, acp } of (await client.call('listAgents', {})).items)
+    if (owner && cannot_start && tasks.some(({ agent, model }) => agent === id && (acp || !model)))
+      terminal.warn(cannot_start);
 }
 
 function report(terminal: Terminal, tasks: Task[], { json }: Options, value: unknown = tasks[0]): void {

@@ -11,6 +11,7 @@ import { approvalHandlers } from './handlers/approvals.ts';
 import { boardHandlers } from './handlers/boards.ts';
 import { chatHandlers } from './handlers/chats.ts';
 import { subAgentHandlers } from './handlers/delegation.ts';
+import { integrationHandlers } from './handlers/integrations.ts';
 import { pipelineHandlers } from './handlers/pipelines.ts';
 import { systemHandlers } from './handlers/system.ts';
 import { taskHandlers } from './handlers/tasks.ts';
@@ -51,6 +52,7 @@ export function createApi(app: App, token: string, listensOn = '127.0.0.1'): Hon
     ...approvalHandlers(app),
     ...subAgentHandlers(app),
     ...pipelineHandlers(app),
+    ...integrationHandlers(app),
   };
   for (const [name, route] of Object.entries(routes) as [RouteName, Route][]) {
     const handle = handlers[name] as (input: object) => Promise<object>;

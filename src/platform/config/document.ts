@@ -66,6 +66,7 @@ function readAsTyped(document: Document): void {
       return Object.assign(new Scalar(`{${first.key}}`), { range });
     },
     Pair(_, { key, value }) {
+      if (isScalar(key) && typeof key.value === 'number') key.value = key.source;
       if (isScalar(value) && value.value === null) return visit.REMOVE;
       if (!isScalar(key) || !TEXT_KEYS.has(key.value)) return undefined;
       for (const node of isCollection(value) ? value.items : [value]) {

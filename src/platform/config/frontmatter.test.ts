@@ -15,6 +15,7 @@ test.each([
     'Examples:\n\n<example>\nContext: a bug\nuser: "Fix it"\nassistant: "Yes"\n</example>',
     'Examples:\n\n<example>\nContext: a bug\nuser: "Fix it"\nassistant: "Yes"\n</example>',
   ],
+  ['A: b\n<example>\ncount: x\n</example>\nname: b', 'A: b\n<example>\ncount: x\n</example>\nname: b'],
   ['\n  When: a\n  Then: b', 'When: a\nThen: b'],
   ['"Say "hi" first"', 'Say "hi" first'],
   ['[beta] 审查代码：安全', '[beta] 审查代码：安全'],

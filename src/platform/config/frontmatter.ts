@@ -34,12 +34,17 @@ function valueIn(source: string): unknown {
 function entriesOf(lines: string[], knownKeys: string[]): Entry[] {
   const isValid = valueIn(lines.join('\n')) !== undefined;
   const entries: Entry[] = [{ key: '', lines: [] }];
-  for (const line of lines) {
+  for (const [index, line] of lines.entries()) {
     const [head, written] = KEY.exec(line) ?? [];
     const known = knownKeys.find((key) => key.toLowerCase() === written?.toLowerCase());
     const last = entries.at(-1) as Entry;
     const isInProse = !isValid && last.key === 'description' && !/^\s*[|>]/.test(last.lines[0] ?? '');
-    if (head && written && (known || !isInProse))
+    const said = last.lines.join('\n');
+    const isInExample =
+      said.lastIndexOf('<example>') > said.lastIndexOf('</example>') &&
+      lines.slice(index).join().includes('</example>');
+    const endsProse = known && !isInExample && !entries.some(({ key }) => key === known);
+    if (head && written && (endsProse || !isInProse))
       entries.push({ key: known ?? written, lines: [line.slice(head.length)] });
     else last.lines.push(line);
   }

@@ -51,6 +51,9 @@ export class Home {
   get agents() {
     return join(this.root, 'agents');
   }
+  get mcpFile() {
+    return join(this.root, '.mcp.json');
+  }
   get skills() {
     return join(this.root, 'skills');
   }

@@ -16,7 +16,13 @@ import { estimateTokens, noUsage, type Usage } from './usage.ts';
 /** `metadata` holds signatures that only the model that wrote the part can read. */
 export type ReplyPart = (
   | { type: 'text' | 'reasoning'; text: string }
-  | { type: 'tool-call'; id: string; name: string; input: string }
+  | {
+      type: 'tool-call';
+      id: string;
+      name: string;
+      input: string /** Only for a call that an outside agent runs itself. */;
+      detail?: string;
+    }
 ) & { metadata?: SharedV3ProviderMetadata };
 
 export interface Reply {

@@ -20,10 +20,13 @@ function textOfPage(html: string, url: URL): string {
   return convert(html, {
     wordwrap: false,
     limits: { maxDepth: 200 },
-    baseElements: { selectors: [/<main[\s>]/i.test(html) ? 'main' : 'body'] },
+    baseElements: {
+      selectors: /<(main|body)[\s>]/i.test(html) ? ['head > title', /<main[\s>]/i.test(html) ? 'main' : 'body'] : [],
+    },
     selectors: [
       ...AROUND_THE_CONTENT.map((selector) => ({ selector, format: 'skip' })),
       ...['h1', 'h2', 'h3', 'h4', 'h5', 'h6'].map((selector) => ({ selector, options: { uppercase: false } })),
+      { selector: 'title', format: 'block' },
       { selector: 'a', options: { pathRewrite: absolute, hideLinkHrefIfSameAsText: true } },
       { selector: 'tr', format: 'block', options: { leadingLineBreaks: 1, trailingLineBreaks: 1 } },
       ...['td', 'th'].map((selector) => ({

@@ -2,6 +2,7 @@ import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { open, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
+import type { Readable, Writable } from 'node:stream';
 import { MusterError } from '../../contract/errors.ts';
 import type { Clock } from '../clock.ts';
 import type { Env } from '../config/home.ts';
@@ -23,6 +24,8 @@ export interface ShellOptions {
   /** Holds each command's script and log. Commands see it at the same path. */
   outputFolder: string;
   workspaceId: string;
+  /** Commands can read from descriptor 3 and write to 4. */
+  hasPipes?: boolean;
   clock: Clock;
 }
 
@@ -72,7 +75,9 @@ export class Shell {
       cwd,
       env: { ...env, [TAG_VARIABLE]: `${workspaceId}/` },
       detached: true,
-    });
+      stdio: Array(options.hasPipes ? 5 : 3).fill('pipe'),
+    }) as ChildProcessWithoutNullStreams;
+    for (const pipe of this.#process.stdio.slice(3)) pipe?.on('error', () => {});
     this.#process.stdin.on('error', () => {});
     this.#process.stderr.on('data', (chunk) => {
       this.#errors = `${this.#errors}${chunk}`.slice(-2000);
@@ -145,13 +150,17 @@ export class Shell {
     }
   }
 
-  /** Keeps what commands left running from changing a file, or swapping in a link, while Muster works on the files. */
-  async whileFrozen<Result>(work: () => Promise<Result>): Promise<Result> {
-    await this.#signalAll('STOP');
-    return work().finally(() => this.#signalAll('CONT'));
+  get pipes(): { input: Writable; output: Readable } {
+    return { input: this.#process.stdio[3] as Writable, output: this.#process.stdio[4] as Readable };
   }
 
-  async #signalAll(signal: 'STOP' | 'CONT'): Promise<void> {
+  /** Keeps what commands left running from changing a file, or swapping in a link, while Muster works on the files. */
+  async whileFrozen<Result>(work: () => Promise<Result>): Promise<Result> {
+    await this.signalAll('STOP');
+    return work().finally(() => this.signalAll('CONT'));
+  }
+
+  async signalAll(signal: 'STOP' | 'CONT'): Promise<void> {
     const signalled = new Promise<void>((resolve) => {
       this.#onSignalled = resolve;
     });

@@ -1,4 +1,5 @@
 import type { App } from '../../../app.ts';
+import type { Agent } from '../../../contract/agent.ts';
 import type { agentRoutes } from '../../../contract/routes/agents.ts';
 import { agentLayers, projectLayer } from '../../../engine/loop/layers.ts';
 import { importAgent } from '../../../features/agents/import.ts';
@@ -6,15 +7,23 @@ import { route } from '../../../features/agents/mentions.ts';
 import { createFile, listFiles, readFile, writeFile } from '../../../features/agents/workspace-files.ts';
 import { type Handlers, onlyPage } from './handler.ts';
 
-export function agentHandlers({ engine, agents, agentRemoval, boards, settings }: App): Handlers<typeof agentRoutes> {
+export function agentHandlers({
+  engine,
+  agents,
+  agentRemoval,
+  boards,
+  settings,
+  mcpServers,
+}: App): Handlers<typeof agentRoutes> {
   const applied = <Result>(result: Result) => settings.apply().then(() => result);
+  const view = (agent: Agent) => mcpServers.withRequirements(agent);
   const folderOf = (id: string) => agents.get(id).workspace;
   return {
-    listAgents: async () => onlyPage(agents.list()),
-    createAgent: async ({ body }) => applied(agents.create(body)),
+    listAgents: async () => onlyPage(await Promise.all(agents.list().map(view))),
+    createAgent: async ({ body }) => applied(agents.create(body)).then(view),
     importAgent: async ({ body }) => applied(importAgent(body, agents, engine.models)),
-    getAgent: async ({ id }) => agents.get(id),
-    changeAgent: async ({ id, body }) => applied(agents.change(id, body)),
+    getAgent: async ({ id }) => view(agents.get(id)),
+    changeAgent: async ({ id, body }) => applied(agents.change(id, body)).then(view),
     deleteAgent: ({ id }) => agentRemoval.remove(id).then(() => applied({})),
     setDefaultAgent: async ({ id }) => applied(agents.setDefault(id)),
     agentUsage: ({ id }) => agentRemoval.usage(id),

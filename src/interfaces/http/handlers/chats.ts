@@ -16,7 +16,7 @@ export function chatHandlers({ engine: { db }, agents, chats, channels }: App): 
 
   return {
     async routeMessage({ body }) {
-      const { id, agent_id } = await channels.receive(body);
+      const { id, agent_id } = await db.transact((tx) => channels.receive(tx, body));
       return { agent_id, session_id: id };
     },
     async listChats({ query: { agent, cursor = '0', limit } }) {

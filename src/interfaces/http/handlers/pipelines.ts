@@ -31,7 +31,7 @@ export function pipelineHandlers({
       const folder = await folderOf(query);
       return { ...onlyPage(skills.list(folder)), broken: skills.files(folder).broken, home_folder: home.skills };
     },
-    listTemplates: async ({ query }) => ({ ...templates.list(await folderOf(query)), next_cursor: null }),
+    listTemplates: async ({ query }) => ({ ...templates.list(await folderOf(query), query.file), next_cursor: null }),
     previewPipeline: async ({ query, body }) => templates.preview(body.template, body, await folderOf(query)),
     async exportPlan({ id, body: { tasks, name } }) {
       const exported = await planOfCards(db, await boards.get(id), tasks, agents.defaultId);

@@ -1,0 +1,71 @@
+import { isAbsolute, resolve } from 'node:path';
+import { messageOf } from '../../contract/errors.ts';
+import type { Env } from '../../platform/config/home.ts';
+import { isWithin } from '../../platform/paths.ts';
+import type { Mount } from '../../platform/shell/bounds.ts';
+import { filesOfProgram, findProgram, quoted } from '../../platform/shell/programs.ts';
+import type { Shell } from '../../platform/shell/shell.ts';
+import { describeEnding } from '../../platform/shell/shell.ts';
+import type { Engine } from '../engine.ts';
+import type { Run } from '../runs/run.ts';
+import { slug } from './branch.ts';
+import { Sandbox } from './sandbox.ts';
+import type { Workspace } from './workspace.ts';
+// A program that Muster talks to over its standard input and output: an outside agent, or an MCP server.
+
+import { existsSync, statSync } from 'node:fs';
+
+const KEPT_ERROR_BYTES = 1500;
+
+export interface ProgramSpec {
+  /** For its folders. */
+  name: string;
+  command: string;
+  args: string[];
+  env: Env;
+  mounts: Mount[];
+  /** Default: the workspace. */
+  cwd?: string;
+  isUnconfined?: boolean;
+}
+
+export class Program {
+  /** Says how it ended, with the last that it wrote to its standard error. */
+  readonly ended: Promise<string>;
+
+  private constructor(
+    private readonly sandbox: Sandbox,
+    readonly shell: Shell,
+    script: string,
+  ) {
+    this.ended = shell
+      .run(script, { timeoutSeconds: Infinity, maxOutputBytes: KEPT_ERROR_BYTES, signal: new AbortController().signal })
+      .then((result) => `It ${describeEnding(result, 0)}.${result.output && `\n${result.output}`}`, messageOf);
+  }
+
+  static async start(
+    engine: Engine,
+    workspace: Workspace,
+    owner: Pick<Run, 'boardId' | 'sessionId'>,
+    spec: ProgramSpec,
+  ): Promise<Program> {
+    const { name, command, args, env, mounts, cwd = workspace.files, isUnconfined = false } = spec;
+    const path = findProgram(command, engine.env);
+    // What an agent could have made a link must not decide what comes into sight.
+    const isUsers = (word: string) =>
+      isAbsolute(word) && !isWithin(resolve(word), workspace.files) && existsSync(word) && statSync(word).isFile();
+    const files = [path ?? '', ...args].filter(isUsers).flatMap(filesOfProgram);
+    const sandbox = new Sandbox(engine, workspace, owner, {
+      mounts,
+      program: { name: slug(name), env, files, isUnconfined },
+    });
+    const script = `cd ${quoted(cwd)} && exec ${[path ?? command, ...args].map(quoted).join(' ')} <&3 >&4 3<&- 4>&-`;
+    return new Program(sandbox, await sandbox.shell(), script);
+  }
+
+  async close(): Promise<void> {
+    await this.sandbox.close();
+    await this.ended;
+    for (const pipe of Object.values(this.shell.pipes)) pipe.destroy();
+  }
+}

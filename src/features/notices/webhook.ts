@@ -1,0 +1,96 @@
+import { messageOf } from '../../contract/errors.ts';
+import type { MusterEvent } from '../../contract/events.ts';
+import type { Engine } from '../../engine/engine.ts';
+import { isoTime } from '../../platform/clock.ts';
+import type { Tx } from '../../platform/db/database.ts';
+import { newId } from '../../platform/ids.ts';
+import { providerFetch } from '../../platform/models/clients.ts';
+import { headlineOf, newsOf } from './news.ts';
+import type { Outlet } from './outbox.ts';
+import { Undelivered } from './outbox.ts';
+import { secretOf } from './secrets.ts';
+// A POST for each notice, signed as the Standard Webhooks specification says.
+
+import { createHmac } from 'node:crypto';
+
+const TIMEOUT_MS = 15_000;
+
+interface Message {
+  /** The same on every try, so that the receiver can drop a repeat. */
+  id: string;
+  body: string;
+}
+
+export class Webhook implements Outlet<Message> {
+  readonly name = 'webhook';
+
+  constructor(private readonly engine: Engine) {}
+
+  get settings() {
+    return this.engine.config.lastValid.webhook;
+  }
+
+  get secret(): string | undefined {
+    return this.settings && secretOf(this.engine, this.name, this.settings.url, this.settings.secret_env);
+  }
+
+  get isOn(): boolean {
+    return !!this.settings;
+  }
+
+  async deliveriesFor(tx: Tx, event: MusterEvent): Promise<[string, Message][]> {
+    const news = await newsOf(tx, event);
+    if (!news || !this.settings?.events.includes(news.kind)) return [];
+    const { kind: type, text: message, ...data } = news;
+    const body = {
+      type,
+      timestamp: event.at,
+      text: headlineOf(news),
+      data: { ...data, chat_id: event.chat_id, message },
+    };
+    return [['', { id: newId('message'), body: JSON.stringify(body) }]];
+  }
+
+  async send(_: string, { id, body }: Message, signal: AbortSignal): Promise<number> {
+    const { secret, settings } = this;
+    if (!secret || !settings)
+      throw new Undelivered(
+        'It has no secret to sign with. Save one in Settings, or name its variable as "secret_env".',
+      );
+    const timestamp = String(Math.floor(this.engine.clock.now() / 1000));
+    const key = secret.startsWith('whsec_') ? Buffer.from(secret.slice('whsec_'.length), 'base64') : secret;
+    const signature = createHmac('sha256', key).update(`${id}.${timestamp}.${body}`).digest('base64');
+    const headers = {
+      'content-type': 'application/json',
+      'webhook-id': id,
+      'webhook-timestamp': timestamp,
+      'webhook-signature': `v1,${signature}`,
+    };
+    const request = await providerFetch(this.engine.env);
+    const { host } = new URL(settings.url);
+    const response = await request(settings.url, {
+      method: 'POST',
+      headers,
+      body,
+      redirect: 'manual',
+      signal: AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]),
+    }).catch((error) => {
+      throw new Undelivered(`${host} could not be reached: ${messageOf(error.cause ?? error)}`);
+    });
+    await response.body?.cancel();
+    if (!response.ok)
+      throw new Undelivered(`${host} answered with HTTP ${response.status}.`, { isFinal: response.status === 410 });
+    return 0;
+  }
+
+  /** Returns what went wrong. */
+  test(signal: AbortSignal): Promise<string | null> {
+    const body = JSON.stringify({
+      type: 'test',
+      timestamp: isoTime(this.engine.clock.now()),
+      text: 'A test from Muster.',
+      data: {},
+    });
+    return this.send('', { id: newId('message'), body }, signal).then(() => null, messageOf);
+  }
+}

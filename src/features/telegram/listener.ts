@@ -1,0 +1,191 @@
+import { readDecision } from '../../contract/approval.ts';
+import { MusterError } from '../../contract/errors.ts';
+import type { Notifications } from '../../contract/notices.ts';
+import type { Engine } from '../../engine/engine.ts';
+import { sleep } from '../../platform/clock.ts';
+import type { Tx } from '../../platform/db/database.ts';
+import type { Tables } from '../../platform/db/schema.ts';
+import { fromJson, toJson } from '../../platform/db/schema.ts';
+import type { Agents } from '../agents/agents.ts';
+import { findMentions } from '../agents/mentions.ts';
+import type { Channels } from '../chat/channels.ts';
+import { moveCursor, positionOf } from '../notices/cursors.ts';
+import type { Outbox } from '../notices/outbox.ts';
+import type { TelegramOutlet } from './outlet.ts';
+import { CHANNEL, failureOf, inParts } from './outlet.ts';
+// What people send through Telegram. An update and the mark that it has been handled commit together.
+
+import type { Api } from 'grammy';
+import type { CallbackQuery, Message, Update, User } from 'grammy/types';
+
+const POLL_SECONDS = 50;
+const LONGEST_PAUSE_MS = 60_000;
+const MOST_STRANGERS = 5;
+/** After a week with no update, Telegram may number the next one lower. */
+const REPEATS_WITHIN = 100_000;
+
+export class TelegramListener {
+  bot: User | undefined;
+  problem: string | null = null;
+  strangers: Notifications['telegram']['strangers'] = [];
+
+  constructor(
+    private readonly engine: Engine,
+    private readonly outlet: TelegramOutlet,
+    private readonly outbox: Outbox,
+    private readonly channels: Channels,
+    private readonly agents: Agents,
+  ) {}
+
+  /** It follows the settings. Returns the function that stops it. */
+  start(onFault: (error: unknown) => void): () => Promise<void> {
+    const stop = new AbortController();
+    let [session, connectedWith, polling] = [new AbortController(), '', Promise.resolve()];
+    const follow = async () => {
+      const wanted = this.outlet.isOn ? `${this.outlet.token} ${this.outlet.settings?.api_root}` : '';
+      if (wanted === connectedWith) return;
+      session.abort();
+      await polling;
+      [session, connectedWith, this.bot, this.problem] = [new AbortController(), wanted, undefined, null];
+      if (wanted) polling = this.#poll(AbortSignal.any([stop.signal, session.signal])).catch(onFault);
+    };
+    const watching = (async () => {
+      const { events } = this.engine;
+      const after = await events.lastId();
+      await follow();
+      for await (const batch of events.follow(after, stop.signal))
+        if (batch.some(({ kind }) => kind === 'SETTINGS_CHANGED')) await follow();
+    })().catch(onFault);
+    return async () => {
+      stop.abort();
+      await watching;
+      await polling;
+    };
+  }
+
+  async #poll(signal: AbortSignal): Promise<void> {
+    const { db, clock } = this.engine;
+    const api = await this.outlet.api(POLL_SECONDS + 15);
+    for (let failures = 0; !signal.aborted; ) {
+      try {
+        this.bot ??= await api.getMe(signal as never);
+        const cursor = `telegram ${this.bot.id}`;
+        const offset = await positionOf(db, cursor);
+        const updates = await api.getUpdates(
+          { offset, timeout: POLL_SECONDS, allowed_updates: ['message', 'callback_query'] },
+          signal as never,
+        );
+        [failures, this.problem] = [0, null];
+        for (const update of updates) await this.#handleOnce(update, cursor, api);
+      } catch (error) {
+        if (signal.aborted) return;
+        const { message, advice } = failureOf(error);
+        this.problem = message;
+        await sleep(clock, advice.retryAfterMs ?? Math.min(1000 * 2 ** failures++, LONGEST_PAUSE_MS), signal).catch(
+          () => {},
+        );
+      }
+    }
+  }
+
+  async #handleOnce(
+    { update_id: id, message, callback_query: press }: Update,
+    cursor: string,
+    api: Api,
+  ): Promise<void> {
+    const once = (work: (tx: Tx) => Promise<string | undefined>) =>
+      this.engine.db.transact(async (tx) => {
+        const next = (await positionOf(tx, cursor)) ?? 0;
+        if (id < next && id > next - REPEATS_WITHIN) return undefined;
+        await moveCursor(tx, cursor, id + 1);
+        const answer = await work(tx);
+        for (const text of message && answer ? inParts(answer) : [])
+          await this.outbox.post(tx, CHANNEL, recipientOf(message as Message), { text });
+        return answer;
+      });
+    // What is refused is undone, and then answered with the reason.
+    const text = await once(async (tx) =>
+      press ? this.#pressed(tx, press) : message && this.#written(tx, message),
+    ).catch((error) => (error instanceof MusterError ? once(async () => error.message) : Promise.reject(error)));
+    if (press) await api.answerCallbackQuery(press.id, { text: text?.slice(0, 200) }).catch(() => {});
+  }
+
+  #isAllowed(user: User | undefined): boolean {
+    return !!user && !user.is_bot && !!this.outlet.settings?.allowed_senders.includes(String(user.id));
+  }
+
+  async #pressed(tx: Tx, { from, data = '' }: CallbackQuery): Promise<string> {
+    if (!this.#isAllowed(from)) return 'You are not among the allowed senders.';
+    const [choice, id = ''] = data.split(' ');
+    const { options } = await this.engine.approvals.get(tx, id);
+    const shown = await tx.sql.selectFrom('approval_messages').select('note').where('approval_id', '=', id).execute();
+    const note = [options[Number(choice)], ...shown.map(({ note }) => fromJson(note))].filter(Boolean).join('\n\n');
+    await this.engine.approvals.decide(tx, id, { approve: choice !== 'no', note });
+    return choice === 'no' ? 'Rejected.' : 'Accepted.';
+  }
+
+  /** Returns what to answer at once, if anything. */
+  async #written(tx: Tx, message: Message): Promise<string | undefined> {
+    const { from, chat, reply_to_message: repliedTo } = message;
+    const isPrivate = chat.type === 'private';
+    if (!from || !this.#isAllowed(from)) {
+      const stranger = from && { id: String(from.id), name: from.username ? `@${from.username}` : from.first_name };
+      if (stranger && isPrivate)
+        this.strangers = [stranger, ...this.strangers.filter(({ id }) => id !== stranger.id)].slice(0, MOST_STRANGERS);
+      return undefined;
+    }
+    const written = message.text ?? message.caption ?? '';
+    const text = written
+      .replaceAll(new RegExp(`(?:(?<![\\w.])|(?<=^/\\w+))@${this.bot?.username}(?!\\w)[,:，：]?`, 'gi'), '')
+      .trim();
+    const isAddressed =
+      isPrivate ||
+      text !== written.trim() ||
+      repliedTo?.from?.id === this.bot?.id ||
+      findMentions(text, this.agents.list()).length > 0;
+    if (!isAddressed) return undefined;
+    if (!text) return written ? 'Say what you want after the mention.' : 'Only text can be read here.';
+    if (/^\/start\b/.test(text))
+      return 'You are connected to Muster. Write to talk to its default agent, or mention another.';
+
+    const key = `${chat.id} ${repliedTo?.message_id}`;
+    const shown = await tx.sql
+      .selectFrom('approval_messages')
+      .selectAll()
+      .where('message', '=', key)
+      .executeTakeFirst();
+    if (shown) return this.#repliedToApproval(tx, shown, text);
+    await this.channels.receive(tx, {
+      channel: CHANNEL,
+      account: String(this.bot?.id),
+      peer: String(from.id),
+      group: isPrivate ? null : recipientOf(message),
+      text,
+    });
+    return undefined;
+  }
+
+  async #repliedToApproval(
+    tx: Tx,
+    { message, approval_id, note }: Tables['approval_messages'],
+    text: string,
+  ): Promise<string> {
+    const approval = await this.engine.approvals.get(tx, approval_id);
+    if (approval.status !== 'pending') return `That is no longer asked: it was ${approval.status}.`;
+    const decision = readDecision(approval, text);
+    const whole = [fromJson(note), decision ? decision.note : text].filter(Boolean).join('\n\n');
+    if (!decision) {
+      await tx.sql
+        .updateTable('approval_messages')
+        .set({ note: toJson<string | null>(whole) })
+        .where('message', '=', message)
+        .execute();
+      return 'Noted. Now press Accept or Reject.';
+    }
+    await this.engine.approvals.decide(tx, approval_id, { ...decision, note: whole });
+    return decision.approve ? 'Accepted.' : 'Rejected.';
+  }
+}
+
+const recipientOf = ({ chat, is_topic_message, message_thread_id }: Message) =>
+  is_topic_message ? `${chat.id}:${message_thread_id}` : String(chat.id);

@@ -1,0 +1,185 @@
+import { basename } from 'node:path';
+import type { Board } from '../../contract/board.ts';
+import type { Client } from '../../contract/client.ts';
+import { MusterError, messageOf } from '../../contract/errors.ts';
+import { parseInput } from '../../contract/input.ts';
+import { Plan, priorities } from '../../contract/plan.ts';
+import type { Task } from '../../contract/task.ts';
+import { statuses } from '../../contract/task.ts';
+import { parseText } from '../../platform/config/document.ts';
+import type { Env } from '../../platform/config/home.ts';
+import { Locks } from '../../platform/locks.ts';
+import { withClient } from '../cli/connection.ts';
+import { findBoard, findTask } from '../cli/lookup.ts';
+// `muster mcp`: the board, for any MCP client. Its tools are fewer than the API's, so that a client can neither approve nor land.
+
+import { once } from 'node:events';
+import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
+import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+import { z } from 'zod';
+import { version } from '../../platform/package-info.ts';
+
+const BoardName = z
+  .string()
+  .optional()
+  .describe("A board's name or id, or a project's full path. Default: the board of the current folder.");
+const named = (what: string) => z.union([z.string(), z.number()]).describe(`${what}: its number, key or id.`);
+const aboutTask = { task: named('The task'), board: BoardName };
+
+const PLAN_GUIDE =
+  'Make and start a graph of tasks, which agents work in git worktrees of their own. Muster runs the checks itself. A plan is ' +
+  '{name?, setup?, checks?, tasks: [{key, title?, description?, after?: [keys], checks?: [shell commands], run?: a command instead of an agent, agent?, priority?}]}. ' +
+  "A task's agent sees only its description and the results of those before it. It returns at once: follow it with list_tasks.";
+
+const brief = ({ id, number, key, title, status, waiting, error, landed }: Task) => ({
+  id,
+  number,
+  key,
+  title,
+  status,
+  waiting: waiting?.message,
+  error: error?.message,
+  landed,
+});
+
+async function boardFor(client: Client, name: string | undefined): Promise<Board> {
+  if (!name?.startsWith('/')) return findBoard(client, name);
+  return client.call('createBoard', { query: { reuse: true }, body: { name: basename(name) || name, repo: name } });
+}
+
+export async function serveMcp(env: Env): Promise<number> {
+  const server = new McpServer({ name: 'muster', version });
+  const turns = new Locks();
+
+  /** The home is held only during a call, so that a server can start and stop meanwhile. */
+  function tool<Shape extends z.ZodRawShape>(
+    name: string,
+    description: string,
+    shape: Shape,
+    work: (client: Client, input: z.output<z.ZodObject<Shape>>) => Promise<object>,
+  ) {
+    const readOnlyHint = /^(list|get)_/.test(name);
+    server.registerTool(
+      name,
+      { description, inputSchema: z.object(shape) as z.ZodType, annotations: { readOnlyHint } },
+      async (input) => {
+        try {
+          const result = await turns.with('', () =>
+            withClient(env, async (client, { owner }) => ({
+              ...(await work(client, input as never)),
+              note: owner
+                ? undefined
+                : 'Muster is not running, so no task moves until the person starts "muster serve".',
+            })),
+          );
+          return { content: [{ type: 'text', text: JSON.stringify(result) }] };
+        } catch (error) {
+          return {
+            content: [{ type: 'text', text: messageOf(error).replace('Add --board with', 'Give "board" as') }],
+            isError: true,
+          };
+        }
+      },
+    );
+  }
+  const taskOf = async (client: Client, task: string | number, board: string | undefined) =>
+    findTask(client, String(task), board && (await boardFor(client, board)).id);
+
+  tool('list_boards', 'List the boards.', {}, async (client) => ({
+    boards: (await client.call('listBoards', {})).items.flatMap(({ id, name, repo, archived, paused }) =>
+      archived ? [] : { id, name, repo, paused },
+    ),
+  }));
+  tool(
+    'submit_plan',
+    PLAN_GUIDE,
+    { board: BoardName, plan: z.union([z.looseObject({}), z.string()]).describe('The plan, or its YAML.') },
+    async (client, { board, plan: given }) => {
+      const plan = typeof given === 'string' ? parseText('plan', given, Plan) : parseInput(Plan, given);
+      if (plan.land && plan.land !== 'review')
+        throw new MusterError('forbidden', 'Only a person decides how work lands. Leave "land" out.');
+      // Resuming a plan could take the approvals off its tasks.
+      const { items, plan_id, warnings } = await client.call('submitPlan', {
+        id: (await boardFor(client, board)).id,
+        query: { fresh: true },
+        body: plan,
+      });
+      return { plan_id, tasks: items.map(brief), warnings };
+    },
+  );
+  tool(
+    'create_task',
+    "Add one task to a board's backlog, or start it.",
+    {
+      ...{
+        board: BoardName,
+        title: z.string(),
+        description: z.string().optional(),
+        agent: z.string().optional(),
+        priority: z.enum(priorities).optional(),
+      },
+      checks: z.array(z.string()).optional().describe("Shell commands that must pass. Default: the board's."),
+      after: z.array(named('A task that it waits for')).optional(),
+      start: z.boolean().optional(),
+    },
+    async (client, { board, after: names = [], start, ...written }) => {
+      const { id } = await boardFor(client, board);
+      const after: string[] = [];
+      for (const name of names) after.push((await taskOf(client, name, id)).id);
+      const task = await client.call('createTask', { id, body: { ...written, after } });
+      return brief(start ? await client.call('start', { id: task.id }) : task);
+    },
+  );
+  tool(
+    'list_tasks',
+    "List a board's latest 200 tasks.",
+    { board: BoardName, status: z.enum(statuses).optional() },
+    async (client, { board, status }) => {
+      const tasks = await client.all('listTasks', {
+        id: (await boardFor(client, board)).id,
+        query: { status: status && [status], archived: false },
+      });
+      return { count: tasks.length, tasks: tasks.slice(-200).map(brief) };
+    },
+  );
+  tool(
+    'get_task',
+    'Get a task, with its result, the outcome of its checks, its branch and its cost.',
+    aboutTask,
+    (client, { task, board }) => taskOf(client, task, board),
+  );
+  tool(
+    'start_task',
+    'Start a task from the backlog. It runs once its parents have completed.',
+    aboutTask,
+    async (client, { task, board }) =>
+      brief(await client.call('start', { id: (await taskOf(client, task, board)).id })),
+  );
+  tool(
+    'link_tasks',
+    'Make a task wait for another, and start from its work.',
+    { ...aboutTask, after: named('The task that it waits for') },
+    async (client, { task, after, board }) => {
+      const { id, board_id } = await taskOf(client, task, board);
+      return brief(await client.call('link', { id, parent: (await taskOf(client, after, board_id)).id }));
+    },
+  );
+  tool(
+    'comment_on_task',
+    'Comment on a task. Its agent reads that at its next step.',
+    { ...aboutTask, text: z.string() },
+    async (client, { task, board, text }) =>
+      brief(await client.call('comment', { id: (await taskOf(client, task, board)).id, body: { text } })),
+  );
+  tool(
+    'cancel_task',
+    'Stop a task and its sub-agents. Its files are kept.',
+    aboutTask,
+    async (client, { task, board }) =>
+      brief(await client.call('cancel', { id: (await taskOf(client, task, board)).id })),
+  );
+
+  await server.connect(new StdioServerTransport());
+  await once(process.stdin, 'end');
+  return 0;
+}

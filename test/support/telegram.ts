@@ -1,0 +1,64 @@
+// A stand-in for the Bot API on loopback, with its limits.
+
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { json } from 'node:stream/consumers';
+import { onTestFinished } from 'vitest';
+
+export const BOT = { id: 42, is_bot: true, username: 'board_bot' };
+export const TOKEN = '42:made-up';
+
+export async function startTelegram(now = Date.now) {
+  let updates = [];
+  let [nextId, wake] = [100, () => {}];
+  const bot = { url: '', sent: [], calls: [], refusals: [], forgetsOffsets: false, push, write };
+  const methods = {
+    getMe: () => BOT,
+    async getUpdates({ offset = 0 }, response) {
+      // As if the process had died before it confirmed them.
+      const again = bot.forgetsOffsets ? updates : [];
+      bot.forgetsOffsets = false;
+      while (again.length === 0 && !updates.some(({ update_id }) => update_id >= offset) && !response.closed)
+        await new Promise<void>((resolve) => {
+          wake = resolve;
+        });
+      return again.length > 0 ? again : updates.filter(({ update_id }) => update_id >= offset);
+    },
+    sendMessage(body) {
+      if (body.text.length > 4096) throw { error_code: 400, description: 'message is too long' };
+      if (bot.refusals.length > 0) throw bot.refusals.shift();
+      bot.sent.push({ ...body, message_id: nextId++, at: now(), from: BOT });
+      return bot.sent.at(-1);
+    },
+  };
+  function push(update: object) {
+    updates = [...updates, { update_id: updates.length + 1, ...update }];
+    wake();
+  }
+  function write(text: string, { from = 7, chat = from, ...more } = {}) {
+    push({
+      message: {
+        message_id: nextId++,
+        text,
+        from: { id: from, first_name: `user-${from}` },
+        chat: { id: chat, type: chat < 0 ? 'group' : 'private' },
+        ...more,
+      },
+    });
+  }
+  const server = createServer(async (request, response) => {
+    const [, token, method] = request.url.split('/');
+    const body = await json(request).catch(() => ({}));
+    bot.calls.push({ method, ...body });
+    try {
+      if (token !== `bot${TOKEN}`) throw { error_code: 401, description: 'Unauthorized' };
+      response.end(JSON.stringify({ ok: true, result: (await methods[method]?.(body, response)) ?? true }));
+    } catch (refusal) {
+      response.writeHead(refusal.error_code).end(JSON.stringify({ ok: false, ...refusal }));
+    }
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => server.close().closeAllConnections());
+  bot.url = `http://127.0.0.1:${server.address().port}`;
+  return bot;
+}

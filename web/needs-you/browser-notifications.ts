@@ -1,0 +1,36 @@
+import { navigate } from 'wouter/use-browser-location';
+import type { MusterEvent } from '../../src/contract/events.ts';
+import type { NoticeKind } from '../../src/contract/notices.ts';
+import { noticeOf } from '../../src/contract/notices.ts';
+import { api } from '../data/api.ts';
+import { preference, t } from '../ui/preferences.ts';
+import { sourceHref } from './approval-dialog.tsx';
+// The system's notifications, for a tab that the person is not looking at.
+
+export const noticeNames: Record<NoticeKind, string> = {
+  needs_person: t('Needs you', '需要你处理'),
+  failed: t('Failed', '失败'),
+  completed: t('Completed', '已完成'),
+};
+
+/** A browser offers them only to a page on this machine or behind HTTPS. */
+export const canNotify = 'Notification' in window && isSecureContext;
+
+export const wantsNotifications = () =>
+  canNotify && Notification.permission === 'granted' && preference('notifications') === 'on';
+
+export async function notifyOf(event: MusterEvent): Promise<void> {
+  const notice = noticeOf(event);
+  if (!notice || !wantsNotifications() || document.hasFocus()) return;
+  const task = event.task_id ? await api.call('getTask', { id: event.task_id }) : undefined;
+  const title = `${noticeNames[notice.kind]}: ${task ? `#${task.number} ${task.title}` : t('a chat', '对话')}`;
+  // With the same tag, several tabs show it once.
+  const shown = new Notification(title, {
+    body: (notice.text || (task?.error?.message ?? task?.result) || '').slice(0, 200),
+    tag: `muster ${event.id}`,
+  });
+  shown.onclick = () => {
+    focus();
+    navigate(sourceHref(event));
+  };
+}
