@@ -108,7 +108,17 @@ export const presets: Preset[] = [
     },
     acp: { command: 'opencode', args: ['acp'], env: [] },
     login: ['~/.local/share/opencode', '~/.config/opencode'],
-    guarded: ['~/.config/opencode'],
+    guarded: [
+      'opencode.json',
+      'opencode.jsonc',
+      'AGENTS.md',
+      'plugin',
+      'plugins',
+      'tool',
+      'tools',
+      'command',
+      'commands',
+    ].map((name) => `~/.config/opencode/${name}`),
     // By itself it asks for nothing.
     variables: {
       OPENCODE_PERMISSION: '{"edit":"ask","bash":"ask","webfetch":"ask"}',
