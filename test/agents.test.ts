@@ -159,7 +159,7 @@ test('the prompt is the layers that the page shows, in their order, with no id a
     [chat, {}],
   ]) {
     const { items } = await muster.call('agentContext', { id: 'zq-scribe', query });
-    const places = items.map(({ text }) => request.system.indexOf(text));
+    const places = items.filter(({ text }) => text).map(({ text }) => request.system.indexOf(text));
     expect(places).toEqual(places.toSorted((a, b) => a - b).filter((place) => place >= 0));
     expect(items.filter(({ truncated }) => truncated)).toMatchObject([{ source: path('zq-scribe/workspace/soul.md') }]);
     expect(JSON.stringify(request.body)).not.toContain('zq-');

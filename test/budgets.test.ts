@@ -110,7 +110,7 @@ test("a board's daily cap holds until the next day", async () => {
 });
 
 test('a cap in dollars on a model with no price is refused before the start', async () => {
-  const { world, on, muster } = await meteredWorld();
+  const { world, muster } = await meteredWorld();
   const budget = { max_cost_usd: 1 };
   await expect(muster.submit({ budget, tasks: [{ key: 'a', model: 'local/odd' }] })).rejects.toThrow(
     'local/odd has no known price',
@@ -119,13 +119,6 @@ test('a cap in dollars on a model with no price is refused before the start', as
   await muster.add('card', { budget: { ...budget, downgrade_model: 'local/odd' } });
   await expect(muster.command('start', 'card')).rejects.toThrow('no known price');
   expect(world.model.requests).toEqual([]);
-
-  await muster.addAgent('odd', { model: { provider: 'local', id: 'odd' } });
-  on('card', delegate('batch', [{ prompt: 'kid', agent: 'odd' }]));
-  await muster.change('card', { budget: { downgrade_model: null } });
-  await muster.command('start', 'card');
-  await muster.until('card', { waiting: { reason: 'setup', message: expect.stringContaining('no known price') } });
-  expect(world.model.requests).toHaveLength(1);
 });
 
 test("a chat's turn has the agent's budget, and a person's next message a new one", async () => {

@@ -171,3 +171,14 @@ test('a wrong token is named as the cause, and never shown', async () => {
     .toMatch(/401.*Check the token/);
   expect(JSON.stringify(await muster.call('getNotifications'))).not.toContain('wrong');
 });
+
+test('a restart does not tell again of what still waits for the same reason', async () => {
+  const hook = await receiver();
+  const config = { default_model: undefined, webhook: { url: hook.url, secret_env: 'HOOK' } };
+  const world = await createWorld({ env: { HOOK: 'made-up' }, config });
+  await world.run({ tasks: [{ key: 'card' }] });
+  const again = await world.open();
+  await expect.poll(() => again.events('card', 'RUN_PARKED')).toHaveLength(2);
+  await again.close();
+  expect(hook.posts.map(({ body }) => JSON.parse(body).type)).toEqual(['needs_person']);
+});

@@ -45,6 +45,8 @@ export interface Preset {
   guarded: string[];
   variables?: Record<string, string>;
   mode?: string;
+  /** It drops all of a turn that was broken off, with the prompt. */
+  forgetsCutTurns?: boolean;
 }
 
 export const presets: Preset[] = [
@@ -97,6 +99,7 @@ export const presets: Preset[] = [
     ),
     // In a folder that it does not trust, it starts no MCP server.
     variables: { GEMINI_CLI_TRUST_WORKSPACE: 'true' },
+    forgetsCutTurns: true,
   },
   {
     ...{

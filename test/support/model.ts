@@ -39,7 +39,7 @@ export class ModelRequest {
     return JSON.parse(this.results[0]);
   }
   get isPlanner() {
-    return this.system.startsWith('You are a planner');
+    return String(this.messages[0]?.content).startsWith('You are a planner');
   }
   /** What it judges, if it is a verifier's. */
   get criterion() {

@@ -1,6 +1,6 @@
 import { MusterError } from '../../contract/errors.ts';
 import type { Acp } from '../../contract/outside.ts';
-import { DEFAULT_TURN_SECONDS } from '../../contract/outside.ts';
+import { DEFAULT_TURN_SECONDS, presetOf } from '../../contract/outside.ts';
 import { assertBelowCaps, openOutsideTurn } from '../budgets/reported.ts';
 import { decisionOn } from '../loop/asking.ts';
 import { renderLog } from '../loop/compaction.ts';
@@ -49,7 +49,7 @@ function promptFor(shared: Shared, tools: Tool[], remembers: boolean): string {
   const history = !remembers &&
     lastReply >= 0 && [
       earlier.findLast(isOfKind('brief'))?.message.text,
-      `# The conversation so far\n\nYour earlier session is gone, and your files are unchanged.\n\n${fenced(shorten(renderLog(earlier, 500), RESTATED_TOKENS))}`,
+      `# The conversation so far\n\nYou may no longer remember this. Your files are unchanged.\n\n${fenced(shorten(renderLog(earlier, 500), RESTATED_TOKENS))}`,
     ];
   const text = [
     (!remembers || lastReply < 0) && preamble(shared, tools),
@@ -150,6 +150,8 @@ export async function takeTurn(shared: Shared): Promise<void> {
     if (!remembers) await lease.write((tx) => session.setOutside(tx, { command: acp.command, id }));
   }
 
+  const last = session.entries.findLast(isReply);
+  if (presetOf(acp)?.forgetsCutTurns && (last?.calls.length || last?.message.cutOff)) remembers = false;
   const lastTurn = session.entries.slice(
     session.entries.findLastIndex((entry) => isReply(entry) && entry.calls.length === 0) + 1,
   );

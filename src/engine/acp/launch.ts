@@ -1,4 +1,5 @@
-import { basename } from 'node:path';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { basename, dirname } from 'node:path';
 import { MusterError, messageOf } from '../../contract/errors.ts';
 import type { Acp } from '../../contract/outside.ts';
 import { presetOf } from '../../contract/outside.ts';
@@ -24,6 +25,13 @@ export function missingProgram(acp: Acp, env: Env): string | null {
   return `The program "${acp.command}" was not found. ${install ? `Install it with: ${install}` : 'Install it, or give its full path under "acp".'}`;
 }
 
+/** Only what is there can be made read-only. */
+function occupy(path: string): void {
+  if (existsSync(path) || !existsSync(dirname(path))) return;
+  if (basename(path).includes('.')) writeFileSync(path, /\.jsonc?$/.test(path) ? '{}\n' : '', { mode: 0o600 });
+  else mkdirSync(path);
+}
+
 export function programSpecOf(acp: Acp, { env, config }: Engine): ProgramSpec {
   const missing = missingProgram(acp, env);
   if (missing) throw new MusterError('needs_setup', missing);
@@ -35,6 +43,7 @@ export function programSpecOf(acp: Acp, { env, config }: Engine): ProgramSpec {
   const preset = presetOf(acp);
   const paths = (written: string[] = []) => written.map((path) => expandHome(path, env));
   const [login, guarded] = [paths(acp.login ?? preset?.login), paths(preset?.guarded)];
+  for (const path of guarded) if (login.includes(dirname(path))) occupy(path);
   return {
     ...{ name: 'agent', command: acp.command, args: acp.args ?? [] },
     env: {
@@ -61,7 +70,7 @@ export function consequenceOfRefusal(error: unknown, acp: Acp, { clock, config }
   const { code, data } = error as { code?: number; data?: unknown };
   const said = `${messageOf(error)}${data ? ` ${JSON.stringify(data)}` : ''}`.slice(0, 600);
   const name = programName(acp);
-  if (code === 429 || /rate.?limit|usage limit|quota|too many requests/i.test(said))
+  if (code === 429 || /rate.?limit|usage limit|(?<!disk )quota|too many requests/i.test(said))
     return Park.until({
       reason: 'rate_limit',
       message: `${name} is rate-limited: ${said}`,

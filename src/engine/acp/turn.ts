@@ -225,7 +225,7 @@ export class Turn {
       for (const { seq } of this.#calls.values())
         if (seq !== undefined && callAt(session, seq).state !== 'done')
           await endCall(tx, context, callAt(session, seq), { text: 'The turn ended first.', isError: true });
-      await this.#append(tx, shared, undefined, stopReason === 'max_tokens' || stopReason === 'max_turn_requests');
+      await this.#append(tx, shared, undefined, ['max_tokens', 'max_turn_requests', 'cancelled'].includes(stopReason));
       const { model, profile } = setup;
       const reported = await settleOutsideTurn(tx, this.ledgerId, usage?.inputTokens, usage?.outputTokens);
       await lease.record(tx, 'MODEL_CALL_ENDED', { model: model.name, ...reported, estimated: false });

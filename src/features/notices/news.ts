@@ -2,6 +2,7 @@ import type { MusterEvent } from '../../contract/events.ts';
 import type { NoticeKind } from '../../contract/notices.ts';
 import { noticeOf } from '../../contract/notices.ts';
 import type { Reader } from '../../platform/db/database.ts';
+import type { EventLog } from '../../platform/events/event-log.ts';
 import { getTask } from '../board/tasks.ts';
 // A notice with what it is about.
 
@@ -39,4 +40,16 @@ export function headlineOf({ kind, task, checked }: News): string {
     completed: checked ? 'is completed, and its checks passed' : 'is completed, unchecked',
   }[kind];
   return `${task ? `#${task.number} ${task.title}` : 'A chat'} ${happened}.`;
+}
+
+/** What waits for a person tries again at each start and each change of the settings. Meeting the same obstacle is no news. */
+export async function isRepeat(events: EventLog, reader: Reader, event: MusterEvent): Promise<boolean> {
+  const obstacleOf = ({ kind, data }: MusterEvent) =>
+    kind === 'RUN_PARKED' || (kind === 'STATUS_CHANGED' && data.to === 'blocked') ? data.message : undefined;
+  if (!obstacleOf(event)) return false;
+  const subject = event.task_id ? { taskId: event.task_id } : { sessionIds: [event.session_id ?? ''] };
+  const kinds = [event.kind, 'UNBLOCKED', 'MESSAGE_RECEIVED', 'TOOL_FINISHED', 'RUN_ENDED'];
+  const earlier = await events.list({ ...subject, kinds, after: event.id, newestFirst: true, limit: 20 }, reader);
+  const last = earlier.find((each) => each.kind !== event.kind || obstacleOf(each));
+  return !!last && obstacleOf(last) === obstacleOf(event);
 }

@@ -5,6 +5,7 @@ import type { Tx } from '../../platform/db/database.ts';
 import { fromJson, toJson } from '../../platform/db/schema.ts';
 import { Bell } from '../../platform/events/bell.ts';
 import { moveCursor, positionOf } from './cursors.ts';
+import { isRepeat } from './news.ts';
 import type { DeliveryRow } from './tables.ts';
 
 // What must reach someone outside. It is stored with its cause and sent until it is taken, so a crash can repeat a
@@ -76,9 +77,10 @@ export class Outbox {
         const after = (await positionOf(tx, CURSOR)) ?? last;
         const found = await events.list({ after, kinds: KINDS, limit: BATCH_SIZE }, tx);
         for (const event of found)
-          for (const outlet of outlets)
-            for (const [recipient, payload] of await outlet.deliveriesFor(tx, event))
-              await this.post(tx, outlet.name, recipient, payload);
+          if (!(await isRepeat(events, tx, event)))
+            for (const outlet of outlets)
+              for (const [recipient, payload] of await outlet.deliveriesFor(tx, event))
+                await this.post(tx, outlet.name, recipient, payload);
         await moveCursor(tx, CURSOR, found.at(-1)?.id ?? after);
         return found.length === BATCH_SIZE;
       });

@@ -145,7 +145,7 @@ export class TelegramListener {
       findMentions(text, this.agents.list()).length > 0;
     if (!isAddressed) return undefined;
     if (!text) return written ? 'Say what you want after the mention.' : 'Only text can be read here.';
-    if (/^\/start\b/.test(text))
+    if (text === '/start')
       return 'You are connected to Muster. Write to talk to its default agent, or mention another.';
 
     const key = `${chat.id} ${repliedTo?.message_id}`;

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { withNothingHidden } from '../../contract/approval.ts';
 import type { McpServer } from '../../contract/mcp.ts';
 import type { Env } from '../../platform/config/home.ts';
@@ -34,7 +35,11 @@ export function listMcpServers(options: Options, env: Env): Promise<number> {
       );
       terminal.say(indent(printable(server.problem ?? `${server.tools.length} tools: ${server.tools.join(', ')}`), 4));
     }
-    if (!options.json && items.length === 0)
+    if (!query.board && ['.mcp.json', '.vscode/mcp.json'].some((name) => existsSync(name)))
+      terminal.warn(
+        'This project has no board yet, so its own servers are not listed. "muster mcp accept" or "muster task add" makes one.',
+      );
+    else if (!options.json && items.length === 0)
       terminal.say("There is no MCP server. Add one in Settings, or to .mcp.json in Muster's home or in the project.");
     for (const { message } of broken) terminal.warn(message);
     return 0;

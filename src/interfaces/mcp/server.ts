@@ -1,3 +1,4 @@
+import { realpath } from 'node:fs/promises';
 import { basename } from 'node:path';
 import type { Board } from '../../contract/board.ts';
 import type { Client } from '../../contract/client.ts';
@@ -42,8 +43,9 @@ const brief = ({ id, number, key, title, status, waiting, error, landed }: Task)
   landed,
 });
 
-async function boardFor(client: Client, name: string | undefined): Promise<Board> {
+async function boardFor(client: Client, name: string | undefined, { orNew = false } = {}): Promise<Board> {
   if (!name?.startsWith('/')) return findBoard(client, name);
+  if (!orNew) return findBoard(client, undefined, await realpath(name).catch(() => name));
   return client.call('createBoard', { query: { reuse: true }, body: { name: basename(name) || name, repo: name } });
 }
 
@@ -100,7 +102,7 @@ export async function serveMcp(env: Env): Promise<number> {
         throw new MusterError('forbidden', 'Only a person decides how work lands. Leave "land" out.');
       // Resuming a plan could take the approvals off its tasks.
       const { items, plan_id, warnings } = await client.call('submitPlan', {
-        id: (await boardFor(client, board)).id,
+        id: (await boardFor(client, board, { orNew: true })).id,
         query: { fresh: true },
         body: plan,
       });
@@ -123,7 +125,7 @@ export async function serveMcp(env: Env): Promise<number> {
       start: z.boolean().optional(),
     },
     async (client, { board, after: names = [], start, ...written }) => {
-      const { id } = await boardFor(client, board);
+      const { id } = await boardFor(client, board, { orNew: true });
       const after: string[] = [];
       for (const name of names) after.push((await taskOf(client, name, id)).id);
       const task = await client.call('createTask', { id, body: { ...written, after } });
