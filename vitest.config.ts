@@ -3,6 +3,7 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     include: ['{src,test}/**/*.test.ts'],
+    globalSetup: 'test/support/global-setup.ts',
     // These only catch a hang. No test measures speed.
     testTimeout: 120_000,
     hookTimeout: 60_000,

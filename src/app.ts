@@ -1,33 +1,34 @@
 import { Lingering } from './engine/acp/lingering.ts';
+import { Errands } from './engine/hosts/errands.ts';
+import { Hosts } from './engine/hosts/hosts.ts';
+import { installJobQueue } from './engine/hosts/install.ts';
+import { JobQueue } from './engine/hosts/job-queue.ts';
 import { Listings } from './engine/mcp/servers.ts';
-import { McpServers } from './features/mcp/mcp-servers.ts';
+import { projectErrands } from './engine/workspaces/project-errands.ts';
+import { landingErrands } from './features/landing/errands.ts';
+import { McpServers, PROJECT_MCP_FILES } from './features/mcp/mcp-servers.ts';
 import { Outbox } from './features/notices/outbox.ts';
-import { noticeMigrations } from './features/notices/tables.ts';
 import { Webhook } from './features/notices/webhook.ts';
 import { plannerPhases } from './features/pipelines/planner.ts';
 import { proposalTools } from './features/pipelines/proposal-tools.ts';
 import { Proposals } from './features/pipelines/proposals.ts';
-import { proposalMigrations } from './features/pipelines/tables.ts';
 import { Templates } from './features/pipelines/templates.ts';
-import { Skills } from './features/skills/skills.ts';
+import { Sharing } from './features/sharing/sharing.ts';
+import { REPOSITORY_FOLDERS, Skills } from './features/skills/skills.ts';
 import { TelegramListener } from './features/telegram/listener.ts';
 import { TelegramOutlet } from './features/telegram/outlet.ts';
+import { migrations } from './migrations.ts';
+import { openDatabase } from './platform/db/open.ts';
 // The only place where the parts are wired together.
 
 import { Config } from './contract/config.ts';
 import { Approvals } from './engine/approvals/approvals.ts';
-import { approvalMigrations } from './engine/approvals/tables.ts';
-import { budgetMigrations } from './engine/budgets/tables.ts';
 import type { Engine } from './engine/engine.ts';
 import { ProviderPauses } from './engine/providers/pauses.ts';
-import { providerMigrations } from './engine/providers/tables.ts';
 import { Runs } from './engine/runs/runs.ts';
-import { runMigrations } from './engine/runs/tables.ts';
-import { sessionMigrations } from './engine/sessions/tables.ts';
 import { builtInTools } from './engine/tools/built-in.ts';
 import { builtInPhases } from './engine/worker/phases.ts';
 import { Worker, type WorkerOptions } from './engine/worker/worker.ts';
-import { workspaceMigrations } from './engine/workspaces/tables.ts';
 import { Agents } from './features/agents/agents.ts';
 import { listAgentsTool } from './features/agents/list-agents-tool.ts';
 import { AgentRemoval } from './features/agents/removal.ts';
@@ -39,16 +40,13 @@ import { Editing } from './features/board/editing.ts';
 import { Lifecycle } from './features/board/lifecycle.ts';
 import { Outcomes } from './features/board/outcomes.ts';
 import { Plans } from './features/board/plans.ts';
-import { boardMigrations } from './features/board/tables.ts';
 import { getTask } from './features/board/tasks.ts';
 import { boardTools } from './features/board/tools.ts';
 import { Channels } from './features/chat/channels.ts';
 import { Chats } from './features/chat/chats.ts';
-import { chatMigrations } from './features/chat/tables.ts';
 import { DelegationInTheLoop } from './features/delegation/in-the-loop.ts';
 import { subAgentPhases } from './features/delegation/phases.ts';
 import { SubAgents } from './features/delegation/sub-agents.ts';
-import { delegationMigrations } from './features/delegation/tables.ts';
 import { delegationTools } from './features/delegation/tools.ts';
 import { ExampleBoard } from './features/demo/example-board.ts';
 import { landingPhases } from './features/landing/phases.ts';
@@ -58,57 +56,47 @@ import { LandingRequests } from './features/landing/requests.ts';
 import { watchLandings } from './features/landing/watcher.ts';
 import { Providers } from './features/settings/providers.ts';
 import { Settings } from './features/settings/settings.ts';
-import { type Clock, systemClock } from './platform/clock.ts';
+import type { Clock } from './platform/clock.ts';
 import { ConfigFile } from './platform/config/config-file.ts';
 import { type Env, Home } from './platform/config/home.ts';
 import { migrate } from './platform/db/migrate.ts';
-import { openSqlite } from './platform/db/sqlite.ts';
 import { Drafts } from './platform/events/drafts.ts';
 import { EventLog } from './platform/events/event-log.ts';
-import { eventMigrations } from './platform/events/tables.ts';
 import { Models } from './platform/models/models.ts';
 import { probeSandbox, type SandboxSupport } from './platform/shell/sandbox.ts';
 
-const migrations = [
-  ...eventMigrations,
-  ...sessionMigrations,
-  ...runMigrations,
-  ...budgetMigrations,
-  ...providerMigrations,
-  ...workspaceMigrations,
-  ...approvalMigrations,
-  ...boardMigrations,
-  ...chatMigrations,
-  ...delegationMigrations,
-  ...proposalMigrations,
-  ...noticeMigrations,
-];
-
 export interface AppOptions {
   env: Env;
+  /** Default: the database's. */
   clock?: Clock;
+  /** For a worker, the one with its own data folder. */
+  home?: Home;
   /** Without this the app only reads and writes the board, and runs nothing. */
   work?: WorkerOptions;
 }
 
 export type App = Awaited<ReturnType<typeof openApp>>;
 
-export async function openApp({ env, clock = systemClock, work }: AppOptions) {
-  const home = new Home(env);
-  const config = new ConfigFile(home.configFile, Config);
+export async function openApp({ env, clock: givenClock, home = new Home(env), work }: AppOptions) {
+  const isWorker = work?.role === 'worker';
+  const config = new ConfigFile(home.configFile, Config, undefined, isWorker ? home.sharedConfigFile : undefined);
   const models = new Models(home, config, env);
   const agents = new Agents(home, models, env);
   const skills = new Skills(home);
-  const db = env.MUSTER_DATABASE_URL
-    ? (await import('./platform/db/postgres.ts')).openPostgres(env.MUSTER_DATABASE_URL, clock)
-    : openSqlite(home.databaseFile, clock);
-  await migrate(db, migrations).catch(async (error) => {
+  const db = await openDatabase(home, env, givenClock);
+  const { clock } = db;
+  const hosts = new Hosts(home, db);
+  try {
+    await migrate(db, migrations);
+    if (hosts.areMany) await installJobQueue(db, env.MUSTER_DATABASE_URL ?? '');
+  } catch (error) {
     await db.close();
     throw error;
-  });
+  }
 
   const events = new EventLog(db);
-  const runs: Runs = new Runs(events, async (tx, run, before) => {
+  const jobs = hosts.areMany ? new JobQueue(hosts) : undefined;
+  const runs: Runs = new Runs(events, hosts.ownId, jobs, async (tx, run, before) => {
     if (run.outcome) await approvals.withdraw(tx, run);
     if (run.outcome) tx.afterCommit(() => void engine.lingering.close(run.id));
     if (run.outcome && run.job.work.kind === 'sub_agent') await subAgents.onRunEnded(tx, run);
@@ -118,7 +106,10 @@ export async function openApp({ env, clock = systemClock, work }: AppOptions) {
   const approvals = new Approvals(events, runs);
   let sandbox: SandboxSupport | undefined;
   const engine: Engine = {
-    ...{ home, env, config, models, clock, db, events, runs, approvals },
+    ...{ home, env, config, models, clock, db, events, runs, approvals, hosts, jobs },
+    errands: new Errands(db, hosts),
+    projectPaths: [...REPOSITORY_FOLDERS, ...PROJECT_MCP_FILES],
+    catchUp: () => sharing.sync(),
     drafts: new Drafts(),
     pauses: new ProviderPauses(events, runs),
     tools: [...builtInTools],
@@ -144,6 +135,8 @@ export async function openApp({ env, clock = systemClock, work }: AppOptions) {
     },
   };
 
+  const sharing = new Sharing(engine, isWorker);
+  await sharing.sync();
   const subAgents = new SubAgents(engine);
   const delegation = new DelegationInTheLoop(subAgents, agents);
   const boards = new Boards(engine);
@@ -170,6 +163,7 @@ export async function openApp({ env, clock = systemClock, work }: AppOptions) {
   outbox.outlets.push(webhook, telegram);
   const agentRemoval = new AgentRemoval(engine, agents, chats, lifecycle);
   engine.phases.landing = landingPhases(boards, queue, pullRequests);
+  Object.assign(engine.errands.kinds, projectErrands(engine), landingErrands(engine, pullRequests));
   engine.tools.push(
     ...boardTools(boards, editing, agents),
     listAgentsTool(agents),
@@ -177,23 +171,31 @@ export async function openApp({ env, clock = systemClock, work }: AppOptions) {
     ...proposalTools(agents),
   );
 
+  const eventsBefore = await events.lastId();
   const worker = work && new Worker(engine, work);
-  if (worker) await example.resume();
-  const stopSending = work && (await outbox.start(work.onFault));
+  // A worker has no repository of the user's, and tells nobody outside.
+  const serving = isWorker ? undefined : work;
+  const closed = new AbortController();
+  if (serving) await example.resume();
+  const stopErrands = work && engine.errands.serve(work.onFault);
+  const stopSharing = work && hosts.areMany ? sharing.watch(work.onFault) : undefined;
+  const sharingDrafts = work && hosts.areMany && engine.drafts.share(db, closed.signal);
+  const stopSending = serving && (await outbox.start(serving.onFault));
   await worker?.start();
-  const stopListening = work && !work.onlyNamedLanes ? telegramListener.start(work.onFault) : undefined;
+  const stopListening = serving && serving.role !== 'run' ? telegramListener.start(serving.onFault) : undefined;
   const stopWatching = work && settings.watch(work.onFault);
-  const stopWatchingLandings = work && watchLandings(engine, pullRequests, work.onFault);
+  const stopWatchingLandings = serving && watchLandings(engine, pullRequests, serving.onFault);
 
   async function close(): Promise<void> {
-    stopWatching?.();
-    await Promise.all([worker?.stop('now'), stopWatchingLandings?.(), stopListening?.()]);
+    await Promise.all([stopWatching?.(), worker?.close(), stopWatchingLandings?.(), stopListening?.()]);
+    closed.abort();
     await Promise.all([engine.lingering.closeAll(), mcpServers.close(), stopSending?.()]);
+    await Promise.all([stopErrands?.(), stopSharing?.(), sharingDrafts]);
     await example.close();
     await db.close();
   }
   return {
-    ...{ engine, worker, close },
+    ...{ engine, worker, close, eventsBefore },
     ...{ boards, boardEditing, lifecycle, commands, editing, plans, settings, providers, example },
     ...{ agents, agentRemoval, chats, channels, landings, pullRequests, subAgents },
     ...{ skills, templates, proposals, mcpServers, outbox, webhook, telegram, telegramListener },

@@ -20,6 +20,7 @@ export const Board = z
     approve: z.array(z.string()).describe('Tools that wait for a person, in every task.'),
     budget: z.object(Budget.shape).describe('For each task, where neither it, its plan nor its agent says otherwise.'),
     daily_cost_usd: z.number().nullable().describe("For all its tasks together, by the server's day."),
+    slots: z.int().nullable().describe('How many of its runs work at once, on all hosts together. Null is any number.'),
     paused: z.boolean(),
     archived: z.boolean(),
     scripted: z.boolean().describe('It holds the bundled example, whose replies are scripted.'),
@@ -37,6 +38,7 @@ const settings = {
   approve: ToolList.optional(),
   budget: BudgetChanges.optional(),
   daily_cost_usd: Dollars.nullish(),
+  slots: z.int().min(1).max(10_000).nullish(),
 };
 
 export const NewBoard = fields({ name: Name, repo: text(z.string().trim().min(1)).nullish(), ...settings });

@@ -17,6 +17,8 @@ export interface EventData {
   BOARD_CREATED: { name: string };
   BOARD_EDITED: EventData['EDITED'];
   SETTINGS_CHANGED: Nothing;
+  /** One has joined or gone. Only on PostgreSQL. */
+  HOSTS_CHANGED: Nothing;
   CREATED: { title: string };
   EDITED: { fields: string[]; changes: Record<string, { old: unknown; new: unknown }> };
   LINKED: { parent_id: string; parent: string };
@@ -52,10 +54,12 @@ export interface EventData {
   MAIL_DELIVERED: { count: number };
 
   RUN_QUEUED: { not_before: string | null };
-  RUN_CLAIMED: { resumed: boolean };
+  RUN_CLAIMED: { resumed: boolean; host: string };
   RUN_PARKED: { reason: string; message: string; until: string | null };
   RUN_WOKEN: Nothing;
   RUN_RELEASED: Nothing;
+  /** It goes on at another host, without the changes of the calls in `lost`. */
+  MOVED: { host: string; lost: string[] };
   RUN_RECLAIMED: { reclaims: number };
   RUN_ENDED: { outcome: 'completed' | 'failed' | 'cancelled' | 'superseded'; error?: ErrorInfo };
   PHASE_STARTED: { phase: Phase };

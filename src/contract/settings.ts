@@ -1,3 +1,4 @@
+import { Activity } from './task.ts';
 // What the API shows of config.json and of the providers. A key goes in and never comes out.
 
 import { z } from 'zod';
@@ -15,22 +16,45 @@ export const ProviderPause = z
   .meta({ id: 'ProviderPause' });
 export type ProviderPause = z.infer<typeof ProviderPause>;
 
+export const HostView = z
+  .object({
+    id: z.string(),
+    host: z.string().describe("Its machine's name."),
+    pid: z.int(),
+    version: z.string(),
+    role: z.enum(['server', 'worker', 'run']),
+    slots: z.int(),
+    busy_slots: z.int(),
+    only_plans: z.boolean().describe('It is a "muster run", which works only the plans that it is given.'),
+    is_draining: z.boolean().describe('It takes nothing new, and hands its runs back at their next step.'),
+    problem: z.string().nullable().describe('Why it could not call the default model.'),
+    started_at: Time,
+    heartbeat_at: Time,
+    runs: z.array(
+      z.object({
+        id: z.string(),
+        board_id: z.string().nullable(),
+        task_id: z.string().nullable(),
+        chat_id: z.string().nullable(),
+        title: z.string(),
+        actor: z.string().nullable(),
+        activity: Activity.nullable(),
+      }),
+    ),
+  })
+  .meta({ id: 'Host' });
+export type HostView = z.infer<typeof HostView>;
+
 export const DispatcherState = z.object({
   pid: z.int(),
   version: z.string(),
   now: Time,
-  slots: z.int(),
+  slots: z.int().describe('Of all hosts together.'),
   busy_slots: z.int(),
   queued: z.int().describe('Runs that wait for a slot.'),
-  workers: z.array(
-    z.object({
-      host: z.string(),
-      pid: z.int(),
-      slots: z.int(),
-      busy_slots: z.int(),
-      only_plans: z.boolean().describe('It is a "muster run", which works only the plans that it is given.'),
-    }),
-  ),
+  workers: z.array(HostView).describe('Those of the hosts that have slots.'),
+  hosts: z.array(HostView),
+  database: z.enum(['sqlite', 'postgres']),
   pauses: z.array(ProviderPause),
   default_model: z.string().nullable(),
   model_problem: z.string().nullable().describe('Why an agent could not use the default model now.'),

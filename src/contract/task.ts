@@ -118,7 +118,7 @@ export const Task = z
     base_commits: z.array(z.string()).describe("The target's tip and the parents' commits that the task started from."),
     start_commit: z.string().nullable().describe('Their merge. A task that changed nothing has it as its `commit`.'),
     conflicts: z.array(z.string()).describe('Files in which those commits conflict.'),
-    workspace: z.string().nullable(),
+    workspace: z.string().nullable().describe('Null while it has no files, and while they are on another host.'),
     landed: z.boolean(),
     landing: Landing,
     outdated: z.array(z.string()).describe('The parents whose result has changed since it was built on them.'),

@@ -2,6 +2,9 @@ import type { McpUse } from '../contract/mcp.ts';
 import type { Acp } from '../contract/outside.ts';
 import type { Skill } from '../contract/skill.ts';
 import type { Lingering } from './acp/lingering.ts';
+import type { Errands } from './hosts/errands.ts';
+import type { Hosts } from './hosts/hosts.ts';
+import type { JobQueue } from './hosts/job-queue.ts';
 import type { Listings, UsableServer } from './mcp/servers.ts';
 // The engine executes runs. A run is a row that one worker at a time holds a lease on, and that goes through
 // prepare → work → verify → deliver. Whatever a run has done is in the database or in git, so any phase can be
@@ -55,6 +58,14 @@ export interface Engine {
   events: EventLog;
   drafts: Drafts;
   runs: Runs;
+  hosts: Hosts;
+  errands: Errands;
+  /** Only on PostgreSQL. */
+  jobs?: JobQueue;
+  /** What a project's folder holds for Muster itself, such as skills. */
+  projectPaths: string[];
+  /** Brings the agents, skills and settings up to date with the other hosts'. */
+  catchUp(): Promise<void>;
   pauses: ProviderPauses;
   approvals: Approvals;
   tools: Tool[];

@@ -1,3 +1,5 @@
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
 // The real programs, against a scripted model. REAL_AGENTS names those on the PATH to try. Run it with loopback only, as .ci/run does.
 
 import { once } from 'node:events';
@@ -127,7 +129,7 @@ test.each(names)(
     });
     expect([world.filesOf(card), card.spent.tokens > 0]).toEqual([['README.md', 'answer.txt'], true]);
     expect(requests.at(-1)).toContain('touch forbidden');
-    expect(requests.at(-1)).not.toContain('Your earlier session is gone');
+    expect(requests.at(-1)).not.toContain('You may no longer remember');
   },
 );
 
@@ -140,4 +142,29 @@ test.each(names)('%s is cancelled in the middle of a command', async (name) => {
   await expect.poll(() => processesWith(marker)).toEqual([]);
   await muster.close();
   expect([requests.length, processesWith(`${name} ${agents[name].args[0]}`)]).toEqual([1, []]);
+});
+
+test.each(names)('%s still has its task after a rejection with a note', async (name) => {
+  const { run, finish } = agents[name];
+  const [before, after] = [[run('touch forbidden')], [finish('Done.')]];
+  const { muster, requests } = await withAgent(name, (request) =>
+    (request.includes('Leave it') ? after : before).shift(),
+  );
+  await muster.submit({ tasks: [{ key: 'card', description: 'Count the sheep.' }] });
+  await muster.call('decide', { id: (await muster.approval()).id, body: { approve: false, note: 'Leave it.' } });
+  expect((await muster.settled()).card.status).toBe('completed');
+  expect(requests.find((request) => request.includes('Leave it'))).toContain('Count the sheep.');
+});
+
+test('gemini cannot add what it would later run outside the sandbox', async () => {
+  const { run, finish } = agents.gemini;
+  const steps = [
+    run('mkdir -p ~/.gemini/commands; echo x > ~/.gemini/commands/x; echo x > ~/.gemini/.env; echo x > ~/.gemini/own'),
+    finish('Done.'),
+  ];
+  const { world, muster } = await withAgent('gemini', () => steps.shift(), { allow: ['all'] });
+  await muster.submit({ tasks: [{ key: 'card' }] });
+  await muster.settled();
+  const sizeOf = (name) => statSync(join(world.userHome, '.gemini', name), { throwIfNoEntry: false })?.size;
+  expect(['commands/x', '.env', 'own'].map(sizeOf)).toEqual([undefined, 0, 2]);
 });

@@ -20,7 +20,7 @@ const kinds: EventKind[] = [
     'RESTORED',
     'COMMENTED',
   ] as const),
-  ...(['RUN_RECLAIMED', 'RUN_ENDED', 'WORKSPACE_READY', 'CONFLICT', 'COMMAND_FINISHED', 'VERIFIED'] as const),
+  ...(['MOVED', 'RUN_RECLAIMED', 'RUN_ENDED', 'WORKSPACE_READY', 'CONFLICT', 'COMMAND_FINISHED', 'VERIFIED'] as const),
   ...([
     'APPROVAL_DECIDED',
     'MESSAGE_SENT',

@@ -33,7 +33,16 @@ const turnNews: EventKind[] = ['RUN_QUEUED', 'RUN_CLAIMED', 'RUN_PARKED', 'RUN_W
 const chatNews: Trigger = (event, id) => !event.task_id && any(...turnNews, 'MESSAGE_RECEIVED')(event, id);
 
 const triggers: Partial<Record<RouteName, Trigger>> = {
-  status: any(...providerNews, 'BOARD_EDITED', 'RUN_QUEUED', 'RUN_CLAIMED', 'RUN_PARKED', 'RUN_RELEASED', 'RUN_ENDED'),
+  status: any(
+    ...providerNews,
+    'HOSTS_CHANGED',
+    'BOARD_EDITED',
+    'RUN_QUEUED',
+    'RUN_CLAIMED',
+    'RUN_PARKED',
+    'RUN_RELEASED',
+    'RUN_ENDED',
+  ),
   getSettings: any('SETTINGS_CHANGED'),
   listAgents: any('SETTINGS_CHANGED'),
   agentContext: any('SETTINGS_CHANGED'),
@@ -110,7 +119,7 @@ export const keyOf = (name: RouteName, input: object) => [name, 'id' in input ? 
 export function useApi<Name extends RouteName>(
   name: Name,
   input: CallInput<Name>,
-  { enabled = true, keepPrevious = false, isShared = false, changesUnseen = false } = {},
+  { enabled = true, keepPrevious = false, isShared = false, changesUnseen = false, everyMs = 0 } = {},
 ) {
   return useQuery<ResultOf<Name>>({
     queryKey: keyOf(name, input),
@@ -120,6 +129,7 @@ export function useApi<Name extends RouteName>(
     refetchOnMount: !isShared,
     // No event tells of a file that is edited in another program, or of a provider's list of models.
     refetchOnWindowFocus: changesUnseen,
+    refetchInterval: everyMs || false,
     placeholderData: keepPrevious ? keepPreviousData : undefined,
   });
 }

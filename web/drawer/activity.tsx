@@ -146,6 +146,12 @@ function lineOf({ kind, data, actor }: MusterEvent): Line | undefined {
       ];
     case 'MESSAGE_SENT':
       return [icon(Bell), t(`${data.name} sent a message`, `${data.name} 发来消息`), said(data.text)];
+    case 'MOVED':
+      return [
+        icon(HeartCrack),
+        t(`Went on at ${event.data.host}, from the last snapshot`, `已从最近的快照在 ${event.data.host} 上继续`),
+        event.data.lost.length > 0 && t(`Lost: ${event.data.lost.join('; ')}`, `丢失：${event.data.lost.join('；')}`),
+      ];
     case 'RUN_RECLAIMED':
       return [
         icon(HeartCrack),

@@ -29,6 +29,7 @@ function BoardForm({ board }: { board: Board }) {
     approve: board.approve,
     land: board.land as string,
     budget: typedBudget(board.budget),
+    slots: String(board.slots ?? ''),
     daily: String(board.daily_cost_usd ?? ''),
   };
   const [typed, setTyped] = useKept<Partial<typeof saved>>(`board-settings.${id}`, {});
@@ -37,6 +38,7 @@ function BoardForm({ board }: { board: Board }) {
       const body = {
         ...{ name, target, approve, land, checks: checks && toChecks(checks, board.checks) },
         budget: budget && toBudget(budget),
+        slots: slots === undefined ? undefined : toNumber(slots),
         daily_cost_usd: daily === undefined ? undefined : toNumber(daily),
         setup: setup === undefined ? undefined : setup.trim() || null,
         copy: copy === undefined ? undefined : toLines(copy),
@@ -105,6 +107,15 @@ function BoardForm({ board }: { board: Board }) {
           <TextArea code rows={1} {...control('copy')} />
         </Field>
       )}
+      <Field
+        label={t('Tasks at once', '同时运行的任务数')}
+        hint={t(
+          'On all machines together, sub-agents included. Empty is as many as there are slots.',
+          '所有机器合计，含子智能体。留空则只受槽位数限制。',
+        )}
+      >
+        <Input type="number" min={1} {...control('slots')} />
+      </Field>
       <Field label={limitNames.daily_cost_usd} hint={dailyCapHint}>
         <Input type="number" min={0} step="any" {...control('daily')} />
       </Field>

@@ -1,5 +1,6 @@
 import { lazy, Suspense } from 'react';
 import { SpendPage } from '../spend/spend-page.tsx';
+import { WorkersPage } from '../workers/workers-page.tsx';
 import './shell.css';
 import { Compass, Unplug } from 'lucide-react';
 import { Component, type ReactNode, useEffect } from 'react';
@@ -81,6 +82,7 @@ function Pages({ boards }: { boards: Board[] }) {
       <Route path="/spend">
         <SpendPage boards={boards} />
       </Route>
+      <Route path="/workers" component={WorkersPage} />
       <Route path="/agents" component={AgentsPage} />
       <Route path="/agents/:id/:tab?">{({ id, tab }) => <AgentPage key={id} id={id} tab={tab} />}</Route>
       <Route path="/settings/:section?">{({ section }) => <SettingsPage section={section} boards={boards} />}</Route>

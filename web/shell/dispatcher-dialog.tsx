@@ -79,6 +79,9 @@ export function DispatcherDialog() {
             <dt>{t('Workers', '工作进程')}</dt>
             <dd>
               <Workers workers={state.workers} />
+              <Link className="link" href="/workers" onClick={closeDialog}>
+                {t('See what they do', '查看详情')}
+              </Link>
             </dd>
             <dt>{t('Pauses', '暂停')}</dt>
             <dd>{state.pauses.length + paused.length || t('None', '无')}</dd>

@@ -9,6 +9,7 @@ import {
   MessagesSquare,
   Pause,
   Plus,
+  Server,
   Settings,
   Sparkles,
   SquareKanban,
@@ -83,6 +84,11 @@ export function Sidebar({ boards }: { boards: Board[] }) {
       <Destination href="/spend" icon={Coins}>
         {t('Spend', '花费')}
       </Destination>
+      {status?.database === 'postgres' && (
+        <Destination href="/workers" icon={Server}>
+          {t('Workers', '工作进程')}
+        </Destination>
+      )}
       <div className="side-heading">
         {t('Boards', '看板')}
         <IconButton

@@ -159,6 +159,8 @@ export class Turn {
     if (own.isMusters || (!isOver && own.status !== 'in_progress')) return;
     const call = await this.#enter(own, shared);
     if (!isOver || call.state === 'done') return;
+    if (!['read', 'grep', 'web_fetch'].includes(call.name))
+      await context.shareWork(`${call.name}: ${call.detail?.slice(0, 300)}`);
     const hasNote = await lease.step(async (tx) => {
       await endCall(tx, context, call, resultOf(own));
       return (await waitingMail(tx, session.id)).some(({ kind }) => kind === 'person');

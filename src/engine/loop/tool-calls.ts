@@ -1,3 +1,5 @@
+import { DatabaseAway } from '../../platform/db/database.ts';
+import { Park } from '../runs/lease.ts';
 import { askOf } from './asking.ts';
 import { needsApproval } from './setup.ts';
 // Carries out the tool calls of a reply, and journals each one so that none that finished runs again.
@@ -85,10 +87,11 @@ async function runCall(request: Request, toolContext: ToolContext): Promise<void
   }
   const result = await tool.run(input, toolContext).catch((error) => {
     lease.signal.throwIfAborted();
-    if (error instanceof MusterError || error instanceof LeaseLost) throw error;
+    if ([MusterError, LeaseLost, DatabaseAway, Park].some((kind) => error instanceof kind)) throw error;
     const problem = fileProblems[error.code];
     return { text: problem ? `${detail}: ${problem}` : messageOf(error), isError: true };
   });
+  if (tool.effect !== 'read') await context.shareWork(`${call.name}: ${detail}`);
   await lease.step((tx) => end(tx, result));
 }
 

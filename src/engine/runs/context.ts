@@ -1,3 +1,4 @@
+import { MusterError } from '../../contract/errors.ts';
 import type { CommandPurpose } from '../../contract/events.ts';
 import type { Phase } from '../../contract/task.ts';
 import type { Tx } from '../../platform/db/database.ts';
@@ -7,6 +8,7 @@ import type { Engine } from '../engine.ts';
 import { McpTools } from '../mcp/tools.ts';
 import type { Session } from '../sessions/session.ts';
 import { makeClone } from '../workspaces/clone.ts';
+import { Project } from '../workspaces/project.ts';
 import { saveWorkspace, type WorkspaceRecord } from '../workspaces/records.ts';
 import { Sandbox } from '../workspaces/sandbox.ts';
 import type { Start } from '../workspaces/tables.ts';
@@ -15,6 +17,7 @@ import type { Lease } from './lease.ts';
 import type { Run } from './run.ts';
 
 const KEPT_OUTPUT_BYTES = 16_000;
+const MOST_UNSAVED = 50;
 
 export interface OwnCommand {
   purpose: CommandPurpose;
@@ -31,6 +34,7 @@ export type Phases = Partial<Record<Phase, (context: RunContext) => Promise<void
 /** What the phases share while one lease lasts. */
 export class RunContext {
   readonly run: Run;
+  readonly project: Project;
   readonly workspace: Workspace;
   readonly sandbox: Sandbox;
   readonly mcp = new McpTools(this);
@@ -44,7 +48,8 @@ export class RunContext {
     public record: WorkspaceRecord | undefined,
   ) {
     this.run = lease.run;
-    const spec = this.run.job.workspace;
+    this.project = new Project(engine, this.run.job.workspace, lease);
+    const spec = this.project.local;
     this.workspace = new Workspace(engine.home.workspace(spec.id), spec, engine.env);
     this.sandbox = new Sandbox(engine, this.workspace, this.run, {
       isSealed: this.run.job.work.kind === 'verifier',
@@ -58,7 +63,7 @@ export class RunContext {
     if (!this.workspace.spec.clonedFrom) return;
     const { pending, ...start } = this.start;
     if (!pending) return;
-    await makeClone(this.engine, this.lease, this.workspace, start, pending);
+    await makeClone(this, start, pending);
     await this.lease.step((tx) => this.updateRecord(tx, { start, path: this.workspace.files }));
   }
 
@@ -73,7 +78,28 @@ export class RunContext {
   async saveWork(message: string): Promise<string | undefined> {
     const start = this.record?.start;
     if (!start || start.pending || !this.workspace.exists) return start?.pending;
-    return (await this.sandbox.whileFrozen(() => this.workspace.snapshot(start, message))).commit;
+    const { commit } = await this.sandbox.whileFrozen(() => this.workspace.snapshot(start, message));
+    await this.project.share([commit]);
+    return commit;
+  }
+
+  /** Lets other hosts go on from the files as they stand. If that fails the work goes on, and `change` is noted as unsaved. */
+  async shareWork(change?: string): Promise<void> {
+    const { workspace, project, record, run } = this;
+    const start = record?.start;
+    if (!project.sharesWork || !start || start.pending || workspace.spec.inPlace || !workspace.exists) return;
+    const before = record.saved ?? { commit: start.commit, lacks: [] };
+    let saved = { ...before, lacks: [...before.lacks, ...(change ? [change] : [])].slice(-MOST_UNSAVED) };
+    try {
+      const { commit } = await this.sandbox.whileFrozen(() => workspace.snapshot(start, 'Work in progress'));
+      const isSame = !(await workspace.repository.differ(commit, before.commit));
+      if (isSame && before.lacks.length === 0) return;
+      await project.shareProgress(commit, run);
+      saved = { commit, lacks: [] };
+    } catch (error) {
+      if (!(error instanceof MusterError)) throw error;
+    }
+    await this.lease.write((tx) => this.updateRecord(tx, { saved }));
   }
 
   /** Known in every phase after prepare. */
@@ -83,7 +109,7 @@ export class RunContext {
   }
 
   async updateRecord(tx: Tx, changes: Partial<WorkspaceRecord>): Promise<void> {
-    const { id, gitDir } = this.workspace.spec;
+    const { id, gitDir } = this.project.spec;
     this.record = {
       id,
       gitDir,
@@ -92,7 +118,9 @@ export class RunContext {
       branchBase: null,
       result: null,
       start: null,
+      saved: null,
       ...this.record,
+      host: this.engine.hosts.ownId,
       ...changes,
     };
     await saveWorkspace(tx, this.record);

@@ -14,6 +14,12 @@ export interface ParentWork {
 
 export interface WorkspaceSpec {
   id: string;
+  /** Where `gitDir` and `folder` are. */
+  host?: string;
+  /** What the work needs is only there. */
+  staysAtHost?: boolean;
+  /** They are this chat's, on whichever host has the run. */
+  chat?: { id: string; agentId: string };
   gitDir: string;
   /** Muster's own repository, for a folder that has none. */
   isPrivate: boolean;
@@ -23,7 +29,7 @@ export interface WorkspaceSpec {
   /** A throw-away copy, which the repository is never told about. */
   isScratch?: boolean;
   /** A sub-agent's: the workspaces above it, the nearest first. */
-  clonedFrom?: { root: string; files: string }[];
+  clonedFrom?: Pick<WorkspaceSpec, 'id' | 'inPlace'>[];
   target: string;
   /** The branch to make, if the name is free. */
   branch: string;
@@ -221,6 +227,8 @@ export interface Run {
   stop: Stop | null;
   outcome: Outcome | null;
   activity: Activity | null;
+  /** The one that has it, or had it last. */
+  host: string | null;
   /** Rises whenever the run is claimed, so an earlier holder's writes can be told apart. */
   fence: number;
   /** Reclaims since the last step. */

@@ -1,3 +1,5 @@
+import type { RunQueue } from './claimable.ts';
+import { claimable, offerSuccessors } from './claimable.ts';
 // Every change of a run's status. Each is part of the caller's transaction, with its event.
 //
 //   queued ──claim──▶ running ──end──▶ ended
@@ -32,6 +34,7 @@ export interface NewRun
   actor?: string;
   /** Of the runs that share one, only one works at a time. */
   mutex?: string;
+  boardSlots?: number | null;
   /** It carries on from work that is done, and so goes before new work. */
   from?: { phase: Phase; progress?: Progress };
   /** Begin parked. */
@@ -51,7 +54,6 @@ export const waitForChildren = (id: string, until?: number): Wait => ({
 /** How the worker in this process hears of committed changes. */
 export interface Dispatcher {
   lookForWork(): void;
-  revoke(runId: string, fence: number): void;
   whenOutOf(workspaceId: string, work: () => Promise<void>): Promise<void>;
 }
 
@@ -69,6 +71,8 @@ export class Runs {
 
   constructor(
     private readonly events: EventLog,
+    private readonly hostId: string,
+    private readonly queue: RunQueue | undefined,
     private readonly onRunChanged: (tx: Tx, run: Run, before: Run) => Promise<void>,
   ) {}
 
@@ -90,6 +94,8 @@ export class Runs {
       parent_id: wanted.parentId ?? null,
       actor: wanted.actor ?? null,
       mutex: wanted.mutex ?? null,
+      board_slots: wanted.boardSlots ?? null,
+      host: null,
       status: wait ? 'parked' : 'queued',
       suspended: toFlag(wanted.suspended),
       phase: from?.phase ?? 'prepare',
@@ -102,6 +108,7 @@ export class Runs {
       ...{ fence: 0, reclaims: 0, heartbeat_at: null, created_at: tx.now, started_at: null, ended_at: null },
     };
     await tx.sql.insertInto('runs').values(row).execute();
+    await this.#offer(tx, row);
     const run = runFromRow(row);
     await this.record(tx, run, 'RUN_QUEUED', { not_before: isoTime(row.wake_at) });
     if (this.dispatcher) tx.afterCommit(this.dispatcher.lookForWork);
@@ -110,15 +117,15 @@ export class Runs {
 
   /** A run that serves the same task or chat as its parent, on the same account and in the same place in the queue. */
   async createChild(tx: Tx, parent: Run, child: Pick<NewRun, 'sessionId' | 'job' | 'actor' | 'wait'>): Promise<Run> {
-    const { priority, age, ordinal, suspended } = await tx.sql
+    const { priority, age, ordinal, suspended, board_slots } = await tx.sql
       .selectFrom('runs')
-      .select(['priority', 'age', 'ordinal', 'suspended'])
+      .select(['priority', 'age', 'ordinal', 'suspended', 'board_slots'])
       .where('id', '=', parent.id)
       .executeTakeFirstOrThrow();
     const { boardId, taskId, chatId, accountId, lane } = parent;
     return this.create(tx, {
       ...{ boardId, taskId, chatId, accountId, lane, priority, age, ordinal },
-      ...{ parentId: parent.id, suspended: suspended === 1, from: { phase: 'prepare' } },
+      ...{ parentId: parent.id, suspended: suspended === 1, boardSlots: board_slots, from: { phase: 'prepare' } },
       ...child,
     });
   }
@@ -126,32 +133,24 @@ export class Runs {
   /** Takes the first runs in dispatch order, from the given lanes or else from all but that of the chats. */
   async claim(tx: Tx, count: number, lanes?: string[]): Promise<Run[]> {
     if (count <= 0 || lanes?.length === 0) return [];
-    const held = tx.sql
-      .selectFrom('runs')
-      .select('mutex')
-      .where('status', '=', 'running')
-      .where('mutex', 'is not', null);
-    const rows = await tx.sql
-      .selectFrom('runs')
-      .selectAll()
-      .where((where) => where.and({ status: 'queued', suspended: 0 }))
+    const rows = await claimable(tx)
       .where((where) => (lanes ? where('lane', 'in', lanes) : where('lane', '<>', CHAT_LANE)))
-      .where((where) => where('mutex', 'is', null).or('mutex', 'not in', held))
-      .orderBy('is_new')
-      .orderBy('priority')
-      .orderBy('age')
-      .orderBy('ordinal')
       .limit(count)
       .execute();
     const claimed: Run[] = [];
     for (const row of rows) {
-      const times = { heartbeat_at: tx.now, started_at: row.started_at ?? tx.now };
-      const changes = { status: 'running', is_new: 0, fence: row.fence + 1, ...times } as const;
-      claimed.push(await this.#change(tx, runFromRow(row), changes, 'RUN_CLAIMED', { resumed: row.fence > 0 }));
-      // The rest were chosen before this mutex was held.
-      if (row.mutex) return [...claimed, ...(await this.claim(tx, count - claimed.length, lanes))];
+      claimed.push(await this.take(tx, row));
+      // The rest were chosen before this one held what it does.
+      if (row.mutex || row.board_slots) return [...claimed, ...(await this.claim(tx, count - claimed.length, lanes))];
     }
     return claimed;
+  }
+
+  /** For one that is claimable. */
+  take(tx: Tx, row: RunRow): Promise<Run> {
+    const times = { heartbeat_at: tx.now, started_at: row.started_at ?? tx.now };
+    const changes = { status: 'running', is_new: 0, fence: row.fence + 1, host: this.hostId, ...times } as const;
+    return this.#change(tx, runFromRow(row), changes, 'RUN_CLAIMED', { resumed: row.fence > 0, host: this.hostId });
   }
 
   /** Returns those of the leases that are no longer held. */
@@ -223,14 +222,17 @@ export class Runs {
       .execute();
   }
 
-  async setSuspended(tx: Tx, boardId: string, suspended: boolean): Promise<void> {
-    await tx.sql
+  /** For a board that is paused or resumed, or given other slots. */
+  async setPace(tx: Tx, boardId: string, suspended: boolean, slots: number | null): Promise<void> {
+    const rows = await tx.sql
       .updateTable('runs')
-      .set({ suspended: toFlag(suspended) })
+      .set({ suspended: toFlag(suspended), board_slots: slots })
       .where('status', 'in', ['queued', 'running', 'parked'])
       .where('board_id', '=', boardId)
       .where('lane', '<>', CHAT_LANE)
+      .returningAll()
       .execute();
+    for (const row of rows) await this.#offer(tx, row);
     if (this.dispatcher) tx.afterCommit(this.dispatcher.lookForWork);
   }
 
@@ -289,7 +291,12 @@ export class Runs {
   }
 
   async setPriority(tx: Tx, runId: string, priority: number): Promise<void> {
-    await tx.sql.updateTable('runs').set({ priority }).where('id', '=', runId).execute();
+    const update = tx.sql.updateTable('runs').set({ priority }).where('id', '=', runId);
+    await this.#offer(tx, await update.returningAll().executeTakeFirstOrThrow());
+  }
+
+  async #offer(tx: Tx, row: RunRow): Promise<void> {
+    if (row.wake_at !== null || (row.status === 'queued' && !row.suspended)) await this.queue?.offer(tx, row);
   }
 
   async #change<Kind extends EventKind>(
@@ -299,18 +306,16 @@ export class Runs {
     kind: Kind,
     data: EventData[Kind],
   ): Promise<Run> {
-    const run = runFromRow(
-      await tx.sql
-        .updateTable('runs')
-        .set(changes)
-        .where('id', '=', before.id)
-        .returningAll()
-        .executeTakeFirstOrThrow(),
-    );
+    const update = tx.sql.updateTable('runs').set(changes).where('id', '=', before.id);
+    const row = await update.returningAll().executeTakeFirstOrThrow();
+    const run = runFromRow(row);
+    await this.#offer(tx, row);
+    if (row.status === 'ended') await this.queue?.withdraw(tx, row.id);
+    if (this.queue && row.status !== 'running') await offerSuccessors(tx, this.queue, row);
     await this.record(tx, run, kind, data);
     await this.onRunChanged(tx, run, before);
     const { dispatcher } = this;
-    if (dispatcher && before.status === 'running') tx.afterCommit(() => dispatcher.revoke(before.id, before.fence));
+    if (before.status === 'running') tx.signal('revoked', `${before.id} ${before.fence} ${before.sessionId}`);
     if (dispatcher && run.status !== 'running') tx.afterCommit(dispatcher.lookForWork);
     return run;
   }

@@ -19,6 +19,10 @@ export interface RunRow {
   status: Run['status'];
   /** Its board is paused. */
   suspended: Flag;
+  /** How many of its board's runs may work at once. */
+  board_slots: number | null;
+  /** The one that has it, or had it last. */
+  host: string | null;
   phase: Phase;
   /** Dispatch order: runs that have worked before, then by priority, then by age. */
   is_new: Flag;
@@ -69,6 +73,7 @@ export function runFromRow(row: RunRow): Run {
     stop: fromJson(row.stop),
     outcome: fromJson(row.outcome),
     activity: fromJson(row.activity),
+    host: row.host,
     fence: row.fence,
     reclaims: row.reclaims,
     heartbeatAt: row.heartbeat_at,
@@ -98,7 +103,15 @@ export const runMigrations: Migration[] = [
             activity: 'text',
           }),
         )
-        .$call(columns({ fence: 'integer', reclaims: 'integer', heartbeat_at: 'bigint?' }))
+        .$call(
+          columns({
+            fence: 'integer',
+            reclaims: 'integer',
+            heartbeat_at: 'bigint?',
+            host: 'text?',
+            board_slots: 'integer?',
+          }),
+        )
         .$call(columns({ suspended: 'integer', created_at: 'bigint', started_at: 'bigint?', ended_at: 'bigint?' }))
         .addPrimaryKeyConstraint('runs_key', ['id'])
         .execute();

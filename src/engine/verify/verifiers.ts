@@ -91,13 +91,14 @@ function outageWait(verifiers: Run[], until: number | undefined): Wait {
 }
 
 /** A goal adds nothing to what it starts from, so its work is all that its parents did. */
-async function baseOf({ engine, run, start, workspace }: RunContext): Promise<string> {
+async function baseOf({ engine, run, start, workspace, project }: RunContext): Promise<string> {
   if (run.job.work.kind !== 'goal') return start.upstream;
   const parents = await workspacesById(
     engine.db,
     workspace.spec.parents.map(({ workspaceId }) => workspaceId),
   );
   const firstTips = [...parents.values()].flatMap(({ branchBase, start }) => branchBase ?? start?.bases[0] ?? []);
+  await project.need(firstTips);
   return (await workspace.repository.commonAncestor([...new Set([start.upstream, ...firstTips])])) ?? start.upstream;
 }
 

@@ -2,6 +2,7 @@ import type { Verification } from '../../contract/receipt.ts';
 import { commandsOf } from '../../contract/receipt.ts';
 import type { RunContext } from '../runs/context.ts';
 import type { Gate, Round, Snapshot } from '../runs/run.ts';
+import { savedAs } from '../workspaces/prepare.ts';
 import { compareWithStart, runChecks } from './checks.ts';
 import { findConcerns } from './concerns.ts';
 import { citableCommands, matchCredentials } from './credentials.ts';
@@ -72,6 +73,10 @@ async function takeSnapshot(context: RunContext): Promise<Snapshot> {
   await lease.begin({ action: 'saving', detail: '' }, async () => {});
   const body = run.job.work.kind === 'command' ? `Ran: ${run.job.work.command}` : claim?.summary;
   const snapshot = await workspace.snapshot(context.start, `${run.job.title}\n\n${body ?? ''}`);
-  await lease.write((tx) => lease.advance(tx, 'verify', { round: { snapshot } }));
+  await context.project.share([snapshot.commit]);
+  await lease.write(async (tx) => {
+    await context.updateRecord(tx, { saved: savedAs(context, snapshot.commit) });
+    await lease.advance(tx, 'verify', { round: { snapshot } });
+  });
   return snapshot;
 }

@@ -53,7 +53,11 @@ export function phasesOnACopy(opening: Opening): Phases {
 }
 
 export const verifierPhases = phasesOnACopy({
-  commit: async ({ run }) => (run.job.work as VerifierWork).commit,
+  async commit({ run, project }) {
+    const { base, commit } = run.job.work as VerifierWork;
+    await project.need([base, commit]);
+    return commit;
+  },
   async words({ run, workspace, sandbox }, { model, profile }, setupFailure) {
     const work = run.job.work as VerifierWork;
     const circumstances = {

@@ -1,13 +1,20 @@
+import { hostname } from 'node:os';
 import { isDeepStrictEqual } from 'node:util';
 import { errorInfo, MusterError } from '../../contract/errors.ts';
 import type { Tx } from '../../platform/db/database.ts';
+import { DatabaseAway } from '../../platform/db/database.ts';
 import { endLeftoverProcesses } from '../../platform/shell/supervisor.ts';
 import type { Engine } from '../engine.ts';
+import { hostKey } from '../hosts/hosts.ts';
 import { RunContext } from '../runs/context.ts';
 import { type Lease, LeaseLost, Park } from '../runs/lease.ts';
 import { Session } from '../sessions/session.ts';
+import { fillWorktree } from '../workspaces/prepare.ts';
 import { workspacesById } from '../workspaces/records.ts';
+import { takeOver } from '../workspaces/take-over.ts';
 import { obey } from './stopping.ts';
+
+const TRY_HOST_AGAIN_MS = 15_000;
 
 /** Takes a claimed run as far as it can go: to its end, or to a wait. */
 export async function executeRun(engine: Engine, lease: Lease): Promise<void> {
@@ -28,27 +35,34 @@ export async function executeRun(engine: Engine, lease: Lease): Promise<void> {
 async function runPhases(engine: Engine, lease: Lease): Promise<void> {
   const { run } = lease;
   const workspaceId = run.job.workspace.id;
+  await engine.catchUp();
   const record = (await workspacesById(engine.db, [workspaceId])).get(workspaceId);
   const context = new RunContext(engine, lease, await Session.load(engine.db, run.sessionId), record);
   lease.signal.throwIfAborted();
   context.outside = await engine.lingering.take(run);
   if ((record || run.fence > 1) && !context.outside) await endLeftoverProcesses(workspaceId, engine.env);
+  await context.project.open();
   if (record && !context.outside) {
+    if (record.host !== engine.hosts.ownId) await takeOver(context, record);
     await context.workspace.clearLocks();
     await context.workspace.linkGit('gitlink');
     const commandWasCutOff = run.phase === 'work' && run.job.work.kind === 'command';
-    if (commandWasCutOff || !(context.workspace.exists || record.start?.pending))
+    if (commandWasCutOff || !(context.workspace.exists || context.record?.start?.pending))
       await lease.write((tx) => lease.advance(tx, 'prepare'));
   }
+
   let isWaiting = false;
   try {
     while (run.status !== 'ended') {
       const phase = engine.phases[run.job.work.kind][run.phase];
       if (!phase) throw new Error(`Work of the kind "${run.job.work.kind}" has no phase "${run.phase}".`);
+      const usesFiles = (run.phase === 'work' || run.phase === 'verify') && !run.job.workspace.clonedFrom;
+      if (usesFiles && context.record?.start?.pending) await fillWorktree(context);
       await (run.stop ? obey(context, run.stop) : phase(context));
     }
   } catch (error) {
-    isWaiting = error instanceof Park;
+    isWaiting = error instanceof Park || error instanceof DatabaseAway;
+    if (error instanceof Park && context.record?.saved?.lacks.length) await context.shareWork();
     throw error;
   } finally {
     const { outside } = context;
@@ -62,14 +76,19 @@ async function runPhases(engine: Engine, lease: Lease): Promise<void> {
   }
 }
 
-async function leave({ runs }: Engine, { run, obeyed }: Lease, tx: Tx, cause: unknown): Promise<void> {
+async function leave({ runs, hosts }: Engine, { run, obeyed }: Lease, tx: Tx, cause: unknown): Promise<void> {
+  // What it holds in memory may differ from what was committed, so it starts from the database again.
+  if (cause instanceof DatabaseAway) return runs.release(tx, run);
   if (run.stop && !isDeepStrictEqual(run.stop, obeyed)) return runs.release(tx, run);
   if (cause instanceof Park) {
     const wait = run.hold ?? (await cause.waitFor(tx));
     return wait ? runs.park(tx, run, wait) : runs.release(tx, run);
   }
   if (cause instanceof MusterError && cause.code === 'needs_setup') {
-    return runs.park(tx, run, run.hold ?? { reason: 'setup', message: cause.message });
+    const host = cause.details.waits_for_host;
+    const again = host ? { key: hostKey(String(host)), until: tx.now + TRY_HOST_AGAIN_MS } : {};
+    const place = hosts.isHere(run.job.workspace.host) ? '' : `On ${hostname()}: `;
+    return runs.park(tx, run, run.hold ?? { reason: 'setup', message: place + cause.message, ...again });
   }
   return runs.end(tx, run, { status: 'failed', error: errorInfo(cause) });
 }

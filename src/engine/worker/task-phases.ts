@@ -44,7 +44,11 @@ async function runCommandTask(context: RunContext, { command, timeoutSeconds }: 
     command,
     timeoutSeconds,
     async onEnd(tx, { exitCode, output }) {
-      if (exitCode === 0) await context.lease.handIn(tx, { summary: output, metadata: {} });
+      if (exitCode !== 0) return;
+      // The snapshot comes next.
+      const saved = context.record?.saved;
+      if (saved) await context.updateRecord(tx, { saved: { ...saved, lacks: [command.slice(0, 300)] } });
+      await context.lease.handIn(tx, { summary: output, metadata: {} });
     },
   });
   if (result.exitCode === 0) return;

@@ -1,41 +1,68 @@
+import { hostname } from 'node:os';
+import type { Tx } from '../../platform/db/database.ts';
 import { Locks } from '../../platform/locks.ts';
+import { version } from '../../platform/package-info.ts';
 import { releaseLostCalls } from '../budgets/ledger.ts';
 import type { Engine } from '../engine.ts';
+import type { Intake } from '../hosts/graphile.ts';
+import { takesRuns } from '../hosts/hosts.ts';
+import type { JobKind, JobQueue } from '../hosts/job-queue.ts';
+import type { HostFacts } from '../hosts/tables.ts';
+import { claimable } from '../runs/claimable.ts';
 import { Lease } from '../runs/lease.ts';
-import { nextWakeTime, runningRuns } from '../runs/queries.ts';
-import { CHAT_LANE, type Run } from '../runs/run.ts';
+import { nextWakeTime } from '../runs/queries.ts';
+import type { Run } from '../runs/run.ts';
+import { CHAT_LANE } from '../runs/run.ts';
 import type { Dispatcher } from '../runs/runs.ts';
 import { executeRun } from './execute.ts';
+import { Heartbeat } from './heartbeat.ts';
 
 const RETRY_AFTER_FAULT_MS = 1000;
 
 export interface WorkerOptions {
   /** Overrides config.json. */
   slots?: number;
-  /** Work only on the lanes that are named to `serveLane`. */
-  onlyNamedLanes?: boolean;
+  /** A `run` works only on the lanes that are named to `serveLane`. Default: `server`. */
+  role?: HostFacts['role'];
+  git?: HostFacts['git'];
   /** For faults that belong to no run, such as a database that cannot be written. The worker tries again. */
   onFault(error: unknown): void;
 }
 
-/** Fills its slots with queued runs. It acts when a commit or a timer tells it to, and never polls for work. */
+/**
+ * Fills its slots with queued runs: by itself when a commit or a timer tells it to, or on PostgreSQL with those that
+ * graphile-worker brings.
+ */
 export class Worker implements Dispatcher {
   readonly #active = new Map<Lease, Promise<void>>();
   /** A run that follows another in a workspace waits here until the earlier one's processes are gone. */
   readonly #workspaces = new Locks();
   readonly #lanes?: Set<string>;
+  readonly #heartbeat: Heartbeat;
+  /** Jobs that are being claimed or worked. */
+  readonly #taken = { task: new Set<Promise<void>>(), chat: new Set<Promise<void>>() };
+  #intake?: Intake;
   #dispatching?: Promise<void>;
-  #beating?: Promise<void>;
   #hasNews = false;
-  #stopped = false;
+  #stopped?: 'now' | 'next_step';
+  #leaving?: Promise<void>;
   #cancelWake = () => {};
-  #cancelHeartbeat = () => {};
 
   constructor(
     private readonly engine: Engine,
     private readonly options: WorkerOptions,
   ) {
-    if (options.onlyNamedLanes) this.#lanes = new Set();
+    if (options.role === 'run') this.#lanes = new Set();
+    this.#heartbeat = new Heartbeat(engine, {
+      facts: () => this.facts,
+      held: () => [...this.#active.keys()].map(({ run }) => run),
+      onBeat: async (lost) => {
+        for (const run of lost) this.#revoke(run.id, run.fence);
+        // Timers stand still while a laptop sleeps, and another process may have set one.
+        if (engine.hosts.areMany || (await this.#somethingIsDue())) this.lookForWork();
+      },
+      onFault: options.onFault,
+    });
   }
 
   get slots(): number {
@@ -54,18 +81,35 @@ export class Worker implements Dispatcher {
     return !this.#lanes;
   }
 
+  get facts(): HostFacts {
+    const { role = 'server', git = null } = this.options;
+    return {
+      ...{ name: hostname(), pid: process.pid, version, role, git, slots: this.slots, isDraining: !!this.#stopped },
+      problem: this.engine.models.problemWith(null),
+      pools: [...(this.#intake?.pools ?? [])],
+    };
+  }
+
   async start(): Promise<void> {
-    const { db, runs, pauses } = this.engine;
+    const { db, runs, pauses, jobs, env, hosts, drafts } = this.engine;
+    if (jobs && this.servesAllLanes) {
+      const { Intake } = await import('../hosts/graphile.ts');
+      const take = (kind: JobKind, runId: string) => this.#takeWhenFree(kind, runId);
+      this.#intake = new Intake(env.MUSTER_DATABASE_URL ?? '', hosts.ownId, { take, onFault: this.options.onFault });
+    }
+    db.on(['revoked'], (detail) => {
+      const [runId = '', fence, sessionId = ''] = detail.split(' ');
+      this.#revoke(runId, Number(fence));
+      drafts.dropForeign(sessionId);
+    });
     await db.transact(async (tx) => {
-      // A SQLite home has one owner, so whoever held these runs is dead and there is no heartbeat to wait for.
-      if (db.dialect === 'sqlite') for (const run of await runningRuns(tx)) await runs.reclaim(tx, run);
+      await this.#heartbeat.start(tx);
       // This process may have the key or the sandbox that the last one lacked.
       await pauses.forgetAccountProblems(tx);
       if (this.servesAllLanes) await runs.wakeLacking(tx, ['setup', 'budget']);
       await releaseLostCalls(this.engine, tx);
     });
     runs.dispatcher = this;
-    this.#scheduleHeartbeat();
     this.lookForWork();
   }
 
@@ -81,14 +125,24 @@ export class Worker implements Dispatcher {
 
   /** Hands every run back, to be resumed by the next worker. */
   async stop(when: 'now' | 'next_step'): Promise<void> {
-    this.#stopped = true;
+    this.#stopped = when;
+    this.#intake?.resize(0);
     for (const lease of this.#active.keys()) lease.giveUp(when);
+    if (when === 'next_step')
+      await this.engine.db.transact((tx) => this.#heartbeat.announce(tx)).catch(this.options.onFault);
     await this.#dispatching;
-    for (const lease of this.#active.keys()) lease.giveUp(when);
-    await Promise.all(this.#active.values());
-    await this.#beating;
+    await Promise.allSettled([...this.#active.values(), ...this.#taken.task, ...this.#taken.chat]);
     this.#cancelWake();
-    this.#cancelHeartbeat();
+  }
+
+  /** Until now it has counted as a host, which others can ask for errands. */
+  close(): Promise<void> {
+    this.#leaving ??= (async () => {
+      await this.stop('now');
+      await this.#intake?.close();
+      await this.#heartbeat.stop();
+    })();
+    return this.#leaving;
   }
 
   readonly lookForWork = (): void => {
@@ -96,7 +150,7 @@ export class Worker implements Dispatcher {
     this.#dispatching ??= this.#dispatchWhileThereIsNews();
   };
 
-  revoke(runId: string, fence: number): void {
+  #revoke(runId: string, fence: number): void {
     for (const lease of this.#active.keys()) if (lease.run.id === runId && lease.run.fence === fence) lease.revoke();
   }
 
@@ -111,18 +165,60 @@ export class Worker implements Dispatcher {
     this.#dispatching = undefined;
   }
 
+  async #somethingIsDue(): Promise<boolean> {
+    return ((await nextWakeTime(this.engine.db)) ?? Infinity) <= this.engine.clock.now();
+  }
+
   async #dispatch(): Promise<void> {
     if (this.#stopped) return;
     const { db, runs, clock } = this.engine;
-    const { claimed, wakeAt } = await db.transact(async (tx) => {
-      await runs.wakeDue(tx);
-      const claimed = await runs.claim(tx, this.slots - this.busySlots, this.#lanes && [...this.#lanes]);
-      if (this.servesAllLanes) claimed.push(...(await runs.claim(tx, this.slots - this.#busyChatSlots, [CHAT_LANE])));
-      return { claimed, wakeAt: await nextWakeTime(tx) };
-    });
-    for (const run of claimed) this.#execute(run);
+    this.#intake?.resize(this.slots);
+    // graphile-worker would find what is due only at its next poll.
+    if (!this.#intake || (await this.#somethingIsDue())) {
+      const claimed = await db.transact(async (tx) => {
+        await runs.wakeDue(tx);
+        return this.#intake ? [] : this.#claim(tx);
+      });
+      for (const run of claimed) void this.#execute(run);
+    }
+    const wakeAt = await nextWakeTime(db);
     this.#cancelWake();
     if (wakeAt !== null) this.#wakeIn(wakeAt - clock.now());
+  }
+
+  async #claim(tx: Tx): Promise<Run[]> {
+    const { runs } = this.engine;
+    const claimed = await runs.claim(tx, this.slots - this.busySlots, this.#lanes && [...this.#lanes]);
+    return this.#lanes
+      ? claimed
+      : [...claimed, ...(await runs.claim(tx, this.slots - this.#busyChatSlots, [CHAT_LANE]))];
+  }
+
+  /** Just after its slots have changed, it can be brought more jobs than it has room for. */
+  async #takeWhenFree(kind: JobKind, runId: string): Promise<void> {
+    const taken = this.#taken[kind];
+    while (taken.size >= Math.max(1, this.slots)) await Promise.race(taken);
+    const taking = this.#take(runId)
+      .catch(this.options.onFault)
+      .finally(() => taken.delete(taking));
+    taken.add(taking);
+    await taking;
+  }
+
+  async #take(runId: string): Promise<void> {
+    const { db, runs, hosts } = this.engine;
+    const jobs = this.engine.jobs as JobQueue;
+    const run = await db.transact(async (tx) => {
+      await runs.wakeDue(tx);
+      const row = await claimable(tx).where('id', '=', runId).executeTakeFirst();
+      if (!row) return undefined;
+      const isWanted = takesRuns(this.facts);
+      if (isWanted && hosts.isHere(await jobs.preferredHost(tx, row))) return runs.take(tx, row);
+      if (!isWanted) await this.#heartbeat.announce(tx);
+      await jobs.offer(tx, row);
+      return undefined;
+    });
+    if (run) await this.#execute(run);
   }
 
   #wakeIn(delayMs: number): void {
@@ -130,8 +226,9 @@ export class Worker implements Dispatcher {
     this.#cancelWake = this.engine.clock.after(delayMs, this.lookForWork);
   }
 
-  #execute(run: Run): void {
+  #execute(run: Run): Promise<void> {
     const lease = new Lease(this.engine.db, this.engine.runs, run);
+    if (this.#stopped) lease.giveUp(this.#stopped);
     const done = this.#workspaces
       .with(run.job.workspace.id, () => executeRun(this.engine, lease))
       // Its heartbeat stops here, so the run is reclaimed.
@@ -141,32 +238,6 @@ export class Worker implements Dispatcher {
         this.lookForWork();
       });
     this.#active.set(lease, done);
-  }
-
-  #scheduleHeartbeat(): void {
-    const timeoutMs = this.engine.config.lastValid.heartbeat_timeout_seconds * 1000;
-    this.#cancelHeartbeat = this.engine.clock.after(timeoutMs / 3, () => {
-      this.#beating = this.#beat(timeoutMs)
-        .catch(this.options.onFault)
-        .finally(() => this.#scheduleHeartbeat());
-    });
-  }
-
-  /** Its own runs beat first, so a machine that wakes from sleep does not reclaim them. */
-  async #beat(timeoutMs: number): Promise<void> {
-    const { db, runs } = this.engine;
-    const lost = await db.transact(async (tx) => {
-      const lost = await runs.heartbeat(
-        tx,
-        [...this.#active.keys()].map(({ run }) => run),
-      );
-      for (const run of await runningRuns(tx, Math.floor(tx.now - timeoutMs))) await runs.reclaim(tx, run);
-      await releaseLostCalls(this.engine, tx);
-      return lost;
-    });
-    for (const run of lost) this.revoke(run.id, run.fence);
-    // Timers stand still while a laptop sleeps, so a pause may have ended unnoticed.
-    const wakeAt = await nextWakeTime(db);
-    if (wakeAt !== null && wakeAt <= this.engine.clock.now()) this.lookForWork();
+    return done;
   }
 }

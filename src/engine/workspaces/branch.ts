@@ -1,5 +1,3 @@
-// A task's branch. It is made at the target's tip and moves only to a commit that has passed the checks.
-import { MusterError } from '../../contract/errors.ts';
 import type { RunContext } from '../runs/context.ts';
 import { branchIsReserved } from './records.ts';
 
@@ -14,14 +12,14 @@ export function slug(text: string): string {
 
 /** The name is recorded before the branch is made, so a crash between the two leaves no stray branch. */
 async function reserveName(context: RunContext, tip: string): Promise<string> {
-  const { spec, repository } = context.workspace;
+  const { spec } = context.project;
   // To git a branch is a file: none can be made below another, nor where there are others below.
   const places = spec.branch.split('/').map((_, depth, parts) => parts.slice(0, depth + 1).join('/'));
-  const nearby = await repository.branchTips([...places.map((place) => `${place}*`), `${spec.branch}*/**`]);
+  const globs = [...places.map((place) => `${place}*`), `${spec.branch}*/**`];
+  const nearby = new Set(await context.project.ask('branches', { globs }));
   const isBelowAnother = places.slice(0, -1).some((place) => nearby.has(place));
   const wanted = isBelowAnother ? spec.branch.replaceAll('/', '-') : spec.branch;
-  const isTaken = (branch: string) =>
-    [...nearby.keys()].some((other) => other === branch || other.startsWith(`${branch}/`));
+  const isTaken = (branch: string) => [...nearby].some((other) => other === branch || other.startsWith(`${branch}/`));
   return context.lease.write(async (tx) => {
     let branch = wanted;
     for (let suffix = 2; isTaken(branch) || (await branchIsReserved(tx, spec.gitDir, branch)); suffix++) {
@@ -32,26 +30,16 @@ async function reserveName(context: RunContext, tip: string): Promise<string> {
   });
 }
 
-/** `ownCommits` is the branch's tip when it holds work: an earlier result, or a person's commits. */
-export async function claimBranch(context: RunContext, tip: string): Promise<{ branch: string; ownCommits: string[] }> {
-  const { repository } = context.workspace;
+/** Returns the branch's tip when it holds work: an earlier result, or a person's commits. */
+export async function claimBranch(context: RunContext, tip: string): Promise<string[]> {
   const branch = context.record?.branch ?? (await reserveName(context, tip));
   const base = context.record?.branchBase ?? tip;
-  const current = await repository.resolve(`refs/heads/${branch}`);
-  if (!current) await repository.setBranch(branch, base);
-  return { branch, ownCommits: current && current !== base ? [current] : [] };
+  const current = await context.project.ask('ensureBranch', { branch, base });
+  return current && current !== base ? [current] : [];
 }
 
-export async function moveBranch({ workspace, record }: RunContext, commit: string): Promise<void> {
+export async function moveBranch({ workspace, record, project }: RunContext, commit: string): Promise<void> {
   if (workspace.spec.inPlace || !record?.branch) return;
-  const { repository } = workspace;
-  const current = await repository.resolve(`refs/heads/${record.branch}`);
-  if (current && current !== record.branchBase && !(await repository.contains(commit, current))) {
-    throw new MusterError(
-      'git_failed',
-      `Someone committed to ${record.branch} while the task ran. The next attempt merges those commits in.`,
-    );
-  }
-  if (current !== commit) await repository.setBranch(record.branch, commit);
-  await workspace.moveHead(commit);
+  await project.ask('moveBranch', { branch: record.branch, base: record.branchBase, commit });
+  if (workspace.exists) await workspace.moveHead(commit);
 }

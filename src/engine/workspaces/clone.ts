@@ -1,38 +1,43 @@
-// A sub-agent's copy of its parent's folder. It is made when the sub-agent first touches a file.
-import { existsSync } from 'node:fs';
 import { cp } from 'node:fs/promises';
 import { join, relative, sep } from 'node:path';
 import { quote } from 'shell-quote';
 import { isWithin } from '../../platform/paths.ts';
 import type { Engine } from '../engine.ts';
+import type { RunContext } from '../runs/context.ts';
 import type { Lease } from '../runs/lease.ts';
-import type { WorkspaceSpec } from '../runs/run.ts';
+import { findCopiedFiles } from './copied-files.ts';
+import { setUp } from './prepare.ts';
 import { Sandbox } from './sandbox.ts';
 import type { Start } from './tables.ts';
-import type { Workspace } from './workspace.ts';
+import { Workspace } from './workspace.ts';
 
 const COPY_TIMEOUT_SECONDS = 1800;
 /** Both share blocks where the file system can. Hard links would let a write reach the parent's file. */
 const COPY = process.platform === 'darwin' ? 'cp -Rpc' : 'cp -a --reflink=auto';
 
-/** A parent that has touched no file has no folder, and then its own parent's serves. */
-export const nearestSource = ({ clonedFrom }: WorkspaceSpec) => clonedFrom?.find(({ files }) => existsSync(files));
+/** A parent that has touched no file has no folder, and then its own parent's serves. On another host there may be none. */
+export function nearestSource({ engine, workspace: { spec } }: RunContext): Workspace | undefined {
+  return spec.clonedFrom
+    ?.map((above) => new Workspace(engine.home.workspace(above.id), { ...spec, ...above }, engine.env))
+    .find(({ exists }) => exists);
+}
 
-export async function makeClone(
-  engine: Engine,
-  lease: Lease,
-  workspace: Workspace,
-  start: Start,
-  commit: string,
-): Promise<void> {
-  const source = nearestSource(workspace.spec);
+export async function makeClone(context: RunContext, start: Start, commit: string): Promise<void> {
+  const { engine, lease, workspace } = context;
+  const source = nearestSource(context);
   await workspace.discard();
-  await workspace.exclude([]);
+  const copied = source ? [] : await findCopiedFiles(workspace.spec.folder, workspace.spec.copy);
+  await workspace.exclude(copied.map(({ path }) => path));
   if (source) await cp(join(source.root, 'exclude'), workspace.at('exclude'));
   await workspace.reset((await workspace.repository.git(['mktree'])).stdout, start.commit, workspace.spec.branch);
   if (source) await copyFolder(engine, lease, workspace, source.files);
   // The parent has worked on since. Only what git ignores, such as its installed dependencies, stays as it was copied.
   await workspace.setFiles(start, commit);
+  if (source || !(workspace.spec.setup || copied.length > 0)) return;
+  // If it fails, the sub-agent meets that when it needs what was not installed.
+  const sandbox = new Sandbox(engine, workspace, lease.run);
+  await setUp(context, workspace, sandbox, copied).finally(() => sandbox.close());
+  await workspace.noteLeftovers(commit);
 }
 
 /** It runs in a sandbox, where a link that the parent swaps in meanwhile leads nowhere. */

@@ -19,9 +19,7 @@ import type { Workspace } from './workspace.ts';
 const SETUP_TIMEOUT_SECONDS = 1800;
 
 export async function prepareWorkspace(context: RunContext): Promise<void> {
-  const { spec, repository } = context.workspace;
-  if (spec.isPrivate) await repository.createIfMissing(spec.target);
-  await (spec.inPlace ? prepareInPlace(context) : prepareWorktree(context));
+  await (context.workspace.spec.inPlace ? prepareInPlace(context) : prepareWorktree(context));
 }
 
 /** Copies files in and runs `setup`. Returns how that failed, if it did. */
@@ -46,11 +44,12 @@ export async function setUp(
 }
 
 async function prepareWorktree(context: RunContext): Promise<void> {
-  const { workspace, lease, run } = context;
-  const { spec, repository } = workspace;
-  const tip = await repository.tipOf(spec.target);
-  const { branch, ownCommits } = await claimBranch(context, tip);
+  const { workspace, lease, run, project } = context;
+  const { spec } = workspace;
+  const tip = await project.tip();
+  const ownCommits = await claimBranch(context, tip);
   const others = [...new Set([tip, ...spec.parents.map(({ commit }) => commit)])];
+  await project.need([...others, ...ownCommits]);
   const replaces = await resultToReplace(context, ownCommits, others);
   const bases = [...new Set([...others, ...(replaces ? [] : ownCommits)])];
   const copied = await findCopiedFiles(spec.folder, spec.copy);
@@ -62,16 +61,16 @@ async function prepareWorktree(context: RunContext): Promise<void> {
   if (earlier?.fingerprint !== fingerprint || (!earlier.pending && !workspace.exists)) {
     const start = await planStart(context, bases, others, fingerprint);
     if (replaces) Object.assign(start, { replaces, resultParents: [...start.resultParents, replaces] });
+    await project.share([start.commit, start.upstream, start.pending]);
     await lease.write(async (tx) => {
-      await context.updateRecord(tx, { start });
+      await context.updateRecord(tx, { start, saved: savedAs(context, start.pending) });
       const { files, details } = start.conflicts;
       if (files.length > 0) await lease.record(tx, 'CONFLICT', { files, message: details.join('\n') });
     });
   }
 
-  const { pending, ...start } = context.start;
-  const hasConflicts = start.conflicts.files.length > 0;
-  if (hasConflicts && run.job.work.kind !== 'agent') {
+  const { start } = context;
+  if (start.conflicts.files.length > 0 && run.job.work.kind !== 'agent') {
     const remedy =
       run.job.work.kind === 'goal'
         ? 'Land the tasks, which hands the conflict to their agents, or make one come after the other.'
@@ -82,14 +81,27 @@ async function prepareWorktree(context: RunContext): Promise<void> {
       message: `The work it starts from (${names}) conflicts in ${start.conflicts.files.join(', ')}. ${remedy}`,
     });
   }
+  await fillWorktree(context);
+}
+
+/** For a commit that has been shared. */
+export const savedAs = ({ project }: RunContext, commit: string | undefined) =>
+  project.sharesWork && commit ? { commit, lacks: [] } : null;
+
+/** Sets the files to what is pending, if anything is. */
+export async function fillWorktree(context: RunContext): Promise<void> {
+  const { workspace, lease, run, record } = context;
+  const { spec } = workspace;
+  const { pending, ...start } = context.start;
   if (!pending) return;
+  const copied = await findCopiedFiles(spec.folder, spec.copy);
 
   await workspace.exclude(copied.map(({ path }) => path));
-  await workspace.reset(pending, start.commit, branch);
+  await workspace.reset(pending, start.commit, record?.branch ?? spec.branch);
   await lease.write((tx) => context.updateRecord(tx, { path: workspace.files }));
   const failure = await setUp(context, workspace, context.sandbox, copied);
   // Conflict markers or the agent's own earlier edits can break `setup`, and only the agent can mend those.
-  const agentCanMend = run.job.work.kind === 'agent' && (hasConflicts || pending !== start.commit);
+  const agentCanMend = run.job.work.kind === 'agent' && (start.conflicts.files.length > 0 || pending !== start.commit);
   if (failure && !agentCanMend) throw failure;
   if (spec.setup || copied.length > 0) await workspace.noteLeftovers(pending);
   await markReady(context, { ...start, setupFailure: failure && `${failure.message}\n${failure.details.output}` });
@@ -160,6 +172,7 @@ async function earlierWork({ workspace, record }: RunContext): Promise<string | 
 async function prepareInPlace(context: RunContext): Promise<void> {
   const { workspace, engine } = context;
   const { spec, repository } = workspace;
+  if (spec.isPrivate) await repository.createIfMissing(spec.target);
   if (isWithin(spec.folder, engine.home.root)) await mkdir(spec.folder, { recursive: true });
   const checkout = spec.isPrivate ? undefined : await findCheckout(spec.folder, engine.env);
   const tip = await repository.tipOf(checkout?.head ?? spec.target);

@@ -4,7 +4,11 @@ import type { Start } from './tables.ts';
 
 export interface WorkspaceRecord {
   id: string;
+  /** The one that has its files. */
+  host: string;
   path: string | null;
+  /** The last snapshot that other hosts can have, and the calls that have changed the files since. */
+  saved: { commit: string; lacks: string[] } | null;
   gitDir: string;
   branch: string | null;
   branchBase: string | null;
@@ -17,10 +21,12 @@ export async function workspacesById({ sql }: Reader, ids: string[]): Promise<Ma
   const records = new Map<string, WorkspaceRecord>();
   for (const batch of inBatches(ids)) {
     for (const row of await sql.selectFrom('workspaces').selectAll().where('id', 'in', batch).execute()) {
-      const { id, path, branch } = row;
+      const { id, host, path, branch } = row;
       records.set(id, {
         id,
         path,
+        host,
+        saved: fromJson(row.saved),
         gitDir: row.git_dir,
         branch,
         branchBase: row.branch_base,
@@ -34,10 +40,12 @@ export async function workspacesById({ sql }: Reader, ids: string[]): Promise<Ma
 
 export async function saveWorkspace(
   tx: Tx,
-  { id, path, gitDir, branch, branchBase, result, start }: WorkspaceRecord,
+  { id, host, path, saved, gitDir, branch, branchBase, result, start }: WorkspaceRecord,
 ): Promise<void> {
   const values = {
     path,
+    host,
+    saved: toJson(saved),
     git_dir: gitDir,
     branch,
     branch_base: branchBase,

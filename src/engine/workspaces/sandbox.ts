@@ -15,7 +15,7 @@ import type { Engine } from '../engine.ts';
 import type { Run } from '../runs/run.ts';
 import { FileAccess } from './file-access.ts';
 import { requestedMounts, workspaceMounts } from './mounts.ts';
-import type { Workspace } from './workspace.ts';
+import { Workspace } from './workspace.ts';
 
 interface Opened {
   kind: SandboxKind;
@@ -128,7 +128,9 @@ export class Sandbox {
         ],
         home: this.#own('home'),
       });
-      const origin = workspace.spec.clonedFrom?.at(-1)?.files;
+      const first = workspace.spec.clonedFrom?.at(-1);
+      const origin =
+        first && new Workspace(engine.home.workspace(first.id), { ...workspace.spec, ...first }, engine.env).files;
       const alias = origin && !mounts.some(({ path }) => isWithin(path, origin)) ? origin : undefined;
       const bounds = {
         mounts,

@@ -31,6 +31,7 @@ export async function fillScratch(
 ): Promise<MusterError | undefined> {
   const { folder, copy, branch } = scratch.spec;
   const sandbox = new Sandbox(context.engine, scratch, context.run);
+  await context.project.need([commit]);
   await rm(scratch.root, { recursive: true, force: true });
   try {
     await scratch.exclude([]);

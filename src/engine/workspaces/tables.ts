@@ -29,7 +29,9 @@ declare module '../../platform/db/schema.ts' {
   interface Tables {
     workspaces: {
       id: string;
+      host: string;
       path: string | null;
+      saved: Json<WorkspaceRecord['saved']>;
       git_dir: string;
       branch: string | null;
       /** Where the branch was made. Commits beyond it are work, and are never dropped. */
@@ -50,6 +52,8 @@ export const workspaceMigrations: Migration[] = [
         .$call(
           columns({
             id: 'text',
+            host: 'text',
+            saved: 'text',
             path: 'text?',
             git_dir: 'text',
             branch: 'text?',

@@ -178,12 +178,20 @@ export class Workspace {
   }
 
   /** Commits the work as it stands, under a private ref. Unchanged files give the start commit itself. */
-  async snapshot(start: Start, message: string): Promise<Snapshot> {
-    const { files, tree } = await this.#readWork(start, this.#tree);
+  async snapshot(start: Start, message: string, through = this.#tree): Promise<Snapshot> {
+    const { files, tree } = await this.#readWork(start, through);
     const isUnchanged = !start.replaces && tree === (await this.repository.treeOf(start.commit));
     const commit = isUnchanged ? start.commit : await this.repository.commit(tree, start.resultParents, message);
     await this.repository.setRef(this.ref('snapshot'), commit);
     return { commit, files };
+  }
+
+  /** The same, through an index of its own, since a run may begin meanwhile. */
+  async snapshotAside(start: Start): Promise<void> {
+    const index = this.at(newId('index'));
+    await this.snapshot(start, 'Work in progress', this.#treeWithIndex(index)).finally(() =>
+      rm(index, { force: true }),
+    );
   }
 
   /** The tree of the folder as it stands, with what `setup` left in it. */

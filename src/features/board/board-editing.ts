@@ -3,10 +3,11 @@ import { changedBudget } from '../../contract/budget.ts';
 import { invalidInput, suggest } from '../../contract/input.ts';
 import type { Status } from '../../contract/task.ts';
 import type { Engine } from '../../engine/engine.ts';
-import { Repository } from '../../platform/git/repository.ts';
+import { Project } from '../../engine/workspaces/project.ts';
 import { type BoardRecord, type Boards, boardView, isAtRest } from './boards.ts';
 import { refuseUnreachable } from './destination.ts';
 import { differences } from './editing.ts';
+import { boardWorkspace } from './job.ts';
 import type { Lifecycle } from './lifecycle.ts';
 import { listTasks } from './tasks.ts';
 
@@ -33,7 +34,7 @@ export class BoardEditing {
       if (Object.keys(changes).length === 0) return board;
       await this.boards.save(tx, board);
       await events.append(tx, { boardId: id }, 'BOARD_EDITED', { fields: Object.keys(changes), changes });
-      await runs.setSuspended(tx, id, isAtRest(board));
+      await runs.setPace(tx, id, isAtRest(board), board.settings.slots);
       if (changes.budget || changes.daily_cost_usd) await runs.wakeLacking(tx, ['budget', 'setup'], { board_id: id });
       if (changes.target || changes.setup || changes.copy || changes.approve || changes.land) {
         // Only a new need for approval is worth breaking into a step for.
@@ -48,7 +49,8 @@ export class BoardEditing {
     if (target === board.target) return;
     const refuse = (message: string) => invalidInput([{ path: ['target'], message }]);
     if (board.isPrivate) throw refuse('This board has no git repository of yours, so it has no other branch.');
-    const branches = [...(await new Repository(board.gitDir, this.engine.env).branchTips(['**'])).keys()];
+    const project = new Project(this.engine, boardWorkspace(board.id, board), { signal: AbortSignal.timeout(30_000) });
+    const branches = await project.ask('branches', { globs: ['**'] });
     if (!branches.includes(target)) throw refuse(`There is no branch "${target}". ${suggest(target, branches)}`);
   }
 }

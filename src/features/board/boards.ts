@@ -19,6 +19,8 @@ import type { BoardSettings } from './tables.ts';
 export interface BoardRecord {
   id: string;
   name: string;
+  /** The one that has its folder and its repository. */
+  host: string;
   /** The user's folder, or one in the home when the board was given none. */
   folder: string;
   hasOwnFolder: boolean;
@@ -48,10 +50,11 @@ export class Boards {
   constructor(private readonly engine: Engine) {}
 
   #fromRow(row: Selectable<Tables['boards']>): BoardRecord {
-    const own = this.engine.home.board(row.id);
+    const own = this.engine.hosts.isHere(row.host) ? this.engine.home.board(row.id) : join(row.home, 'boards', row.id);
     return {
       id: row.id,
       name: row.name,
+      host: row.host,
       folder: row.folder ?? join(own, 'folder'),
       hasOwnFolder: row.folder === null,
       gitDir: row.git_dir ?? join(own, 'repository.git'),
@@ -84,13 +87,19 @@ export class Boards {
     if (given && isWithin(given, this.engine.home.root) && !scripted)
       throw invalidInput([{ path: ['repo'], message: `${given} is in Muster's own home. Choose a project's folder.` }]);
     const checkout = given ? await findCheckout(given, env) : undefined;
-    const place = { folder: checkout?.root ?? given, git_dir: checkout?.gitDir ?? null };
+    const place = {
+      host: this.engine.hosts.ownId,
+      home: this.engine.home.data,
+      folder: checkout?.root ?? given,
+      git_dir: checkout?.gitDir ?? null,
+    };
     const target = checkout?.head ?? 'main';
     refuseUnreachable({ mode: land, target }, !checkout);
 
     return db.transact(async (tx) => {
       const same = (board: BoardRecord) =>
         !board.settings.archived &&
+        this.engine.hosts.isHere(board.host) &&
         board.folder === place.folder &&
         (board.isPrivate ? null : board.gitDir) === place.git_dir;
       const existing = reuse ? (await this.list(tx)).find(same) : undefined;
@@ -103,6 +112,7 @@ export class Boards {
         approve,
         budget: changedBudget({}, input.budget),
         daily_cost_usd: input.daily_cost_usd ?? null,
+        slots: input.slots ?? null,
         paused: false,
         archived: false,
         scripted,

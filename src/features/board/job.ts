@@ -83,8 +83,12 @@ function gateFor(task: TaskRecord, { parents, board, plan, defaultAgent }: Surro
 }
 
 /** The board's files as they are on its target. */
-export const boardWorkspace = (id: string, { gitDir, isPrivate, folder, target }: BoardRecord): WorkspaceSpec => ({
-  ...{ id, gitDir, isPrivate, folder, target },
+export const boardWorkspace = (
+  id: string,
+  { host, gitDir, isPrivate, folder, target, settings }: BoardRecord,
+): WorkspaceSpec => ({
+  // The example's replies are served by the process that made it.
+  ...{ id, host, gitDir, isPrivate, folder, target, staysAtHost: settings.scripted },
   ...{ inPlace: false, branch: '', parents: [], setup: null, copy: [] },
 });
 
@@ -97,6 +101,7 @@ export function workspaceFor(
   return {
     ...boardWorkspace(workspaceIdOf(task), board),
     inPlace: !task.spec.worktree,
+    staysAtHost: !task.spec.worktree || board.settings.scripted,
     target: plan?.target ?? board.target,
     branch: plan ? `muster/${slug(plan.name)}/${slug(task.key)}` : `muster/${task.number}-${slug(task.spec.title)}`,
     parents: parents.flatMap((parent) => {

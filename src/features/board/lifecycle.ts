@@ -190,6 +190,7 @@ export class Lifecycle {
   async #createRun(tx: Tx, task: TaskRecord, job: Job, how: Pick<NewRun, 'wait' | 'from'>): Promise<Run> {
     const isLanding = job.work.kind === 'landing';
     const sessionId = isLanding ? newId('session') : (task.state.sessionId ?? (await this.#newSession(tx, task)));
+    const board = await this.boards.get(task.boardId, tx);
     const run = await this.engine.runs.create(tx, {
       sessionId,
       job,
@@ -198,7 +199,8 @@ export class Lifecycle {
       chatId: null,
       boardId: task.boardId,
       taskId: task.id,
-      suspended: isAtRest(await this.boards.get(task.boardId, tx)),
+      suspended: isAtRest(board),
+      boardSlots: board.settings.slots,
       lane: laneOf(task),
       priority: priorities.indexOf(task.spec.priority),
       age: task.createdAt,

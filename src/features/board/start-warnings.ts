@@ -13,12 +13,12 @@ import { listTasks } from './tasks.ts';
 
 /** A plan keeps the branch that it first started from, for as long as that exists. */
 export async function chooseTarget(
-  { env }: Engine,
+  { env, hosts }: Engine,
   board: BoardRecord,
   earlier: string | undefined,
   fromCheckout: boolean,
 ): Promise<{ target: string; warning?: string }> {
-  if (board.isPrivate || !fromCheckout) return { target: earlier ?? board.target };
+  if (board.isPrivate || !fromCheckout || !hosts.isHere(board.host)) return { target: earlier ?? board.target };
   const current = (await findCheckout(board.folder, env))?.head ?? board.target;
   if (!earlier || earlier === current || !(await new Repository(board.gitDir, env).resolve(earlier)))
     return { target: current };
@@ -29,7 +29,7 @@ export async function chooseTarget(
 }
 
 export async function resumeWarnings(
-  { db, env }: Engine,
+  { db, env, hosts }: Engine,
   board: BoardRecord,
   plan: PlanRecord,
   file: string | undefined,
@@ -43,7 +43,7 @@ export async function resumeWarnings(
   const done = (await listTasks(db, { planId: plan.id })).filter(
     ({ status, state }) => status === 'completed' && state.branch,
   );
-  if (done.length === 0) return warnings;
+  if (done.length === 0 || !hosts.isHere(board.host)) return warnings;
   const tips = await new Repository(board.gitDir, env).branchTips(['muster*', 'muster/**']);
   for (const { key, state } of done) {
     const tip = tips.get(state.branch ?? '');
@@ -80,7 +80,7 @@ export async function startWarnings(
     warnings.push({ code, subject, message });
   const noSandbox = sandboxWarning(engine.config.lastValid, await engine.sandboxSupport());
   if (noSandbox) warn('no_sandbox', '', noSandbox);
-  if (!needsWorktree) return warnings;
+  if (!needsWorktree || !engine.hosts.isHere(board.host)) return warnings;
 
   const { folder } = board;
   const copied = new Set<string>();

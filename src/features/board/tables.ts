@@ -81,6 +81,7 @@ export interface BoardSettings extends Environment {
   approve: string[];
   budget: Budget;
   daily_cost_usd: number | null;
+  slots: number | null;
   paused: boolean;
   archived: boolean;
   scripted: boolean;
@@ -95,6 +96,9 @@ declare module '../../platform/db/schema.ts' {
     boards: {
       id: string;
       name: string;
+      /** Where it was made, and that one's home. */
+      host: string;
+      home: string;
       folder: string | null;
       /** Null when the folder is no repository. */
       git_dir: string | null;
@@ -146,6 +150,8 @@ export const boardMigrations: Migration[] = [
           columns({
             id: 'text',
             name: 'text',
+            host: 'text',
+            home: 'text',
             folder: 'text?',
             git_dir: 'text?',
             target: 'text',

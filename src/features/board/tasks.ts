@@ -228,3 +228,12 @@ export async function updateTask(tx: Tx, task: TaskRecord, { state, ...changes }
     .where('id', '=', task.id)
     .execute();
 }
+
+export function countTasks({ sql }: Reader) {
+  return sql
+    .selectFrom('tasks')
+    .select((row) => ['board_id', 'status', row.fn.countAll<number>().as('count')])
+    .where('archived', '=', 0)
+    .groupBy(['board_id', 'status'])
+    .execute();
+}

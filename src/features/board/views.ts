@@ -23,7 +23,7 @@ function waitingOf({ state: { wait } }: TaskRecord, parents: TaskRecord[]): Task
   return { reason: 'dependency', message: `Waits for ${unfinished.slice(0, 3).join(', ')}${more}.`, until: null };
 }
 
-export async function viewTasks({ db, config, clock, profileOf }: Engine, tasks: TaskRecord[]): Promise<Task[]> {
+export async function viewTasks({ db, config, clock, profileOf, hosts }: Engine, tasks: TaskRecord[]): Promise<Task[]> {
   const [limits, now] = [config.lastValid.diagnostics, clock.now()];
   const ids = tasks.map(({ id }) => id);
   const parentIds = await parentIdsOf(db, ids);
@@ -86,7 +86,7 @@ export async function viewTasks({ db, config, clock, profileOf }: Engine, tasks:
       base_commits: workspace?.start?.bases ?? [],
       start_commit: workspace?.start?.commit ?? null,
       conflicts: workspace?.start?.conflicts.files ?? [],
-      workspace: workspace?.path ?? null,
+      workspace: workspace?.host === hosts.ownId ? workspace.path : null,
       landed: !!state.landed,
       landing: {
         ...destinationFrom(around),

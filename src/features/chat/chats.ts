@@ -195,7 +195,7 @@ export class Chats {
       title: fromJson(title),
       work: { kind: 'chat', agentId: agent_id, model: null, approve: [] },
       gate: gateOf(fromJson(goal), agent_id),
-      workspace: folderWorkspace(id, this.agents.get(agent_id).workspace, this.engine.home.workspace(id)),
+      workspace: { ...folderWorkspace(id, '', ''), chat: { id, agentId: this.agents.get(agent_id).id } },
     };
     const order = { lane: CHAT_LANE, priority: 0, age: tx.now, ordinal: 0, suspended: false };
     const run = await this.engine.runs.create(tx, {

@@ -9,6 +9,7 @@ import type { Claim, SubAgentWork } from '../../engine/runs/run.ts';
 import { verify } from '../../engine/verify/verify.ts';
 import { assertPassed, hasMoreToRead } from '../../engine/worker/task-phases.ts';
 import { nearestSource } from '../../engine/workspaces/clone.ts';
+import { savedAs } from '../../engine/workspaces/prepare.ts';
 import type { Start } from '../../engine/workspaces/tables.ts';
 import type { Reader } from '../../platform/db/database.ts';
 import type { Member } from './members.ts';
@@ -21,7 +22,11 @@ async function membersBefore(reader: Reader, { group_id, after }: Member): Promi
   return after.length > 0 ? (await findMembers(reader, { group_id })).filter(({ id }) => after.includes(id)) : [];
 }
 
-async function startOf({ workspace, record }: RunContext, { fork, key }: Member, before: Member[]): Promise<Start> {
+async function startOf(
+  { workspace, record, project }: RunContext,
+  { fork, key }: Member,
+  before: Member[],
+): Promise<Start> {
   const { repository } = workspace;
   if (record?.start) {
     const { start } = record;
@@ -30,9 +35,12 @@ async function startOf({ workspace, record }: RunContext, { fork, key }: Member,
       ? start
       : { ...start, pending: (await repository.resolve(workspace.ref('snapshot'))) ?? start.commit };
   }
-  const bases = await repository.independent([fork, ...before.flatMap((member) => workOf(member)?.commit ?? [])]);
+  const commits = [fork, ...before.flatMap((member) => workOf(member)?.commit ?? [])];
+  await project.need(commits);
+  const bases = await repository.independent(commits);
   const { commit, conflicts } = await repository.merge(bases, `Merge the work that "${key}" starts from`);
   await repository.setRef(workspace.ref('start'), commit);
+  await project.share([commit]);
   const resultParents = conflicts.files.length > 0 ? bases : [commit];
   return { fingerprint: '', bases, commit, upstream: commit, resultParents, conflicts, pending: commit };
 }
@@ -49,15 +57,20 @@ async function prepare(context: RunContext): Promise<void> {
   const { model } = setupOf(context, workOfRun(context));
   await lease.begin({ action: 'preparing', detail: '' }, (tx) => assertProviderAwake(context, tx, model));
   const start = await startOf(context, member, before);
+  await lease.write((tx) =>
+    context.updateRecord(tx, { start, saved: savedAs(context, start.pending) ?? context.record?.saved ?? null }),
+  );
+  // The project's rules are read from the files.
+  const source = nearestSource(context);
+  if (!source) await context.needFiles();
   const prompt =
     session.systemPrompt === undefined &&
     systemPromptOf([
       ...(await agentLayers(engine, 'sub_agent', member.agentId, member.chat_id ? undefined : workspace.spec.folder)),
       // A chat's folder is its agent's own, and holds no project.
-      ...(member.chat_id ? [] : [await projectLayer(nearestSource(workspace.spec)?.files ?? workspace.files)]),
+      ...(member.chat_id ? [] : [await projectLayer((source ?? workspace).files)]),
     ]);
   await lease.step(async (tx) => {
-    await context.updateRecord(tx, { start });
     if (prompt) {
       await session.begin(tx, prompt);
       await session.append(tx, { role: 'user', kind: 'brief', text: assignmentText(context, member, before) });

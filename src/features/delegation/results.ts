@@ -45,7 +45,6 @@ async function bringBack(context: RunContext, due: Member[]): Promise<Map<string
     return commit ? { member, commit } : [];
   });
   if (done.length === 0) return returned;
-  const latest = await repository.independent(done.map(({ commit }) => commit));
   const starts = await workspacesById(
     engine.db,
     done.map(({ member }) => member.id),
@@ -54,6 +53,9 @@ async function bringBack(context: RunContext, due: Member[]): Promise<Map<string
     (each) => each.returned?.commit ?? [],
   );
 
+  const history = done.flatMap(({ member, commit }) => [commit, member.fork, starts.get(member.id)?.start?.commit]);
+  await context.project.need([...history, ...merged]);
+  const latest = await repository.independent(done.map(({ commit }) => commit));
   const clashes = new Map<string, string[]>();
   for (const { member, commit } of done) {
     const base = await baseFor(repository, member, commit, member.after.length > 0 ? merged : []);
@@ -65,6 +67,7 @@ async function bringBack(context: RunContext, due: Member[]): Promise<Map<string
     }
     clashes.set(member.id, conflicts);
   }
+  await context.shareWork("the merge of your sub-agents' files");
   const unmerged = new Set([...clashes.values()].flat());
   for (const { member, commit } of done) {
     const conflicts = clashes.get(member.id) ?? [];

@@ -1,7 +1,6 @@
 import { isInDollars } from '../../contract/budget.ts';
 import type { Allowance } from '../../engine/budgets/limits.ts';
 import { capsOn } from '../../engine/budgets/limits.ts';
-import { Workspace } from '../../engine/workspaces/workspace.ts';
 import { hasPrice } from '../../platform/models/usage.ts';
 import { ifUsable } from '../board/allowance.ts';
 import { STALE_FILES } from './wording.ts';
@@ -61,6 +60,7 @@ export async function forkOf(context: RunContext, groupId: string): Promise<stri
     : await sandbox.whileFrozen(() => workspace.filesNow(start));
   const fork = await repository.commit(tree, [start.commit], 'The files when the work was delegated');
   await repository.setRef(`refs/muster/${workspace.spec.id}/forks/${groupId}`, fork);
+  await context.project.share([fork]);
   return fork;
 }
 
@@ -160,7 +160,7 @@ export class SubAgents {
   }
 
   #jobFor(
-    { run, workspace }: RunContext,
+    { run }: RunContext,
     mode: DelegationMode,
     wanted: Wanted & { id: string },
     above: NonNullable<Job['lineage']>,
@@ -177,15 +177,10 @@ export class SubAgents {
     };
     const inherited = (isSibling && run.job.lineage?.at(-1)?.budget) || {};
     const budget = narrowed(narrowed(inherited, other?.budget ?? {}), wanted.budget);
-    const { spec } = workspace;
+    const spec = run.job.workspace;
     // What the one before it has installed is in that one's clone.
-    const before = wanted.after
-      .toReversed()
-      .map((id) => new Workspace(this.engine.home.workspace(id), scratchSpec(spec, id), this.engine.env));
-    const clonedFrom = [
-      ...[...before, workspace].map(({ root, files }) => ({ root, files })),
-      ...(spec.clonedFrom ?? []),
-    ];
+    const before = wanted.after.toReversed().map((id) => ({ id, inPlace: false }));
+    const clonedFrom = [...before, { id: spec.id, inPlace: spec.inPlace }, ...(spec.clonedFrom ?? [])];
     return {
       ...{ title: run.job.title, work, gate: gateFor(run.job, wanted, work) },
       workspace: { ...scratchSpec(spec, wanted.id), clonedFrom },

@@ -2,39 +2,15 @@ import { MusterError } from '../../contract/errors.ts';
 import type { Landed } from '../../contract/landing.ts';
 import type { RunContext } from '../../engine/runs/context.ts';
 import { Park } from '../../engine/runs/lease.ts';
-import type { WorkspaceSpec } from '../../engine/runs/run.ts';
-import { BranchMove } from '../../platform/git/branch-move.ts';
-import type { Repository } from '../../platform/git/repository.ts';
 import type { BoardRecord } from '../board/boards.ts';
 import type { TaskRecord } from '../board/tasks.ts';
+import { listed } from './errands.ts';
 import { checkMergedTree } from './merged-checks.ts';
 import type { Candidate, LandingWork } from './work.ts';
 
 // Lands a result on its target: builds the merge aside, checks it, and only then moves the branch.
 
 export const WAITS_FOR_CHECKOUT = 'checkout';
-const MOST_NAMED_FILES = 20;
-
-const listed = (files: string[]) =>
-  `${files.slice(0, MOST_NAMED_FILES).join(', ')}${files.length > MOST_NAMED_FILES ? ` and ${files.length - MOST_NAMED_FILES} more` : ''}`;
-
-function moveOf(repository: Repository, { folder, target }: WorkspaceSpec, { tip, commit }: Candidate): BranchMove {
-  return new BranchMove(repository, folder, target, tip, commit);
-}
-
-/** What in the user's checkout keeps the candidate from landing. */
-export async function checkoutProblem(
-  repository: Repository,
-  spec: WorkspaceSpec,
-  candidate: Candidate,
-): Promise<string | undefined> {
-  const obstacle = await moveOf(repository, spec, candidate).obstacle();
-  if (!obstacle) return undefined;
-  return 'files' in obstacle
-    ? `Landing would overwrite your uncommitted ${listed(obstacle.files)} in ${obstacle.folder}. Commit, stash or move them, and it goes on.`
-    : `${obstacle.folder} is in the middle of ${obstacle.operation}. Finish or abort that, and the landing goes on.`;
-}
-
 /** Nothing, when the target already has the work. */
 async function buildCandidate(
   { workspace }: RunContext,
@@ -61,18 +37,19 @@ export async function mergeIntoTarget(
   work: LandingWork,
   board: BoardRecord,
 ): Promise<Omit<Landed, 'at'>> {
-  const { lease, run } = context;
+  const { lease, run, project } = context;
   const { repository, spec } = context.workspace;
   const remember = (candidate: Candidate) => lease.step((tx) => lease.advance(tx, 'deliver', { candidate }));
   const waitForCheckout = async (candidate: Candidate) => {
-    const message = await checkoutProblem(repository, spec, candidate);
+    const message = await project.ask('checkoutProblem', { candidate });
     if (message)
       throw Park.until({ reason: 'conflict', cause: 'checkout_in_the_way', message, key: WAITS_FOR_CHECKOUT });
   };
 
   for (;;) {
-    const tip = await repository.tipOf(spec.target);
+    const tip = await project.tip();
     const earlier = run.progress.candidate;
+    await project.need([work.commit, earlier?.commit]);
     const known = earlier && (await repository.resolve(earlier.commit)) ? earlier : undefined;
     // The target moved, and a crash came before that was recorded.
     if (known?.checks && (await repository.contains(tip, known.commit)))
@@ -80,6 +57,7 @@ export async function mergeIntoTarget(
 
     const candidate = known?.tip === tip ? known : await buildCandidate(context, task, work.commit, tip);
     if (!candidate) return { commit: null, checks: [] };
+    await project.share([candidate.commit]);
     await remember(candidate);
     await waitForCheckout(candidate);
     const checks = candidate.checks ?? (await checkMergedTree(context, task, work, board, candidate));
@@ -88,10 +66,10 @@ export async function mergeIntoTarget(
     await waitForCheckout(candidate);
     await lease.begin({ action: 'landing', detail: spec.target }, async () => {});
     try {
-      await moveOf(repository, spec, candidate).perform(`muster: land #${task.number}`);
+      await project.ask('moveTarget', { candidate, reason: `muster: land #${task.number}` });
       return { commit: candidate.commit, checks };
     } catch (error) {
-      if ((await repository.tipOf(spec.target)) !== tip) continue;
+      if ((await project.tip()) !== tip) continue;
       await waitForCheckout(candidate);
       throw error;
     }

@@ -12,7 +12,7 @@ import { cannotLand } from './work.ts';
 export function landingPhases(boards: Boards, queue: LandingQueue, pullRequests: PullRequests): Phases {
   async function land(context: RunContext): Promise<void> {
     const { engine, lease, run } = context;
-    const { repository, spec } = context.workspace;
+    const { spec } = context.workspace;
     const work = run.job.work as LandingWork;
     const task = await lease.begin({ action: 'landing', detail: spec.target }, (tx) => getTask(tx, run.taskId ?? ''));
     const board = await boards.get(task.boardId, engine.db);
@@ -22,7 +22,7 @@ export function landingPhases(boards: Boards, queue: LandingQueue, pullRequests:
     );
     if (problem) throw cannotLand(problem);
 
-    const pullRequest = work.asPullRequest && (await pullRequests.propose(task, repository, spec, lease.signal));
+    const pullRequest = work.asPullRequest && (await context.project.ask('proposePullRequest', { taskId: task.id }));
     const landed = !pullRequest && (await mergeIntoTarget(context, task, work, board));
     await lease.write(async (tx) => {
       const current = await getTask(tx, task.id);
@@ -36,7 +36,8 @@ export function landingPhases(boards: Boards, queue: LandingQueue, pullRequests:
     deliver: (context) =>
       land(context).catch((error) => {
         // The work is not at fault, so it neither goes back nor uses up an attempt.
-        const isOutside = error instanceof MusterError && error.code !== 'landing_failed';
+        const isOutside =
+          error instanceof MusterError && error.code !== 'landing_failed' && !error.details.waits_for_host;
         throw isOutside ? cannotLand(error.message) : error;
       }),
   };

@@ -92,7 +92,9 @@ export class PullRequests {
   async #refresh(task: TaskRecord, signal: AbortSignal): Promise<void> {
     const { db, env } = this.engine;
     const before = task.state.pullRequest as PullRequest;
-    const github = new GitHub((await this.boards.get(task.boardId)).folder, env, signal);
+    const { folder, host } = await this.boards.get(task.boardId);
+    if (!this.engine.hosts.isHere(host)) return;
+    const github = new GitHub(folder, env, signal);
     const { target } = await destinationOf(db, task);
     let { state, base, merged_at } = await github.view(before.number);
     const under =

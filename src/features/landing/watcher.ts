@@ -1,10 +1,10 @@
 import type { Engine } from '../../engine/engine.ts';
 import { getRun, runsWaitingFor } from '../../engine/runs/queries.ts';
+import { Project } from '../../engine/workspaces/project.ts';
 import { sleep } from '../../platform/clock.ts';
-import { Repository } from '../../platform/git/repository.ts';
 import type { TaskRecord } from '../board/tasks.ts';
 import { tasksWithPullRequest } from '../board/tasks.ts';
-import { checkoutProblem, WAITS_FOR_CHECKOUT } from './merge.ts';
+import { WAITS_FOR_CHECKOUT } from './merge.ts';
 import type { PullRequests } from './pull-requests.ts';
 import type { Candidate } from './work.ts';
 
@@ -13,13 +13,15 @@ import type { Candidate } from './work.ts';
 const INTERVAL_MS = 3000;
 const [SOONEST_LOOK_MS, LATEST_LOOK_MS] = [5000, 300_000];
 
-async function wakeThoseWithAClearWay({ db, env, runs }: Engine): Promise<void> {
+async function wakeThoseWithAClearWay(engine: Engine, signal: AbortSignal): Promise<void> {
+  const { db, runs } = engine;
   for (const { id, job, progress, wait } of await runsWaitingFor(db, WAITS_FOR_CHECKOUT)) {
-    const repository = new Repository(job.workspace.gitDir, env);
+    const project = new Project(engine, job.workspace, { signal });
+    if (!project.isHere) continue;
     const candidate = progress.candidate as Candidate;
     const isAsBefore = async () =>
-      (await repository.tipOf(job.workspace.target)) === candidate.tip &&
-      (await checkoutProblem(repository, job.workspace, candidate)) === wait?.message;
+      (await project.tip()) === candidate.tip &&
+      (await project.ask('checkoutProblem', { candidate })) === wait?.message;
     // If git fails, the run meets that failure too, and shows it.
     if (await isAsBefore().catch(() => false)) continue;
     await db.transact(async (tx) => {
@@ -56,7 +58,7 @@ export function watchLandings(
   }
 
   const looks = [
-    repeat(() => wakeThoseWithAClearWay(engine)),
+    repeat(() => wakeThoseWithAClearWay(engine, stop.signal)),
     repeat(async () => pullRequests.refresh((await tasksWithPullRequest(db)).filter(isDue), stop.signal)),
   ];
   return async () => {

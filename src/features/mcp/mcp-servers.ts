@@ -9,16 +9,18 @@ import type { BrokenFile } from '../../contract/skill.ts';
 import type { Engine, Profile } from '../../engine/engine.ts';
 import type { Listing, UsableServer } from '../../engine/mcp/servers.ts';
 import { requiredIsDown, withVariables } from '../../engine/mcp/servers.ts';
+import { localSpec } from '../../engine/workspaces/project.ts';
 import { folderWorkspace } from '../../engine/workspaces/scratch.ts';
 import { Workspace } from '../../engine/workspaces/workspace.ts';
 import { newId } from '../../platform/ids.ts';
 import type { BoardRecord, Boards } from '../board/boards.ts';
+import { boardWorkspace } from '../board/job.ts';
 import type { FoundServer } from './server-files.ts';
 import { serversIn, writeServer } from './server-files.ts';
 
 // Which MCP servers there are, which an agent may use, and whether they answer.
 
-const PROJECT_FILES = ['.mcp.json', '.vscode/mcp.json'];
+export const PROJECT_MCP_FILES = ['.mcp.json', '.vscode/mcp.json'];
 
 interface Entry extends FoundServer {
   project?: string;
@@ -50,11 +52,12 @@ export class McpServers {
   /** The home's come first, so a repository cannot take the place of one. */
   #entries(board: BoardRecord | undefined): { entries: Entry[]; broken: BrokenFile[] } {
     const [entries, broken]: [Entry[], BrokenFile[]] = [[], []];
+    const folder = board && localSpec(this.engine, boardWorkspace(board.id, board)).folder;
     for (const path of [
       this.engine.home.mcpFile,
-      ...(board ? PROJECT_FILES.map((name) => join(board.folder, name)) : []),
+      ...(folder ? PROJECT_MCP_FILES.map((name) => join(folder, name)) : []),
     ]) {
-      const project = path === this.engine.home.mcpFile ? undefined : board?.folder;
+      const project = path === this.engine.home.mcpFile ? undefined : folder;
       try {
         for (const found of serversIn(path).filter(({ name }) => !entries.some((other) => other.name === name)))
           entries.push({

@@ -94,10 +94,7 @@ export function wishText(wish: Wish): string {
 }
 
 export const plannerPhases = phasesOnACopy({
-  async commit({ workspace: { spec, repository } }) {
-    if (spec.isPrivate) await repository.createIfMissing(spec.target);
-    return repository.tipOf(spec.target);
-  },
+  commit: ({ project }) => project.tip(),
   async words({ run, workspace }) {
     const { proposes, brief } = run.job.work as PlannerWork;
     const top = (await readdir(workspace.files, { withFileTypes: true })).flatMap((entry) =>

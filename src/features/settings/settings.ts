@@ -46,6 +46,7 @@ export class Settings {
 
   /** Lets whatever waited for other settings try again. */
   async apply(): Promise<void> {
+    await this.engine.catchUp();
     if (this.#applied === this.#stamp) return;
     this.#applied = this.#stamp;
     const { db, events, pauses, runs } = this.engine;
@@ -58,8 +59,18 @@ export class Settings {
   }
 
   /** Returns the function that stops watching. */
-  watch(onFault: (error: unknown) => void): () => void {
-    const timer = setInterval(() => this.apply().catch(onFault), WATCH_INTERVAL_MS).unref();
-    return () => clearInterval(timer);
+  watch(onFault: (error: unknown) => void): () => Promise<void> {
+    let applying: Promise<void> | undefined;
+    const timer = setInterval(() => {
+      applying ??= this.apply()
+        .catch(onFault)
+        .finally(() => {
+          applying = undefined;
+        });
+    }, WATCH_INTERVAL_MS).unref();
+    return async () => {
+      clearInterval(timer);
+      await applying;
+    };
   }
 }

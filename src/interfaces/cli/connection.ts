@@ -31,7 +31,7 @@ export interface Connection {
 }
 
 /** How to work the home if this process becomes its owner. */
-export type Ownership = Omit<WorkerOptions, 'onFault'> & Address;
+export type Ownership = Partial<WorkerOptions> & Address;
 
 export async function connect(env: Env, ownership?: Ownership): Promise<Connection> {
   const home = new Home(env);
@@ -78,10 +78,12 @@ async function openHome(
   await rm(home.serverFile, { force: true });
   const onFault = (error: unknown) => console.error(`muster: ${messageOf(error)}`);
   const server = ownership && (await listen(home, ownership));
-  const app = await openApp({ env, work: ownership && { ...ownership, onFault } }).catch(async (error) => {
-    await server?.close();
-    throw error;
-  });
+  const app = await openApp({ env, work: ownership && { onFault, ...ownership, git: server?.git } }).catch(
+    async (error) => {
+      await server?.close();
+      throw error;
+    },
+  );
   const closeApp = () => app.close().finally(unlock);
   if (!server) {
     const client = new Client({

@@ -28,6 +28,8 @@ function describe(event: MusterEvent): string | undefined {
       return event.data.not_before ? `waits to retry ${untilText(event.data.not_before)}` : undefined;
     case 'RUN_RECLAIMED':
       return 'its worker died; resuming from the last step';
+    case 'MOVED':
+      return `goes on at ${oneLine(event.data.host)}${event.data.lost.length > 0 ? `, without the changes of: ${oneLine(event.data.lost.join('; '))}` : ''}`;
     case 'CONFLICT':
       return `conflict in ${oneLine(event.data.files.join(', '))}`;
     case 'COMMAND_STARTED':

@@ -24,7 +24,7 @@ export class Foreground {
   ) {}
 
   static async open(env: Env, terminal: Terminal, slots?: number): Promise<Foreground> {
-    const join = () => connect(env, { slots, onlyNamedLanes: true });
+    const join = () => connect(env, { slots, role: 'run' });
     return new Foreground(stopSignal(), await join(), terminal, join);
   }
 

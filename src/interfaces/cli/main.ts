@@ -34,8 +34,22 @@ program
   .option('--port <n>', '0 takes a free one (default: 6878, or a free one if that is taken)', wholeNumber(0, 65_535))
   .option('--host <address>', 'where to listen, such as 0.0.0.0; the token is still required (default: 127.0.0.1)')
   .option('--slots <n>', 'how many tasks run at once (default: 4, or slots in config.json)', wholeNumber(0, 10_000))
+  .option('--url <url>', 'where workers reach this server, for boards with no origin (default: by --host and --port)')
+  .option('--json-logs', 'log one JSON object a line, and leave the link to "muster status"')
   .option('--no-open', 'do not open the browser')
   .action(exitWith(async (options) => (await import('./serve.ts')).serve(options, env)));
+
+program
+  .command('worker')
+  .description('work the tasks of the PostgreSQL database in MUSTER_DATABASE_URL')
+  .option('--slots <n>', 'how many tasks run at once (default: 4, or slots in config.json)', wholeNumber(1, 10_000))
+  .option('--port <n>', 'serve /healthz on this port', wholeNumber(0, 65_535))
+  .option('--host <address>', 'where that listens (default: 127.0.0.1)')
+  .addHelpText(
+    'after',
+    '\nIt logs JSON lines. Ctrl-C or SIGTERM hands each run back at its next step, and a second one stops at once.',
+  )
+  .action(exitWith(async (options) => (await import('./worker.ts')).work(options, env)));
 
 withRunOptions(program.command('run'))
   .description('work a plan until nothing more can happen without a person')
@@ -113,6 +127,20 @@ program
   .addOption(board())
   .addOption(json())
   .action(exitWith(async (task, options) => (await import('./logs.ts')).logs(task, options, env)));
+
+program
+  .command('export')
+  .description('write the whole home to one file, without its secrets; Muster may be running')
+  .argument('<file>', 'a new file, such as backup.muster')
+  .addOption(json())
+  .action(exitWith(async (file, options) => (await import('./backup.ts')).exportTo(file, options, env)));
+
+program
+  .command('import')
+  .description('read an export into a home whose database is empty, SQLite or PostgreSQL')
+  .argument('<file>')
+  .addOption(json())
+  .action(exitWith(async (file, options) => (await import('./backup.ts')).importFrom(file, options, env)));
 
 program
   .command('demo')

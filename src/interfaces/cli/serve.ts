@@ -17,6 +17,8 @@ export interface ServeOptions {
   host?: string;
   slots?: number;
   open: boolean;
+  url?: string;
+  jsonLogs?: boolean;
 }
 
 function addressesForOthers(port: string): string[] {
@@ -27,12 +29,18 @@ function addressesForOthers(port: string): string[] {
 }
 
 export async function serve(options: ServeOptions, env: Env): Promise<number> {
-  const { port, host, slots } = options;
-  const terminal = new Terminal();
+  const { port, host, slots, url } = options;
+  if (url && !(/^https?:/.test(url) && URL.canParse(url) && env.MUSTER_DATABASE_URL))
+    throw new MusterError(
+      'invalid_input',
+      '--url tells workers where this server is, as in http://build-1:6878. It needs MUSTER_DATABASE_URL.',
+    );
+  const terminal = new Terminal(options.jsonLogs);
+  const logs = options.jsonLogs ? (await import('./log.ts')).createLog() : undefined;
+  const closed = new AbortController();
   const stop = stopSignal();
   const { app, owner, close } = await connect(env, {
-    host,
-    slots,
+    ...{ host, slots, url, ...(logs && { onFault: logs.onFault }) },
     ports: port === undefined ? [USUAL_PORT, 0] : [port],
   });
   if (!app || !owner) {
@@ -43,10 +51,14 @@ export async function serve(options: ServeOptions, env: Env): Promise<number> {
   }
   try {
     const { config, sandboxSupport } = app.engine;
-    terminal.say(
-      `Muster is running. This link signs a browser in:\n\n  ${terminal.paint('bold', signInLink(owner))}\n`,
-    );
-    if (host && !isLoopback(host)) {
+    // A log is no place for the token.
+    logs?.log.info({ url: owner.url, host_id: app.engine.hosts.ownId, slots: app.worker?.slots }, 'listening');
+    void logs?.logRuns(app.engine, app.eventsBefore, closed.signal).catch(logs.onFault);
+    if (!logs)
+      terminal.say(
+        `Muster is running. This link signs a browser in:\n\n  ${terminal.paint('bold', signInLink(owner))}\n`,
+      );
+    if (host && !isLoopback(host) && !logs) {
       const others = new URL(owner.url).hostname === '127.0.0.1' ? addressesForOthers(new URL(owner.url).port) : [];
       if (others.length > 0)
         terminal.say(
@@ -57,10 +69,11 @@ export async function serve(options: ServeOptions, env: Env): Promise<number> {
       );
     }
     const noSandbox = sandboxWarning(config.lastValid, await sandboxSupport());
-    if (noSandbox) terminal.warn(noSandbox);
-    terminal.say(
-      `${app.worker?.slots ? '' : 'It has no slots, so it runs no task. '}Ctrl-C stops it, and its tasks go on at the next start.`,
-    );
+    if (noSandbox) (logs?.log ?? terminal).warn(noSandbox);
+    const idle = app.engine.hosts.areMany
+      ? 'It leaves the tasks to the workers. '
+      : 'It has no slots, so it runs no task. ';
+    if (!logs) terminal.say(`${app.worker?.slots ? '' : idle}Ctrl-C stops it, and its tasks go on at the next start.`);
     // Where there is no browser, the printed link serves.
     if (options.open)
       await open(signInLink(owner)).then(
@@ -68,8 +81,10 @@ export async function serve(options: ServeOptions, env: Env): Promise<number> {
         () => {},
       );
     if (!stop.aborted) await once(stop, 'abort');
+    if (stop.reason === 'SIGTERM' && app.engine.hosts.areMany) await app.worker?.stop('next_step');
     return 0;
   } finally {
+    closed.abort();
     await close();
   }
 }

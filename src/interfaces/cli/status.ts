@@ -1,12 +1,29 @@
 import { needsPerson } from '../../contract/card.ts';
 import { columnOf, columns } from '../../contract/moves.ts';
+import type { HostView } from '../../contract/settings.ts';
 import type { Env } from '../../platform/config/home.ts';
 import { signInLink, withClient } from './connection.ts';
-import { oneLine, printable, printJson, Terminal, untilText } from './format.ts';
+import { duration, indent, oneLine, pad, printable, printJson, Terminal, untilText } from './format.ts';
 import { pickBoard } from './lookup.ts';
 import { taskLines } from './task-text.ts';
 
 const SHOWN_TASKS = 15;
+
+function hostText(
+  { host, pid, role, slots, busy_slots, heartbeat_at, is_draining, problem, runs }: HostView,
+  now: string,
+): string {
+  const age = duration(Date.parse(now) - Date.parse(heartbeat_at));
+  return [
+    `${pad(role, 6)}  ${oneLine(host)}, pid ${pid}: ${busy_slots} of ${slots} slots busy, heartbeat ${age} ago${is_draining ? ', draining' : ''}`,
+    ...(problem && slots > 0 ? [`! ${problem}`] : []),
+    ...runs.map(
+      ({ title, actor, activity }) => `● ${title}${actor ? ` [${actor}]` : ''}: ${activity?.action ?? 'preparing'}`,
+    ),
+  ]
+    .map((line, index) => (index > 0 ? indent(oneLine(line), 8) : line))
+    .join('\n');
+}
 
 export function status(options: { board?: string; json?: boolean }, env: Env): Promise<number> {
   return withClient(env, async (client, { owner }) => {
@@ -30,9 +47,10 @@ export function status(options: { board?: string; json?: boolean }, env: Env): P
     terminal.say(
       owner
         ? `Running as pid ${owner.pid}, with ${state.busy_slots} of ${state.slots} slots busy and ${state.queued} waiting.\n${signInLink(owner)}`
-        : 'Muster is not running. Start it with: muster serve',
+        : `${state.hosts.length > 0 ? 'No server runs in this home' : 'Muster is not running'}. Start it with: muster serve`,
     );
-    if (state.workers.some(({ only_plans }) => only_plans))
+    if (state.database === 'postgres') for (const host of state.hosts) terminal.say(hostText(host, state.now));
+    else if (state.workers.some(({ only_plans }) => only_plans))
       terminal.say('It is a "muster run", and works only its own plans.');
     for (const { message, until } of state.pauses)
       terminal.warn(until ? `${message} Paused ${untilText(until)}.` : message);

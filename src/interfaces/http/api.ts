@@ -16,6 +16,7 @@ import { pipelineHandlers } from './handlers/pipelines.ts';
 import { systemHandlers } from './handlers/system.ts';
 import { taskHandlers } from './handlers/tasks.ts';
 import { workHandlers } from './handlers/work.ts';
+import { health, metrics } from './monitoring.ts';
 
 const MAX_BODY_MEGABYTES = 32;
 
@@ -30,9 +31,12 @@ async function readJson(context: Context): Promise<unknown> {
 
 export function createApi(app: App, token: string, listensOn = '127.0.0.1'): Hono {
   const api = new Hono();
+  // It tells nothing, so a supervisor may ask under any name.
+  api.get('/healthz', (context) => health(context, app));
   api.use(confinePages);
   api.use(checkHostAndOrigin(listensOn, () => app.engine.config.lastValid.allowed_origins));
   api.use('/api/*', requireToken(token));
+  api.get('/metrics', requireToken(token), (context) => metrics(context, app));
   api.use(
     bodyLimit({
       maxSize: MAX_BODY_MEGABYTES * 1024 * 1024,
@@ -62,6 +66,8 @@ export function createApi(app: App, token: string, listensOn = '127.0.0.1'): Hon
       const query = route.query && parseInput(route.query, context.req.query());
       const body = route.body && parseInput(route.body, await readJson(context));
       context.header('cache-control', 'no-store');
+      // A worker must have an agent that was edited by hand before it has that agent's task.
+      if (route.method !== 'GET') await app.engine.catchUp();
       const result = await handle({ ...context.req.param(), query, body, http: context });
       return route.produces ? (result as Response) : context.json(result, route.status ?? 200);
     });

@@ -3,12 +3,15 @@ import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
+import { hostname } from 'node:os';
 import { getRequestListener } from '@hono/node-server';
+import { Hono } from 'hono';
 import writeFileAtomic from 'write-file-atomic';
 import type { App } from '../../app.ts';
 import { MusterError, messageOf } from '../../contract/errors.ts';
 import type { Home } from '../../platform/config/home.ts';
 import { createApi } from './api.ts';
+import { gitRoutes } from './git.ts';
 import { pages } from './pages.ts';
 
 const EVERY_ADDRESS = ['0.0.0.0', '::'];
@@ -17,11 +20,14 @@ export interface Address {
   host?: string;
   /** The first that is free is taken. 0 is any. */
   ports?: number[];
+  /** How workers reach it, if not by that. */
+  url?: string;
 }
 
 export interface Listening {
   url: string;
   token: string;
+  git: { url: string; token: string };
   /** Starts answering. Requests that came sooner have waited. */
   serve(app: App): void;
   close(): Promise<void>;
@@ -47,14 +53,17 @@ function cannotListen(error: unknown, host: string, port: number): MusterError {
   return new MusterError('invalid_input', causes[(error as NodeJS.ErrnoException).code ?? ''] ?? otherwise);
 }
 
-/** This comes before the app opens, so that no work is begun by a process that then cannot listen. */
-export async function listen(home: Home, { host = '127.0.0.1', ports = [0] }: Address): Promise<Listening> {
-  const token = await tokenOf(home);
-  let serve: Listening['serve'] = () => {};
-  const site = new Promise<App>((resolve) => {
-    serve = resolve;
-  }).then((app) => createApi(app, token, host).route('/', pages()));
-  const server = createServer(getRequestListener(async (request, env) => (await site).fetch(request, env)));
+export interface Bound {
+  port: number;
+  close(): Promise<void>;
+}
+
+export async function bind(
+  fetch: Parameters<typeof getRequestListener>[0],
+  host: string,
+  ports: number[],
+): Promise<Bound> {
+  const server = createServer(getRequestListener(fetch));
   for (const [index, port] of ports.entries()) {
     try {
       await once(server.listen(port, host), 'listening');
@@ -64,13 +73,31 @@ export async function listen(home: Home, { host = '127.0.0.1', ports = [0] }: Ad
     }
   }
   return {
-    url: urlOf(EVERY_ADDRESS.includes(host) ? '127.0.0.1' : host, (server.address() as AddressInfo).port),
-    token,
-    serve,
+    port: (server.address() as AddressInfo).port,
     async close() {
       const closed = once(server.close(), 'close');
       server.closeAllConnections();
       await closed;
     },
+  };
+}
+
+/** This comes before the app opens, so that no work is begun by a process that then cannot listen. */
+export async function listen(home: Home, { host = '127.0.0.1', ports = [0], url }: Address): Promise<Listening> {
+  const [token, gitToken] = [await tokenOf(home), randomBytes(24).toString('base64url')];
+  let serve: Listening['serve'] = () => {};
+  const site = new Promise<App>((resolve) => {
+    serve = resolve;
+  }).then((app) => {
+    const api = createApi(app, token, host).route('/', pages());
+    return app.engine.hosts.areMany
+      ? new Hono().route('/git', gitRoutes(app, gitToken)).mount('/', api.fetch, { replaceRequest: false })
+      : api;
+  });
+  const { port, close } = await bind(async (request, env) => (await site).fetch(request, env), host, ports);
+  const isEverywhere = EVERY_ADDRESS.includes(host);
+  return {
+    ...{ url: urlOf(isEverywhere ? '127.0.0.1' : host, port), token, serve, close },
+    git: { url: url?.replace(/\/+$/, '') ?? urlOf(isEverywhere ? hostname() : host, port), token: gitToken },
   };
 }

@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import writeFileAtomic from 'write-file-atomic';
-import type { z } from 'zod';
+import { z } from 'zod';
 import { MusterError, messageOf } from '../../contract/errors.ts';
 import { parseInput } from '../../contract/input.ts';
 import { readDocument } from './document.ts';
@@ -55,13 +55,15 @@ export class ConfigFile<Content> {
     readonly path: string,
     private readonly schema: z.ZodType<Content>,
     private readonly mode?: number,
+    /** A file whose values count where this one has none. */
+    private readonly underPath?: string,
   ) {
     this.#content = schema.parse({});
     this.#reload();
   }
 
   get stamp(): string {
-    return stampOf(this.path);
+    return stampOf(this.path) + (this.underPath ? stampOf(this.underPath) : '');
   }
 
   /** What the file says now. Work that asks while the file is broken waits for a person to mend it. */
@@ -91,7 +93,9 @@ export class ConfigFile<Content> {
   #reload(): void {
     const { stamp } = this;
     if (stamp === this.#readAt) return;
-    this.#content = stamp ? readDocument(this.path, this.schema) : this.schema.parse({});
+    const under = this.underPath && asWritten(this.underPath);
+    const schema = under ? z.preprocess((own) => withChanges(under, own as JsonObject), this.schema) : this.schema;
+    this.#content = stampOf(this.path) ? readDocument(this.path, schema) : schema.parse({});
     this.#readAt = stamp;
   }
 }

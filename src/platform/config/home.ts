@@ -1,7 +1,9 @@
-import { mkdirSync, realpathSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
 import { MusterError, messageOf } from '../../contract/errors.ts';
+import { newId } from '../ids.ts';
 
 export type Env = Record<string, string | undefined>;
 
@@ -17,7 +19,10 @@ export function expandHome(path: string, env: Env): string {
 export class Home {
   readonly root: string;
 
-  constructor(env: Env) {
+  /** Holds the agents, skills, repositories and workspaces. Each worker has its own, and any other process the root. */
+  readonly data: string;
+
+  constructor(env: Env, workerNumber?: number) {
     const path = expandHome(env.MUSTER_HOME || '~/.muster', env);
     try {
       mkdirSync(path, { recursive: true, mode: 0o700 });
@@ -28,8 +33,20 @@ export class Home {
       );
     }
     this.root = realpathSync(path);
+    this.data = workerNumber ? join(this.root, 'workers', String(workerNumber)) : this.root;
+    mkdirSync(this.data, { recursive: true });
   }
 
+  /** Names the data folder to other processes, across restarts. */
+  get hostId(): string {
+    const path = join(this.data, 'host-id');
+    if (!existsSync(path)) writeFileAtomic.sync(path, `${newId('host')}\n`);
+    return readFileSync(path, 'utf8').trim();
+  }
+  /** What a worker has been told of the server's config.json. */
+  get sharedConfigFile() {
+    return join(this.data, 'shared-config.json');
+  }
   get configFile() {
     return join(this.root, 'config.json');
   }
@@ -43,27 +60,27 @@ export class Home {
     return join(this.root, 'muster.db');
   }
   get ownerLock() {
-    return join(this.root, 'owner.lock');
+    return join(this.data, 'owner.lock');
   }
   get serverFile() {
     return join(this.root, 'server.json');
   }
   get agents() {
-    return join(this.root, 'agents');
+    return join(this.data, 'agents');
   }
   get mcpFile() {
     return join(this.root, '.mcp.json');
   }
   get skills() {
-    return join(this.root, 'skills');
+    return join(this.data, 'skills');
   }
   board(id: string) {
-    return join(this.root, 'boards', id);
+    return join(this.data, 'boards', id);
   }
   example(id: string) {
-    return join(this.root, 'examples', id);
+    return join(this.data, 'examples', id);
   }
   workspace(id: string) {
-    return join(this.root, 'workspaces', id);
+    return join(this.data, 'workspaces', id);
   }
 }

@@ -1,5 +1,7 @@
+import { EventEmitter } from 'node:events';
 import { type Kysely, sql } from 'kysely';
 import type { Clock } from '../clock.ts';
+import { Locks } from '../locks.ts';
 import type { Tables } from './schema.ts';
 
 export type Sql = Kysely<Tables>;
@@ -15,15 +17,34 @@ export interface Tx extends Reader {
   readonly now: number;
   /** Calls back after the commit, once for each distinct callback. */
   afterCommit(callback: () => void): void;
+  /** Tells every process after the commit, once for each distinct signal. */
+  signal(topic: string, detail?: string): void;
 }
 
-const WRITE_LOCK = 0x6d757374;
+/** The connection broke, so it is unknown whether the last write happened. */
+export class DatabaseAway extends Error {}
+
+/** Heard when signals may have been lost, after a broken connection. */
+export const MISSED_SIGNALS = 'missed';
+
+/** What a database that several processes share must do besides. */
+export interface Sharing {
+  /** Waits for the other processes' write transactions. */
+  takeTurn(sql: Sql): Promise<void>;
+  /** Each is a topic, a space and a detail. */
+  tellOthers(sql: Sql, signals: string[]): Promise<void>;
+  close(): Promise<void>;
+}
 
 export class Database implements Reader {
+  readonly #listeners = new EventEmitter().setMaxListeners(0);
+  readonly #turns = new Locks();
+
   constructor(
     readonly sql: Sql,
     readonly dialect: Dialect,
-    private readonly clock: Clock,
+    readonly clock: Clock,
+    private readonly sharing?: Sharing,
   ) {}
 
   /**
@@ -32,16 +53,55 @@ export class Database implements Reader {
    * `work` must make no model, git or shell call, and must query only through `tx`.
    */
   async transact<Result>(work: (tx: Tx) => Promise<Result>): Promise<Result> {
-    const callbacks = new Set<() => void>();
-    const result = await this.sql.transaction().execute(async (trx) => {
-      if (this.dialect === 'postgres') await sql`select pg_advisory_xact_lock(${WRITE_LOCK})`.execute(trx);
-      return work({ sql: trx, now: this.clock.now(), afterCommit: (callback) => callbacks.add(callback) });
-    });
+    const [callbacks, signals] = [new Set<() => void>(), new Set<string>()];
+    const commit = () =>
+      this.sql.transaction().execute(async (sql) => {
+        await this.sharing?.takeTurn(sql);
+        const result = await work({
+          sql,
+          now: this.clock.now(),
+          afterCommit: (callback) => callbacks.add(callback),
+          signal: (topic, detail = '') => signals.add(`${topic} ${detail}`),
+        });
+        if (signals.size > 0) await this.sharing?.tellOthers(sql, [...signals]);
+        return result;
+      });
+    // Waiting here leaves the other connections free for reading.
+    const result = await (this.sharing ? this.#turns.with('', commit) : commit());
     for (const callback of callbacks) callback();
+    for (const signal of signals) this.hear(signal);
     return result;
   }
 
-  close(): Promise<void> {
-    return this.sql.destroy();
+  /** For a long read that holds up no writer in another process. This one must not write meanwhile. */
+  readAtOneInstant<Result>(work: (reader: Reader) => Promise<Result>): Promise<Result> {
+    return this.sql.connection().execute(async (connection) => {
+      const run = (statement: string) => sql.raw(statement).execute(connection);
+      await run(this.sharing ? 'begin isolation level repeatable read read only' : 'begin deferred');
+      if (this.sharing) await run('set local idle_in_transaction_session_timeout = 0');
+      return work({ sql: connection }).finally(() => run('rollback'));
+    });
+  }
+
+  async tellOthers(topic: string, detail = ''): Promise<void> {
+    await this.sharing?.tellOthers(this.sql, [`${topic} ${detail}`]);
+  }
+
+  hear(signal: string): void {
+    const [topic = '', detail = ''] = signal.split(/ (.*)/s);
+    this.#listeners.emit(topic, detail);
+  }
+
+  /** Returns the function that stops listening. */
+  on(topics: string[], listener: (detail: string) => void): () => void {
+    for (const topic of topics) this.#listeners.on(topic, listener);
+    return () => {
+      for (const topic of topics) this.#listeners.off(topic, listener);
+    };
+  }
+
+  async close(): Promise<void> {
+    await this.sharing?.close();
+    await this.sql.destroy();
   }
 }

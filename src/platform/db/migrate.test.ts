@@ -9,7 +9,7 @@ import { openSqlite } from './sqlite.ts';
 
 async function open() {
   const { MUSTER_DATABASE_URL: url } = await emptyDatabase();
-  const db = url ? openPostgres(url, systemClock) : openSqlite(join(temporaryFolder(), 'db'), systemClock);
+  const db = url ? await openPostgres(url, systemClock) : openSqlite(join(temporaryFolder(), 'db'), systemClock);
   onTestFinished(() => db.close());
   return db;
 }

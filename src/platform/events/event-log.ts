@@ -1,6 +1,7 @@
 import type { EventData, EventKind, MusterEvent } from '../../contract/events.ts';
 import { isoTime } from '../clock.ts';
 import type { Database, Reader, Tx } from '../db/database.ts';
+import { DatabaseAway, MISSED_SIGNALS } from '../db/database.ts';
 import { fromJson, toJson } from '../db/schema.ts';
 import { Bell } from './bell.ts';
 
@@ -30,7 +31,9 @@ export interface EventFilter {
 export class EventLog {
   readonly #bell = new Bell();
 
-  constructor(private readonly db: Database) {}
+  constructor(private readonly db: Database) {
+    db.on(['events', MISSED_SIGNALS], this.#bell.ring);
+  }
 
   async append<Kind extends EventKind>(
     tx: Tx,
@@ -53,7 +56,7 @@ export class EventLog {
         data: toJson<unknown>(data),
       })
       .execute();
-    tx.afterCommit(this.#bell.ring);
+    tx.signal('events');
   }
 
   async list(filter: EventFilter, reader: Reader = this.db): Promise<MusterEvent[]> {
@@ -86,7 +89,11 @@ export class EventLog {
   async *follow(after: number, signal: AbortSignal): AsyncGenerator<MusterEvent[]> {
     for await (const _ of this.#bell.rings(signal)) {
       for (let hasMore = true; hasMore && !signal.aborted; ) {
-        const events = await this.list({ after, limit: BATCH_SIZE });
+        // The bell rings when the database is back.
+        const events = await this.list({ after, limit: BATCH_SIZE }).catch(
+          (error): Promise<MusterEvent[]> | MusterEvent[] =>
+            error instanceof DatabaseAway ? [] : Promise.reject(error),
+        );
         after = events.at(-1)?.id ?? after;
         hasMore = events.length === BATCH_SIZE;
         if (events.length > 0) yield events;

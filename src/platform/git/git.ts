@@ -1,6 +1,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import type { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
+import { pipeline } from 'node:stream/promises';
 import { MusterError } from '../../contract/errors.ts';
 import type { Env } from '../config/home.ts';
 
@@ -42,8 +44,9 @@ function spawnGit(args: string[], { env, variables, settings = [], cwd = '/', si
 }
 
 /** For output of any size. git ends when the reader stops. */
-export async function* gitOutput(args: string[], options: GitOptions): AsyncGenerator<Buffer> {
+export async function* gitOutput(args: string[], options: GitOptions & { feed?: Readable }): AsyncGenerator<Buffer> {
   const child = spawnGit(args, options);
+  if (options.feed) pipeline(options.feed, child.stdin).catch(() => {});
   const ended = Promise.all([once(child, 'close'), buffer(child.stderr)]);
   ended.catch(() => {});
   try {

@@ -7,6 +7,13 @@ const TIMEOUT_MS = 300_000;
 /** How the user reaches and logs in to a remote. None of them says which repository is meant. */
 const FOR_THE_NETWORK = /^GIT_(SSH|SSH_COMMAND|SSH_VARIANT|ASKPASS|SSL_\w+|PROXY_\w+|CONFIG_(GLOBAL|SYSTEM))$/;
 
+/** For a command that talks to a remote. */
+export const networkOptions = ({ env }: Repository, signal: AbortSignal) => ({
+  variables: Object.fromEntries(Object.entries(env).filter(([name]) => FOR_THE_NETWORK.test(name))),
+  signal: AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]),
+  accept: [1, 128],
+});
+
 /** The remote that the target follows, or else the only one, or else origin. */
 async function remoteFor(repository: Repository, target: string): Promise<string> {
   const remotes = splitOutput((await repository.git(['remote'])).stdout);
@@ -32,9 +39,7 @@ export async function pushBranch(
     ['push', '--quiet', '--no-follow-tags', '--', remote, `${commit}:refs/heads/${branch}`],
     {
       cwd: folder,
-      variables: Object.fromEntries(Object.entries(repository.env).filter(([name]) => FOR_THE_NETWORK.test(name))),
-      signal: AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]),
-      accept: [1, 128],
+      ...networkOptions(repository, signal),
     },
   );
   if (code === 0) return;

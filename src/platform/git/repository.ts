@@ -64,12 +64,13 @@ export class Repository {
   }
 
   /** Makes a bare repository of Muster's own, unless it is there. */
-  createIfMissing(branch: string): Promise<void> {
+  createIfMissing(branch: string, objectFormat = 'sha1'): Promise<void> {
     return this.exclusively(async () => {
       if (existsSync(this.gitDir)) return;
       const draft = `${this.gitDir}.new`;
       await rm(draft, { recursive: true, force: true });
-      await git(['init', '--quiet', '--bare', '--template=', `--initial-branch=${branch}`, draft], { env: this.env });
+      const shape = [`--initial-branch=${branch}`, `--object-format=${objectFormat}`];
+      await git(['init', '--quiet', '--bare', '--template=', ...shape, draft], { env: this.env });
       await rename(draft, this.gitDir);
     });
   }
@@ -118,6 +119,10 @@ export class Repository {
 
   treeOf(commit: string): Promise<string> {
     return this.#output(['rev-parse', `${commit}^{tree}`]);
+  }
+
+  async differ(commit: string, other: string): Promise<boolean> {
+    return commit !== other && (await this.git(['diff-tree', '--quiet', commit, other], { accept: [1] })).code === 1;
   }
 
   /** What a commit or tree holds at a path. Nothing, unless that is a file or a link. */

@@ -40,8 +40,10 @@ export function pipelineHandlers({
     },
     async saveTemplate({ id, body: { tasks, name, description, place } }) {
       const board = await boards.get(id);
-      if (place === 'repository' && board.hasOwnFolder)
-        throw invalidInput([{ path: ['place'], message: 'This board has no repository. Save it in the home.' }]);
+      if (place === 'repository' && (board.hasOwnFolder || !engine.hosts.isHere(board.host)))
+        throw invalidInput([
+          { path: ['place'], message: 'This board has no repository on this server. Save it in the home.' },
+        ]);
       const { plan, warnings } = await planOfCards(db, board, tasks, agents.defaultId);
       const folder = place === 'home' ? home.skills : join(board.folder, REPOSITORY_FOLDERS[0]);
       return { name, path: await saveTemplate(plan, folder, name, description), warnings };

@@ -1,6 +1,6 @@
-import { hostname } from 'node:os';
 import type { App } from '../../../app.ts';
 import type { systemRoutes } from '../../../contract/routes/system.ts';
+import { viewHosts } from '../../../engine/hosts/views.ts';
 import { countQueued } from '../../../engine/runs/queries.ts';
 import { isoTime } from '../../../platform/clock.ts';
 import { hasPrice } from '../../../platform/models/usage.ts';
@@ -13,14 +13,15 @@ export function systemHandlers({ engine, worker, settings, providers }: App): Ha
   const { db, events, pauses, clock } = engine;
   return {
     async status() {
-      const load = { pid: process.pid, slots: worker?.slots ?? 0, busy_slots: worker?.busySlots ?? 0 };
+      const hosts = await viewHosts(engine, worker?.facts);
+      const total = (figure: 'slots' | 'busy_slots') => hosts.reduce((sum, host) => sum + host[figure], 0);
       return {
-        ...load,
+        ...{ pid: process.pid, slots: total('slots'), busy_slots: total('busy_slots'), hosts, database: db.dialect },
         ...settings.health(),
         version,
         now: isoTime(clock.now()),
         queued: await countQueued(db),
-        workers: worker?.slots ? [{ ...load, host: hostname(), only_plans: !worker.servesAllLanes }] : [],
+        workers: hosts.filter(({ slots }) => slots > 0),
         pauses: await pauses.list(db, clock.now()),
         last_event_id: await events.lastId(),
       };

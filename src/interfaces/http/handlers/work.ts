@@ -11,12 +11,17 @@ import { compareWork } from '../../../features/board/changes.ts';
 import { getTask } from '../../../features/board/tasks.ts';
 import { type Handlers, onlyPage, page } from './handler.ts';
 
+const TRANSFER_TIMEOUT_MS = 300_000;
+
 export function workHandlers({ engine, boards }: App): Handlers<typeof workRoutes> {
   const { db, tools } = engine;
 
   async function compare(taskId: string, tree: string | undefined) {
     const task = await getTask(db, taskId);
-    return compareWork(engine, await boards.get(task.boardId), task, tree);
+    return compareWork(engine, await boards.get(task.boardId), task, {
+      tree,
+      signal: AbortSignal.timeout(TRANSFER_TIMEOUT_MS),
+    });
   }
 
   async function mustCompare(taskId: string, tree: string | undefined) {

@@ -1,0 +1,152 @@
+// What only one host can do, such as moving a branch in the user's repository, another asks of it through the database.
+// An errand takes no slot. It may be done twice, so each one looks at what has already happened.
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { ErrorCode } from '../../contract/errors.ts';
+import { errorInfo, MusterError } from '../../contract/errors.ts';
+import type { Database, Tx } from '../../platform/db/database.ts';
+import { DatabaseAway } from '../../platform/db/database.ts';
+import { fromJson, toJson } from '../../platform/db/schema.ts';
+import { newId } from '../../platform/ids.ts';
+import { getRun } from '../runs/queries.ts';
+import type { Run } from '../runs/run.ts';
+import type { ProjectErrands } from '../workspaces/project-errands.ts';
+import type { Hosts } from './hosts.ts';
+import type { ErrandAnswer } from './tables.ts';
+
+const LOOK_AGAIN_MS = 1000;
+const FORGOTTEN_AFTER_MS = 3_600_000;
+
+/** A feature that adds one adds it here. Its input and its result are JSON. */
+export interface ErrandKinds extends ProjectErrands {}
+
+export type ErrandInput<Name extends keyof ErrandKinds> = Parameters<ErrandKinds[Name]>[0];
+export type ErrandResult<Name extends keyof ErrandKinds> = Awaited<ReturnType<ErrandKinds[Name]>>;
+
+export interface Asker {
+  signal: AbortSignal;
+  /** Nothing is done for a run that has been reclaimed. */
+  run?: Pick<Run, 'id' | 'fence'>;
+}
+
+/** A run that meets it waits, and tries again by itself. */
+export const outOfReach = (message: string, hostId: string) =>
+  new MusterError('needs_setup', message, { waits_for_host: hostId });
+
+export const hostIsAway = (hostId: string) =>
+  outOfReach(
+    'The Muster server that has this board\'s repository is not running. Start "muster serve" in the home where the board was made.',
+    hostId,
+  );
+
+export class Errands {
+  readonly kinds = {} as ErrandKinds;
+  readonly #doing = new Map<string, Promise<void>>();
+
+  constructor(
+    private readonly db: Database,
+    private readonly hosts: Hosts,
+  ) {}
+
+  #perform(name: string, input: unknown, signal: AbortSignal): Promise<unknown> {
+    const errand = this.kinds[name as keyof ErrandKinds] as (input: unknown, signal: AbortSignal) => Promise<unknown>;
+    return errand(input, signal);
+  }
+
+  async ask<Name extends keyof ErrandKinds>(
+    hostId: string | undefined,
+    name: Name,
+    input: ErrandInput<Name>,
+    asker: Asker,
+  ): Promise<ErrandResult<Name>> {
+    const isHere = !hostId || this.hosts.isHere(hostId);
+    const result = isHere ? this.#perform(name, input, asker.signal) : this.#askOther(hostId, name, input, asker);
+    return (await result) as ErrandResult<Name>;
+  }
+
+  async #askOther(hostId: string, name: string, input: unknown, { signal, run }: Asker): Promise<unknown> {
+    const { db, hosts } = this;
+    const id = newId('errand');
+    const request = toJson({ name, input, lease: run && { id: run.id, fence: run.fence } });
+    let news = new AbortController();
+    const stopListening = db.on(['answered'], (answered) => answered === id && news.abort());
+    try {
+      await db.sql.insertInto('errands').values({ id, host_id: hostId, request, created_at: db.clock.now() }).execute();
+      while (await hosts.find(db, hostId)) {
+        await db.tellOthers('errand', hostId);
+        await sleep(LOOK_AGAIN_MS, undefined, { signal: AbortSignal.any([signal, news.signal]) }).catch(() => {});
+        signal.throwIfAborted();
+        news = new AbortController();
+        const row = await db.sql.selectFrom('errands').select('answer').where('id', '=', id).executeTakeFirst();
+        if (!row) break;
+        if (!row.answer) continue;
+        const { value, error } = fromJson(row.answer);
+        if (!error) return value;
+        const { code, message, ...details } = error;
+        throw new MusterError(code as ErrorCode, message, details);
+      }
+      throw hostIsAway(hostId);
+    } finally {
+      stopListening();
+      await db.sql.deleteFrom('errands').where('id', '=', id).execute();
+    }
+  }
+
+  /** Does what other hosts ask of this one. Returns the function that stops it. */
+  serve(onFault: (error: unknown) => void): () => Promise<void> {
+    const { db, hosts } = this;
+    const stop = new AbortController();
+    const look = async () => {
+      const open = db.sql
+        .selectFrom('errands')
+        .select('id')
+        .where('host_id', '=', hosts.ownId)
+        .where('answer', 'is', null);
+      for (const { id } of await open.execute())
+        if (!this.#doing.has(id) && !stop.signal.aborted)
+          this.#doing.set(
+            id,
+            this.#answer(id, stop.signal)
+              .catch(onFault)
+              .finally(() => this.#doing.delete(id)),
+          );
+    };
+    const stopListening = db.on(['errand'], (hostId) => hostId === hosts.ownId && look().catch(onFault));
+    return async () => {
+      stopListening();
+      stop.abort();
+      await Promise.all(this.#doing.values());
+    };
+  }
+
+  async #answer(id: string, signal: AbortSignal): Promise<void> {
+    const { db } = this;
+    const row = await db.sql.selectFrom('errands').selectAll().where('id', '=', id).executeTakeFirst();
+    if (!row || row.answer) return;
+    const { name, input, lease } = fromJson(row.request);
+    let answer: ErrandAnswer;
+    try {
+      const run = lease && (await getRun(db, lease.id));
+      if (run && (run.status !== 'running' || run.fence !== lease?.fence))
+        throw new Error('The run has been reclaimed.');
+      answer = { value: await this.#perform(name, input, signal) };
+    } catch (error) {
+      // It is asked for again.
+      if (signal.aborted || error instanceof DatabaseAway) return;
+      answer = { error: errorInfo(error) };
+    }
+    await db.sql
+      .updateTable('errands')
+      .set({ answer: toJson(answer) })
+      .where('id', '=', id)
+      .execute();
+    await db.tellOthers('answered', id);
+  }
+
+  /** Those whose asker has died. */
+  async forgetOld(tx: Tx): Promise<void> {
+    await tx.sql
+      .deleteFrom('errands')
+      .where('created_at', '<', tx.now - FORGOTTEN_AFTER_MS)
+      .execute();
+  }
+}

@@ -1,0 +1,52 @@
+import type { ErrorInfo } from '../../contract/errors.ts';
+import { columns, type Json, type Migration } from '../../platform/db/schema.ts';
+
+/** What a process says of itself. */
+export interface HostFacts {
+  name: string;
+  pid: number;
+  version: string;
+  role: 'server' | 'worker' | 'run';
+  slots: number;
+  isDraining: boolean;
+  /** Why it could not call the default model. */
+  problem: string | null;
+  /** Where it serves its boards' repositories, and the token that is good for only that. */
+  git: { url: string; token: string } | null;
+  /** The names under which graphile-worker locks its jobs. */
+  pools: string[];
+}
+
+export type ErrandAnswer = { value?: unknown; error?: ErrorInfo };
+
+declare module '../../platform/db/schema.ts' {
+  interface Tables {
+    /** One for each live process that works. */
+    hosts: { id: string; facts: Json<HostFacts>; started_at: number; heartbeat_at: number };
+    errands: {
+      id: string;
+      host_id: string;
+      request: Json<{ name: string; input: unknown; lease?: { id: string; fence: number } }>;
+      answer: Json<ErrandAnswer> | null;
+      created_at: number;
+    };
+  }
+}
+
+export const hostMigrations: Migration[] = [
+  {
+    name: '0001-hosts',
+    async up({ schema }) {
+      await schema
+        .createTable('hosts')
+        .$call(columns({ id: 'text', facts: 'text', started_at: 'bigint', heartbeat_at: 'bigint' }))
+        .addPrimaryKeyConstraint('hosts_key', ['id'])
+        .execute();
+      await schema
+        .createTable('errands')
+        .$call(columns({ id: 'text', host_id: 'text', request: 'text', answer: 'text?', created_at: 'bigint' }))
+        .addPrimaryKeyConstraint('errands_key', ['id'])
+        .execute();
+    },
+  },
+];

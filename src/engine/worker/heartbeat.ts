@@ -1,0 +1,106 @@
+import type { Tx } from '../../platform/db/database.ts';
+import { releaseLostCalls } from '../budgets/ledger.ts';
+import type { Engine } from '../engine.ts';
+import type { Host } from '../hosts/hosts.ts';
+import { hostKey } from '../hosts/hosts.ts';
+// Says that this process lives, and takes the runs of those that no longer say so.
+import type { HostFacts } from '../hosts/tables.ts';
+import { runningRuns } from '../runs/queries.ts';
+import type { Run } from '../runs/run.ts';
+
+const MENDED_A_BEAT = 200;
+
+export interface Beating {
+  facts(): HostFacts;
+  held(): Run[];
+  /** Gets those of the held runs that are no longer its own. */
+  onBeat(lost: Run[]): Promise<void>;
+  onFault(error: unknown): void;
+}
+
+export class Heartbeat {
+  #beating?: Promise<void>;
+  #cancel = () => {};
+  #wasHeldUp = false;
+  #isStopped = false;
+
+  constructor(
+    private readonly engine: Engine,
+    private readonly worker: Beating,
+  ) {}
+
+  async start(tx: Tx): Promise<void> {
+    const { hosts, runs, jobs } = this.engine;
+    // A folder has one owner, so whoever held these runs is dead and there is no heartbeat to wait for.
+    for (const host of await hosts.list(tx)) if (hosts.isHere(host.id)) await this.#remove(tx, host);
+    for (const run of await runningRuns(tx)) if (hosts.isHere(run.host)) await runs.reclaim(tx, run);
+    await this.announce(tx);
+    await jobs?.mend(tx, 1e9);
+    tx.afterCommit(() => this.#schedule());
+  }
+
+  async announce(tx: Tx): Promise<void> {
+    const { hosts, runs } = this.engine;
+    if (!(await hosts.beat(tx, this.worker.facts()))) return;
+    await runs.wakeWaitingFor(tx, hostKey(hosts.ownId));
+    await this.#noteChange(tx);
+  }
+
+  async #noteChange(tx: Tx): Promise<void> {
+    if (this.engine.hosts.areMany) await this.engine.events.append(tx, {}, 'HOSTS_CHANGED', {});
+  }
+
+  async stop(): Promise<void> {
+    const { db, hosts, jobs } = this.engine;
+    this.#isStopped = true;
+    this.#cancel();
+    await this.#beating;
+    await db
+      .transact(async (tx) => {
+        await hosts.remove(tx, hosts.ownId);
+        await this.#noteChange(tx);
+        await jobs?.mend(tx, 1e9);
+      })
+      .catch(this.worker.onFault);
+  }
+
+  async #remove(tx: Tx, host: Host): Promise<void> {
+    await this.engine.jobs?.free(tx, host);
+    await this.engine.hosts.remove(tx, host.id);
+    await this.#noteChange(tx);
+  }
+
+  #schedule(): void {
+    if (this.#isStopped) return;
+    const timeoutMs = this.engine.config.lastValid.heartbeat_timeout_seconds * 1000;
+    this.#cancel = this.engine.clock.after(timeoutMs / 3, () => {
+      this.#beating = this.#beat(timeoutMs)
+        .catch(this.worker.onFault)
+        .finally(() => this.#schedule());
+    });
+  }
+
+  /** Its own runs beat first, so a machine that wakes from sleep does not reclaim them. */
+  async #beat(timeoutMs: number): Promise<void> {
+    const { db, runs, clock } = this.engine;
+    const askedAt = clock.now();
+    const lost = await db.transact(async (tx) => {
+      await this.announce(tx);
+      const lost = await runs.heartbeat(tx, this.worker.held());
+      // An outage that held this beat up has held up the others' too, so they get one more round.
+      this.#wasHeldUp = !this.#wasHeldUp && tx.now - askedAt > timeoutMs / 3;
+      if (!this.#wasHeldUp) await this.#clearAwayTheDead(tx, Math.floor(tx.now - timeoutMs));
+      return lost;
+    });
+    await this.worker.onBeat(lost);
+  }
+
+  async #clearAwayTheDead(tx: Tx, silentSince: number): Promise<void> {
+    const { runs, hosts, jobs, errands } = this.engine;
+    for (const host of await hosts.list(tx)) if (host.heartbeatAt < silentSince) await this.#remove(tx, host);
+    for (const run of await runningRuns(tx, silentSince)) await runs.reclaim(tx, run);
+    await releaseLostCalls(this.engine, tx);
+    await jobs?.mend(tx, MENDED_A_BEAT);
+    await errands.forgetOld(tx);
+  }
+}

@@ -1,0 +1,84 @@
+// What work needs from a board's folder and git does not carry: the files under `copy`, and the project's skills and MCP servers.
+import { existsSync } from 'node:fs';
+import { mkdir, readFile, realpath, rm, stat, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { glob } from 'tinyglobby';
+import writeFileAtomic from 'write-file-atomic';
+import { MusterError } from '../../contract/errors.ts';
+import { versionOf } from '../../platform/ids.ts';
+import { clearPlace, isWithin } from '../../platform/paths.ts';
+import { credentialPaths } from '../../platform/shell/host-paths.ts';
+import type { Engine } from '../engine.ts';
+import type { WorkspaceSpec } from '../runs/run.ts';
+import { findCopiedFiles } from './copied-files.ts';
+
+const MOST_MEGABYTES = 50;
+
+/** By path. Content, in base64, is left out of those whose stamp the asker knows. */
+export type FolderFiles = Record<string, { stamp: string; mode: number; content?: string }>;
+export type Stamps = Record<string, string>;
+
+async function filesUnder(folder: string, patterns: string[]): Promise<string[]> {
+  const paths: string[] = [];
+  for (const { path, stamp } of await findCopiedFiles(folder, patterns)) {
+    const inside = stamp ? [''] : await glob('**', { cwd: join(folder, path), dot: true, ignore: '**/.git/**' });
+    paths.push(...inside.map((name) => join(path, name)));
+  }
+  return paths;
+}
+
+export async function readFolder({ env, home, projectPaths }: Engine, { folder, copy }: WorkspaceSpec, known: Stamps) {
+  const files: FolderFiles = {};
+  if (!existsSync(folder)) return files;
+  const paths = new Set(await filesUnder(folder, copy));
+  // Nobody named these, so a link among them must not lead to a secret.
+  const secrets = [...credentialPaths(env), home.root];
+  for (const path of await filesUnder(folder, projectPaths)) {
+    const real = await realpath(join(folder, path));
+    if (isWithin(real, folder) || !secrets.some((secret) => isWithin(real, secret))) paths.add(path);
+  }
+  let room = MOST_MEGABYTES * 1e6;
+  for (const path of paths) {
+    const { size, mtimeMs, mode } = await stat(join(folder, path));
+    room -= size;
+    if (room < 0)
+      throw new MusterError(
+        'needs_setup',
+        `The files under "copy" and the project's skills come to more than ${MOST_MEGABYTES} MB, which is the most that is sent to a worker. Have "setup" fetch the large ones.`,
+      );
+    const stamp = `${size} ${mtimeMs} ${mode}`;
+    files[path] = {
+      stamp,
+      mode,
+      content: known[path] === stamp ? undefined : await readFile(join(folder, path), 'base64'),
+    };
+  }
+  return files;
+}
+
+/** Another host's copy. Plans that copy different files share the folder, and each keeps its own list. */
+export class FolderCopy {
+  readonly #list: string;
+
+  constructor(
+    private readonly folder: string,
+    patterns: string[],
+  ) {
+    this.#list = `${folder}-${versionOf(Buffer.from(JSON.stringify(patterns)))}.json`;
+  }
+
+  async stamps(): Promise<Stamps> {
+    return JSON.parse(await readFile(this.#list, 'utf8').catch(() => '{}'));
+  }
+
+  async update(files: FolderFiles): Promise<void> {
+    const before = await this.stamps();
+    await mkdir(this.folder, { recursive: true });
+    for (const path of Object.keys(before)) if (!files[path]) await rm(join(this.folder, path), { force: true });
+    for (const [path, { content, mode }] of Object.entries(files))
+      if (content !== undefined)
+        await writeFile(await clearPlace(this.folder, path), content, { encoding: 'base64', mode });
+    const stamps = JSON.stringify(Object.fromEntries(Object.entries(files).map(([path, { stamp }]) => [path, stamp])));
+    if (stamps !== JSON.stringify(before)) await writeFileAtomic(this.#list, stamps);
+  }
+}

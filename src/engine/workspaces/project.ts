@@ -1,0 +1,198 @@
+// A board's repository and folder, as any host sees them. The host where the board was made has the real ones. Any
+// other keeps a mirror, exchanges commits through the repository's origin or with that host, and asks it for the rest.
+import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { MusterError } from '../../contract/errors.ts';
+import type { Identity } from '../../platform/git/repository.ts';
+import { isCommitId, Repository } from '../../platform/git/repository.ts';
+import type { Remote } from '../../platform/git/transfer.ts';
+import { fetchCommits, pushCommits } from '../../platform/git/transfer.ts';
+import { Locks } from '../../platform/locks.ts';
+import { withoutLogins } from '../../platform/shell/environment.ts';
+import type { Engine } from '../engine.ts';
+import type { Asker, ErrandInput, ErrandKinds, ErrandResult } from '../hosts/errands.ts';
+import { hostIsAway, outOfReach } from '../hosts/errands.ts';
+import type { Run, WorkspaceSpec } from '../runs/run.ts';
+import { FolderCopy } from './folder-copy.ts';
+import { folderWorkspace } from './scratch.ts';
+
+const MOST_REMEMBERED = 10_000;
+const turns = new Locks();
+
+/** By mirror: how it was last described. */
+const descriptions = new Map<string, Description>();
+/** Commits, by repository, that are both in it and within the other hosts' reach. */
+const exchanged = new Set<string>();
+
+export interface Description {
+  /** Null where the board's host serves the repository itself. */
+  origin: string | null;
+  objectFormat: string;
+  identity: Identity;
+}
+
+/** The same workspace, with this host's paths. */
+export function localSpec({ hosts, home, profileOf }: Engine, spec: WorkspaceSpec): WorkspaceSpec {
+  if (spec.chat) {
+    const { id, agentId } = spec.chat;
+    const { folder, gitDir } = folderWorkspace(id, profileOf(agentId).folder, home.workspace(id));
+    return { ...spec, folder, gitDir };
+  }
+  if (hosts.isHere(spec.host)) return spec;
+  const name = createHash('sha256')
+    .update(JSON.stringify([spec.host, spec.gitDir, spec.folder]))
+    .digest('hex');
+  const mirror = home.board(`mirror_${name.slice(0, 12)}`);
+  return { ...spec, gitDir: join(mirror, 'repository.git'), folder: join(mirror, 'folder') };
+}
+
+export async function usesOrigin(repository: Repository): Promise<boolean> {
+  const config = await repository.config();
+  return config.has('remote.origin.url') && !/^(false|no|off|0)$/i.test(config.get('muster.useorigin') ?? '');
+}
+
+export class Project {
+  readonly isHere: boolean;
+  readonly local: WorkspaceSpec;
+  readonly repository: Repository;
+
+  /** `spec` is as a job has it. */
+  constructor(
+    private readonly engine: Engine,
+    readonly spec: WorkspaceSpec,
+    private readonly asker: Asker,
+  ) {
+    this.isHere = engine.hosts.isHere(spec.host);
+    this.local = localSpec(engine, spec);
+    this.repository = new Repository(this.local.gitDir, engine.env);
+  }
+
+  /** Another host may have to go on with what is done here, or show it. */
+  get sharesWork(): boolean {
+    return !this.isHere || (!!this.spec.host && this.engine.hosts.hasOtherServers);
+  }
+
+  ask<Name extends keyof ErrandKinds>(name: Name, input: Omit<ErrandInput<Name>, 'spec'>): Promise<ErrandResult<Name>> {
+    const spec = this.isHere ? this.local : this.spec;
+    return this.engine.errands.ask(spec.host, name, { ...input, spec } as ErrandInput<Name>, this.asker);
+  }
+
+  /** Makes the mirror, and brings over what the work needs from the board's folder. What is known will do if its host is away. */
+  async open(): Promise<void> {
+    if (this.isHere) return;
+    const { repository, local, spec } = this;
+    if (spec.inPlace && this.asker.run)
+      throw outOfReach(
+        `It works in ${spec.folder}, which only the board's own server has. Give that server a slot, or remove "worktree: false".`,
+        spec.host ?? '',
+      );
+    await turns.with(local.folder, async () => {
+      const known = descriptions.get(local.gitDir);
+      const copy = new FolderCopy(local.folder, spec.copy);
+      const answer = await this.ask('describe', { known: await copy.stamps() }).catch((error) =>
+        known && error.details?.waits_for_host ? undefined : Promise.reject(error),
+      );
+      if (!answer) return;
+      const { files, ...description } = answer;
+      await copy.update(files);
+      if (existsSync(local.gitDir) && JSON.stringify(known) === JSON.stringify(description)) return;
+      await repository.createIfMissing('main', description.objectFormat);
+      for (const [key, value] of Object.entries(description.identity))
+        await repository.git(['config', `user.${key}`, value]);
+      for (const key of exchanged) if (key.startsWith(local.gitDir)) exchanged.delete(key);
+      descriptions.set(local.gitDir, description);
+    });
+  }
+
+  async tip(): Promise<string> {
+    const tip = await this.ask('tip', { isForAnother: !this.isHere });
+    if (this.isHere) return tip;
+    await this.need([tip]);
+    // So that `git diff main` works there too.
+    if (!isCommitId(this.spec.target))
+      await this.repository.exclusively(() => this.repository.setRef(`refs/heads/${this.spec.target}`, tip));
+    return tip;
+  }
+
+  /** Nothing, where this repository is itself the meeting place. */
+  async #remote(): Promise<Remote | undefined> {
+    const { db, hosts } = this.engine;
+    const { host = '', gitDir, folder } = this.spec;
+    if (this.isHere) return (await usesOrigin(this.repository)) ? { url: 'origin', cwd: folder } : undefined;
+    const origin = descriptions.get(this.local.gitDir)?.origin;
+    if (origin) return { url: origin };
+    const served = (await hosts.find(db, host))?.git;
+    if (!served) throw hostIsAway(host);
+    return { url: `${served.url}/git/${repositoryKey(gitDir)}`, token: served.token };
+  }
+
+  #unknown(commits: (string | null | undefined)[]): string[] {
+    return [...new Set(commits)].flatMap((commit) =>
+      !commit || exchanged.has(this.local.gitDir + commit) ? [] : commit,
+    );
+  }
+
+  #remember(commits: string[]): void {
+    if (exchanged.size > MOST_REMEMBERED) exchanged.clear();
+    for (const commit of commits) exchanged.add(this.local.gitDir + commit);
+  }
+
+  #refOf(commit: string): string {
+    return `refs/muster/${this.spec.id}/shared/${commit}`;
+  }
+
+  #failure(verb: string, remote: Remote, problem: string): MusterError {
+    const remedy = remote.token
+      ? 'Start the server with a --host and a --url that this machine can reach.'
+      : 'Every host needs to fetch from origin and push to it. To use the server instead, run in the repository: git config muster.useOrigin false';
+    return outOfReach(
+      `Commits could not be ${verb} ${withoutLogins(remote.url)}: ${problem}\n${remedy}`,
+      this.spec.host ?? '',
+    );
+  }
+
+  /** Makes sure that this host has commits that another may have made. */
+  async need(commits: (string | null | undefined)[]): Promise<void> {
+    if (!this.engine.hosts.areMany || !this.spec.host) return;
+    await turns.with(this.local.gitDir, async () => {
+      const wanted = this.#unknown(commits);
+      const remote = wanted.length > 0 && (await this.#remote());
+      if (!remote) return;
+      const refspecs = wanted.map((commit) => `+${commit}:${this.#refOf(commit)}`);
+      const fetch = () => fetchCommits(this.repository, remote, refspecs, this.asker.signal);
+      // The board's host pushes what it has made only when another needs that.
+      let problem = await fetch();
+      if (problem && !this.isHere) problem = await this.ask('share', { commits: wanted }).then(fetch);
+      if (problem) throw this.#failure('fetched from', remote, problem);
+      if (!this.isHere) this.#remember(wanted);
+    });
+  }
+
+  /** Puts commits within the other hosts' reach. That must come before the database names them. */
+  async share(commits: (string | null | undefined)[]): Promise<void> {
+    if (!this.isHere) await this.push(this.#unknown(commits));
+  }
+
+  /** For one of a series, each of which takes the place of the last. */
+  async shareProgress(commit: string, { id, fence }: Run): Promise<void> {
+    if (!this.isHere && this.#unknown([commit]).length > 0)
+      await this.push([commit], () => `refs/muster/${this.spec.id}/progress/${id}-${fence}`);
+  }
+
+  /** With `ifNew`, it leaves out those that this process has pushed before. */
+  async push(all: string[], refOf?: (commit: string) => string, { ifNew = false } = {}): Promise<void> {
+    const commits = ifNew ? this.#unknown(all) : all;
+    if (commits.length === 0) return;
+    const refs = commits.map((commit) => [refOf?.(commit) ?? this.#refOf(commit), commit] as const);
+    const remote = await this.#remote();
+    for (const [ref, commit] of remote ? [] : refs) await this.repository.setRef(ref, commit);
+    const refspecs = refs.map(([ref, commit]) => `+${commit}:${ref}`);
+    const problem = remote && (await pushCommits(this.repository, remote, refspecs, this.asker.signal));
+    if (remote && problem) throw this.#failure('pushed to', remote, problem);
+    if (!refOf) this.#remember(commits);
+  }
+}
+
+/** Names a repository in an address. */
+export const repositoryKey = (gitDir: string) => createHash('sha256').update(gitDir).digest('hex').slice(0, 16);

@@ -1,0 +1,57 @@
+// An export is gzipped JSON, one record a line: a header, the rows of each table, the files, and an end mark.
+import { createReadStream } from 'node:fs';
+import { pipeline } from 'node:stream';
+import { createGunzip } from 'node:zlib';
+import { MusterError, messageOf } from '../../contract/errors.ts';
+import type { Reader } from '../../platform/db/database.ts';
+
+export const FORMAT = 1;
+
+export interface Header {
+  muster_export: number;
+  version: string;
+  migrations: string[];
+  /** These are replaced by the importing home's own. */
+  home: string;
+  host: string;
+}
+
+export type Item =
+  | { table: string; row: Record<string, unknown> }
+  /** A file's content follows in pieces, in base64. */
+  | { path: string; mode: number; link?: string; isFolder?: boolean }
+  | { piece: string }
+  | { end: true };
+
+/** They describe live processes, or are copies of files. */
+const PASSING_TABLES = ['migrations', 'hosts', 'errands', 'shared_files'];
+
+export async function lastingTables({ sql }: Reader) {
+  const all = await sql.introspection.getTables();
+  const own = all.find(({ name }) => name === 'shared_files')?.schema;
+  return all.filter(({ name, schema, isView }) => schema === own && !isView && !PASSING_TABLES.includes(name));
+}
+
+/** Throws unless the file is a whole export. */
+export async function* readArchive(path: string): AsyncGenerator<Header | Item> {
+  let last: object = {};
+  try {
+    let rest = '';
+    // An error of either stream reaches the loop. readline would also break lines at U+2028, which JSON leaves as it is.
+    for await (const text of pipeline(createReadStream(path), createGunzip(), () => {}).setEncoding('utf8')) {
+      const lines = (text as string).split('\n');
+      lines[0] = rest + lines[0];
+      rest = lines.pop() ?? '';
+      for (const line of lines) {
+        last = JSON.parse(line);
+        yield last as Header | Item;
+      }
+    }
+    if (!('end' in last)) throw new Error('it is cut short');
+  } catch (error) {
+    throw new MusterError(
+      'invalid_input',
+      `${path} is not a whole export (${messageOf(error)}). Give a file that "muster export" wrote.`,
+    );
+  }
+}

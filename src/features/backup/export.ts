@@ -1,0 +1,182 @@
+import { createReadStream, createWriteStream, existsSync } from 'node:fs';
+import { lstat, readdir, readlink, rename, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { createGzip } from 'node:zlib';
+import { type Kysely, sql } from 'kysely';
+import stripJsonComments from 'strip-json-comments';
+import { z } from 'zod';
+import { MusterError, messageOf } from '../../contract/errors.ts';
+import type { Engine } from '../../engine/engine.ts';
+import { runningRuns } from '../../engine/runs/queries.ts';
+import { Project } from '../../engine/workspaces/project.ts';
+import { workspacesById } from '../../engine/workspaces/records.ts';
+import { Workspace } from '../../engine/workspaces/workspace.ts';
+import { parseText, readText } from '../../platform/config/document.ts';
+import type { Home } from '../../platform/config/home.ts';
+import type { Reader } from '../../platform/db/database.ts';
+import { newId } from '../../platform/ids.ts';
+import { version } from '../../platform/package-info.ts';
+import type { Boards } from '../board/boards.ts';
+import { workspaceFor } from '../board/job.ts';
+import { listTasks } from '../board/tasks.ts';
+import { findMembers } from '../delegation/members.ts';
+import type { Header, Item } from './archive.ts';
+import { FORMAT, lastingTables } from './archive.ts';
+
+const ROWS_A_QUERY = 500;
+/** Of the tables that have no id. */
+const KEYS: Record<string, string[]> = {
+  ...{ messages: ['session_id', 'seq'], tool_calls: ['session_id', 'seq', 'position'] },
+  ...{
+    task_parents: ['task_id', 'parent_id'],
+    provider_pauses: ['provider'],
+    cursors: ['name'],
+    approval_messages: ['message'],
+  },
+};
+/** Workspaces, caches and mirrors can be made again. */
+const KEPT = /^(agents|skills|examples)(\/|$)|^boards(\/board_\w+(\/(repository\.git|folder)(\/.*)?)?)?$/s;
+
+export interface Exported {
+  rows: number;
+  files: number;
+  notes: string[];
+}
+
+/** Puts each unfinished task's files under a ref in its repository, from where they are restored. */
+async function saveUnfinishedWork(engine: Engine, boards: Boards, notes: string[]): Promise<void> {
+  const { db, hosts, home, env } = engine;
+  const busy = new Set((await runningRuns(db)).map(({ job }) => job.workspace.id));
+  for (const board of await boards.list()) {
+    if (!hosts.isHere(board.host)) {
+      notes.push(`The repository of "${board.name}" is on another server, and is not in the export.`);
+      continue;
+    }
+    for (const task of await listTasks(db, { boardId: board.id })) {
+      if (task.status === 'completed' || !task.spec.worktree) continue;
+      const members = await findMembers(db, { task_id: task.id });
+      for (const spec of [workspaceFor(task, board), ...members.map(({ run }) => run.job.workspace)]) {
+        const { start, saved, host } = (await workspacesById(db, [spec.id])).get(spec.id) ?? {};
+        const workspace = new Workspace(home.workspace(spec.id), spec, env);
+        try {
+          if (host !== hosts.ownId)
+            await new Project(engine, spec, { signal: AbortSignal.timeout(300_000) }).need([
+              saved?.commit,
+              start?.commit,
+              start?.upstream,
+            ]);
+          else if (busy.has(spec.id)) throw new Error('It is running.');
+          else if (start && !start.pending && workspace.exists) await workspace.snapshotAside(start);
+        } catch (error) {
+          notes.push(
+            `The unfinished files of #${task.number} "${task.spec.title}" may be missing. ${messageOf(error)}`,
+          );
+        }
+      }
+    }
+  }
+}
+
+async function* rowsOf(reader: Reader): AsyncGenerator<Item> {
+  const anyTables = reader.sql as unknown as Kysely<Record<string, Record<string, unknown>>>;
+  for (const { name: table } of await lastingTables(reader)) {
+    const order = KEYS[table] ?? ['id'];
+    for (let last: Record<string, unknown> | undefined; ; ) {
+      let query = order.reduce((query, key) => query.orderBy(key), anyTables.selectFrom(table).selectAll());
+      const after = last;
+      if (after)
+        query = query.where(
+          sql<boolean>`(${sql.join(order.map((key) => sql.ref(key)))}) > (${sql.join(order.map((key) => after[key]))})`,
+        );
+      const rows = await query.limit(ROWS_A_QUERY).execute();
+      for (const row of rows) yield { table, row };
+      last = rows[ROWS_A_QUERY - 1];
+      if (!last) break;
+    }
+  }
+}
+
+/** A link is kept as a link, since an agent may have made it. */
+async function* filesIn(root: string, folder: string): AsyncGenerator<Item> {
+  for (const name of (await readdir(join(root, folder))).sort()) {
+    const path = join(folder, name);
+    const entry = KEPT.test(path) && (await lstat(join(root, path)).catch(() => undefined));
+    if (!entry) continue;
+    const mode = entry.mode & 0o777;
+    if (entry.isSymbolicLink()) yield { path, mode, link: await readlink(join(root, path)) };
+    else if (entry.isDirectory()) {
+      yield { path, mode, isFolder: true };
+      yield* filesIn(root, path);
+    } else if (entry.isFile()) {
+      yield { path, mode };
+      for await (const piece of createReadStream(join(root, path))) yield { piece: piece.toString('base64') };
+    }
+  }
+}
+
+/** Values that may be keys are left out. One that names a variable stays. */
+function* settingsOf({ configFile, mcpFile }: Home, notes: string[]): Generator<Item> {
+  for (const [path, file] of [
+    ['config.json', configFile],
+    ['.mcp.json', mcpFile],
+  ] as const) {
+    if (!existsSync(file)) continue;
+    const isSafe = ([name, value]: [string, unknown]) => {
+      if (!String(value).includes('${')) notes.push(`${path}: the value of ${name} is left out. Enter it again.`);
+      return String(value).includes('${');
+    };
+    const content = JSON.stringify(
+      parseText(file, stripJsonComments(readText(file)), z.unknown()),
+      (key, value) =>
+        key === 'env' || key === 'headers' ? Object.fromEntries(Object.entries(value).filter(isSafe)) : value,
+      2,
+    );
+    yield { path, mode: 0o600 };
+    yield { piece: Buffer.from(`${content}\n`).toString('base64') };
+  }
+}
+
+export async function exportHome(engine: Engine, boards: Boards, path: string): Promise<Exported> {
+  const { db, home, hosts } = engine;
+  if (existsSync(path))
+    throw new MusterError('invalid_input', `${path} is already there. Give the name of a new file.`);
+  const exported: Exported = { rows: 0, files: 0, notes: [] };
+  await saveUnfinishedWork(engine, boards, exported.notes);
+
+  async function* lines(reader: Reader) {
+    const applied = await reader.sql.selectFrom('migrations').select('name').execute();
+    const header: Header = {
+      ...{ muster_export: FORMAT, version, home: home.root, host: hosts.ownId },
+      migrations: applied.map(({ name }) => name),
+    };
+    // The files come after the rows, so they hold every commit that a row names.
+    for (const part of [
+      [header],
+      rowsOf(reader),
+      settingsOf(home, exported.notes),
+      filesIn(home.root, ''),
+      [{ end: true }],
+    ]) {
+      for await (const item of part) {
+        exported.rows += Number('row' in item);
+        exported.files += Number('path' in item && !item.isFolder);
+        yield `${JSON.stringify(item)}\n`;
+      }
+    }
+  }
+  const draft = `${path}.${newId('part')}`;
+  try {
+    await db.readAtOneInstant((reader) =>
+      pipeline(lines(reader), createGzip(), createWriteStream(draft, { mode: 0o600, flush: true })),
+    );
+    await rename(draft, path);
+  } catch (error) {
+    throw error instanceof MusterError
+      ? error
+      : new MusterError('not_writable', `${path} was not written: ${messageOf(error)}`);
+  } finally {
+    await rm(draft, { force: true });
+  }
+  return exported;
+}

@@ -1,0 +1,254 @@
+import { existsSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
+import getPort from 'get-port';
+import { expect, onTestFinished, test } from 'vitest';
+import { Client } from '../../src/contract/client.ts';
+import { repositoryKey } from '../../src/engine/workspaces/project.ts';
+import { createCluster } from '../support/cluster.ts';
+import { gitIn, temporaryFolder, writeFiles } from '../support/files.ts';
+import { bash, call, delegate, finish, gate, never, say, write } from '../support/model.ts';
+import { startCli } from '../support/processes.ts';
+
+const download = async (client, { id }, path) => (await client.call('downloadFile', { id, query: { path } })).text();
+
+test('a worker with only a key gets the agent, skills, settings and files, and its work comes back and lands', async () => {
+  const files = {
+    '.gitignore': '.env\n',
+    '.agents/skills/local/SKILL.md': '---\nname: local\ndescription: Of the project.\n---\n',
+  };
+  const { postgres, world, client, server, worker, submit, until, homeOf } = await createCluster({ files });
+  const { model } = world;
+  world.configure({ providers: { local: { ...model.provider(), api_key_env: 'LOCAL_KEY' } } });
+  writeFiles(world.repo, { '.env': 'SECRET=1\n' });
+  writeFiles(world.home, { 'skills/greet/SKILL.md': '---\nname: greet\ndescription: Of the home.\n---\nSay hello.\n' });
+  const first = await worker('one', { env: { LOCAL_KEY: 'key-of-one' }, args: ['--port', '0'] });
+  await client.call('createAgent', { body: { id: 'poet', system_prompt: 'Rhyme always.' } });
+  const streaming = gate();
+  model.on('verse', [
+    (request) => [
+      call('read', { path: /greet \((.*?)\)/.exec(request.system)[1] }),
+      bash('cat .env; git diff main --stat'),
+      write('verse.txt', '诗\n'),
+    ],
+    (request) => {
+      request.send({ content: 'Nearly there' });
+      return streaming.opened.then(() => finish());
+    },
+  ]);
+  const [drafts, stop] = [[], new AbortController()];
+  onTestFinished(() => stop.abort());
+  client.follow(0, stop.signal, { onEvent() {}, onDraft: ({ text }) => drafts.push(text) }).catch(() => {});
+  await submit({
+    ...{ land: 'auto', copy: ['.env'] },
+    tasks: [
+      { key: 'verse', agent: 'poet', checks: ['test -f verse.txt', { semantic: 'It rhymes.' }] },
+      { key: 'copy', after: ['verse'], run: 'cp verse.txt copy.txt' },
+      { key: 'local', run: 'true', worktree: false },
+    ],
+  });
+  await model.asked('verse', 2);
+  const request = model.requestsFor('verse')[1];
+  expect(request.headers.authorization).toBe('Bearer key-of-one');
+  expect(request.system).toMatch(/Of the project.*Of the home.*Rhyme always/s);
+  expect(request.results.join()).toMatch(/Say hello.*SECRET=1.*code 0/s);
+  expect(request.brief).toContain(homeOf('one'));
+  await expect.poll(() => drafts).toContain('Nearly there');
+
+  const running = await until('verse', { status: 'running' });
+  expect(await download(client, running, 'verse.txt')).toBe('诗\n');
+  expect((await world.cli('status')).stdout).toMatch(
+    /server .* 0 of 0.*\nworker .*1 of 2 slots busy, heartbeat \d+s ago\n +● verse/,
+  );
+  const get = (path, token = server.token) =>
+    fetch(server.url + path, { headers: { authorization: `Bearer ${token}` } });
+  expect(await (await get('/metrics')).text()).toMatch(/^muster_busy_slots\{.*role="worker"\} 1$/m);
+  const { port } = first.log().find(({ msg }) => msg === 'joined');
+  const probes = [
+    get('/metrics', ''),
+    get('/healthz', ''),
+    fetch(`http://127.0.0.1:${port}/healthz`),
+    get('/git/x/info/refs?service=git-upload-pack'),
+  ];
+  expect((await Promise.all(probes)).map(({ status }) => status)).toEqual([401, 200, 200, 403]);
+
+  streaming.open();
+  const copy = await until('copy', { landed: true, status: 'completed' });
+  expect([readFileSync(join(world.repo, 'copy.txt'), 'utf8'), world.git('rev-parse', copy.branch)]).toEqual([
+    '诗\n',
+    copy.commit,
+  ]);
+  expect(world.filesOf(copy)).not.toContain('.env');
+  await until('local', { waiting: { reason: 'setup', message: expect.stringContaining('Give that server a slot') } });
+  expect(first.log()).toContainEqual(
+    expect.objectContaining({ msg: 'RUN_ENDED', task_id: running.id, outcome: 'completed' }),
+  );
+
+  // The token for git reaches no branch.
+  const served = JSON.parse((await postgres.query('select facts from hosts order by started_at')).rows[0].facts).git;
+  const push = (ref) =>
+    world.git(
+      '-c',
+      `http.extraHeader=Authorization: Bearer ${served.token}`,
+      'push',
+      '-q',
+      `${served.url}/git/${repositoryKey(join(world.repo, '.git'))}`,
+      `+main~1:${ref}`,
+    );
+  push('refs/muster/probe');
+  expect(() => push(`refs/heads/${copy.branch}`)).toThrow('hidden ref');
+  expect((await get('/api/status', served.token)).status).toBe(401);
+
+  model.otherwise(() => say('Hello from afar.'));
+  const chat = await client.call('createChat', { body: { text: 'Hello?' } });
+  await expect
+    .poll(async () => (await client.call('getTranscript', { id: chat.id })).items.at(-1)?.text)
+    .toBe('Hello from afar.');
+});
+
+test('a run stays with its host, and when that is gone it goes on elsewhere through origin, and is told', async () => {
+  const { world, client, worker, submit, until, events, homeOf, origin } = await createCluster({ hasOrigin: true });
+  const { model } = world;
+  world.commit({ 'unpushed.txt': 'only on the server\n' });
+  const first = await worker('one');
+  const away = `${origin}.away`;
+  const hide = async (from, to) => renameSync(from, to);
+  model.on('card', [
+    bash('cat unpushed.txt > saved.txt'),
+    call('interactive_feedback', { question: 'Go on?' }),
+    () => hide(origin, away).then(() => write('unsaved.txt', 'x')),
+    (request) => (request.last.includes('moved') ? bash('ls; cat installed') : never()),
+  ]);
+  await submit({ setup: 'echo by setup > installed', tasks: [{ key: 'card', checks: ['test -f saved.txt'] }] });
+  await until('card', { waiting: { reason: 'question' } });
+  const second = await worker('two');
+  await client.call('decide', { id: (await client.call('listApprovals', {})).items[0].id, body: { approve: true } });
+  await model.asked('card', 4);
+  expect((await events('RUN_CLAIMED')).map(({ data }) => data.host)).toEqual([first.id, first.id]);
+
+  await first.kill();
+  rmSync(homeOf('one'), { recursive: true });
+  await hide(away, origin);
+  const card = await until('card', { status: 'completed', attempts: 1 });
+  const [told, looked] = model.requestsFor('card').slice(4);
+  expect(told.last).toMatch(new RegExp(`now ${homeOf('two')}.*lacks the changes.*write: unsaved.txt`, 's'));
+  expect(looked.last).toMatch(/saved.txt\n.*by setup/s);
+  expect(world.filesOf(card)).toEqual(['README.md', 'saved.txt', 'unpushed.txt']);
+  expect((await client.call('status', {})).workers).toMatchObject([{ id: second.id }]);
+  expect(
+    gitIn(origin)('for-each-ref', '--format=%(refname)')
+      .split('\n')
+      .filter((ref) => !ref.startsWith('refs/muster/')),
+  ).toEqual(['refs/heads/main']);
+});
+
+test('SIGTERM lets the step end and repeats nothing, sub-agents use other hosts, and a second server shows it all', async () => {
+  const { world, client, worker, submit, until, events, homeOf } = await createCluster({ isRepo: false });
+  const { model } = world;
+  const first = await worker('one', { slots: 1 });
+  const held = gate();
+  model.on('card', [
+    held.thenReply(write('first.txt', 'first')),
+    delegate('dag', ['left', 'right', { key: 'both', prompt: 'both', after: ['left', 'right'] }]),
+  ]);
+  const together = () =>
+    expect.poll(() => model.requestsFor('left').length * model.requestsFor('right').length).toBeGreaterThan(0);
+  for (const name of ['left', 'right'])
+    model.on(name, [() => together().then(() => bash(`cat first.txt installed > ${name}.txt`)), say('Done.')]);
+  model.on('both', [bash('cat left.txt right.txt > both.txt'), say('Done.')]);
+  await submit({ setup: 'echo . > installed', tasks: [{ key: 'card' }] });
+  await model.asked('card');
+  const ended = first.kill('SIGTERM');
+  await expect.poll(async () => (await client.call('status', {})).workers).toMatchObject([{ is_draining: true }]);
+  held.open();
+  expect((await ended).code).toBe(0);
+  expect(await events('RUN_RECLAIMED')).toEqual([]);
+
+  await Promise.all([worker('two', { slots: 1 }), worker('two', { slots: 1 })]);
+  const card = await until('card', { status: 'completed' });
+  expect(model.requestsFor('card').filter(({ turn }) => turn === 0)).toHaveLength(1);
+  const hostsOfHelpers = (await events('RUN_CLAIMED')).flatMap(({ actor, data }) => (actor ? data.host : []));
+  expect(new Set(hostsOfHelpers).size).toBe(2);
+
+  await client.call('createAgent', { body: { id: 'poet' } });
+  const other = startCli(['serve', '--no-open', '--port', '0', '--slots', '0', '--json-logs'], {
+    env: { ...world.env, MUSTER_HOME: homeOf('other') },
+    cwd: '/',
+  });
+  await expect.poll(() => other.output.stdout).toContain('"msg":"listening"');
+  const second = new Client(JSON.parse(readFileSync(join(homeOf('other'), 'server.json'), 'utf8')));
+  expect(await download(second, card, 'both.txt')).toBe('first.\nfirst.\n');
+  await second.call('deleteAgent', { id: 'poet' });
+  await expect.poll(() => existsSync(join(world.home, 'agents/poet'))).toBe(false);
+  expect(existsSync(join(world.home, 'replaced/agents/poet/agent.json'))).toBe(true);
+});
+
+test('a home goes to PostgreSQL and back with its history, its unfinished files and no secret', async () => {
+  const { postgres, world, server } = await createCluster({ isRepo: false });
+  await server.kill('SIGTERM');
+  const at = (home: string, url?: string) =>
+    Object.assign(world.env, { MUSTER_HOME: join(world.root, home), MUSTER_DATABASE_URL: url });
+  at('home');
+  world.configure({ commands: { env: { TOKEN: 'secret-one' } } });
+  const first = await world.open();
+  await first.call('saveProvider', { name: 'local', body: { api_key: 'secret-two' } });
+  await first.addAgent('poet', { system_prompt: 'Rhyme.' });
+  world.model.on('half', [write('half.txt', 'a\0b'), call('block', { reason: 'Help.' })]);
+  await first.submit({
+    tasks: [
+      { key: 'done', run: 'echo 好 > done.txt' },
+      { key: 'half', after: ['done'], agent: 'poet', checks: ['cat half.txt done.txt'] },
+    ],
+  });
+  const [before, history] = [await first.settled(), await first.events()];
+  const [one, two] = ['one.muster', 'two.muster'].map((name) => join(world.root, name));
+  expect((await world.cli('export', one)).stderr).toContain('TOKEN is left out');
+  await first.close();
+  const items = gunzipSync(readFileSync(one))
+    .toString()
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  expect(items.map((item) => JSON.stringify(item) + atob(item.piece ?? '')).join()).not.toContain('secret-');
+  rmSync(world.home, { recursive: true });
+
+  at('full', postgres.url);
+  expect(await world.cli('import', one)).toMatchObject({ code: 2, stderr: expect.stringContaining('merges nothing') });
+  await postgres.query('create database moved');
+  at('middle', new URL('/moved', postgres.url).href);
+  writeFiles(world.root, { 'cut.muster': readFileSync(one).subarray(0, -20) });
+  expect(await world.cli('import', join(world.root, 'cut.muster'))).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('not a whole export'),
+  });
+  for (const args of [
+    ['import', one],
+    ['task', 'comment', 'half', 'Go on.'],
+    ['export', two],
+  ])
+    expect((await world.cli(...args)).code).toBe(0);
+
+  at('last');
+  expect((await world.cli('import', two)).code).toBe(0);
+  const last = await world.open();
+  expect((await last.events()).slice(0, history.length)).toEqual(history);
+  expect(await last.task('done')).toEqual({ ...before.done, workspace: null });
+  await last.command('unblock', 'half');
+  const half = await last.until('half', { status: 'completed' });
+  expect(await download(last.client, half, 'half.txt')).toBe('a\0b');
+  expect(world.model.requestsFor('half').at(-1).text).toMatch(/Rhyme.*Go on/s);
+});
+
+test('a worker says what it lacks', async () => {
+  const start = (url?: string) =>
+    startCli(['worker'], {
+      env: { PATH: process.env.PATH, MUSTER_HOME: temporaryFolder(), MUSTER_DATABASE_URL: url },
+      cwd: '/',
+    }).ended;
+  expect(await start()).toMatchObject({ code: 2, stderr: expect.stringContaining('Set MUSTER_DATABASE_URL') });
+  const refused = await start(`postgres://muster:hunter2@127.0.0.1:${await getPort()}/muster`);
+  expect(refused).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/^Cannot connect to PostgreSQL(?!.*hunter2)/),
+  });
+});
