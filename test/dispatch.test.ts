@@ -72,3 +72,20 @@ test("a person's block stops a task at its next step, and running the plan again
   expect(world.fileOf((await muster.settled()).card, 'a.txt')).toBe('a');
   expect(world.model.requests).toHaveLength(2);
 });
+
+test("a board's own slots hold, and more of them take effect at once", async () => {
+  const world = await createWorld();
+  const muster = await world.open();
+  const setSlots = (slots) => muster.call('changeBoard', { id: muster.board.id, body: { slots } });
+  const reply = gate();
+  world.model.otherwise(reply.thenReply(finish()));
+  await setSlots(1);
+  await muster.submit({ tasks: ['a', 'b', 'c'].map((key) => ({ key })) });
+  await world.model.asked('a');
+  expect(await muster.call('status')).toMatchObject({ busy_slots: 1, queued: 2 });
+  await setSlots(2);
+  await world.model.asked('b');
+  expect(await muster.call('status')).toMatchObject({ busy_slots: 2, queued: 1 });
+  reply.open();
+  expect((await muster.settled()).c.status).toBe('completed');
+});

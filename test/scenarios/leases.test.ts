@@ -27,7 +27,7 @@ test('a worker whose run was reclaimed changes nothing and asks the model no mor
 
   const before = await second.events('card');
   zombieReply.open();
-  await expect.poll(async () => (await zombie.call('status')).busy_slots).toBe(0);
+  await expect.poll(async () => zombie.app.worker.busySlots).toBe(0);
   expect(await second.events('card')).toEqual(before);
   expect(existsSync(join((await second.task('card')).workspace, 'x.txt'))).toBe(false);
 
@@ -45,11 +45,13 @@ test('a lapsed heartbeat is reclaimed by a worker that was already running, and 
   let isFrozen = true;
   world.model.on('card', [bash('echo once >> log.txt'), () => (isFrozen ? never() : finish())]);
   const clock = new TestClock();
+  world.configure({ slots: 0 });
   const rescuer = await world.open({ clock });
-  const frozen = await world.open({ clock: new TestClock() });
+  const frozen = await world.open({ clock: new TestClock(), slots: 1 });
   await frozen.submit(plan);
   await expect.poll(() => world.model.requests.length).toBe(2);
   isFrozen = false;
+  world.configure({ slots: 1 });
 
   clock.advance(29_000);
   await expect.poll(() => clock.hasTimerIn(10_000)).toBe(true);

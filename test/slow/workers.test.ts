@@ -7,7 +7,7 @@ import { Client } from '../../src/contract/client.ts';
 import { repositoryKey } from '../../src/engine/workspaces/project.ts';
 import { createCluster } from '../support/cluster.ts';
 import { gitIn, temporaryFolder, writeFiles } from '../support/files.ts';
-import { bash, call, delegate, finish, gate, never, say, write } from '../support/model.ts';
+import { bash, call, delegate, finish, gate, never, refuse, say, write } from '../support/model.ts';
 import { startCli } from '../support/processes.ts';
 
 const download = async (client, { id }, path) => (await client.call('downloadFile', { id, query: { path } })).text();
@@ -251,4 +251,23 @@ test('a worker says what it lacks', async () => {
     code: 2,
     stderr: expect.stringMatching(/^Cannot connect to PostgreSQL(?!.*hunter2)/),
   });
+});
+
+test("a provider's pause holds on every host, by the database's clock", async () => {
+  const { world, client, worker, submit, until, events } = await createCluster();
+  writeFiles(world.root, { 'fast-clock.cjs': 'const { now } = Date; Date.now = () => now() + 7_200_000;' });
+  const ahead = { NODE_OPTIONS: `--require ${join(world.root, 'fast-clock.cjs')}` };
+  const first = await worker('one');
+  world.model.otherwise(refuse(429, 'Slow down', { 'retry-after': '3600' }));
+  await submit({ tasks: [{ key: 'first' }] });
+  await until('first', { waiting: { reason: 'rate_limit' } });
+  await first.kill('SIGTERM');
+  await worker('two', { env: ahead });
+  await submit({ name: 'later', tasks: [{ key: 'second' }] });
+  await until('second', { waiting: { reason: 'rate_limit' } });
+  expect(world.model.requests).toHaveLength(1);
+  expect(Date.parse((await events('RUN_PARKED')).at(-1).at)).toBeLessThan(Date.now() + 3_600_000);
+  world.model.otherwise(finish());
+  await client.call('resumeProvider', { name: 'local' });
+  for (const key of ['first', 'second']) await until(key, { status: 'completed' });
 });

@@ -149,8 +149,8 @@ function lineOf({ kind, data, actor }: MusterEvent): Line | undefined {
     case 'MOVED':
       return [
         icon(HeartCrack),
-        t(`Went on at ${event.data.host}, from the last snapshot`, `已从最近的快照在 ${event.data.host} 上继续`),
-        event.data.lost.length > 0 && t(`Lost: ${event.data.lost.join('; ')}`, `丢失：${event.data.lost.join('；')}`),
+        t(`Went on at ${data.host}, from the last snapshot`, `已从最近的快照在 ${data.host} 上继续`),
+        data.lost.length > 0 && t(`Lost: ${data.lost.join('; ')}`, `丢失：${data.lost.join('；')}`),
       ];
     case 'RUN_RECLAIMED':
       return [

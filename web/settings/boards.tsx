@@ -34,7 +34,7 @@ function BoardForm({ board }: { board: Board }) {
   };
   const [typed, setTyped] = useKept<Partial<typeof saved>>(`board-settings.${id}`, {});
   const save = useMutation({
-    mutationFn({ name, target, setup, copy, checks, approve, land, budget, daily }: typeof typed) {
+    mutationFn({ name, target, setup, copy, checks, approve, land, budget, daily, slots }: typeof typed) {
       const body = {
         ...{ name, target, approve, land, checks: checks && toChecks(checks, board.checks) },
         budget: budget && toBudget(budget),
