@@ -4,8 +4,6 @@ export default defineConfig({
   test: {
     include: ['{src,test}/**/*.test.ts'],
     globalSetup: 'test/support/global-setup.ts',
-    // No test replaces a module, so each process loads them once.
-    isolate: false,
     // These only catch a hang. No test measures speed.
     testTimeout: 120_000,
     hookTimeout: 60_000,
