@@ -16,7 +16,7 @@ const installed = 'node_modules/.package-lock.json';
 if (isStale(installed, ['package-lock.json']) || !changedAt('node_modules/typescript')) npm('ci', '--include=dev');
 
 const compiled = 'dist/.compiled';
-if (isStale(compiled, [installed, 'tsconfig.json', ...within('src'), ...within('web')])) {
+if (isStale(compiled, [installed, 'tsconfig.json', 'rolldown.config.js', ...within('src'), ...within('web')])) {
   rmSync('dist', { recursive: true, force: true });
   npm('run', 'compile');
   writeFileSync(compiled, '');

@@ -5,6 +5,7 @@ import { installJobQueue } from './engine/hosts/install.ts';
 import { JobQueue } from './engine/hosts/job-queue.ts';
 import { Listings } from './engine/mcp/servers.ts';
 import { projectErrands } from './engine/workspaces/project-errands.ts';
+import { Cleanup } from './features/cleanup/cleanup.ts';
 import { landingErrands } from './features/landing/errands.ts';
 import { McpServers, PROJECT_MCP_FILES } from './features/mcp/mcp-servers.ts';
 import { Outbox } from './features/notices/outbox.ts';
@@ -161,6 +162,7 @@ export async function openApp({ env, clock: givenClock, home = new Home(env), wo
   const [webhook, telegram] = [new Webhook(engine), new TelegramOutlet(engine)];
   const telegramListener = new TelegramListener(engine, telegram, outbox, channels, agents);
   outbox.outlets.push(webhook, telegram);
+  const cleanup = new Cleanup(engine, boards, isWorker);
   const agentRemoval = new AgentRemoval(engine, agents, chats, lifecycle);
   engine.phases.landing = landingPhases(boards, queue, pullRequests);
   Object.assign(engine.errands.kinds, projectErrands(engine), landingErrands(engine, pullRequests));
@@ -182,12 +184,19 @@ export async function openApp({ env, clock: givenClock, home = new Home(env), wo
   const sharingDrafts = work && hosts.areMany && engine.drafts.share(db, closed.signal);
   const stopSending = serving && (await outbox.start(serving.onFault));
   await worker?.start();
+  if (work) void cleanup.keepCollecting(work.onFault);
   const stopListening = serving && serving.role !== 'run' ? telegramListener.start(serving.onFault) : undefined;
   const stopWatching = work && settings.watch(work.onFault);
   const stopWatchingLandings = serving && watchLandings(engine, pullRequests, serving.onFault);
 
   async function close(): Promise<void> {
-    await Promise.all([stopWatching?.(), worker?.close(), stopWatchingLandings?.(), stopListening?.()]);
+    await Promise.all([
+      cleanup.close(),
+      stopWatching?.(),
+      worker?.close(),
+      stopWatchingLandings?.(),
+      stopListening?.(),
+    ]);
     closed.abort();
     await Promise.all([engine.lingering.closeAll(), mcpServers.close(), stopSending?.()]);
     await Promise.all([stopErrands?.(), stopSharing?.(), sharingDrafts]);
@@ -195,7 +204,7 @@ export async function openApp({ env, clock: givenClock, home = new Home(env), wo
     await db.close();
   }
   return {
-    ...{ engine, worker, close, eventsBefore },
+    ...{ engine, worker, close, eventsBefore, cleanup },
     ...{ boards, boardEditing, lifecycle, commands, editing, plans, settings, providers, example },
     ...{ agents, agentRemoval, chats, channels, landings, pullRequests, subAgents },
     ...{ skills, templates, proposals, mcpServers, outbox, webhook, telegram, telegramListener },

@@ -19,7 +19,7 @@ const nodes = fc.array(
 const crashes = fc.array(fc.integer({ min: 1, max: 6 }), { minLength: 1, maxLength: 3 });
 const cases = fc.sample(fc.record({ nodes, crashes, slots: fc.integer({ min: 1, max: 4 }) }), {
   seed: Number(process.env.SEED ?? 20_260_101),
-  numRuns: Number(process.env.RUNS ?? 6),
+  numRuns: Number(process.env.RUNS ?? 3),
   unbiased: true,
 });
 

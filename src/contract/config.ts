@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { retentionFields } from './cleanup.ts';
 import { choice, fields, HostPath, listOf, ModelName, VariableName } from './input.ts';
 import { telegramFields, webhookFields } from './notices.ts';
 
@@ -94,6 +95,7 @@ export const Config = fields({
         ),
     ).default([]),
   }).prefault({}),
+  retention: fields(retentionFields).prefault({}),
   diagnostics: fields(thresholdFields).prefault({}),
 });
 export type Config = z.output<typeof Config>;

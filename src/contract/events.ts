@@ -64,6 +64,8 @@ export interface EventData {
   RUN_ENDED: { outcome: 'completed' | 'failed' | 'cancelled' | 'superseded'; error?: ErrorInfo };
   PHASE_STARTED: { phase: Phase };
   WORKSPACE_READY: { branch: string | null; start_commit: string; base_commits: string[] };
+  /** `ref` has its files, unless they were in the board's own folder. */
+  WORKSPACE_REMOVED: { ref: string | null };
   CONFLICT: { files: string[]; message: string };
   COMMAND_STARTED: { purpose: CommandPurpose; command: string };
   COMMAND_FINISHED: { purpose: CommandPurpose; command: string; exit_code: number | null; output: string };

@@ -3,6 +3,7 @@ import { Budget } from './budget.ts';
 import { findCycle } from './graph.ts';
 import { choice, fields, listOf, ModelName, suggest, text } from './input.ts';
 import { landModes } from './landing.ts';
+import { MOST_PLAN_TASKS } from './limits.ts';
 import type { Check } from './receipt.ts';
 
 export const priorities = ['urgent', 'high', 'normal', 'low'] as const;
@@ -198,7 +199,11 @@ export const planFields = {
 export const Plan = fields({
   name: line(200).optional(),
   ...planFields,
-  tasks: z.array(PlanTask).min(1).superRefine(checkGraph),
+  tasks: z.preprocess((tasks, context) => {
+    if (Array.isArray(tasks) && tasks.length > MOST_PLAN_TASKS)
+      context.addIssue(`A plan can have at most ${MOST_PLAN_TASKS} tasks. Split it up.`);
+    return tasks;
+  }, z.array(PlanTask).min(1).superRefine(checkGraph)),
 }).meta({ id: 'Plan' });
 export type Plan = z.output<typeof Plan>;
 

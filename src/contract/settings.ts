@@ -26,6 +26,7 @@ export const HostView = z
     slots: z.int(),
     busy_slots: z.int(),
     only_plans: z.boolean().describe('It is a "muster run", which works only the plans that it is given.'),
+    is_lost: z.boolean().describe('Its heartbeat has lapsed. It is listed for an hour, with no slots.'),
     is_draining: z.boolean().describe('It takes nothing new, and hands its runs back at their next step.'),
     problem: z.string().nullable().describe('Why it could not call the default model.'),
     started_at: Time,
@@ -64,7 +65,15 @@ export const DispatcherState = z.object({
 export type DispatcherState = z.infer<typeof DispatcherState>;
 
 export const Settings = z.object(
-  Config.omit({ $schema: true, providers: true, commands: true, web_fetch: true, webhook: true, telegram: true }).shape,
+  Config.omit({
+    $schema: true,
+    providers: true,
+    commands: true,
+    web_fetch: true,
+    webhook: true,
+    telegram: true,
+    retention: true,
+  }).shape,
 );
 export type Settings = z.output<typeof Settings>;
 

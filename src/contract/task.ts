@@ -119,6 +119,10 @@ export const Task = z
     start_commit: z.string().nullable().describe('Their merge. A task that changed nothing has it as its `commit`.'),
     conflicts: z.array(z.string()).describe('Files in which those commits conflict.'),
     workspace: z.string().nullable().describe('Null while it has no files, and while they are on another host.'),
+    workspace_ref: z
+      .string()
+      .nullable()
+      .describe('The git ref that has its files, once their folder has been removed.'),
     landed: z.boolean(),
     landing: Landing,
     outdated: z.array(z.string()).describe('The parents whose result has changed since it was built on them.'),

@@ -20,9 +20,8 @@ test('a worker whose run was reclaimed changes nothing and asks the model no mor
   const zombie = await world.open({ clock: new TestClock() });
   await zombie.submit(plan);
   await expect.poll(() => world.model.requests.length).toBe(1);
-  const clock = new TestClock();
-  const second = await world.open({ clock });
-  clock.advance(31_000);
+  world.configure({ slots: 0 });
+  const second = await world.open({ clock: new TestClock(), slots: 1 });
   await expect.poll(() => world.model.requests.length).toBe(2);
 
   const before = await second.events('card');

@@ -190,6 +190,16 @@ test('a home goes to PostgreSQL and back with its history, its unfinished files 
     Object.assign(world.env, { MUSTER_HOME: join(world.root, home), MUSTER_DATABASE_URL: url });
   at('home');
   world.configure({ commands: { env: { TOKEN: 'secret-one' } } });
+  const servers = {
+    a: { command: 'a', args: ['--api-key', 'secret-3', '--token=secret-4'] },
+    b: { url: 'http://u:secret-5@127.0.0.1/?k=secret-6' },
+  };
+  writeFiles(world.home, {
+    '.mcp.json': JSON.stringify({
+      mcpServers: { a: { ...servers.a, disabled: true }, b: { ...servers.b, disabled: true } },
+    }),
+    'skills/x/.env': 'secret-7',
+  });
   const first = await world.open();
   await first.call('saveProvider', { name: 'local', body: { api_key: 'secret-two' } });
   await first.addAgent('poet', { system_prompt: 'Rhyme.' });
@@ -232,7 +242,11 @@ test('a home goes to PostgreSQL and back with its history, its unfinished files 
   expect((await world.cli('import', two)).code).toBe(0);
   const last = await world.open();
   expect((await last.events()).slice(0, history.length)).toEqual(history);
-  expect(await last.task('done')).toEqual({ ...before.done, workspace: null });
+  expect(await last.task('done')).toEqual({
+    ...before.done,
+    workspace: null,
+    workspace_ref: `refs/muster/${before.done.id}/snapshot`,
+  });
   await last.command('unblock', 'half');
   const half = await last.until('half', { status: 'completed' });
   expect(await download(last.client, half, 'half.txt')).toBe('a\0b');
@@ -270,4 +284,25 @@ test("a provider's pause holds on every host, by the database's clock", async ()
   world.model.otherwise(finish());
   await client.call('resumeProvider', { name: 'local' });
   for (const key of ['first', 'second']) await until(key, { status: 'completed' });
+});
+
+test('`muster run` waits out a restart of the server, and a worker with no key passes tasks on', async () => {
+  const { world, server, worker } = await createCluster();
+  world.configure({ providers: { local: { ...world.model.provider(), api_key_env: 'LOCAL_KEY' } } });
+  const [keyless] = [
+    await worker('keyless', { slots: 4 }),
+    await worker('able', { slots: 1, env: { LOCAL_KEY: 'key' } }),
+  ];
+  const reply = gate();
+  world.model.otherwise(reply.thenReply(finish()));
+  const run = world.start('run', world.planFile({ tasks: [{ key: 'a' }, { key: 'b' }, { key: 'c' }] }));
+  await expect.poll(() => world.model.requests.length).toBe(1);
+  await Promise.all([server.kill('SIGTERM'), keyless.kill()]);
+  await expect.poll(() => run.output.stdout).toContain('Waiting for it');
+  const { client } = await world.serve('--slots', '0');
+  reply.open();
+  expect(await run.ended).toMatchObject({ code: 0, stdout: expect.not.stringContaining('no key') });
+  await expect
+    .poll(async () => (await client.call('status', {})).hosts.find(({ id }) => id === keyless.id))
+    .toMatchObject({ is_lost: true });
 });

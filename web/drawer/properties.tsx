@@ -233,6 +233,9 @@ export function Properties({ task }: { task: Task }) {
         )}
       </Fact>
       <Fact name={t('Files', '文件位置')}>{task.workspace && <code className="whole">{task.workspace}</code>}</Fact>
+      <Fact name={t('Kept in git as', '已保存在 Git 引用')}>
+        {task.workspace_ref && <code className="whole">{task.workspace_ref}</code>}
+      </Fact>
       <Fact name={t('Created', '创建于')}>
         <Ago time={task.created_at} />
       </Fact>

@@ -16,13 +16,18 @@ const REFRESH_MS = 3000;
 const roleNames = { server: t('Server', '服务器'), worker: t('Worker', '工作进程'), run: 'muster run' };
 
 function Host({ host }: { host: HostView }) {
-  const { pid, version, role, slots, busy_slots, is_draining, problem, heartbeat_at, runs } = host;
+  const { pid, version, role, slots, busy_slots, is_draining, is_lost, problem, heartbeat_at, runs } = host;
   return (
     <section className="panel host" aria-label={`${host.host} ${pid}`}>
       <header>
         <h2 className="clip">{host.host}</h2>
         <span className="tag">{roleNames[role]}</span>
-        {is_draining && (
+        {is_lost && (
+          <span className="tag" data-tone="error">
+            {t('Lost', '已失联')}
+          </span>
+        )}
+        {is_draining && !is_lost && (
           <span className="tag" data-tone="warning">
             {t('Draining', '正在退出')}
           </span>

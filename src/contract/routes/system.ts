@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { CleanupReport } from '../cleanup.ts';
 import { fields } from '../input.ts';
 import {
   Connection,
@@ -24,6 +25,13 @@ export const systemRoutes = {
     produces: 'text/event-stream',
   },
 
+  collectGarbage: {
+    method: 'POST',
+    path: '/api/gc',
+    summary: 'Remove expired events, run records and workspace folders now',
+    body: fields({ dry_run: z.boolean().default(false).describe('Only say what would go.') }),
+    result: CleanupReport,
+  },
   getSettings: { method: 'GET', path: '/api/settings', summary: 'Get the settings', result: Settings },
   changeSettings: {
     method: 'PATCH',

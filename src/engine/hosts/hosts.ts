@@ -1,11 +1,14 @@
 import type { Home } from '../../platform/config/home.ts';
 import type { Database, Reader, Tx } from '../../platform/db/database.ts';
-import { fromJson, toJson } from '../../platform/db/schema.ts';
+import { fromJson, toFlag, toJson } from '../../platform/db/schema.ts';
 // A host is a data folder, and the one process that works in it. Its row is its heartbeat.
 import type { HostFacts } from './tables.ts';
 
+const LOST_SHOWN_MS = 3_600_000;
+
 export interface Host extends HostFacts {
   id: string;
+  isLost: boolean;
   startedAt: number;
   heartbeatAt: number;
 }
@@ -32,11 +35,17 @@ export class Hosts {
     return !id || !this.areMany || id === this.ownId;
   }
 
-  async list({ sql }: Reader): Promise<Host[]> {
-    const rows = await sql.selectFrom('hosts').selectAll().orderBy('started_at').orderBy('id').execute();
-    return rows.map(({ id, facts, started_at, heartbeat_at }) => ({
+  async list({ sql }: Reader, { withLost = false } = {}): Promise<Host[]> {
+    const rows = await sql
+      .selectFrom('hosts')
+      .selectAll()
+      .where('is_lost', '<=', toFlag(withLost))
+      .orderBy('started_at')
+      .orderBy('id')
+      .execute();
+    return rows.map(({ id, is_lost, facts, started_at, heartbeat_at }) => ({
       ...fromJson(facts),
-      ...{ id, startedAt: started_at, heartbeatAt: heartbeat_at },
+      ...{ id, isLost: is_lost === 1, startedAt: started_at, heartbeatAt: heartbeat_at },
     }));
   }
 
@@ -47,7 +56,7 @@ export class Hosts {
   /** Returns whether it was not there: it is new, or it had been given up for dead. */
   async beat(tx: Tx, facts: HostFacts): Promise<boolean> {
     const all = await this.list(tx);
-    const now = { facts: toJson(facts), heartbeat_at: tx.now };
+    const now = { is_lost: toFlag(false), facts: toJson(facts), heartbeat_at: tx.now };
     await tx.sql
       .insertInto('hosts')
       .values({ id: this.ownId, started_at: tx.now, ...now })
@@ -55,6 +64,18 @@ export class Hosts {
       .execute();
     this.hasOtherServers = all.some(({ id, role }) => id !== this.ownId && role === 'server');
     return !all.some(({ id }) => id === this.ownId);
+  }
+
+  async markLost(tx: Tx, id: string): Promise<void> {
+    await tx.sql.updateTable('hosts').set({ is_lost: 1 }).where('id', '=', id).execute();
+  }
+
+  async forgetLongLost(tx: Tx): Promise<void> {
+    await tx.sql
+      .deleteFrom('hosts')
+      .where('is_lost', '=', 1)
+      .where('heartbeat_at', '<', tx.now - LOST_SHOWN_MS)
+      .execute();
   }
 
   async remove(tx: Tx, id: string): Promise<void> {

@@ -43,13 +43,22 @@ export class JobQueue implements RunQueue {
     return (first ?? takers.find(({ role }) => row.chat_id && role === 'server'))?.id;
   }
 
-  async offer(tx: Tx, row: RunRow): Promise<void> {
+  /** For a host that cannot call the default model: one that can, if the run needs a model. */
+  async ableHost(tx: Tx, row: RunRow): Promise<string | undefined> {
+    if (!('agentId' in fromJson(row.job).work)) return undefined;
+    const able = (await this.hosts.list(tx)).filter(
+      (host) => takesRuns(host) && !host.problem && !this.hosts.isHere(host.id),
+    );
+    return able[row.ordinal % able.length]?.id;
+  }
+
+  async offer(tx: Tx, row: RunRow, hostId?: string): Promise<void> {
     // Within a priority graphile-worker goes by run_at, so the age is put there, moved safely into the past.
     const runAt =
       row.wake_at === null
         ? sql`to_timestamp(${row.age / 1000}) - interval '100 years' + ${row.ordinal} * interval '1 microsecond'`
         : sql`clock_timestamp() + ${row.wake_at - tx.now} * interval '1 millisecond'`;
-    const name = jobName(kindOf(row), await this.preferredHost(tx, row));
+    const name = jobName(kindOf(row), hostId ?? (await this.preferredHost(tx, row)));
     await sql`select 1 from graphile_worker.add_job(${name}, ${JSON.stringify({ id: row.id })}::json,
       run_at => ${runAt}, priority => ${row.is_new * 100 + row.priority}, job_key => ${row.id})`.execute(tx.sql);
   }

@@ -21,8 +21,8 @@ export type ErrandAnswer = { value?: unknown; error?: ErrorInfo };
 
 declare module '../../platform/db/schema.ts' {
   interface Tables {
-    /** One for each live process that works. */
-    hosts: { id: string; facts: Json<HostFacts>; started_at: number; heartbeat_at: number };
+    /** One for each process that works, or that has lately fallen silent. */
+    hosts: { id: string; is_lost: Flag; facts: Json<HostFacts>; started_at: number; heartbeat_at: number };
     errands: {
       id: string;
       host_id: string;
@@ -39,7 +39,7 @@ export const hostMigrations: Migration[] = [
     async up({ schema }) {
       await schema
         .createTable('hosts')
-        .$call(columns({ id: 'text', facts: 'text', started_at: 'bigint', heartbeat_at: 'bigint' }))
+        .$call(columns({ id: 'text', is_lost: 'integer', facts: 'text', started_at: 'bigint', heartbeat_at: 'bigint' }))
         .addPrimaryKeyConstraint('hosts_key', ['id'])
         .execute();
       await schema

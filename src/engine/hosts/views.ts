@@ -9,12 +9,23 @@ import type { HostFacts } from './tables.ts';
 export async function viewHosts({ db, hosts }: Engine, own?: HostFacts): Promise<HostView[]> {
   const running = await runningRuns(db);
   // If this process does no work, its folder's row is that of a process that has died.
-  const all = (await hosts.list(db)).filter(({ id }) => id !== hosts.ownId || own);
-  return all.map(({ id, startedAt, heartbeatAt, ...stored }) => {
+  const all = (await hosts.list(db, { withLost: true })).filter(({ id }) => id !== hosts.ownId || own);
+  return all.map(({ id, isLost, startedAt, heartbeatAt, ...stored }) => {
     const { name, pid, version, role, slots, isDraining, problem } = id === hosts.ownId && own ? own : stored;
     const runs = running.filter(({ host }) => host === id);
     return {
-      ...{ id, host: name, pid, version, role, slots, problem, is_draining: isDraining, only_plans: role === 'run' },
+      ...{
+        id,
+        host: name,
+        pid,
+        version,
+        role,
+        problem,
+        slots: isLost ? 0 : slots,
+        is_lost: isLost,
+        is_draining: isDraining,
+        only_plans: role === 'run',
+      },
       busy_slots: runs.filter(({ lane }) => lane !== CHAT_LANE).length,
       started_at: isoTime(startedAt),
       heartbeat_at: isoTime(heartbeatAt),

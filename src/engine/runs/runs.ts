@@ -54,6 +54,7 @@ export const waitForChildren = (id: string, until?: number): Wait => ({
 /** How the worker in this process hears of committed changes. */
 export interface Dispatcher {
   lookForWork(): void;
+  isIn(workspaceId: string): boolean;
   whenOutOf(workspaceId: string, work: () => Promise<void>): Promise<void>;
 }
 

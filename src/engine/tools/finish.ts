@@ -1,9 +1,8 @@
 import { z } from 'zod';
+import { MAX_METADATA_CHARACTERS } from '../../contract/limits.ts';
 import type { Credential } from '../runs/run.ts';
 import { defineTool } from './tool.ts';
 import { ToolError } from './tool-error.ts';
-
-const MAX_METADATA_BYTES = 100_000;
 
 /** One flat object, because some providers take no union in a tool's schema. */
 const Cited = z
@@ -51,7 +50,7 @@ export const finish = defineTool({
     if (context.session.entries[call.seq]?.calls.some(({ result }) => result?.needsReading)) {
       throw new ToolError("Not handed in: first read the person's answer to the other call in this reply.");
     }
-    if (JSON.stringify(metadata).length > MAX_METADATA_BYTES) {
+    if (JSON.stringify(metadata).length > MAX_METADATA_CHARACTERS) {
       throw new ToolError('metadata is over 100 KB. Write the data to a file and name the file instead.');
     }
     const credentials = verifiable_credentials as Credential[] | undefined;

@@ -87,7 +87,10 @@ async function leave({ runs, hosts }: Engine, { run, obeyed }: Lease, tx: Tx, ca
   if (cause instanceof MusterError && cause.code === 'needs_setup') {
     const host = cause.details.waits_for_host;
     const again = host ? { key: hostKey(String(host)), until: tx.now + TRY_HOST_AGAIN_MS } : {};
-    const place = hosts.isHere(run.job.workspace.host) ? '' : `On ${hostname()}: `;
+    const place =
+      host || hosts.isHere(run.job.workspace.host)
+        ? ''
+        : `On ${hostname()} (pid ${process.pid}), which has its own keys and config.json: `;
     return runs.park(tx, run, run.hold ?? { reason: 'setup', message: place + cause.message, ...again });
   }
   return runs.end(tx, run, { status: 'failed', error: errorInfo(cause) });

@@ -32,7 +32,8 @@ export class Heartbeat {
   async start(tx: Tx): Promise<void> {
     const { hosts, runs, jobs } = this.engine;
     // A folder has one owner, so whoever held these runs is dead and there is no heartbeat to wait for.
-    for (const host of await hosts.list(tx)) if (hosts.isHere(host.id)) await this.#remove(tx, host);
+    for (const host of await hosts.list(tx)) if (hosts.isHere(host.id)) await this.#giveUpOn(tx, host);
+    await hosts.remove(tx, hosts.ownId);
     for (const run of await runningRuns(tx)) if (hosts.isHere(run.host)) await runs.reclaim(tx, run);
     await this.announce(tx);
     await jobs?.mend(tx, 1e9);
@@ -64,9 +65,9 @@ export class Heartbeat {
       .catch(this.worker.onFault);
   }
 
-  async #remove(tx: Tx, host: Host): Promise<void> {
+  async #giveUpOn(tx: Tx, host: Host): Promise<void> {
     await this.engine.jobs?.free(tx, host);
-    await this.engine.hosts.remove(tx, host.id);
+    await this.engine.hosts.markLost(tx, host.id);
     await this.#noteChange(tx);
   }
 
@@ -97,10 +98,11 @@ export class Heartbeat {
 
   async #clearAwayTheDead(tx: Tx, silentSince: number): Promise<void> {
     const { runs, hosts, jobs, errands } = this.engine;
-    for (const host of await hosts.list(tx)) if (host.heartbeatAt < silentSince) await this.#remove(tx, host);
+    for (const host of await hosts.list(tx)) if (host.heartbeatAt < silentSince) await this.#giveUpOn(tx, host);
     for (const run of await runningRuns(tx, silentSince)) await runs.reclaim(tx, run);
     await releaseLostCalls(this.engine, tx);
     await jobs?.mend(tx, MENDED_A_BEAT);
     await errands.forgetOld(tx);
+    await hosts.forgetLongLost(tx);
   }
 }

@@ -118,6 +118,10 @@ export class Worker implements Dispatcher {
     this.lookForWork();
   }
 
+  isIn(workspaceId: string): boolean {
+    return [...this.#active.keys()].some(({ run }) => run.job.workspace.id === workspaceId);
+  }
+
   /** Runs `work` once no run that has ended is still closing down in the workspace. */
   whenOutOf(workspaceId: string, work: () => Promise<void>): Promise<void> {
     return this.#workspaces.with(workspaceId, work);
@@ -212,10 +216,12 @@ export class Worker implements Dispatcher {
       await runs.wakeDue(tx);
       const row = await claimable(tx).where('id', '=', runId).executeTakeFirst();
       if (!row) return undefined;
-      const isWanted = takesRuns(this.facts);
-      if (isWanted && hosts.isHere(await jobs.preferredHost(tx, row))) return runs.take(tx, row);
-      if (!isWanted) await this.#heartbeat.announce(tx);
-      await jobs.offer(tx, row);
+      const { facts } = this;
+      const host = (await jobs.preferredHost(tx, row)) ?? (facts.problem ? await jobs.ableHost(tx, row) : undefined);
+      if (takesRuns(facts) && hosts.isHere(host)) return runs.take(tx, row);
+      // The others must not hand it back.
+      await this.#heartbeat.announce(tx);
+      await jobs.offer(tx, row, hosts.isHere(host) ? undefined : host);
       return undefined;
     });
     if (run) await this.#execute(run);

@@ -12,6 +12,7 @@ import type { RunContext } from '../runs/context.ts';
 import { Park } from '../runs/lease.ts';
 import { claimBranch } from './branch.ts';
 import { type CopiedFile, copyFiles, findCopiedFiles } from './copied-files.ts';
+import type { WorkspaceRecord } from './records.ts';
 import type { Sandbox } from './sandbox.ts';
 import type { Start } from './tables.ts';
 import type { Workspace } from './workspace.ts';
@@ -153,13 +154,17 @@ function withUnresolved({ files, details }: Conflicts, unresolved: string[]): Co
   return { files: [...new Set([...files, ...unresolved])], details };
 }
 
+/** What a snapshot of the files comes after. As a sibling of their result, the same edits would be merged twice, and conflict with themselves. */
+export function lastPointOf(start: Start, result: WorkspaceRecord['result']): Start {
+  if (!result || !isDeepStrictEqual(result.bases, start.bases)) return start;
+  return { ...start, commit: result.commit, resultParents: [result.commit], replaces: undefined };
+}
+
 /** What the files hold beyond the last start, or beyond the result that was made from it. */
 async function earlierWork({ workspace, record }: RunContext): Promise<string | undefined> {
   if (!record?.start) return undefined;
   const { start, result } = record;
-  // As a sibling of that result, the same edits would be merged twice, and conflict with themselves.
-  const delivered = result && isDeepStrictEqual(result.bases, start.bases) ? result.commit : undefined;
-  const from = delivered ? { ...start, commit: delivered, resultParents: [delivered], replaces: undefined } : start;
+  const from = lastPointOf(start, result);
   const commit =
     start.pending ??
     (workspace.exists

@@ -3,7 +3,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { MusterError } from '../../contract/errors.ts';
+import { MusterError } from '../../contract/errors.ts';
 import type { Identity } from '../../platform/git/repository.ts';
 import { isCommitId, Repository } from '../../platform/git/repository.ts';
 import type { Remote } from '../../platform/git/transfer.ts';
@@ -83,9 +83,9 @@ export class Project {
     if (this.isHere) return;
     const { repository, local, spec } = this;
     if (spec.inPlace && this.asker.run)
-      throw outOfReach(
+      throw new MusterError(
+        'needs_setup',
         `It works in ${spec.folder}, which only the board's own server has. Give that server a slot, or remove "worktree: false".`,
-        spec.host ?? '',
       );
     await turns.with(local.folder, async () => {
       const known = descriptions.get(local.gitDir);

@@ -28,6 +28,10 @@ export const DRAFT_PREFIX = '.muster-draft-';
 /** A command may have left a folder that cannot be removed. That only costs space. */
 export const discardFolder = (root: string) => rm(root, { recursive: true, force: true }).catch(() => {});
 
+type RefName = 'start' | 'upstream' | 'snapshot' | 'displaced';
+
+export const workspaceRef = (id: string, name: RefName) => `refs/muster/${id}/${name}`;
+
 export class Workspace {
   readonly files: string;
   readonly repository: Repository;
@@ -47,8 +51,8 @@ export class Workspace {
     return join(this.root, name);
   }
 
-  ref(name: 'start' | 'upstream' | 'snapshot' | 'displaced'): string {
-    return `refs/muster/${this.spec.id}/${name}`;
+  ref(name: RefName): string {
+    return workspaceRef(this.spec.id, name);
   }
 
   get exists(): boolean {
@@ -118,10 +122,15 @@ export class Workspace {
     await writeFileAtomic(this.at('gitlink'), await readFile(join(this.files, '.git')));
   }
 
+  /** Where the repository keeps what it knows of this worktree. */
+  async worktreeEntry(): Promise<string> {
+    return resolve(this.files, (await readFile(this.at('gitlink'), 'utf8')).replace('gitdir:', '').trim());
+  }
+
   /** Keeps `git status` truthful for a person who looks into the worktree. */
   async moveHead(commit: string): Promise<void> {
     if (this.spec.isScratch || this.spec.inPlace) return;
-    const gitDir = resolve(this.files, (await readFile(this.at('gitlink'), 'utf8')).replace('gitdir:', '').trim());
+    const gitDir = await this.worktreeEntry();
     if (!existsSync(gitDir)) return;
     await this.#writeIndex(commit, join(gitDir, 'index'));
     await writeFileAtomic(join(gitDir, 'HEAD'), `${commit}\n`, { fsync: false });

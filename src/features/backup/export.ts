@@ -2,6 +2,7 @@ import { createReadStream, createWriteStream, existsSync } from 'node:fs';
 import { lstat, readdir, readlink, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
+import { isDeepStrictEqual } from 'node:util';
 import { createGzip } from 'node:zlib';
 import { type Kysely, sql } from 'kysely';
 import stripJsonComments from 'strip-json-comments';
@@ -9,6 +10,7 @@ import { z } from 'zod';
 import { MusterError, messageOf } from '../../contract/errors.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { runningRuns } from '../../engine/runs/queries.ts';
+import { lastPointOf } from '../../engine/workspaces/prepare.ts';
 import { Project } from '../../engine/workspaces/project.ts';
 import { workspacesById } from '../../engine/workspaces/records.ts';
 import { Workspace } from '../../engine/workspaces/workspace.ts';
@@ -17,6 +19,7 @@ import type { Home } from '../../platform/config/home.ts';
 import type { Reader } from '../../platform/db/database.ts';
 import { newId } from '../../platform/ids.ts';
 import { version } from '../../platform/package-info.ts';
+import { withoutLogins } from '../../platform/shell/environment.ts';
 import type { Boards } from '../board/boards.ts';
 import { workspaceFor } from '../board/job.ts';
 import { listTasks } from '../board/tasks.ts';
@@ -57,7 +60,7 @@ async function saveUnfinishedWork(engine: Engine, boards: Boards, notes: string[
       if (task.status === 'completed' || !task.spec.worktree) continue;
       const members = await findMembers(db, { task_id: task.id });
       for (const spec of [workspaceFor(task, board), ...members.map(({ run }) => run.job.workspace)]) {
-        const { start, saved, host } = (await workspacesById(db, [spec.id])).get(spec.id) ?? {};
+        const { start, saved, host, result = null } = (await workspacesById(db, [spec.id])).get(spec.id) ?? {};
         const workspace = new Workspace(home.workspace(spec.id), spec, env);
         try {
           if (host !== hosts.ownId)
@@ -67,7 +70,8 @@ async function saveUnfinishedWork(engine: Engine, boards: Boards, notes: string[
               start?.upstream,
             ]);
           else if (busy.has(spec.id)) throw new Error('It is running.');
-          else if (start && !start.pending && workspace.exists) await workspace.snapshotAside(start);
+          else if (start && !start.pending && workspace.exists)
+            await workspace.snapshotAside(lastPointOf(start, result));
         } catch (error) {
           notes.push(
             `The unfinished files of #${task.number} "${task.spec.title}" may be missing. ${messageOf(error)}`,
@@ -101,7 +105,8 @@ async function* rowsOf(reader: Reader): AsyncGenerator<Item> {
 async function* filesIn(root: string, folder: string): AsyncGenerator<Item> {
   for (const name of (await readdir(join(root, folder))).sort()) {
     const path = join(folder, name);
-    const entry = KEPT.test(path) && (await lstat(join(root, path)).catch(() => undefined));
+    const entry =
+      KEPT.test(path) && !/^\.env(\.|$)/.test(name) && (await lstat(join(root, path)).catch(() => undefined));
     if (!entry) continue;
     const mode = entry.mode & 0o777;
     if (entry.isSymbolicLink()) yield { path, mode, link: await readlink(join(root, path)) };
@@ -115,6 +120,24 @@ async function* filesIn(root: string, folder: string): AsyncGenerator<Item> {
   }
 }
 
+/** An address loses its login and its query, and a list of arguments the value of any that is named like a key. */
+function withoutKeys(key: string, value: unknown): unknown {
+  if (key === 'url' && !String(value).includes('${')) return withoutLogins(String(value)).replace(/\?.*/s, '');
+  if (key !== 'args' || !Array.isArray(value)) return value;
+  const isNamed = (word: unknown) => /^-.*(key|token|secret|password)$/i.test(String(word));
+  return value.map(String).map((word, index) => {
+    const [name = ''] = word.split('=');
+    if (word.includes('${')) return word;
+    return isNamed(value[index - 1])
+      ? ''
+      : word.includes('=') && isNamed(name)
+        ? `${name}=`
+        : /^\w+:\/\//.test(word)
+          ? withoutLogins(word)
+          : word;
+  });
+}
+
 /** Values that may be keys are left out. One that names a variable stays. */
 function* settingsOf({ configFile, mcpFile }: Home, notes: string[]): Generator<Item> {
   for (const [path, file] of [
@@ -122,14 +145,22 @@ function* settingsOf({ configFile, mcpFile }: Home, notes: string[]): Generator<
     ['.mcp.json', mcpFile],
   ] as const) {
     if (!existsSync(file)) continue;
-    const isSafe = ([name, value]: [string, unknown]) => {
-      if (!String(value).includes('${')) notes.push(`${path}: the value of ${name} is left out. Enter it again.`);
-      return String(value).includes('${');
-    };
     const content = JSON.stringify(
       parseText(file, stripJsonComments(readText(file)), z.unknown()),
-      (key, value) =>
-        key === 'env' || key === 'headers' ? Object.fromEntries(Object.entries(value).filter(isSafe)) : value,
+      (key, value) => {
+        const isList = key === 'env' || key === 'headers';
+        const kept = isList
+          ? Object.fromEntries(Object.entries(value).filter(([, text]) => String(text).includes('${')))
+          : withoutKeys(key, value);
+        const lost = isList
+          ? Object.keys(value).filter((name) => !Object.hasOwn(Object(kept), name))
+          : isDeepStrictEqual(kept, value)
+            ? []
+            : [`a part of "${key}"`];
+        for (const name of lost)
+          notes.push(`${path}: ${name} is left out of the export. In another home, enter it again.`);
+        return kept;
+      },
       2,
     );
     yield { path, mode: 0o600 };

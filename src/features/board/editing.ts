@@ -1,3 +1,5 @@
+import { invalidInput } from '../../contract/input.ts';
+import { MAX_METADATA_CHARACTERS } from '../../contract/limits.ts';
 // Making tasks, and changing what they are and what they depend on.
 
 import { isDeepStrictEqual } from 'node:util';
@@ -58,7 +60,15 @@ export function differences(before: object, after: object): EventData['EDITED'][
 
 function mergeMetadata(metadata: Metadata, changes: Metadata): Metadata {
   const merged = Object.entries({ ...metadata, ...changes });
-  return Object.fromEntries(merged.filter(([key]) => changes[key] !== null));
+  const kept = Object.fromEntries(merged.filter(([key]) => changes[key] !== null));
+  if (JSON.stringify(kept).length > Math.max(MAX_METADATA_CHARACTERS, JSON.stringify(metadata).length))
+    throw invalidInput([
+      {
+        path: ['metadata'],
+        message: `This can be at most ${MAX_METADATA_CHARACTERS} characters of JSON. Keep the data in a file.`,
+      },
+    ]);
+  return kept;
 }
 
 export class Editing {

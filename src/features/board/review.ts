@@ -20,8 +20,9 @@ export async function acceptFailedWork(lifecycle: Lifecycle, tx: Tx, task: TaskR
     ({ progress }) => progress.round?.snapshot.commit === verification?.commit,
   );
   if (task.archived) throw refuse(task, 'is archived. Restore it first.');
-  if (task.status !== 'failed' || error?.code !== 'checks_failed' || !verification || !last)
+  if (task.status !== 'failed' || error?.code !== 'checks_failed' || !verification)
     throw refuse(task, 'has not failed on its checks, and only such work can be accepted.');
+  if (!last) throw refuse(task, 'failed so long ago that its run records have expired. Retry it: its files are kept.');
   if (last.progress.round?.findings?.unresolved.length) throw refuse(task, 'still holds conflict markers. Retry it.');
   if (await hasUnfinishedParent(tx, task.id)) throw refuse(task, 'waits for a parent. Retry it, or remove the link.');
 

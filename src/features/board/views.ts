@@ -1,3 +1,4 @@
+import { workspaceRef } from '../../engine/workspaces/workspace.ts';
 // Tasks as the API shows them, put together from the board's tables and the engine's.
 
 import type { Task } from '../../contract/task.ts';
@@ -87,6 +88,14 @@ export async function viewTasks({ db, config, clock, profileOf, hosts }: Engine,
       start_commit: workspace?.start?.commit ?? null,
       conflicts: workspace?.start?.conflicts.files ?? [],
       workspace: workspace?.host === hosts.ownId ? workspace.path : null,
+      workspace_ref:
+        workspace?.host === hosts.ownId &&
+        workspace.start &&
+        !workspace.start.pending &&
+        !workspace.path &&
+        spec.worktree
+          ? workspaceRef(workspace.id, 'snapshot')
+          : null,
       landed: !!state.landed,
       landing: {
         ...destinationFrom(around),

@@ -49,7 +49,7 @@ test.each([
           ['b', ['other']],
         ]),
       );
-      expect(execFileSync('bash', ['-c', filled], { encoding: 'utf8' })).toBe(before + answer);
+      expect(execFileSync('bash', ['--norc', '-c', filled], { encoding: 'utf8' })).toBe(before + answer);
     }),
     { seed: 7, numRuns: 15 },
   );

@@ -29,7 +29,7 @@ export async function exportTo(file: string, options: Options, env: Env): Promis
   return report(
     options,
     result,
-    `Wrote ${result.rows} rows and ${result.files} files to ${file}. It holds no key or token, and not your projects' repositories.`,
+    `Wrote ${result.rows} rows and ${result.files} files to ${file}. Saved keys, the token and your projects are not in it. Transcripts are, so keep it private.`,
   );
 }
 

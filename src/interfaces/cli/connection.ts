@@ -33,6 +33,27 @@ export interface Connection {
 /** How to work the home if this process becomes its owner. */
 export type Ownership = Partial<WorkerOptions> & Address;
 
+async function reachOwner(home: Home): Promise<{ owner?: Owner; connection?: Connection }> {
+  const owner = await readFile(home.serverFile, 'utf8').then(
+    (text): Owner => JSON.parse(text),
+    () => undefined,
+  );
+  const client = owner && new Client(owner);
+  const answers = await client
+    ?.send('GET', '/api/status', undefined, { signal: AbortSignal.timeout(5000) })
+    .catch(() => false);
+  return { owner, connection: client && answers ? { client, owner, close: async () => {} } : undefined };
+}
+
+/** Leaves the home free for a server that is being restarted. */
+export async function awaitOwner(env: Env, stop: AbortSignal): Promise<Connection> {
+  for (; !stop.aborted; await sleep(250)) {
+    const { connection } = await reachOwner(new Home(env));
+    if (connection) return connection;
+  }
+  throw new MusterError('home_in_use', 'Stopped following. The tasks go on when "muster serve" is back.');
+}
+
 export async function connect(env: Env, ownership?: Ownership): Promise<Connection> {
   const home = new Home(env);
   const deadline = Date.now() + OWNER_PATIENCE_MS;
@@ -45,15 +66,20 @@ export async function connect(env: Env, ownership?: Ownership): Promise<Connecti
       });
     }
     // The holder of the lock may be starting or stopping.
-    const owner = await readFile(home.serverFile, 'utf8').then(
-      (text): Owner => JSON.parse(text),
-      () => undefined,
-    );
-    const client = owner && new Client(owner);
-    const answers = await client
-      ?.send('GET', '/api/status', undefined, { signal: AbortSignal.timeout(5000) })
-      .catch(() => false);
-    if (client && answers) return { client, owner, close: async () => {} };
+    const { owner, connection } = await reachOwner(home);
+    if (connection) return connection;
+    const health =
+      owner &&
+      env.MUSTER_DATABASE_URL &&
+      (await fetch(`${owner.url}/healthz`, { signal: AbortSignal.timeout(5000) }).then(
+        (response) => response.text(),
+        () => '',
+      ));
+    if (health?.includes('no_database'))
+      throw new MusterError(
+        'home_in_use',
+        `Muster (pid ${owner?.pid}) cannot reach PostgreSQL. It goes on by itself once that is back.`,
+      );
     if (Date.now() > deadline) {
       throw new MusterError(
         'home_in_use',

@@ -30,6 +30,8 @@ function describe(event: MusterEvent): string | undefined {
       return 'its worker died; resuming from the last step';
     case 'MOVED':
       return `goes on at ${oneLine(event.data.host)}${event.data.lost.length > 0 ? `, without the changes of: ${oneLine(event.data.lost.join('; '))}` : ''}`;
+    case 'WORKSPACE_REMOVED':
+      return event.data.ref ? `its folder is removed, and its files are kept as ${event.data.ref}` : undefined;
     case 'CONFLICT':
       return `conflict in ${oneLine(event.data.files.join(', '))}`;
     case 'COMMAND_STARTED':

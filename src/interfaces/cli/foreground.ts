@@ -5,7 +5,7 @@ import type { Task } from '../../contract/task.ts';
 import type { Env } from '../../platform/config/home.ts';
 import { askAbout } from './approvals.ts';
 import type { Connection } from './connection.ts';
-import { connect } from './connection.ts';
+import { awaitOwner, connect } from './connection.ts';
 import type { Followed } from './follow.ts';
 import { followTasks } from './follow.ts';
 import type { Terminal } from './format.ts';
@@ -21,11 +21,20 @@ export class Foreground {
     public connection: Connection,
     private readonly terminal: Terminal,
     private readonly join: () => Promise<Connection>,
+    private readonly hasWorkers: boolean,
   ) {}
 
   static async open(env: Env, terminal: Terminal, slots?: number): Promise<Foreground> {
-    const join = () => connect(env, { slots, role: 'run' });
-    return new Foreground(stopSignal(), await join(), terminal, join);
+    const stop = stopSignal();
+    const takeOver = () => connect(env, { slots, role: 'run' });
+    const connection = await takeOver();
+    const { hosts = [] } = connection.app || !env.MUSTER_DATABASE_URL ? {} : await connection.client.call('status', {});
+    const hasServer = hosts.some(({ pid, role }) => pid === connection.owner?.pid && role === 'server');
+    const waitForServer = () => {
+      terminal.say('The server has stopped. Waiting for it…');
+      return awaitOwner(env, stop);
+    };
+    return new Foreground(stop, connection, terminal, hasServer ? waitForServer : takeOver, hasServer);
   }
 
   get client(): Client {
@@ -40,6 +49,14 @@ export class Foreground {
         '"slots" is 0 in config.json, so nothing would run. Raise it, or add --slots.',
       );
     if (app) return;
+    if (this.hasWorkers) {
+      this.terminal.say(
+        `The Muster at ${owner?.url} and its workers do the work, with their own keys and ${slots} slots.`,
+      );
+      if (slots === 0) this.terminal.warn('Nothing runs until you start a "muster worker".');
+      if (requested !== undefined) this.terminal.warn('--slots does not apply to them.');
+      return;
+    }
     this.terminal.say(
       `The Muster at ${owner?.url} (pid ${owner?.pid}) owns this home and does the work, with its own keys and its ${slots} slots.`,
     );
@@ -47,7 +64,7 @@ export class Foreground {
       this.terminal.warn('--slots applies only if this process takes over from it.');
   }
 
-  /** When the process that owned the home ends first, this one takes over. */
+  /** When the process that owned the home ends first, this one takes over. A server on PostgreSQL is waited for instead. */
   async follow(followed: Followed, tasks: Task[]): Promise<void> {
     const progress = showProgress(this.terminal, tasks);
     const asker = canAsk(this.terminal) ? askAbout.bind(null, this.terminal) : undefined;

@@ -129,6 +129,13 @@ program
   .action(exitWith(async (task, options) => (await import('./logs.ts')).logs(task, options, env)));
 
 program
+  .command('gc')
+  .description('remove expired events, run records and workspace folders, as Muster does every six hours')
+  .option('--dry-run', 'only say what would go')
+  .addOption(json())
+  .action(exitWith(async (options) => (await import('./gc.ts')).collectGarbage(options, env)));
+
+program
   .command('export')
   .description('write the whole home to one file, without its secrets; Muster may be running')
   .argument('<file>', 'a new file, such as backup.muster')

@@ -10,12 +10,12 @@ import { taskLines } from './task-text.ts';
 const SHOWN_TASKS = 15;
 
 function hostText(
-  { host, pid, role, slots, busy_slots, heartbeat_at, is_draining, problem, runs }: HostView,
+  { host, pid, role, slots, busy_slots, heartbeat_at, is_draining, is_lost, problem, runs }: HostView,
   now: string,
 ): string {
   const age = duration(Date.parse(now) - Date.parse(heartbeat_at));
   return [
-    `${pad(role, 6)}  ${oneLine(host)}, pid ${pid}: ${busy_slots} of ${slots} slots busy, heartbeat ${age} ago${is_draining ? ', draining' : ''}`,
+    `${pad(role, 6)}  ${oneLine(host)}, pid ${pid}: ${is_lost ? 'lost' : `${busy_slots} of ${slots} slots busy`}, heartbeat ${age} ago${is_draining ? ', draining' : ''}`,
     ...(problem && slots > 0 ? [`! ${problem}`] : []),
     ...runs.map(
       ({ title, actor, activity }) => `● ${title}${actor ? ` [${actor}]` : ''}: ${activity?.action ?? 'preparing'}`,

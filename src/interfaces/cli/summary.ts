@@ -79,7 +79,7 @@ function nextSteps({ tasks, board, target, plan, wasInterrupted }: Ending): stri
     .slice(0, 10)
     .map(({ key, branch, workspace }) =>
       board.private_repo
-        ? `The files of "${oneLine(key)}" are in ${workspace}`
+        ? `The files of "${oneLine(key)}" are in ${workspace ?? `git: git clone -b ${shellWord(branch ?? '')} ${shellWord(board.private_repo)} files`}`
         : `Review:  ${git} diff ${shellWord(target)}...${shellWord(branch ?? '')}`,
     );
   if (results.length > 10) steps.push(`…and ${results.length - 10} more, listed above.`);

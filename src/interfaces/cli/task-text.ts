@@ -98,7 +98,7 @@ export function taskInFull(terminal: Terminal, task: Task, { parents, changes, c
     Spent: spentText(task.spent),
     Budget: budgetText(task.budget),
     Branch: task.branch && [task.branch, task.commit?.slice(0, 12)].filter(Boolean).join(' @ '),
-    Files: task.workspace,
+    Files: task.workspace ?? (task.workspace_ref && `kept in git, as ${task.workspace_ref}`),
     Id: task.id,
   };
   const unlisted = changes.files - changes.items.length;

@@ -1,3 +1,4 @@
+import { messageOf } from '../../contract/errors.ts';
 // The `muster task` commands.
 
 import type { Board } from '../../contract/board.ts';
@@ -151,7 +152,10 @@ export function showTask(name: string, options: Options, env: Env): Promise<numb
       const comments = await client.all('taskEvents', { id, query: { kinds: ['COMMENTED'] } });
       const related = {
         parents: await client.all('listTasks', { id: board_id, query: { ids: after.slice(0, 100) } }),
-        changes: await client.call('listChanges', { id, query: { limit: SHOWN_FILES } }),
+        changes: await client.call('listChanges', { id, query: { limit: SHOWN_FILES } }).catch((error) => {
+          new Terminal().warn(`Its changes cannot be listed. ${messageOf(error)}`);
+          return { items: [], files: 0 };
+        }),
         subAgents: (await client.call('taskSubAgents', { id })).items,
         comments: comments.flatMap((event) => (event.kind === 'COMMENTED' ? event.data.text : [])),
       };

@@ -4,6 +4,7 @@ import type { App } from '../../app.ts';
 import { type RouteName, routes } from '../../contract/api.ts';
 import { errorInfo, MusterError, messageOf, requestErrorStatus } from '../../contract/errors.ts';
 import { parseInput } from '../../contract/input.ts';
+import { isTooDeep, MAX_INPUT_MEGABYTES, TOO_DEEP } from '../../contract/limits.ts';
 import type { Route } from '../../contract/routes/route.ts';
 import { checkHostAndOrigin, confinePages, requireToken } from './guard.ts';
 import { agentHandlers } from './handlers/agents.ts';
@@ -18,15 +19,16 @@ import { taskHandlers } from './handlers/tasks.ts';
 import { workHandlers } from './handlers/work.ts';
 import { health, metrics } from './monitoring.ts';
 
-const MAX_BODY_MEGABYTES = 32;
-
 async function readJson(context: Context): Promise<unknown> {
   const text = await context.req.text();
+  let body: unknown;
   try {
-    return text.trim() ? JSON.parse(text) : {};
+    body = text.trim() ? JSON.parse(text) : {};
   } catch (error) {
     throw new MusterError('invalid_input', `The body is not valid JSON: ${messageOf(error)}`);
   }
+  if (isTooDeep(body)) throw new MusterError('invalid_input', TOO_DEEP);
+  return body;
 }
 
 export function createApi(app: App, token: string, listensOn = '127.0.0.1'): Hono {
@@ -39,9 +41,9 @@ export function createApi(app: App, token: string, listensOn = '127.0.0.1'): Hon
   api.get('/metrics', requireToken(token), (context) => metrics(context, app));
   api.use(
     bodyLimit({
-      maxSize: MAX_BODY_MEGABYTES * 1024 * 1024,
+      maxSize: MAX_INPUT_MEGABYTES * 1024 * 1024,
       onError() {
-        throw new MusterError('too_large', `A request can be at most ${MAX_BODY_MEGABYTES} MB. Split it up.`);
+        throw new MusterError('too_large', `A request can be at most ${MAX_INPUT_MEGABYTES} MB. Split it up.`);
       },
     }),
   );

@@ -1,5 +1,5 @@
 // Reads a YAML or JSON file that a person wrote, and reports each problem with its file and line.
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import {
   type Document,
   isCollection,
@@ -15,6 +15,7 @@ import {
 import type { z } from 'zod';
 import { MusterError, messageOf } from '../../contract/errors.ts';
 import { check, describeProblem } from '../../contract/input.ts';
+import { DEEPEST_NESTING, isTooDeep, MAX_INPUT_MEGABYTES, MOST_ALIASES, TOO_DEEP } from '../../contract/limits.ts';
 import { concise } from '../../contract/plan.ts';
 
 const SHOWN_PROBLEMS = 20;
@@ -46,6 +47,8 @@ const pastedIn: [RegExp, string][] = [
 
 export function readText(path: string): string {
   try {
+    if (statSync(path).size > MAX_INPUT_MEGABYTES * 1024 * 1024)
+      throw new Error(`A file can be at most ${MAX_INPUT_MEGABYTES} MB. Split it up.`);
     return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path));
   } catch (error) {
     const causes: Record<string, string> = {
@@ -110,6 +113,7 @@ export function parseText<Schema extends z.ZodType>(path: string, text: string, 
 
   // An unknown tag is only a warning to YAML, but it would turn the check `! grep x` into `grep x`.
   const [fault] = [...document.errors, ...document.warnings];
+  if (fault?.code === 'RESOURCE_EXHAUSTION') throw refuse([{ offset: fault.pos[0], message: TOO_DEEP }]);
   if (fault) {
     const line = source.split('\n')[lineCounter.linePos(fault.pos[0]).line - 1] ?? '';
     const pasted = pastedIn.find(([pattern]) => pattern.test(line));
@@ -119,6 +123,10 @@ export function parseText<Schema extends z.ZodType>(path: string, text: string, 
     throw refuse([{ offset: fault.pos[0], message: `${cause}. ${remedy}` }]);
   }
   visit(document, {
+    Collection(_, { range }, path) {
+      if (path.filter(isCollection).length >= DEEPEST_NESTING)
+        throw refuse([{ offset: range?.[0] ?? 0, message: TOO_DEEP }]);
+    },
     Pair(_, { key, value }) {
       const isProse = isScalar(key) && PROSE_KEY.test(String(key.value));
       if (!isProse || !isScalar(value) || value.type !== 'PLAIN' || !/^\S/.test(value.comment ?? '')) return;
@@ -137,10 +145,17 @@ export function parseText<Schema extends z.ZodType>(path: string, text: string, 
 
   let data: unknown;
   try {
-    data = document.toJS({ maxAliasCount: 10_000 }) ?? {};
+    data = document.toJS({ maxAliasCount: MOST_ALIASES }) ?? {};
   } catch (error) {
+    if (/Excessive alias/.test(messageOf(error)))
+      throw new MusterError(
+        'invalid_input',
+        `${path}: An anchor can stand for at most ${MOST_ALIASES} copies, counting aliases within aliases. Use fewer.`,
+      );
     throw new MusterError('invalid_input', `${path}: ${messageOf(error)}. Put a value that starts with "*" in quotes.`);
   }
+  // An alias can lead back to its own anchor.
+  if (isTooDeep(data)) throw refuse([{ offset: 0, message: TOO_DEEP }]);
   const checked = check(schema, data);
   if (!checked.problems) return checked.value;
   throw refuse(

@@ -9,7 +9,7 @@ import { eventStream } from '../event-stream.ts';
 import { openApiDocument } from '../openapi.ts';
 import { type Handlers, onlyPage } from './handler.ts';
 
-export function systemHandlers({ engine, worker, settings, providers }: App): Handlers<typeof systemRoutes> {
+export function systemHandlers({ engine, worker, settings, providers, cleanup }: App): Handlers<typeof systemRoutes> {
   const { db, events, pauses, clock } = engine;
   return {
     async status() {
@@ -29,6 +29,7 @@ export function systemHandlers({ engine, worker, settings, providers }: App): Ha
     openApi: async () => openApiDocument(),
     events: ({ http, query }) => eventStream(http, engine, query.drafts ?? false),
 
+    collectGarbage: ({ body }) => cleanup.collect(body.dry_run),
     getSettings: async () => settings.view(),
     async changeSettings({ body }) {
       await settings.change(body);

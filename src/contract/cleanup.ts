@@ -1,0 +1,17 @@
+import { z } from 'zod';
+
+const days = z.number().positive().max(1_000_000);
+
+export const retentionFields = {
+  events_days: days.default(30),
+  runs_days: days.default(30),
+  workspaces_days: days.default(7),
+};
+
+export const CleanupReport = z.object({
+  events: z.int(),
+  runs: z.int(),
+  workspaces: z.array(z.string()).describe("The folders, of this host's."),
+  kept: z.array(z.object({ path: z.string(), reason: z.string() })).describe('Folders that are due, and could not go.'),
+});
+export type CleanupReport = z.infer<typeof CleanupReport>;

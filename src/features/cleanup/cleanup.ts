@@ -1,0 +1,55 @@
+import type { CleanupReport } from '../../contract/cleanup.ts';
+import { problemOf } from '../../contract/errors.ts';
+import type { Engine } from '../../engine/engine.ts';
+import { sleep } from '../../platform/clock.ts';
+import { Locks } from '../../platform/locks.ts';
+import type { Boards } from '../board/boards.ts';
+import { sweepEvents } from './events.ts';
+import { sweepRuns } from './runs.ts';
+import { WorkspaceSweep } from './workspaces.ts';
+
+const DAY_MS = 86_400_000;
+const INTERVAL_MS = DAY_MS / 4;
+
+export class Cleanup {
+  readonly #turns = new Locks();
+  readonly #closed = new AbortController();
+
+  /** A worker sweeps only its own folders. */
+  constructor(
+    private readonly engine: Engine,
+    private readonly boards: Boards,
+    private readonly isWorker: boolean,
+  ) {}
+
+  collect(isDry: boolean): Promise<CleanupReport> {
+    const { engine, isWorker } = this;
+    return this.#turns.with('', async () => {
+      // While the file is broken, it is unknown how long things are to be kept.
+      const { events_days, runs_days, workspaces_days } = engine.config.read().retention;
+      const sweep = (days: number) => ({
+        before: Math.floor(engine.clock.now() - days * DAY_MS),
+        isDry,
+        signal: this.#closed.signal,
+      });
+      // A sub-agent's folder is found by its run, so runs are kept at least as long.
+      const folders = await new WorkspaceSweep(engine, this.boards, sweep(workspaces_days)).run();
+      const runs = isWorker ? 0 : await sweepRuns(engine, sweep(Math.max(runs_days, workspaces_days)));
+      return { events: isWorker ? 0 : await sweepEvents(engine, sweep(events_days)), runs, ...folders };
+    });
+  }
+
+  /** Now, and every six hours. */
+  async keepCollecting(onFault: (error: unknown) => void): Promise<void> {
+    const { signal } = this.#closed;
+    while (!signal.aborted) {
+      if (!problemOf(() => this.engine.config.read())) await this.collect(false).catch(onFault);
+      if (!signal.aborted) await sleep(this.engine.clock, INTERVAL_MS, signal).catch(() => {});
+    }
+  }
+
+  close(): Promise<void> {
+    this.#closed.abort();
+    return this.#turns.with('', async () => {});
+  }
+}

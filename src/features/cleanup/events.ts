@@ -1,0 +1,49 @@
+import { setImmediate } from 'node:timers/promises';
+import type { EventKind } from '../../contract/events.ts';
+import { isStarted } from '../../contract/task.ts';
+import type { Engine } from '../../engine/engine.ts';
+import type { Sweep } from './sweep.ts';
+import { BATCH_SIZE } from './sweep.ts';
+
+/** What people did and what was proven stays with its task. New conversations are also told some of these. */
+const AUDIT: EventKind[] = [
+  ...(['BOARD_CREATED', 'BOARD_EDITED', 'CREATED', 'EDITED', 'LINKED', 'UNLINKED', 'ARCHIVED', 'RESTORED'] as const),
+  ...([
+    'BLOCKED',
+    'UNBLOCKED',
+    'COMMENTED',
+    'APPROVAL_DECIDED',
+    'MESSAGE_RECEIVED',
+    'REPLIED',
+    'GOAL_CHANGED',
+  ] as const),
+  ...(['VERIFIED', 'ACCEPTED', 'LANDING_REQUESTED', 'LANDED', 'PULL_REQUEST_CHANGED', 'WORKSPACE_REMOVED'] as const),
+];
+
+/** Returns how many. The latest event always stays, since clients resume from its id. */
+export async function sweepEvents({ db, events }: Engine, { before, isDry, signal }: Sweep): Promise<number> {
+  const latest = await events.lastId();
+  let count = 0;
+  for (let after = 0; !signal.aborted; ) {
+    const rows = await db.sql
+      .selectFrom('events')
+      .leftJoin('tasks', 'tasks.id', 'task_id')
+      .select(['events.id', 'at', 'kind', 'status'])
+      .where('events.id', '>', after)
+      .where('events.id', '<', latest)
+      .orderBy('events.id')
+      .limit(BATCH_SIZE)
+      .execute();
+    const old = rows.filter(({ at }) => at < before);
+    const ids = old.flatMap(({ id, kind, status }) =>
+      AUDIT.includes(kind) || (status && isStarted(status)) ? [] : id,
+    );
+    if (ids.length > 0 && !isDry)
+      await db.transact((tx) => tx.sql.deleteFrom('events').where('id', 'in', ids).execute());
+    count += ids.length;
+    if (old.length === 0) break;
+    after = rows.at(-1)?.id ?? latest;
+    await setImmediate();
+  }
+  return count;
+}

@@ -1,0 +1,158 @@
+// The folders of finished tasks. What goes is named by its id, and never by a path from the database.
+import { existsSync } from 'node:fs';
+import { lstat, readdir, realpath, rename } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { glob } from 'tinyglobby';
+import type { CleanupReport } from '../../contract/cleanup.ts';
+import { messageOf } from '../../contract/errors.ts';
+import { isStarted } from '../../contract/task.ts';
+import type { Engine } from '../../engine/engine.ts';
+import type { WorkspaceSpec } from '../../engine/runs/run.ts';
+import { lastPointOf } from '../../engine/workspaces/prepare.ts';
+import { Project } from '../../engine/workspaces/project.ts';
+import { saveWorkspace, workspacesById } from '../../engine/workspaces/records.ts';
+import { discardFolder, Workspace } from '../../engine/workspaces/workspace.ts';
+import { DatabaseAway } from '../../platform/db/database.ts';
+import { newId } from '../../platform/ids.ts';
+import type { Boards } from '../board/boards.ts';
+import { workspaceFor } from '../board/job.ts';
+import type { TaskRecord } from '../board/tasks.ts';
+import { tasksById } from '../board/tasks.ts';
+import { findMembers } from '../delegation/members.ts';
+import type { Sweep } from './sweep.ts';
+import { BATCH_SIZE } from './sweep.ts';
+
+const TRASH = 'trash';
+const OWN_NAME = /^((?:task|session|trial|trash)_[0-9a-f]{12})(-in-place|-landing)?$/;
+
+type Report = Pick<CleanupReport, 'workspaces' | 'kept'>;
+
+const isRealFolder = async (path: string) => !!(await lstat(path).catch(() => undefined))?.isDirectory();
+
+export class WorkspaceSweep {
+  readonly #report: Report = { workspaces: [], kept: [] };
+
+  constructor(
+    private readonly engine: Engine,
+    private readonly boards: Boards,
+    private readonly sweep: Sweep,
+  ) {}
+
+  async run(): Promise<Report> {
+    const { db, hosts, home } = this.engine;
+    const { signal } = this.sweep;
+    for (let after = ''; !signal.aborted; ) {
+      const own = db.sql
+        .selectFrom('workspaces')
+        .select('id')
+        .where('host', '=', hosts.ownId)
+        .where('path', 'is not', null);
+      const rows = await own
+        .where('id', '>', after)
+        .where('created_at', '<', this.sweep.before)
+        .orderBy('id')
+        .limit(BATCH_SIZE)
+        .execute();
+      for (const { id } of rows) await this.#alone(id, () => this.#retire(id));
+      if (rows.length < BATCH_SIZE) break;
+      after = rows.at(-1)?.id ?? '';
+    }
+    for (const id of await readdir(dirname(home.workspace('any'))).catch(() => []))
+      if (OWN_NAME.test(id)) await this.#alone(id, () => this.#removeIfStray(id));
+    return this.#report;
+  }
+
+  /** A run that begins meanwhile waits for this. */
+  async #alone(id: string, work: () => Promise<void>): Promise<void> {
+    const { runs, home } = this.engine;
+    if (this.sweep.signal.aborted || runs.dispatcher?.isIn(id)) return;
+    await (runs.dispatcher?.whenOutOf(id, work) ?? work()).catch((error) => {
+      if (error instanceof DatabaseAway) throw error;
+      this.#report.kept.push({ path: home.workspace(id), reason: messageOf(error) });
+    });
+  }
+
+  /** The task whose folder it is, if that is due. A chat's go with the chat. */
+  async #dueTask(id: string): Promise<{ task: TaskRecord; spec: WorkspaceSpec } | undefined> {
+    const { db } = this.engine;
+    const [member] = await findMembers(db, { id });
+    const [task] = await tasksById(db, [member?.task_id ?? OWN_NAME.exec(id)?.[1] ?? '']);
+    if (!task || isStarted(task.status) || task.state.statusSince >= this.sweep.before) return undefined;
+    const own = { ...workspaceFor(task, await this.boards.get(task.boardId)), id, inPlace: id !== task.id };
+    return { task, spec: member?.run.job.workspace ?? own };
+  }
+
+  async #retire(id: string): Promise<void> {
+    const { db, home, env, events } = this.engine;
+    const [due, record] = [await this.#dueTask(id), (await workspacesById(db, [id])).get(id)];
+    if (!due || !record) return;
+    const project = new Project(this.engine, due.spec, this.sweep);
+    const workspace = new Workspace(home.workspace(id), project.local, env);
+    const hasFolder = await isRealFolder(workspace.root);
+    const hasFiles = hasFolder && !due.spec.inPlace && workspace.exists && (await isRealFolder(workspace.files));
+    if (hasFiles && (await glob('git*/refs/stash', { cwd: workspace.root, followSymbolicLinks: false })).length > 0)
+      throw new Error(
+        "Its agent left a git stash, which no snapshot holds. Take what you need from the folder's git directory, and delete it.",
+      );
+    if (this.sweep.isDry) return hasFolder ? this.#remove(id) : undefined;
+
+    let { saved } = record;
+    if (hasFiles && record.start && !record.start.pending) {
+      await workspace.clearLocks();
+      const { commit } = await workspace.snapshot(
+        lastPointOf(record.start, record.result),
+        'The files when their folder was removed',
+      );
+      if (saved && (await workspace.repository.differ(commit, saved.commit))) {
+        await project.open();
+        await project.share([commit]);
+        saved = { commit, lacks: [] };
+      }
+    }
+    const entry = hasFiles && !due.spec.isScratch && (await workspace.worktreeEntry());
+    if (hasFolder) await this.#remove(id);
+    // Unlike `git worktree prune`, this leaves the user's own worktrees alone.
+    if (
+      entry &&
+      existsSync(entry) &&
+      dirname(await realpath(entry)) === join(await realpath(project.local.gitDir), 'worktrees')
+    )
+      await workspace.repository.exclusively(() => discardFolder(entry));
+    await db.transact(async (tx) => {
+      const now = (await workspacesById(tx, [id])).get(id);
+      if (now?.host !== record.host) return;
+      await saveWorkspace(tx, { ...now, saved, path: null });
+      if (due.spec.isScratch || !hasFolder) return;
+      const ref = due.spec.inPlace ? null : workspace.ref('snapshot');
+      await events.append(tx, { boardId: due.task.boardId, taskId: due.task.id }, 'WORKSPACE_REMOVED', { ref });
+    });
+  }
+
+  /** Throw-away copies that a crash left, and what another host has taken over. */
+  async #removeIfStray(id: string): Promise<void> {
+    const { db, hosts, home } = this.engine;
+    const entry = await lstat(home.workspace(id)).catch(() => undefined);
+    if (!entry?.isDirectory() || (entry.mtimeMs >= this.sweep.before && !id.startsWith(TRASH))) return;
+    const owner = OWN_NAME.exec(id)?.[1] ?? '';
+    const host = (await workspacesById(db, [id])).get(id)?.host;
+    const isInUse = await db.sql
+      .selectFrom('runs')
+      .select('id')
+      .where((where) => where('session_id', '=', owner).or('task_id', '=', owner))
+      .where('status', '<>', 'ended')
+      .executeTakeFirst();
+    // With no record, a task's own folder is that of some other database.
+    if (isInUse || host === hosts.ownId || (!host && /^task_\w+(-in-place)?$/.test(id))) return;
+    await this.#remove(id);
+  }
+
+  /** It is moved away first, so that a crash leaves no half of a workspace for a snapshot to take as work. */
+  async #remove(id: string): Promise<void> {
+    const { home } = this.engine;
+    const [root, trash] = [home.workspace(id), home.workspace(newId(TRASH))];
+    if (!id.startsWith(TRASH)) this.#report.workspaces.push(root);
+    if (this.sweep.isDry) return;
+    await rename(root, trash);
+    await discardFolder(trash);
+  }
+}
