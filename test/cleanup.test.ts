@@ -155,3 +155,18 @@ test('events and runs expire, and audit events, receipts, spend and what a live 
   await working.until('done', { result: 'Anew.' });
   expect(world.model.requestsFor('done').at(-1).text).toMatch(/Keep it short.*Once more/s);
 });
+
+test('a home that has lost its host-id keeps its unfinished files', async () => {
+  const world = await createWorld();
+  world.model.on('card', [write('half.txt', 'half'), call('block', { reason: 'Help.' })]);
+  const first = await world.open();
+  await first.submit({ tasks: [{ key: 'card' }] });
+  await first.settled();
+  await first.command('cancel', 'card');
+  await first.close();
+  rmSync(join(world.home, 'host-id'));
+  const muster = await world.open({ clock: new TestClock(Date.now() + 8 * DAY_MS) });
+  await gc(muster);
+  await muster.command('retry', 'card');
+  expect(world.filesOf(await muster.until('card', { status: 'completed' }))).toContain('half.txt');
+});

@@ -96,7 +96,7 @@ test("an idle chat shows its sub-agents, is woken by one's result, and Stop ends
   await Promise.all([sees(page, 'Here are the papers.'), sees(page, '1 of 2 at work')]);
   await inspect(page, 'chat-sub-agents');
   await button(page, 'Stop').click();
-  await sees(page, '0 of 2 at work');
+  await page.getByText('of 2 at work').waitFor({ state: 'detached' });
   expect(await muster.call('getChat', { id })).toMatchObject({ state: 'idle' });
   expect(world.model.requests).toHaveLength(5);
 });

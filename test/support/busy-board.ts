@@ -1,5 +1,3 @@
-// A board with a card in every state, for looking at.
-import { expect } from 'vitest';
 import { boardInBrowser } from './browser.ts';
 import { TestClock } from './clock.ts';
 import { bash, call, ending, finish, say, write } from './model.ts';
@@ -101,8 +99,9 @@ export async function busyBoard() {
   const pdf = await start(
     'Render invoices as PDF',
     { after: [tax.id], priority: 'urgent' },
-    { activity: { action: 'thinking' }, spent: { tokens: expect.toSatisfy((tokens) => tokens > 52_900) } },
+    { activity: { action: 'thinking' }, spent: { tokens: 52_900 } },
   );
+  await world.model.asked('Render invoices as PDF', 2);
   world.model.on('重试失败的付款', [[bash('echo "3 passed"; sleep 600', { timeout_seconds: 3600 }), spending(18_000)]]);
   const payments = await start('重试失败的付款', {}, { activity: { action: 'bash' } });
   await start('Document the billing API', { priority: 'low' }, { status: 'ready' });

@@ -23,7 +23,9 @@ export async function takeOver(context: RunContext, { host, start, saved, result
   const { spec } = project;
   if (spec.chat && !spec.inPlace)
     throw new MusterError('worker_lost', 'The machine that had its files is gone. Delegate the work again.');
-  if (spec.inPlace || !start) {
+  // A SQLite home that has lost its host-id still has its files.
+  const isStillHere = host === spec.host && project.isHere;
+  if (spec.inPlace || !start || isStillHere) {
     return lease.write((tx) => context.updateRecord(tx, spec.chat ? { start: null, path: null } : {}));
   }
 

@@ -134,7 +134,7 @@ export class WorkspaceSweep {
     const entry = await lstat(home.workspace(id)).catch(() => undefined);
     if (!entry?.isDirectory() || (entry.mtimeMs >= this.sweep.before && !id.startsWith(TRASH))) return;
     const owner = OWN_NAME.exec(id)?.[1] ?? '';
-    const host = (await workspacesById(db, [id])).get(id)?.host;
+    const record = (await workspacesById(db, [id])).get(id);
     const isInUse = await db.sql
       .selectFrom('runs')
       .select('id')
@@ -142,8 +142,8 @@ export class WorkspaceSweep {
       .where('status', '<>', 'ended')
       .executeTakeFirst();
     // With no record, a task's own folder is that of some other database.
-    if (isInUse || host === hosts.ownId || (!host && /^task_\w+(-in-place)?$/.test(id))) return;
-    await this.#remove(id);
+    const isStray = record ? record.host !== hosts.ownId && record.saved : !/^task_\w+(-in-place)?$/.test(id);
+    if (isStray && !isInUse) await this.#remove(id);
   }
 
   /** It is moved away first, so that a crash leaves no half of a workspace for a snapshot to take as work. */
