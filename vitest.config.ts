@@ -1,9 +1,21 @@
 import { defineConfig } from 'vitest/config';
+import { BaseSequencer } from 'vitest/node';
+
+/** These take longest, so they must not be the last to start. */
+const LONGEST = /views|cluster-trial|every-boundary|random-graphs|outside-agents|cli\.test/;
+
+class LongestFirst extends BaseSequencer {
+  override async sort(files) {
+    const isLong = ({ moduleId }) => Number(LONGEST.test(moduleId));
+    return (await super.sort(files)).sort((a, b) => isLong(b) - isLong(a));
+  }
+}
 
 export default defineConfig({
   test: {
     include: ['{src,test}/**/*.test.ts'],
     globalSetup: 'test/support/global-setup.ts',
+    sequence: { sequencer: LongestFirst },
     // These only catch a hang. No test measures speed.
     testTimeout: 120_000,
     hookTimeout: 60_000,

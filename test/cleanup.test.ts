@@ -156,8 +156,8 @@ test('events and runs expire, and audit events, receipts, spend and what a live 
   expect(world.model.requestsFor('done').at(-1).text).toMatch(/Keep it short.*Once more/s);
 });
 
-test('a home that has lost its host-id keeps its unfinished files', async () => {
-  const world = await createWorld();
+test('a SQLite home that has lost its host-id keeps its unfinished files', async () => {
+  const world = await createWorld({ env: { MUSTER_DATABASE_URL: undefined } });
   world.model.on('card', [write('half.txt', 'half'), call('block', { reason: 'Help.' })]);
   const first = await world.open();
   await first.submit({ tasks: [{ key: 'card' }] });

@@ -28,15 +28,15 @@ export interface RunQueue {
   withdraw(tx: Tx, runId: string): Promise<void>;
 }
 
-/** Offers what may have been turned down while this run held a mutex or one of its board's slots, or was next for it. */
-export async function offerSuccessors(
-  tx: Tx,
-  queue: RunQueue,
-  { mutex, board_id, board_slots }: RunRow,
-): Promise<void> {
-  const successors = [
-    ...(mutex ? await claimable(tx).where('mutex', '=', mutex).limit(1).execute() : []),
-    ...(board_slots ? await claimable(tx).where('board_id', '=', board_id).limit(board_slots).execute() : []),
-  ];
-  for (const row of successors) await queue.offer(tx, row);
+/** Those whose turn it is for the mutex or the board's slots that this run needs, or has just freed. */
+export async function nextInLine(reader: Reader, { mutex, board_id, board_slots }: RunRow): Promise<RunRow[]> {
+  if (!board_slots) return mutex ? claimable(reader).where('mutex', '=', mutex).limit(1).execute() : [];
+  const onBoard = { board_id, board_slots };
+  const running = reader.sql.selectFrom('runs').select('id').where('status', '=', 'running');
+  const busy = await running.where((where) => where.and(onBoard)).execute();
+  const rows = await claimable(reader)
+    .where((where) => where.and(onBoard))
+    .limit(Math.max(0, board_slots - busy.length))
+    .execute();
+  return rows.filter((row) => !row.mutex || row === rows.find((other) => other.mutex === row.mutex));
 }

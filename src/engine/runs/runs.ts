@@ -1,5 +1,5 @@
 import type { RunQueue } from './claimable.ts';
-import { claimable, offerSuccessors } from './claimable.ts';
+import { claimable, nextInLine } from './claimable.ts';
 // Every change of a run's status. Each is part of the caller's transaction, with its event.
 //
 //   queued ──claim──▶ running ──end──▶ ended
@@ -312,7 +312,8 @@ export class Runs {
     const run = runFromRow(row);
     await this.#offer(tx, row);
     if (row.status === 'ended') await this.queue?.withdraw(tx, row.id);
-    if (this.queue && row.status !== 'running') await offerSuccessors(tx, this.queue, row);
+    // They may have been turned down while this one was ahead of them.
+    for (const next of this.queue ? await nextInLine(tx, row) : []) await this.#offer(tx, next);
     await this.record(tx, run, kind, data);
     await this.onRunChanged(tx, run, before);
     const { dispatcher } = this;

@@ -8,7 +8,7 @@ import type { Intake } from '../hosts/graphile.ts';
 import { takesRuns } from '../hosts/hosts.ts';
 import type { JobKind, JobQueue } from '../hosts/job-queue.ts';
 import type { HostFacts } from '../hosts/tables.ts';
-import { claimable } from '../runs/claimable.ts';
+import { claimable, nextInLine } from '../runs/claimable.ts';
 import { Lease } from '../runs/lease.ts';
 import { nextWakeTime } from '../runs/queries.ts';
 import type { Run } from '../runs/run.ts';
@@ -216,6 +216,9 @@ export class Worker implements Dispatcher {
       await runs.wakeDue(tx);
       const row = await claimable(tx).where('id', '=', runId).executeTakeFirst();
       if (!row) return undefined;
+      // Jobs arrive together, and the first to get here need not be the first in line.
+      const next = await nextInLine(tx, row);
+      if (next.length > 0 && !next.some(({ id }) => id === row.id)) return undefined;
       const { facts } = this;
       const host = (await jobs.preferredHost(tx, row)) ?? (facts.problem ? await jobs.ableHost(tx, row) : undefined);
       if (takesRuns(facts) && hosts.isHere(host)) return runs.take(tx, row);
