@@ -78,7 +78,11 @@ test('at four fifths a run moves to the cheaper model and is told to finish, onc
 });
 
 test("a plan's cap is shared by its tasks, and the spend is reported by day, task, agent and model", async () => {
-  const { bill, muster } = await meteredWorld();
+  const { world, bill, muster } = await meteredWorld();
+  // Otherwise one could spend it all before the other has begun.
+  world.model.on('a', (request) => bothAsked().then(() => bill.charge(request, look)));
+  world.model.on('b', (request) => bothAsked().then(() => bill.charge(request, look)));
+  const bothAsked = () => expect.poll(() => new Set(world.model.requests.map(({ title }) => title)).size).toBe(2);
   const { plan_id } = await muster.submit({ budget: { max_cost_usd: 0.3 }, tasks: [{ key: 'a' }, { key: 'b' }] });
   expect(Object.values(await muster.settled())).toMatchObject([
     { error: { scope: 'plan' } },
