@@ -38,7 +38,8 @@ export function isoTime(time: number | null): string | null {
 
 /** As 2030-01-31, in this machine's time zone. */
 export function dayOf(time: number, daysLater = 0): string {
-  return new Date(startOfDay(time, daysLater)).toLocaleDateString('sv');
+  const start = new Date(startOfDay(time, daysLater));
+  return isoTime(start.getTime() - start.getTimezoneOffset() * 60_000).slice(0, 10);
 }
 
 export function startOfDay(time: number, daysLater = 0): number {

@@ -23,3 +23,10 @@ export async function clearPlace(folder: string, relativePath: string): Promise<
   await rm(place, { recursive: true, force: true });
   return place;
 }
+
+/** The name under which a file is really there, whatever its letter case. */
+export function spellingAmong(names: string[], wanted: string): string {
+  return (
+    (!names.includes(wanted) && names.toSorted().find((name) => name.toLowerCase() === wanted.toLowerCase())) || wanted
+  );
+}

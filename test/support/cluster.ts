@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { writeFiles } from './files.ts';
-import { startPostgres } from './postgres.ts';
+import { startPostgres } from './postgres.js';
 import { startCli } from './processes.ts';
 import { byKey, createWorld } from './world.ts';
 

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { onTestFinished } from 'vitest';
-import { query } from './postgres.ts';
+import { query } from './postgres.js';
 
 /** See global-setup.ts. */
 const server = process.env.TEST_POSTGRES_URL;

@@ -1,6 +1,6 @@
 // With TEST_DATABASE=postgres, every test gets a database in one cluster.
 import { install } from '../../src/engine/hosts/graphile.ts';
-import { startPostgres } from './postgres.ts';
+import { startPostgres } from './postgres.js';
 
 export default async function setup() {
   if (process.env.TEST_DATABASE !== 'postgres') return undefined;

@@ -4,6 +4,7 @@ import { MusterError } from '../../contract/errors.ts';
 import type { EventData, EventKind } from '../../contract/events.ts';
 import { isoTime } from '../../platform/clock.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
+import { prepared } from '../../platform/db/prepared.ts';
 import { fromJson, toJson } from '../../platform/db/schema.ts';
 import type { EventLog } from '../../platform/events/event-log.ts';
 import { newId } from '../../platform/ids.ts';
@@ -41,6 +42,15 @@ function fromRow({
   };
 }
 
+const pendingRows = prepared((sql, within: { session_id?: string }) =>
+  sql
+    .selectFrom('approvals')
+    .selectAll()
+    .where((where) => where.and({ ...within, status: 'pending' }))
+    .orderBy('created_at')
+    .orderBy('id'),
+);
+
 const excerpt = (text: string) => text.slice(0, SHOWN_CHARACTERS).toWellFormed();
 
 export function waitFor({ id, kind, tool, text }: Approval): Wait {
@@ -66,10 +76,8 @@ export class Approvals {
   }
 
   /** Oldest first. */
-  async pending({ sql }: Reader, sessionId?: string): Promise<Approval[]> {
-    let query = sql.selectFrom('approvals').selectAll().where('status', '=', 'pending');
-    if (sessionId) query = query.where('session_id', '=', sessionId);
-    return (await query.orderBy('created_at').orderBy('id').execute()).map(fromRow);
+  async pending(reader: Reader, sessionId?: string): Promise<Approval[]> {
+    return (await pendingRows(reader, { session_id: sessionId })).map(fromRow);
   }
 
   /** What has been asked about a call, if it still stands. */

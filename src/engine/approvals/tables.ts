@@ -53,7 +53,7 @@ export const approvalMigrations: Migration[] = [
         .on('approvals')
         .columns(['session_id', 'seq', 'position'])
         .execute();
-      await schema.createIndex('approvals_by_status').on('approvals').columns(['status', 'created_at']).execute();
+      await schema.createIndex('approvals_by_status').on('approvals').columns(['status', 'session_id']).execute();
     },
   },
 ];

@@ -1,3 +1,4 @@
+import { insertInto, prepared } from '../../platform/db/prepared.ts';
 // One row for each model call. It is written before the request with what the call may cost, so that others leave
 // that much and a call that a crash cuts off still counts, and is settled with what the provider reported.
 
@@ -9,10 +10,14 @@ import { inBatches, toFlag } from '../../platform/db/schema.ts';
 import { newId } from '../../platform/ids.ts';
 import type { Model } from '../../platform/models/catalog.ts';
 import { costOf, type Usage } from '../../platform/models/usage.ts';
-import { runsById } from '../runs/queries.ts';
 import type { Run } from '../runs/run.ts';
 import type { Runs } from '../runs/runs.ts';
 import type { CallRow } from './tables.ts';
+
+const insertCall = insertInto('model_calls');
+const updateCall = prepared((sql, { id, ...changes }: Partial<CallRow> & { id: string }) =>
+  sql.updateTable('model_calls').set(changes).where('id', '=', id),
+);
 
 function usageColumns(model: Model, usage: Usage) {
   return {
@@ -42,7 +47,7 @@ export async function openCall(tx: Tx, run: Run, model: Model, held: Usage): Pro
     },
     ...{ day: dayOf(tx.now), started_at: tx.now, ended_at: null, ...usageColumns(model, held) },
   };
-  await tx.sql.insertInto('model_calls').values(row).execute();
+  await insertCall(tx, row);
   return row.id;
 }
 
@@ -56,26 +61,24 @@ export async function settleCall(
   usage: Usage,
 ): Promise<number | null> {
   const settled = usageColumns(model, usage);
-  await tx.sql
-    .updateTable('model_calls')
-    .set({ ...settled, ended_at: tx.now })
-    .where('id', '=', id)
-    .execute();
+  await updateCall(tx, { id, ...settled, ended_at: tx.now });
   await runs.wakeWaitingFor(tx, heldKey(run));
   return toDollars(settled.cost_micros);
 }
 
 /** Nobody will learn what a dead worker's call used, so all that it held counts as spent. */
 export async function releaseLostCalls({ runs }: { runs: Runs }, tx: Tx): Promise<void> {
-  const open = await tx.sql.selectFrom('model_calls').selectAll().where('ended_at', 'is', null).execute();
-  const holders = await runsById(
-    tx,
-    open.map(({ run_id }) => run_id),
-  );
-  for (const { id, run_id, fence, board_id, account_id } of open) {
-    const run = holders.get(run_id);
-    if (run?.status === 'running' && run.fence === fence) continue;
-    await tx.sql.updateTable('model_calls').set({ ended_at: tx.now }).where('id', '=', id).execute();
+  const lost = await tx.sql
+    .selectFrom('model_calls as call')
+    .leftJoin('runs', (join) =>
+      join.onRef('runs.id', '=', 'run_id').onRef('runs.fence', '=', 'call.fence').on('status', '=', 'running'),
+    )
+    .select(['call.id', 'call.board_id', 'call.account_id'])
+    .where('call.ended_at', 'is', null)
+    .where('runs.id', 'is', null)
+    .execute();
+  for (const { id, board_id, account_id } of lost) {
+    await updateCall(tx, { id, ended_at: tx.now });
     await runs.wakeWaitingFor(tx, heldKey({ boardId: board_id, accountId: account_id }));
   }
 }

@@ -1,3 +1,5 @@
+import { sql } from 'kysely';
+
 import { columns, type Flag, type Migration } from '../../platform/db/schema.ts';
 
 export interface CallRow {
@@ -48,8 +50,10 @@ export const budgetMigrations: Migration[] = [
         .$call(columns({ estimated: 'integer', day: 'text', started_at: 'bigint', ended_at: 'bigint?' }))
         .addPrimaryKeyConstraint('model_calls_key', ['id'])
         .execute();
-      for (const column of ['account_id', 'chat_id', 'run_id', 'lane', 'day', 'ended_at'])
-        await schema.createIndex(`model_calls_by_${column}`).on('model_calls').column(column).execute();
+      const index = (column: string) => schema.createIndex(`model_calls_by_${column}`).on('model_calls').column(column);
+      for (const column of ['account_id', 'run_id', 'lane', 'day']) await index(column).execute();
+      await index('chat_id').where(sql.ref('chat_id'), 'is not', null).execute();
+      await index('ended_at').where(sql.ref('ended_at'), 'is', null).execute();
     },
   },
 ];

@@ -1,3 +1,4 @@
+import type { UserMessage } from '../sessions/entry.ts';
 import { answerReminder, answerToolOf } from './answering.ts';
 // The agent loop. It keeps no state of its own: what to do next is read from the end of the transcript,
 // so starting, resuming after a crash and going on after a failed check are one path.
@@ -34,16 +35,14 @@ export async function runAgent(context: RunContext, work: ModelWork): Promise<vo
     else if (reply) await runToolCalls(reply, shared);
     await engine.delegation.takeResults(context);
 
-    const claim = await lease.write(async (tx) => {
-      const count = await session.receiveMail(tx);
-      if (count > 0) await lease.record(tx, 'MAIL_DELIVERED', { count });
-      return (outside && claimInLastTurn(session)) || claimOrNudge(session, work, tx);
-    });
-    if (claim) {
-      if (await handIn(context, claim)) return;
+    if ((await waitingMail(engine.db, session.id)).length > 0)
+      await lease.write(async (tx) => lease.record(tx, 'MAIL_DELIVERED', { count: await session.receiveMail(tx) }));
+    const next = (outside && claimInLastTurn(session)) || claimOrNudge(session, work);
+    if (next && 'role' in next) await lease.write((tx) => session.append(tx, next));
+    else if (next) {
+      if (await handIn(context, next)) return;
       continue;
     }
-
     const otherModel = await pace(context, work, !!outside);
     for (const text of answerToolOf(work) ? [] : await engine.delegation.newsFor(context, setup.profile))
       await lease.write((tx) => session.append(tx, { role: 'user', kind: 'notice', text }));
@@ -66,7 +65,7 @@ async function handIn(context: RunContext, claim: Claim): Promise<boolean> {
     const outstanding = await engine.delegation.outstanding(tx, session.id);
     return outstanding === 'running' && !run.job.gate && run.job.work.kind === 'chat' ? undefined : outstanding;
   };
-  const left = await lease.write(async (tx) => (await leftFor(tx)) ?? lease.handIn(tx, claim));
+  const left = await lease.write(async (tx) => (await leftFor(tx)) ?? context.handIn(tx, claim));
   if (left !== 'running') return !left;
   await lease.begin({ action: 'waiting', detail: '' }, async () => {});
   throw new Park(async (tx) => ((await leftFor(tx)) === 'running' ? waitForChildren(session.id) : undefined));
@@ -83,28 +82,25 @@ async function withMcpTools({ mcp }: RunContext, work: ModelWork, setup: Setup):
 }
 
 /** Decides what the model's last word means, unless something has been said to it since. */
-async function claimOrNudge(session: Session, work: ModelWork, tx: Tx): Promise<Claim | undefined> {
+function claimOrNudge(session: Session, work: ModelWork): Claim | UserMessage | undefined {
   const last = session.entries.at(-1);
   if (!last || !isReply(last)) return undefined;
   if (last.calls.length > 0) return last.calls.findLast(({ result }) => result?.claim)?.result?.claim;
 
   const answerTool = answerToolOf(work);
   const reminder = work.kind === 'agent' ? FINISH_REMINDER : answerTool && answerReminder(answerTool);
-  if (last.message.cutOff) await session.append(tx, { role: 'user', kind: 'notice', text: CUT_OFF_NOTICE });
-  else if (reminder && !session.entries.some(isOfKind('reminder')))
-    await session.append(tx, { role: 'user', kind: 'reminder', text: reminder });
-  else if (answerTool)
+  if (last.message.cutOff) return { role: 'user', kind: 'notice', text: CUT_OFF_NOTICE };
+  if (reminder && !session.entries.some(isOfKind('reminder')))
+    return { role: 'user', kind: 'reminder', text: reminder };
+  if (answerTool)
     throw new MusterError('inconclusive', `${last.message.model} answered without calling \`${answerTool}\`.`);
-  else {
-    const replies = entriesSoFar(session).filter(isReply);
-    const summary = replies.map(({ message }) => textOf(message)).findLast(Boolean);
-    if (summary || replies.some(({ calls }) => calls.length > 0)) return { summary: summary ?? '', metadata: {} };
-    throw new MusterError(
-      'model_refused',
-      `${last.message.model} sent only empty replies. Choose a model that can call tools.`,
-    );
-  }
-  return undefined;
+  const replies = entriesSoFar(session).filter(isReply);
+  const summary = replies.map(({ message }) => textOf(message)).findLast(Boolean);
+  if (summary || replies.some(({ calls }) => calls.length > 0)) return { summary: summary ?? '', metadata: {} };
+  throw new MusterError(
+    'model_refused',
+    `${last.message.model} sent only empty replies. Choose a model that can call tools.`,
+  );
 }
 
 async function nextReply(context: RunContext, work: ModelWork, { model, tools, profile }: Setup): Promise<void> {

@@ -1,5 +1,6 @@
 import type { Check } from '../../contract/receipt.ts';
 import { commandsOf, criteriaOf } from '../../contract/receipt.ts';
+import type { Tx } from '../../platform/db/database.ts';
 // Tells the agent what to do: at the start of a session, and again whenever the task or its start has changed.
 import type { RunContext } from '../runs/context.ts';
 import type { AgentWork } from '../runs/run.ts';
@@ -59,8 +60,9 @@ function workspaceSection({ workspace: { files, spec }, start, engine }: RunCont
   return ['# Workspace', place, spec.setup && !spec.inPlace && setup, network].filter(Boolean).join('\n\n');
 }
 
-export async function briefAgent(context: RunContext, work: AgentWork): Promise<void> {
-  const { session, lease, engine, workspace } = context;
+/** Returns what enters it in the transcript, unless it is there. */
+export async function briefingFor(context: RunContext, work: AgentWork) {
+  const { session, engine, workspace } = context;
   const { checks = [], isVerified } = context.run.job.gate ?? {};
   const { folder } = workspace.spec;
   const skills = work.skills.length > 0 && skillsSection(engine.skillsIn(folder), work.skills);
@@ -74,13 +76,17 @@ export async function briefAgent(context: RunContext, work: AgentWork): Promise<
     .filter(Boolean)
     .join('\n\n');
   const earlier = session.entries.findLast(isOfKind('brief'));
-  if (earlier?.message.text === text) return;
+  if (earlier?.message.text === text) return undefined;
+  const unmade = context.start.isDeferred && { repository: workspace.repository, commit: context.start.commit };
   const prompt =
     session.systemPrompt === undefined &&
-    systemPromptOf([...(await agentLayers(engine, 'task', work.agentId, folder)), await projectLayer(workspace.files)]);
-  await lease.write(async (tx) => {
+    systemPromptOf([
+      ...(await agentLayers(engine, 'task', work.agentId, folder)),
+      await projectLayer(workspace.files, unmade),
+    ]);
+  return async (tx: Tx) => {
     if (prompt) await session.begin(tx, prompt);
     if (earlier) await session.append(tx, { role: 'user', kind: 'notice', text: UPDATED });
     await session.append(tx, { role: 'user', kind: 'brief', text });
-  });
+  };
 }

@@ -1,3 +1,8 @@
+import { existsSync } from 'node:fs';
+import { stampOf } from '../../platform/config/config-file.ts';
+import type { Excerpt, Repository } from '../../platform/git/repository.ts';
+import { Memo } from '../../platform/memo.ts';
+import { spellingAmong } from '../../platform/paths.ts';
 import { skillsLayer } from './skills.ts';
 // The system prompt, layer by layer. A session and the agent's page both get it from here.
 
@@ -21,10 +26,31 @@ const whole = (kind: ContextLayer['kind'], source: string | null, text: string):
   problem: null,
 });
 
-/** The name under which a file is really there, whatever its letter case. */
+const filesRead = new Memo(200);
+
 export async function nameIn(folder: string, wanted: string): Promise<string> {
-  const names = (await readdir(folder).catch((): string[] => [])).sort();
-  return (!names.includes(wanted) && names.find((name) => name.toLowerCase() === wanted.toLowerCase())) || wanted;
+  return existsSync(join(folder, wanted)) ? wanted : spellingAmong(await readdir(folder).catch(() => []), wanted);
+}
+
+async function layerOf(
+  kind: ContextLayer['kind'],
+  folder: string,
+  name: string,
+  read: () => Promise<Excerpt | undefined>,
+): Promise<ContextLayer> {
+  const empty = whole(kind, join(folder, name), '');
+  try {
+    const file = await read();
+    if (!file) return empty;
+    const truncated = file.size > file.bytes.length;
+    const text = new TextDecoder('utf-8', { fatal: true }).decode(file.bytes, { stream: truncated });
+    return { ...whole(kind, join(folder, file.name), text.replaceAll('\r\n', '\n').trim()), truncated };
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    if (code === 'ENOENT') return empty;
+    const isNoText = code === 'ERR_ENCODING_INVALID_ENCODED_DATA';
+    return { ...empty, problem: isNoText ? `${name} is not UTF-8 text. Save it as UTF-8.` : messageOf(error) };
+  }
 }
 
 async function fileLayer(
@@ -34,28 +60,13 @@ async function fileLayer(
   maxBytes: number,
 ): Promise<ContextLayer> {
   const name = await nameIn(folder, wanted);
-  const empty = whole(kind, join(folder, name), '');
-  try {
-    // An agent may have made the file a link to anywhere.
-    return await (await FileAccess.within(folder)).withFile(name, async (handle, size) => {
+  // An agent may have made the file a link to anywhere.
+  const read = async () =>
+    (await FileAccess.within(folder)).withFile(name, async (handle, size) => {
       const { buffer, bytesRead } = await handle.read(Buffer.alloc(maxBytes), 0, maxBytes, 0);
-      const truncated = size > bytesRead;
-      const text = new TextDecoder('utf-8', { fatal: true }).decode(buffer.subarray(0, bytesRead), {
-        stream: truncated,
-      });
-      return { ...empty, text: text.replaceAll('\r\n', '\n').trim(), truncated };
+      return { name, bytes: buffer.subarray(0, bytesRead), size };
     });
-  } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
-    if (code === 'ENOENT') return empty;
-    return {
-      ...empty,
-      problem:
-        code === 'ERR_ENCODING_INVALID_ENCODED_DATA'
-          ? `${name} is not UTF-8 text. Save it as UTF-8.`
-          : messageOf(error),
-    };
-  }
+  return layerOf(kind, folder, name, () => filesRead.of([folder, name, maxBytes, stampOf(join(folder, name))], read));
 }
 
 const constraints = { chat: CHAT_CONSTRAINTS, task: TASK_CONSTRAINTS, sub_agent: SUB_AGENT_CONSTRAINTS };
@@ -67,7 +78,7 @@ export async function agentLayers(
   agentId: string,
   folder?: string,
 ): Promise<ContextLayer[]> {
-  const profile = engine.profileOf(agentId);
+  const profile = { ...engine.profileOf(agentId) };
   return [
     whole('constraints', null, constraints[kind]),
     whole('delegation', null, engine.delegation.guideFor(profile)),
@@ -79,8 +90,20 @@ export async function agentLayers(
   ];
 }
 
-export async function projectLayer(folder: string): Promise<ContextLayer> {
-  const layers = await Promise.all(RULE_FILES.map((name) => fileLayer('project_rules', folder, name, MAX_RULE_BYTES)));
+/** `unmade` is the commit that the folder will hold, if it is not there yet. */
+export async function projectLayer(
+  folder: string,
+  unmade?: { repository: Repository; commit: string },
+): Promise<ContextLayer> {
+  const layers = await Promise.all(
+    RULE_FILES.map((name) =>
+      unmade
+        ? layerOf('project_rules', folder, name, () =>
+            unmade.repository.readTopFile(unmade.commit, name, MAX_RULE_BYTES),
+          )
+        : fileLayer('project_rules', folder, name, MAX_RULE_BYTES),
+    ),
+  );
   return layers.find(({ text }) => text) ?? layers.find(({ problem }) => problem) ?? whole('project_rules', null, '');
 }
 

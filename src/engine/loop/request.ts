@@ -108,7 +108,24 @@ function textsOf({ message, calls }: Entry): string[] {
   return [...said, ...calls.map(({ result }) => result?.text ?? '')];
 }
 
-export const entryTokens = (entry: Entry) => textsOf(entry).reduce((sum, text) => sum + estimateTokens(text) + 8, 0);
+const sizes = new WeakMap<object, { likely: number; most: number }>();
+
+function sizeOf(entry: Entry) {
+  const sum = (tokensOf: (text: string) => number) => textsOf(entry).reduce((sum, text) => sum + tokensOf(text), 0);
+  const size = sizes.get(entry) ?? { likely: sum((text) => estimateTokens(text) + 8), most: sum(mostTokens) };
+  if (entry.calls.every(({ state }) => state === 'done')) sizes.set(entry, size);
+  return size;
+}
+
+export const entryTokens = (entry: Entry) => sizeOf(entry).likely;
+
+const declaredSizes = new WeakMap<Tool, number>();
+
+function declaredTokens(tool: Tool): number {
+  const tokens = declaredSizes.get(tool) ?? estimateTokens(`${JSON.stringify(declarationOf(tool))},`);
+  declaredSizes.set(tool, tokens);
+  return tokens;
+}
 
 /** No token is shorter than a byte. The rest is for what a provider puts around a message. */
 export const mostTokens = (text: string) => Buffer.byteLength(text) + 50;
@@ -121,9 +138,9 @@ export function buildRequest(session: Session, model: Model, tools: Tool[]): Bou
   const declarations = tools.map(declarationOf);
   const summary = entries.findLast(isSummary);
   const opening = summary ? restatement(entries, summary.message) : '';
-  const prefix = estimateTokens(`${session.systemPrompt}${JSON.stringify(declarations)}`);
+  const prefix = tools.reduce((sum, tool) => sum + declaredTokens(tool), estimateTokens(session.systemPrompt ?? ''));
   const likely = (some: Entry[]) => some.reduce((total, entry) => total + entryTokens(entry), 0);
-  const most = (some: Entry[]) => some.flatMap(textsOf).reduce((total, text) => total + mostTokens(text), 0);
+  const most = (some: Entry[]) => some.reduce((total, entry) => total + sizeOf(entry).most, 0);
   let estimatedInput = prefix + estimateTokens(opening) + likely(liveEntries(entries));
   let mostInput = prefix + HIDDEN_TOKENS + mostTokens(opening) + most(liveEntries(entries));
 

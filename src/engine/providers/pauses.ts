@@ -2,6 +2,7 @@
 import type { ProviderPause } from '../../contract/settings.ts';
 import { isoTime } from '../../platform/clock.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
+import { prepared } from '../../platform/db/prepared.ts';
 import { fromJson, toJson } from '../../platform/db/schema.ts';
 import type { EventLog, EventSubject } from '../../platform/events/event-log.ts';
 import type { ModelFailure } from '../../platform/models/failure.ts';
@@ -12,6 +13,10 @@ import type { PauseRow } from './tables.ts';
 const QUICK_RETRIES_MS = [500, 1000, 2000];
 const KEY_PREFIX = 'provider:';
 
+const pausesOf = prepared((sql, { provider }: { provider: string }) =>
+  sql.selectFrom('provider_pauses').selectAll().where('provider', '=', provider),
+);
+const pauseOf = async (reader: Reader, provider: string) => (await pausesOf(reader, { provider }))[0];
 const isInForce = (row: PauseRow, now: number) => row.until === null || row.until > now;
 
 function toPause({ provider, reason, message, until }: PauseRow): ProviderPause {
@@ -32,23 +37,19 @@ export class ProviderPauses {
     private readonly runs: Runs,
   ) {}
 
-  #find({ sql }: Reader, provider: string): Promise<PauseRow | undefined> {
-    return sql.selectFrom('provider_pauses').selectAll().where('provider', '=', provider).executeTakeFirst();
-  }
-
   async list({ sql }: Reader, now: number): Promise<ProviderPause[]> {
     const rows = await sql.selectFrom('provider_pauses').selectAll().orderBy('provider').execute();
     return rows.filter((row) => isInForce(row, now)).map(toPause);
   }
 
   async waitFor(tx: Tx, provider: string): Promise<Wait | undefined> {
-    const row = await this.#find(tx, provider);
+    const row = await pauseOf(tx, provider);
     if (!row || !isInForce(row, tx.now)) return undefined;
     return { reason: row.reason, message: fromJson(row.message), until: row.until, key: KEY_PREFIX + provider };
   }
 
   async noteRefusal(tx: Tx, subject: EventSubject, { provider, failure, sentAt, longPauseMs }: Refusal): Promise<void> {
-    const before = await this.#find(tx, provider);
+    const before = await pauseOf(tx, provider);
     if (before?.reason === 'setup') return;
     let strikes = before?.strikes ?? 0;
     let until: number | null = null;
@@ -80,6 +81,7 @@ export class ProviderPauses {
   }
 
   async noteSuccess(tx: Tx, provider: string): Promise<void> {
+    if (!(await pauseOf(tx, provider))) return;
     await tx.sql.deleteFrom('provider_pauses').where('provider', '=', provider).where('until', '<=', tx.now).execute();
   }
 

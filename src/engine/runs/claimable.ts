@@ -1,7 +1,9 @@
 import type { Reader, Tx } from '../../platform/db/database.ts';
+import { prepared } from '../../platform/db/prepared.ts';
+import { CHAT_LANE } from './run.ts';
 import type { RunRow } from './tables.ts';
 /** The queued runs that nothing holds back, in dispatch order. */
-export function claimable({ sql }: Reader) {
+export function claimable({ sql }: Pick<Reader, 'sql'>) {
   const running = sql.selectFrom('runs').where('status', '=', 'running');
   const heldMutexes = running.select('mutex').where('mutex', 'is not', null);
   const fullBoards = running
@@ -20,6 +22,13 @@ export function claimable({ sql }: Reader) {
     .orderBy('age')
     .orderBy('ordinal');
 }
+
+/** With no lane, from all but that of the chats. */
+export const firstClaimable = prepared((sql, { count, lane }: { count: number; lane?: string }) =>
+  claimable({ sql })
+    .where('lane', lane ? '=' : '<>', lane ?? CHAT_LANE)
+    .limit(count),
+);
 
 /** How runs reach other processes. */
 export interface RunQueue {

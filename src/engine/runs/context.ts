@@ -2,19 +2,22 @@ import { MusterError } from '../../contract/errors.ts';
 import type { CommandPurpose } from '../../contract/events.ts';
 import type { Phase } from '../../contract/task.ts';
 import type { Tx } from '../../platform/db/database.ts';
+import { Locks } from '../../platform/locks.ts';
 import type { CommandResult } from '../../platform/shell/shell.ts';
 import type { OutsideAgent } from '../acp/outside-agent.ts';
 import type { Engine } from '../engine.ts';
 import { McpTools } from '../mcp/tools.ts';
 import type { Session } from '../sessions/session.ts';
 import { makeClone } from '../workspaces/clone.ts';
+import { makeDeferredWorktree } from '../workspaces/prepare.ts';
 import { Project } from '../workspaces/project.ts';
 import { saveWorkspace, type WorkspaceRecord } from '../workspaces/records.ts';
 import { Sandbox } from '../workspaces/sandbox.ts';
 import type { Start } from '../workspaces/tables.ts';
 import { Workspace } from '../workspaces/workspace.ts';
 import type { Lease } from './lease.ts';
-import type { Run } from './run.ts';
+import { Park } from './lease.ts';
+import type { Claim, Run } from './run.ts';
 
 const KEPT_OUTPUT_BYTES = 16_000;
 const MOST_UNSAVED = 50;
@@ -38,6 +41,7 @@ export class RunContext {
   readonly workspace: Workspace;
   readonly sandbox: Sandbox;
   readonly mcp = new McpTools(this);
+  readonly #making = new Locks();
   /** The outside agent's process, while there is one. */
   outside?: OutsideAgent;
 
@@ -58,13 +62,24 @@ export class RunContext {
     });
   }
 
-  /** Makes a sub-agent's clone, unless it is there. */
-  async needFiles(): Promise<void> {
-    if (!this.workspace.spec.clonedFrom) return;
-    const { pending, ...start } = this.start;
-    if (!pending) return;
-    await makeClone(this, start, pending);
-    await this.lease.step((tx) => this.updateRecord(tx, { start, path: this.workspace.files }));
+  /** Makes the files if that was put off: a sub-agent's clone, or a task's worktree. */
+  needFiles(): Promise<void> {
+    return this.#making.with('', async () => {
+      const { pending, ...start } = this.record?.start ?? ({} as Start);
+      if (start.isDeferred) await makeDeferredWorktree(this);
+      if (!pending || !this.workspace.spec.clonedFrom) return;
+      await makeClone(this, start, pending);
+      await this.lease.step((tx) => this.updateRecord(tx, { start, path: this.workspace.files }));
+    });
+  }
+
+  /** The work says that it is done. If it made no files there is nothing to check or to commit, and its result is its start. */
+  handIn(tx: Tx, claim: Claim): Promise<void> {
+    const start = this.record?.start;
+    if (!start?.isDeferred) return this.lease.handIn(tx, claim);
+    // What it was asked to do at its next step comes first.
+    if (this.lease.isAskedToStop || this.run.stop) throw new Park();
+    return this.lease.complete(tx, claim, { commit: start.commit, hasChanges: false });
   }
 
   /** After this nothing changes the files. An outside agent that could not take its conversation up again is only frozen. */

@@ -1,7 +1,11 @@
+import { isDeepStrictEqual } from 'node:util';
+
 import type { EventData, EventKind } from '../../contract/events.ts';
 import type { Activity, Phase } from '../../contract/task.ts';
 import type { Database, Tx } from '../../platform/db/database.ts';
+import { prepared } from '../../platform/db/prepared.ts';
 import { fromJson, toJson } from '../../platform/db/schema.ts';
+import { updateRun } from './queries.ts';
 import type { Claim, Delivery, Outcome, Progress, Run, Stop, Wait } from './run.ts';
 import type { Runs } from './runs.ts';
 
@@ -22,6 +26,15 @@ export class Park extends Error {
   }
 }
 
+const FIRST_ACTIVITY: Activity = { action: 'preparing', detail: '' };
+
+const requestsTo = prepared((sql, { id, fence }: Pick<Run, 'id' | 'fence'>) =>
+  sql
+    .selectFrom('runs')
+    .select(['hold', 'stop', 'suspended'])
+    .where((where) => where.and({ id, fence, status: 'running' })),
+);
+
 /** One worker's right to one run. All that the run writes goes through here. */
 export class Lease {
   readonly #abort = new AbortController();
@@ -37,7 +50,7 @@ export class Lease {
   ) {}
 
   revoke(): void {
-    this.#abort.abort(new LeaseLost());
+    if (!this.run.outcome) this.#abort.abort(new LeaseLost());
   }
 
   /** Gives the run up: at once, breaking off a model call or a command, or at its next step. */
@@ -48,12 +61,8 @@ export class Lease {
 
   /** A transaction that happens only if the lease is still held. */
   write<Result>(work: (tx: Tx) => Promise<Result>): Promise<Result> {
-    return this.db.transact(async (tx) => {
-      const row = await tx.sql
-        .selectFrom('runs')
-        .select(['hold', 'stop', 'suspended'])
-        .where((where) => where.and({ id: this.run.id, fence: this.run.fence, status: 'running' }))
-        .executeTakeFirst();
+    return this.db.transactUnflushed(async (tx) => {
+      const [row] = await requestsTo(tx, { id: this.run.id, fence: this.run.fence });
       if (!row) throw new LeaseLost();
       this.run.hold = fromJson(row.hold);
       this.run.stop = fromJson(row.stop);
@@ -62,26 +71,35 @@ export class Lease {
     });
   }
 
-  /** Records that something is about to begin. A run that was asked to stop does so here. */
-  begin<Result>(activity: Activity, work: (tx: Tx) => Promise<Result>): Promise<Result> {
+  get isAskedToStop(): boolean {
+    const { hold, suspended, stop } = this.run;
+    return !!hold || suspended || stop?.strategy === 'checkpoint' || this.#leaveAtNextStep;
+  }
+
+  /** Goes on to something else. A run that was asked to stop does so here. */
+  proceed<Result>(activity: Activity, work: (tx: Tx) => Promise<Result>): Promise<Result> {
     return this.write(async (tx) => {
       this.signal.throwIfAborted();
-      const { hold, suspended, stop } = this.run;
-      if (hold || suspended || stop?.strategy === 'checkpoint' || this.#leaveAtNextStep) throw new Park();
-      await tx.sql
-        .updateTable('runs')
-        .set({ activity: toJson<Activity | null>(activity) })
-        .where('id', '=', this.run.id)
-        .execute();
+      if (this.isAskedToStop) throw new Park();
+      if (!isDeepStrictEqual(activity, this.run.activity ?? FIRST_ACTIVITY))
+        await updateRun(tx, { id: this.run.id, activity: toJson<Activity | null>(activity) });
+      tx.afterCommit(() => Object.assign(this.run, { activity }));
       return work(tx);
     });
+  }
+
+  /** The same before what costs money or cannot be undone: all that was written until then is on the disk. */
+  async begin<Result>(activity: Activity, work: (tx: Tx) => Promise<Result>): Promise<Result> {
+    const result = await this.proceed(activity, work);
+    await this.db.flush();
+    return result;
   }
 
   /** Records a finished step. */
   step<Result>(work: (tx: Tx) => Promise<Result>): Promise<Result> {
     return this.write(async (tx) => {
       if (this.run.reclaims > 0) {
-        await tx.sql.updateTable('runs').set({ reclaims: 0 }).where('id', '=', this.run.id).execute();
+        await updateRun(tx, { id: this.run.id, reclaims: 0 });
         this.run.reclaims = 0;
       }
       return work(tx);
@@ -109,11 +127,7 @@ export class Lease {
 
   async advance(tx: Tx, phase: Phase, changes: Partial<Progress> = {}): Promise<void> {
     const progress = { ...this.run.progress, ...changes };
-    await tx.sql
-      .updateTable('runs')
-      .set({ phase, progress: toJson(progress) })
-      .where('id', '=', this.run.id)
-      .execute();
+    await updateRun(tx, { id: this.run.id, phase, progress: toJson(progress) });
     if (phase !== this.run.phase) await this.record(tx, 'PHASE_STARTED', { phase });
     tx.afterCommit(() => Object.assign(this.run, { phase, progress }));
   }

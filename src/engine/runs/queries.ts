@@ -1,10 +1,28 @@
-import type { Reader } from '../../platform/db/database.ts';
+import type { Updateable } from 'kysely';
+import type { Reader, Sql } from '../../platform/db/database.ts';
+import { prepared } from '../../platform/db/prepared.ts';
 import { inBatches } from '../../platform/db/schema.ts';
 import { CHAT_LANE, type Run } from './run.ts';
+import type { RunRow } from './tables.ts';
 import { runFromRow } from './tables.ts';
 
-export async function getRun({ sql }: Reader, id: string): Promise<Run> {
-  return runFromRow(await sql.selectFrom('runs').selectAll().where('id', '=', id).executeTakeFirstOrThrow());
+type RunChanges = Updateable<RunRow> & { id: string };
+
+const change = (sql: Sql, { id, ...changes }: RunChanges) => sql.updateTable('runs').set(changes).where('id', '=', id);
+export const updateRun = prepared(change);
+export const updateAndReadRun = prepared((sql, changes: RunChanges) => change(sql, changes).returningAll());
+
+const rowsWith = prepared((sql, equal: Partial<Pick<RunRow, 'id' | 'wait_key' | 'parent_id'>>) =>
+  sql
+    .selectFrom('runs')
+    .selectAll()
+    .where((where) => where.and(equal)),
+);
+
+export async function getRun(reader: Reader, id: string): Promise<Run> {
+  const [row] = await rowsWith(reader, { id });
+  if (!row) throw new Error(`There is no run "${id}".`);
+  return runFromRow(row);
 }
 
 export async function runsById({ sql }: Reader, ids: string[]): Promise<Map<string, Run>> {
@@ -25,9 +43,8 @@ export async function runsOfTask({ sql }: Reader, taskId: string): Promise<Run[]
 
 const LIVE = ['queued', 'running', 'parked'] as const;
 
-export async function liveChildren({ sql }: Reader, runId: string): Promise<Run[]> {
-  const query = sql.selectFrom('runs').selectAll().where('parent_id', '=', runId).where('status', 'in', LIVE);
-  return (await query.execute()).map(runFromRow);
+export async function liveChildren(reader: Reader, runId: string): Promise<Run[]> {
+  return (await rowsWith(reader, { parent_id: runId })).filter(({ status }) => status !== 'ended').map(runFromRow);
 }
 
 /** The live runs that serve the same task or chat as its own run does. */
@@ -66,8 +83,20 @@ export async function sessionsOfChat({ sql }: Reader, chatId: string): Promise<s
   return [...new Set([chatId, ...rows.map(({ session_id }) => session_id)])];
 }
 
-export async function runsWaitingFor({ sql }: Reader, key: string): Promise<Run[]> {
-  return (await sql.selectFrom('runs').selectAll().where('wait_key', '=', key).execute()).map(runFromRow);
+export async function runsWaitingFor(reader: Reader, key: string): Promise<Run[]> {
+  return (await rowsWith(reader, { wait_key: key })).map(runFromRow);
+}
+
+const firstQueued = prepared((sql, within: { lane?: string }) =>
+  sql
+    .selectFrom('runs')
+    .select('id')
+    .where((where) => where.and({ ...within, status: 'queued', suspended: 0 }))
+    .limit(1),
+);
+
+export async function hasQueued(reader: Reader, within: { lane?: string }): Promise<boolean> {
+  return (await firstQueued(reader, within)).length > 0;
 }
 
 export async function countQueued({ sql }: Reader): Promise<number> {
@@ -91,15 +120,12 @@ export async function runningRuns({ sql }: Reader, heartbeatBefore = Number.MAX_
   return rows.map(runFromRow);
 }
 
-export async function nextWakeTime({ sql }: Reader): Promise<number | null> {
-  const row = await sql
-    .selectFrom('runs')
-    .select('wake_at')
-    .where('wake_at', 'is not', null)
-    .orderBy('wake_at')
-    .limit(1)
-    .executeTakeFirst();
-  return row?.wake_at ?? null;
+const firstToWake = prepared((sql) =>
+  sql.selectFrom('runs').select('wake_at').where('wake_at', 'is not', null).orderBy('wake_at').limit(1),
+);
+
+export async function nextWakeTime(reader: Reader): Promise<number | null> {
+  return (await firstToWake(reader, {}))[0]?.wake_at ?? null;
 }
 
 /** Whether anything in the lane will still move without a person. */

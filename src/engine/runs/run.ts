@@ -8,8 +8,9 @@ export interface ParentWork {
   name: string;
   workspaceId: string;
   commit: string;
-  /** Null when the parent worked in the board's folder. */
   branch: string | null;
+  /** It worked in the board's folder. */
+  inPlace: boolean;
 }
 
 export interface WorkspaceSpec {

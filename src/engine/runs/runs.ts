@@ -1,5 +1,8 @@
+import { insertInto } from '../../platform/db/prepared.ts';
+import { inBatches } from '../../platform/db/schema.ts';
 import type { RunQueue } from './claimable.ts';
-import { claimable, nextInLine } from './claimable.ts';
+import { claimable, firstClaimable, nextInLine } from './claimable.ts';
+import { nextWakeTime, updateAndReadRun, updateRun } from './queries.ts';
 // Every change of a run's status. Each is part of the caller's transaction, with its event.
 //
 //   queued ──claim──▶ running ──end──▶ ended
@@ -21,6 +24,7 @@ import { CHAT_LANE, type Outcome, type Progress, type Run, type Wait } from './r
 import { type RunRow, runFromRow } from './tables.ts';
 
 const RECLAIMS_THAT_FAIL = 5;
+const insertRun = insertInto('runs');
 
 export interface NewRun
   extends Pick<Run, 'sessionId' | 'boardId' | 'taskId' | 'chatId' | 'lane' | 'job' | 'suspended'> {
@@ -108,7 +112,7 @@ export class Runs {
       stop: toJson<Run['stop']>(null),
       ...{ fence: 0, reclaims: 0, heartbeat_at: null, created_at: tx.now, started_at: null, ended_at: null },
     };
-    await tx.sql.insertInto('runs').values(row).execute();
+    await insertRun(tx, row);
     await this.#offer(tx, row);
     const run = runFromRow(row);
     await this.record(tx, run, 'RUN_QUEUED', { not_before: isoTime(row.wake_at) });
@@ -134,10 +138,10 @@ export class Runs {
   /** Takes the first runs in dispatch order, from the given lanes or else from all but that of the chats. */
   async claim(tx: Tx, count: number, lanes?: string[]): Promise<Run[]> {
     if (count <= 0 || lanes?.length === 0) return [];
-    const rows = await claimable(tx)
-      .where((where) => (lanes ? where('lane', 'in', lanes) : where('lane', '<>', CHAT_LANE)))
-      .limit(count)
-      .execute();
+    const rows =
+      lanes && lanes.length > 1
+        ? await claimable(tx).where('lane', 'in', lanes).limit(count).execute()
+        : await firstClaimable(tx, { count, lane: lanes?.[0] });
     const claimed: Run[] = [];
     for (const row of rows) {
       claimed.push(await this.take(tx, row));
@@ -156,16 +160,22 @@ export class Runs {
 
   /** Returns those of the leases that are no longer held. */
   async heartbeat(tx: Tx, held: Run[]): Promise<Run[]> {
-    const lost: Run[] = [];
-    for (const run of held) {
-      const { numUpdatedRows } = await tx.sql
+    const kept = new Set<string>();
+    for (const batch of inBatches(held)) {
+      const rows = await tx.sql
         .updateTable('runs')
         .set({ heartbeat_at: tx.now })
-        .where((where) => where.and({ id: run.id, fence: run.fence, status: 'running' }))
-        .executeTakeFirst();
-      if (numUpdatedRows === 0n) lost.push(run);
+        .where((where) => where.and({ status: 'running', host: this.hostId }))
+        .where(
+          'id',
+          'in',
+          batch.map(({ id }) => id),
+        )
+        .returning(['id', 'fence'])
+        .execute();
+      for (const { id, fence } of rows) kept.add(`${id} ${fence}`);
     }
-    return lost;
+    return held.filter(({ id, fence }) => !kept.has(`${id} ${fence}`));
   }
 
   async park(tx: Tx, run: Run, wait: Wait): Promise<void> {
@@ -176,18 +186,14 @@ export class Runs {
   /** Parks a run without breaking into a step: one that is running goes on to its next step first. */
   async hold(tx: Tx, run: Run, wait: Wait): Promise<void> {
     if (run.status !== 'running') return this.park(tx, run, wait);
-    await tx.sql
-      .updateTable('runs')
-      .set({ hold: toJson<Wait | null>(wait) })
-      .where('id', '=', run.id)
-      .execute();
+    await updateRun(tx, { id: run.id, hold: toJson<Wait | null>(wait) });
   }
 
   /** Ends a wait, or calls off a hold that has not yet taken effect. */
   async wake(tx: Tx, run: Run, phase: Phase = run.phase): Promise<void> {
     if (run.status === 'parked')
       await this.#change(tx, run, { status: 'queued', phase, ...waitColumns(null) }, 'RUN_WOKEN', {});
-    else await tx.sql.updateTable('runs').set(waitColumns(null)).where('id', '=', run.id).execute();
+    else await updateRun(tx, { id: run.id, ...waitColumns(null) });
   }
 
   async wakeWaitingFor(tx: Tx, key: string): Promise<void> {
@@ -216,11 +222,7 @@ export class Runs {
   }
 
   async setStop(tx: Tx, run: Run, stop: Run['stop']): Promise<void> {
-    await tx.sql
-      .updateTable('runs')
-      .set({ stop: toJson(stop) })
-      .where('id', '=', run.id)
-      .execute();
+    await updateRun(tx, { id: run.id, stop: toJson(stop) });
   }
 
   /** For a board that is paused or resumed, or given other slots. */
@@ -238,6 +240,7 @@ export class Runs {
   }
 
   async wakeDue(tx: Tx): Promise<void> {
+    if (((await nextWakeTime(tx)) ?? Infinity) > tx.now) return;
     const rows = await tx.sql.selectFrom('runs').selectAll().where('wake_at', '<=', tx.now).execute();
     for (const row of rows) await this.wake(tx, runFromRow(row));
   }
@@ -292,8 +295,7 @@ export class Runs {
   }
 
   async setPriority(tx: Tx, runId: string, priority: number): Promise<void> {
-    const update = tx.sql.updateTable('runs').set({ priority }).where('id', '=', runId);
-    await this.#offer(tx, await update.returningAll().executeTakeFirstOrThrow());
+    for (const row of await updateAndReadRun(tx, { id: runId, priority })) await this.#offer(tx, row);
   }
 
   async #offer(tx: Tx, row: RunRow): Promise<void> {
@@ -307,8 +309,7 @@ export class Runs {
     kind: Kind,
     data: EventData[Kind],
   ): Promise<Run> {
-    const update = tx.sql.updateTable('runs').set(changes).where('id', '=', before.id);
-    const row = await update.returningAll().executeTakeFirstOrThrow();
+    const [row] = (await updateAndReadRun(tx, { ...changes, id: before.id })) as [RunRow];
     const run = runFromRow(row);
     await this.#offer(tx, row);
     if (row.status === 'ended') await this.queue?.withdraw(tx, row.id);

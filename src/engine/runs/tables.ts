@@ -118,11 +118,10 @@ export const runMigrations: Migration[] = [
       const index = (name: string, ...on: string[]) => schema.createIndex(name).on('runs').columns(on);
       await index('runs_in_dispatch_order', 'status', 'suspended', 'is_new', 'priority', 'age', 'ordinal').execute();
       await index('runs_by_lane', 'lane', 'status', 'suspended', 'is_new', 'priority', 'age', 'ordinal').execute();
-      await index('runs_by_wake_time', 'wake_at').execute();
-      await index('runs_by_wait_key', 'wait_key').execute();
+      // Most runs have none of these, and so cost these indexes nothing.
+      for (const column of ['wake_at', 'wait_key', 'chat_id', 'parent_id'])
+        await index(`runs_by_${column}`, column).where(sql.ref(column), 'is not', null).execute();
       await index('runs_by_task', 'task_id', 'created_at').execute();
-      await index('runs_by_chat', 'chat_id').execute();
-      await index('runs_by_parent', 'parent_id').execute();
       await index('runs_by_session', 'session_id').execute();
       await index('one_live_run_a_session', 'session_id').unique().where(sql.ref('status'), '<>', 'ended').execute();
     },

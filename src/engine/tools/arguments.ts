@@ -70,11 +70,10 @@ export function readRequest(tools: Tool[], call: Call, replyWasCutOff: boolean):
       refusal: `There is no tool "${call.name}".${meant ? ` Did you mean "${meant}"?` : ''} The tools are: ${names.join(', ')}.`,
     };
   }
-  const usage = Object.entries(tool.input.shape).map(([name, type]) =>
-    type.safeParse(undefined).success ? `${name}?` : name,
-  );
+  const usage = () =>
+    Object.entries(tool.input.shape).map(([name, type]) => (type.safeParse(undefined).success ? `${name}?` : name));
   const refuse = (problem: string) => ({
-    refusal: `${problem} Nothing was run. Call ${tool.name} again with {${usage.join(', ')}}.`,
+    refusal: `${problem} Nothing was run. Call ${tool.name} again with {${usage().join(', ')}}.`,
   });
   const cutOff = 'Your reply reached the output limit in the middle of this call; do it in smaller pieces.';
 

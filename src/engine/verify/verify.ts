@@ -70,7 +70,7 @@ async function takeSnapshot(context: RunContext): Promise<Snapshot> {
     await workspace.restore(earlier.snapshot);
     return earlier.snapshot;
   }
-  await lease.begin({ action: 'saving', detail: '' }, async () => {});
+  await lease.proceed({ action: 'saving', detail: '' }, async () => {});
   const body = run.job.work.kind === 'command' ? `Ran: ${run.job.work.command}` : claim?.summary;
   const snapshot = await workspace.snapshot(context.start, `${run.job.title}\n\n${body ?? ''}`);
   await context.project.share([snapshot.commit]);

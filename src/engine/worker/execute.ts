@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { isDeepStrictEqual } from 'node:util';
 import { errorInfo, MusterError } from '../../contract/errors.ts';
@@ -10,7 +11,7 @@ import { RunContext } from '../runs/context.ts';
 import { type Lease, LeaseLost, Park } from '../runs/lease.ts';
 import { Session } from '../sessions/session.ts';
 import { fillWorktree } from '../workspaces/prepare.ts';
-import { workspacesById } from '../workspaces/records.ts';
+import { findWorkspace } from '../workspaces/records.ts';
 import { takeOver } from '../workspaces/take-over.ts';
 import { obey } from './stopping.ts';
 
@@ -36,11 +37,11 @@ async function runPhases(engine: Engine, lease: Lease): Promise<void> {
   const { run } = lease;
   const workspaceId = run.job.workspace.id;
   await engine.catchUp();
-  const record = (await workspacesById(engine.db, [workspaceId])).get(workspaceId);
+  const record = await findWorkspace(engine.db, workspaceId);
   const context = new RunContext(engine, lease, await Session.load(engine.db, run.sessionId), record);
   lease.signal.throwIfAborted();
   context.outside = await engine.lingering.take(run);
-  if ((record || run.fence > 1) && !context.outside) await endLeftoverProcesses(workspaceId, engine.env);
+  if (existsSync(context.workspace.root) && !context.outside) await endLeftoverProcesses(workspaceId, engine.env);
   await context.project.open();
   if (record && !context.outside) {
     if (record.host !== engine.hosts.ownId) await takeOver(context, record);
@@ -57,7 +58,8 @@ async function runPhases(engine: Engine, lease: Lease): Promise<void> {
       const phase = engine.phases[run.job.work.kind][run.phase];
       if (!phase) throw new Error(`Work of the kind "${run.job.work.kind}" has no phase "${run.phase}".`);
       const usesFiles = (run.phase === 'work' || run.phase === 'verify') && !run.job.workspace.clonedFrom;
-      if (usesFiles && context.record?.start?.pending) await fillWorktree(context);
+      const { pending, isDeferred } = context.record?.start ?? {};
+      if (usesFiles && pending && !isDeferred) await fillWorktree(context);
       await (run.stop ? obey(context, run.stop) : phase(context));
     }
   } catch (error) {

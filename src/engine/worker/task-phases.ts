@@ -1,10 +1,10 @@
+import { briefingFor } from '../loop/briefing.ts';
 // The phases of work that ends in a commit.
 
 import { MusterError } from '../../contract/errors.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { describeEnding } from '../../platform/shell/shell.ts';
 import { runAgent } from '../loop/agent-loop.ts';
-import { briefAgent } from '../loop/briefing.ts';
 import { assertProviderAwake } from '../loop/model-step.ts';
 import { setupOf } from '../loop/setup.ts';
 import type { Phases, RunContext } from '../runs/context.ts';
@@ -20,13 +20,16 @@ async function prepare(context: RunContext): Promise<void> {
   // Find out that the work cannot start before spending minutes on `setup`.
   await context.sandbox.kind();
   const model = work.kind === 'agent' ? setupOf(context, work).model : undefined;
-  await lease.begin(
+  await lease.proceed(
     { action: 'preparing', detail: '' },
     async (tx) => model && assertProviderAwake(context, tx, model),
   );
   await prepareWorkspace(context);
-  if (work.kind === 'agent') await briefAgent(context, work);
-  await lease.step((tx) => lease.advance(tx, 'work'));
+  const brief = work.kind === 'agent' ? await briefingFor(context, work) : undefined;
+  await lease.step(async (tx) => {
+    await brief?.(tx);
+    await lease.advance(tx, 'work');
+  });
 }
 
 function work(context: RunContext): Promise<void> {
@@ -71,12 +74,12 @@ async function deliver(context: RunContext): Promise<void> {
   assertPassed(run);
   if (!claim || !round) throw new Error('There is nothing to deliver.');
   const { commit } = round.snapshot;
-  await lease.begin({ action: 'saving', detail: '' }, async () => {});
+  await lease.proceed({ action: 'saving', detail: '' }, async () => {});
   await moveBranch(context, commit);
   const trees = await Promise.all(
     [commit, context.start.upstream].map((commit) => workspace.repository.treeOf(commit)),
   );
-  await lease.begin({ action: 'saving', detail: '' }, async (tx) => {
+  await lease.proceed({ action: 'saving', detail: '' }, async (tx) => {
     await context.updateRecord(tx, { result: { commit, bases: context.start.bases } });
     // A note that came while the checks ran is still answered, on top of the commit just delivered.
     if (run.job.work.kind === 'agent' && (await hasMoreToRead(context, tx))) return lease.advance(tx, 'prepare');

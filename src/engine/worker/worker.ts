@@ -10,7 +10,7 @@ import type { JobKind, JobQueue } from '../hosts/job-queue.ts';
 import type { HostFacts } from '../hosts/tables.ts';
 import { claimable, nextInLine } from '../runs/claimable.ts';
 import { Lease } from '../runs/lease.ts';
-import { nextWakeTime } from '../runs/queries.ts';
+import { hasQueued, nextWakeTime } from '../runs/queries.ts';
 import type { Run } from '../runs/run.ts';
 import { CHAT_LANE } from '../runs/run.ts';
 import type { Dispatcher } from '../runs/runs.ts';
@@ -44,6 +44,7 @@ export class Worker implements Dispatcher {
   #intake?: Intake;
   #dispatching?: Promise<void>;
   #hasNews = false;
+  #busyChatSlots = 0;
   #stopped?: 'now' | 'next_step';
   #leaving?: Promise<void>;
   #cancelWake = () => {};
@@ -71,10 +72,6 @@ export class Worker implements Dispatcher {
 
   get busySlots(): number {
     return this.#active.size - this.#busyChatSlots;
-  }
-
-  get #busyChatSlots(): number {
-    return [...this.#active.keys()].filter(({ run }) => run.lane === CHAT_LANE).length;
   }
 
   get servesAllLanes(): boolean {
@@ -178,8 +175,8 @@ export class Worker implements Dispatcher {
     const { db, runs, clock } = this.engine;
     this.#intake?.resize(this.slots);
     // graphile-worker would find what is due only at its next poll.
-    if (!this.#intake || (await this.#somethingIsDue())) {
-      const claimed = await db.transact(async (tx) => {
+    if ((await this.#somethingIsDue()) || (!this.#intake && (await this.#canClaim()))) {
+      const claimed = await db.transactUnflushed(async (tx) => {
         await runs.wakeDue(tx);
         return this.#intake ? [] : this.#claim(tx);
       });
@@ -188,6 +185,14 @@ export class Worker implements Dispatcher {
     const wakeAt = await nextWakeTime(db);
     this.#cancelWake();
     if (wakeAt !== null) this.#wakeIn(wakeAt - clock.now());
+  }
+
+  async #canClaim(): Promise<boolean> {
+    const { slots, engine } = this;
+    return (
+      (slots > this.busySlots && (await hasQueued(engine.db, {}))) ||
+      (slots > this.#busyChatSlots && hasQueued(engine.db, { lane: CHAT_LANE }))
+    );
   }
 
   async #claim(tx: Tx): Promise<Run[]> {
@@ -237,6 +242,7 @@ export class Worker implements Dispatcher {
 
   #execute(run: Run): Promise<void> {
     const lease = new Lease(this.engine.db, this.engine.runs, run);
+    const chats = Number(run.lane === CHAT_LANE);
     if (this.#stopped) lease.giveUp(this.#stopped);
     const done = this.#workspaces
       .with(run.job.workspace.id, () => executeRun(this.engine, lease))
@@ -244,9 +250,11 @@ export class Worker implements Dispatcher {
       .catch(this.options.onFault)
       .finally(() => {
         this.#active.delete(lease);
+        this.#busyChatSlots -= chats;
         this.lookForWork();
       });
     this.#active.set(lease, done);
+    this.#busyChatSlots += chats;
     return done;
   }
 }

@@ -48,15 +48,17 @@ async function prepareWorktree(context: RunContext): Promise<void> {
   const { workspace, lease, run, project } = context;
   const { spec } = workspace;
   const tip = await project.tip();
-  const ownCommits = await claimBranch(context, tip);
   const others = [...new Set([tip, ...spec.parents.map(({ commit }) => commit)])];
-  await project.need([...others, ...ownCommits]);
+  await project.need(others);
+  if (await deferWorktree(context, others)) return;
+  const ownCommits = await claimBranch(context, tip);
+  await project.need(ownCommits);
   const replaces = await resultToReplace(context, ownCommits, others);
   const bases = [...new Set([...others, ...(replaces ? [] : ownCommits)])];
   const copied = await findCopiedFiles(spec.folder, spec.copy);
   // An agent goes on from its earlier files. A command would only add to what its last try left, so it starts over.
   const life = run.job.work.kind !== 'agent' && [run.id, run.fence];
-  const fingerprint = JSON.stringify([bases, spec.setup, copied, life]);
+  const fingerprint = fingerprintOf(bases, spec.setup, copied, life);
 
   const earlier = context.record?.start;
   if (earlier?.fingerprint !== fingerprint || (!earlier.pending && !workspace.exists)) {
@@ -85,6 +87,39 @@ async function prepareWorktree(context: RunContext): Promise<void> {
   await fillWorktree(context);
 }
 
+/** An agent that has nothing to set up, merge or pass may never need files. Returns whether it is such a one. */
+async function deferWorktree(context: RunContext, bases: string[]): Promise<boolean> {
+  const {
+    workspace: { spec, repository },
+    run: { job },
+    record,
+    lease,
+  } = context;
+  const hasNeeds = spec.setup || spec.copy.length > 0 || job.gate?.checks.length || job.gate?.isVerified;
+  if (job.work.kind !== 'agent' || hasNeeds || record?.branch) return false;
+  const [commit, ...toMerge] = await repository.independent(bases);
+  if (!commit || toMerge.length > 0) return false;
+  await repository.keep(commit);
+  const start: Start = {
+    ...{ fingerprint: fingerprintOf(bases), bases, commit, upstream: commit, resultParents: [commit] },
+    ...{ conflicts: { files: [], details: [] }, pending: commit, isDeferred: true },
+  };
+  await lease.write((tx) => context.updateRecord(tx, { start, saved: savedAs(context, commit) }));
+  return true;
+}
+
+export async function makeDeferredWorktree(context: RunContext): Promise<void> {
+  await claimBranch(context, context.start.bases[0] ?? context.start.commit);
+  await fillWorktree(context);
+}
+
+const fingerprintOf = (
+  bases: string[],
+  setup: string | null = null,
+  copied: CopiedFile[] = [],
+  life: unknown = false,
+) => JSON.stringify([bases, setup, copied, life]);
+
 /** For a commit that has been shared. */
 export const savedAs = ({ project }: RunContext, commit: string | undefined) =>
   project.sharesWork && commit ? { commit, lacks: [] } : null;
@@ -93,7 +128,7 @@ export const savedAs = ({ project }: RunContext, commit: string | undefined) =>
 export async function fillWorktree(context: RunContext): Promise<void> {
   const { workspace, lease, run, record } = context;
   const { spec } = workspace;
-  const { pending, ...start } = context.start;
+  const { pending, isDeferred: _, ...start } = context.start;
   if (!pending) return;
   const copied = await findCopiedFiles(spec.folder, spec.copy);
 
@@ -140,11 +175,11 @@ async function planStart(context: RunContext, bases: string[], others: string[],
     );
     await repository.setRef(context.workspace.ref('snapshot'), next.commit);
   }
-  await repository.setRef(context.workspace.ref('start'), merged.commit);
+  await repository.keep(merged.commit);
   let upstream = merged.commit;
   if (others.length < bases.length) {
     upstream = (await repository.merge(await repository.independent(others), message)).commit;
-    await repository.setRef(context.workspace.ref('upstream'), upstream);
+    await repository.keep(upstream);
   }
   const { conflicts, commit: pending } = next;
   return { fingerprint, bases, commit: merged.commit, upstream, resultParents, conflicts, pending };
@@ -181,14 +216,14 @@ async function prepareInPlace(context: RunContext): Promise<void> {
   if (isWithin(spec.folder, engine.home.root)) await mkdir(spec.folder, { recursive: true });
   const checkout = spec.isPrivate ? undefined : await findCheckout(spec.folder, engine.env);
   const tip = await repository.tipOf(checkout?.head ?? spec.target);
-  const present = [tip, ...spec.parents.filter(({ branch }) => !branch).map(({ commit }) => commit)];
+  const present = [tip, ...spec.parents.filter(({ inPlace }) => inPlace).map(({ commit }) => commit)];
   const heads = await repository.independent(present);
   const { commit } = await repository.merge(heads, 'Merge the work done in the folder');
 
-  for (const parent of spec.parents.filter(({ branch }) => branch)) {
+  for (const parent of spec.parents.filter(({ inPlace }) => !inPlace)) {
     const combined = await repository.merge([commit, parent.commit], 'Trial merge');
     if ((await repository.treeOf(combined.commit)) === (await repository.treeOf(commit))) continue;
-    const remedy = spec.isPrivate ? 'Remove' : `Merge ${parent.branch} there, or remove`;
+    const remedy = spec.isPrivate ? 'Remove' : `Merge ${parent.branch ?? parent.commit.slice(0, 12)} there, or remove`;
     throw Park.until({
       reason: 'conflict',
       message: `It works in ${spec.folder}, which lacks the work of "${parent.name}", and Muster does not change your checkout. ${remedy} "worktree: false".`,
@@ -199,7 +234,7 @@ async function prepareInPlace(context: RunContext): Promise<void> {
   const home = isWithin(engine.home.root, spec.folder) ? [relative(spec.folder, engine.home.root)] : [];
   await workspace.exclude([...copied.map(({ path }) => path), ...home]);
   if (checkout) await workspace.borrowIndex();
-  await repository.setRef(workspace.ref('start'), commit);
+  await repository.keep(commit);
   await markReady(context, {
     fingerprint: '',
     bases: [...new Set(present)],

@@ -1,4 +1,6 @@
 import type { Reader, Tx } from '../../platform/db/database.ts';
+import { prepared } from '../../platform/db/prepared.ts';
+import type { Tables } from '../../platform/db/schema.ts';
 import { fromJson, inBatches, toJson } from '../../platform/db/schema.ts';
 import type { Start } from './tables.ts';
 
@@ -17,46 +19,43 @@ export interface WorkspaceRecord {
   start: Start | null;
 }
 
+type Row = Tables['workspaces'];
+
+function fromRow({ id, host, path, branch, ...row }: Row): WorkspaceRecord {
+  return {
+    ...{ id, path, host, branch, gitDir: row.git_dir, branchBase: row.branch_base },
+    ...{ saved: fromJson(row.saved), result: fromJson(row.result), start: fromJson(row.start) },
+  };
+}
+
+const rowWithId = prepared((sql, { id }: { id: string }) =>
+  sql.selectFrom('workspaces').selectAll().where('id', '=', id),
+);
+
+export async function findWorkspace(reader: Reader, id: string): Promise<WorkspaceRecord | undefined> {
+  return (await rowWithId(reader, { id })).map(fromRow)[0];
+}
+
 export async function workspacesById({ sql }: Reader, ids: string[]): Promise<Map<string, WorkspaceRecord>> {
   const records = new Map<string, WorkspaceRecord>();
-  for (const batch of inBatches(ids)) {
-    for (const row of await sql.selectFrom('workspaces').selectAll().where('id', 'in', batch).execute()) {
-      const { id, host, path, branch } = row;
-      records.set(id, {
-        id,
-        path,
-        host,
-        saved: fromJson(row.saved),
-        gitDir: row.git_dir,
-        branch,
-        branchBase: row.branch_base,
-        result: fromJson(row.result),
-        start: fromJson(row.start),
-      });
-    }
-  }
+  for (const batch of inBatches(ids))
+    for (const row of await sql.selectFrom('workspaces').selectAll().where('id', 'in', batch).execute())
+      records.set(row.id, fromRow(row));
   return records;
 }
 
-export async function saveWorkspace(
-  tx: Tx,
-  { id, host, path, saved, gitDir, branch, branchBase, result, start }: WorkspaceRecord,
-): Promise<void> {
-  const values = {
-    path,
-    host,
-    saved: toJson(saved),
-    git_dir: gitDir,
-    branch,
-    branch_base: branchBase,
-    result: toJson(result),
-    start: toJson(start),
-  };
-  await tx.sql
+const saveRow = prepared((sql, { id, created_at, ...changeable }: Row) =>
+  sql
     .insertInto('workspaces')
-    .values({ id, created_at: tx.now, ...values })
-    .onConflict((conflict) => conflict.column('id').doUpdateSet(values))
-    .execute();
+    .values({ id, created_at, ...changeable })
+    .onConflict((conflict) => conflict.column('id').doUpdateSet(changeable)),
+);
+
+export async function saveWorkspace(tx: Tx, { id, host, path, branch, ...record }: WorkspaceRecord): Promise<void> {
+  await saveRow(tx, {
+    ...{ id, path, host, branch, git_dir: record.gitDir, branch_base: record.branchBase, created_at: tx.now },
+    ...{ saved: toJson(record.saved), result: toJson(record.result), start: toJson(record.start) },
+  });
 }
 
 export async function branchIsReserved({ sql }: Reader, gitDir: string, branch: string): Promise<boolean> {

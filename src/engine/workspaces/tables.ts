@@ -19,6 +19,8 @@ export interface Start {
   replaces?: string;
   /** What the files must be set to before `setup` runs. Absent once they are ready. */
   pending?: string;
+  /** There is no branch and no worktree, until a tool needs the files. */
+  isDeferred?: true;
   /** How `setup` failed, when that is left for the agent to mend. */
   setupFailure?: string;
   /** By command: whether the check fails on the start commit. */

@@ -28,7 +28,7 @@ export const DRAFT_PREFIX = '.muster-draft-';
 /** A command may have left a folder that cannot be removed. That only costs space. */
 export const discardFolder = (root: string) => rm(root, { recursive: true, force: true }).catch(() => {});
 
-type RefName = 'start' | 'upstream' | 'snapshot' | 'displaced';
+type RefName = 'snapshot' | 'displaced';
 
 export const workspaceRef = (id: string, name: RefName) => `refs/muster/${id}/${name}`;
 

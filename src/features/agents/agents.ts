@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { missingProgram } from '../../engine/acp/launch.ts';
 import type { Env } from '../../platform/config/home.ts';
 // Agents are folders in the home, which people also edit by hand. Nothing here waits, so no two changes can interleave.
@@ -36,8 +37,11 @@ interface Stored {
   stamp: string;
   version: number;
   written: AgentFile;
+  profile?: Profile;
   error: string | null;
 }
+
+const realFolder = (path: string) => (existsSync(path) ? realpathSync.native(path) : path);
 
 export const modelNameOf = ({ model }: Pick<Agent, 'model'>) => model && `${model.provider}/${model.id}`;
 
@@ -65,17 +69,16 @@ export class Agents {
 
   /** There is always at least one. */
   ids(): string[] {
-    mkdirSync(this.home.agents, { recursive: true });
     const isAgent = (name: string) =>
       !name.startsWith('.') && statSync(this.folderOf(name), { throwIfNoEntry: false })?.isDirectory();
-    const ids = readdirSync(this.home.agents).filter(isAgent).sort();
+    const ids = existsSync(this.home.agents) ? readdirSync(this.home.agents).filter(isAgent).sort() : [];
     if (ids.length > 0) return ids;
     this.#write(FIRST_AGENT);
     return [FIRST_AGENT.id];
   }
 
   has(id: string): boolean {
-    return this.ids().includes(id);
+    return (this.#read.has(id) && existsSync(this.folderOf(id))) || this.ids().includes(id);
   }
 
   /** Differs after every change to any of them. */
@@ -124,6 +127,19 @@ export class Agents {
 
   profileOf(id: string): Profile {
     if (!this.has(id)) throw new MusterError('needs_setup', missingAgent(id));
+    const stored = this.#stored(id);
+    stored.profile ??= this.#profileOf(id);
+    const workspace = `${this.folderOf(id)}/workspace`;
+    return {
+      ...stored.profile,
+      // It may be a link that a person moves.
+      get folder() {
+        return realFolder(workspace);
+      },
+    };
+  }
+
+  #profileOf(id: string): Profile {
     const agent = this.#configured(id);
     if (agent.error) throw new MusterError('needs_setup', `The agent "${id}" cannot start. ${agent.error}`);
     return {
@@ -245,7 +261,7 @@ export class Agents {
       budget: written.budget ?? {},
       version,
       file: this.#fileOf(id),
-      workspace: stampOf(workspace) ? realpathSync(workspace) : workspace,
+      workspace: realFolder(workspace),
       error,
     };
   }

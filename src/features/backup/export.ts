@@ -12,7 +12,7 @@ import type { Engine } from '../../engine/engine.ts';
 import { runningRuns } from '../../engine/runs/queries.ts';
 import { lastPointOf } from '../../engine/workspaces/prepare.ts';
 import { Project } from '../../engine/workspaces/project.ts';
-import { workspacesById } from '../../engine/workspaces/records.ts';
+import { findWorkspace } from '../../engine/workspaces/records.ts';
 import { Workspace } from '../../engine/workspaces/workspace.ts';
 import { parseText, readText } from '../../platform/config/document.ts';
 import type { Home } from '../../platform/config/home.ts';
@@ -60,7 +60,7 @@ async function saveUnfinishedWork(engine: Engine, boards: Boards, notes: string[
       if (task.status === 'completed' || !task.spec.worktree) continue;
       const members = await findMembers(db, { task_id: task.id });
       for (const spec of [workspaceFor(task, board), ...members.map(({ run }) => run.job.workspace)]) {
-        const { start, saved, host, result = null } = (await workspacesById(db, [spec.id])).get(spec.id) ?? {};
+        const { start, saved, host, result = null } = (await findWorkspace(db, spec.id)) ?? {};
         const workspace = new Workspace(home.workspace(spec.id), spec, env);
         try {
           if (host !== hosts.ownId)

@@ -9,6 +9,7 @@ import type { Engine } from '../../engine/engine.ts';
 import { isoTime } from '../../platform/clock.ts';
 import { expandHome } from '../../platform/config/home.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
+import { prepared } from '../../platform/db/prepared.ts';
 import { fromJson, type Tables, toJson } from '../../platform/db/schema.ts';
 import { findCheckout, gitProblem } from '../../platform/git/git.ts';
 import { newId } from '../../platform/ids.ts';
@@ -46,6 +47,8 @@ export function boardView(board: BoardRecord): Board {
   };
 }
 
+const rowWithId = prepared((sql, { id }: { id: string }) => sql.selectFrom('boards').selectAll().where('id', '=', id));
+
 export class Boards {
   constructor(private readonly engine: Engine) {}
 
@@ -65,8 +68,8 @@ export class Boards {
     };
   }
 
-  async get(id: string, { sql }: Reader = this.engine.db): Promise<BoardRecord> {
-    const row = await sql.selectFrom('boards').selectAll().where('id', '=', id).executeTakeFirst();
+  async get(id: string, reader: Reader = this.engine.db): Promise<BoardRecord> {
+    const [row] = await rowWithId(reader, { id });
     if (!row) throw new MusterError('not_found', `There is no board "${id}".`);
     return this.#fromRow(row);
   }

@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import type { Engine } from '../../engine/engine.ts';
 import { Project } from '../../engine/workspaces/project.ts';
-import { workspacesById } from '../../engine/workspaces/records.ts';
+import { findWorkspace } from '../../engine/workspaces/records.ts';
 import { Workspace } from '../../engine/workspaces/workspace.ts';
 import { Comparison } from '../../platform/git/comparison.ts';
 import type { BoardRecord } from './boards.ts';
@@ -19,7 +19,7 @@ export async function compareWork(
   const { db, home, env, hosts } = engine;
   const project = new Project(engine, workspaceFor(task, board), { signal });
   const spec = project.local;
-  const record = (await workspacesById(db, [spec.id])).get(spec.id);
+  const record = await findWorkspace(db, spec.id);
   if (!record?.start) return undefined;
   const { start, saved, host } = record;
   const result = task.status === 'completed' ? task.state.commit : null;

@@ -1,21 +1,28 @@
+import { MusterError } from '../../contract/errors.ts';
 import { invalidInput } from '../../contract/input.ts';
 import type { Landing } from '../../contract/landing.ts';
 import type { Reader } from '../../platform/db/database.ts';
+import { prepared } from '../../platform/db/prepared.ts';
 import { fromJson } from '../../platform/db/schema.ts';
 import { isCommitId } from '../../platform/git/repository.ts';
-import { getPlan } from './plan-records.ts';
 import type { TaskRecord } from './tasks.ts';
 
 /** Where a task's work is meant to go, and how. */
 export type Destination = Pick<Landing, 'mode' | 'target'>;
 
-export async function planAndBoardOf(reader: Reader, { boardId, planId }: TaskRecord) {
-  const plan = planId ? await getPlan(reader, planId) : undefined;
-  const { target, settings } = await reader.sql
+const boardAndPlan = prepared((sql, { boardId, planId }: Pick<TaskRecord, 'boardId' | 'planId'>) =>
+  sql
     .selectFrom('boards')
-    .select(['target', 'settings'])
-    .where('id', '=', boardId)
-    .executeTakeFirstOrThrow();
+    .leftJoin('plans', (join) => join.on('plans.id', '=', planId))
+    .select(['boards.target', 'boards.settings', 'plans.target as plan_target', 'plans.settings as plan_settings'])
+    .where('boards.id', '=', boardId),
+);
+
+export async function planAndBoardOf(reader: Reader, { boardId, planId }: TaskRecord) {
+  const [row] = await boardAndPlan(reader, { boardId, planId });
+  if (!row) throw new MusterError('not_found', `There is no board "${boardId}".`);
+  const { target, settings, plan_target, plan_settings } = row;
+  const plan = plan_target && plan_settings ? { target: plan_target, settings: fromJson(plan_settings) } : undefined;
   return { plan, board: { target, settings: fromJson(settings) } };
 }
 

@@ -1,5 +1,5 @@
 import type { Landing } from '../../contract/landing.ts';
-import type { TaskState } from './tables.ts';
+import type { TaskSpec, TaskState } from './tables.ts';
 
 // What follows from a task's record alone.
 
@@ -16,6 +16,10 @@ export const hasResult = ({ status, state }: Facts) => status === 'completed' ||
 
 /** Its work is done, though it may still be on its way to the target. */
 export const isDone = ({ status, state }: Facts) => status === 'completed' || !!state.landing;
+
+/** For one with a result. An agent that touched no file has no branch either, but it has no changes. */
+export const workedInPlace = ({ spec, state }: { spec: TaskSpec; state: TaskState }) =>
+  !state.branch && (state.hasChanges || !spec.worktree);
 
 /** It lands only when a person names it. */
 export const needsReview = ({ state }: Facts) => state.concerns.length > 0 || !!state.verification?.accepted;

@@ -5,6 +5,7 @@ import type { Gate, Job, Run, WorkspaceSpec } from '../../engine/runs/run.ts';
 import { slug } from '../../engine/workspaces/branch.ts';
 import { scratchSpec } from '../../engine/workspaces/scratch.ts';
 import type { BoardRecord } from './boards.ts';
+import { workedInPlace } from './facts.ts';
 import type { PlanRecord } from './plan-records.ts';
 import type { TaskRecord } from './tasks.ts';
 
@@ -106,7 +107,9 @@ export function workspaceFor(
     branch: plan ? `muster/${slug(plan.name)}/${slug(task.key)}` : `muster/${task.number}-${slug(task.spec.title)}`,
     parents: parents.flatMap((parent) => {
       const { commit, branch } = parent.state;
-      return commit ? { name: parent.key, workspaceId: workspaceIdOf(parent), commit, branch } : [];
+      return commit
+        ? { name: parent.key, workspaceId: workspaceIdOf(parent), commit, branch, inPlace: workedInPlace(parent) }
+        : [];
     }),
     setup: plan?.settings.setup ?? board.settings.setup,
     copy: plan?.settings.copy ?? board.settings.copy,

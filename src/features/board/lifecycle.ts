@@ -19,7 +19,7 @@ import { childrenOf, hasUnfinishedParent, parentsOf } from './links.ts';
 import { earlierAnswer, failureNotice, TAKE_OVER_NOTICE } from './notices.ts';
 import { getPlan } from './plan-records.ts';
 import type { TaskState } from './tables.ts';
-import { type TaskRecord, updateTask } from './tasks.ts';
+import { isNewIn, type TaskRecord, updateTask } from './tasks.ts';
 
 const LONGEST_BACK_OFF_MS = 300_000;
 const MOST_COMMENTS = 1000;
@@ -218,6 +218,7 @@ export class Lifecycle {
     const { error, attempts } = task.state;
     if (error || attempts > 0)
       await postMail(tx, sessionId, { kind: 'notice', text: error ? failureNotice(error) : TAKE_OVER_NOTICE });
+    if (isNewIn(tx, task)) return sessionId;
     const filter = { taskId: task.id, kinds: ['COMMENTED', 'APPROVAL_DECIDED'], limit: MOST_COMMENTS };
     for (const { kind, data } of await this.engine.events.list(filter, tx)) {
       if (kind === 'COMMENTED') await postMail(tx, sessionId, { kind: 'person', text: data.text });

@@ -1,7 +1,9 @@
 import type { Reader, Tx } from '../../platform/db/database.ts';
+import { prepared } from '../../platform/db/prepared.ts';
+import type { Tables } from '../../platform/db/schema.ts';
 import { inBatches } from '../../platform/db/schema.ts';
 import type { TaskRecord } from './tasks.ts';
-import { tasksById } from './tasks.ts';
+import { taskFromRow } from './tasks.ts';
 
 // The dependencies between tasks.
 
@@ -20,38 +22,46 @@ export async function parentIdsOf({ sql }: Reader, taskIds: string[]): Promise<M
   return parents;
 }
 
-export async function parentsOf(reader: Reader, taskId: string): Promise<TaskRecord[]> {
-  return tasksById(reader, (await parentIdsOf(reader, [taskId])).get(taskId) ?? []);
-}
-
-export async function childrenOf(reader: Reader, taskId: string): Promise<TaskRecord[]> {
-  const links = await reader.sql.selectFrom('task_parents').select('task_id').where('parent_id', '=', taskId).execute();
-  return tasksById(
-    reader,
-    links.map(({ task_id }) => task_id),
+const linked = (own: 'task_id' | 'parent_id', other: 'task_id' | 'parent_id') => {
+  const rows = prepared((sql, { id }: { id: string }) =>
+    sql
+      .selectFrom('task_parents')
+      .innerJoin('tasks', 'tasks.id', other)
+      .selectAll('tasks')
+      .where(own, '=', id)
+      .orderBy('number'),
   );
-}
+  return async (reader: Reader, id: string) => (await rows(reader, { id })).map((row) => taskFromRow(reader, row));
+};
 
-export async function hasUnfinishedParent({ sql }: Reader, taskId: string): Promise<boolean> {
-  const row = await sql
+export const parentsOf = linked('task_id', 'parent_id');
+export const childrenOf = linked('parent_id', 'task_id');
+
+const unfinishedParent = prepared((sql, { id }: { id: string }) =>
+  sql
     .selectFrom('task_parents')
     .innerJoin('tasks', 'tasks.id', 'parent_id')
     .select('parent_id')
-    .where('task_id', '=', taskId)
+    .where('task_id', '=', id)
     .where('tasks.has_result', '=', 0)
-    .limit(1)
-    .executeTakeFirst();
-  return row !== undefined;
+    .limit(1),
+);
+
+export async function hasUnfinishedParent(reader: Reader, id: string): Promise<boolean> {
+  return (await unfinishedParent(reader, { id })).length > 0;
 }
+
+const addLink = prepared((sql, link: Tables['task_parents']) =>
+  sql
+    .insertInto('task_parents')
+    .values(link)
+    .onConflict((conflict) => conflict.doNothing())
+    .returning('task_id'),
+);
 
 /** Both return whether anything changed. */
 export async function insertLink(tx: Tx, taskId: string, parentId: string): Promise<boolean> {
-  const { numInsertedOrUpdatedRows } = await tx.sql
-    .insertInto('task_parents')
-    .values({ task_id: taskId, parent_id: parentId })
-    .onConflict((conflict) => conflict.doNothing())
-    .executeTakeFirst();
-  return !!numInsertedOrUpdatedRows;
+  return (await addLink(tx, { task_id: taskId, parent_id: parentId })).length > 0;
 }
 
 export async function deleteLink(tx: Tx, taskId: string, parentId: string): Promise<boolean> {

@@ -1,6 +1,7 @@
 import type { Selectable } from 'kysely';
 import { MusterError } from '../../contract/errors.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
+import { prepared } from '../../platform/db/prepared.ts';
 import { fromJson, type Tables, toJson } from '../../platform/db/schema.ts';
 import type { PlanSettings } from './tables.ts';
 
@@ -17,8 +18,10 @@ function fromRow({ id, board_id, name, generation, target, settings }: Selectabl
   return { id, boardId: board_id, name, generation, target, settings: fromJson(settings) };
 }
 
-export async function getPlan({ sql }: Reader, id: string): Promise<PlanRecord> {
-  const row = await sql.selectFrom('plans').selectAll().where('id', '=', id).executeTakeFirst();
+const rowWithId = prepared((sql, { id }: { id: string }) => sql.selectFrom('plans').selectAll().where('id', '=', id));
+
+export async function getPlan(reader: Reader, id: string): Promise<PlanRecord> {
+  const [row] = await rowWithId(reader, { id });
   if (!row) throw new MusterError('not_found', `There is no plan "${id}".`);
   return fromRow(row);
 }

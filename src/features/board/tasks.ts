@@ -3,6 +3,7 @@ import type { Selectable } from 'kysely';
 import { MusterError } from '../../contract/errors.ts';
 import type { Status } from '../../contract/task.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
+import { insertInto, prepared } from '../../platform/db/prepared.ts';
 import { fromJson, inBatches, type Tables, toFlag, toJson } from '../../platform/db/schema.ts';
 import { newId } from '../../platform/ids.ts';
 import { hasResult, isProposed, waitsForPerson } from './facts.ts';
@@ -32,7 +33,9 @@ function loadedIn(tx: Tx) {
   return tasks;
 }
 
-function fromRow(reader: Reader | Tx, row: Selectable<Tables['tasks']>): TaskRecord {
+export const isNewIn = (tx: Tx, { id }: TaskRecord) => loadedIn(tx).get(id)?.storedVersion === 0;
+
+export function taskFromRow(reader: Reader | Tx, row: Selectable<Tables['tasks']>): TaskRecord {
   const known = 'now' in reader ? loadedIn(reader) : undefined;
   const task = known?.get(row.id)?.task ?? {
     id: row.id,
@@ -51,10 +54,21 @@ function fromRow(reader: Reader | Tx, row: Selectable<Tables['tasks']>): TaskRec
   return task;
 }
 
+const rowWithId = prepared((sql, { id }: { id: string }) => sql.selectFrom('tasks').selectAll().where('id', '=', id));
+const insertRow = insertInto('tasks');
+const updateRow = prepared((sql, { id, ...changes }: Partial<Tables['tasks']> & { id: string }) =>
+  sql.updateTable('tasks').set(changes).where('id', '=', id),
+);
+const lastOnBoard = prepared((sql, { boardId }: { boardId: string }) =>
+  sql.selectFrom('tasks').select('number').where('board_id', '=', boardId).orderBy('number', 'desc').limit(1),
+);
+
 export async function getTask(reader: Reader, id: string): Promise<TaskRecord> {
-  const row = await reader.sql.selectFrom('tasks').selectAll().where('id', '=', id).executeTakeFirst();
+  const known = 'now' in reader && loadedIn(reader as Tx).get(id);
+  if (known) return known.task;
+  const [row] = await rowWithId(reader, { id });
   if (!row) throw new MusterError('not_found', `There is no task "${id}".`);
-  return fromRow(reader, row);
+  return taskFromRow(reader, row);
 }
 
 export interface TaskFilter {
@@ -81,14 +95,14 @@ export async function listTasks(reader: Reader, filter: TaskFilter): Promise<Tas
   if (number) query = query.where('number', '=', number);
   if (key !== undefined) query = query.where('key', '=', key);
   if (limit) query = query.limit(limit);
-  return (await query.execute()).map((row) => fromRow(reader, row));
+  return (await query.execute()).map((row) => taskFromRow(reader, row));
 }
 
 export async function tasksById(reader: Reader, ids: string[]): Promise<TaskRecord[]> {
   const tasks: TaskRecord[] = [];
   for (const batch of inBatches(ids)) {
     for (const row of await reader.sql.selectFrom('tasks').selectAll().where('id', 'in', batch).execute())
-      tasks.push(fromRow(reader, row));
+      tasks.push(taskFromRow(reader, row));
   }
   return tasks.sort((a, b) => a.number - b.number);
 }
@@ -102,13 +116,7 @@ export interface NewTaskRecord {
 }
 
 export async function insertTask(tx: Tx, { boardId, planId, key, status, spec }: NewTaskRecord): Promise<TaskRecord> {
-  const last = await tx.sql
-    .selectFrom('tasks')
-    .select('number')
-    .where('board_id', '=', boardId)
-    .orderBy('number', 'desc')
-    .limit(1)
-    .executeTakeFirst();
+  const [last] = await lastOnBoard(tx, { boardId });
   const number = (last?.number ?? 0) + 1;
   const state: TaskState = {
     statusSince: tx.now,
@@ -144,25 +152,25 @@ export async function insertTask(tx: Tx, { boardId, planId, key, status, spec }:
     plan_id: planId,
     number,
     key: key ?? `task-${number}`,
-    status,
-    archived: toFlag(false),
-    ...derivedColumns({ status, archived: false, spec, state }),
+    ...searchedColumns({ status, archived: false, spec, state }),
     version: 1,
     spec: toJson(spec),
     state: toJson(state),
     created_at: tx.now,
   };
-  await tx.sql.insertInto('tasks').values(row).execute();
-  const task = fromRow(tx, row);
+  await insertRow(tx, row);
+  const task = taskFromRow(tx, row);
   loadedIn(tx).set(task.id, { task, storedVersion: 0 });
   return task;
 }
 
 type Changes = Partial<Pick<TaskRecord, 'status' | 'archived' | 'spec' | 'key'>> & { state?: Partial<TaskState> };
 
-function derivedColumns(task: Pick<TaskRecord, 'status' | 'archived' | 'spec' | 'state'>) {
+function searchedColumns(task: Pick<TaskRecord, 'status' | 'archived' | 'spec' | 'state'>) {
   const { landed, pullRequest } = task.state;
   return {
+    status: task.status,
+    archived: toFlag(task.archived),
     agent_id: task.spec.agent,
     needs_person: toFlag(waitsForPerson(task)),
     has_result: toFlag(hasResult(task)),
@@ -174,7 +182,7 @@ function derivedColumns(task: Pick<TaskRecord, 'status' | 'archived' | 'spec' | 
 /** Those whose pull request may still change something. */
 export async function tasksWithPullRequest(reader: Reader): Promise<TaskRecord[]> {
   const query = reader.sql.selectFrom('tasks').selectAll().where('has_pull_request', '=', 1);
-  return (await query.orderBy('number').execute()).map((row) => fromRow(reader, row));
+  return (await query.orderBy('number').execute()).map((row) => taskFromRow(reader, row));
 }
 
 /** The latest first. */
@@ -189,7 +197,7 @@ export async function tasksLandedSince(
     .selectAll()
     .where('board_id', '=', boardId)
     .where('landed_at', '>=', time);
-  return (await query.orderBy('landed_at', 'desc').limit(limit).execute()).map((row) => fromRow(reader, row));
+  return (await query.orderBy('landed_at', 'desc').limit(limit).execute()).map((row) => taskFromRow(reader, row));
 }
 
 export async function tasksNeedingPerson(reader: Reader, boardIds: string[]): Promise<TaskRecord[]> {
@@ -199,34 +207,32 @@ export async function tasksNeedingPerson(reader: Reader, boardIds: string[]): Pr
     .selectAll()
     .where('needs_person', '=', 1)
     .where('board_id', 'in', boardIds);
-  return (await query.orderBy('created_at').orderBy('number').execute()).map((row) => fromRow(reader, row));
+  return (await query.orderBy('created_at').orderBy('number').execute()).map((row) => taskFromRow(reader, row));
 }
 
 export async function unfinishedTasksOf(reader: Reader, agentId: string): Promise<TaskRecord[]> {
   const query = reader.sql.selectFrom('tasks').selectAll().where('agent_id', '=', agentId).where('archived', '=', 0);
   return (await query.where('status', 'not in', ['completed', 'cancelled']).execute()).map((row) =>
-    fromRow(reader, row),
+    taskFromRow(reader, row),
   );
 }
 
 /** The version rises once in a transaction, however many updates that takes. */
 export async function updateTask(tx: Tx, task: TaskRecord, { state, ...changes }: Changes): Promise<void> {
   const storedVersion = loadedIn(tx).get(task.id)?.storedVersion ?? task.version;
+  const before: Record<string, unknown> = searchedColumns(task);
   Object.assign(task, changes, { state: { ...task.state, ...state }, version: storedVersion + 1 });
-  const { key, status, version } = task;
-  await tx.sql
-    .updateTable('tasks')
-    .set({
-      key,
-      status,
-      version,
-      archived: toFlag(task.archived),
-      ...derivedColumns(task),
-      state: toJson(task.state),
-      spec: changes.spec && toJson(task.spec),
-    })
-    .where('id', '=', task.id)
-    .execute();
+  // Setting a column rewrites its indexes, even to the same value.
+  const changed = Object.entries(searchedColumns(task)).filter(([name, value]) => value !== before[name]);
+  const { id, key, version } = task;
+  await updateRow(tx, {
+    id,
+    key,
+    version,
+    ...Object.fromEntries(changed),
+    state: toJson(task.state),
+    spec: changes.spec && toJson(task.spec),
+  });
 }
 
 export function countTasks({ sql }: Reader) {

@@ -10,7 +10,7 @@ import type { Engine } from '../../engine/engine.ts';
 import type { WorkspaceSpec } from '../../engine/runs/run.ts';
 import { lastPointOf } from '../../engine/workspaces/prepare.ts';
 import { Project } from '../../engine/workspaces/project.ts';
-import { saveWorkspace, workspacesById } from '../../engine/workspaces/records.ts';
+import { findWorkspace, saveWorkspace } from '../../engine/workspaces/records.ts';
 import { discardFolder, Workspace } from '../../engine/workspaces/workspace.ts';
 import { DatabaseAway } from '../../platform/db/database.ts';
 import { newId } from '../../platform/ids.ts';
@@ -84,7 +84,7 @@ export class WorkspaceSweep {
 
   async #retire(id: string): Promise<void> {
     const { db, home, env, events } = this.engine;
-    const [due, record] = [await this.#dueTask(id), (await workspacesById(db, [id])).get(id)];
+    const [due, record] = [await this.#dueTask(id), await findWorkspace(db, id)];
     if (!due || !record) return;
     const project = new Project(this.engine, due.spec, this.sweep);
     const workspace = new Workspace(home.workspace(id), project.local, env);
@@ -119,7 +119,7 @@ export class WorkspaceSweep {
     )
       await workspace.repository.exclusively(() => discardFolder(entry));
     await db.transact(async (tx) => {
-      const now = (await workspacesById(tx, [id])).get(id);
+      const now = await findWorkspace(tx, id);
       if (now?.host !== record.host) return;
       await saveWorkspace(tx, { ...now, saved, path: null });
       if (due.spec.isScratch || !hasFolder) return;
@@ -134,7 +134,7 @@ export class WorkspaceSweep {
     const entry = await lstat(home.workspace(id)).catch(() => undefined);
     if (!entry?.isDirectory() || (entry.mtimeMs >= this.sweep.before && !id.startsWith(TRASH))) return;
     const owner = OWN_NAME.exec(id)?.[1] ?? '';
-    const record = (await workspacesById(db, [id])).get(id);
+    const record = await findWorkspace(db, id);
     const isInUse = await db.sql
       .selectFrom('runs')
       .select('id')

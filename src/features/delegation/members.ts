@@ -1,5 +1,6 @@
 import type { Engine } from '../../engine/engine.ts';
 import { discardFolder } from '../../engine/workspaces/workspace.ts';
+import { prepared } from '../../platform/db/prepared.ts';
 // Reading sub-agents, and what follows from their records.
 
 import type { Updateable } from 'kysely';
@@ -21,13 +22,20 @@ export interface Member extends Omit<SubAgentRow, 'assignment' | 'returned'>, As
   returned: Returned | null;
 }
 
-/** Oldest first. */
-export async function findMembers(reader: Reader, where: Partial<SubAgentRow>): Promise<Member[]> {
-  const query = reader.sql
+const rowsWith = prepared((sql, equal: Filter) =>
+  sql
     .selectFrom('sub_agents')
     .selectAll()
-    .where((condition) => condition.and(where));
-  const rows = await query.orderBy('created_at').orderBy('ordinal').execute();
+    .where((where) => where.and(equal))
+    .orderBy('created_at')
+    .orderBy('ordinal'),
+);
+
+type Filter = { [Column in keyof SubAgentRow]?: NonNullable<SubAgentRow[Column]> };
+
+/** Oldest first. */
+export async function findMembers(reader: Reader, where: Filter): Promise<Member[]> {
+  const rows = await rowsWith(reader, where);
   const runs = await runsById(
     reader,
     rows.map(({ run_id }) => run_id),

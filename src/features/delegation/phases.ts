@@ -39,7 +39,7 @@ async function startOf(
   await project.need(commits);
   const bases = await repository.independent(commits);
   const { commit, conflicts } = await repository.merge(bases, `Merge the work that "${key}" starts from`);
-  await repository.setRef(workspace.ref('start'), commit);
+  await repository.keep(commit);
   await project.share([commit]);
   const resultParents = conflicts.files.length > 0 ? bases : [commit];
   return { fingerprint: '', bases, commit, upstream: commit, resultParents, conflicts, pending: commit };

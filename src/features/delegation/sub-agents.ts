@@ -53,6 +53,7 @@ export interface Group extends Pick<Assignment, 'mode' | 'fork' | 'by'> {
 export async function forkOf(context: RunContext, groupId: string): Promise<string> {
   // A chat has no repository until it needs one.
   if (!context.record?.start) await prepareWorkspace(context);
+  if (context.start.isDeferred) await context.needFiles();
   const { workspace, sandbox, start } = context;
   const { repository } = workspace;
   const tree = start.pending

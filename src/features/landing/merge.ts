@@ -22,7 +22,7 @@ async function buildCandidate(
   if (await repository.contains(tip, result)) return undefined;
   // Only a commit that was checked may come to lie on the target's first-parent line.
   const isNext = (await repository.resolve(`${result}^1`)) === tip;
-  const message = `Land "${task.spec.title}"\n\nMerge ${task.state.branch} into ${spec.target}.`;
+  const message = `Land "${task.spec.title}"\n\nMerge ${task.state.branch ?? result} into ${spec.target}.`;
   const { commit, conflicts } = await repository.merge(isNext ? [result] : [tip, result], message);
   if (conflicts.files.length > 0) {
     const details = { files: conflicts.files, output: conflicts.details.join('\n'), was_behind: true };

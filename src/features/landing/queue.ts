@@ -8,7 +8,7 @@ import { postMail } from '../../engine/sessions/inbox.ts';
 import { isoTime } from '../../platform/clock.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { destinationOf } from '../board/destination.ts';
-import { isProposed, needsReview } from '../board/facts.ts';
+import { isProposed, needsReview, workedInPlace } from '../board/facts.ts';
 import type { Lifecycle } from '../board/lifecycle.ts';
 import { childrenOf, relativesOf } from '../board/links.ts';
 import type { TaskState } from '../board/tables.ts';
@@ -28,9 +28,8 @@ export class LandingQueue {
   async takeResult(tx: Tx, task: TaskRecord, seen: Concern[]): Promise<void> {
     const { wantsLanding: wasWanted, concerns } = task.state;
     const hasNothingNew = concerns.every((concern) => seen.some((old) => isDeepStrictEqual(old, concern)));
-    await updateTask(tx, task, {
-      state: { wantsLanding: wasWanted ? hasNothingNew : await this.#landsByItself(tx, task) },
-    });
+    const wantsLanding = wasWanted ? hasNothingNew : await this.#landsByItself(tx, task);
+    if (wantsLanding !== wasWanted) await updateTask(tx, task, { state: { wantsLanding } });
     if (await this.#start(tx, task, 'before_completing')) return;
     await this.lifecycle.complete(tx, task);
     await this.offerDescendants(tx, task);
@@ -43,9 +42,14 @@ export class LandingQueue {
   }
 
   async #landsByItself(tx: Tx, task: TaskRecord): Promise<boolean> {
-    const { branch, hasChanges } = task.state;
+    const { hasChanges } = task.state;
     const { mode } = await destinationOf(tx, task);
-    return !!branch && !task.spec.is_goal && !needsReview(task) && (mode === 'auto' || (mode === 'pr' && hasChanges));
+    return (
+      !workedInPlace(task) &&
+      !task.spec.is_goal &&
+      !needsReview(task) &&
+      (mode === 'auto' || (mode === 'pr' && hasChanges))
+    );
   }
 
   /** A completed task is to land, at once or after its parents. */

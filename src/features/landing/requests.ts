@@ -4,7 +4,7 @@ import type { Tx } from '../../platform/db/database.ts';
 import type { Boards } from '../board/boards.ts';
 import type { Commands } from '../board/commands.ts';
 import { destinationOf, destinationProblem } from '../board/destination.ts';
-import { isProposed, needsReview } from '../board/facts.ts';
+import { isProposed, needsReview, workedInPlace } from '../board/facts.ts';
 import type { PlanRecord } from '../board/plan-records.ts';
 import type { TaskRecord } from '../board/tasks.ts';
 import { listTasks } from '../board/tasks.ts';
@@ -64,11 +64,12 @@ export class LandingRequests {
   }
 
   async #objectionTo(tx: Tx, task: TaskRecord, isNamed: boolean): Promise<string | undefined> {
-    const { landed, wantsLanding, branch, concerns, verification } = task.state;
+    const { landed, wantsLanding, concerns, verification } = task.state;
     if (landed || wantsLanding) return undefined;
     if (task.archived) return 'is archived. Restore it first.';
     if (task.status !== 'completed') return `is ${task.status}, and only a completed task can land.`;
-    if (!branch) return "worked in the board's own folder, so it has nothing to land. Commit its changes there.";
+    if (workedInPlace(task))
+      return "worked in the board's own folder, so it has nothing to land. Commit its changes there.";
 
     const destination = await destinationOf(tx, task);
     const problem = destinationProblem(destination, (await this.boards.get(task.boardId, tx)).isPrivate);

@@ -66,7 +66,7 @@ export class Outbox {
   }
 
   /** What happened while all outlets were off is not told later. */
-  async #collect(): Promise<void> {
+  async #collect(onSince?: number): Promise<void> {
     const { db, events } = this.engine;
     const outlets = this.outlets.filter(({ isOn }) => isOn);
     if (outlets.length === 0)
@@ -74,7 +74,7 @@ export class Outbox {
     for (let hasMore = true; hasMore; ) {
       const last = await events.lastId();
       hasMore = await db.transact(async (tx) => {
-        const after = (await positionOf(tx, CURSOR)) ?? last;
+        const after = (await positionOf(tx, CURSOR)) ?? onSince ?? last;
         const found = await events.list({ after, kinds: KINDS, limit: BATCH_SIZE }, tx);
         for (const event of found)
           if (!(await isRepeat(events, tx, event)))
@@ -151,10 +151,10 @@ export class Outbox {
     await this.#collect();
     let wasOn = this.outlets.some(({ isOn }) => isOn);
     const collecting = (async () => {
-      for await (const batch of events.follow(await events.lastId(), stop.signal)) {
+      for await (const batch of events.follow(await events.lastId(), stop.signal, [...KINDS, 'SETTINGS_CHANGED'])) {
         const isOn = this.outlets.some(({ isOn }) => isOn);
-        if (isOn !== wasOn || (isOn && batch.some(({ kind }) => KINDS.includes(kind))))
-          await this.#collect().catch(onFault);
+        const first = batch.findLast(({ kind }) => kind === 'SETTINGS_CHANGED') ?? batch[0];
+        if (isOn || wasOn) await this.#collect(first && first.id - 1).catch(onFault);
         wasOn = isOn;
       }
     })().catch(onFault);

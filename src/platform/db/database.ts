@@ -10,7 +10,12 @@ export type Dialect = 'sqlite' | 'postgres';
 /** Anything that can be queried: the database itself, or a transaction. */
 export interface Reader {
   readonly sql: Sql;
+  readonly dialect: Dialect;
+  /** The shortest way to the connection, where a transaction has one. */
+  readonly runAtOnce?: RunAtOnce;
 }
+
+type RunAtOnce = (text: string, parameters: unknown[]) => { rows: unknown[] };
 
 export interface Tx extends Reader {
   /** One instant for the whole transaction. */
@@ -21,7 +26,7 @@ export interface Tx extends Reader {
   signal(topic: string, detail?: string): void;
 }
 
-/** The connection broke, so it is unknown whether the last write happened. */
+/** The connection broke or the disk is full, so it is unknown whether the last write happened. */
 export class DatabaseAway extends Error {}
 
 /** Heard when signals may have been lost, after a broken connection. */
@@ -36,16 +41,30 @@ export interface Sharing {
   close(): Promise<void>;
 }
 
+/** For a database whose commits survive a kill at once, and a power cut only after `flush`. */
+export interface Disk {
+  flush(): Promise<void>;
+  close(): Promise<void>;
+}
+
+const LONGEST_UNFLUSHED_MS = 100;
+
 export class Database implements Reader {
   readonly #listeners = new EventEmitter().setMaxListeners(0);
   readonly #turns = new Locks();
+  readonly #sharing?: Sharing;
+  readonly #disk?: Disk;
+  readonly #runAtOnce?: RunAtOnce;
+  #lateFlush?: NodeJS.Timeout;
 
   constructor(
     readonly sql: Sql,
     readonly dialect: Dialect,
     readonly clock: Clock,
-    private readonly sharing?: Sharing,
-  ) {}
+    { sharing, disk, runAtOnce }: { sharing?: Sharing; disk?: Disk; runAtOnce?: RunAtOnce },
+  ) {
+    [this.#sharing, this.#disk, this.#runAtOnce] = [sharing, disk, runAtOnce];
+  }
 
   /**
    * Write transactions take turns on both databases. So a check and the write that relies on it cannot be
@@ -53,21 +72,38 @@ export class Database implements Reader {
    * `work` must make no model, git or shell call, and must query only through `tx`.
    */
   async transact<Result>(work: (tx: Tx) => Promise<Result>): Promise<Result> {
+    const result = await this.transactUnflushed(work);
+    await this.flush();
+    return result;
+  }
+
+  async flush(): Promise<void> {
+    await this.#disk?.flush();
+  }
+
+  /** The same, without waiting for the disk. For a write that nothing outside acts on before the next `flush`. */
+  async transactUnflushed<Result>(work: (tx: Tx) => Promise<Result>): Promise<Result> {
     const [callbacks, signals] = [new Set<() => void>(), new Set<string>()];
     const commit = () =>
       this.sql.transaction().execute(async (sql) => {
-        await this.sharing?.takeTurn(sql);
+        await this.#sharing?.takeTurn(sql);
         const result = await work({
           sql,
+          dialect: this.dialect,
+          runAtOnce: this.#runAtOnce,
           now: this.clock.now(),
           afterCommit: (callback) => callbacks.add(callback),
           signal: (topic, detail = '') => signals.add(`${topic} ${detail}`),
         });
-        if (signals.size > 0) await this.sharing?.tellOthers(sql, [...signals]);
+        if (signals.size > 0) await this.#sharing?.tellOthers(sql, [...signals]);
         return result;
       });
     // Waiting here leaves the other connections free for reading.
-    const result = await (this.sharing ? this.#turns.with('', commit) : commit());
+    const result = await (this.#sharing ? this.#turns.with('', commit) : commit());
+    this.#lateFlush ??= setTimeout(() => {
+      this.#lateFlush = undefined;
+      this.#disk?.flush().catch(() => {});
+    }, LONGEST_UNFLUSHED_MS).unref();
     for (const callback of callbacks) callback();
     for (const signal of signals) this.hear(signal);
     return result;
@@ -77,14 +113,14 @@ export class Database implements Reader {
   readAtOneInstant<Result>(work: (reader: Reader) => Promise<Result>): Promise<Result> {
     return this.sql.connection().execute(async (connection) => {
       const run = (statement: string) => sql.raw(statement).execute(connection);
-      await run(this.sharing ? 'begin isolation level repeatable read read only' : 'begin deferred');
-      if (this.sharing) await run('set local idle_in_transaction_session_timeout = 0');
-      return work({ sql: connection }).finally(() => run('rollback'));
+      await run(this.#sharing ? 'begin isolation level repeatable read read only' : 'begin deferred');
+      if (this.#sharing) await run('set local idle_in_transaction_session_timeout = 0');
+      return work({ sql: connection, dialect: this.dialect }).finally(() => run('rollback'));
     });
   }
 
   async tellOthers(topic: string, detail = ''): Promise<void> {
-    await this.sharing?.tellOthers(this.sql, [`${topic} ${detail}`]);
+    await this.#sharing?.tellOthers(this.sql, [`${topic} ${detail}`]);
   }
 
   hear(signal: string): void {
@@ -101,7 +137,9 @@ export class Database implements Reader {
   }
 
   async close(): Promise<void> {
-    await this.sharing?.close();
+    await this.#sharing?.close();
+    clearTimeout(this.#lateFlush);
+    await this.#disk?.close();
     await this.sql.destroy();
   }
 }

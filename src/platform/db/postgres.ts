@@ -4,6 +4,7 @@ import pg from 'pg';
 import { MusterError, messageOf } from '../../contract/errors.ts';
 import { type Clock, systemClock } from '../clock.ts';
 import { newId } from '../ids.ts';
+import type { Sharing } from './database.ts';
 import { Database, DatabaseAway, MISSED_SIGNALS } from './database.ts';
 import type { Tables } from './schema.ts';
 
@@ -88,7 +89,7 @@ export async function openPostgres(url: string, givenClock?: Clock): Promise<Dat
     pool: { connect: () => patientClient(pool, closed.signal), end: () => pool.end() },
   });
 
-  const db = new Database(new Kysely<Tables>({ dialect }), 'postgres', clock, {
+  const sharing: Sharing = {
     async takeTurn(trx) {
       const { rows } = await sql<{ now: number }>`
         select floor(extract(epoch from clock_timestamp()) * 1000) as now from pg_advisory_xact_lock(${WRITE_LOCK})`.execute(
@@ -103,7 +104,8 @@ export async function openPostgres(url: string, givenClock?: Clock): Promise<Dat
       closed.abort();
       return stopListening();
     },
-  });
+  };
+  const db = new Database(new Kysely<Tables>({ dialect }), 'postgres', clock, { sharing });
   const stopListening = await listen(url, (payload) => {
     if (!payload?.startsWith(self)) db.hear(payload?.slice(self.length) ?? MISSED_SIGNALS);
   }).catch((error) => {

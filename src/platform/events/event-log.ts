@@ -1,11 +1,17 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+
 import type { EventData, EventKind, MusterEvent } from '../../contract/events.ts';
 import { isoTime } from '../clock.ts';
 import type { Database, Reader, Tx } from '../db/database.ts';
 import { DatabaseAway, MISSED_SIGNALS } from '../db/database.ts';
+import { insertInto } from '../db/prepared.ts';
 import { fromJson, toJson } from '../db/schema.ts';
 import { Bell } from './bell.ts';
 
 const BATCH_SIZE = 500;
+/** A follower reads many commits at once when they come quickly. */
+const PAUSE_MS = 20;
+const insertEvent = insertInto('events');
 
 export interface EventSubject {
   boardId?: string | null;
@@ -42,20 +48,17 @@ export class EventLog {
     data: EventData[Kind],
   ): Promise<void> {
     const { boardId = null, taskId = null, sessionId = null, runId = null, chatId = null, actor = null } = subject;
-    await tx.sql
-      .insertInto('events')
-      .values({
-        at: tx.now,
-        kind,
-        board_id: boardId,
-        task_id: taskId,
-        session_id: sessionId,
-        run_id: runId,
-        chat_id: chatId,
-        actor,
-        data: toJson<unknown>(data),
-      })
-      .execute();
+    await insertEvent(tx, {
+      at: tx.now,
+      kind,
+      board_id: boardId,
+      task_id: taskId,
+      session_id: sessionId,
+      run_id: runId,
+      chat_id: chatId,
+      actor,
+      data: toJson<unknown>(data),
+    });
     tx.signal('events');
   }
 
@@ -86,11 +89,11 @@ export class EventLog {
   }
 
   /** Every event after the given id, in order and in batches, until the signal aborts. */
-  async *follow(after: number, signal: AbortSignal): AsyncGenerator<MusterEvent[]> {
+  async *follow(after: number, signal: AbortSignal, kinds?: EventKind[]): AsyncGenerator<MusterEvent[]> {
     for await (const _ of this.#bell.rings(signal)) {
       for (let hasMore = true; hasMore && !signal.aborted; ) {
         // The bell rings when the database is back.
-        const events = await this.list({ after, limit: BATCH_SIZE }).catch(
+        const events = await this.list({ after, kinds, limit: BATCH_SIZE }).catch(
           (error): Promise<MusterEvent[]> | MusterEvent[] =>
             error instanceof DatabaseAway ? [] : Promise.reject(error),
         );
@@ -98,6 +101,7 @@ export class EventLog {
         hasMore = events.length === BATCH_SIZE;
         if (events.length > 0) yield events;
       }
+      await sleep(PAUSE_MS);
     }
   }
 }

@@ -1,13 +1,18 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { mkdir, readFile, rename, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { MusterError } from '../../contract/errors.ts';
+import { stampOf } from '../config/config-file.ts';
 import type { Env } from '../config/home.ts';
 import { Locks } from '../locks.ts';
+import { Memo } from '../memo.ts';
+import { spellingAmong } from '../paths.ts';
 import { type GitOptions, type GitResult, git, gitOutput, splitOutput } from './git.ts';
 
 const repositoryLocks = new Locks();
+/** What follows from a commit's id never changes. */
+const facts = new Memo();
 
 /** Filters that are installed programs. Any other may run a script from the worktree, which an agent can rewrite. */
 const TRUSTED_FILTERS = /^filter\.(lfs|git-crypt.*)\.\w+$/;
@@ -18,6 +23,13 @@ export interface Conflicts {
   files: string[];
   /** git's own account of each one. */
   details: string[];
+}
+
+export interface Excerpt {
+  name: string;
+  bytes: Buffer;
+  /** Of the whole file. */
+  size: number;
 }
 
 export interface Identity {
@@ -118,7 +130,7 @@ export class Repository {
   }
 
   treeOf(commit: string): Promise<string> {
-    return this.#output(['rev-parse', `${commit}^{tree}`]);
+    return facts.of([this.gitDir, 'tree', commit], () => this.#output(['rev-parse', `${commit}^{tree}`]));
   }
 
   async differ(commit: string, other: string): Promise<boolean> {
@@ -142,6 +154,17 @@ export class Repository {
 
   /** The commit at the tip of a target branch. A repository with no branch yet starts from an empty commit. */
   async tipOf(target: string): Promise<string> {
+    const ownFile = join(this.gitDir, 'refs/heads', target);
+    // Every task asks this, and starting git takes longer than all else that a small one does.
+    if (statSync(ownFile, { throwIfNoEntry: false })?.isFile()) {
+      const written = readFileSync(ownFile, 'latin1').trim();
+      return isCommitId(written) ? written : this.#findTip(target);
+    }
+    const stamps = ['packed-refs', 'reftable/tables.list', 'HEAD'].map((name) => stampOf(join(this.gitDir, name)));
+    return facts.of([this.gitDir, 'tip', target, stamps], () => this.#findTip(target));
+  }
+
+  async #findTip(target: string): Promise<string> {
     const tip = await this.resolve(isCommitId(target) ? target : `refs/heads/${target}`);
     if (tip) return tip;
     if ((await this.#output(['symbolic-ref', '--quiet', 'HEAD'], { accept: [1] })) !== `refs/heads/${target}`) {
@@ -178,7 +201,8 @@ export class Repository {
   async independent(commits: string[]): Promise<string[]> {
     const distinct = [...new Set(commits)];
     if (distinct.length === 1) return distinct;
-    const kept = new Set(splitOutput(await this.#output(['merge-base', '--independent', ...distinct])));
+    const args = ['merge-base', '--independent', ...distinct];
+    const kept = new Set(splitOutput(await facts.of([this.gitDir, args], () => this.#output(args))));
     return distinct.filter((commit) => kept.has(commit));
   }
 
@@ -220,6 +244,31 @@ export class Repository {
 
   async setRef(ref: string, commit: string): Promise<void> {
     await this.git(['update-ref', ref, commit]);
+  }
+
+  /** Keeps git from ever collecting a commit that work starts from. */
+  keep(commit: string): Promise<void> {
+    return facts.of([this.gitDir, 'kept', commit], () => this.setRef(`refs/muster/starts/${commit}`, commit));
+  }
+
+  /** The first bytes of a file at the top of a commit, whatever the letter case of its name. Links within the commit are followed. */
+  readTopFile(commit: string, wanted: string, maxBytes: number): Promise<Excerpt | undefined> {
+    return facts.of([this.gitDir, 'file', commit, wanted, maxBytes], async () => {
+      const names = splitOutput(await this.#output(['ls-tree', '--name-only', '-z', commit]), '\0');
+      const name = spellingAmong(names, wanted);
+      if (!names.includes(name)) return undefined;
+      const found = await this.#output(['cat-file', '--batch-check', '--follow-symlinks'], {
+        input: `${commit}:${name}`,
+      });
+      const [, id, size] = /^(\w+) blob (\d+)$/.exec(found) ?? [];
+      if (!id) return undefined;
+      let bytes = Buffer.alloc(0);
+      for await (const chunk of this.stream(['cat-file', 'blob', id])) {
+        bytes = Buffer.concat([bytes, chunk], Math.min(maxBytes, bytes.length + chunk.length));
+        if (bytes.length === maxBytes) break;
+      }
+      return { name, bytes, size: Number(size) };
+    });
   }
 
   /** Unlike update-ref, `git branch` refuses to move a branch that someone has checked out. */

@@ -176,6 +176,6 @@ export async function callModel(
   } finally {
     cancelStall();
     signal.removeEventListener('abort', hangUp);
-    connection.abort();
+    if (!builder.finish) connection.abort();
   }
 }

@@ -168,10 +168,23 @@ export function resolveProvider(name: string, sources: ProviderSources): Provide
   return provider;
 }
 
+type Priced = Pick<Model, 'id' | 'provider'>;
+const entries = new Map<string, ReturnType<typeof calcPrice>>();
+
 /** The public price list's entry for a model. A server of one's own is not priced by what its models are called. */
-export function listPrice(model: Pick<Model, 'id' | 'provider'>, usage: Parameters<typeof calcPrice>[0]) {
-  const { type, baseUrl } = model.provider;
-  return calcPrice(usage, model.id, type === 'openai-compatible' ? { providerApiUrl: baseUrl } : { providerId: type });
+function listEntry({ id, provider: { type, baseUrl } }: Priced) {
+  const key = `${type} ${baseUrl} ${id}`;
+  if (!entries.has(key))
+    entries.set(
+      key,
+      calcPrice({}, id, type === 'openai-compatible' ? { providerApiUrl: baseUrl } : { providerId: type }),
+    );
+  return entries.get(key);
+}
+
+export function listPrice(model: Priced, usage: Parameters<typeof calcPrice>[0]) {
+  const provider = listEntry(model)?.provider;
+  return provider && calcPrice(usage, model.id, { providerId: provider.id });
 }
 
 export function resolveModel(name: string, sources: ProviderSources): Model {
@@ -181,7 +194,7 @@ export function resolveModel(name: string, sources: ProviderSources): Model {
 
 export function describeModel(provider: Provider, id: string, sources: ProviderSources): Model {
   const configured = sources.providers[provider.name]?.models?.[id];
-  const context = configured?.context ?? listPrice({ id, provider }, {})?.model.context_window ?? DEFAULT_CONTEXT;
+  const context = configured?.context ?? listEntry({ id, provider })?.model.context_window ?? DEFAULT_CONTEXT;
   const maxOutput = Math.min(
     configured?.max_output ?? Math.min(DEFAULT_MAX_OUTPUT[provider.type], context / 4),
     context / 2,

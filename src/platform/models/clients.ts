@@ -2,6 +2,7 @@
 import type { LanguageModelV3, LanguageModelV3Prompt, SharedV3ProviderOptions } from '@ai-sdk/provider';
 import type { Dispatcher } from 'undici';
 import type { Env } from '../config/home.ts';
+import { Memo } from '../memo.ts';
 import { proxySettings } from '../network/proxy.ts';
 import type { Model } from './catalog.ts';
 import { effortSettings } from './efforts.ts';
@@ -22,7 +23,16 @@ export async function providerFetch(env: Env): Promise<typeof fetch> {
   return ((url: string, init?: object) => undici.fetch(url, { ...init, dispatcher })) as unknown as typeof fetch;
 }
 
-export async function clientFor({ provider, id }: Model, env: Env): Promise<LanguageModelV3> {
+const clients = new WeakMap<Env, Memo>();
+
+/** Making one compiles its schemas. */
+export function clientFor(model: Model, env: Env): Promise<LanguageModelV3> {
+  const known = clients.get(env) ?? new Memo(50);
+  clients.set(env, known);
+  return known.of([model.id, ...Object.values(model.provider)], () => createClient(model, env));
+}
+
+async function createClient({ provider, id }: Model, env: Env): Promise<LanguageModelV3> {
   // An absent key would make the SDKs look for one in this process's environment.
   const settings = { baseURL: provider.baseUrl, apiKey: provider.apiKey ?? 'none', fetch: await providerFetch(env) };
   switch (provider.type) {

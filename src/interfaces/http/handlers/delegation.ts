@@ -6,14 +6,13 @@ import { getTask, tasksById } from '../../../features/board/tasks.ts';
 import { getChat } from '../../../features/chat/records.ts';
 import type { Member } from '../../../features/delegation/members.ts';
 import { findMembers, getMember, viewMembers } from '../../../features/delegation/members.ts';
-import type { SubAgentRow } from '../../../features/delegation/tables.ts';
 import { dayOf } from '../../../platform/clock.ts';
 import type { Tx } from '../../../platform/db/database.ts';
 import type { Handlers } from './handler.ts';
 import { onlyPage } from './handler.ts';
 
 export function subAgentHandlers({ engine: { db, clock }, subAgents, boards }: App): Handlers<typeof subAgentRoutes> {
-  const list = async (where: Partial<SubAgentRow>) => viewMembers(db, await findMembers(db, where));
+  const list = async (where: Parameters<typeof findMembers>[1]) => viewMembers(db, await findMembers(db, where));
 
   async function change(id: string, work: (tx: Tx, member: Member) => Promise<void>) {
     await db.transact(async (tx) => work(tx, await getMember(tx, id)));

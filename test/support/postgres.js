@@ -13,7 +13,7 @@ export async function startPostgres(settings = '') {
   const version = Math.max(...readdirSync(INSTALLED).map(Number));
   const root = mkdtempSync(join(tmpdir(), 'muster-postgres-'));
   chmodSync(root, 0o777);
-  const run = (name: string, ...args: string[]) => {
+  const run = (name, ...args) => {
     // It refuses to run as root.
     const as = process.getuid() === 0 ? ['runuser', '-u', 'postgres', '--'] : [];
     const [program, ...rest] = [...as, `${INSTALLED}/${version}/bin/${name}`, '-D', join(root, 'data'), ...args];
@@ -28,12 +28,12 @@ export async function startPostgres(settings = '') {
   const url = `postgres://muster@127.0.0.1:${port}/postgres`;
   return {
     ...{ url, start, crash },
-    query: (statement: string) => query(url, statement),
+    query: (statement) => query(url, statement),
     remove: () => crash().finally(() => rmSync(root, { recursive: true, force: true })),
   };
 }
 
-export async function query(url: string, statement: string) {
+export async function query(url, statement) {
   const client = new pg.Client(url);
   await client.connect();
   return client.query(statement).finally(() => client.end());

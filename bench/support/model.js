@@ -1,0 +1,59 @@
+// The scripted model, in a process of its own. The model's id chooses what it does.
+import { createServer } from 'node:http';
+import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+const finish = ['finish', { summary: 'Done.' }];
+const changes = { write: { path: 'd0/f0', content: 'changed' }, bash: { command: 'echo changed > d0/f0' } };
+
+/** The parent makes its worktree, and reports how long its delegation took. */
+function fork(tool, turn, body) {
+  if (body.includes('# Your assignment')) return turn === 0 ? [tool, changes[tool]] : finish;
+  if (turn === 0) return ['bash', { command: 'sleep 1' }];
+  if (turn === 2) return ['finish', { summary: String(performance.now() - fork.since) }];
+  fork.since = performance.now();
+  return ['delegate', { mode: 'batch', tasks: [{ prompt: 'Change one file.' }] }];
+}
+
+const scripts = {
+  instant: () => finish,
+  slow: () => sleep(200, finish),
+  steps: (steps, turn) => (turn < Number(steps) ? ['read', { path: 'file' }] : finish),
+  ask: () => ['interactive_feedback', { question: 'Go on?' }],
+  fork,
+};
+
+const chunk = (delta, finish_reason, usage) =>
+  `data: ${JSON.stringify({ choices: [{ index: 0, delta, finish_reason }], usage })}\n\n`;
+
+const server = createServer(async (request, response) => {
+  const body = await text(request);
+  const [, name, argument] = /"model":"(\w+)-?(\w*)"/.exec(body);
+  const streams = body.includes('"stream":true');
+  response.writeHead(200, { 'content-type': streams ? 'text/event-stream' : 'application/json' });
+  if (name === 'talk') {
+    const timer = setInterval(() => response.write(chunk({ content: 'word ' })), 50);
+    return response.on('close', () => clearInterval(timer));
+  }
+  const turn = body.split('"role":"assistant"').length - 1;
+  const [tool, input] = await scripts[name](argument, turn, body);
+  const call = {
+    index: 0,
+    id: `call${turn}`,
+    type: 'function',
+    function: { name: tool, arguments: JSON.stringify(input) },
+  };
+  const [message, usage] = [
+    { role: 'assistant', tool_calls: [call] },
+    { prompt_tokens: 100, completion_tokens: 10 },
+  ];
+  return response.end(
+    streams
+      ? `${chunk(message, 'tool_calls', usage)}data: [DONE]\n\n`
+      : JSON.stringify({ choices: [{ index: 0, message, finish_reason: 'tool_calls' }], usage }),
+  );
+});
+server.listen({ port: 0, host: '127.0.0.1', backlog: 2048 }, () =>
+  process.send(`http://127.0.0.1:${server.address().port}/v1`),
+);
+process.on('disconnect', () => process.exit());

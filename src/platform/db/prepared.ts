@@ -1,0 +1,48 @@
+// Building a query costs more than SQLite takes to run it, so those of every step are built once.
+import type { Compilable, CompiledQuery, InferResult, Insertable, InsertObject } from 'kysely';
+import type { Dialect, Reader, Sql } from './database.ts';
+import type { Tables } from './schema.ts';
+
+const STAND_IN = '\0';
+
+interface Shape {
+  dialect: Dialect;
+  keys: string[];
+  query: CompiledQuery;
+  /** For each parameter, the key of its value. A constant has none. */
+  sources: (string | undefined)[];
+}
+
+/**
+ * `build` gets stand-ins for the values, so it can tell only whether one is there. It is called again for each other
+ * set of keys, and one whose value is undefined counts as absent.
+ */
+export function prepared<Values extends object, Query extends Compilable>(build: (sql: Sql, values: Values) => Query) {
+  const shapes: Shape[] = [];
+
+  function learn({ sql, dialect }: Reader, keys: string[]): Shape {
+    const query = build(sql, Object.fromEntries(keys.map((key) => [key, STAND_IN + key])) as Values).compile();
+    const sources = query.parameters.map((each) =>
+      typeof each === 'string' && each[0] === STAND_IN ? each.slice(1) : undefined,
+    );
+    return shapes[shapes.push({ dialect, keys, query, sources }) - 1] as Shape;
+  }
+
+  return async (reader: Reader, values: Values): Promise<InferResult<Query>> => {
+    const given = values as Record<string, unknown>;
+    const keys = Object.keys(given).filter((key) => given[key] !== undefined);
+    const fits = (shape: Shape) =>
+      shape.dialect === reader.dialect &&
+      shape.keys.length === keys.length &&
+      shape.keys.every((key, index) => key === keys[index]);
+    const { query, sources } = shapes.find(fits) ?? learn(reader, keys);
+    const parameters = sources.map((key, index) => (key ? given[key] : query.parameters[index]));
+    const { rows } =
+      reader.runAtOnce?.(query.sql, parameters) ??
+      (await reader.sql.getExecutor().executeQuery({ ...query, parameters }));
+    return rows as InferResult<Query>;
+  };
+}
+
+export const insertInto = <Table extends keyof Tables>(table: Table) =>
+  prepared((sql, row: Insertable<Tables[Table]>) => sql.insertInto(table).values(row as InsertObject<Tables, Table>));
