@@ -61,7 +61,7 @@ test('unlanded and untracked work outlasts its folder, and the card says where',
         : bash('echo a > a; git add a; git commit -qm A; echo b > b'),
   );
   world.model.on('stashed', [bash('echo s > s; git stash -u')]);
-  world.model.on('waiting', [call('block', { reason: 'Help.' })]);
+  world.model.on('waiting', [[write('begun.txt', ''), call('block', { reason: 'Help.' })]]);
   const broken = { key: 'broken', checks: ['false'], max_attempts: 1, max_verification_rounds: 1 };
   const { tasks, muster, clock } = await daysAfter(
     world,
@@ -109,7 +109,7 @@ test('events and runs expire, and audit events, receipts, spend and what a live 
   const world = await createWorld();
   world.model.on('done', [delegate('batch', ['kid'])]);
   world.model.on('kid', [say('Done.')]);
-  world.model.on('waiting', [call('block', { reason: 'Help.' })]);
+  world.model.on('waiting', [[write('begun.txt', ''), call('block', { reason: 'Help.' })]]);
   world.model.otherwise(say('Hello.'));
   const first = await world.open();
   await first.add('done', { checks: ['true'] });

@@ -42,7 +42,7 @@ test('the same command resumes: done stays done, failed is retried, edits apply;
   expect(world.model.requests).toHaveLength(1);
 
   const again = await world.cli('run', file, '--again', '--json');
-  expect(again.json.tasks[0]).toMatchObject({ status: 'completed', branch: 'muster/plan/a-2' });
+  expect(again.json.tasks[1]).toMatchObject({ status: 'completed', branch: 'muster/plan/b-2' });
   expect(world.model.requests).toHaveLength(2);
 });
 

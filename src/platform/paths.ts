@@ -30,3 +30,8 @@ export function spellingAmong(names: string[], wanted: string): string {
     (!names.includes(wanted) && names.toSorted().find((name) => name.toLowerCase() === wanted.toLowerCase())) || wanted
   );
 }
+
+/** For a relative path, the nearest first. */
+export function foldersAbove(path: string): string[] {
+  return dirname(path) === '.' ? [] : [dirname(path), ...foldersAbove(dirname(path))];
+}

@@ -28,7 +28,7 @@ test('a worker whose run was reclaimed changes nothing and asks the model no mor
   zombieReply.open();
   await expect.poll(async () => zombie.app.worker.busySlots).toBe(0);
   expect(await second.events('card')).toEqual(before);
-  expect(existsSync(join((await second.task('card')).workspace, 'x.txt'))).toBe(false);
+  expect(await second.task('card')).toMatchObject({ workspace: null });
 
   secondReply.open();
   const card = await second.until('card', { status: 'completed', result: 'By the second.', attempts: 1 });

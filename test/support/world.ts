@@ -19,9 +19,10 @@ export async function createWorld({
   config = {},
   env = {},
   isRepo = true,
+  home: givenHome = undefined,
 } = {}) {
   const root = temporaryFolder();
-  const [home, repo, userHome] = ['home', 'repo', 'user'].map((name) => join(root, name));
+  const [home, repo, userHome] = [givenHome ?? join(root, 'home'), join(root, 'repo'), join(root, 'user')];
   for (const folder of [home, userHome]) writeFiles(folder, {});
   writeFiles(repo, files);
   const git = gitIn(repo);

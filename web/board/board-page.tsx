@@ -80,7 +80,7 @@ export function BoardPage({ board }: { board: Board }) {
     lastBoard.set(scope.boardId);
     return scope.cards.open();
   }, [scope]);
-  const { cards, error } = useStore(scope.cards.state);
+  const { cards, isPartial, error } = useStore(scope.cards.state);
   const status = useApi('status', {}).data;
   const place = usePlace();
   const [filter, setFilter] = useState(noFilter);
@@ -113,7 +113,8 @@ export function BoardPage({ board }: { board: Board }) {
   });
 
   function content() {
-    if (!cards || !shown) return <Pending of={{ error }} />;
+    if (!cards || !shown || (isPartial && (error || place.view || shown.length === 0)))
+      return <Pending of={{ error }} />;
     if (cards.length === 0) {
       return (
         <Empty

@@ -39,6 +39,7 @@ export const BoardColumn = memo(({ column, cards, openId }: Props) => {
   const [isFolded, setFolded] = useKept(`folded.${column}`, column === 'archived', localStorage);
   const { className, note } = useDropState(column);
   const wanted = useStore(scope.focusWanted);
+  const isPartial = useStore(scope.cards.state, (state) => !!state.isPartial);
   const latest = useRef({ cards, lastSelected: '' });
   latest.current.cards = cards;
 
@@ -55,12 +56,12 @@ export const BoardColumn = memo(({ column, cards, openId }: Props) => {
     },
     [scope],
   );
-  const startable = column === 'backlog' ? cards.filter((card) => accepts(card, 'start')) : [];
+  const startable = column === 'backlog' && !isPartial ? cards.filter((card) => accepts(card, 'start')) : [];
   const menu = () => [
-    ...(cards.length > 0
+    ...(cards.length > 0 && !isPartial
       ? [{ label: t('Select all', '全选'), icon: CheckCheck, run: () => scope.selection.set(new Set(cards.map(idOf))) }]
       : []),
-    ...(cards.length > 0 && (column === 'completed' || column === 'failed')
+    ...(cards.length > 0 && !isPartial && (column === 'completed' || column === 'failed')
       ? [{ label: t('Archive all', '全部归档'), icon: commandIcons.archive, run: () => give(scope, 'archive', cards) }]
       : []),
     { label: t('Collapse', '折叠'), icon: ChevronsRightLeft, run: () => setFolded(true) },
@@ -69,7 +70,7 @@ export const BoardColumn = memo(({ column, cards, openId }: Props) => {
     <>
       <StatusGlyph status={column} still />
       {name}
-      <span className="muted figure">{count(cards.length)}</span>
+      <span className="muted figure">{isPartial ? '…' : count(cards.length)}</span>
     </>
   );
 

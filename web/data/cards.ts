@@ -1,11 +1,13 @@
 // Every card of one board, kept current. An event names a task, and only that card is read again.
 import type { Card } from '../../src/contract/card.ts';
 import type { EventKind } from '../../src/contract/events.ts';
+import { statuses } from '../../src/contract/task.ts';
 import { createStore } from '../ui/store.ts';
 import { serverNow } from '../ui/time.tsx';
 import { api } from './api.ts';
 import { listen } from './live.ts';
 
+const FIRST_CARDS = 100;
 const IDS_A_REQUEST = 200;
 /** With more cards than this to read, reading them all is quicker. */
 const MOST_SINGLE_READS = 1000;
@@ -17,7 +19,7 @@ const TICK_MS = 2000;
 const CONCERN_CHILDREN: EventKind[] = ['STATUS_CHANGED', 'ARCHIVED', 'RESTORED', 'EDITED', 'LANDED'];
 
 export class BoardCards {
-  readonly state = createStore<{ cards?: Card[]; error?: unknown }>({});
+  readonly state = createStore<{ cards?: Card[]; isPartial?: boolean; error?: unknown }>({});
   #byId = new Map<string, Card>();
   readonly #changed = new Set<string>();
   readonly #changedParents = new Set<string>();
@@ -87,6 +89,20 @@ export class BoardCards {
     this.#isReading = false;
   }
 
+  /** Shows the top of each column, since a large board takes a while. Returns whether that is all there is. */
+  async #readTops(): Promise<boolean> {
+    const pages = await Promise.all(
+      statuses.map((status) =>
+        api.call('listCards', { id: this.boardId, query: { status: [status], limit: FIRST_CARDS } }),
+      ),
+    );
+    const cards = pages.flatMap(({ items }) => items).sort((a, b) => a.number - b.number);
+    this.#byId = new Map(cards.map((card) => [card.id, card]));
+    const isPartial = pages.some(({ next_cursor }) => next_cursor);
+    if (isPartial) this.state.set({ cards: [...this.#byId.values()], isPartial });
+    return !isPartial;
+  }
+
   async #readOnce(): Promise<void> {
     for (const { id, after } of this.#byId.values())
       if (after.some((parent) => this.#changedParents.has(parent))) this.#changed.add(id);
@@ -96,6 +112,7 @@ export class BoardCards {
     this.#changedParents.clear();
     this.#needsAll = false;
     if (needsAll) {
+      if (!this.state.get().cards && (await this.#readTops())) return;
       this.#byId = new Map((await api.all('listCards', { id: this.boardId })).map((card) => [card.id, card]));
       return;
     }

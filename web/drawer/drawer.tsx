@@ -154,7 +154,7 @@ export function Drawer({ id, tab, onClose }: { id: string; tab: string | undefin
   const card = useStore(cards.state, () => cards.get(id)) ?? (task && cardOf(task));
   const [isWide, setWide] = useKept('wide-drawer', false);
   const frame = useRef<HTMLElement>(null);
-  const hasCards = useStore(cards.state, (state) => !!state.cards);
+  const hasCards = useStore(cards.state, (state) => !!state.cards && !state.isPartial);
   useEffect(() => frame.current?.focus({ focusVisible: false } as FocusOptions), []);
   useEffect(() => {
     const card = hasCards && cards.get(id);

@@ -9,6 +9,8 @@ import type { Engine } from '../engine.ts';
 import { McpTools } from '../mcp/tools.ts';
 import type { Session } from '../sessions/session.ts';
 import { makeClone } from '../workspaces/clone.ts';
+import type { OneFile } from '../workspaces/committed-file.ts';
+import { committedFile } from '../workspaces/committed-file.ts';
 import { makeDeferredWorktree } from '../workspaces/prepare.ts';
 import { Project } from '../workspaces/project.ts';
 import { saveWorkspace, type WorkspaceRecord } from '../workspaces/records.ts';
@@ -71,6 +73,11 @@ export class RunContext {
       await makeClone(this, start, pending);
       await this.lease.step((tx) => this.updateRecord(tx, { start, path: this.workspace.files }));
     });
+  }
+
+  /** The way to one file, which makes no clone unless it must. */
+  async wayTo(path: string): Promise<OneFile> {
+    return (await this.#making.with('', () => committedFile(this, path))) ?? this.sandbox.files();
   }
 
   /** The work says that it is done. If it made no files there is nothing to check or to commit, and its result is its start. */

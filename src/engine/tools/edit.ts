@@ -27,7 +27,7 @@ export const edit = defineTool({
       new_text,
       replace_all,
     );
-    await (await toolContext.context.sandbox.files()).write(path, content);
+    await (await toolContext.context.wayTo(path)).write(path, content);
     const where = `line${lines.length > 1 ? 's' : ''} ${lines.slice(0, 20).join(', ')}`;
     return {
       text: `Edited ${path} at ${where}.${isExact ? '' : ' The match differed in whitespace or quotes; check the result.'}`,

@@ -9,7 +9,7 @@ const MAX_EDITABLE_BYTES = 5_000_000;
 const MOST_CHANGED_LINES = 2000;
 
 export async function editableText(path: string, { context }: ToolContext): Promise<string> {
-  const bytes = await (await context.sandbox.files()).withFile(path, async (file, size) => {
+  const bytes = await (await context.wayTo(path)).withFile(path, async (file, size) => {
     if (size > MAX_EDITABLE_BYTES)
       throw new ToolError(`${path} is over 5 MB, too large for edit. Change it with bash.`);
     return file.readFile();

@@ -39,7 +39,7 @@ export const read = defineTool({
   detail: ({ path }) => path,
   async run({ path, offset, limit = MAX_OUTPUT_LINES }, { context, maxOutputBytes }) {
     const first = offset || 1;
-    return (await context.sandbox.files()).withFile(path, async (file, size) => {
+    return (await context.wayTo(path)).withFile(path, async (file, size) => {
       if (size === 0) return { text: '[The file is empty.]' };
       const { position, lines: total } = await seekLine(file, first, size);
       if (position >= size) throw new ToolError(`${path} has only ${total} lines. Use an offset from 1 to ${total}.`);

@@ -19,7 +19,7 @@ export const write = defineTool({
     return unifiedDiff(before, content);
   },
   async run({ path, content }, { context }) {
-    await (await context.sandbox.files()).write(path, content);
+    await (await context.wayTo(path)).write(path, content);
     return { text: `Wrote ${Buffer.byteLength(content)} bytes to ${path}.` };
   },
 });

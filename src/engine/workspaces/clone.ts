@@ -1,4 +1,5 @@
 import { cp } from 'node:fs/promises';
+import { availableParallelism } from 'node:os';
 import { join, relative, sep } from 'node:path';
 import { quote } from 'shell-quote';
 import { isWithin } from '../../platform/paths.ts';
@@ -44,28 +45,25 @@ export async function makeClone(context: RunContext, start: Start, commit: strin
 async function copyFolder(engine: Engine, lease: Lease, workspace: Workspace, folder: string): Promise<void> {
   const home = isWithin(engine.home.root, folder) ? relative(folder, engine.home.root).split(sep).slice(0, 1) : [];
   const left = ['.git', ...home].flatMap((name) => ['!', '-name', name]);
-  const find = [
-    'find',
-    folder,
-    '-mindepth',
-    '1',
-    '-maxdepth',
-    '1',
-    ...left,
-    '-exec',
+  const list = quote(['find', folder, '-mindepth', '1', '-maxdepth', '1', ...left, '-print0']);
+  const copy = quote([
+    'xargs',
+    '-0',
+    '-n',
+    '4',
+    '-P',
+    String(availableParallelism()),
     'sh',
     '-c',
     `${COPY} -- "$@" .`,
     'sh',
-    '{}',
-    '+',
-  ];
+  ]);
   const sandbox = new Sandbox(engine, workspace, lease.run, {
     isSealed: true,
     mounts: [{ path: folder, access: 'read' }],
   });
   // A file that vanishes under it is no failure.
   await sandbox
-    .run(quote(find), { timeoutSeconds: COPY_TIMEOUT_SECONDS, signal: lease.signal })
+    .run(`${list} | ${copy}`, { timeoutSeconds: COPY_TIMEOUT_SECONDS, signal: lease.signal })
     .finally(() => sandbox.close());
 }

@@ -4,7 +4,7 @@ import { mkdir } from 'node:fs/promises';
 import { relative } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { MusterError } from '../../contract/errors.ts';
-import { findCheckout } from '../../platform/git/git.ts';
+import { headOf } from '../../platform/git/git.ts';
 import type { Conflicts } from '../../platform/git/repository.ts';
 import { isWithin } from '../../platform/paths.ts';
 import { describeEnding } from '../../platform/shell/shell.ts';
@@ -214,8 +214,8 @@ async function prepareInPlace(context: RunContext): Promise<void> {
   const { spec, repository } = workspace;
   if (spec.isPrivate) await repository.createIfMissing(spec.target);
   if (isWithin(spec.folder, engine.home.root)) await mkdir(spec.folder, { recursive: true });
-  const checkout = spec.isPrivate ? undefined : await findCheckout(spec.folder, engine.env);
-  const tip = await repository.tipOf(checkout?.head ?? spec.target);
+  const head = spec.isPrivate ? undefined : await headOf(spec.folder, engine.env);
+  const tip = await repository.tipOf(head ?? spec.target);
   const present = [tip, ...spec.parents.filter(({ inPlace }) => inPlace).map(({ commit }) => commit)];
   const heads = await repository.independent(present);
   const { commit } = await repository.merge(heads, 'Merge the work done in the folder');
@@ -233,7 +233,7 @@ async function prepareInPlace(context: RunContext): Promise<void> {
   const copied = await findCopiedFiles(spec.folder, spec.copy);
   const home = isWithin(engine.home.root, spec.folder) ? [relative(spec.folder, engine.home.root)] : [];
   await workspace.exclude([...copied.map(({ path }) => path), ...home]);
-  if (checkout) await workspace.borrowIndex();
+  if (head) await workspace.borrowIndex();
   await repository.keep(commit);
   await markReady(context, {
     fingerprint: '',

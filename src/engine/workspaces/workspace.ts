@@ -6,9 +6,11 @@
 //   git/            the agent's own git directory home/ tmp/ output/  see sandbox.ts
 //   preview/        git objects of unfinished work that someone has looked at
 
+import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { cp, mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
+import { promisify } from 'node:util';
 import writeFileAtomic from 'write-file-atomic';
 import type { Env } from '../../platform/config/home.ts';
 import { git } from '../../platform/git/git.ts';
@@ -25,8 +27,16 @@ import type { Start } from './tables.ts';
 /** File tools write under this prefix and then rename; one that a crash left behind is not work. */
 export const DRAFT_PREFIX = '.muster-draft-';
 
+export const TRASH = 'trash';
+
 /** A command may have left a folder that cannot be removed. That only costs space. */
-export const discardFolder = (root: string) => rm(root, { recursive: true, force: true }).catch(() => {});
+export async function discardFolder(root: string): Promise<void> {
+  // It is moved away first, so that a crash leaves no half of a workspace for a snapshot to take as work.
+  const trash = join(dirname(root), newId(TRASH));
+  await rename(root, trash)
+    .then(() => promisify(execFile)('rm', ['-rf', '--', trash]))
+    .catch(() => {});
+}
 
 type RefName = 'snapshot' | 'displaced';
 
@@ -77,14 +87,18 @@ export class Workspace {
   async exclude(paths: string[]): Promise<void> {
     await mkdir(this.root, { recursive: true });
     const patterns = paths.map((path) => `/${path.replaceAll(/[\\*?[ ]/g, '\\$&')}`);
-    await writeFileAtomic(this.at('exclude'), [`${DRAFT_PREFIX}*`, ...patterns, ''].join('\n'));
+    await writeFileAtomic(this.at('exclude'), [`${DRAFT_PREFIX}*`, ...patterns, ''].join('\n'), {
+      fsync: paths.length > 0,
+    });
   }
 
   /** Starts from the checkout's own index, which knows which files are unchanged and which are left out on purpose. */
   async borrowIndex(): Promise<void> {
-    const { stdout } = await git(['rev-parse', '--git-path', 'index'], { env: this.env, cwd: this.files });
-    const index = resolve(this.files, stdout);
-    if (existsSync(index)) await cp(index, this.at('index'), { preserveTimestamps: true });
+    const usual = join(this.files, '.git/index');
+    const ask = async () =>
+      (await git(['rev-parse', '--git-path', 'index'], { env: this.env, cwd: this.files })).stdout;
+    const index = existsSync(usual) ? usual : resolve(this.files, await ask());
+    if (existsSync(index)) await this.#tree.borrow(index);
   }
 
   /** Sets the files to `commit`, with HEAD at `head`, so that the difference shows as uncommitted work. */
@@ -111,6 +125,7 @@ export class Workspace {
 
   async #create(head: string): Promise<void> {
     await Promise.all(['work', 'index', 'gitlink'].map((name) => rm(this.at(name), { recursive: true, force: true })));
+    this.#tree.forget();
     if (this.spec.isScratch) {
       await mkdir(this.files);
       await writeFile(join(this.files, '.git'), `gitdir: ${this.at('git')}\n`);
@@ -191,7 +206,8 @@ export class Workspace {
     const { files, tree } = await this.#readWork(start, through);
     const isUnchanged = !start.replaces && tree === (await this.repository.treeOf(start.commit));
     const commit = isUnchanged ? start.commit : await this.repository.commit(tree, start.resultParents, message);
-    await this.repository.setRef(this.ref('snapshot'), commit);
+    // Nothing is ever restored into the user's folder, and the start has a ref of its own.
+    if (!(isUnchanged && this.spec.inPlace)) await this.repository.setRef(this.ref('snapshot'), commit);
     return { commit, files };
   }
 
@@ -210,8 +226,9 @@ export class Workspace {
 
   /** It leaves alone what git ignores. */
   async setFiles(start: Start, tree: string): Promise<void> {
-    await this.#stage(start.commit);
-    await this.#tree.checkOut(tree);
+    await this.#tree.load(start.commit);
+    await this.#tree.refresh();
+    if ((await this.#stage(start.commit)) !== (await this.repository.treeOf(tree))) await this.#tree.checkOut(tree);
   }
 
   /** Makes in the files the changes that lead from `base` to `theirs`. Doing so a second time changes nothing. */

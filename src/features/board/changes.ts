@@ -34,6 +34,8 @@ export async function compareWork(
   // Once a task has stopped, what changes in the user's own folder is not its doing.
   const isLive = workspace.exists && !start.pending && (!spec.inPlace || task.state.attemptIsOpen);
   const work =
-    tree ?? result ?? (isLive ? await workspace.preview(start) : await repository.resolve(workspace.ref('snapshot')));
-  return work ? new Comparison(repository, start.upstream, work) : undefined;
+    tree ??
+    result ??
+    (isLive ? await workspace.preview(start) : ((await repository.resolve(workspace.ref('snapshot'))) ?? start.commit));
+  return new Comparison(repository, start.upstream, work);
 }

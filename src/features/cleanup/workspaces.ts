@@ -1,6 +1,6 @@
 // The folders of finished tasks. What goes is named by its id, and never by a path from the database.
 import { existsSync } from 'node:fs';
-import { lstat, readdir, realpath, rename } from 'node:fs/promises';
+import { lstat, readdir, realpath, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { glob } from 'tinyglobby';
 import type { CleanupReport } from '../../contract/cleanup.ts';
@@ -11,9 +11,8 @@ import type { WorkspaceSpec } from '../../engine/runs/run.ts';
 import { lastPointOf } from '../../engine/workspaces/prepare.ts';
 import { Project } from '../../engine/workspaces/project.ts';
 import { findWorkspace, saveWorkspace } from '../../engine/workspaces/records.ts';
-import { discardFolder, Workspace } from '../../engine/workspaces/workspace.ts';
+import { discardFolder, TRASH, Workspace } from '../../engine/workspaces/workspace.ts';
 import { DatabaseAway } from '../../platform/db/database.ts';
-import { newId } from '../../platform/ids.ts';
 import type { Boards } from '../board/boards.ts';
 import { workspaceFor } from '../board/job.ts';
 import type { TaskRecord } from '../board/tasks.ts';
@@ -22,7 +21,6 @@ import { findMembers } from '../delegation/members.ts';
 import type { Sweep } from './sweep.ts';
 import { BATCH_SIZE } from './sweep.ts';
 
-const TRASH = 'trash';
 const OWN_NAME = /^((?:task|session|trial|trash)_[0-9a-f]{12})(-in-place|-landing)?$/;
 
 type Report = Pick<CleanupReport, 'workspaces' | 'kept'>;
@@ -117,7 +115,7 @@ export class WorkspaceSweep {
       existsSync(entry) &&
       dirname(await realpath(entry)) === join(await realpath(project.local.gitDir), 'worktrees')
     )
-      await workspace.repository.exclusively(() => discardFolder(entry));
+      await workspace.repository.exclusively(() => rm(entry, { recursive: true, force: true }));
     await db.transact(async (tx) => {
       const now = await findWorkspace(tx, id);
       if (now?.host !== record.host) return;
@@ -146,13 +144,11 @@ export class WorkspaceSweep {
     if (isStray && !isInUse) await this.#remove(id);
   }
 
-  /** It is moved away first, so that a crash leaves no half of a workspace for a snapshot to take as work. */
   async #remove(id: string): Promise<void> {
-    const { home } = this.engine;
-    const [root, trash] = [home.workspace(id), home.workspace(newId(TRASH))];
+    const root = this.engine.home.workspace(id);
     if (!id.startsWith(TRASH)) this.#report.workspaces.push(root);
     if (this.sweep.isDry) return;
-    await rename(root, trash);
-    await discardFolder(trash);
+    await discardFolder(root);
+    if (existsSync(root)) throw new Error('It could not be moved. Check the permissions of the folder above it.');
   }
 }

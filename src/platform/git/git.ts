@@ -1,10 +1,14 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { MusterError } from '../../contract/errors.ts';
+import { stampOf } from '../config/config-file.ts';
 import type { Env } from '../config/home.ts';
+import { Memo } from '../memo.ts';
 
 /** Nothing that an agent can write may make git run a program here, outside the sandbox. */
 const SAFE_SETTINGS = ['core.hooksPath=/dev/null', 'core.fsmonitor=false', 'submodule.recurse=false', 'gc.auto=0'];
@@ -104,6 +108,18 @@ export interface Checkout {
   gitDir: string;
   /** The branch that is checked out, or the commit when there is none. */
   head: string;
+}
+
+const heads = new Memo();
+
+/** What the top of a checkout has checked out. It asks git only when that can have changed. */
+export function headOf(root: string, env: Env): Promise<string | undefined> {
+  const find = async () => (await findCheckout(root, env))?.head;
+  if (!existsSync(join(root, '.git/HEAD'))) return find();
+  return heads.of(
+    [root, readFileSync(join(root, '.git/HEAD')), stampOf(join(root, '.git/reftable/tables.list'))],
+    find,
+  );
 }
 
 /** The checkout that a folder belongs to, or nothing when it is in no repository. */

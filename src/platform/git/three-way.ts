@@ -2,16 +2,13 @@
 // conflicts stays exactly as it is on our side.
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
+import { foldersAbove } from '../paths.ts';
 import type { Repository } from './repository.ts';
 import type { TreeChange } from './work-tree.ts';
 
 const isAbsent = (entry: string) => entry.startsWith('000000');
 const isRegular = (entry: string) => entry.startsWith('100');
-
-function foldersAbove(path: string): string[] {
-  return dirname(path) === '.' ? [] : [dirname(path), ...foldersAbove(dirname(path))];
-}
 
 /** Nothing, if the same lines were changed or the file is binary. */
 async function mergeLines(repository: Repository, ids: string[]): Promise<string | undefined> {

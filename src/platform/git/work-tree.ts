@@ -1,6 +1,11 @@
+import { cp } from 'node:fs/promises';
+import { stampOf } from '../config/config-file.ts';
 import type { Env } from '../config/home.ts';
+import { Memo } from '../memo.ts';
 import { splitOutput } from './git.ts';
 import type { Repository } from './repository.ts';
+
+const treesOfIndexes = new Memo();
 
 /** A path's mode and object before and after a change, each as "<mode> <id>". An absent path has mode 000000. */
 export interface TreeChange {
@@ -14,6 +19,9 @@ export interface TreeChange {
  * the real index alone, so it is safe both on the user's checkout and on files that an agent has written.
  */
 export class WorkTree {
+  /** The tree that the index is known to hold. */
+  #holds?: string;
+
   constructor(
     private readonly repository: Repository,
     readonly path: string,
@@ -48,9 +56,10 @@ export class WorkTree {
       ]);
       const paths = [...new Set(splitOutput(listing, '\0'))];
       const files = paths.filter((path) => !path.endsWith('/'));
+      if (paths.length === 0 && this.#holds) return this.#holds;
       if (files.length > 0) await this.#stage(files);
       const nested = paths.filter((path) => path.endsWith('/'));
-      if (nested.length === 0) return this.#git(['write-tree']);
+      if (nested.length === 0) return this.#writeTree();
       // git would record only a pointer to a nested repository, and its files would be lost.
       // With one entry below it, it is a folder like any other; the next pass finds that entry missing and drops it.
       const emptyFile = await this.#git(['hash-object', '-w', '--stdin']);
@@ -60,6 +69,7 @@ export class WorkTree {
 
   /** Removing first copes with a file that became a folder, and with a folder that became a link. */
   async #stage(paths: string[]): Promise<void> {
+    this.#holds = undefined;
     const gone = splitOutput(
       await this.#git(['diff-files', '-z', '--name-only', '--diff-filter=D', '--ignore-submodules=dirty']),
       '\0',
@@ -72,6 +82,7 @@ export class WorkTree {
   }
 
   #setEntries(entries: [path: string, entry: string][]): Promise<string> {
+    this.#holds = undefined;
     return this.#git(
       ['update-index', '-z', '--index-info'],
       entries.map(([path, entry]) => `${entry}\t${path}\0`).join(''),
@@ -80,12 +91,39 @@ export class WorkTree {
 
   /** Makes the index that of a commit or tree; the files stay as they are. */
   async load(tree: string): Promise<void> {
-    await this.#git(['read-tree', '--reset', tree]);
+    if (!this.#holds || this.#holds !== (await this.repository.treeOf(tree))) await this.#read(tree);
   }
 
   /** Makes the files those of a commit or tree. It removes only files that the last snapshot held. */
-  async checkOut(tree: string): Promise<void> {
-    await this.#git(['read-tree', '--reset', '-u', tree]);
+  checkOut(tree: string): Promise<void> {
+    return this.#read(tree, '-u');
+  }
+
+  async #read(tree: string, ...options: string[]): Promise<void> {
+    this.#holds = undefined;
+    [this.#holds] = await Promise.all([
+      this.repository.treeOf(tree),
+      this.#git(['read-tree', '--reset', ...options, tree]),
+    ]);
+  }
+
+  /** Notes which files are as the index has them. git would otherwise read each at every snapshot, and rewrite it at a checkout. */
+  async refresh(): Promise<void> {
+    await this.#git(['update-index', '-q', '--ignore-submodules', '--refresh']);
+  }
+
+  /** Starts from a copy of another index. */
+  async borrow(indexFile: string): Promise<void> {
+    const stamp = stampOf(indexFile);
+    await cp(indexFile, this.indexFile, { preserveTimestamps: true });
+    // An index in the middle of a merge is no tree.
+    const find = () => this.#git(['write-tree']).catch(() => undefined);
+    this.#holds = await (stamp === stampOf(indexFile) ? treesOfIndexes.of([indexFile, stamp], find) : find());
+  }
+
+  /** For when the index has been removed. */
+  forget(): void {
+    this.#holds = undefined;
   }
 
   async changes(from: string, to: string): Promise<TreeChange[]> {
@@ -113,6 +151,11 @@ export class WorkTree {
   /** Sets entries of the index, and returns its tree. The files stay as they are. */
   async treeWith(entries: [path: string, entry: string][]): Promise<string> {
     await this.#setEntries(entries);
-    return this.#git(['write-tree']);
+    return this.#writeTree();
+  }
+
+  async #writeTree(): Promise<string> {
+    this.#holds = await this.#git(['write-tree']);
+    return this.#holds;
   }
 }

@@ -1,0 +1,182 @@
+// `npm run chaos`. KILLS and SEED vary it. That script gives it a small /var/tmp of its own, to fill up.
+import { spawnSync } from 'node:child_process';
+import { readFileSync, rmSync, statfsSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import fc from 'fast-check';
+import Sqlite from 'libsql';
+import { expect, test } from 'vitest';
+import writeFileAtomic from 'write-file-atomic';
+import { bash, delegate, ending, finish, say, write } from '../support/model.ts';
+import { processesWith } from '../support/processes.ts';
+import { createWorld } from '../support/world.ts';
+
+const [KILLS, SEED] = [Number(process.env.KILLS ?? 500), Number(process.env.SEED ?? 1)];
+const [HOUR_MS, WRITERS, LIVE_TASKS, CAP] = [3_600_000, 20, 10, 0.5];
+const dice = fc.sample(fc.noBias(fc.nat(999)), { seed: SEED, numRuns: 100_003 });
+let thrown = 0;
+const chance = () => dice[thrown++ % dice.length] / 1000;
+
+function diamond(name: string) {
+  const task = (part: string, after: string[]) => {
+    const files = [...after, part].map((each) => `${name}-${each}.txt`);
+    return {
+      key: part,
+      title: `${name}-${part}`,
+      after,
+      max_attempts: 1000,
+      checks: [`cat ${files.join(' ')}`, ...(part === 'c' ? [{ semantic: 'It is there.' }] : [])],
+      budget: { max_cost_usd: CAP },
+    };
+  };
+  const runaway = { ...task('runaway', []), checks: [], budget: { max_cost_usd: CAP / 10 } };
+  return {
+    name,
+    land: 'auto',
+    tasks: [task('a', []), task('b', ['a']), task('c', ['a']), task('d', ['b', 'c']), runaway],
+  };
+}
+
+test(`the five promises hold through ${KILLS} kills`, { timeout: 4 * HOUR_MS }, async () => {
+  const { blocks, bsize } = statfsSync('/var/tmp');
+  if (blocks * bsize > 1e9) throw new Error('This fills the disk of /var/tmp. Start it with: npm run chaos');
+  const world = await createWorld({ home: '/var/tmp/home' });
+  const [ran, preload, skew] = ['ran', 'clock.cjs', 'skew'].map((name) => join(world.root, name));
+  const ballast = '/var/tmp/ballast';
+  writeFileSync(ran, '');
+  world.configure({
+    providers: { local: world.model.provider({ max_output: 1000, price: { input: 0, output: 10 } }) },
+    commands: { write_paths: [ran] },
+  });
+  writeFileSync(join(world.repo, 'README.md'), 'An edit of mine.\n');
+
+  let [isCalm, calls] = [false, 0];
+  // The provider's own bill: a cent for each request that reaches it, whatever becomes of the reply.
+  const cents = new Map();
+  world.model.otherwise((request) => {
+    const [fault, { title, assignment, last, text }] = [isCalm ? 1 : chance(), request];
+    cents.set(title, (cents.get(title) ?? 0) + 1);
+    world.model.requests.length = 0;
+    if (title?.endsWith('runaway'))
+      return [write('spent.txt', text.slice(-9)), ending({ usage: { prompt_tokens: 1, completion_tokens: 1000 } })];
+    if (fault < 0.1) {
+      request.send({ content: 'Half a' });
+      return void (fault < 0.05 ? request.response.destroy() : request.response.end('data: {"choices": [\n\n'));
+    }
+    if (text.includes('exited with code 0')) return assignment ? say('Written.') : finish();
+    if (title?.endsWith('b'))
+      return text.includes('files_merged')
+        ? finish()
+        : last.includes('budget_exhausted')
+          ? write(`${title}.txt`, title)
+          : last.startsWith('Wrote')
+            ? finish()
+            : delegate('batch', [title]);
+    return [write(`${title ?? assignment}.txt`, title ?? assignment), bash(`echo ${calls++} >> ${ran}`)];
+  });
+
+  let skewMs = 0;
+  const jump = (ms: number) => {
+    skewMs += Math.round(ms);
+    writeFileAtomic.sync(skew, String(skewMs));
+  };
+  jump(0);
+  writeFileSync(
+    preload,
+    `const { now } = Date; Date.now = () => now() + Number(require('node:fs').readFileSync('${skew}'));`,
+  );
+  world.env.NODE_OPTIONS = `--require ${preload}`;
+  const start = () => world.serve();
+  let server = await start();
+  const { id } = await server.client.call('createBoard', { body: { name: 'chaos', repo: world.repo } });
+  const notes = await server.client.call('createBoard', { body: { name: 'notes' } });
+  const [acknowledged, refusals] = [[], []];
+  async function writeUntilKilled({ client }, name: string) {
+    for (let count = 0; ; count++) {
+      const task = await client.call('createTask', { id: notes.id, body: { title: `${name}-${count}` } });
+      await client.call('comment', { id: task.id, body: { text: task.title } });
+      acknowledged.push(task.title);
+      await sleep(1500);
+    }
+  }
+  const unfinished = () => server.client.all('listTasks', { id, query: { status: ['ready', 'running', 'blocked'] } });
+
+  // It goes on while no server runs, and then opens the home itself.
+  const cliLoop = (async () => {
+    for (let count = 0; !isCalm; count++) {
+      const { code, stderr } = await world.cli('task', 'comment', '1', `cli-${count}`, '--board', notes.id);
+      if (code === 0) acknowledged.push(`cli-${count}`);
+      else refusals.push(stderr);
+      await sleep(1000);
+    }
+  })();
+
+  for (let life = 0; life < KILLS; life++) {
+    const moving = (await unfinished()).filter(({ waiting }) => waiting?.reason !== 'budget');
+    if (moving.length < LIVE_TASKS) await server.client.call('submitPlan', { id, body: diamond(`p${life}`) });
+    const writers = Array.from({ length: WRITERS }, (_, writer) =>
+      writeUntilKilled(server, `${life}-${writer}`).catch(({ message }) => refusals.push(message)),
+    );
+    await sleep(chance() * 1000);
+    if (chance() < 0.2) jump((chance() - 0.3) * HOUR_MS);
+    if (life % 10 === 5) spawnSync('dd', ['if=/dev/zero', `of=${ballast}`, 'bs=1M']);
+    await sleep(chance() * 1000);
+    await server.kill();
+    rmSync(ballast, { force: true });
+    [server] = await Promise.all([start(), ...writers]);
+  }
+
+  isCalm = true;
+  await cliLoop;
+  await server.kill();
+  jump(48 * HOUR_MS);
+  server = await start();
+  const isStoppedByCap = ({ waiting }) => waiting?.reason === 'budget' || waiting?.reason === 'dependency';
+  await expect
+    .poll(async () => (await unfinished()).filter((task) => !isStoppedByCap(task)), { timeout: 300_000, interval: 500 })
+    .toEqual([]);
+  const { client } = server;
+  const tasks = await client.all('listTasks', { id });
+  const completed = tasks.filter(({ status }) => status === 'completed');
+  console.log(
+    `${completed.length} of ${tasks.length} tasks completed, ${calls} commands, ${acknowledged.length} acknowledged writes.`,
+  );
+  expect(tasks.filter(({ key, status }) => key !== 'runaway' && status !== 'completed')).toEqual([]);
+  expect(acknowledged).toContainEqual(expect.stringMatching(/^cli/));
+
+  // 1 and 2: done has a receipt, and the checks of a task read its parents' files.
+  for (const task of completed) {
+    expect(task).toMatchObject({ landed: true, verification: { passed: true, commit: task.commit } });
+    expect(world.git('show', `main:${task.title}.txt`)).toBe(task.title);
+  }
+  // 3: the cap holds.
+  expect(Math.max(...tasks.map(({ spent }) => spent.cost_usd))).toBeLessThanOrEqual(CAP);
+  const runaways = tasks.filter(({ key }) => key === 'runaway');
+  expect(runaways.filter(({ error }) => error?.code !== 'budget_exhausted')).toEqual([]);
+  expect(Math.max(...runaways.map(({ title }) => cents.get(title) ?? 0))).toBe(CAP * 10);
+  // 4: nothing ran twice, nothing acknowledged is lost, and the cards agree with the log.
+  const lines = readFileSync(ran, 'utf8').trim().split('\n');
+  expect(new Set(lines).size).toBe(lines.length);
+  const comments = (await client.all('boardEvents', { id: notes.id, query: { kinds: ['COMMENTED'] } })).map(
+    ({ data }) => data.text,
+  );
+  const kept = new Set(comments);
+  expect([acknowledged.filter((text) => !kept.has(text)), kept.size]).toEqual([[], comments.length]);
+  const logged = new Map(
+    (await client.all('boardEvents', { id, query: { kinds: ['STATUS_CHANGED'] } })).map(({ task_id, data }) => [
+      task_id,
+      data.to,
+    ]),
+  );
+  expect(tasks.filter((task) => logged.get(task.id) !== task.status)).toEqual([]);
+  expect(refusals.filter((message) => message.includes('locked'))).toEqual([]);
+  expect(refusals).toContainEqual(expect.stringContaining('Make room'));
+  // 5: the user's edit is safe, and an idle card says why.
+  expect(world.git('status', '--short')).toBe('M README.md');
+  expect(tasks.filter(({ status, waiting }) => status !== 'completed' && !waiting?.message)).toEqual([]);
+  await server.kill();
+  await expect.poll(() => processesWith(world.root)).toEqual([]);
+  const db = new Sqlite(join(world.home, 'muster.db'));
+  expect(db.prepare('pragma integrity_check').all()).toEqual([{ integrity_check: 'ok' }]);
+  db.close();
+});
