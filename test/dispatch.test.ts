@@ -89,3 +89,27 @@ test("a board's own slots hold, and more of them take effect at once", async () 
   reply.open();
   expect((await muster.settled()).c.status).toBe('completed');
 });
+
+test('forty replies that stream at once each arrive whole', async () => {
+  const world = await createWorld();
+  const allAsked = gate();
+  const words = Array.from({ length: 50 }, (_, index) => `"词${index}\\ `);
+  world.model.otherwise(async (request) => {
+    if (world.model.requests.length === 40) allAsked.open();
+    await allAsked.opened;
+    for (const content of words) request.send({ content: request.title + content });
+    return finish();
+  });
+  const muster = await world.open({ slots: 40 });
+  await muster.submit({ tasks: Array.from({ length: 40 }, (_, index) => ({ key: `t${index}` })) });
+  for (const { id, key } of Object.values(await muster.settled())) {
+    const [{ session_ids }] = (await muster.call('listAttempts', { id })).items;
+    const { items } = await muster.call('getTranscript', { id: session_ids[0] });
+    expect(items[1].text).toBe(
+      words
+        .map((word) => key + word)
+        .join('')
+        .trim(),
+    );
+  }
+});

@@ -1,4 +1,4 @@
-import { lstat, mkdir, rm } from 'node:fs/promises';
+import { lstatSync, mkdirSync, rmSync, unlinkSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
 
 export function isWithin(path: string, folder: string): boolean {
@@ -10,17 +10,18 @@ export function isWithin(path: string, folder: string): boolean {
  * A link on the way there is replaced, never followed, so that the write cannot be led elsewhere.
  * The agent's processes must have ended.
  */
-export async function clearPlace(folder: string, relativePath: string): Promise<string> {
+export function clearPlace(folder: string, relativePath: string): string {
+  const entryAt = (path: string) => lstatSync(path, { throwIfNoEntry: false });
   let parent = folder;
   for (const part of dirname(relativePath).split(sep)) {
     parent = join(parent, part);
-    const entry = await lstat(parent).catch(() => undefined);
+    const entry = entryAt(parent);
     if (entry?.isDirectory()) continue;
-    await rm(parent, { force: true });
-    await mkdir(parent);
+    if (entry) unlinkSync(parent);
+    mkdirSync(parent);
   }
   const place = join(folder, relativePath);
-  await rm(place, { recursive: true, force: true });
+  if (entryAt(place)) rmSync(place, { recursive: true, force: true });
   return place;
 }
 

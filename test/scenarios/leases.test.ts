@@ -1,5 +1,3 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { TestClock } from '../support/clock.ts';
 import { bash, call, finish, gate, never, write } from '../support/model.ts';

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { isDeepStrictEqual } from 'node:util';
 import { errorInfo, MusterError } from '../../contract/errors.ts';
@@ -41,7 +40,7 @@ async function runPhases(engine: Engine, lease: Lease): Promise<void> {
   const context = new RunContext(engine, lease, await Session.load(engine.db, run.sessionId), record);
   lease.signal.throwIfAborted();
   context.outside = await engine.lingering.take(run);
-  if (existsSync(context.workspace.root) && !context.outside) await endLeftoverProcesses(workspaceId, engine.env);
+  if (context.workspace.enter() === 'in_use' && !context.outside) await endLeftoverProcesses(workspaceId, engine.env);
   await context.project.open();
   if (record && !context.outside) {
     if (record.host !== engine.hosts.ownId) await takeOver(context, record);
@@ -69,9 +68,11 @@ async function runPhases(engine: Engine, lease: Lease): Promise<void> {
   } finally {
     const { outside } = context;
     const isStopped = lease.signal.aborted || run.hold || run.stop || run.suspended;
-    if (outside && isWaiting && !isStopped && outside.isWorthKeeping) engine.lingering.keep(run, outside);
+    const lingers = outside && isWaiting && !isStopped && outside.isWorthKeeping;
+    if (lingers) engine.lingering.keep(run, outside);
     else await outside?.close();
     await Promise.all([context.sandbox.close(), context.mcp.close()]);
+    if (!lingers && !lease.signal.aborted) context.workspace.leave();
     // A sub-agent's clone may hold the only copy of its work.
     const { isScratch, clonedFrom } = run.job.workspace;
     if (isScratch && !clonedFrom && !isWaiting) await context.workspace.discard();

@@ -29,6 +29,6 @@ export async function findCopiedFiles(folder: string, patterns: string[]): Promi
 export async function copyFiles(files: CopiedFile[], from: string, to: string): Promise<void> {
   for (const { path } of files) {
     // The entry itself may be a link to where the user keeps secrets, which the sandbox cannot follow.
-    await cp(await realpath(join(from, path)), await clearPlace(to, path), { recursive: true, verbatimSymlinks: true });
+    await cp(await realpath(join(from, path)), clearPlace(to, path), { recursive: true, verbatimSymlinks: true });
   }
 }

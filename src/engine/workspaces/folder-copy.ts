@@ -76,8 +76,7 @@ export class FolderCopy {
     await mkdir(this.folder, { recursive: true });
     for (const path of Object.keys(before)) if (!files[path]) await rm(join(this.folder, path), { force: true });
     for (const [path, { content, mode }] of Object.entries(files))
-      if (content !== undefined)
-        await writeFile(await clearPlace(this.folder, path), content, { encoding: 'base64', mode });
+      if (content !== undefined) await writeFile(clearPlace(this.folder, path), content, { encoding: 'base64', mode });
     const stamps = JSON.stringify(Object.fromEntries(Object.entries(files).map(([path, { stamp }]) => [path, stamp])));
     if (stamps !== JSON.stringify(before)) await writeFileAtomic(this.#list, stamps);
   }

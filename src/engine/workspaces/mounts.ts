@@ -11,7 +11,7 @@ import type { Workspace } from './workspace.ts';
 
 /** A path may be a link, and then what it leads to must be in sight as well. */
 export function mountsFor(paths: string[], access: Mount['access']): Mount[] {
-  const all = paths.filter((path) => existsSync(path)).flatMap((path) => [path, realpathSync(path)]);
+  const all = paths.filter((path) => existsSync(path)).flatMap((path) => [path, realpathSync.native(path)]);
   return [...new Set(all)].map((path) => ({ path, access }));
 }
 
@@ -51,11 +51,11 @@ export async function workspaceMounts(
 
   const secrets = [...credentialPaths(env), musterHome, userHome(env), spec.folder].filter((path) => existsSync(path));
   // These were found and not asked for, so they must not open what is around them.
-  const found = readable.filter((folder) => !secrets.some((secret) => isWithin(realpathSync(secret), folder)));
+  const found = readable.filter((folder) => !secrets.some((secret) => isWithin(realpathSync.native(secret), folder)));
   const host = mountsFor([...SYSTEM_PATHS, ...toolchainPaths(env), ...found], 'read');
   const visible = [...host, ...requested, ...own];
   const hidden = secrets
-    .map((path): Mount => ({ path: realpathSync(path), access: 'hidden' }))
+    .map((path): Mount => ({ path: realpathSync.native(path), access: 'hidden' }))
     .filter(({ path }) => (mountAt(visible, path)?.path ?? path) !== path)
     // Whoever opens a folder around their home or their project wants those seen; the credentials stay hidden.
     .filter(({ path }) => !(mountAt(requested, path) && [userHome(env), spec.folder].includes(path)));

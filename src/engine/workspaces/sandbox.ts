@@ -1,4 +1,5 @@
-import { mkdir, mkdtemp, rm } from 'node:fs/promises';
+import { mkdirSync, mkdtempSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import getPort from 'get-port';
 import type { Env } from '../../platform/config/home.ts';
@@ -109,7 +110,7 @@ export class Sandbox {
       const kind = await this.kind();
       await this.options.beforeOpening?.();
       for (const folder of [this.#cache, this.#own('home'), this.#own('tmp'), workspace.at('output')]) {
-        await mkdir(folder, { recursive: true });
+        mkdirSync(folder, { recursive: true });
       }
       const { isSealed, mounts: extra = [], program } = this.options;
       const requested = requestedMounts(commands, engine.env).map(
@@ -135,7 +136,7 @@ export class Sandbox {
       const bounds = {
         mounts,
         alias,
-        tmp: await mkdtemp(`${this.#own('tmp')}/`),
+        tmp: mkdtempSync(`${this.#own('tmp')}/`),
         network: commands.network && !isSealed,
       };
       return { kind, bounds, files: new FileAccess(workspace.files, bounds, kind === 'bubblewrap') };
@@ -151,7 +152,7 @@ export class Sandbox {
     if (kind !== 'none') {
       const requested = [...requestedMounts(commands, engine.env), ...(this.options.mounts ?? [])];
       const borrowed = [...toolchainPaths(engine.env), ...requested.map(({ path }) => path)];
-      await furnishHome(home, this.#cache, borrowed, engine.env);
+      furnishHome(home, this.#cache, borrowed, engine.env);
     }
     // bubblewrap covers the file inside the sandbox only.
     if (kind !== 'bubblewrap') await workspace.linkGit('private-gitlink');
@@ -159,7 +160,7 @@ export class Sandbox {
       ...cacheVariables(this.#cache),
       HOME: home,
       TMPDIR: kind === 'bubblewrap' ? '/tmp' : bounds.tmp,
-      PORT: String(await getPort()),
+      PORT: String(await getPort({ host: '0.0.0.0' })),
       ...this.options.program?.env,
     });
     return new Shell({

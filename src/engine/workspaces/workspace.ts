@@ -1,3 +1,4 @@
+import { problemOf } from '../../contract/errors.ts';
 // A workspace on disk. Beside the files that commands work on, it keeps what Muster knows about them:
 //
 //   work/           the files (unless the task works in the board's own folder)
@@ -5,9 +6,10 @@
 //   gitlink         the worktree's real .git file leftovers.json  what `setup` changed
 //   git/            the agent's own git directory home/ tmp/ output/  see sandbox.ts
 //   preview/        git objects of unfinished work that someone has looked at
+//   at-rest         there while no process can be
 
 import { execFile } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { cp, mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
@@ -75,6 +77,19 @@ export class Workspace {
 
   #treeWithIndex(indexFile: string): WorkTree {
     return new WorkTree(this.repository, this.files, indexFile, { [TAG_VARIABLE]: `${this.spec.id}/git` });
+  }
+
+  /** Says how the last run left it. One that was cut off may have left processes. */
+  enter(): 'in_use' | 'at_rest' {
+    if (!existsSync(this.root)) return 'at_rest';
+    if (!existsSync(this.at('at-rest'))) return 'in_use';
+    rmSync(this.at('at-rest'));
+    return 'at_rest';
+  }
+
+  /** For when all its processes have ended. Without the mark, the next run only looks for them. */
+  leave(): void {
+    if (existsSync(this.root)) problemOf(() => writeFileSync(this.at('at-rest'), ''));
   }
 
   /** For use once the processes of an earlier life are gone. */
@@ -161,7 +176,7 @@ export class Workspace {
   /** Points the files' `.git` at the agent's git directory, or back at the real worktree. */
   async linkGit(which: 'private-gitlink' | 'gitlink'): Promise<void> {
     if (this.spec.inPlace || !this.exists) return;
-    await cp(this.at(which), await clearPlace(this.files, '.git'));
+    await cp(this.at(which), clearPlace(this.files, '.git'));
   }
 
   async #stage(base: string, through = this.#tree): Promise<string> {
@@ -220,7 +235,8 @@ export class Workspace {
   }
 
   /** The tree of the folder as it stands, with what `setup` left in it. */
-  filesNow(start: Start): Promise<string> {
+  async filesNow(start: Start): Promise<string> {
+    await this.#tree.refresh();
     return this.#stage(start.commit);
   }
 

@@ -40,7 +40,7 @@ async function unpack(path: string, folder: string): Promise<{ header: Header; f
     if (!TOP.test(item.path) || isAbsolute(item.path) || item.path.split('/').includes('..'))
       throw new MusterError('invalid_input', `${path} names the file ${item.path}, which no export holds.`);
     await finish();
-    const place = await clearPlace(folder, item.path);
+    const place = clearPlace(folder, item.path);
     current = { path: item.link || item.isFolder ? '' : place, mode: item.mode };
     await (item.link ? symlink(item.link, place) : item.isFolder ? mkdir(place) : writeFile(place, ''));
     files += Number(!item.isFolder);

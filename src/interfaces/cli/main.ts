@@ -1,10 +1,14 @@
 // The command line. Each command's code is loaded only when it runs, so that --help answers at once.
+import { setFlagsFromString } from 'node:v8';
 import { Command, CommanderError, Option } from 'commander';
 import { version } from '../../platform/package-info.ts';
 import { defineAgentCommands, defineApprovalCommands } from './agent-commands.ts';
 import { board, exitWith, json, wholeNumber, withRunOptions } from './options.ts';
 import { definePipelineCommands } from './pipeline-commands.ts';
 import { defineTaskCommands } from './task-commands.ts';
+
+// On a large machine V8 lets the heap grow to four times what is in use.
+setFlagsFromString('--heap-growing-percent=50');
 
 const { env } = process;
 

@@ -10,6 +10,7 @@ import type { Clock } from '../clock.ts';
 import type { Env } from '../config/home.ts';
 import type { Model } from './catalog.ts';
 import { clientFor, settingsFor, withCacheMarks } from './clients.ts';
+import { counted } from './crowd.ts';
 import { classifyFailure, type ModelFailure } from './failure.ts';
 import { estimateTokens, noUsage, type Usage } from './usage.ts';
 
@@ -113,7 +114,9 @@ class ReplyBuilder {
   }
 }
 
-export async function callModel(
+export const callModel = (request: ModelRequest, options: CallOptions) => counted(readReply(request, options));
+
+async function readReply(
   request: ModelRequest,
   { env, clock, stallTimeoutSeconds, signal, onDraft }: CallOptions,
 ): Promise<CallResult> {

@@ -5,6 +5,7 @@ import type { Env } from '../config/home.ts';
 import { Memo } from '../memo.ts';
 import { proxySettings } from '../network/proxy.ts';
 import type { Model } from './catalog.ts';
+import { pacedInACrowd } from './crowd.ts';
 import { effortSettings } from './efforts.ts';
 
 const dispatchers = new WeakMap<Env, Dispatcher>();
@@ -33,8 +34,10 @@ export function clientFor(model: Model, env: Env): Promise<LanguageModelV3> {
 }
 
 async function createClient({ provider, id }: Model, env: Env): Promise<LanguageModelV3> {
+  const request = await providerFetch(env);
+  const paced: typeof fetch = (...args) => request(...args).then(pacedInACrowd);
   // An absent key would make the SDKs look for one in this process's environment.
-  const settings = { baseURL: provider.baseUrl, apiKey: provider.apiKey ?? 'none', fetch: await providerFetch(env) };
+  const settings = { baseURL: provider.baseUrl, apiKey: provider.apiKey ?? 'none', fetch: paced };
   switch (provider.type) {
     case 'anthropic':
       return (await import('@ai-sdk/anthropic')).createAnthropic(settings)(id);

@@ -56,7 +56,7 @@ export function toolchainPaths(env: Env): string[] {
   ];
   const tooWide = (path: string) => isWithin(home, path) || ['/tmp', '/run', '/var'].includes(path);
   return [...new Set(candidates)].filter(
-    (path) => isAbsolute(path) && existsSync(path) && !tooWide(realpathSync(path)),
+    (path) => isAbsolute(path) && existsSync(path) && !tooWide(realpathSync.native(path)),
   );
 }
 

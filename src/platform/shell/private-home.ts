@@ -1,5 +1,5 @@
 // The HOME that sandboxed commands see: links to the user's toolchains, and registry settings without tokens.
-import { mkdir, readFile, symlink, writeFile } from 'node:fs/promises';
+import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import ini from 'ini';
 import * as toml from 'smol-toml';
@@ -62,12 +62,11 @@ function keepOnly(settings: Settings, keep: RegExp): Settings {
   return Object.fromEntries(entries);
 }
 
-async function safeCopyOf(file: SettingsFile, env: Env): Promise<string | undefined> {
+function safeCopyOf(file: SettingsFile, env: Env): string | undefined {
   for (const path of [...file.elsewhere(env), join(userHome(env), file.path)]) {
-    const bytes = path && (await readFile(path).catch(() => undefined));
-    if (!bytes) continue;
+    if (!path || !existsSync(path)) continue;
     try {
-      return file.stringify(keepOnly(file.parse(new TextDecoder().decode(bytes)), file.keep));
+      return file.stringify(keepOnly(file.parse(new TextDecoder().decode(readFileSync(path))), file.keep));
     } catch (error) {
       const cause = messageOf(error).split('\n')[0];
       throw new MusterError('needs_setup', `Cannot read the registry settings in ${path}: ${cause}. Mend that file.`);
@@ -77,16 +76,15 @@ async function safeCopyOf(file: SettingsFile, env: Env): Promise<string | undefi
 }
 
 /** `inSight` are the host paths that the sandbox shows; those in the user's home get a link at the same place. */
-export async function furnishHome(home: string, cache: string, inSight: string[], env: Env): Promise<void> {
-  await mkdir(home, { recursive: true });
+export function furnishHome(home: string, cache: string, inSight: string[], env: Env): void {
   for (const file of settingsFiles) {
-    const content = await safeCopyOf(file, env);
-    if (content) await writeFile(await clearPlace(home, file.path), content);
+    const content = safeCopyOf(file, env);
+    if (content) writeFileSync(clearPlace(home, file.path), content);
   }
 
   const links = new Map<string, string>();
   for (const [path, folder] of Object.entries(LINKED_CACHES)) {
-    await mkdir(join(cache, folder), { recursive: true });
+    mkdirSync(join(cache, folder), { recursive: true });
     links.set(path, join(cache, folder));
   }
   links.set('.cargo/.package-cache', join(cache, 'cargo-lock'));
@@ -95,5 +93,5 @@ export async function furnishHome(home: string, cache: string, inSight: string[]
     const hasOuter = inSight.some((other) => other !== path && other !== ownHome && isWithin(path, other));
     if (path !== ownHome && isWithin(path, ownHome) && !hasOuter) links.set(relative(ownHome, path), path);
   }
-  for (const [path, target] of links) await symlink(target, await clearPlace(home, path));
+  for (const [path, target] of links) symlinkSync(target, clearPlace(home, path));
 }
