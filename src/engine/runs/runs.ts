@@ -312,7 +312,7 @@ export class Runs {
     const [row] = (await updateAndReadRun(tx, { ...changes, id: before.id })) as [RunRow];
     const run = runFromRow(row);
     await this.#offer(tx, row);
-    if (row.status === 'ended') await this.queue?.withdraw(tx, row.id);
+    if (row.status === 'ended' && before.status !== 'running') await this.queue?.withdraw(tx, row.id);
     // They may have been turned down while this one was ahead of them.
     for (const next of this.queue ? await nextInLine(tx, row) : []) await this.#offer(tx, next);
     await this.record(tx, run, kind, data);

@@ -41,7 +41,7 @@ async function runPhases(engine: Engine, lease: Lease): Promise<void> {
   lease.signal.throwIfAborted();
   context.outside = await engine.lingering.take(run);
   if (context.workspace.enter() === 'in_use' && !context.outside) await endLeftoverProcesses(workspaceId, engine.env);
-  await context.project.open();
+  await context.project.open({ withTip: run.phase === 'prepare' && !run.parentId });
   if (record && !context.outside) {
     if (record.host !== engine.hosts.ownId) await takeOver(context, record);
     await context.workspace.clearLocks();

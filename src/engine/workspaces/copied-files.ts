@@ -1,7 +1,9 @@
 // Files that git ignores but the work needs, such as .env.
+
+import { existsSync } from 'node:fs';
 import { cp, realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { glob } from 'tinyglobby';
+import { glob, isDynamicPattern } from 'tinyglobby';
 import { clearPlace } from '../../platform/paths.ts';
 
 export interface CopiedFile {
@@ -13,7 +15,8 @@ export interface CopiedFile {
 export async function findCopiedFiles(folder: string, patterns: string[]): Promise<CopiedFile[]> {
   const found = new Map<string, string>();
   for (const pattern of patterns) {
-    const isLiteral = await stat(join(folder, pattern)).catch(() => false);
+    const isLiteral = existsSync(join(folder, pattern));
+    if (!isLiteral && !isDynamicPattern(pattern)) continue;
     const paths = isLiteral
       ? [pattern]
       : await glob(pattern, { cwd: folder, dot: true, ignore: ['**/.git/**', '**/node_modules/**'] });

@@ -16,7 +16,8 @@ import { Workspace } from './workspace.ts';
 export type InProject<Input, Result> = (input: Input & { spec: WorkspaceSpec }, signal: AbortSignal) => Promise<Result>;
 
 export interface ProjectErrands {
-  describe: InProject<{ known: Stamps }, Description & { files: FolderFiles }>;
+  /** With the tip, if that is wanted and can be had, which saves asking again. */
+  describe: InProject<{ known: Stamps; withTip: boolean }, Description & { files: FolderFiles; tip?: string }>;
   tip: InProject<{ isForAnother: boolean }, string>;
   share: InProject<{ commits: string[] }, void>;
   branches: InProject<{ globs: string[] }, string[]>;
@@ -42,20 +43,23 @@ export function projectErrands(engine: Engine): ProjectErrands {
     if (spec.isPrivate) await repository.createIfMissing(spec.target);
     return repository;
   }
+  const tip: ProjectErrands['tip'] = async ({ spec, isForAnother }, signal) => {
+    const commit = await (await opened(spec)).tipOf(spec.target);
+    if (isForAnother) await new Project(engine, spec, { signal }).pushNew([commit]);
+    return commit;
+  };
+
   return {
-    async describe({ spec, known }) {
+    tip,
+    async describe({ spec, known, withTip }, signal) {
       const repository = await opened(spec);
       return {
         origin: await originOf(repository, spec.folder),
         objectFormat: (await repository.config()).get('extensions.objectformat') ?? 'sha1',
         identity: await repository.identity(),
         files: await readFolder(engine, spec, known),
+        tip: withTip ? await tip({ spec, isForAnother: true }, signal).catch(() => undefined) : undefined,
       };
-    },
-    async tip({ spec, isForAnother }, signal) {
-      const tip = await (await opened(spec)).tipOf(spec.target);
-      if (isForAnother) await new Project(engine, spec, { signal }).push([tip], undefined, { ifNew: true });
-      return tip;
     },
     async share({ spec, commits }, signal) {
       const project = new Project(engine, spec, { signal });

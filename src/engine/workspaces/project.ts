@@ -56,6 +56,7 @@ export class Project {
   readonly isHere: boolean;
   readonly local: WorkspaceSpec;
   readonly repository: Repository;
+  #freshTip?: string;
 
   /** `spec` is as a job has it. */
   constructor(
@@ -79,7 +80,7 @@ export class Project {
   }
 
   /** Makes the mirror, and brings over what the work needs from the board's folder. What is known will do if its host is away. */
-  async open(): Promise<void> {
+  async open({ withTip = false } = {}): Promise<void> {
     if (this.isHere) return;
     const { repository, local, spec } = this;
     if (spec.inPlace && this.asker.run)
@@ -90,11 +91,12 @@ export class Project {
     await turns.with(local.folder, async () => {
       const known = descriptions.get(local.gitDir);
       const copy = new FolderCopy(local.folder, spec.copy);
-      const answer = await this.ask('describe', { known: await copy.stamps() }).catch((error) =>
+      const answer = await this.ask('describe', { known: await copy.stamps(), withTip }).catch((error) =>
         known && error.details?.waits_for_host ? undefined : Promise.reject(error),
       );
       if (!answer) return;
-      const { files, ...description } = answer;
+      const { files, tip, ...description } = answer;
+      this.#freshTip = tip;
       await copy.update(files);
       if (existsSync(local.gitDir) && JSON.stringify(known) === JSON.stringify(description)) return;
       await repository.createIfMissing('main', description.objectFormat);
@@ -106,11 +108,12 @@ export class Project {
   }
 
   async tip(): Promise<string> {
-    const tip = await this.ask('tip', { isForAnother: !this.isHere });
+    const tip = this.#freshTip ?? (await this.ask('tip', { isForAnother: !this.isHere }));
+    this.#freshTip = undefined;
     if (this.isHere) return tip;
     await this.need([tip]);
     // So that `git diff main` works there too.
-    if (!isCommitId(this.spec.target))
+    if (!isCommitId(this.spec.target) && this.repository.looseTip(this.spec.target) !== tip)
       await this.repository.exclusively(() => this.repository.setRef(`refs/heads/${this.spec.target}`, tip));
     return tip;
   }
@@ -171,26 +174,31 @@ export class Project {
 
   /** Puts commits within the other hosts' reach. That must come before the database names them. */
   async share(commits: (string | null | undefined)[]): Promise<void> {
-    if (!this.isHere) await this.push(this.#unknown(commits));
+    if (!this.isHere) await this.pushNew(commits);
   }
 
   /** For one of a series, each of which takes the place of the last. */
   async shareProgress(commit: string, { id, fence }: Run): Promise<void> {
     if (!this.isHere && this.#unknown([commit]).length > 0)
-      await this.push([commit], () => `refs/muster/${this.spec.id}/progress/${id}-${fence}`);
+      await this.#pushRefs([[`refs/muster/${this.spec.id}/progress/${id}-${fence}`, commit]]);
   }
 
-  /** With `ifNew`, it leaves out those that this process has pushed before. */
-  async push(all: string[], refOf?: (commit: string) => string, { ifNew = false } = {}): Promise<void> {
-    const commits = ifNew ? this.#unknown(all) : all;
-    if (commits.length === 0) return;
-    const refs = commits.map((commit) => [refOf?.(commit) ?? this.#refOf(commit), commit] as const);
+  /** Leaves out those that this process has exchanged before. */
+  pushNew(commits: (string | null | undefined)[]): Promise<void> {
+    return this.push(this.#unknown(commits));
+  }
+
+  async push(commits: string[]): Promise<void> {
+    if (commits.length > 0) await this.#pushRefs(commits.map((commit) => [this.#refOf(commit), commit]));
+    this.#remember(commits);
+  }
+
+  async #pushRefs(refs: [ref: string, commit: string][]): Promise<void> {
     const remote = await this.#remote();
     for (const [ref, commit] of remote ? [] : refs) await this.repository.setRef(ref, commit);
     const refspecs = refs.map(([ref, commit]) => `+${commit}:${ref}`);
     const problem = remote && (await pushCommits(this.repository, remote, refspecs, this.asker.signal));
     if (remote && problem) throw this.#failure('pushed to', remote, problem);
-    if (!refOf) this.#remember(commits);
   }
 }
 

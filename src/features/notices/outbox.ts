@@ -151,7 +151,10 @@ export class Outbox {
     await this.#collect();
     let wasOn = this.outlets.some(({ isOn }) => isOn);
     const collecting = (async () => {
-      for await (const batch of events.follow(await events.lastId(), stop.signal, [...KINDS, 'SETTINGS_CHANGED'])) {
+      for await (const batch of events.follow(await events.lastId(), stop.signal, {
+        kinds: [...KINDS, 'SETTINGS_CHANGED'],
+        pauseMs: 100,
+      })) {
         const isOn = this.outlets.some(({ isOn }) => isOn);
         const first = batch.findLast(({ kind }) => kind === 'SETTINGS_CHANGED') ?? batch[0];
         if (isOn || wasOn) await this.#collect(first && first.id - 1).catch(onFault);

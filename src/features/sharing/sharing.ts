@@ -33,6 +33,7 @@ export class Sharing {
   readonly #files: HomeFiles;
   readonly #turns = new Locks();
   #next?: Promise<void>;
+  #offer?: { stamp: string; files: [string, SharedFile][] };
 
   constructor(
     private readonly engine: Engine,
@@ -97,12 +98,18 @@ export class Sharing {
   #settingsToOffer(): [string, SharedFile][] {
     const { config } = this.engine;
     if (this.isWorker || problemOf(() => config.read())) return [];
-    const settings = config.stamp ? readDocument(config.path, SharedSettings) : {};
+    if (this.#offer?.stamp === config.stamp) return this.#offer.files;
+    const { stamp } = config;
+    const settings = stamp ? readDocument(config.path, SharedSettings) : {};
     const texts = {
       [SETTINGS]: JSON.stringify(settings),
       [TIME_ZONE]: new Intl.DateTimeFormat().resolvedOptions().timeZone,
     };
-    return Object.entries(texts).map(([path, text]) => [path, sharedFile(Buffer.from(text), 0o644)]);
+    this.#offer = {
+      stamp,
+      files: Object.entries(texts).map(([path, text]) => [path, sharedFile(Buffer.from(text), 0o644)]),
+    };
+    return this.#offer.files;
   }
 
   async #takeSettings(theirs: Map<string, string>, common: Record<string, string>): Promise<void> {

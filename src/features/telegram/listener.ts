@@ -53,8 +53,8 @@ export class TelegramListener {
       const { events } = this.engine;
       const after = await events.lastId();
       await follow();
-      for await (const batch of events.follow(after, stop.signal))
-        if (batch.some(({ kind }) => kind === 'SETTINGS_CHANGED')) await follow();
+      for await (const _ of events.follow(after, stop.signal, { kinds: ['SETTINGS_CHANGED'], pauseMs: 250 }))
+        await follow();
     })().catch(onFault);
     return async () => {
       stop.abort();

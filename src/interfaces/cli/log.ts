@@ -31,8 +31,8 @@ export function createLog() {
     /** What happens to this host's runs, until the signal aborts. */
     async logRuns({ events, hosts }: Engine, after: number, signal: AbortSignal): Promise<void> {
       const own = new Set<string | null>();
-      for await (const batch of events.follow(after, signal)) {
-        for (const { kind, id, task_id, chat_id, run_id, data } of batch.filter(({ kind }) => LOGGED.includes(kind))) {
+      for await (const batch of events.follow(after, signal, { kinds: LOGGED, pauseMs: 250 })) {
+        for (const { kind, id, task_id, chat_id, run_id, data } of batch) {
           if (kind === 'RUN_CLAIMED' && (data as { host: string }).host === hosts.ownId) own.add(run_id);
           if (!own.has(run_id)) continue;
           const { error, ...rest } = data as { error?: ErrorInfo };

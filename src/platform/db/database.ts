@@ -1,4 +1,5 @@
 import { EventEmitter } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type Kysely, sql } from 'kysely';
 import type { Clock } from '../clock.ts';
 import { Locks } from '../locks.ts';
@@ -48,6 +49,7 @@ export interface Disk {
 }
 
 const LONGEST_UNFLUSHED_MS = 100;
+const HINT_DELAY_MS = 40;
 
 export class Database implements Reader {
   readonly #listeners = new EventEmitter().setMaxListeners(0);
@@ -55,6 +57,7 @@ export class Database implements Reader {
   readonly #sharing?: Sharing;
   readonly #disk?: Disk;
   readonly #runAtOnce?: RunAtOnce;
+  readonly #hints = new Map<string, Promise<unknown>>();
   #lateFlush?: NodeJS.Timeout;
 
   constructor(
@@ -123,6 +126,20 @@ export class Database implements Reader {
     await this.#sharing?.tellOthers(this.sql, [`${topic} ${detail}`]);
   }
 
+  /** For a topic that is often repeated: this process hears it at once, and the others once for all that come within a moment. */
+  hint(topic: string): void {
+    this.hear(topic);
+    if (!this.#sharing || this.#hints.has(topic)) return;
+    const told = sleep(HINT_DELAY_MS).then(() => {
+      this.#hints.delete(topic);
+      return this.tellOthers(topic);
+    });
+    this.#hints.set(
+      topic,
+      told.catch(() => {}),
+    );
+  }
+
   hear(signal: string): void {
     const [topic = '', detail = ''] = signal.split(/ (.*)/s);
     this.#listeners.emit(topic, detail);
@@ -137,6 +154,7 @@ export class Database implements Reader {
   }
 
   async close(): Promise<void> {
+    await Promise.all(this.#hints.values());
     await this.#sharing?.close();
     clearTimeout(this.#lateFlush);
     await this.#disk?.close();

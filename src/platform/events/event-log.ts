@@ -36,6 +36,7 @@ export interface EventFilter {
 /** The record of what happened, for people and clients. Nothing in the engine reacts to it. */
 export class EventLog {
   readonly #bell = new Bell();
+  readonly #announce = () => this.db.hint('events');
 
   constructor(private readonly db: Database) {
     db.on(['events', MISSED_SIGNALS], this.#bell.ring);
@@ -59,7 +60,7 @@ export class EventLog {
       actor,
       data: toJson<unknown>(data),
     });
-    tx.signal('events');
+    tx.afterCommit(this.#announce);
   }
 
   async list(filter: EventFilter, reader: Reader = this.db): Promise<MusterEvent[]> {
@@ -89,19 +90,27 @@ export class EventLog {
   }
 
   /** Every event after the given id, in order and in batches, until the signal aborts. */
-  async *follow(after: number, signal: AbortSignal, kinds?: EventKind[]): AsyncGenerator<MusterEvent[]> {
+  async *follow(
+    after: number,
+    signal: AbortSignal,
+    { kinds, pauseMs = PAUSE_MS }: { kinds?: EventKind[]; pauseMs?: number } = {},
+  ): AsyncGenerator<MusterEvent[]> {
+    // With `last`, events of other kinds are not gone through again.
+    const read = async () => ({
+      last: kinds ? await this.lastId() : 0,
+      events: await this.list({ after, kinds, limit: BATCH_SIZE }),
+    });
     for await (const _ of this.#bell.rings(signal)) {
       for (let hasMore = true; hasMore && !signal.aborted; ) {
         // The bell rings when the database is back.
-        const events = await this.list({ after, kinds, limit: BATCH_SIZE }).catch(
-          (error): Promise<MusterEvent[]> | MusterEvent[] =>
-            error instanceof DatabaseAway ? [] : Promise.reject(error),
+        const { events, last } = await read().catch((error) =>
+          error instanceof DatabaseAway ? { events: [], last: 0 } : Promise.reject(error),
         );
-        after = events.at(-1)?.id ?? after;
         hasMore = events.length === BATCH_SIZE;
+        after = Math.max(events.at(-1)?.id ?? after, hasMore ? 0 : last);
         if (events.length > 0) yield events;
       }
-      await sleep(PAUSE_MS);
+      await sleep(pauseMs, undefined, { signal }).catch(() => {});
     }
   }
 }

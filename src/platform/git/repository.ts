@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { mkdir, readFile, rename, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
@@ -180,14 +180,20 @@ export class Repository {
 
   /** The commit at the tip of a target branch. A repository with no branch yet starts from an empty commit. */
   async tipOf(target: string): Promise<string> {
-    const ownFile = join(this.gitDir, 'refs/heads', target);
-    // Every task asks this, and starting git takes longer than all else that a small one does.
-    if (statSync(ownFile, { throwIfNoEntry: false })?.isFile()) {
-      const written = readFileSync(ownFile, 'latin1').trim();
-      return isCommitId(written) ? written : this.#findTip(target);
-    }
+    const written = this.looseTip(target);
+    if (written) return isCommitId(written) ? written : this.#findTip(target);
     const stamps = ['packed-refs', 'reftable/tables.list', 'HEAD'].map((name) => stampOf(join(this.gitDir, name)));
     return facts.of([this.gitDir, 'tip', target, stamps], () => this.#findTip(target));
+  }
+
+  /** What the branch's own file says, if it has one. Every task asks, and starting git takes longer than all else that a small one does. */
+  looseTip(branch: string): string | undefined {
+    const file = join(this.gitDir, 'refs/heads', branch);
+    try {
+      return readFileSync(file, 'latin1').trim();
+    } catch {
+      return undefined;
+    }
   }
 
   async #findTip(target: string): Promise<string> {
