@@ -22,13 +22,10 @@ export async function chain(rig) {
 
 export async function independent(rig) {
   const [muster, peer, count] = [await rig.muster(), await rig.peer(), 2000];
-  const times = await interleaved(
-    [
-      async () => (await muster.work(independentTasks(count))).ms,
-      ...kinds.map((kind) => () => peer('independent', count, kind)),
-    ],
-    3,
-  );
+  const times = await interleaved([
+    async () => (await muster.work(independentTasks(count))).ms,
+    ...kinds.map((kind) => () => peer('independent', count, kind)),
+  ]);
   const [ours, ...theirs] = times.map((ms) => (count * 1000) / ms);
   return kinds.map((kind, index) =>
     row(`2,000 tasks, beside LangGraph ${kind}s`, 'tasks/s', ours, theirs[index], { atLeast: 2 }),

@@ -22,7 +22,7 @@ export async function commands(rig) {
     execFileSync('make', ['-j8'], { cwd: repo });
     return (performance.now() - since) / 1000;
   }
-  const [sandboxed, bare, make] = await interleaved([await inMuster('required'), await inMuster('off'), inMake], 3);
+  const [sandboxed, bare, make] = await interleaved([await inMuster('required'), await inMuster('off'), inMake]);
   return [
     row('200 commands, beside make -j8', 's', sandboxed, make, { atMost: 1.1 }),
     row('The same with no sandbox', 's', bare, make, { atMost: 1.1 }),

@@ -1,4 +1,4 @@
-const ROUNDS = Number(process.env.ROUNDS ?? 5);
+const ROUNDS = Number(process.env.ROUNDS ?? 3);
 
 export const quantile = (values, share) => values.toSorted((a, b) => a - b)[Math.floor(values.length * share)];
 
@@ -13,7 +13,7 @@ export async function interleaved(sides, rounds = ROUNDS) {
 /** A line of the table. The target is for `muster / beside`, unless `figure` is given. */
 export function row(what, unit, muster, beside, { atMost = Infinity, atLeast = -Infinity, figure = muster / beside }) {
   const short = (value) => Number(value.toPrecision(3));
-  const target = atMost < Infinity ? `at most ${atMost}` : `at least ${atLeast}`;
-  const verdict = figure <= atMost && figure >= atLeast ? 'reached' : 'MISSED';
-  return `${what.padEnd(44)}${`${short(muster)} and ${short(beside)} ${unit}`.padEnd(30)}${short(figure)} (${target}: ${verdict})`;
+  const target = atMost < Infinity ? `at most ${atMost}` : atLeast > -Infinity && `at least ${atLeast}`;
+  const verdict = target ? ` (${target}: ${figure <= atMost && figure >= atLeast ? 'reached' : 'MISSED'})` : '';
+  return `${what.padEnd(44)}${`${short(muster)} and ${short(beside)} ${unit}`.padEnd(30)}${short(figure)}${verdict}`;
 }

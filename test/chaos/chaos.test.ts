@@ -172,7 +172,7 @@ test(`the five promises hold through ${KILLS} kills`, { timeout: 4 * HOUR_MS }, 
   expect(refusals.filter((message) => message.includes('locked'))).toEqual([]);
   expect(refusals).toContainEqual(expect.stringContaining('Make room'));
   // 5: the user's edit is safe, and an idle card says why.
-  expect(world.git('status', '--short')).toBe('M README.md');
+  expect(world.git('status', '--short')).toBe(' M README.md');
   expect(tasks.filter(({ status, waiting }) => status !== 'completed' && !waiting?.message)).toEqual([]);
   await server.kill();
   await expect.poll(() => processesWith(world.root)).toEqual([]);

@@ -5,6 +5,7 @@ import type { Tx } from '../../platform/db/database.ts';
 import type { RunContext } from '../runs/context.ts';
 import type { AgentWork } from '../runs/run.ts';
 import { isOfKind } from '../sessions/entry.ts';
+import type { Start } from '../workspaces/tables.ts';
 import { agentLayers, projectLayer, systemPromptOf } from './layers.ts';
 import { fenced } from './prompt.ts';
 import { skillsSection } from './skills.ts';
@@ -49,7 +50,7 @@ export function checksSection(checks: Check[], isVerified = false): string {
     .join('\n\n');
 }
 
-function workspaceSection({ workspace: { files, spec }, start, engine }: RunContext): string {
+function workspaceSection({ workspace: { files, spec }, engine }: RunContext, start: Start): string {
   const place = spec.inPlace
     ? `You work in ${files}, the user's own folder. It may hold their uncommitted work and other tasks may be changing it, so touch only what the task needs, and do not use git to commit, stash or switch.`
     : `You work in ${files}, a git checkout of your own at commit ${start.commit.slice(0, 12)}.`;
@@ -61,23 +62,23 @@ function workspaceSection({ workspace: { files, spec }, start, engine }: RunCont
 }
 
 /** Returns what enters it in the transcript, unless it is there. */
-export async function briefingFor(context: RunContext, work: AgentWork) {
+export async function briefingFor(context: RunContext, work: AgentWork, start: Start) {
   const { session, engine, workspace } = context;
   const { checks = [], isVerified } = context.run.job.gate ?? {};
   const { folder } = workspace.spec;
   const skills = work.skills.length > 0 && skillsSection(engine.skillsIn(folder), work.skills);
   const text = [
-    conflictSection(context),
+    conflictSection({ start }),
     work.brief,
     skills,
     checksSection(checks, isVerified),
-    workspaceSection(context),
+    workspaceSection(context, start),
   ]
     .filter(Boolean)
     .join('\n\n');
   const earlier = session.entries.findLast(isOfKind('brief'));
   if (earlier?.message.text === text) return undefined;
-  const unmade = context.start.isDeferred && { repository: workspace.repository, commit: context.start.commit };
+  const unmade = start.isDeferred && { repository: workspace.repository, commit: start.commit };
   const prompt =
     session.systemPrompt === undefined &&
     systemPromptOf([

@@ -1,4 +1,5 @@
 import { briefingFor } from '../loop/briefing.ts';
+import { deferredStart, savedAs } from '../workspaces/prepare.ts';
 // The phases of work that ends in a commit.
 
 import { MusterError } from '../../contract/errors.ts';
@@ -20,16 +21,20 @@ async function prepare(context: RunContext): Promise<void> {
   // Find out that the work cannot start before spending minutes on `setup`.
   await context.sandbox.kind();
   const model = work.kind === 'agent' ? setupOf(context, work).model : undefined;
-  await lease.proceed(
-    { action: 'preparing', detail: '' },
-    async (tx) => model && assertProviderAwake(context, tx, model),
-  );
-  await prepareWorkspace(context);
-  const brief = work.kind === 'agent' ? await briefingFor(context, work) : undefined;
-  await lease.step(async (tx) => {
+  const begin = (more?: (tx: Tx) => Promise<void>) =>
+    lease.proceed({ action: 'preparing', detail: '' }, async (tx) => {
+      if (model) await assertProviderAwake(context, tx, model);
+      await more?.(tx);
+    });
+  const deferred = await deferredStart(context);
+  if (!deferred) await begin().then(() => prepareWorkspace(context));
+  const brief = work.kind === 'agent' ? await briefingFor(context, work, deferred ?? context.start) : undefined;
+  const end = async (tx: Tx) => {
+    if (deferred) await context.updateRecord(tx, { start: deferred, saved: savedAs(context, deferred.commit) });
     await brief?.(tx);
     await lease.advance(tx, 'work');
-  });
+  };
+  await (deferred ? begin(end) : lease.step(end));
 }
 
 function work(context: RunContext): Promise<void> {

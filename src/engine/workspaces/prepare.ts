@@ -10,6 +10,7 @@ import { isWithin } from '../../platform/paths.ts';
 import { describeEnding } from '../../platform/shell/shell.ts';
 import type { RunContext } from '../runs/context.ts';
 import { Park } from '../runs/lease.ts';
+import type { WorkspaceSpec } from '../runs/run.ts';
 import { claimBranch } from './branch.ts';
 import { type CopiedFile, copyFiles, findCopiedFiles } from './copied-files.ts';
 import type { WorkspaceRecord } from './records.ts';
@@ -48,11 +49,9 @@ async function prepareWorktree(context: RunContext): Promise<void> {
   const { workspace, lease, run, project } = context;
   const { spec } = workspace;
   const tip = await project.tip();
-  const others = [...new Set([tip, ...spec.parents.map(({ commit }) => commit)])];
-  await project.need(others);
-  if (await deferWorktree(context, others)) return;
   const ownCommits = await claimBranch(context, tip);
-  await project.need(ownCommits);
+  const others = withParents(tip, spec);
+  await project.need([...others, ...ownCommits]);
   const replaces = await resultToReplace(context, ownCommits, others);
   const bases = [...new Set([...others, ...(replaces ? [] : ownCommits)])];
   const copied = await findCopiedFiles(spec.folder, spec.copy);
@@ -87,25 +86,30 @@ async function prepareWorktree(context: RunContext): Promise<void> {
   await fillWorktree(context);
 }
 
-/** An agent that has nothing to set up, merge or pass may never need files. Returns whether it is such a one. */
-async function deferWorktree(context: RunContext, bases: string[]): Promise<boolean> {
-  const {
-    workspace: { spec, repository },
-    run: { job },
-    record,
-    lease,
-  } = context;
-  const hasNeeds = spec.setup || spec.copy.length > 0 || job.gate?.checks.length || job.gate?.isVerified;
-  if (job.work.kind !== 'agent' || hasNeeds || record?.branch) return false;
+const withParents = (tip: string, { parents }: WorkspaceSpec) => [
+  ...new Set([tip, ...parents.map(({ commit }) => commit)]),
+];
+
+/** An agent that has nothing to set up, merge or pass may never need files. Nothing is returned for any other work. */
+export async function deferredStart({
+  workspace,
+  run: { job },
+  record,
+  project,
+}: RunContext): Promise<Start | undefined> {
+  const { spec, repository } = workspace;
+  const hasNeeds =
+    spec.inPlace || spec.setup || spec.copy.length > 0 || job.gate?.checks.length || job.gate?.isVerified;
+  if (job.work.kind !== 'agent' || hasNeeds || record?.branch) return undefined;
+  const bases = withParents(await project.tip(), spec);
+  await project.need(bases);
   const [commit, ...toMerge] = await repository.independent(bases);
-  if (!commit || toMerge.length > 0) return false;
+  if (!commit || toMerge.length > 0) return undefined;
   await repository.keep(commit);
-  const start: Start = {
+  return {
     ...{ fingerprint: fingerprintOf(bases), bases, commit, upstream: commit, resultParents: [commit] },
     ...{ conflicts: { files: [], details: [] }, pending: commit, isDeferred: true },
   };
-  await lease.write((tx) => context.updateRecord(tx, { start, saved: savedAs(context, commit) }));
-  return true;
 }
 
 export async function makeDeferredWorktree(context: RunContext): Promise<void> {

@@ -6,6 +6,7 @@ import { type Clock, systemClock } from '../clock.ts';
 import { newId } from '../ids.ts';
 import type { Sharing } from './database.ts';
 import { Database, DatabaseAway, MISSED_SIGNALS } from './database.ts';
+import { statementNames } from './prepared.ts';
 import type { Tables } from './schema.ts';
 
 const WRITE_LOCK = 0x6d757374;
@@ -38,7 +39,7 @@ async function patientClient(pool: pg.Pool, closed: AbortSignal): Promise<Postgr
       const client = await pool.connect();
       let isBroken = false;
       const query = (text: string, values: unknown[]) =>
-        client.query(text, values).catch((error) => {
+        client.query({ text, values, name: statementNames.get(text) }).catch((error) => {
           isBroken ||= !(error instanceof pg.DatabaseError) || /^(08|57P|25P03)/.test(error.code ?? '');
           throw isBroken ? away(error) : error;
         });

@@ -5,6 +5,9 @@ import type { Tables } from './schema.ts';
 
 const STAND_IN = '\0';
 
+/** By their text, for a database that can keep their plans as well. */
+export const statementNames = new Map<string, string>();
+
 interface Shape {
   dialect: Dialect;
   keys: string[];
@@ -22,6 +25,7 @@ export function prepared<Values extends object, Query extends Compilable>(build:
 
   function learn({ sql, dialect }: Reader, keys: string[]): Shape {
     const query = build(sql, Object.fromEntries(keys.map((key) => [key, STAND_IN + key])) as Values).compile();
+    if (!statementNames.has(query.sql)) statementNames.set(query.sql, `muster_${statementNames.size}`);
     const sources = query.parameters.map((each) =>
       typeof each === 'string' && each[0] === STAND_IN ? each.slice(1) : undefined,
     );
