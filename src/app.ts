@@ -1,3 +1,4 @@
+import { PROJECT_MCP_FILES } from './contract/mcp.ts';
 import { Lingering } from './engine/acp/lingering.ts';
 import { Errands } from './engine/hosts/errands.ts';
 import { Hosts } from './engine/hosts/hosts.ts';
@@ -7,7 +8,7 @@ import { Listings } from './engine/mcp/servers.ts';
 import { projectErrands } from './engine/workspaces/project-errands.ts';
 import { Cleanup } from './features/cleanup/cleanup.ts';
 import { landingErrands } from './features/landing/errands.ts';
-import { McpServers, PROJECT_MCP_FILES } from './features/mcp/mcp-servers.ts';
+import { McpServers } from './features/mcp/mcp-servers.ts';
 import { Outbox } from './features/notices/outbox.ts';
 import { Webhook } from './features/notices/webhook.ts';
 import { plannerPhases } from './features/pipelines/planner.ts';

@@ -1,7 +1,10 @@
 // The four wire formats, against a mock that was written by other people.
 import { LLMock } from '@copilotkit/aimock';
 import { expect, onTestFinished, test } from 'vitest';
-import { refuse } from './support/model.ts';
+import { buildPrompt } from '../src/engine/loop/request.ts';
+import { resolveModel } from '../src/platform/models/catalog.ts';
+import { effortSettings } from '../src/platform/models/efforts.ts';
+import { call, ending, refuse } from './support/model.ts';
 import { createWorld } from './support/world.ts';
 
 const toolCall = (name: string, input: object) => ({ toolCalls: [{ name, arguments: JSON.stringify(input) }] });
@@ -65,4 +68,55 @@ test("a maker's key is not sent to another server of the same type", async () =>
   const world = await createWorld({ env: { OPENAI_API_KEY: 'made-up' } });
   await world.run({ tasks: [{ key: 'card' }] });
   expect(world.model.requests[0].headers.authorization).toBeUndefined();
+});
+
+async function twoSteps(name: string, firstReply) {
+  const world = await createWorld({ env: { KEY: 'made-up' } });
+  const big = { price: { input: 0, output: 0, cache_write: 1000 } };
+  world.configure({
+    providers: { [name]: { ...world.model.provider(big), api_key_env: 'KEY' } },
+    default_model: `${name}/big`,
+  });
+  world.model.on('card', [firstReply]);
+  const { card } = await world.run({ tasks: [{ key: 'card' }] });
+  return { card, reply: world.model.requests.at(-1).messages[2], requests: world.model.requests };
+}
+
+test('DeepSeek gets its reasoning field back even when there was none', async () => {
+  expect((await twoSteps('deepseek', call('list_agents', {}))).reply.reasoning_content).toBe('');
+});
+
+test('OpenRouter gets its signed reasoning back, and its cache writes are charged', async () => {
+  const piece = { type: 'reasoning.text', index: 0 };
+  const { card, reply } = await twoSteps('openrouter', (request) => {
+    for (const part of [{ text: 'Let ' }, { text: 'me.' }, { signature: 'signed' }])
+      request.send({ reasoning: part.text, reasoning_details: [{ ...piece, ...part }] });
+    const usage = { prompt_tokens: 100, completion_tokens: 1, prompt_tokens_details: { cache_write_tokens: 50 } };
+    return [call('list_agents', {}), ending({ usage })];
+  });
+  expect(reply.reasoning_details).toEqual([{ ...piece, text: 'Let me.', signature: 'signed' }]);
+  expect(card.spent.cost_usd).toBe(0.05);
+});
+
+test('a reply that the provider broke off is asked for again', async () => {
+  const reasons = ['insufficient_system_resource', 'tool_calls'];
+  const { requests } = await twoSteps('deepseek', () => [call('list_agents', {}), ending({ reason: reasons.shift() })]);
+  expect(requests.map(({ turn }) => turn)).toEqual([0, 0, 1]);
+});
+
+test('thinking that is bound to the conversation is not sent after a summary has replaced that', () => {
+  const modelOf = (id: string) =>
+    resolveModel(`anthropic/${id}`, { providers: {}, savedKeys: {}, env: { ANTHROPIC_API_KEY: 'k' } });
+  const thoughtsSentTo = (model) => {
+    const reply = (text) => ({ role: 'assistant', model: model.name, parts: [{ type: 'reasoning', text }] });
+    const entries = [reply('before'), { role: 'summary', text: '', keepFrom: 0 }, reply('after')].map(
+      (message, seq) => ({ seq, message, calls: [] }),
+    );
+    return JSON.stringify(buildPrompt({ entries }, model)).match(/(?<="reasoning","text":")\w+/g);
+  };
+  expect(thoughtsSentTo(modelOf('claude-sonnet-5-5'))).toEqual(['after']);
+  expect(thoughtsSentTo(modelOf('claude-opus-4-7'))).toEqual(['before', 'after']);
+  expect(effortSettings(modelOf('claude-sonnet-5-5')).options).toEqual({
+    thinking: { blockBinding: { prefixMismatchBehavior: 'drop_block' } },
+  });
 });

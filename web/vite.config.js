@@ -12,7 +12,7 @@ export default defineConfig({
     // The first versions with light-dark().
     cssTarget: ['chrome123', 'firefox120', 'safari17.5'],
     license: { fileName: 'assets/licenses.md' },
-    chunkSizeWarningLimit: 1000,
+    chunkSizeWarningLimit: 1200,
     // Libraries carry directives for React's server and compiler, which this app does not use.
     rolldownOptions: { checks: { moduleLevelDirective: false } },
   },

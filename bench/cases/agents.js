@@ -10,10 +10,10 @@ const independentTasks = (count) => numbered(count, (index) => ({ key: `t${index
 export async function chain(rig) {
   const [muster, peer, hops] = [await rig.muster(), await rig.peer(), 200];
   const tasks = numbered(hops, (index) => ({ key: `t${index}`, after: index > 0 ? [`t${index - 1}`] : [] }));
-  const times = await interleaved([
-    async () => (await muster.work(tasks)).ms,
-    ...kinds.map((kind) => () => peer('chain', hops, kind)),
-  ]);
+  const times = await interleaved(
+    [async () => (await muster.work(tasks)).msAtWork, ...kinds.map((kind) => () => peer('chain', hops, kind))],
+    { warmUps: 5 },
+  );
   const [ours, ...theirs] = times.map((ms) => ms / hops);
   return kinds.map((kind, index) =>
     row(`Chain of 200, beside LangGraph ${kind}s`, 'ms a hop', ours, theirs[index], { atMost: 0.5 }),
@@ -64,6 +64,6 @@ export async function scale(rig) {
     await muster.stop();
     return ms / count;
   };
-  const times = await interleaved([timeOfEach(20_000), timeOfEach(2000)], 1);
+  const times = await interleaved([timeOfEach(20_000), timeOfEach(2000)], { warmUps: 0 });
   return [row('20,000 tasks, beside 2,000', 'ms a task', ...times, { atMost: 1.2 })];
 }

@@ -106,7 +106,7 @@ class Server {
     return this.until(({ queued, busy_slots }) => queued + busy_slots === 0);
   }
 
-  /** From before the board is made until the last task has completed. */
+  /** `ms` is from before the board is made until the last task has completed. `msAtWork` begins with the first task. */
   async work(wanted) {
     const since = Date.now();
     const id = await this.submit(wanted);
@@ -114,7 +114,8 @@ class Server {
     const tasks = await this.client.all('listTasks', { id });
     const unfinished = tasks.find(({ status }) => status !== 'completed');
     if (unfinished) throw new Error(`A task did not complete: ${JSON.stringify(unfinished)}`);
-    return { ms: Math.max(...tasks.map(({ status_since }) => Date.parse(status_since))) - since, tasks };
+    const end = Math.max(...tasks.map(({ status_since }) => Date.parse(status_since)));
+    return { ms: end - since, msAtWork: end - Date.parse(tasks[0].started_at), tasks };
   }
 
   /** The memory that it holds now, or the most that it has held. */

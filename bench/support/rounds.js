@@ -2,12 +2,12 @@ const ROUNDS = Number(process.env.ROUNDS ?? 3);
 
 export const quantile = (values, share) => values.toSorted((a, b) => a - b)[Math.floor(values.length * share)];
 
-/** Measures each side in turn, again and again, after one round to warm up. Returns the median of each. */
-export async function interleaved(sides, rounds = ROUNDS) {
+/** Measures each side in turn, again and again. Returns the median of each, without the rounds that warm it up. */
+export async function interleaved(sides, { warmUps = 1, rounds = ROUNDS } = {}) {
   const results = sides.map(() => []);
-  for (let round = 0; round <= Math.min(rounds, ROUNDS); round++)
+  for (let round = 0; round < warmUps + rounds; round++)
     for (const [index, measure] of sides.entries()) results[index].push(await measure());
-  return results.map((values) => quantile(values.slice(1), 0.5));
+  return results.map((values) => quantile(values.slice(warmUps), 0.5));
 }
 
 /** A line of the table. The target is for `muster / beside`, unless `figure` is given. */

@@ -60,13 +60,15 @@ export const thresholdFields = {
 };
 
 export const tuningFields = {
-  default_model: ModelName.optional(),
-  slots: Slots.default(4),
-  sandbox: choice(['auto', 'required', 'off']).default('auto'),
-  rate_limit_pause_seconds: seconds.default(900),
-  heartbeat_timeout_seconds: seconds.default(30),
-  stall_timeout_seconds: seconds.default(300),
-  allowed_origins: listOf(Origin).default([]),
+  default_model: ModelName.optional().describe('As provider/id, for agents that name none.'),
+  slots: Slots.default(4).describe('How many tasks run at once.'),
+  sandbox: choice(['auto', 'required', 'off'])
+    .default('auto')
+    .describe('Where none can start, auto warns and required refuses.'),
+  rate_limit_pause_seconds: seconds.default(900).describe('The long pause after a provider keeps refusing.'),
+  heartbeat_timeout_seconds: seconds.default(30).describe('A worker that is silent this long loses its runs.'),
+  stall_timeout_seconds: seconds.default(300).describe('A model stream that is silent this long fails the attempt.'),
+  allowed_origins: listOf(Origin).default([]).describe('Those of your reverse proxies.'),
 };
 
 export const Config = fields({
@@ -95,7 +97,7 @@ export const Config = fields({
         ),
     ).default([]),
   }).prefault({}),
-  retention: fields(retentionFields).prefault({}),
-  diagnostics: fields(thresholdFields).prefault({}),
+  retention: fields(retentionFields).prefault({}).describe('How many days things are kept.'),
+  diagnostics: fields(thresholdFields).prefault({}).describe('When a card gets a warning.'),
 });
 export type Config = z.output<typeof Config>;

@@ -55,17 +55,30 @@ export function choice<const Words extends readonly [string, ...string[]]>(words
   );
 }
 
+type JsonSchema = z.core.JSONSchema.BaseSchema;
+export const shortForms = new WeakMap<object, (long: JsonSchema) => JsonSchema>();
+
+/** Notes what else the schema takes, which JSON Schema cannot tell from its preprocessing. */
+export function alsoTaking<Schema extends z.ZodType>(schema: Schema, short: (long: JsonSchema) => JsonSchema): Schema {
+  shortForms.set(schema, short);
+  return schema;
+}
+
 /** A list, where one item alone means a list of one. */
 export function listOf<Item extends z.ZodType>(item: Item) {
-  return z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item));
+  return alsoTaking(
+    z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item)),
+    ({ items }) => items as JsonSchema,
+  );
 }
 
 /** Text that may look like a number or a boolean, as in `key: 1` or `run: true`. */
 export function text(schema: z.ZodString = z.string()) {
-  return z.preprocess(
+  const loose = z.preprocess(
     (value) => (typeof value === 'number' || typeof value === 'boolean' ? String(value) : value),
     schema.refine((value) => !value.includes('\0'), 'This cannot hold a NUL character. Remove it.'),
   );
+  return alsoTaking(loose, () => ({ anyOf: [{ type: 'number' }, { type: 'boolean' }] }));
 }
 
 const kinds: Record<string, string> = {
@@ -134,7 +147,7 @@ export function parseInput<Schema extends z.ZodType>(schema: Schema, input: unkn
 export const ModelName = z
   .string()
   .trim()
-  .regex(/^[^/\s]+\/\S+$/, 'Write a model as provider/id, such as anthropic/claude-sonnet-4-5.');
+  .regex(/^[^/\s]+\/\S+$/, 'Write a model as provider/id, such as anthropic/claude-sonnet-5-5.');
 
 type Change<Field> = z.ZodOptional<z.ZodNullable<Field extends z.ZodDefault<infer Bare> ? Bare : Field & z.ZodType>>;
 

@@ -55,3 +55,5 @@ export type McpServer = z.infer<typeof McpServer>;
 
 /** Sent back unchanged, it keeps the stored value. */
 export const HIDDEN_VALUE = '••••••';
+
+export const PROJECT_MCP_FILES = ['.mcp.json', '.vscode/mcp.json'];

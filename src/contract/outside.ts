@@ -44,6 +44,8 @@ export interface Preset {
   /** What in its login folder it would run later, outside the sandbox. These are read-only. */
   guarded: string[];
   variables?: Record<string, string>;
+  /** The variable with a key, and what tells the program to use that. */
+  key?: { variable: string; choice?: Record<string, string> };
   mode?: string;
   /** It drops all of a turn that was broken off, with the prompt. */
   forgetsCutTurns?: boolean;
@@ -79,6 +81,7 @@ export const presets: Preset[] = [
     login: ['~/.codex'],
     guarded: ['config.toml', 'AGENTS.md', 'hooks.json', 'rules', 'skills'].map((name) => `~/.codex/${name}`),
     mode: 'workspace-write',
+    key: { variable: 'CODEX_API_KEY', choice: { DEFAULT_AUTH_REQUEST: '{"methodId":"api-key"}' } },
   },
   {
     ...{
@@ -99,6 +102,7 @@ export const presets: Preset[] = [
     ),
     // In a folder that it does not trust, it starts no MCP server.
     variables: { GEMINI_CLI_TRUST_WORKSPACE: 'true' },
+    key: { variable: 'GEMINI_API_KEY' },
     forgetsCutTurns: true,
   },
   {

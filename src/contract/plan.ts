@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Budget } from './budget.ts';
 import { findCycle } from './graph.ts';
-import { choice, fields, listOf, ModelName, suggest, text } from './input.ts';
+import { alsoTaking, choice, fields, listOf, ModelName, suggest, text } from './input.ts';
 import { landModes } from './landing.ts';
 import { MOST_PLAN_TASKS } from './limits.ts';
 import type { Check } from './receipt.ts';
@@ -25,6 +25,7 @@ export const Script = z.preprocess(
   (value) => (Array.isArray(value) && value.every((line) => typeof line === 'string') ? value.join('\n') : value),
   Command,
 );
+alsoTaking(Script, () => ({ type: 'array', items: { type: 'string' } }));
 const seconds = z.number().positive().max(WEEK_SECONDS);
 const count = z.int().min(1).max(1_000_000);
 
@@ -78,6 +79,8 @@ export const CheckInput = z.preprocess((value, context) => {
   return value;
 }, CheckFields);
 
+alsoTaking(CheckInput, () => ({ type: 'string' }));
+
 const AgentName = text(z.string().trim().toLowerCase().min(1).max(200));
 
 /** Who judges the semantic checks, if not the task's own agent and model. */
@@ -86,23 +89,25 @@ const Verifier = fields({ agent: AgentName.nullish(), model: ModelName.nullish()
 /** What a task is, whether it comes from a plan or is made on its own. */
 export const taskFields = {
   key: line(200).optional(),
-  title: line(500).optional(),
-  description: text(z.string().max(1_000_000)).optional(),
-  priority: choice(priorities).optional(),
-  after: listOf(line(200)).optional(),
-  run: Script.optional(),
-  timeout_seconds: seconds.optional(),
-  agent: AgentName.optional(),
-  model: ModelName.optional(),
-  checks: listOf(CheckInput).optional(),
-  worktree: z.boolean().optional(),
-  max_attempts: count.optional(),
-  max_verification_rounds: count.optional(),
-  budget: Budget.optional(),
-  verified: z.boolean().optional(),
-  verifier: Verifier.optional(),
-  skills: SkillList.optional(),
-  approve: ToolList.optional(),
+  title: line(500).optional().describe('Default: the key.'),
+  description: text(z.string().max(1_000_000)).optional().describe('What the agent is told.'),
+  priority: choice(priorities).optional().describe('Default: normal.'),
+  after: listOf(line(200)).optional().describe('The tasks that must complete first. It starts from their commits.'),
+  run: Script.optional().describe('A bash command to run instead of an agent.'),
+  timeout_seconds: seconds.optional().describe('For "run". Default: 3600.'),
+  agent: AgentName.optional().describe('Default: the default agent.'),
+  model: ModelName.optional().describe("As provider/id. Default: the agent's."),
+  checks: listOf(CheckInput)
+    .optional()
+    .describe('Commands that must exit with 0, and "semantic" statements for a verifier.'),
+  worktree: z.boolean().optional().describe("False works in the project's folder itself."),
+  max_attempts: count.optional().describe('How many failures end the task. Default: 3.'),
+  max_verification_rounds: count.optional().describe('How often the checks run in one attempt. Default: 3.'),
+  budget: Budget.optional().describe('For the task with its retries, sub-agents and verifiers.'),
+  verified: z.boolean().optional().describe('Also demands credentials and an independent verifier.'),
+  verifier: Verifier.optional().describe('Who judges the semantic checks.'),
+  skills: SkillList.optional().describe('Those that its agent reads first.'),
+  approve: ToolList.optional().describe('Tools that wait for a person.'),
 };
 
 const useAfter = 'Dependencies go under "after".';
@@ -188,16 +193,19 @@ export const GOAL_KEY = '(goal)';
 
 /** What holds for all of a plan's tasks. */
 export const planFields = {
-  land: Land.optional(),
-  budget: Budget.optional(),
-  setup: Script.optional(),
-  copy: CopyList.optional(),
-  checks: listOf(CheckInput).optional(),
-  verifier: Verifier.optional(),
+  land: Land.optional().describe('Review leaves the work on branches, auto merges it, and pr opens pull requests.'),
+  budget: Budget.optional().describe(
+    'Cost and tokens are caps on the whole plan. The rest are defaults for its tasks.',
+  ),
+  setup: Script.optional().describe('Runs once in each new workspace.'),
+  copy: CopyList.optional().describe('Ignored files to bring into each workspace.'),
+  checks: listOf(CheckInput).optional().describe("The plan's goal, checked on all the work merged."),
+  verifier: Verifier.optional().describe('For the goal, and the tasks that name none.'),
 };
 
 export const Plan = fields({
-  name: line(200).optional(),
+  $schema: z.string().optional(),
+  name: line(200).optional().describe('Running the same name again resumes it. Default: the name of the file.'),
   ...planFields,
   tasks: z.preprocess((tasks, context) => {
     if (Array.isArray(tasks) && tasks.length > MOST_PLAN_TASKS)

@@ -4,6 +4,8 @@ import { join } from 'node:path';
 import axe from 'axe-core';
 import { type Browser, chromium, type Locator, type Page } from 'playwright-core';
 import { afterAll, expect, onTestFinished } from 'vitest';
+import { needs } from './needs.ts';
+import { chromiumPath } from './programs.ts';
 import { createWorld } from './world.ts';
 
 let launched: Promise<Browser> | undefined;
@@ -13,7 +15,8 @@ export const phone = { viewport: { width: 390, height: 844 }, hasTouch: true, is
 
 /** The test fails if the page throws, breaks its content security policy, or asks any other server for anything. */
 export async function openPage({ url, token }, { path = '/', ...options } = {}) {
-  launched ??= chromium.launch({ executablePath: process.env.CHROMIUM ?? '/usr/bin/chromium' });
+  needs('Chromium');
+  launched ??= chromium.launch({ executablePath: chromiumPath() });
   const defaults = { viewport: { width: 1440, height: 900 }, locale: 'en-US', reducedMotion: 'reduce' } as const;
   const context = await (await launched).newContext({ ...defaults, ...options });
   context.setDefaultTimeout(30_000);

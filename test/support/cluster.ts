@@ -3,6 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { writeFiles } from './files.ts';
+import { needs } from './needs.ts';
 import { startPostgres } from './postgres.js';
 import { startCli } from './processes.ts';
 import { byKey, createWorld } from './world.ts';
@@ -14,6 +15,7 @@ export async function createCluster({
   slots = 0,
   isRepo = true,
 } = {}) {
+  needs('PostgreSQL');
   const postgres = await startPostgres();
   onTestFinished(async () => void (await postgres.remove()));
   const env = { MUSTER_DATABASE_URL: postgres.url };

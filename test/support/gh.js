@@ -11,8 +11,10 @@ const flags = {
   view: ['json'],
   create: ['base', 'head', 'title', 'body'],
   edit: ['base', 'body'],
+  api: ['method', 'raw-field'],
 };
-const [, command, ...args] = process.argv.slice(2);
+const [group, second, ...args] = process.argv.slice(2);
+const command = group === 'api' ? group : second;
 const options = Object.fromEntries(flags[command].map((name) => [name, { type: 'string' }]));
 const { values, positionals } = parseArgs({ args, options, allowPositionals: true });
 const all = JSON.parse(readFileSync(store, 'utf8'));
@@ -41,8 +43,13 @@ if (command === 'list') {
     headRefName === values.head && (values.state === 'all' || state === 'OPEN');
   console.log(JSON.stringify(all.filter(isListed).map(fieldsOf)));
 } else if (command === 'view') console.log(JSON.stringify(fieldsOf(named)));
-else if (command === 'edit') {
-  Object.assign(named, { baseRefName: values.base ?? named.baseRefName, body: values.body ?? named.body });
+else if (command === 'edit' && values.base)
+  fail('GraphQL: Projects (classic) is being deprecated (repository.pullRequest.projectCards)');
+else if (command === 'api') {
+  all[second.split('/').at(-1) - 1].baseRefName = /^base=(.*)/.exec(values['raw-field'])[1];
+  save();
+} else if (command === 'edit') {
+  named.body = values.body;
   save();
 } else {
   const { base, head, title, body } = values;

@@ -1,13 +1,40 @@
-// With TEST_DATABASE=postgres, every test gets a database in one cluster.
+// Provides what the chosen tests need. With TEST_DATABASE=postgres, every test gets a database in one cluster.
+import { readFileSync } from 'node:fs';
 import { install } from '../../src/engine/hosts/graphile.ts';
 import { startPostgres } from './postgres.js';
+import { provide, remedyFor } from './programs.ts';
 
-export default async function setup() {
-  if (process.env.TEST_DATABASE !== 'postgres') return undefined;
-  const postgres = await startPostgres('-c fsync=off -c max_connections=300');
-  // New databases are copies of this one, which saves each test graphile-worker's migrations.
-  await postgres.query('create database prepared');
-  await install(new URL('/prepared', postgres.url).href);
-  process.env.TEST_POSTGRES_URL = postgres.url;
-  return async () => void (await postgres.remove());
+export default async function setup({ vitest }) {
+  const sources = vitest.state
+    .getPaths()
+    .map((path) => readFileSync(path, 'utf8'))
+    .join();
+  const usesPostgres = process.env.TEST_DATABASE === 'postgres';
+  const wanted = {
+    bubblewrap: true,
+    Chromium: sources.includes('support/browser'),
+    PostgreSQL: usesPostgres || /support\/(cluster|postgres)/.test(sources),
+  };
+  const missing = [];
+  for (const [name, isWanted] of Object.entries(wanted)) if (isWanted && !(await provide(name))) missing.push(name);
+  process.env.TEST_MISSING = missing.join();
+  if (usesPostgres && missing.includes('PostgreSQL')) throw new Error(remedyFor('PostgreSQL'));
+
+  const postgres = usesPostgres ? await startPostgres('-c fsync=off -c max_connections=300') : undefined;
+  if (postgres) {
+    // New databases are copies of this one, which saves each test graphile-worker's migrations.
+    await postgres.query('create database prepared');
+    await install(new URL('/prepared', postgres.url).href);
+    process.env.TEST_POSTGRES_URL = postgres.url;
+  }
+  return async () => {
+    await postgres?.remove();
+    const tests = vitest.state.getTestModules().flatMap(({ children }) => [...children.allTests('skipped')]);
+    for (const name of missing) {
+      const skipped = tests.filter((test) => test.result().note === remedyFor(name));
+      console.error(
+        `\n${remedyFor(name)}\nSkipped:\n${skipped.map(({ fullName }) => `  ${fullName}`).join('\n') || '  none'}`,
+      );
+    }
+  };
 }

@@ -10,6 +10,7 @@ import { listen } from '../../src/interfaces/http/server.ts';
 import { emptyDatabase } from './database.ts';
 import { commitFiles, gitIn, temporaryFolder, writeFiles } from './files.ts';
 import { startModel } from './model.ts';
+import { isMissing } from './needs.ts';
 import { startCli } from './processes.ts';
 
 export const byKey = (tasks) => Object.fromEntries(tasks.map((task) => [task.key, task]));
@@ -31,7 +32,11 @@ export async function createWorld({
     commitFiles(repo, {}, 'Begin');
   }
   const model = await startModel();
-  let settings = { providers: { local: model.provider() }, default_model: 'local/big', sandbox: 'required' };
+  let settings = {
+    providers: { local: model.provider() },
+    default_model: 'local/big',
+    sandbox: isMissing('bubblewrap') ? 'off' : 'required',
+  };
 
   const world = {
     ...{ root, home, repo, userHome, git, model },

@@ -161,6 +161,13 @@ function lineOf({ kind, data, actor }: MusterEvent): Line | undefined {
       return data.error && !actor && !['checks_failed', 'landing_failed'].includes(data.error.code)
         ? [<Mark key="mark" passed={false} />, failureName(data.error.code), said(data.error.message)]
         : undefined;
+    case 'WORKSPACE_REMOVED':
+      return data.ref
+        ? [
+            icon(GitBranch),
+            t(`Its folder was removed, and its files are kept as ${data.ref}`, `文件夹已清理，文件保留在 ${data.ref}`),
+          ]
+        : undefined;
     case 'WORKSPACE_READY':
       return [
         icon(GitBranch),

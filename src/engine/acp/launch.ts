@@ -48,6 +48,7 @@ export function programSpecOf(acp: Acp, { env, config }: Engine): ProgramSpec {
     ...{ name: 'agent', command: acp.command, args: acp.args ?? [] },
     env: {
       ...preset?.variables,
+      ...(preset?.key && env[preset.key.variable] && acp.env?.includes(preset.key.variable) && preset.key.choice),
       // Muster's tools are on loopback.
       NO_PROXY: proxySettings(env).noProxy.replace(/^,/, ''),
       ...Object.fromEntries((acp.env ?? []).flatMap((name) => (env[name] === undefined ? [] : [[name, env[name]]]))),
@@ -70,7 +71,7 @@ export function consequenceOfRefusal(error: unknown, acp: Acp, { clock, config }
   const { code, data } = error as { code?: number; data?: unknown };
   const said = `${messageOf(error)}${data ? ` ${JSON.stringify(data)}` : ''}`.slice(0, 600);
   const name = programName(acp);
-  if (code === 429 || /rate.?limit|usage limit|(?<!disk )quota|too many requests/i.test(said))
+  if (code === 429 || /rate.?limit|usage limit|hit your .*limit|(?<!disk )quota|too many requests/i.test(said))
     return Park.until({
       reason: 'rate_limit',
       message: `${name} is rate-limited: ${said}`,
@@ -78,12 +79,13 @@ export function consequenceOfRefusal(error: unknown, acp: Acp, { clock, config }
     });
   if (code !== AUTHENTICATION_REQUIRED && code !== 401 && !/authenticat|unauthori[sz]ed|\/login|api.?key/i.test(said))
     return new MusterError('model_unavailable', `${name} failed: ${said}`);
-  const signIn = presetOf(acp)?.signIn;
+  const { signIn, key } = presetOf(acp) ?? {};
+  const withKey = key ? `start Muster with ${key.variable} set` : `name its key's variable under "env"`;
   const remedy = signIn
     ? `Run "${signIn}" in a terminal and log in`
     : 'Log in with it, and name its folder under "login" in its "acp"';
   return new MusterError(
     'needs_setup',
-    `${name} is not logged in (${said}). ${remedy}, or name its key's variable under "env". Then unblock the task.`,
+    `${name} is not logged in (${said}). ${remedy}, or ${withKey}. Then unblock the task.`,
   );
 }

@@ -108,7 +108,12 @@ export class OutsideAgent {
       clientCapabilities: {},
       clientInfo: { name: 'muster', version },
     };
-    const { agentCapabilities: can = {} } = await agent.request('initialize', hello);
+    const { agentCapabilities: can = {}, protocolVersion } = await agent.request('initialize', hello);
+    if (protocolVersion !== acp.PROTOCOL_VERSION)
+      throw new MusterError(
+        'needs_setup',
+        `${programName(this.settings)} speaks version ${protocolVersion} of ACP, and Muster version ${acp.PROTOCOL_VERSION}. Upgrade the older of the two.`,
+      );
     const place: acp.NewSessionRequest = { cwd, mcpServers: [this.#endpoint.describe(can.mcpCapabilities?.http)] };
     const method = can.sessionCapabilities?.resume ? 'session/resume' : can.loadSession && 'session/load';
     this.canResume = !!method;

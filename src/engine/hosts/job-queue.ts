@@ -22,6 +22,10 @@ export const jobName = (kind: JobKind, hostId?: string) => (hostId ? `${kind}:${
 export class JobQueue implements RunQueue {
   constructor(private readonly hosts: Hosts) {}
 
+  async #takers(tx: Tx): Promise<Host[]> {
+    return (await this.hosts.list(tx)).filter(takesRuns);
+  }
+
   /** The host that has its files, if that takes runs. Otherwise any may have it. */
   async preferredHost(tx: Tx, row: RunRow): Promise<string | undefined> {
     const { workspace } = fromJson(row.job);
@@ -37,7 +41,7 @@ export class JobQueue implements RunQueue {
       row.phase !== 'prepare' && row.host,
     ].filter(Boolean);
     if (candidates.length === 0 && !row.chat_id) return undefined;
-    const takers = (await this.hosts.list(tx)).filter(takesRuns);
+    const takers = await this.#takers(tx);
     const [first] = candidates.flatMap((id) => takers.filter((host) => host.id === id));
     // A server has the whole of each agent's folder.
     return (first ?? takers.find(({ role }) => row.chat_id && role === 'server'))?.id;
@@ -46,9 +50,7 @@ export class JobQueue implements RunQueue {
   /** For a host that cannot call the default model: one that can, if the run needs a model. */
   async ableHost(tx: Tx, row: RunRow): Promise<string | undefined> {
     if (!('agentId' in fromJson(row.job).work)) return undefined;
-    const able = (await this.hosts.list(tx)).filter(
-      (host) => takesRuns(host) && !host.problem && !this.hosts.isHere(host.id),
-    );
+    const able = (await this.#takers(tx)).filter((host) => !host.problem && !this.hosts.isHere(host.id));
     return able[row.ordinal % able.length]?.id;
   }
 
@@ -73,7 +75,7 @@ export class JobQueue implements RunQueue {
 
   /** Offers again what has no job that a live host would take: its host is gone, or its job was lost in an outage. */
   async mend(tx: Tx, most: number): Promise<void> {
-    const takers = (await this.hosts.list(tx)).filter(takesRuns);
+    const takers = await this.#takers(tx);
     const names = jobKinds.flatMap((kind) => [kind, ...takers.map(({ id }) => jobName(kind, id))]);
     const isOffered = sql<boolean>`exists (select from graphile_worker.jobs
       where jobs.key = runs.id and locked_at is null and task_identifier = any(${names}::text[]))`;

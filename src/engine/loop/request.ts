@@ -1,3 +1,5 @@
+import { FOR_THE_MESSAGE } from '../../platform/models/compatible.ts';
+import { bindsThinking } from '../../platform/models/efforts.ts';
 // Builds a request from the transcript. History is repaired here, for each request, and never rewritten.
 
 import type { LanguageModelV3Message, LanguageModelV3Prompt } from '@ai-sdk/provider';
@@ -46,16 +48,22 @@ export function restatement(entries: Entry[], { keepFrom, text: summary, subAgen
     .join('\n\n');
 }
 
-function replyMessages({ seq, message, calls }: Entry<AssistantMessage>, model: Model): LanguageModelV3Message[] {
+function replyMessages(
+  { seq, message, calls }: Entry<AssistantMessage>,
+  model: Model,
+  isRebased: boolean,
+): LanguageModelV3Message[] {
   // Reasoning, signatures and id formats mean something only to the model that made them.
   const isOwn = message.model === model.name;
+  const keepsReasoning = isOwn && !(isRebased && bindsThinking(model.id));
+  const whole = keepsReasoning && message.parts[0]?.metadata?.[FOR_THE_MESSAGE];
   const content: Content<'assistant'> = [];
   const results: Content<'tool'> = [];
   const usedIds = new Set<string>();
   for (const part of message.parts) {
     const providerOptions = isOwn ? part.metadata : undefined;
     if (part.type !== 'tool-call') {
-      if (part.type === 'text' ? part.text.trim() : isOwn)
+      if (part.type === 'text' ? part.text.trim() : keepsReasoning)
         content.push({ type: part.type, text: part.text, providerOptions });
       continue;
     }
@@ -76,7 +84,10 @@ function replyMessages({ seq, message, calls }: Entry<AssistantMessage>, model: 
   }
   // Providers refuse an empty turn.
   if (content.every(({ type }) => type === 'reasoning')) content.push({ type: 'text', text: '(no reply)' });
-  return [{ role: 'assistant', content }, ...(results.length > 0 ? [{ role: 'tool', content: results } as const] : [])];
+  return [
+    { role: 'assistant', content, ...(whole && { providerOptions: { openaiCompatible: whole } }) },
+    ...(results.length > 0 ? [{ role: 'tool', content: results } as const] : []),
+  ];
 }
 
 export function buildPrompt(
@@ -91,10 +102,10 @@ export function buildPrompt(
     if (previous?.type === 'text') previous.text += `\n\n${text.toWellFormed()}`;
     else prompt.push({ role: 'user', content: [{ type: 'text', text: text.toWellFormed() }] });
   };
-  const summary = entries.findLast(isSummary)?.message;
-  if (summary) say(restatement(entries, summary));
+  const summary = entries.findLast(isSummary);
+  if (summary) say(restatement(entries, summary.message));
   for (const entry of liveEntries(entries)) {
-    if (isReply(entry)) prompt.push(...replyMessages(entry, model));
+    if (isReply(entry)) prompt.push(...replyMessages(entry, model, entry.seq < (summary?.seq ?? 0)));
     else if (entry.message.role === 'user') say(asSaid(entry.message));
   }
   return prompt;

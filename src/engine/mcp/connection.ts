@@ -4,7 +4,7 @@ import type { McpDefinition } from '../../contract/mcp.ts';
 import type { Clock } from '../../platform/clock.ts';
 import { sleep } from '../../platform/clock.ts';
 import { userHome } from '../../platform/config/home.ts';
-import { providerFetch } from '../../platform/models/clients.ts';
+import { proxiedFetch } from '../../platform/network/proxy.ts';
 import { isWithin } from '../../platform/paths.ts';
 import type { Engine } from '../engine.ts';
 import type { Run } from '../runs/run.ts';
@@ -99,7 +99,7 @@ export class McpConnection {
     const transport = url
       ? new StreamableHTTPClientTransport(new URL(url), {
           requestInit: { headers },
-          fetch: await providerFetch(engine.env),
+          fetch: await proxiedFetch(engine.env),
         })
       : new StdioServerTransport(output, input);
     await this.#inTime(Math.min(START_TIMEOUT_SECONDS, this.timeoutSeconds), signal, (options) =>

@@ -1,18 +1,13 @@
-// Brings a workspace to its start: the target's tip merged with every parent's commit, then copied files and
-// `setup`. It looks at what is there, so it serves a first attempt, a retry and a resume after a crash alike.
-import { mkdir } from 'node:fs/promises';
-import { relative } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { MusterError } from '../../contract/errors.ts';
-import { headOf } from '../../platform/git/git.ts';
 import type { Conflicts } from '../../platform/git/repository.ts';
-import { isWithin } from '../../platform/paths.ts';
 import { describeEnding } from '../../platform/shell/shell.ts';
 import type { RunContext } from '../runs/context.ts';
 import { Park } from '../runs/lease.ts';
 import type { WorkspaceSpec } from '../runs/run.ts';
 import { claimBranch } from './branch.ts';
 import { type CopiedFile, copyFiles, findCopiedFiles } from './copied-files.ts';
+import { startInPlace } from './in-place.ts';
 import type { WorkspaceRecord } from './records.ts';
 import type { Sandbox } from './sandbox.ts';
 import type { Start } from './tables.ts';
@@ -21,7 +16,7 @@ import type { Workspace } from './workspace.ts';
 const SETUP_TIMEOUT_SECONDS = 1800;
 
 export async function prepareWorkspace(context: RunContext): Promise<void> {
-  await (context.workspace.spec.inPlace ? prepareInPlace(context) : prepareWorktree(context));
+  await (context.workspace.spec.inPlace ? markReady(context, await startInPlace(context)) : prepareWorktree(context));
 }
 
 /** Copies files in and runs `setup`. Returns how that failed, if it did. */
@@ -210,43 +205,6 @@ async function earlierWork({ workspace, record }: RunContext): Promise<string | 
       ? (await workspace.snapshot(from, 'Work in progress')).commit
       : await workspace.repository.resolve(workspace.ref('snapshot')));
   return commit === from.commit ? undefined : commit;
-}
-
-/** The board's folder is used as it is: nothing is merged into it, copied to it or set up in it. */
-async function prepareInPlace(context: RunContext): Promise<void> {
-  const { workspace, engine } = context;
-  const { spec, repository } = workspace;
-  if (spec.isPrivate) await repository.createIfMissing(spec.target);
-  if (isWithin(spec.folder, engine.home.root)) await mkdir(spec.folder, { recursive: true });
-  const head = spec.isPrivate ? undefined : await headOf(spec.folder, engine.env);
-  const tip = await repository.tipOf(head ?? spec.target);
-  const present = [tip, ...spec.parents.filter(({ inPlace }) => inPlace).map(({ commit }) => commit)];
-  const heads = await repository.independent(present);
-  const { commit } = await repository.merge(heads, 'Merge the work done in the folder');
-
-  for (const parent of spec.parents.filter(({ inPlace }) => !inPlace)) {
-    const combined = await repository.merge([commit, parent.commit], 'Trial merge');
-    if ((await repository.treeOf(combined.commit)) === (await repository.treeOf(commit))) continue;
-    const remedy = spec.isPrivate ? 'Remove' : `Merge ${parent.branch ?? parent.commit.slice(0, 12)} there, or remove`;
-    throw Park.until({
-      reason: 'conflict',
-      message: `It works in ${spec.folder}, which lacks the work of "${parent.name}", and Muster does not change your checkout. ${remedy} "worktree: false".`,
-    });
-  }
-
-  const copied = await findCopiedFiles(spec.folder, spec.copy);
-  const home = isWithin(engine.home.root, spec.folder) ? [relative(spec.folder, engine.home.root)] : [];
-  await workspace.exclude([...copied.map(({ path }) => path), ...home]);
-  if (head) await workspace.borrowIndex();
-  await repository.keep(commit);
-  await markReady(context, {
-    fingerprint: '',
-    bases: [...new Set(present)],
-    commit,
-    upstream: commit,
-    resultParents: heads,
-    conflicts: { files: [], details: [] },
-  });
 }
 
 /** For a chat's goal: what a verifier is shown is what has changed since this was first called with the fingerprint. */

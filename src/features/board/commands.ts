@@ -11,9 +11,9 @@ import { tryAgain } from '../../engine/runs/standing.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { inBatches } from '../../platform/db/schema.ts';
 import type { LandingQueue } from '../landing/queue.ts';
+import { reviewText } from './agent-notes.ts';
 import { priceProblemOf } from './allowance.ts';
 import type { Lifecycle } from './lifecycle.ts';
-import { reviewText } from './notices.ts';
 import type { TaskState } from './tables.ts';
 import { listTasks, type TaskRecord, updateTask } from './tasks.ts';
 

@@ -2,10 +2,10 @@ import { MusterError } from '../../contract/errors.ts';
 import { runsOfTask } from '../../engine/runs/queries.ts';
 import { postMail } from '../../engine/sessions/inbox.ts';
 import type { Tx } from '../../platform/db/database.ts';
+import { updateNotice } from './agent-notes.ts';
 import { outdatedParents } from './facts.ts';
 import type { Lifecycle } from './lifecycle.ts';
 import { childrenOf, hasUnfinishedParent, parentsOf, relativesOf } from './links.ts';
-import { updateNotice } from './notices.ts';
 import type { TaskRecord } from './tasks.ts';
 import { updateTask } from './tasks.ts';
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { MusterError } from '../../contract/errors.ts';
+import { MusterError, messageOf } from '../../contract/errors.ts';
 import { choice } from '../../contract/input.ts';
 import type { Env } from '../../platform/config/home.ts';
 import { withoutGitVariables } from '../../platform/git/git.ts';
@@ -36,14 +36,18 @@ export class GitHub {
     private readonly signal: AbortSignal,
   ) {}
 
-  async #pr(command: string, ...args: string[]): Promise<string> {
+  #pr(command: string, ...args: string[]): Promise<string> {
+    return this.#gh('pr', command, ...args);
+  }
+
+  async #gh(...args: string[]): Promise<string> {
     const env = {
       ...withoutGitVariables(this.env),
       GH_PROMPT_DISABLED: '1',
       GH_NO_UPDATE_NOTIFIER: '1',
       NO_COLOR: '1',
     };
-    const running = promisify(execFile)('gh', ['pr', command, ...args], {
+    const running = promisify(execFile)('gh', args, {
       cwd: this.folder,
       env,
       timeout: TIMEOUT_MS,
@@ -57,7 +61,7 @@ export class GitHub {
       const why =
         code === 'ENOENT'
           ? 'A pull request needs the GitHub CLI. Install gh and run "gh auth login".'
-          : `gh pr ${command} failed: ${stderr?.trim() || 'it gave no answer.'}`;
+          : `gh ${args[0]} ${args[1]} failed: ${stderr?.trim() || 'it gave no answer.'}`;
       throw new MusterError('needs_setup', why);
     }
   }
@@ -82,8 +86,8 @@ export class GitHub {
     return this.#read(Listed, 'view', String(number));
   }
 
-  async create(branch: string, base: string, title: string, body: string): Promise<Listed> {
-    const output = await this.#pr('create', '--base', base, '--head', branch, '--title', title, '--body', body);
+  async create(head: string, base: string, title: string, body: string): Promise<Listed> {
+    const output = await this.#pr('create', '--base', base, '--head', head, '--title', title, '--body', body);
     const [url, number] = /https?:\S+\/pull\/(\d+)/.exec(output) ?? [];
     if (!url)
       throw new MusterError(
@@ -94,6 +98,18 @@ export class GitHub {
   }
 
   async edit(number: number, change: '--base' | '--body', value: string): Promise<void> {
-    await this.#pr('edit', String(number), change, value);
+    await this.#pr('edit', String(number), change, value).catch((error) =>
+      // The versions that Debian and Ubuntu ship also ask for a feature that GitHub has removed.
+      messageOf(error).includes('projectCards')
+        ? this.#gh(
+            'api',
+            `repos/{owner}/{repo}/pulls/${number}`,
+            '--method',
+            'PATCH',
+            '--raw-field',
+            `${change.slice(2)}=${value}`,
+          )
+        : Promise.reject(error),
+    );
   }
 }

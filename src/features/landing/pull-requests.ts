@@ -6,7 +6,7 @@ import type { Engine } from '../../engine/engine.ts';
 import type { WorkspaceSpec } from '../../engine/runs/run.ts';
 import { isoTime } from '../../platform/clock.ts';
 import type { Tx } from '../../platform/db/database.ts';
-import { pushBranch } from '../../platform/git/push.ts';
+import { headOnGitHub, pushBranch } from '../../platform/git/push.ts';
 import type { Repository } from '../../platform/git/repository.ts';
 import type { Boards } from '../board/boards.ts';
 import { destinationOf } from '../board/destination.ts';
@@ -58,7 +58,12 @@ export class PullRequests {
     const { number, url, base } =
       known ??
       (await github
-        .create(branch, under[0]?.state.branch ?? spec.target, task.spec.title.slice(0, 250).toWellFormed(), body)
+        .create(
+          await headOnGitHub(repository, spec.target, branch),
+          under[0]?.state.branch ?? spec.target,
+          task.spec.title.slice(0, 250).toWellFormed(),
+          body,
+        )
         .catch(async (error) => {
           // The request of a process that was killed may have come through meanwhile.
           const late = await find();

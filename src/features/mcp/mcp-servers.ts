@@ -4,7 +4,7 @@ import type { Agent } from '../../contract/agent.ts';
 import { MusterError, messageOf, problemOf } from '../../contract/errors.ts';
 import { suggest } from '../../contract/input.ts';
 import type { McpDefinition, McpServer } from '../../contract/mcp.ts';
-import { chosenUse, HIDDEN_VALUE } from '../../contract/mcp.ts';
+import { chosenUse, HIDDEN_VALUE, PROJECT_MCP_FILES } from '../../contract/mcp.ts';
 import type { BrokenFile } from '../../contract/skill.ts';
 import type { Engine, Profile } from '../../engine/engine.ts';
 import type { Listing, UsableServer } from '../../engine/mcp/servers.ts';
@@ -19,8 +19,6 @@ import type { FoundServer } from './server-files.ts';
 import { serversIn, writeServer } from './server-files.ts';
 
 // Which MCP servers there are, which an agent may use, and whether they answer.
-
-export const PROJECT_MCP_FILES = ['.mcp.json', '.vscode/mcp.json'];
 
 interface Entry extends FoundServer {
   project?: string;

@@ -4,7 +4,7 @@ import type { Engine } from '../../engine/engine.ts';
 import { isoTime } from '../../platform/clock.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { newId } from '../../platform/ids.ts';
-import { providerFetch } from '../../platform/models/clients.ts';
+import { proxiedFetch } from '../../platform/network/proxy.ts';
 import { headlineOf, newsOf } from './news.ts';
 import type { Outlet } from './outbox.ts';
 import { Undelivered } from './outbox.ts';
@@ -66,7 +66,7 @@ export class Webhook implements Outlet<Message> {
       'webhook-timestamp': timestamp,
       'webhook-signature': `v1,${signature}`,
     };
-    const request = await providerFetch(this.engine.env);
+    const request = await proxiedFetch(this.engine.env);
     const { host } = new URL(settings.url);
     const response = await request(settings.url, {
       method: 'POST',

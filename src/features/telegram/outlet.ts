@@ -5,7 +5,7 @@ import type { MusterEvent } from '../../contract/events.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { toJson } from '../../platform/db/schema.ts';
-import { providerFetch } from '../../platform/models/clients.ts';
+import { proxiedFetch } from '../../platform/network/proxy.ts';
 import { headlineOf, newsOf } from '../notices/news.ts';
 import type { Outlet } from '../notices/outbox.ts';
 import { Undelivered } from '../notices/outbox.ts';
@@ -69,7 +69,7 @@ export class TelegramOutlet implements Outlet<Outgoing> {
 
   async api(timeoutSeconds = 30): Promise<Api> {
     const { Api } = await import('grammy');
-    const request = await providerFetch(this.engine.env);
+    const request = await proxiedFetch(this.engine.env);
     // grammY's signals are of its own make, and undici takes only real ones.
     const fetch = (url: string, { method, headers, body, signal }: RequestInit) => {
       const real = new AbortController();
@@ -166,6 +166,9 @@ export class TelegramOutlet implements Outlet<Outgoing> {
           );
       }
     } catch (error) {
+      // A group that has become a supergroup has a new id.
+      const moved = (error as { parameters?: { migrate_to_chat_id?: number } }).parameters?.migrate_to_chat_id;
+      if (moved && String(moved) !== chat && 'text' in outgoing) return this.send(String(moved), outgoing, signal);
       throw failureOf(error);
     }
     return chat.startsWith('-') ? GROUP_PAUSE_MS : PRIVATE_PAUSE_MS;

@@ -1,7 +1,8 @@
+import { readFileSync } from 'node:fs';
 // The command line. Each command's code is loaded only when it runs, so that --help answers at once.
 import { setFlagsFromString } from 'node:v8';
-import { Command, CommanderError, Option } from 'commander';
-import { version } from '../../platform/package-info.ts';
+import { Argument, Command, CommanderError, Option } from 'commander';
+import { packagePath, version } from '../../platform/package-info.ts';
 import { defineAgentCommands, defineApprovalCommands } from './agent-commands.ts';
 import { board, exitWith, json, wholeNumber, withRunOptions } from './options.ts';
 import { definePipelineCommands } from './pipeline-commands.ts';
@@ -25,7 +26,7 @@ const program = new Command('muster')
 Examples:
   muster serve                                              open the board
   muster demo                                               watch an example; needs no model
-  muster run plan.yaml --model anthropic/claude-sonnet-4-5  with ANTHROPIC_API_KEY set
+  muster run plan.yaml --model anthropic/claude-sonnet-5-5  with ANTHROPIC_API_KEY set
   muster doctor                                             check this machine
 
 Muster keeps its data and config.json in MUSTER_HOME (default ~/.muster).
@@ -74,7 +75,7 @@ A plan:
       run: npm run format
 
 Examples:
-  muster run plan.yaml --model openai/gpt-5
+  muster run plan.yaml --model openai/gpt-6.1-sol
   muster run plan.yaml --repo ../app --slots 2 --json
 
 Ctrl-C stops. The same command resumes: completed tasks stay done, failed ones
@@ -167,6 +168,12 @@ program
   .option('--model <provider/id>', 'check this model instead of the default one')
   .addOption(json())
   .action(exitWith(async (options) => (await import('./doctor.ts')).doctor(options, env)));
+
+program
+  .command('schema')
+  .description('print the JSON Schema of plans or of config.json, for your editor')
+  .addArgument(new Argument('<file>').choices(['plan', 'config']))
+  .action((name) => void process.stdout.write(readFileSync(packagePath(`dist/${name}.schema.json`))));
 
 program
   .command('provider')

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { withNothingHidden } from '../../contract/approval.ts';
 import type { McpServer } from '../../contract/mcp.ts';
+import { PROJECT_MCP_FILES } from '../../contract/mcp.ts';
 import type { Env } from '../../platform/config/home.ts';
 import { withClient } from './connection.ts';
 import { indent, oneLine, printable, printJson, shellWord, Terminal } from './format.ts';
@@ -35,7 +36,7 @@ export function listMcpServers(options: Options, env: Env): Promise<number> {
       );
       terminal.say(indent(printable(server.problem ?? `${server.tools.length} tools: ${server.tools.join(', ')}`), 4));
     }
-    if (!query.board && ['.mcp.json', '.vscode/mcp.json'].some((name) => existsSync(name)))
+    if (!query.board && PROJECT_MCP_FILES.some((name) => existsSync(name)))
       terminal.warn(
         'This project has no board yet, so its own servers are not listed. "muster mcp accept" or "muster task add" makes one.',
       );

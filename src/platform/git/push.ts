@@ -26,6 +26,15 @@ async function remoteFor(repository: Repository, target: string): Promise<string
   return remote;
 }
 
+/** How GitHub knows a pushed branch. With several remotes, `gh` may take the one that was forked for the project. */
+export async function headOnGitHub(repository: Repository, target: string, branch: string): Promise<string> {
+  const config = await repository.config();
+  const remotes = [...config.keys()].filter((key) => /^remote\..*\.url$/.test(key));
+  const url = config.get(`remote.${await remoteFor(repository, target)}.url`) ?? '';
+  const owner = /^(?:\w+:\/\/[^/]+\/|[^/]+:)([\w-]+)\/[^/]+\/?$/.exec(url)?.[1];
+  return remotes.length > 1 && owner ? `${owner}:${branch}` : branch;
+}
+
 /** It never forces, so what someone else has pushed to the branch stays. */
 export async function pushBranch(
   repository: Repository,

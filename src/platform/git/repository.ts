@@ -5,10 +5,10 @@ import writeFileAtomic from 'write-file-atomic';
 import { MusterError } from '../../contract/errors.ts';
 import { stampOf } from '../config/config-file.ts';
 import type { Env } from '../config/home.ts';
-import { userHome } from '../config/home.ts';
 import { Locks } from '../locks.ts';
 import { Memo } from '../memo.ts';
 import { spellingAmong } from '../paths.ts';
+import { currentConfig } from './config.ts';
 import { type GitOptions, type GitResult, git, gitOutput, splitOutput } from './git.ts';
 
 const repositoryLocks = new Locks();
@@ -89,35 +89,8 @@ export class Repository {
   }
 
   config(): Promise<Map<string, string>> {
-    this.#config ??= this.#currentConfig();
+    this.#config ??= currentConfig(this.gitDir, this.env);
     return this.#config;
-  }
-
-  /** It is read again when one of the files has changed that it came from, or that it could come from. */
-  async #currentConfig(): Promise<Map<string, string>> {
-    const home = userHome(this.env);
-    const usual = [
-      ...['config', 'config.worktree', 'HEAD'].map((name) => join(this.gitDir, name)),
-      ...[
-        join(home, '.gitconfig'),
-        join(this.env.XDG_CONFIG_HOME || join(home, '.config'), 'git/config'),
-        '/etc/gitconfig',
-      ],
-    ];
-    const read = async () => {
-      const parts = splitOutput(await this.#output(['config', '--list', '--show-origin', '-z']), '\0');
-      const files = new Set(
-        parts.filter((part, index) => index % 2 === 0 && part.startsWith('file:')).map((part) => part.slice(5)),
-      );
-      const entries = parts
-        .filter((_, index) => index % 2 === 1)
-        .map((entry) => entry.split(/\n(.*)/s, 2) as [string, string]);
-      return { config: new Map(entries), files: [...files] };
-    };
-    const key = [this.gitDir, 'config', usual, usual.map(stampOf)];
-    const first = await facts.of(key, read);
-    const included = first.files.filter((file) => !usual.includes(file));
-    return (included.length > 0 ? await facts.of([...key, included.map(stampOf)], read) : first).config;
   }
 
   async identity(): Promise<Identity> {

@@ -10,6 +10,7 @@ import type { Clock } from '../clock.ts';
 import type { Env } from '../config/home.ts';
 import type { Model } from './catalog.ts';
 import { clientFor, settingsFor, withCacheMarks } from './clients.ts';
+import { FOR_THE_MESSAGE } from './compatible.ts';
 import { counted } from './crowd.ts';
 import { classifyFailure, type ModelFailure } from './failure.ts';
 import { estimateTokens, noUsage, type Usage } from './usage.ts';
@@ -58,6 +59,9 @@ export interface CallResult {
   failure?: ModelFailure;
 }
 
+/** The SDKs put these with the reasons that they do not know, which some servers give for a whole reply. */
+const BROKEN_OFF = /^(|error|aborted|insufficient_system_resource|OTHER|MISSING_THOUGHT_SIGNATURE)$/;
+
 class ReplyBuilder {
   readonly parts: ReplyPart[] = [];
   readonly #open = new Map<string, ReplyPart & { text: string }>();
@@ -98,6 +102,11 @@ class ReplyBuilder {
         break;
       case 'finish':
         this.finish = part;
+        if (part.providerMetadata?.[FOR_THE_MESSAGE] && this.parts[0])
+          this.parts[0].metadata = {
+            ...this.parts[0].metadata,
+            [FOR_THE_MESSAGE]: part.providerMetadata[FOR_THE_MESSAGE],
+          };
         break;
       case 'error':
         throw part.error;
@@ -109,7 +118,9 @@ class ReplyBuilder {
     if (!reported?.inputTokens.total) {
       return { ...noUsage, input: estimatedInput, output: estimateTokens(this.#streamed), estimated: true };
     }
-    const { total, cacheRead = 0, cacheWrite = 0 } = reported.inputTokens;
+    // Where OpenRouter has it.
+    const written = Number(Object(reported.raw?.prompt_tokens_details).cache_write_tokens) || 0;
+    const { total, cacheRead = 0, cacheWrite = written } = reported.inputTokens;
     return { input: total, output: reported.outputTokens.total ?? 0, cacheRead, cacheWrite, estimated: false };
   }
 }
@@ -151,7 +162,7 @@ async function readReply(
     }
     // A stream that ends early raises no error; only the missing reason shows it.
     const reason = builder.finish?.finishReason;
-    if (!reason || reason.unified === 'error' || (reason.unified === 'other' && !reason.raw)) {
+    if (!reason || reason.unified === 'error' || (reason.unified === 'other' && BROKEN_OFF.test(reason.raw ?? ''))) {
       throw new Error(reason?.raw ? `it ended with ${reason.raw}` : 'the stream ended before the reply was complete');
     }
     const usage = builder.usage(estimatedInput);

@@ -21,12 +21,12 @@ export const knownProviders = new Map<string, KnownProvider>([
       type: 'anthropic',
       base_url: 'https://api.anthropic.com/v1',
       keyVariables: ['ANTHROPIC_API_KEY'],
-      example: 'claude-sonnet-4-5',
+      example: 'claude-sonnet-5-5',
     },
   ],
   [
     'openai',
-    { type: 'openai', base_url: 'https://api.openai.com/v1', keyVariables: ['OPENAI_API_KEY'], example: 'gpt-5' },
+    { type: 'openai', base_url: 'https://api.openai.com/v1', keyVariables: ['OPENAI_API_KEY'], example: 'gpt-6.1-sol' },
   ],
   [
     'google',
@@ -34,7 +34,7 @@ export const knownProviders = new Map<string, KnownProvider>([
       type: 'google',
       base_url: 'https://generativelanguage.googleapis.com/v1beta',
       keyVariables: ['GEMINI_API_KEY', 'GOOGLE_GENERATIVE_AI_API_KEY', 'GOOGLE_API_KEY'],
-      example: 'gemini-2.5-pro',
+      example: 'gemini-3.8-flash',
     },
   ],
   [
@@ -43,7 +43,7 @@ export const knownProviders = new Map<string, KnownProvider>([
       type: 'openai-compatible',
       base_url: 'https://api.deepseek.com/v1',
       keyVariables: ['DEEPSEEK_API_KEY'],
-      example: 'deepseek-chat',
+      example: 'deepseek-flash',
     },
   ],
   [
@@ -52,7 +52,7 @@ export const knownProviders = new Map<string, KnownProvider>([
       type: 'openai-compatible',
       base_url: 'https://openrouter.ai/api/v1',
       keyVariables: ['OPENROUTER_API_KEY'],
-      example: 'anthropic/claude-sonnet-4.5',
+      example: 'anthropic/claude-sonnet-5.5',
     },
   ],
   [
@@ -69,12 +69,13 @@ const gateways = new Map([
 ]);
 
 const DEFAULT_CONTEXT = 128_000;
-const DEFAULT_MAX_OUTPUT: Record<ProviderType, number> = {
-  anthropic: 32_000,
-  google: 32_000,
-  openai: 16_384,
-  'openai-compatible': 8192,
-};
+/** Thinking counts against it. Nothing is known of what another server allows. */
+const defaultMaxOutput = ({ type, name }: Provider, id: string) =>
+  type === 'openai-compatible' && !['deepseek', 'openrouter'].includes(name)
+    ? 8192
+    : /gpt-4|gpt-3/.test(id)
+      ? 16_384
+      : 32_000;
 
 export interface Provider {
   name: string;
@@ -196,7 +197,7 @@ export function describeModel(provider: Provider, id: string, sources: ProviderS
   const configured = sources.providers[provider.name]?.models?.[id];
   const context = configured?.context ?? listEntry({ id, provider })?.model.context_window ?? DEFAULT_CONTEXT;
   const maxOutput = Math.min(
-    configured?.max_output ?? Math.min(DEFAULT_MAX_OUTPUT[provider.type], context / 4),
+    configured?.max_output ?? Math.min(defaultMaxOutput(provider, id), context / 4),
     context / 2,
   );
   const efforts = configured?.efforts ?? knownEfforts(provider.type, provider.name, id);

@@ -1,28 +1,12 @@
 // Each provider's SDK, loaded when first used, and what that provider needs in a request.
 import type { LanguageModelV3, LanguageModelV3Prompt, SharedV3ProviderOptions } from '@ai-sdk/provider';
-import type { Dispatcher } from 'undici';
 import type { Env } from '../config/home.ts';
 import { Memo } from '../memo.ts';
-import { proxySettings } from '../network/proxy.ts';
+import { proxiedFetch } from '../network/proxy.ts';
 import type { Model } from './catalog.ts';
+import { quirksOf } from './compatible.ts';
 import { pacedInACrowd } from './crowd.ts';
 import { effortSettings } from './efforts.ts';
-
-const dispatchers = new WeakMap<Env, Dispatcher>();
-
-/** Node's own fetch ignores proxy variables, and gives up on a quiet stream whatever the stall timeout says. */
-export async function providerFetch(env: Env): Promise<typeof fetch> {
-  const undici = await import('undici');
-  const dispatcher =
-    dispatchers.get(env) ??
-    new undici.EnvHttpProxyAgent({
-      ...proxySettings(env),
-      headersTimeout: 0,
-      bodyTimeout: 0,
-    });
-  dispatchers.set(env, dispatcher);
-  return ((url: string, init?: object) => undici.fetch(url, { ...init, dispatcher })) as unknown as typeof fetch;
-}
 
 const clients = new WeakMap<Env, Memo>();
 
@@ -34,7 +18,7 @@ export function clientFor(model: Model, env: Env): Promise<LanguageModelV3> {
 }
 
 async function createClient({ provider, id }: Model, env: Env): Promise<LanguageModelV3> {
-  const request = await providerFetch(env);
+  const request = await proxiedFetch(env);
   const paced: typeof fetch = (...args) => request(...args).then(pacedInACrowd);
   // An absent key would make the SDKs look for one in this process's environment.
   const settings = { baseURL: provider.baseUrl, apiKey: provider.apiKey ?? 'none', fetch: paced };
@@ -47,9 +31,13 @@ async function createClient({ provider, id }: Model, env: Env): Promise<Language
       return (await import('@ai-sdk/google')).createGoogleGenerativeAI(settings)(id);
     case 'openai-compatible': {
       const { createOpenAICompatible } = await import('@ai-sdk/openai-compatible');
-      return createOpenAICompatible({ ...settings, apiKey: provider.apiKey, name: provider.name, includeUsage: true })(
-        id,
-      );
+      return createOpenAICompatible({
+        ...settings,
+        apiKey: provider.apiKey,
+        name: provider.name,
+        includeUsage: true,
+        ...quirksOf(provider.name),
+      })(id);
     }
   }
 }

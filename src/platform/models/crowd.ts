@@ -24,8 +24,9 @@ export function joinEvents(text: string): string {
     const isWhole = joined.length > 0 && event.endsWith('\n\n') && event.length < 10_000;
     const [from = 0, to = 0] = (isWhole && WORDS.exec(event)?.indices?.[1]) || [];
     const [head, words, tail] = [event.slice(0, from), event.slice(from, to), event.slice(to)];
-    // One with a name is a whole call of a tool.
-    const frame = words && !event.includes('"name"') ? `${head}\0${tail}`.replaceAll(NOISE, '') : undefined;
+    // One with a name is a whole call of a tool, and words in a second field would be lost.
+    const frame =
+      words && !event.includes('"name"') && !WORDS.test(tail) ? `${head}\0${tail}`.replaceAll(NOISE, '') : undefined;
     const last = joined.at(-1);
     if (frame && last?.frame === frame) last.words += words;
     else joined.push({ head, words, tail, frame });

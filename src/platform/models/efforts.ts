@@ -24,6 +24,9 @@ const known: [RegExp, string[]][] = [
   [/gemini-[3-9]/, USUAL],
 ];
 
+/** These sign their thinking together with all that came before it, so a compaction or another tool voids it. */
+export const bindsThinking = (id: string) => /claude-[a-z]+-(5[-.][1-9]\b|[6-9])/.test(id);
+
 export function knownEfforts(type: ProviderType, name: string, id: string): string[] {
   // What another server makes of the setting does not follow from what its models are called.
   const isUnknownServer = type === 'openai-compatible' && name !== 'openrouter' && !id.startsWith('gpt-oss');
@@ -38,7 +41,11 @@ export interface EffortSettings {
 
 export function effortSettings({ provider, id, effort, maxOutput }: Model): EffortSettings {
   const plain = (options: EffortSettings['options']) => ({ options, maxOutputTokens: maxOutput });
-  if (!effort) return plain({});
+  // Gateways refuse this field.
+  const isBound =
+    provider.type === 'anthropic' && bindsThinking(id) && provider.baseUrl.startsWith('https://api.anthropic.com/');
+  const binding = isBound ? { blockBinding: { prefixMismatchBehavior: 'drop_block' } } : undefined;
+  if (!effort) return plain(binding ? { thinking: binding } : {});
   const budget = BUDGETED.test(id) && Math.max(1024, Math.min(BUDGETS[effort] ?? Infinity, Math.floor(maxOutput / 2)));
   switch (provider.type) {
     case 'anthropic':
@@ -48,9 +55,12 @@ export function effortSettings({ provider, id, effort, maxOutput }: Model): Effo
           options: { thinking: { type: 'enabled', budgetTokens: budget } },
           maxOutputTokens: Math.max(1, maxOutput - budget),
         };
-      return plain({ thinking: { type: 'adaptive' }, effort });
+      // Thinking that is not shown would look like a stall.
+      return plain({ thinking: { type: 'adaptive', display: 'summarized', ...binding }, effort });
     case 'google':
-      return plain({ thinkingConfig: budget ? { thinkingBudget: budget } : { thinkingLevel: effort } });
+      return plain({
+        thinkingConfig: { includeThoughts: true, ...(budget ? { thinkingBudget: budget } : { thinkingLevel: effort }) },
+      });
     case 'openai':
       // The SDK drops the effort for a model that it does not know.
       return plain({ reasoningEffort: effort, forceReasoning: true });

@@ -26,6 +26,8 @@ export interface ModelFailure {
 // Google words an ordinary rate limit as "exceeded your current quota", so only OpenAI's code counts here.
 const EMPTY_BALANCE =
   /insufficient[_ ](quota|balance|credits?|funds)|credit balance is too low|billing_(hard_limit|not_active|error)|余额不足/i;
+const SPENDING_LIMIT =
+  /specified (workspace )?API usage limits|spend_limit_(reached|exceeded)|organization_usage_limit_exceeded|credit_balance_exhausted|credits are depleted|openrouter_(key_limit|(guardrail|workspace)_budget)/i;
 const BAD_KEY = /API_KEY_INVALID|API key (not valid|expired)|invalid_api_key|authentication_error/i;
 const OVERLOADED = /overloaded|rate[_ ]limit|too many requests|RESOURCE_EXHAUSTED/i;
 const OVERFLOW =
@@ -57,11 +59,13 @@ function readError(error: unknown) {
   if (APICallError.isInstance(error)) {
     const body = error.responseBody ?? '';
     const isStatusTextOnly = error.data === undefined && body !== '';
+    // OpenRouter's own message says only that the provider behind it failed.
+    const behind = /"raw": ?"((?:[^"\\]|\\.){1,400})/.exec(body)?.[1] ?? '';
     return {
       status: error.statusCode,
       headers: error.responseHeaders ?? {},
       body,
-      said: isStatusTextOnly ? body : error.message,
+      said: isStatusTextOnly ? body : `${error.message} ${behind}`,
     };
   }
   const { message, code, statusCode } = (error ?? {}) as { message?: unknown; code?: unknown; statusCode?: unknown };
@@ -85,10 +89,12 @@ export function classifyFailure(
   const detail = `${status >= 300 ? `HTTP ${status}: ` : ''}${redacted.replaceAll(/\s+/g, ' ').trim().slice(0, 400)}`;
   const failure = (kind: FailureKind, message: string): ModelFailure => ({ kind, message });
 
-  if (status === 402 || EMPTY_BALANCE.test(text)) {
+  // OpenRouter's, while too much is under way at once.
+  const isPassing = status === 402 && (!!headers['retry-after'] || text.includes('in_flight_budget'));
+  if (!isPassing && (status === 402 || EMPTY_BALANCE.test(text) || SPENDING_LIMIT.test(text))) {
     return failure(
       'account',
-      `The balance at "${provider.name}" is used up (${detail}). Add credit there, or choose another model.`,
+      `The balance at "${provider.name}" is used up, or its spending limit is reached (${detail}). Add credit or raise the limit there, or choose another model.`,
     );
   }
   if (status === 401 || BAD_KEY.test(text)) {
@@ -97,7 +103,7 @@ export function classifyFailure(
       : 'Enter a valid key in Provider settings, or name its variable as "api_key_env" in config.json.';
     return failure('account', `"${provider.name}" did not accept the key (${detail}). ${remedy}`);
   }
-  if ([429, 503, 529].includes(status) || (status === 200 && OVERLOADED.test(text))) {
+  if (isPassing || [429, 503, 529].includes(status) || (status === 200 && OVERLOADED.test(text))) {
     const message = `"${provider.name}" is rate-limited or overloaded (${detail}).`;
     return { kind: 'rate_limit', message, retryAfterMs: retryAfterMs(headers, body, now) };
   }
@@ -107,7 +113,7 @@ export function classifyFailure(
       `The conversation does not fit ${name} (${detail}). Set the model's real "context" in config.json.`,
     );
   }
-  if (status === 403 || status === 404 || UNUSABLE_MODEL.test(text)) {
+  if ((status === 403 && !/moderation|flagged|guardrail/i.test(text)) || status === 404 || UNUSABLE_MODEL.test(text)) {
     return failure(
       'no_such_model',
       `${name} is not available at ${provider.baseUrl} (${detail}). Check the model's id, the address and the key's access.`,

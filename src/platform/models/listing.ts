@@ -3,8 +3,8 @@ import { APICallError } from '@ai-sdk/provider';
 import { z } from 'zod';
 import type { ProviderType } from '../../contract/config.ts';
 import type { Env } from '../config/home.ts';
+import { proxiedFetch } from '../network/proxy.ts';
 import type { Provider } from './catalog.ts';
-import { providerFetch } from './clients.ts';
 import { classifyFailure, type ModelFailure } from './failure.ts';
 
 const TIMEOUT_MS = 20_000;
@@ -51,9 +51,14 @@ const listings: Record<ProviderType, Listing> = {
     query: { pageSize: '1000' },
     cursor: 'pageToken',
     page: z
-      .object({ models: z.array(z.object({ name: z.string() })), nextPageToken: z.string().optional() })
+      .object({
+        models: z.array(z.object({ name: z.string(), supportedGenerationMethods: z.array(z.string()).optional() })),
+        nextPageToken: z.string().optional(),
+      })
       .transform(({ models, nextPageToken }) => ({
-        ids: models.map(({ name }) => name.replace(/^models\//, '')),
+        ids: models
+          .filter((model) => model.supportedGenerationMethods?.includes('generateContent') ?? true)
+          .map(({ name }) => name.replace(/^models\//, '')),
         next: nextPageToken,
       })),
   },
@@ -61,7 +66,7 @@ const listings: Record<ProviderType, Listing> = {
 
 export async function listModels(provider: Provider, env: Env): Promise<{ ids: string[]; failure?: ModelFailure }> {
   const { headers, query, cursor, page } = listings[provider.type];
-  const [request, signal] = [await providerFetch(env), AbortSignal.timeout(TIMEOUT_MS)];
+  const [request, signal] = [await proxiedFetch(env), AbortSignal.timeout(TIMEOUT_MS)];
   const ids = new Set<string>();
   const fail = (kind: ModelFailure['kind'], message: string) => ({ ids: [], failure: { kind, message } });
   try {

@@ -1,3 +1,5 @@
+import type { Dispatcher } from 'undici';
+
 import type { Env } from '../config/home.ts';
 
 /** The usual variables, for undici. This machine is never reached through a proxy. */
@@ -8,4 +10,20 @@ export function proxySettings(env: Env) {
     httpsProxy: env.https_proxy ?? env.HTTPS_PROXY ?? '',
     noProxy: noProxy === '*' ? '*' : `${noProxy},localhost,127.0.0.1,[::1]`,
   };
+}
+
+const dispatchers = new WeakMap<Env, Dispatcher>();
+
+/** Node's own fetch ignores proxy variables, and gives up on a quiet stream whatever the stall timeout says. */
+export async function proxiedFetch(env: Env): Promise<typeof fetch> {
+  const undici = await import('undici');
+  const dispatcher =
+    dispatchers.get(env) ??
+    new undici.EnvHttpProxyAgent({
+      ...proxySettings(env),
+      headersTimeout: 0,
+      bodyTimeout: 0,
+    });
+  dispatchers.set(env, dispatcher);
+  return ((url: string, init?: object) => undici.fetch(url, { ...init, dispatcher })) as unknown as typeof fetch;
 }

@@ -1,0 +1,11 @@
+// What the package exports. Every name here is a promise to the programs that use it.
+export { Agent, AgentFile } from './agent.ts';
+export type { ResultOf, RouteName } from './api.ts';
+export { Approval } from './approval.ts';
+export { Board } from './board.ts';
+export { type CallInput, Client, type ClientOptions, ConnectionLost } from './client.ts';
+export { Config } from './config.ts';
+export { MusterError } from './errors.ts';
+export type { MusterEvent } from './events.ts';
+export { Plan } from './plan.ts';
+export { Task } from './task.ts';
