@@ -1,0 +1,24 @@
+/** What the API shows of all that a home holds. */
+export async function everythingIn(client) {
+  const transcriptOf = (id: string) => client.all('getTranscript', { id });
+  const each = async (items: Promise<object[]>, more) =>
+    Promise.all((await items).map(async (item) => ({ ...item, ...(await more(item)) })));
+  const ofTask = async ({ id }) => ({
+    events: await client.all('taskEvents', { id }),
+    changes: await client.all('listChanges', { id }),
+    sub_agents: await client.all('taskSubAgents', { id }),
+    tries: await each(client.all('listAttempts', { id }), async ({ session_ids }) => ({
+      transcript: await transcriptOf(session_ids[0]),
+    })),
+  });
+  return {
+    settings: await client.call('getSettings', {}),
+    agents: await client.all('listAgents', {}),
+    approvals: await client.all('listApprovals', {}),
+    spend: await client.call('spend', { query: {} }),
+    chats: await each(client.all('listChats', {}), async ({ id }) => ({ transcript: await transcriptOf(id) })),
+    boards: await each(client.all('listBoards', {}), async ({ id }) => ({
+      tasks: await each(client.all('listTasks', { id }), ofTask),
+    })),
+  };
+}
