@@ -123,7 +123,7 @@ export function check<Schema extends z.ZodType>(schema: Schema, input: unknown):
   return { problems };
 }
 
-export function pathText(path: PropertyKey[]): string {
+function pathText(path: PropertyKey[]): string {
   const isFlag = String(path[0]).startsWith('--');
   return typeof path[0] === 'string' && (path.length === 1 || isFlag) ? path[0] : z.core.toDotPath(path);
 }

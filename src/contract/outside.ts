@@ -5,7 +5,7 @@ import { line } from './plan.ts';
 import { z } from 'zod';
 
 /** As the protocol sorts an agent's tools. */
-export const toolKinds = ['read', 'search', 'edit', 'delete', 'move', 'execute', 'fetch', 'think', 'other'] as const;
+const toolKinds = ['read', 'search', 'edit', 'delete', 'move', 'execute', 'fetch', 'think', 'other'] as const;
 
 export const DEFAULT_TURN_SECONDS = 3600;
 

@@ -58,7 +58,7 @@ export const choiceFields = {
 };
 export type Choices = z.output<z.ZodObject<typeof choiceFields>>;
 
-export const SpecifiedTask = z.object({ title: z.string(), description: z.string(), checks: z.array(Check) });
+const SpecifiedTask = z.object({ title: z.string(), description: z.string(), checks: z.array(Check) });
 export type SpecifiedTask = z.infer<typeof SpecifiedTask>;
 
 export const NewProposal = fields({

@@ -52,7 +52,7 @@ export const CopyList = listOf(
   ),
 );
 
-export const Criterion = text(z.string().trim().min(1).max(20_000));
+const Criterion = text(z.string().trim().min(1).max(20_000));
 
 const CheckFields = fields(
   { shell: Command.optional(), timeout_seconds: seconds.optional(), semantic: Criterion.optional() },

@@ -121,6 +121,11 @@ test(`the five promises hold through ${KILLS} kills`, { timeout: 4 * HOUR_MS }, 
     if (chance() < 0.2) jump((chance() - 0.3) * HOUR_MS);
     if (life % 10 === 5) spawnSync('dd', ['if=/dev/zero', `of=${ballast}`, 'bs=1M']);
     await sleep(chance() * 1000);
+    // Every other time, the same process finds room again.
+    if (life % 20 === 15) {
+      rmSync(ballast);
+      await server.client.call('createTask', { id: notes.id, body: { title: 'There is room' } });
+    }
     await server.kill();
     rmSync(ballast, { force: true });
     [server] = await Promise.all([start(), ...writers]);

@@ -306,3 +306,24 @@ test('`muster run` waits out a restart of the server, and a worker with no key p
     .poll(async () => (await client.call('status', {})).hosts.find(({ id }) => id === keyless.id))
     .toMatchObject({ is_lost: true });
 });
+
+test('a worker clears away its own expired folders, and a retry there has their files', async () => {
+  const { world, client, worker, submit, until, homeOf } = await createCluster({
+    config: { retention: { workspaces_days: 1e-9 } },
+  });
+  world.model.on('card', [
+    [write('draft.txt', 'kept'), call('block', { reason: 'Wait.' })],
+    bash('cp draft.txt copy.txt'),
+  ]);
+  const first = await worker('one');
+  await submit({ tasks: [{ key: 'card' }] });
+  const { id } = await until('card', { status: 'blocked' });
+  await client.call('cancel', { id });
+  await first.kill('SIGTERM');
+  const folder = join(homeOf('one'), 'workers/1/workspaces', id);
+  expect(existsSync(folder)).toBe(true);
+  await worker('one');
+  await expect.poll(() => existsSync(folder)).toBe(false);
+  await client.call('retry', { id });
+  expect(world.fileOf(await until('card', { status: 'completed' }), 'copy.txt')).toBe('kept');
+});

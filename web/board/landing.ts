@@ -16,7 +16,7 @@ export const reviewKey = (taskId: string) => `review.${taskId}`;
 export const canLand = ({ archived, landing, is_goal, status }: Card) =>
   !archived && (landing.state === 'possible' || (is_goal && status === 'completed' && landing.mode === 'review'));
 
-export function landName({ landing, is_goal }: Card): string {
+function landName({ landing, is_goal }: Card): string {
   if (is_goal) return t('Land the plan', '合入整个计划');
   return landing.mode === 'pr' ? t('Open a pull request', '发起拉取请求') : t('Land', '合入');
 }

@@ -24,7 +24,7 @@ function saveAs(name: string, text: string): void {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-export async function exportAsPlan(boardId: string, tasks: string[]): Promise<void> {
+async function exportAsPlan(boardId: string, tasks: string[]): Promise<void> {
   try {
     const { yaml, warnings } = await api.call('exportPlan', { id: boardId, body: { tasks } });
     saveAs('plan.yaml', yaml);
@@ -34,7 +34,7 @@ export async function exportAsPlan(boardId: string, tasks: string[]): Promise<vo
   }
 }
 
-export function SaveTemplateDialog({ boardId, tasks }: { boardId: string; tasks: string[] }) {
+function SaveTemplateDialog({ boardId, tasks }: { boardId: string; tasks: string[] }) {
   const [typed, setTyped] = useState({ name: '', description: '', place: 'home' });
   const hasRepository = useApi('listBoards', {}).data?.items.find(({ id }) => id === boardId)?.repo;
   const control = (name: keyof typeof typed) => ({

@@ -26,7 +26,7 @@ export function duration(milliseconds: number): string {
   return `${Math.floor(total / size)}${name}`;
 }
 
-export function clockTime(time: string): string {
+function clockTime(time: string): string {
   const isToday = new Date(time).toDateString() === new Date(serverNow()).toDateString();
   return new Date(time).toLocaleString(locale, {
     ...(isToday ? {} : { month: 'short', day: 'numeric' }),

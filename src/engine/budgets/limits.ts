@@ -55,7 +55,7 @@ const remedies = {
   sub_agent: "resume it with a larger budget, which cannot pass its parent's,",
 };
 
-export function exhaustedError(exhaustion: Exhaustion): ErrorInfo {
+function exhaustedError(exhaustion: Exhaustion): ErrorInfo {
   const { scope, limit, allowed, used } = exhaustion;
   const rest = used < allowed ? ', and the rest is too little for another model call' : '';
   const use = `${owners[scope]} has used ${amountText(limit, used)} of its ${amountText(limit, allowed)} (${limit})${rest}.`;

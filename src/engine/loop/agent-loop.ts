@@ -33,7 +33,7 @@ export async function runAgent(context: RunContext, work: ModelWork): Promise<vo
     const shared = { context, setup, maxOutputBytes };
     if (outside) await outside.catchUp(shared);
     else if (reply) await runToolCalls(reply, shared);
-    await engine.delegation.takeResults(context);
+    if (reply) await engine.delegation.takeResults(context);
 
     if ((await waitingMail(engine.db, session.id)).length > 0)
       await lease.write(async (tx) => lease.record(tx, 'MAIL_DELIVERED', { count: await session.receiveMail(tx) }));

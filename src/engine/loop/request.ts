@@ -31,7 +31,7 @@ export function asSaid({ kind, text, from = 'the person', forModel = text }: Use
 }
 
 /** After a compaction, what must not depend on the summary is restated from the stored transcript. */
-export function restatement(entries: Entry[], { keepFrom, text: summary, subAgents }: SummaryMessage): string {
+function restatement(entries: Entry[], { keepFrom, text: summary, subAgents }: SummaryMessage): string {
   const dropped = entries.slice(0, keepFrom);
   const notes = dropped.filter(isOfKind('person')).map(({ message }) => asSaid(message));
   const latest = entries.findLast(isOfKind('chat'));

@@ -174,15 +174,17 @@ export class Worker implements Dispatcher {
     if (this.#stopped) return;
     const { db, runs, clock } = this.engine;
     this.#intake?.resize(this.slots);
+    let wakeAt = await nextWakeTime(db);
+    const isDue = wakeAt !== null && wakeAt <= clock.now();
     // graphile-worker would find what is due only at its next poll.
-    if ((await this.#somethingIsDue()) || (!this.#intake && (await this.#canClaim()))) {
+    if (isDue || (!this.#intake && (await this.#canClaim()))) {
       const claimed = await db.transactUnflushed(async (tx) => {
-        await runs.wakeDue(tx);
+        if (isDue) await runs.wakeDue(tx);
         return this.#intake ? [] : this.#claim(tx);
       });
       for (const run of claimed) void this.#execute(run);
     }
-    const wakeAt = await nextWakeTime(db);
+    if (isDue) wakeAt = await nextWakeTime(db);
     this.#cancelWake();
     if (wakeAt !== null) this.#wakeIn(wakeAt - clock.now());
   }

@@ -43,7 +43,7 @@ interface Stored {
 
 const realFolder = (path: string) => (existsSync(path) ? realpathSync.native(path) : path);
 
-export const modelNameOf = ({ model }: Pick<Agent, 'model'>) => model && `${model.provider}/${model.id}`;
+const modelNameOf = ({ model }: Pick<Agent, 'model'>) => model && `${model.provider}/${model.id}`;
 
 export class Agents {
   readonly #read = new Map<string, Stored>();

@@ -81,7 +81,8 @@ export class Lifecycle {
 
   /** Takes a task that was not started, or had ended, to wherever its parents let it go. */
   async begin(tx: Tx, task: TaskRecord): Promise<void> {
-    await updateTask(tx, task, { state: { failures: 0, block: null, dropped: false, wantsLanding: false } });
+    if (!isNewIn(tx, task))
+      await updateTask(tx, task, { state: { failures: 0, block: null, dropped: false, wantsLanding: false } });
     await this.reconcile(tx, task);
   }
 

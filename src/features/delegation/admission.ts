@@ -8,7 +8,7 @@ import { ToolError } from '../../engine/tools/tool-error.ts';
 import type { Member } from './members.ts';
 
 /** The message is what the model reads. */
-export class LimitReached extends ToolError {
+class LimitReached extends ToolError {
   constructor(limit: LimitName, allowed: number, used: number, advice: string) {
     super(
       JSON.stringify({

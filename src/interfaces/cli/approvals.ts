@@ -6,7 +6,7 @@ import { withClient } from './connection.ts';
 import { indent, oneLine, printJson, Terminal } from './format.ts';
 import { ask } from './prompt.ts';
 
-export function describeApproval(terminal: Terminal, approval: Approval): string {
+function describeApproval(terminal: Terminal, approval: Approval): string {
   const { head, body } = approvalText(approval);
   return [
     terminal.paint('bold', oneLine(head)),

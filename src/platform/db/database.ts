@@ -2,7 +2,6 @@ import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Kysely, sql } from 'kysely';
 import type { Clock } from '../clock.ts';
-import { Locks } from '../locks.ts';
 import type { Tables } from './schema.ts';
 
 export type Sql = Kysely<Tables>;
@@ -12,11 +11,9 @@ export type Dialect = 'sqlite' | 'postgres';
 export interface Reader {
   readonly sql: Sql;
   readonly dialect: Dialect;
-  /** The shortest way to the connection, where a transaction has one. */
-  readonly runAtOnce?: RunAtOnce;
+  /** The shortest way to SQLite. It returns nothing while another has the connection. */
+  readonly runAtOnce?: (text: string, parameters: unknown[]) => { rows: unknown[] } | undefined;
 }
-
-type RunAtOnce = (text: string, parameters: unknown[]) => { rows: unknown[] };
 
 export interface Tx extends Reader {
   /** One instant for the whole transaction. */
@@ -33,40 +30,31 @@ export class DatabaseAway extends Error {}
 /** Heard when signals may have been lost, after a broken connection. */
 export const MISSED_SIGNALS = 'missed';
 
-/** What a database that several processes share must do besides. */
-export interface Sharing {
-  /** Waits for the other processes' write transactions. */
-  takeTurn(sql: Sql): Promise<void>;
-  /** Each is a topic, a space and a detail. */
-  tellOthers(sql: Sql, signals: string[]): Promise<void>;
+/** What the two databases do differently. */
+export interface Backend extends Reader {
+  /** Waits for its turn to write. What has committed survives a kill. */
+  transaction<Result>(work: (reader: Reader) => Promise<Result>): Promise<Result>;
+  /** Where more is needed to survive a power cut. */
+  flush?(): Promise<void>;
+  /** Where there are other processes. Each signal is a topic, a space and a detail. */
+  tellOthers?(sql: Sql, signals: string[]): Promise<void>;
   close(): Promise<void>;
 }
 
-/** For a database whose commits survive a kill at once, and a power cut only after `flush`. */
-export interface Disk {
-  flush(): Promise<void>;
-  close(): Promise<void>;
-}
-
-const LONGEST_UNFLUSHED_MS = 100;
 const HINT_DELAY_MS = 40;
 
 export class Database implements Reader {
+  readonly sql: Sql;
+  readonly dialect: Dialect;
+  readonly runAtOnce: Reader['runAtOnce'];
   readonly #listeners = new EventEmitter().setMaxListeners(0);
-  readonly #turns = new Locks();
-  readonly #sharing?: Sharing;
-  readonly #disk?: Disk;
-  readonly #runAtOnce?: RunAtOnce;
   readonly #hints = new Map<string, Promise<unknown>>();
-  #lateFlush?: NodeJS.Timeout;
 
   constructor(
-    readonly sql: Sql,
-    readonly dialect: Dialect,
+    private readonly backend: Backend,
     readonly clock: Clock,
-    { sharing, disk, runAtOnce }: { sharing?: Sharing; disk?: Disk; runAtOnce?: RunAtOnce },
   ) {
-    [this.#sharing, this.#disk, this.#runAtOnce] = [sharing, disk, runAtOnce];
+    ({ sql: this.sql, dialect: this.dialect, runAtOnce: this.runAtOnce } = backend);
   }
 
   /**
@@ -80,56 +68,49 @@ export class Database implements Reader {
     return result;
   }
 
-  async flush(): Promise<void> {
-    await this.#disk?.flush();
-  }
-
   /** The same, without waiting for the disk. For a write that nothing outside acts on before the next `flush`. */
   async transactUnflushed<Result>(work: (tx: Tx) => Promise<Result>): Promise<Result> {
     const [callbacks, signals] = [new Set<() => void>(), new Set<string>()];
-    const commit = () =>
-      this.sql.transaction().execute(async (sql) => {
-        await this.#sharing?.takeTurn(sql);
-        const result = await work({
-          sql,
-          dialect: this.dialect,
-          runAtOnce: this.#runAtOnce,
-          now: this.clock.now(),
-          afterCommit: (callback) => callbacks.add(callback),
-          signal: (topic, detail = '') => signals.add(`${topic} ${detail}`),
-        });
-        if (signals.size > 0) await this.#sharing?.tellOthers(sql, [...signals]);
-        return result;
+    const result = await this.backend.transaction(async ({ sql, dialect, runAtOnce }) => {
+      const result = await work({
+        sql,
+        dialect,
+        runAtOnce,
+        now: this.clock.now(),
+        afterCommit: (callback) => callbacks.add(callback),
+        signal: (topic, detail = '') => signals.add(`${topic} ${detail}`),
       });
-    // Waiting here leaves the other connections free for reading.
-    const result = await (this.#sharing ? this.#turns.with('', commit) : commit());
-    this.#lateFlush ??= setTimeout(() => {
-      this.#lateFlush = undefined;
-      this.#disk?.flush().catch(() => {});
-    }, LONGEST_UNFLUSHED_MS).unref();
+      if (signals.size > 0) await this.backend.tellOthers?.(sql, [...signals]);
+      return result;
+    });
     for (const callback of callbacks) callback();
     for (const signal of signals) this.hear(signal);
     return result;
   }
 
+  async flush(): Promise<void> {
+    await this.backend.flush?.();
+  }
+
   /** For a long read that holds up no writer in another process. This one must not write meanwhile. */
   readAtOneInstant<Result>(work: (reader: Reader) => Promise<Result>): Promise<Result> {
+    const { dialect } = this;
     return this.sql.connection().execute(async (connection) => {
       const run = (statement: string) => sql.raw(statement).execute(connection);
-      await run(this.#sharing ? 'begin isolation level repeatable read read only' : 'begin deferred');
-      if (this.#sharing) await run('set local idle_in_transaction_session_timeout = 0');
-      return work({ sql: connection, dialect: this.dialect }).finally(() => run('rollback'));
+      await run(dialect === 'postgres' ? 'begin isolation level repeatable read read only' : 'begin deferred');
+      if (dialect === 'postgres') await run('set local idle_in_transaction_session_timeout = 0');
+      return work({ sql: connection, dialect }).finally(() => run('rollback'));
     });
   }
 
   async tellOthers(topic: string, detail = ''): Promise<void> {
-    await this.#sharing?.tellOthers(this.sql, [`${topic} ${detail}`]);
+    await this.backend.tellOthers?.(this.sql, [`${topic} ${detail}`]);
   }
 
   /** For a topic that is often repeated: this process hears it at once, and the others once for all that come within a moment. */
   hint(topic: string): void {
-    this.hear(topic);
-    if (!this.#sharing || this.#hints.has(topic)) return;
+    this.#listeners.emit(topic, '');
+    if (!this.backend.tellOthers || this.#hints.has(topic)) return;
     const told = sleep(HINT_DELAY_MS).then(() => {
       this.#hints.delete(topic);
       return this.tellOthers(topic);
@@ -155,9 +136,6 @@ export class Database implements Reader {
 
   async close(): Promise<void> {
     await Promise.all(this.#hints.values());
-    await this.#sharing?.close();
-    clearTimeout(this.#lateFlush);
-    await this.#disk?.close();
-    await this.sql.destroy();
+    await this.backend.close();
   }
 }

@@ -4,7 +4,8 @@ import pg from 'pg';
 import { MusterError, messageOf } from '../../contract/errors.ts';
 import { type Clock, systemClock } from '../clock.ts';
 import { newId } from '../ids.ts';
-import type { Sharing } from './database.ts';
+import { Locks } from '../locks.ts';
+import type { Backend, Sql } from './database.ts';
 import { Database, DatabaseAway, MISSED_SIGNALS } from './database.ts';
 import { statementNames } from './prepared.ts';
 import type { Tables } from './schema.ts';
@@ -90,23 +91,35 @@ export async function openPostgres(url: string, givenClock?: Clock): Promise<Dat
     pool: { connect: () => patientClient(pool, closed.signal), end: () => pool.end() },
   });
 
-  const sharing: Sharing = {
-    async takeTurn(trx) {
-      const { rows } = await sql<{ now: number }>`
-        select floor(extract(epoch from clock_timestamp()) * 1000) as now from pg_advisory_xact_lock(${WRITE_LOCK})`.execute(
-        trx,
-      );
-      skewMs = (rows[0]?.now ?? 0) - Date.now();
-    },
+  const [queries, turns] = [new Kysely<Tables>({ dialect }), new Locks()];
+  async function takeTurn(trx: Sql): Promise<void> {
+    const { rows } = await sql<{ now: number }>`
+      select floor(extract(epoch from clock_timestamp()) * 1000) as now from pg_advisory_xact_lock(${WRITE_LOCK})`.execute(
+      trx,
+    );
+    skewMs = (rows[0]?.now ?? 0) - Date.now();
+  }
+  const backend: Backend = {
+    sql: queries,
+    dialect: 'postgres',
+    // Waiting here leaves the other connections free for reading.
+    transaction: (work) =>
+      turns.with('', () =>
+        queries.transaction().execute(async (trx) => {
+          await takeTurn(trx);
+          return work({ sql: trx, dialect: 'postgres' });
+        }),
+      ),
     async tellOthers(trx, signals) {
       await sql`select pg_notify(${CHANNEL}, ${self} || signal) from unnest(${signals}::text[]) as signal`.execute(trx);
     },
-    close() {
+    async close() {
       closed.abort();
-      return stopListening();
+      await stopListening();
+      await queries.destroy();
     },
   };
-  const db = new Database(new Kysely<Tables>({ dialect }), 'postgres', clock, { sharing });
+  const db = new Database(backend, clock);
   const stopListening = await listen(url, (payload) => {
     if (!payload?.startsWith(self)) db.hear(payload?.slice(self.length) ?? MISSED_SIGNALS);
   }).catch((error) => {

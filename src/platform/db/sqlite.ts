@@ -1,22 +1,47 @@
 // The only file that names the SQLite driver.
-import { type CompiledQuery, type DatabaseConnection, type Driver, Kysely, SqliteDialect } from 'kysely';
+import { type CompiledQuery, DummyDriver, Kysely, SqliteDialect } from 'kysely';
 import Sqlite from 'libsql';
+import { problemOf } from '../../contract/errors.ts';
 import type { Clock } from '../clock.ts';
-import { Database, DatabaseAway } from './database.ts';
+import { Database, DatabaseAway, type Reader } from './database.ts';
 import type { Tables } from './schema.ts';
 import { WriteAheadLog } from './write-ahead-log.ts';
 
 const CACHED_STATEMENTS = 500;
 
-/** Kysely's own wakes every waiter at each turn, and libsql is slow to make objects of rows. */
-class OneConnection implements Driver, DatabaseConnection {
+/** Kysely's own driver wakes every waiter at each turn, and libsql is slow to make objects of rows. */
+class Connection {
   readonly #statements = new Map<string, { statement: Sqlite.Statement; columns?: string[] }>();
   /** The first has the connection. */
   readonly #line: (() => void)[] = [];
 
+  #isClosed = false;
+
   constructor(private readonly sqlite: Sqlite.Database) {}
 
+  get isFree(): boolean {
+    return this.#line.length === 0;
+  }
+
+  take(): Promise<void> {
+    return new Promise((resolve) => this.#line.push(resolve) === 1 && resolve());
+  }
+
+  release(): void {
+    this.#line.shift();
+    this.#line[0]?.();
+  }
+
+  /** A statement keeps the file open, and would go on working. */
+  close(): void {
+    this.#isClosed = true;
+    this.#statements.clear();
+    this.sqlite.close();
+    this.release();
+  }
+
   #prepare(text: string) {
+    if (this.#isClosed) throw new DatabaseAway('The database has been closed.');
     const statement = this.sqlite.prepare(text);
     const known = {
       statement,
@@ -51,41 +76,17 @@ class OneConnection implements Driver, DatabaseConnection {
     }
   };
 
-  async executeQuery<Row>({ sql, parameters }: CompiledQuery) {
-    return this.run(sql, parameters) as { rows: Row[] };
-  }
-
-  streamQuery(): never {
-    throw new Error('No query is streamed.');
-  }
-
-  acquireConnection(): Promise<this> {
-    return new Promise((resolve) => this.#line.push(() => resolve(this)) === 1 && resolve(this));
-  }
-
-  async releaseConnection(): Promise<void> {
-    this.#line.shift();
-    this.#line[0]?.();
-  }
-
-  /** A plain `begin` that later writes fails at once when another process has written. This one waits its turn. */
-  async beginTransaction(): Promise<void> {
-    this.run('begin immediate');
-  }
-
-  async commitTransaction(): Promise<void> {
-    this.run('commit');
-  }
-
-  /** After some failures SQLite has done so by itself. */
-  async rollbackTransaction(): Promise<void> {
-    if (this.sqlite.inTransaction) this.run('rollback');
-  }
-
-  async init(): Promise<void> {}
-
-  async destroy(): Promise<void> {
-    this.sqlite.close();
+  /** `isTaken` is for whoever has the connection already. */
+  reader(isTaken: boolean): Reader {
+    const queries = { executeQuery: async ({ sql, parameters }: CompiledQuery) => this.run(sql, parameters) };
+    const driver = Object.assign(new DummyDriver(), {
+      acquireConnection: async () => (isTaken ? queries : this.take().then(() => queries)),
+      releaseConnection: async () => isTaken || this.release(),
+    });
+    const dialect = Object.assign(new SqliteDialect({} as never), { createDriver: () => driver });
+    const runAtOnce: Reader['runAtOnce'] = (text, parameters) =>
+      isTaken || this.isFree ? this.run(text, parameters) : undefined;
+    return { sql: new Kysely<Tables>({ dialect }), dialect: 'sqlite', runAtOnce };
   }
 }
 
@@ -100,12 +101,33 @@ export function openSqlite(path: string, clock: Clock): Database {
     'schema_version',
   ])
     sqlite.exec(`pragma ${pragma}`);
-  const connection = new OneConnection(sqlite);
-  const dialect = Object.assign(new SqliteDialect({} as never), { createDriver: () => connection });
-  return new Database(new Kysely<Tables>({ dialect }), 'sqlite', clock, {
-    disk: new WriteAheadLog(path),
-    runAtOnce: connection.run,
-  });
+  const [connection, log] = [new Connection(sqlite), new WriteAheadLog(path)];
+  const writer = connection.reader(true);
+
+  async function transaction<Result>(work: (reader: Reader) => Promise<Result>): Promise<Result> {
+    await connection.take();
+    try {
+      // A plain `begin` that later writes fails at once when another process has written. This one waits its turn.
+      connection.run('begin immediate');
+      const result = await work(writer);
+      connection.run('commit');
+      log.syncSoon();
+      return result;
+    } catch (error) {
+      // After some failures SQLite has rolled back by itself.
+      problemOf(() => connection.run('rollback'));
+      throw error;
+    } finally {
+      connection.release();
+    }
+  }
+
+  async function close(): Promise<void> {
+    await connection.take();
+    await log.close().finally(() => connection.close());
+  }
+
+  return new Database({ ...connection.reader(false), transaction, flush: () => log.sync(), close }, clock);
 }
 
 /**

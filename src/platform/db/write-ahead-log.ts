@@ -1,26 +1,29 @@
-import { open } from 'node:fs/promises';
+import { closeSync, fdatasync, openSync } from 'node:fs';
+import { promisify } from 'node:util';
 import { messageOf } from '../../contract/errors.ts';
-import { DatabaseAway, type Disk } from './database.ts';
+import { DatabaseAway } from './database.ts';
+
+const LONGEST_UNSYNCED_MS = 100;
 
 /**
  * Syncs SQLite's log as `synchronous = full` would, but off the main thread, and once for all the commits that wait.
  * SQLite itself still syncs around each checkpoint. It holds no lock on this file, so opening it again is safe.
  */
-export class WriteAheadLog implements Disk {
-  readonly #file;
+export class WriteAheadLog {
+  readonly #file: number;
   #current: Promise<unknown> = Promise.resolve();
   #next?: Promise<void>;
+  #timer?: NodeJS.Timeout;
 
   constructor(databaseFile: string) {
-    this.#file = open(`${databaseFile}-wal`, 'r+');
+    this.#file = openSync(`${databaseFile}-wal`, 'r+');
   }
 
-  flush(): Promise<void> {
+  sync(): Promise<void> {
     // One that is under way may have begun before the commit.
     this.#next ??= this.#current.then(async () => {
-      const file = await this.#file;
       this.#next = undefined;
-      const syncing = file.datasync();
+      const syncing = promisify(fdatasync)(this.#file);
       this.#current = syncing.catch(() => {});
       await syncing.catch((error) => {
         throw new DatabaseAway(`The database could not be written to the disk: ${messageOf(error)}`);
@@ -29,7 +32,15 @@ export class WriteAheadLog implements Disk {
     return this.#next;
   }
 
+  syncSoon(): void {
+    this.#timer ??= setTimeout(() => {
+      this.#timer = undefined;
+      this.sync().catch(() => {});
+    }, LONGEST_UNSYNCED_MS).unref();
+  }
+
   async close(): Promise<void> {
-    await this.flush().finally(async () => (await this.#file).close());
+    clearTimeout(this.#timer);
+    await this.sync().finally(() => closeSync(this.#file));
   }
 }

@@ -163,7 +163,7 @@ export function describeProvider(
   return { ...provider, problem };
 }
 
-export function resolveProvider(name: string, sources: ProviderSources): Provider {
+function resolveProvider(name: string, sources: ProviderSources): Provider {
   const { problem, ...provider } = describeProvider(name, sources);
   if (problem) throw new MusterError('needs_setup', problem);
   return provider;

@@ -2,10 +2,9 @@
 import type { LanguageModelV3, LanguageModelV3Prompt, SharedV3ProviderOptions } from '@ai-sdk/provider';
 import type { Env } from '../config/home.ts';
 import { Memo } from '../memo.ts';
-import { proxiedFetch } from '../network/proxy.ts';
 import type { Model } from './catalog.ts';
 import { quirksOf } from './compatible.ts';
-import { pacedInACrowd } from './crowd.ts';
+import { pacedFetch } from './crowd.ts';
 import { effortSettings } from './efforts.ts';
 
 const clients = new WeakMap<Env, Memo>();
@@ -18,10 +17,8 @@ export function clientFor(model: Model, env: Env): Promise<LanguageModelV3> {
 }
 
 async function createClient({ provider, id }: Model, env: Env): Promise<LanguageModelV3> {
-  const request = await proxiedFetch(env);
-  const paced: typeof fetch = (...args) => request(...args).then(pacedInACrowd);
   // An absent key would make the SDKs look for one in this process's environment.
-  const settings = { baseURL: provider.baseUrl, apiKey: provider.apiKey ?? 'none', fetch: paced };
+  const settings = { baseURL: provider.baseUrl, apiKey: provider.apiKey ?? 'none', fetch: await pacedFetch(env) };
   switch (provider.type) {
     case 'anthropic':
       return (await import('@ai-sdk/anthropic')).createAnthropic(settings)(id);

@@ -2,6 +2,8 @@
 // So in a crowd each reply is read only now and then, and the words that have come meanwhile are made one event.
 import { ReadableStream } from 'node:stream/web';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Env } from '../config/home.ts';
+import { proxied } from '../network/proxy.ts';
 
 const [CROWD, LONGEST_PAUSE_MS] = [20, 500];
 /** In a JSON string a quote is escaped, so this matches only a real key. */
@@ -37,15 +39,21 @@ export function joinEvents(text: string): string {
 async function* nowAndThen(body: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
   const decoder = new TextDecoder();
   for await (const bytes of body) {
-    yield Buffer.from(joinEvents(decoder.decode(bytes, { stream: true })));
-    await sleep(Math.min(replies, LONGEST_PAUSE_MS));
+    const text = decoder.decode(bytes, { stream: true });
+    yield Buffer.from(replies > CROWD ? joinEvents(text) : text);
+    if (replies > CROWD) await sleep(Math.min(replies, LONGEST_PAUSE_MS));
   }
 }
 
-export function pacedInACrowd(response: Response): Response {
-  if (replies <= CROWD || !response.ok || !response.body) return response;
-  return new Response(
-    ReadableStream.from(nowAndThen(response.body)) as ConstructorParameters<typeof Response>[0],
-    response,
-  );
+/** As much of `fetch` as the SDKs use, at half its cost. A redirect is not followed, since it could carry the key to another server. */
+export async function pacedFetch(env: Env): Promise<typeof fetch> {
+  const { undici, dispatcher } = await proxied(env);
+  return async (url, { method, headers, body, signal } = {}) => {
+    const response = await undici.request(url as string, {
+      ...{ dispatcher, method, signal },
+      ...{ headers: headers as Record<string, string>, body: body as string },
+    });
+    const stream = ReadableStream.from(nowAndThen(response.body)) as ConstructorParameters<typeof Response>[0];
+    return new Response(stream, { status: response.statusCode, headers: response.headers as Record<string, string> });
+  };
 }

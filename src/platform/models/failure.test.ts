@@ -25,6 +25,7 @@ test.each([
   [403, 'The model requires moderation and your input was flagged', 'refused'],
   [400, 'prompt is too long', 'context_overflow'],
   [400, 'Model Not Exist', 'no_such_model'],
+  [308, '', 'no_such_model'],
   [404, '', 'no_such_model'],
   [400, '', 'refused'],
   [500, '', 'transient'],

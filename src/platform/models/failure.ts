@@ -72,7 +72,7 @@ function readError(error: unknown) {
   const body = error instanceof Error ? '' : JSON.stringify(error);
   return {
     status: Number(statusCode ?? code) || undefined,
-    headers: {},
+    headers: {} as Record<string, string>,
     body,
     said: typeof message === 'string' ? message : body,
   };
@@ -113,6 +113,11 @@ export function classifyFailure(
       `The conversation does not fit ${name} (${detail}). Set the model's real "context" in config.json.`,
     );
   }
+  if (status >= 300 && status < 400)
+    return failure(
+      'no_such_model',
+      `${provider.baseUrl} redirects to ${headers.location}. Set the provider's "base_url" to where it really is.`,
+    );
   if ((status === 403 && !/moderation|flagged|guardrail/i.test(text)) || status === 404 || UNUSABLE_MODEL.test(text)) {
     return failure(
       'no_such_model',

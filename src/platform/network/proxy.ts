@@ -15,15 +15,15 @@ export function proxySettings(env: Env) {
 const dispatchers = new WeakMap<Env, Dispatcher>();
 
 /** Node's own fetch ignores proxy variables, and gives up on a quiet stream whatever the stall timeout says. */
-export async function proxiedFetch(env: Env): Promise<typeof fetch> {
+export async function proxied(env: Env) {
   const undici = await import('undici');
   const dispatcher =
-    dispatchers.get(env) ??
-    new undici.EnvHttpProxyAgent({
-      ...proxySettings(env),
-      headersTimeout: 0,
-      bodyTimeout: 0,
-    });
+    dispatchers.get(env) ?? new undici.EnvHttpProxyAgent({ ...proxySettings(env), headersTimeout: 0, bodyTimeout: 0 });
   dispatchers.set(env, dispatcher);
+  return { undici, dispatcher };
+}
+
+export async function proxiedFetch(env: Env): Promise<typeof fetch> {
+  const { undici, dispatcher } = await proxied(env);
   return ((url: string, init?: object) => undici.fetch(url, { ...init, dispatcher })) as unknown as typeof fetch;
 }
