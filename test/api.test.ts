@@ -1,6 +1,7 @@
 import { Validator } from '@seriousme/openapi-schema-validator';
 import { expect, test } from 'vitest';
 import { routes } from '../src/contract/api.ts';
+import { Client } from '../src/contract/index.ts';
 import { bash, finish, gate } from './support/model.ts';
 import { createWorld } from './support/world.ts';
 
@@ -107,4 +108,9 @@ test('over a socket, a body may be absent or streamed, and one that is too large
   expect(await send('POST', 'start')).toBe(200);
   expect(await send('POST', 'comments', '{"text":"Streamed."}')).toBe(201);
   expect(await send('POST', 'comments', ' '.repeat(33 * 2 ** 20))).toBe(413);
+});
+
+test('the client takes an address that ends in a slash, and a call with no input', async () => {
+  const { url, token } = await (await (await createWorld()).open()).listen();
+  expect(await new Client({ url: `${url}/`, token }).all('listBoards')).toMatchObject([{ name: 'fixture' }]);
 });

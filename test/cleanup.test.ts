@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, renameSync, rmSync, symlinkSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { TestClock } from './support/clock.ts';
@@ -60,7 +60,7 @@ test('unlanded and untracked work outlasts its folder, and the card says where',
         ? finish()
         : bash('echo a > a; git add a; git commit -qm A; echo b > b'),
   );
-  world.model.on('stashed', [bash('echo s > s; git stash -u')]);
+  world.model.on('stashed', [bash('echo s > s; git stash -u; git gc -q')]);
   world.model.on('waiting', [[write('begun.txt', ''), call('block', { reason: 'Help.' })]]);
   const broken = { key: 'broken', checks: ['false'], max_attempts: 1, max_verification_rounds: 1 };
   const { tasks, muster, clock } = await daysAfter(
@@ -73,16 +73,18 @@ test('unlanded and untracked work outlasts its folder, and the card says where',
   clock.advance(2 * DAY_MS);
 
   renameSync(join(world.repo, '.git'), join(world.repo, 'away'));
-  expect(await gc(muster)).toMatchObject({ workspaces: [], kept: { length: 3 } });
+  world.configure({ retention: { runs_days: 1 } });
+  expect(await gc(muster)).toMatchObject({ workspaces: [], runs: 0, kept: { length: 3 } });
+  world.configure({ retention: undefined });
   renameSync(join(world.repo, 'away'), join(world.repo, '.git'));
   await muster.close();
 
   const working = await world.open({ clock });
   const report = await working.until('report', { workspace: null });
   await working.until('broken', { workspace: null });
-  expect((await gc(working)).kept).toEqual([
-    { path: dirname(tasks.stashed.workspace), reason: expect.stringContaining('stash') },
-  ]);
+  await working.until('stashed', { workspace: null });
+  const [{ data }] = await working.events('stashed', 'WORKSPACE_REMOVED');
+  expect(world.git('--git-dir', join(data.agent_git, readdirSync(data.agent_git)[0]), 'show', 'stash^3:s')).toBe('s');
   expect(existsSync(tasks.waiting.workspace)).toBe(true);
   expect(world.git('show', `${report.workspace_ref}:by-hand.txt`)).toBe('Added later.');
   expect([await download(working, report, 'report.md'), await download(working, tasks.broken, 'b')]).toEqual([

@@ -82,3 +82,31 @@ test('a sub-agent reads and edits tracked files without a clone, and a later clo
     .execute();
   expect(clones.map(({ id }) => id).sort()).toEqual([(await muster.subAgents('parent')).heavy.id, parent.id]);
 });
+
+test('what a filter has encrypted is read and written as a checkout has it', async () => {
+  const world = await createWorld();
+  for (const way of ['clean', 'smudge']) world.git('config', `filter.git-crypt.${way}`, 'tr a-z n-za-m');
+  world.commit({ 'AGENTS.md': 'ehyrk', 'a.txt': 'bar' });
+  writeFiles(world.userHome, { '.config/git/attributes': 'AGENTS.md filter=git-crypt\na.txt filter=git-crypt\n' });
+  world.model.on('parent', [delegate('batch', ['kid'])]);
+  world.model.on('kid', [call('read', { path: 'a.txt' }), say('Read.')]);
+  await world.run({ tasks: [{ key: 'parent' }] });
+  expect(world.model.requests[0].system).toContain('rulex');
+  expect(world.model.requestsFor('kid')[1].results).toEqual(['one']);
+});
+
+test('a setting in an included file that appears later counts, and a deleted ref is made again', async () => {
+  const world = await createWorld();
+  world.git('config', 'include.path', '../../later.cfg');
+  const muster = await world.open();
+  const authorOf = async (key: string) => {
+    await muster.submit({ name: key, tasks: [{ key, run: 'touch a' }] });
+    return world.git('log', '-1', '--format=%an', (await muster.settled())[key].commit);
+  };
+  expect(await authorOf('first')).toBe('Muster');
+  writeFileSync(join(world.root, 'later.cfg'), '[user]\nname = Later\n');
+  const ref = `refs/muster/starts/${world.git('rev-parse', 'main')}`;
+  world.git('update-ref', '-d', ref);
+  expect(await authorOf('second')).toBe('Later');
+  expect(world.git('rev-parse', ref)).toBe(world.git('rev-parse', 'main'));
+});

@@ -7,14 +7,14 @@ const tokens = z.int().min(1).max(1e15);
 const atLeast = (least: number) => z.int().min(least).max(1_000_000);
 
 export const Budget = fields({
-  max_cost_usd: Dollars.optional(),
-  budget_tokens: tokens.optional(),
-  downgrade_model: ModelName.optional(),
-  context_budget: tokens.optional(),
-  max_agent_iterations: atLeast(1).optional(),
-  max_descendants: atLeast(0).optional(),
-  max_children_per_agent: atLeast(0).optional(),
-  max_spawn_depth: atLeast(0).optional(),
+  max_cost_usd: Dollars.optional().describe('Needs the price of the model.'),
+  budget_tokens: tokens.optional().describe('Input and output together.'),
+  downgrade_model: ModelName.optional().describe('Takes over at 80% of a cap.'),
+  context_budget: tokens.optional().describe("The tokens of each sub-agent's own calls."),
+  max_agent_iterations: atLeast(1).optional().describe('Replies in one conversation. Default: 200.'),
+  max_descendants: atLeast(0).optional().describe('Sub-agents in all. Default: 20.'),
+  max_children_per_agent: atLeast(0).optional().describe('Default: 5.'),
+  max_spawn_depth: atLeast(0).optional().describe('The task is 0. Default: 3.'),
 });
 export type Budget = z.output<typeof Budget>;
 export const budgetKeys = Object.keys(Budget.shape) as (keyof Budget)[];

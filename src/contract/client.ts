@@ -13,6 +13,9 @@ export type CallInput<Name extends RouteName> = PathOf<Name> & {
   body?: Routes[Name] extends { body: infer Body } ? z.input<Body> : never;
 };
 
+/** It can be left out where the path has no parameter. */
+type InputOf<Name extends RouteName> = [input: CallInput<Name>] | (keyof PathOf<Name> extends never ? [] : never);
+
 /** The server could not be reached, or went away in the middle. */
 export class ConnectionLost extends Error {}
 
@@ -37,6 +40,7 @@ const lost = (cause: unknown): never => {
 export class Client {
   constructor(private readonly options: ClientOptions) {}
 
+  /** For a request that a response names, such as a diagnostic's action. */
   async send(
     method: string,
     path: string,
@@ -50,7 +54,7 @@ export class Client {
       ...init.headers,
     };
     const response = await Promise.resolve(
-      request(url + path, { method, headers, signal: init.signal, body: JSON.stringify(body) }),
+      request(url.replace(/\/+$/, '') + path, { method, headers, signal: init.signal, body: JSON.stringify(body) }),
     ).catch(lost);
     if (response.ok) return response;
     // An answer that is not Muster's comes from a proxy in front of a server that is down.
@@ -60,7 +64,10 @@ export class Client {
     throw new MusterError(code, message, details);
   }
 
-  async call<Name extends RouteName>(name: Name, input: CallInput<Name>): Promise<ResultOf<Name>> {
+  async call<Name extends RouteName>(
+    name: Name,
+    ...[input = {} as CallInput<Name>]: InputOf<Name>
+  ): Promise<ResultOf<Name>> {
     const route: Route = routes[name];
     const path = route.path.replaceAll(/:(\w+)/g, (_, key: keyof PathOf<Name>) => encodeURIComponent(input[key]));
     const given = Object.entries(input.query ?? {}).filter(([, value]) => value !== undefined);
@@ -73,7 +80,10 @@ export class Client {
   }
 
   /** The items of every page. */
-  async all<Name extends ListName>(name: Name, input: CallInput<Name>): Promise<ResultOf<Name>['items']> {
+  async all<Name extends ListName>(
+    name: Name,
+    ...[input = {} as CallInput<Name>]: InputOf<Name>
+  ): Promise<ResultOf<Name>['items']> {
     const items: unknown[] = [];
     for (let query: object = { limit: 1000, ...input.query }; ; ) {
       const page: { items: unknown[]; next_cursor: string | null } = await this.call(name, {

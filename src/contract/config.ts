@@ -73,7 +73,10 @@ export const tuningFields = {
 
 export const Config = fields({
   $schema: z.string().optional(),
-  providers: z.record(ProviderName, ProviderConfig).default({}),
+  providers: z
+    .record(ProviderName, ProviderConfig)
+    .default({})
+    .describe('Servers of your own, and prices and sizes of models.'),
   ...tuningFields,
   commands: fields({
     network: z.boolean().default(true),
@@ -81,11 +84,15 @@ export const Config = fields({
     write_paths: listOf(HostPath).default([]),
     pass_env: listOf(VariableName).default([]),
     env: z.record(VariableName, z.string()).default({}),
-  }).prefault({}),
-  webhook: fields(webhookFields).optional(),
+  })
+    .prefault({})
+    .describe('What commands get in the sandbox.'),
+  webhook: fields(webhookFields).optional().describe('Where notices are posted.'),
   telegram: fields(telegramFields, {
     token: 'Tokens stay out of this file: save it in Settings, or name its variable in "token_env".',
-  }).optional(),
+  })
+    .optional()
+    .describe('A bot for notices, approvals and chats.'),
   web_fetch: fields({
     allow_private: listOf(
       z
@@ -95,7 +102,9 @@ export const Config = fields({
           /^[^/\s*]+(\/\d+)?$/,
           'Give a host, a host with its port or a range, such as wiki.lan, localhost:8000 or 10.0.0.0/8.',
         ),
-    ).default([]),
+    )
+      .default([])
+      .describe('Private addresses that agents may fetch.'),
   }).prefault({}),
   retention: fields(retentionFields).prefault({}).describe('How many days things are kept.'),
   diagnostics: fields(thresholdFields).prefault({}).describe('When a card gets a warning.'),

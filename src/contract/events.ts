@@ -65,7 +65,7 @@ export interface EventData {
   PHASE_STARTED: { phase: Phase };
   WORKSPACE_READY: { branch: string | null; start_commit: string; base_commits: string[] };
   /** `ref` has its files, unless they were in the board's own folder. */
-  WORKSPACE_REMOVED: { ref: string | null };
+  WORKSPACE_REMOVED: { ref: string | null; agent_git: string | null };
   CONFLICT: { files: string[]; message: string };
   COMMAND_STARTED: { purpose: CommandPurpose; command: string };
   COMMAND_FINISHED: { purpose: CommandPurpose; command: string; exit_code: number | null; output: string };

@@ -3,7 +3,7 @@ export { Agent, AgentFile } from './agent.ts';
 export type { ResultOf, RouteName } from './api.ts';
 export { Approval } from './approval.ts';
 export { Board } from './board.ts';
-export { type CallInput, Client, type ClientOptions, ConnectionLost } from './client.ts';
+export { type CallInput, Client, type ClientOptions, ConnectionLost, type Follower } from './client.ts';
 export { Config } from './config.ts';
 export { MusterError } from './errors.ts';
 export type { MusterEvent } from './events.ts';

@@ -121,14 +121,19 @@ export function BoardPage({ board }: { board: Board }) {
           icon={SquareKanban}
           title={t('No tasks yet', '还没有任务')}
           action={
-            <Button onClick={newTask}>
-              {t('Add the first task', '添加第一个任务')} <kbd>C</kbd>
-            </Button>
+            <div className="row">
+              <Button icon={Sparkles} onClick={() => navigate(wizardHref(board.id))}>
+                {t('Start from a sentence', '从一句话开始')}
+              </Button>
+              <Button onClick={newTask}>
+                {t('Add the first task', '添加第一个任务')} <kbd>C</kbd>
+              </Button>
+            </div>
           }
         >
           {t(
-            'A title is enough. Then drag a line from one card to another to make the second wait for the first.',
-            '只需一个标题。之后从一张卡片拖线到另一张，就能让后者等待前者。',
+            'Say what you want, and an agent proposes the tasks. Or add them yourself, and drag a line from one card to another to make the second wait.',
+            '说出你想要什么，智能体会提出任务方案。也可以自己添加任务，从一张卡片拖线到另一张，让后者等待前者。',
           )}
         </Empty>
       );

@@ -1,4 +1,4 @@
-import { useMemo } from 'react';
+import { useLayoutEffect, useMemo, useState } from 'react';
 import { type Card, needsPerson } from '../../src/contract/card.ts';
 import { type Column, columnOf, columns, dropOn } from '../../src/contract/moves.ts';
 import { priorities } from '../../src/contract/plan.ts';
@@ -25,6 +25,8 @@ function inBoardOrder(a: Card, b: Card): number {
     a.number - b.number
   );
 }
+
+const OPENS_ON: Column[] = ['running', 'ready', 'backlog', 'blocked', 'completed', 'failed'];
 
 function intoColumns(cards: Card[]): Record<Column, Card[]> {
   const entries = columns.map((column) => [
@@ -72,6 +74,15 @@ export function Columns({ cards, openId }: { cards: Card[]; openId: string | und
   const dragKind = useStore(scope.drag, (drag) => drag?.kind);
   const isSelecting = useStore(scope.selection, ({ size }) => size > 0);
   useCardKeys(scope, byColumn);
+  // Where the columns do not all fit, it opens on the one that matters most.
+  const [first] = useState(
+    () =>
+      OPENS_ON.find((column) => byColumn[column].some(needsPerson)) ??
+      OPENS_ON.find((column) => byColumn[column].length > 0),
+  );
+  useLayoutEffect(() => {
+    if (first) columnElement(first)?.scrollIntoView({ inline: 'nearest', block: 'nearest' });
+  }, [first]);
   return (
     <Dragging>
       <nav className="column-chips" aria-label={t('Columns', '看板列')}>

@@ -26,8 +26,8 @@ export async function land({ boardId }: Scope, cards: Card[], plans: string[] = 
   const commented = cards.find(({ id }) => isKept(reviewKey(id)));
   if (commented) {
     const text = t(
-      `#${commented.number} has comments that are not sent. Send or discard them first.`,
-      `#${commented.number} 有尚未发送的评论，请先发送或放弃。`,
+      `#${commented.number} has comments that are not sent. Under Changes, request them or discard them first.`,
+      `#${commented.number} 有尚未发送的评论，请先在“改动”中要求修改或放弃。`,
     );
     return toast(text, 'warning', {
       label: t('Show', '查看'),

@@ -161,13 +161,12 @@ function lineOf({ kind, data, actor }: MusterEvent): Line | undefined {
       return data.error && !actor && !['checks_failed', 'landing_failed'].includes(data.error.code)
         ? [<Mark key="mark" passed={false} />, failureName(data.error.code), said(data.error.message)]
         : undefined;
-    case 'WORKSPACE_REMOVED':
-      return data.ref
-        ? [
-            icon(GitBranch),
-            t(`Its folder was removed, and its files are kept as ${data.ref}`, `文件夹已清理，文件保留在 ${data.ref}`),
-          ]
+    case 'WORKSPACE_REMOVED': {
+      const kept = [data.ref, data.agent_git].filter(Boolean).join(', ');
+      return kept
+        ? [icon(GitBranch), t(`A folder was removed. Its work is kept in ${kept}`, `文件夹已清理，成果保留在 ${kept}`)]
         : undefined;
+    }
     case 'WORKSPACE_READY':
       return [
         icon(GitBranch),

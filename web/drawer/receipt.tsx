@@ -157,7 +157,7 @@ export function Receipt({ verification, spent }: { verification: Verification; s
           `Run by Muster on ${on}, ${sandbox ? 'in the sandbox' : 'with no sandbox'}${round > 1 ? `, in round ${round}` : ''}.`,
           `由 Muster 在 ${on} 上运行，${sandbox ? '已启用沙箱' : '未启用沙箱'}${round > 1 ? `，第 ${round} 轮` : ''}。`,
         )}
-        {!!spent?.tokens && t(` Cost: ${spentInFull(spent)}.`, `花费：${spentInFull(spent)}。`)}
+        {!!spent?.tokens && t(` Spent: ${spentInFull(spent)}.`, `用量：${spentInFull(spent)}。`)}
       </p>
     </div>
   );

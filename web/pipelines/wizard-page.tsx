@@ -13,11 +13,12 @@ import { useApi } from '../data/queries.ts';
 import { PageHeader } from '../shell/page.tsx';
 import { Button } from '../ui/button.tsx';
 import { plural } from '../ui/format.ts';
-import { t } from '../ui/preferences.ts';
+import { locale, t } from '../ui/preferences.ts';
 import { fieldProblem, Notice, Problem } from '../ui/problem.tsx';
 import { Pending } from '../ui/states.tsx';
 import { useKept } from '../ui/store.ts';
 import { toast } from '../ui/toast.tsx';
+import { inChinese } from './bundled-words.ts';
 import { ChooseStep } from './choose-step.tsx';
 import type { Draft } from './draft.ts';
 import { draftOf, planOf, withNewTask } from './draft.ts';
@@ -173,7 +174,8 @@ function FromScratch({ board }: { board: Board }) {
   const go = (changes: Progress) => setProgress({ ...progress, ...changes });
   const review = (source: string, fresh: Draft) =>
     go({ step: 'review', madeFrom: source, draft: madeFrom === source ? draft : fresh });
-  const template = templates.data?.items.find(({ name }) => name === progress.template);
+  const items = templates.data?.items.map((each) => (locale === 'zh-CN' ? inChinese(each) : each)) ?? [];
+  const template = items.find(({ name }) => name === progress.template);
 
   if (step === 'review' && draft)
     return (
@@ -204,7 +206,7 @@ function FromScratch({ board }: { board: Board }) {
       {templates.data ? (
         <ChooseStep
           board={board}
-          templates={templates.data}
+          templates={{ ...templates.data, items }}
           onTemplate={(chosen) =>
             go({
               step: 'questions',

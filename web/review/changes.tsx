@@ -136,7 +136,7 @@ export default function Changes({ task, isWide }: { task: Task; isWide: boolean 
         />
         {t(plural(files, 'file'), `${count(files)} 个文件`)}
         <Counts {...query.data} />
-        <span className="grow" />
+        <span className="grow hint clip">{review && t('Press a line number to comment', '点击行号即可评论')}</span>
         {status !== 'completed' && task.landing.state !== 'under_way' && (
           <span className="tag">{t('Unfinished work', '尚未完成的改动')}</span>
         )}

@@ -7,6 +7,7 @@ import { landNames } from '../board/words.ts';
 import { api } from '../data/api.ts';
 import { reread } from '../data/queries.ts';
 import { BudgetFields, dailyCapHint, limitNames, toBudget, toNumber, typedBudget } from '../spend/budget-fields.tsx';
+import { PriceNote } from '../spend/price-note.tsx';
 import { Button } from '../ui/button.tsx';
 import { CheckList, toChecks, typedChecks } from '../ui/check-list.tsx';
 import { Fold } from '../ui/fold.tsx';
@@ -119,6 +120,7 @@ function BoardForm({ board }: { board: Board }) {
       <Field label={limitNames.daily_cost_usd} hint={dailyCapHint}>
         <Input type="number" min={0} step="any" {...control('daily')} />
       </Field>
+      {control('daily').value && <PriceNote />}
       <Fold summary={t('Budget of each task', '每个任务的预算')} startsOpen={Object.keys(board.budget).length > 0}>
         <BudgetFields {...control('budget')} />
       </Fold>

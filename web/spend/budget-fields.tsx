@@ -9,6 +9,7 @@ import {
 import { Field, Input } from '../ui/form.tsx';
 import { count, dollars } from '../ui/format.ts';
 import { locale, t } from '../ui/preferences.ts';
+import { PriceNote } from './price-note.tsx';
 
 export const limitNames: Record<LimitName | keyof Budget, string> = {
   max_cost_usd: t('Cost cap ($)', '费用上限（美元）'),
@@ -59,19 +60,22 @@ interface Props {
 
 export function BudgetFields({ value, onChange, otherwise = limitsFrom() }: Props) {
   return (
-    <div className="fields budget-fields">
-      {budgetKeys.map((key) => (
-        <Field key={key} label={limitNames[key]}>
-          <Input
-            {...(key === 'downgrade_model'
-              ? { code: true }
-              : { type: 'number', min: 0, step: isInDollars(key) ? 'any' : 1 })}
-            placeholder={String(otherwise[key] ?? (key === 'downgrade_model' ? 'provider/id' : t('None', '不限')))}
-            value={value[key]}
-            onChange={(text) => onChange({ ...value, [key]: text })}
-          />
-        </Field>
-      ))}
-    </div>
+    <>
+      <div className="fields budget-fields">
+        {budgetKeys.map((key) => (
+          <Field key={key} label={limitNames[key]}>
+            <Input
+              {...(key === 'downgrade_model'
+                ? { code: true }
+                : { type: 'number', min: 0, step: isInDollars(key) ? 'any' : 1 })}
+              placeholder={String(otherwise[key] ?? (key === 'downgrade_model' ? 'provider/id' : t('None', '不限')))}
+              value={value[key]}
+              onChange={(text) => onChange({ ...value, [key]: text })}
+            />
+          </Field>
+        ))}
+      </div>
+      {value.max_cost_usd && <PriceNote />}
+    </>
   );
 }

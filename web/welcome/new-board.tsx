@@ -5,6 +5,7 @@ import type { Board, BoardSuggestion } from '../../src/contract/board.ts';
 import { api } from '../data/api.ts';
 import { reread, useApi } from '../data/queries.ts';
 import { dailyCapHint, limitNames, toNumber } from '../spend/budget-fields.tsx';
+import { PriceNote } from '../spend/price-note.tsx';
 import { Button } from '../ui/button.tsx';
 import type { TypedCheck } from '../ui/check-list.tsx';
 import { CheckList, toChecks } from '../ui/check-list.tsx';
@@ -101,6 +102,7 @@ export function NewBoardForm({ suggestion }: { suggestion: BoardSuggestion | und
           onChange={(daily) => setTyped({ ...typed, daily })}
         />
       </Field>
+      {typed.daily && <PriceNote />}
       <Problem error={create.error} shownBeside={['repo', 'name']} />
       <div className="row end">
         <Button tone="primary" type="submit" busy={create.isPending}>

@@ -1,9 +1,9 @@
 // A sub-agent that only reads and edits files that git tracks needs no clone: it works on the commit that the clone
 // would be made from.
-import { existsSync } from 'node:fs';
 import { mkdtemp, open, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join, relative, resolve } from 'node:path';
+import { convertsFiles } from '../../platform/git/config.ts';
 import type { Repository } from '../../platform/git/repository.ts';
 import { WorkTree } from '../../platform/git/work-tree.ts';
 import { foldersAbove, isWithin } from '../../platform/paths.ts';
@@ -15,12 +15,7 @@ export type OneFile = Pick<FileAccess, 'withFile'> & { write(path: string, conte
 
 /** Nothing, unless it is a regular file whose bytes in git are those of a checkout. */
 async function plainEntry(repository: Repository, commit: string, name: string) {
-  const config = await repository.config();
-  if (
-    ['core.autocrlf', 'core.attributesfile'].some((key) => config.has(key)) ||
-    existsSync(join(repository.gitDir, 'info/attributes'))
-  )
-    return undefined;
+  if (await convertsFiles(repository.gitDir, repository.env)) return undefined;
   const attributes = ['.', ...foldersAbove(name)].map((folder) => join(folder, '.gitattributes'));
   const { stdout } = await repository.git(['ls-tree', '-z', commit, '--', name, ...attributes], {
     variables: { GIT_LITERAL_PATHSPECS: '1' },

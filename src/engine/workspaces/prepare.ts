@@ -95,7 +95,7 @@ export async function deferredStart({
   const { spec, repository } = workspace;
   const hasNeeds =
     spec.inPlace || spec.setup || spec.copy.length > 0 || job.gate?.checks.length || job.gate?.isVerified;
-  if (job.work.kind !== 'agent' || hasNeeds || record?.branch) return undefined;
+  if (job.work.kind !== 'agent' || hasNeeds || record?.branch || (await repository.mayEncrypt())) return undefined;
   const bases = withParents(await project.tip(), spec);
   await project.need(bases);
   const [commit, ...toMerge] = await repository.independent(bases);

@@ -1,3 +1,5 @@
+import { basename } from 'node:path';
+
 import type { CleanupReport } from '../../contract/cleanup.ts';
 import { problemOf } from '../../contract/errors.ts';
 import type { Engine } from '../../engine/engine.ts';
@@ -34,7 +36,13 @@ export class Cleanup {
       });
       // A sub-agent's folder is found by its run, so runs are kept at least as long.
       const folders = await new WorkspaceSweep(engine, this.boards, sweep(workspaces_days)).run();
-      const runs = isWorker ? 0 : await sweepRuns(engine, sweep(Math.max(runs_days, workspaces_days)));
+      const runs = isWorker
+        ? 0
+        : await sweepRuns(
+            engine,
+            sweep(Math.max(runs_days, workspaces_days)),
+            folders.kept.map(({ path }) => basename(path)),
+          );
       return { events: isWorker ? 0 : await sweepEvents(engine, sweep(events_days)), runs, ...folders };
     });
   }

@@ -14,7 +14,13 @@ const areOld = (runs: { ended_at: number | null }[], before: number) =>
   runs.every(({ ended_at }) => ended_at !== null && ended_at < before);
 
 /** A task's runs go together or not at all, and so do a proposal's. */
-async function sweepOwner(tx: Tx, column: 'task_id' | 'id', id: string, { before, isDry }: Sweep): Promise<number> {
+async function sweepOwner(
+  tx: Tx,
+  column: 'task_id' | 'id',
+  id: string,
+  { before, isDry }: Sweep,
+  keptFolders: string[],
+): Promise<number> {
   const runs = await tx.sql
     .selectFrom('runs')
     .select(['id', 'session_id', 'ended_at'])
@@ -22,6 +28,7 @@ async function sweepOwner(tx: Tx, column: 'task_id' | 'id', id: string, { before
     .execute();
   const task = column === 'task_id' ? await getTask(tx, id) : undefined;
   if (!areOld(runs, before) || (task && isStarted(task.status))) return 0;
+  if (keptFolders.some((name) => name.startsWith(id) || runs.some(({ session_id }) => session_id === name))) return 0;
   if (isDry) return runs.length;
   for (const sessionId of new Set(runs.map(({ session_id }) => session_id))) {
     await deleteTranscript(tx, sessionId);
@@ -59,7 +66,7 @@ async function sweepTurns({ db }: Engine, { before, isDry, signal }: Sweep): Pro
 }
 
 /** Returns how many. */
-export async function sweepRuns(engine: Engine, sweep: Sweep): Promise<number> {
+export async function sweepRuns(engine: Engine, sweep: Sweep, keptFolders: string[]): Promise<number> {
   const { db } = engine;
   let count = await sweepTurns(engine, sweep);
   for (const column of ['task_id', 'id'] as const) {
@@ -74,7 +81,8 @@ export async function sweepRuns(engine: Engine, sweep: Sweep): Promise<number> {
         .orderBy('owner')
         .limit(OWNERS_A_QUERY)
         .execute();
-      for (const { owner } of owners) count += await db.transact((tx) => sweepOwner(tx, column, owner, sweep));
+      for (const { owner } of owners)
+        count += await db.transact((tx) => sweepOwner(tx, column, owner, sweep, keptFolders));
       if (owners.length < OWNERS_A_QUERY) break;
       after = owners.at(-1)?.owner ?? '';
     }

@@ -1,6 +1,6 @@
 // The folders of finished tasks. What goes is named by its id, and never by a path from the database.
 import { existsSync } from 'node:fs';
-import { lstat, readdir, realpath, rm } from 'node:fs/promises';
+import { lstat, mkdir, readdir, realpath, rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { glob } from 'tinyglobby';
 import type { CleanupReport } from '../../contract/cleanup.ts';
@@ -13,6 +13,7 @@ import { Project } from '../../engine/workspaces/project.ts';
 import { findWorkspace, saveWorkspace } from '../../engine/workspaces/records.ts';
 import { discardFolder, TRASH, Workspace } from '../../engine/workspaces/workspace.ts';
 import { DatabaseAway } from '../../platform/db/database.ts';
+import { newId } from '../../platform/ids.ts';
 import type { Boards } from '../board/boards.ts';
 import { workspaceFor } from '../board/job.ts';
 import type { TaskRecord } from '../board/tasks.ts';
@@ -88,10 +89,6 @@ export class WorkspaceSweep {
     const workspace = new Workspace(home.workspace(id), project.local, env);
     const hasFolder = await isRealFolder(workspace.root);
     const hasFiles = hasFolder && !due.spec.inPlace && workspace.exists && (await isRealFolder(workspace.files));
-    if (hasFiles && (await glob('git*/refs/stash', { cwd: workspace.root, followSymbolicLinks: false })).length > 0)
-      throw new Error(
-        "Its agent left a git stash, which no snapshot holds. Take what you need from the folder's git directory, and delete it.",
-      );
     if (this.sweep.isDry) return hasFolder ? this.#remove(id) : undefined;
 
     let { saved } = record;
@@ -108,6 +105,7 @@ export class WorkspaceSweep {
       }
     }
     const entry = hasFiles && !due.spec.isScratch && (await workspace.worktreeEntry());
+    const agent_git = hasFolder ? await this.#keepAgentsGit(id) : null;
     if (hasFolder) await this.#remove(id);
     // Unlike `git worktree prune`, this leaves the user's own worktrees alone.
     if (
@@ -120,10 +118,25 @@ export class WorkspaceSweep {
       const now = await findWorkspace(tx, id);
       if (now?.host !== record.host) return;
       await saveWorkspace(tx, { ...now, saved, path: null });
-      if (due.spec.isScratch || !hasFolder) return;
+      if ((due.spec.isScratch && !agent_git) || !hasFolder) return;
       const ref = due.spec.inPlace ? null : workspace.ref('snapshot');
-      await events.append(tx, { boardId: due.task.boardId, taskId: due.task.id }, 'WORKSPACE_REMOVED', { ref });
+      await events.append(tx, { boardId: due.task.boardId, taskId: due.task.id }, 'WORKSPACE_REMOVED', {
+        ref,
+        agent_git,
+      });
     });
+  }
+
+  /** An agent's own commits and stashes are in no snapshot. Its git directories hold only those, so they are small. */
+  async #keepAgentsGit(id: string): Promise<string | null> {
+    const { home } = this.engine;
+    const root = home.workspace(id);
+    const objects = await glob(['{git,git_*}/objects/{??,pack}/*'], { cwd: root, followSymbolicLinks: false });
+    for (const name of new Set(objects.map((path) => path.split('/')[0] ?? ''))) {
+      await mkdir(home.agentGit(id), { recursive: true });
+      await rename(join(root, name), join(home.agentGit(id), newId('git')));
+    }
+    return existsSync(home.agentGit(id)) ? home.agentGit(id) : null;
   }
 
   /** Throw-away copies that a crash left, and what another host has taken over. */

@@ -31,7 +31,9 @@ function describe(event: MusterEvent): string | undefined {
     case 'MOVED':
       return `goes on at ${oneLine(event.data.host)}${event.data.lost.length > 0 ? `, without the changes of: ${oneLine(event.data.lost.join('; '))}` : ''}`;
     case 'WORKSPACE_REMOVED':
-      return event.data.ref ? `its folder is removed, and its files are kept as ${event.data.ref}` : undefined;
+      return event.data.ref
+        ? `its folder is removed, and its files are kept as ${event.data.ref}${event.data.agent_git ? `, and its agent's own commits in ${event.data.agent_git}` : ''}`
+        : undefined;
     case 'CONFLICT':
       return `conflict in ${oneLine(event.data.files.join(', '))}`;
     case 'COMMAND_STARTED':

@@ -172,7 +172,7 @@ program
 program
   .command('schema')
   .description('print the JSON Schema of plans or of config.json, for your editor')
-  .addArgument(new Argument('<file>').choices(['plan', 'config']))
+  .addArgument(new Argument('<plan or config>', 'which file').choices(['plan', 'config']))
   .action((name) => void process.stdout.write(readFileSync(packagePath(`dist/${name}.schema.json`))));
 
 program

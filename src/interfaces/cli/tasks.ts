@@ -123,7 +123,12 @@ export function addTask(title: string, options: AddOptions, env: Env): Promise<n
         checks: [...(body.checks ?? board.checks), ...semantic.map((statement) => ({ semantic: statement }))],
       },
     });
-    if (options.start) task = await client.call('start', { id: task.id });
+    if (options.start)
+      task = await client.call('start', { id: task.id }).catch((error) => {
+        throw error instanceof MusterError
+          ? new MusterError(error.code, `#${task.number} is added to the backlog, but not started. ${error.message}`)
+          : error;
+      });
     report(terminal, [task], options);
     await warnOfObstacles(connection, [task], terminal);
     return 0;

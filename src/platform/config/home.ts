@@ -80,6 +80,9 @@ export class Home {
   example(id: string) {
     return join(this.data, 'examples', id);
   }
+  agentGit(workspaceId: string) {
+    return join(this.data, 'agent-git', workspaceId);
+  }
   workspace(id: string) {
     return join(this.data, 'workspaces', id);
   }

@@ -1,7 +1,8 @@
-import { join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
 import { stampOf } from '../config/config-file.ts';
 import type { Env } from '../config/home.ts';
-import { userHome } from '../config/home.ts';
+import { expandHome, userHome } from '../config/home.ts';
 import { Memo } from '../memo.ts';
 import { git, splitOutput } from './git.ts';
 
@@ -13,10 +14,25 @@ async function readConfig(gitDir: string, env: Env) {
   const parts = splitOutput(stdout, '\0');
   for (let index = 0; index < parts.length; index += 2) {
     const [origin = '', entry = ''] = parts.slice(index, index + 2);
-    if (origin.startsWith('file:')) files.add(origin.slice('file:'.length));
-    config.set(...(entry.split(/\n(.*)/s, 2) as [string, string]));
+    const [file, [key, value]] = [origin.replace(/^file:/, ''), entry.split(/\n(.*)/s, 2) as [string, string]];
+    files.add(file);
+    // It may be missing or empty as yet.
+    if (/^include(if\..*)?\.path$/.test(key) && value)
+      files.add(value.startsWith('~') ? expandHome(value, env) : resolve(dirname(file), value));
+    config.set(key, value);
   }
   return { config, files: [...files] };
+}
+
+const userFolder = (env: Env) => join(env.XDG_CONFIG_HOME || join(userHome(env), '.config'), 'git');
+
+/** Whether anything but the repository's own files can make a checkout's bytes differ from git's. */
+export async function convertsFiles(gitDir: string, env: Env): Promise<boolean> {
+  const config = await currentConfig(gitDir, env);
+  const attributes = [join(gitDir, 'info/attributes'), join(userFolder(env), 'attributes'), '/etc/gitattributes'];
+  return (
+    config.has('core.autocrlf') || config.has('core.attributesfile') || attributes.some((path) => existsSync(path))
+  );
 }
 
 /** git is asked again when a file has changed that the settings came from, or usually could. */
@@ -24,7 +40,7 @@ export async function currentConfig(gitDir: string, env: Env): Promise<Map<strin
   const home = userHome(env);
   const usual = [
     ...['config', 'config.worktree', 'HEAD'].map((name) => join(gitDir, name)),
-    ...[join(home, '.gitconfig'), join(env.XDG_CONFIG_HOME || join(home, '.config'), 'git/config'), '/etc/gitconfig'],
+    ...[join(home, '.gitconfig'), join(userFolder(env), 'config'), '/etc/gitconfig'],
   ];
   const read = (files: string[]) => configs.of([files, files.map(stampOf)], () => readConfig(gitDir, env));
   const { files } = await read(usual);

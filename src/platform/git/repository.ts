@@ -155,8 +155,7 @@ export class Repository {
   async tipOf(target: string): Promise<string> {
     const written = this.looseTip(target);
     if (written) return isCommitId(written) ? written : this.#findTip(target);
-    const stamps = ['packed-refs', 'reftable/tables.list', 'HEAD'].map((name) => stampOf(join(this.gitDir, name)));
-    return facts.of([this.gitDir, 'tip', target, stamps], () => this.#findTip(target));
+    return facts.of([this.gitDir, 'tip', target, this.#packedStamp], () => this.#findTip(target));
   }
 
   /** What the branch's own file says, if it has one. Every task asks, and starting git takes longer than all else that a small one does. */
@@ -252,8 +251,21 @@ export class Repository {
   }
 
   /** Keeps git from ever collecting a commit that work starts from. */
-  keep(commit: string): Promise<void> {
-    return facts.of([this.gitDir, 'kept', commit], () => this.setRef(`refs/muster/starts/${commit}`, commit));
+  async keep(commit: string): Promise<void> {
+    const ref = `refs/muster/starts/${commit}`;
+    const isLoose = () => existsSync(join(this.gitDir, ref));
+    if (isLoose() || (await facts.of([this.gitDir, ref, this.#packedStamp], () => this.resolve(ref)))) return;
+    await this.exclusively(async () => isLoose() || this.setRef(ref, commit));
+  }
+
+  /** Differs after every change to the refs that have no file of their own. */
+  get #packedStamp(): string {
+    return ['packed-refs', 'reftable/tables.list', 'HEAD'].map((name) => stampOf(join(this.gitDir, name))).join();
+  }
+
+  /** Whether a file's bytes in git can be unreadable without a checkout. */
+  async mayEncrypt(): Promise<boolean> {
+    return [...(await this.config()).keys()].some((key) => key.startsWith('filter.git-crypt'));
   }
 
   /** The first bytes of a file at the top of a commit, whatever the letter case of its name. Links within the commit are followed. */

@@ -1,0 +1,28 @@
+import { Link } from 'wouter';
+import { useApi } from '../data/queries.ts';
+import { closeDialog } from '../ui/dialog.tsx';
+import { t } from '../ui/preferences.ts';
+import { Notice } from '../ui/problem.tsx';
+
+/** Beside a cap in dollars, which the default model could not work under. */
+export function PriceNote() {
+  const model = useApi('status', {}).data?.default_model ?? '';
+  const [name = '', ...id] = model.split('/');
+  const facts = useApi('describeModel', { name, query: { id: id.join('/') } }, { enabled: !!model }).data;
+  if (!facts || facts.has_price) return null;
+  return (
+    <Notice
+      tone="warning"
+      actions={
+        <Link className="button" href="/settings/providers" onClick={closeDialog}>
+          {t('Set its price', '设置价格')}
+        </Link>
+      }
+    >
+      {t(
+        `${model} has no known price, so its tasks cannot start under a cap in dollars.`,
+        `${model} 的价格未知，设置美元上限后，使用它的任务将无法启动。`,
+      )}
+    </Notice>
+  );
+}
