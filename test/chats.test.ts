@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { TestClock } from './support/clock.ts';
 import { bash, call, gate, never, refuse, say, write } from './support/model.ts';
+import { needs } from './support/needs.ts';
 import { processesWith } from './support/processes.ts';
 import { createWorld } from './support/world.ts';
 
@@ -152,6 +153,7 @@ test('mentioning another agent in a chat adds a directive, which the person is n
 });
 
 test('a chat works in its workspace and reaches nothing else of the home', async () => {
+  needs('bubblewrap');
   const { world, muster, last } = await open();
   await muster.addAgent('other');
   const reads = [

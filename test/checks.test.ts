@@ -1,10 +1,12 @@
 import { expect, test } from 'vitest';
 import { bash, finish, write } from './support/model.ts';
+import { needs } from './support/needs.ts';
 import { createWorld } from './support/world.ts';
 
 const one = (more = {}) => ({ tasks: [{ key: 'card', max_attempts: 1, ...more }] });
 
 test('a false claim goes back to the same conversation with the real output, and the repair is accepted', async () => {
+  needs('bubblewrap');
   const world = await createWorld({ files: { 'n.txt': '1' } });
   world.model.on('card', [
     [write('n.txt', '2'), finish('All tests pass.')],

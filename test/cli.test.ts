@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { version } from '../src/platform/package-info.ts';
 import { writeFiles } from './support/files.ts';
 import { bash, finish, gate, refuse, write } from './support/model.ts';
+import { needs } from './support/needs.ts';
 import { processesWith } from './support/processes.ts';
 import { byKey, createWorld } from './support/world.ts';
 
@@ -118,6 +119,7 @@ test('bad input exits with 2, names the cause, and starts nothing', async () => 
 });
 
 test('doctor passes a sound set-up, and names the line of a broken config.json', async () => {
+  needs('bubblewrap');
   const world = await createWorld();
   expect(await world.cli('doctor')).toMatchObject({
     code: 0,

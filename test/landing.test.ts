@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { bash, finish, gate, write } from './support/model.ts';
+import { needs } from './support/needs.ts';
 import { createWorld } from './support/world.ts';
 
 const firstParents = (world) =>
@@ -7,6 +8,7 @@ const firstParents = (world) =>
 const onMain = (world, path: string) => world.git('show', `main:${path}`);
 
 test('in review nothing lands until a person says so, and then parents go first', async () => {
+  needs('bubblewrap');
   const world = await createWorld();
   const plan = world.planFile({
     tasks: [

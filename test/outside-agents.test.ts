@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { TestClock } from './support/clock.ts';
 import { writeFiles } from './support/files.ts';
 import { bash, call, delegate, finish, gate, never, refuse, say, verdict, write } from './support/model.ts';
+import { needs } from './support/needs.ts';
 import { processesWith } from './support/processes.ts';
 import { createWorld } from './support/world.ts';
 
@@ -11,6 +12,8 @@ const FIXTURE = join(import.meta.dirname, 'support/outside-agent.js');
 const ask = (path: string) => call('ask', { path, content: 'new\n' });
 
 async function withOutsideAgent({ flags = [], acp = {}, config = {}, ...options } = {}) {
+  // The stand-in keeps one conversation in its HOME, which only the sandbox makes its own.
+  needs('bubblewrap');
   const world = await createWorld({
     config: { heartbeat_timeout_seconds: 1e6, ...config },
     env: { OTHER_KEY: 'made-up' },

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { packagePath } from '../src/platform/package-info.ts';
 import { TestClock } from './support/clock.ts';
 import { finish, write } from './support/model.ts';
+import { needs } from './support/needs.ts';
 import { createWorld } from './support/world.ts';
 
 async function withGitHub() {
@@ -41,6 +42,7 @@ const chain = [
 const writesA = [write('a', 'printed by the check'), finish('Fixes #7, says @someone.')];
 
 test('each task gets one pull request with its receipt, stacked until its parent is merged', async () => {
+  needs('bubblewrap');
   const { world, clock, remote, pulls, end, later } = await withGitHub();
   world.model.on('a', [writesA, [write('a', 'changed'), finish('Changed it.')]]);
   const tip = world.git('rev-parse', 'main');

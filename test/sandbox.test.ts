@@ -3,6 +3,7 @@ import { chmodSync, existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { writeFiles } from './support/files.ts';
+import { needs } from './support/needs.ts';
 import { createWorld } from './support/world.ts';
 
 async function outputOf(world, run: string) {
@@ -12,6 +13,7 @@ async function outputOf(world, run: string) {
 }
 
 test("commands cannot see the home, the user's files or their credentials, nor write outside", async () => {
+  needs('bubblewrap');
   const world = await createWorld({ env: { ANTHROPIC_API_KEY: 'made-up', GITHUB_TOKEN: 'made-up' } });
   const { home, userHome, repo } = world;
   writeFiles(userHome, { '.ssh/id_rsa': 'made-up', 'diary.txt': 'made-up' });
@@ -36,6 +38,7 @@ test("commands cannot see the home, the user's files or their credentials, nor w
 });
 
 test('registry and proxy settings come along without their tokens', async () => {
+  needs('bubblewrap');
   const world = await createWorld({ env: { HTTPS_PROXY: 'http://user:made-up@proxy.example:3128' } });
   writeFiles(world.userHome, {
     '.npmrc': '\ufeffregistry=https://npm.example/\r\n//npm.example/:_authToken=made-up\r\n',
@@ -50,6 +53,7 @@ test('registry and proxy settings come along without their tokens', async () => 
 });
 
 test('users can add paths and variables', async () => {
+  needs('bubblewrap');
   const world = await createWorld({ env: { WANTED: 'passed' } });
   writeFiles(world.userHome, { 'data/in.txt': 'read', 'out/.keep': '' });
   world.configure({
@@ -63,6 +67,7 @@ test.each([
   [true, 'reached'],
   [false, 'cut off'],
 ])('with network %s, a server outside is %s', async (network, expected) => {
+  needs('bubblewrap');
   const world = await createWorld({ config: { commands: { network } } });
   const { port } = new URL(world.model.url);
   expect(await outputOf(world, `(: <>/dev/tcp/127.0.0.1/${port}) 2>/dev/null && echo reached || echo cut off`)).toBe(
@@ -71,6 +76,7 @@ test.each([
 });
 
 test('each run has its own /tmp and PORT, and the board has one cache', async () => {
+  needs('bubblewrap');
   const world = await createWorld();
   const { a, b } = await world.run({
     tasks: [
@@ -83,6 +89,7 @@ test('each run has its own /tmp and PORT, and the board has one cache', async ()
 });
 
 test("a toolchain under the user's home works, and the token beside it stays hidden", async () => {
+  needs('bubblewrap');
   const world = await createWorld();
   const prefix = join(world.userHome, '.cargo');
   writeFiles(prefix, {
@@ -96,6 +103,7 @@ test("a toolchain under the user's home works, and the token beside it stays hid
 });
 
 test('without bubblewrap, "auto" goes on with a warning and "required" refuses', async () => {
+  needs('bubblewrap');
   const world = await createWorld();
   const bin = join(world.root, 'bin');
   writeFiles(bin, {});

@@ -3,11 +3,13 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { skillText, withBomAndCrlf, writeFiles } from './support/files.ts';
 import { bash, call, say, write } from './support/model.ts';
+import { needs } from './support/needs.ts';
 import { createWorld } from './support/world.ts';
 
 const pathIn = (prompt: string, name: string) => new RegExp(`- ${name} \\((.*?)\\):`).exec(prompt)[1];
 
 test('the prompt has names and descriptions, and the body is read on demand but cannot be changed', async () => {
+  needs('bubblewrap');
   const world = await createWorld({
     files: { '.claude/skills/csv/SKILL.md': skillText('csv', 'The project: its own.') },
   });
@@ -71,6 +73,7 @@ test("an agent gets only the skills and tools that are chosen for it, and a chat
 });
 
 test('a skill that links to the checkout opens nothing of it', async () => {
+  needs('bubblewrap');
   const world = await createWorld({
     files: { 'SKILL.md': skillText('whole'), '.gitignore': 'secret\n', secret: 'made up', '.claude/skills/.keep': '' },
   });

@@ -2,11 +2,13 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { bash, call, delegate, gate, say, write } from './support/model.ts';
+import { needs } from './support/needs.ts';
 import { createWorld } from './support/world.ts';
 
 const lines = (first: string, last: string) => `${first}\n2\n3\n4\n5\n${last}\n`;
 
 test('only what a sub-agent changed comes back, with deletions, modes and binaries, and siblings undo nothing', async () => {
+  needs('bubblewrap');
   const world = await createWorld({
     files: { list: lines('1', '6'), gone: '', 'run.sh': '', '.gitignore': 'deps\n', '.env': 'x' },
   });
@@ -58,6 +60,7 @@ test("a conflict leaves the parent's version in place and is reported with both"
 });
 
 test("a clone is made only when it is needed, holds the files of the call, and cannot reach the parent's", async () => {
+  needs('bubblewrap');
   const world = await createWorld();
   const [begin, end] = [gate(), gate()];
   const muster = await world.open();

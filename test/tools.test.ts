@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { writeFiles } from './support/files.ts';
 import { bash, call, write } from './support/model.ts';
+import { needs } from './support/needs.ts';
 import { createWorld } from './support/world.ts';
 
 /** What the model is told for each of the calls, made in one reply. */
@@ -106,6 +107,7 @@ test.each(['required', 'off'])('bash neither hangs nor loses its server, with th
 });
 
 test("file tools obey the sandbox's bounds, through links too, and share its /tmp", async () => {
+  needs('bubblewrap');
   const world = await createWorld();
   const secret = join(world.userHome, 'secret.txt');
   writeFiles(world.userHome, { 'secret.txt': 'made-up' });

@@ -1,11 +1,13 @@
 import { createHash } from 'node:crypto';
 import { expect, test } from 'vitest';
 import { bash, call, finish, gate, never, say, verdict, write } from './support/model.ts';
+import { needs } from './support/needs.ts';
 import { createWorld } from './support/world.ts';
 
 const semantic = { semantic: 'Errors name their line' };
 
 test('a verifier has a fresh context, the real diff, and no way to change the work or reach the network', async () => {
+  needs('bubblewrap');
   const world = await createWorld();
   world.model.on('card', [[say('A private thought.'), write('parse.js', 'line 1\n'), finish('It names lines.')]]);
   const reach = `node -e 'fetch("${world.model.url}/models").then(() => console.log("reached"), () => console.log("no network"))'`;

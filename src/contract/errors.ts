@@ -65,3 +65,8 @@ export function problemOf(attempt: () => unknown): string | null {
     return messageOf(error);
   }
 }
+
+/** As Node or git reports it. A failed check that only quotes such words does not count. */
+export const isFullDisk = (error: unknown) =>
+  ['internal', 'git_failed'].includes(errorInfo(error).code) &&
+  /no space left on device|out of diskspace/i.test(messageOf(error));

@@ -150,6 +150,7 @@ test(`the five promises hold through ${KILLS} kills`, { timeout: 4 * HOUR_MS }, 
   expect(acknowledged).toContainEqual(expect.stringMatching(/^cli/));
 
   // 1 and 2: done has a receipt, and the checks of a task read its parents' files.
+  expect(completed.flatMap(({ error }) => error ?? [])).toEqual([]);
   for (const task of completed) {
     expect(task).toMatchObject({ landed: true, verification: { passed: true, commit: task.commit } });
     expect(world.git('show', `main:${task.title}.txt`)).toBe(task.title);

@@ -10,7 +10,7 @@ import { listen } from '../../src/interfaces/http/server.ts';
 import { emptyDatabase } from './database.ts';
 import { commitFiles, gitIn, temporaryFolder, writeFiles } from './files.ts';
 import { startModel } from './model.ts';
-import { isMissing } from './needs.ts';
+import { isMissing, needs } from './needs.ts';
 import { startCli } from './processes.ts';
 
 export const byKey = (tasks) => Object.fromEntries(tasks.map((task) => [task.key, task]));
@@ -42,6 +42,7 @@ export async function createWorld({
     ...{ root, home, repo, userHome, git, model },
     env: { PATH: process.env.PATH, HOME: userHome, MUSTER_HOME: home, ...(await emptyDatabase()), ...env },
     configure(changes: object) {
+      if (changes.sandbox === 'required') needs('bubblewrap');
       settings = { ...settings, ...changes };
       writeFileSync(join(home, 'config.json'), JSON.stringify(settings));
     },

@@ -87,7 +87,8 @@ async function runCall(request: Request, toolContext: ToolContext): Promise<void
   }
   const result = await tool.run(input, toolContext).catch((error) => {
     lease.signal.throwIfAborted();
-    if ([MusterError, LeaseLost, DatabaseAway, Park].some((kind) => error instanceof kind)) throw error;
+    if ([MusterError, LeaseLost, DatabaseAway, Park].some((kind) => error instanceof kind) || error.code === 'ENOSPC')
+      throw error;
     const problem = fileProblems[error.code];
     return { text: problem ? `${detail}: ${problem}` : messageOf(error), isError: true };
   });

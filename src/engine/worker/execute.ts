@@ -1,6 +1,6 @@
 import { hostname } from 'node:os';
 import { isDeepStrictEqual } from 'node:util';
-import { errorInfo, MusterError } from '../../contract/errors.ts';
+import { errorInfo, isFullDisk, MusterError, messageOf } from '../../contract/errors.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { DatabaseAway } from '../../platform/db/database.ts';
 import { endLeftoverProcesses } from '../../platform/shell/supervisor.ts';
@@ -14,7 +14,7 @@ import { findWorkspace } from '../workspaces/records.ts';
 import { takeOver } from '../workspaces/take-over.ts';
 import { obey } from './stopping.ts';
 
-const TRY_HOST_AGAIN_MS = 15_000;
+const TRY_AGAIN_MS = 15_000;
 
 /** Takes a claimed run as far as it can go: to its end, or to a wait. */
 export async function executeRun(engine: Engine, lease: Lease): Promise<void> {
@@ -87,9 +87,19 @@ async function leave({ runs, hosts }: Engine, { run, obeyed }: Lease, tx: Tx, ca
     const wait = run.hold ?? (await cause.waitFor(tx));
     return wait ? runs.park(tx, run, wait) : runs.release(tx, run);
   }
+  if (isFullDisk(cause))
+    return runs.park(
+      tx,
+      run,
+      run.hold ?? {
+        reason: 'setup',
+        message: `A disk is full. Make room, and it goes on. ${messageOf(cause)}`,
+        until: tx.now + TRY_AGAIN_MS,
+      },
+    );
   if (cause instanceof MusterError && cause.code === 'needs_setup') {
     const host = cause.details.waits_for_host;
-    const again = host ? { key: hostKey(String(host)), until: tx.now + TRY_HOST_AGAIN_MS } : {};
+    const again = host ? { key: hostKey(String(host)), until: tx.now + TRY_AGAIN_MS } : {};
     const place =
       host || hosts.isHere(run.job.workspace.host)
         ? ''

@@ -1,4 +1,4 @@
-import { MusterError } from '../../contract/errors.ts';
+import { isFullDisk, MusterError } from '../../contract/errors.ts';
 import type { Phases, RunContext } from '../../engine/runs/context.ts';
 import type { Boards } from '../board/boards.ts';
 import { destinationProblem } from '../board/destination.ts';
@@ -37,7 +37,10 @@ export function landingPhases(boards: Boards, queue: LandingQueue, pullRequests:
       land(context).catch((error) => {
         // The work is not at fault, so it neither goes back nor uses up an attempt.
         const isOutside =
-          error instanceof MusterError && error.code !== 'landing_failed' && !error.details.waits_for_host;
+          error instanceof MusterError &&
+          error.code !== 'landing_failed' &&
+          !error.details.waits_for_host &&
+          !isFullDisk(error);
         throw isOutside ? cannotLand(error.message) : error;
       }),
   };
