@@ -4,11 +4,14 @@ import { busyBoard } from '../support/busy-board.ts';
 import { bash, call, say } from '../support/model.ts';
 import { createWorld } from '../support/world.ts';
 
+// Two show each theme, language and width. Whoever wants pictures gets the other two as well.
 const looks = {
   'light-en': { colorScheme: 'light' },
-  'dark-zh': { colorScheme: 'dark', locale: 'zh-CN' },
-  'phone-dark-en': { ...phone, colorScheme: 'dark' },
-  'phone-light-zh': { ...phone, colorScheme: 'light', locale: 'zh-CN' },
+  'phone-dark-zh': { ...phone, colorScheme: 'dark', locale: 'zh-CN' },
+  ...(process.env.SCREENSHOTS && {
+    'dark-zh': { colorScheme: 'dark', locale: 'zh-CN' },
+    'phone-light-en': { ...phone, colorScheme: 'light' },
+  }),
 };
 
 test.each(Object.keys(looks))('every view of a busy board is accessible and fits: %s', async (look) => {
