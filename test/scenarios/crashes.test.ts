@@ -107,3 +107,23 @@ test('five deaths in a row at one step are one failure', async () => {
   await muster.until('card', { status: 'failed', attempts: 1, error: { code: 'worker_lost' } });
   expect(world.model.requests).toHaveLength(5);
 });
+
+test('five deaths in a row at a landing are one failure, and do not cost the work', async () => {
+  const world = await createWorld({ config: { heartbeat_timeout_seconds: 1, commands: { env: { HANG: 'yes' } } } });
+  const marker = randomUUID();
+  const checks = [`[ ! -e later.txt ] || [ -z "$HANG" ] || bash -c 'sleep 600; :' ${marker}`];
+  const { card } = await world.run({ tasks: [{ key: 'card', run: 'touch a.txt', checks, max_attempts: 2 }] });
+  world.commit({ 'later.txt': '' });
+  for (let death = 1; death <= 5; death++) {
+    const server = await world.serve();
+    if (death === 1) await server.client.call('land', { id: card.id, body: {} });
+    await expect.poll(() => processesWith(marker)).not.toEqual([]);
+    await server.kill();
+    await expect.poll(() => processesWith(marker)).toEqual([]);
+  }
+  world.configure({ commands: {} });
+  const muster = await world.open();
+  await muster.until('card', { status: 'completed', landed: true, error: null, attempts: 1, commit: card.commit });
+  const errors = (await muster.events('card', 'RUN_ENDED')).flatMap(({ data }) => data.error?.code ?? []);
+  expect(errors).toEqual(['worker_lost']);
+});

@@ -58,10 +58,11 @@ export async function mergeIntoTarget(
     const candidate = known?.tip === tip ? known : await buildCandidate(context, task, work.commit, tip);
     if (!candidate) return { commit: null, checks: [] };
     await project.share([candidate.commit]);
-    await remember(candidate);
+    // Finding it again is no step: a check that kills its worker would then do so for ever.
+    if (candidate !== known) await remember(candidate);
     await waitForCheckout(candidate);
     const checks = candidate.checks ?? (await checkMergedTree(context, task, work, board, candidate));
-    await remember({ ...candidate, checks });
+    if (!candidate.checks) await remember({ ...candidate, checks });
 
     await waitForCheckout(candidate);
     await lease.begin({ action: 'landing', detail: spec.target }, async () => {});

@@ -92,6 +92,12 @@ export class LandingQueue {
 
   async onRunEnded(tx: Tx, task: TaskRecord, error: ErrorInfo | undefined): Promise<void> {
     if (error?.code === 'landing_failed') return this.#sendBack(tx, task, error);
+    const failures = task.state.failures + 1;
+    // Crashes say nothing against the work, so it is only the landing that starts again.
+    if (error?.code === 'worker_lost' && failures < task.spec.max_attempts) {
+      await updateTask(tx, task, { state: { runId: null, failures } });
+      return this.lifecycle.reconcile(tx, task);
+    }
     await this.lifecycle.complete(tx, task, { wantsLanding: false, error: error ?? null });
     await this.offerDescendants(tx, task);
   }
