@@ -250,6 +250,10 @@ export class Workspace {
   /** Makes in the files the changes that lead from `base` to `theirs`. Doing so a second time changes nothing. */
   async takeChanges(start: Start, base: string, theirs: string): Promise<{ conflicts: string[] }> {
     const ours = await this.#stage(start.commit);
+    if (ours === (await this.repository.treeOf(base))) {
+      await this.#tree.checkOut(theirs);
+      return { conflicts: [] };
+    }
     const [ourChanges, theirChanges] = [await this.#tree.changes(base, ours), await this.#tree.changes(base, theirs)];
     const { entries, conflicts } = await mergeChanges(this.repository, ourChanges, theirChanges);
     const aside = this.#treeWithIndex(this.at('index-copy'));
