@@ -92,6 +92,9 @@ test('300 tasks get through killed and frozen workers and a crash of PostgreSQL'
   await completed(plan.length);
   await expect.poll(() => count('LANDED'), { timeout: 200_000 }).toBe(landing.length);
   await expect.poll(async () => (await client.call('status', {})).busy_slots).toBe(0);
+  await expect
+    .poll(async () => (await hosts()).map(({ id }) => id))
+    .toEqual(expect.arrayContaining(workers.map(({ id }) => id)));
 
   const { greedy, ...done } = await tasks();
   expect(Object.values(done).filter(({ status }) => status !== 'completed')).toEqual([]);

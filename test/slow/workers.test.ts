@@ -327,3 +327,18 @@ test('a worker clears away its own expired folders, and a retry there has their 
   await client.call('retry', { id });
   expect(world.fileOf(await until('card', { status: 'completed' }), 'copy.txt')).toBe('kept');
 });
+
+test('a worker outlives a connection that breaks just as a job ends', async () => {
+  const { postgres, worker, submit, until } = await createCluster();
+  const only = await worker('only', { slots: 1 });
+  await postgres.query(`
+    create function hang_up() returns trigger language plpgsql
+      as 'begin perform pg_terminate_backend(pg_backend_pid()); return old; end';
+    create trigger hang_up before delete on graphile_worker._private_jobs
+      for each row when (old.locked_at is not null) execute function hang_up()`);
+  await submit({ tasks: [{ key: 'first', run: 'true' }] });
+  await expect.poll(() => only.output.stdout + only.output.stderr).toContain('terminating connection');
+  await submit({ name: 'later', tasks: [{ key: 'second', run: 'true' }] });
+  await until('second', { status: 'completed' });
+  expect(only.output.stderr).toBe('');
+});

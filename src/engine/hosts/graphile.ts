@@ -35,7 +35,18 @@ export class Intake {
   ) {
     // Each kind listens on a connection of its own, also while the runner that it replaces winds down.
     this.#pgPool = createPool(url, { max: 12, idleTimeoutMillis: 2000 });
+    process.on('unhandledRejection', this.#surviveUnrecordedEnd);
   }
+
+  /**
+   * graphile-worker records the end of a job without awaiting that, so a connection that breaks just then would end the
+   * process. The job stays locked, which is harmless: it was only an offer. Its batching mode catches the error, but
+   * then idles every slot until the longest job is over.
+   */
+  readonly #surviveUnrecordedEnd = (error: unknown): void => {
+    if (!(error instanceof Error && error.stack?.includes('graphile-worker'))) throw error;
+    this.taker.onFault(error);
+  };
 
   /** A runner's size is fixed, so a new one takes over while the old one sees its jobs out. */
   resize(slots: number): void {
@@ -50,7 +61,7 @@ export class Intake {
     }
   }
 
-  /** A runner gives up when it cannot record the end of a job. */
+  /** A runner can give up in an outage. */
   async #keepRunning(kind: JobKind, slots: number, signal: AbortSignal): Promise<void> {
     while (!signal.aborted) {
       await this.#run(kind, slots, signal).catch(this.taker.onFault);
@@ -84,5 +95,6 @@ export class Intake {
     this.resize(0);
     await Promise.all(this.#running);
     await this.#pgPool.end();
+    process.off('unhandledRejection', this.#surviveUnrecordedEnd);
   }
 }
