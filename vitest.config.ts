@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer } from 'vitest/node';
 
@@ -21,6 +22,6 @@ export default defineConfig({
     hookTimeout: 60_000,
     expect: { poll: { timeout: 60_000, interval: 20 } },
     // The tests mostly wait for other processes.
-    maxWorkers: '150%',
+    maxWorkers: Math.ceil(availableParallelism() * 1.5),
   },
 });
