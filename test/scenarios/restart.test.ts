@@ -25,7 +25,7 @@ test('a restart with an emptied TMPDIR keeps every column, file and approval, an
   await expect.poll(tasks).toMatchObject(waiting);
   await world.model.asked('busy', 4);
 
-  await server.kill('SIGTERM');
+  await server.kill('SIGINT');
   rmSync(tmp, { recursive: true });
   mkdirSync(tmp);
   isRestarted = true;
