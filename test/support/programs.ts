@@ -6,12 +6,14 @@ import { probeSandbox } from '../../src/platform/shell/sandbox.ts';
 
 const POSTGRES = '/usr/lib/postgresql';
 
+/** The headless shell comes first, since the tests take half as long in it. */
 export const chromiumPath = () =>
-  process.env.CHROMIUM ?? findProgram('chromium', process.env) ?? findProgram('google-chrome', process.env);
+  process.env.CHROMIUM ??
+  ['chromium-headless-shell', 'chromium', 'google-chrome'].map((name) => findProgram(name, process.env)).find(Boolean);
 
 const programs = {
   bubblewrap: { packages: 'bubblewrap', isThere: async () => (await probeSandbox(process.env)).kind === 'bubblewrap' },
-  Chromium: { packages: 'chromium fonts-noto-cjk', isThere: chromiumPath },
+  Chromium: { packages: 'chromium-headless-shell fonts-noto-cjk', isThere: chromiumPath },
   PostgreSQL: {
     packages: 'postgresql',
     isThere: () =>
