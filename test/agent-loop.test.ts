@@ -105,6 +105,20 @@ test('tokens and cost are recorded for every call, and estimated when the provid
   expect(unpriced.spent).toEqual({ tokens: 110, cost_usd: null });
 });
 
+test.each([{}, { prompt_tokens_details: { cached_tokens: 400 } }])(
+  "DeepSeek's cache hits cost the cache price, once, beside %j",
+  async (beside) => {
+    const world = await createWorld();
+    world.configure({
+      providers: { local: world.model.provider({ price: { input: 3, output: 15, cache_read: 0.3 } }) },
+    });
+    const usage = { prompt_tokens: 1000, completion_tokens: 200, prompt_cache_hit_tokens: 400, ...beside };
+    world.model.on('card', [[finish(), ending({ usage })]]);
+    const { card } = await world.run(one());
+    expect(card.spent).toEqual({ tokens: 1200, cost_usd: (600 * 3 + 400 * 0.3 + 200 * 15) / 1e6 });
+  },
+);
+
 test('max_agent_iterations stops a loop, and raising it goes on from there', async () => {
   const world = await createWorld();
   world.model.on('card', ({ turn }) => (turn < 4 ? write(`${turn}.txt`, '') : finish()));

@@ -120,7 +120,9 @@ class ReplyBuilder {
     }
     // Where OpenRouter has it.
     const written = Number(Object(reported.raw?.prompt_tokens_details).cache_write_tokens) || 0;
-    const { total, cacheRead = 0, cacheWrite = written } = reported.inputTokens;
+    const { total, cacheWrite = written } = reported.inputTokens;
+    // DeepSeek has its own name for it.
+    const cacheRead = reported.inputTokens.cacheRead || Number(reported.raw?.prompt_cache_hit_tokens) || 0;
     return { input: total, output: reported.outputTokens.total ?? 0, cacheRead, cacheWrite, estimated: false };
   }
 }
