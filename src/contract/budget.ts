@@ -23,8 +23,12 @@ export const BudgetChanges = fields(changesTo(Budget.shape)).describe('Merged ke
 export type BudgetChanges = z.output<typeof BudgetChanges>;
 
 export function changedBudget(budget: Budget, changes: BudgetChanges = {}): Budget {
-  const kept = budgetKeys.map((key) => [key, changes[key] === undefined ? budget[key] : changes[key]]);
-  return Object.fromEntries(kept.filter(([, value]) => value != null));
+  const changed: Record<string, unknown> = {};
+  for (const key of budgetKeys) {
+    const value = changes[key] === undefined ? budget[key] : changes[key];
+    if (value != null) changed[key] = value;
+  }
+  return changed;
 }
 
 const defaultLimits = { max_agent_iterations: 200, max_descendants: 20, max_children_per_agent: 5, max_spawn_depth: 3 };

@@ -4,23 +4,30 @@ import { Task } from './task.ts';
 
 const SHOWN_CHARACTERS = 300;
 
-const shared = {
-  ...({ is_goal: true, outdated: true } as const),
-  ...({ id: true, number: true, key: true, title: true, status: true, archived: true, priority: true } as const),
-  ...({
-    after: true,
-    agent: true,
-    model: true,
-    attempts: true,
-    waiting: true,
-    retry_at: true,
-    activity: true,
-  } as const),
-  ...({ spent: true, diagnostics: true, recheck_at: true, version: true, status_since: true } as const),
-};
-
 /** What the board shows of a task. */
-export const Card = Task.pick(shared)
+export const Card = Task.pick({
+  id: true,
+  number: true,
+  key: true,
+  title: true,
+  status: true,
+  archived: true,
+  priority: true,
+  is_goal: true,
+  outdated: true,
+  after: true,
+  agent: true,
+  model: true,
+  attempts: true,
+  waiting: true,
+  retry_at: true,
+  activity: true,
+  spent: true,
+  diagnostics: true,
+  recheck_at: true,
+  version: true,
+  status_since: true,
+})
   .extend({
     error: z
       .object({
@@ -41,10 +48,28 @@ export type Card = z.infer<typeof Card>;
 export function cardOf(task: Task): Card {
   const { error, waiting, activity, landing } = task;
   const short = (text: string) => text.slice(0, SHOWN_CHARACTERS).toWellFormed();
-  const same = Object.fromEntries(Object.keys(shared).map((name) => [name, task[name as keyof typeof shared]]));
   const lastLine = error?.code === 'command_failed' ? String(error.output).split('\n').at(-1) : undefined;
+  // Written out, since copying by name is slow on a large board.
   return {
-    ...(same as Pick<Task, keyof typeof shared>),
+    id: task.id,
+    number: task.number,
+    key: task.key,
+    title: task.title,
+    status: task.status,
+    archived: task.archived,
+    priority: task.priority,
+    is_goal: task.is_goal,
+    outdated: task.outdated,
+    after: task.after,
+    agent: task.agent,
+    model: task.model,
+    attempts: task.attempts,
+    retry_at: task.retry_at,
+    spent: task.spent,
+    diagnostics: task.diagnostics,
+    recheck_at: task.recheck_at,
+    version: task.version,
+    status_since: task.status_since,
     waiting: waiting && { ...waiting, message: short(waiting.message) },
     activity: activity && { ...activity, detail: short(activity.detail) },
     error: error && { code: error.code, message: short(error.message), last_line: short(lastLine ?? '') },
