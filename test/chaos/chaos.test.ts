@@ -136,6 +136,7 @@ test(`the five promises hold through ${KILLS} kills`, { timeout: 4 * HOUR_MS }, 
   await server.kill();
   jump(48 * HOUR_MS);
   server = await start();
+  await server.client.call('submitPlan', { id, body: { name: 'calm', tasks: diamond('calm').tasks.slice(-1) } });
   const isStoppedByCap = ({ waiting }) => waiting?.reason === 'budget' || waiting?.reason === 'dependency';
   await expect
     .poll(async () => (await unfinished()).filter((task) => !isStoppedByCap(task)), { timeout: 300_000, interval: 500 })
@@ -159,7 +160,10 @@ test(`the five promises hold through ${KILLS} kills`, { timeout: 4 * HOUR_MS }, 
   expect(Math.max(...tasks.map(({ spent }) => spent.cost_usd))).toBeLessThanOrEqual(CAP);
   const runaways = tasks.filter(({ key }) => key === 'runaway');
   expect(runaways.filter(({ error }) => error?.code !== 'budget_exhausted')).toEqual([]);
-  expect(Math.max(...runaways.map(({ title }) => cents.get(title) ?? 0))).toBe(CAP * 10);
+  // A call that is killed before it is sent is still charged, so only the undisturbed one must reach the whole bill.
+  expect(runaways.filter(({ spent }) => spent.cost_usd > CAP / 10)).toEqual([]);
+  expect(runaways.filter(({ title }) => cents.get(title) > CAP * 10)).toEqual([]);
+  expect(cents.get('calm-runaway')).toBe(CAP * 10);
   // 4: nothing ran twice, nothing acknowledged is lost, and the cards agree with the log.
   const lines = readFileSync(ran, 'utf8').trim().split('\n');
   expect(new Set(lines).size).toBe(lines.length);
