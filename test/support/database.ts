@@ -1,5 +1,10 @@
 import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
+import { systemClock } from '../../src/platform/clock.ts';
+import { openPostgres } from '../../src/platform/db/postgres.ts';
+import { openSqlite } from '../../src/platform/db/sqlite.ts';
+import { temporaryFolder } from './files.ts';
 import { query } from './postgres.js';
 
 /** See global-setup.ts. */
@@ -12,4 +17,11 @@ export async function emptyDatabase(): Promise<{ MUSTER_DATABASE_URL?: string }>
   await query(server, `create database ${name} template prepared`);
   onTestFinished(async () => void (await query(server, `drop database ${name} with (force)`)));
   return { MUSTER_DATABASE_URL: new URL(`/${name}`, server).href };
+}
+
+export async function openEmptyDatabase() {
+  const { MUSTER_DATABASE_URL: url } = await emptyDatabase();
+  const db = url ? await openPostgres(url, systemClock) : openSqlite(join(temporaryFolder(), 'db'), systemClock);
+  onTestFinished(() => db.close());
+  return db;
 }

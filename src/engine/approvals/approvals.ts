@@ -77,7 +77,7 @@ export class Approvals {
 
   /** Oldest first. */
   async pending(reader: Reader, sessionId?: string): Promise<Approval[]> {
-    return (await pendingRows(reader, { session_id: sessionId })).map(fromRow);
+    return (await pendingRows.ifAny(reader, { session_id: sessionId })).map(fromRow);
   }
 
   /** What has been asked about a call, if it still stands. */

@@ -7,7 +7,7 @@ import type { Spent } from '../../contract/task.ts';
 import { dayOf } from '../../platform/clock.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
 import { inBatches, toFlag } from '../../platform/db/schema.ts';
-import { newId } from '../../platform/ids.ts';
+import { newRowId } from '../../platform/ids.ts';
 import type { Model } from '../../platform/models/catalog.ts';
 import { costOf, type Usage } from '../../platform/models/usage.ts';
 import type { Run } from '../runs/run.ts';
@@ -38,7 +38,7 @@ export const heldKey = ({ boardId, accountId }: Pick<Run, 'boardId' | 'accountId
 export async function openCall(tx: Tx, run: Run, model: Model, held: Usage): Promise<string> {
   const { work, lineage = [] } = run.job;
   const row: CallRow = {
-    ...{ id: newId('call'), account_id: run.accountId, session_id: run.sessionId, run_id: run.id, fence: run.fence },
+    ...{ id: newRowId('call'), account_id: run.accountId, session_id: run.sessionId, run_id: run.id, fence: run.fence },
     ...{ board_id: run.boardId, task_id: run.taskId, chat_id: run.chatId, lane: run.lane },
     ...{
       lineage: lineage.map(({ id }) => id).join(),

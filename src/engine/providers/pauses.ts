@@ -16,7 +16,7 @@ const KEY_PREFIX = 'provider:';
 const pausesOf = prepared((sql, { provider }: { provider: string }) =>
   sql.selectFrom('provider_pauses').selectAll().where('provider', '=', provider),
 );
-const pauseOf = async (reader: Reader, provider: string) => (await pausesOf(reader, { provider }))[0];
+const pauseOf = (reader: Reader, provider: string) => pausesOf.first(reader, { provider });
 const isInForce = (row: PauseRow, now: number) => row.until === null || row.until > now;
 
 function toPause({ provider, reason, message, until }: PauseRow): ProviderPause {

@@ -62,7 +62,7 @@ export class Lease {
   /** A transaction that happens only if the lease is still held. */
   write<Result>(work: (tx: Tx) => Promise<Result>): Promise<Result> {
     return this.db.transactUnflushed(async (tx) => {
-      const [row] = await requestsTo(tx, { id: this.run.id, fence: this.run.fence });
+      const row = await requestsTo.first(tx, { id: this.run.id, fence: this.run.fence });
       if (!row) throw new LeaseLost();
       this.run.hold = fromJson(row.hold);
       this.run.stop = fromJson(row.stop);

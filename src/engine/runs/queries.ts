@@ -1,16 +1,14 @@
 import type { Updateable } from 'kysely';
-import type { Reader, Sql } from '../../platform/db/database.ts';
+import type { Reader } from '../../platform/db/database.ts';
 import { prepared } from '../../platform/db/prepared.ts';
 import { inBatches } from '../../platform/db/schema.ts';
 import { CHAT_LANE, type Run } from './run.ts';
 import type { RunRow } from './tables.ts';
 import { runFromRow } from './tables.ts';
 
-type RunChanges = Updateable<RunRow> & { id: string };
-
-const change = (sql: Sql, { id, ...changes }: RunChanges) => sql.updateTable('runs').set(changes).where('id', '=', id);
-export const updateRun = prepared(change);
-export const updateAndReadRun = prepared((sql, changes: RunChanges) => change(sql, changes).returningAll());
+export const updateRun = prepared((sql, { id, ...changes }: Updateable<RunRow> & { id: string }) =>
+  sql.updateTable('runs').set(changes).where('id', '=', id),
+);
 
 const rowsWith = prepared((sql, equal: Partial<Pick<RunRow, 'id' | 'wait_key' | 'parent_id'>>) =>
   sql
@@ -19,11 +17,13 @@ const rowsWith = prepared((sql, equal: Partial<Pick<RunRow, 'id' | 'wait_key' | 
     .where((where) => where.and(equal)),
 );
 
-export async function getRun(reader: Reader, id: string): Promise<Run> {
-  const [row] = await rowsWith(reader, { id });
+export async function getRunRow(reader: Reader, id: string): Promise<RunRow> {
+  const row = await rowsWith.first(reader, { id });
   if (!row) throw new Error(`There is no run "${id}".`);
-  return runFromRow(row);
+  return row;
 }
+
+export const getRun = async (reader: Reader, id: string): Promise<Run> => runFromRow(await getRunRow(reader, id));
 
 export async function runsById({ sql }: Reader, ids: string[]): Promise<Map<string, Run>> {
   const runs = new Map<string, Run>();
@@ -44,7 +44,9 @@ export async function runsOfTask({ sql }: Reader, taskId: string): Promise<Run[]
 const LIVE = ['queued', 'running', 'parked'] as const;
 
 export async function liveChildren(reader: Reader, runId: string): Promise<Run[]> {
-  return (await rowsWith(reader, { parent_id: runId })).filter(({ status }) => status !== 'ended').map(runFromRow);
+  return (await rowsWith.ifAny(reader, { parent_id: runId }))
+    .filter(({ status }) => status !== 'ended')
+    .map(runFromRow);
 }
 
 /** The live runs that serve the same task or chat as its own run does. */
@@ -84,7 +86,7 @@ export async function sessionsOfChat({ sql }: Reader, chatId: string): Promise<s
 }
 
 export async function runsWaitingFor(reader: Reader, key: string): Promise<Run[]> {
-  return (await rowsWith(reader, { wait_key: key })).map(runFromRow);
+  return (await rowsWith.ifAny(reader, { wait_key: key })).map(runFromRow);
 }
 
 const firstQueued = prepared((sql, within: { lane?: string }) =>
@@ -96,7 +98,7 @@ const firstQueued = prepared((sql, within: { lane?: string }) =>
 );
 
 export async function hasQueued(reader: Reader, within: { lane?: string }): Promise<boolean> {
-  return (await firstQueued(reader, within)).length > 0;
+  return !!(await firstQueued.first(reader, within));
 }
 
 export async function countQueued({ sql }: Reader): Promise<number> {
@@ -125,7 +127,7 @@ const firstToWake = prepared((sql) =>
 );
 
 export async function nextWakeTime(reader: Reader): Promise<number | null> {
-  return (await firstToWake(reader, {}))[0]?.wake_at ?? null;
+  return (await firstToWake.first(reader, {}))?.wake_at ?? null;
 }
 
 /** Whether anything in the lane will still move without a person. */

@@ -2,24 +2,23 @@ import { insertInto } from '../../platform/db/prepared.ts';
 import { inBatches } from '../../platform/db/schema.ts';
 import type { RunQueue } from './claimable.ts';
 import { claimable, firstClaimable, nextInLine } from './claimable.ts';
-import { nextWakeTime, updateAndReadRun, updateRun } from './queries.ts';
+import { getRunRow, nextWakeTime, updateRun } from './queries.ts';
 // Every change of a run's status. Each is part of the caller's transaction, with its event.
 //
 //   queued ──claim──▶ running ──end──▶ ended
 //     ▲  ◀─release, reclaim─┘ │
 //     └────wake──── parked ◀──┘ park
 
-import type { Updateable } from 'kysely';
 import type { EventData, EventKind } from '../../contract/events.ts';
 import type { Phase } from '../../contract/task.ts';
 import { isoTime } from '../../platform/clock.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { toFlag, toJson } from '../../platform/db/schema.ts';
 import type { EventLog } from '../../platform/events/event-log.ts';
-import { newId } from '../../platform/ids.ts';
+import { newRowId } from '../../platform/ids.ts';
 import type { Mail } from '../sessions/inbox.ts';
 import { postMail } from '../sessions/inbox.ts';
-import { descendantsOf, getRun, liveChildren, liveRunOf, runsWaitingFor } from './queries.ts';
+import { descendantsOf, liveChildren, liveRunOf, runsWaitingFor } from './queries.ts';
 import { CHAT_LANE, type Outcome, type Progress, type Run, type Wait } from './run.ts';
 import { type RunRow, runFromRow } from './tables.ts';
 
@@ -82,12 +81,13 @@ export class Runs {
   ) {}
 
   record<Kind extends EventKind>(tx: Tx, run: Run, kind: Kind, data: EventData[Kind]): Promise<void> {
-    return this.events.append(tx, { ...run, runId: run.id }, kind, data);
+    const { id: runId, boardId, taskId, sessionId, chatId, actor } = run;
+    return this.events.append(tx, { runId, boardId, taskId, sessionId, chatId, actor }, kind, data);
   }
 
   async create(tx: Tx, wanted: NewRun): Promise<Run> {
     const { lane, priority, age, ordinal, wait, from } = wanted;
-    const id = newId('run');
+    const id = newRowId('run');
     const row: RunRow = {
       ...{ id, lane, priority, age, ordinal },
       ...waitColumns(wait ?? null),
@@ -155,7 +155,7 @@ export class Runs {
   take(tx: Tx, row: RunRow): Promise<Run> {
     const times = { heartbeat_at: tx.now, started_at: row.started_at ?? tx.now };
     const changes = { status: 'running', is_new: 0, fence: row.fence + 1, host: this.hostId, ...times } as const;
-    return this.#change(tx, runFromRow(row), changes, 'RUN_CLAIMED', { resumed: row.fence > 0, host: this.hostId });
+    return this.#change(tx, row, changes, 'RUN_CLAIMED', { resumed: row.fence > 0, host: this.hostId });
   }
 
   /** Returns those of the leases that are no longer held. */
@@ -264,15 +264,15 @@ export class Runs {
 
   async end(tx: Tx, { id }: Run, outcome: Outcome): Promise<void> {
     // The end of one run may already have ended another.
-    const run = await getRun(tx, id);
-    if (run.outcome) return;
+    const row = await getRunRow(tx, id);
+    if (row.status === 'ended') return;
     const changes = {
       status: 'ended',
       outcome: toJson<Outcome | null>(outcome),
       ended_at: tx.now,
       ...waitColumns(null),
     } as const;
-    await this.#change(tx, run, changes, 'RUN_ENDED', {
+    const run = await this.#change(tx, row, changes, 'RUN_ENDED', {
       outcome: outcome.status,
       error: 'error' in outcome ? outcome.error : undefined,
     });
@@ -295,21 +295,26 @@ export class Runs {
   }
 
   async setPriority(tx: Tx, runId: string, priority: number): Promise<void> {
-    for (const row of await updateAndReadRun(tx, { id: runId, priority })) await this.#offer(tx, row);
+    await updateRun(tx, { id: runId, priority });
+    await this.#offer(tx, await getRunRow(tx, runId));
   }
 
   async #offer(tx: Tx, row: RunRow): Promise<void> {
     if (row.wake_at !== null || (row.status === 'queued' && !row.suspended)) await this.queue?.offer(tx, row);
   }
 
+  /** A row must have been read in this transaction. A run may be older. */
   async #change<Kind extends EventKind>(
     tx: Tx,
-    before: Run,
-    changes: Updateable<RunRow>,
+    known: Run | RunRow,
+    changes: Partial<RunRow>,
     kind: Kind,
     data: EventData[Kind],
   ): Promise<Run> {
-    const [row] = (await updateAndReadRun(tx, { ...changes, id: before.id })) as [RunRow];
+    const isRow = 'session_id' in known;
+    const [before, stored] = isRow ? [runFromRow(known), known] : [known, await getRunRow(tx, known.id)];
+    await updateRun(tx, { id: before.id, ...changes });
+    const row = { ...stored, ...changes };
     const run = runFromRow(row);
     await this.#offer(tx, row);
     if (row.status === 'ended' && before.status !== 'running') await this.queue?.withdraw(tx, row.id);

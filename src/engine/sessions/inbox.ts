@@ -16,7 +16,7 @@ const mailFor = prepared((sql, { sessionId }: { sessionId: string }) =>
 );
 
 export async function waitingMail(reader: Reader, sessionId: string): Promise<UserMessage[]> {
-  return (await mailFor(reader, { sessionId })).map((row) => fromJson(row.message));
+  return (await mailFor.ifAny(reader, { sessionId })).map((row) => fromJson(row.message));
 }
 
 /** The caller puts the mail into the transcript in the same transaction, so each piece arrives exactly once. */

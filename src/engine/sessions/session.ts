@@ -62,7 +62,7 @@ export class Session {
   ) {}
 
   static async load(reader: Reader, id: string): Promise<Session> {
-    const [session] = await findSession(reader, { id });
+    const session = await findSession.first(reader, { id });
     if (!session) return new Session(id, undefined, []);
     return new Session(id, fromJson(session.system_prompt), await readEntries(reader, id), fromJson(session.outside));
   }

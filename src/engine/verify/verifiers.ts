@@ -2,7 +2,7 @@ import { MusterError } from '../../contract/errors.ts';
 import type { Verdict } from '../../contract/receipt.ts';
 import { checkText, commandsOf, criteriaOf } from '../../contract/receipt.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
-import { newId } from '../../platform/ids.ts';
+import { newRowId } from '../../platform/ids.ts';
 import type { RunContext } from '../runs/context.ts';
 import { Park } from '../runs/lease.ts';
 import { liveChildren, runsById } from '../runs/queries.ts';
@@ -104,7 +104,7 @@ async function baseOf({ engine, run, start, workspace, project }: RunContext): P
 
 async function startVerifier(tx: Tx, { engine, run }: RunContext, gate: Gate, criterion: string, base: string) {
   const { claim, round } = run.progress;
-  const sessionId = newId('session');
+  const sessionId = newRowId('session');
   const work: VerifierWork = {
     ...(gate.verifier as Required<Gate>['verifier']),
     ...{ kind: 'verifier', criterion, summary: claim?.summary ?? '' },

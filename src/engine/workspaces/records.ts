@@ -33,7 +33,8 @@ const rowWithId = prepared((sql, { id }: { id: string }) =>
 );
 
 export async function findWorkspace(reader: Reader, id: string): Promise<WorkspaceRecord | undefined> {
-  return (await rowWithId(reader, { id })).map(fromRow)[0];
+  const row = await rowWithId.first(reader, { id });
+  return row && fromRow(row);
 }
 
 export async function workspacesById({ sql }: Reader, ids: string[]): Promise<Map<string, WorkspaceRecord>> {

@@ -126,15 +126,17 @@ export class Agents {
   }
 
   profileOf(id: string): Profile {
-    if (!this.has(id)) throw new MusterError('needs_setup', missingAgent(id));
-    const stored = this.#stored(id);
+    const known = this.#read.get(id);
+    const isAsRead = known?.profile && known.stamp && known.stamp === stampOf(known.profile.file);
+    if (!isAsRead && !this.has(id)) throw new MusterError('needs_setup', missingAgent(id));
+    const stored = isAsRead ? known : this.#stored(id);
     stored.profile ??= this.#profileOf(id);
-    const workspace = `${this.folderOf(id)}/workspace`;
+    const workspace = () => join(this.folderOf(id), 'workspace');
     return {
       ...stored.profile,
       // It may be a link that a person moves.
       get folder() {
-        return realFolder(workspace);
+        return realFolder(workspace());
       },
     };
   }

@@ -69,7 +69,7 @@ export class Boards {
   }
 
   async get(id: string, reader: Reader = this.engine.db): Promise<BoardRecord> {
-    const [row] = await rowWithId(reader, { id });
+    const row = await rowWithId.first(reader, { id });
     if (!row) throw new MusterError('not_found', `There is no board "${id}".`);
     return this.#fromRow(row);
   }

@@ -19,7 +19,7 @@ const boardAndPlan = prepared((sql, { boardId, planId }: Pick<TaskRecord, 'board
 );
 
 export async function planAndBoardOf(reader: Reader, { boardId, planId }: TaskRecord) {
-  const [row] = await boardAndPlan(reader, { boardId, planId });
+  const row = await boardAndPlan.first(reader, { boardId, planId });
   if (!row) throw new MusterError('not_found', `There is no board "${boardId}".`);
   const { target, settings, plan_target, plan_settings } = row;
   const plan = plan_target && plan_settings ? { target: plan_target, settings: fromJson(plan_settings) } : undefined;

@@ -10,7 +10,7 @@ import type { NewRun } from '../../engine/runs/runs.ts';
 import { standingOf, waitingView } from '../../engine/runs/standing.ts';
 import { postMail } from '../../engine/sessions/inbox.ts';
 import type { Tx } from '../../platform/db/database.ts';
-import { newId } from '../../platform/ids.ts';
+import { newRowId } from '../../platform/ids.ts';
 import { type Agents, missingAgent } from '../agents/agents.ts';
 import { earlierAnswer, failureNotice, TAKE_OVER_NOTICE } from './agent-notes.ts';
 import { type Boards, isAtRest } from './boards.ts';
@@ -190,7 +190,7 @@ export class Lifecycle {
 
   async #createRun(tx: Tx, task: TaskRecord, job: Job, how: Pick<NewRun, 'wait' | 'from'>): Promise<Run> {
     const isLanding = job.work.kind === 'landing';
-    const sessionId = isLanding ? newId('session') : (task.state.sessionId ?? (await this.#newSession(tx, task)));
+    const sessionId = isLanding ? newRowId('session') : (task.state.sessionId ?? (await this.#newSession(tx, task)));
     const board = await this.boards.get(task.boardId, tx);
     const run = await this.engine.runs.create(tx, {
       sessionId,
@@ -213,7 +213,7 @@ export class Lifecycle {
 
   /** A new conversation is told why the last one failed, and all that a person has said about the task. */
   async #newSession(tx: Tx, task: TaskRecord): Promise<string> {
-    const sessionId = newId('session');
+    const sessionId = newRowId('session');
     if (task.state.attempts > 0) await this.#endHelpers(tx, task);
     if (!task.spec.agent) return sessionId;
     const { error, attempts } = task.state;

@@ -48,7 +48,7 @@ const unfinishedParent = prepared((sql, { id }: { id: string }) =>
 );
 
 export async function hasUnfinishedParent(reader: Reader, id: string): Promise<boolean> {
-  return (await unfinishedParent(reader, { id })).length > 0;
+  return !!(await unfinishedParent.first(reader, { id }));
 }
 
 const addLink = prepared((sql, link: Tables['task_parents']) =>

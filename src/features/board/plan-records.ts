@@ -21,7 +21,7 @@ function fromRow({ id, board_id, name, generation, target, settings }: Selectabl
 const rowWithId = prepared((sql, { id }: { id: string }) => sql.selectFrom('plans').selectAll().where('id', '=', id));
 
 export async function getPlan(reader: Reader, id: string): Promise<PlanRecord> {
-  const [row] = await rowWithId(reader, { id });
+  const row = await rowWithId.first(reader, { id });
   if (!row) throw new MusterError('not_found', `There is no plan "${id}".`);
   return fromRow(row);
 }

@@ -5,7 +5,7 @@ import type { Status } from '../../contract/task.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
 import { insertInto, prepared } from '../../platform/db/prepared.ts';
 import { fromJson, inBatches, type Tables, toFlag, toJson } from '../../platform/db/schema.ts';
-import { newId } from '../../platform/ids.ts';
+import { newRowId } from '../../platform/ids.ts';
 import { hasResult, isProposed, waitsForPerson } from './facts.ts';
 import type { TaskSpec, TaskState } from './tables.ts';
 
@@ -23,12 +23,18 @@ export interface TaskRecord {
   createdAt: number;
 }
 
+interface Loaded {
+  task: TaskRecord;
+  storedVersion: number;
+  hasUnwrittenState?: boolean;
+}
+
 // A command can change a run, which calls back to change the same task. Within a transaction a task is
 // therefore one object, so that neither works on a stale copy.
-const loaded = new WeakMap<Tx, Map<string, { task: TaskRecord; storedVersion: number }>>();
+const loaded = new WeakMap<Tx, Map<string, Loaded>>();
 
 function loadedIn(tx: Tx) {
-  const tasks = loaded.get(tx) ?? new Map<string, { task: TaskRecord; storedVersion: number }>();
+  const tasks = loaded.get(tx) ?? new Map<string, Loaded>();
   loaded.set(tx, tasks);
   return tasks;
 }
@@ -66,7 +72,7 @@ const lastOnBoard = prepared((sql, { boardId }: { boardId: string }) =>
 export async function getTask(reader: Reader, id: string): Promise<TaskRecord> {
   const known = 'now' in reader && loadedIn(reader as Tx).get(id);
   if (known) return known.task;
-  const [row] = await rowWithId(reader, { id });
+  const row = await rowWithId.first(reader, { id });
   if (!row) throw new MusterError('not_found', `There is no task "${id}".`);
   return taskFromRow(reader, row);
 }
@@ -116,7 +122,7 @@ export interface NewTaskRecord {
 }
 
 export async function insertTask(tx: Tx, { boardId, planId, key, status, spec }: NewTaskRecord): Promise<TaskRecord> {
-  const [last] = await lastOnBoard(tx, { boardId });
+  const last = await lastOnBoard.first(tx, { boardId });
   const number = (last?.number ?? 0) + 1;
   const state: TaskState = {
     statusSince: tx.now,
@@ -147,7 +153,7 @@ export async function insertTask(tx: Tx, { boardId, planId, key, status, spec }:
     pullRequest: null,
   };
   const row = {
-    id: newId('task'),
+    id: newRowId('task'),
     board_id: boardId,
     plan_id: planId,
     number,
@@ -219,20 +225,23 @@ export async function unfinishedTasksOf(reader: Reader, agentId: string): Promis
 
 /** The version rises once in a transaction, however many updates that takes. */
 export async function updateTask(tx: Tx, task: TaskRecord, { state, ...changes }: Changes): Promise<void> {
-  const storedVersion = loadedIn(tx).get(task.id)?.storedVersion ?? task.version;
+  const known = loadedIn(tx).get(task.id);
   const before: Record<string, unknown> = searchedColumns(task);
-  Object.assign(task, changes, { state: { ...task.state, ...state }, version: storedVersion + 1 });
+  const version = (known?.storedVersion ?? task.version) + 1;
+  Object.assign(task, changes, { state: { ...task.state, ...state }, version });
   // Setting a column rewrites its indexes, even to the same value.
   const changed = Object.entries(searchedColumns(task)).filter(([name, value]) => value !== before[name]);
-  const { id, key, version } = task;
-  await updateRow(tx, {
-    id,
-    key,
-    version,
-    ...Object.fromEntries(changed),
-    state: toJson(task.state),
-    spec: changes.spec && toJson(task.spec),
-  });
+  // No query looks into the state, and it mostly changes again before the commit.
+  const canWait = known?.task === task && changed.length === 0 && !changes.spec && !changes.key;
+  if (known) known.hasUnwrittenState = canWait;
+  if (canWait) return tx.beforeCommit(writeStates);
+  const columns = { key: changes.key, spec: changes.spec && toJson(task.spec), ...Object.fromEntries(changed) };
+  await updateRow(tx, { id: task.id, version, state: toJson(task.state), ...columns });
+}
+
+async function writeStates(tx: Tx): Promise<void> {
+  for (const { task, hasUnwrittenState } of loadedIn(tx).values())
+    if (hasUnwrittenState) await updateRow(tx, { id: task.id, version: task.version, state: toJson(task.state) });
 }
 
 export function countTasks({ sql }: Reader) {

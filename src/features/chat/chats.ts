@@ -16,7 +16,7 @@ import { Session } from '../../engine/sessions/session.ts';
 import { deleteSession } from '../../engine/sessions/storage.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
 import { fromJson, toFlag, toJson } from '../../platform/db/schema.ts';
-import { newId } from '../../platform/ids.ts';
+import { newRowId } from '../../platform/ids.ts';
 import { noUsage } from '../../platform/models/usage.ts';
 import type { Agents } from '../agents/agents.ts';
 import { findMentions, withoutPatterns } from '../agents/mentions.ts';
@@ -37,7 +37,7 @@ export class Chats {
   async begin(tx: Tx, agentId: string, firstText: string, from: Partial<ChatRow> = {}): Promise<ChatRow> {
     const title = [...firstText.slice(0, 1000).replaceAll(/\s+/g, ' ')].slice(0, TITLE_CHARACTERS).join('');
     const row: ChatRow = {
-      ...{ id: newId('session'), agent_id: agentId, key: null, group_key: null, heard_up_to: 0 },
+      ...{ id: newRowId('session'), agent_id: agentId, key: null, group_key: null, heard_up_to: 0 },
       ...{
         title: toJson(title),
         origin: toJson<Origin | null>(null),

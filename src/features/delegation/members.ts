@@ -35,7 +35,7 @@ type Filter = { [Column in keyof SubAgentRow]?: NonNullable<SubAgentRow[Column]>
 
 /** Oldest first. */
 export async function findMembers(reader: Reader, where: Filter): Promise<Member[]> {
-  const rows = await rowsWith(reader, where);
+  const rows = await rowsWith.ifAny(reader, where);
   const runs = await runsById(
     reader,
     rows.map(({ run_id }) => run_id),

@@ -28,7 +28,7 @@ import { prepareWorkspace } from '../../engine/workspaces/prepare.ts';
 import { scratchSpec } from '../../engine/workspaces/scratch.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { toJson } from '../../platform/db/schema.ts';
-import { newId } from '../../platform/ids.ts';
+import { newRowId } from '../../platform/ids.ts';
 import { admit } from './admission.ts';
 import type { Member } from './members.ts';
 import { dueAmong, findMembers, getMember, hasFallen, isLive, updateMember, waitsForSiblings } from './members.ts';
@@ -100,7 +100,7 @@ export class SubAgents {
       .flatMap(({ message }) => (message.from ? [] : (message.forModel ?? message.text)));
     const named = wanted.map((each, index) => ({
       ...each,
-      id: newId('session'),
+      id: newRowId('session'),
       key: each.key ?? `agent-${existing.length + index + 1}`,
     }));
     const members = named.map((each) => {

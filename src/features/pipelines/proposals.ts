@@ -11,7 +11,7 @@ import { waitingView } from '../../engine/runs/standing.ts';
 import { scratchSpec } from '../../engine/workspaces/scratch.ts';
 import { isoTime } from '../../platform/clock.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
-import { newId } from '../../platform/ids.ts';
+import { newRowId } from '../../platform/ids.ts';
 import type { Agents } from '../agents/agents.ts';
 import { allowanceOfTask } from '../board/allowance.ts';
 import type { Boards } from '../board/boards.ts';
@@ -61,7 +61,7 @@ export class Proposals {
       comments: comments.flatMap((event) => (event.kind === 'COMMENTED' ? event.data.text : [])),
       agents: this.agents.discoverableBy(this.agents.defaultId),
     });
-    const id = newId('session');
+    const id = newRowId('session');
     const agentId = this.agents.choose(agent ?? task?.spec.agent ?? undefined);
     const job: Job = {
       title:

@@ -12,12 +12,14 @@ export interface Reader {
   readonly sql: Sql;
   readonly dialect: Dialect;
   /** The shortest way to SQLite. It returns nothing while another has the connection. */
-  readonly runAtOnce?: (text: string, parameters: unknown[]) => { rows: unknown[] } | undefined;
+  readonly runAtOnce?: (text: string, parameters: unknown[], onlyFirst: boolean) => { rows: unknown[] } | undefined;
 }
 
 export interface Tx extends Reader {
   /** One instant for the whole transaction. */
   readonly now: number;
+  /** For a write that can be put off. It is made once, after the work, however often it is given. */
+  beforeCommit(write: (tx: Tx) => Promise<void>): void;
   /** Calls back after the commit, once for each distinct callback. */
   afterCommit(callback: () => void): void;
   /** Tells every process after the commit, once for each distinct signal. */
@@ -72,14 +74,18 @@ export class Database implements Reader {
   async transactUnflushed<Result>(work: (tx: Tx) => Promise<Result>): Promise<Result> {
     const [callbacks, signals] = [new Set<() => void>(), new Set<string>()];
     const result = await this.backend.transaction(async ({ sql, dialect, runAtOnce }) => {
-      const result = await work({
+      const lastWrites = new Set<(tx: Tx) => Promise<void>>();
+      const tx: Tx = {
         sql,
         dialect,
         runAtOnce,
         now: this.clock.now(),
+        beforeCommit: (write) => lastWrites.add(write),
         afterCommit: (callback) => callbacks.add(callback),
         signal: (topic, detail = '') => signals.add(`${topic} ${detail}`),
-      });
+      };
+      const result = await work(tx);
+      for (const write of lastWrites) await write(tx);
       if (signals.size > 0) await this.backend.tellOthers?.(sql, [...signals]);
       return result;
     });

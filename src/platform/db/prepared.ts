@@ -32,7 +32,7 @@ export function prepared<Values extends object, Query extends Compilable>(build:
     return shapes[shapes.push({ dialect, keys, query, sources }) - 1] as Shape;
   }
 
-  return async (reader: Reader, values: Values): Promise<InferResult<Query>> => {
+  async function rowsOf(reader: Reader, values: Values, onlyFirst = false): Promise<InferResult<Query>> {
     const given = values as Record<string, unknown>;
     const keys = Object.keys(given).filter((key) => given[key] !== undefined);
     const fits = (shape: Shape) =>
@@ -42,10 +42,20 @@ export function prepared<Values extends object, Query extends Compilable>(build:
     const { query, sources } = shapes.find(fits) ?? learn(reader, keys);
     const parameters = sources.map((key, index) => (key ? given[key] : query.parameters[index]));
     const { rows } =
-      reader.runAtOnce?.(query.sql, parameters) ??
+      reader.runAtOnce?.(query.sql, parameters, onlyFirst) ??
       (await reader.sql.getExecutor().executeQuery({ ...query, parameters }));
     return rows as InferResult<Query>;
-  };
+  }
+
+  const first = async (reader: Reader, values: Values): Promise<InferResult<Query>[number] | undefined> =>
+    (await rowsOf(reader, values, true))[0];
+  return Object.assign((reader: Reader, values: Values) => rowsOf(reader, values), {
+    /** For a query that finds one row at most. */
+    first,
+    /** For one that nearly always finds nothing, which is quicker to learn from the first row. */
+    ifAny: async (reader: Reader, values: Values) =>
+      (await first(reader, values)) ? rowsOf(reader, values) : ([] as unknown as InferResult<Query>),
+  });
 }
 
 export const insertInto = <Table extends keyof Tables>(table: Table) =>

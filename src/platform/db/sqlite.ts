@@ -1,17 +1,23 @@
 // The only file that names the SQLite driver.
 import { type CompiledQuery, DummyDriver, Kysely, SqliteDialect } from 'kysely';
 import Sqlite from 'libsql';
-import { problemOf } from '../../contract/errors.ts';
 import type { Clock } from '../clock.ts';
 import { Database, DatabaseAway, type Reader } from './database.ts';
+import { GroupCommit } from './group-commit.ts';
 import type { Tables } from './schema.ts';
 import { WriteAheadLog } from './write-ahead-log.ts';
 
 const CACHED_STATEMENTS = 500;
 
+interface Prepared {
+  statement: Sqlite.Statement;
+  columns?: string[];
+}
+
 /** Kysely's own driver wakes every waiter at each turn, and libsql is slow to make objects of rows. */
 class Connection {
-  readonly #statements = new Map<string, { statement: Sqlite.Statement; columns?: string[] }>();
+  /** After `all` or a failure, libsql's `get` would use the values that the statement had then. So it has its own. */
+  readonly #statements = { all: new Map<string, Prepared>(), get: new Map<string, Prepared>() };
   /** The first has the connection. */
   readonly #line: (() => void)[] = [];
 
@@ -35,12 +41,12 @@ class Connection {
   /** A statement keeps the file open, and would go on working. */
   close(): void {
     this.#isClosed = true;
-    this.#statements.clear();
+    for (const statements of Object.values(this.#statements)) statements.clear();
     this.sqlite.close();
     this.release();
   }
 
-  #prepare(text: string) {
+  #prepare(text: string, statements: Map<string, Prepared>): Prepared {
     if (this.#isClosed) throw new DatabaseAway('The database has been closed.');
     const statement = this.sqlite.prepare(text);
     const known = {
@@ -52,29 +58,37 @@ class Connection {
             .map(({ name }) => name)
         : undefined,
     };
-    if (this.#statements.size >= CACHED_STATEMENTS) this.#statements.clear();
-    this.#statements.set(text, known);
+    if (statements.size >= CACHED_STATEMENTS) statements.clear();
+    statements.set(text, known);
     return known;
   }
 
-  readonly run = (text: string, parameters: readonly unknown[] = []) => {
+  exec(statement: string): void {
+    this.run(statement);
+  }
+
+  /** libsql is much quicker to get one row, or none, than all of them. */
+  run(text: string, parameters: readonly unknown[] = [], onlyFirst = false) {
+    const statements = this.#statements[onlyFirst ? 'get' : 'all'];
     try {
-      const { statement, columns } = this.#statements.get(text) ?? this.#prepare(text);
+      const { statement, columns } = statements.get(text) ?? this.#prepare(text, statements);
       if (!columns) return { rows: [], numAffectedRows: BigInt(statement.run(parameters).changes) };
-      const rows = (statement.all(parameters) as unknown[][]).map((values) => {
+      const found = onlyFirst ? [statement.get(parameters)].filter(Boolean) : statement.all(parameters);
+      const rows = (found as unknown[][]).map((values) => {
         const row: Record<string, unknown> = {};
         for (let index = 0; index < columns.length; index++) row[columns[index] as string] = values[index];
         return row;
       });
       return { rows };
     } catch (error) {
+      statements.delete(text);
       const { code = '', message } = error as NodeJS.ErrnoException;
       if (!/^SQLITE_(FULL|IOERR)/.test(code)) throw error;
       throw new DatabaseAway(
         `The database cannot be written (${message}). Make room on its disk, and the work goes on.`,
       );
     }
-  };
+  }
 
   /** `isTaken` is for whoever has the connection already. */
   reader(isTaken: boolean): Reader {
@@ -84,8 +98,8 @@ class Connection {
       releaseConnection: async () => isTaken || this.release(),
     });
     const dialect = Object.assign(new SqliteDialect({} as never), { createDriver: () => driver });
-    const runAtOnce: Reader['runAtOnce'] = (text, parameters) =>
-      isTaken || this.isFree ? this.run(text, parameters) : undefined;
+    const runAtOnce: Reader['runAtOnce'] = (text, parameters, onlyFirst) =>
+      isTaken || this.isFree ? this.run(text, parameters, onlyFirst) : undefined;
     return { sql: new Kysely<Tables>({ dialect }), dialect: 'sqlite', runAtOnce };
   }
 }
@@ -97,32 +111,22 @@ export function openSqlite(path: string, clock: Clock): Database {
     'busy_timeout = 10000',
     'journal_mode = wal',
     'synchronous = normal',
+    'cache_size = -8000',
     'wal_autocheckpoint = 4000',
     'schema_version',
   ])
     sqlite.exec(`pragma ${pragma}`);
   const [connection, log] = [new Connection(sqlite), new WriteAheadLog(path)];
-  const writer = connection.reader(true);
+  const [writer, groups] = [connection.reader(true), new GroupCommit(connection)];
 
   async function transaction<Result>(work: (reader: Reader) => Promise<Result>): Promise<Result> {
-    await connection.take();
-    try {
-      // A plain `begin` that later writes fails at once when another process has written. This one waits its turn.
-      connection.run('begin immediate');
-      const result = await work(writer);
-      connection.run('commit');
-      log.syncSoon();
-      return result;
-    } catch (error) {
-      // After some failures SQLite has rolled back by itself.
-      problemOf(() => connection.run('rollback'));
-      throw error;
-    } finally {
-      connection.release();
-    }
+    const result = await groups.transaction(() => work(writer));
+    log.syncSoon();
+    return result;
   }
 
   async function close(): Promise<void> {
+    await groups.idle();
     await connection.take();
     await log.close().finally(() => connection.close());
   }

@@ -4,6 +4,7 @@ import { messageOf } from '../../contract/errors.ts';
 import { DatabaseAway } from './database.ts';
 
 const LONGEST_UNSYNCED_MS = 100;
+const syncData = promisify(fdatasync);
 
 /**
  * Syncs SQLite's log as `synchronous = full` would, but off the main thread, and once for all the commits that wait.
@@ -23,7 +24,7 @@ export class WriteAheadLog {
     // One that is under way may have begun before the commit.
     this.#next ??= this.#current.then(async () => {
       this.#next = undefined;
-      const syncing = promisify(fdatasync)(this.#file);
+      const syncing = syncData(this.#file);
       this.#current = syncing.catch(() => {});
       await syncing.catch((error) => {
         throw new DatabaseAway(`The database could not be written to the disk: ${messageOf(error)}`);

@@ -15,7 +15,7 @@ async function readConfig(gitDir: string, env: Env) {
   for (let index = 0; index < parts.length; index += 2) {
     const [origin = '', entry = ''] = parts.slice(index, index + 2);
     const [file, [key, value]] = [origin.replace(/^file:/, ''), entry.split(/\n(.*)/s, 2) as [string, string]];
-    files.add(file);
+    if (file !== origin) files.add(file);
     // It may be missing or empty as yet.
     if (/^include(if\..*)?\.path$/.test(key) && value)
       files.add(value.startsWith('~') ? expandHome(value, env) : resolve(dirname(file), value));
@@ -43,6 +43,7 @@ export async function currentConfig(gitDir: string, env: Env): Promise<Map<strin
     ...[join(home, '.gitconfig'), join(userFolder(env), 'config'), '/etc/gitconfig'],
   ];
   const read = (files: string[]) => configs.of([files, files.map(stampOf)], () => readConfig(gitDir, env));
-  const { files } = await read(usual);
-  return (await read([...new Set([...usual, ...files])])).config;
+  const { config, files } = await read(usual);
+  const others = files.filter((file) => !usual.includes(file));
+  return others.length === 0 ? config : (await read([...usual, ...others])).config;
 }

@@ -30,8 +30,8 @@ export class Models {
     this.keys = new ConfigFile(home.keysFile, SavedKeys, 0o600);
   }
 
-  sources(): ProviderSources {
-    return { providers: this.config.read().providers, savedKeys: this.keys.read(), env: this.env };
+  sources({ providers } = this.config.read()): ProviderSources {
+    return { providers, savedKeys: this.keys.read(), env: this.env };
   }
 
   describe(name: string) {
@@ -49,9 +49,10 @@ export class Models {
 
   /** With none chosen, the default model. */
   resolve(chosen: string | null | undefined): Model {
-    const name = chosen ?? this.config.read().default_model;
+    const config = this.config.read();
+    const name = chosen ?? config.default_model;
     if (!name) throw new MusterError('needs_setup', `No model is chosen. ${noModelAdvice(this.env)}`);
-    const sources = this.sources();
+    const sources = this.sources(config);
     return resolveModel(name, { ...sources, providers: { ...this.own, ...sources.providers } });
   }
 }
