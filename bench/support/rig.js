@@ -2,7 +2,6 @@
 import { execFileSync, fork, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
@@ -12,7 +11,8 @@ const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 export const numbered = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 
 export class Rig {
-  root = mkdtempSync(join(tmpdir(), 'muster-bench-'));
+  /** On many systems /tmp is in memory, where a sync costs nothing. */
+  root = mkdtempSync(join(process.env.TMPDIR ?? '/var/tmp', 'muster-bench-'));
   /** Called in reverse. */
   cleanUps = [() => rmSync(this.root, { recursive: true, force: true })];
   #model;

@@ -2,10 +2,9 @@
 // would be made from.
 import { mkdtemp, open, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { dirname, join, relative, resolve } from 'node:path';
+import { join, relative, resolve, sep } from 'node:path';
 import { convertsFiles } from '../../platform/git/config.ts';
 import type { Repository } from '../../platform/git/repository.ts';
-import { WorkTree } from '../../platform/git/work-tree.ts';
 import { foldersAbove, isWithin } from '../../platform/paths.ts';
 import type { RunContext } from '../runs/context.ts';
 import type { FileAccess } from './file-access.ts';
@@ -14,14 +13,14 @@ import { savedAs } from './prepare.ts';
 export type OneFile = Pick<FileAccess, 'withFile'> & { write(path: string, content: string): Promise<void> };
 
 /** Nothing, unless it is a regular file whose bytes in git are those of a checkout. */
-async function plainEntry(repository: Repository, commit: string, name: string) {
+async function plainBlob(repository: Repository, commit: string, name: string) {
   if (await convertsFiles(repository.gitDir, repository.env)) return undefined;
   const attributes = ['.', ...foldersAbove(name)].map((folder) => join(folder, '.gitattributes'));
   const { stdout } = await repository.git(['ls-tree', '-z', commit, '--', name, ...attributes], {
     variables: { GIT_LITERAL_PATHSPECS: '1' },
   });
-  const [, mode, id, found] = /^(100\d+) blob (\w+)\t([^\0]+)\0$/.exec(stdout) ?? [];
-  return id && found === name ? { mode, id } : undefined;
+  const [, id, found] = /^100\d+ blob (\w+)\t([^\0]+)\0$/.exec(stdout) ?? [];
+  return found === name ? id : undefined;
 }
 
 export async function committedFile(context: RunContext, path: string): Promise<OneFile | undefined> {
@@ -32,37 +31,31 @@ export async function committedFile(context: RunContext, path: string): Promise<
   if (!spec.clonedFrom || !commit || whole === files || !isWithin(whole, files) || /\0|\.\./.test(path))
     return undefined;
   const name = relative(files, whole);
-  const entry = await plainEntry(repository, commit, name);
-  if (!entry) return undefined;
-
-  async function withDraft<Result>(use: (draft: string) => Promise<Result>): Promise<Result> {
-    // Another call may be making the clone, which empties the workspace's folder.
-    const folder = await mkdtemp(join(tmpdir(), 'muster-file-'));
-    return use(join(folder, 'draft')).finally(() => rm(folder, { recursive: true, force: true }));
-  }
+  const blob = await plainBlob(repository, commit, name);
+  if (!blob) return undefined;
 
   return {
-    withFile: (_, use) =>
-      withDraft(async (draft) => {
-        await writeFile(draft, repository.stream(['cat-file', 'blob', entry.id]));
-        const handle = await open(draft);
-        return use(handle, (await handle.stat()).size).finally(() => handle.close());
-      }),
+    async withFile(_, use) {
+      // Another call may be making the clone, which empties the workspace's folder.
+      const folder = await mkdtemp(join(tmpdir(), 'muster-file-'));
+      try {
+        await writeFile(join(folder, 'draft'), repository.stream(['cat-file', 'blob', blob]));
+        const handle = await open(join(folder, 'draft'));
+        return await use(handle, (await handle.stat()).size).finally(() => handle.close());
+      } finally {
+        await rm(folder, { recursive: true, force: true });
+      }
+    },
 
-    write: (_, content) =>
-      withDraft(async (draft) => {
-        const index = new WorkTree(repository, dirname(draft), draft);
-        const [{ stdout: id }] = await Promise.all([
-          repository.git(['hash-object', '-w', '--stdin'], { input: content }),
-          index.load(commit),
-        ]);
-        const tree = await index.treeWith([[Buffer.from(name).toString('latin1'), `${entry.mode} ${id}`]]);
-        const pending = await repository.commit(tree, start.resultParents, 'Work in progress');
-        await repository.setRef(workspace.ref('snapshot'), pending);
-        await project.share([pending]);
-        await lease.write((tx) =>
-          context.updateRecord(tx, { start: { ...start, pending }, saved: savedAs(context, pending) }),
-        );
-      }),
+    async write(_, content) {
+      const { stdout: written } = await repository.git(['hash-object', '-w', '--stdin'], { input: content });
+      const tree = await repository.treeWithBlob(commit, name.split(sep), written);
+      const pending = await repository.commit(tree, start.resultParents, 'Work in progress');
+      await repository.setRef(workspace.ref('snapshot'), pending);
+      await project.share([pending]);
+      await lease.write((tx) =>
+        context.updateRecord(tx, { start: { ...start, pending }, saved: savedAs(context, pending) }),
+      );
+    },
   };
 }

@@ -6,7 +6,7 @@ import { MusterError } from '../../contract/errors.ts';
 import { type Env, expandHome, userHome } from '../../platform/config/home.ts';
 import { isWithin } from '../../platform/paths.ts';
 import { inMountOrder, type Mount, mountAt } from '../../platform/shell/bounds.ts';
-import { credentialPaths, SYSTEM_PATHS, toolchainPaths } from '../../platform/shell/host-paths.ts';
+import { credentialPaths, SYSTEM_PATHS } from '../../platform/shell/host-paths.ts';
 import type { Workspace } from './workspace.ts';
 
 /** A path may be a link, and then what it leads to must be in sight as well. */
@@ -31,6 +31,7 @@ export interface Surroundings {
   musterHome: string;
   cache: string;
   requested: Mount[];
+  toolchains: string[];
   /** Skills, and a program's own files. */
   readable: string[];
   home: string;
@@ -38,7 +39,7 @@ export interface Surroundings {
 
 export async function workspaceMounts(
   workspace: Workspace,
-  { env, musterHome, cache, requested, readable, home }: Surroundings,
+  { env, musterHome, cache, requested, toolchains, readable, home }: Surroundings,
 ): Promise<Mount[]> {
   const { files, spec } = workspace;
   const own: Mount[] = [
@@ -52,7 +53,7 @@ export async function workspaceMounts(
   const secrets = [...credentialPaths(env), musterHome, userHome(env), spec.folder].filter((path) => existsSync(path));
   // These were found and not asked for, so they must not open what is around them.
   const found = readable.filter((folder) => !secrets.some((secret) => isWithin(realpathSync.native(secret), folder)));
-  const host = mountsFor([...SYSTEM_PATHS, ...toolchainPaths(env), ...found], 'read');
+  const host = mountsFor([...SYSTEM_PATHS, ...toolchains, ...found], 'read');
   const visible = [...host, ...requested, ...own];
   const hidden = secrets
     .map((path): Mount => ({ path: realpathSync.native(path), access: 'hidden' }))

@@ -22,6 +22,7 @@ interface Opened {
   kind: SandboxKind;
   bounds: Bounds;
   files: FileAccess;
+  toolchains: string[];
 }
 
 export interface SandboxOptions {
@@ -117,11 +118,13 @@ export class Sandbox {
         (mount): Mount => (isSealed ? { ...mount, access: 'read' } : mount),
       );
       requested.push(...extra);
+      const toolchains = toolchainPaths(engine.env);
       const mounts = await workspaceMounts(workspace, {
         env: engine.env,
         musterHome: engine.home.root,
         cache: this.#cache,
         requested,
+        toolchains,
         // A chat's folder is no project, and its agent could plant a link there.
         readable: [
           ...engine.skillsIn(this.owner.boardId ? workspace.spec.folder : undefined).map(({ path }) => dirname(path)),
@@ -139,19 +142,19 @@ export class Sandbox {
         tmp: mkdtempSync(`${this.#own('tmp')}/`),
         network: commands.network && !isSealed,
       };
-      return { kind, bounds, files: new FileAccess(workspace.files, bounds, kind === 'bubblewrap') };
+      return { kind, bounds, toolchains, files: new FileAccess(workspace.files, bounds, kind === 'bubblewrap') };
     })();
     return this.#opened;
   }
 
   async #startShell(): Promise<Shell> {
     const { workspace, engine } = this;
-    const { kind, bounds } = await this.#open();
+    const { kind, bounds, toolchains } = await this.#open();
     const { commands } = engine.config.read();
     const home = kind === 'none' ? userHome(engine.env) : this.#own('home');
     if (kind !== 'none') {
       const requested = [...requestedMounts(commands, engine.env), ...(this.options.mounts ?? [])];
-      const borrowed = [...toolchainPaths(engine.env), ...requested.map(({ path }) => path)];
+      const borrowed = [...toolchains, ...requested.map(({ path }) => path)];
       furnishHome(home, this.#cache, borrowed, engine.env);
     }
     // bubblewrap covers the file inside the sandbox only.

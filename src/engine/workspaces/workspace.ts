@@ -9,7 +9,7 @@ import { problemOf } from '../../contract/errors.ts';
 //   at-rest         there while no process can be
 
 import { execFile } from 'node:child_process';
-import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { cp, mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
@@ -19,7 +19,7 @@ import { git } from '../../platform/git/git.ts';
 import { createPrivateGit } from '../../platform/git/private-git.ts';
 import { Repository } from '../../platform/git/repository.ts';
 import { mergeChanges } from '../../platform/git/three-way.ts';
-import { type TreeChange, WorkTree } from '../../platform/git/work-tree.ts';
+import { copyIndex, type TreeChange, WorkTree } from '../../platform/git/work-tree.ts';
 import { newId } from '../../platform/ids.ts';
 import { clearPlace } from '../../platform/paths.ts';
 import { TAG_VARIABLE } from '../../platform/shell/supervisor.ts';
@@ -100,11 +100,12 @@ export class Workspace {
   }
 
   async exclude(paths: string[]): Promise<void> {
-    await mkdir(this.root, { recursive: true });
+    mkdirSync(this.root, { recursive: true });
     const patterns = paths.map((path) => `/${path.replaceAll(/[\\*?[ ]/g, '\\$&')}`);
-    await writeFileAtomic(this.at('exclude'), [`${DRAFT_PREFIX}*`, ...patterns, ''].join('\n'), {
-      fsync: paths.length > 0,
-    });
+    const text = [`${DRAFT_PREFIX}*`, ...patterns, ''].join('\n');
+    // These keep secrets out of commits, and so must outlast a power cut.
+    if (paths.length > 0) await writeFileAtomic(this.at('exclude'), text);
+    else writeFileSync(this.at('exclude'), text);
   }
 
   /** Starts from the checkout's own index, which knows which files are unchanged and which are left out on purpose. */
@@ -140,7 +141,6 @@ export class Workspace {
 
   async #create(head: string): Promise<void> {
     await Promise.all(['work', 'index', 'gitlink'].map((name) => rm(this.at(name), { recursive: true, force: true })));
-    this.#tree.forget();
     if (this.spec.isScratch) {
       await mkdir(this.files);
       await writeFile(join(this.files, '.git'), `gitdir: ${this.at('git')}\n`);
@@ -168,9 +168,10 @@ export class Workspace {
 
   /** Going from a copy of Muster's index keeps the file times, so git need not read every file again. */
   async #writeIndex(commit: string, destination: string): Promise<void> {
-    await cp(this.at('index'), this.at('index-copy'), { preserveTimestamps: true });
-    await this.#treeWithIndex(this.at('index-copy')).load(commit);
-    await cp(this.at('index-copy'), destination, { preserveTimestamps: true });
+    const aside = this.#treeWithIndex(this.at('index-copy'));
+    await aside.copy(this.#tree);
+    await aside.load(commit);
+    await cp(aside.indexFile, destination, { preserveTimestamps: true });
   }
 
   /** Points the files' `.git` at the agent's git directory, or back at the real worktree. */
@@ -203,7 +204,7 @@ export class Workspace {
   async preview(start: Start): Promise<string> {
     const [repository, index] = [await this.previews(), this.at(`preview/${newId('index')}`)];
     try {
-      if (existsSync(this.at('index'))) await cp(this.at('index'), index, { preserveTimestamps: true });
+      if (existsSync(this.at('index'))) await copyIndex(this.at('index'), index);
       return (await this.#readWork(start, new WorkTree(repository, this.files, index))).tree;
     } finally {
       await rm(index, { force: true });

@@ -187,11 +187,28 @@ export class Repository {
 
   async commit(tree: string, parents: string[], message: string, variables: Env = {}): Promise<string> {
     const { name, email } = await this.identity();
-    return this.#output(['commit-tree', '--no-gpg-sign', ...parents.flatMap((parent) => ['-p', parent]), tree], {
-      settings: [`user.name=${name}`, `user.email=${email}`],
-      input: `${message.replaceAll('\0', '').trim()}\n`,
-      variables,
-    });
+    const commit = await this.#output(
+      ['commit-tree', '--no-gpg-sign', ...parents.flatMap((parent) => ['-p', parent]), tree],
+      {
+        settings: [`user.name=${name}`, `user.email=${email}`],
+        input: `${message.replaceAll('\0', '').trim()}\n`,
+        variables,
+      },
+    );
+    // Its tree is nearly always asked for next.
+    await facts.of([this.gitDir, 'tree', commit], async () => tree);
+    return commit;
+  }
+
+  /** The tree with another blob at a path that it has. It reads only the folders on the way. */
+  async treeWithBlob(tree: string, [name, ...below]: string[], blob: string): Promise<string> {
+    const entries = splitOutput(await this.#output(['ls-tree', '-z', tree], { encoding: 'latin1' }), '\0');
+    const wanted = Buffer.from(name ?? '').toString('latin1');
+    const index = entries.findIndex((entry) => entry.slice(entry.indexOf('\t') + 1) === wanted);
+    const [mode, type, id = ''] = entries[index]?.split(/[ \t]/) ?? [];
+    entries[index] = `${mode} ${type} ${below.length > 0 ? await this.treeWithBlob(id, below, blob) : blob}\t${wanted}`;
+    // A partial clone lacks some of the other entries' objects.
+    return this.#output(['mktree', '-z', '--missing'], { input: `${entries.join('\0')}\0`, encoding: 'latin1' });
   }
 
   async contains(commit: string, ancestor: string): Promise<boolean> {

@@ -1,11 +1,22 @@
-import { cp } from 'node:fs/promises';
+import { statSync, utimesSync } from 'node:fs';
+import { copyFile } from 'node:fs/promises';
 import { stampOf } from '../config/config-file.ts';
 import type { Env } from '../config/home.ts';
 import { Memo } from '../memo.ts';
 import { splitOutput } from './git.ts';
 import type { Repository } from './repository.ts';
 
-const treesOfIndexes = new Memo();
+const MOST_REMEMBERED = 2000;
+const treesOfBorrowed = new Memo();
+/** By index file. It outlasts a run's wait, after which git would otherwise read the whole tree again. */
+const treesHeld = new Map<string, { stamp: string; tree: string }>();
+
+/** git trusts an entry only if it is older than the index, so the copy must not look newer. */
+export async function copyIndex(from: string, to: string): Promise<void> {
+  const { atime, mtimeMs } = statSync(from);
+  await copyFile(from, to);
+  utimesSync(to, atime, new Date(Math.floor(mtimeMs)));
+}
 
 /** A path's mode and object before and after a change, each as "<mode> <id>". An absent path has mode 000000. */
 export interface TreeChange {
@@ -19,15 +30,24 @@ export interface TreeChange {
  * the real index alone, so it is safe both on the user's checkout and on files that an agent has written.
  */
 export class WorkTree {
-  /** The tree that the index is known to hold. */
-  #holds?: string;
-
   constructor(
     private readonly repository: Repository,
     readonly path: string,
     readonly indexFile: string,
     private readonly variables: Env = {},
   ) {}
+
+  /** The tree that the index is known to hold. */
+  get #holds(): string | undefined {
+    const known = treesHeld.get(this.indexFile);
+    return known?.stamp === stampOf(this.indexFile) ? known.tree : undefined;
+  }
+
+  set #holds(tree: string | undefined) {
+    if (treesHeld.size >= MOST_REMEMBERED) treesHeld.clear();
+    if (tree) treesHeld.set(this.indexFile, { stamp: stampOf(this.indexFile), tree });
+    else treesHeld.delete(this.indexFile);
+  }
 
   async #git(args: string[], input?: string): Promise<string> {
     const { stdout } = await this.repository.git(args, {
@@ -56,7 +76,8 @@ export class WorkTree {
       ]);
       const paths = [...new Set(splitOutput(listing, '\0'))];
       const files = paths.filter((path) => !path.endsWith('/'));
-      if (paths.length === 0 && this.#holds) return this.#holds;
+      const unchanged = paths.length === 0 && this.#holds;
+      if (unchanged) return unchanged;
       if (files.length > 0) await this.#stage(files);
       const nested = paths.filter((path) => path.endsWith('/'));
       if (nested.length === 0) return this.#writeTree();
@@ -91,7 +112,8 @@ export class WorkTree {
 
   /** Makes the index that of a commit or tree; the files stay as they are. */
   async load(tree: string): Promise<void> {
-    if (!this.#holds || this.#holds !== (await this.repository.treeOf(tree))) await this.#read(tree);
+    const held = this.#holds;
+    if (!held || held !== (await this.repository.treeOf(tree))) await this.#read(tree);
   }
 
   /** Makes the files those of a commit or tree. It removes only files that the last snapshot held. */
@@ -109,21 +131,27 @@ export class WorkTree {
 
   /** Notes which files are as the index has them. git would otherwise read each at every snapshot, and rewrite it at a checkout. */
   async refresh(): Promise<void> {
+    const held = this.#holds;
     await this.#git(['update-index', '-q', '--ignore-submodules', '--refresh']);
+    this.#holds = held;
   }
 
-  /** Starts from a copy of another index. */
+  /** Starts from a copy of another's index. */
+  async copy(other: WorkTree): Promise<void> {
+    const held = other.#holds;
+    this.#holds = undefined;
+    await copyIndex(other.indexFile, this.indexFile);
+    this.#holds = held;
+  }
+
+  /** The same for an index that is not Muster's, and may change at any moment. */
   async borrow(indexFile: string): Promise<void> {
     const stamp = stampOf(indexFile);
-    await cp(indexFile, this.indexFile, { preserveTimestamps: true });
+    this.#holds = undefined;
+    await copyIndex(indexFile, this.indexFile);
     // An index in the middle of a merge is no tree.
     const find = () => this.#git(['write-tree']).catch(() => undefined);
-    this.#holds = await (stamp === stampOf(indexFile) ? treesOfIndexes.of([indexFile, stamp], find) : find());
-  }
-
-  /** For when the index has been removed. */
-  forget(): void {
-    this.#holds = undefined;
+    this.#holds = await (stamp === stampOf(indexFile) ? treesOfBorrowed.of([indexFile, stamp], find) : find());
   }
 
   async changes(from: string, to: string): Promise<TreeChange[]> {
@@ -155,7 +183,8 @@ export class WorkTree {
   }
 
   async #writeTree(): Promise<string> {
-    this.#holds = await this.#git(['write-tree']);
-    return this.#holds;
+    const tree = await this.#git(['write-tree']);
+    this.#holds = tree;
+    return tree;
   }
 }

@@ -1,5 +1,6 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
-import { open, rm, writeFile } from 'node:fs/promises';
+import { rmSync, writeFileSync } from 'node:fs';
+import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
@@ -103,7 +104,7 @@ export class Shell {
     const { outputFolder, clock } = this.options;
     const name = newId('output');
     const [script, logPath] = [join(outputFolder, `${name}.sh`), join(outputFolder, `${name}.log`)];
-    await writeFile(script, command, { flag: 'wx' });
+    writeFileSync(script, command, { flag: 'wx' });
     // Read through this handle, never by name: the command can put a link in the file's place.
     const log = await open(logPath, 'wx+');
     const startedAt = clock.now();
@@ -132,7 +133,7 @@ export class Shell {
       }
       const stopped = this.#running?.stopped ?? (exitCode === null ? 'shell_died' : undefined);
       const { text, truncated } = await readTail(log, maxOutputBytes);
-      if (!truncated) await rm(logPath, { force: true });
+      if (!truncated) rmSync(logPath, { force: true });
       const fullLog = truncated ? logPath : undefined;
       return {
         exitCode: stopped ? null : exitCode,
@@ -146,7 +147,8 @@ export class Shell {
       signal.removeEventListener('abort', abort);
       clearInterval(sizeWatch);
       cancelTimeout();
-      await Promise.all([log.close(), rm(script, { force: true })]);
+      await log.close();
+      rmSync(script, { force: true });
     }
   }
 
