@@ -5,7 +5,8 @@ import type { ErrorCode } from '../../contract/errors.ts';
 import { errorInfo, MusterError } from '../../contract/errors.ts';
 import type { Database, Tx } from '../../platform/db/database.ts';
 import { DatabaseAway } from '../../platform/db/database.ts';
-import { fromJson, toJson } from '../../platform/db/schema.ts';
+import { insertInto, prepared } from '../../platform/db/prepared.ts';
+import { fromJson, type Json, toJson } from '../../platform/db/schema.ts';
 import { newId } from '../../platform/ids.ts';
 import { getRun } from '../runs/queries.ts';
 import type { Run } from '../runs/run.ts';
@@ -15,6 +16,18 @@ import type { ErrandAnswer } from './tables.ts';
 
 const LOOK_AGAIN_MS = 1000;
 const FORGOTTEN_AFTER_MS = 3_600_000;
+
+const insertErrand = insertInto('errands');
+const errandWithId = prepared((sql, { id }: { id: string }) =>
+  sql.selectFrom('errands').selectAll().where('id', '=', id),
+);
+const openErrands = prepared((sql, { hostId }: { hostId: string }) =>
+  sql.selectFrom('errands').select('id').where('host_id', '=', hostId).where('answer', 'is', null),
+);
+const saveAnswer = prepared((sql, { id, answer }: { id: string; answer: Json<ErrandAnswer> }) =>
+  sql.updateTable('errands').set({ answer }).where('id', '=', id),
+);
+const deleteErrand = prepared((sql, { id }: { id: string }) => sql.deleteFrom('errands').where('id', '=', id));
 
 /** A feature that adds one adds it here. Its input and its result are JSON. */
 export interface ErrandKinds extends ProjectErrands {}
@@ -70,13 +83,13 @@ export class Errands {
     let news = new AbortController();
     const stopListening = db.on(['answered'], (answered) => answered === id && news.abort());
     try {
-      await db.sql.insertInto('errands').values({ id, host_id: hostId, request, created_at: db.clock.now() }).execute();
+      await insertErrand(db, { id, host_id: hostId, request, created_at: db.clock.now() });
       while (await hosts.find(db, hostId)) {
         await db.tellOthers('errand', hostId);
         await sleep(LOOK_AGAIN_MS, undefined, { signal: AbortSignal.any([signal, news.signal]) }).catch(() => {});
         signal.throwIfAborted();
         news = new AbortController();
-        const row = await db.sql.selectFrom('errands').select('answer').where('id', '=', id).executeTakeFirst();
+        const row = await errandWithId.first(db, { id });
         if (!row) break;
         if (!row.answer) continue;
         const { value, error } = fromJson(row.answer);
@@ -87,7 +100,7 @@ export class Errands {
       throw hostIsAway(hostId);
     } finally {
       stopListening();
-      await db.sql.deleteFrom('errands').where('id', '=', id).execute();
+      await deleteErrand(db, { id });
     }
   }
 
@@ -96,12 +109,7 @@ export class Errands {
     const { db, hosts } = this;
     const stop = new AbortController();
     const look = async () => {
-      const open = db.sql
-        .selectFrom('errands')
-        .select('id')
-        .where('host_id', '=', hosts.ownId)
-        .where('answer', 'is', null);
-      for (const { id } of await open.execute())
+      for (const { id } of await openErrands(db, { hostId: hosts.ownId }))
         if (!this.#doing.has(id) && !stop.signal.aborted)
           this.#doing.set(
             id,
@@ -120,7 +128,7 @@ export class Errands {
 
   async #answer(id: string, signal: AbortSignal): Promise<void> {
     const { db } = this;
-    const row = await db.sql.selectFrom('errands').selectAll().where('id', '=', id).executeTakeFirst();
+    const row = await errandWithId.first(db, { id });
     if (!row || row.answer) return;
     const { name, input, lease } = fromJson(row.request);
     let answer: ErrandAnswer;
@@ -134,11 +142,7 @@ export class Errands {
       if (signal.aborted || error instanceof DatabaseAway) return;
       answer = { error: errorInfo(error) };
     }
-    await db.sql
-      .updateTable('errands')
-      .set({ answer: toJson(answer) })
-      .where('id', '=', id)
-      .execute();
+    await saveAnswer(db, { id, answer: toJson(answer) });
     await db.tellOthers('answered', id);
   }
 

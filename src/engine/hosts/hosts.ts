@@ -1,10 +1,15 @@
 import type { Home } from '../../platform/config/home.ts';
 import type { Database, Reader, Tx } from '../../platform/db/database.ts';
-import { fromJson, toFlag, toJson } from '../../platform/db/schema.ts';
+import { prepared } from '../../platform/db/prepared.ts';
+import { type Flag, fromJson, toFlag, toJson } from '../../platform/db/schema.ts';
 // A host is a data folder, and the one process that works in it. Its row is its heartbeat.
 import type { HostFacts } from './tables.ts';
 
 const LOST_SHOWN_MS = 3_600_000;
+
+const hostRows = prepared((sql, { withLost }: { withLost: Flag }) =>
+  sql.selectFrom('hosts').selectAll().where('is_lost', '<=', withLost).orderBy('started_at').orderBy('id'),
+);
 
 export interface Host extends HostFacts {
   id: string;
@@ -35,14 +40,8 @@ export class Hosts {
     return !id || !this.areMany || id === this.ownId;
   }
 
-  async list({ sql }: Reader, { withLost = false } = {}): Promise<Host[]> {
-    const rows = await sql
-      .selectFrom('hosts')
-      .selectAll()
-      .where('is_lost', '<=', toFlag(withLost))
-      .orderBy('started_at')
-      .orderBy('id')
-      .execute();
+  async list(reader: Reader, { withLost = false } = {}): Promise<Host[]> {
+    const rows = await hostRows(reader, { withLost: toFlag(withLost) });
     return rows.map(({ id, is_lost, facts, started_at, heartbeat_at }) => ({
       ...fromJson(facts),
       ...{ id, isLost: is_lost === 1, startedAt: started_at, heartbeatAt: heartbeat_at },

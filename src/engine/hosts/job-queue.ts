@@ -8,6 +8,7 @@ import { claimable } from '../runs/claimable.ts';
 import type { Run } from '../runs/run.ts';
 import { CHAT_LANE } from '../runs/run.ts';
 import type { RunRow } from '../runs/tables.ts';
+import { findWorkspace } from '../workspaces/records.ts';
 import type { Host, Hosts } from './hosts.ts';
 import { takesRuns } from './hosts.ts';
 
@@ -29,11 +30,7 @@ export class JobQueue implements RunQueue {
   /** The host that has its files, if that takes runs. Otherwise any may have it. */
   async preferredHost(tx: Tx, row: RunRow): Promise<string | undefined> {
     const { workspace } = fromJson(row.job);
-    const record = await tx.sql
-      .selectFrom('workspaces')
-      .select('host')
-      .where('id', '=', workspace.id)
-      .executeTakeFirst();
+    const record = await findWorkspace(tx, workspace.id);
     const candidates = [
       workspace.staysAtHost && workspace.host,
       row.chat_id && (await latestHostOfChat(tx, row.chat_id)),

@@ -30,6 +30,8 @@ export const firstClaimable = prepared((sql, { count, lane }: { count: number; l
     .limit(count),
 );
 
+export const claimableWithId = prepared((sql, { id }: { id: string }) => claimable({ sql }).where('id', '=', id));
+
 /** How runs reach other processes. */
 export interface RunQueue {
   /** For one that is queued, or that wakes by itself. */

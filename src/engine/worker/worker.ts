@@ -8,7 +8,7 @@ import type { Intake } from '../hosts/graphile.ts';
 import { takesRuns } from '../hosts/hosts.ts';
 import type { JobKind, JobQueue } from '../hosts/job-queue.ts';
 import type { HostFacts } from '../hosts/tables.ts';
-import { claimable, nextInLine } from '../runs/claimable.ts';
+import { claimableWithId, nextInLine } from '../runs/claimable.ts';
 import { Lease } from '../runs/lease.ts';
 import { hasQueued, nextWakeTime } from '../runs/queries.ts';
 import type { Run } from '../runs/run.ts';
@@ -221,7 +221,7 @@ export class Worker implements Dispatcher {
     const jobs = this.engine.jobs as JobQueue;
     const run = await db.transact(async (tx) => {
       await runs.wakeDue(tx);
-      const row = await claimable(tx).where('id', '=', runId).executeTakeFirst();
+      const row = await claimableWithId.first(tx, { id: runId });
       if (!row) return undefined;
       // Jobs arrive together, and the first to get here need not be the first in line.
       const next = await nextInLine(tx, row);

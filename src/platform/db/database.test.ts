@@ -86,3 +86,13 @@ test('a prepared query answers for the values that it is given, whichever way it
   expect(await find.ifAny(db, { text: 'a' })).toEqual([{ text: 'a' }]);
   expect(await find.first(db, { text: 'none' })).toBeUndefined();
 });
+
+test('a refused write fails its transaction with its own error, even as the last statement', async () => {
+  const db = await withNotes(await openEmptyDatabase());
+  const writing = db.transact(async (tx) => {
+    for (const text of ['a', 'a']) await addNote(tx, { text });
+  });
+  await expect(writing).rejects.toThrow(/unique/i);
+  await db.transact((tx) => addNote(tx, { text: 'b' }));
+  expect(await notesIn(db)).toEqual(['b']);
+});

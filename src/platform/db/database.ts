@@ -6,13 +6,17 @@ import type { Tables } from './schema.ts';
 
 export type Sql = Kysely<Tables>;
 export type Dialect = 'sqlite' | 'postgres';
+export type RowsWanted = 'all' | 'first' | 'none';
 
 /** Anything that can be queried: the database itself, or a transaction. */
 export interface Reader {
   readonly sql: Sql;
   readonly dialect: Dialect;
-  /** The shortest way to SQLite. It returns nothing while another has the connection. */
-  readonly runAtOnce?: (text: string, parameters: unknown[], onlyFirst: boolean) => { rows: unknown[] } | undefined;
+  /**
+   * Runs a statement without waiting, or returns nothing if it cannot. SQLite can while nobody else has the connection.
+   * PostgreSQL can in a transaction when no rows are wanted, and a failure then shows at a later query or the commit.
+   */
+  readonly runAtOnce?: (text: string, parameters: unknown[], wanted: RowsWanted) => { rows: unknown[] } | undefined;
 }
 
 export interface Tx extends Reader {
@@ -39,7 +43,7 @@ export interface Backend extends Reader {
   /** Where more is needed to survive a power cut. */
   flush?(): Promise<void>;
   /** Where there are other processes. Each signal is a topic, a space and a detail. */
-  tellOthers?(sql: Sql, signals: string[]): Promise<void>;
+  tellOthers?(reader: Reader, signals: string[]): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -86,7 +90,7 @@ export class Database implements Reader {
       };
       const result = await work(tx);
       for (const write of lastWrites) await write(tx);
-      if (signals.size > 0) await this.backend.tellOthers?.(sql, [...signals]);
+      if (signals.size > 0) await this.backend.tellOthers?.(tx, [...signals]);
       return result;
     });
     for (const callback of callbacks) callback();
@@ -110,7 +114,7 @@ export class Database implements Reader {
   }
 
   async tellOthers(topic: string, detail = ''): Promise<void> {
-    await this.backend.tellOthers?.(this.sql, [`${topic} ${detail}`]);
+    await this.backend.tellOthers?.(this, [`${topic} ${detail}`]);
   }
 
   /** For a topic that is often repeated: this process hears it at once, and the others once for all that come within a moment. */

@@ -1,19 +1,21 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Kysely, PostgresDialect, type PostgresPoolClient, sql } from 'kysely';
+import { CompiledQuery, Kysely, PostgresDialect, type PostgresPool } from 'kysely';
 import pg from 'pg';
-import { MusterError, messageOf } from '../../contract/errors.ts';
+import { MusterError } from '../../contract/errors.ts';
 import { type Clock, systemClock } from '../clock.ts';
 import { newId } from '../ids.ts';
 import { Locks } from '../locks.ts';
-import type { Backend, Sql } from './database.ts';
-import { Database, DatabaseAway, MISSED_SIGNALS } from './database.ts';
+import type { Backend, Reader } from './database.ts';
+import { Database, MISSED_SIGNALS } from './database.ts';
+import { causeOf, PostgresConnection, RECONNECT_MS } from './postgres-connection.ts';
 import { statementNames } from './prepared.ts';
 import type { Tables } from './schema.ts';
 
 const WRITE_LOCK = 0x6d757374;
 const CHANNEL = 'muster';
-/** A restart of the server is waited out. */
-const [OUTAGE_PATIENCE_MS, RECONNECT_MS] = [60_000, 250];
+const TAKE_TURN = `select floor(extract(epoch from clock_timestamp()) * 1000) as now from pg_advisory_xact_lock(${WRITE_LOCK})`;
+const NOTIFY = `select pg_notify('${CHANNEL}', $1 || signal) from unnest($2::text[]) as signal`;
+statementNames.set(TAKE_TURN, 'muster_turn').set(NOTIFY, 'muster_notify');
 
 const settingsFor = (connectionString: string) => ({
   connectionString,
@@ -27,28 +29,6 @@ export function createPool(url: string, options: pg.PoolConfig): pg.Pool {
   return new pg.Pool({ ...settingsFor(url), ...options })
     .on('error', () => {})
     .on('connect', (client) => client.on('error', () => {}));
-}
-
-// An AggregateError, from trying several addresses, has only a code.
-const causeOf = (error: unknown) => messageOf(error) || String((error as { code?: string }).code);
-const away = (error: unknown) => new DatabaseAway(`The connection to PostgreSQL was lost: ${causeOf(error)}`);
-
-/** Its queries tell a broken connection from a refused statement. */
-async function patientClient(pool: pg.Pool, closed: AbortSignal): Promise<PostgresPoolClient> {
-  for (const deadline = performance.now() + OUTAGE_PATIENCE_MS; ; await sleep(RECONNECT_MS)) {
-    try {
-      const client = await pool.connect();
-      let isBroken = false;
-      const query = (text: string, values: unknown[]) =>
-        client.query({ text, values, name: statementNames.get(text) }).catch((error) => {
-          isBroken ||= !(error instanceof pg.DatabaseError) || /^(08|57P|25P03)/.test(error.code ?? '');
-          throw isBroken ? away(error) : error;
-        });
-      return { query, release: () => client.release(isBroken) } as unknown as PostgresPoolClient;
-    } catch (error) {
-      if (closed.aborted || performance.now() > deadline) throw away(error);
-    }
-  }
 }
 
 /** Resolves once it listens, with the function that stops it. It connects again for as long as that takes. */
@@ -83,35 +63,47 @@ export async function openPostgres(url: string, givenClock?: Clock): Promise<Dat
   types.setTypeParser(pg.types.builtins.INT8, Number);
   types.setTypeParser(pg.types.builtins.NUMERIC, Number);
   // A frozen process must not keep the write lock from the others.
-  const pool = createPool(url, { types, max: 4, idle_in_transaction_session_timeout: 10_000 });
+  const pool = createPool(url, { types, max: 4, pipeline: true, idle_in_transaction_session_timeout: 10_000 });
   const [self, closed] = [`${newId('process')} `, new AbortController()];
   let skewMs = 0;
   const clock = givenClock ?? { ...systemClock, now: () => Date.now() + skewMs };
-  const dialect = new PostgresDialect({
-    pool: { connect: () => patientClient(pool, closed.signal), end: () => pool.end() },
-  });
+  const connect = () => PostgresConnection.from(pool, closed.signal);
+  const queriesThrough = (
+    connect: () => Promise<Pick<PostgresConnection, 'query' | 'release'>>,
+    end = async () => {},
+  ) => new Kysely<Tables>({ dialect: new PostgresDialect({ pool: { connect, end } as unknown as PostgresPool }) });
+  const [queries, turns] = [queriesThrough(connect, () => pool.end()), new Locks()];
 
-  const [queries, turns] = [new Kysely<Tables>({ dialect }), new Locks()];
-  async function takeTurn(trx: Sql): Promise<void> {
-    const { rows } = await sql<{ now: number }>`
-      select floor(extract(epoch from clock_timestamp()) * 1000) as now from pg_advisory_xact_lock(${WRITE_LOCK})`.execute(
-      trx,
-    );
-    skewMs = (rows[0]?.now ?? 0) - Date.now();
+  async function transaction<Result>(work: (reader: Reader) => Promise<Result>): Promise<Result> {
+    const connection = await connect();
+    const held = { query: connection.query.bind(connection), release() {} };
+    const runAtOnce: Reader['runAtOnce'] = (text, parameters, wanted) => {
+      if (wanted !== 'none') return undefined;
+      connection.send(text, parameters);
+      return { rows: [] };
+    };
+    try {
+      connection.send('begin');
+      skewMs = (await connection.query(TAKE_TURN)).rows[0].now - Date.now();
+      const result = await work({ sql: queriesThrough(async () => held), dialect: 'postgres', runAtOnce });
+      await connection.query('commit');
+      return result;
+    } catch (error) {
+      await connection.query('rollback').catch(() => {});
+      throw error;
+    } finally {
+      connection.release();
+    }
   }
+
   const backend: Backend = {
     sql: queries,
     dialect: 'postgres',
     // Waiting here leaves the other connections free for reading.
-    transaction: (work) =>
-      turns.with('', () =>
-        queries.transaction().execute(async (trx) => {
-          await takeTurn(trx);
-          return work({ sql: trx, dialect: 'postgres' });
-        }),
-      ),
-    async tellOthers(trx, signals) {
-      await sql`select pg_notify(${CHANNEL}, ${self} || signal) from unnest(${signals}::text[]) as signal`.execute(trx);
+    transaction: (work) => turns.with('', () => transaction(work)),
+    async tellOthers(reader, signals) {
+      if (!reader.runAtOnce?.(NOTIFY, [self, signals], 'none'))
+        await reader.sql.executeQuery(CompiledQuery.raw(NOTIFY, [self, signals]));
     },
     async close() {
       closed.abort();

@@ -1,6 +1,6 @@
 // Building a query costs more than SQLite takes to run it, so those of every step are built once.
 import type { Compilable, CompiledQuery, InferResult, Insertable, InsertObject } from 'kysely';
-import type { Dialect, Reader, Sql } from './database.ts';
+import type { Dialect, Reader, RowsWanted, Sql } from './database.ts';
 import type { Tables } from './schema.ts';
 
 const STAND_IN = '\0';
@@ -12,6 +12,7 @@ interface Shape {
   dialect: Dialect;
   keys: string[];
   query: CompiledQuery;
+  hasRows: boolean;
   /** For each parameter, the key of its value. A constant has none. */
   sources: (string | undefined)[];
 }
@@ -29,32 +30,33 @@ export function prepared<Values extends object, Query extends Compilable>(build:
     const sources = query.parameters.map((each) =>
       typeof each === 'string' && each[0] === STAND_IN ? each.slice(1) : undefined,
     );
-    return shapes[shapes.push({ dialect, keys, query, sources }) - 1] as Shape;
+    const hasRows = query.query.kind === 'SelectQueryNode' || !!('returning' in query.query && query.query.returning);
+    return shapes[shapes.push({ dialect, keys, query, hasRows, sources }) - 1] as Shape;
   }
 
-  async function rowsOf(reader: Reader, values: Values, onlyFirst = false): Promise<InferResult<Query>> {
+  async function rowsOf(reader: Reader, values: Values, wanted: RowsWanted): Promise<InferResult<Query>> {
     const given = values as Record<string, unknown>;
     const keys = Object.keys(given).filter((key) => given[key] !== undefined);
     const fits = (shape: Shape) =>
       shape.dialect === reader.dialect &&
       shape.keys.length === keys.length &&
       shape.keys.every((key, index) => key === keys[index]);
-    const { query, sources } = shapes.find(fits) ?? learn(reader, keys);
+    const { query, sources, hasRows } = shapes.find(fits) ?? learn(reader, keys);
     const parameters = sources.map((key, index) => (key ? given[key] : query.parameters[index]));
     const { rows } =
-      reader.runAtOnce?.(query.sql, parameters, onlyFirst) ??
+      reader.runAtOnce?.(query.sql, parameters, hasRows ? wanted : 'none') ??
       (await reader.sql.getExecutor().executeQuery({ ...query, parameters }));
     return rows as InferResult<Query>;
   }
 
   const first = async (reader: Reader, values: Values): Promise<InferResult<Query>[number] | undefined> =>
-    (await rowsOf(reader, values, true))[0];
-  return Object.assign((reader: Reader, values: Values) => rowsOf(reader, values), {
+    (await rowsOf(reader, values, 'first'))[0];
+  return Object.assign((reader: Reader, values: Values) => rowsOf(reader, values, 'all'), {
     /** For a query that finds one row at most. */
     first,
     /** For one that nearly always finds nothing, which is quicker to learn from the first row. */
     ifAny: async (reader: Reader, values: Values) =>
-      (await first(reader, values)) ? rowsOf(reader, values) : ([] as unknown as InferResult<Query>),
+      (await first(reader, values)) ? rowsOf(reader, values, 'all') : ([] as unknown as InferResult<Query>),
   });
 }
 

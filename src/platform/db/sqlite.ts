@@ -98,8 +98,8 @@ class Connection {
       releaseConnection: async () => isTaken || this.release(),
     });
     const dialect = Object.assign(new SqliteDialect({} as never), { createDriver: () => driver });
-    const runAtOnce: Reader['runAtOnce'] = (text, parameters, onlyFirst) =>
-      isTaken || this.isFree ? this.run(text, parameters, onlyFirst) : undefined;
+    const runAtOnce: Reader['runAtOnce'] = (text, parameters, wanted) =>
+      isTaken || this.isFree ? this.run(text, parameters, wanted === 'first') : undefined;
     return { sql: new Kysely<Tables>({ dialect }), dialect: 'sqlite', runAtOnce };
   }
 }

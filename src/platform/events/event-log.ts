@@ -4,7 +4,7 @@ import type { EventData, EventKind, MusterEvent } from '../../contract/events.ts
 import { isoTime } from '../clock.ts';
 import type { Database, Reader, Tx } from '../db/database.ts';
 import { DatabaseAway, MISSED_SIGNALS } from '../db/database.ts';
-import { insertInto } from '../db/prepared.ts';
+import { insertInto, prepared } from '../db/prepared.ts';
 import { fromJson, toJson } from '../db/schema.ts';
 import { Bell } from './bell.ts';
 
@@ -12,6 +12,7 @@ const BATCH_SIZE = 500;
 /** A follower reads many commits at once when they come quickly. */
 const PAUSE_MS = 20;
 const insertEvent = insertInto('events');
+const lastEvent = prepared((sql) => sql.selectFrom('events').select('id').orderBy('id', 'desc').limit(1));
 
 export interface EventSubject {
   boardId?: string | null;
@@ -85,8 +86,7 @@ export class EventLog {
   }
 
   async lastId(): Promise<number> {
-    const row = await this.db.sql.selectFrom('events').select('id').orderBy('id', 'desc').limit(1).executeTakeFirst();
-    return row?.id ?? 0;
+    return (await lastEvent.first(this.db, {}))?.id ?? 0;
   }
 
   /** Every event after the given id, in order and in batches, until the signal aborts. */
