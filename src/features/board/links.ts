@@ -3,7 +3,7 @@ import { prepared } from '../../platform/db/prepared.ts';
 import type { Tables } from '../../platform/db/schema.ts';
 import { inBatches } from '../../platform/db/schema.ts';
 import type { TaskRecord } from './tasks.ts';
-import { taskFromRow } from './tasks.ts';
+import { TASK_COLUMNS, taskFromRow } from './tasks.ts';
 
 // The dependencies between tasks.
 
@@ -27,7 +27,7 @@ const linked = (own: 'task_id' | 'parent_id', other: 'task_id' | 'parent_id') =>
     sql
       .selectFrom('task_parents')
       .innerJoin('tasks', 'tasks.id', other)
-      .selectAll('tasks')
+      .select(TASK_COLUMNS)
       .where(own, '=', id)
       .orderBy('number'),
   );

@@ -1,5 +1,4 @@
 // Reading and writing task rows. The rules are in lifecycle.ts and commands.ts.
-import type { Selectable } from 'kysely';
 import { MusterError } from '../../contract/errors.ts';
 import type { Status } from '../../contract/task.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
@@ -41,7 +40,25 @@ function loadedIn(tx: Tx) {
 
 export const isNewIn = (tx: Tx, { id }: TaskRecord) => loadedIn(tx).get(id)?.storedVersion === 0;
 
-export function taskFromRow(reader: Reader | Tx, row: Selectable<Tables['tasks']>): TaskRecord {
+/** All but those that are only there to be searched by. */
+export const TASK_COLUMNS = [
+  'id',
+  'board_id',
+  'plan_id',
+  'number',
+  'key',
+  'status',
+  'archived',
+  'version',
+  'spec',
+  'state',
+  'created_at',
+] as const;
+
+export function taskFromRow(
+  reader: Reader | Tx,
+  row: Pick<Tables['tasks'], (typeof TASK_COLUMNS)[number]>,
+): TaskRecord {
   const known = 'now' in reader ? loadedIn(reader) : undefined;
   const task = known?.get(row.id)?.task ?? {
     id: row.id,
@@ -60,7 +77,9 @@ export function taskFromRow(reader: Reader | Tx, row: Selectable<Tables['tasks']
   return task;
 }
 
-const rowWithId = prepared((sql, { id }: { id: string }) => sql.selectFrom('tasks').selectAll().where('id', '=', id));
+const rowWithId = prepared((sql, { id }: { id: string }) =>
+  sql.selectFrom('tasks').select(TASK_COLUMNS).where('id', '=', id),
+);
 const insertRow = insertInto('tasks');
 const updateRow = prepared((sql, { id, ...changes }: Partial<Tables['tasks']> & { id: string }) =>
   sql.updateTable('tasks').set(changes).where('id', '=', id),
@@ -92,7 +111,7 @@ export interface TaskFilter {
 export async function listTasks(reader: Reader, filter: TaskFilter): Promise<TaskRecord[]> {
   const { boardId, planId, ids, status, archived, number, key, afterNumber = 0, limit } = filter;
   if (ids?.length === 0 || status?.length === 0) return [];
-  let query = reader.sql.selectFrom('tasks').selectAll().where('number', '>', afterNumber).orderBy('number');
+  let query = reader.sql.selectFrom('tasks').select(TASK_COLUMNS).where('number', '>', afterNumber).orderBy('number');
   if (boardId) query = query.where('board_id', '=', boardId);
   if (planId) query = query.where('plan_id', '=', planId);
   if (ids) query = query.where('id', 'in', ids);
@@ -107,7 +126,7 @@ export async function listTasks(reader: Reader, filter: TaskFilter): Promise<Tas
 export async function tasksById(reader: Reader, ids: string[]): Promise<TaskRecord[]> {
   const tasks: TaskRecord[] = [];
   for (const batch of inBatches(ids)) {
-    for (const row of await reader.sql.selectFrom('tasks').selectAll().where('id', 'in', batch).execute())
+    for (const row of await reader.sql.selectFrom('tasks').select(TASK_COLUMNS).where('id', 'in', batch).execute())
       tasks.push(taskFromRow(reader, row));
   }
   return tasks.sort((a, b) => a.number - b.number);
@@ -187,7 +206,7 @@ function searchedColumns(task: Pick<TaskRecord, 'status' | 'archived' | 'spec' |
 
 /** Those whose pull request may still change something. */
 export async function tasksWithPullRequest(reader: Reader): Promise<TaskRecord[]> {
-  const query = reader.sql.selectFrom('tasks').selectAll().where('has_pull_request', '=', 1);
+  const query = reader.sql.selectFrom('tasks').select(TASK_COLUMNS).where('has_pull_request', '=', 1);
   return (await query.orderBy('number').execute()).map((row) => taskFromRow(reader, row));
 }
 
@@ -200,7 +219,7 @@ export async function tasksLandedSince(
 ): Promise<TaskRecord[]> {
   const query = reader.sql
     .selectFrom('tasks')
-    .selectAll()
+    .select(TASK_COLUMNS)
     .where('board_id', '=', boardId)
     .where('landed_at', '>=', time);
   return (await query.orderBy('landed_at', 'desc').limit(limit).execute()).map((row) => taskFromRow(reader, row));
@@ -210,14 +229,18 @@ export async function tasksNeedingPerson(reader: Reader, boardIds: string[]): Pr
   if (boardIds.length === 0) return [];
   const query = reader.sql
     .selectFrom('tasks')
-    .selectAll()
+    .select(TASK_COLUMNS)
     .where('needs_person', '=', 1)
     .where('board_id', 'in', boardIds);
   return (await query.orderBy('created_at').orderBy('number').execute()).map((row) => taskFromRow(reader, row));
 }
 
 export async function unfinishedTasksOf(reader: Reader, agentId: string): Promise<TaskRecord[]> {
-  const query = reader.sql.selectFrom('tasks').selectAll().where('agent_id', '=', agentId).where('archived', '=', 0);
+  const query = reader.sql
+    .selectFrom('tasks')
+    .select(TASK_COLUMNS)
+    .where('agent_id', '=', agentId)
+    .where('archived', '=', 0);
   return (await query.where('status', 'not in', ['completed', 'cancelled']).execute()).map((row) =>
     taskFromRow(reader, row),
   );

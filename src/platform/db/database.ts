@@ -47,7 +47,7 @@ export interface Backend extends Reader {
   close(): Promise<void>;
 }
 
-const HINT_DELAY_MS = 40;
+const HINT_DELAY_MS = 100;
 
 export class Database implements Reader {
   readonly sql: Sql;
