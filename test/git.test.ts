@@ -127,6 +127,17 @@ test("worktree: false works in the folder itself, and cannot write to the user's
   expect(world.git('rev-parse', 'HEAD')).toBe(head);
 });
 
+test.each(['--assume-unchanged', '--skip-worktree'])(
+  'what the user keeps from git with %s enters no commit',
+  async (mark) => {
+    const world = await createWorld({ files: { 'local.conf': 'sample\n' } });
+    world.git('update-index', mark, 'local.conf');
+    writeFiles(world.repo, { 'local.conf': 'a password\n' });
+    const { here } = await world.run({ tasks: [{ key: 'here', worktree: false, run: 'echo made > made.txt' }] });
+    expect([world.fileOf(here, 'local.conf'), world.fileOf(here, 'made.txt')]).toEqual(['sample', 'made']);
+  },
+);
+
 test("a task in the folder does not start without its parent's work", async () => {
   const world = await createWorld();
   const plan = {

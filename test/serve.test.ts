@@ -20,6 +20,8 @@ test('serve opens its link, refuses a second owner, and keeps its token and its 
   expect(readFileSync(opened, 'utf8')).toBe(`${url}/#token=${token}\n`);
   expect(first.output.stdout).toContain(`${url}/#token=${token}`);
 
+  expect((await fetch(url)).headers.get('keep-alive')).toBe('timeout=120');
+
   const second = await world.cli('serve', '--no-open');
   expect([second.code, second.stderr]).toEqual([1, expect.stringContaining(`pid ${pid} at ${url}`)]);
   const elsewhere = { env: { ...world.env, MUSTER_HOME: join(world.root, 'other') }, cwd: world.root };

@@ -14,6 +14,7 @@ import { createApi } from './api.ts';
 import { gitRoutes } from './git.ts';
 import { pages } from './pages.ts';
 
+const KEEP_ALIVE_MS = 120_000;
 const EVERY_ADDRESS = ['0.0.0.0', '::'];
 
 export interface Address {
@@ -63,7 +64,8 @@ export async function bind(
   host: string,
   ports: number[],
 ): Promise<Bound> {
-  const server = createServer(getRequestListener(fetch));
+  // After Node's five seconds, a client that had been busy would send its next request on a closed connection.
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, getRequestListener(fetch));
   for (const [index, port] of ports.entries()) {
     try {
       await once(server.listen(port, host), 'listening');
