@@ -1,5 +1,3 @@
-import { integrationRoutes } from './routes/integrations.ts';
-import { pipelineRoutes } from './routes/pipelines.ts';
 // The HTTP API as data. The server, its OpenAPI document and the typed client are all made from this table.
 
 import type { z } from 'zod';
@@ -7,6 +5,8 @@ import { agentRoutes } from './routes/agents.ts';
 import { boardRoutes } from './routes/boards.ts';
 import { approvalRoutes, chatRoutes } from './routes/chats.ts';
 import { subAgentRoutes } from './routes/delegation.ts';
+import { integrationRoutes } from './routes/integrations.ts';
+import { pipelineRoutes } from './routes/pipelines.ts';
 import { systemRoutes } from './routes/system.ts';
 import { taskRoutes } from './routes/tasks.ts';
 import { workRoutes } from './routes/work.ts';

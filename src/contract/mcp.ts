@@ -1,8 +1,8 @@
-import { choice, listOf, text } from './input.ts';
-import { line } from './plan.ts';
 // MCP servers whose tools agents can use.
 
 import { z } from 'zod';
+import { choice, listOf, text } from './input.ts';
+import { line } from './plan.ts';
 
 export const mcpUses = ['allow', 'disable', 'require'] as const;
 export type McpUse = (typeof mcpUses)[number];

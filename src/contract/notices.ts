@@ -1,8 +1,8 @@
-import type { MusterEvent } from './events.ts';
-import { choice, listOf, text, VariableName } from './input.ts';
 // What is worth telling a person who is not looking, and how they can be reached.
 
 import { z } from 'zod';
+import type { MusterEvent } from './events.ts';
+import { choice, listOf, text, VariableName } from './input.ts';
 
 export const noticeKinds = ['needs_person', 'failed', 'completed'] as const;
 export type NoticeKind = (typeof noticeKinds)[number];

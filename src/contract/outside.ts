@@ -1,8 +1,8 @@
-import { choice, HostPath, listOf, text, VariableName } from './input.ts';
-import { line } from './plan.ts';
 // Coding agents that do the work themselves, and speak the Agent Client Protocol.
 
 import { z } from 'zod';
+import { choice, HostPath, listOf, text, VariableName } from './input.ts';
+import { line } from './plan.ts';
 
 /** As the protocol sorts an agent's tools. */
 const toolKinds = ['read', 'search', 'edit', 'delete', 'move', 'execute', 'fetch', 'think', 'other'] as const;

@@ -1,12 +1,12 @@
+// Templates, which make a plan from a person's answers, and the proposals of an agent.
+
+import { z } from 'zod';
 import { ErrorInfo } from './errors.ts';
 import { choice, fields, listOf, ModelName, text } from './input.ts';
 import { DraftPlan, line } from './plan.ts';
 import { Check } from './receipt.ts';
 import { SkillSource } from './skill.ts';
 import { Activity, Spent, Time, Waiting } from './task.ts';
-// Templates, which make a plan from a person's answers, and the proposals of an agent.
-
-import { z } from 'zod';
 
 export const questionTypes = ['text', 'textarea', 'select', 'multi-select'] as const;
 

@@ -1,10 +1,9 @@
-import { Activity } from './task.ts';
 // What the API shows of config.json and of the providers. A key goes in and never comes out.
 
 import { z } from 'zod';
 import { Config, ModelConfig, ProviderConfig, providerTypes, thresholdFields, tuningFields } from './config.ts';
 import { changesTo, fields } from './input.ts';
-import { Time } from './task.ts';
+import { Activity, Time } from './task.ts';
 
 export const ProviderPause = z
   .object({

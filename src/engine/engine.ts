@@ -1,17 +1,12 @@
-import type { McpUse } from '../contract/mcp.ts';
-import type { Acp } from '../contract/outside.ts';
-import type { Skill } from '../contract/skill.ts';
-import type { Lingering } from './acp/lingering.ts';
-import type { Errands } from './hosts/errands.ts';
-import type { Hosts } from './hosts/hosts.ts';
-import type { JobQueue } from './hosts/job-queue.ts';
-import type { Listings, UsableServer } from './mcp/servers.ts';
 // The engine executes runs. A run is a row that one worker at a time holds a lease on, and that goes through
 // prepare → work → verify → deliver. Whatever a run has done is in the database or in git, so any phase can be
 // entered again by another process. Start at worker/execute.ts.
 
 import type { Budget } from '../contract/budget.ts';
 import type { Config } from '../contract/config.ts';
+import type { McpUse } from '../contract/mcp.ts';
+import type { Acp } from '../contract/outside.ts';
+import type { Skill } from '../contract/skill.ts';
 import type { Clock } from '../platform/clock.ts';
 import type { ConfigFile } from '../platform/config/config-file.ts';
 import type { Env, Home } from '../platform/config/home.ts';
@@ -20,9 +15,14 @@ import type { Drafts } from '../platform/events/drafts.ts';
 import type { EventLog } from '../platform/events/event-log.ts';
 import type { Models } from '../platform/models/models.ts';
 import type { SandboxSupport } from '../platform/shell/sandbox.ts';
+import type { Lingering } from './acp/lingering.ts';
 import type { Approvals } from './approvals/approvals.ts';
 import type { Allowance } from './budgets/limits.ts';
+import type { Errands } from './hosts/errands.ts';
+import type { Hosts } from './hosts/hosts.ts';
+import type { JobQueue } from './hosts/job-queue.ts';
 import type { Delegation } from './loop/delegation.ts';
+import type { Listings, UsableServer } from './mcp/servers.ts';
 import type { ProviderPauses } from './providers/pauses.ts';
 import type { Phases } from './runs/context.ts';
 import type { Run, WorkKinds } from './runs/run.ts';

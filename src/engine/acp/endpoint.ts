@@ -1,6 +1,3 @@
-import type { ToolResult } from '../sessions/entry.ts';
-import { declarationOf } from '../tools/arguments.ts';
-import type { Tool } from '../tools/tool.ts';
 // Muster's own tools, served to one outside agent over MCP. The token ends with that agent's process.
 
 import { randomBytes, timingSafeEqual } from 'node:crypto';
@@ -12,6 +9,9 @@ import { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import { CallToolRequestSchema, ListToolsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { version } from '../../platform/package-info.ts';
+import type { ToolResult } from '../sessions/entry.ts';
+import { declarationOf } from '../tools/arguments.ts';
+import type { Tool } from '../tools/tool.ts';
 
 export const SERVER_NAME = 'muster';
 

@@ -1,8 +1,8 @@
-import type { Clock } from '../../platform/clock.ts';
-import type { Run } from '../runs/run.ts';
 // A run that waits is parked and holds nothing. But an outside agent in the middle of a turn would have to begin that
 // turn again, so its process is kept for a while, in case the same worker takes the run up. Nothing depends on that.
 
+import type { Clock } from '../../platform/clock.ts';
+import type { Run } from '../runs/run.ts';
 import type { OutsideAgent } from './outside-agent.ts';
 
 const PATIENCE_MS = 30 * 60_000;

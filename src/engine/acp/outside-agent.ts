@@ -1,8 +1,14 @@
+// The connection to an outside agent. All that it says goes into one queue, which the run works through at its own pace.
+
+import { Readable, Writable } from 'node:stream';
+import { setImmediate, setTimeout } from 'node:timers/promises';
+import * as acp from '@agentclientprotocol/sdk';
 import { MusterError } from '../../contract/errors.ts';
 import { suggest } from '../../contract/input.ts';
 import type { Acp } from '../../contract/outside.ts';
 import { presetOf } from '../../contract/outside.ts';
 import { sleep } from '../../platform/clock.ts';
+import { version } from '../../platform/package-info.ts';
 import type { Shell } from '../../platform/shell/shell.ts';
 import type { Engine } from '../engine.ts';
 import type { ToolResult } from '../sessions/entry.ts';
@@ -10,13 +16,6 @@ import type { Tool } from '../tools/tool.ts';
 import type { Program } from '../workspaces/program.ts';
 import { openEndpoint } from './endpoint.ts';
 import { consequenceOfRefusal, programName } from './launch.ts';
-
-// The connection to an outside agent. All that it says goes into one queue, which the run works through at its own pace.
-
-import { Readable, Writable } from 'node:stream';
-import { setImmediate, setTimeout } from 'node:timers/promises';
-import * as acp from '@agentclientprotocol/sdk';
-import { version } from '../../platform/package-info.ts';
 import type { Turn } from './turn.ts';
 
 const START_TIMEOUT_MS = 120_000;

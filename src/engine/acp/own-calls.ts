@@ -1,13 +1,13 @@
+// The calls that an outside agent makes with its own tools, in Muster's terms.
+
 import { relative } from 'node:path';
+import type { ToolCallUpdate } from '@agentclientprotocol/sdk';
 import { isWithin } from '../../platform/paths.ts';
 import { shorten } from '../loop/prompt.ts';
 import type { Setup } from '../loop/setup.ts';
 import type { ToolResult } from '../sessions/entry.ts';
 import { unifiedDiff } from '../tools/file-text.ts';
 import { SERVER_NAME } from './endpoint.ts';
-// The calls that an outside agent makes with its own tools, in Muster's terms.
-
-import type { ToolCallUpdate } from '@agentclientprotocol/sdk';
 
 const MAX_RESULT_TOKENS = 8000;
 /** How each agent titles a call to Muster's endpoint. */

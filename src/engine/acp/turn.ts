@@ -1,3 +1,11 @@
+// One turn of an outside agent, written into the transcript as it happens. It outlasts a lease when its process does.
+
+import type {
+  RequestPermissionOutcome,
+  RequestPermissionRequest,
+  SessionUpdate,
+  ToolCallUpdate,
+} from '@agentclientprotocol/sdk';
 import { MusterError } from '../../contract/errors.ts';
 import type { Draft } from '../../contract/events.ts';
 import type { Acp } from '../../contract/outside.ts';
@@ -19,17 +27,8 @@ import { postMail, waitingMail } from '../sessions/inbox.ts';
 import type { Session } from '../sessions/session.ts';
 import type { ToolContext } from '../tools/tool.ts';
 import { consequenceOfRefusal } from './launch.ts';
-import { detailOf, diffOf, isCallToMuster, nameOfCall, resultOf, standingAnswer } from './own-calls.ts';
-
-// One turn of an outside agent, written into the transcript as it happens. It outlasts a lease when its process does.
-
-import type {
-  RequestPermissionOutcome,
-  RequestPermissionRequest,
-  SessionUpdate,
-  ToolCallUpdate,
-} from '@agentclientprotocol/sdk';
 import type { OutsideAgent, Said } from './outside-agent.ts';
+import { detailOf, diffOf, isCallToMuster, nameOfCall, resultOf, standingAnswer } from './own-calls.ts';
 
 type Shared = Omit<ToolContext, 'call'>;
 

@@ -1,4 +1,3 @@
-import { insertInto, prepared } from '../../platform/db/prepared.ts';
 // One row for each model call. It is written before the request with what the call may cost, so that others leave
 // that much and a call that a crash cuts off still counts, and is settled with what the provider reported.
 
@@ -6,6 +5,7 @@ import { sql as raw } from 'kysely';
 import type { Spent } from '../../contract/task.ts';
 import { dayOf } from '../../platform/clock.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
+import { insertInto, prepared } from '../../platform/db/prepared.ts';
 import { inBatches, toFlag } from '../../platform/db/schema.ts';
 import { newRowId } from '../../platform/ids.ts';
 import type { Model } from '../../platform/models/catalog.ts';

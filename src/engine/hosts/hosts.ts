@@ -1,8 +1,9 @@
+// A host is a data folder, and the one process that works in it. Its row is its heartbeat.
+
 import type { Home } from '../../platform/config/home.ts';
 import type { Database, Reader, Tx } from '../../platform/db/database.ts';
 import { prepared } from '../../platform/db/prepared.ts';
 import { type Flag, fromJson, toFlag, toJson } from '../../platform/db/schema.ts';
-// A host is a data folder, and the one process that works in it. Its row is its heartbeat.
 import type { HostFacts } from './tables.ts';
 
 const LOST_SHOWN_MS = 3_600_000;

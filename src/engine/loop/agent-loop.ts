@@ -1,5 +1,3 @@
-import type { UserMessage } from '../sessions/entry.ts';
-import { answerReminder, answerToolOf } from './answering.ts';
 // The agent loop. It keeps no state of its own: what to do next is read from the end of the transcript,
 // so starting, resuming after a crash and going on after a failed check are one path.
 
@@ -10,9 +8,11 @@ import type { RunContext } from '../runs/context.ts';
 import { Park } from '../runs/lease.ts';
 import type { Claim, ModelWork } from '../runs/run.ts';
 import { waitForChildren } from '../runs/runs.ts';
+import type { UserMessage } from '../sessions/entry.ts';
 import { isOfKind, isReply, textOf } from '../sessions/entry.ts';
 import { waitingMail } from '../sessions/inbox.ts';
 import type { Session } from '../sessions/session.ts';
+import { answerReminder, answerToolOf } from './answering.ts';
 
 import { compact, inputLimit } from './compaction.ts';
 import { askModel, ContextOverflow } from './model-step.ts';

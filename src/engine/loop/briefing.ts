@@ -1,7 +1,8 @@
+// Tells the agent what to do: at the start of a session, and again whenever the task or its start has changed.
+
 import type { Check } from '../../contract/receipt.ts';
 import { commandsOf, criteriaOf } from '../../contract/receipt.ts';
 import type { Tx } from '../../platform/db/database.ts';
-// Tells the agent what to do: at the start of a session, and again whenever the task or its start has changed.
 import type { RunContext } from '../runs/context.ts';
 import type { AgentWork } from '../runs/run.ts';
 import { isOfKind } from '../sessions/entry.ts';

@@ -1,18 +1,18 @@
-import { existsSync } from 'node:fs';
-import { stampOf } from '../../platform/config/config-file.ts';
-import type { Excerpt, Repository } from '../../platform/git/repository.ts';
-import { Memo } from '../../platform/memo.ts';
-import { spellingAmong } from '../../platform/paths.ts';
-import { skillsLayer } from './skills.ts';
 // The system prompt, layer by layer. A session and the agent's page both get it from here.
 
+import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { type ContextLayer, workspaceFiles } from '../../contract/agent.ts';
 import { messageOf } from '../../contract/errors.ts';
+import { stampOf } from '../../platform/config/config-file.ts';
+import type { Excerpt, Repository } from '../../platform/git/repository.ts';
+import { Memo } from '../../platform/memo.ts';
+import { spellingAmong } from '../../platform/paths.ts';
 import type { Engine } from '../engine.ts';
 import { FileAccess } from '../workspaces/file-access.ts';
 import { CHAT_CONSTRAINTS, SUB_AGENT_CONSTRAINTS, TASK_CONSTRAINTS } from './prompt.ts';
+import { skillsLayer } from './skills.ts';
 
 const RULE_FILES = ['AGENTS.md', 'CLAUDE.md'];
 const MAX_RULE_BYTES = 40_000;

@@ -1,4 +1,3 @@
-import { answerToolOf, assertAnswerIsInReach } from './answering.ts';
 // What a run does as its limits come near.
 
 import type { Exhaustion } from '../../contract/budget.ts';
@@ -9,6 +8,7 @@ import type { RunContext } from '../runs/context.ts';
 import type { ModelWork } from '../runs/run.ts';
 import { isOfKind, isReply } from '../sessions/entry.ts';
 import type { Session } from '../sessions/session.ts';
+import { answerToolOf, assertAnswerIsInReach } from './answering.ts';
 
 /** All of a task's, and a chat's since its latest message. */
 export const entriesSoFar = ({ entries }: Session) => entries.slice(entries.findLastIndex(isOfKind('chat')) + 1);

@@ -1,9 +1,9 @@
-import { FOR_THE_MESSAGE } from '../../platform/models/compatible.ts';
-import { bindsThinking } from '../../platform/models/efforts.ts';
 // Builds a request from the transcript. History is repaired here, for each request, and never rewritten.
 
 import type { LanguageModelV3Message, LanguageModelV3Prompt } from '@ai-sdk/provider';
 import type { Model } from '../../platform/models/catalog.ts';
+import { FOR_THE_MESSAGE } from '../../platform/models/compatible.ts';
+import { bindsThinking } from '../../platform/models/efforts.ts';
 import { estimateTokens } from '../../platform/models/usage.ts';
 import type { BoundedRequest } from '../budgets/reserve.ts';
 import type { SummaryMessage } from '../sessions/entry.ts';

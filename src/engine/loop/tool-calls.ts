@@ -1,18 +1,16 @@
-import { DatabaseAway } from '../../platform/db/database.ts';
-import { Park } from '../runs/lease.ts';
-import { askOf } from './asking.ts';
-import { needsApproval } from './setup.ts';
 // Carries out the tool calls of a reply, and journals each one so that none that finished runs again.
 
 import { MusterError, messageOf } from '../../contract/errors.ts';
 import type { Tx } from '../../platform/db/database.ts';
-import { LeaseLost } from '../runs/lease.ts';
+import { DatabaseAway } from '../../platform/db/database.ts';
+import { LeaseLost, Park } from '../runs/lease.ts';
 import type { AssistantMessage, Entry, ToolResult } from '../sessions/entry.ts';
 import type { Session } from '../sessions/session.ts';
 import { type Request, readRequest } from '../tools/arguments.ts';
 import type { ToolContext } from '../tools/tool.ts';
 import { ToolError } from '../tools/tool-error.ts';
-import { answerOf, decisionOn } from './asking.ts';
+import { answerOf, askOf, decisionOn } from './asking.ts';
+import { needsApproval } from './setup.ts';
 
 const PARALLEL_READS = 8;
 

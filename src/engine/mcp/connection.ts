@@ -1,10 +1,19 @@
+// One connection to an MCP server. Whatever the server does, each request ends in time.
+
+import { existsSync, statSync } from 'node:fs';
 import { isAbsolute, resolve } from 'node:path';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+import type { RequestOptions } from '@modelcontextprotocol/sdk/shared/protocol.js';
+import type { CallToolResult, Tool as ListedTool } from '@modelcontextprotocol/sdk/types.js';
 import { messageOf } from '../../contract/errors.ts';
 import type { McpDefinition } from '../../contract/mcp.ts';
 import type { Clock } from '../../platform/clock.ts';
 import { sleep } from '../../platform/clock.ts';
 import { userHome } from '../../platform/config/home.ts';
 import { proxiedFetch } from '../../platform/network/proxy.ts';
+import { version } from '../../platform/package-info.ts';
 import { isWithin } from '../../platform/paths.ts';
 import type { Engine } from '../engine.ts';
 import type { Run } from '../runs/run.ts';
@@ -15,15 +24,6 @@ import { Program } from '../workspaces/program.ts';
 import type { Workspace } from '../workspaces/workspace.ts';
 import type { UsableServer } from './servers.ts';
 import { withVariables } from './servers.ts';
-// One connection to an MCP server. Whatever the server does, each request ends in time.
-
-import { existsSync, statSync } from 'node:fs';
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
-import type { RequestOptions } from '@modelcontextprotocol/sdk/shared/protocol.js';
-import type { CallToolResult, Tool as ListedTool } from '@modelcontextprotocol/sdk/types.js';
-import { version } from '../../platform/package-info.ts';
 
 const DEFAULT_TIMEOUT_SECONDS = 120;
 const START_TIMEOUT_SECONDS = 60;

@@ -1,11 +1,11 @@
+// What the engine knows of an MCP server.
+
+import type { Tool as ListedTool } from '@modelcontextprotocol/sdk/types.js';
 import { messageOf } from '../../contract/errors.ts';
 import type { McpDefinition } from '../../contract/mcp.ts';
 import type { Clock } from '../../platform/clock.ts';
 import type { Env } from '../../platform/config/home.ts';
 import { userHome } from '../../platform/config/home.ts';
-// What the engine knows of an MCP server.
-
-import type { Tool as ListedTool } from '@modelcontextprotocol/sdk/types.js';
 
 export interface UsableServer {
   name: string;

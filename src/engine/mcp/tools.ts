@@ -1,3 +1,8 @@
+// A run's MCP servers, as tools like any other. Each run has its own processes, which end when it ends or waits.
+
+import { createHash } from 'node:crypto';
+import type { Tool as ListedTool } from '@modelcontextprotocol/sdk/types.js';
+import { z } from 'zod';
 import { MusterError, messageOf } from '../../contract/errors.ts';
 import type { Shell } from '../../platform/shell/shell.ts';
 import type { Profile } from '../engine.ts';
@@ -8,14 +13,9 @@ import { postMail, waitingMail } from '../sessions/inbox.ts';
 import type { Tool, ToolContext } from '../tools/tool.ts';
 import { defineTool } from '../tools/tool.ts';
 import { ToolError } from '../tools/tool-error.ts';
+import type { McpConnection } from './connection.ts';
 import type { UsableServer } from './servers.ts';
 import { requiredIsDown } from './servers.ts';
-// A run's MCP servers, as tools like any other. Each run has its own processes, which end when it ends or waits.
-
-import { createHash } from 'node:crypto';
-import type { Tool as ListedTool } from '@modelcontextprotocol/sdk/types.js';
-import { z } from 'zod';
-import type { McpConnection } from './connection.ts';
 
 const MAX_NAME_LENGTH = 64;
 const Anything = z.looseObject({});

@@ -1,8 +1,3 @@
-import { insertInto } from '../../platform/db/prepared.ts';
-import { inBatches } from '../../platform/db/schema.ts';
-import type { RunQueue } from './claimable.ts';
-import { claimable, firstClaimable, nextInLine } from './claimable.ts';
-import { getRunRow, nextWakeTime, updateRun } from './queries.ts';
 // Every change of a run's status. Each is part of the caller's transaction, with its event.
 //
 //   queued ──claim──▶ running ──end──▶ ended
@@ -13,12 +8,23 @@ import type { EventData, EventKind } from '../../contract/events.ts';
 import type { Phase } from '../../contract/task.ts';
 import { isoTime } from '../../platform/clock.ts';
 import type { Tx } from '../../platform/db/database.ts';
-import { toFlag, toJson } from '../../platform/db/schema.ts';
+import { insertInto } from '../../platform/db/prepared.ts';
+import { inBatches, toFlag, toJson } from '../../platform/db/schema.ts';
 import type { EventLog } from '../../platform/events/event-log.ts';
 import { newRowId } from '../../platform/ids.ts';
 import type { Mail } from '../sessions/inbox.ts';
 import { postMail } from '../sessions/inbox.ts';
-import { descendantsOf, liveChildren, liveRunOf, runsWaitingFor } from './queries.ts';
+import type { RunQueue } from './claimable.ts';
+import { claimable, firstClaimable, nextInLine } from './claimable.ts';
+import {
+  descendantsOf,
+  getRunRow,
+  liveChildren,
+  liveRunOf,
+  nextWakeTime,
+  runsWaitingFor,
+  updateRun,
+} from './queries.ts';
 import { CHAT_LANE, type Outcome, type Progress, type Run, type Wait } from './run.ts';
 import { type RunRow, runFromRow } from './tables.ts';
 

@@ -1,8 +1,8 @@
-import { check, describeProblem } from '../../contract/input.ts';
-import { ToolError } from './tool-error.ts';
 // A tool declares a simple schema, which every provider takes, and holds what it gets against the strict one afterwards.
 
 import { z } from 'zod';
+import { check, describeProblem } from '../../contract/input.ts';
+import { ToolError } from './tool-error.ts';
 
 /** One flat object, because some providers take no union in a tool's schema. */
 export const LooseCheck = z.preprocess(

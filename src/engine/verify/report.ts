@@ -1,6 +1,7 @@
+// The words of a receipt, and of the feedback that a model gets from it.
+
 import type { CheckResult, Verdict, Verification } from '../../contract/receipt.ts';
 import { concernText } from '../../contract/receipt.ts';
-// The words of a receipt, and of the feedback that a model gets from it.
 import { fenced } from '../loop/prompt.ts';
 import type { Gate, Job, Round } from '../runs/run.ts';
 

@@ -1,3 +1,6 @@
+// Work on a throw-away copy of a commit, whose only result is an answer: a verifier's, or a planner's.
+
+import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import type { MusterError } from '../../contract/errors.ts';
 import { Comparison } from '../../platform/git/comparison.ts';
@@ -10,9 +13,6 @@ import type { Phases, RunContext } from '../runs/context.ts';
 import type { Claim, ModelWork, VerifierWork } from '../runs/run.ts';
 import { verifierBrief, verifierPrompt } from '../verify/verifier-prompt.ts';
 import { fillScratch } from '../workspaces/scratch.ts';
-// Work on a throw-away copy of a commit, whose only result is an answer: a verifier's, or a planner's.
-
-import { existsSync } from 'node:fs';
 
 export interface Opening {
   commit(context: RunContext): Promise<string>;

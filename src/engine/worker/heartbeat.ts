@@ -1,9 +1,10 @@
+// Says that this process lives, and takes the runs of those that no longer say so.
+
 import type { Tx } from '../../platform/db/database.ts';
 import { releaseLostCalls } from '../budgets/ledger.ts';
 import type { Engine } from '../engine.ts';
 import type { Host } from '../hosts/hosts.ts';
 import { hostKey } from '../hosts/hosts.ts';
-// Says that this process lives, and takes the runs of those that no longer say so.
 import type { HostFacts } from '../hosts/tables.ts';
 import { runningRuns } from '../runs/queries.ts';
 import type { Run } from '../runs/run.ts';

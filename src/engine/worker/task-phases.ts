@@ -1,11 +1,10 @@
-import { briefingFor } from '../loop/briefing.ts';
-import { deferredStart, savedAs } from '../workspaces/prepare.ts';
 // The phases of work that ends in a commit.
 
 import { MusterError } from '../../contract/errors.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { describeEnding } from '../../platform/shell/shell.ts';
 import { runAgent } from '../loop/agent-loop.ts';
+import { briefingFor } from '../loop/briefing.ts';
 import { assertProviderAwake } from '../loop/model-step.ts';
 import { setupOf } from '../loop/setup.ts';
 import type { Phases, RunContext } from '../runs/context.ts';
@@ -13,7 +12,7 @@ import type { CommandWork, Run } from '../runs/run.ts';
 import { waitingMail } from '../sessions/inbox.ts';
 import { verify } from '../verify/verify.ts';
 import { moveBranch } from '../workspaces/branch.ts';
-import { prepareWorkspace } from '../workspaces/prepare.ts';
+import { deferredStart, prepareWorkspace, savedAs } from '../workspaces/prepare.ts';
 
 async function prepare(context: RunContext): Promise<void> {
   const { lease, run } = context;

@@ -1,3 +1,6 @@
+// A program that Muster talks to over its standard input and output: an outside agent, or an MCP server.
+
+import { existsSync, statSync } from 'node:fs';
 import { isAbsolute, resolve } from 'node:path';
 import { messageOf } from '../../contract/errors.ts';
 import type { Env } from '../../platform/config/home.ts';
@@ -11,9 +14,6 @@ import type { Run } from '../runs/run.ts';
 import { slug } from './branch.ts';
 import { Sandbox } from './sandbox.ts';
 import type { Workspace } from './workspace.ts';
-// A program that Muster talks to over its standard input and output: an outside agent, or an MCP server.
-
-import { existsSync, statSync } from 'node:fs';
 
 const KEPT_ERROR_BYTES = 1500;
 

@@ -1,4 +1,3 @@
-import { problemOf } from '../../contract/errors.ts';
 // A workspace on disk. Beside the files that commands work on, it keeps what Muster knows about them:
 //
 //   work/           the files (unless the task works in the board's own folder)
@@ -14,6 +13,7 @@ import { cp, mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import writeFileAtomic from 'write-file-atomic';
+import { problemOf } from '../../contract/errors.ts';
 import type { Env } from '../../platform/config/home.ts';
 import { git } from '../../platform/git/git.ts';
 import { createPrivateGit } from '../../platform/git/private-git.ts';

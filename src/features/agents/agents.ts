@@ -1,9 +1,7 @@
-import { existsSync } from 'node:fs';
-import { missingProgram } from '../../engine/acp/launch.ts';
-import type { Env } from '../../platform/config/home.ts';
 // Agents are folders in the home, which people also edit by hand. Nothing here waits, so no two changes can interleave.
 
 import {
+  existsSync,
   mkdirSync,
   readdirSync,
   readFileSync,
@@ -20,11 +18,12 @@ import { type Agent, type AgentChanges, AgentFile, type NewAgent, workspaceFiles
 import { MusterError, messageOf } from '../../contract/errors.ts';
 import { check, invalidInput, suggest } from '../../contract/input.ts';
 import { AgentId } from '../../contract/plan.ts';
+import { missingProgram } from '../../engine/acp/launch.ts';
 import type { Profile } from '../../engine/engine.ts';
 import { ToolError } from '../../engine/tools/tool-error.ts';
 import { changeJsonFile, stampOf } from '../../platform/config/config-file.ts';
 import { readDocument } from '../../platform/config/document.ts';
-import type { Home } from '../../platform/config/home.ts';
+import type { Env, Home } from '../../platform/config/home.ts';
 import { newId, versionOf } from '../../platform/ids.ts';
 import type { Models } from '../../platform/models/models.ts';
 import { starterText } from './starter-files.ts';

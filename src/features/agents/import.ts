@@ -1,4 +1,7 @@
+// Makes an agent of one of Claude Code's .claude/agents/*.md.
+
 import { basename, extname } from 'node:path';
+import { z } from 'zod';
 import type { Agent, OptionalTool } from '../../contract/agent.ts';
 import { agentIdFrom, NewAgent, optionalTools } from '../../contract/agent.ts';
 import { MusterError } from '../../contract/errors.ts';
@@ -8,9 +11,6 @@ import type { TextFile } from '../../platform/config/frontmatter.ts';
 import { parseFrontmatter } from '../../platform/config/frontmatter.ts';
 import type { Models } from '../../platform/models/models.ts';
 import type { Agents } from './agents.ts';
-// Makes an agent of one of Claude Code's .claude/agents/*.md.
-
-import { z } from 'zod';
 
 const UNUSED_KEYS = [
   'color',

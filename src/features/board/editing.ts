@@ -1,5 +1,3 @@
-import { invalidInput } from '../../contract/input.ts';
-import { MAX_METADATA_CHARACTERS } from '../../contract/limits.ts';
 // Making tasks, and changing what they are and what they depend on.
 
 import { isDeepStrictEqual } from 'node:util';
@@ -8,7 +6,8 @@ import { changedBudget } from '../../contract/budget.ts';
 import { MusterError } from '../../contract/errors.ts';
 import type { EventData } from '../../contract/events.ts';
 import { findCycle } from '../../contract/graph.ts';
-import { parseInput } from '../../contract/input.ts';
+import { invalidInput, parseInput } from '../../contract/input.ts';
+import { MAX_METADATA_CHARACTERS } from '../../contract/limits.ts';
 import { defaults, type PlanTask, priorities, refuseIdleFields } from '../../contract/plan.ts';
 import { isFinished, type Metadata, type NewTask, type TaskChanges } from '../../contract/task.ts';
 import type { Engine } from '../../engine/engine.ts';

@@ -1,9 +1,8 @@
-import type { Landing } from '../../contract/landing.ts';
-import type { TaskSpec, TaskState } from './tables.ts';
-
 // What follows from a task's record alone.
 
+import type { Landing } from '../../contract/landing.ts';
 import type { Status } from '../../contract/task.ts';
+import type { TaskSpec, TaskState } from './tables.ts';
 
 interface Facts {
   status: Status;

@@ -1,6 +1,7 @@
+// Submitting a plan. The same name on the same board again resumes it, with the file's edits applied.
+
 import { isDeepStrictEqual } from 'node:util';
 import { type Budget, type BudgetChanges, changedBudget } from '../../contract/budget.ts';
-// Submitting a plan. The same name on the same board again resumes it, with the file's edits applied.
 import { MusterError, messageOf } from '../../contract/errors.ts';
 import { addUnique } from '../../contract/graph.ts';
 import type { Plan } from '../../contract/plan.ts';

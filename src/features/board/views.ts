@@ -1,4 +1,3 @@
-import { workspaceRef } from '../../engine/workspaces/workspace.ts';
 // Tasks as the API shows them, put together from the board's tables and the engine's.
 
 import type { Task } from '../../contract/task.ts';
@@ -7,6 +6,7 @@ import type { Engine } from '../../engine/engine.ts';
 import { runsById } from '../../engine/runs/queries.ts';
 import { standingOf, waitingView } from '../../engine/runs/standing.ts';
 import { workspacesById } from '../../engine/workspaces/records.ts';
+import { workspaceRef } from '../../engine/workspaces/workspace.ts';
 import { isoTime } from '../../platform/clock.ts';
 import { allowanceFrom, ifUsable } from './allowance.ts';
 import type { Around } from './destination.ts';

@@ -1,4 +1,3 @@
-import { folderWorkspace } from '../../engine/workspaces/scratch.ts';
 // A chat is a session that people write to. Each turn is a run, which mail to an idle chat starts.
 
 import { rm } from 'node:fs/promises';
@@ -14,6 +13,7 @@ import { isReply } from '../../engine/sessions/entry.ts';
 import { postMail, waitingMail } from '../../engine/sessions/inbox.ts';
 import { Session } from '../../engine/sessions/session.ts';
 import { deleteSession } from '../../engine/sessions/storage.ts';
+import { folderWorkspace } from '../../engine/workspaces/scratch.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
 import { fromJson, toFlag, toJson } from '../../platform/db/schema.ts';
 import { newRowId } from '../../platform/ids.ts';

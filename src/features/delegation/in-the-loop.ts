@@ -1,4 +1,3 @@
-import { backgroundOf } from './wording.ts';
 // What the agent loop does about sub-agents between its steps.
 
 import { MusterError } from '../../contract/errors.ts';
@@ -19,7 +18,7 @@ import { dueAmong, findMembers, getMember, unreportedTo, workOf } from './member
 import { takeResultsOf } from './results.ts';
 import type { Group } from './sub-agents.ts';
 import { forkOf, type SubAgents } from './sub-agents.ts';
-import { GUIDE, lateReport, ROSTER_HEADING, resultSections, rosterText } from './wording.ts';
+import { backgroundOf, GUIDE, lateReport, ROSTER_HEADING, resultSections, rosterText } from './wording.ts';
 
 const LATE_REPORT_TOKENS = 15_000;
 

@@ -1,6 +1,3 @@
-import type { Engine } from '../../engine/engine.ts';
-import { discardFolder } from '../../engine/workspaces/workspace.ts';
-import { prepared } from '../../platform/db/prepared.ts';
 // Reading sub-agents, and what follows from their records.
 
 import type { Updateable } from 'kysely';
@@ -8,12 +5,15 @@ import { MusterError } from '../../contract/errors.ts';
 import type { SubAgent } from '../../contract/sub-agent.ts';
 import { type Metadata, type Spent, sumSpent } from '../../contract/task.ts';
 import { spentBy } from '../../engine/budgets/ledger.ts';
+import type { Engine } from '../../engine/engine.ts';
 import { runsById } from '../../engine/runs/queries.ts';
 import type { Run } from '../../engine/runs/run.ts';
 import { waitForChildren } from '../../engine/runs/runs.ts';
 import { standingOf, waitingView } from '../../engine/runs/standing.ts';
+import { discardFolder } from '../../engine/workspaces/workspace.ts';
 import { isoTime } from '../../platform/clock.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
+import { prepared } from '../../platform/db/prepared.ts';
 import { fromJson } from '../../platform/db/schema.ts';
 import type { Assignment, Returned, SubAgentRow } from './tables.ts';
 

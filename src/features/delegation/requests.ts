@@ -1,14 +1,13 @@
-import { addUnique } from '../../contract/graph.ts';
-import { text } from '../../contract/input.ts';
-import { LooseCheck, parsed, withoutNulls } from '../../engine/tools/loose-input.ts';
 // What a model may ask of a sub-agent, and how that is read.
 
 import { z } from 'zod';
 import { Budget } from '../../contract/budget.ts';
-import { listOf } from '../../contract/input.ts';
+import { addUnique } from '../../contract/graph.ts';
+import { listOf, text } from '../../contract/input.ts';
 import { CheckInput, checkGraph, line } from '../../contract/plan.ts';
 import type { DelegationMode } from '../../contract/sub-agent.ts';
 import { shorten } from '../../engine/loop/prompt.ts';
+import { LooseCheck, parsed, withoutNulls } from '../../engine/tools/loose-input.ts';
 import type { ToolContext } from '../../engine/tools/tool.ts';
 import { ToolError } from '../../engine/tools/tool-error.ts';
 import type { Agents } from '../agents/agents.ts';

@@ -1,4 +1,3 @@
-import { discardSpentClones } from './members.ts';
 // What comes back from sub-agents: their files into the parent's, and a report into its conversation.
 
 import { basename } from 'node:path';
@@ -13,7 +12,7 @@ import { toJson } from '../../platform/db/schema.ts';
 import { Comparison } from '../../platform/git/comparison.ts';
 import type { Repository } from '../../platform/git/repository.ts';
 import type { Member } from './members.ts';
-import { findMembers, updateMember, viewMembers, workOf } from './members.ts';
+import { discardSpentClones, findMembers, updateMember, viewMembers, workOf } from './members.ts';
 import type { Returned } from './tables.ts';
 
 const MOST_FILES = 200;

@@ -1,19 +1,15 @@
-import { isInDollars } from '../../contract/budget.ts';
-import type { Allowance } from '../../engine/budgets/limits.ts';
-import { capsOn } from '../../engine/budgets/limits.ts';
-import { hasPrice } from '../../platform/models/usage.ts';
-import { ifUsable } from '../board/allowance.ts';
-import { STALE_FILES } from './wording.ts';
 // Starting, resuming and ending sub-agents. Each is a session with a run of its own, made when it is asked for;
 // one that comes after others is parked until they have completed.
 
 import type { Budget } from '../../contract/budget.ts';
-import { type BudgetChanges, changedBudget, narrowed } from '../../contract/budget.ts';
+import { type BudgetChanges, changedBudget, isInDollars, narrowed } from '../../contract/budget.ts';
 import { MusterError } from '../../contract/errors.ts';
 import { defaults } from '../../contract/plan.ts';
 import type { Check } from '../../contract/receipt.ts';
 import { criteriaOf } from '../../contract/receipt.ts';
 import type { CancelStrategy, DelegationMode } from '../../contract/sub-agent.ts';
+import type { Allowance } from '../../engine/budgets/limits.ts';
+import { capsOn } from '../../engine/budgets/limits.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { cancelRun } from '../../engine/runs/cancel.ts';
 import type { RunContext } from '../../engine/runs/context.ts';
@@ -29,10 +25,13 @@ import { scratchSpec } from '../../engine/workspaces/scratch.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { toJson } from '../../platform/db/schema.ts';
 import { newRowId } from '../../platform/ids.ts';
+import { hasPrice } from '../../platform/models/usage.ts';
+import { ifUsable } from '../board/allowance.ts';
 import { admit } from './admission.ts';
 import type { Member } from './members.ts';
 import { dueAmong, findMembers, getMember, hasFallen, isLive, updateMember, waitsForSiblings } from './members.ts';
 import type { Assignment, Returned, SubAgentRow } from './tables.ts';
+import { STALE_FILES } from './wording.ts';
 
 export interface Wanted {
   key?: string;

@@ -1,6 +1,3 @@
-import { needsApproval } from '../../engine/loop/setup.ts';
-import { readRequest } from '../../engine/tools/arguments.ts';
-import { parsed, withoutNulls } from '../../engine/tools/loose-input.ts';
 // The tools with which an agent starts sub-agents and looks after them.
 
 import { z } from 'zod';
@@ -8,11 +5,14 @@ import { BudgetChanges } from '../../contract/budget.ts';
 import { MusterError } from '../../contract/errors.ts';
 import { choice, listOf, suggest } from '../../contract/input.ts';
 import { cancelStrategies, delegationModes } from '../../contract/sub-agent.ts';
+import { needsApproval } from '../../engine/loop/setup.ts';
 import { Park } from '../../engine/runs/lease.ts';
 import { waitForChildren } from '../../engine/runs/runs.ts';
 import type { ToolResult } from '../../engine/sessions/entry.ts';
 import type { Mail } from '../../engine/sessions/inbox.ts';
 import { waitingMail } from '../../engine/sessions/inbox.ts';
+import { readRequest } from '../../engine/tools/arguments.ts';
+import { parsed, withoutNulls } from '../../engine/tools/loose-input.ts';
 import type { Tool, ToolContext } from '../../engine/tools/tool.ts';
 import { defineTool } from '../../engine/tools/tool.ts';
 import { ToolError } from '../../engine/tools/tool-error.ts';

@@ -1,13 +1,12 @@
+// GitHub, through the user's own `gh` and its login.
+
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
 import { z } from 'zod';
 import { MusterError, messageOf } from '../../contract/errors.ts';
 import { choice } from '../../contract/input.ts';
 import type { Env } from '../../platform/config/home.ts';
 import { withoutGitVariables } from '../../platform/git/git.ts';
-
-// GitHub, through the user's own `gh` and its login.
-
-import { execFile } from 'node:child_process';
-import { promisify } from 'node:util';
 
 const TIMEOUT_MS = 120_000;
 const FIELDS = 'number,url,state,baseRefName,headRefOid,mergedAt';

@@ -1,12 +1,12 @@
+// .mcp.json, as Claude Code, its plugins and VS Code write it.
+
+import stripJsonComments from 'strip-json-comments';
+import { z } from 'zod';
 import { messageOf } from '../../contract/errors.ts';
 import { McpDefinition } from '../../contract/mcp.ts';
 import { changeJsonFile, stampOf } from '../../platform/config/config-file.ts';
 import { parseText, readText } from '../../platform/config/document.ts';
 import { versionOf } from '../../platform/ids.ts';
-// .mcp.json, as Claude Code, its plugins and VS Code write it.
-
-import stripJsonComments from 'strip-json-comments';
-import { z } from 'zod';
 
 const WRAPPERS = ['mcpServers', 'servers'] as const;
 

@@ -1,3 +1,6 @@
+// A POST for each notice, signed as the Standard Webhooks specification says.
+
+import { createHmac } from 'node:crypto';
 import { messageOf } from '../../contract/errors.ts';
 import type { MusterEvent } from '../../contract/events.ts';
 import type { Engine } from '../../engine/engine.ts';
@@ -9,9 +12,6 @@ import { headlineOf, newsOf } from './news.ts';
 import type { Outlet } from './outbox.ts';
 import { Undelivered } from './outbox.ts';
 import { secretOf } from './secrets.ts';
-// A POST for each notice, signed as the Standard Webhooks specification says.
-
-import { createHmac } from 'node:crypto';
 
 const TIMEOUT_MS = 15_000;
 

@@ -1,3 +1,6 @@
+// From a template and its answers to a plan.
+
+import { createHash } from 'node:crypto';
 import { addUnique } from '../../contract/graph.ts';
 import { invalidInput, parseInput } from '../../contract/input.ts';
 import type { PlanTask } from '../../contract/plan.ts';
@@ -10,9 +13,6 @@ import type { Values } from './placeholders.ts';
 import { fillCommand, fillText } from './placeholders.ts';
 import type { Seed, TemplateFile } from './template-file.ts';
 import { ITEM, parentsOfSeed } from './template-file.ts';
-// From a template and its answers to a plan.
-
-import { createHash } from 'node:crypto';
 
 const MAX_TITLE_CHARACTERS = 120;
 const MOST_COPIES = 1000;

@@ -1,5 +1,8 @@
+// From cards back to a plan or a template.
+
 import { mkdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
 import { MusterError, messageOf } from '../../contract/errors.ts';
 import { addUnique } from '../../contract/graph.ts';
 import type { Plan, PlanTask } from '../../contract/plan.ts';
@@ -13,9 +16,6 @@ import { getPlan } from '../board/plan-records.ts';
 import type { TaskRecord } from '../board/tasks.ts';
 import { tasksById } from '../board/tasks.ts';
 import { skillFileIn } from '../skills/skills.ts';
-// From cards back to a plan or a template.
-
-import writeFileAtomic from 'write-file-atomic';
 
 const unless = <Value>(value: Value, usual: Value) => (value === usual ? undefined : value);
 

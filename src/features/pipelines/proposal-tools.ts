@@ -1,3 +1,6 @@
+// The tools with which a planner answers. A proposal that could not be started goes back to it with the reason.
+
+import { z } from 'zod';
 import { listOf, text } from '../../contract/input.ts';
 import { CheckInput, line, Plan } from '../../contract/plan.ts';
 import type { Check } from '../../contract/receipt.ts';
@@ -13,9 +16,6 @@ import { slug } from '../../engine/workspaces/branch.ts';
 import { quoted } from '../../platform/shell/programs.ts';
 import type { Agents } from '../agents/agents.ts';
 import { getTask } from '../board/tasks.ts';
-// The tools with which a planner answers. A proposal that could not be started goes back to it with the reason.
-
-import { z } from 'zod';
 
 const REFUSED = 'The proposal was not taken. Mend this, and send all of it again:';
 const MOST_TASKS = 50;

@@ -1,4 +1,7 @@
+// A template's frontmatter. Keys that other programs add are ignored, except on a seed, where a misspelt one would drop a check.
+
 import { basename, dirname, extname, resolve } from 'node:path';
+import { z } from 'zod';
 import { problemOf } from '../../contract/errors.ts';
 import { findCycle } from '../../contract/graph.ts';
 import { choice, fields, listOf, suggest, text } from '../../contract/input.ts';
@@ -10,9 +13,6 @@ import type { TextFile } from '../../platform/config/frontmatter.ts';
 import { parseFrontmatter } from '../../platform/config/frontmatter.ts';
 import { skillKeys } from '../skills/skills.ts';
 import { fillCommand, ID } from './placeholders.ts';
-// A template's frontmatter. Keys that other programs add are ignored, except on a seed, where a misspelt one would drop a check.
-
-import { z } from 'zod';
 
 export const ITEM = '_item';
 const DEFAULT_VARIANT = 'default';

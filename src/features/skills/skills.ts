@@ -1,4 +1,8 @@
+// Agent Skills: folders with a SKILL.md. One that has a "pipeline_spec" is a template instead.
+
+import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { z } from 'zod';
 import { messageOf } from '../../contract/errors.ts';
 import { text } from '../../contract/input.ts';
 import { line } from '../../contract/plan.ts';
@@ -9,10 +13,6 @@ import { readText } from '../../platform/config/document.ts';
 import { parseFrontmatter } from '../../platform/config/frontmatter.ts';
 import type { Home } from '../../platform/config/home.ts';
 import { packagePath } from '../../platform/package-info.ts';
-// Agent Skills: folders with a SKILL.md. One that has a "pipeline_spec" is a template instead.
-
-import { readdirSync, realpathSync, statSync } from 'node:fs';
-import { z } from 'zod';
 
 export const REPOSITORY_FOLDERS = ['.agents/skills', '.claude/skills'] as const;
 const MAX_FILE_BYTES = 1_000_000;

@@ -1,3 +1,7 @@
+// What people send through Telegram. An update and the mark that it has been handled commit together.
+
+import type { Api } from 'grammy';
+import type { CallbackQuery, Message, Update, User } from 'grammy/types';
 import { readDecision } from '../../contract/approval.ts';
 import { MusterError } from '../../contract/errors.ts';
 import type { Notifications } from '../../contract/notices.ts';
@@ -13,10 +17,6 @@ import { moveCursor, positionOf } from '../notices/cursors.ts';
 import type { Outbox } from '../notices/outbox.ts';
 import type { TelegramOutlet } from './outlet.ts';
 import { CHANNEL, failureOf, inParts } from './outlet.ts';
-// What people send through Telegram. An update and the mark that it has been handled commit together.
-
-import type { Api } from 'grammy';
-import type { CallbackQuery, Message, Update, User } from 'grammy/types';
 
 const POLL_SECONDS = 50;
 const LONGEST_PAUSE_MS = 60_000;

@@ -1,3 +1,6 @@
+// What Muster sends through Telegram. All of it is plain text, so nothing that a model wrote becomes markup.
+
+import type { Api } from 'grammy';
 import type { Approval } from '../../contract/approval.ts';
 import { approvalText } from '../../contract/approval.ts';
 import { messageOf } from '../../contract/errors.ts';
@@ -10,9 +13,6 @@ import { headlineOf, newsOf } from '../notices/news.ts';
 import type { Outlet } from '../notices/outbox.ts';
 import { Undelivered } from '../notices/outbox.ts';
 import { secretOf } from '../notices/secrets.ts';
-// What Muster sends through Telegram. All of it is plain text, so nothing that a model wrote becomes markup.
-
-import type { Api } from 'grammy';
 
 export const CHANNEL = 'telegram';
 const MAX_MESSAGE_LENGTH = 4096;

@@ -1,14 +1,13 @@
-import { statSync } from 'node:fs';
-import { join } from 'node:path';
-import { presets } from '../../contract/outside.ts';
-import { readText } from '../../platform/config/document.ts';
 // The `muster agent` commands.
 
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
 import { globSync } from 'tinyglobby';
-
 import type { Agent } from '../../contract/agent.ts';
 import { MusterError } from '../../contract/errors.ts';
 import { fields, ModelName, parseInput } from '../../contract/input.ts';
+import { presets } from '../../contract/outside.ts';
+import { readText } from '../../platform/config/document.ts';
 import type { Env } from '../../platform/config/home.ts';
 import { withClient } from './connection.ts';
 import { indent, oneLine, pad, printable, printJson, Terminal, widest } from './format.ts';

@@ -1,5 +1,6 @@
-import { readFileSync } from 'node:fs';
 // The command line. Each command's code is loaded only when it runs, so that --help answers at once.
+
+import { readFileSync } from 'node:fs';
 import { setFlagsFromString } from 'node:v8';
 import { Argument, Command, CommanderError, Option } from 'commander';
 import { packagePath, version } from '../../platform/package-info.ts';

@@ -1,4 +1,8 @@
+// The `muster pipeline` and `muster skill` commands.
+
+import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
+import cliTruncate from 'cli-truncate';
 import { MusterError } from '../../contract/errors.ts';
 import { suggest } from '../../contract/input.ts';
 import type { Template } from '../../contract/pipeline.ts';
@@ -15,10 +19,6 @@ import { indent, oneLine, pad, printable, printJson, shellWord, Terminal, widest
 import { findTask } from './lookup.ts';
 import type { RunOptions } from './run.ts';
 import { workPlan } from './run.ts';
-// The `muster pipeline` and `muster skill` commands.
-
-import { existsSync, statSync } from 'node:fs';
-import cliTruncate from 'cli-truncate';
 
 interface Options {
   repo?: string;

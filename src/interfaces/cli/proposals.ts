@@ -1,3 +1,6 @@
+// `muster plan`, and `muster task specify --propose`.
+
+import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type { Client } from '../../contract/client.ts';
@@ -16,9 +19,6 @@ import { oneLine, printable, printJson, shellWord, spentText, Terminal } from '.
 import { findTask } from './lookup.ts';
 import { printPlan } from './pipelines.ts';
 import { boardToAddTo } from './tasks.ts';
-// `muster plan`, and `muster task specify --propose`.
-
-import { existsSync } from 'node:fs';
 
 interface Options {
   board?: string;

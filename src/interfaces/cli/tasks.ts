@@ -1,10 +1,9 @@
-import { messageOf } from '../../contract/errors.ts';
 // The `muster task` commands.
 
 import type { Board } from '../../contract/board.ts';
 import { BudgetChanges, changedBudget } from '../../contract/budget.ts';
 import type { Client } from '../../contract/client.ts';
-import { MusterError } from '../../contract/errors.ts';
+import { MusterError, messageOf } from '../../contract/errors.ts';
 import { choice, fields, listOf, parseInput } from '../../contract/input.ts';
 import { checkText } from '../../contract/receipt.ts';
 import { isStarted, NewTask, statuses, type Task } from '../../contract/task.ts';

@@ -1,5 +1,11 @@
+// `muster mcp`: the board, for any MCP client. Its tools are fewer than the API's, so that a client can neither approve nor land.
+
+import { once } from 'node:events';
 import { realpath } from 'node:fs/promises';
 import { basename } from 'node:path';
+import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
+import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+import { z } from 'zod';
 import type { Board } from '../../contract/board.ts';
 import type { Client } from '../../contract/client.ts';
 import { MusterError, messageOf } from '../../contract/errors.ts';
@@ -10,15 +16,9 @@ import { statuses } from '../../contract/task.ts';
 import { parseText } from '../../platform/config/document.ts';
 import type { Env } from '../../platform/config/home.ts';
 import { Locks } from '../../platform/locks.ts';
+import { version } from '../../platform/package-info.ts';
 import { withClient } from '../cli/connection.ts';
 import { findBoard, findTask } from '../cli/lookup.ts';
-// `muster mcp`: the board, for any MCP client. Its tools are fewer than the API's, so that a client can neither approve nor land.
-
-import { once } from 'node:events';
-import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
-import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
-import { z } from 'zod';
-import { version } from '../../platform/package-info.ts';
 
 const BoardName = z
   .string()

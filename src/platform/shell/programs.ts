@@ -1,10 +1,9 @@
-import { dirname, isAbsolute, join } from 'node:path';
-import type { Env } from '../config/home.ts';
-import { expandHome } from '../config/home.ts';
 // Finding a program that the user has installed, and what must be in sight for it to start.
 
 import { accessSync, constants, existsSync, realpathSync, statSync } from 'node:fs';
-import { delimiter } from 'node:path';
+import { delimiter, dirname, isAbsolute, join } from 'node:path';
+import type { Env } from '../config/home.ts';
+import { expandHome } from '../config/home.ts';
 
 export const quoted = (word: string) => `'${word.replaceAll("'", String.raw`'\''`)}'`;
 
