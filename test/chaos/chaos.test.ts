@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import Sqlite from 'libsql';
-import { expect, test } from 'vitest';
+import { beforeEach, expect, test } from 'vitest';
 import writeFileAtomic from 'write-file-atomic';
 import { bash, delegate, ending, finish, say, write } from '../support/model.ts';
 import { processesWith } from '../support/processes.ts';
@@ -37,16 +37,41 @@ function diamond(name: string) {
   };
 }
 
-test(`the five promises hold through ${KILLS} kills`, { timeout: 4 * HOUR_MS }, async () => {
+const ballast = '/var/tmp/ballast';
+const fillDisk = () => spawnSync('dd', ['if=/dev/zero', `of=${ballast}`, 'bs=1M']);
+
+beforeEach(() => {
   const { blocks, bsize } = statfsSync('/var/tmp');
   if (blocks * bsize > 1e9) throw new Error('This fills the disk of /var/tmp. Start it with: npm run chaos');
+  return () => rmSync(ballast, { force: true });
+});
+
+test.for(['new', 'stopped', 'killed'])(
+  'on a full disk, commands in a %s home say so, and work once there is room',
+  async (state) => {
+    const world = await createWorld({ home: `/var/tmp/${state}` });
+    if (state !== 'new') await (await world.serve()).kill(state === 'killed' ? 'SIGKILL' : 'SIGINT');
+    const add = ['task', 'add', 'A task'];
+    fillDisk();
+
+    for (const args of [['serve', '--no-open', '--port', '0'], add]) {
+      const { code, stderr } = await world.cli(...args);
+      expect({ code, stderr }).toEqual({ code: 1, stderr: expect.stringMatching(/^.*Make room.*\n$/) });
+    }
+    rmSync(ballast);
+    expect(await world.cli(...add)).toMatchObject({ code: 0, stderr: '' });
+  },
+);
+
+test(`the five promises hold through ${KILLS} kills`, { timeout: 4 * HOUR_MS }, async () => {
   const world = await createWorld({ home: '/var/tmp/home' });
   const [ran, preload, skew] = ['ran', 'clock.cjs', 'skew'].map((name) => join(world.root, name));
-  const ballast = '/var/tmp/ballast';
   writeFileSync(ran, '');
   world.configure({
     providers: { local: world.model.provider({ max_output: 1000, price: { input: 0, output: 10 } }) },
     commands: { write_paths: [ran] },
+    // Clean-up is killed too, and without it the finished tasks would fill the disk for good.
+    retention: { workspaces_days: 0.001 },
   });
   writeFileSync(join(world.repo, 'README.md'), 'An edit of mine.\n');
 
@@ -119,7 +144,7 @@ test(`the five promises hold through ${KILLS} kills`, { timeout: 4 * HOUR_MS }, 
     );
     await sleep(chance() * 1000);
     if (chance() < 0.2) jump((chance() - 0.3) * HOUR_MS);
-    if (life % 10 === 5) spawnSync('dd', ['if=/dev/zero', `of=${ballast}`, 'bs=1M']);
+    if (life % 10 === 5) fillDisk();
     await sleep(chance() * 1000);
     // Every other time, the same process finds room again.
     if (life % 20 === 15) {
@@ -148,6 +173,7 @@ test(`the five promises hold through ${KILLS} kills`, { timeout: 4 * HOUR_MS }, 
     `${completed.length} of ${tasks.length} tasks completed, ${calls} commands, ${acknowledged.length} acknowledged writes.`,
   );
   expect(tasks.filter(({ key, status }) => key !== 'runaway' && status !== 'completed')).toEqual([]);
+  expect(await client.all('boardEvents', { id, query: { kinds: ['WORKSPACE_REMOVED'] } })).not.toEqual([]);
   expect(acknowledged).toContainEqual(expect.stringMatching(/^cli/));
 
   // 1 and 2: done has a receipt, and the checks of a task read its parents' files.

@@ -1,10 +1,10 @@
 // Structured logs: one JSON object a line, on standard output.
 import { pino } from 'pino';
 import type { ErrorInfo } from '../../contract/errors.ts';
-import { MusterError, messageOf } from '../../contract/errors.ts';
+import { messageOf } from '../../contract/errors.ts';
 import type { EventKind } from '../../contract/events.ts';
 import type { Engine } from '../../engine/engine.ts';
-import { DatabaseAway } from '../../platform/db/database.ts';
+import { explanationOf } from '../../platform/faults.ts';
 
 const LOGGED: EventKind[] = [
   'RUN_CLAIMED',
@@ -26,7 +26,7 @@ export function createLog() {
     onFault(error: unknown): void {
       if (last.message === messageOf(error) && Date.now() - last.at < REPEAT_AFTER_MS) return;
       last = { message: messageOf(error), at: Date.now() };
-      log.error(error instanceof MusterError || error instanceof DatabaseAway ? {} : { err: error }, last.message);
+      log.error(explanationOf(error) ? {} : { err: error }, last.message);
     },
     /** What happens to this host's runs, until the signal aborts. */
     async logRuns({ events, hosts }: Engine, after: number, signal: AbortSignal): Promise<void> {

@@ -6,6 +6,7 @@ import { errorInfo, MusterError, messageOf, requestErrorStatus } from '../../con
 import { parseInput } from '../../contract/input.ts';
 import { isTooDeep, MAX_INPUT_MEGABYTES, TOO_DEEP } from '../../contract/limits.ts';
 import type { Route } from '../../contract/routes/route.ts';
+import { explanationOf } from '../../platform/faults.ts';
 import { checkHostAndOrigin, confinePages, requireToken } from './guard.ts';
 import { agentHandlers } from './handlers/agents.ts';
 import { approvalHandlers } from './handlers/approvals.ts';
@@ -80,7 +81,7 @@ export function createApi(app: App, token: string, listensOn = '127.0.0.1'): Hon
   };
   api.all('/api/*', noRoute).notFound(noRoute);
   api.onError((thrown, context) => {
-    if (!(thrown instanceof MusterError)) console.error(thrown);
+    if (explanationOf(thrown) === undefined) console.error(thrown);
     const error = errorInfo(thrown);
     return context.json({ error }, requestErrorStatus[error.code as keyof typeof requestErrorStatus] ?? 400);
   });

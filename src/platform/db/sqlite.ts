@@ -105,7 +105,7 @@ class Connection {
 }
 
 export function openSqlite(path: string, clock: Clock): Database {
-  const sqlite = new Sqlite(path);
+  const connection = new Connection(new Sqlite(path));
   // The last one makes the log's file.
   for (const pragma of [
     'busy_timeout = 10000',
@@ -115,8 +115,8 @@ export function openSqlite(path: string, clock: Clock): Database {
     'wal_autocheckpoint = 4000',
     'schema_version',
   ])
-    sqlite.exec(`pragma ${pragma}`);
-  const [connection, log] = [new Connection(sqlite), new WriteAheadLog(path)];
+    connection.exec(`pragma ${pragma}`);
+  const log = new WriteAheadLog(path);
   const [writer, groups] = [connection.reader(true), new GroupCommit(connection)];
 
   async function transaction<Result>(work: (reader: Reader) => Promise<Result>): Promise<Result> {

@@ -1,0 +1,8 @@
+import { isFullDisk, MusterError, messageOf } from '../contract/errors.ts';
+import { DatabaseAway } from './db/database.ts';
+
+/** What to tell the user of an error. Nothing for a defect of Muster's, which is shown with its stack. */
+export function explanationOf(error: unknown): string | undefined {
+  if (isFullDisk(error)) return `${messageOf(error)}. Make room on the disk, and try again.`;
+  return error instanceof MusterError || error instanceof DatabaseAway ? error.message : undefined;
+}
