@@ -58,7 +58,12 @@ export async function createWorld({
     /** Starts the real server, and waits until it listens. */
     async serve(...args: string[]) {
       const process = world.start('serve', '--no-open', ...(args.includes('--port') ? [] : ['--port', '0']), ...args);
-      await expect.poll(() => process.output.stdout + process.output.stderr).toContain('Ctrl-C');
+      await expect
+        .poll(() => process.output.stdout)
+        .toContain('Ctrl-C')
+        .catch((cause) => {
+          throw new Error(`The server did not start: ${process.output.stderr}`, { cause });
+        });
       const owner = JSON.parse(readFileSync(join(home, 'server.json'), 'utf8'));
       return { ...process, ...owner, client: new Client(owner) };
     },
