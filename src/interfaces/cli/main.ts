@@ -188,14 +188,15 @@ program
 async function report(thrown: unknown): Promise<number> {
   const isUsage = thrown instanceof CommanderError;
   if (isUsage && thrown.exitCode === 0) return 0;
-  const [{ errorInfo }, { explanationOf }, { printable, printJson }] = await Promise.all([
+  const [{ errorInfo }, { printable, printJson }] = await Promise.all([
     import('../../contract/errors.ts'),
-    import('../../platform/faults.ts'),
     import('./format.ts'),
   ]);
   const error = isUsage ? { code: 'invalid_input', message: thrown.message } : errorInfo(thrown);
-  const explanation = explanationOf(thrown);
-  if (!isUsage) console.error(explanation === undefined ? thrown : printable(explanation));
+  if (!isUsage) {
+    const explanation = (await import('../../platform/faults.ts')).explanationOf(thrown);
+    console.error(explanation === undefined ? thrown : printable(explanation));
+  }
   if (process.argv.includes('--json')) printJson({ error });
   return error.code === 'internal' || error.code === 'home_in_use' ? 1 : 2;
 }
