@@ -117,6 +117,6 @@ test('thinking that is bound to the conversation is not sent after a summary has
   expect(thoughtsSentTo(modelOf('claude-sonnet-5-5'))).toEqual(['after']);
   expect(thoughtsSentTo(modelOf('claude-opus-4-7'))).toEqual(['before', 'after']);
   expect(effortSettings(modelOf('claude-sonnet-5-5')).options).toEqual({
-    thinking: { blockBinding: { prefixMismatchBehavior: 'drop_block' } },
+    thinking: { type: 'adaptive', display: 'summarized', blockBinding: { prefixMismatchBehavior: 'drop_block' } },
   });
 });

@@ -45,7 +45,10 @@ export function effortSettings({ provider, id, effort, maxOutput }: Model): Effo
   const isBound =
     provider.type === 'anthropic' && bindsThinking(id) && provider.baseUrl.startsWith('https://api.anthropic.com/');
   const binding = isBound ? { blockBinding: { prefixMismatchBehavior: 'drop_block' } } : undefined;
-  if (!effort) return plain(binding ? { thinking: binding } : {});
+  // Thinking that is not shown would look like a stall.
+  const adaptive = { type: 'adaptive', display: 'summarized', ...binding };
+  // The API refuses a binding with no type. Adaptive is what these models do unasked.
+  if (!effort) return plain(binding ? { thinking: adaptive } : {});
   const budget = BUDGETED.test(id) && Math.max(1024, Math.min(BUDGETS[effort] ?? Infinity, Math.floor(maxOutput / 2)));
   switch (provider.type) {
     case 'anthropic':
@@ -55,8 +58,7 @@ export function effortSettings({ provider, id, effort, maxOutput }: Model): Effo
           options: { thinking: { type: 'enabled', budgetTokens: budget } },
           maxOutputTokens: Math.max(1, maxOutput - budget),
         };
-      // Thinking that is not shown would look like a stall.
-      return plain({ thinking: { type: 'adaptive', display: 'summarized', ...binding }, effort });
+      return plain({ thinking: adaptive, effort });
     case 'google':
       return plain({
         thinkingConfig: { includeThoughts: true, ...(budget ? { thinkingBudget: budget } : { thinkingLevel: effort }) },
