@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { Budget, BudgetChanges, Dollars } from './budget.ts';
 import { fields, listOf, text } from './input.ts';
 import { landModes } from './landing.ts';
-import { CheckInput, CopyList, Land, Script, ToolList } from './plan.ts';
+import { CheckInput, CopyList, Land, ProjectPath, Script, ToolList } from './plan.ts';
 import { Check } from './receipt.ts';
 import { Time } from './task.ts';
 
@@ -14,6 +14,11 @@ export const Board = z
     private_repo: z.string().nullable().describe('Where the commits are kept when `repo` is not a git repository.'),
     target: z.string(),
     setup: z.string().nullable(),
+    setup_env: z.array(z.string()).describe("Variables of Muster's own environment that the set-up alone gets."),
+    subfolder: z
+      .string()
+      .nullable()
+      .describe('The part of the repository that the board is about. Commands start at the top.'),
     copy: z.array(z.string()),
     checks: z.array(Check).describe('For a task that is made on its own and names none. No landing may break them.'),
     land: z.enum(landModes).describe('Unless a plan says otherwise.'),
@@ -30,8 +35,20 @@ export const Board = z
 export type Board = z.infer<typeof Board>;
 
 const Name = text(z.string().trim().min(1).max(200));
+const Folder = text(z.string().trim().min(1).max(4096));
+const VariableName = text(
+  z
+    .string()
+    .trim()
+    .max(200)
+    .regex(/^[A-Za-z_]\w*$/, "Give a variable's name, such as NPM_TOKEN, and not its value."),
+);
 const settings = {
   setup: Script.nullish(),
+  setup_env: listOf(VariableName)
+    .refine((names) => names.length <= 50, 'Give at most 50 variables.')
+    .optional(),
+  subfolder: ProjectPath.nullish(),
   copy: CopyList.optional(),
   checks: listOf(CheckInput).optional(),
   land: Land.optional(),
@@ -41,19 +58,17 @@ const settings = {
   slots: z.int().min(1).max(10_000).nullish(),
 };
 
-export const NewBoard = fields({ name: Name, repo: text(z.string().trim().min(1)).nullish(), ...settings });
+export const NewBoard = fields({ name: Name, repo: Folder.nullish(), ...settings });
 export type NewBoard = z.output<typeof NewBoard>;
 
-export const BoardChanges = fields(
-  {
-    name: Name.optional(),
-    target: Name.optional(),
-    ...settings,
-    paused: z.boolean().optional().describe('Running tasks stop at their next step, and none starts.'),
-    archived: z.boolean().optional().describe('An archived board is out of sight, and runs nothing.'),
-  },
-  { repo: "A board's folder cannot change. Make a new board for the other folder." },
-);
+export const BoardChanges = fields({
+  name: Name.optional(),
+  repo: Folder.optional().describe('Where its folder is now, after it was moved or renamed.'),
+  target: Name.optional(),
+  ...settings,
+  paused: z.boolean().optional().describe('Running tasks stop at their next step, and none starts.'),
+  archived: z.boolean().optional().describe('An archived board is out of sight, and runs nothing.'),
+});
 export type BoardChanges = z.output<typeof BoardChanges>;
 
 export const BoardSuggestion = z.object({
@@ -61,8 +76,56 @@ export const BoardSuggestion = z.object({
   repo: z.string(),
   setup: z.string().nullable(),
   checks: z.array(z.string()),
+  subfolder: z.string().nullable().describe('The folder that was given, when it is below the top of the repository.'),
+  ci_file: z.string().nullable().describe('The CI file that a step of the set-up was taken from.'),
 });
 export type BoardSuggestion = z.infer<typeof BoardSuggestion>;
+
+export const BoardHealth = z.object({
+  folder_missing: z.boolean().describe('Its folder has been moved or deleted.'),
+  red: z
+    .array(z.object({ command: z.string(), target: z.string(), commit: z.string(), output: z.string() }))
+    .describe('Checks that fail on a target itself, and that tasks wait for.'),
+  flaky: z
+    .array(z.object({ command: z.string(), times: z.int(), last_at: Time }))
+    .describe('Checks that have failed and then passed on one commit.'),
+});
+export type BoardHealth = z.infer<typeof BoardHealth>;
+
+export const NewTrial = fields({
+  board: Name.optional().describe("A board's id. Its settings apply where none is given here."),
+  repo: Folder.optional().describe('For a project that has no board yet.'),
+  setup: settings.setup,
+  setup_env: settings.setup_env,
+  copy: settings.copy,
+  checks: settings.checks,
+}).refine(({ board, repo }) => !board !== !repo, { path: ['repo'], message: 'Give either "board" or "repo".' });
+export type NewTrial = z.output<typeof NewTrial>;
+
+export const Trial = z
+  .object({
+    id: z.string(),
+    status: z.enum(['running', 'passed', 'failed']),
+    target: z.string(),
+    commit: z.string(),
+    sandbox: z.boolean(),
+    error: z.string().nullable().describe('What kept it from running its steps.'),
+    steps: z.array(
+      z.object({
+        kind: z.enum(['setup', 'check']),
+        command: z.string(),
+        status: z.enum(['waiting', 'running', 'passed', 'failed', 'skipped']),
+        exit_code: z.int().nullable(),
+        timed_out: z.boolean(),
+        duration_ms: z.number(),
+        output: z.string().describe('Its end, which grows while it runs.'),
+        excerpt: z.string().describe('For a failed step: the parts of its whole output that say what failed.'),
+        remedy: z.string().nullable().describe('For a failed step: what would most likely mend it.'),
+      }),
+    ),
+  })
+  .meta({ id: 'Trial' });
+export type Trial = z.infer<typeof Trial>;
 
 export const StartWarning = z.object({
   code: z.enum(['no_sandbox', 'nothing_to_copy', 'submodules', 'uncommitted', 'not_a_repository']),

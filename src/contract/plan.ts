@@ -45,12 +45,11 @@ export const SkillList = listOf(line(200));
 
 export const ToolList = listOf(choice(toolNames));
 
-export const CopyList = listOf(
-  line(1000).refine(
-    (path) => !/^[/~]/.test(path) && !path.split('/').some((part) => part === '..' || part === '.git'),
-    'Give a path inside the project folder, such as .env, with no ".." or ".git" in it.',
-  ),
+export const ProjectPath = line(1000).refine(
+  (path) => !/^[/~]/.test(path) && !path.split('/').some((part) => part === '..' || part === '.git'),
+  'Give a path inside the project folder, such as .env, with no ".." or ".git" in it.',
 );
+export const CopyList = listOf(ProjectPath);
 
 const Criterion = text(z.string().trim().min(1).max(20_000));
 

@@ -47,11 +47,15 @@ export const TranscriptEntry = z
   .meta({ id: 'TranscriptEntry' });
 export type TranscriptEntry = z.infer<typeof TranscriptEntry>;
 
+const FileKind = z.enum(['file', 'executable', 'link', 'submodule']);
+
 export const ChangedFile = z
   .object({
     path: z.string(),
     old_path: z.string().nullable(),
     change: z.enum(['added', 'modified', 'deleted', 'renamed']),
+    old_kind: FileKind.nullable().describe('Null for an added file.'),
+    kind: FileKind.nullable().describe('Null for a deleted one.'),
     binary: z.boolean(),
     additions: z.int(),
     deletions: z.int(),

@@ -36,7 +36,11 @@ export interface WorkspaceSpec {
   branch: string;
   parents: ParentWork[];
   setup: string | null;
+  /** The variables that the set-up alone gets. */
+  setupEnv?: string[];
   copy: string[];
+  /** The part of the repository that the work is about. */
+  subfolder?: string;
 }
 
 interface ByAgent {

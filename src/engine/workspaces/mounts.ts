@@ -43,11 +43,11 @@ export async function workspaceMounts(
 ): Promise<Mount[]> {
   const { files, spec } = workspace;
   const own: Mount[] = [
-    ...mountsFor([files, cache, home, ...['git', 'output'].map((name) => workspace.at(name))], 'write'),
+    ...mountsFor([files, cache, home, workspace.privateGit, workspace.at('output')], 'write'),
     ...(spec.inPlace
       ? mountsFor([join(files, '.git'), spec.gitDir], 'read')
-      : [{ path: join(files, '.git'), access: 'read', source: workspace.at('private-gitlink') } as const]),
-    ...mountsFor(await workspace.repository.objectFolders(), 'read'),
+      : [{ path: join(files, '.git'), access: 'read', source: workspace.privateGitlink } as const]),
+    ...mountsFor(await workspace.borrowedFolders(), 'read'),
   ];
 
   const secrets = [...credentialPaths(env), musterHome, userHome(env), spec.folder].filter((path) => existsSync(path));

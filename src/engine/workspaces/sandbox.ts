@@ -28,6 +28,10 @@ interface Opened {
 export interface SandboxOptions {
   /** Sealed, it has no network and writes to none of the user's folders, whatever the settings allow. */
   isSealed?: boolean;
+  /** It has a loopback of its own, and no other network. */
+  hasOwnPorts?: boolean;
+  /** Variables of Muster's own environment that its commands get, besides the usual ones. */
+  variables?: string[];
   /** Besides what the settings open. */
   mounts?: Mount[];
   /** For one program that Muster talks to. It gets a home and a /tmp apart from the work's, since it may hold a login. */
@@ -140,7 +144,7 @@ export class Sandbox {
         mounts,
         alias,
         tmp: mkdtempSync(`${this.#own('tmp')}/`),
-        network: commands.network && !isSealed,
+        network: commands.network && !isSealed && !this.options.hasOwnPorts,
       };
       return { kind, bounds, toolchains, files: new FileAccess(workspace.files, bounds, kind === 'bubblewrap') };
     })();
@@ -164,6 +168,7 @@ export class Sandbox {
       HOME: home,
       TMPDIR: kind === 'bubblewrap' ? '/tmp' : bounds.tmp,
       PORT: String(await getPort({ host: '0.0.0.0' })),
+      ...Object.fromEntries((this.options.variables ?? []).map((name) => [name, engine.env[name]])),
       ...this.options.program?.env,
     });
     return new Shell({

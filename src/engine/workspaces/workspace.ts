@@ -5,12 +5,13 @@
 //   gitlink         the worktree's real .git file leftovers.json  what `setup` changed
 //   git/            the agent's own git directory home/ tmp/ output/  see sandbox.ts
 //   preview/        git objects of unfinished work that someone has looked at
+//   checked/        the git directory that checks see here, with the result as HEAD
 //   at-rest         there while no process can be
 
 import { execFile } from 'node:child_process';
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { cp, mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
-import { dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import writeFileAtomic from 'write-file-atomic';
 import { problemOf } from '../../contract/errors.ts';
@@ -47,13 +48,19 @@ export const workspaceRef = (id: string, name: RefName) => `refs/muster/${id}/${
 export class Workspace {
   readonly files: string;
   readonly repository: Repository;
+  /** The git directory that commands see, and the file that points them at it. */
+  readonly privateGit: string;
+  readonly privateGitlink: string;
   readonly #tree: WorkTree;
 
   constructor(
     readonly root: string,
     readonly spec: WorkspaceSpec,
     private readonly env: Env,
+    view: '.' | 'checked' = '.',
   ) {
+    this.privateGit = join(root, view, 'git');
+    this.privateGitlink = join(root, view, 'private-gitlink');
     this.files = spec.inPlace ? spec.folder : this.at('work');
     this.repository = new Repository(spec.gitDir, env);
     this.#tree = this.#treeWithIndex(this.at('index'));
@@ -127,16 +134,49 @@ export class Workspace {
 
     // An earlier git directory may hold the only copy of a stash.
     if (existsSync(this.at('git'))) await rename(this.at('git'), this.at(newId('git')));
+    await this.#makePrivateGit(head, branch);
+  }
+
+  async #makePrivateGit(head: string, branch: string): Promise<void> {
     const { target } = this.spec;
     await createPrivateGit(this.repository, {
-      gitDir: this.at('git'),
+      gitDir: this.privateGit,
       branch,
       commit: head,
       target,
       excludeFile: this.at('exclude'),
     });
-    await this.#writeIndex(head, this.at('git/index'));
-    await writeFile(this.at('private-gitlink'), `gitdir: ${this.at('git')}\n`);
+    await this.#writeIndex(head, join(this.privateGit, 'index'));
+    await writeFile(this.privateGitlink, `gitdir: ${this.privateGit}\n`);
+  }
+
+  /** The same files, for commands that must see `commit` as HEAD. The agent's own git directory stays as it is. */
+  async seenAs(commit: string, branch: string): Promise<Workspace> {
+    const view = new Workspace(this.root, this.spec, this.env, 'checked');
+    await rm(this.at('checked'), { recursive: true, force: true });
+    await view.#makePrivateGit(commit, branch);
+    return view;
+  }
+
+  /** What the private git directory reads in the real repository. */
+  borrowedFolders(): Promise<string[]> {
+    return this.repository.objectFolders();
+  }
+
+  /** What the folder holds beyond its last snapshot: ignored files, and empty folders. */
+  unversioned(): Promise<string[]> {
+    return this.#tree.others();
+  }
+
+  /** After the repository has moved, points the folder and the private git directory at its new place. */
+  async reconnect(): Promise<void> {
+    const { gitDir, inPlace, isScratch } = this.spec;
+    if (inPlace || !this.exists || !existsSync(this.privateGit)) return;
+    await writeFile(clearPlace(this.privateGit, 'objects/info/alternates'), `${join(gitDir, 'objects')}\n`);
+    if (isScratch) return;
+    const entry = join(gitDir, 'worktrees', basename(await this.worktreeEntry()));
+    await writeFileAtomic(this.at('gitlink'), `gitdir: ${entry}\n`);
+    await this.linkGit('gitlink');
   }
 
   async #create(head: string): Promise<void> {
@@ -177,7 +217,7 @@ export class Workspace {
   /** Points the files' `.git` at the agent's git directory, or back at the real worktree. */
   async linkGit(which: 'private-gitlink' | 'gitlink'): Promise<void> {
     if (this.spec.inPlace || !this.exists) return;
-    await cp(this.at(which), clearPlace(this.files, '.git'));
+    await cp(which === 'gitlink' ? this.at(which) : this.privateGitlink, clearPlace(this.files, '.git'));
   }
 
   async #stage(base: string, through = this.#tree): Promise<string> {
@@ -229,10 +269,22 @@ export class Workspace {
 
   /** The same, through an index of its own, since a run may begin meanwhile. */
   async snapshotAside(start: Start): Promise<void> {
-    const index = this.at(newId('index'));
-    await this.snapshot(start, 'Work in progress', this.#treeWithIndex(index)).finally(() =>
-      rm(index, { force: true }),
-    );
+    await this.#aside((tree) => this.snapshot(start, 'Work in progress', tree));
+  }
+
+  /** The tree of the work in a folder that no run is using. */
+  async treeAtRest(start: Start): Promise<string> {
+    return (await this.#aside((tree) => this.#readWork(start, tree))).tree;
+  }
+
+  async #aside<Result>(use: (tree: WorkTree) => Promise<Result>): Promise<Result> {
+    const tree = this.#treeWithIndex(this.at(newId('index')));
+    try {
+      if (existsSync(this.#tree.indexFile)) await tree.copy(this.#tree);
+      return await use(tree);
+    } finally {
+      await rm(tree.indexFile, { force: true });
+    }
   }
 
   /** The tree of the folder as it stands, with what `setup` left in it. */

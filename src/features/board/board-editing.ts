@@ -18,7 +18,7 @@ export class BoardEditing {
     private readonly lifecycle: Lifecycle,
   ) {}
 
-  async change(id: string, { name, target, budget, ...settings }: BoardChanges): Promise<BoardRecord> {
+  async change(id: string, { name, repo: _, target, budget, ...settings }: BoardChanges): Promise<BoardRecord> {
     const { db, events, runs } = this.engine;
     if (target) await this.#checkTarget(await this.boards.get(id), target);
     return db.transact(async (tx) => {

@@ -109,6 +109,8 @@ export class Boards {
       if (existing) return existing;
       const settings = toJson<BoardSettings>({
         setup,
+        setup_env: input.setup_env ?? [],
+        subfolder: input.subfolder ?? null,
         copy,
         checks,
         land,

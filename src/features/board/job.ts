@@ -91,6 +91,7 @@ export const boardWorkspace = (
   // The example's replies are served by the process that made it.
   ...{ id, host, gitDir, isPrivate, folder, target, staysAtHost: settings.scripted },
   ...{ inPlace: false, branch: '', parents: [], setup: null, copy: [] },
+  subfolder: settings.subfolder ?? undefined,
 });
 
 export function workspaceFor(
@@ -112,6 +113,7 @@ export function workspaceFor(
         : [];
     }),
     setup: plan?.settings.setup ?? board.settings.setup,
+    setupEnv: board.settings.setup_env.length > 0 ? board.settings.setup_env : undefined,
     copy: plan?.settings.copy ?? board.settings.copy,
   };
 }

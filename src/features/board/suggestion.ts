@@ -77,5 +77,5 @@ export async function suggestBoard(folder: string, env: Env): Promise<BoardSugge
   const names = await readdir(repo);
   const recipes = [nodeRecipe(repo, names), firstPresent(otherRecipes, names), await makeRecipe(repo, names)];
   const { setup = null, check } = recipes.find((recipe) => recipe?.check) ?? recipes[0] ?? {};
-  return { name: basename(repo) || repo, repo, setup, checks: check ? [check] : [] };
+  return { name: basename(repo) || repo, repo, setup, checks: check ? [check] : [], subfolder: null, ci_file: null };
 }

@@ -5,7 +5,7 @@ import type { Priority } from '../../contract/plan.ts';
 import type { Check, Concern, Verification } from '../../contract/receipt.ts';
 import type { Metadata, Status } from '../../contract/task.ts';
 import type { Wait } from '../../engine/runs/run.ts';
-import { columns, type Flag, type Json, type Migration } from '../../platform/db/schema.ts';
+import { columns, type Flag, fromJson, type Json, type Migration, toJson } from '../../platform/db/schema.ts';
 
 /** What a person asked for. */
 export interface TaskSpec {
@@ -76,6 +76,8 @@ export interface Environment {
 }
 
 export interface BoardSettings extends Environment {
+  setup_env: string[];
+  subfolder: string | null;
   checks: Check[];
   land: LandMode;
   approve: string[];
@@ -205,6 +207,15 @@ export const boardMigrations: Migration[] = [
         .addPrimaryKeyConstraint('task_parents_key', ['task_id', 'parent_id'])
         .execute();
       await schema.createIndex('task_children').on('task_parents').column('parent_id').execute();
+    },
+  },
+  {
+    name: '0002-board-setup-env',
+    async up(db) {
+      for (const { id, settings } of await db.selectFrom('boards').select(['id', 'settings']).execute()) {
+        const completed = toJson<BoardSettings>({ ...fromJson(settings), setup_env: [], subfolder: null });
+        await db.updateTable('boards').set({ settings: completed }).where('id', '=', id).execute();
+      }
     },
   },
 ];

@@ -8,13 +8,20 @@ const MAX_DIFF_LINES = 4000;
 
 const changeNames: Record<string, ChangedFile['change']> = { A: 'added', D: 'deleted', R: 'renamed' };
 
+const kindNames: Record<string, ChangedFile['kind']> = {
+  100644: 'file',
+  100755: 'executable',
+  120000: 'link',
+  160000: 'submodule',
+};
+
 /** The difference between two commits or trees. */
 export class Comparison {
   readonly #diff: string[];
 
   constructor(
     private readonly repository: Repository,
-    base: string,
+    readonly base: string,
     readonly tree: string,
   ) {
     this.#diff = ['diff-tree', '-r', '--find-renames', '--no-ext-diff', '--no-textconv', base, tree];
@@ -27,9 +34,11 @@ export class Comparison {
     const files: ChangedFile[] = [];
     let part = take();
     for (; part.startsWith(':'); part = take()) {
-      const change = changeNames[part.split(' ')[4]?.[0] ?? ''] ?? 'modified';
+      const [oldMode = '', mode = '', , , status = ''] = part.slice(1).split(' ');
+      const change = changeNames[status.charAt(0)] ?? 'modified';
+      const [old_kind, kind] = [kindNames[oldMode] ?? null, kindNames[mode] ?? null];
       const old_path = change === 'renamed' ? take() : null;
-      files.push({ path: take(), old_path, change, binary: false, additions: 0, deletions: 0 });
+      files.push({ path: take(), old_path, change, old_kind, kind, binary: false, additions: 0, deletions: 0 });
     }
     // The counts follow in the same order, and a rename's count is followed by both of its paths.
     for (const file of files) {

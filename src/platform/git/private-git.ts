@@ -17,7 +17,7 @@ export interface PrivateGit {
   gitDir: string;
   branch: string;
   commit: string;
-  /** The branch that the work is meant for, so that `git diff main` works. */
+  /** The branch that the work is meant for, so that `git diff main` and `git diff origin/main` work. */
   target: string;
   excludeFile: string;
 }
@@ -33,8 +33,19 @@ export async function createPrivateGit(
   const [config, identity, { stdout: refs }] = await Promise.all([
     repository.config(),
     repository.identity(),
-    repository.git(['for-each-ref', '--format=%(objectname) %(refname)', 'refs/tags', `refs/heads/${target}`]),
+    repository.git([
+      'for-each-ref',
+      '--format=%(objectname) %(refname)',
+      'refs/tags',
+      'refs/remotes',
+      `refs/heads/${target}`,
+    ]),
   ]);
+  const tips = new Map(splitOutput(refs).map((line) => line.split(' ').reverse() as [string, string]));
+  // A clone has it, even of a repository with no remote.
+  const [tip, tracking] = [tips.get(`refs/heads/${target}`), `refs/remotes/origin/${target}`];
+  if (tip && !tips.has(tracking)) tips.set(tracking, tip);
+  tips.set(`refs/heads/${branch}`, commit);
   for (const folder of ['objects/info', 'refs/heads', 'info']) await mkdir(join(gitDir, folder), { recursive: true });
 
   const usesSha256 = commit.length === 64;
@@ -52,10 +63,7 @@ export async function createPrivateGit(
     config: settings
       .map(([key = '', value = 'true']) => `[${key.replace('.', ']\n\t')} = ${JSON.stringify(value)}`)
       .join('\n'),
-    'packed-refs': [
-      `${commit} refs/heads/${branch}`,
-      ...splitOutput(refs).filter((line) => !line.endsWith(` refs/heads/${branch}`)),
-    ].join('\n'),
+    'packed-refs': [...tips].map(([ref, id]) => `${id} ${ref}`).join('\n'),
     'objects/info/alternates': join(repository.gitDir, 'objects'),
   };
   await Promise.all(Object.entries(files).map(([name, content]) => writeFile(join(gitDir, name), `${content}\n`)));

@@ -35,24 +35,27 @@ export async function headOnGitHub(repository: Repository, target: string, branc
   return remotes.length > 1 && owner ? `${owner}:${branch}` : branch;
 }
 
-/** It never forces, so what someone else has pushed to the branch stays. */
+/** It replaces no commit but `pushed`, Muster's own last push, so what someone else has pushed to the branch stays. */
 export async function pushBranch(
   repository: Repository,
   { folder, target }: { folder: string; target: string },
   branch: string,
   commit: string,
   signal: AbortSignal,
+  pushed?: string,
 ): Promise<void> {
   const remote = await remoteFor(repository, target);
+  const isRewritten = pushed && !(await repository.contains(commit, pushed));
+  const lease = isRewritten ? [`--force-with-lease=refs/heads/${branch}:${pushed}`] : [];
   const { code, stderr } = await repository.git(
-    ['push', '--quiet', '--no-follow-tags', '--', remote, `${commit}:refs/heads/${branch}`],
+    ['push', '--quiet', '--no-follow-tags', ...lease, '--', remote, `${commit}:refs/heads/${branch}`],
     {
       cwd: folder,
       ...networkOptions(repository, signal),
     },
   );
   if (code === 0) return;
-  const why = /fetch first|non-fast-forward/.test(stderr)
+  const why = /fetch first|non-fast-forward|stale info/.test(stderr)
     ? `${remote} has commits on ${branch} that the task lacks. Pull them into that branch and request changes, or delete the remote's branch.`
     : withoutLogins(stderr);
   throw new MusterError('git_failed', `The push of ${branch} failed. ${why}`);

@@ -88,6 +88,12 @@ export class WorkTree {
     }
   }
 
+  /** All that the index lacks, ignored or not. A folder stands for what is in it. */
+  async others(): Promise<string[]> {
+    const listing = await this.#git(['ls-files', '-z', '--others', '--directory']);
+    return splitOutput(Buffer.from(listing, 'latin1').toString(), '\0');
+  }
+
   /** Removing first copes with a file that became a folder, and with a folder that became a link. */
   async #stage(paths: string[]): Promise<void> {
     this.#holds = undefined;
