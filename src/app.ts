@@ -29,6 +29,7 @@ import { Outcomes } from './features/board/outcomes.ts';
 import { Plans } from './features/board/plans.ts';
 import { getTask } from './features/board/tasks.ts';
 import { boardTools } from './features/board/tools.ts';
+import { Trials } from './features/board/trials.ts';
 import { Channels } from './features/chat/channels.ts';
 import { Chats } from './features/chat/chats.ts';
 import { Cleanup } from './features/cleanup/cleanup.ts';
@@ -38,6 +39,7 @@ import { SubAgents } from './features/delegation/sub-agents.ts';
 import { delegationTools } from './features/delegation/tools.ts';
 import { ExampleBoard } from './features/demo/example-board.ts';
 import { landingErrands } from './features/landing/errands.ts';
+import { Targets } from './features/landing/following.ts';
 import { landingPhases } from './features/landing/phases.ts';
 import { PullRequests } from './features/landing/pull-requests.ts';
 import { LandingQueue } from './features/landing/queue.ts';
@@ -146,7 +148,9 @@ export async function openApp({ env, clock: givenClock, home = new Home(env), wo
   const queue = new LandingQueue(engine, lifecycle);
   const outcomes = new Outcomes(lifecycle, queue);
   const commands = new Commands(engine, lifecycle, queue);
-  const landings = new LandingRequests(boards, commands, queue);
+  const landings = new LandingRequests(engine, lifecycle, boards, commands, queue);
+  const targets = new Targets(engine, boards, lifecycle, queue);
+  const trials = new Trials(engine, boards);
   const pullRequests = new PullRequests(engine, boards, lifecycle, queue);
   const editing = new Editing(engine, lifecycle, agents);
   const plans = new Plans(engine, boards, lifecycle, commands, editing, agents, queue);
@@ -166,7 +170,7 @@ export async function openApp({ env, clock: givenClock, home = new Home(env), wo
   const cleanup = new Cleanup(engine, boards, isWorker);
   const agentRemoval = new AgentRemoval(engine, agents, chats, lifecycle);
   engine.phases.landing = landingPhases(boards, queue, pullRequests);
-  Object.assign(engine.errands.kinds, projectErrands(engine), landingErrands(engine, pullRequests));
+  Object.assign(engine.errands.kinds, projectErrands(engine), landingErrands(engine, pullRequests, targets));
   engine.tools.push(
     ...boardTools(boards, editing, agents),
     listAgentsTool(agents),
@@ -188,16 +192,18 @@ export async function openApp({ env, clock: givenClock, home = new Home(env), wo
   if (work) void cleanup.keepCollecting(work.onFault);
   const stopListening = serving && serving.role !== 'run' ? telegramListener.start(serving.onFault) : undefined;
   const stopWatching = work && settings.watch(work.onFault);
-  const stopWatchingLandings = serving && watchLandings(engine, pullRequests, serving.onFault);
+  const stopWatchingLandings = serving && watchLandings(engine, pullRequests, targets, serving.onFault);
 
   async function close(): Promise<void> {
     await Promise.all([
       cleanup.close(),
+      trials.close(),
       stopWatching?.(),
       worker?.close(),
       stopWatchingLandings?.(),
       stopListening?.(),
     ]);
+    await lifecycle.tidying;
     closed.abort();
     await Promise.all([engine.lingering.closeAll(), mcpServers.close(), stopSending?.()]);
     await Promise.all([stopErrands?.(), stopSharing?.(), sharingDrafts]);
@@ -207,7 +213,7 @@ export async function openApp({ env, clock: givenClock, home = new Home(env), wo
   return {
     ...{ engine, worker, close, eventsBefore, cleanup },
     ...{ boards, boardEditing, lifecycle, commands, editing, plans, settings, providers, example },
-    ...{ agents, agentRemoval, chats, channels, landings, pullRequests, subAgents },
+    ...{ agents, agentRemoval, chats, channels, landings, pullRequests, targets, trials, subAgents },
     ...{ skills, templates, proposals, mcpServers, outbox, webhook, telegram, telegramListener },
   };
 }

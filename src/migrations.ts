@@ -4,6 +4,7 @@ import { hostMigrations } from './engine/hosts/tables.ts';
 import { providerMigrations } from './engine/providers/tables.ts';
 import { runMigrations } from './engine/runs/tables.ts';
 import { sessionMigrations } from './engine/sessions/tables.ts';
+import { verifyMigrations } from './engine/verify/tables.ts';
 import { workspaceMigrations } from './engine/workspaces/tables.ts';
 import { boardMigrations } from './features/board/tables.ts';
 import { chatMigrations } from './features/chat/tables.ts';
@@ -15,5 +16,5 @@ import { eventMigrations } from './platform/events/tables.ts';
 export const migrations = [
   ...[eventMigrations, sessionMigrations, runMigrations, hostMigrations, budgetMigrations, providerMigrations],
   ...[workspaceMigrations, approvalMigrations, boardMigrations, chatMigrations, delegationMigrations],
-  ...[proposalMigrations, noticeMigrations, sharingMigrations],
+  ...[proposalMigrations, noticeMigrations, sharingMigrations, verifyMigrations],
 ].flat();

@@ -20,7 +20,7 @@ test("a task's changes are its own: not its parent's, not setup's, and all of it
   await muster.command('retry', 'card', { text: 'One more file.' });
   const { id } = (await muster.settled()).card;
 
-  expect(await muster.client.all('listChanges', { id, query: { limit: 2 } })).toMatchObject([
+  expect(await muster.client.all('listChanges', { id, query: { view: 'own', limit: 2 } })).toMatchObject([
     { path: '*.txt', change: 'added', additions: 1 },
     { path: 'edit.txt', change: 'modified', additions: 1, deletions: 0 },
     { path: 'gone.txt', change: 'deleted', deletions: 1 },

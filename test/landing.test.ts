@@ -61,6 +61,8 @@ test('a conflict goes back to the same agent and worktree, and costs no attempt'
   expect(onMain(world, 'list.txt')).toBe('theirs');
 
   resolving.open();
+  await muster.until('card', { landing: { state: 'possible', approved_commit: card.commit } });
+  await muster.command('land', 'card');
   await muster.until('card', { landed: true, status: 'completed', error: null, workspace: card.workspace });
   expect(onMain(world, 'list.txt')).toBe('mine\ntheirs');
 });
@@ -76,6 +78,8 @@ test('a red merged tree goes back with its output, also when the check that brea
   await muster.submit({ tasks: [{ key: 'card', checks: ['diff name uses'] }] });
   await muster.settled();
   world.commit({ name: 'new' });
+  await muster.command('land', 'card');
+  await muster.until('card', { landing: { state: 'possible', approved_commit: expect.any(String) } });
   await muster.command('land', 'card');
   await muster.until('card', { landed: true });
   expect(world.model.requests[1].last).toMatch(/could not land[\s\S]*`diff name uses` failed[\s\S]*< new/);

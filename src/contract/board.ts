@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Budget, BudgetChanges, Dollars } from './budget.ts';
-import { fields, listOf, text } from './input.ts';
+import { fields, listOf, text, VariableName } from './input.ts';
 import { landModes } from './landing.ts';
 import { CheckInput, CopyList, Land, ProjectPath, Script, ToolList } from './plan.ts';
 import { Check } from './receipt.ts';
@@ -36,13 +36,6 @@ export type Board = z.infer<typeof Board>;
 
 const Name = text(z.string().trim().min(1).max(200));
 const Folder = text(z.string().trim().min(1).max(4096));
-const VariableName = text(
-  z
-    .string()
-    .trim()
-    .max(200)
-    .regex(/^[A-Za-z_]\w*$/, "Give a variable's name, such as NPM_TOKEN, and not its value."),
-);
 const settings = {
   setup: Script.nullish(),
   setup_env: listOf(VariableName)
@@ -58,7 +51,12 @@ const settings = {
   slots: z.int().min(1).max(10_000).nullish(),
 };
 
-export const NewBoard = fields({ name: Name, repo: Folder.nullish(), ...settings });
+export const NewBoard = fields({
+  name: Name,
+  repo: Folder.nullish(),
+  ci_file: z.string().nullish().describe('Ignored, so that a suggestion can be sent as it is.'),
+  ...settings,
+});
 export type NewBoard = z.output<typeof NewBoard>;
 
 export const BoardChanges = fields({

@@ -36,11 +36,17 @@ export const Card = Task.pick({
         last_line: z.string().describe("Of a failed command's output."),
       })
       .nullable(),
-    landing: Landing.pick({ mode: true, state: true }).extend({ pull_request: z.int().nullable() }),
+    landing: Landing.pick({ mode: true, state: true, undone: true }).extend({
+      pull_request: z.int().nullable(),
+      changed: z.boolean().describe('It differs from what a person approved, and waits for another look.'),
+    }),
     max_cost_usd: z.number().nullable(),
     has_concerns: z.boolean(),
     accepted: z.boolean().describe('Its checks failed, and a person accepted it.'),
     checked: z.boolean().describe('Muster ran checks on its work, and they passed.'),
+    has_pending_checks: z.boolean(),
+    flaky: z.boolean().describe('One of its checks passed only when it was run again.'),
+    needs_own_files: z.boolean().describe('Its checks pass in its own folder, and fail on a clean copy.'),
   })
   .meta({ id: 'Card' });
 export type Card = z.infer<typeof Card>;
@@ -73,11 +79,20 @@ export function cardOf(task: Task): Card {
     waiting: waiting && { ...waiting, message: short(waiting.message) },
     activity: activity && { ...activity, detail: short(activity.detail) },
     error: error && { code: error.code, message: short(error.message), last_line: short(lastLine ?? '') },
-    landing: { mode: landing.mode, state: landing.state, pull_request: landing.pull_request?.number ?? null },
+    landing: {
+      mode: landing.mode,
+      state: landing.state,
+      undone: landing.undone,
+      pull_request: landing.pull_request?.number ?? null,
+      changed: !!landing.approved_commit,
+    },
     max_cost_usd: task.limits.max_cost_usd ?? null,
     has_concerns: task.concerns.length > 0,
     accepted: task.verification?.accepted ?? false,
     checked: task.verification?.passed ?? false,
+    has_pending_checks: task.pending_checks.length > 0,
+    flaky: task.verification?.checks.some(({ flaky }) => flaky) ?? false,
+    needs_own_files: task.verification?.caveats?.some(({ kind }) => kind === 'uncommitted_files') ?? false,
   };
 }
 
@@ -85,7 +100,8 @@ export function cardOf(task: Task): Card {
 export function needsPerson(card: Card): boolean {
   const { archived, status, waiting, diagnostics } = card;
   if (archived) return false;
-  if (card.landing.state === 'possible' && (card.has_concerns || card.error)) return true;
-  const waitsForPerson = !!waiting && !waiting.until && waiting.reason !== 'dependency';
+  if (card.landing.state === 'possible' && (card.has_concerns || card.error || card.landing.changed)) return true;
+  const waitsForPerson =
+    !!waiting && !waiting.until && waiting.reason !== 'dependency' && waiting.cause !== 'behind_red_target';
   return waitsForPerson || status === 'failed' || (status !== 'running' && diagnostics.length > 0);
 }

@@ -3,7 +3,7 @@ import type { Exhaustion } from './budget.ts';
 import type { Origin } from './chat.ts';
 import type { ErrorInfo } from './errors.ts';
 import type { PullRequest } from './landing.ts';
-import type { Verification } from './receipt.ts';
+import type { Caveat, Concern, Verification } from './receipt.ts';
 import type { DelegationMode } from './sub-agent.ts';
 import type { WaitCause } from './task.ts';
 import { type Phase, type Status, Time, type WaitReason } from './task.ts';
@@ -95,6 +95,16 @@ export interface EventData {
   /** It went back to its agent or its command. */
   LANDING_REFUSED: { message: string; files: string[] };
   LANDED: { target: string; commit: string | null };
+  /** The target no longer has its work. */
+  LANDING_UNDONE: { target: string; how: 'removed' | 'reverted' };
+  /** The work differs from the commit that a person approved, and waits for another look. */
+  APPROVAL_OUTDATED: { approved: string };
+  /** It is checked again, with a person's edits or with checks that were added. */
+  RECHECKED: { edited: boolean };
+  /** The work went back to its agent for these, at the cost of no round. */
+  WORK_QUESTIONED: { concerns: Concern[]; caveats: Caveat[] };
+  /** A person stopped the changes that they had asked for, and the task is as it was. */
+  REVISION_DROPPED: Nothing;
   PULL_REQUEST_CHANGED: PullRequest;
 
   PROVIDER_PAUSED: { provider: string; reason: 'rate_limit' | 'setup'; message: string; until: string | null };

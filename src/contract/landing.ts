@@ -6,6 +6,7 @@ export type LandMode = (typeof landModes)[number];
 
 export const Landed = z.object({
   commit: z.string().nullable().describe('What the target moved to. Null if Muster did not have to move it.'),
+  target: z.string().describe('The branch that it landed on.'),
   at: z.iso.datetime(),
   checks: z.array(CheckResult).describe('As they ran on the merged tree.'),
 });
@@ -30,6 +31,14 @@ export const Landing = z
       .enum(['none', 'possible', 'after_parents', 'under_way', 'proposed', 'landed'])
       .describe('"none" has nothing to land yet, "possible" waits for a person, "proposed" has a pull request.'),
     result: Landed.nullable(),
+    undone: z
+      .enum(['removed', 'reverted'])
+      .nullable()
+      .describe('It had landed, and was taken off the target since. It lands again only when a person names it.'),
+    approved_commit: z
+      .string()
+      .nullable()
+      .describe('What a person approved, when the work has changed since and waits for another look.'),
     pull_request: PullRequest.nullable(),
   })
   .meta({ id: 'Landing' });

@@ -12,7 +12,9 @@ export function noticeOf({ kind, data }: MusterEvent): { kind: NoticeKind; text:
   if (kind === 'MESSAGE_SENT' || (kind === 'APPROVAL_REQUESTED' && data.kind !== 'checkpoint'))
     return { kind: 'needs_person', text: data.text };
   if (kind === 'BLOCKED' && data.by === 'agent') return { kind: 'needs_person', text: data.reason };
-  if (kind !== 'STATUS_CHANGED') return undefined;
+  if (kind === 'APPROVAL_OUTDATED')
+    return { kind: 'needs_person', text: 'Its work has changed since you approved it. Look again, and land it.' };
+  if (kind !== 'STATUS_CHANGED' || data.cause === 'behind_red_target') return undefined;
   if (data.to === 'failed' || (data.to === 'completed' && !data.again)) return { kind: data.to, text: '' };
   const isStuck = data.to === 'blocked' && !data.until && ['budget', 'conflict', 'setup'].includes(data.reason ?? '');
   return isStuck ? { kind: 'needs_person', text: data.message ?? '' } : undefined;

@@ -8,6 +8,11 @@ export type Check = z.infer<typeof Check>;
 
 export const commandsOf = (checks: Check[]) => checks.filter((check) => 'shell' in check);
 export const criteriaOf = (checks: Check[]) => checks.flatMap((check) => ('semantic' in check ? check.semantic : []));
+/** What verifiers judge. */
+export function criteriaFor(checks: Check[], isVerified: boolean): string[] {
+  const stated = criteriaOf(checks);
+  return stated.length === 0 && isVerified ? ['The work does all that was asked'] : stated;
+}
 export const checkText = (check: { shell: string } | { semantic: string }) =>
   'shell' in check ? check.shell : check.semantic;
 
@@ -19,6 +24,12 @@ export const CheckResult = z.object({
   duration_ms: z.number(),
   output: z.string(),
   failed_on_start: z.boolean().nullable().describe('For a failed check: whether it also fails on the start commit.'),
+  flaky: z.boolean().optional().describe('It failed, and passed when it was run again on the same commit.'),
+  excerpt: z.string().optional().describe('For a failed check: the parts of its whole output that say what failed.'),
+  new_failures: z
+    .array(z.string())
+    .optional()
+    .describe('For one that fails on the start commit too: the failing tests that pass there.'),
 });
 export type CheckResult = z.infer<typeof CheckResult>;
 
@@ -45,11 +56,25 @@ export type Verdict = z.infer<typeof Verdict>;
 /** Something in the work that a person should see before it lands. */
 export const Concern = z.object({
   path: z.string(),
-  kind: z.enum(['test_edited', 'test_deleted', 'test_skipped', 'check_edited', 'check_deleted', 'conflict_untouched']),
+  kind: z.enum([
+    'test_edited',
+    'test_deleted',
+    'test_skipped',
+    'check_edited',
+    'check_deleted',
+    'conflict_untouched',
+    'secret',
+    'large_file',
+    'generated_files',
+  ]),
+  detail: z
+    .string()
+    .optional()
+    .describe("Which secret (never its value), a file's size, or a folder's count of files."),
 });
 export type Concern = z.infer<typeof Concern>;
 
-export function concernText({ path, kind }: Concern): string {
+export function concernText({ path, kind, detail }: Concern): string {
   return {
     test_edited: `It edited the existing test ${path}.`,
     test_deleted: `It deleted tests in ${path}.`,
@@ -57,12 +82,34 @@ export function concernText({ path, kind }: Concern): string {
     check_edited: `It changed ${path}, which a check runs.`,
     check_deleted: `It deleted ${path}, which a check runs.`,
     conflict_untouched: `It left ${path} as it was, although the two sides of a merge disagree about it.`,
+    secret: `It put a secret into ${path}: ${detail}.`,
+    large_file: `It added ${path}, which has ${detail} and is not in Git LFS.`,
+    generated_files: `It added ${path}, which looks like dependencies or build output (files: ${detail}).`,
+  }[kind];
+}
+
+/** Something that the checks had, and that a clone of the commit with its set-up would lack. */
+export const Caveat = z.object({
+  kind: z.enum(['uncommitted_files', 'own_folder', 'copied_files', 'passed_variables']),
+  names: z.array(z.string()).describe('The files or the variables.'),
+});
+export type Caveat = z.infer<typeof Caveat>;
+
+export function caveatText({ kind, names }: Caveat): string {
+  const list = names.join(', ');
+  return {
+    uncommitted_files: `The checks fail on a clean copy of the commit. They pass only in the task's own folder, which also holds ${list}.`,
+    own_folder:
+      "The checks ran in the project's own folder, with its ignored files and its HEAD, and not on a clean copy.",
+    copied_files: `The checks had copied files that are not in the commit: ${list}.`,
+    passed_variables: `The checks had variables from config.json: ${list}.`,
   }[kind];
 }
 
 export const Verification = z
   .object({
     concerns: z.array(Concern),
+    caveats: z.array(Caveat).optional(),
     passed: z.boolean(),
     reason: z.string(),
     error_logs: z.string(),

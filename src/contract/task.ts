@@ -67,6 +67,11 @@ export const WaitCause = z.enum([
   'checkout_in_the_way',
   'cannot_land',
   'checkpoint',
+  'branch_checked_out',
+  'folder_missing',
+  'parent_reverted',
+  'target_red',
+  'behind_red_target',
 ]);
 export type WaitCause = z.infer<typeof WaitCause>;
 
@@ -129,6 +134,9 @@ export const Task = z
     concerns: z.array(Concern).describe('With any of these it does not land by itself.'),
     spent: Spent,
     verification: Verification.nullable(),
+    pending_checks: z
+      .array(z.string())
+      .describe('Checks that were added after it completed. They run before it lands, or on "recheck".'),
     diagnostics: z.array(Diagnostic),
     recheck_at: Time.nullable().describe('When the passing of time alone changes `diagnostics`.'),
     version: z.int(),
@@ -164,6 +172,20 @@ export const TaskChanges = fields(
   },
 );
 export type TaskChanges = z.output<typeof TaskChanges>;
+
+export const Seen = fields({
+  commit: text(
+    z
+      .string()
+      .trim()
+      .toLowerCase()
+      .regex(/^[0-9a-f]{7,64}$/, 'Give the "commit" of its changes.'),
+  )
+    .optional()
+    .describe('The "commit" of the changes that the person saw. It is refused if the work differs from that.'),
+  target: text(z.string().max(200)).optional().describe('The branch that they saw it would land on.'),
+});
+export type Seen = z.output<typeof Seen>;
 
 const Remark = text(z.string().trim().min(1).max(100_000));
 

@@ -1,5 +1,14 @@
 import { z } from 'zod';
-import { Board, BoardChanges, BoardSuggestion, NewBoard, StartWarning } from '../board.ts';
+import {
+  Board,
+  BoardChanges,
+  BoardHealth,
+  BoardSuggestion,
+  NewBoard,
+  NewTrial,
+  StartWarning,
+  Trial,
+} from '../board.ts';
 import { Budget, BudgetChanges } from '../budget.ts';
 import { fields, ModelName } from '../input.ts';
 import { Plan } from '../plan.ts';
@@ -37,6 +46,27 @@ export const boardRoutes = {
     summary: 'Propose a board for a repository',
     query: fields({ folder: z.string().optional().describe('Default: where the server was started.') }),
     result: z.object({ suggestion: BoardSuggestion.nullable() }),
+  },
+  boardHealth: {
+    method: 'GET',
+    path: '/api/boards/:id/health',
+    summary: 'Whether its folder is there, and which checks are red on the target or flaky',
+    result: BoardHealth,
+  },
+  startTrial: {
+    method: 'POST',
+    path: '/api/trials',
+    summary: "Run the set-up and the checks on the target's tip, with no model. It changes no board",
+    body: NewTrial,
+    result: Trial,
+    status: 201,
+  },
+  getTrial: { method: 'GET', path: '/api/trials/:id', summary: 'A trial, as far as it has come', result: Trial },
+  stopTrial: {
+    method: 'DELETE',
+    path: '/api/trials/:id',
+    summary: 'Stop a trial, and forget it',
+    result: z.object({}),
   },
   runExample: {
     method: 'POST',

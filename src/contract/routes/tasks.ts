@@ -5,7 +5,7 @@ import { MusterEvent } from '../events.ts';
 import { choice, fields, text } from '../input.ts';
 import { taskCommands } from '../moves.ts';
 import { Cancellation } from '../sub-agent.ts';
-import { Comment, NewTask, Review, statuses, Task, TaskChanges } from '../task.ts';
+import { Comment, NewTask, Review, Seen, statuses, Task, TaskChanges } from '../task.ts';
 import { commaList, Flag, Nothing, pageOf, paging, type Route } from './route.ts';
 
 const command = <const Name extends string, Body extends z.ZodType>(name: Name, summary: string, body: Body) =>
@@ -85,7 +85,8 @@ export const taskRoutes = {
   retry: command('retry', 'Try a task again. A completed one needs "text" or "lines": what should change', Review),
   accept: command('accept', 'Complete a task whose checks failed. The receipt says so', Nothing),
   update: command('update', 'Bring a task and all that was built on it up to date with their parents', Nothing),
-  land: command('land', 'Queue a completed task to land, after its parents. "landed" follows', Nothing),
+  recheck: command('recheck', "Check a completed task again, with a person's edits to its branch or folder", Nothing),
+  land: command('land', 'Queue a completed task to land, after its parents. "landed" follows', Seen),
   landTasks: {
     method: 'POST',
     path: '/api/boards/:id/land',
@@ -93,6 +94,7 @@ export const taskRoutes = {
     body: fields({
       tasks: z.array(text()).max(100_000).default([]),
       plans: z.array(text()).max(1000).default([]).describe('Their names.'),
+      seen: z.record(z.string(), Seen).default({}).describe('By task id: what the person saw of it.'),
     }),
     result: z.object({ queued: z.array(z.string()), refused: z.array(z.object({ id: z.string(), error: ErrorInfo })) }),
   },

@@ -1,10 +1,15 @@
 import { z } from 'zod';
-import { fields, text } from '../input.ts';
+import { choice, fields, text } from '../input.ts';
 import { Attempt, ChangedFile, ToolCall, TranscriptEntry } from '../work.ts';
 import { pageOf, paging, Raw, type Route } from './route.ts';
 
 const ObjectId = z.string().regex(/^[0-9a-f]{40,64}$/, 'Pass the value that the list of changes gave.');
 const Path = text(z.string().min(1));
+
+const state = {
+  tree: ObjectId.optional().describe('From the list of changes, to keep to one state of the files.'),
+  base: ObjectId.optional().describe('Likewise.'),
+};
 
 export const workRoutes = {
   listAttempts: {
@@ -16,10 +21,24 @@ export const workRoutes = {
   listChanges: {
     method: 'GET',
     path: '/api/tasks/:id/changes',
-    summary: 'List the files that a task has changed, so far or in its result',
-    query: fields({ ...paging, tree: ObjectId.optional().describe('From the first page, to page through one state.') }),
+    summary:
+      'List the files that landing a task would change now. Before it completes and after it lands, those that it changed',
+    query: fields({
+      ...paging,
+      ...state,
+      view: choice(['landing', 'own', 'since_approved'])
+        .optional()
+        .describe('"own" leaves out other tasks\' work, and "since_approved" what a person has approved.'),
+    }),
     result: pageOf(ChangedFile).extend({
       tree: z.string().nullable().describe('The state of the files that was read. Null before the task has any.'),
+      base: z.string().nullable().describe('What it was compared with.'),
+      commit: z.string().nullable().describe('For "land" to name. Null unless it waits to land.'),
+      edited: z.boolean().describe('A person has changed its branch or its folder since the checks ran.'),
+      includes: z
+        .array(z.object({ id: z.string(), number: z.int(), title: z.string() }))
+        .describe('The other tasks whose work lands with it.'),
+      conflicts: z.array(z.string()).describe('Files that conflict with the target. They are shown with markers.'),
       files: z.int(),
       additions: z.int(),
       deletions: z.int(),
@@ -29,7 +48,7 @@ export const workRoutes = {
     method: 'GET',
     path: '/api/tasks/:id/diff',
     summary: "One file's changes, as a unified diff",
-    query: fields({ path: Path, old_path: Path.optional(), tree: ObjectId.optional() }),
+    query: fields({ path: Path, old_path: Path.optional(), ...state }),
     result: z.object({ diff: z.string(), truncated: z.boolean() }),
   },
   downloadFile: {

@@ -35,14 +35,14 @@ const CREDENTIALS =
   'text and exit code, and files that you made. Muster holds each against its own records, and one that is false fails the round. ' +
   'An independent verifier then examines the work.';
 
-export function checksSection(checks: Check[], isVerified = false): string {
+export function checksSection(checks: Check[], isVerified = false, onCopy = false): string {
   if (checks.length === 0 && !isVerified)
     return '# Checks\n\nThis task has no checks, so verify the work yourself with care.';
   const [commands, criteria] = [commandsOf(checks).map(({ shell }) => fenced(shell)), criteriaOf(checks)];
   return [
     '# Checks',
     commands.length > 0 &&
-      `When you finish, Muster runs these in the workspace. Each must exit with code 0.\n\n${commands.join('\n')}`,
+      `When you finish, Muster runs these ${onCopy ? 'on a clean copy of your work, after the setup and without the files that git ignores' : 'in the workspace'}. Each must exit with code 0.\n\n${commands.join('\n')}`,
     criteria.length > 0 &&
       `An independent verifier, who sees your files and not this conversation, must find each of these true:\n\n- ${criteria.join('\n- ')}`,
     isVerified && CREDENTIALS,
@@ -72,7 +72,7 @@ export async function briefingFor(context: RunContext, work: AgentWork, start: S
     conflictSection({ start }),
     work.brief,
     skills,
-    checksSection(checks, isVerified),
+    checksSection(checks, isVerified, !workspace.spec.inPlace),
     workspaceSection(context, start),
   ]
     .filter(Boolean)

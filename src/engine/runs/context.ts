@@ -1,9 +1,7 @@
 import { MusterError } from '../../contract/errors.ts';
-import type { CommandPurpose } from '../../contract/events.ts';
 import type { Phase } from '../../contract/task.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { Locks } from '../../platform/locks.ts';
-import type { CommandResult } from '../../platform/shell/shell.ts';
 import type { OutsideAgent } from '../acp/outside-agent.ts';
 import type { Engine } from '../engine.ts';
 import { McpTools } from '../mcp/tools.ts';
@@ -11,6 +9,8 @@ import type { Session } from '../sessions/session.ts';
 import { makeClone } from '../workspaces/clone.ts';
 import type { OneFile } from '../workspaces/committed-file.ts';
 import { committedFile } from '../workspaces/committed-file.ts';
+import type { CommandRunner, OwnCommand, OwnResult } from '../workspaces/own-command.ts';
+import { runOwnCommand } from '../workspaces/own-command.ts';
 import { makeDeferredWorktree } from '../workspaces/prepare.ts';
 import { Project } from '../workspaces/project.ts';
 import { saveWorkspace, type WorkspaceRecord } from '../workspaces/records.ts';
@@ -21,23 +21,13 @@ import type { Lease } from './lease.ts';
 import { Park } from './lease.ts';
 import type { Claim, Run } from './run.ts';
 
-const KEPT_OUTPUT_BYTES = 16_000;
 const MOST_UNSAVED = 50;
-
-export interface OwnCommand {
-  purpose: CommandPurpose;
-  command: string;
-  timeoutSeconds: number;
-  sandbox?: Sandbox;
-  /** Commits together with the record of the command's end. */
-  onEnd?(tx: Tx, result: CommandResult): Promise<void>;
-}
 
 /** Each phase ends by advancing the run to another, by ending it, or by throwing. */
 export type Phases = Partial<Record<Phase, (context: RunContext) => Promise<void>>>;
 
 /** What the phases share while one lease lasts. */
-export class RunContext {
+export class RunContext implements CommandRunner {
   readonly run: Run;
   readonly project: Project;
   readonly workspace: Workspace;
@@ -148,26 +138,17 @@ export class RunContext {
     await saveWorkspace(tx, this.record);
   }
 
-  /** Runs a command that Muster itself was asked to run, as opposed to one that a model chose. */
-  async runCommand({
-    purpose,
-    command,
-    timeoutSeconds,
-    sandbox = this.sandbox,
-    onEnd,
-  }: OwnCommand): Promise<CommandResult> {
+  get signal(): AbortSignal {
+    return this.lease.signal;
+  }
+
+  async runCommand(own: OwnCommand): Promise<OwnResult> {
     const { lease } = this;
+    const { purpose, command, sandbox, onEnd } = own;
     await lease.begin({ action: purpose, detail: command }, (tx) =>
       lease.record(tx, 'COMMAND_STARTED', { purpose, command }),
     );
-    // Otherwise only the last line of a check would count.
-    const script = command.includes('\n') ? `set -e; ${command}` : command;
-    const result = await sandbox.run(script, {
-      timeoutSeconds,
-      maxOutputBytes: KEPT_OUTPUT_BYTES,
-      signal: lease.signal,
-    });
-    if (result.fullLog) result.output = `[Only the end is shown. All of it is in ${result.fullLog}]\n${result.output}`;
+    const result = await runOwnCommand(this, own, sandbox);
     await lease.write(async (tx) => {
       await lease.record(tx, 'COMMAND_FINISHED', {
         purpose,

@@ -1,3 +1,4 @@
+import type { BoardHealth } from '../../contract/board.ts';
 import type { Budget } from '../../contract/budget.ts';
 import type { ErrorInfo } from '../../contract/errors.ts';
 import type { Check, ShellCheck, Verification } from '../../contract/receipt.ts';
@@ -11,6 +12,10 @@ export interface ParentWork {
   branch: string | null;
   /** It worked in the board's folder. */
   inPlace: boolean;
+  /** The target has its changes, in other commits. */
+  isInTarget?: true;
+  /** Its work, or work that it is built on, was taken off the target in a way that a merge does not bring back. */
+  isUndone?: true;
 }
 
 export interface WorkspaceSpec {
@@ -116,6 +121,8 @@ export interface Gate {
   checks: Check[];
   /** They judge the work later, as it lands. A change to what they run is as much a concern. */
   laterChecks?: ShellCheck[];
+  /** Those that the target must pass before the work begins. Absent when the work is to go on whatever the target does. */
+  targetChecks?: ShellCheck[];
   maxRounds: number;
   /** It must cite credentials, and a verifier judges it even if no check is semantic. */
   isVerified: boolean;
@@ -130,6 +137,8 @@ export interface Job {
   work: WorkKinds[keyof WorkKinds];
   /** Absent when there is nothing to pass. */
   gate?: Gate;
+  /** The work is done. This commit of it is checked, and the work goes on only if that fails. */
+  recheck?: { commit: string; claim: Claim; credentials: Verification['credentials'] };
   /** The sub-agents that it is, works for or verifies, the outermost first. Each one's budget narrows the task's. */
   lineage?: { id: string; budget: Budget }[];
 }
@@ -152,11 +161,20 @@ export interface Snapshot {
   files: string;
 }
 
+/** All that is found without a model. */
+export interface Findings extends Pick<Verification, 'concerns' | 'caveats' | 'checks' | 'credentials' | 'sandbox'> {
+  /** Files that hold conflict markers. */
+  unresolved: string[];
+  /** Files that no commit of this repository can hold. */
+  submoduleEdits?: string[];
+  /** How the set-up fails on a clean copy of the work. */
+  brokenSetup?: { message: string; output: string };
+}
+
 /** One verification, as far as it has come. */
 export interface Round {
   snapshot: Snapshot;
-  /** All that is found without a model. */
-  findings?: Pick<Verification, 'concerns' | 'checks' | 'credentials' | 'sandbox'> & { unresolved: string[] };
+  findings?: Findings;
   /** The run that judges each criterion. Null is one that is yet to start. */
   verifiers?: (string | null)[];
   /** Times in a row that a verifier gave no verdict. */
@@ -169,6 +187,10 @@ export interface Progress {
   claim?: Claim;
   round?: Round;
   verification?: Verification;
+  /** What the work has gone back for, at the cost of no round. */
+  questioned?: string[];
+  /** A check has timed out in an earlier round. */
+  hasTimedOut?: boolean;
 }
 
 export interface Wait {
@@ -183,6 +205,8 @@ export interface Wait {
   error?: ErrorInfo;
   /** The agent itself asked to stop. */
   byAgent?: boolean;
+  /** The check that fails on the target. */
+  red?: BoardHealth['red'][number];
 }
 
 export interface Delivery {

@@ -1,80 +1,130 @@
-import type { MusterError } from '../../contract/errors.ts';
+// Blame is earned: a failure counts once it has happened again, and is compared with what was there before the work.
+import { isDeepStrictEqual } from 'node:util';
+import { MusterError } from '../../contract/errors.ts';
 import type { CommandPurpose } from '../../contract/events.ts';
 import type { CheckResult, ShellCheck } from '../../contract/receipt.ts';
 import type { RunContext } from '../runs/context.ts';
-import { Sandbox } from '../workspaces/sandbox.ts';
-import { fillScratch, scratchSpec } from '../workspaces/scratch.ts';
-import { Workspace } from '../workspaces/workspace.ts';
+import { comparable } from '../workspaces/failure-report.ts';
+import type { Outcome, Tried } from './outcomes.ts';
+import { flakyChecks, Outcomes } from './outcomes.ts';
+import type { Conditions, Pass, Place } from './places.ts';
+import { cleanCopyOf } from './places.ts';
 
-/** All of them run, even after a failure, so that one round shows everything that is wrong. */
-export async function runChecks(
+const PORT_IN_USE =
+  /EADDRINUSE|AddrInUse|address (is )?already in use|port \S* ?(is )?already (in use|allocated|used)/i;
+const NO_NETWORK = /ENETUNREACH|EAI_AGAIN|ENOTFOUND|could not resolve|name resolution|network is unreachable/i;
+
+const says = (pattern: RegExp, { output, excerpt = '' }: Tried) => pattern.test(excerpt) || pattern.test(output);
+
+export const isFailedSetup = (error: unknown): error is MusterError =>
+  error instanceof MusterError && error.code === 'setup_failed';
+
+/** A set-up that fails gets a second try too, since most use the network. */
+export function checkedCopyOf(context: RunContext, commit: string, purpose: CommandPurpose): Place {
+  const copy = cleanCopyOf(context, commit, purpose);
+  return (checks, conditions) =>
+    copy(checks, conditions).catch((error) =>
+      isFailedSetup(error) ? copy(checks, conditions) : Promise.reject(error),
+    );
+}
+
+/** A check may need what an earlier one builds, so those run too, unless they hang. */
+export function neededFor(checks: ShellCheck[], results: Tried[], wanted: Tried[]): ShellCheck[] {
+  const last = results.findLastIndex((result) => wanted.includes(result));
+  return checks.filter((_, index) => {
+    const result = results[index] as Tried;
+    return index <= last && (!result.timed_out || wanted.includes(result));
+  });
+}
+
+export interface Doubts {
+  /** A failure that stands ends an attempt or a landing. */
+  isDecisive: boolean;
+  /** The failures that are worth another run. */
+  about(result: Tried): boolean;
+}
+
+/** Runs what failed again. One that then passes is flaky. */
+export async function confirmFailures(
   context: RunContext,
+  place: Place,
   checks: ShellCheck[],
-  purpose: CommandPurpose,
-  sandbox: Sandbox,
-): Promise<CheckResult[]> {
-  const results: CheckResult[] = [];
-  for (const { shell: command, timeout_seconds: timeoutSeconds } of checks) {
-    const { exitCode, stopped, durationMs, output } = await context.runCommand({
-      purpose,
-      command,
-      timeoutSeconds,
-      sandbox,
+  first: Pass,
+  { isDecisive, about }: Doubts,
+): Promise<Tried[]> {
+  let { results } = first;
+  const hasMetPort = (result: Tried) => !result.timed_out && says(PORT_IN_USE, result);
+  async function again(isDoubted: (result: Tried) => boolean, conditions: Conditions): Promise<void> {
+    const doubted = results.filter((result) => !result.passed && isDoubted(result));
+    if (doubted.length === 0) return;
+    const second = (await place(neededFor(checks, results, doubted), conditions)).results;
+    results = results.map((result) => {
+      const next = doubted.includes(result) && second.findLast(({ command }) => command === result.command);
+      if (!next || (!next.passed && conditions.hasOwnPorts && says(NO_NETWORK, next))) return result;
+      // A test that failed only once is flaky itself.
+      const failures = next.failures.filter((name) => hasMetPort(result) || result.failures.includes(name));
+      return { ...next, failures, flaky: next.passed };
     });
-    results.push({
-      command,
-      passed: exitCode === 0,
-      exit_code: exitCode,
-      timed_out: stopped === 'timeout',
-      duration_ms: durationMs,
-      output,
-      failed_on_start: null,
-    });
+  }
+
+  const isAlone = results.some((result) => !result.passed && hasMetPort(result)) || (isDecisive && first.hasMetAnother);
+  await again((result) => about(result) || hasMetPort(result), { isAlone });
+  // What still holds the port is no check: an agent's server, or one of the user's.
+  if ((await context.sandbox.kind()) === 'bubblewrap') await again(hasMetPort, { hasOwnPorts: true });
+  if (isDecisive && results.some(({ passed }) => !passed)) {
+    const flaky = (await flakyChecks(context.engine.db, context.run.boardId ?? '')).map(({ command }) => command);
+    await again((result) => about(result) && !result.timed_out && flaky.includes(result.command), {});
   }
   return results;
 }
 
-/** Runs checks on a throw-away copy of a commit. If `setup` fails there, that is returned instead. */
-export async function checkCopyOf(
-  context: RunContext,
-  commit: string,
-  checks: ShellCheck[],
-  purpose: CommandPurpose,
-): Promise<CheckResult[] | MusterError> {
-  const { engine, workspace, run } = context;
-  const scratch = new Workspace(workspace.at('copy'), scratchSpec(workspace.spec), engine.env);
-  const sandbox = new Sandbox(engine, scratch, run);
-  try {
-    return (await fillScratch(context, scratch, commit)) ?? (await runChecks(context, checks, purpose, sandbox));
-  } finally {
-    await sandbox.close();
-    await scratch.discard();
-  }
+export async function recordOutcomes(context: RunContext, commit: string, results: Tried[]): Promise<void> {
+  const outcomes = await Outcomes.of(context, commit);
+  await context.lease.write((tx) => outcomes.record(tx, results));
 }
 
-/** Says of each failed check whether the work broke it or it was failing already. */
-export async function compareWithStart(
+/**
+ * What the checks do on a commit that holds none of the work, by command. An earlier outcome will do if `isFresh` says so.
+ * A failure is run again if `isDoubted` says so.
+ */
+export async function baselineOf(
   context: RunContext,
-  checks: ShellCheck[],
-  results: CheckResult[],
   commit: string,
-): Promise<CheckResult[]> {
-  const failed = results.filter(({ passed }) => !passed);
-  // The user's own folder has no earlier copy, with its dependencies, to try them on.
-  if (failed.length === 0 || context.workspace.spec.inPlace) return results;
-  const known = new Map(Object.entries(context.start.baseline ?? {}));
-  if (failed.some(({ command }) => !known.has(command))) {
-    // A check may need what an earlier one builds.
-    const needed = checks.slice(0, results.findLastIndex(({ passed }) => !passed) + 1);
-    const onStart =
-      commit === context.start.commit ? results : await checkCopyOf(context, context.start.commit, needed, 'baseline');
-    for (const { command, passed } of Array.isArray(onStart) ? onStart : []) known.set(command, !passed);
-    await context.lease.write((tx) =>
-      context.updateRecord(tx, { start: { ...context.start, baseline: Object.fromEntries(known) } }),
-    );
+  checks: ShellCheck[],
+  { isFresh, isDoubted }: { isFresh(outcome: Outcome): boolean; isDoubted(result: Tried): boolean },
+): Promise<Map<string, Outcome>> {
+  const outcomes = await Outcomes.of(context, commit);
+  async function read(): Promise<Map<string, Outcome>> {
+    const known = new Map<string, Outcome>();
+    for (const { shell } of checks) {
+      const outcome = await outcomes.get(context.engine.db, shell);
+      if (outcome) known.set(shell, outcome);
+    }
+    return known;
   }
-  return results.map((result) => ({
-    ...result,
-    failed_on_start: result.passed ? null : (known.get(result.command) ?? null),
-  }));
+  const known = await read();
+  if (checks.every(({ shell }) => known.has(shell) && isFresh(known.get(shell) as Outcome))) return known;
+  const place = checkedCopyOf(context, commit, 'baseline');
+  const results = await confirmFailures(context, place, checks, await place(checks), {
+    isDecisive: false,
+    about: isDoubted,
+  });
+  await recordOutcomes(context, commit, results);
+  return read();
 }
+
+/** Says of a failed check whether it was failing already, and then which of its failures are new. */
+export function comparedWith(result: Tried, before: Tried | undefined): Tried {
+  if (result.passed || !before) return result;
+  if (before.passed) return { ...result, failed_on_start: false };
+  const added = before.failures.length > 0 ? result.failures.filter((name) => !before.failures.includes(name)) : [];
+  return { ...result, failed_on_start: true, new_failures: added };
+}
+
+export function failsAlike(result: Tried, before: Tried): boolean {
+  const signature = ({ failures, excerpt = '' }: Tried) =>
+    failures.length > 0 ? failures.toSorted() : comparable(excerpt).replaceAll(/\d+/g, '');
+  return !result.passed && !before.passed && isDeepStrictEqual(signature(result), signature(before));
+}
+
+export const forReceipt = ({ failures: _, ...result }: Tried): CheckResult => result;

@@ -33,10 +33,31 @@ function gain(diff: string, pattern: string): number {
   return count('+') - count('-');
 }
 
+const IMPORT = /^\s*(import\b|from \S+ import\b|use \S|(const|let|var) .* = require\()/;
+/** Added to a test, these keep the rest of it from running. */
+const CUTS_SHORT = /^\s*(return;?|(process|sys|os)\.[eE]xit\(0?\);?|exit( 0)?|\/\*)\s*$/;
+
+/** Adding tests is the normal case. It may widen an import, and give the line before a comma or its newline. */
+function onlyAdds(diff: string): boolean {
+  const body = diff.slice(diff.indexOf('\n@@'));
+  const lines = (sign: string) =>
+    (body.match(new RegExp(`(?<=^[${sign}]).*`, 'gm')) ?? []).map((line) => line.replace(/,?\s*$/, ''));
+  const [added, removed] = [lines('+'), lines('-')];
+  const words = (line: string): string[] => line.match(/\w+/g) ?? [];
+  const isWidened = (line: string) =>
+    IMPORT.test(line) &&
+    added.some((other) => IMPORT.test(other) && words(line).every((word) => words(other).includes(word)));
+  const opensOnly = (line: string) =>
+    CUTS_SHORT.test(line) && !(line.trim() === '/*' && added[added.indexOf(line) + 1]?.trim().startsWith('*'));
+  return !added.some(opensOnly) && removed.every((line) => !line || added.includes(line) || isWidened(line));
+}
+
+/** `files` are those that differ between the start and the commit. */
 export async function findConcerns(
   repository: Repository,
   start: Start,
   commit: string,
+  files: ChangedFile[],
   checks: ShellCheck[],
 ): Promise<Concern[]> {
   const concerns: Concern[] = [];
@@ -44,10 +65,9 @@ export async function findConcerns(
     const [before, after] = [await repository.blobAt(start.commit, path), await repository.blobAt(commit, path)];
     if (before?.id === after?.id) concerns.push({ path, kind: 'conflict_untouched' });
   }
-  if (commit === start.upstream) return concerns;
+  if (files.length === 0) return concerns;
 
   const comparison = new Comparison(repository, start.upstream, commit);
-  const files = await comparison.files();
   const read = async (tree: string, path: string) => {
     const blob = await repository.blobAt(tree, path);
     if (!blob || blob.size > LARGEST_SCRIPT_BYTES) return undefined;
@@ -58,7 +78,7 @@ export async function findConcerns(
   const hasEdits = files.some(({ change }) => change !== 'added');
   const suspects = new Set(hasEdits ? await comparison.filesTouching(`${SKIP}|${INLINE_TEST}`) : []);
 
-  async function kindOf({ path, old_path, change }: ChangedFile): Promise<Concern['kind'] | undefined> {
+  async function kindOf({ path, old_path, change, binary }: ChangedFile): Promise<Concern['kind'] | undefined> {
     const before = old_path ?? path;
     const isSetting = [...run.settings].some((pattern) => pattern.test(before) || pattern.test(path));
     if (change === 'added') return isSetting ? 'check_edited' : undefined;
@@ -66,6 +86,10 @@ export async function findConcerns(
       const { diff } = await comparison.diffOf([before, path]);
       if (gain(diff, SKIP) > 0) return 'test_skipped';
       if (gain(diff, INLINE_TEST) < 0) return 'test_deleted';
+    }
+    if (change === 'modified' && isTest(path) && !isSetting && !binary) {
+      const { diff, truncated } = await comparison.diffOf([path]);
+      if (!truncated && onlyAdds(diff)) return undefined;
     }
     if (isSetting || run.paths.has(before) || (globs.length > 0 && !isTest(before) && picomatch.isMatch(before, globs)))
       return change === 'modified' ? 'check_edited' : 'check_deleted';

@@ -1,6 +1,6 @@
 import { MusterError } from '../../contract/errors.ts';
 import type { Verdict } from '../../contract/receipt.ts';
-import { checkText, commandsOf, criteriaOf } from '../../contract/receipt.ts';
+import { checkText, commandsOf, criteriaFor } from '../../contract/receipt.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
 import { newRowId } from '../../platform/ids.ts';
 import type { RunContext } from '../runs/context.ts';
@@ -19,7 +19,6 @@ import { scratchSpec } from '../workspaces/scratch.ts';
 // Starts a verifier for each criterion, and waits for their verdicts. A verifier that gives none has said nothing
 // about the work, so only it is tried again.
 
-const DOES_WHAT_WAS_ASKED = 'The work does all that was asked';
 /** After these pauses it waits for a person, since each try may cost money. */
 const PAUSES_MS = [1000, 4000];
 const MOST_EVIDENCE = 40;
@@ -30,8 +29,7 @@ const verdictOf = (run: Run | undefined) => (run?.outcome?.status === 'completed
 export async function collectVerdicts(context: RunContext, gate: Gate): Promise<Verdict[]> {
   const { engine, lease, run } = context;
   if (!gate.verifier) return [];
-  const stated = criteriaOf(gate.checks);
-  const criteria = stated.length === 0 ? [DOES_WHAT_WAS_ASKED] : stated;
+  const criteria = criteriaFor(gate.checks, gate.isVerified);
   const round = run.progress.round as Round;
   const ids = round.verifiers ?? criteria.map(() => null);
   const verifiers = [

@@ -1,70 +1,137 @@
-import type { Verification } from '../../contract/receipt.ts';
-import { commandsOf } from '../../contract/receipt.ts';
-import type { RunContext } from '../runs/context.ts';
-import type { Gate, Round, Snapshot } from '../runs/run.ts';
-import { savedAs } from '../workspaces/prepare.ts';
-import { compareWithStart, runChecks } from './checks.ts';
-import { findConcerns } from './concerns.ts';
-import { citableCommands, matchCredentials } from './credentials.ts';
-import { feedback, judge } from './report.ts';
-import { collectVerdicts } from './verifiers.ts';
-
 // The one completion verifier. What can be established without a model comes first, and only work that passes
 // all of that is put before a verifier.
+import type { Caveat, CheckResult, Concern, Verification } from '../../contract/receipt.ts';
+import { commandsOf } from '../../contract/receipt.ts';
+import { Comparison } from '../../platform/git/comparison.ts';
+import { commitMessage } from '../../platform/git/repository.ts';
+import type { RunContext } from '../runs/context.ts';
+import type { Findings, Gate, Round, Snapshot } from '../runs/run.ts';
+import { savedAs } from '../workspaces/prepare.ts';
+import { knownSecrets, withoutSecrets } from '../workspaces/secrets.ts';
+import { findConcerns } from './concerns.ts';
+import { citableCommands, matchCredentials } from './credentials.ts';
+import { findHarms, isHarm } from './harms.ts';
+import { feedback, judge, needsOwnFiles, questionText } from './report.ts';
+import { checkRound } from './round-checks.ts';
+import { collectVerdicts } from './verifiers.ts';
+
+const mayRepair = ({ run: { job, progress } }: RunContext, gate: Gate) =>
+  'agentId' in job.work && progress.failedRounds + 1 < gate.maxRounds;
+
+export const timesOut = ({ checks }: Pick<Findings, 'checks'>) => checks.some(({ timed_out }) => timed_out);
 
 /** Commits the work and puts that commit through its gate. A failure goes back to the conversation. */
 export async function verify(context: RunContext): Promise<void> {
   const { lease, run, session } = context;
-  const { gate, work } = run.job;
+  const { gate } = run.job;
   if (!gate) throw new Error('This work has no gate.');
   // Nothing that the work left running may change the files between the snapshot and the checks.
   await context.endProcesses();
-  const { snapshot, findings } = run.progress.round?.findings ? run.progress.round : await examine(context, gate);
-  if (!findings || (gate.checks.length === 0 && !gate.isVerified && findings.unresolved.length === 0))
+  const { snapshot, findings } =
+    (run.progress.round?.findings ? run.progress.round : await examine(context, gate)) ?? {};
+  if (!snapshot || !findings) return;
+  const isSound = judge(findings, [], gate).passed;
+  if (isSound && gate.checks.length === 0 && !gate.isVerified)
     return lease.step((tx) => lease.advance(tx, 'deliver', { verification: undefined }));
 
-  const verdicts = judge(findings, [], gate).passed ? await collectVerdicts(context, gate) : [];
-  const { unresolved: _, ...found } = findings;
+  const verdicts = isSound ? await collectVerdicts(context, gate) : [];
+  const { concerns, caveats = [], checks, credentials, sandbox } = findings;
   const round = run.progress.failedRounds + 1;
   const verification: Verification = {
-    ...found,
+    concerns,
+    caveats,
+    checks,
+    credentials,
+    sandbox,
     ...judge(findings, verdicts, gate),
-    ...{ commit: snapshot.commit, round, verdicts, accepted: false },
+    commit: snapshot.commit,
+    round,
+    verdicts,
+    accepted: false,
   };
-  const mayRepair = 'agentId' in work && round < gate.maxRounds;
-  const citesBadly =
-    gate.isVerified && (found.credentials.length === 0 || found.credentials.some(({ mismatch }) => mismatch));
+  const goesBack =
+    !verification.passed && mayRepair(context, gate) && !(timesOut(findings) && run.progress.hasTimedOut);
+  const citesBadly = gate.isVerified && (credentials.length === 0 || credentials.some(({ mismatch }) => mismatch));
   const citable = citesBadly && citableCommands(session, await context.workspace.repository.treeOf(snapshot.commit));
   await lease.step(async (tx) => {
     await lease.record(tx, 'VERIFIED', verification);
-    if (verification.passed || !mayRepair) return lease.advance(tx, 'deliver', { verification });
+    if (!goesBack) return lease.advance(tx, 'deliver', { verification });
     await session.append(tx, { role: 'user', kind: 'feedback', text: feedback(verification, run.job, citable) });
-    await lease.advance(tx, 'work', { verification, failedRounds: round });
+    const hasTimedOut = run.progress.hasTimedOut || timesOut(findings);
+    await lease.advance(tx, 'work', { verification, failedRounds: round, hasTimedOut });
   });
 }
 
-async function examine(context: RunContext, gate: Gate): Promise<Round> {
+async function concernsOf(context: RunContext, gate: Gate, commit: string): Promise<Concern[]> {
+  const { engine, run, start, workspace } = context;
+  const { repository, spec } = workspace;
+  const changesFrom = async (base: string) => (base === commit ? [] : new Comparison(repository, base, commit).files());
+  const files = await changesFrom(start.upstream);
+  const judges = [...commandsOf(gate.checks), ...(gate.laterChecks ?? [])];
+  const concerns = await findConcerns(repository, start, commit, files, judges);
+  // Only a task's own branch lands. What a parent did in the user's folder has none, and lands with it.
+  if (spec.inPlace || run.parentId || run.job.work.kind === 'goal') return concerns;
+  const base = (spec.parents.some(({ inPlace }) => inPlace) && start.bases[0]) || start.upstream;
+  if (base === commit) return concerns;
+  const all = base === start.upstream ? files : await changesFrom(base);
+  return [...(await findHarms(repository, base, commit, all, await knownSecrets(engine, spec))), ...concerns];
+}
+
+/** Sends the work back to its agent, once for each kind of fault, and says whether it did. */
+async function question(context: RunContext, harms: Concern[], caveats: Caveat[] = [], checks: CheckResult[] = []) {
+  const { lease, run, session } = context;
+  const { questioned = [], failedRounds } = run.progress;
+  const kinds = [...harms, ...caveats].map(({ kind }) => kind);
+  // What is checked again may be a person's edit, or a fault that the agent has already stood by.
+  const isAgents = run.job.work.kind === 'agent' && !(run.job.recheck && failedRounds === 0);
+  if (!isAgents || kinds.every((kind) => questioned.includes(kind))) return false;
+  await lease.step(async (tx) => {
+    await lease.record(tx, 'WORK_QUESTIONED', { concerns: harms, caveats });
+    await session.append(tx, { role: 'user', kind: 'feedback', text: questionText(harms, caveats, checks) });
+    await lease.advance(tx, 'work', { questioned: [...new Set([...questioned, ...kinds])] });
+  });
+  return true;
+}
+
+/** Nothing is returned if the work has gone back to its agent. */
+async function examine(context: RunContext, gate: Gate): Promise<Round | undefined> {
   const { lease, workspace, sandbox, start } = context;
   const snapshot = await takeSnapshot(context);
+  const concerns = await concernsOf(context, gate, snapshot.commit);
+  if (await question(context, concerns.filter(isHarm))) return undefined;
+  await context.project.share([snapshot.commit]);
+  await lease.write(async (tx) => {
+    await context.updateRecord(tx, { saved: savedAs(context, snapshot.commit) });
+    await lease.advance(tx, 'verify', { round: { snapshot } });
+  });
+
   const unresolved = await workspace.repository.withConflictMarkers(snapshot.commit, start.conflicts.files);
-  const judges = [...commandsOf(gate.checks), ...(gate.laterChecks ?? [])];
-  const concerns = await findConcerns(workspace.repository, start, snapshot.commit, judges);
-  const credentials = gate.isVerified ? await matchCredentials(context, snapshot.commit) : [];
-  const commands = unresolved.length > 0 ? [] : commandsOf(gate.checks);
-  const results = await runChecks(context, commands, 'check', sandbox);
-  await sandbox.close();
-  if (commands.length > 0) await workspace.restore(snapshot);
-  const checks = await compareWithStart(context, commands, results, snapshot.commit);
-  const round = {
-    snapshot,
-    findings: { concerns, unresolved, credentials, checks, sandbox: (await sandbox.kind()) !== 'none' },
+  const submoduleEdits: string[] = [];
+  const credentials = gate.isVerified ? await credentialsOf(context, snapshot.commit) : [];
+  const commands = unresolved.length > 0 || submoduleEdits.length > 0 ? [] : commandsOf(gate.checks);
+  const checked = await checkRound(context, commands, snapshot, !mayRepair(context, gate));
+  if (await question(context, [], checked.caveats?.filter(needsOwnFiles), checked.checks)) return undefined;
+  const findings = {
+    ...checked,
+    concerns,
+    unresolved,
+    submoduleEdits,
+    credentials,
+    sandbox: (await sandbox.kind()) !== 'none',
   };
+  const round = { snapshot, findings };
   await lease.step((tx) => lease.advance(tx, 'verify', { round }));
   return round;
 }
 
+/** What the agent cited was about its own commit, and cannot be held against a person's edit of that. */
+async function credentialsOf(context: RunContext, commit: string) {
+  const { job, progress } = context.run;
+  return job.recheck && progress.failedRounds === 0 ? job.recheck.credentials : matchCredentials(context, commit);
+}
+
 async function takeSnapshot(context: RunContext): Promise<Snapshot> {
-  const { lease, run, workspace } = context;
+  const { engine, lease, run, workspace } = context;
   const { round: earlier, claim } = run.progress;
   if (earlier && !workspace.spec.inPlace) {
     await workspace.restore(earlier.snapshot);
@@ -72,11 +139,6 @@ async function takeSnapshot(context: RunContext): Promise<Snapshot> {
   }
   await lease.proceed({ action: 'saving', detail: '' }, async () => {});
   const body = run.job.work.kind === 'command' ? `Ran: ${run.job.work.command}` : claim?.summary;
-  const snapshot = await workspace.snapshot(context.start, `${run.job.title}\n\n${body ?? ''}`);
-  await context.project.share([snapshot.commit]);
-  await lease.write(async (tx) => {
-    await context.updateRecord(tx, { saved: savedAs(context, snapshot.commit) });
-    await lease.advance(tx, 'verify', { round: { snapshot } });
-  });
-  return snapshot;
+  const message = withoutSecrets(commitMessage(run.job.title, body), await knownSecrets(engine, workspace.spec));
+  return workspace.snapshot(context.start, message);
 }

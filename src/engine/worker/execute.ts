@@ -1,6 +1,6 @@
 import { hostname } from 'node:os';
 import { isDeepStrictEqual } from 'node:util';
-import { errorInfo, isFullDisk, MusterError, messageOf } from '../../contract/errors.ts';
+import { errorInfo, isFullDisk, MusterError, messageOf, problemOf } from '../../contract/errors.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { DatabaseAway } from '../../platform/db/database.ts';
 import { endLeftoverProcesses } from '../../platform/shell/supervisor.ts';
@@ -10,6 +10,7 @@ import { RunContext } from '../runs/context.ts';
 import { type Lease, LeaseLost, Park } from '../runs/lease.ts';
 import { Session } from '../sessions/session.ts';
 import { fillWorktree } from '../workspaces/prepare.ts';
+import { assertNotMoved } from '../workspaces/project.ts';
 import { findWorkspace } from '../workspaces/records.ts';
 import { takeOver } from '../workspaces/take-over.ts';
 import { obey } from './stopping.ts';
@@ -96,6 +97,17 @@ async function leave({ runs, hosts }: Engine, { run, obeyed }: Lease, tx: Tx, ca
         message: `A disk is full. Make room, and it goes on. ${messageOf(cause)}`,
         until: tx.now + TRY_AGAIN_MS,
       },
+    );
+  // Whatever failed, that is why.
+  const moved =
+    hosts.isHere(run.job.workspace.host) &&
+    !run.job.workspace.chat &&
+    problemOf(() => assertNotMoved(run.job.workspace));
+  if (moved || (cause instanceof MusterError && cause.details.cause === 'folder_missing'))
+    return runs.park(
+      tx,
+      run,
+      run.hold ?? { reason: 'setup', cause: 'folder_missing', message: moved || messageOf(cause) },
     );
   if (cause instanceof MusterError && cause.code === 'needs_setup') {
     const host = cause.details.waits_for_host;

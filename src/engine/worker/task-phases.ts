@@ -10,8 +10,11 @@ import { setupOf } from '../loop/setup.ts';
 import type { Phases, RunContext } from '../runs/context.ts';
 import type { CommandWork, Run } from '../runs/run.ts';
 import { waitingMail } from '../sessions/inbox.ts';
-import { verify } from '../verify/verify.ts';
+import { isHarm } from '../verify/harms.ts';
+import { stopIfTargetIsRed } from '../verify/red-target.ts';
+import { timesOut, verify } from '../verify/verify.ts';
 import { moveBranch } from '../workspaces/branch.ts';
+import { prepareRecheck } from '../workspaces/edits.ts';
 import { deferredStart, prepareWorkspace, savedAs } from '../workspaces/prepare.ts';
 
 async function prepare(context: RunContext): Promise<void> {
@@ -19,6 +22,12 @@ async function prepare(context: RunContext): Promise<void> {
   const { work } = run.job;
   // Find out that the work cannot start before spending minutes on `setup`.
   await context.sandbox.kind();
+  const { recheck } = run.job;
+  if (recheck && !run.progress.claim) {
+    await lease.proceed({ action: 'preparing', detail: '' }, async () => {});
+    await (context.workspace.spec.inPlace ? prepareWorkspace(context) : prepareRecheck(context, recheck.commit));
+    return lease.step((tx) => lease.handIn(tx, recheck.claim));
+  }
   const model = work.kind === 'agent' ? setupOf(context, work).model : undefined;
   const begin = (more?: (tx: Tx) => Promise<void>) =>
     lease.proceed({ action: 'preparing', detail: '' }, async (tx) => {
@@ -26,7 +35,11 @@ async function prepare(context: RunContext): Promise<void> {
       await more?.(tx);
     });
   const deferred = await deferredStart(context);
-  if (!deferred) await begin().then(() => prepareWorkspace(context));
+  if (!deferred) {
+    await begin();
+    await stopIfTargetIsRed(context);
+    await prepareWorkspace(context);
+  }
   const brief = work.kind === 'agent' ? await briefingFor(context, work, deferred ?? context.start) : undefined;
   const end = async (tx: Tx) => {
     if (deferred) await context.updateRecord(tx, { start: deferred, saved: savedAs(context, deferred.commit) });
@@ -36,9 +49,10 @@ async function prepare(context: RunContext): Promise<void> {
   await (deferred ? begin(end) : lease.step(end));
 }
 
-function work(context: RunContext): Promise<void> {
+async function work(context: RunContext): Promise<void> {
   const { lease, run } = context;
   const { work } = run.job;
+  if (run.progress.failedRounds > 0) await stopIfTargetIsRed(context);
   if (work.kind === 'command') return runCommandTask(context, work);
   if (work.kind === 'agent') return runAgent(context, work);
   return lease.write((tx) => lease.handIn(tx, { summary: '', metadata: {} }));
@@ -50,6 +64,7 @@ async function runCommandTask(context: RunContext, { command, timeoutSeconds }: 
     purpose: 'run',
     command,
     timeoutSeconds,
+    sandbox: context.sandbox,
     async onEnd(tx, { exitCode, output }) {
       if (exitCode !== 0) return;
       // The snapshot comes next.
@@ -64,8 +79,12 @@ async function runCommandTask(context: RunContext, { command, timeoutSeconds }: 
 }
 
 export function assertPassed({ progress: { verification } }: Run): void {
-  if (verification && !verification.passed && !verification.accepted)
-    throw new MusterError('checks_failed', verification.reason, { output: verification.error_logs });
+  if (!verification || verification.passed || verification.accepted) return;
+  const { reason, error_logs: output } = verification;
+  if (!timesOut(verification)) throw new MusterError('checks_failed', reason, { output });
+  const remedy =
+    'It has timed out twice, so the task is not tried again by itself. Find what hangs, or raise its "timeout_seconds".';
+  throw new MusterError('checks_failed', `${reason} ${remedy}`, { output, is_final: true });
 }
 
 export async function hasMoreToRead({ engine, run: { sessionId } }: RunContext, tx: Tx): Promise<boolean> {
@@ -73,18 +92,19 @@ export async function hasMoreToRead({ engine, run: { sessionId } }: RunContext, 
 }
 
 async function deliver(context: RunContext): Promise<void> {
-  const { lease, run, workspace } = context;
+  const { lease, run, workspace, start } = context;
   const { claim, round } = run.progress;
   assertPassed(run);
   if (!claim || !round) throw new Error('There is nothing to deliver.');
   const { commit } = round.snapshot;
   await lease.proceed({ action: 'saving', detail: '' }, async () => {});
-  await moveBranch(context, commit);
-  const trees = await Promise.all(
-    [commit, context.start.upstream].map((commit) => workspace.repository.treeOf(commit)),
-  );
+  // Someone has committed to the branch meanwhile, and preparing again merges that in.
+  if (!(await moveBranch(context, commit))) return lease.write((tx) => lease.advance(tx, 'prepare'));
+  const trees = await Promise.all([commit, start.upstream].map((commit) => workspace.repository.treeOf(commit)));
   await lease.proceed({ action: 'saving', detail: '' }, async (tx) => {
-    await context.updateRecord(tx, { result: { commit, bases: context.start.bases } });
+    await context.updateRecord(tx, {
+      result: { commit, bases: start.bases, start, isTainted: round.findings?.concerns.some(isHarm) },
+    });
     // A note that came while the checks ran is still answered, on top of the commit just delivered.
     if (run.job.work.kind === 'agent' && (await hasMoreToRead(context, tx))) return lease.advance(tx, 'prepare');
     const branch = workspace.spec.inPlace ? null : (context.record?.branch ?? null);

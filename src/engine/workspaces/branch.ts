@@ -1,4 +1,5 @@
 import type { RunContext } from '../runs/context.ts';
+import { Park } from '../runs/lease.ts';
 import { branchIsReserved } from './records.ts';
 
 /** A part of a branch name. Letters of every script are kept; what git or a shell would trip over is not. */
@@ -31,15 +32,27 @@ async function reserveName(context: RunContext, tip: string): Promise<string> {
 }
 
 /** Returns the branch's tip when it holds work: an earlier result, or a person's commits. */
-export async function claimBranch(context: RunContext, tip: string): Promise<string[]> {
+export async function claimBranch(context: RunContext, tip: string): Promise<string | undefined> {
   const branch = context.record?.branch ?? (await reserveName(context, tip));
   const base = context.record?.branchBase ?? tip;
   const current = await context.project.ask('ensureBranch', { branch, base });
-  return current && current !== base ? [current] : [];
+  return current === base ? undefined : current;
 }
 
-export async function moveBranch({ workspace, record, project }: RunContext, commit: string): Promise<void> {
-  if (workspace.spec.inPlace || !record?.branch) return;
-  await project.ask('moveBranch', { branch: record.branch, base: record.branchBase, commit });
-  if (workspace.exists) await workspace.moveHead(commit);
+export const WAITS_FOR_BRANCH = 'branch';
+
+/** Returns false, having moved nothing, if someone has committed to the branch meanwhile. */
+export async function moveBranch({ workspace, record, project, start }: RunContext, commit: string): Promise<boolean> {
+  if (workspace.spec.inPlace || !record?.branch) return true;
+  const { branch, branchBase } = record;
+  const obstacle = await project.ask('moveBranch', { branch, from: [branchBase, start.supersedes?.commit], commit });
+  if (obstacle?.checkout)
+    throw Park.until({
+      reason: 'conflict',
+      cause: 'branch_checked_out',
+      key: WAITS_FOR_BRANCH,
+      message: `Its work is ready, and its branch ${branch} is checked out in ${obstacle.checkout}. Switch to another branch there, and it goes on.`,
+    });
+  if (!obstacle && workspace.exists) await workspace.moveHead(commit);
+  return !obstacle;
 }

@@ -35,3 +35,13 @@ export async function copyFiles(files: CopiedFile[], from: string, to: string): 
     await cp(await realpath(join(from, path)), clearPlace(to, path), { recursive: true, verbatimSymlinks: true });
   }
 }
+
+/** Each file that the patterns bring, those in folders included. */
+export async function filesUnder(folder: string, patterns: string[]): Promise<string[]> {
+  const paths: string[] = [];
+  for (const { path, stamp } of await findCopiedFiles(folder, patterns)) {
+    const inside = stamp ? [''] : await glob('**', { cwd: join(folder, path), dot: true, ignore: '**/.git/**' });
+    paths.push(...inside.map((name) => join(path, name)));
+  }
+  return paths;
+}

@@ -2,7 +2,6 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readFile, realpath, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { glob } from 'tinyglobby';
 import writeFileAtomic from 'write-file-atomic';
 import { MusterError } from '../../contract/errors.ts';
 import { versionOf } from '../../platform/ids.ts';
@@ -10,22 +9,13 @@ import { clearPlace, isWithin } from '../../platform/paths.ts';
 import { credentialPaths } from '../../platform/shell/host-paths.ts';
 import type { Engine } from '../engine.ts';
 import type { WorkspaceSpec } from '../runs/run.ts';
-import { findCopiedFiles } from './copied-files.ts';
+import { filesUnder } from './copied-files.ts';
 
 const MOST_MEGABYTES = 50;
 
 /** By path. Content, in base64, is left out of those whose stamp the asker knows. */
 export type FolderFiles = Record<string, { stamp: string; mode: number; content?: string }>;
 export type Stamps = Record<string, string>;
-
-async function filesUnder(folder: string, patterns: string[]): Promise<string[]> {
-  const paths: string[] = [];
-  for (const { path, stamp } of await findCopiedFiles(folder, patterns)) {
-    const inside = stamp ? [''] : await glob('**', { cwd: join(folder, path), dot: true, ignore: '**/.git/**' });
-    paths.push(...inside.map((name) => join(path, name)));
-  }
-  return paths;
-}
 
 export async function readFolder({ env, home, projectPaths }: Engine, { folder, copy }: WorkspaceSpec, known: Stamps) {
   const files: FolderFiles = {};

@@ -6,8 +6,8 @@ import { join } from 'node:path';
 import { MusterError } from '../../contract/errors.ts';
 import type { Identity } from '../../platform/git/repository.ts';
 import { isCommitId, Repository } from '../../platform/git/repository.ts';
-import type { Remote } from '../../platform/git/transfer.ts';
-import { fetchCommits, pushCommits } from '../../platform/git/transfer.ts';
+import type { Parcel, Remote } from '../../platform/git/transfer.ts';
+import { fetchCommits, packCommits, pushCommits, unpackCommits } from '../../platform/git/transfer.ts';
 import { Locks } from '../../platform/locks.ts';
 import { withoutLogins } from '../../platform/shell/environment.ts';
 import type { Engine } from '../engine.ts';
@@ -16,6 +16,7 @@ import { hostIsAway, outOfReach } from '../hosts/errands.ts';
 import type { Run, WorkspaceSpec } from '../runs/run.ts';
 import { FolderCopy } from './folder-copy.ts';
 import { folderWorkspace } from './scratch.ts';
+import { secretsToBePushed } from './secrets.ts';
 
 const MOST_REMEMBERED = 10_000;
 const turns = new Locks();
@@ -29,6 +30,8 @@ export interface Description {
   /** Null where the board's host serves the repository itself. */
   origin: string | null;
   objectFormat: string;
+  /** The target on origin, as the user last fetched it. Checks may compare with it. */
+  upstream?: string;
   identity: Identity;
 }
 
@@ -50,6 +53,20 @@ export function localSpec({ hosts, home, profileOf }: Engine, spec: WorkspaceSpe
 export async function usesOrigin(repository: Repository): Promise<boolean> {
   const config = await repository.config();
   return config.has('remote.origin.url') && !/^(false|no|off|0)$/i.test(config.get('muster.useorigin') ?? '');
+}
+
+/** For a spec with the paths of the board's own host. */
+export function assertNotMoved({
+  gitDir,
+  folder,
+  isPrivate,
+}: Pick<WorkspaceSpec, 'gitDir' | 'folder' | 'isPrivate'>): void {
+  if (isPrivate || (existsSync(gitDir) && existsSync(folder))) return;
+  throw new MusterError(
+    'needs_setup',
+    `The repository is no longer at ${folder}. If you moved it, give its new folder in the board's settings, or run "muster board set --repo ." there.`,
+    { cause: 'folder_missing' },
+  );
 }
 
 export class Project {
@@ -81,7 +98,7 @@ export class Project {
 
   /** Makes the mirror, and brings over what the work needs from the board's folder. What is known will do if its host is away. */
   async open({ withTip = false } = {}): Promise<void> {
-    if (this.isHere) return;
+    if (this.isHere) return assertNotMoved(this.local);
     const { repository, local, spec } = this;
     if (spec.inPlace && this.asker.run)
       throw new MusterError(
@@ -104,6 +121,8 @@ export class Project {
         await repository.git(['config', `user.${key}`, value]);
       for (const key of exchanged) if (key.startsWith(local.gitDir)) exchanged.delete(key);
       descriptions.set(local.gitDir, description);
+      await this.need([description.upstream]);
+      if (description.upstream) await repository.setRef(`refs/remotes/origin/${spec.target}`, description.upstream);
     });
   }
 
@@ -162,11 +181,21 @@ export class Project {
       const wanted = this.#unknown(commits);
       const remote = wanted.length > 0 && (await this.#remote());
       if (!remote) return;
-      const refspecs = wanted.map((commit) => `+${commit}:${this.#refOf(commit)}`);
-      const fetch = () => fetchCommits(this.repository, remote, refspecs, this.asker.signal);
+      const fetch = (commits: string[]) =>
+        fetchCommits(
+          this.repository,
+          remote,
+          commits.map((commit) => `+${commit}:${this.#refOf(commit)}`),
+          this.asker.signal,
+        );
       // The board's host pushes what it has made only when another needs that.
-      let problem = await fetch();
-      if (problem && !this.isHere) problem = await this.ask('share', { commits: wanted }).then(fetch);
+      let problem = await fetch(wanted);
+      if (problem && !this.isHere) {
+        const parcels = await this.ask('share', { commits: wanted });
+        const pushed = wanted.filter((commit) => !parcels.some((parcel) => parcel.commit === commit));
+        problem = await fetch([...pushed, ...parcels.map(({ base }) => base)]);
+        for (const parcel of problem ? [] : parcels) await this.receive(parcel);
+      }
       if (problem) throw this.#failure('fetched from', remote, problem);
       if (!this.isHere) this.#remember(wanted);
     });
@@ -179,18 +208,40 @@ export class Project {
 
   /** For one of a series, each of which takes the place of the last. */
   async shareProgress(commit: string, { id, fence }: Run): Promise<void> {
-    if (!this.isHere && this.#unknown([commit]).length > 0)
-      await this.#pushRefs([[`refs/muster/${this.spec.id}/progress/${id}-${fence}`, commit]]);
+    if (this.isHere || this.#unknown([commit]).length === 0) return;
+    if (await this.#holdsSecret(commit))
+      throw new MusterError('git_failed', 'The files hold a secret, so they stay here.');
+    await this.#pushRefs([[`refs/muster/${this.spec.id}/progress/${id}-${fence}`, commit]]);
   }
 
   /** Leaves out those that this process has exchanged before. */
-  pushNew(commits: (string | null | undefined)[]): Promise<void> {
-    return this.push(this.#unknown(commits));
+  async pushNew(commits: (string | null | undefined)[]): Promise<void> {
+    for (const parcel of await this.push(this.#unknown(commits)))
+      if (!this.isHere) await this.ask('receive', { parcel });
   }
 
-  async push(commits: string[]): Promise<void> {
-    if (commits.length > 0) await this.#pushRefs(commits.map((commit) => [this.#refOf(commit), commit]));
+  /** A commit with a secret is not pushed to origin. It is returned, to go between hosts the way that copied files do. */
+  async push(commits: string[]): Promise<Parcel[]> {
+    const remote = commits.length > 0 && (await this.#remote());
+    const [parcels, plain] = [[] as Parcel[], [] as string[]];
+    for (const commit of commits) {
+      if (remote && !remote.token && (await this.#holdsSecret(commit)))
+        parcels.push(await packCommits(this.repository, commit, await this.repository.tipOf(this.spec.target)));
+      else plain.push(commit);
+    }
+    const pushed = [...new Set([...plain, ...parcels.map(({ base }) => base)])];
+    if (pushed.length > 0) await this.#pushRefs(pushed.map((commit) => [this.#refOf(commit), commit]));
     this.#remember(commits);
+    return parcels;
+  }
+
+  async receive(parcel: Parcel): Promise<void> {
+    await unpackCommits(this.repository, parcel);
+    await this.repository.setRef(this.#refOf(parcel.commit), parcel.commit);
+  }
+
+  async #holdsSecret(commit: string): Promise<boolean> {
+    return (await secretsToBePushed(this.engine, this.repository, this.local, commit)).length > 0;
   }
 
   async #pushRefs(refs: [ref: string, commit: string][]): Promise<void> {

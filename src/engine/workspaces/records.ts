@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Reader, Tx } from '../../platform/db/database.ts';
 import { prepared } from '../../platform/db/prepared.ts';
 import type { Tables } from '../../platform/db/schema.ts';
@@ -15,9 +16,26 @@ export interface WorkspaceRecord {
   branch: string | null;
   branchBase: string | null;
   /** What Muster last put on the branch, and what that was built on. */
-  result: { commit: string; bases: string[] } | null;
+  result: {
+    commit: string;
+    bases: string[];
+    start?: Start;
+    /** It holds something harmful, so no later result may have it in its history. */
+    isTainted?: boolean;
+  } | null;
   start: Start | null;
 }
+
+/** What the last result, or the work if there is none, started from. */
+export const startOfResult = ({ result, start }: WorkspaceRecord) => result?.start ?? start;
+
+/** The target's tip as that start had it. */
+export const targetUnder = ({ result, start }: WorkspaceRecord) => (result ?? start)?.bases[0];
+
+/** Whether the last result was made from this start, and no work has begun since. */
+export const isSettled = (start: Start, result: WorkspaceRecord['result']): result is NonNullable<typeof result> =>
+  !!result &&
+  (result.start ? result.start.fingerprint === start.fingerprint : isDeepStrictEqual(result.bases, start.bases));
 
 type Row = Tables['workspaces'];
 

@@ -1,11 +1,11 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { MusterError } from '../../contract/errors.ts';
-import type { RunContext } from '../runs/context.ts';
 import type { WorkspaceSpec } from '../runs/run.ts';
 import { findCopiedFiles } from './copied-files.ts';
-import { setUp } from './prepare.ts';
+import type { CommandRunner } from './own-command.ts';
 import { Sandbox } from './sandbox.ts';
+import { setUp } from './set-up.ts';
 import type { Workspace } from './workspace.ts';
 
 // Throw-away copies of a commit, with the board's copied files and `setup`.
@@ -25,7 +25,7 @@ export const scratchSpec = (spec: WorkspaceSpec, id = spec.id): WorkspaceSpec =>
 
 /** Returns how `setup` failed, if it did. It has a sandbox of its own, since it may need what the work is denied. */
 export async function fillScratch(
-  context: RunContext,
+  context: CommandRunner,
   scratch: Workspace,
   commit: string,
 ): Promise<MusterError | undefined> {
@@ -34,9 +34,10 @@ export async function fillScratch(
   await context.project.need([commit]);
   await rm(scratch.root, { recursive: true, force: true });
   try {
-    await scratch.exclude([]);
+    const copied = await findCopiedFiles(folder, copy);
+    await scratch.exclude(copied.map(({ path }) => path));
     await scratch.reset(commit, commit, context.record?.branch ?? branch);
-    return await setUp(context, scratch, sandbox, await findCopiedFiles(folder, copy));
+    return await setUp(context, scratch, sandbox, copied);
   } finally {
     await sandbox.close();
   }

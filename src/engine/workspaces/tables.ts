@@ -23,8 +23,10 @@ export interface Start {
   isDeferred?: true;
   /** How `setup` failed, when that is left for the agent to mend. */
   setupFailure?: string;
-  /** By command: whether the check fails on the start commit. */
-  baseline?: Record<string, boolean>;
+  /** The branch's tip, when the result is to take its place and not to follow it. `by` holds what is kept of it. */
+  supersedes?: { commit: string; by?: string };
+  /** `commit` is itself work that no branch may have yet. */
+  holdsWork?: true;
 }
 
 declare module '../../platform/db/schema.ts' {

@@ -34,7 +34,14 @@ export async function takeOver(context: RunContext, { host, start, saved, result
   const commit =
     start.pending ?? (isAtRest ? await project.ask('saveWork', { start }) : (saved?.commit ?? start.commit));
   const { round } = run.progress;
-  const known = [start.commit, start.upstream, ...start.bases, result?.commit, ...(result?.bases ?? [])];
+  const known = [
+    start.commit,
+    start.upstream,
+    ...start.bases,
+    result?.commit,
+    result?.start?.upstream,
+    ...(result?.bases ?? []),
+  ];
   await project.need([commit, round?.snapshot.commit, ...known]);
   await workspace.discard();
   await workspace.repository.setRef(workspace.ref('snapshot'), commit);

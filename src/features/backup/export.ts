@@ -33,6 +33,7 @@ const KEYS: Record<string, string[]> = {
   ...{ messages: ['session_id', 'seq'], tool_calls: ['session_id', 'seq', 'position'] },
   ...{
     task_parents: ['task_id', 'parent_id'],
+    targets: ['board_id', 'branch'],
     provider_pauses: ['provider'],
     cursors: ['name'],
     approval_messages: ['message'],

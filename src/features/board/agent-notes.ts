@@ -2,6 +2,7 @@ import type { ErrorInfo } from '../../contract/errors.ts';
 import type { EventData } from '../../contract/events.ts';
 import type { Review } from '../../contract/task.ts';
 import { fenced } from '../../engine/loop/prompt.ts';
+import type { Undone } from './tables.ts';
 
 // What a task's agent is told between its runs.
 
@@ -37,4 +38,11 @@ export function reviewText({ text, lines = [] }: Review): string {
     return [place, code?.trim() && fenced(code.slice(0, 2000).toWellFormed()), text].filter(Boolean).join('\n');
   });
   return [text, ...remarks].filter(Boolean).join('\n\n');
+}
+
+export function revertedNotice({ landed, changes: [from, to] }: Undone): string {
+  return (
+    `Your earlier work landed on ${landed.target} and was reverted there, so your files no longer have it. ` +
+    `\`git diff --binary ${from} ${to} | git apply --3way\` brings it back, if you are to build on it.`
+  );
 }

@@ -9,6 +9,8 @@ import { refuseUnreachable } from './destination.ts';
 import { differences } from './editing.ts';
 import { boardWorkspace } from './job.ts';
 import type { Lifecycle } from './lifecycle.ts';
+import { relocate } from './relocation.ts';
+import { addTarget } from './targets.ts';
 import { listTasks } from './tasks.ts';
 
 export class BoardEditing {
@@ -18,9 +20,10 @@ export class BoardEditing {
     private readonly lifecycle: Lifecycle,
   ) {}
 
-  async change(id: string, { name, repo: _, target, budget, ...settings }: BoardChanges): Promise<BoardRecord> {
+  async change(id: string, { name, repo, target, budget, ...settings }: BoardChanges): Promise<BoardRecord> {
     const { db, events, runs } = this.engine;
-    if (target) await this.#checkTarget(await this.boards.get(id), target);
+    if (repo) await relocate(this.engine, this.boards, await this.boards.get(id), repo);
+    if (target) await this.#checkTarget(await this.boards.inPlace(id), target);
     return db.transact(async (tx) => {
       const before = await this.boards.get(id, tx);
       const board = {
@@ -36,7 +39,12 @@ export class BoardEditing {
       await events.append(tx, { boardId: id }, 'BOARD_EDITED', { fields: Object.keys(changes), changes });
       await runs.setPace(tx, id, isAtRest(board), board.settings.slots);
       if (changes.budget || changes.daily_cost_usd) await runs.wakeLacking(tx, ['budget', 'setup'], { board_id: id });
-      if (changes.target || changes.setup || changes.copy || changes.approve || changes.land) {
+      if (changes.target) await addTarget(tx, { board_id: id, branch: board.target, seen: '' });
+      if (
+        ['target', 'setup', 'setup_env', 'subfolder', 'copy', 'checks', 'approve', 'land'].some(
+          (field) => changes[field],
+        )
+      ) {
         // Only a new need for approval is worth breaking into a step for.
         const status: Status[] = changes.approve ? ['ready', 'blocked', 'running'] : ['ready', 'blocked'];
         for (const task of await listTasks(tx, { boardId: id, status })) await this.lifecycle.advance(tx, task);

@@ -3,9 +3,10 @@ import { isAbsolute, join } from 'node:path';
 import type { Selectable } from 'kysely';
 import type { Board, NewBoard } from '../../contract/board.ts';
 import { changedBudget } from '../../contract/budget.ts';
-import { MusterError } from '../../contract/errors.ts';
+import { MusterError, problemOf } from '../../contract/errors.ts';
 import { invalidInput } from '../../contract/input.ts';
 import type { Engine } from '../../engine/engine.ts';
+import { assertNotMoved } from '../../engine/workspaces/project.ts';
 import { isoTime } from '../../platform/clock.ts';
 import { expandHome } from '../../platform/config/home.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
@@ -72,6 +73,18 @@ export class Boards {
     const row = await rowWithId.first(reader, { id });
     if (!row) throw new MusterError('not_found', `There is no board "${id}".`);
     return this.#fromRow(row);
+  }
+
+  /** The same for what needs its folder. */
+  async inPlace(id: string): Promise<BoardRecord> {
+    const board = await this.get(id);
+    const problem = this.whyMissing(board);
+    if (problem) throw new MusterError('invalid_input', problem);
+    return board;
+  }
+
+  whyMissing(board: BoardRecord): string | null {
+    return this.engine.hosts.isHere(board.host) ? problemOf(() => assertNotMoved(board)) : null;
   }
 
   async list({ sql }: Reader = this.engine.db): Promise<BoardRecord[]> {

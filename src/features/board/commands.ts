@@ -13,6 +13,7 @@ import { inBatches } from '../../platform/db/schema.ts';
 import type { LandingQueue } from '../landing/queue.ts';
 import { reviewText } from './agent-notes.ts';
 import { priceProblemOf } from './allowance.ts';
+import { isDone } from './facts.ts';
 import type { Lifecycle } from './lifecycle.ts';
 import type { TaskState } from './tables.ts';
 import { listTasks, type TaskRecord, updateTask } from './tasks.ts';
@@ -23,6 +24,8 @@ export interface CommandInput extends Review {
   reason?: string;
   /** For `cancel`. */
   strategy?: CancelStrategy;
+  /** For `unblock`: a red target is looked at again, and not ignored. */
+  onlyLooksAgain?: boolean;
 }
 
 /** Small enough that running tasks get their turns to write in between. */
@@ -69,7 +72,7 @@ export class Commands {
       case 'block':
         return this.block(tx, task, { by: 'person', reason: input.reason ?? 'Blocked by a person.' });
       case 'unblock':
-        return this.#unblock(tx, task);
+        return this.#unblock(tx, task, input);
       case 'cancel':
         return this.#cancel(tx, task, input.strategy);
       case 'retry':
@@ -119,13 +122,24 @@ export class Commands {
   }
 
   async comment(tx: Tx, task: TaskRecord, text: string): Promise<void> {
+    const { agent } = task.spec;
+    await this.#tell(tx, task, text);
+    // What lands cannot be changed any more, so the agent answers first.
+    if (agent && isDone(task) && task.state.wantsLanding) {
+      await this.queue.stop(tx, task);
+      await this.lifecycle.reopen(tx, task);
+    }
+  }
+
+  async #tell(tx: Tx, task: TaskRecord, text: string): Promise<void> {
     await this.lifecycle.record(tx, task, 'COMMENTED', { text });
     if (task.state.sessionId && task.spec.agent)
       await this.engine.runs.deliver(tx, task.state.sessionId, { kind: 'person', text });
   }
 
-  async #unblock(tx: Tx, task: TaskRecord): Promise<void> {
-    const { block } = task.state;
+  async #unblock(tx: Tx, task: TaskRecord, { onlyLooksAgain }: CommandInput): Promise<void> {
+    const { block, wait } = task.state;
+    if (wait?.red && !onlyLooksAgain) await updateTask(tx, task, { state: { ignoresRedTarget: true } });
     if (block?.by !== 'interrupt') await this.lifecycle.record(tx, task, 'UNBLOCKED', {});
     const endsCycle = !!block && block.by !== 'interrupt';
     await updateTask(tx, task, { state: { block: null, blockCycles: task.state.blockCycles + Number(endsCycle) } });
@@ -155,7 +169,7 @@ export class Commands {
   }
 
   async #retry(tx: Tx, task: TaskRecord, requestedChanges: string): Promise<void> {
-    if (requestedChanges) await this.comment(tx, task, requestedChanges);
+    if (requestedChanges) await this.#tell(tx, task, requestedChanges);
     await this.lifecycle[task.status === 'completed' ? 'reopen' : 'begin'](tx, task);
   }
 

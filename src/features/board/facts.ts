@@ -1,6 +1,7 @@
 // What follows from a task's record alone.
 
 import type { Landing } from '../../contract/landing.ts';
+import { checkText, commandsOf, criteriaFor } from '../../contract/receipt.ts';
 import type { Status } from '../../contract/task.ts';
 import type { TaskSpec, TaskState } from './tables.ts';
 
@@ -21,7 +22,21 @@ export const workedInPlace = ({ spec, state }: { spec: TaskSpec; state: TaskStat
   !state.branch && (state.hasChanges || !spec.worktree);
 
 /** It lands only when a person names it. */
-export const needsReview = ({ state }: Facts) => state.concerns.length > 0 || !!state.verification?.accepted;
+export const needsReview = ({ state }: Facts) =>
+  state.concerns.length > 0 || !!(state.verification?.accepted || state.undone || state.approved?.isOutdated);
+
+/** The checks that were added after its result was made. */
+export function pendingChecks(task: Facts & { spec: TaskSpec }): string[] {
+  const { spec, state } = task;
+  if (!isDone(task)) return [];
+  const { checks = [], verdicts = [], accepted } = state.verification ?? {};
+  const commands = commandsOf(spec.checks)
+    .map(checkText)
+    .filter((text) => !checks.some(({ command }) => command === text));
+  // Work that failed a command was never put before a verifier, and a person has accepted it as it is.
+  const criteria = accepted ? [] : criteriaFor(spec.checks, spec.verified);
+  return [...commands, ...criteria.filter((text) => !verdicts.some(({ criterion }) => criterion === text))];
+}
 
 /** Its result is in a pull request that has yet to reach the target. */
 export function isProposed({ status, state: { pullRequest, commit, landed } }: Facts): boolean {
@@ -40,9 +55,10 @@ export function landingStateOf(task: Facts): Landing['state'] {
 
 /** An approval or a question is listed as itself. */
 export function waitsForPerson(task: Facts): boolean {
-  const { wait, concerns, error } = task.state;
+  const { wait, concerns, error, approved } = task.state;
   if (task.archived) return false;
-  if (landingStateOf(task) === 'possible') return concerns.length > 0 || !!error;
+  if (landingStateOf(task) === 'possible') return concerns.length > 0 || !!error || !!approved?.isOutdated;
+  if (wait?.cause === 'behind_red_target') return false;
   return (
     task.status === 'failed' || (!wait?.until && ['human', 'budget', 'conflict', 'setup'].includes(wait?.reason ?? ''))
   );

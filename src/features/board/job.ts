@@ -1,7 +1,7 @@
 import { defaults } from '../../contract/plan.ts';
-import { commandsOf, criteriaOf } from '../../contract/receipt.ts';
+import { checkText, commandsOf, criteriaOf } from '../../contract/receipt.ts';
 import { fenced } from '../../engine/loop/prompt.ts';
-import type { Gate, Job, Run, WorkspaceSpec } from '../../engine/runs/run.ts';
+import type { Gate, Job, ParentWork, Run, WorkspaceSpec } from '../../engine/runs/run.ts';
 import { slug } from '../../engine/workspaces/branch.ts';
 import { scratchSpec } from '../../engine/workspaces/scratch.ts';
 import type { BoardRecord } from './boards.ts';
@@ -63,12 +63,17 @@ function workFor(task: TaskRecord, { parents, board }: Surroundings): Job['work'
 function gateFor(task: TaskRecord, { parents, board, plan, defaultAgent }: Surroundings): Gate {
   const { title, description, run, is_goal, checks, verified, verifier, agent, model } = task.spec;
   const isJudged = verified || criteriaOf(checks).length > 0;
+  const usual = [...board.settings.checks.map(checkText), ...(plan?.settings.sharedChecks ?? [])];
   const asked = is_goal
     ? `A plan of these tasks, whose work is merged:\n\n${parents.map(({ spec }) => `- ${spec.title}`).join('\n')}`
     : [title, description.trim(), run && `It was done by this command:\n${fenced(run)}`].filter(Boolean).join('\n\n');
   return {
     checks,
     laterChecks: commandsOf([...board.settings.checks, ...(plan?.settings.checks ?? [])]),
+    targetChecks:
+      task.state.ignoresRedTarget || !agent
+        ? undefined
+        : commandsOf(checks).filter(({ shell }) => usual.includes(shell)),
     maxRounds: task.spec.max_verification_rounds,
     isVerified: verified,
     verifier: isJudged
@@ -94,6 +99,23 @@ export const boardWorkspace = (
   subfolder: settings.subfolder ?? undefined,
 });
 
+function parentWork(parent: TaskRecord, target: string): ParentWork[] {
+  const { commit, branch, landed, landedAs, undone, undoneAncestors = [] } = parent.state;
+  if (!commit) return [];
+  const work: ParentWork = {
+    name: parent.key,
+    workspaceId: workspaceIdOf(parent),
+    commit,
+    branch,
+    inPlace: workedInPlace(parent),
+  };
+  if (landedAs && landed?.target === target) work.isInTarget = true;
+  // A removed commit comes back by a merge, and a reverted one does not.
+  if ((undone?.how === 'reverted' && undone.landed.target === target) || (!landed && undoneAncestors.length > 0))
+    work.isUndone = true;
+  return [work];
+}
+
 export function workspaceFor(
   task: TaskRecord,
   board: BoardRecord,
@@ -106,12 +128,7 @@ export function workspaceFor(
     staysAtHost: !task.spec.worktree || board.settings.scripted,
     target: plan?.target ?? board.target,
     branch: plan ? `muster/${slug(plan.name)}/${slug(task.key)}` : `muster/${task.number}-${slug(task.spec.title)}`,
-    parents: parents.flatMap((parent) => {
-      const { commit, branch } = parent.state;
-      return commit
-        ? { name: parent.key, workspaceId: workspaceIdOf(parent), commit, branch, inPlace: workedInPlace(parent) }
-        : [];
-    }),
+    parents: parents.flatMap((parent) => parentWork(parent, plan?.target ?? board.target)),
     setup: plan?.settings.setup ?? board.settings.setup,
     setupEnv: board.settings.setup_env.length > 0 ? board.settings.setup_env : undefined,
     copy: plan?.settings.copy ?? board.settings.copy,
@@ -128,12 +145,17 @@ export function jobFor(task: TaskRecord, surroundings: Surroundings): Job {
     return { title, workspace, work: { kind: 'landing', commit, asPullRequest, checks: commandsOf(checks) } };
   }
   const workspace = workspaceFor(task, board, plan, parents);
-  return { title, workspace, work: workFor(task, surroundings), gate: gateFor(task, surroundings) };
+  const recheck = task.state.recheck ?? undefined;
+  return { title, workspace, work: workFor(task, surroundings), gate: gateFor(task, surroundings), recheck };
 }
 
-/** A run that does the task's work, as opposed to planning, judging, accepting or landing it. */
+/** A run that does the task's work, as opposed to planning, judging, checking, accepting or landing it. */
 export const isAttempt = ({ parentId, job, progress }: Run) =>
-  !parentId && job.work.kind !== 'landing' && job.work.kind !== 'planner' && !progress.verification?.accepted;
+  !parentId &&
+  !job.recheck &&
+  job.work.kind !== 'landing' &&
+  job.work.kind !== 'planner' &&
+  !progress.verification?.accepted;
 
 /** The two kinds are kept apart, so that changing `worktree` loses neither's work. */
 export function workspaceIdOf({ id, spec }: Pick<TaskRecord, 'id' | 'spec'>): string {

@@ -8,17 +8,21 @@ import { getRun, helpersOf } from '../../engine/runs/queries.ts';
 import type { Job, Run, Wait } from '../../engine/runs/run.ts';
 import type { NewRun } from '../../engine/runs/runs.ts';
 import { standingOf, waitingView } from '../../engine/runs/standing.ts';
-import { postMail } from '../../engine/sessions/inbox.ts';
+import { postMail, takeMail } from '../../engine/sessions/inbox.ts';
+import { returnToResult } from '../../engine/workspaces/edits.ts';
+import { Project } from '../../engine/workspaces/project.ts';
+import { Workspace } from '../../engine/workspaces/workspace.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { newRowId } from '../../platform/ids.ts';
 import { type Agents, missingAgent } from '../agents/agents.ts';
-import { earlierAnswer, failureNotice, TAKE_OVER_NOTICE } from './agent-notes.ts';
+import { earlierAnswer, failureNotice, revertedNotice, TAKE_OVER_NOTICE } from './agent-notes.ts';
 import { type Boards, isAtRest } from './boards.ts';
 import { hasResult } from './facts.ts';
-import { isAttempt, jobFor } from './job.ts';
+import { isAttempt, jobFor, workspaceFor } from './job.ts';
 import { childrenOf, hasUnfinishedParent, parentsOf } from './links.ts';
 import { getPlan } from './plan-records.ts';
 import type { TaskState } from './tables.ts';
+import { forgetSeenTips } from './targets.ts';
 import { isNewIn, type TaskRecord, updateTask } from './tasks.ts';
 
 const LONGEST_BACK_OFF_MS = 300_000;
@@ -33,6 +37,9 @@ const essenceOf = (job: Job) => JSON.stringify({ ...job, title: '', workspace: {
 export const laneOf = ({ id, planId }: TaskRecord) => planId ?? id;
 
 export class Lifecycle {
+  /** Folders that are being put back after a Stop. */
+  tidying = Promise.resolve();
+
   constructor(
     private readonly engine: Engine,
     private readonly boards: Boards,
@@ -56,7 +63,7 @@ export class Lifecycle {
   async setStatus(tx: Tx, task: TaskRecord, status: Status, changes: Partial<TaskState> = {}): Promise<void> {
     const [from, waitBefore, runId] = [task.status, task.state.wait, task.state.runId];
     const wait = changes.wait ?? null;
-    const again = status === 'completed' && hasResult(task) ? true : undefined;
+    const again = status === 'completed' && (hasResult(task) || task.state.before) ? true : undefined;
     const isSame = from === status && waitBefore?.reason === wait?.reason;
     if (
       isSame &&
@@ -88,9 +95,63 @@ export class Lifecycle {
 
   /** Sets a completed task to work again, in the same conversation and worktree. */
   async reopen(tx: Tx, task: TaskRecord): Promise<void> {
-    await updateTask(tx, task, { state: { verification: null, landed: null, error: null } });
+    const { sessionId, undone } = task.state;
+    if (undone?.how === 'reverted' && sessionId && task.spec.agent)
+      await postMail(tx, sessionId, { kind: 'notice', text: revertedNotice(undone) });
+    await this.unfinish(tx, task, { landed: null, landedAs: null, undone: null, approved: null });
     await this.begin(tx, task);
     await this.updateChildren(tx, task);
+  }
+
+  /** Checks a commit of a completed task's work. Its agent hears of that only if it fails. */
+  async recheck(tx: Tx, task: TaskRecord, commit: string): Promise<void> {
+    const { result, verification } = task.state;
+    const recheck = {
+      commit,
+      claim: { summary: result ?? '', metadata: {} },
+      credentials: verification?.credentials ?? [],
+    };
+    await this.record(tx, task, 'RECHECKED', { edited: commit !== task.state.commit });
+    await this.unfinish(tx, task, { recheck, failures: 0 });
+    await this.reconcile(tx, task);
+    await this.updateChildren(tx, task);
+  }
+
+  /** Its result no longer stands. How it stood is kept, so that Stop can go back to that. */
+  async unfinish(tx: Tx, task: TaskRecord, changes: Partial<TaskState>): Promise<void> {
+    const { verification, concerns, error, landed, landedAs = null, undone = null } = task.state;
+    // A goal's result is about work that has changed.
+    const before = task.spec.is_goal ? null : { verification, concerns, error, landed, landedAs, undone };
+    await updateTask(tx, task, {
+      state: { before, runId: null, landing: null, verification: null, error: null, ...changes },
+    });
+  }
+
+  /** Goes back to the result that it had. */
+  async #dropRevision(tx: Tx, task: TaskRecord, before: Partial<TaskState>): Promise<void> {
+    const { sessionId, recheck, commit } = task.state;
+    if (sessionId) await takeMail(tx, sessionId);
+    await this.record(tx, task, 'REVISION_DROPPED', {});
+    const stopped = {
+      before: null,
+      recheck: null,
+      approved: null,
+      attemptIsOpen: false,
+      wantsLanding: false,
+      failuresInARow: 0,
+    };
+    await this.complete(tx, task, { ...before, ...stopped });
+    await forgetSeenTips(tx, task.boardId, before.landed?.target);
+    const { local: spec } = new Project(this.engine, workspaceFor(task, await this.boards.get(task.boardId, tx)), {
+      signal: new AbortController().signal,
+    });
+    const { home, env, runs } = this.engine;
+    const restore = () =>
+      returnToResult(this.engine, new Workspace(home.workspace(spec.id), spec, env), recheck?.commit ?? commit ?? '');
+    // If that fails, the folder only goes on showing the stopped work, which is then not taken for a person's edit.
+    tx.afterCommit(() => {
+      this.tidying = this.tidying.then(() => runs.dispatcher?.whenOutOf(spec.id, restore) ?? restore()).catch(() => {});
+    });
   }
 
   async complete(tx: Tx, task: TaskRecord, changes: Partial<TaskState> = {}): Promise<void> {
@@ -106,13 +167,11 @@ export class Lifecycle {
   }
 
   async markCancelled(tx: Tx, task: TaskRecord, changes: Partial<TaskState> = {}): Promise<void> {
-    await this.setStatus(tx, task, 'cancelled', {
-      runId: null,
-      block: null,
-      attemptIsOpen: false,
-      wantsLanding: false,
-      ...changes,
-    });
+    const { before } = task.state;
+    const stopped = { runId: null, block: null, attemptIsOpen: false, wantsLanding: false };
+    await (before
+      ? this.#dropRevision(tx, task, before)
+      : this.setStatus(tx, task, 'cancelled', { ...stopped, ...changes }));
     await this.#endHelpers(tx, task);
   }
 
@@ -127,12 +186,14 @@ export class Lifecycle {
     const state = {
       runId: null,
       attemptIsOpen: false,
+      recheck: null,
       error,
       failures,
       failuresInARow: task.state.failuresInARow + 1,
       ...changes,
     };
-    if (failures >= task.spec.max_attempts) {
+    // A command that ran again would meet the same check.
+    if (failures >= task.spec.max_attempts || error.is_final || (task.state.recheck && !task.spec.agent)) {
       await this.setStatus(tx, task, 'failed', { ...state, block: null, wantsLanding: false });
       return this.#endHelpers(tx, task);
     }

@@ -6,6 +6,7 @@ import { postMail } from '../../engine/sessions/inbox.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import type { LandingQueue } from '../landing/queue.ts';
 import type { Lifecycle } from './lifecycle.ts';
+import { addTarget } from './targets.ts';
 import type { TaskRecord } from './tasks.ts';
 import { getTask, updateTask } from './tasks.ts';
 
@@ -45,8 +46,7 @@ export class Outcomes {
       });
     if (outcome.status !== 'completed' && outcome.status !== 'failed')
       return updateTask(tx, task, { state: { runId: null } });
-    if (run.job.work.kind === 'landing')
-      return this.queue.onRunEnded(tx, task, outcome.status === 'failed' ? outcome.error : undefined);
+    if (run.job.work.kind === 'landing') return this.queue.onRunEnded(tx, task, run);
     return outcome.status === 'failed'
       ? this.#onFailure(tx, task, run, outcome.error)
       : this.#onResult(tx, task, run, outcome);
@@ -69,12 +69,17 @@ export class Outcomes {
       state: {
         ...{ attemptIsOpen: false, failuresInARow: 0, error: null, commit, branch, hasChanges: !!hasChanges },
         ...{ result: claim.summary, metadata: { ...task.state.metadata, ...claim.metadata } },
-        builtOn: job.workspace.parents.map((parent) => parent.commit),
+        builtOn: job.recheck ? task.state.builtOn : job.workspace.parents.map((parent) => parent.commit),
+        recheck: null,
+        ...(commit !== task.state.commit && { landed: null, landedAs: null }),
+        undoneAncestors: job.recheck ? task.state.undoneAncestors : [],
         concerns: progress.round?.findings?.concerns ?? [],
         verification: progress.verification ?? null,
       },
     });
+    if (hasChanges) await addTarget(tx, { board_id: task.boardId, branch: job.workspace.target, seen: '' });
     await this.queue.takeResult(tx, task, seenConcerns);
+    if (task.state.before) await updateTask(tx, task, { state: { before: null } });
   }
 
   async #onFailure(tx: Tx, task: TaskRecord, { sessionId, progress }: Run, error: ErrorInfo): Promise<void> {

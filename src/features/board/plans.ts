@@ -6,6 +6,7 @@ import { MusterError, messageOf } from '../../contract/errors.ts';
 import { addUnique } from '../../contract/graph.ts';
 import type { Plan } from '../../contract/plan.ts';
 import { GOAL_KEY } from '../../contract/plan.ts';
+import { commandsOf } from '../../contract/receipt.ts';
 import { isStarted } from '../../contract/task.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { Tx } from '../../platform/db/database.ts';
@@ -51,6 +52,20 @@ export interface Submitted {
   warnings: string[];
 }
 
+const RUNS_THE_PROJECT =
+  /^(cd \S+ && )?(p?npm|npx|yarn|bun|make|just|cargo|go|uv|poetry|pytest|tox|mvn|node|python3?|(ba)?sh|\S*\/\S+)(\s|$)/;
+const SHARED_BY = 3;
+
+/** If one of these fails on the target, each of those tasks would have to mend it by itself. */
+function sharedChecksOf({ tasks }: Plan): string[] {
+  const counts = new Map<string, number>();
+  for (const { checks = [] } of tasks.filter(({ after, run }) => !after?.length && !run))
+    for (const { shell } of commandsOf(checks)) counts.set(shell, (counts.get(shell) ?? 0) + 1);
+  return [...counts].flatMap(([command, count]) =>
+    count >= SHARED_BY && RUNS_THE_PROJECT.test(command) ? command : [],
+  );
+}
+
 export class Plans {
   constructor(
     private readonly engine: Engine,
@@ -64,7 +79,7 @@ export class Plans {
 
   async submit(boardId: string, input: Plan, options: SubmitOptions = {}): Promise<Submitted> {
     const { db, config, pauses } = this.engine;
-    const board = await this.boards.get(boardId);
+    const board = await this.boards.inPlace(boardId);
     try {
       chooseSandbox(config.read(), await this.engine.sandboxSupport());
     } catch (error) {
@@ -107,6 +122,7 @@ export class Plans {
           copy: input.copy,
           land: input.land,
           checks: input.checks,
+          sharedChecks: sharedChecksOf(input),
           budget: input.budget,
           file: options.file,
         },
@@ -271,7 +287,7 @@ export class Plans {
     }
     const endsOtherwise = ['dependency', 'rate_limit', 'approval', 'question'].includes(wait?.reason ?? '');
     if (task.status === 'blocked' && block?.by !== 'person' && !endsOtherwise)
-      await this.commands.perform(tx, task, 'unblock');
+      await this.commands.perform(tx, task, 'unblock', { onlyLooksAgain: true });
     else await this.lifecycle.advance(tx, task);
   }
 }

@@ -24,6 +24,8 @@ export async function acceptFailedWork(lifecycle: Lifecycle, tx: Tx, task: TaskR
     throw refuse(task, 'has not failed on its checks, and only such work can be accepted.');
   if (!last) throw refuse(task, 'failed so long ago that its run records have expired. Retry it: its files are kept.');
   if (last.progress.round?.findings?.unresolved.length) throw refuse(task, 'still holds conflict markers. Retry it.');
+  if (last.progress.round?.findings?.submoduleEdits?.length)
+    throw refuse(task, 'has edits inside a submodule, which its commit lacks. Undo or move them, and retry it.');
   if (await hasUnfinishedParent(tx, task.id)) throw refuse(task, 'waits for a parent. Retry it, or remove the link.');
 
   await lifecycle.record(tx, task, 'ACCEPTED', { commit: verification.commit });

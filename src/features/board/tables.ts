@@ -4,7 +4,7 @@ import type { Landed, LandMode, PullRequest } from '../../contract/landing.ts';
 import type { Priority } from '../../contract/plan.ts';
 import type { Check, Concern, Verification } from '../../contract/receipt.ts';
 import type { Metadata, Status } from '../../contract/task.ts';
-import type { Wait } from '../../engine/runs/run.ts';
+import type { Job, Wait } from '../../engine/runs/run.ts';
 import { columns, type Flag, fromJson, type Json, type Migration, toJson } from '../../platform/db/schema.ts';
 
 /** What a person asked for. */
@@ -68,6 +68,33 @@ export interface TaskState {
   landing: 'before_completing' | 'after_completing' | null;
   landed: Landed | null;
   pullRequest: PullRequest | null;
+
+  /** The target's commit that stands for the landing, when the result itself is not in the target's history. */
+  landedAs?: string | null;
+  undone?: Undone | null;
+  /** The ancestors whose work it holds, and which were taken off the target. */
+  undoneAncestors?: string[];
+  approved?: Approved | null;
+  recheck?: Job['recheck'] | null;
+  /** While a finished task is worked on again: how it stood, for Stop to go back to. */
+  before?: Partial<TaskState> | null;
+  ignoresRedTarget?: boolean;
+}
+
+/** A landing that the target no longer has. */
+export interface Undone {
+  how: 'removed' | 'reverted';
+  landed: Landed;
+  /** From one commit to the other is what it had changed. */
+  changes: [string, string];
+}
+
+/** A person has asked for the work to land. */
+export interface Approved {
+  /** What they saw. If they named nothing, it is the work as it stands when its landing begins. */
+  work?: { commit: string; upstream: string; foreign: string[] };
+  /** The work has changed since. */
+  isOutdated?: boolean;
 }
 
 export interface Environment {
@@ -91,7 +118,14 @@ export interface BoardSettings extends Environment {
   accepted_mcp: number[];
 }
 
-export type PlanSettings = Partial<Environment> & { file?: string; land?: LandMode; checks?: Check[]; budget?: Budget };
+export interface PlanSettings extends Partial<Environment> {
+  file?: string;
+  land?: LandMode;
+  checks?: Check[];
+  /** The project's own commands that several of its first tasks must each pass. */
+  sharedChecks?: string[];
+  budget?: Budget;
+}
 
 declare module '../../platform/db/schema.ts' {
   interface Tables {
@@ -139,6 +173,8 @@ declare module '../../platform/db/schema.ts' {
       created_at: number;
     };
     task_parents: { task_id: string; parent_id: string };
+    /** A branch that work is meant for, and its tip when the cards last agreed with it. That is empty if unknown. */
+    targets: { board_id: string; branch: string; seen: string };
   }
 }
 
@@ -215,6 +251,38 @@ export const boardMigrations: Migration[] = [
       for (const { id, settings } of await db.selectFrom('boards').select(['id', 'settings']).execute()) {
         const completed = toJson<BoardSettings>({ ...fromJson(settings), setup_env: [], subfolder: null });
         await db.updateTable('boards').set({ settings: completed }).where('id', '=', id).execute();
+      }
+    },
+  },
+  {
+    name: '0002-targets',
+    async up(db) {
+      await db.schema
+        .createTable('targets')
+        .$call(columns({ board_id: 'text', branch: 'text', seen: 'text' }))
+        .addPrimaryKeyConstraint('targets_key', ['board_id', 'branch'])
+        .execute();
+      const tasks = await db
+        .selectFrom('tasks')
+        .innerJoin('boards', 'boards.id', 'tasks.board_id')
+        .leftJoin('plans', 'plans.id', 'tasks.plan_id')
+        .select(['tasks.id', 'tasks.board_id', 'state', 'boards.target', 'plans.target as plan_target'])
+        .where('has_result', '=', 1)
+        .execute();
+      const landings = db.selectFrom('events').select(['task_id', 'data']).where('kind', '=', 'LANDED').orderBy('id');
+      const landedOn = new Map(
+        (await landings.execute()).map(({ task_id, data }) => [task_id, JSON.parse(data).target]),
+      );
+      for (const { id, board_id, target, plan_target, ...row } of tasks) {
+        const state = fromJson(row.state);
+        const branch: string = (state.landed && landedOn.get(id)) || (plan_target ?? target);
+        await db
+          .insertInto('targets')
+          .values({ board_id, branch, seen: '' })
+          .onConflict((conflict) => conflict.doNothing())
+          .execute();
+        const named = state.landed && toJson<TaskState>({ ...state, landed: { ...state.landed, target: branch } });
+        if (named) await db.updateTable('tasks').set({ state: named }).where('id', '=', id).execute();
       }
     },
   },

@@ -5,14 +5,14 @@ import { nothingSpent, spentBy } from '../../engine/budgets/ledger.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { runsById } from '../../engine/runs/queries.ts';
 import { standingOf, waitingView } from '../../engine/runs/standing.ts';
-import { workspacesById } from '../../engine/workspaces/records.ts';
+import { startOfResult, workspacesById } from '../../engine/workspaces/records.ts';
 import { workspaceRef } from '../../engine/workspaces/workspace.ts';
 import { isoTime } from '../../platform/clock.ts';
 import { allowanceFrom, ifUsable } from './allowance.ts';
 import type { Around } from './destination.ts';
 import { destinationFrom, planAndBoardOf } from './destination.ts';
 import { diagnose } from './diagnostics.ts';
-import { hasResult, isDone, landingStateOf, outdatedParents } from './facts.ts';
+import { hasResult, isDone, landingStateOf, outdatedParents, pendingChecks } from './facts.ts';
 import { workspaceIdOf } from './job.ts';
 import { parentIdsOf } from './links.ts';
 import { type TaskRecord, tasksById } from './tasks.ts';
@@ -22,6 +22,12 @@ function waitingOf({ state: { wait } }: TaskRecord, parents: TaskRecord[]): Task
   const unfinished = parents.filter((parent) => !hasResult(parent)).map(({ spec }) => `"${spec.title}"`);
   const more = unfinished.length > 3 ? ` and ${unfinished.length - 3} more` : '';
   return { reason: 'dependency', message: `Waits for ${unfinished.slice(0, 3).join(', ')}${more}.`, until: null };
+}
+
+/** Nothing has passed while one of its checks has yet to run. */
+function receiptOf(verification: Task['verification'], pending: string[]): Task['verification'] {
+  if (!verification?.passed || pending.length === 0) return verification;
+  return { ...verification, passed: false, reason: `\`${pending[0]}\` has not been checked on this commit.` };
 }
 
 export async function viewTasks({ db, config, clock, profileOf, hosts }: Engine, tasks: TaskRecord[]): Promise<Task[]> {
@@ -59,7 +65,9 @@ export async function viewTasks({ db, config, clock, profileOf, hosts }: Engine,
     const run = runs.get(state.runId ?? '');
     const workspace = workspaces.get(workspaceIdOf(task));
     const doing = run?.activity ?? { action: state.landing ? 'landing' : 'preparing', detail: '' };
-    const verification = run?.progress.verification ?? state.verification;
+    const pending = pendingChecks(task);
+    const verification = receiptOf(run?.progress.verification ?? state.verification, pending);
+    const start = workspace && (isDone(task) ? startOfResult(workspace) : workspace.start);
     const { diagnostics, changesAt } = diagnose(task, parents, limits, now);
     return {
       id: task.id,
@@ -84,9 +92,9 @@ export async function viewTasks({ db, config, clock, profileOf, hosts }: Engine,
       error: state.wait?.error ?? state.error,
       branch: workspace?.branch ?? null,
       commit: state.commit,
-      base_commits: workspace?.start?.bases ?? [],
-      start_commit: workspace?.start?.commit ?? null,
-      conflicts: workspace?.start?.conflicts.files ?? [],
+      base_commits: start?.bases ?? [],
+      start_commit: start?.commit ?? null,
+      conflicts: start?.conflicts.files ?? [],
       workspace: workspace?.host === hosts.ownId ? workspace.path : null,
       workspace_ref:
         workspace?.host === hosts.ownId &&
@@ -99,12 +107,18 @@ export async function viewTasks({ db, config, clock, profileOf, hosts }: Engine,
       landed: !!state.landed,
       landing: {
         ...destinationFrom(around),
-        ...{ state: landingStateOf(task), result: state.landed, pull_request: state.pullRequest },
+        ...(state.landed && { target: state.landed.target }),
+        state: landingStateOf(task),
+        result: state.landed,
+        undone: state.undone?.how ?? null,
+        approved_commit: (state.approved?.isOutdated && state.approved.work?.commit) || null,
+        pull_request: state.pullRequest,
       },
       outdated: outdatedParents(task, parents).map(({ id }) => id),
       concerns: verification?.concerns ?? (isDone(task) ? state.concerns : []),
       spent: spent.get(task.id) ?? nothingSpent,
       verification,
+      pending_checks: pending,
       diagnostics,
       recheck_at: isoTime(changesAt),
       version: task.version,

@@ -17,7 +17,15 @@ const AUDIT: EventKind[] = [
     'REPLIED',
     'GOAL_CHANGED',
   ] as const),
-  ...(['VERIFIED', 'ACCEPTED', 'LANDING_REQUESTED', 'LANDED', 'PULL_REQUEST_CHANGED', 'WORKSPACE_REMOVED'] as const),
+  ...([
+    'VERIFIED',
+    'ACCEPTED',
+    'LANDING_REQUESTED',
+    'LANDED',
+    'LANDING_UNDONE',
+    'PULL_REQUEST_CHANGED',
+    'WORKSPACE_REMOVED',
+  ] as const),
 ];
 
 /** Returns how many. The latest event always stays, since clients resume from its id. */

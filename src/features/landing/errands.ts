@@ -6,6 +6,7 @@ import type { InProject } from '../../engine/workspaces/project-errands.ts';
 import { BranchMove } from '../../platform/git/branch-move.ts';
 import { Repository } from '../../platform/git/repository.ts';
 import { getTask } from '../board/tasks.ts';
+import type { Targets } from './following.ts';
 import type { PullRequests } from './pull-requests.ts';
 import type { Candidate } from './work.ts';
 
@@ -20,6 +21,7 @@ interface LandingErrands {
   /** What in the checkout keeps the candidate from landing. */
   checkoutProblem: InProject<{ candidate: Candidate }, string | undefined>;
   moveTarget: InProject<{ candidate: Candidate; reason: string }, void>;
+  followTarget: InProject<{ boardId: string }, void>;
   proposePullRequest: InProject<{ taskId: string }, PullRequest>;
 }
 
@@ -27,7 +29,7 @@ declare module '../../engine/hosts/errands.ts' {
   interface ErrandKinds extends LandingErrands {}
 }
 
-export function landingErrands(engine: Engine, pullRequests: PullRequests): LandingErrands {
+export function landingErrands(engine: Engine, pullRequests: PullRequests, targets: Targets): LandingErrands {
   async function moveOf(spec: WorkspaceSpec, { tip, commit }: Candidate, signal: AbortSignal): Promise<BranchMove> {
     const project = new Project(engine, spec, { signal });
     await project.need([commit]);
@@ -42,6 +44,7 @@ export function landingErrands(engine: Engine, pullRequests: PullRequests): Land
         : `${obstacle.folder} is in the middle of ${obstacle.operation}. Finish or abort that, and the landing goes on.`;
     },
     moveTarget: async ({ spec, candidate, reason }, signal) => (await moveOf(spec, candidate, signal)).perform(reason),
+    followTarget: ({ boardId }) => targets.follow(boardId),
     proposePullRequest: async ({ spec, taskId }, signal) =>
       pullRequests.propose(await getTask(engine.db, taskId), new Repository(spec.gitDir, engine.env), spec, signal),
   };

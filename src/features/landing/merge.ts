@@ -1,34 +1,44 @@
+// Lands a result on its target: builds the merge aside, checks it, and only then moves the branch.
 import { MusterError } from '../../contract/errors.ts';
-import type { Landed } from '../../contract/landing.ts';
+import type { CheckResult } from '../../contract/receipt.ts';
 import type { RunContext } from '../../engine/runs/context.ts';
 import { Park } from '../../engine/runs/lease.ts';
+import { commitMessage } from '../../platform/git/repository.ts';
 import type { BoardRecord } from '../board/boards.ts';
 import type { TaskRecord } from '../board/tasks.ts';
 import { listed } from './errands.ts';
+import { lastLook } from './last-look.ts';
 import { checkMergedTree } from './merged-checks.ts';
-import type { Candidate, LandingWork } from './work.ts';
-
-// Lands a result on its target: builds the merge aside, checks it, and only then moves the branch.
+import type { Piece } from './pieces.ts';
+import { landedOn } from './pieces.ts';
+import type { Candidate, Detour, LandingWork } from './work.ts';
 
 export const WAITS_FOR_CHECKOUT = 'checkout';
-/** Nothing, when the target already has the work. */
+
+export interface Merged {
+  /** The target before and after. They are the same if it had the work already. */
+  tip: string;
+  commit: string;
+  checks: CheckResult[];
+}
+
 async function buildCandidate(
   { workspace }: RunContext,
   task: TaskRecord,
-  result: string,
+  piece: Piece,
   tip: string,
-): Promise<Candidate | undefined> {
+): Promise<Candidate> {
   const { repository, spec } = workspace;
-  if (await repository.contains(tip, result)) return undefined;
-  // Only a commit that was checked may come to lie on the target's first-parent line.
-  const isNext = (await repository.resolve(`${result}^1`)) === tip;
-  const message = `Land "${task.spec.title}"\n\nMerge ${task.state.branch ?? result} into ${spec.target}.`;
-  const { commit, conflicts } = await repository.merge(isNext ? [result] : [tip, result], message);
+  const message = commitMessage(
+    `Land "${task.spec.title}"`,
+    `Merge ${task.state.branch ?? piece.commit} into ${spec.target}.`,
+  );
+  const { commit, conflicts } = await landedOn(repository, tip, piece, message);
   if (conflicts.files.length > 0) {
     const details = { files: conflicts.files, output: conflicts.details.join('\n'), was_behind: true };
     throw new MusterError('landing_failed', `It conflicts with ${spec.target} in ${listed(conflicts.files)}.`, details);
   }
-  return (await repository.treeOf(commit)) === (await repository.treeOf(tip)) ? undefined : { tip, commit };
+  return { tip, commit: (await repository.treeOf(commit)) === (await repository.treeOf(tip)) ? tip : commit };
 }
 
 export async function mergeIntoTarget(
@@ -36,7 +46,7 @@ export async function mergeIntoTarget(
   task: TaskRecord,
   work: LandingWork,
   board: BoardRecord,
-): Promise<Omit<Landed, 'at'>> {
+): Promise<Merged | Detour> {
   const { lease, run, project } = context;
   const { repository, spec } = context.workspace;
   const remember = (candidate: Candidate) => lease.step((tx) => lease.advance(tx, 'deliver', { candidate }));
@@ -46,29 +56,33 @@ export async function mergeIntoTarget(
       throw Park.until({ reason: 'conflict', cause: 'checkout_in_the_way', message, key: WAITS_FOR_CHECKOUT });
   };
 
+  // Checks take time, so the loop comes round once more after them and looks at everything again.
   for (;;) {
     const tip = await project.tip();
     const earlier = run.progress.candidate;
     await project.need([work.commit, earlier?.commit]);
     const known = earlier && (await repository.resolve(earlier.commit)) ? earlier : undefined;
     // The target moved, and a crash came before that was recorded.
-    if (known?.checks && (await repository.contains(tip, known.commit)))
-      return { commit: known.commit, checks: known.checks };
+    if (known?.checks && (await repository.contains(tip, known.commit))) return { ...known, checks: known.checks };
+    const piece = await lastLook(context, work);
+    if ('to' in piece) return piece;
 
-    const candidate = known?.tip === tip ? known : await buildCandidate(context, task, work.commit, tip);
-    if (!candidate) return { commit: null, checks: [] };
+    const candidate = known?.tip === tip ? known : await buildCandidate(context, task, piece, tip);
+    if (candidate.commit === tip) return { ...candidate, checks: [] };
     await project.share([candidate.commit]);
-    // Finding it again is no step: a check that kills its worker would then do so for ever.
+    // Remembering counts as progress. If a known one counted, a check that kills its worker would be run for ever.
     if (candidate !== known) await remember(candidate);
     await waitForCheckout(candidate);
-    const checks = candidate.checks ?? (await checkMergedTree(context, task, work, board, candidate));
-    if (!candidate.checks) await remember({ ...candidate, checks });
+    const checks = candidate.checks ?? (await checkMergedTree(context, task, work, board, candidate, piece));
+    if (!candidate.checks) {
+      await remember({ ...candidate, checks });
+      if (checks.length > 0) continue;
+    }
 
-    await waitForCheckout(candidate);
     await lease.begin({ action: 'landing', detail: spec.target }, async () => {});
     try {
       await project.ask('moveTarget', { candidate, reason: `muster: land #${task.number}` });
-      return { commit: candidate.commit, checks };
+      return { ...candidate, checks };
     } catch (error) {
       if ((await project.tip()) !== tip) continue;
       await waitForCheckout(candidate);

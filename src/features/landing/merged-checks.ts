@@ -3,13 +3,26 @@ import { GOAL_KEY } from '../../contract/plan.ts';
 import type { CheckResult, ShellCheck } from '../../contract/receipt.ts';
 import { commandsOf } from '../../contract/receipt.ts';
 import type { RunContext } from '../../engine/runs/context.ts';
-import { checkCopyOf } from '../../engine/verify/checks.ts';
+import {
+  baselineOf,
+  checkedCopyOf,
+  comparedWith,
+  confirmFailures,
+  forReceipt,
+  isFailedSetup,
+  neededFor,
+  recordOutcomes,
+} from '../../engine/verify/checks.ts';
+import type { Tried } from '../../engine/verify/outcomes.ts';
+import type { Pass } from '../../engine/verify/places.ts';
 import { failedChecksText } from '../../engine/verify/report.ts';
+import { findWorkspace, targetUnder } from '../../engine/workspaces/records.ts';
 import type { Reader } from '../../platform/db/database.ts';
 import type { BoardRecord } from '../board/boards.ts';
 import { parentsOf, relativesOf } from '../board/links.ts';
 import type { TaskRecord } from '../board/tasks.ts';
 import { listTasks, tasksLandedSince } from '../board/tasks.ts';
+import type { Piece } from './pieces.ts';
 import type { Candidate, LandingWork } from './work.ts';
 import { cannotLand } from './work.ts';
 
@@ -17,7 +30,7 @@ import { cannotLand } from './work.ts';
 
 const MOST_NEIGHBOURS = 50;
 
-/** The board's, the plan's, and those of tasks that landed while this one worked. It may rightly outdate its own ancestors'. */
+/** The board's, the plan's, and those of tasks that landed while this one worked. Its ancestors' are left out, since it may be meant to outdate them. */
 async function inheritedChecks(reader: Reader, task: TaskRecord, board: BoardRecord): Promise<ShellCheck[]> {
   const goals = task.planId ? await listTasks(reader, { planId: task.planId, key: GOAL_KEY, archived: false }) : [];
   const landed = await tasksLandedSince(reader, board.id, task.state.startedAt ?? 0, MOST_NEIGHBOURS);
@@ -33,9 +46,11 @@ export async function checkMergedTree(
   work: LandingWork,
   board: BoardRecord,
   { tip, commit }: Candidate,
+  piece: Piece,
 ): Promise<CheckResult[]> {
-  const { repository, spec } = context.workspace;
-  const inherited = (await inheritedChecks(context.engine.db, task, board)).filter(
+  const { engine, workspace } = context;
+  const { spec } = workspace;
+  const inherited = (await inheritedChecks(engine.db, task, board)).filter(
     ({ shell }, index, all) => ![...work.checks, ...all.slice(0, index)].some((earlier) => earlier.shell === shell),
   );
   const checks = [...work.checks, ...inherited];
@@ -43,26 +58,66 @@ export async function checkMergedTree(
   const refusal = async (what: string, output: unknown) =>
     new MusterError('landing_failed', `Merged with ${spec.target}, the work does not pass. ${what}`, {
       output,
-      was_behind: !(await repository.contains(work.commit, tip)),
+      was_behind: await isBehind(context, piece, tip),
     });
 
-  const results = await checkCopyOf(context, commit, checks, 'landing');
-  if (results instanceof MusterError) {
-    if (!Array.isArray(await checkCopyOf(context, tip, [], 'baseline')))
-      throw cannotLand(`${results.message} It fails on ${spec.target} as well. Mend that, then let it try again.`);
-    throw await refusal(results.message, results.details.output);
+  const merged = checkedCopyOf(context, commit, 'landing');
+  const confirm = (first: Pass, about: (result: Tried) => boolean) =>
+    confirmFailures(context, merged, checks, first, { isDecisive: true, about });
+  let results: Tried[];
+  try {
+    results = await confirm(await merged(checks), ({ timed_out }) => !timed_out);
+  } catch (error) {
+    if (!isFailedSetup(error)) throw error;
+    await checkedCopyOf(
+      context,
+      tip,
+      'baseline',
+    )([]).catch((other) => {
+      throw isFailedSetup(other)
+        ? cannotLand(`${error.message} It fails on ${spec.target} as well. Mend that, then let it try again.`)
+        : other;
+    });
+    throw await refusal(error.message, error.details.output);
   }
 
-  const isOwn = (index: number) => index < work.checks.length;
-  const lastDoubt = results.findLastIndex(({ passed }, index) => !passed && !isOwn(index));
-  const onTip = lastDoubt < 0 ? [] : await checkCopyOf(context, tip, checks.slice(0, lastDoubt + 1), 'baseline');
-  const compared = results.map((result, index) =>
-    result.passed || isOwn(index)
-      ? result
-      : { ...result, failed_on_start: !(Array.isArray(onTip) && onTip[index]?.passed) },
+  const doubted = results.slice(work.checks.length).filter(({ passed }) => !passed);
+  const since = engine.clock.now();
+  const onTip = await baselineOf(context, tip, neededFor(checks, results, doubted), {
+    isFresh: ({ at }) => at > since,
+    isDoubted: ({ timed_out }) => !timed_out,
+  });
+  const before = ({ command }: Tried) =>
+    doubted.some((each) => each.command === command) ? onTip.get(command) : undefined;
+  // One that hangs has had a single run so far. It gets its second only if it would be blamed.
+  const isBlamedHang = (result: Tried) => result.timed_out && before(result)?.last.passed !== false;
+  if (results.some(isBlamedHang)) results = await confirm({ results, hasMetAnother: false }, isBlamedHang);
+  await recordOutcomes(context, commit, results);
+
+  const unclear = results.find((result) => !result.passed && before(result)?.hasPassed && !before(result)?.last.passed);
+  if (unclear)
+    throw cannotLand(
+      `The check \`${unclear.command}\` fails on the merge, and now on ${spec.target} too, where it has passed before. The cause is outside the repository, so it says nothing about the work. Clear that, then let it try again.`,
+      unclear.excerpt,
+    );
+  const compared = results.map((result) => forReceipt(comparedWith(result, before(result)?.last)));
+  const broken = compared.filter(
+    ({ passed, failed_on_start, new_failures }) => !passed && (!failed_on_start || new_failures?.length),
   );
-  const broken = compared.filter(({ passed, failed_on_start }) => !passed && !failed_on_start);
   if (broken.length === 0) return compared;
   const { reasons, logs } = failedChecksText(broken, spec.target);
   throw await refusal(reasons.join(' '), logs.join('\n\n'));
+}
+
+/** Whether the work would start from something else if it went back now. */
+export async function isBehind(
+  { engine, run, workspace: { repository } }: RunContext,
+  piece: Piece,
+  tip: string,
+): Promise<boolean> {
+  const record = await findWorkspace(engine.db, run.taskId ?? '');
+  const root = (record && targetUnder(record)) ?? tip;
+  if (root === tip || (await repository.contains(tip, root))) return !(await repository.contains(piece.commit, tip));
+  // The target was rewritten. A start that was made since has the new tip's files, and that tip as its first parent.
+  return (await repository.resolve(`${root}^1`)) !== tip || (await repository.differ(root, tip));
 }

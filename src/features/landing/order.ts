@@ -24,3 +24,12 @@ export async function allBefore(reader: Reader, task: TaskRecord, known = new Se
   const goesOn = ({ id, state }: TaskRecord) => !state.landed && !known.has(id);
   return (await relativesOf(reader, task, parentsOf, goesOn)).filter(hasWorkToLand);
 }
+
+/** The ancestors whose work goes along with the task's own: it has no landing, or landed somewhere else. */
+export async function carriedBy(reader: Reader, task: TaskRecord, target: string): Promise<TaskRecord[]> {
+  const goesAlong = (ancestor: TaskRecord) => {
+    const { landed, pullRequest } = ancestor.state;
+    return landed ? landed.target !== target || pullRequest?.state === 'merged' : landsWithItsChildren(ancestor);
+  };
+  return (await relativesOf(reader, task, parentsOf, goesAlong)).filter(goesAlong);
+}

@@ -1,13 +1,41 @@
 import { isFullDisk, MusterError } from '../../contract/errors.ts';
+import type { PullRequest } from '../../contract/landing.ts';
 import type { Phases, RunContext } from '../../engine/runs/context.ts';
+import type { Tx } from '../../platform/db/database.ts';
 import type { Boards } from '../board/boards.ts';
 import { destinationProblem } from '../board/destination.ts';
+import { outdatedParents } from '../board/facts.ts';
+import { noteSeenTip } from '../board/targets.ts';
+import type { TaskRecord } from '../board/tasks.ts';
 import { getTask } from '../board/tasks.ts';
+import { lastLook } from './last-look.ts';
 import { mergeIntoTarget } from './merge.ts';
+import { isBehind } from './merged-checks.ts';
+import { allBefore } from './order.ts';
+import { droppedFrom } from './pieces.ts';
 import type { PullRequests } from './pull-requests.ts';
 import type { LandingQueue } from './queue.ts';
-import type { LandingWork } from './work.ts';
+import type { Detour, LandingWork } from './work.ts';
 import { cannotLand } from './work.ts';
+
+/** A pull request shows a branch's whole history, so that must hold nothing but the work. */
+async function propose(context: RunContext, task: TaskRecord, work: LandingWork): Promise<PullRequest | Detour> {
+  const { engine, project } = context;
+  const { repository, spec } = context.workspace;
+  const piece = await lastLook(context, work);
+  if ('to' in piece) return piece;
+  const [tip, parents] = [await project.tip(), await allBefore(engine.db, task)];
+  const stacked = parents.flatMap(({ state }) => state.commit ?? []);
+  await project.need(stacked);
+  const dropped = await repository.independent([tip, ...stacked, ...(await droppedFrom(repository, tip, piece))]);
+  if (dropped.some((commit) => commit !== tip && !stacked.includes(commit))) {
+    const was_behind =
+      outdatedParents({ ...task, status: 'completed' }, parents).length > 0 || (await isBehind(context, piece, tip));
+    const message = `Its branch holds commits that ${spec.target}, or a task before it, no longer has.`;
+    throw new MusterError('landing_failed', message, { was_behind });
+  }
+  return project.ask('proposePullRequest', { taskId: task.id });
+}
 
 export function landingPhases(boards: Boards, queue: LandingQueue, pullRequests: PullRequests): Phases {
   async function land(context: RunContext): Promise<void> {
@@ -22,13 +50,26 @@ export function landingPhases(boards: Boards, queue: LandingQueue, pullRequests:
     );
     if (problem) throw cannotLand(problem);
 
-    const pullRequest = work.asPullRequest && (await context.project.ask('proposePullRequest', { taskId: task.id }));
-    const landed = !pullRequest && (await mergeIntoTarget(context, task, work, board));
-    await lease.write(async (tx) => {
-      const current = await getTask(tx, task.id);
-      if (pullRequest) await pullRequests.note(tx, current, pullRequest);
-      if (landed) await queue.noteLanded(tx, current, landed, spec.target);
-      await lease.complete(tx, { summary: '', metadata: {} });
+    const end = (note: (tx: Tx, current: TaskRecord) => Promise<void>) =>
+      lease.write(async (tx) => {
+        await note(tx, await getTask(tx, task.id));
+        await lease.complete(tx, { summary: '', metadata: {} });
+      });
+    const outcome = await (work.asPullRequest
+      ? propose(context, task, work)
+      : mergeIntoTarget(context, task, work, board));
+    if ('to' in outcome) return end((tx) => lease.advance(tx, 'deliver', { detour: outcome }));
+    if ('url' in outcome) return end((tx, current) => pullRequests.note(tx, current, outcome));
+    const { tip, commit, checks } = outcome;
+    const landedAs = (await context.workspace.repository.contains(commit, work.commit)) ? undefined : commit;
+    await end(async (tx, current) => {
+      await queue.noteLanded(
+        tx,
+        current,
+        { commit: commit === tip ? null : commit, checks, target: spec.target },
+        landedAs,
+      );
+      await noteSeenTip(tx, { board_id: board.id, branch: spec.target, seen: tip }, commit);
     });
   }
 
@@ -40,6 +81,7 @@ export function landingPhases(boards: Boards, queue: LandingQueue, pullRequests:
           error instanceof MusterError &&
           error.code !== 'landing_failed' &&
           !error.details.waits_for_host &&
+          !error.details.cause &&
           !isFullDisk(error);
         throw isOutside ? cannotLand(error.message) : error;
       }),

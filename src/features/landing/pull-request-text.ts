@@ -1,5 +1,5 @@
 import type { CheckResult, Verdict } from '../../contract/receipt.ts';
-import { concernText, resolvedText } from '../../contract/receipt.ts';
+import { caveatText, concernText, resolvedText } from '../../contract/receipt.ts';
 import type { Task } from '../../contract/task.ts';
 import { fenced } from '../../engine/loop/prompt.ts';
 
@@ -8,9 +8,9 @@ import { fenced } from '../../engine/loop/prompt.ts';
 /** Far enough under GitHub's limit, and a command line's, for text in any script. */
 const MOST_CHARACTERS = 30_000;
 
-function checkSection({ command, passed, exit_code, output }: CheckResult): string {
+function checkSection({ command, passed, flaky, exit_code, output }: CheckResult): string {
   const transcript = [`$ ${command}`, output.slice(-1500)].filter(Boolean).join('\n');
-  return `${passed ? '✓' : '✗'} Exit code ${exit_code ?? 'none'}\n\n${fenced(transcript)}`;
+  return `${passed ? '✓' : '✗'} Exit code ${exit_code ?? 'none'}${flaky ? ', after a run that failed (flaky)' : ''}\n\n${fenced(transcript)}`;
 }
 
 function verdictSection({ criterion, passed, reason, model, evidence }: Verdict): string {
@@ -36,8 +36,8 @@ export function pullRequestText(
       `${mismatch ? '✗' : '✓'} ${subject} ${claimed}`.trim(),
     ) ?? [];
   const sections = [
-    concerns.length > 0 &&
-      `**This work changed what checks it. Review that first.**\n\n${fenced(concerns.slice(0, 30).map(concernText).join('\n'))}`,
+    !!verification?.caveats?.length && fenced(verification.caveats.map(caveatText).join('\n')),
+    concerns.length > 0 && `**Review this first.**\n\n${fenced(concerns.slice(0, 30).map(concernText).join('\n'))}`,
     verification?.accepted && '**Its checks failed, and a person accepted it.**',
     conflicts.length > 0 && fenced(resolvedText(conflicts)),
     after.length > 0 && `Builds on ${after.map((number) => `#${number}`).join(', ')}. Merge that first.`,

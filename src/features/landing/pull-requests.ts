@@ -4,6 +4,7 @@ import type { PullRequest } from '../../contract/landing.ts';
 import type { Task } from '../../contract/task.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { WorkspaceSpec } from '../../engine/runs/run.ts';
+import { knownSecrets, secretsToBePushed, withoutSecrets } from '../../engine/workspaces/secrets.ts';
 import { isoTime } from '../../platform/clock.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { headOnGitHub, pushBranch } from '../../platform/git/push.ts';
@@ -46,14 +47,23 @@ export class PullRequests {
       state === 'open' || (head === commit && number !== task.state.pullRequest?.number);
     const find = async () => (await github.list(branch)).find(isTheTasks);
 
+    const [secret] = await secretsToBePushed(this.engine, repository, spec, commit);
+    if (secret)
+      throw new MusterError(
+        'needs_setup',
+        `Its commits hold a secret in ${secret.path} (${secret.label}), and Muster pushes none. Cancel the landing and request changes, or push ${branch} yourself if it is no secret.`,
+      );
     const known = await find();
-    if (!known || known.state === 'open') await pushBranch(repository, spec, branch, commit, signal);
+    if (!known || known.state === 'open')
+      await pushBranch(repository, spec, branch, commit, signal, task.state.pullRequest?.commit);
     const under = await this.#openBefore(task);
     const [view] = (await viewTasks(this.engine, [task])) as [Task];
-    const body = pullRequestText(
+    const text = pullRequestText(
       view,
       under.flatMap(({ state }) => state.pullRequest?.number ?? []),
     );
+    // A summary, or a check's output, may quote one.
+    const body = withoutSecrets(text, await knownSecrets(this.engine, spec));
     if (known?.state === 'open') await github.edit(known.number, '--body', body);
     const { number, url, base } =
       known ??
@@ -126,7 +136,7 @@ export class PullRequests {
       const wasProposed = isProposed(current);
       await this.note(tx, current, { ...before, state: isStranded ? 'closed' : state, base, merged_at });
       if (wasProposed && hasLanded) {
-        await this.queue.noteLanded(tx, current, { commit: null, checks: [] }, target);
+        await this.queue.noteLanded(tx, current, { commit: null, checks: [], target });
         await this.queue.offerDescendants(tx, current);
       } else if (wasProposed && !isProposed(current)) {
         const message = `Pull request #${before.number} ${fate}. Land the task to open another, or archive it.`;

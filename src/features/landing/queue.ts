@@ -4,14 +4,16 @@ import type { Landed } from '../../contract/landing.ts';
 import type { Concern } from '../../contract/receipt.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { fenced } from '../../engine/loop/prompt.ts';
+import type { Run } from '../../engine/runs/run.ts';
 import { postMail } from '../../engine/sessions/inbox.ts';
 import { isoTime } from '../../platform/clock.ts';
 import type { Tx } from '../../platform/db/database.ts';
+import { revertedNotice } from '../board/agent-notes.ts';
 import { destinationOf } from '../board/destination.ts';
 import { isProposed, needsReview, workedInPlace } from '../board/facts.ts';
 import type { Lifecycle } from '../board/lifecycle.ts';
 import { childrenOf, relativesOf } from '../board/links.ts';
-import type { TaskState } from '../board/tables.ts';
+import type { Approved, TaskState } from '../board/tables.ts';
 import type { TaskRecord } from '../board/tasks.ts';
 import { updateTask } from '../board/tasks.ts';
 import { landsWithItsChildren, nextBefore } from './order.ts';
@@ -28,8 +30,10 @@ export class LandingQueue {
   async takeResult(tx: Tx, task: TaskRecord, seen: Concern[]): Promise<void> {
     const { wantsLanding: wasWanted, concerns } = task.state;
     const hasNothingNew = concerns.every((concern) => seen.some((old) => isDeepStrictEqual(old, concern)));
-    const wantsLanding = wasWanted ? hasNothingNew : await this.#landsByItself(tx, task);
+    // Work that is still landed has only been checked again.
+    const wantsLanding = wasWanted ? hasNothingNew : !task.state.landed && (await this.#landsByItself(tx, task));
     if (wantsLanding !== wasWanted) await updateTask(tx, task, { state: { wantsLanding } });
+    if (wasWanted && !wantsLanding) await this.#askAgain(tx, task);
     if (await this.#start(tx, task, 'before_completing')) return;
     await this.lifecycle.complete(tx, task);
     await this.offerDescendants(tx, task);
@@ -53,9 +57,9 @@ export class LandingQueue {
   }
 
   /** A completed task is to land, at once or after its parents. */
-  async add(tx: Tx, task: TaskRecord): Promise<void> {
+  async add(tx: Tx, task: TaskRecord, approved: Approved | null = null): Promise<void> {
     if (!task.state.wantsLanding) {
-      await updateTask(tx, task, { state: { wantsLanding: true, error: null, failures: 0 } });
+      await updateTask(tx, task, { state: { wantsLanding: true, error: null, failures: 0, approved } });
       await this.lifecycle.record(tx, task, 'LANDING_REQUESTED', {});
     }
     await this.#start(tx, task, 'after_completing');
@@ -77,20 +81,44 @@ export class LandingQueue {
     return true;
   }
 
-  /** The work is checked, so the task is completed and not cancelled. */
-  async cancel(tx: Tx, task: TaskRecord): Promise<void> {
+  /** The caller then says what becomes of the task. */
+  async stop(tx: Tx, task: TaskRecord): Promise<void> {
     const run = await this.lifecycle.liveRun(tx, task);
     if (run) await this.engine.runs.end(tx, run, { status: 'cancelled' });
     await this.lifecycle.record(tx, task, 'LANDING_CANCELLED', {});
-    await this.lifecycle.complete(tx, task, { wantsLanding: false });
   }
 
-  async noteLanded(tx: Tx, task: TaskRecord, landed: Omit<Landed, 'at'>, target: string): Promise<void> {
-    await updateTask(tx, task, { state: { landed: { ...landed, at: isoTime(tx.now) } } });
-    await this.lifecycle.record(tx, task, 'LANDED', { target, commit: landed.commit });
+  /** The work is checked, so the task is completed and not cancelled. */
+  async cancel(tx: Tx, task: TaskRecord): Promise<void> {
+    await this.stop(tx, task);
+    await this.lifecycle.complete(tx, task, { wantsLanding: false, approved: null });
   }
 
-  async onRunEnded(tx: Tx, task: TaskRecord, error: ErrorInfo | undefined): Promise<void> {
+  async #askAgain(tx: Tx, task: TaskRecord): Promise<void> {
+    const work = task.state.approved?.work;
+    if (!work) return;
+    await updateTask(tx, task, { state: { approved: { work, isOutdated: true } } });
+    await this.lifecycle.record(tx, task, 'APPROVAL_OUTDATED', { approved: work.commit });
+  }
+
+  async noteLanded(tx: Tx, task: TaskRecord, landed: Omit<Landed, 'at'>, landedAs?: string): Promise<void> {
+    const wasUndone = !!task.state.undone;
+    const state = { landed: { ...landed, at: isoTime(tx.now) }, landedAs, undone: null, approved: null };
+    await updateTask(tx, task, { state });
+    await this.lifecycle.record(tx, task, 'LANDED', { target: landed.target, commit: landed.commit });
+    for (const each of wasUndone ? await relativesOf(tx, task, childrenOf) : []) {
+      const { undoneAncestors = [] } = each.state;
+      if (undoneAncestors.includes(task.id))
+        await updateTask(tx, each, { state: { undoneAncestors: undoneAncestors.filter((id) => id !== task.id) } });
+      if (each.state.wait?.cause === 'parent_reverted') await this.lifecycle.advance(tx, each);
+    }
+  }
+
+  async onRunEnded(tx: Tx, task: TaskRecord, { outcome, progress: { detour } }: Run): Promise<void> {
+    const error = outcome?.status === 'failed' ? outcome.error : undefined;
+    if (detour?.to === 'recheck') return this.lifecycle.recheck(tx, task, detour.commit);
+    if (detour?.to === 'parents') return this.lifecycle.complete(tx, task);
+    if (detour?.to === 'second_look') await this.#askAgain(tx, task);
     if (error?.code === 'landing_failed') return this.#sendBack(tx, task, error);
     const failures = task.state.failures + 1;
     // Crashes say nothing against the work, so it is only the landing that starts again.
@@ -110,7 +138,14 @@ export class LandingQueue {
       files: (error.files ?? []) as string[],
     });
     if (sessionId && task.spec.agent) await postMail(tx, sessionId, { kind: 'feedback', text: sentBackNotice(error) });
-    await updateTask(tx, task, { state: { runId: null, landing: null, verification: null, error } });
+    const { landing, before, undone } = task.state;
+    if (undone?.how === 'reverted' && sessionId && task.spec.agent)
+      await postMail(tx, sessionId, { kind: 'notice', text: revertedNotice(undone) });
+    await this.lifecycle.unfinish(tx, task, {
+      error,
+      undone: null,
+      ...(landing === 'before_completing' && { before }),
+    });
     await (error.was_behind ? this.lifecycle.reconcile(tx, task) : this.lifecycle.fail(tx, task, error));
     await this.lifecycle.updateChildren(tx, task);
   }
@@ -120,9 +155,9 @@ function sentBackNotice({ message, output }: ErrorInfo): string {
   return [
     '# Your work could not land',
     message,
-    typeof output === 'string' && output && fenced(output),
     'The target as it is now has been merged into your files. What is on it is other finished work: keep its intent as well as your own, ' +
       'and do not undo it or weaken its tests. Make the two work together, run the checks, and call `finish` with a summary of the whole task.',
+    typeof output === 'string' && output && fenced(output),
   ]
     .filter(Boolean)
     .join('\n\n');

@@ -1,40 +1,56 @@
 import type { Engine } from '../../engine/engine.ts';
 import { getRun, runsWaitingFor } from '../../engine/runs/queries.ts';
+import type { Run } from '../../engine/runs/run.ts';
+import { WAITS_FOR_GREEN } from '../../engine/verify/red-target.ts';
+import { WAITS_FOR_BRANCH } from '../../engine/workspaces/branch.ts';
 import { Project } from '../../engine/workspaces/project.ts';
+import { findWorkspace } from '../../engine/workspaces/records.ts';
 import { sleep } from '../../platform/clock.ts';
 import type { TaskRecord } from '../board/tasks.ts';
 import { tasksWithPullRequest } from '../board/tasks.ts';
+import type { Targets } from './following.ts';
 import { WAITS_FOR_CHECKOUT } from './merge.ts';
 import type { PullRequests } from './pull-requests.ts';
 import type { Candidate } from './work.ts';
 
-// Notices what happens outside Muster: a checkout that is no longer in the way, and a pull request that is merged.
+// Notices what happens outside Muster: a checkout that is no longer in the way, a target that has moved, and a pull request that is merged.
 
 const INTERVAL_MS = 3000;
 const [SOONEST_LOOK_MS, LATEST_LOOK_MS] = [5000, 300_000];
 
+/** By the key of a wait: whether what it waits for is still as it was. */
+const STILL_STANDS: Record<string, (run: Run, project: Project, engine: Engine) => Promise<boolean>> = {
+  async [WAITS_FOR_CHECKOUT]({ progress, wait }, project) {
+    const candidate = progress.candidate as Candidate;
+    return (
+      (await project.tip()) === candidate.tip && (await project.ask('checkoutProblem', { candidate })) === wait?.message
+    );
+  },
+  [WAITS_FOR_BRANCH]: async (_, { repository, spec }, { db }) =>
+    !!(await repository.checkoutOf((await findWorkspace(db, spec.id))?.branch ?? '')),
+  [WAITS_FOR_GREEN]: async ({ wait }, project) => (await project.tip()) === wait?.red?.commit,
+};
+
 async function wakeThoseWithAClearWay(engine: Engine, signal: AbortSignal): Promise<void> {
   const { db, runs } = engine;
-  for (const { id, job, progress, wait } of await runsWaitingFor(db, WAITS_FOR_CHECKOUT)) {
-    const project = new Project(engine, job.workspace, { signal });
-    if (!project.isHere) continue;
-    const candidate = progress.candidate as Candidate;
-    const isAsBefore = async () =>
-      (await project.tip()) === candidate.tip &&
-      (await project.ask('checkoutProblem', { candidate })) === wait?.message;
-    // If git fails, the run meets that failure too, and shows it.
-    if (await isAsBefore().catch(() => false)) continue;
-    await db.transact(async (tx) => {
-      const run = await getRun(tx, id);
-      if (run.wait?.key === WAITS_FOR_CHECKOUT) await runs.wake(tx, run);
-    });
-  }
+  for (const [key, stillStands] of Object.entries(STILL_STANDS))
+    for (const waiting of await runsWaitingFor(db, key)) {
+      const project = new Project(engine, waiting.job.workspace, { signal });
+      // If git fails, the run meets that failure too, and shows it.
+      if (!project.isHere || (await stillStands(waiting, project, engine).catch(() => false))) continue;
+      await db.transact(async (tx) => {
+        const run = await getRun(tx, waiting.id);
+        // Only preparing again brings in what mended the target.
+        if (run.wait?.key === key) await runs.wake(tx, run, key === WAITS_FOR_GREEN ? 'prepare' : run.phase);
+      });
+    }
 }
 
 /** Returns the function that stops it. */
 export function watchLandings(
   engine: Engine,
   pullRequests: PullRequests,
+  targets: Targets,
   onFault: (error: unknown) => void,
 ): () => Promise<void> {
   const { db, clock } = engine;
@@ -59,6 +75,7 @@ export function watchLandings(
 
   const looks = [
     repeat(() => wakeThoseWithAClearWay(engine, stop.signal)),
+    repeat(() => targets.followAll()),
     repeat(async () => pullRequests.refresh((await tasksWithPullRequest(db)).filter(isDue), stop.signal)),
   ];
   return async () => {

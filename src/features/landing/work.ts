@@ -19,14 +19,24 @@ export interface Candidate {
   checks?: CheckResult[];
 }
 
+/** Why a landing ended with no fault and without landing. */
+export type Detour = { to: 'recheck'; commit: string } | { to: 'second_look' } | { to: 'parents' };
+
 declare module '../../engine/runs/run.ts' {
   interface WorkKinds {
     landing: LandingWork;
   }
   interface Progress {
     candidate?: Candidate;
+    detour?: Detour;
   }
 }
 
 /** Only a person can tell when it is mended. The task is out of the queue meanwhile. */
-export const cannotLand = (message: string) => Park.until({ reason: 'setup', cause: 'cannot_land', message });
+export const cannotLand = (message: string, output?: string) =>
+  Park.until({
+    reason: 'setup',
+    cause: 'cannot_land',
+    message,
+    error: output ? { code: 'landing_failed', message, output } : undefined,
+  });

@@ -1,5 +1,6 @@
 import { MusterError } from '../../contract/errors.ts';
 import type { ChangedFile } from '../../contract/work.ts';
+import { versionOf } from '../ids.ts';
 import { splitOutput } from './git.ts';
 import type { Repository } from './repository.ts';
 
@@ -52,6 +53,14 @@ export class Comparison {
   /** The changed files in which an added or removed line matches the extended regular expression. */
   async filesTouching(pattern: string): Promise<string[]> {
     return splitOutput((await this.repository.git([...this.#diff, '-z', '--name-only', `-G${pattern}`])).stdout, '\0');
+  }
+
+  /** The same for two comparisons that add and remove the same lines, wherever in their files those are. */
+  async signature(): Promise<string> {
+    const { stdout } = await this.repository.git([...this.#diff, '--patch', '--unified=0', '--binary'], {
+      encoding: 'latin1',
+    });
+    return versionOf(Buffer.from(stdout.replaceAll(/^(index |@@ ).*\n/gm, ''), 'latin1')).toString();
   }
 
   /** With no paths, of all files. */

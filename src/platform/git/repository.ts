@@ -1,6 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { mkdir, readFile, rename, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import type { Readable } from 'node:stream';
+import { stripVTControlCharacters } from 'node:util';
 import writeFileAtomic from 'write-file-atomic';
 import { MusterError } from '../../contract/errors.ts';
 import { stampOf } from '../config/config-file.ts';
@@ -20,10 +22,24 @@ const TRUSTED_FILTERS = /^filter\.(lfs|git-crypt.*)\.\w+$/;
 
 export const isCommitId = (name: string) => /^[0-9a-f]{40,64}$/.test(name);
 
+/** A terminal would obey the rest when it shows the log. */
+const plainText = (text: string) =>
+  stripVTControlCharacters(text)
+    .replaceAll(/\r\n?/g, '\n')
+    .replaceAll(/[^\P{Cc}\n\t]/gu, '');
+
+/** A subject is one line, whatever the title holds. */
+export const commitMessage = (subject: string, body = '') => `${subject.trim().replaceAll(/\s+/g, ' ')}\n\n${body}`;
+
 export interface Conflicts {
   files: string[];
   /** git's own account of each one. */
   details: string[];
+}
+
+export interface Merge {
+  commit: string;
+  conflicts: Conflicts;
 }
 
 export interface Excerpt {
@@ -52,7 +68,7 @@ export class Repository {
     return git(args, this.#options(options));
   }
 
-  stream(args: string[], options: Partial<GitOptions> = {}): AsyncGenerator<Buffer> {
+  stream(args: string[], options: Partial<GitOptions> & { feed?: Readable } = {}): AsyncGenerator<Buffer> {
     return gitOutput(args, this.#options(options));
   }
 
@@ -65,6 +81,22 @@ export class Repository {
     await mkdir(join(folder, 'info'), { recursive: true });
     await writeFileAtomic(join(folder, 'info/alternates'), `${join(this.gitDir, 'objects')}\n`, { fsync: false });
     return new Repository(this.gitDir, this.env, { GIT_OBJECT_DIRECTORY: folder });
+  }
+
+  /** The same repository, except that its commits bear the date of this one. Making one again then gives the same id. */
+  async datedLike(commit: string): Promise<Repository> {
+    const date = await this.describe(commit, '%cI');
+    return new Repository(this.gitDir, this.env, {
+      ...this.variables,
+      GIT_AUTHOR_DATE: date,
+      GIT_COMMITTER_DATE: date,
+    });
+  }
+
+  /** `format` is git's, such as %B for the message. */
+  describe(commit: string, format: string): Promise<string> {
+    const args = ['rev-list', '--no-commit-header', '--max-count=1', `--format=${format}`, commit];
+    return facts.of([this.gitDir, args], () => this.#output(args));
   }
 
   async #output(args: string[], options?: Partial<GitOptions>): Promise<string> {
@@ -158,6 +190,14 @@ export class Repository {
     return facts.of([this.gitDir, 'tip', target, this.#packedStamp], () => this.#findTip(target));
   }
 
+  /** Nothing, if there is no such branch. It starts git only when that can have changed. */
+  async tipIfAny(branch: string): Promise<string | undefined> {
+    const written = this.looseTip(branch);
+    if (written && isCommitId(written)) return written;
+    const find = () => this.resolve(`refs/heads/${branch}`);
+    return written ? find() : facts.of([this.gitDir, 'branch', branch, this.#packedStamp], find);
+  }
+
   /** What the branch's own file says, if it has one. Every task asks, and starting git takes longer than all else that a small one does. */
   looseTip(branch: string): string | undefined {
     const file = join(this.gitDir, 'refs/heads', branch);
@@ -191,7 +231,7 @@ export class Repository {
       ['commit-tree', '--no-gpg-sign', ...parents.flatMap((parent) => ['-p', parent]), tree],
       {
         settings: [`user.name=${name}`, `user.email=${email}`],
-        input: `${message.replaceAll('\0', '').trim()}\n`,
+        input: `${plainText(message).trim()}\n`,
         variables,
       },
     );
@@ -228,7 +268,7 @@ export class Repository {
   }
 
   /** Merges aside, in no working tree. Files that conflict get markers in the commit that is returned. */
-  async merge(commits: string[], message: string): Promise<{ commit: string; conflicts: Conflicts }> {
+  async merge(commits: string[], message: string): Promise<Merge> {
     const [first = '', ...others] = commits;
     const conflicts: Conflicts = { files: [], details: [] };
     const parents = [first];
@@ -251,6 +291,18 @@ export class Repository {
       commit = await this.commit(tree, parents, message);
     }
     return { commit, conflicts };
+  }
+
+  /** Whether any of a commit's files has the text. Of several lines, the longest decides. */
+  holdsText(commit: string, text: string): Promise<boolean> {
+    const [line = ''] = text.split(/\r?\n/).sort((a, b) => b.length - a.length);
+    return facts.of([this.gitDir, 'holds', commit, line], async () => {
+      const found = await this.git(['grep', '--quiet', '--fixed-strings', '-f', '-', commit], {
+        input: line,
+        accept: [1],
+      });
+      return found.code === 0;
+    });
   }
 
   /** Those of the files that still hold conflict markers. */
@@ -308,6 +360,13 @@ export class Repository {
   /** Unlike update-ref, `git branch` refuses to move a branch that someone has checked out. */
   async setBranch(branch: string, commit: string): Promise<void> {
     await this.exclusively(() => this.git(['branch', '--force', '--no-track', branch, commit]));
+  }
+
+  /** The folder that has the branch checked out, if one has. */
+  async checkoutOf(branch: string): Promise<string | undefined> {
+    const entries = (await this.#output(['worktree', 'list', '--porcelain', '-z'])).split('\0\0');
+    const entry = entries.find((lines) => lines.split('\0').includes(`branch refs/heads/${branch}`));
+    return entry?.split('\0')[0]?.replace('worktree ', '');
   }
 
   /** The commit of each branch that matches. */

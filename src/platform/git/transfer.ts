@@ -1,4 +1,6 @@
 // Moves commits between machines. They are fetched by id, so a ref only keeps one alive, and a stale push harms nothing.
+import { Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
 import { withoutLogins } from '../shell/environment.ts';
 import { networkOptions } from './push.ts';
 import type { Repository } from './repository.ts';
@@ -36,4 +38,24 @@ export function fetchCommits(repository: Repository, remote: Remote, refspecs: s
 
 export function pushCommits(repository: Repository, remote: Remote, refspecs: string[], signal: AbortSignal) {
   return talkTo(repository, remote, ['push', '--quiet', '--no-follow-tags', '--', remote.url, ...refspecs], signal);
+}
+
+/** All of a commit's history that `base` lacks, as a pack in base64. */
+export interface Parcel {
+  commit: string;
+  base: string;
+  pack: string;
+}
+
+export async function packCommits(repository: Repository, commit: string, base: string): Promise<Parcel> {
+  const feed = Readable.from([`${commit}\n^${base}\n`]);
+  const pack = await buffer(repository.stream(['pack-objects', '--quiet', '--revs', '--stdout'], { feed }));
+  return { commit, base, pack: pack.toString('base64') };
+}
+
+export async function unpackCommits(repository: Repository, { pack }: Parcel): Promise<void> {
+  await repository.git(['unpack-objects', '-q'], {
+    input: Buffer.from(pack, 'base64').toString('latin1'),
+    encoding: 'latin1',
+  });
 }

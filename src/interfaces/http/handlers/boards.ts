@@ -4,7 +4,9 @@ import type { Task } from '../../../contract/task.ts';
 import { laneIsActive } from '../../../engine/runs/queries.ts';
 import { boardView } from '../../../features/board/boards.ts';
 import { isProposed } from '../../../features/board/facts.ts';
+import { healthOf } from '../../../features/board/health.ts';
 import { getPlan } from '../../../features/board/plan-records.ts';
+import { followMovedBoard } from '../../../features/board/relocation.ts';
 import { startWarnings } from '../../../features/board/start-warnings.ts';
 import { suggestBoard } from '../../../features/board/suggestion.ts';
 import { listTasks, tasksById } from '../../../features/board/tasks.ts';
@@ -18,18 +20,28 @@ const withGoalApart = (all: Task[]) => ({
 });
 
 export function boardHandlers(app: App): Handlers<typeof boardRoutes> {
-  const { engine, worker, boards, boardEditing, plans, example, pullRequests } = app;
+  const { engine, worker, boards, boardEditing, plans, example, pullRequests, targets, trials } = app;
   const { db, env } = engine;
   return {
     listBoards: async () => onlyPage((await boards.list()).map(boardView)),
-    createBoard: async ({ query, body }) => boardView(await boards.create(body, query)),
+    async createBoard({ query, body }) {
+      if (query.reuse && body.repo) await followMovedBoard(engine, boards, body.repo);
+      return boardView(await boards.create(body, query));
+    },
     getBoard: async ({ id }) => boardView(await boards.get(id)),
     changeBoard: async ({ id, body }) => boardView(await boardEditing.change(id, body)),
     startWarnings: async ({ id }) =>
-      onlyPage(await startWarnings(engine, await boards.get(id), { needsWorktree: true })),
+      onlyPage(await startWarnings(engine, await boards.inPlace(id), { needsWorktree: true })),
     suggestBoard: async ({ query: { folder } }) => ({
       suggestion: await suggestBoard(folder ? await boards.existingFolder(folder) : startFolder(env), env),
     }),
+    boardHealth: ({ id }) => healthOf(engine, boards, id),
+    startTrial: ({ body }) => trials.start(body),
+    getTrial: async ({ id }) => trials.get(id),
+    async stopTrial({ id }) {
+      await trials.stop(id);
+      return {};
+    },
     async runExample() {
       const { board, planId } = await example.run();
       worker?.serveLane(planId);
@@ -37,6 +49,7 @@ export function boardHandlers(app: App): Handlers<typeof boardRoutes> {
     },
 
     async submitPlan({ id, query: { from_checkout, for_task, ...options }, body, http }) {
+      await targets.follow(id);
       const { plan, tasks, goal, resumed, warnings } = await plans.submit(id, body, {
         ...options,
         fromCheckout: from_checkout,

@@ -27,9 +27,17 @@ export function taskHandlers({
   editing,
   landings,
   pullRequests,
+  targets,
 }: App): Handlers<typeof taskRoutes> {
   const { db, events } = engine;
   const view = async (task: TaskRecord) => (await viewTasks(engine, [task]))[0] as Task;
+  /** With what has happened to its target. */
+  const current = async (id: string) => {
+    const task = await getTask(db, id);
+    if (task.status !== 'completed') return task;
+    await targets.follow(task.boardId);
+    return getTask(db, id);
+  };
   const change = async (id: string, work: (tx: Tx, task: TaskRecord) => Promise<void>) => {
     const changed = await db.transact(async (tx) => {
       const task = await getTask(tx, id);
@@ -49,6 +57,7 @@ export function taskHandlers({
 
   async function tasksOf(boardId: string, { cursor = '0', limit, ...filter }: QueryOf<'listTasks'>) {
     await boards.get(boardId);
+    await targets.follow(boardId);
     const found = await listTasks(db, {
       ...filter,
       boardId,
@@ -79,7 +88,7 @@ export function taskHandlers({
     boardEvents: async ({ id, query }) => eventsOf({ boardId: (await boards.get(id)).id }, query),
 
     changeTask: ({ id, body }) => change(id, (tx, task) => editing.change(tx, task, body)),
-    getTask: async ({ id }) => view(await getTask(db, id)),
+    getTask: async ({ id }) => view(await current(id)),
     specify: command('specify'),
     start: command('start'),
     block: command('block'),
@@ -88,18 +97,28 @@ export function taskHandlers({
     retry: command('retry'),
     accept: ({ id }) => change(id, (tx, task) => acceptFailedWork(lifecycle, tx, task)),
     update: ({ id }) => change(id, (tx, task) => bringUpToDate(lifecycle, tx, task)),
-    land: ({ id }) =>
-      change(id, async (tx, task) => {
-        const { queued, refused } = await landings.request(tx, [task]);
+    async recheck({ id, http }) {
+      const task = await landings.recheck(id, http.req.raw.signal);
+      serve([task]);
+      return view(task);
+    },
+    async land({ id, body, http }) {
+      await current(id);
+      const seen = await landings.confirm({ [id]: body }, http.req.raw.signal);
+      return change(id, async (tx, task) => {
+        const { queued, refused } = await landings.request(tx, [task], [], seen);
         if (refused[0]) throw new MusterError('illegal_move', refused[0].error.message);
         tx.afterCommit(() => serve(queued));
-      }),
+      });
+    },
     async landTasks({ id, body, http }) {
       const board = await boards.get(id);
       await pullRequests.refresh(
         (await tasksWithPullRequest(db)).filter(({ boardId }) => boardId === id),
         http.req.raw.signal,
       );
+      await targets.follow(id);
+      const seen = await landings.confirm(body.seen, http.req.raw.signal);
       const { queued, refused } = await db.transact(async (tx) => {
         const tasks = (await tasksById(tx, body.tasks)).filter(({ boardId }) => boardId === id);
         const missing = body.tasks.find((wanted) => !tasks.some((task) => task.id === wanted));
@@ -114,7 +133,7 @@ export function taskHandlers({
             );
           plans.push(plan);
         }
-        return landings.request(tx, tasks, plans);
+        return landings.request(tx, tasks, plans, seen);
       });
       serve(queued);
       return { queued: queued.map((task) => task.id), refused };

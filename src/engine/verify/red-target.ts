@@ -1,0 +1,66 @@
+// No task can pass a check that the target itself fails, short of mending it. Tasks wait, and one says so.
+import { commandsOf } from '../../contract/receipt.ts';
+import { Locks } from '../../platform/locks.ts';
+import type { RunContext } from '../runs/context.ts';
+import { Park } from '../runs/lease.ts';
+import { runsWaitingFor } from '../runs/queries.ts';
+import type { Wait } from '../runs/run.ts';
+import { baselineOf, isFailedSetup } from './checks.ts';
+import type { Outcome } from './outcomes.ts';
+import { Outcomes } from './outcomes.ts';
+
+export const WAITS_FOR_GREEN = 'red_target';
+/** A task's own check is meant to fail before its work. When this many leave it failing alike, it is not theirs. */
+const STUCK_TASKS = 3;
+const FAILURE_IS_FRESH_MS = 30_000;
+
+const looks = new Locks();
+
+function waitFor({ run, workspace: { spec } }: RunContext, tip: string, { last }: Outcome): Park {
+  const { command, timed_out, excerpt, output } = last;
+  const fact = `The check \`${command}\` ${timed_out ? 'times out' : 'fails'} on ${spec.target} itself (${tip.slice(0, 12)})`;
+  const red = { command, target: spec.target, commit: tip, output: excerpt || output };
+  return new Park(async (tx): Promise<Wait> => {
+    const isSaid = (await runsWaitingFor(tx, WAITS_FOR_GREEN)).some(
+      ({ boardId, wait }) => boardId === run.boardId && wait?.cause === 'target_red' && wait.red?.command === command,
+    );
+    const wait = { reason: 'setup', key: WAITS_FOR_GREEN, red } as const;
+    if (isSaid) return { ...wait, cause: 'behind_red_target', message: `${fact}. It goes on when that is mended.` };
+    const message = `${fact}, so the tasks that must pass it wait. Mend it there and they go on. To start one all the same, such as the one that is to mend it, unblock it.`;
+    return {
+      ...wait,
+      cause: 'target_red',
+      message,
+      error: { code: 'checks_failed', message: `${fact}.`, output: red.output },
+    };
+  });
+}
+
+/** Throws the wait, if there is one. */
+export async function stopIfTargetIsRed(context: RunContext): Promise<void> {
+  const { engine, run, project, workspace } = context;
+  const { repository, spec } = workspace;
+  const { checks = [], targetChecks } = run.job.gate ?? {};
+  if (!targetChecks || spec.inPlace || commandsOf(checks).length === 0) return;
+  const tip = await project.tip();
+  // Work that it builds on may be what mends the check.
+  await project.need(spec.parents.map(({ commit }) => commit));
+  for (const { commit } of spec.parents) if (!(await repository.contains(tip, commit))) return;
+
+  const outcomes = await Outcomes.of(context, tip);
+  for (const { shell } of commandsOf(checks)) {
+    const outcome = await outcomes.get(engine.db, shell);
+    if (outcome && !outcome.last.passed && outcome.stuck.length >= STUCK_TASKS) throw waitFor(context, tip, outcome);
+  }
+  if (targetChecks.length === 0 || run.progress.claim) return;
+  // Tasks that start together share one look.
+  const baseline = await looks.with(`${spec.gitDir} ${tip}`, () =>
+    baselineOf(context, tip, targetChecks, {
+      isFresh: ({ last, at }) => last.passed || engine.clock.now() - at < FAILURE_IS_FRESH_MS,
+      isDoubted: () => true,
+      // The task's own set-up meets that failure next, and reports it.
+    }).catch((error) => (isFailedSetup(error) ? new Map<string, Outcome>() : Promise.reject(error))),
+  );
+  const red = [...baseline.values()].find(({ last }) => !last.passed);
+  if (red) throw waitFor(context, tip, red);
+}

@@ -1,0 +1,122 @@
+// What a person changes in a finished task: on its branch, in its folder, or as a commit there.
+import { existsSync } from 'node:fs';
+import type { Merge } from '../../platform/git/repository.ts';
+import { Repository } from '../../platform/git/repository.ts';
+import type { Engine } from '../engine.ts';
+import type { RunContext } from '../runs/context.ts';
+import { claimBranch } from './branch.ts';
+import { adoptStart, fillWorktree } from './prepare.ts';
+import type { WorkspaceRecord } from './records.ts';
+import { findWorkspace, isSettled, saveWorkspace, startOfResult } from './records.ts';
+import { lastPointOf } from './start.ts';
+import type { Start } from './tables.ts';
+import type { Workspace } from './workspace.ts';
+
+async function folderAsCommit(
+  { hosts, env }: Engine,
+  workspace: Workspace,
+  record: WorkspaceRecord,
+  dated: Repository,
+) {
+  const { start, result, host } = record;
+  if (host !== hosts.ownId || !start || start.pending || !isSettled(start, result)) return undefined;
+  if (!workspace.exists) {
+    // Clean-up has kept the files as they were when it removed the folder.
+    const kept = await dated.resolve(workspace.ref('snapshot'));
+    return kept && (await dated.contains(kept, result.commit)) ? kept : undefined;
+  }
+  const entry = await workspace.worktreeEntry();
+  const head = (existsSync(entry) && (await new Repository(entry, env).resolve('HEAD'))) || result.commit;
+  // Whoever has checked out some other history there is only looking at it.
+  if (head !== result.commit && !(await dated.contains(head, start.bases[0] ?? head))) return undefined;
+  const tree = await workspace.treeAtRest(lastPointOf(start, result));
+  return tree === (await dated.treeOf(head)) ? head : dated.commit(tree, [head], 'Edit by hand');
+}
+
+/** The last result with those edits. The same edits give the same commit, so that a person can name it. */
+export async function withEdits(
+  engine: Engine,
+  workspace: Workspace,
+  record: WorkspaceRecord,
+  branchTip: string | undefined,
+): Promise<Merge> {
+  const result = record.result?.commit ?? '';
+  const dated = await workspace.repository.datedLike(result);
+  const sources = [branchTip, await folderAsCommit(engine, workspace, record, dated)];
+  const edits = sources.flatMap((commit) => (commit && commit !== result ? commit : []));
+  const merged = await dated.merge(
+    await dated.independent(edits.length > 0 ? edits : [result]),
+    'Merge the edits by hand',
+  );
+  if (merged.commit !== result) await dated.keep(merged.commit);
+  return merged;
+}
+
+/** Sets the files to a commit that is to be checked as it is: nothing new is merged into it. */
+export async function prepareRecheck(context: RunContext, named: string): Promise<void> {
+  const { engine, project, workspace } = context;
+  const { repository } = workspace;
+  const fingerprint = `recheck ${context.run.sessionId} ${named} ${JSON.stringify(context.run.job.gate?.checks)}`;
+  await context.needFiles();
+  if (context.start.fingerprint === fingerprint && workspace.exists) return fillWorktree(context);
+
+  const tip = await project.tip();
+  const branchTip = await claimBranch(context, tip);
+  await project.need([named, branchTip]);
+  const record = context.record as WorkspaceRecord;
+  const { result } = record;
+  const now = result && (await withEdits(engine, workspace, record, branchTip));
+  // The person may have gone on editing.
+  const isNewer = now && now.commit !== result.commit && now.commit !== named;
+  let commit = isNewer ? now.commit : named;
+  let { bases, upstream } = startOfResult(record) as Start;
+  const taken = await repository.commonAncestor([tip, commit]);
+  // They have merged a newer target in, or rebased onto it. That is not the task's work.
+  if (
+    taken &&
+    result &&
+    !(await repository.contains(upstream, taken)) &&
+    !(await repository.contains(taken, result.commit))
+  ) {
+    upstream = (await repository.merge(await repository.independent([upstream, taken]), 'Merge the newer target'))
+      .commit;
+    bases = [taken, ...bases];
+  }
+  if (result?.isTainted && commit !== result.commit)
+    commit = await repository.commit(
+      await repository.treeOf(commit),
+      [upstream],
+      await repository.describe(result.commit, '%B'),
+    );
+  for (const kept of [commit, upstream]) await repository.keep(kept);
+  await adoptStart(context, {
+    fingerprint,
+    bases,
+    commit,
+    upstream,
+    resultParents: [commit],
+    conflicts: now?.conflicts ?? { files: [], details: [] },
+    pending: commit,
+    holdsWork: true,
+    supersedes:
+      branchTip && !(await repository.contains(commit, branchTip)) ? { commit: branchTip, by: commit } : undefined,
+  });
+  await fillWorktree(context);
+}
+
+/** After work on a finished task was stopped: puts what it had done aside, and sets the files to `files`. */
+export async function returnToResult({ db, hosts }: Engine, workspace: Workspace, files: string): Promise<void> {
+  const record = await findWorkspace(db, workspace.spec.id);
+  if (!record?.start || !record.result?.start || !record.branch || record.host !== hosts.ownId) return;
+  const { start, result, branch } = record;
+  // It had not begun, so whatever is in the folder is the person's.
+  if (start.fingerprint === result.start?.fingerprint) return;
+  if (workspace.exists) {
+    await workspace.clearLocks();
+    const stopped = start.pending ?? (await workspace.snapshot(start, 'Work that was stopped')).commit;
+    await workspace.repository.setRef(workspace.ref('displaced'), stopped);
+    await workspace.reset(files, result.commit, branch);
+  }
+  await workspace.repository.setRef(workspace.ref('snapshot'), files);
+  await db.transact((tx) => saveWorkspace(tx, { ...record, start: result.start ?? start }));
+}

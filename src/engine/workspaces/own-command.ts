@@ -1,0 +1,90 @@
+// A command that Muster itself was asked to run, as opposed to one that a model chose.
+import { constants } from 'node:fs';
+import { mkdir, open, rename } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
+import type { CommandPurpose } from '../../contract/events.ts';
+import type { Tx } from '../../platform/db/database.ts';
+import { likelyRemedy } from '../../platform/shell/remedies.ts';
+import type { CommandOptions, CommandResult } from '../../platform/shell/shell.ts';
+import type { Engine } from '../engine.ts';
+import type { Run } from '../runs/run.ts';
+import type { FailureReport } from './failure-report.ts';
+import { reportFailure } from './failure-report.ts';
+import type { Project } from './project.ts';
+import type { WorkspaceRecord } from './records.ts';
+import type { Sandbox } from './sandbox.ts';
+import { knownSecrets, withoutSecrets } from './secrets.ts';
+import type { Workspace } from './workspace.ts';
+
+const KEPT_OUTPUT_BYTES = 16_000;
+const MOST_SEARCHED_BYTES = 8_000_000;
+
+export interface OwnCommand {
+  purpose: CommandPurpose;
+  command: string;
+  timeoutSeconds: number;
+  sandbox: Sandbox;
+  /** Commits together with the record of the command's end. */
+  onEnd?(tx: Tx, result: CommandResult): Promise<void>;
+}
+
+export type OwnResult = CommandResult & { failure?: FailureReport };
+
+/** What setting up and checking need of a run. A trial has no run, and provides the same. */
+export interface CommandRunner {
+  engine: Engine;
+  project: Project;
+  workspace: Workspace;
+  record: WorkspaceRecord | undefined;
+  run: Pick<Run, 'boardId' | 'sessionId'>;
+  signal: AbortSignal;
+  runCommand(command: OwnCommand): Promise<OwnResult>;
+}
+
+/** The command may have put a link or a pipe in its log's place. */
+async function startOfLog(path: string): Promise<string> {
+  const log = await open(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+  const { buffer, bytesRead } = await log
+    .read(Buffer.alloc(MOST_SEARCHED_BYTES), 0, MOST_SEARCHED_BYTES, 0)
+    .finally(() => log.close());
+  return stripVTControlCharacters(buffer.toString('utf8', 0, bytesRead)).replaceAll('\0', '␀');
+}
+
+export async function runOwnCommand(
+  { engine, workspace, signal }: CommandRunner,
+  { purpose, command, timeoutSeconds }: OwnCommand,
+  shell: Pick<Sandbox, 'run'>,
+  onOutput?: CommandOptions['onOutput'],
+): Promise<OwnResult> {
+  // Otherwise only the last line of a check would count.
+  const script = command.includes('\n') ? `set -e; ${command}` : command;
+  const result = await shell.run(script, { timeoutSeconds, maxOutputBytes: KEPT_OUTPUT_BYTES, signal, onOutput });
+  // The agent reads this, and the set-up's own variables are not for it.
+  const hidden = purpose === 'setup' ? await knownSecrets(engine, { ...workspace.spec, copy: [] }) : [];
+  let { output, fullLog } = result;
+  let searched = output;
+  if (fullLog && result.exitCode !== 0) {
+    const start = await startOfLog(fullLog).catch(() => '');
+    searched = start.includes(output.slice(-200)) ? start : `${start}\n${output}`;
+  }
+  if (fullLog && hidden.length === 0) {
+    // A throw-away copy takes its logs with it.
+    await mkdir(workspace.at('output'), { recursive: true });
+    const kept = join(workspace.at('output'), basename(fullLog));
+    fullLog = await rename(fullLog, kept).then(
+      () => kept,
+      () => fullLog,
+    );
+    output = `[Only the end is shown. All of it is in ${fullLog}]\n${output}`;
+  }
+  const failure = result.exitCode === 0 ? undefined : reportFailure(withoutSecrets(searched, hidden));
+  return { ...result, output: withoutSecrets(output, hidden), failure };
+}
+
+/** For one that failed: what would most likely mend it. */
+export function remedyFor({ config }: Engine, command: string, { exitCode, stopped, output, failure }: OwnResult) {
+  if (!failure) return undefined;
+  const result = { command, exitCode, timedOut: stopped === 'timeout', output: `${failure.excerpt}\n${output}` };
+  return likelyRemedy(result, config.lastValid.commands.network);
+}

@@ -1,0 +1,34 @@
+// Merging work into a branch that no longer has all that the work was built on: after a reset, an amend or a rebase.
+import type { Merge, Repository } from './repository.ts';
+
+/** Those of the commits that `tip` does not contain, less any that another of them contains. */
+export async function lackedBy(repository: Repository, tip: string, commits: string[]): Promise<string[]> {
+  return (await repository.independent([tip, ...commits])).filter((commit) => commit !== tip);
+}
+
+/** A commit with the files of `tip` that has the dropped ones as parents too, so that no merge brings their changes back. */
+export async function withoutDropped(repository: Repository, tip: string, dropped: string[]): Promise<string> {
+  if (dropped.length === 0) return tip;
+  const dated = await repository.datedLike(tip);
+  return dated.commit(await repository.treeOf(tip), [tip, ...dropped], 'Leave out what the target no longer has');
+}
+
+/** Makes on `onto` the changes that lead from `from` to `to`, as one commit. */
+export async function applyChanges(
+  repository: Repository,
+  onto: string,
+  [from, to]: [string, string],
+  message: string,
+): Promise<Merge> {
+  // git takes an explicit merge base only from 2.40 on, so the three get a history of their own.
+  const base = await repository.commit(await repository.treeOf(from), [], 'Before');
+  const side = async (commit: string, name: string) => repository.commit(await repository.treeOf(commit), [base], name);
+  const { commit, conflicts } = await repository.merge([await side(onto, 'Ours'), await side(to, 'Theirs')], message);
+  return { commit: await repository.commit(await repository.treeOf(commit), [onto], message), conflicts };
+}
+
+/** Whether making those changes on `commit` would change nothing. */
+export async function hasChanges(repository: Repository, commit: string, changes: [string, string]): Promise<boolean> {
+  const applied = await applyChanges(repository, commit, changes, 'Trial');
+  return applied.conflicts.files.length === 0 && !(await repository.differ(applied.commit, commit));
+}
