@@ -4,10 +4,12 @@ import type { Check } from '../../contract/receipt.ts';
 import { commandsOf, criteriaOf } from '../../contract/receipt.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import type { RunContext } from '../runs/context.ts';
-import type { AgentWork } from '../runs/run.ts';
+import type { AgentWork, WorkspaceSpec } from '../runs/run.ts';
 import { isOfKind } from '../sessions/entry.ts';
+import { filesInCommit, filesInFolder } from '../workspaces/project-files.ts';
 import type { Start } from '../workspaces/tables.ts';
-import { agentLayers, projectLayer, systemPromptOf } from './layers.ts';
+import { agentLayers, systemPromptOf } from './layers.ts';
+import { projectRules } from './project-rules.ts';
 import { fenced } from './prompt.ts';
 import { skillsSection } from './skills.ts';
 
@@ -51,6 +53,13 @@ export function checksSection(checks: Check[], isVerified = false, onCopy = fals
     .join('\n\n');
 }
 
+export function subfolderNote({ subfolder }: WorkspaceSpec): string | false {
+  return (
+    !!subfolder &&
+    `This board is about the folder ${subfolder}. Paths and commands, the checks included, start at the top of the repository and not there.`
+  );
+}
+
 function workspaceSection({ workspace: { files, spec }, engine }: RunContext, start: Start): string {
   const place = spec.inPlace
     ? `You work in ${files}, the user's own folder. It may hold their uncommitted work and other tasks may be changing it, so touch only what the task needs, and do not use git to commit, stash or switch.`
@@ -59,7 +68,9 @@ function workspaceSection({ workspace: { files, spec }, engine }: RunContext, st
     ? `Setup failed here. Fix the cause and run it again.\n${fenced(start.setupFailure)}`
     : `This setup command has already run there:\n${fenced(spec.setup ?? '')}`;
   const network = !engine.config.lastValid.commands.network && 'Commands have no network access.';
-  return ['# Workspace', place, spec.setup && !spec.inPlace && setup, network].filter(Boolean).join('\n\n');
+  return ['# Workspace', place, subfolderNote(spec), spec.setup && !spec.inPlace && setup, network]
+    .filter(Boolean)
+    .join('\n\n');
 }
 
 /** Returns what enters it in the transcript, unless it is there. */
@@ -79,13 +90,15 @@ export async function briefingFor(context: RunContext, work: AgentWork, start: S
     .join('\n\n');
   const earlier = session.entries.findLast(isOfKind('brief'));
   if (earlier?.message.text === text) return undefined;
-  const unmade = start.isDeferred && { repository: workspace.repository, commit: start.commit };
+  const files = start.isDeferred
+    ? filesInCommit(workspace.repository, start.commit)
+    : filesInFolder(workspace.files, engine.home.root);
   const prompt =
     session.systemPrompt === undefined &&
-    systemPromptOf([
-      ...(await agentLayers(engine, 'task', work.agentId, folder)),
-      await projectLayer(workspace.files, unmade),
-    ]);
+    systemPromptOf(
+      await agentLayers(engine, 'task', work.agentId, folder),
+      await projectRules(files, workspace.spec.subfolder),
+    );
   return async (tx: Tx) => {
     if (prompt) await session.begin(tx, prompt);
     if (earlier) await session.append(tx, { role: 'user', kind: 'notice', text: UPDATED });

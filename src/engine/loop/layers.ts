@@ -4,18 +4,13 @@ import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { type ContextLayer, workspaceFiles } from '../../contract/agent.ts';
-import { messageOf } from '../../contract/errors.ts';
-import { stampOf } from '../../platform/config/config-file.ts';
-import type { Excerpt, Repository } from '../../platform/git/repository.ts';
-import { Memo } from '../../platform/memo.ts';
 import { spellingAmong } from '../../platform/paths.ts';
 import type { Engine } from '../engine.ts';
-import { FileAccess } from '../workspaces/file-access.ts';
+import { filesInFolder, textIn } from '../workspaces/project-files.ts';
+import { projectRules, type Rules, rulesText } from './project-rules.ts';
 import { CHAT_CONSTRAINTS, SUB_AGENT_CONSTRAINTS, TASK_CONSTRAINTS } from './prompt.ts';
 import { skillsLayer } from './skills.ts';
 
-const RULE_FILES = ['AGENTS.md', 'CLAUDE.md'];
-const MAX_RULE_BYTES = 40_000;
 const MAX_WORKSPACE_FILE_BYTES = 20_000;
 
 const whole = (kind: ContextLayer['kind'], source: string | null, text: string): ContextLayer => ({
@@ -26,47 +21,14 @@ const whole = (kind: ContextLayer['kind'], source: string | null, text: string):
   problem: null,
 });
 
-const filesRead = new Memo(200);
-
 export async function nameIn(folder: string, wanted: string): Promise<string> {
   return existsSync(join(folder, wanted)) ? wanted : spellingAmong(await readdir(folder).catch(() => []), wanted);
 }
 
-async function layerOf(
-  kind: ContextLayer['kind'],
-  folder: string,
-  name: string,
-  read: () => Promise<Excerpt | undefined>,
-): Promise<ContextLayer> {
-  const empty = whole(kind, join(folder, name), '');
-  try {
-    const file = await read();
-    if (!file) return empty;
-    const truncated = file.size > file.bytes.length;
-    const text = new TextDecoder('utf-8', { fatal: true }).decode(file.bytes, { stream: truncated });
-    return { ...whole(kind, join(folder, file.name), text.replaceAll('\r\n', '\n').trim()), truncated };
-  } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
-    if (code === 'ENOENT') return empty;
-    const isNoText = code === 'ERR_ENCODING_INVALID_ENCODED_DATA';
-    return { ...empty, problem: isNoText ? `${name} is not UTF-8 text. Save it as UTF-8.` : messageOf(error) };
-  }
-}
-
-async function fileLayer(
-  kind: ContextLayer['kind'],
-  folder: string,
-  wanted: string,
-  maxBytes: number,
-): Promise<ContextLayer> {
+async function workspaceLayer({ home }: Engine, folder: string, wanted: string): Promise<ContextLayer> {
   const name = await nameIn(folder, wanted);
-  // An agent may have made the file a link to anywhere.
-  const read = async () =>
-    (await FileAccess.within(folder)).withFile(name, async (handle, size) => {
-      const { buffer, bytesRead } = await handle.read(Buffer.alloc(maxBytes), 0, maxBytes, 0);
-      return { name, bytes: buffer.subarray(0, bytesRead), size };
-    });
-  return layerOf(kind, folder, name, () => filesRead.of([folder, name, maxBytes, stampOf(join(folder, name))], read));
+  const file = await textIn(filesInFolder(folder, home.root), name, MAX_WORKSPACE_FILE_BYTES);
+  return { kind: 'workspace_file', source: join(folder, name), ...file };
 }
 
 const constraints = { chat: CHAT_CONSTRAINTS, task: TASK_CONSTRAINTS, sub_agent: SUB_AGENT_CONSTRAINTS };
@@ -84,43 +46,25 @@ export async function agentLayers(
     whole('delegation', null, engine.delegation.guideFor(profile)),
     skillsLayer(engine.skillsIn(folder), profile),
     whole('system_prompt', profile.file, profile.systemPrompt.trim()),
-    ...(await Promise.all(
-      workspaceFiles.map((name) => fileLayer('workspace_file', profile.folder, name, MAX_WORKSPACE_FILE_BYTES)),
-    )),
+    ...(await Promise.all(workspaceFiles.map((name) => workspaceLayer(engine, profile.folder, name)))),
   ];
 }
 
-/** `unmade` is the commit that the folder will hold, if it is not there yet. */
-export async function projectLayer(
-  folder: string,
-  unmade?: { repository: Repository; commit: string },
-): Promise<ContextLayer> {
-  const layers = await Promise.all(
-    RULE_FILES.map((name) =>
-      unmade
-        ? layerOf('project_rules', folder, name, () =>
-            unmade.repository.readTopFile(unmade.commit, name, MAX_RULE_BYTES),
-          )
-        : fileLayer('project_rules', folder, name, MAX_RULE_BYTES),
-    ),
-  );
-  return layers.find(({ text }) => text) ?? layers.find(({ problem }) => problem) ?? whole('project_rules', null, '');
+/** The project's rules as the agent's page shows them. */
+export async function projectLayers({ home }: Engine, folder: string, subfolder?: string): Promise<ContextLayer[]> {
+  const rules = await projectRules(filesInFolder(folder, home.root), subfolder);
+  if (rules.length === 0) return [whole('project_rules', null, '')];
+  return rules.map(({ path, ...file }) => ({ kind: 'project_rules', source: join(folder, path), ...file }));
 }
 
 /** It names no path of the agent's, since its id is part of those. */
-export function systemPromptOf(layers: ContextLayer[]): string {
-  const parts = layers.flatMap(({ kind, source, text, truncated }) => {
-    const file = basename(source ?? '');
-    const heading = {
-      constraints: '',
-      delegation: '',
-      skills: '',
-      system_prompt: '# Your instructions\n\nThey apply within the rules above.\n\n',
-      workspace_file: `# From your ${file}\n\n`,
-      project_rules: `# The project's rules\n\nThese come from the project's ${file}. Follow them, except where the task says otherwise.\n\n`,
-    }[kind];
-    const cut = kind === 'project_rules' ? `[Cut for length. Read ${file} for the rest.]` : '[Cut for length.]';
-    return text ? `${heading}${text}${truncated ? `\n\n${cut}` : ''}` : [];
+export function systemPromptOf(layers: ContextLayer[], rules: Rules[] = []): string {
+  const parts = layers.map(({ kind, source, text, truncated }) => {
+    const heading =
+      kind === 'system_prompt'
+        ? '# Your instructions\n\nThey apply within the rules above.'
+        : kind === 'workspace_file' && `# From your ${basename(source ?? '')}`;
+    return text && [heading, text, truncated && '[Cut for length.]'].filter(Boolean).join('\n\n');
   });
-  return parts.join('\n\n');
+  return [...parts, rulesText("# The project's rules", rules)].filter(Boolean).join('\n\n');
 }

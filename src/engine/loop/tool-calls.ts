@@ -10,6 +10,7 @@ import { type Request, readRequest } from '../tools/arguments.ts';
 import type { ToolContext } from '../tools/tool.ts';
 import { ToolError } from '../tools/tool-error.ts';
 import { answerOf, askOf, decisionOn } from './asking.ts';
+import { saveWithRules } from './nested-rules.ts';
 import { needsApproval } from './setup.ts';
 
 const PARALLEL_READS = 8;
@@ -91,7 +92,10 @@ async function runCall(request: Request, toolContext: ToolContext): Promise<void
     return { text: problem ? `${detail}: ${problem}` : messageOf(error), isError: true };
   });
   if (tool.effect !== 'read') await context.shareWork(`${call.name}: ${detail}`);
-  await lease.step((tx) => end(tx, result));
+  const save = (result: ToolResult) => lease.step((tx) => end(tx, result));
+  await (tool.touches && !result.isError
+    ? saveWithRules(toolContext, tool.touches(input), result, save)
+    : save(result));
 }
 
 function asToolResult(error: unknown): ToolResult {

@@ -35,6 +35,8 @@ export interface ToolResult {
   isError?: boolean;
   /** What Muster saw of a command. `tree` is the work as the command left it, where credentials are demanded. */
   ran?: { command: string; exitCode: number | null; tree?: string };
+  /** The files of the project's rules that the model has been given with this result. */
+  rules?: string[];
   /** The call ended the work. */
   claim?: Claim;
   /** A person has answered it, in a way that the model must read before it ends the work. */

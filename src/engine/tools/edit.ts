@@ -16,6 +16,7 @@ export const edit = defineTool({
     replace_all: z.boolean().optional().describe('Replace every occurrence.'),
   }),
   detail: ({ path }) => path,
+  touches: ({ path }) => path,
   async diff({ path, old_text, new_text, replace_all }, toolContext) {
     const before = await editableText(path, toolContext);
     return unifiedDiff(before, replaceText(before, old_text, new_text, replace_all).content);

@@ -37,6 +37,7 @@ export const read = defineTool({
     limit: z.coerce.number().int().min(1).optional().describe('How many lines to return at most.'),
   }),
   detail: ({ path }) => path,
+  touches: ({ path }) => path,
   async run({ path, offset, limit = MAX_OUTPUT_LINES }, { context, maxOutputBytes }) {
     const first = offset || 1;
     return (await context.wayTo(path)).withFile(path, async (file, size) => {

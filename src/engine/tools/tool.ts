@@ -29,6 +29,8 @@ interface Described<Input> {
   partOf?: string;
   /** Another tool whose power this call has, and whose approval it therefore needs. */
   standsFor?(input: Input): string | undefined;
+  /** The file that the call reads or changes. The rules of its folder come with the result. */
+  touches?(input: Input): string;
   /** The change that the call would make to a file, for the person who is asked to approve it. */
   diff?(input: Input, context: ToolContext): Promise<string>;
 }

@@ -12,6 +12,7 @@ export const write = defineTool({
     content: z.string().describe('The whole content of the file.'),
   }),
   detail: ({ path }) => path,
+  touches: ({ path }) => path,
   async diff({ path, content }, toolContext) {
     const before = await editableText(path, toolContext).catch((error) =>
       error.code === 'ENOENT' ? '' : Promise.reject(error),

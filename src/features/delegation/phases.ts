@@ -1,7 +1,8 @@
 // A sub-agent's run. It ends in a commit that no branch holds, and which only its parent takes up.
 import { runAgent } from '../../engine/loop/agent-loop.ts';
-import { agentLayers, projectLayer, systemPromptOf } from '../../engine/loop/layers.ts';
+import { agentLayers, systemPromptOf } from '../../engine/loop/layers.ts';
 import { assertProviderAwake } from '../../engine/loop/model-step.ts';
+import { projectRules } from '../../engine/loop/project-rules.ts';
 import { setupOf } from '../../engine/loop/setup.ts';
 import type { Phases, RunContext } from '../../engine/runs/context.ts';
 import { Park } from '../../engine/runs/lease.ts';
@@ -10,6 +11,7 @@ import { verify } from '../../engine/verify/verify.ts';
 import { assertPassed, hasMoreToRead } from '../../engine/worker/task-phases.ts';
 import { nearestSource } from '../../engine/workspaces/clone.ts';
 import { savedAs } from '../../engine/workspaces/prepare.ts';
+import { filesInFolder } from '../../engine/workspaces/project-files.ts';
 import type { Start } from '../../engine/workspaces/tables.ts';
 import type { Reader } from '../../platform/db/database.ts';
 import type { Member } from './members.ts';
@@ -63,13 +65,14 @@ async function prepare(context: RunContext): Promise<void> {
   // The project's rules are read from the files.
   const source = nearestSource(context);
   if (!source) await context.needFiles();
+  const files = filesInFolder((source ?? workspace).files, engine.home.root);
   const prompt =
     session.systemPrompt === undefined &&
-    systemPromptOf([
-      ...(await agentLayers(engine, 'sub_agent', member.agentId, member.chat_id ? undefined : workspace.spec.folder)),
+    systemPromptOf(
+      await agentLayers(engine, 'sub_agent', member.agentId, member.chat_id ? undefined : workspace.spec.folder),
       // A chat's folder is its agent's own, and holds no project.
-      ...(member.chat_id ? [] : [await projectLayer((source ?? workspace).files)]),
-    ]);
+      member.chat_id ? [] : await projectRules(files, workspace.spec.subfolder),
+    );
   await lease.step(async (tx) => {
     if (prompt) {
       await session.begin(tx, prompt);

@@ -1,5 +1,5 @@
 // What agents are told about delegating, and what a sub-agent is told of its work.
-import { checksSection, conflictSection } from '../../engine/loop/briefing.ts';
+import { checksSection, conflictSection, subfolderNote } from '../../engine/loop/briefing.ts';
 import { fenced, shorten } from '../../engine/loop/prompt.ts';
 import type { RunContext } from '../../engine/runs/context.ts';
 import { isOfKind, isReply, textOf } from '../../engine/sessions/entry.ts';
@@ -73,6 +73,7 @@ export function assignmentText(
     mode === 'swarm' && SWARM,
     (checks.length > 0 || isVerified) && checksSection(checks, isVerified),
     `# Workspace\n\nYour copy of the files is in ${workspace.files}. Paths are relative to it.`,
+    subfolderNote(workspace.spec),
   ]
     .filter(Boolean)
     .join('\n\n');

@@ -1,9 +1,12 @@
 import { readdir } from 'node:fs/promises';
 import { checkText } from '../../contract/receipt.ts';
-import { projectLayer, systemPromptOf } from '../../engine/loop/layers.ts';
+import { subfolderNote } from '../../engine/loop/briefing.ts';
+import { systemPromptOf } from '../../engine/loop/layers.ts';
+import { projectRules } from '../../engine/loop/project-rules.ts';
 import { fenced, shorten } from '../../engine/loop/prompt.ts';
 import type { PlannerWork } from '../../engine/runs/run.ts';
 import { phasesOnACopy } from '../../engine/worker/copy-phases.ts';
+import { filesInFolder } from '../../engine/workspaces/project-files.ts';
 import type { BoardRecord } from '../board/boards.ts';
 import type { TaskRecord } from '../board/tasks.ts';
 
@@ -95,7 +98,7 @@ export function wishText(wish: Wish): string {
 
 export const plannerPhases = phasesOnACopy({
   commit: ({ project }) => project.tip(),
-  async words({ run, workspace }) {
+  async words({ engine, run, workspace }) {
     const { proposes, brief } = run.job.work as PlannerWork;
     const top = (await readdir(workspace.files, { withFileTypes: true })).flatMap((entry) =>
       entry.name === '.git' ? [] : entry.name + (entry.isDirectory() ? '/' : ''),
@@ -104,7 +107,10 @@ export const plannerPhases = phasesOnACopy({
       top.length > 0
         ? `At the top of the repository:\n${fenced(top.sort().slice(0, LISTED_FILES).join('\n'))}`
         : 'There are no files yet.';
-    const rules = systemPromptOf([await projectLayer(workspace.files)]);
-    return [[plannerPrompt(proposes), rules].filter(Boolean).join('\n\n'), `${brief}\n\n# The files\n\n${files}`];
+    const rules = await projectRules(filesInFolder(workspace.files, engine.home.root), workspace.spec.subfolder);
+    return [
+      [plannerPrompt(proposes), systemPromptOf([], rules)].filter(Boolean).join('\n\n'),
+      [brief, '# The files', subfolderNote(workspace.spec), files].filter(Boolean).join('\n\n'),
+    ];
   },
 });

@@ -9,7 +9,6 @@ import { stampOf } from '../config/config-file.ts';
 import type { Env } from '../config/home.ts';
 import { Locks } from '../locks.ts';
 import { Memo } from '../memo.ts';
-import { spellingAmong } from '../paths.ts';
 import { currentConfig } from './config.ts';
 import { type GitOptions, type GitResult, git, gitOutput, splitOutput } from './git.ts';
 
@@ -43,7 +42,6 @@ export interface Merge {
 }
 
 export interface Excerpt {
-  name: string;
   bytes: Buffer;
   /** Of the whole file. */
   size: number;
@@ -337,14 +335,11 @@ export class Repository {
     return [...(await this.config()).keys()].some((key) => key.startsWith('filter.git-crypt'));
   }
 
-  /** The first bytes of a file at the top of a commit, whatever the letter case of its name. Links within the commit are followed. */
-  readTopFile(commit: string, wanted: string, maxBytes: number): Promise<Excerpt | undefined> {
-    return facts.of([this.gitDir, 'file', commit, wanted, maxBytes], async () => {
-      const names = splitOutput(await this.#output(['ls-tree', '--name-only', '-z', commit]), '\0');
-      const name = spellingAmong(names, wanted);
-      if (!names.includes(name)) return undefined;
-      const found = await this.#output(['cat-file', '--batch-check', '--follow-symlinks'], {
-        input: `${commit}:${name}`,
+  /** The first bytes of a file in a commit. Links within the commit are followed. */
+  excerptOf(commit: string, path: string, maxBytes: number): Promise<Excerpt | undefined> {
+    return facts.of([this.gitDir, 'file', commit, path, maxBytes], async () => {
+      const found = await this.#output(['cat-file', '-z', '--batch-check', '--follow-symlinks'], {
+        input: `${commit}:${path}\0`,
       });
       const [, id, size] = /^(\w+) blob (\d+)$/.exec(found) ?? [];
       if (!id) return undefined;
@@ -353,7 +348,7 @@ export class Repository {
         bytes = Buffer.concat([bytes, chunk], Math.min(maxBytes, bytes.length + chunk.length));
         if (bytes.length === maxBytes) break;
       }
-      return { name, bytes, size: Number(size) };
+      return { bytes, size: Number(size) };
     });
   }
 

@@ -1,7 +1,7 @@
 import type { App } from '../../../app.ts';
 import type { Agent } from '../../../contract/agent.ts';
 import type { agentRoutes } from '../../../contract/routes/agents.ts';
-import { agentLayers, projectLayer } from '../../../engine/loop/layers.ts';
+import { agentLayers, projectLayers } from '../../../engine/loop/layers.ts';
 import { importAgent } from '../../../features/agents/import.ts';
 import { route } from '../../../features/agents/mentions.ts';
 import { createFile, listFiles, readFile, writeFile } from '../../../features/agents/workspace-files.ts';
@@ -28,9 +28,10 @@ export function agentHandlers({
     setDefaultAgent: async ({ id }) => applied(agents.setDefault(id)),
     agentUsage: ({ id }) => agentRemoval.usage(id),
     async agentContext({ id, query: { board } }) {
-      const folder = board && (await boards.get(board)).folder;
+      const { folder, settings } = board ? await boards.get(board) : {};
       const layers = await agentLayers(engine, folder ? 'task' : 'chat', agents.get(id).id, folder);
-      return onlyPage(folder ? [...layers, await projectLayer(folder)] : layers);
+      const rules = folder ? await projectLayers(engine, folder, settings?.subfolder ?? undefined) : [];
+      return onlyPage([...layers, ...rules]);
     },
 
     listWorkspace: async ({ id }) => onlyPage(await listFiles(folderOf(id))),
