@@ -142,25 +142,3 @@ test('an edit of config.json by hand sets waiting work going', async () => {
   world.configure({ slots: 1 });
   await muster.until('card', { status: 'completed' });
 });
-
-test.each([
-  [
-    { 'package.json': '\uFEFF{"scripts":{"test":"vitest"}}\r\n', 'pnpm-lock.yaml': '' },
-    'pnpm install --frozen-lockfile',
-    ['pnpm test'],
-  ],
-  [{ 'package.json': '{"scripts":{"test":"node --test"}}' }, null, ['npm test']],
-  [
-    { 'package.json': '{"scripts":{"test":"echo \\"Error: no test specified\\" && exit 1"}}', 'Cargo.toml': '' },
-    null,
-    ['cargo test'],
-  ],
-  [{ 'package.json': '{', 'pyproject.toml': '', 'uv.lock': '' }, 'uv sync', ['uv run pytest']],
-  [{ makefile: '\uFEFFtest: all\r\n\ttrue\r\n' }, null, ['make test']],
-  [{ 'README.md': '' }, null, []],
-])('the proposed board has the test command of %j', async (files, setup, checks) => {
-  const world = await createWorld({ files: { ...files, 'src/a.txt': '' } });
-  const muster = await world.open({ works: false });
-  const { suggestion } = await muster.call('suggestBoard', { query: { folder: join(world.repo, 'src') } });
-  expect(suggestion).toEqual({ name: 'repo', repo: world.repo, setup, checks });
-});

@@ -1,81 +1,63 @@
-// Guesses how a project is installed and tested, from the files at its top.
-import { readdir, readFile } from 'node:fs/promises';
-import { basename, join } from 'node:path';
-import { z } from 'zod';
+// Proposes a board for a folder: how its project is installed, built and tested.
+import { realpath } from 'node:fs/promises';
+import { basename, relative } from 'node:path';
+import { quote } from 'shell-quote';
 import type { BoardSuggestion } from '../../contract/board.ts';
-import { readDocument } from '../../platform/config/document.ts';
-import type { Env } from '../../platform/config/home.ts';
+import { ProjectPath } from '../../contract/plan.ts';
+import { filesInCommit, filesInFolder } from '../../engine/workspaces/project-files.ts';
+import { type Env, Home } from '../../platform/config/home.ts';
 import { findCheckout } from '../../platform/git/git.ts';
+import { isCommitId, Repository } from '../../platform/git/repository.ts';
+import { ciBuilds } from './recipes/ci-builds.ts';
+import { nodeRecipe } from './recipes/node.ts';
+import { bareRecipe, toolchainRecipe } from './recipes/others.ts';
+import { pythonRecipe } from './recipes/python.ts';
+import { Folder, type Recipe, type Step } from './recipes/recipe.ts';
 
-interface Recipe {
-  setup?: string;
-  check?: string;
+async function recipeIn(folder: Folder): Promise<Recipe | undefined> {
+  const found = await Promise.all([nodeRecipe, toolchainRecipe, pythonRecipe, bareRecipe].map((find) => find(folder)));
+  const [node, , , bare] = found;
+  const chosen = found.find((recipe) => recipe?.check) ?? node;
+  // A package whose tests are run by make still needs its dependencies.
+  return node && chosen === bare ? { ...node, check: bare?.check } : chosen;
 }
 
-const PackageFile = z.object({
-  scripts: z.object({ test: z.string().optional() }).optional(),
-  dependencies: z.unknown().optional(),
-  devDependencies: z.unknown().optional(),
-});
-
-const nodeRecipes: Record<string, Recipe> = {
-  'pnpm-lock.yaml': { setup: 'pnpm install --frozen-lockfile', check: 'pnpm test' },
-  'yarn.lock': { setup: 'yarn install --frozen-lockfile', check: 'yarn test' },
-  'bun.lock': { setup: 'bun install --frozen-lockfile', check: 'bun run test' },
-  'bun.lockb': { setup: 'bun install --frozen-lockfile', check: 'bun run test' },
-  'package-lock.json': { setup: 'npm ci', check: 'npm test' },
-};
-
-const inVirtualEnvironment = (packages: string): Recipe => ({
-  setup: `python3 -m venv .venv && .venv/bin/pip install ${packages} pytest`,
-  check: '.venv/bin/python -m pytest',
-});
-
-/** The first whose file is there applies. */
-const otherRecipes: Record<string, Recipe> = {
-  'Cargo.toml': { check: 'cargo test' },
-  'go.mod': { check: 'go test ./...' },
-  'uv.lock': { setup: 'uv sync', check: 'uv run pytest' },
-  'poetry.lock': { setup: 'poetry install', check: 'poetry run pytest' },
-  'requirements.txt': inVirtualEnvironment('-r requirements.txt'),
-  'pyproject.toml': inVirtualEnvironment('-e .'),
-  'pytest.ini': { check: 'python3 -m pytest' },
-  gradlew: { check: './gradlew test' },
-  mvnw: { check: './mvnw test' },
-  'pom.xml': { check: 'mvn test' },
-  'mix.exs': { setup: 'mix deps.get', check: 'mix test' },
-  'deno.json': { check: 'deno test' },
-};
-
-const firstPresent = (recipes: Record<string, Recipe>, names: string[]) =>
-  Object.entries(recipes).find(([file]) => names.includes(file))?.[1];
-
-function nodeRecipe(folder: string, names: string[]): Recipe | undefined {
-  try {
-    const { scripts, dependencies, devDependencies } = readDocument(join(folder, 'package.json'), PackageFile);
-    const { setup, check } = firstPresent(nodeRecipes, names) ?? {
-      setup: dependencies || devDependencies ? 'npm install' : undefined,
-      check: 'npm test',
-    };
-    // `npm init` writes a test script that only fails.
-    return { setup, check: scripts?.test && !scripts.test.includes('no test specified') ? check : undefined };
-  } catch {
-    return undefined;
-  }
+/** The nearest project's. A member of a workspace that has no tests of its own gets the workspace's. */
+async function recipeFor(folder: Folder): Promise<Recipe | undefined> {
+  const recipes = (await Promise.all([folder, ...folder.above].map(recipeIn))).filter((recipe) => !!recipe);
+  // A package.json may say no more than "type": "module".
+  const nearest = recipes.find(({ setup, check }) => check || setup.length > 0);
+  return recipes.find(({ root, check }) => check && root === nearest?.root) ?? nearest;
 }
 
-async function makeRecipe(folder: string, names: string[]): Promise<Recipe | undefined> {
-  const file = names.find((name) => /^(gnu)?makefile$/i.test(name));
-  const text = file ? new TextDecoder().decode(await readFile(join(folder, file)).catch(() => undefined)) : '';
-  return /^test\s*:(?!=)/m.test(text) ? { check: 'make test' } : undefined;
-}
+/** Commands start at the top of the repository. */
+const fromTop = ({ folder, command }: Step) =>
+  folder === '.' ? command : `cd ${quote([folder.replace(/^-/, './-')])} && ${command}`;
+
+/** The lines are one script, so none may leave the folder changed. */
+const scriptOf = (steps: Step[]) =>
+  steps.map((step) => (step.folder === '.' || steps.length === 1 ? fromTop(step) : `(${fromTop(step)})`)).join('\n');
 
 /** Nothing, for a folder that is in no repository. */
 export async function suggestBoard(folder: string, env: Env): Promise<BoardSuggestion | null> {
-  const repo = (await findCheckout(folder, env).catch(() => undefined))?.root;
-  if (!repo) return null;
-  const names = await readdir(repo);
-  const recipes = [nodeRecipe(repo, names), firstPresent(otherRecipes, names), await makeRecipe(repo, names)];
-  const { setup = null, check } = recipes.find((recipe) => recipe?.check) ?? recipes[0] ?? {};
-  return { name: basename(repo) || repo, repo, setup, checks: check ? [check] : [], subfolder: null, ci_file: null };
+  const checkout = await findCheckout(folder, env).catch(() => undefined);
+  if (!checkout) return null;
+  const { root, gitDir, head } = checkout;
+  const path = relative(root, await realpath(folder));
+  const subfolder = path && ProjectPath.safeParse(path).success ? path : null;
+
+  // Tasks get what is committed, which a lockfile in the folder may not be. Before the first commit there is only the folder.
+  const repository = new Repository(gitDir, env);
+  const commit = await repository.resolve(isCommitId(head) ? head : `refs/heads/${head}`);
+  const files = commit ? filesInCommit(repository, commit) : filesInFolder(root, new Home(env).root);
+  const recipe = await recipeFor(await Folder.at(files, subfolder ?? '.'));
+  const ci = recipe && (await ciBuilds(files, recipe));
+  return {
+    name: basename(root) || root,
+    repo: root,
+    setup: scriptOf([...(recipe?.setup ?? []), ...(ci?.builds ?? [])]) || null,
+    checks: recipe?.check ? [fromTop(recipe.check)] : [],
+    subfolder,
+    ci_file: ci?.file ?? null,
+  };
 }
