@@ -1,7 +1,7 @@
 // Finds the `@path` imports in a file of rules, as Claude Code writes them.
 import { dirname, join } from 'node:path';
 
-const FENCE = /^[\s>]*(?:(?:[-*+]|\d+[.)])\s+)?(`{3,}(?!.*`)|~{3,})(.*)/;
+const FENCE = /^[\s>]*(?:(?:[-*+]|\d+[.)])\s+)?(`{3,}(?=[^`]*$)|~{3,})(.*)/;
 const LIST_ITEM = /^\s*([-*+]|\d+[.)])\s/;
 const INDENTED = /^( {4}|\t)/;
 const CODE_SPAN = /(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)/gs;
