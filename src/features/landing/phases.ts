@@ -11,7 +11,7 @@ import { getTask } from '../board/tasks.ts';
 import { lastLook } from './last-look.ts';
 import { mergeIntoTarget } from './merge.ts';
 import { isBehind } from './merged-checks.ts';
-import { allBefore } from './order.ts';
+import { allBefore, carriedBy } from './order.ts';
 import { droppedFrom } from './pieces.ts';
 import type { PullRequests } from './pull-requests.ts';
 import type { LandingQueue } from './queue.ts';
@@ -69,6 +69,11 @@ export function landingPhases(boards: Boards, queue: LandingQueue, pullRequests:
         { commit: commit === tip ? null : commit, checks, target: spec.target },
         landedAs,
       );
+      for (const carried of await carriedBy(tx, current, spec.target)) {
+        const { landed, hasChanges, branch } = carried.state;
+        if (!landed && hasChanges && branch)
+          await queue.noteLanded(tx, carried, { commit: null, checks: [], target: spec.target }, landedAs);
+      }
       await noteSeenTip(tx, { board_id: board.id, branch: spec.target, seen: tip }, commit);
     });
   }
