@@ -1,10 +1,12 @@
 import { existsSync } from 'node:fs';
-import { lstat, readFile } from 'node:fs/promises';
+import { lstat, readdir, readFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { glob } from 'tinyglobby';
 import { MusterError } from '../../contract/errors.ts';
+import { foldersAbove } from '../paths.ts';
 import { findCheckout, git, splitOutput } from './git.ts';
 import type { Repository } from './repository.ts';
+import { isGitlink, parseChanges } from './work-tree.ts';
 
 // Moves a branch forward that the user may have checked out, without touching anything of theirs.
 
@@ -70,34 +72,34 @@ export class BranchMove {
 
   /** git would refuse most of these too, but it names them only in prose, and it brings back a file that the user deleted. */
   async #filesInTheWay(folder: string): Promise<string[]> {
-    const { stdout } = await this.repository.git([
-      'diff-tree',
-      '-r',
-      '-z',
-      '--no-renames',
-      '--name-status',
-      this.from,
-      this.to,
-    ]);
-    const changes = new Map([...stdout.matchAll(/(\w)\0([^\0]+)\0/g)].map(([, change, path = '']) => [path, change]));
+    const { stdout } = await this.repository.git(['diff-tree', '-r', '-z', '--no-renames', this.from, this.to]);
+    const changes = new Map(parseChanges(stdout).map((change) => [change.path, change]));
     const status = await this.#gitIn(folder, [
       'status',
       '--porcelain',
       '-z',
       '--no-renames',
       '--untracked-files=no',
-      '--ignore-submodules',
+      '--ignore-submodules=dirty',
     ]);
+    // git leaves a submodule's folder at the commit that it is at, so only a staged move is in the way.
+    const isAtOwnCommit = (entry: string) =>
+      entry.startsWith(' M') && isGitlink(changes.get(entry.slice(3))?.before ?? '');
     const found = new Set(
       splitOutput(status, '\0')
+        .filter((entry) => !isAtOwnCommit(entry))
         .map((entry) => entry.slice(3))
         .filter((path) => changes.has(path)),
     );
 
     const entryAt = (path: string) => lstat(join(folder, path)).catch(() => undefined);
     const places = new Set<string>();
-    for (const [path, change] of changes) {
-      if (change !== 'A') continue;
+    const becomesFile = (path: string) => /^1[02]/.test(changes.get(path)?.after ?? '');
+    for (const { path, before } of changes.values()) {
+      // To make room for a file, git would delete a submodule's folder with all that is in it.
+      const isReplaced = isGitlink(before) && [path, ...foldersAbove(path)].some(becomesFile);
+      if (isReplaced && (await readdir(join(folder, path)).catch(() => [])).length > 0) found.add(path);
+      if (!before.startsWith('000000')) continue;
       const entry = await entryAt(path);
       if (entry && (!entry.isDirectory() || (await this.#gitIn(folder, ['ls-files', '--others', '--', path]))))
         found.add(path);

@@ -4,9 +4,16 @@ import { stampOf } from '../config/config-file.ts';
 import type { Env } from '../config/home.ts';
 import { expandHome, userHome } from '../config/home.ts';
 import { Memo } from '../memo.ts';
+import { withoutLogins } from '../shell/environment.ts';
 import { git, splitOutput } from './git.ts';
 
 const configs = new Memo(100);
+
+/** A key with no value is true. */
+export type Setting = [key: string, value: string | undefined];
+
+/** An address that an agent may see. The name in an SSH address is no secret, and is needed. */
+export const withoutPassword = (url: string) => (/^https?:/i.test(url) ? withoutLogins(url) : url);
 
 async function readConfig(gitDir: string, env: Env) {
   const { stdout } = await git(['config', '--list', '--show-origin', '-z'], { env, variables: { GIT_DIR: gitDir } });

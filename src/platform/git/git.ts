@@ -9,6 +9,7 @@ import { MusterError } from '../../contract/errors.ts';
 import { stampOf } from '../config/config-file.ts';
 import type { Env } from '../config/home.ts';
 import { Memo } from '../memo.ts';
+import { explained } from './failure.ts';
 
 /** Nothing that an agent can write may make git run a program here, outside the sandbox. */
 const SAFE_SETTINGS = ['core.hooksPath=/dev/null', 'core.fsmonitor=false', 'submodule.recurse=false', 'gc.auto=0'];
@@ -56,7 +57,8 @@ export async function* gitOutput(args: string[], options: GitOptions & { feed?: 
   try {
     yield* child.stdout;
     const [[code], complaint] = await ended;
-    if (code !== 0) throw new MusterError('git_failed', `git ${args[0]} failed: ${complaint.toString().trim()}`);
+    if (code !== 0)
+      throw new MusterError('git_failed', `git ${args[0]} failed: ${explained(complaint.toString().trim())}`);
   } finally {
     child.kill();
   }
@@ -80,7 +82,8 @@ export async function git(args: string[], options: GitOptions): Promise<GitResul
   });
   const [code, stdout, stderr] = await Promise.all([exited, buffer(child.stdout), buffer(child.stderr)]);
   if (code !== 0 && !accept.includes(code)) {
-    throw new MusterError('git_failed', `git ${args[0]} failed: ${stderr.toString().trim() || `exit code ${code}`}`);
+    const complaint = explained(stderr.toString().trim()) || `exit code ${code}`;
+    throw new MusterError('git_failed', `git ${args[0]} failed: ${complaint}`);
   }
   return { code, stdout: stdout.toString(encoding).replace(/\n$/, ''), stderr: stderr.toString().trim() };
 }

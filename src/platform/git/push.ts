@@ -1,6 +1,8 @@
 import { MusterError } from '../../contract/errors.ts';
 import { withoutLogins } from '../shell/environment.ts';
+import { explained } from './failure.ts';
 import { splitOutput } from './git.ts';
+import { hasLfsContent } from './lfs.ts';
 import type { Repository } from './repository.ts';
 
 const TIMEOUT_MS = 300_000;
@@ -45,18 +47,22 @@ export async function pushBranch(
   pushed?: string,
 ): Promise<void> {
   const remote = await remoteFor(repository, target);
+  const options = { cwd: folder, ...networkOptions(repository, signal) };
+  const failure = (why: string) => new MusterError('git_failed', `The push of ${branch} failed. ${why}`);
+  // The hook that would send Git LFS content does not run.
+  if (await hasLfsContent(repository)) {
+    const sent = await repository.git(['lfs', 'push', '--', remote, commit], { ...options, accept: [1, 2, 128] });
+    if (sent.code !== 0) throw failure(explained(withoutLogins(`${sent.stdout}\n${sent.stderr}`.trim())));
+  }
   const isRewritten = pushed && !(await repository.contains(commit, pushed));
   const lease = isRewritten ? [`--force-with-lease=refs/heads/${branch}:${pushed}`] : [];
   const { code, stderr } = await repository.git(
     ['push', '--quiet', '--no-follow-tags', ...lease, '--', remote, `${commit}:refs/heads/${branch}`],
-    {
-      cwd: folder,
-      ...networkOptions(repository, signal),
-    },
+    options,
   );
   if (code === 0) return;
   const why = /fetch first|non-fast-forward|stale info/.test(stderr)
     ? `${remote} has commits on ${branch} that the task lacks. Pull them into that branch and request changes, or delete the remote's branch.`
     : withoutLogins(stderr);
-  throw new MusterError('git_failed', `The push of ${branch} failed. ${why}`);
+  throw failure(why);
 }

@@ -1,13 +1,18 @@
-import { statSync, utimesSync } from 'node:fs';
-import { copyFile } from 'node:fs/promises';
+import { existsSync, realpathSync, statSync, utimesSync } from 'node:fs';
+import { copyFile, readFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { stampOf } from '../config/config-file.ts';
 import type { Env } from '../config/home.ts';
 import { Memo } from '../memo.ts';
 import { splitOutput } from './git.ts';
 import type { Repository } from './repository.ts';
+import { gitlinksIn, gitlinksOf } from './submodule-source.ts';
 
 const MOST_REMEMBERED = 2000;
+/** A submodule's mode, 160000, as an index stores it. */
+const GITLINK_MODE = Buffer.from([0, 0, 0xe0, 0]);
 const treesOfBorrowed = new Memo();
+const gitlinksOfTrees = new Memo();
 /** By index file. It outlasts a run's wait, after which git would otherwise read the whole tree again. */
 const treesHeld = new Map<string, { stamp: string; tree: string }>();
 
@@ -24,6 +29,30 @@ export interface TreeChange {
   before: string;
   after: string;
 }
+
+export function parseChanges(raw: string): TreeChange[] {
+  return [...raw.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]+)\0/g)].map(
+    ([, oldMode, newMode, oldId, newId, path = '']) => ({
+      path,
+      before: `${oldMode} ${oldId}`,
+      after: `${newMode} ${newId}`,
+    }),
+  );
+}
+
+export const isGitlink = (entry: string) => entry.startsWith('160000');
+
+/** git takes a repository that has replaced a file for a new submodule. */
+const isGone = ({ before, after }: TreeChange) =>
+  after.startsWith('000000') || (isGitlink(after) && !isGitlink(before));
+
+/** With no link on the way from `top`. */
+export function hasRealFolder(top: string, path: string): boolean {
+  const whole = join(top, path);
+  return existsSync(whole) && realpathSync(whole) === join(realpathSync(top), path) && statSync(whole).isDirectory();
+}
+
+const asText = (latin1: string) => Buffer.from(latin1, 'latin1').toString();
 
 /**
  * A folder seen through an index of Muster's own. It never reads the folder's `.git`, and leaves HEAD and
@@ -63,8 +92,17 @@ export class WorkTree {
   /**
    * Stores the folder's files as a tree, leaving out what git ignores and the patterns in `excludeFile`.
    * `git add` is no use here: it would run git inside nested repositories, under configuration that an agent wrote.
+   * A submodule keeps its recorded commit, since the one that it is at may exist nowhere else, unless it is the user's own.
    */
-  async snapshot(excludeFile: string): Promise<string> {
+  async snapshot(excludeFile: string, { isUsersOwn = false } = {}): Promise<string> {
+    const submodules = isUsersOwn ? [] : await this.submodules();
+    return this.#skipping(
+      submodules.map(([path]) => path),
+      () => this.#snapshot(excludeFile),
+    );
+  }
+
+  async #snapshot(excludeFile: string): Promise<string> {
     for (;;) {
       const listing = await this.#git([
         'ls-files',
@@ -78,8 +116,8 @@ export class WorkTree {
       const files = paths.filter((path) => !path.endsWith('/'));
       const unchanged = paths.length === 0 && this.#holds;
       if (unchanged) return unchanged;
-      if (files.length > 0) await this.#stage(files);
-      const nested = paths.filter((path) => path.endsWith('/'));
+      const replaced = files.length > 0 ? await this.#stage(files) : [];
+      const nested = [...paths.filter((path) => path.endsWith('/')), ...replaced.map((path) => `${path}/`)];
       if (nested.length === 0) return this.#writeTree();
       // git would record only a pointer to a nested repository, and its files would be lost.
       // With one entry below it, it is a folder like any other; the next pass finds that entry missing and drops it.
@@ -91,21 +129,54 @@ export class WorkTree {
   /** All that the index lacks, ignored or not. A folder stands for what is in it. */
   async others(): Promise<string[]> {
     const listing = await this.#git(['ls-files', '-z', '--others', '--directory']);
-    return splitOutput(Buffer.from(listing, 'latin1').toString(), '\0');
+    return splitOutput(asText(listing), '\0');
   }
 
-  /** Removing first copes with a file that became a folder, and with a folder that became a link. */
-  async #stage(paths: string[]): Promise<void> {
+  /** The commit of each submodule in the index, by its path. Most indexes show that they have none without git. */
+  #gitlinks(): Promise<Map<string, string>> {
+    const find = async () => {
+      const index = await readFile(this.indexFile).catch(() => undefined);
+      return gitlinksIn(index?.includes(GITLINK_MODE) ? asText(await this.#git(['ls-files', '-z', '--stage'])) : '');
+    };
+    const held = this.#holds;
+    return held ? gitlinksOfTrees.of([held], find) : find();
+  }
+
+  /** Keeps git out of these submodules, where it would read a `.git` that an agent has configured, and record its HEAD. */
+  async #skipping<Result>(submodules: string[], work: () => Promise<Result>): Promise<Result> {
+    if (submodules.length === 0) return work();
+    const mark = async (flag: string) => {
+      const held = this.#holds;
+      await this.#git(['update-index', flag, '--', ...submodules]);
+      this.#holds = held;
+    };
+    await mark('--skip-worktree');
+    return work().finally(() => mark('--no-skip-worktree'));
+  }
+
+  /** The submodules whose folders are there. An agent may have removed one, or put a link on the way to it. */
+  async submodules(): Promise<[path: string, commit: string][]> {
+    return [...(await this.#gitlinks())].filter(([path]) => hasRealFolder(this.path, path));
+  }
+
+  /** Those of the paths, as `changes` gives them, to which the attributes give this filter. */
+  async withFilter(filter: string, paths: string[]): Promise<string[]> {
+    const found = await this.#git(['check-attr', '-z', '--stdin', 'filter'], paths.map((path) => `${path}\0`).join(''));
+    const answers = [...asText(found).matchAll(/([^\0]+)\0filter\0([^\0]*)\0/g)];
+    return answers.flatMap(([, path = '', value]) => (value === filter ? path : []));
+  }
+
+  /** Removing first copes with a file that became a folder, and with a folder that became a link. Returns the files that became repositories. */
+  async #stage(paths: string[]): Promise<string[]> {
     this.#holds = undefined;
-    const gone = splitOutput(
-      await this.#git(['diff-files', '-z', '--name-only', '--diff-filter=D', '--ignore-submodules=dirty']),
-      '\0',
-    );
+    const changes = parseChanges(await this.#git(['diff-files', '-z', '--ignore-submodules=dirty']));
+    const gone = changes.filter(isGone).map(({ path }) => path);
     if (gone.length > 0) await this.#git(['update-index', '--force-remove', '-z', '--stdin'], `${gone.join('\0')}\0`);
     const removed = new Set(gone);
     const present = paths.filter((path) => !removed.has(path));
     if (present.length > 0)
       await this.#git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], `${present.join('\0')}\0`);
+    return changes.flatMap((change) => (isGone(change) && isGitlink(change.after) ? change.path : []));
   }
 
   #setEntries(entries: [path: string, entry: string][]): Promise<string> {
@@ -123,8 +194,20 @@ export class WorkTree {
   }
 
   /** Makes the files those of a commit or tree. It removes only files that the last snapshot held. */
-  checkOut(tree: string): Promise<void> {
-    return this.#read(tree, '-u');
+  async checkOut(tree: string): Promise<void> {
+    const present = new Map(await this.submodules());
+    const staying =
+      present.size > 0 ? [...(await gitlinksOf(this.repository, tree))].filter(([path]) => present.has(path)) : [];
+    // git skips only an entry that does not change.
+    const moving = staying.filter(([path, commit]) => present.get(path) !== commit);
+    if (moving.length > 0)
+      await this.#setEntries(
+        moving.map(([path, commit]) => [Buffer.from(path).toString('latin1'), `160000 ${commit}`]),
+      );
+    await this.#skipping(
+      staying.map(([path]) => path),
+      () => this.#read(tree, '-u'),
+    );
   }
 
   async #read(tree: string, ...options: string[]): Promise<void> {
@@ -162,14 +245,7 @@ export class WorkTree {
 
   async changes(from: string, to: string): Promise<TreeChange[]> {
     if (from === to) return [];
-    const output = await this.#git(['diff-tree', '-r', '-z', '--no-renames', from, to]);
-    return [...output.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]+)\0/g)].map(
-      ([, oldMode, newMode, oldId, newId, path = '']) => ({
-        path,
-        before: `${oldMode} ${oldId}`,
-        after: `${newMode} ${newId}`,
-      }),
-    );
+    return parseChanges(await this.#git(['diff-tree', '-r', '-z', '--no-renames', from, to]));
   }
 
   /** The tree of the last snapshot with these changes undone, except where the file has changed again since. */
