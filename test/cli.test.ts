@@ -154,6 +154,9 @@ test('the demo says that it is scripted, catches a false claim, and completes', 
 
 test('run says what a person might otherwise miss', async () => {
   const world = await createWorld({ files: { 'pkg/a.txt': '', '.gitmodules': '' } });
+  writeFiles(join(world.repo, 'lib'), {});
+  world.git('update-index', '--add', '--cacheinfo', `160000,${'1'.repeat(40)},lib`);
+  world.commit({});
   world.model.on('idle', [finish('I could not do it.')]);
   const tasks = [{ key: 'idle' }, { key: 'a', run: 'touch a' }];
   const first = await world.cli(
@@ -161,7 +164,7 @@ test('run says what a person might otherwise miss', async () => {
     world.planFile({ tasks: [...tasks, { key: 'b', run: 'false', max_attempts: 1 }] }, 'repo/plan.yaml'),
   );
   expect(first.stdout).toMatch(/idle .*no changes.*\n +│ I could not do it\./);
-  expect(first.stderr).toMatch(/^Warning: Submodules are empty.*\n$/);
+  expect(first.stderr).toMatch(/^Warning: Tasks find these submodules empty.*: lib\..*\n$/);
 
   world.git('branch', '--force', 'muster/plan/a', 'main');
   const { stderr } = await world.cli('run', world.planFile({ tasks }), '--repo', 'pkg');

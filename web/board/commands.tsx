@@ -43,7 +43,7 @@ function warningText({ code, message, subject }: StartWarning): string {
   const chinese = {
     no_sandbox: '没有可用的沙箱，智能体的命令将拥有你的全部权限。运行 muster doctor 可查看原因。',
     nothing_to_copy: `没有文件匹配需要复制的“${subject}”，任务将在缺少它的情况下启动。`,
-    submodules: '工作树中的子模块是空的。如任务需要，请在初始化命令中获取。',
+    submodules: `你的检出中缺少这些子模块的提交，任务中它们将是空的：${subject}。请在检出目录或初始化命令中运行 git submodule update --init --recursive。`,
     uncommitted: `任务看不到你未提交的修改（${subject}）。如任务需要，请先提交。`,
     not_a_repository: `${subject} 不是 Git 仓库，任务将从空文件夹开始。`,
   };

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { cp } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { join, relative, sep } from 'node:path';
@@ -30,11 +31,14 @@ export async function makeClone(context: RunContext, start: Start, commit: strin
   const copied = source ? [] : await findCopiedFiles(workspace.spec.folder, workspace.spec.copy);
   await workspace.exclude(copied.map(({ path }) => path));
   if (source) await cp(join(source.root, 'exclude'), workspace.at('exclude'));
-  await workspace.reset((await workspace.repository.git(['mktree'])).stdout, start.commit, workspace.spec.branch);
-  if (source) await copyFolder(engine, lease, workspace, source.files);
-  // The parent has worked on since. Only what git ignores, such as its installed dependencies, stays as it was copied.
-  await workspace.setFiles(start, commit);
-  if (source || !(workspace.spec.setup || copied.length > 0)) return;
+  const files = source ? (await workspace.repository.git(['mktree'])).stdout : commit;
+  await workspace.reset(files, start.commit, workspace.spec.branch);
+  if (source) {
+    await copyFolder(engine, lease, workspace, source);
+    // The parent has worked on since. Only what git ignores, such as its installed dependencies, stays as it was copied.
+    return workspace.submodules.adopt(source, commit, () => workspace.setFiles(start, commit));
+  }
+  if (!(workspace.spec.setup || copied.length > 0)) return;
   // If it fails, the sub-agent meets that when it needs what was not installed.
   const sandbox = new Sandbox(engine, workspace, lease.run);
   await setUp(context, workspace, sandbox, copied).finally(() => sandbox.close());
@@ -42,7 +46,8 @@ export async function makeClone(context: RunContext, start: Start, commit: strin
 }
 
 /** It runs in a sandbox, where a link that the parent swaps in meanwhile leads nowhere. */
-async function copyFolder(engine: Engine, lease: Lease, workspace: Workspace, folder: string): Promise<void> {
+async function copyFolder(engine: Engine, lease: Lease, workspace: Workspace, source: Workspace): Promise<void> {
+  const folder = source.files;
   const home = isWithin(engine.home.root, folder) ? relative(folder, engine.home.root).split(sep).slice(0, 1) : [];
   const left = ['.git', ...home].flatMap((name) => ['!', '-name', name]);
   const list = quote(['find', folder, '-mindepth', '1', '-maxdepth', '1', ...left, '-print0']);
@@ -58,12 +63,16 @@ async function copyFolder(engine: Engine, lease: Lease, workspace: Workspace, fo
     `${COPY} -- "$@" .`,
     'sh',
   ]);
+  // The submodules that `setup` fetched have their git directories in the parent's.
+  const modules = join(source.privateGit, 'modules');
+  const hasModules = existsSync(modules);
+  const copyModules = hasModules ? `; ${COPY} -- ${quote([modules, workspace.privateGit])}` : '';
   const sandbox = new Sandbox(engine, workspace, lease.run, {
     isSealed: true,
-    mounts: [{ path: folder, access: 'read' }],
+    mounts: [folder, ...(hasModules ? [source.privateGit] : [])].map((path) => ({ path, access: 'read' })),
   });
   // A file that vanishes under it is no failure.
   await sandbox
-    .run(`${list} | ${copy}`, { timeoutSeconds: COPY_TIMEOUT_SECONDS, signal: lease.signal })
+    .run(`${list} | ${copy}${copyModules}`, { timeoutSeconds: COPY_TIMEOUT_SECONDS, signal: lease.signal })
     .finally(() => sandbox.close());
 }

@@ -6,6 +6,7 @@
 //   git/            the agent's own git directory home/ tmp/ output/  see sandbox.ts
 //   preview/        git objects of unfinished work that someone has looked at
 //   checked/        the git directory that checks see here, with the result as HEAD
+//   submodules/     Muster's git directory for each   submodule-edits/  edited ones that had to make way
 //   at-rest         there while no process can be
 
 import { execFile } from 'node:child_process';
@@ -17,7 +18,8 @@ import writeFileAtomic from 'write-file-atomic';
 import { problemOf } from '../../contract/errors.ts';
 import type { Env } from '../../platform/config/home.ts';
 import { git } from '../../platform/git/git.ts';
-import { createPrivateGit } from '../../platform/git/private-git.ts';
+import { refuseUnfiltered, withLfsStores } from '../../platform/git/lfs.ts';
+import { borrowObjects, createPrivateGit } from '../../platform/git/private-git.ts';
 import { Repository } from '../../platform/git/repository.ts';
 import { mergeChanges } from '../../platform/git/three-way.ts';
 import { copyIndex, type TreeChange, WorkTree } from '../../platform/git/work-tree.ts';
@@ -25,6 +27,8 @@ import { newId } from '../../platform/ids.ts';
 import { clearPlace } from '../../platform/paths.ts';
 import { TAG_VARIABLE } from '../../platform/shell/supervisor.ts';
 import type { Snapshot, WorkspaceSpec } from '../runs/run.ts';
+import { STORE } from './submodule.ts';
+import { Submodules } from './submodules.ts';
 import type { Start } from './tables.ts';
 
 /** File tools write under this prefix and then rename; one that a crash left behind is not work. */
@@ -51,6 +55,7 @@ export class Workspace {
   /** The git directory that commands see, and the file that points them at it. */
   readonly privateGit: string;
   readonly privateGitlink: string;
+  readonly submodules: Submodules;
   readonly #tree: WorkTree;
 
   constructor(
@@ -64,6 +69,7 @@ export class Workspace {
     this.files = spec.inPlace ? spec.folder : this.at('work');
     this.repository = new Repository(spec.gitDir, env);
     this.#tree = this.#treeWithIndex(this.at('index'));
+    this.submodules = new Submodules(this, this.#tree);
   }
 
   at(name: string): string {
@@ -124,17 +130,23 @@ export class Workspace {
     if (existsSync(index)) await this.#tree.borrow(index);
   }
 
-  /** Sets the files to `commit`, with HEAD at `head`, so that the difference shows as uncommitted work. */
-  async reset(commit: string, head: string, branch: string): Promise<void> {
+  /**
+   * Sets the files to `commit`, with HEAD at `head`, so that the difference shows as uncommitted work.
+   * Edits inside submodules are in no commit, and stay. For work that starts over they are set aside.
+   */
+  async reset(commit: string, head: string, branch: string, { startsOver = false } = {}): Promise<void> {
     if (this.exists) await this.#tree.snapshot(this.at('exclude'));
     else await this.#create(head);
-    await this.#tree.checkOut(commit);
+    await this.submodules.checkOut(commit, startsOver ? 'start_over' : 'renew');
     await rm(this.at('leftovers.json'), { force: true });
     await this.moveHead(head);
 
     // An earlier git directory may hold the only copy of a stash.
-    if (existsSync(this.at('git'))) await rename(this.at('git'), this.at(newId('git')));
+    const earlier = this.at(newId('git'));
+    if (existsSync(this.at('git'))) await rename(this.at('git'), earlier);
     await this.#makePrivateGit(head, branch);
+    // The submodules that `setup` fetched have their git directories there.
+    if (existsSync(join(earlier, 'modules'))) await rename(join(earlier, 'modules'), this.at('git/modules'));
   }
 
   async #makePrivateGit(head: string, branch: string): Promise<void> {
@@ -146,6 +158,7 @@ export class Workspace {
       target,
       excludeFile: this.at('exclude'),
     });
+    await this.submodules.register(this.privateGit, head);
     await this.#writeIndex(head, join(this.privateGit, 'index'));
     await writeFile(this.privateGitlink, `gitdir: ${this.privateGit}\n`);
   }
@@ -158,9 +171,16 @@ export class Workspace {
     return view;
   }
 
-  /** What the private git directory reads in the real repository. */
-  borrowedFolders(): Promise<string[]> {
-    return this.repository.objectFolders();
+  /** What the private git directories read elsewhere. A submodule that `setup` fetched has its own in the agent's. */
+  async borrowedFolders(): Promise<string[]> {
+    const objects = withLfsStores(await this.repository.objectFolders());
+    const needsAgentsGit = this.privateGit !== this.at('git') && existsSync(this.at('git/modules'));
+    return [...objects, ...(await this.submodules.objectFolders()), ...(needsAgentsGit ? [this.at('git')] : [])];
+  }
+
+  /** What differs inside submodules, and so is in no snapshot. A submodule's own path means that its HEAD has moved. */
+  async submoduleEdits(): Promise<string[]> {
+    return this.exists ? this.submodules.edits() : [];
   }
 
   /** What the folder holds beyond its last snapshot: ignored files, and empty folders. */
@@ -172,7 +192,8 @@ export class Workspace {
   async reconnect(): Promise<void> {
     const { gitDir, inPlace, isScratch } = this.spec;
     if (inPlace || !this.exists || !existsSync(this.privateGit)) return;
-    await writeFile(clearPlace(this.privateGit, 'objects/info/alternates'), `${join(gitDir, 'objects')}\n`);
+    await borrowObjects(this.privateGit, this.repository);
+    await this.submodules.reconnect();
     if (isScratch) return;
     const entry = join(gitDir, 'worktrees', basename(await this.worktreeEntry()));
     await writeFileAtomic(this.at('gitlink'), `gitdir: ${entry}\n`);
@@ -180,7 +201,8 @@ export class Workspace {
   }
 
   async #create(head: string): Promise<void> {
-    await Promise.all(['work', 'index', 'gitlink'].map((name) => rm(this.at(name), { recursive: true, force: true })));
+    const names = ['work', 'index', 'gitlink', STORE];
+    await Promise.all(names.map((name) => rm(this.at(name), { recursive: true, force: true })));
     if (this.spec.isScratch) {
       await mkdir(this.files);
       await writeFile(join(this.files, '.git'), `gitdir: ${this.at('git')}\n`);
@@ -222,7 +244,7 @@ export class Workspace {
 
   async #stage(base: string, through = this.#tree): Promise<string> {
     await through.load(base);
-    return through.snapshot(this.at('exclude'));
+    return through.snapshot(this.at('exclude'), { isUsersOwn: this.spec.inPlace });
   }
 
   /** The trees of the folder as it stands, and of the work in it. */
@@ -255,11 +277,14 @@ export class Workspace {
   async noteLeftovers(commit: string): Promise<void> {
     const changes = await this.#tree.changes(commit, await this.#stage(commit));
     if (changes.length > 0) await writeFileAtomic(this.at('leftovers.json'), JSON.stringify(changes));
+    await this.submodules.noteLeftovers();
   }
 
   /** Commits the work as it stands, under a private ref. Unchanged files give the start commit itself. */
   async snapshot(start: Start, message: string, through = this.#tree): Promise<Snapshot> {
     const { files, tree } = await this.#readWork(start, through);
+    if (!this.spec.inPlace) await refuseUnfiltered(this.repository, through, start.commit, tree);
+    if (through === this.#tree) await this.submodules.snapshot();
     const isUnchanged = !start.replaces && tree === (await this.repository.treeOf(start.commit));
     const commit = isUnchanged ? start.commit : await this.repository.commit(tree, start.resultParents, message);
     // Nothing is ever restored into the user's folder, and the start has a ref of its own.
@@ -297,21 +322,22 @@ export class Workspace {
   async setFiles(start: Start, tree: string): Promise<void> {
     await this.#tree.load(start.commit);
     await this.#tree.refresh();
-    if ((await this.#stage(start.commit)) !== (await this.repository.treeOf(tree))) await this.#tree.checkOut(tree);
+    if ((await this.#stage(start.commit)) !== (await this.repository.treeOf(tree)))
+      await this.submodules.checkOut(tree);
   }
 
   /** Makes in the files the changes that lead from `base` to `theirs`. Doing so a second time changes nothing. */
   async takeChanges(start: Start, base: string, theirs: string): Promise<{ conflicts: string[] }> {
     const ours = await this.#stage(start.commit);
     if (ours === (await this.repository.treeOf(base))) {
-      await this.#tree.checkOut(theirs);
+      await this.submodules.checkOut(theirs);
       return { conflicts: [] };
     }
     const [ourChanges, theirChanges] = [await this.#tree.changes(base, ours), await this.#tree.changes(base, theirs)];
     const { entries, conflicts } = await mergeChanges(this.repository, ourChanges, theirChanges);
     const aside = this.#treeWithIndex(this.at('index-copy'));
     await aside.load(ours);
-    await this.#tree.checkOut(await aside.treeWith(entries));
+    await this.submodules.checkOut(await aside.treeWith(entries));
     return { conflicts: conflicts.map((path) => Buffer.from(path, 'latin1').toString()) };
   }
 
@@ -319,12 +345,13 @@ export class Workspace {
   async restore({ commit, files }: Snapshot): Promise<void> {
     if (this.spec.inPlace) return;
     const current = await this.#stage(files);
+    await this.submodules.restore();
     if (current === files) return;
     // A person may have edited the worktree meanwhile.
     await this.repository.setRef(
       this.ref('displaced'),
       await this.repository.commit(current, [commit], 'Files as the checks left them'),
     );
-    await this.#tree.checkOut(files);
+    await this.submodules.checkOut(files);
   }
 }

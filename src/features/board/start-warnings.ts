@@ -6,6 +6,7 @@ import type { Engine } from '../../engine/engine.ts';
 import { findCopiedFiles } from '../../engine/workspaces/copied-files.ts';
 import { findCheckout, git, splitOutput } from '../../platform/git/git.ts';
 import { Repository } from '../../platform/git/repository.ts';
+import { withoutSource } from '../../platform/git/submodule-source.ts';
 import { sandboxWarning } from '../../platform/shell/sandbox.ts';
 import type { BoardRecord } from './boards.ts';
 import type { PlanRecord } from './plan-records.ts';
@@ -70,6 +71,13 @@ async function uncommittedFiles({ env }: Engine, folder: string): Promise<string
   return splitOutput(stdout, '\0').map((entry) => entry.slice(3));
 }
 
+async function emptySubmodules({ env }: Engine, { folder, gitDir, target }: BoardRecord): Promise<string[]> {
+  if (!existsSync(join(folder, '.gitmodules'))) return [];
+  const repository = new Repository(gitDir, env);
+  const tip = await repository.resolve(target);
+  return tip ? withoutSource({ repository, folder }, tip) : [];
+}
+
 export async function startWarnings(
   engine: Engine,
   board: BoardRecord,
@@ -95,13 +103,13 @@ export async function startWarnings(
     for (const { path } of found) copied.add(path);
   }
   if (!board.isPrivate) {
-    if (existsSync(join(folder, '.gitmodules'))) {
+    const empty = (await emptySubmodules(engine, board)).join(', ');
+    if (empty)
       warn(
         'submodules',
-        '',
-        'Submodules are empty in a worktree. Fetch those that tasks need in "setup", or set "worktree: false".',
+        empty,
+        `Tasks find these submodules empty, because your checkout lacks their commits: ${empty}. Run "git submodule update --init --recursive" there, or in "setup".`,
       );
-    }
     const edited = (await uncommittedFiles(engine, folder)).filter(
       (path) => !copied.has(path.replace(/\/$/, '')) && join(folder, path) !== planFile,
     );

@@ -11,6 +11,7 @@ import type { WorkspaceSpec } from '../../engine/runs/run.ts';
 import { lastPointOf } from '../../engine/workspaces/prepare.ts';
 import { Project } from '../../engine/workspaces/project.ts';
 import { findWorkspace, saveWorkspace } from '../../engine/workspaces/records.ts';
+import { SET_ASIDE } from '../../engine/workspaces/submodule.ts';
 import { discardFolder, TRASH, Workspace } from '../../engine/workspaces/workspace.ts';
 import { DatabaseAway } from '../../platform/db/database.ts';
 import { newId } from '../../platform/ids.ts';
@@ -27,6 +28,20 @@ const OWN_NAME = /^((?:task|session|trial|trash)_[0-9a-f]{12})(-in-place|-landin
 type Report = Pick<CleanupReport, 'workspaces' | 'kept'>;
 
 const isRealFolder = async (path: string) => !!(await lstat(path).catch(() => undefined))?.isDirectory();
+
+/** No snapshot holds an edit inside a submodule, so the folder has its only copy. */
+async function refuseIfOnlyCopy(workspace: Workspace): Promise<void> {
+  const edits = await workspace.submoduleEdits();
+  const names = `${edits.slice(0, 5).join(', ')}${edits.length > 5 ? `, +${edits.length - 5}` : ''}`;
+  if (edits.length > 0)
+    throw new Error(
+      `It has the only copy of edits inside submodules (${names}). Copy what you need from ${workspace.files}, and delete that folder.`,
+    );
+  if (existsSync(workspace.at(SET_ASIDE)))
+    throw new Error(
+      `It has the only copy of earlier edits inside submodules. Copy what you need from ${workspace.at(SET_ASIDE)}, and delete that folder.`,
+    );
+}
 
 export class WorkspaceSweep {
   readonly #report: Report = { workspaces: [], kept: [] };
@@ -89,6 +104,7 @@ export class WorkspaceSweep {
     const workspace = new Workspace(home.workspace(id), project.local, env);
     const hasFolder = await isRealFolder(workspace.root);
     const hasFiles = hasFolder && !due.spec.inPlace && workspace.exists && (await isRealFolder(workspace.files));
+    if (hasFiles) await refuseIfOnlyCopy(workspace);
     if (this.sweep.isDry) return hasFolder ? this.#remove(id) : undefined;
 
     let { saved } = record;
@@ -105,6 +121,7 @@ export class WorkspaceSweep {
       }
     }
     const entry = hasFiles && !due.spec.isScratch && (await workspace.worktreeEntry());
+    if (hasFiles) await workspace.submodules.putGitAway();
     const agent_git = hasFolder ? await this.#keepAgentsGit(id) : null;
     if (hasFolder) await this.#remove(id);
     // Unlike `git worktree prune`, this leaves the user's own worktrees alone.
