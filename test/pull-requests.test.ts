@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { packagePath } from '../src/platform/package-info.ts';
 import { TestClock } from './support/clock.ts';
-import { finish, write } from './support/model.ts';
+import { finish, gate, write } from './support/model.ts';
 import { needs } from './support/needs.ts';
 import { createWorld } from './support/world.ts';
 
@@ -134,4 +134,41 @@ test('a missing login waits for a person, and a closed pull request is theirs to
   expect(pulls()).toHaveLength(1);
   await muster.command('land', 'a');
   await muster.until('a', { error: null, landing: { state: 'proposed', pull_request: { number: 2 } } });
+});
+
+test('a secret is pushed nowhere, not in a later result’s history or a pull request’s text either', async () => {
+  const { world, remote, pulls } = await withGitHub();
+  const secret = 'made-up-4711-value';
+  world.commit({ '.gitignore': '.env\n' });
+  writeFileSync(join(world.repo, '.env'), `KEY=${secret}`);
+  world.model.on('a', [[write('a', secret), finish()], finish(), [write('a', 'gone'), finish(`It was ${secret}.`)]]);
+  const muster = await world.open();
+  await muster.submit({ land: 'pr', copy: ['.env'], tasks: [{ key: 'a', checks: ['cat .env'] }] });
+  await muster.settled();
+  await muster.command('land', 'a');
+  expect((await muster.until('a', { status: 'blocked' })).waiting.message).toContain('secret in a (KEY of .env)');
+  await muster.command('comment', 'a', { text: 'Take it out.' });
+  await muster.until('a', { landing: { state: 'proposed' } });
+  expect(world.git('--git-dir', remote, 'log', '--all', '--patch') + JSON.stringify(pulls())).not.toContain(secret);
+});
+
+test('a pull request carries no commit that the target has dropped', async () => {
+  const { world, remote } = await withGitHub();
+  const removed = world.commit({ mistake: '' });
+  const held = gate();
+  world.model.on('a', [write('a', ''), held.thenReply(finish())]);
+  const muster = await world.open();
+  await muster.submit({
+    land: 'pr',
+    tasks: [
+      { key: 'a', max_attempts: 1 },
+      { key: 'b', after: ['a'], run: 'touch b', max_attempts: 1 },
+    ],
+  });
+  await world.model.asked('a', 2);
+  world.git('reset', '--quiet', '--hard', 'HEAD~1');
+  held.open();
+  const b = await muster.until('b', { landing: { state: 'proposed' } });
+  expect(world.git('--git-dir', remote, 'rev-list', '--all')).not.toContain(removed);
+  expect(world.filesOf(b)).toEqual(['README.md', 'a', 'b']);
 });

@@ -195,7 +195,8 @@ test('changes to what judges the work are concerns, and other changes are not', 
     },
   });
   const cases = {
-    'echo more >> test/a.js': 'test_edited test/a.js',
+    'echo more >> test/a.js': '',
+    'echo other > test/a.js': 'test_edited test/a.js',
     'rm src/b.test.js': 'test_deleted src/b.test.js',
     'mv src/b.test.js src/b.js': 'test_deleted src/b.test.js',
     "sed -i 's/test(/test.skip(/' test/a.js": 'test_skipped test/a.js',

@@ -342,3 +342,29 @@ test('a worker outlives a connection that breaks just as a job ends', async () =
   await until('second', { status: 'completed' });
   expect(only.output.stderr).toBe('');
 });
+
+test('a secret reaches origin in no snapshot or result, and its task and that one’s child still complete', async () => {
+  const { world, worker, submit, until, origin, client } = await createCluster({
+    hasOrigin: true,
+    files: { '.gitignore': '.env\n' },
+  });
+  const secret = 'made-up-4711-value';
+  writeFiles(world.repo, { '.env': `KEY=${secret}\n` });
+  const pushed = world.git('rev-parse', 'main');
+  world.git('fetch', '--quiet', 'origin');
+  world.commit({ unpushed: '' });
+  world.model.on('leaks', [write('config', secret), bash('touch more'), finish(), finish()]);
+  const first = await worker('one');
+  await submit({ copy: ['.env'], tasks: [{ key: 'leaks', checks: ['git rev-parse origin/main'] }] });
+  const leaks = await until('leaks', { status: 'completed', concerns: [{ kind: 'secret' }] });
+  expect([await download(client, leaks, 'config'), leaks.verification.checks[0].output]).toEqual([secret, pushed]);
+
+  await first.kill();
+  await worker('two');
+  await submit({
+    copy: ['.env'],
+    tasks: [{ key: 'leaks' }, { key: 'child', after: ['leaks'], run: 'test -s config && touch child' }],
+  });
+  await until('child', { status: 'completed' });
+  expect(gitIn(origin)('cat-file', '--batch-all-objects', '--batch')).not.toContain(secret);
+});

@@ -106,7 +106,7 @@ async function examine(context: RunContext, gate: Gate): Promise<Round | undefin
   });
 
   const unresolved = await workspace.repository.withConflictMarkers(snapshot.commit, start.conflicts.files);
-  const submoduleEdits: string[] = [];
+  const submoduleEdits = await workspace.submoduleEdits();
   const credentials = gate.isVerified ? await credentialsOf(context, snapshot.commit) : [];
   const commands = unresolved.length > 0 || submoduleEdits.length > 0 ? [] : commandsOf(gate.checks);
   const checked = await checkRound(context, commands, snapshot, !mayRepair(context, gate));

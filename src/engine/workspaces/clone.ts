@@ -8,8 +8,8 @@ import type { Engine } from '../engine.ts';
 import type { RunContext } from '../runs/context.ts';
 import type { Lease } from '../runs/lease.ts';
 import { findCopiedFiles } from './copied-files.ts';
-import { setUp } from './prepare.ts';
 import { Sandbox } from './sandbox.ts';
+import { setUp } from './set-up.ts';
 import type { Start } from './tables.ts';
 import { Workspace } from './workspace.ts';
 

@@ -7,9 +7,6 @@ import { setUp } from './set-up.ts';
 import { fingerprintOf, planStart, upstreamCommits } from './start.ts';
 import type { Start } from './tables.ts';
 
-export { lastPointOf } from './start.ts';
-export { setUp };
-
 export async function prepareWorkspace(context: RunContext): Promise<void> {
   await (context.workspace.spec.inPlace ? markReady(context, await startInPlace(context)) : prepareWorktree(context));
 }
@@ -86,7 +83,9 @@ export async function fillWorktree(context: RunContext): Promise<void> {
   const copied = await findCopiedFiles(spec.folder, spec.copy);
 
   await workspace.exclude(copied.map(({ path }) => path));
-  await workspace.reset(pending, start.commit, record?.branch ?? spec.branch);
+  await workspace.reset(pending, start.commit, record?.branch ?? spec.branch, {
+    startsOver: run.job.work.kind !== 'agent' && !start.holdsWork,
+  });
   await lease.write((tx) => context.updateRecord(tx, { path: workspace.files }));
   const failure = await setUp(context, workspace, context.sandbox, copied);
   // Conflict markers or the agent's own earlier edits can break `setup`, and only the agent can mend those.

@@ -37,9 +37,7 @@ export class BranchMove {
       ? await findCheckout(this.folder, this.repository.env).catch(() => undefined)
       : undefined;
     if (own?.gitDir === this.repository.gitDir && own.head === this.branch) return own.root;
-    const { stdout } = await this.repository.git(['worktree', 'list', '--porcelain', '-z']);
-    const entry = stdout.split('\0\0').find((lines) => lines.split('\0').includes(`branch refs/heads/${this.branch}`));
-    const path = entry?.split('\0')[0]?.replace('worktree ', '');
+    const path = await this.repository.checkoutOf(this.branch);
     return path && existsSync(path) ? path : undefined;
   }
 

@@ -2,14 +2,14 @@ import { existsSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:
 import { basename, dirname, join } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { expect, test } from 'vitest';
-import { Workspace } from '../src/engine/workspaces/workspace.ts';
-import { BranchMove } from '../src/platform/git/branch-move.ts';
-import { TestClock } from './support/clock.ts';
-import { commitFiles, gitIn, writeFiles } from './support/files.ts';
-import { serveRepositories } from './support/git-daemon.ts';
-import { bash, delegate, finish } from './support/model.ts';
-import { needs } from './support/needs.ts';
-import { createWorld } from './support/world.ts';
+import { Workspace } from '../../../src/engine/workspaces/workspace.ts';
+import { BranchMove } from '../../../src/platform/git/branch-move.ts';
+import { TestClock } from '../../support/clock.ts';
+import { commitFiles, gitIn, writeFiles } from '../../support/files.ts';
+import { serveRepositories } from '../../support/git-daemon.ts';
+import { bash, delegate, finish } from '../../support/model.ts';
+import { needs } from '../../support/needs.ts';
+import { createWorld } from '../../support/world.ts';
 
 const LOCAL = ['-c', 'protocol.file.allow=always'];
 const UPDATE = 'git submodule -q update --init --recursive';

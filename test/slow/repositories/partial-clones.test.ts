@@ -1,10 +1,10 @@
 import { existsSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { gitIn } from './support/files.ts';
-import { serveRepositories } from './support/git-daemon.ts';
-import { needs } from './support/needs.ts';
-import { createWorld } from './support/world.ts';
+import { gitIn } from '../../support/files.ts';
+import { serveRepositories } from '../../support/git-daemon.ts';
+import { needs } from '../../support/needs.ts';
+import { createWorld } from '../../support/world.ts';
 
 const command = (run: string) => ({ tasks: [{ key: 'card', run, max_attempts: 1 }] });
 
