@@ -1,9 +1,10 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { chmodSync, existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { writeFiles } from './support/files.ts';
 import { needs } from './support/needs.ts';
+import { sandboxesIn } from './support/sandbox.ts';
 import { createWorld } from './support/world.ts';
 
 async function outputOf(world, run: string) {
@@ -75,17 +76,81 @@ test.each([
   );
 });
 
-test('each run has its own /tmp and PORT, and the board has one cache', async () => {
+test('each run has its own /tmp and port, and the board has one cache', async () => {
   needs('bubblewrap');
   const world = await createWorld();
   const { a, b } = await world.run({
     tasks: [
-      { key: 'a', run: 'touch /tmp/mine $XDG_CACHE_HOME/kept; echo $PORT' },
-      { key: 'b', after: 'a', run: '[ ! -e /tmp/mine ] && [ -e $XDG_CACHE_HOME/kept ] && echo $PORT', max_attempts: 1 },
+      { key: 'a', run: 'touch /tmp/mine ~/.cache/kept; echo $MUSTER_PORT' },
+      { key: 'b', after: 'a', run: '[ ! -e /tmp/mine ] && [ -e ~/.cache/kept ] && echo $MUSTER_PORT', max_attempts: 1 },
     ],
   });
   expect([a.result, b.result]).toEqual([expect.stringMatching(/^\d+$/), expect.stringMatching(/^\d+$/)]);
   expect(a.result).not.toBe(b.result);
+});
+
+test.each([
+  ['required', 'CI GRADLE_USER_HOME HOME MUSTER_PORT MUSTER_PROCESS_TAG PATH'],
+  ['off', 'CI GIT_EDITOR HOME MUSTER_PORT MUSTER_PROCESS_TAG PATH TMPDIR'],
+])('with the sandbox %s, commands get only %s', async (sandbox, names) => {
+  const world = await createWorld({ config: { sandbox }, env: { NO_COLOR: '1', TERM: 'xterm', PORT: '3000' } });
+  const list = "env | cut -d= -f1 | grep -vxE '_|(OLD)?PWD|SHLVL' | LC_ALL=C sort | xargs";
+  expect(await outputOf(world, list)).toBe(names);
+});
+
+test('only a command that spells out $PORT gets it, and a setting comes first', async () => {
+  const world = await createWorld();
+  const run = await sandboxesIn(world);
+  for (const word of ['$PORT', `\${PORT:-1}`])
+    expect((await run(`echo ${word} $(printenv PORT) $MUSTER_PORT`)).output).toMatch(/^(\d+) \1 \1$/);
+  expect((await run('echo $PORTAL$MUSTER_PORT; printenv PORT')).output).toMatch(/^\d+$/);
+  world.configure({ commands: { env: { PORT: '3000' } } });
+  expect((await run('echo $PORT')).output).toBe('3000');
+});
+
+test.each(['required', 'off'])('git waits for nobody and colours are removed, with the sandbox %s', async (sandbox) => {
+  const world = await createWorld({ config: { sandbox } });
+  const settings = '[core]\neditor = "sleep 600 #"\npager = sleep 600\n[user]\nname = Ada\nemail = ada@example.com\n';
+  writeFiles(world.userHome, { '.gitconfig': settings });
+  const output = await outputOf(
+    world,
+    `cd $(mktemp -d) && git init -q && git commit -q --allow-empty -m One && git commit -q --allow-empty --amend
+     printf 'url=https://own.example\n' | git credential fill 2>/dev/null || git log --color --format='%Cred%an%Creset'`,
+  );
+  expect(output).toBe('Ada');
+});
+
+test("a folder of the user's under ~/.cache is seen beside the board's cache", async () => {
+  needs('bubblewrap');
+  const world = await createWorld({ config: { commands: { write_paths: ['~/.cache/browsers'] } } });
+  writeFiles(world.userHome, { '.cache/browsers/one': 'mine' });
+  const run = await sandboxesIn(world);
+  expect((await run('cat ~/.cache/browsers/one; touch ~/.cache/pip/kept')).output).toBe('mine');
+  world.configure({ commands: {} });
+  expect((await run('ls ~/.cache/pip; [ ! -e ~/.cache/browsers ]')).output).toBe('kept');
+});
+
+test('a login is kept only as a reference to a variable that the sandbox has', async () => {
+  needs('bubblewrap');
+  const world = await createWorld({ env: { ONE: 'made-up-1', TWO: 'made-up-2', OTHER: 'made-up-3' } });
+  const lines = [
+    `//a.example/:_authToken=\${ONE:-made-up-0}`,
+    '//b.example/:_authToken=made-up-2',
+    `//c.example/:_authToken=\${OTHER}`,
+    '//d.example/:_authToken=made-up-3',
+    `@e:registry=\${OTHER}`,
+  ];
+  writeFiles(world.userHome, { '.npmrc': lines.join('\n') });
+  const run = await sandboxesIn(world);
+  const given = await run('cat ~/.npmrc; echo "//f.example/:_authToken=$ONE" >>~/.npmrc', {
+    variables: ['ONE', 'TWO'],
+  });
+  expect(given.output).toBe(`//a.example/:_authToken=\${ONE}\n//b.example/:_authToken=\${TWO}`);
+  expect(spawnSync('grep', ['-r', 'made-up', world.home]).status).toBe(1);
+  expect((await run('cat ~/.npmrc 2>/dev/null; echo $ONE$TWO')).output).toBe('');
+
+  world.configure({ commands: { pass_env: ['TWO'] } });
+  expect((await run('cat ~/.npmrc')).output).toBe(`//b.example/:_authToken=\${TWO}`);
 });
 
 test("a toolchain under the user's home works, and the token beside it stays hidden", async () => {

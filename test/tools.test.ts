@@ -89,13 +89,13 @@ test('bash keeps the tail of long output, and the file that it names holds all o
 });
 
 test.each(['required', 'off'])('bash neither hangs nor loses its server, with the sandbox %s', async (sandbox) => {
-  const server = `require('http').createServer((_, r) => r.end('served')).listen(process.env.PORT, '127.0.0.1', () => fs.writeFileSync('up', ''))`;
+  const server = `require('http').createServer((_, r) => r.end('served')).listen(process.env.MUSTER_PORT, '127.0.0.1', () => fs.writeFileSync('up', ''))`;
   const { results } = await resultsOf(await createWorld({ config: { sandbox } }), [
     bash(`node -e "${server}" & until [ -f up ]; do sleep 0.02; done`),
     bash('cat; read line; echo "no input: $?"'),
     bash('echo begun; sleep 600', { timeout_seconds: 0.3 }),
     bash('kill 0'),
-    bash(`node -e "fetch('http://127.0.0.1:' + process.env.PORT).then((r) => r.text()).then(console.log)"`),
+    bash(`node -e "fetch('http://127.0.0.1:' + process.env.MUSTER_PORT).then((r) => r.text()).then(console.log)"`),
   ]);
   expect(results).toEqual([
     expect.stringContaining('code 0'),

@@ -8,10 +8,16 @@ export const retentionFields = {
   workspaces_days: days.default(7),
 };
 
+export const ClearedCaches = z.object({
+  caches: z.array(z.string()).describe('The package caches that were emptied, on every host that is running.'),
+  kept: z.array(z.object({ path: z.string(), reason: z.string() })).describe('Folders that are due, and could not go.'),
+});
+export type ClearedCaches = z.infer<typeof ClearedCaches>;
+
 export const CleanupReport = z.object({
   events: z.int(),
   runs: z.int(),
   workspaces: z.array(z.string()).describe("The folders, of this host's."),
-  kept: z.array(z.object({ path: z.string(), reason: z.string() })).describe('Folders that are due, and could not go.'),
+  ...ClearedCaches.shape,
 });
 export type CleanupReport = z.infer<typeof CleanupReport>;

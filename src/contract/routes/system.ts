@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { CleanupReport } from '../cleanup.ts';
+import { CleanupReport, ClearedCaches } from '../cleanup.ts';
 import { fields } from '../input.ts';
 import {
   Connection,
@@ -29,8 +29,18 @@ export const systemRoutes = {
     method: 'POST',
     path: '/api/gc',
     summary: 'Remove expired events, run records and workspace folders now',
-    body: fields({ dry_run: z.boolean().default(false).describe('Only say what would go.') }),
+    body: fields({
+      dry_run: z.boolean().default(false).describe('Only say what would go.'),
+      caches: z.boolean().default(false).describe("Also empty every board's package cache."),
+    }),
     result: CleanupReport,
+  },
+  clearCache: {
+    method: 'POST',
+    path: '/api/boards/:id/clear-cache',
+    summary: "Empty a board's package cache. Commands that are running keep the old one",
+    body: Nothing,
+    result: ClearedCaches,
   },
   getSettings: { method: 'GET', path: '/api/settings', summary: 'Get the settings', result: Settings },
   changeSettings: {

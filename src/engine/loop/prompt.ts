@@ -27,7 +27,7 @@ asks for that. Report honestly: say what you did not do and what you could not v
 
 - Use \`read\`, \`grep\` and \`find\` to look, \`edit\` to change part of a file, \`write\` for a new one, and \`bash\` to run things. Paths are relative to the workspace.
 - Make independent calls together in one reply. They run in the order given. Call \`finish\` by itself, after you have seen the other results.
-- A server that you start in the background should listen on $PORT, which is free for you alone.
+- A server that you start in the background should listen on port $MUSTER_PORT, which is free for you alone.
 - Stay inside the workspace. Installed toolchains are there to use, but the user's other files and credentials are not yours: install dependencies into \
 the project (a virtual environment, node_modules), and do not try to get around a denied permission.
 - You need not commit, and you cannot push. Muster makes one commit from the files as you leave them, so do not leave work in a stash or on another branch.

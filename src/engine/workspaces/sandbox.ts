@@ -2,13 +2,13 @@ import { mkdirSync, mkdtempSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import getPort from 'get-port';
-import type { Env } from '../../platform/config/home.ts';
+import type { Env, Home } from '../../platform/config/home.ts';
 import { userHome } from '../../platform/config/home.ts';
 import { isWithin } from '../../platform/paths.ts';
 import type { Bounds, Mount } from '../../platform/shell/bounds.ts';
-import { cacheVariables, commandEnvironment } from '../../platform/shell/environment.ts';
+import { commandEnvironment, variablesNamed } from '../../platform/shell/environment.ts';
 import { toolchainPaths } from '../../platform/shell/host-paths.ts';
-import { furnishHome } from '../../platform/shell/private-home.ts';
+import { furnishHome, homeVariables } from '../../platform/shell/private-home.ts';
 import { chooseSandbox, type SandboxKind, sandboxPrefix } from '../../platform/shell/sandbox.ts';
 import { type CommandOptions, type CommandResult, Shell } from '../../platform/shell/shell.ts';
 import { endLeftoverProcesses } from '../../platform/shell/supervisor.ts';
@@ -42,6 +42,8 @@ export interface SandboxOptions {
   beforeOpening?(): Promise<void>;
 }
 
+export const boardCache = (home: Home, boardId: string) => join(home.board(boardId), 'cache');
+
 /** A workspace as its commands and file tools see it. It opens on first use, and again after it was closed. */
 export class Sandbox {
   #opened?: Promise<Opened>;
@@ -56,7 +58,7 @@ export class Sandbox {
     private readonly owner: Pick<Run, 'boardId' | 'sessionId'>,
     private readonly options: SandboxOptions = {},
   ) {
-    this.#cache = owner.boardId ? join(engine.home.board(owner.boardId), 'cache') : workspace.at('cache');
+    this.#cache = owner.boardId ? boardCache(engine.home, owner.boardId) : workspace.at('cache');
   }
 
   #own(folder: 'home' | 'tmp'): string {
@@ -104,6 +106,8 @@ export class Sandbox {
     await shell?.close();
     if (shell?.wasKilled) await endLeftoverProcesses(this.workspace.spec.id, this.engine.env);
     if (shell && opened.kind !== 'bubblewrap') await this.workspace.linkGit('gitlink');
+    // Its commands may have saved a token in their settings, where a later sandbox's file tools could read it.
+    if (shell && this.options.variables?.length) await this.#furnish(opened, {}).catch(() => {});
     // A command may have left a folder that cannot be removed. It costs space, and the next /tmp is a new one.
     await rm(this.#own('tmp'), { recursive: true, force: true }).catch(() => {});
   }
@@ -151,26 +155,36 @@ export class Sandbox {
     return this.#opened;
   }
 
+  /** The variables for its commands, with `given` besides the usual ones, and a home that goes with them. */
+  async #furnish({ kind, bounds, toolchains }: Opened, given: Env): Promise<Env> {
+    const { env, config } = this.engine;
+    const { commands } = config.read();
+    const home = this.#own('home');
+    const variables = commandEnvironment(env, commands, {
+      // The user's own git settings may name an editor that waits for a person, and are not Muster's to change.
+      ...(kind === 'none' ? { HOME: userHome(env), GIT_EDITOR: 'true' } : homeVariables(home, this.#cache)),
+      // Only bubblewrap can put the private folder at /tmp.
+      ...(kind !== 'bubblewrap' && { TMPDIR: bounds.tmp }),
+      ...given,
+    });
+    if (kind === 'none') return variables;
+    const requested = [...requestedMounts(commands, env), ...(this.options.mounts ?? [])].map(({ path }) => path);
+    const identity = await this.workspace.repository.identity();
+    furnishHome(home, { cache: this.#cache, toolchains, requested, env, variables, identity });
+    return variables;
+  }
+
   async #startShell(): Promise<Shell> {
     const { workspace, engine } = this;
-    const { kind, bounds, toolchains } = await this.#open();
-    const { commands } = engine.config.read();
-    const home = kind === 'none' ? userHome(engine.env) : this.#own('home');
-    if (kind !== 'none') {
-      const requested = [...requestedMounts(commands, engine.env), ...(this.options.mounts ?? [])];
-      const borrowed = [...toolchains, ...requested.map(({ path }) => path)];
-      furnishHome(home, this.#cache, borrowed, engine.env);
-    }
-    // bubblewrap covers the file inside the sandbox only.
-    if (kind !== 'bubblewrap') await workspace.linkGit('private-gitlink');
-    const env = commandEnvironment(engine.env, commands, {
-      ...cacheVariables(this.#cache),
-      HOME: home,
-      TMPDIR: kind === 'bubblewrap' ? '/tmp' : bounds.tmp,
-      PORT: String(await getPort({ host: '0.0.0.0' })),
-      ...Object.fromEntries((this.options.variables ?? []).map((name) => [name, engine.env[name]])),
+    const opened = await this.#open();
+    const { kind, bounds } = opened;
+    const env = await this.#furnish(opened, {
+      MUSTER_PORT: String(await getPort({ host: '0.0.0.0' })),
+      ...variablesNamed(this.options.variables ?? [], engine.env),
       ...this.options.program?.env,
     });
+    // bubblewrap covers the file inside the sandbox only.
+    if (kind !== 'bubblewrap') await workspace.linkGit('private-gitlink');
     return new Shell({
       prefix: kind === 'none' ? [] : sandboxPrefix(await engine.sandboxSupport(), bounds, workspace.files),
       hasOwnProcesses: kind === 'bubblewrap',

@@ -1,11 +1,12 @@
 import { basename } from 'node:path';
 
-import type { CleanupReport } from '../../contract/cleanup.ts';
+import type { CleanupReport, ClearedCaches } from '../../contract/cleanup.ts';
 import { problemOf } from '../../contract/errors.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { sleep } from '../../platform/clock.ts';
 import { Locks } from '../../platform/locks.ts';
 import type { Boards } from '../board/boards.ts';
+import { cacheErrands, clearCaches, removeOldCaches } from './caches.ts';
 import { sweepEvents } from './events.ts';
 import { sweepRuns } from './runs.ts';
 import { WorkspaceSweep } from './workspaces.ts';
@@ -22,9 +23,11 @@ export class Cleanup {
     private readonly engine: Engine,
     private readonly boards: Boards,
     private readonly isWorker: boolean,
-  ) {}
+  ) {
+    Object.assign(engine.errands.kinds, cacheErrands(engine));
+  }
 
-  collect(isDry: boolean): Promise<CleanupReport> {
+  collect(isDry: boolean, withCaches = false): Promise<CleanupReport> {
     const { engine, isWorker } = this;
     return this.#turns.with('', async () => {
       // While the file is broken, it is unknown how long things are to be kept.
@@ -43,8 +46,18 @@ export class Cleanup {
             sweep(Math.max(runs_days, workspaces_days)),
             folders.kept.map(({ path }) => basename(path)),
           );
-      return { events: isWorker ? 0 : await sweepEvents(engine, sweep(events_days)), runs, ...folders };
+      const events = isWorker ? 0 : await sweepEvents(engine, sweep(events_days));
+      const boardIds = (await this.boards.list()).map(({ id }) => id);
+      const { caches, kept } = withCaches
+        ? await clearCaches(engine, { boardIds, isDry }, this.#closed.signal)
+        : { caches: [], kept: isDry ? [] : await removeOldCaches(engine, boardIds) };
+      return { events, runs, workspaces: folders.workspaces, caches, kept: [...folders.kept, ...kept] };
     });
+  }
+
+  async clearCache(boardId: string): Promise<ClearedCaches> {
+    const boardIds = [(await this.boards.get(boardId)).id];
+    return this.#turns.with('', () => clearCaches(this.engine, { boardIds, isDry: false }, this.#closed.signal));
   }
 
   /** Now, and every six hours. */

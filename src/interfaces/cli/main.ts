@@ -137,6 +137,7 @@ program
 program
   .command('gc')
   .description('remove expired events, run records and workspace folders, as Muster does every six hours')
+  .option('--caches', "also empty the boards' package caches")
   .option('--dry-run', 'only say what would go')
   .addOption(json())
   .action(exitWith(async (options) => (await import('./gc.ts')).collectGarbage(options, env)));

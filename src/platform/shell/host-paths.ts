@@ -28,7 +28,7 @@ export const PATH_VARIABLES = [
 ];
 
 /** What a program in PREFIX/bin loads from beside it. PREFIX itself may hold tokens, as ~/.cargo does. */
-const PREFIX_PARTS = ['lib', 'lib64', 'libexec', 'include', 'share', 'conf', 'jmods', 'ssl', 'pyvenv.cfg'];
+const PREFIX_PARTS = ['lib', 'lib64', 'libexec', 'include', 'share', 'conf', 'jmods', 'ssl', 'go', 'pyvenv.cfg'];
 
 const HOME_CREDENTIALS = [
   ...['.ssh', '.gnupg', '.aws', '.azure', '.kube', '.docker', '.config', '.netrc', '.git-credentials'],

@@ -1,97 +1,77 @@
-// The HOME that sandboxed commands see: links to the user's toolchains, and registry settings without tokens.
-import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+// The HOME that sandboxed commands see: links to the user's toolchains and to the cache, and settings without tokens.
+import { lstatSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import ini from 'ini';
-import * as toml from 'smol-toml';
-import { MusterError, messageOf } from '../../contract/errors.ts';
 import { type Env, userHome } from '../config/home.ts';
 import { clearPlace, isWithin } from '../paths.ts';
-import { withoutLogins } from './environment.ts';
+import { CACHE_LINKS, CACHE_ROOTS, prepareCache } from './package-cache.ts';
+import { settingsFor } from './settings-files.ts';
 
-type Settings = Record<string, unknown>;
-
-interface SettingsFile {
-  /** Where the tool looks in a home. */
-  path: string;
-  /** Where else the user's file may be, most specific first. */
-  elsewhere(env: Env): (string | undefined)[];
-  /** The keys that are safe to bring along, at any depth. */
-  keep: RegExp;
-  parse(text: string): Settings;
-  stringify(settings: Settings): string;
+export interface Furnishings {
+  cache: string;
+  /** Host paths that the sandbox shows, as found or as asked for. Those in the user's home get a link at the same place. */
+  toolchains: string[];
+  requested: string[];
+  /** Muster's own. */
+  env: Env;
+  /** What the commands will have. A login in the user's settings is kept only as a reference to one of these. */
+  variables: Env;
+  identity: { name: string; email: string };
 }
 
-const settingsFiles: SettingsFile[] = [
-  {
-    path: '.npmrc',
-    elsewhere: (env) => [env.NPM_CONFIG_USERCONFIG, env.npm_config_userconfig],
-    keep: /^((@[^:]+:)?registry|(https-|no)?proxy|strict-ssl|cafile|nodedir)$/,
-    parse: ini.parse,
-    stringify: ini.stringify,
-  },
-  {
-    path: '.config/pip/pip.conf',
-    elsewhere: (env) => [env.PIP_CONFIG_FILE, join(userHome(env), '.pip/pip.conf')],
-    keep: /^((extra-)?index[-_]url|trusted[-_]host|proxy|cert|timeout)$/,
-    // pip continues a value on indented lines.
-    parse: (text) => ini.parse(text.replaceAll(/\r?\n[ \t]+(?=[^\s=]+\s*$)/gm, ' ')),
-    stringify: ini.stringify,
-  },
-  {
-    path: '.cargo/config.toml',
-    elsewhere: (env) => [env.CARGO_HOME && join(env.CARGO_HOME, 'config.toml'), join(userHome(env), '.cargo/config')],
-    keep: /^(registry|replace-with|index|default|protocol|proxy|cainfo)$/,
-    parse: toml.parse,
-    stringify: toml.stringify,
-  },
-];
+type Link = [place: string, target: string];
 
-/** Caches that no variable can move on their own. */
-const LINKED_CACHES = { '.cargo/registry': 'cargo-registry', '.cargo/git': 'cargo-git', '.m2/repository': 'maven' };
+/** uv takes a lock in these even to read, and adds to them, so only what is in them can be borrowed. */
+const BORROWED_BY_ENTRY = ['.local/share/uv/python', '.local/share/uv/tools'];
 
-function keepOnly(settings: Settings, keep: RegExp): Settings {
-  const entries = Object.entries(settings).flatMap(([key, value]) => {
-    if (typeof value === 'object' && value !== null && !Array.isArray(value)) {
-      const section = keepOnly(value as Settings, keep);
-      return Object.keys(section).length > 0 ? [[key, section]] : [];
-    }
-    return keep.test(key) && !Array.isArray(value)
-      ? [[key, typeof value === 'string' ? withoutLogins(value) : value]]
-      : [];
-  });
-  return Object.fromEntries(entries);
-}
+const linksToEntries = ([place, folder]: Link): Link[] =>
+  readdirSync(folder)
+    .filter((name) => !name.startsWith('.'))
+    .map((name) => [join(place, name), join(folder, name)]);
 
-function safeCopyOf(file: SettingsFile, env: Env): string | undefined {
-  for (const path of [...file.elsewhere(env), join(userHome(env), file.path)]) {
-    if (!path || !existsSync(path)) continue;
-    try {
-      return file.stringify(keepOnly(file.parse(new TextDecoder().decode(readFileSync(path))), file.keep));
-    } catch (error) {
-      const cause = messageOf(error).split('\n')[0];
-      throw new MusterError('needs_setup', `Cannot read the registry settings in ${path}: ${cause}. Mend that file.`);
-    }
-  }
-  return undefined;
-}
-
-/** `inSight` are the host paths that the sandbox shows; those in the user's home get a link at the same place. */
-export function furnishHome(home: string, cache: string, inSight: string[], env: Env): void {
-  for (const file of settingsFiles) {
-    const content = safeCopyOf(file, env);
-    if (content) writeFileSync(clearPlace(home, file.path), content);
-  }
-
-  const links = new Map<string, string>();
-  for (const [path, folder] of Object.entries(LINKED_CACHES)) {
-    mkdirSync(join(cache, folder), { recursive: true });
-    links.set(path, join(cache, folder));
-  }
-  links.set('.cargo/.package-cache', join(cache, 'cargo-lock'));
+/** In the order to make them, since a later link takes the place of what is in its way. */
+function linksFor({ cache, toolchains, requested, env }: Furnishings): Link[] {
   const ownHome = userHome(env);
-  for (const path of inSight) {
-    const hasOuter = inSight.some((other) => other !== path && other !== ownHome && isWithin(path, other));
-    if (path !== ownHome && isWithin(path, ownHome) && !hasOuter) links.set(relative(ownHome, path), path);
-  }
-  for (const [path, target] of links) symlinkSync(target, clearPlace(home, path));
+  const inHome = [...toolchains, ...requested].filter((path) => path !== ownHome && isWithin(path, ownHome));
+  const borrow = (paths: string[]) =>
+    paths
+      .filter((path) => inHome.includes(path) && !inHome.some((other) => other !== path && isWithin(path, other)))
+      .map((path): Link => [relative(ownHome, path), path]);
+  const [found, asked] = [borrow(toolchains), borrow(requested)];
+  const roots = CACHE_ROOTS.flatMap((root): Link[] =>
+    asked.some(([place]) => isWithin(place, root)) ? linksToEntries([root, cache]) : [[root, cache]],
+  );
+  return [
+    ...found,
+    ...roots,
+    ...Object.entries(CACHE_LINKS).map(([place, folder]): Link => [place, join(cache, folder)]),
+    ['.cargo/.package-cache', join(cache, 'cargo-lock')],
+    ...found.filter(([place]) => BORROWED_BY_ENTRY.includes(place)).flatMap(linksToEntries),
+    ...asked,
+  ];
 }
+
+/** Commands have no terminal, so git starts no pager and asks nothing. Only an editor could still keep it waiting. */
+function writeGitSettings(home: string, { name, email }: Furnishings['identity']): void {
+  // What a set-up adds with `git config --global` stays.
+  if (lstatSync(join(home, '.gitconfig'), { throwIfNoEntry: false })) return;
+  const text = `[core]\n\teditor = true\n[user]\n\tname = ${JSON.stringify(name)}\n\temail = ${JSON.stringify(email)}\n`;
+  writeFileSync(clearPlace(home, '.gitconfig'), text);
+}
+
+/** It replaces every settings file, so that no login is left from an earlier sandbox. That one's processes must have ended. */
+export function furnishHome(home: string, furnishings: Furnishings): void {
+  const { cache, env, variables, identity } = furnishings;
+  prepareCache(cache);
+  writeGitSettings(home, identity);
+  for (const [path, text] of settingsFor(cache, env, variables)) {
+    const place = clearPlace(home, path);
+    if (text) writeFileSync(place, text);
+  }
+  for (const [place, target] of linksFor(furnishings)) symlinkSync(target, clearPlace(home, place));
+}
+
+/** Java looks for its home in the list of users, not in HOME, so Gradle can be led to the cache by no link. */
+export const homeVariables = (home: string, cache: string): Env => ({
+  HOME: home,
+  GRADLE_USER_HOME: join(cache, 'gradle'),
+});

@@ -8,6 +8,7 @@ import { MusterError } from '../../contract/errors.ts';
 import type { Clock } from '../clock.ts';
 import type { Env } from '../config/home.ts';
 import { newId } from '../ids.ts';
+import { withPortIfNamed } from './environment.ts';
 import { MAX_OUTPUT_BYTES, readTail } from './output.ts';
 import { SUPERVISOR, TAG_VARIABLE } from './supervisor.ts';
 
@@ -104,7 +105,7 @@ export class Shell {
     const { outputFolder, clock } = this.options;
     const name = newId('output');
     const [script, logPath] = [join(outputFolder, `${name}.sh`), join(outputFolder, `${name}.log`)];
-    writeFileSync(script, command, { flag: 'wx' });
+    writeFileSync(script, withPortIfNamed(command), { flag: 'wx' });
     // Read through this handle, never by name: the command can put a link in the file's place.
     const log = await open(logPath, 'wx+');
     const startedAt = clock.now();

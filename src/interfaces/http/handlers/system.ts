@@ -29,7 +29,8 @@ export function systemHandlers({ engine, worker, settings, providers, cleanup }:
     openApi: async () => openApiDocument(),
     events: ({ http, query }) => eventStream(http, engine, query.drafts ?? false),
 
-    collectGarbage: ({ body }) => cleanup.collect(body.dry_run),
+    collectGarbage: ({ body }) => cleanup.collect(body.dry_run, body.caches),
+    clearCache: ({ id }) => cleanup.clearCache(id),
     getSettings: async () => settings.view(),
     async changeSettings({ body }) {
       await settings.change(body);

@@ -1,0 +1,97 @@
+// Emptying the boards' package caches. A cache is moved aside whole, and removed once its board has no run at work:
+// bubblewrap's mounts follow the folder, so an install that is under way ends in the old cache and spoils no new one.
+import { execFile } from 'node:child_process';
+import { existsSync, renameSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import type { ClearedCaches } from '../../contract/cleanup.ts';
+import { problemOf } from '../../contract/errors.ts';
+import type { Engine } from '../../engine/engine.ts';
+import { boardCache } from '../../engine/workspaces/sandbox.ts';
+import { newId } from '../../platform/ids.ts';
+import { prepareCache } from '../../platform/shell/package-cache.ts';
+
+const OLD_CACHE = 'old-cache';
+
+interface Clearing {
+  boardIds: string[];
+  isDry: boolean;
+}
+
+interface CacheErrands {
+  clearCaches(clearing: Clearing): Promise<ClearedCaches>;
+}
+
+declare module '../../engine/hosts/errands.ts' {
+  interface ErrandKinds extends CacheErrands {}
+}
+
+async function isAtWork({ db, hosts }: Engine, boardId: string): Promise<boolean> {
+  const running = db.sql
+    .selectFrom('runs')
+    .select('host')
+    .where('board_id', '=', boardId)
+    .where('status', '=', 'running');
+  return (await running.execute()).some(({ host }) => hosts.isHere(host));
+}
+
+/** Go makes its modules' folders read-only. Neither program follows the links that it meets. */
+const REMOVE = 'chmod -R u+rwX "$1" 2>/dev/null; rm -rf "$1"';
+
+/** Returns those that could not go. */
+export async function removeOldCaches(engine: Engine, boardIds: string[]): Promise<ClearedCaches['kept']> {
+  const kept: ClearedCaches['kept'] = [];
+  for (const id of boardIds) {
+    const folder = engine.home.board(id);
+    const old = (await readdir(folder).catch(() => [])).filter((name) => name.startsWith(OLD_CACHE));
+    if (old.length === 0 || (await isAtWork(engine, id))) continue;
+    for (const path of old.map((name) => join(folder, name)))
+      await promisify(execFile)('sh', ['-c', REMOVE, 'sh', path]).catch(() =>
+        kept.push({ path, reason: 'It is no longer used, but could not be removed. Remove it yourself.' }),
+      );
+  }
+  return kept;
+}
+
+export const cacheErrands = (engine: Engine): CacheErrands => ({
+  async clearCaches({ boardIds, isDry }) {
+    const report: ClearedCaches = { caches: [], kept: [] };
+    for (const id of boardIds) {
+      const path = boardCache(engine.home, id);
+      if (!existsSync(path)) continue;
+      const problem = problemOf(() => {
+        if (isDry) return;
+        renameSync(path, join(engine.home.board(id), newId(OLD_CACHE)));
+        // At once, since a sandbox may be about to start.
+        prepareCache(path);
+      });
+      if (problem) report.kept.push({ path, reason: `${problem}. Check the permissions of the folder above it.` });
+      else report.caches.push(path);
+    }
+    if (!isDry) report.kept.push(...(await removeOldCaches(engine, boardIds)));
+    return report;
+  },
+});
+
+/** Each host has caches of its own. Those of others are named with their host. */
+export async function clearCaches(engine: Engine, clearing: Clearing, signal: AbortSignal): Promise<ClearedCaches> {
+  const { db, hosts, errands } = engine;
+  const others = (await hosts.list(db)).filter(({ id }) => !hosts.isHere(id));
+  const reports = await Promise.all([
+    errands.ask(undefined, 'clearCaches', clearing, { signal }),
+    ...others.map(({ id, name }) =>
+      errands.ask(id, 'clearCaches', clearing, { signal }).then(
+        ({ caches, kept }): ClearedCaches => ({
+          caches: caches.map((path) => `${name}:${path}`),
+          kept: kept.map(({ path, reason }) => ({ path: `${name}:${path}`, reason })),
+        }),
+        (): ClearedCaches => ({
+          caches: [],
+          kept: [{ path: `${name}:boards/*/cache`, reason: 'That host did not answer. Try again when it is running.' }],
+        }),
+      ),
+    ),
+  ]);
+  return { caches: reports.flatMap(({ caches }) => caches), kept: reports.flatMap(({ kept }) => kept) };
+}
