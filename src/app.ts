@@ -32,6 +32,7 @@ import { boardTools } from './features/board/tools.ts';
 import { Trials } from './features/board/trials.ts';
 import { Channels } from './features/chat/channels.ts';
 import { Chats } from './features/chat/chats.ts';
+import { cacheErrands } from './features/cleanup/caches.ts';
 import { Cleanup } from './features/cleanup/cleanup.ts';
 import { DelegationInTheLoop } from './features/delegation/in-the-loop.ts';
 import { subAgentPhases } from './features/delegation/phases.ts';
@@ -170,7 +171,12 @@ export async function openApp({ env, clock: givenClock, home = new Home(env), wo
   const cleanup = new Cleanup(engine, boards, isWorker);
   const agentRemoval = new AgentRemoval(engine, agents, chats, lifecycle);
   engine.phases.landing = landingPhases(boards, queue, pullRequests);
-  Object.assign(engine.errands.kinds, projectErrands(engine), landingErrands(engine, pullRequests, targets));
+  Object.assign(
+    engine.errands.kinds,
+    projectErrands(engine),
+    landingErrands(engine, pullRequests, targets),
+    cacheErrands(engine),
+  );
   engine.tools.push(
     ...boardTools(boards, editing, agents),
     listAgentsTool(agents),

@@ -196,7 +196,7 @@ export const planFields = {
   budget: Budget.optional().describe(
     'Cost and tokens are caps on the whole plan. The rest are defaults for its tasks.',
   ),
-  setup: Script.optional().describe('Runs once in each new workspace.'),
+  setup: Script.optional().describe('Runs in each new workspace, and on each clean copy that is checked.'),
   copy: CopyList.optional().describe('Ignored files to bring into each workspace.'),
   checks: listOf(CheckInput).optional().describe("The plan's goal, checked on all the work merged."),
   verifier: Verifier.optional().describe('For the goal, and the tasks that name none.'),

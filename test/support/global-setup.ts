@@ -13,6 +13,7 @@ export default async function setup({ vitest }) {
   const wanted = {
     bubblewrap: true,
     Chromium: sources.includes('support/browser'),
+    'git-lfs': sources.includes("needs('git-lfs')"),
     PostgreSQL: usesPostgres || /support\/(cluster|postgres)/.test(sources),
   };
   const missing = [];

@@ -5,6 +5,6 @@ import { remedyFor } from './programs.ts';
 export const isMissing = (program: string) => !!process.env.TEST_MISSING?.includes(program);
 
 /** Skips the current test if the program is missing. */
-export function needs(program: 'bubblewrap' | 'Chromium' | 'PostgreSQL'): void {
+export function needs(program: 'bubblewrap' | 'Chromium' | 'git-lfs' | 'PostgreSQL'): void {
   if (isMissing(program)) TestRunner.getCurrentTest().context.skip(remedyFor(program));
 }

@@ -14,6 +14,7 @@ export const chromiumPath = () =>
 const programs = {
   bubblewrap: { packages: 'bubblewrap', isThere: async () => (await probeSandbox(process.env)).kind === 'bubblewrap' },
   Chromium: { packages: 'chromium-headless-shell fonts-noto-cjk', isThere: chromiumPath },
+  'git-lfs': { packages: 'git-lfs', isThere: () => findProgram('git-lfs', process.env) },
   PostgreSQL: {
     packages: 'postgresql',
     isThere: () =>

@@ -4,6 +4,7 @@ const SHOWN_WHOLE_LINES = 80;
 const [LINES_AFTER_A_FAILURE, LAST_LINES] = [20, 15];
 const [MOST_LINES, LONGEST_LINE, MOST_CHARACTERS] = [150, 500, 10_000];
 const MOST_NAMES = 200;
+const GAP = '[…]';
 
 /** Each names one failing test, or one error of a compiler, in its first group. */
 const NAMED_FAILURES = [
@@ -15,9 +16,9 @@ const NAMED_FAILURES = [
   /^(\S+)[(:]\d+[,:]\d+\)?:? (?:- )?error/,
 ];
 const COMPLAINT = /\b(\w*Error|error|ERR|FAIL(ED|URE)?|fail(ed|ing|ure)s?|panic(ked)?|Traceback|fatal)\b/;
-/** A passing test, or the frame that TAP puts around any test. */
+/** A passing test, the frame that TAP puts around any test, or a call inside Node. */
 const NOISE =
-  /^\s*(ok\s|[✓✔√] |PASS\b|--- PASS|=== (RUN|PAUSE|CONT)|test \S+ \.\.\. ok$|# Subtest: |---$|\.\.\.$|duration_ms: |type: '(test|suite)'$|1\.\.\d+$|▶ )|\sPASSED\b|^\s*at .*[( ]node:/;
+  /^\s*(ok\s|[✓✔√] |PASS\b|--- PASS|=== (RUN|PAUSE|CONT)|test \S+ \.\.\. ok$|# Subtest: |---$|\.\.\.$|duration_ms: |type: '(test|suite)'$|1\.\.\d+$|▶ )|\sPASSED\b|^\s*(at )?(\S+ ){0,3}\(?node:[\w/]+:\d+:\d+\)?$|^\s*(failureType|code): '(testCodeFailure|subtestsFailed|ERR_TEST_FAILURE)'$/;
 
 /** Times, and the folder that a copy happened to have, differ between two runs of the same failure. */
 export const comparable = (text: string) =>
@@ -41,16 +42,11 @@ function excerptOf(lines: string[]): string[] {
   const kept: string[] = [];
   let left = 0;
   for (const line of lines.slice(0, -LAST_LINES)) {
-    if (kept.length >= MOST_LINES) break;
     if (startsAFailure(line)) left = LINES_AFTER_A_FAILURE;
-    if (left > 0) kept.push(line);
-    if (--left === 0) kept.push('[…]');
+    if (left-- > 0 && kept.length < MOST_LINES) kept.push(line);
+    else if (kept.at(-1) !== GAP) kept.push(GAP);
   }
-  return [
-    ...kept,
-    ...(left > 0 && kept.length < MOST_LINES ? [] : kept.at(-1) === '[…]' ? [] : ['[…]']),
-    ...lines.slice(-LAST_LINES),
-  ];
+  return [...kept, ...lines.slice(-LAST_LINES)];
 }
 
 export function reportFailure(output: string): FailureReport {

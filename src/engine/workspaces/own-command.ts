@@ -1,6 +1,6 @@
 // A command that Muster itself was asked to run, as opposed to one that a model chose.
 import { constants } from 'node:fs';
-import { mkdir, open, rename } from 'node:fs/promises';
+import { mkdir, open, rename, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import type { CommandPurpose } from '../../contract/events.ts';
@@ -68,7 +68,10 @@ export async function runOwnCommand(
     const start = await startOfLog(fullLog).catch(() => '');
     searched = start.includes(output.slice(-200)) ? start : `${start}\n${output}`;
   }
-  if (fullLog && hidden.length === 0) {
+  if (fullLog && hidden.length > 0) {
+    await rm(fullLog, { force: true });
+    output = `[Only the end is shown.]\n${output}`;
+  } else if (fullLog) {
     // A throw-away copy takes its logs with it.
     await mkdir(workspace.at('output'), { recursive: true });
     const kept = join(workspace.at('output'), basename(fullLog));

@@ -71,6 +71,7 @@ export class Outcomes {
         ...{ result: claim.summary, metadata: { ...task.state.metadata, ...claim.metadata } },
         builtOn: job.recheck ? task.state.builtOn : job.workspace.parents.map((parent) => parent.commit),
         recheck: null,
+        before: null,
         ...(commit !== task.state.commit && { landed: null, landedAs: null }),
         undoneAncestors: job.recheck ? task.state.undoneAncestors : [],
         concerns: progress.round?.findings?.concerns ?? [],
@@ -79,7 +80,6 @@ export class Outcomes {
     });
     if (hasChanges) await addTarget(tx, { board_id: task.boardId, branch: job.workspace.target, seen: '' });
     await this.queue.takeResult(tx, task, seenConcerns);
-    if (task.state.before) await updateTask(tx, task, { state: { before: null } });
   }
 
   async #onFailure(tx: Tx, task: TaskRecord, { sessionId, progress }: Run, error: ErrorInfo): Promise<void> {

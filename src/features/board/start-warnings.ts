@@ -63,11 +63,10 @@ export interface Starting {
   planFile?: string;
 }
 
+/** If git cannot tell, the tasks meet the cause themselves, and say it. */
 async function uncommittedFiles({ env }: Engine, folder: string): Promise<string[]> {
-  const { stdout } = await git(['status', '--porcelain', '-z', '--no-renames', '--ignore-submodules'], {
-    env,
-    cwd: folder,
-  });
+  const status = ['status', '--porcelain', '-z', '--no-renames', '--ignore-submodules'];
+  const { stdout } = await git(status, { env, cwd: folder, accept: [128] });
   return splitOutput(stdout, '\0').map((entry) => entry.slice(3));
 }
 

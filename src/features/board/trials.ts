@@ -14,6 +14,7 @@ import { remedyFor, runOwnCommand } from '../../engine/workspaces/own-command.ts
 import { Project } from '../../engine/workspaces/project.ts';
 import { Workspace } from '../../engine/workspaces/workspace.ts';
 import { findCheckout } from '../../platform/git/git.ts';
+import { isCommitId } from '../../platform/git/repository.ts';
 import { newId } from '../../platform/ids.ts';
 import { chooseSandbox } from '../../platform/shell/sandbox.ts';
 import type { Boards } from './boards.ts';
@@ -83,11 +84,17 @@ export class Trials {
       stop,
     );
     await project.open();
+    const commit = await project.tip();
+    if (!isCommitId(spec.target) && !(await project.repository.tipIfAny(spec.target)))
+      throw new MusterError(
+        'invalid_input',
+        `${spec.target} has no commit yet, and tasks see only what is committed. Commit first.`,
+      );
     const trial: Trial = {
       id,
       status: 'running',
       target: spec.target,
-      commit: await project.tip(),
+      commit,
       sandbox: chooseSandbox(engine.config.read(), await engine.sandboxSupport()) !== 'none',
       error: null,
       steps: [...(setup ? [stepFor('setup', setup)] : []), ...checks.map(({ shell }) => stepFor('check', shell))],

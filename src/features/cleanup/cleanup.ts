@@ -3,10 +3,11 @@ import { basename } from 'node:path';
 import type { CleanupReport, ClearedCaches } from '../../contract/cleanup.ts';
 import { problemOf } from '../../contract/errors.ts';
 import type { Engine } from '../../engine/engine.ts';
+import { forgetOutcomes } from '../../engine/verify/outcomes.ts';
 import { sleep } from '../../platform/clock.ts';
 import { Locks } from '../../platform/locks.ts';
 import type { Boards } from '../board/boards.ts';
-import { cacheErrands, clearCaches, removeOldCaches } from './caches.ts';
+import { clearCaches, removeOldCaches } from './caches.ts';
 import { sweepEvents } from './events.ts';
 import { sweepRuns } from './runs.ts';
 import { WorkspaceSweep } from './workspaces.ts';
@@ -23,9 +24,7 @@ export class Cleanup {
     private readonly engine: Engine,
     private readonly boards: Boards,
     private readonly isWorker: boolean,
-  ) {
-    Object.assign(engine.errands.kinds, cacheErrands(engine));
-  }
+  ) {}
 
   collect(isDry: boolean, withCaches = false): Promise<CleanupReport> {
     const { engine, isWorker } = this;
@@ -47,6 +46,7 @@ export class Cleanup {
             folders.kept.map(({ path }) => basename(path)),
           );
       const events = isWorker ? 0 : await sweepEvents(engine, sweep(events_days));
+      if (!isWorker && !isDry) await engine.db.transact((tx) => forgetOutcomes(tx, sweep(runs_days).before));
       const boardIds = (await this.boards.list()).map(({ id }) => id);
       const { caches, kept } = withCaches
         ? await clearCaches(engine, { boardIds, isDry }, this.#closed.signal)

@@ -1,6 +1,7 @@
 // What a person is shown of a task's files: what landing it would change, and otherwise what the task itself has changed.
 import { existsSync } from 'node:fs';
 import type { QueryOf } from '../../contract/api.ts';
+import { MusterError } from '../../contract/errors.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { Project } from '../../engine/workspaces/project.ts';
 import type { WorkspaceRecord } from '../../engine/workspaces/records.ts';
@@ -41,6 +42,11 @@ async function changesToLand(
   if (!tip) return { ...facts, comparison: new Comparison(repository, own.upstream, tree ?? own.commit) };
   const after = await afterLanding(repository, tip, pieces);
   const approved = view === 'since_approved' && task.state.approved?.work;
+  if (view === 'since_approved' && !approved)
+    throw new MusterError(
+      'invalid_input',
+      `No earlier work of "${task.spec.title}" has been approved. Leave "view" out.`,
+    );
   if (approved) await project.need([approved.commit, ...approved.foreign]);
   const base = approved ? (await afterLanding(repository, tip, [...pieces.slice(0, -1), approved])).commit : tip;
   const comparison = new Comparison(repository, base, tree ?? (await repository.treeOf(after.commit)));

@@ -11,6 +11,8 @@ import { allBefore, carriedBy } from './order.ts';
 import type { Piece } from './pieces.ts';
 import { landedOn, pieceOf } from './pieces.ts';
 
+const MOST_READ_FOR_EDITS = 30;
+
 export async function projectOf(
   engine: Engine,
   board: BoardRecord,
@@ -39,8 +41,13 @@ export interface Bundle {
 
 export async function bundleOf(engine: Engine, project: Project, task: TaskRecord): Promise<Bundle> {
   const pieces = new Map<TaskRecord, Piece>();
-  for (const each of [...(await allBefore(engine.db, task)).reverse(), task])
-    pieces.set(each, await pieceOf(engine, project, each, await workNow(project, each)));
+  const tasks = [...(await allBefore(engine.db, task)).reverse(), task];
+  for (const [index, each] of tasks.entries()) {
+    // An edit further back is found as that task lands, and waits for another look then.
+    const commit =
+      index < tasks.length - MOST_READ_FOR_EDITS ? (each.state.commit ?? '') : await workNow(project, each);
+    pieces.set(each, await pieceOf(engine, project, each, commit));
+  }
   const commits = [...pieces.values()].map(({ commit }) => commit);
   const heads = await project.repository.independent(commits);
   const dated = await project.repository.datedLike(commits.at(-1) as string);

@@ -120,7 +120,7 @@ export class LandingRequests {
     const pieces = new Map<string, Piece>();
     for (const [id, { commit, target }] of Object.entries(seen)) {
       const task = await getTask(engine.db, id);
-      if (task.status !== 'completed' || task.state.landed || workedInPlace(task) || !(commit || target)) continue;
+      if (task.status !== 'completed' || task.state.landed || workedInPlace(task)) continue;
       const project = await projectOf(engine, await this.boards.inPlace(task.boardId), task, signal);
       const stale = (what: string, details = {}) =>
         new MusterError(
@@ -130,9 +130,8 @@ export class LandingRequests {
         );
       if (target && target !== project.spec.target)
         throw stale(`would now land on ${project.spec.target}, and not on ${target}.`);
-      if (!commit) continue;
       const bundle = await bundleOf(engine, project, task);
-      if (!bundle.commit.startsWith(commit))
+      if (commit && !bundle.commit.startsWith(commit))
         throw stale(`is at ${bundle.commit.slice(0, 12)} now, and not at ${commit.slice(0, 12)}.`, {
           commit: bundle.commit,
         });
