@@ -8,8 +8,10 @@ import { git, gitProblem } from '../../platform/git/git.ts';
 import { Models } from '../../platform/models/models.ts';
 import { hasPrice } from '../../platform/models/usage.ts';
 import { chooseSandbox, probeSandbox, sandboxWarning } from '../../platform/shell/sandbox.ts';
+import { readSettings, type SettingFlags } from './board-settings.ts';
 import { withClient } from './connection.ts';
 import { indent, pad, printable, printJson, Terminal, untilText } from './format.ts';
+import type { TrialOptions } from './trial.ts';
 
 interface Finding {
   status: 'ok' | 'warning' | 'problem';
@@ -80,7 +82,13 @@ function examineAgents(env: Env): Promise<Finding> {
   });
 }
 
-export async function doctor(options: { json?: boolean; model?: string }, env: Env): Promise<number> {
+export interface DoctorOptions extends TrialOptions, SettingFlags {
+  model?: string;
+  project?: boolean;
+}
+
+export async function doctor(options: DoctorOptions, env: Env): Promise<number> {
+  const settings = readSettings(options);
   const checks: (Finding & { name: string })[] = [];
   const examine = async (name: string, look: () => Finding | Promise<Finding>) => {
     checks.push({ name, ...(await (async () => look())().catch((error) => problem(messageOf(error)))) });
@@ -120,9 +128,22 @@ export async function doctor(options: { json?: boolean; model?: string }, env: E
     warning: terminal.paint('yellow', '!'),
     problem: terminal.paint('red', '✗'),
   };
-  if (options.json) printJson({ checks });
-  else
+  if (!options.json)
     for (const { name, status, message } of checks)
       terminal.say(`${marks[status]} ${pad(name, 9)} ${indent(printable(message), 12).trimStart()}`);
-  return checks.some(({ status }) => status === 'problem') ? 1 : 0;
+  const problems = checks.filter(({ status }) => status === 'problem');
+  if (!options.project) {
+    if (options.json) printJson({ checks });
+    return problems.length > 0 ? 1 : 0;
+  }
+
+  // A trial needs neither a model nor an agent.
+  const obstacle = problems.find(({ name }) => name !== 'model' && name !== 'agents');
+  if (obstacle)
+    new Terminal(options.json).say(
+      `\nThe project was not tried. Mend the problem with ${obstacle.name}, and run this command again.`,
+    );
+  const report = obstacle ? { trial: null } : await (await import('./trial.ts')).tryProject(settings, options, env);
+  if (options.json) printJson({ checks, ...report });
+  return problems.length === 0 && report.trial?.status === 'passed' ? 0 : 1;
 }

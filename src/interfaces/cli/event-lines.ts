@@ -1,7 +1,9 @@
 import { amountText } from '../../contract/budget.ts';
 import type { MusterEvent } from '../../contract/events.ts';
+import { caveatText, concernText } from '../../contract/receipt.ts';
 import type { Waiting } from '../../contract/task.ts';
 import { oneLine, shellWord, untilText } from './format.ts';
+import { undoneText } from './receipt.ts';
 
 /** An event as a line for a person, or nothing when it is only bookkeeping. */
 export function describeEvent(event: MusterEvent): string | undefined {
@@ -15,6 +17,8 @@ function describe(event: MusterEvent): string | undefined {
       const { to, reason, cause, message = '', until } = event.data;
       if (to === 'running' && event.data.landing) return 'landing';
       if (to === 'ready' || reason === 'dependency') return undefined;
+      // The task that met the red target has said it all.
+      if (cause === 'behind_red_target') return 'waits for the target to be mended';
       return to === 'blocked'
         ? `blocked (${waitName({ reason, cause })})${until ? ` ${untilText(until)}` : ''}: ${oneLine(message)}`
         : to;
@@ -71,6 +75,16 @@ function describe(event: MusterEvent): string | undefined {
       return 'landing cancelled';
     case 'LANDED':
       return `landed on ${event.data.target}${event.data.commit ? ` as ${event.data.commit.slice(0, 7)}` : ''}`;
+    case 'LANDING_UNDONE':
+      return `no longer landed: its work was ${undoneText(event.data.how, event.data.target)}`;
+    case 'APPROVAL_OUTDATED':
+      return `has changed since you approved ${event.data.approved.slice(0, 7)}, and waits for another look`;
+    case 'RECHECKED':
+      return event.data.edited ? "is checked again, with a person's edits" : 'is checked again';
+    case 'WORK_QUESTIONED':
+      return `goes back to its agent: ${oneLine([...event.data.concerns.map(concernText), ...event.data.caveats.map(caveatText)].join(' '))}`;
+    case 'REVISION_DROPPED':
+      return 'its revision is stopped, and it keeps the result that it had';
     case 'PULL_REQUEST_CHANGED':
       return `pull request into ${event.data.base} is ${event.data.state}: ${oneLine(event.data.url)}`;
     case 'COMMENTED':
@@ -100,4 +114,5 @@ export function actionName(action: string): string {
   return action === 'baseline' ? 'check without this work' : action;
 }
 
-export const waitName = ({ reason, cause }: Partial<Waiting>) => cause?.replaceAll('_', ' ') ?? reason;
+export const waitName = ({ reason, cause }: Partial<Waiting>) =>
+  cause === 'target_red' || cause === 'behind_red_target' ? 'red target' : (cause?.replaceAll('_', ' ') ?? reason);

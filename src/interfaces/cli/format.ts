@@ -27,6 +27,13 @@ export function indent(text: string, spaces: number): string {
   return text.replaceAll(/^(?=.)/gm, ' '.repeat(spaces));
 }
 
+/** What a command wrote, set off from Muster's own words. A long one keeps its start, where an excerpt names the failure. */
+export function outputLines(output: string | undefined, most = 25): string[] {
+  const lines = output?.trim() ? output.trimEnd().split('\n') : [];
+  const kept = lines.length > most ? [...lines.slice(0, most - 6), '…', ...lines.slice(-5)] : lines;
+  return kept.map((line) => `│ ${line.slice(0, 300)}`.trimEnd());
+}
+
 export function shellWord(word: string): string {
   return /^[\p{L}\p{N}_@%+=:,./-]+$/u.test(word) ? word : quoted(word);
 }
@@ -62,10 +69,13 @@ export function totalSpent(tasks: Task[]): Spent {
 
 export function markOf(task: Task): [string, Style] {
   if (task.status === 'completed' && task.concerns.length > 0 && !task.landed) return ['!', 'yellow'];
+  if (task.status === 'completed' && (task.landing.approved_commit || task.landing.undone)) return ['!', 'yellow'];
+  if (task.status === 'completed' && task.pending_checks.length > 0) return ['○', 'yellow'];
   if (task.status === 'completed') return ['✓', 'green'];
   if (task.status === 'failed' || task.status === 'cancelled') return ['✗', 'red'];
   if (task.status === 'running') return ['●', 'cyan'];
-  return task.waiting && task.waiting.reason !== 'dependency' ? ['!', 'yellow'] : ['○', 'dim'];
+  const isCalm = !task.waiting || task.waiting.reason === 'dependency' || task.waiting.cause === 'behind_red_target';
+  return isCalm ? ['○', 'dim'] : ['!', 'yellow'];
 }
 
 /** Where a command talks to the person: standard output, unless that is kept for JSON. */

@@ -3,16 +3,19 @@ import { realpath } from 'node:fs/promises';
 import { z } from 'zod';
 import type { Client } from '../../contract/client.ts';
 import { MusterError } from '../../contract/errors.ts';
+import { fields, parseInput } from '../../contract/input.ts';
 import { line } from '../../contract/plan.ts';
-import type { Task } from '../../contract/task.ts';
+import { isStarted, Seen, type Task } from '../../contract/task.ts';
 import { readDocument } from '../../platform/config/document.ts';
 import type { Env } from '../../platform/config/home.ts';
 import { inBatches } from '../../platform/db/schema.ts';
+import { fileLines, sizeText, surprises } from './changes-text.ts';
 import type { Followed } from './follow.ts';
 import { Foreground } from './foreground.ts';
-import { printable, printJson, Terminal } from './format.ts';
+import { indent, oneLine, printable, printJson, Terminal } from './format.ts';
 import { findBoard, findTask } from './lookup.ts';
 import { planNameOf } from './run.ts';
+import { sharedCauses } from './shared-causes.ts';
 import { printSummary } from './summary.ts';
 
 // `muster land`.
@@ -20,11 +23,13 @@ import { printSummary } from './summary.ts';
 export interface LandOptions {
   board?: string;
   repo?: string;
+  commit?: string;
   slots?: number;
   json?: boolean;
 }
 
 const IDS_A_REQUEST = 200;
+const SHOWN_FILES = 10;
 
 /** A name is a plan's file, or else a task, or else a plan. */
 async function resolveNames(client: Client, names: string[], { board: boardName, repo }: LandOptions) {
@@ -43,15 +48,49 @@ async function resolveNames(client: Client, names: string[], { board: boardName,
     }
   }
   const board = await (tasks[0] ? client.call('getBoard', { id: tasks[0].board_id }) : findBoard(client, boardId));
-  return { board, body: { tasks: tasks.map(({ id }) => id), plans } };
+  return { board, tasks: [...new Map(tasks.map((task) => [task.id, task])).values()], plans };
+}
+
+/** Says what will land, if that is more than the task's checked result. What is returned holds the landing to that. */
+async function lookAt(client: Client, terminal: Terminal, task: Task, commit: string | undefined): Promise<Seen> {
+  const { id, number, status, landed, landing } = task;
+  if (landed || (status !== 'completed' && !commit)) return {};
+  const changes = await client.call('listChanges', { id, query: { limit: SHOWN_FILES } });
+  if (commit && changes.commit && !changes.commit.startsWith(commit))
+    throw new MusterError(
+      'stale_version',
+      `#${number} is at ${changes.commit.slice(0, 12)} now, and not at ${commit.slice(0, 12)}, so nothing was landed. Look at it again: muster task diff ${number}`,
+    );
+  if (!changes.commit) return { commit };
+  const notes = [
+    ...(landing.approved_commit && !commit ? ['It has changed since you last approved it.'] : []),
+    ...surprises(changes, landing.target),
+  ];
+  if (notes.length > 0) {
+    terminal.say(`Landing #${number} changes ${sizeText(changes)} on ${oneLine(landing.target)}.`);
+    terminal.say(indent([...notes, ...fileLines(changes)].join('\n'), 2));
+  }
+  return { commit: commit ?? changes.commit, target: landing.target };
+}
+
+/** Naming a task approves it as it now is, so only those that are still on their way are named again. */
+async function resumeLanding(client: Client, boardId: string, read: Followed['read']): Promise<void> {
+  // Such a worker goes on with them unasked, and could finish one between the look and the request.
+  if ((await client.call('status', {})).workers.some(({ only_plans }) => !only_plans)) return;
+  const { tasks } = await read(client);
+  const onTheirWay = tasks.filter(({ status, landing }) => isStarted(status) || landing.state === 'after_parents');
+  await client.call('landTasks', { id: boardId, body: { tasks: onTheirWay.map(({ id }) => id) } });
 }
 
 export async function land(names: string[], options: LandOptions, env: Env): Promise<number> {
+  const { '--commit': commit } = parseInput(fields({ '--commit': Seen.shape.commit }), { '--commit': options.commit });
   const terminal = new Terminal(options.json);
   const foreground = await Foreground.open(env, terminal, options.slots);
   try {
     const status = await foreground.client.call('status', {});
-    const { board, body } = await resolveNames(foreground.client, names, options);
+    const { board, tasks: named, plans } = await resolveNames(foreground.client, names, options);
+    if (commit && (named.length !== 1 || plans.length > 0))
+      throw new MusterError('invalid_input', '--commit is the work of one task. Name that task, and nothing else.');
     if (board.paused)
       throw new MusterError(
         'illegal_move',
@@ -59,8 +98,10 @@ export async function land(names: string[], options: LandOptions, env: Env): Pro
       );
     foreground.explainSlots(status.slots, options.slots);
 
-    const request = (client: Client) => client.call('landTasks', { id: board.id, body });
-    const { queued, refused } = await request(foreground.client).catch((error) => {
+    const seen: Record<string, Seen> = {};
+    for (const task of named) seen[task.id] = await lookAt(foreground.client, terminal, task, commit);
+    const body = { tasks: named.map(({ id }) => id), plans, seen };
+    const { queued, refused } = await foreground.client.call('landTasks', { id: board.id, body }).catch((error) => {
       throw error.code === 'not_found'
         ? new MusterError('not_found', error.message.replace('has no plan', 'has no task or plan'))
         : error;
@@ -84,7 +125,7 @@ export async function land(names: string[], options: LandOptions, env: Env): Pro
           active: tasks.some(({ status, waiting }) => status === 'ready' || status === 'running' || waiting?.until),
         };
       },
-      resume: request,
+      resume: (client) => resumeLanding(client, board.id, followed.read),
     };
     await foreground.follow(followed, (await followed.read(foreground.client)).tasks);
 
@@ -94,12 +135,13 @@ export async function land(names: string[], options: LandOptions, env: Env): Pro
       board,
       target: tasks[0]?.landing.target ?? board.target,
       wasInterrupted: foreground.stop.aborted,
+      causes: await sharedCauses(foreground.client, { tasks, board }),
     });
     if (refusals) console.error(printable(refusals));
     if (options.json) printJson({ tasks, refused });
     await foreground.handOver();
     const isThrough = ({ status, landing }: Task) =>
-      status === 'completed' && ['landed', 'proposed', 'none'].includes(landing.state);
+      status === 'completed' && !landing.approved_commit && ['landed', 'proposed', 'none'].includes(landing.state);
     return !refusals && tasks.every(isThrough) ? 0 : 1;
   } finally {
     await foreground.connection.close();

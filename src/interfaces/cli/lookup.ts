@@ -5,6 +5,7 @@ import { MusterError } from '../../contract/errors.ts';
 import { suggest } from '../../contract/input.ts';
 import type { Task } from '../../contract/task.ts';
 import { isWithin } from '../../platform/paths.ts';
+import { movedHint } from './moved-boards.ts';
 
 const TASK_ID = /^task_[0-9a-f]{12}$/;
 
@@ -35,12 +36,11 @@ export async function findBoard(client: Client, named: string | undefined, folde
   const live = items.filter(({ archived }) => !archived);
   const board = pickBoard(items, named, folder) ?? (live.length === 1 && !folder ? live[0] : undefined);
   if (board) return board;
-  throw new MusterError(
-    'invalid_input',
+  const problem =
     live.length === 0
-      ? 'There is no board yet. "muster task add" makes one, and so does the web app ("muster serve").'
-      : `${folder ?? 'This folder'} has no board. Add --board with one of: ${choices(live)}.`,
-  );
+      ? 'There is no board yet. "muster task add" makes one, and so do "muster doctor --project --save" and the web app ("muster serve").'
+      : `${folder ?? 'This folder'} has no board. Add --board with one of: ${choices(live)}.`;
+  throw new MusterError('invalid_input', `${problem}\n${await movedHint(client, live)}`.trim());
 }
 
 /** By its number, its key or its id. */

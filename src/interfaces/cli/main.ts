@@ -5,6 +5,7 @@ import { setFlagsFromString } from 'node:v8';
 import { Argument, Command, CommanderError, Option } from 'commander';
 import { packagePath, version } from '../../platform/package-info.ts';
 import { defineAgentCommands, defineApprovalCommands } from './agent-commands.ts';
+import { defineBoardCommands, defineDoctorCommand } from './board-commands.ts';
 import { board, exitWith, json, wholeNumber, withRunOptions } from './options.ts';
 import { definePipelineCommands } from './pipeline-commands.ts';
 import { defineTaskCommands } from './task-commands.ts';
@@ -29,6 +30,7 @@ Examples:
   muster demo                                               watch an example; needs no model
   muster run plan.yaml --model anthropic/claude-sonnet-5-5  with ANTHROPIC_API_KEY set
   muster doctor                                             check this machine
+  muster doctor --project                                   try this project's set-up and checks
 
 Muster keeps its data and config.json in MUSTER_HOME (default ~/.muster).
 Exit status: 0 done, 1 the work did not all complete, 2 bad input.`,
@@ -90,6 +92,7 @@ program
   .argument('<tasks or plans...>', "a task's number, key or id, or a plan's name or file")
   .addOption(board())
   .addOption(new Option('--repo <dir>', 'the project, instead of the current folder').conflicts('board'))
+  .option('--commit <id>', 'land one task only if its work is still this commit, as "muster task diff" names it')
   .option('--slots <n>', 'how many tasks that are sent back work at once', wholeNumber(1, 10_000))
   .addOption(json())
   .addHelpText('after', '\nWork that changed its own tests or checks lands only when you name its task.')
@@ -97,6 +100,7 @@ program
 
 definePipelineCommands(program, env);
 defineTaskCommands(program.command('task').description("add, list and move a board's tasks"), env);
+defineBoardCommands(program.command('board').description("show and change a board's settings"), env);
 defineAgentCommands(program.command('agent').description('add, import, list and delete agents'), env);
 defineApprovalCommands(
   program.command('approval').description("answer agents' questions and the tool calls that wait"),
@@ -164,12 +168,7 @@ program
   .addOption(json())
   .action(exitWith(async (options) => (await import('./demo.ts')).demo(options, env)));
 
-program
-  .command('doctor')
-  .description('check git, the sandbox, the configuration and the model')
-  .option('--model <provider/id>', 'check this model instead of the default one')
-  .addOption(json())
-  .action(exitWith(async (options) => (await import('./doctor.ts')).doctor(options, env)));
+defineDoctorCommand(program, env);
 
 program
   .command('schema')

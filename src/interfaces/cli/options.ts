@@ -28,7 +28,7 @@ export const commaSeparated = (value: string, earlier: string[] = []) => [
 ];
 
 /** What `muster task` can do to several tasks at once. */
-export type Move = TaskCommand | 'accept' | 'update';
+export type Move = TaskCommand | 'accept' | 'update' | 'recheck';
 
 export const repo = () => new Option('--repo <dir>', 'the project to work on (default: the current folder)');
 

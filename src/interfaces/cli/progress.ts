@@ -1,13 +1,27 @@
 // How a plan is shown while it runs: a table that redraws in a terminal, and plain lines in a pipe.
 import cliTruncate from 'cli-truncate';
 import { createLogUpdate } from 'log-update';
-import type { MusterEvent } from '../../contract/events.ts';
+import type { EventKind, MusterEvent } from '../../contract/events.ts';
 import type { Task } from '../../contract/task.ts';
 import { describeEvent } from './event-lines.ts';
 import { duration, markOf, oneLine, pad, spentText, type Terminal, timeOfDay, totalSpent, widest } from './format.ts';
 import { doing } from './task-text.ts';
 
 const WIDEST_KEY = 24;
+const KEPT_KINDS: EventKind[] = [
+  'RUN_ENDED',
+  'RUN_RECLAIMED',
+  'CONFLICT',
+  'MESSAGE_SENT',
+  'BUDGET_LOW',
+  'WORK_QUESTIONED',
+  'RECHECKED',
+  'REVISION_DROPPED',
+  'LANDING_REFUSED',
+  'APPROVAL_OUTDATED',
+  'LANDED',
+  'LANDING_UNDONE',
+];
 
 export interface Progress {
   onEvent(event: MusterEvent): void;
@@ -26,12 +40,7 @@ export function timeTaken({ started_at, status, status_since }: Task): string {
 function isWorthKeeping(event: MusterEvent): boolean {
   if (event.kind === 'VERIFIED') return !event.data.passed;
   if (event.kind === 'PROVIDER_PAUSED') return Date.parse(event.data.until ?? '') - Date.parse(event.at) > 5000;
-  return (
-    ['RUN_ENDED', 'RUN_RECLAIMED', 'CONFLICT', 'MESSAGE_SENT', 'LANDING_REFUSED', 'LANDED', 'BUDGET_LOW'].includes(
-      event.kind,
-    ) ||
-    (event.kind === 'TOOL_FINISHED' && event.data.tool === 'finish')
-  );
+  return KEPT_KINDS.includes(event.kind) || (event.kind === 'TOOL_FINISHED' && event.data.tool === 'finish');
 }
 
 function table(terminal: Terminal, tasks: Task[], keyWidth: number, startedAt: number): string {

@@ -9,6 +9,7 @@ import type { Followed } from './follow.ts';
 import { Foreground } from './foreground.ts';
 import { oneLine, printJson, Terminal } from './format.ts';
 import { findTask } from './lookup.ts';
+import { sharedCauses } from './shared-causes.ts';
 import { printSummary } from './summary.ts';
 
 /** --land replaces the file's mode, whatever that is. */
@@ -96,7 +97,8 @@ export async function workPlan(written: Plan, options: RunOptions & { file?: str
     const { client, connection, stop } = foreground;
     if (stop.aborted && !connection.app) await client.call('interruptPlan', { id: plan_id });
     const { tasks } = await followed.read(client);
-    printSummary(terminal, { tasks, board, target, plan: plan.name, wasInterrupted: stop.aborted });
+    const causes = await sharedCauses(client, { tasks, board, plan, folder });
+    printSummary(terminal, { tasks, board, target, plan: plan.name, wasInterrupted: stop.aborted, causes });
     if (card && card.status !== 'completed')
       terminal.say(`#${card.number} comes after these tasks, and runs under "muster serve".`);
     if (options.json)

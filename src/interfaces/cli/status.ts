@@ -59,6 +59,8 @@ export function status(options: { board?: string; json?: boolean }, env: Env): P
       terminal.say(
         `\n${terminal.paint('bold', oneLine(name))}${paused ? ' (paused)' : ''}  ${terminal.paint('dim', printable(repo ?? ''))}`,
       );
+      if ((await client.call('boardHealth', { id })).folder_missing)
+        terminal.say('Its folder is missing. If you moved it, run this in the new folder: muster board set --repo .');
       const filled = Object.entries(counts).flatMap(([column, count]) => (count > 0 ? `${count} ${column}` : []));
       terminal.say(
         [...filled, ...(needs_you.length > 0 ? [`${needs_you.length} waiting for you`] : [])].join(' · ') ||

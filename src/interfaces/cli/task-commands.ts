@@ -5,10 +5,11 @@ import { board, commaSeparated, exitWith, json, repeated } from './options.ts';
 
 const moves: Record<Move, { does: string; message?: string }> = {
   start: { does: 'start tasks; each runs once its parents have completed' },
-  cancel: { does: 'stop tasks and their sub-agents' },
+  cancel: { does: 'stop tasks and their sub-agents; one that was being revised goes back to its earlier result' },
   retry: { does: 'try tasks again', message: 'what should change; a completed task needs this' },
   accept: { does: 'complete tasks whose checks failed; the receipt says so' },
   update: { does: "bring tasks, and all that is built on them, up to date with their parents' results" },
+  recheck: { does: "check completed tasks again, with any checks added since and a person's edits to their files" },
   block: { does: 'stop tasks at their next step', message: 'why' },
   unblock: { does: 'let blocked tasks go on' },
   specify: { does: 'move tasks from triage to the backlog' },
@@ -51,6 +52,12 @@ export function defineTaskCommands(group: Command, env: Env): void {
   define('show', 'show a task with its checks, result and changed files')
     .argument('<task>', 'its number, key or id')
     .action(exitWith(async (task, options) => (await load()).showTask(task, options, env)));
+
+  define('diff', 'print what landing a task would change; before it completes and after it lands, what it changed')
+    .argument('<task>', 'its number, key or id')
+    .option('--own', "leave out other tasks' work that lands with it")
+    .addOption(new Option('--since-approved', 'only what differs from the work that you approved').conflicts('own'))
+    .action(exitWith(async (task, options) => (await import('./diff.ts')).showDiff(task, options, env)));
 
   define('budget', "show or change a task's limits; raising the one that stopped it lets it go on")
     .argument('<task>', 'its number, key or id')

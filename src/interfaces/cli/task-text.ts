@@ -5,7 +5,7 @@ import type { Budget } from '../../contract/budget.ts';
 import { concernText } from '../../contract/receipt.ts';
 import type { SubAgent } from '../../contract/sub-agent.ts';
 import type { Task } from '../../contract/task.ts';
-import type { ChangedFile } from '../../contract/work.ts';
+import { type Changes, changesText } from './changes-text.ts';
 import { actionName } from './event-lines.ts';
 import { indent, markOf, oneLine, pad, printable, spentText, type Terminal, untilText, widest } from './format.ts';
 import { completedText, landingText, receiptText, tail } from './receipt.ts';
@@ -81,7 +81,7 @@ function subAgentLines(all: SubAgent[], parentId: string | null): string[] {
 
 export interface Related {
   parents: Task[];
-  changes: { items: ChangedFile[]; files: number };
+  changes: Changes | undefined;
   comments: string[];
   subAgents: SubAgent[];
 }
@@ -101,7 +101,6 @@ export function taskInFull(terminal: Terminal, task: Task, { parents, changes, c
     Files: task.workspace ?? (task.workspace_ref && `kept in git, as ${task.workspace_ref}`),
     Id: task.id,
   };
-  const unlisted = changes.files - changes.items.length;
   const sections = {
     'Review this first': task.concerns.map(concernText).join('\n'),
     Diagnostics: task.diagnostics.map(({ severity, message }) => `${severity}: ${message}`).join('\n'),
@@ -110,16 +109,13 @@ export function taskInFull(terminal: Terminal, task: Task, { parents, changes, c
     [verification || task.status === 'completed' ? 'Receipt' : 'Checks']: receiptText(task),
     Landing: landingText(task),
     'Sub-agents': subAgentLines(subAgents, null).join('\n'),
-    Error: error && error.message !== verification?.reason && `${error.message}\n${tail(error.output)}`,
+    Error:
+      error &&
+      error.message !== verification?.reason &&
+      `${error.message}\n${task.waiting?.cause === 'target_red' ? error.output : tail(error.output)}`,
     Result: task.result,
     Metadata: Object.keys(task.metadata).length > 0 && JSON.stringify(task.metadata, null, 2),
-    Changes: [
-      ...changes.items.map(
-        ({ path, change, binary, additions, deletions }) =>
-          `${pad(change, 8)}  ${oneLine(path)}  ${binary ? 'binary' : `+${additions} -${deletions}`}`,
-      ),
-      ...(unlisted > 0 ? [`…and ${unlisted} more`] : []),
-    ].join('\n'),
+    Changes: changes && changesText(task, changes),
     Comments: comments.join('\n\n'),
   };
   return [

@@ -11,6 +11,7 @@ import type { Env } from '../../platform/config/home.ts';
 import { type Connection, withClient } from './connection.ts';
 import { oneLine, printable, printJson, Terminal } from './format.ts';
 import { findBoard, findTask, pickBoard } from './lookup.ts';
+import { movedHint } from './moved-boards.ts';
 import type { Move } from './options.ts';
 import { budgetText, taskInFull, taskLines } from './task-text.ts';
 
@@ -67,6 +68,12 @@ export async function boardToAddTo(client: Client, named: string | undefined, te
   const { suggestion } = await client.call('suggestBoard', { query: { folder: process.cwd() } });
   if (!suggestion && items.some(({ archived }) => !archived)) return findBoard(client, undefined);
   const board = await client.call('createBoard', { query: { reuse: true }, body: suggestion ?? { name: 'Tasks' } });
+  if (items.some(({ id }) => id === board.id)) {
+    terminal.say(printable(`The board "${board.name}" has followed its folder to ${board.repo}.`));
+    return board;
+  }
+  const hint = await movedHint(client, items);
+  if (hint) terminal.warn(`${hint} --board <its name or id>`);
   const check = board.checks[0] ? ` Its default check is \`${checkText(board.checks[0])}\`.` : '';
   terminal.say(printable(`Made the board "${board.name}"${board.repo ? ` for ${board.repo}` : ''}.${check}`));
   return board;
@@ -158,7 +165,7 @@ export function showTask(name: string, options: Options, env: Env): Promise<numb
         parents: await client.all('listTasks', { id: board_id, query: { ids: after.slice(0, 100) } }),
         changes: await client.call('listChanges', { id, query: { limit: SHOWN_FILES } }).catch((error) => {
           new Terminal().warn(`Its changes cannot be listed. ${messageOf(error)}`);
-          return { items: [], files: 0 };
+          return undefined;
         }),
         subAgents: (await client.call('taskSubAgents', { id })).items,
         comments: comments.flatMap((event) => (event.kind === 'COMMENTED' ? event.data.text : [])),
@@ -198,6 +205,8 @@ export function commandTasks(
     }
     if (tasks.length === 0) throw new MusterError('illegal_move', refusals.join('\n'));
     report(terminal, tasks, options, names.length === 1 ? tasks[0] : { tasks });
+    for (const { number, status } of command === 'cancel' ? tasks : [])
+      if (status === 'completed') terminal.say(`#${number} is stopped, and keeps the result that it had.`);
     for (const refusal of refusals) console.error(printable(refusal));
     if (command !== 'block') await warnOfObstacles(connection, tasks, terminal);
     return refusals.length > 0 ? 1 : 0;

@@ -19,6 +19,7 @@ import { Locks } from '../../platform/locks.ts';
 import { version } from '../../platform/package-info.ts';
 import { withClient } from '../cli/connection.ts';
 import { findBoard, findTask } from '../cli/lookup.ts';
+import { completedText } from '../cli/receipt.ts';
 
 const BoardName = z
   .string()
@@ -32,16 +33,29 @@ const PLAN_GUIDE =
   '{name?, setup?, checks?, tasks: [{key, title?, description?, after?: [keys], checks?: [shell commands], run?: a command instead of an agent, agent?, priority?}]}. ' +
   "A task's agent sees only its description and the results of those before it. It returns at once: follow it with list_tasks.";
 
-const brief = ({ id, number, key, title, status, waiting, error, landed }: Task) => ({
-  id,
-  number,
-  key,
-  title,
-  status,
-  waiting: waiting?.message,
-  error: error?.message,
-  landed,
-});
+const outcomeOf = (task: Task) => (task.status === 'completed' ? completedText(task) : undefined);
+
+function brief(task: Task) {
+  const { id, number, key, title, status, waiting, error, landed } = task;
+  return {
+    id,
+    number,
+    key,
+    title,
+    status,
+    outcome: outcomeOf(task),
+    waiting: waiting?.message,
+    error: error?.message,
+    landed,
+  };
+}
+
+/** A model would read the API's `passed: false` as a failure, when a check has only yet to run. */
+function inFull(task: Task) {
+  const { verification, pending_checks } = task;
+  const isUndecided = verification && !verification.accepted && pending_checks.length > 0;
+  return { outcome: outcomeOf(task), ...task, ...(isUndecided && { verification: { ...verification, passed: null } }) };
+}
 
 async function boardFor(client: Client, name: string | undefined, { orNew = false } = {}): Promise<Board> {
   if (!name?.startsWith('/')) return findBoard(client, name);
@@ -148,7 +162,7 @@ export async function serveMcp(env: Env): Promise<number> {
     'get_task',
     'Get a task, with its result, the outcome of its checks, its branch and its cost.',
     aboutTask,
-    (client, { task, board }) => taskOf(client, task, board),
+    async (client, { task, board }) => inFull(await taskOf(client, task, board)),
   );
   tool(
     'start_task',
@@ -175,7 +189,7 @@ export async function serveMcp(env: Env): Promise<number> {
   );
   tool(
     'cancel_task',
-    'Stop a task and its sub-agents. Its files are kept.',
+    'Stop a task and its sub-agents. Its files are kept. One that was being revised goes back to its earlier result.',
     aboutTask,
     async (client, { task, board }) =>
       brief(await client.call('cancel', { id: (await taskOf(client, task, board)).id })),

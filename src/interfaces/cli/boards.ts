@@ -1,0 +1,99 @@
+// The `muster board` commands.
+
+import { realpath } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import { type Board, BoardChanges, type BoardHealth } from '../../contract/board.ts';
+import type { Client } from '../../contract/client.ts';
+import { MusterError } from '../../contract/errors.ts';
+import { fields, parseInput } from '../../contract/input.ts';
+import type { Env } from '../../platform/config/home.ts';
+import { changedSettings, readSettings, type SettingFlags } from './board-settings.ts';
+import { boardInFull } from './board-text.ts';
+import { withClient } from './connection.ts';
+import { printJson, Terminal } from './format.ts';
+import { findBoard, pickBoard } from './lookup.ts';
+import { claimMovedBoard, lostBoards } from './moved-boards.ts';
+
+interface Options {
+  board?: string;
+  json?: boolean;
+}
+
+export interface SetOptions extends Options, SettingFlags {
+  repo?: string;
+  target?: string;
+  subfolder?: string | false;
+  land?: string;
+}
+
+const { shape } = BoardChanges;
+const Flags = fields({
+  '--repo': shape.repo,
+  '--target': shape.target,
+  '--subfolder': shape.subfolder,
+  '--land': shape.land,
+});
+
+async function report(client: Client, board: Board, { json }: Options): Promise<number> {
+  const health: BoardHealth = await client.call('boardHealth', { id: board.id });
+  const terminal = new Terminal();
+  if (json) printJson({ ...board, health });
+  else terminal.say(boardInFull(terminal, board, health));
+  return 0;
+}
+
+export function showBoard(options: Options, env: Env): Promise<number> {
+  return withClient(env, async (client) => report(client, await findBoard(client, options.board), options));
+}
+
+/** The top of the repository around a folder. */
+const topOf = async (client: Client, folder: string) =>
+  (await client.call('suggestBoard', { query: { folder } })).suggestion?.repo;
+
+async function moveBoard(client: Client, named: string | undefined, folder: string): Promise<Board> {
+  const { items } = await client.call('listBoards', {});
+  const repo = (await topOf(client, folder)) ?? (await realpath(folder));
+  const there = items.filter((board) => !board.archived && board.repo === repo);
+  // A folder that was moved into another project's is not that project.
+  const isFromOutside = ((await topOf(client, process.cwd())) ?? process.cwd()) !== repo;
+  const board = named
+    ? pickBoard(items, named)
+    : (pickBoard(there, undefined, repo) ?? (isFromOutside ? pickBoard(items, undefined) : undefined));
+  if (!board) return claimMovedBoard(client, await lostBoards(client, items), repo);
+  const moved = await client.call('changeBoard', { id: board.id, body: { repo } });
+  for (const { name, id } of there.filter(({ id }) => id !== board.id))
+    new Terminal().warn(`"${name}" (${id}) is a board of that folder too. Archive one of them in the web app.`);
+  return moved;
+}
+
+/** Inside a repository, the only board is not taken for granted: it may be another project's. */
+async function boardToChange(client: Client, named: string | undefined): Promise<Board> {
+  return findBoard(client, named, !named && (await topOf(client, process.cwd())) ? process.cwd() : undefined);
+}
+
+export function setBoard(options: SetOptions, env: Env): Promise<number> {
+  const given = readSettings(options);
+  const flags = parseInput(Flags, {
+    '--repo': options.repo,
+    '--target': options.target,
+    '--subfolder': options.subfolder === undefined ? undefined : subfolderFrom(options.subfolder || '.'),
+    '--land': options.land,
+  });
+  if (Object.values({ ...given, ...flags }).every((value) => value === undefined))
+    throw new MusterError(
+      'invalid_input',
+      'Say what to change, such as --check "npm test". "muster board set --help" lists the settings.',
+    );
+  const { '--repo': repo, '--target': target, '--subfolder': subfolder, '--land': land } = flags;
+  return withClient(env, async (client) => {
+    const board = await (repo ? moveBoard(client, options.board, resolve(repo)) : boardToChange(client, options.board));
+    const body = { ...changedSettings(board, given), target, subfolder, land };
+    return report(client, await client.call('changeBoard', { id: board.id, body }), options);
+  });
+}
+
+/** A shell completes it as ./apps/web/. */
+function subfolderFrom(path: string): string | null {
+  const bare = path.replace(/^(\.\/)+/, '').replace(/(?<=.)\/$/, '');
+  return bare === '.' || bare === '' ? null : bare;
+}

@@ -1,0 +1,63 @@
+// Shows a trial's steps as they happen.
+import { setTimeout as sleep } from 'node:timers/promises';
+import cliTruncate from 'cli-truncate';
+import { createLogUpdate } from 'log-update';
+import type { Trial } from '../../contract/board.ts';
+import type { Client } from '../../contract/client.ts';
+import { duration, indent, oneLine, outputLines, printable, type Terminal } from './format.ts';
+
+const LOOK_EVERY_MS = 200;
+const SHOWN_OUTPUT_LINES = 60;
+
+type Step = Trial['steps'][number];
+
+const nameOf = ({ kind, command }: Step) =>
+  `${kind === 'setup' ? 'set-up' : 'check '}  ${oneLine(command.replaceAll('\n', ' ⏎ '))}`;
+
+const timeOf = (milliseconds: number) =>
+  milliseconds < 10_000 ? `${(milliseconds / 1000).toFixed(1)}s` : duration(milliseconds);
+
+function endedText(terminal: Terminal, step: Step): string {
+  const { status, timed_out, exit_code, duration_ms, excerpt, output, remedy } = step;
+  if (status === 'skipped') return terminal.paint('dim', `○ ${nameOf(step)}  (not run)`);
+  if (status === 'passed') return `${terminal.paint('green', '✓')} ${nameOf(step)}  (${timeOf(duration_ms)})`;
+  const how = timed_out ? 'timed out' : exit_code === null ? 'killed' : `exit code ${exit_code}`;
+  const details = [...outputLines(excerpt || output, SHOWN_OUTPUT_LINES), ...(remedy ? [remedy] : [])];
+  return [
+    `${terminal.paint('red', '✗')} ${nameOf(step)}  (${how}, ${timeOf(duration_ms)})`,
+    ...details.map((detail) => indent(printable(detail), 4)),
+  ].join('\n');
+}
+
+/** Returns the trial as it ended, or as it stood when `stop` aborted. */
+export async function followTrial(client: Client, started: Trial, terminal: Terminal, stop: AbortSignal) {
+  const update = terminal.isLive ? createLogUpdate(terminal.stream) : undefined;
+  let [trial, shown] = [started, 0];
+  let startedAt: number | undefined;
+  try {
+    for (;;) {
+      const step = trial.steps[shown];
+      if (step && step.status !== 'waiting' && step.status !== 'running') {
+        update?.clear();
+        terminal.say(endedText(terminal, step));
+        [shown, startedAt] = [shown + 1, undefined];
+        continue;
+      }
+      if (trial.status !== 'running' || stop.aborted) return trial;
+      if (step?.status === 'running') {
+        if (!update && !startedAt) terminal.say(`● ${nameOf(step)}`);
+        startedAt ??= Date.now();
+        const lines = [
+          `${terminal.paint('cyan', '●')} ${nameOf(step)}  (${duration(Date.now() - startedAt)})`,
+          terminal.paint('dim', `    ${oneLine(step.output.trimEnd().split('\n').at(-1) ?? '')}`),
+        ];
+        update?.(lines.map((line) => cliTruncate(line, terminal.stream.columns || 80)).join('\n'));
+      }
+      await sleep(LOOK_EVERY_MS);
+      trial = await client.call('getTrial', { id: trial.id });
+    }
+  } finally {
+    update?.clear();
+    update?.done();
+  }
+}

@@ -1,0 +1,63 @@
+// What `muster doctor --project` tries: a board or the proposal for one, with the person's edits.
+import { realpath } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import { type Board, type BoardSuggestion, NewBoard } from '../../contract/board.ts';
+import type { Client } from '../../contract/client.ts';
+import { MusterError } from '../../contract/errors.ts';
+import { parseInput } from '../../contract/input.ts';
+import { changedSettings, isBare, type Settings } from './board-settings.ts';
+import { pickBoard } from './lookup.ts';
+import { movedHint } from './moved-boards.ts';
+
+export interface Subject {
+  board: Board | undefined;
+  /** What Muster proposes for the folder, whether or not that is tried. */
+  suggestion: BoardSuggestion | null;
+  /** The proposal stands in for a board that is missing or has nothing to run. */
+  isProposed: boolean;
+  settings: Settings;
+  /** That a board may have been moved here. */
+  hint: string;
+}
+
+export interface Place {
+  board?: string;
+  repo?: string;
+}
+
+export async function findSubject(client: Client, place: Place, given: Partial<Settings>): Promise<Subject> {
+  const asked = resolve(place.repo ?? '.');
+  const here = await realpath(asked).catch(() => asked);
+  const { items } = await client.call('listBoards', {});
+  const suggestFor = async (folder: string) => (await client.call('suggestBoard', { query: { folder } })).suggestion;
+  const own = place.board ? null : await suggestFor(here);
+  // The board of a folder around this repository is another project's.
+  const fitting = own ? items.filter(({ repo }) => repo === own.repo) : items;
+  const board = pickBoard(fitting, place.board, here);
+  const isElsewhere = board?.repo && (place.board || board.subfolder);
+  const suggestion = isElsewhere
+    ? await suggestFor(resolve(board.repo ?? '', board.subfolder ?? '.')).catch(() => null)
+    : own;
+  const hint = board ? '' : await movedHint(client, items);
+  const refuse = (message: string) => new MusterError('invalid_input', [message, hint].filter(Boolean).join('\n'));
+  if (!board && !suggestion)
+    throw refuse(
+      `${here} is in no git repository, so there is no commit to try. Run this in your project, or add --repo with its folder. For a new project, run "git init" and commit first.`,
+    );
+
+  const isProposed = !!suggestion && (!board || isBare(board));
+  const proposal = isProposed ? parseInput(NewBoard, suggestion) : undefined;
+  const stored = board ?? { setup: null, setup_env: [], copy: [], checks: [] };
+  const proposed = { setup: proposal?.setup ?? null, checks: [...(proposal?.checks ?? []), ...stored.checks] };
+  const settings = changedSettings({ ...stored, ...(proposal && proposed) }, given);
+  if (isBare(settings)) {
+    const why =
+      'setup' in given || given.checks
+        ? 'With neither a set-up nor a check there is nothing to try.'
+        : `There is nothing to try: ${board ? `the board "${board.name}" has no set-up or check, and ` : ''}Muster found no way to install or test ${board?.repo ?? here} in its committed files.`;
+    throw refuse(
+      `${why} Name the commands yourself, such as: muster doctor --project --setup make --check 'make test'`,
+    );
+  }
+  return { board, suggestion, isProposed, settings, hint };
+}

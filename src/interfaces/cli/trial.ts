@@ -1,0 +1,133 @@
+// `muster doctor --project`: a trial of a project's set-up and checks, and what to do after it.
+import { isDeepStrictEqual } from 'node:util';
+import type { Board, BoardSuggestion, Trial } from '../../contract/board.ts';
+import { type Client, ConnectionLost } from '../../contract/client.ts';
+import { MusterError } from '../../contract/errors.ts';
+import { commandsOf } from '../../contract/receipt.ts';
+import type { Env } from '../../platform/config/home.ts';
+import { changedSettings, flagsFor, type Settings } from './board-settings.ts';
+import { factLines, settingFacts } from './board-text.ts';
+import { Foreground } from './foreground.ts';
+import { oneLine, printable, shellWord, Terminal } from './format.ts';
+import { followTrial } from './trial-progress.ts';
+import { findSubject, type Place, type Subject } from './trial-subject.ts';
+
+export interface TrialOptions extends Place {
+  save?: boolean;
+  json?: boolean;
+}
+
+export interface TrialReport {
+  /** Its status is still "running" if it was stopped. */
+  trial: Trial;
+  tried: Settings;
+  proposal: BoardSuggestion | null;
+  board: Board | null;
+  saved: boolean;
+  next: string;
+}
+
+function introduction(terminal: Terminal, { board, suggestion, isProposed, settings }: Subject): string[] {
+  const proposal = isProposed ? suggestion : null;
+  const heading = !board
+    ? `${suggestion?.repo} has no board, so this tries the one that Muster proposes.`
+    : proposal
+      ? `The board "${board.name}" has no set-up or check, so this tries what Muster proposes.`
+      : `This tries the board "${board.name}".`;
+  const subfolder = board?.subfolder ?? proposal?.subfolder;
+  return [
+    oneLine(heading),
+    ...factLines(terminal, {
+      'Sub-folder': !!subfolder && `${subfolder} (commands start at the top of the repository)`,
+      ...settingFacts(settings),
+      'CI file':
+        !!proposal?.ci_file && settings.setup === proposal.setup && `${proposal.ci_file} gave the set-up's build step`,
+    }),
+  ];
+}
+
+async function save(client: Client, { board, suggestion, isProposed, settings }: Subject): Promise<Board> {
+  const { id, subfolder } =
+    board ??
+    (await client.call('createBoard', {
+      query: { reuse: true },
+      body: { name: suggestion?.name ?? '', repo: suggestion?.repo },
+    }));
+  const body = { ...settings, subfolder: subfolder ?? (isProposed ? suggestion?.subfolder : null) };
+  return client.call('changeBoard', { id, body });
+}
+
+/** Why to run it, and the command. */
+function nextStep(
+  { board, suggestion, settings }: Subject,
+  given: Partial<Settings>,
+  { status }: Trial,
+  options: TrialOptions,
+  hasServer: boolean,
+): [string, string] {
+  const place = options.board
+    ? [`--board ${shellWord(options.board)}`]
+    : options.repo
+      ? [`--repo ${shellWord(options.repo)}`]
+      : [];
+  const again = (flags: Partial<Settings>, saves = options.save) =>
+    ['muster doctor --project', ...place, ...flagsFor(flags), ...(saves ? ['--save'] : [])].join(' ');
+  const unsaved = options.save ? ' Nothing was saved.' : '';
+  if (status === 'running') return [`Stopped.${unsaved} To start again:`, again(given)];
+  if (status === 'failed') {
+    // The commands are spelled out, to be edited.
+    const { setup, checks } = settings;
+    const flags = { ...given, ...(setup && { setup }), ...(commandsOf(checks).length > 0 && { checks }) };
+    return !setup && !('setup' in given) && suggestion?.setup
+      ? [
+          `The trial failed.${unsaved} The board has no set-up. To try the one that Muster proposes:`,
+          again({ ...flags, setup: suggestion.setup }),
+        ]
+      : [`The trial failed.${unsaved} Commit a fix, or edit this command, and try again:`, again(flags)];
+  }
+  if (!options.save && !(board && isDeepStrictEqual(changedSettings(board, {}), settings)))
+    return [`The trial passed. To ${board ? 'give the board these settings' : 'make this board'}:`, again(given, true)];
+  return hasServer
+    ? ['The trial passed. For the link to the board:', 'muster status']
+    : ['The trial passed. To open the board:', 'muster serve'];
+}
+
+export async function tryProject(given: Partial<Settings>, options: TrialOptions, env: Env): Promise<TrialReport> {
+  const terminal = new Terminal(options.json);
+  // A trial may take minutes, in which other commands must be able to reach the home.
+  const foreground = await Foreground.open(env, terminal);
+  const { client, connection, stop } = foreground;
+  try {
+    const subject = await findSubject(client, options, given);
+    const { board, suggestion, isProposed, settings, hint } = subject;
+    terminal.say(['', ...introduction(terminal, subject)].join('\n'));
+    if (hint) terminal.warn(hint);
+    const isOwnEnvironment = !!connection.app;
+    for (const name of isOwnEnvironment ? settings.setup_env : [])
+      if (env[name] === undefined) terminal.warn(`${name} is not set here, so the set-up does not get it.`);
+    if (!isOwnEnvironment)
+      terminal.say(`The Muster at ${connection.owner?.url} runs it, with its own PATH and variables.`);
+
+    const place = board ? { board: board.id } : { repo: suggestion?.repo };
+    const started = await client.call('startTrial', { body: { ...place, ...settings } });
+    const { id, target, commit, sandbox } = started;
+    terminal.say(
+      `\nOn a clean copy of ${oneLine(target)} (${commit.slice(0, 12)}), ${sandbox ? 'in a sandbox' : 'without a sandbox'}:`,
+    );
+    const trial = await followTrial(client, started, terminal, stop).finally(() => client.call('stopTrial', { id }));
+    if (trial.error) terminal.say(printable(trial.error));
+
+    const saved = options.save && trial.status === 'passed' ? await save(client, subject) : undefined;
+    if (saved) terminal.say(`\n${board ? 'Changed' : 'Made'} the board "${oneLine(saved.name)}", with what was tried.`);
+    const [why, next] = nextStep(subject, given, trial, options, !connection.app);
+    terminal.say(`${saved ? '' : '\n'}${why}\n  ${printable(next)}`);
+    await foreground.handOver();
+    const proposal = isProposed ? suggestion : null;
+    return { trial, tried: settings, proposal, board: saved ?? board ?? null, saved: !!saved, next };
+  } catch (error) {
+    if (!(error instanceof ConnectionLost)) throw error;
+    throw new MusterError('home_in_use', 'The Muster that ran the trial has stopped. Run this command again.');
+  } finally {
+    await connection.close();
+  }
+}
