@@ -7,7 +7,6 @@ import type { Client } from '../../contract/client.ts';
 import { duration, indent, oneLine, outputLines, printable, type Terminal } from './format.ts';
 
 const LOOK_EVERY_MS = 200;
-const SHOWN_OUTPUT_LINES = 60;
 
 type Step = Trial['steps'][number];
 
@@ -22,7 +21,7 @@ function endedText(terminal: Terminal, step: Step): string {
   if (status === 'skipped') return terminal.paint('dim', `○ ${nameOf(step)}  (not run)`);
   if (status === 'passed') return `${terminal.paint('green', '✓')} ${nameOf(step)}  (${timeOf(duration_ms)})`;
   const how = timed_out ? 'timed out' : exit_code === null ? 'killed' : `exit code ${exit_code}`;
-  const details = [...outputLines(excerpt || output, SHOWN_OUTPUT_LINES), ...(remedy ? [remedy] : [])];
+  const details = [...outputLines(excerpt || output, excerpt ? Infinity : undefined), ...(remedy ? [remedy] : [])];
   return [
     `${terminal.paint('red', '✗')} ${nameOf(step)}  (${how}, ${timeOf(duration_ms)})`,
     ...details.map((detail) => indent(printable(detail), 4)),
