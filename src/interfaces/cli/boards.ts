@@ -2,7 +2,7 @@
 
 import { realpath } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import { type Board, BoardChanges, type BoardHealth } from '../../contract/board.ts';
+import { type Board, BoardChanges } from '../../contract/board.ts';
 import type { Client } from '../../contract/client.ts';
 import { MusterError } from '../../contract/errors.ts';
 import { fields, parseInput } from '../../contract/input.ts';
@@ -35,7 +35,7 @@ const Flags = fields({
 });
 
 async function report(client: Client, board: Board, { json }: Options): Promise<number> {
-  const health: BoardHealth = await client.call('boardHealth', { id: board.id });
+  const health = await client.call('boardHealth', { id: board.id });
   const terminal = new Terminal();
   if (json) printJson({ ...board, health });
   else terminal.say(boardInFull(terminal, board, health));

@@ -27,16 +27,20 @@ export interface TrialReport {
   next: string;
 }
 
-function introduction(terminal: Terminal, { board, suggestion, isProposed, settings }: Subject): string[] {
+function introduction(
+  terminal: Terminal,
+  { board, suggestion, isProposed, settings }: Subject,
+  isEdited: boolean,
+): string[] {
   const proposal = isProposed ? suggestion : null;
   const heading = !board
-    ? `${suggestion?.repo} has no board, so this tries the one that Muster proposes.`
+    ? `${suggestion?.repo} has no board, so this tries the one that Muster proposes`
     : proposal
-      ? `The board "${board.name}" has no set-up or check, so this tries what Muster proposes.`
-      : `This tries the board "${board.name}".`;
+      ? `The board "${board.name}" has no set-up or check, so this tries what Muster proposes`
+      : `This tries the board "${board.name}"`;
   const subfolder = board?.subfolder ?? proposal?.subfolder;
   return [
-    oneLine(heading),
+    `${oneLine(heading)}${isEdited ? ', with your changes' : ''}.`,
     ...factLines(terminal, {
       'Sub-folder': !!subfolder && `${subfolder} (commands start at the top of the repository)`,
       ...settingFacts(settings),
@@ -100,7 +104,7 @@ export async function tryProject(given: Partial<Settings>, options: TrialOptions
   try {
     const subject = await findSubject(client, options, given);
     const { board, suggestion, isProposed, settings, hint } = subject;
-    terminal.say(['', ...introduction(terminal, subject)].join('\n'));
+    terminal.say(['', ...introduction(terminal, subject, Object.keys(given).length > 0)].join('\n'));
     if (hint) terminal.warn(hint);
     const isOwnEnvironment = !!connection.app;
     for (const name of isOwnEnvironment ? settings.setup_env : [])
