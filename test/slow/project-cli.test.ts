@@ -175,3 +175,26 @@ test('a check that has not run reads as neither passed nor failed, until a reche
   await world.serve();
   await expect.poll(async () => (await world.cli('task', 'list')).stdout).toContain('checks passed');
 });
+
+test('a flaky check is named, and a task whose parent was reverted says how to go on', async () => {
+  const world = await createWorld();
+  writeFiles(world.root, { 'marks/keep': '' });
+  const mark = join(world.root, 'marks/ran');
+  world.configure({ commands: { write_paths: [join(world.root, 'marks')] } });
+  const a = { key: 'a', run: 'touch a', checks: `test -f ${mark} || { touch ${mark}; false; }` };
+  await world.cli('run', world.planFile({ land: 'auto', tasks: [a] }));
+  expect((await world.cli('task', 'show', 'a')).stdout).toContain('flaky: it failed, and passed');
+  expect((await world.cli('board', 'show')).stdout).toMatch(/Flaky checks.*then passed once/s);
+
+  world.git('revert', '--no-edit', '--mainline=1', 'HEAD');
+  const { stdout } = await world.cli('run', world.planFile({ tasks: [a, { key: 'b', after: 'a', run: 'true' }] }));
+  expect(stdout).toMatch(/! a .*reverted on main.*parent reverted.*To bring that work back: muster land 1\n/s);
+});
+
+test('a receipt tells new failures from old ones', async () => {
+  const world = await createWorld({ files: { 'results.txt': 'not ok 1 - old\n' } });
+  const run = 'echo "not ok 2 - fresh" >> results.txt';
+  const checks = 'cat results.txt; seq 200; false';
+  await world.cli('run', world.planFile({ tasks: [{ key: 'a', run, checks, max_attempts: 1 }] }));
+  expect((await world.cli('task', 'show', 'a')).stdout).toMatch(/These failures are new:\n +fresh\n +not ok 1 - old/);
+});
