@@ -5,25 +5,38 @@ import {
   GitMerge,
   GitPullRequest,
   HeartPulse,
+  History,
   ShieldAlert,
   ShieldCheck,
+  ShieldEllipsis,
   ShieldOff,
   SquareTerminal,
   Target,
   TriangleAlert,
+  Undo2,
 } from 'lucide-react';
 import { type ReactNode, use } from 'react';
 import type { Card } from '../../src/contract/card.ts';
 import type { Activity } from '../../src/contract/task.ts';
 import { hasSpent } from '../../src/contract/task.ts';
 import { useAgentName } from '../data/agents.ts';
+import { useApi } from '../data/queries.ts';
 import { dollars, spentInFull, tokensText } from '../ui/format.ts';
 import { Sentence } from '../ui/markdown.tsx';
 import { t } from '../ui/preferences.ts';
 import { Age, Until } from '../ui/time.tsx';
 import { StatusGlyph } from './glyphs.tsx';
 import { isScripted, StandstillContext, useScope } from './scope.ts';
-import { actionName, concernsTitle, failureName, statusNames, waitName } from './words.ts';
+import {
+  actionName,
+  changedTitle,
+  concernsTitle,
+  failureName,
+  isCalm,
+  statusNames,
+  undoneText,
+  waitName,
+} from './words.ts';
 
 function numbers(cards: Card[]): string {
   const shown = cards.slice(0, 3).map(({ number }) => `#${number}`);
@@ -64,22 +77,40 @@ export function Doing({ activity: { action, detail } }: { activity: Activity }) 
   );
 }
 
-function Proof({ card: { accepted, checked, is_goal } }: { card: Card }) {
+function Proof({ card: { accepted, checked, is_goal, has_pending_checks, needs_own_files, flaky } }: { card: Card }) {
   if (accepted)
     return (
       <Line tone="warning" icon={<ShieldAlert aria-hidden />}>
         {t('Accepted, checks failed', '人工接受，检查未通过')}
       </Line>
     );
+  if (has_pending_checks) return <Line icon={<ShieldEllipsis aria-hidden />}>{t('Not checked yet', '尚未检查')}</Line>;
   if (!checked) return <Line icon={<ShieldOff aria-hidden />}>{t('Unchecked', '未经检查')}</Line>;
+  const more = flaky && t('Flaky: one passed only when run again', '不稳定：有检查重跑后才通过');
+  if (needs_own_files)
+    return (
+      <Line tone="warning" icon={<ShieldAlert aria-hidden />} more={more}>
+        {t('Checks pass only in its own folder', '检查只在它自己的文件夹中通过')}
+      </Line>
+    );
   return (
-    <Line tone="good" icon={<ShieldCheck aria-hidden />}>
+    <Line tone="good" icon={<ShieldCheck aria-hidden />} more={more}>
       {is_goal ? t('Goal met', '目标已达成') : t('Checks passed', '检查已通过')}
     </Line>
   );
 }
 
-function LandingLine({ card: { landing, has_concerns, error } }: { card: Card }) {
+/** Only the event names the branch, which need not be the task's target any more. */
+function Undone({ id, how }: { id: string; how: NonNullable<Card['landing']['undone']> }) {
+  const last = useApi('taskEvents', { id, query: { kinds: ['LANDING_UNDONE'] } }).data?.items.at(-1);
+  return (
+    <Line tone="warning" icon={<Undo2 aria-hidden />}>
+      {undoneText(how, last?.kind === 'LANDING_UNDONE' ? last.data.target : undefined)}
+    </Line>
+  );
+}
+
+function LandingLine({ card: { id, landing, has_concerns, error } }: { card: Card }) {
   const merge = <GitMerge aria-hidden />;
   if (landing.state === 'landed')
     return (
@@ -101,6 +132,13 @@ function LandingLine({ card: { landing, has_concerns, error } }: { card: Card })
         {failureName('landing_failed')}
       </Line>
     );
+  if (landing.changed)
+    return (
+      <Line tone="warning" icon={<History aria-hidden />}>
+        {changedTitle}
+      </Line>
+    );
+  if (landing.undone) return <Undone id={id} how={landing.undone} />;
   if (has_concerns)
     return (
       <Line tone="warning" icon={<TriangleAlert aria-hidden />}>
@@ -133,7 +171,7 @@ export function CardState({ card }: { card: Card }) {
   }
   if (waiting) {
     return (
-      <Line tone={waiting.until ? 'calm' : 'warning'} more={!waiting.until && waiting.message}>
+      <Line tone={isCalm(waiting) ? 'calm' : 'warning'} more={!isCalm(waiting) && waiting.message}>
         {waitName(waiting)} {waiting.until && <Until time={waiting.until} />}
       </Line>
     );

@@ -1,5 +1,5 @@
 import { useDraggable } from '@dnd-kit/core';
-import { Ellipsis, Play, RefreshCw, Spline } from 'lucide-react';
+import { Ellipsis, GitMerge, Play, RefreshCw, Spline } from 'lucide-react';
 import { type MouseEvent, memo, useEffect, useLayoutEffect, useRef } from 'react';
 import { Link } from 'wouter';
 import type { Card } from '../../src/contract/card.ts';
@@ -16,7 +16,7 @@ import { CardFacts, CardState } from './card-face.tsx';
 import { accepts, commandsFor, give, stopsFor } from './commands.tsx';
 import { DiagnosticBadge } from './diagnostics.tsx';
 import { PriorityGlyph } from './glyphs.tsx';
-import { bringUpToDate, reviewActions } from './landing.ts';
+import { bringUpToDate, canLand, land, landName, reviewActions } from './landing.ts';
 import { ParentPicker } from './parent-picker.tsx';
 import { type Drag, taskHref, useScope } from './scope.ts';
 
@@ -135,6 +135,12 @@ export const BoardCard = memo(({ card, isOpen, onSelect }: Props) => {
         >
           <RefreshCw aria-hidden />
           <span className="clip">{t('Outdated: update', '已过时：点击更新')}</span>
+        </button>
+      )}
+      {card.landing.undone && canLand(card) && (
+        <button type="button" className="tag above" data-tone="info" onClick={() => land(scope, card)}>
+          <GitMerge aria-hidden />
+          <span className="clip">{landName(card)}</span>
         </button>
       )}
       <DiagnosticBadge card={card} />

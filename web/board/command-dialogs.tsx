@@ -37,7 +37,10 @@ const noteTexts = {
   retry: {
     title: t('Request changes', '要求修改'),
     label: t('What should change?', '需要修改什么？'),
-    hint: t('It goes on from its finished work, and is checked again.', '任务会在已完成的基础上继续，并重新接受检查。'),
+    hint: t(
+      'It goes on from its finished work, and is checked again. If you stop it, it goes back to the result that it has now.',
+      '任务会在已完成的基础上继续，并重新接受检查。中途停止则恢复为现在的结果。',
+    ),
   },
   comment: {
     title: t('Comment', '评论'),

@@ -16,6 +16,7 @@ import {
 } from '../../src/contract/moves.ts';
 import { isStarted } from '../../src/contract/task.ts';
 import { api } from '../data/api.ts';
+import { IDS_A_REQUEST } from '../data/cards.ts';
 import { openDialog } from '../ui/dialog.tsx';
 import { count, plural } from '../ui/format.ts';
 import type { MenuItem } from '../ui/menu.tsx';
@@ -75,8 +76,34 @@ async function adviseOnStart(scope: Scope, started: Card[]): Promise<void> {
   }
 }
 
-function reportArchived(scope: Scope, cards: Card[]): void {
-  const cancelled = cards.filter(({ status }) => isStarted(status));
+/** Stopping a task that had completed before does not cancel it: it goes back to its earlier result. */
+async function completedAgain({ boardId }: Scope, stopped: Card[]): Promise<Card[]> {
+  const started = stopped.filter(({ status, attempts }) => isStarted(status) && attempts > 0);
+  const completed = new Set<string>();
+  for (let from = 0; from < started.length; from += IDS_A_REQUEST) {
+    const ids = started.slice(from, from + IDS_A_REQUEST).map(({ id }) => id);
+    for (const { id, status } of await api.all('listCards', { id: boardId, query: { ids } }))
+      if (status === 'completed') completed.add(id);
+  }
+  return started.filter(({ id }) => completed.has(id));
+}
+
+async function reportStopped(scope: Scope, cards: Card[]): Promise<void> {
+  const atWork = cards.filter(({ landing }) => landing.state !== 'under_way');
+  const [first, ...others] = await completedAgain(scope, atWork);
+  const more = others.length > 0 ? ` +${count(others.length)}` : '';
+  if (first)
+    toast(
+      t(
+        `Stopped. #${first.number}${more} went back to the earlier result.`,
+        `已停止。#${first.number}${more} 已恢复为之前的结果。`,
+      ),
+    );
+}
+
+async function reportArchived(scope: Scope, cards: Card[]): Promise<void> {
+  const completed = new Set(await completedAgain(scope, cards));
+  const cancelled = cards.filter((card) => isStarted(card.status) && !completed.has(card));
   const archived = t(`Archived ${plural(cards.length, 'task')}`, `已归档 ${cards.length} 个任务`);
   const also =
     cancelled.length > 0
@@ -127,7 +154,8 @@ export async function give(scope: Scope, command: TaskCommand, wanted: Card[]): 
     toastRefusals(refused);
     if (done.length === 0) return;
     if (command === 'start') await adviseOnStart(scope, cards);
-    if (command === 'archive') reportArchived(scope, cards);
+    if (command === 'cancel') await reportStopped(scope, cards);
+    if (command === 'archive') await reportArchived(scope, cards);
   } catch (error) {
     toastProblem(error);
   }
@@ -144,6 +172,8 @@ export function ask(scope: Scope, command: TaskCommand, card: Card): void {
 function commandName(command: TaskCommand, { status, landing, waiting }: Card): string {
   if (command === 'retry' && status === 'completed') return t('Request changes', '要求修改');
   if (command === 'cancel' && landing.state === 'under_way') return t('Cancel the landing', '取消合入');
+  if (command === 'unblock' && (waiting?.cause === 'target_red' || waiting?.cause === 'behind_red_target'))
+    return t('Start anyway', '仍然启动');
   return command === 'unblock' && waiting?.cause ? t('Try again', '再试一次') : commandNames[command];
 }
 

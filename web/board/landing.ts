@@ -1,7 +1,15 @@
-import { GitMerge, RefreshCw, Stamp } from 'lucide-react';
+import { GitMerge, ListChecks, RefreshCw, Stamp } from 'lucide-react';
+import { createElement } from 'react';
 import { navigate } from 'wouter/use-browser-location';
 import type { Card } from '../../src/contract/card.ts';
+import { MusterError } from '../../src/contract/errors.ts';
+import type { Seen } from '../../src/contract/task.ts';
 import { api } from '../data/api.ts';
+import { shownOf } from '../data/changes.ts';
+import { reread } from '../data/queries.ts';
+import { LandDialog } from '../review/land-dialog.tsx';
+import { hasSurprises } from '../review/surprises.tsx';
+import { openDialog } from '../ui/dialog.tsx';
 import type { MenuItem } from '../ui/menu.tsx';
 import { t } from '../ui/preferences.ts';
 import { isKept } from '../ui/store.ts';
@@ -16,36 +24,78 @@ export const reviewKey = (taskId: string) => `review.${taskId}`;
 export const canLand = ({ archived, landing, is_goal, status }: Card) =>
   !archived && (landing.state === 'possible' || (is_goal && status === 'completed' && landing.mode === 'review'));
 
-function landName({ landing, is_goal }: Card): string {
+export function landName({ landing, is_goal }: Card): string {
   if (is_goal) return t('Land the plan', '合入整个计划');
-  return landing.mode === 'pr' ? t('Open a pull request', '发起拉取请求') : t('Land', '合入');
+  if (landing.mode === 'pr') return t('Open a pull request', '发起拉取请求');
+  return landing.undone ? t('Land again', '再次合入') : t('Land', '合入');
 }
 
-/** It never throws: a refusal is shown. */
-export async function land({ boardId }: Scope, cards: Card[], plans: string[] = []): Promise<void> {
+function holdForComments(boardId: string, cards: Card[]): boolean {
   const commented = cards.find(({ id }) => isKept(reviewKey(id)));
-  if (commented) {
-    const text = t(
-      `#${commented.number} has comments that are not sent. Under Changes, request them or discard them first.`,
-      `#${commented.number} 有尚未发送的评论，请先在“改动”中要求修改或放弃。`,
-    );
-    return toast(text, 'warning', {
-      label: t('Show', '查看'),
-      run: () => navigate(taskHref(boardId, commented.id, 'changes')),
-    });
-  }
+  if (!commented) return false;
+  const text = t(
+    `#${commented.number} has comments that are not sent. Under Changes, request them or discard them first.`,
+    `#${commented.number} 有尚未发送的评论，请先在“改动”中要求修改或放弃。`,
+  );
+  toast(text, 'warning', {
+    label: t('Show', '查看'),
+    run: () => navigate(taskHref(boardId, commented.id, 'changes')),
+  });
+  return true;
+}
+
+async function request(boardId: string, tasks: string[], plans: string[], seen: Record<string, Seen>): Promise<void> {
+  const { queued, refused } = await api.call('landTasks', { id: boardId, body: { tasks, plans, seen } });
+  toastRefusals(refused);
+  if (tasks.length > 0 && queued.length > tasks.length)
+    toast(t('The work that it is built on lands first.', '它所依赖的任务会先合入。'), 'info');
+}
+
+/** For a selection or a plan, of which nobody has seen one state. It never throws: a refusal is shown. */
+export async function landMany({ boardId }: Scope, cards: Card[], plans: string[] = []): Promise<void> {
+  const tasks = cards.map(({ id }) => id);
+  if (!holdForComments(boardId, cards)) await request(boardId, tasks, plans, {}).catch(toastProblem);
+}
+
+async function landAsSeen(boardId: string, { id, number }: Card, seen: Seen): Promise<void> {
   try {
-    const { queued, refused } = await api.call('landTasks', {
-      id: boardId,
-      body: { tasks: cards.map(({ id }) => id), plans },
-    });
-    toastRefusals(refused);
-    const others = queued.length - cards.length;
-    if (others > 0 && cards.length > 0)
-      toast(t('The work that it is built on lands first.', '它所依赖的任务会先合入。'), 'info');
+    await request(boardId, [id], [], { [id]: seen });
   } catch (error) {
-    toastProblem(error);
+    if (!(error instanceof MusterError) || error.code !== 'stale_version') return toastProblem(error);
+    const why = error.details.commit
+      ? t('its work has changed since you looked', '它的内容在你查看之后有了变化')
+      : t(`its target is no longer ${seen.target}`, `它的目标分支已不是 ${seen.target}`);
+    toast(
+      t(`#${number} did not land: ${why}. Look at its changes again.`, `#${number} 未合入：${why}。请重新查看改动。`),
+      'warning',
+    );
+    navigate(taskHref(boardId, id, 'changes'));
+    reread('getTask');
+    reread('listChanges');
   }
+}
+
+async function lookAndLand(boardId: string, card: Card): Promise<void> {
+  const { id } = card;
+  const [task, changes] = await Promise.all([
+    api.call('getTask', { id }),
+    api.call('listChanges', { id, query: { limit: 1 } }),
+  ]);
+  const land = () => landAsSeen(boardId, card, { commit: changes.commit ?? undefined, target: task.landing.target });
+  if (hasSurprises(task, changes))
+    openDialog(createElement(LandDialog, { task, changes, action: landName(card), land }));
+  else await land();
+}
+
+const pressed = new Set<string>();
+
+/** Lands what the open Changes show, or else what they would show. It never throws: a refusal is shown. */
+export async function land({ boardId }: Scope, card: Card): Promise<void> {
+  if (pressed.has(card.id) || holdForComments(boardId, [card])) return;
+  pressed.add(card.id);
+  const seen = shownOf(card.id);
+  await (seen ? landAsSeen(boardId, card, seen) : lookAndLand(boardId, card)).catch(toastProblem);
+  pressed.delete(card.id);
 }
 
 export const bringUpToDate = ({ id }: Card) => api.call('update', { id }).catch(toastProblem);
@@ -53,7 +103,13 @@ export const bringUpToDate = ({ id }: Card) => api.call('update', { id }).catch(
 export function reviewActions(scope: Scope, card: Card): MenuItem[] {
   const { id, archived, status, error, outdated } = card;
   const actions = [
-    canLand(card) && { label: landName(card), icon: GitMerge, run: () => land(scope, [card]) },
+    canLand(card) && { label: landName(card), icon: GitMerge, run: () => land(scope, card) },
+    card.has_pending_checks &&
+      status === 'completed' && {
+        label: t('Check now', '立即检查'),
+        icon: ListChecks,
+        run: () => api.call('recheck', { id }).catch(toastProblem),
+      },
     outdated.length > 0 && {
       label: t('Bring up to date', '更新到最新'),
       icon: RefreshCw,

@@ -65,3 +65,5 @@ export const usePlace = () => placeOf(useLocation()[0], useSearch());
 export function taskHref(boardId: string, taskId: string | undefined, tab?: string): string {
   return hrefOf(boardId, { view: placeOf(location.pathname, location.search).view, taskId, tab });
 }
+
+export const boardSettingsHref = (boardId: string) => `/settings/boards?board=${boardId}`;

@@ -11,7 +11,7 @@ import { t } from '../ui/preferences.ts';
 import { useStore } from '../ui/store.ts';
 import { toastProblem } from '../ui/toast.tsx';
 import { accepts, commandIcons, give } from './commands.tsx';
-import { canLand, land } from './landing.ts';
+import { canLand, land, landMany } from './landing.ts';
 import { useScope } from './scope.ts';
 import { commandNames, priorityNames } from './words.ts';
 
@@ -26,6 +26,7 @@ export function SelectionBar({ cards }: { cards: Card[] }) {
   const selected = ids.size > 0 ? cards.filter(({ id }) => ids.has(id)) : [];
   if (selected.length === 0) return null;
   const landable = selected.filter(canLand);
+  const [only] = landable.length === 1 ? landable : [];
   const clear = () => scope.selection.set(new Set());
   const toPriority = (priority: Priority) => ({
     label: priorityNames[priority],
@@ -53,7 +54,7 @@ export function SelectionBar({ cards }: { cards: Card[] }) {
         );
       })}
       {landable.length > 0 && (
-        <Button icon={GitMerge} onClick={() => land(scope, landable).then(clear)}>
+        <Button icon={GitMerge} onClick={() => (only ? land(scope, only) : landMany(scope, landable)).then(clear)}>
           {t('Land', '合入')} {landable.length < selected.length && count(landable.length)}
         </Button>
       )}

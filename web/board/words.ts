@@ -1,11 +1,11 @@
-import type { LandMode } from '../../src/contract/landing.ts';
+import type { Landing, LandMode } from '../../src/contract/landing.ts';
 // What the board calls things.
 
 import type { Diagnostic } from '../../src/contract/diagnostic.ts';
 import type { Column, DropRefusal, TaskCommand } from '../../src/contract/moves.ts';
 import type { Priority } from '../../src/contract/plan.ts';
-import type { Concern } from '../../src/contract/receipt.ts';
-import { concernText } from '../../src/contract/receipt.ts';
+import type { Caveat, Concern } from '../../src/contract/receipt.ts';
+import { caveatText, concernText } from '../../src/contract/receipt.ts';
 import type { CancelStrategy } from '../../src/contract/sub-agent.ts';
 import type { Status, WaitCause, Waiting, WaitReason } from '../../src/contract/task.ts';
 import { t } from '../ui/preferences.ts';
@@ -63,16 +63,32 @@ const causeNames: Record<WaitCause, string> = {
   checkout_in_the_way: t('Your checkout is in the way', '你的工作目录妨碍了合入'),
   cannot_land: t('Cannot land', '无法合入'),
   checkpoint: t('Stopped at a checkpoint', '已停在检查点'),
+  branch_checked_out: t('Its branch is checked out', '它的分支已被检出'),
+  folder_missing: t('The board’s folder is missing', '找不到看板的文件夹'),
+  parent_reverted: t('Work that it builds on was undone', '它依赖的成果已被撤销'),
+  target_red: t('A check fails on the target', '目标分支上的检查未通过'),
+  behind_red_target: t('Waits for the target to be mended', '等待目标分支修复'),
 };
 
 export const waitName = ({ reason, cause }: Pick<Waiting, 'reason' | 'cause'>) =>
   cause ? causeNames[cause] : waitNames[reason];
 
+/** It ends with no help from a person, or another card already asks for that. */
+export const isCalm = ({ until, cause }: Waiting) => !!until || cause === 'behind_red_target';
+
+export const changedTitle = t('Changed since you approved it', '在你批准之后又有改动');
+
+export function undoneText(how: NonNullable<Landing['undone']>, target = t('its target', '目标分支')): string {
+  return how === 'removed'
+    ? t(`Removed from ${target}`, `已从 ${target} 移除`)
+    : t(`Reverted on ${target}`, `已在 ${target} 上撤销`);
+}
+
 export const verifiedLabel = t('Demand credentials and an independent verifier', '要求提供凭据并经独立验证');
 export const concernsTitle = t('Review before landing', '合入前请审阅');
 
 export function concernName(concern: Concern): string {
-  const { path, kind } = concern;
+  const { path, kind, detail } = concern;
   const chinese = {
     test_edited: `修改了已有的测试 ${path}。`,
     test_deleted: `删除了 ${path} 中的测试。`,
@@ -80,8 +96,22 @@ export function concernName(concern: Concern): string {
     check_edited: `修改了检查要运行的 ${path}。`,
     check_deleted: `删除了检查要运行的 ${path}。`,
     conflict_untouched: `合并的双方对 ${path} 有分歧，而它未作处理。`,
+    secret: `在 ${path} 中写入了机密信息：${detail}。`,
+    large_file: `添加了 ${path}，大小为 ${detail}，且未使用 Git LFS。`,
+    generated_files: `添加了 ${path}，看起来是依赖或构建产物（${detail} 个文件）。`,
   };
   return t(concernText(concern), chinese[kind]);
+}
+
+export function caveatName(caveat: Caveat): string {
+  const list = caveat.names.join('、');
+  const chinese = {
+    uncommitted_files: `检查在该提交的干净副本上未通过，只在任务自己的文件夹中通过，那里还有 ${list}。`,
+    own_folder: '检查是在项目自己的文件夹中运行的（带着被忽略的文件和它的 HEAD），而不是在干净副本上。',
+    copied_files: `检查用到了复制来的、不在提交中的文件：${list}。`,
+    passed_variables: `检查用到了 config.json 传入的变量：${list}。`,
+  };
+  return t(caveatText(caveat), chinese[caveat.kind]);
 }
 
 export const refusals: Record<DropRefusal, string> = {

@@ -26,3 +26,9 @@ addEventListener('hashchange', () => takeTokenFromAddress() && location.reload()
 const token = localStorage.getItem(TOKEN_KEY) ?? '';
 export const hasToken = token !== '';
 export const api = new Client({ url: '', token });
+/** Its requests still go out when the tab is closing. */
+export const partingApi = new Client({
+  url: '',
+  token,
+  fetch: (url, init) => fetch(url, { ...init, keepalive: true }),
+});

@@ -8,7 +8,7 @@ import { api } from './api.ts';
 import { listen } from './live.ts';
 
 const FIRST_CARDS = 100;
-const IDS_A_REQUEST = 200;
+export const IDS_A_REQUEST = 200;
 /** With more cards than this to read, reading them all is quicker. */
 const MOST_SINGLE_READS = 1000;
 const PAUSE_MS = 100;
@@ -16,7 +16,7 @@ const RETRY_MS = 2000;
 const TICK_MS = 2000;
 
 /** What a child shows of its parents changes with these. */
-const CONCERN_CHILDREN: EventKind[] = ['STATUS_CHANGED', 'ARCHIVED', 'RESTORED', 'EDITED', 'LANDED'];
+const CONCERN_CHILDREN: EventKind[] = ['STATUS_CHANGED', 'ARCHIVED', 'RESTORED', 'EDITED', 'LANDED', 'LANDING_UNDONE'];
 
 export class BoardCards {
   readonly state = createStore<{ cards?: Card[]; isPartial?: boolean; error?: unknown }>({});

@@ -31,6 +31,7 @@ const kinds: EventKind[] = [
     'BUDGET_LOW',
   ] as const),
   ...(['LANDING_REQUESTED', 'LANDING_CANCELLED', 'LANDING_REFUSED', 'LANDED', 'PULL_REQUEST_CHANGED'] as const),
+  ...(['LANDING_UNDONE', 'APPROVAL_OUTDATED', 'RECHECKED', 'WORK_QUESTIONED', 'REVISION_DROPPED'] as const),
 ];
 
 export function useHistory(taskId: string) {

@@ -1,5 +1,5 @@
 // What the page has read from the API, and which events make it read that again.
-import { keepPreviousData, type Query, QueryClient, useQuery } from '@tanstack/react-query';
+import { focusManager, keepPreviousData, type Query, QueryClient, useQuery } from '@tanstack/react-query';
 import type { ResultOf, RouteName } from '../../src/contract/api.ts';
 import type { CallInput } from '../../src/contract/client.ts';
 import type { EventKind, MusterEvent } from '../../src/contract/events.ts';
@@ -32,6 +32,18 @@ const approvalNews: EventKind[] = [
 const turnNews: EventKind[] = ['RUN_QUEUED', 'RUN_CLAIMED', 'RUN_PARKED', 'RUN_WOKEN', 'RUN_ENDED', 'CHAT_DELETED'];
 const chatNews: Trigger = (event, id) => !event.task_id && any(...turnNews, 'MESSAGE_RECEIVED')(event, id);
 
+/** What landing a task would change also follows the target, and the tasks that land with it. */
+const changesNews: Trigger = (event, id) =>
+  own(
+    'WORKSPACE_READY',
+    'TOOL_FINISHED',
+    'COMMAND_FINISHED',
+    'RUN_ENDED',
+    'STATUS_CHANGED',
+    'LINKED',
+    'UNLINKED',
+  )(event, id) || any('LANDED', 'LANDING_UNDONE', 'APPROVAL_OUTDATED', 'REVISION_DROPPED', 'BOARD_EDITED')(event, id);
+
 const triggers: Partial<Record<RouteName, Trigger>> = {
   status: any(
     ...providerNews,
@@ -61,12 +73,18 @@ const triggers: Partial<Record<RouteName, Trigger>> = {
     'EDITED',
     'BOARD_EDITED',
     'LANDING_REQUESTED',
+    'LANDED',
+    'LANDING_UNDONE',
+    'APPROVAL_OUTDATED',
     'PULL_REQUEST_CHANGED',
   ),
   listProviders: any(...providerNews),
   listBoards: any('BOARD_CREATED', 'BOARD_EDITED'),
   searchTasks: any('CREATED', 'EDITED', 'RUN_ENDED'),
-  getTask: own(),
+  boardHealth: (event, id) =>
+    event.board_id === id && any('BOARD_EDITED', 'RUN_PARKED', 'RUN_WOKEN', 'RUN_ENDED', 'VERIFIED')(event, id),
+  // Where and how a task lands are its board's settings.
+  getTask: (event, id) => own()(event, id) || event.kind === 'BOARD_EDITED',
   taskEvents: own(),
   listAttempts: own(),
   taskSubAgents: own(),
@@ -79,7 +97,7 @@ const triggers: Partial<Record<RouteName, Trigger>> = {
   listTemplates: any('SETTINGS_CHANGED'),
   spend: any('MODEL_CALL_ENDED'),
   getTranscript: own(),
-  listChanges: own('WORKSPACE_READY', 'TOOL_FINISHED', 'COMMAND_FINISHED', 'RUN_ENDED'),
+  listChanges: changesNews,
 };
 
 export const queryClient = new QueryClient({
@@ -89,6 +107,9 @@ export const queryClient = new QueryClient({
     mutations: { networkMode: 'always' },
   },
 });
+
+// The library sees only a tab that was hidden, and an editor beside the browser hides nothing.
+addEventListener('focus', () => focusManager.onFocus());
 
 const stale = new Set<Query>();
 let timer: number | undefined;

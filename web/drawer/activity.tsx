@@ -7,6 +7,8 @@ import {
   GitMerge,
   GitPullRequest,
   HeartCrack,
+  History,
+  ListChecks,
   type LucideIcon,
   Network,
   Pause,
@@ -16,13 +18,23 @@ import {
   RefreshCw,
   Spline,
   Stamp,
+  TriangleAlert,
+  Undo2,
   Unlink,
 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { EventData, MusterEvent } from '../../src/contract/events.ts';
 import type { Metadata } from '../../src/contract/task.ts';
 import { StatusGlyph } from '../board/glyphs.tsx';
-import { failureName, statusNames, strategyNames, waitName } from '../board/words.ts';
+import {
+  caveatName,
+  concernName,
+  failureName,
+  statusNames,
+  strategyNames,
+  undoneText,
+  waitName,
+} from '../board/words.ts';
 import { Note } from '../conversation/message.tsx';
 import { useHistory } from '../data/history.ts';
 import { lowBudgetText } from '../spend/raise-limit.tsx';
@@ -197,6 +209,31 @@ function lineOf({ kind, data, actor }: MusterEvent): Line | undefined {
       ];
     case 'LANDED':
       return [icon(GitMerge), landedText(data.target, data.commit)];
+    case 'LANDING_UNDONE':
+      return [icon(Undo2), undoneText(data.how, data.target)];
+    case 'APPROVAL_OUTDATED':
+      return [
+        icon(History),
+        t(
+          `It differs from ${shortCommit(data.approved)}, which was approved, and waits for another look`,
+          `与已批准的 ${shortCommit(data.approved)} 不同，等待再次审阅`,
+        ),
+      ];
+    case 'RECHECKED':
+      return [
+        icon(ListChecks),
+        data.edited
+          ? t('Sent to be checked again, with a person’s edits', '连同手动修改一起重新检查')
+          : t('Sent to be checked again', '重新检查'),
+      ];
+    case 'WORK_QUESTIONED':
+      return [
+        icon(TriangleAlert),
+        named(t('The work went back to its agent', '成果已退回给智能体')),
+        said([...data.concerns.map(concernName), ...data.caveats.map(caveatName)].join('\n')),
+      ];
+    case 'REVISION_DROPPED':
+      return [icon(Undo2), t('Stopped, and back at its earlier result', '已停止，恢复为之前的结果')];
     case 'PULL_REQUEST_CHANGED':
       return [icon(GitPullRequest), pullRequestText(data)];
     default:

@@ -5,6 +5,7 @@ import { TextArea } from '../ui/form.tsx';
 import { classes } from '../ui/format.ts';
 import { Markdown, Output } from '../ui/markdown.tsx';
 import { t } from '../ui/preferences.ts';
+import { CheckNow } from './check-now.tsx';
 import { Editable } from './editable.tsx';
 import { LandingPart } from './landing.tsx';
 import { MetadataPart } from './metadata.tsx';
@@ -14,12 +15,19 @@ import { Receipt } from './receipt.tsx';
 const none = <p className="muted">{t('None', '无')}</p>;
 
 function Checks({ task }: { task: Task }) {
-  const { checks, verification } = task;
+  const { checks, verification, pending_checks } = task;
   const judged = [
     ...(verification?.checks.map(({ command }) => command) ?? []),
     ...(verification?.verdicts.map(({ criterion }) => criterion) ?? []),
   ];
-  const unrun = typedChecks(checks).filter(({ text }) => !judged.includes(text));
+  const typed = typedChecks(checks);
+  // A demand for a verifier is pending under a criterion that nobody typed.
+  const implied = pending_checks.filter((text) => !typed.some((check) => check.text === text));
+  const unrun = [
+    ...typed.filter(({ text }) => !judged.includes(text)),
+    ...implied.map((text) => ({ kind: 'semantic', text })),
+  ];
+  const isIncomplete = pending_checks.length > 0;
   return (
     <Editable
       isSection
@@ -30,7 +38,7 @@ function Checks({ task }: { task: Task }) {
       write={(commands, base) => ({ checks: toChecks(commands, base.checks) })}
       editor={(control) => <CheckList {...control} />}
     >
-      {verification && <Receipt verification={verification} spent={task.spent} />}
+      {verification && <Receipt verification={verification} spent={task.spent} isIncomplete={isIncomplete} />}
       {task.status === 'completed' && task.conflicts.length > 0 && (
         <p className="toned" data-tone="warning">
           {t(resolvedText(task.conflicts), `智能体解决了 ${task.conflicts.slice(0, 20).join('、')} 中的合并冲突。`)}
@@ -42,6 +50,14 @@ function Checks({ task }: { task: Task }) {
           <span className="hint">{t('Not run yet', '尚未运行')}</span>
         </p>
       ))}
+      {isIncomplete && (
+        <div className="row">
+          <p className="grow hint">
+            {t('Checks that were added since it completed run before it lands.', '完成之后新增的检查会在合入前运行。')}
+          </p>
+          <CheckNow task={task} />
+        </div>
+      )}
       {checks.length === 0 && !verification && !task.verified && (
         <p className="muted">
           {t('None. Without one, its result is marked as unchecked.', '无。没有检查时，结果会被标为“未经检查”。')}

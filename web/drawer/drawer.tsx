@@ -1,7 +1,7 @@
 import { GitMerge } from 'lucide-react';
 import { isStarted } from '../../src/contract/task.ts';
 import { stopsFor } from '../board/commands.tsx';
-import { canLand, land, reviewActions } from '../board/landing.ts';
+import { canLand, landMany, reviewActions } from '../board/landing.ts';
 import { api } from '../data/api.ts';
 import { decomposeAction, reuseActions } from '../pipelines/card-actions.tsx';
 import { SubAgentTree, useSubAgents } from '../sub-agents/tree.tsx';
@@ -52,7 +52,7 @@ function Commands({ card, planId }: { card: Card; planId: string | null | undefi
   const [commands, reviewing] = [commandsFor(scope, card), reviewActions(scope, card)];
   const landing = canLand(card) ? reviewing[0] : undefined;
   const landPlan = (id: string) =>
-    api.call('getPlan', { id }).then(({ name }) => land(scope, [], [name]), toastProblem);
+    api.call('getPlan', { id }).then(({ name }) => landMany(scope, [], [name]), toastProblem);
   const wholePlan =
     landing && planId && !card.is_goal
       ? [{ label: t('Land the whole plan', '合入整个计划'), icon: GitMerge, run: () => landPlan(planId) }]
@@ -119,7 +119,7 @@ function Body({ task, card, tab, isWide }: { task: Task; card: Card; tab: string
         >
           <h2>{task.title}</h2>
         </Editable>
-        <Situation task={task} card={card} />
+        <Situation task={task} card={card} showsChanges={shown === 'changes'} />
       </div>
       <Tabs.Root
         className="drawer-tabs"

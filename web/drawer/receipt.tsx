@@ -1,11 +1,19 @@
 import type { ReactNode } from 'react';
-import type { CheckResult, Concern, CredentialResult, Verdict, Verification } from '../../src/contract/receipt.ts';
+import type {
+  Caveat,
+  CheckResult,
+  Concern,
+  CredentialResult,
+  Verdict,
+  Verification,
+} from '../../src/contract/receipt.ts';
 import type { Spent } from '../../src/contract/task.ts';
-import { concernName, concernsTitle } from '../board/words.ts';
+import { caveatName, concernName, concernsTitle } from '../board/words.ts';
 import { Story } from '../conversation/story.tsx';
 import { useTranscripts } from '../data/history.ts';
 import { Button } from '../ui/button.tsx';
 import { Dialog, openDialog } from '../ui/dialog.tsx';
+import { FailureOutput } from '../ui/failure-output.tsx';
 import { Fold } from '../ui/fold.tsx';
 import { shortCommit, spentInFull } from '../ui/format.ts';
 import { Mark } from '../ui/mark.tsx';
@@ -18,33 +26,63 @@ import { duration } from '../ui/time.tsx';
 export const exitText = (code: number | null) =>
   code === null ? t('killed', '被终止') : t(`exit ${code}`, `退出码 ${code}`);
 
+export function endingText({
+  timed_out,
+  exit_code,
+  duration_ms,
+}: Pick<CheckResult, 'timed_out' | 'exit_code' | 'duration_ms'>): string {
+  const time = duration_ms < 1000 ? `${Math.round(duration_ms)} ms` : duration(duration_ms);
+  return `${timed_out ? t('timed out', '超时') : exitText(exit_code)} · ${time}`;
+}
+
+function Blame({ check: { failed_on_start, new_failures = [] } }: { check: CheckResult }) {
+  if (failed_on_start === null) return null;
+  if (new_failures.length > 0)
+    return (
+      <>
+        <p className="hint">
+          {t(
+            'It also fails on the start commit, but these failures are new:',
+            '它在起始提交上同样失败，但以下失败是新出现的：',
+          )}
+        </p>
+        <Output text={new_failures.join('\n')} />
+      </>
+    );
+  return (
+    <p className="hint">
+      {failed_on_start
+        ? t('It also fails on the start commit.', '它在起始提交上同样失败。')
+        : t('It passes on the start commit, so this work broke it.', '它在起始提交上是通过的，是这次改动导致了失败。')}
+    </p>
+  );
+}
+
 export function CheckRow({ check }: { check: CheckResult }) {
-  const { command, passed, exit_code, timed_out, duration_ms, output, failed_on_start } = check;
+  const { command, passed, output, excerpt, flaky } = check;
   const summary = (
     <>
       <Mark passed={passed} />
       <code className="grow clip strong" title={command}>
         {command}
       </code>
-      <span className="hint figure">
-        {timed_out ? t('timed out', '超时') : exitText(exit_code)} ·{' '}
-        {duration_ms < 1000 ? `${Math.round(duration_ms)} ms` : duration(duration_ms)}
-      </span>
+      {flaky && (
+        <span className="tag" data-tone="warning">
+          {t('flaky', '不稳定')}
+        </span>
+      )}
+      <span className="hint figure">{endingText(check)}</span>
     </>
   );
   return (
     <Fold summary={summary} startsOpen={!passed}>
-      <Output fromEnd text={output} />
-      {failed_on_start !== null && (
+      {flaky && (
         <p className="hint">
-          {failed_on_start
-            ? t('It also fails on the start commit.', '它在起始提交上同样失败。')
-            : t(
-                'It passes on the start commit, so this work broke it.',
-                '它在起始提交上是通过的，是这次改动导致了失败。',
-              )}
+          {t('It failed, and passed when it was run again on the same commit.', '它先是失败，在同一提交上重跑后通过。')}
         </p>
       )}
+      <FailureOutput excerpt={passed ? undefined : excerpt} output={output} />
+      <Blame check={check} />
     </Fold>
   );
 }
@@ -127,14 +165,47 @@ export function Concerns({ concerns, actions }: { concerns: Concern[]; actions?:
   );
 }
 
+function Caveats({ caveats }: { caveats: Caveat[] }) {
+  const isGrave = ({ kind }: Caveat) => kind === 'uncommitted_files';
+  return (
+    caveats.length > 0 && (
+      <div className="caveats stack tight">
+        {caveats.filter(isGrave).map((caveat) => (
+          <Notice key={caveat.kind} tone="warning">
+            {caveatName(caveat)}
+          </Notice>
+        ))}
+        {caveats
+          .filter((caveat) => !isGrave(caveat))
+          .map((caveat) => (
+            <p key={caveat.kind} className="hint">
+              {caveatName(caveat)}
+            </p>
+          ))}
+      </div>
+    )
+  );
+}
+
+interface ReceiptProps {
+  verification: Verification;
+  spent?: Spent;
+  /** Checks have been added since. It has then not passed, and that is no failure. */
+  isIncomplete?: boolean;
+}
+
 /** What Muster itself saw when it ran the checks. */
-export function Receipt({ verification, spent }: { verification: Verification; spent?: Spent }) {
+export function Receipt({ verification, spent, isIncomplete }: ReceiptProps) {
   const { checks, credentials, verdicts, commit, sandbox, round, reason, passed, accepted } = verification;
   const on = shortCommit(commit);
   const isExplained =
-    passed || [...checks, ...verdicts].some((each) => !each.passed) || credentials.some(({ mismatch }) => mismatch);
+    passed ||
+    isIncomplete ||
+    [...checks, ...verdicts].some((each) => !each.passed) ||
+    credentials.some(({ mismatch }) => mismatch);
   return (
     <div key={`${commit} ${round}`} className="receipt">
+      <Caveats caveats={verification.caveats ?? []} />
       {accepted && (
         <p className="toned" data-tone="warning">
           {t('Its checks failed, and a person accepted it.', '检查未通过，但已被人工接受。')}

@@ -2,25 +2,42 @@ import { Hourglass, RefreshCw } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { Card } from '../../src/contract/card.ts';
-import type { Task, Waiting, WaitReason } from '../../src/contract/task.ts';
+import type { Task, WaitCause, Waiting, WaitReason } from '../../src/contract/task.ts';
 import { AgentPicker } from '../agents/pickers.tsx';
 import { CardState } from '../board/card-face.tsx';
 import { Diagnostics } from '../board/diagnostics.tsx';
 import { bringUpToDate } from '../board/landing.ts';
-import { taskHref, useScope } from '../board/scope.ts';
-import { failureName, waitName } from '../board/words.ts';
+import { boardSettingsHref, taskHref, useScope } from '../board/scope.ts';
+import { failureName, isCalm, waitName } from '../board/words.ts';
 import { useAgents } from '../data/agents.ts';
 import { api } from '../data/api.ts';
 import { changeTask } from '../data/change-task.ts';
 import { ReviewButton } from '../needs-you/approval-dialog.tsx';
+import { ChangedSinceApproval } from '../review/surprises.tsx';
 import { exhaustionOf, exhaustionText, RaiseLimit } from '../spend/raise-limit.tsx';
 import { Button } from '../ui/button.tsx';
-import { Sentence } from '../ui/markdown.tsx';
+import { Output, Sentence } from '../ui/markdown.tsx';
 import { t } from '../ui/preferences.ts';
 import { Notice } from '../ui/problem.tsx';
+import { useStore } from '../ui/store.ts';
 import { Until } from '../ui/time.tsx';
 import { toastProblem } from '../ui/toast.tsx';
 import { Concerns } from './receipt.tsx';
+
+/** The tasks before this one whose work was taken off the target. */
+function UndoneAncestors({ task }: { task: Task }) {
+  const { cards } = useScope();
+  useStore(cards.state);
+  const ancestors = new Set(cards.parentsOf(task));
+  for (const card of ancestors) for (const parent of cards.parentsOf(card)) ancestors.add(parent);
+  return [...ancestors]
+    .filter(({ landing }) => landing.undone)
+    .map(({ id, number }) => (
+      <Link key={id} className="button" href={taskHref(task.board_id, id)}>
+        {t(`Open #${number}`, `打开 #${number}`)}
+      </Link>
+    ));
+}
 
 function Wait({ task, waiting }: { task: Task; waiting: Waiting }) {
   const { reason, cause, message, until } = waiting;
@@ -49,6 +66,24 @@ function Wait({ task, waiting }: { task: Task; waiting: Waiting }) {
     ),
     budget: exhaustion && <RaiseLimit exhaustion={exhaustion} raise={raise} />,
   };
+  // A cause says more than its reason, whose remedy would mislead. Null leaves only the command in the drawer's bar.
+  const remediesByCause: Record<WaitCause, ReactNode> = {
+    verifier_unavailable: remedies[reason],
+    checkpoint: remedies[reason],
+    verifier_inconclusive: null,
+    checkout_in_the_way: null,
+    cannot_land: null,
+    branch_checked_out: null,
+    target_red: null,
+    behind_red_target: null,
+    parent_reverted: <UndoneAncestors task={task} />,
+    folder_missing: (
+      <Link className="button" href={boardSettingsHref(task.board_id)}>
+        {t('Board settings', '看板设置')}
+      </Link>
+    ),
+  };
+  const output = cause === 'target_red' && task.error?.output;
   const title = (
     <>
       {waitName(waiting)} {until && <Until time={until} />}
@@ -56,25 +91,26 @@ function Wait({ task, waiting }: { task: Task; waiting: Waiting }) {
   );
   return (
     <Notice
-      tone={until ? 'info' : 'warning'}
-      icon={until ? Hourglass : undefined}
+      tone={isCalm(waiting) ? 'info' : 'warning'}
+      icon={isCalm(waiting) ? Hourglass : undefined}
       title={title}
-      actions={cause !== 'cannot_land' && cause !== 'verifier_inconclusive' && remedies[reason]}
+      actions={cause ? remediesByCause[cause] : remedies[reason]}
     >
-      {exhaustion ? exhaustionText(exhaustion) : message}
+      {exhaustion ? exhaustionText(exhaustion) : <Sentence text={message} />}
+      {typeof output === 'string' && <Output text={output} />}
     </Notice>
   );
 }
 
 /** Where the task stands, and what a person can do about it. */
-export function Situation({ task, card }: { task: Task; card: Card }) {
+export function Situation({ task, card, showsChanges }: { task: Task; card: Card; showsChanges: boolean }) {
   const { waiting, error, status } = task;
   const attempts = (
     <Link className="link" replace href={taskHref(task.board_id, task.id, 'attempts')}>
       {t('See the output', '查看输出')}
     </Link>
   );
-  const changes = (
+  const changes = !showsChanges && (
     <Link className="button" replace href={taskHref(task.board_id, task.id, 'changes')}>
       {t('See the changes', '查看改动')}
     </Link>
@@ -86,6 +122,7 @@ export function Situation({ task, card }: { task: Task; card: Card }) {
   return (
     <>
       <Concerns concerns={task.concerns} actions={changes} />
+      {task.landing.approved_commit && <ChangedSinceApproval actions={changes} />}
       {waiting && waiting.reason !== 'dependency' && !card.activity ? (
         <Wait task={task} waiting={waiting} />
       ) : status === 'failed' && error ? (
@@ -93,7 +130,10 @@ export function Situation({ task, card }: { task: Task; card: Card }) {
           <Sentence text={error.message} /> {!!error.output && attempts}
         </Notice>
       ) : (
-        status !== 'triage' && status !== 'cancelled' && <CardState card={{ ...card, has_concerns: false }} />
+        status !== 'triage' &&
+        status !== 'cancelled' && (
+          <CardState card={{ ...card, has_concerns: false, landing: { ...card.landing, changed: false } }} />
+        )
       )}
       {outdated && !card.archived && (
         <Notice

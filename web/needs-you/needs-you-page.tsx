@@ -13,7 +13,7 @@ import { Link } from 'wouter';
 import type { Card } from '../../src/contract/card.ts';
 import type { Chat } from '../../src/contract/chat.ts';
 import { taskHref } from '../board/scope.ts';
-import { concernsTitle, failureName, waitName } from '../board/words.ts';
+import { changedTitle, concernsTitle, failureName, waitName } from '../board/words.ts';
 import { useAgentName } from '../data/agents.ts';
 import { api } from '../data/api.ts';
 import { useApi } from '../data/queries.ts';
@@ -131,12 +131,13 @@ export function NeedsYouPage() {
             ))}
             {tasks.map((task) => {
               const trouble = troubleOf(task);
-              const about = `${boards?.find(({ id }) => id === task.board_id)?.name} #${task.number} · ${trouble.about}`;
+              const isChanged = task.landing.changed && task.status === 'completed' && !task.error;
+              const about = `${boards?.find(({ id }) => id === task.board_id)?.name} #${task.number} · ${isChanged ? changedTitle : trouble.about}`;
               return (
                 <Item
                   key={task.id}
                   icon={SquareKanban}
-                  href={taskHref(task.board_id, task.id)}
+                  href={taskHref(task.board_id, task.id, isChanged ? 'changes' : undefined)}
                   title={task.title}
                   at={task.status_since}
                   {...trouble}

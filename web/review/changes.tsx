@@ -1,22 +1,25 @@
 import { ListTree } from 'lucide-react';
 import { classes } from '../ui/format.ts';
 import { ReviewBar, useReview } from './comments.tsx';
+import { Comparison } from './comparison.tsx';
+import { isPointer, kindLabel } from './file-kinds.tsx';
 import type { FileProps } from './file-lines.tsx';
 import { FileLines } from './file-lines.tsx';
 import { FileTree } from './file-tree.tsx';
 import 'react-diff-view/style/index.css';
 import './review.css';
-import { useMutation, useQuery } from '@tanstack/react-query';
+import { useMutation } from '@tanstack/react-query';
 import { Download, FileDiff } from 'lucide-react';
 import { useState } from 'react';
 import type { Task } from '../../src/contract/task.ts';
 import type { ChangedFile } from '../../src/contract/work.ts';
 import { api } from '../data/api.ts';
-import { keyOf } from '../data/queries.ts';
+import { type ChangesView, type ShownChanges, useChanges } from '../data/changes.ts';
 import { IconButton } from '../ui/button.tsx';
 import { Fold, OpenFolds } from '../ui/fold.tsx';
 import { count, plural } from '../ui/format.ts';
 import { t } from '../ui/preferences.ts';
+import { Problem } from '../ui/problem.tsx';
 import { Empty, Pending } from '../ui/states.tsx';
 import { toastProblem } from '../ui/toast.tsx';
 import { VirtualList } from '../ui/virtual-list.tsx';
@@ -60,16 +63,24 @@ async function download({ id, tree, file: { path } }: FileProps): Promise<void> 
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
-function FileRow({ startsOpen, ...props }: FileProps & { startsOpen: boolean }) {
+function FileRow({ startsOpen, hasConflict, ...props }: FileProps & { startsOpen: boolean; hasConflict: boolean }) {
   const { file } = props;
   const saving = useMutation({ mutationFn: () => download(props), onError: toastProblem });
+  const kind = kindLabel(file);
+  const hasLines = [file.old_kind, file.kind].some((each) => each && !isPointer(each));
   const summary = (
     <>
       <code className="clip strong" title={file.path}>
         {file.old_path ? `${file.old_path} → ${file.path}` : file.path}
       </code>
       <span className="grow hint figure">{changeNames[file.change]}</span>
-      {file.binary ? <span className="hint figure">{t('binary', '二进制')}</span> : <Counts {...file} />}
+      {hasConflict && (
+        <span className="tag" data-tone="warning">
+          {t('conflict', '冲突')}
+        </span>
+      )}
+      {kind && <span className="tag">{kind}</span>}
+      {file.binary ? <span className="hint figure">{t('binary', '二进制')}</span> : hasLines && <Counts {...file} />}
     </>
   );
   return (
@@ -81,7 +92,7 @@ function FileRow({ startsOpen, ...props }: FileProps & { startsOpen: boolean }) 
       >
         <FileLines {...props} />
       </Fold>
-      {file.change !== 'deleted' && (
+      {file.change !== 'deleted' && !isPointer(file.kind) && (
         <IconButton
           icon={Download}
           busy={saving.isPending}
@@ -93,31 +104,33 @@ function FileRow({ startsOpen, ...props }: FileProps & { startsOpen: boolean }) 
   );
 }
 
-async function readChanges(id: string) {
-  const first = await api.call('listChanges', { id, query: { limit: 1000 } });
-  const { tree, next_cursor: cursor } = first;
-  const rest = tree && cursor ? await api.all('listChanges', { id, query: { tree, cursor } }) : [];
-  return { ...first, items: [...first.items, ...rest] };
-}
-
 const pathOf = ({ path }: ChangedFile) => path;
 
-export default function Changes({ task, isWide }: { task: Task; isWide: boolean }) {
+function noChangesText({ status }: Task, { commit, view, target }: ShownChanges): string {
+  if (commit && view === 'since_approved')
+    return t('Nothing differs from what you approved.', '与你批准的内容没有差别。');
+  if (commit && view === 'landing')
+    return t(`Landing it would change no file on ${target}.`, `合入它不会改动 ${target} 上的任何文件。`);
+  return status === 'completed'
+    ? t('It changed no file.', '它没有改动任何文件。')
+    : t('The files that it changes show here as it works.', '任务改动的文件会实时显示在这里。');
+}
+
+function Files({ task, changes, isWide }: { task: Task; changes: ShownChanges; isWide: boolean }) {
   const { id, status } = task;
   const [folds] = useState(() => new Map<string, boolean>());
   const [showsTree, setShowsTree] = useState<boolean>();
   const [chosen, setChosen] = useState<{ key: string }>();
   const review = useReview(task);
-  const query = useQuery({ queryKey: keyOf('listChanges', { id }), queryFn: () => readChanges(id) });
-  if (!query.data) return <Pending of={query} />;
-  const { items, tree, files } = query.data;
-  if (!tree || files === 0) {
+  const { items, tree, base, files, conflicts } = changes;
+  if (!tree || !base || files === 0) {
     return (
-      <Empty icon={FileDiff} title={t('No changes', '没有改动')}>
-        {status === 'completed'
-          ? t('It changed no file.', '它没有改动任何文件。')
-          : t('The files that it changes show here as it works.', '任务改动的文件会实时显示在这里。')}
-      </Empty>
+      <>
+        <Empty icon={FileDiff} title={t('No changes', '没有改动')}>
+          {noChangesText(task, changes)}
+        </Empty>
+        {review && <ReviewBar task={task} review={review} />}
+      </>
     );
   }
   const hasTree = showsTree ?? (isWide || files > MOST_OPEN_FILES);
@@ -135,7 +148,7 @@ export default function Changes({ task, isWide }: { task: Task; isWide: boolean 
           onClick={() => setShowsTree(!hasTree)}
         />
         {t(plural(files, 'file'), `${count(files)} 个文件`)}
-        <Counts {...query.data} />
+        <Counts {...changes} />
         <span className="grow hint clip">{review && t('Press a line number to comment', '点击行号即可评论')}</span>
         {status !== 'completed' && task.landing.state !== 'under_way' && (
           <span className="tag">{t('Unfinished work', '尚未完成的改动')}</span>
@@ -163,6 +176,8 @@ export default function Changes({ task, isWide }: { task: Task; isWide: boolean 
               key={String(chosen?.key === file.path)}
               id={id}
               tree={tree}
+              base={base}
+              hasConflict={conflicts.includes(file.path)}
               file={file}
               isWide={isWide}
               review={review}
@@ -173,5 +188,26 @@ export default function Changes({ task, isWide }: { task: Task; isWide: boolean 
       </div>
       {review && <ReviewBar task={task} review={review} />}
     </OpenFolds>
+  );
+}
+
+export default function Changes({ task, isWide }: { task: Task; isWide: boolean }) {
+  const approved = task.landing.approved_commit;
+  // A choice lapses when the work turns out to differ from what was approved, so that this is seen first.
+  const [choice, setChoice] = useState<{ view: ChangesView; approved: string | null }>();
+  const view = choice?.approved === approved ? choice.view : approved ? 'since_approved' : 'landing';
+  const query = useChanges(task, view);
+  const changes = query.data;
+  if (!changes) return <Pending of={query} />;
+  return (
+    <>
+      <div className="banners">
+        <Problem error={query.error} />
+      </div>
+      {changes.commit && (
+        <Comparison task={task} changes={changes} view={view} onChoose={(view) => setChoice({ view, approved })} />
+      )}
+      <Files task={task} changes={changes} isWide={isWide} />
+    </>
   );
 }

@@ -8,10 +8,12 @@ import { Pending } from '../ui/states.tsx';
 import { coloursOf } from './colours.ts';
 import type { PendingReview, Place } from './comments.tsx';
 import { CommentBox, lineName } from './comments.tsx';
+import { isPointer, noLinesText, Pointer } from './file-kinds.tsx';
 
 export interface FileProps {
   id: string;
   tree: string;
+  base: string;
   file: ChangedFile;
   isWide: boolean;
   /** Absent when there is no agent to read comments. */
@@ -76,10 +78,10 @@ function Part({ part: { type, hunks }, file: { path }, isWide, review }: FilePro
 }
 
 export function FileLines(props: FileProps) {
-  const { id, tree, file } = props;
+  const { id, tree, base, file } = props;
   const query = useApi(
     'getDiff',
-    { id, query: { tree, path: file.path, old_path: file.old_path ?? undefined } },
+    { id, query: { tree, base, path: file.path, old_path: file.old_path ?? undefined } },
     { keepPrevious: true },
   );
   const parts = useMemo(
@@ -89,10 +91,17 @@ export function FileLines(props: FileProps) {
   if (!query.data) return <Pending of={query} />;
   return (
     <>
-      {parts.map((part) => (
-        <Part key={`${part.oldRevision} ${part.newRevision}`} part={part} {...props} />
-      ))}
-      {parts.length === 0 && <p className="hint">{t('No lines to show.', '没有可显示的行。')}</p>}
+      {parts.map((part) => {
+        // What has become another kind of thing comes as two parts: a deletion and an addition.
+        const kind = part.type === 'delete' ? file.old_kind : file.kind;
+        const key = `${part.oldRevision} ${part.newRevision}`;
+        return isPointer(kind) ? (
+          <Pointer key={key} kind={kind} part={part} />
+        ) : (
+          <Part key={key} part={part} {...props} />
+        );
+      })}
+      {parts.length === 0 && <p className="hint">{noLinesText(file)}</p>}
       {query.data.truncated && (
         <p className="hint">
           {t(

@@ -100,7 +100,7 @@ export function FileTree({ files, flagged, chosen, onChoose }: Props) {
               <ChevronRight aria-hidden />
             )}
             <span className="clip">{name}</span>
-            {file && flagged.includes(file.old_path ?? path) && (
+            {[path.replace(/\/$/, ''), file?.old_path].some((each) => each && flagged.includes(each)) && (
               <TriangleAlert className="toned" data-tone="warning" role="img" aria-label={concernsTitle} />
             )}
           </button>

@@ -1,0 +1,40 @@
+// A task's changes, and which of them the person has before their eyes.
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import { useEffect } from 'react';
+import type { QueryOf } from '../../src/contract/api.ts';
+import type { Seen, Task } from '../../src/contract/task.ts';
+import { api } from './api.ts';
+import { keyOf } from './queries.ts';
+
+export type ChangesView = NonNullable<QueryOf<'listChanges'>['view']>;
+
+const shown = new Map<string, Seen>();
+
+/** Nothing, unless the task's Changes are open on work that waits to land. */
+export const shownOf = (id: string) => shown.get(id);
+
+async function readChanges(id: string, view: ChangesView, target: string) {
+  const first = await api.call('listChanges', { id, query: { view, limit: 1000 } });
+  const { tree, base, next_cursor: cursor } = first;
+  const rest = tree && base && cursor ? await api.all('listChanges', { id, query: { tree, base, cursor } }) : [];
+  return { ...first, view, target, items: [...first.items, ...rest] };
+}
+
+export type ShownChanges = Awaited<ReturnType<typeof readChanges>>;
+
+export function useChanges({ id, landing }: Task, view: ChangesView) {
+  const query = useQuery({
+    queryKey: keyOf('listChanges', { id, view, target: landing.target }),
+    queryFn: () => readChanges(id, view, landing.target),
+    placeholderData: keepPreviousData,
+    // No event tells of an edit by hand or of a target that has moved, so an earlier answer is worth nothing.
+    gcTime: 0,
+    refetchOnWindowFocus: true,
+  });
+  const { commit, target } = query.data ?? {};
+  useEffect(() => {
+    if (commit) shown.set(id, { commit, target });
+    return () => void shown.delete(id);
+  }, [id, commit, target]);
+  return query;
+}

@@ -1,0 +1,16 @@
+import { useMutation } from '@tanstack/react-query';
+import type { Task } from '../../src/contract/task.ts';
+import { api } from '../data/api.ts';
+import { Button } from '../ui/button.tsx';
+import { t } from '../ui/preferences.ts';
+import { toastProblem } from '../ui/toast.tsx';
+
+export function CheckNow({ task: { id, status, archived } }: { task: Task }) {
+  const recheck = useMutation({ mutationFn: () => api.call('recheck', { id }), onError: toastProblem });
+  if (status !== 'completed' || archived) return null;
+  return (
+    <Button className="start" busy={recheck.isPending} onClick={() => recheck.mutate()}>
+      {t('Check now', '立即检查')}
+    </Button>
+  );
+}
