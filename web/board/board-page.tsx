@@ -21,8 +21,17 @@ import { useStore } from '../ui/store.ts';
 import { BoardBanners, setBoard } from './board-banners.tsx';
 import { Columns } from './columns.tsx';
 import { type Filter, Filters, noFilter, useFiltered } from './filters.tsx';
+import { HealthBanners } from './health-banners.tsx';
 import { NewTaskDialog } from './new-task-dialog.tsx';
-import { createScope, hrefOf, type Place, ScopeContext, StandstillContext, usePlace } from './scope.ts';
+import {
+  boardSettingsHref,
+  createScope,
+  hrefOf,
+  type Place,
+  ScopeContext,
+  StandstillContext,
+  usePlace,
+} from './scope.ts';
 import { SelectionBar } from './selection-bar.tsx';
 
 const Graph = lazy(() => import('../graph/graph.tsx'));
@@ -54,7 +63,7 @@ function BoardHeader({ board, place, onNewTask }: { board: Board; place: Place; 
       <span className="grow" />
       <Link
         className="button quiet square board-settings"
-        href={`/settings/boards?board=${board.id}`}
+        href={boardSettingsHref(board.id)}
         aria-label={settings}
         title={settings}
       >
@@ -167,6 +176,7 @@ export function BoardPage({ board }: { board: Board }) {
           <div className="board">
             <BoardHeader board={board} place={place} onNewTask={newTask} />
             <BoardBanners board={board} status={status} />
+            <HealthBanners board={board} />
             {!!cards?.length && (
               <Filters cards={cards} needingYou={needingYou} filter={filter} onChange={changeFilter} />
             )}

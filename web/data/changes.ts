@@ -8,6 +8,9 @@ import { keyOf } from './queries.ts';
 
 export type ChangesView = NonNullable<QueryOf<'listChanges'>['view']>;
 
+/** The click on Land may be what gave the window the focus. What arrives under that click has not been seen. */
+const GLANCE_MS = 1000;
+
 const shown = new Map<string, Seen>();
 
 /** Nothing, unless the task's Changes are open on work that waits to land. */
@@ -33,8 +36,11 @@ export function useChanges({ id, landing }: Task, view: ChangesView) {
   });
   const { commit, target } = query.data ?? {};
   useEffect(() => {
-    if (commit) shown.set(id, { commit, target });
-    return () => void shown.delete(id);
+    const note = () => (commit ? shown.set(id, { commit, target }) : shown.delete(id));
+    if (!commit || !shown.has(id)) return void note();
+    const timer = setTimeout(note, GLANCE_MS);
+    return () => clearTimeout(timer);
   }, [id, commit, target]);
+  useEffect(() => () => void shown.delete(id), [id]);
   return query;
 }

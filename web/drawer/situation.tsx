@@ -50,10 +50,17 @@ function Wait({ task, waiting }: { task: Task; waiting: Waiting }) {
       : exhaustion?.scope === 'plan'
         ? api.call('changePlan', { id: task.plan_id ?? '', body: { budget } })
         : changeTask(task, { budget });
+  const boardSettings = (
+    <Link className="button" href={boardSettingsHref(task.board_id)}>
+      {t('Board settings', '看板设置')}
+    </Link>
+  );
   const remedies: Partial<Record<WaitReason, ReactNode>> = {
     approval: <ReviewButton ownerId={task.id} />,
     question: <ReviewButton ownerId={task.id} />,
-    setup: isAgentGone ? (
+    setup: message.includes('"setup_env"') ? (
+      boardSettings
+    ) : isAgentGone ? (
       <AgentPicker value={isAgentGone} onChange={(agent) => changeTask(task, { agent }).catch(toastProblem)} />
     ) : agent && (agent.acp || waiting.message.includes('MCP server')) ? (
       <Link className="button" href={`/agents/${agent.id}/${agent.acp ? 'model' : 'capabilities'}`}>
@@ -77,11 +84,7 @@ function Wait({ task, waiting }: { task: Task; waiting: Waiting }) {
     target_red: null,
     behind_red_target: null,
     parent_reverted: <UndoneAncestors task={task} />,
-    folder_missing: (
-      <Link className="button" href={boardSettingsHref(task.board_id)}>
-        {t('Board settings', '看板设置')}
-      </Link>
-    ),
+    folder_missing: boardSettings,
   };
   const output = cause === 'target_red' && task.error?.output;
   const title = (

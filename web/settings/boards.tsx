@@ -3,20 +3,23 @@ import { SquareKanban } from 'lucide-react';
 import { useSearchParams } from 'wouter';
 import type { Board } from '../../src/contract/board.ts';
 import { approvalLabel, ToolPicker } from '../agents/pickers.tsx';
+import { useHealth } from '../board/health-banners.tsx';
 import { landNames } from '../board/words.ts';
 import { api } from '../data/api.ts';
 import { reread } from '../data/queries.ts';
 import { BudgetFields, dailyCapHint, limitNames, toBudget, toNumber, typedBudget } from '../spend/budget-fields.tsx';
 import { PriceNote } from '../spend/price-note.tsx';
+import { TrialPanel } from '../trial/trial.tsx';
 import { Button } from '../ui/button.tsx';
-import { CheckList, toChecks, typedChecks } from '../ui/check-list.tsx';
+import { toChecks, typedChecks } from '../ui/check-list.tsx';
 import { Fold } from '../ui/fold.tsx';
 import { Field, Form, Input, Select, TextArea, toLines } from '../ui/form.tsx';
 import { t } from '../ui/preferences.ts';
 import { fieldProblem, Problem } from '../ui/problem.tsx';
 import { Empty } from '../ui/states.tsx';
 import { useKept } from '../ui/store.ts';
-import { boardTexts } from '../welcome/new-board.tsx';
+import { ClearCache } from './clear-cache.tsx';
+import { ProjectFields, toNames } from './project-fields.tsx';
 import { SaveRow, Section } from './section.tsx';
 
 function BoardForm({ board }: { board: Board }) {
@@ -24,7 +27,10 @@ function BoardForm({ board }: { board: Board }) {
   const saved = {
     name: board.name,
     target: board.target,
+    repo: board.repo ?? '',
+    subfolder: board.subfolder ?? '',
     setup: board.setup ?? '',
+    variables: board.setup_env.join(' '),
     copy: board.copy.join('\n'),
     checks: typedChecks(board.checks),
     approve: board.approve,
@@ -35,13 +41,29 @@ function BoardForm({ board }: { board: Board }) {
   };
   const [typed, setTyped] = useKept<Partial<typeof saved>>(`board-settings.${id}`, {});
   const save = useMutation({
-    mutationFn({ name, target, setup, copy, checks, approve, land, budget, daily, slots }: typeof typed) {
+    mutationFn({
+      name,
+      repo,
+      target,
+      subfolder,
+      setup,
+      variables,
+      copy,
+      checks,
+      approve,
+      land,
+      budget,
+      daily,
+      slots,
+    }: typeof typed) {
       const body = {
-        ...{ name, target, approve, land, checks: checks && toChecks(checks, board.checks) },
+        ...{ name, repo, target, approve, land, checks: checks && toChecks(checks, board.checks) },
         budget: budget && toBudget(budget),
         slots: slots === undefined ? undefined : toNumber(slots),
         daily_cost_usd: daily === undefined ? undefined : toNumber(daily),
         setup: setup === undefined ? undefined : setup.trim() || null,
+        setup_env: variables === undefined ? undefined : toNames(variables),
+        subfolder: subfolder === undefined ? undefined : subfolder.trim() || null,
         copy: copy === undefined ? undefined : toLines(copy),
       };
       return api.call('changeBoard', { id, body });
@@ -51,8 +73,10 @@ function BoardForm({ board }: { board: Board }) {
   const archive = useMutation({
     mutationFn: () => api.call('changeBoard', { id, body: { archived: !board.archived } }),
   });
+  const isMissing = useHealth(id)?.folder_missing;
+  const shown = { ...saved, ...typed };
   const control = <Name extends keyof typeof saved>(name: Name) => ({
-    value: { ...saved, ...typed }[name],
+    value: shown[name],
     onChange: (value: (typeof saved)[Name]) => setTyped({ ...typed, [name]: value }),
   });
   return (
@@ -71,31 +95,41 @@ function BoardForm({ board }: { board: Board }) {
           </Field>
         )}
       </div>
-      <Field label={boardTexts.checks} hint={boardTexts.checksHint}>
-        <CheckList {...control('checks')} />
-      </Field>
-      <Field
-        label={t('Landing', '合入方式')}
-        hint={t(
-          'Work that changed its own tests or checks always waits for you.',
-          '改动了自身测试或检查的任务总是等待你审阅。',
-        )}
-        problem={fieldProblem(save.error, 'land')}
-      >
-        <Select className="start" options={landNames} {...control('land')} />
-      </Field>
-      <Field label={boardTexts.setup} hint={boardTexts.setupHint}>
-        <TextArea code rows={1} {...control('setup')} />
-      </Field>
-      <Field
-        label={approvalLabel}
-        hint={t(
-          'In every task on this board, these tools wait for you.',
-          '此看板的所有任务在使用这些工具前都会等待你的批准。',
-        )}
-      >
-        <ToolPicker {...control('approve')} />
-      </Field>
+      {board.repo && !board.scripted && (
+        <Field
+          label={t('Folder', '文件夹')}
+          hint={t(
+            'If you have moved or renamed the project, give its new place.',
+            '如果项目被移动或重命名，请填写新的位置。',
+          )}
+          problem={
+            fieldProblem(save.error, 'repo') ??
+            (isMissing && typed.repo === undefined
+              ? t('The project is no longer here. Give its new place.', '项目已不在这里，请填写新的位置。')
+              : undefined)
+          }
+        >
+          <Input code required {...control('repo')} />
+        </Field>
+      )}
+      {!board.private_repo && (
+        <Field
+          label={t('Subfolder', '子文件夹')}
+          hint={t(
+            'The part of the repository that tasks are about, such as apps/web. Commands still start at the top.',
+            '任务所针对的仓库部分，如 apps/web。命令仍从仓库顶层开始运行。',
+          )}
+          problem={fieldProblem(save.error, 'subfolder')}
+        >
+          <Input code {...control('subfolder')} />
+        </Field>
+      )}
+      <ProjectFields
+        setup={control('setup')}
+        variables={control('variables')}
+        checks={control('checks')}
+        error={save.error}
+      />
       {board.repo && (
         <Field
           label={t('Files to copy', '需要复制的文件')}
@@ -108,6 +142,40 @@ function BoardForm({ board }: { board: Board }) {
           <TextArea code rows={1} {...control('copy')} />
         </Field>
       )}
+      <TrialPanel
+        input={{
+          board: id,
+          setup: shown.setup.trim() || null,
+          setup_env: toNames(shown.variables),
+          copy: toLines(shown.copy),
+          checks: toChecks(shown.checks, board.checks),
+        }}
+        checks={shown.checks}
+        place={`${shown.repo} ${shown.target}`}
+        obstacle={
+          (shown.repo !== saved.repo || shown.target !== saved.target) &&
+          t('Save the new folder or target branch first.', '请先保存新的文件夹或目标分支。')
+        }
+      />
+      <Field
+        label={t('Landing', '合入方式')}
+        hint={t(
+          'Work that changed its own tests or checks, or holds a secret, a large file or build output, always waits for you.',
+          '改动了自身测试或检查，或含有机密信息、大文件、构建产物的任务，总是等待你审阅。',
+        )}
+        problem={fieldProblem(save.error, 'land')}
+      >
+        <Select className="start" options={landNames} {...control('land')} />
+      </Field>
+      <Field
+        label={approvalLabel}
+        hint={t(
+          'In every task on this board, these tools wait for you.',
+          '此看板的所有任务在使用这些工具前都会等待你的批准。',
+        )}
+      >
+        <ToolPicker {...control('approve')} />
+      </Field>
       <Field
         label={t('Tasks at once', '同时运行的任务数')}
         hint={t(
@@ -124,11 +192,15 @@ function BoardForm({ board }: { board: Board }) {
       <Fold summary={t('Budget of each task', '每个任务的预算')} startsOpen={Object.keys(board.budget).length > 0}>
         <BudgetFields {...control('budget')} />
       </Fold>
-      <Problem error={save.error ?? archive.error} shownBeside={['name', 'target', 'copy', 'land']} />
+      <Problem
+        error={save.error ?? archive.error}
+        shownBeside={['name', 'repo', 'target', 'subfolder', 'setup_env', 'copy', 'land']}
+      />
       <SaveRow isDirty={Object.keys(typed).length > 0} saving={save}>
         <Button busy={archive.isPending} onClick={() => archive.mutate()}>
           {board.archived ? t('Restore the board', '恢复看板') : t('Archive the board', '归档看板')}
         </Button>
+        <ClearCache boardId={id} />
       </SaveRow>
     </Form>
   );

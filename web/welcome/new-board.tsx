@@ -4,26 +4,27 @@ import { navigate } from 'wouter/use-browser-location';
 import type { Board, BoardSuggestion } from '../../src/contract/board.ts';
 import { api } from '../data/api.ts';
 import { reread, useApi } from '../data/queries.ts';
+import { ProjectFields, toNames } from '../settings/project-fields.tsx';
 import { dailyCapHint, limitNames, toNumber } from '../spend/budget-fields.tsx';
 import { PriceNote } from '../spend/price-note.tsx';
+import { TrialPanel } from '../trial/trial.tsx';
 import { Button } from '../ui/button.tsx';
 import type { TypedCheck } from '../ui/check-list.tsx';
-import { CheckList, toChecks } from '../ui/check-list.tsx';
+import { toChecks } from '../ui/check-list.tsx';
 import { closeDialog, Dialog } from '../ui/dialog.tsx';
-import { Field, Form, Input, TextArea } from '../ui/form.tsx';
+import { Field, Form, Input } from '../ui/form.tsx';
 import { t } from '../ui/preferences.ts';
-import { fieldProblem, Problem } from '../ui/problem.tsx';
+import { fieldProblem, Notice, Problem } from '../ui/problem.tsx';
 import { useKept } from '../ui/store.ts';
 
-export const boardTexts = {
-  checks: t('Default checks', '默认检查'),
-  checksHint: t(
-    'New tasks get these. A task is done only when Muster has seen them pass.',
-    '新任务会带上这些检查。只有 Muster 亲自运行并通过，任务才算完成。',
-  ),
-  setup: t('Setup command', '初始化命令'),
-  setupHint: t('Runs once in each task’s new worktree.', '在每个任务的新工作树中运行一次。'),
-};
+interface Typed {
+  name?: string;
+  repo?: string;
+  setup?: string;
+  variables?: string;
+  checks?: TypedCheck[];
+  daily?: string;
+}
 
 /** The repository that Muster was started in, unless it has a board. */
 export function useSuggestion(boards: Board[]): BoardSuggestion | undefined {
@@ -39,26 +40,27 @@ export async function goToNewBoard({ id }: Board): Promise<void> {
 
 export function NewBoardForm({ suggestion }: { suggestion: BoardSuggestion | undefined }) {
   // What the person has typed wins over what is proposed for the folder.
-  const [typed, setTyped] = useKept<
-    Partial<Omit<BoardSuggestion, 'checks'>> & { checks?: TypedCheck[]; daily?: string }
-  >('new-board', {});
-  const { repo = suggestion?.repo ?? '' } = typed;
+  const [typed, setTyped] = useKept<Typed>('new-board', {});
+  const { repo = suggestion?.repo ?? '', variables = '' } = typed;
   const [folder, setFolder] = useState(typed.repo?.trim() ?? '');
   const found = useApi('suggestBoard', { query: { folder } }, { enabled: !!folder }).data?.suggestion;
-  const proposed = repo === suggestion?.repo ? suggestion : repo && found;
-  const { name = '', setup = '' } = { ...(proposed || {}), ...typed };
-  const checks = typed.checks ?? (proposed ? proposed.checks : []).map((text) => ({ kind: 'shell', text }));
+  const isSuggested = repo === suggestion?.repo;
+  const proposed = (isSuggested ? suggestion : repo && found) || undefined;
+  // While another folder is being typed, what was found is still the last one's.
+  const current = isSuggested || folder === repo.trim() ? proposed : undefined;
+  const name = typed.name ?? proposed?.name ?? '';
+  const setup = typed.setup ?? proposed?.setup ?? '';
+  const checks = typed.checks ?? (proposed?.checks ?? []).map((text) => ({ kind: 'shell', text }));
+  const project = { setup: setup.trim() || null, setup_env: toNames(variables), checks: toChecks(checks) };
   const create = useMutation({
-    mutationFn: () =>
-      api.call('createBoard', {
-        body: {
-          name,
-          repo: repo.trim() || null,
-          setup: setup?.trim() || null,
-          checks: toChecks(checks),
-          daily_cost_usd: toNumber(typed.daily ?? ''),
-        },
-      }),
+    async mutationFn() {
+      const folder = repo.trim();
+      // Enter in the folder's field comes before anything was proposed for it.
+      const fitting = current ?? (folder ? (await api.call('suggestBoard', { query: { folder } })).suggestion : null);
+      const daily_cost_usd = toNumber(typed.daily ?? '');
+      const body = { name, repo: folder || null, subfolder: fitting?.subfolder, ...project, daily_cost_usd };
+      return api.call('createBoard', { body });
+    },
     onSuccess(board) {
       setTyped({});
       return goToNewBoard(board);
@@ -82,17 +84,25 @@ export function NewBoardForm({ suggestion }: { suggestion: BoardSuggestion | und
           placeholder="~/code/app"
         />
       </Field>
+      {current?.subfolder && (
+        <Notice tone="info">
+          {t(
+            `The board is for the whole repository at ${current.repo}; commands start at its top. Agents are told that it is about ${current.subfolder}.`,
+            `看板对应位于 ${current.repo} 的整个仓库，命令从仓库顶层开始运行。智能体会被告知任务针对的是 ${current.subfolder}。`,
+          )}
+        </Notice>
+      )}
       <Field label={t('Name', '名称')} problem={fieldProblem(create.error, 'name')}>
         <Input required value={name} onChange={(name) => setTyped({ ...typed, name })} />
       </Field>
-      <div className="fields">
-        <Field label={boardTexts.checks} hint={boardTexts.checksHint}>
-          <CheckList value={checks} onChange={(checks) => setTyped({ ...typed, checks })} />
-        </Field>
-        <Field label={boardTexts.setup} hint={boardTexts.setupHint}>
-          <TextArea code rows={1} value={setup ?? ''} onChange={(setup) => setTyped({ ...typed, setup })} />
-        </Field>
-      </div>
+      <ProjectFields
+        setup={{ value: setup, onChange: (setup) => setTyped({ ...typed, setup }) }}
+        variables={{ value: variables, onChange: (variables) => setTyped({ ...typed, variables }) }}
+        checks={{ value: checks, onChange: (checks) => setTyped({ ...typed, checks }) }}
+        ciFile={setup.includes(current?.setup ?? '') ? current?.ci_file : null}
+        error={create.error}
+      />
+      {repo.trim() && <TrialPanel input={{ repo: repo.trim(), ...project }} checks={checks} />}
       <Field label={limitNames.daily_cost_usd} hint={dailyCapHint}>
         <Input
           type="number"
@@ -103,7 +113,7 @@ export function NewBoardForm({ suggestion }: { suggestion: BoardSuggestion | und
         />
       </Field>
       {typed.daily && <PriceNote />}
-      <Problem error={create.error} shownBeside={['repo', 'name']} />
+      <Problem error={create.error} shownBeside={['repo', 'name', 'setup_env']} />
       <div className="row end">
         <Button tone="primary" type="submit" busy={create.isPending}>
           {t('Create board', '创建看板')}

@@ -1,0 +1,90 @@
+import { join } from 'node:path';
+import type { Page } from 'playwright-core';
+import { expect, test } from 'vitest';
+import { boardInBrowser, button, dialog, inspect, openPage, phone, sees } from '../support/browser.ts';
+import { createWorld } from '../support/world.ts';
+
+const trial = (page: Page) => page.locator('.trial');
+
+test('a new board is tried, mended in place and tried again, and keeps its subfolder', async () => {
+  const files = {
+    'apps/web/package.json': '{"scripts":{"build":"touch built","test":"test -f built"}}',
+    'apps/web/package-lock.json': '{"lockfileVersion": 3, "packages": {"": {}}}',
+    '.github/workflows/ci.yml':
+      'on: push\njobs:\n  test:\n    defaults: { run: { working-directory: apps/web } }\n    steps:\n      - run: npm ci\n      - run: npm run build\n      - run: npm test\n',
+  };
+  const world = await createWorld({ files, env: { MADE_UP: 'made-up-value' } });
+  const muster = await world.open({ hasBoard: false });
+  const page = await openPage(await muster.listen());
+  await button(page, 'New board').click();
+  const form = dialog(page);
+  await form.getByLabel('Repository').fill(join(world.repo, 'apps/web'));
+  await form.getByLabel('Name', { exact: true }).click();
+  await sees(form, `The board is for the whole repository at ${world.repo}; commands start at its top.`);
+  await sees(form, 'A step was taken from .github/workflows/ci.yml.');
+  await form.getByLabel('Check 1').fill('test -f apps/web/built');
+  await form.getByLabel('Setup command').fill('echo preparing\nno-such-builder');
+  await button(form, 'Try it').click();
+  for (const text of ['The trial failed on main', 'The likely remedy', 'not run']) await sees(form, text);
+  await form.getByText('not run').scrollIntoViewIfNeeded();
+  await inspect(page, 'trial-failed');
+
+  const setup = 'test -n "$MADE_UP"\ntouch apps/web/built';
+  await form.getByLabel('Setup command').fill(setup);
+  await sees(form, 'The fields have changed since this trial.');
+  await form.getByLabel('Variables for the setup').fill('MADE_UP=1');
+  await button(form, 'Try again').click();
+  await sees(form.getByRole('alert'), 'and not its value');
+  await form.getByLabel('Variables for the setup').fill('MADE_UP');
+  await button(form, 'Try again').click();
+  await sees(form, 'The trial passed on main');
+  expect(await form.getByText('The fields have changed').count()).toBe(0);
+  await button(form, 'Create board').click();
+  await sees(page, 'No tasks yet');
+  expect((await muster.call('listBoards')).items).toMatchObject([
+    { repo: world.repo, subfolder: 'apps/web', setup, setup_env: ['MADE_UP'] },
+  ]);
+  expect(world.model.requests).toEqual([]);
+});
+
+test('a trial in the settings shows live output, and ends with Stop, with the form and with the page', async () => {
+  const { muster, visit } = await boardInBrowser({ env: { ONE: 'made-up-one', TWO: 'made-up-two' } });
+  const body = { setup: 'echo fetching; sleep 600', checks: ['true'] };
+  await muster.call('changeBoard', { id: muster.board.id, body });
+  async function start(page: Page, label: string) {
+    const answer = page.waitForResponse('**/api/trials');
+    await button(trial(page), label).click();
+    const { id } = await (await answer).json();
+    await sees(trial(page).locator('.output'), 'fetching');
+    const read = () => muster.call('getTrial', { id }).catch(({ code }) => code);
+    return () => expect.poll(read).toBe('not_found');
+  }
+  const page = await visit({ path: '/settings/boards' });
+  let ends = await start(page, 'Try it');
+  await inspect(page, 'trial-running');
+  await button(page, 'Stop').click();
+  await sees(page, 'The trial was stopped.');
+  await ends();
+
+  await page.getByLabel('Subfolder').fill('../out');
+  await button(page, 'Save').click();
+  await sees(page.getByRole('alert'), 'Give a path inside the project folder');
+  await page.getByLabel('Subfolder').fill('docs');
+  await page.getByLabel('Variables for the setup').fill('ONE, TWO');
+  await button(page, 'Save').click();
+  await sees(page, 'Saved');
+  expect((await muster.call('listBoards')).items).toMatchObject([{ subfolder: 'docs', setup_env: ['ONE', 'TWO'] }]);
+  await button(page, 'Clear package cache').click();
+  await sees(page, 'The package cache is cleared.');
+
+  ends = await start(page, 'Try again');
+  await page.getByRole('link', { name: 'General' }).click();
+  await ends();
+
+  const small = await visit({ path: '/settings/boards', ...phone, locale: 'zh-CN', colorScheme: 'dark' });
+  ends = await start(small, '试运行');
+  await trial(small).scrollIntoViewIfNeeded();
+  await inspect(small, 'trial-phone');
+  await small.reload();
+  await ends();
+});

@@ -1,0 +1,28 @@
+import { useMutation } from '@tanstack/react-query';
+import { api } from '../data/api.ts';
+import { Button } from '../ui/button.tsx';
+import { t } from '../ui/preferences.ts';
+import { toast, toastProblem } from '../ui/toast.tsx';
+
+export function ClearCache({ boardId }: { boardId: string }) {
+  const clear = useMutation({
+    mutationFn: () => api.call('clearCache', { id: boardId }),
+    onSuccess({ caches, kept }) {
+      if (kept.length > 0) toast(kept.map(({ path, reason }) => `${path}: ${reason}`).join('\n'), 'warning');
+      else if (caches.length === 0) toast(t('This board has no package cache yet.', '此看板还没有软件包缓存。'));
+      else
+        toast(
+          t(
+            'The package cache is cleared. The next setup downloads afresh.',
+            '软件包缓存已清空，下次初始化会重新下载。',
+          ),
+        );
+    },
+    onError: toastProblem,
+  });
+  return (
+    <Button busy={clear.isPending} onClick={() => clear.mutate()}>
+      {t('Clear package cache', '清空软件包缓存')}
+    </Button>
+  );
+}
