@@ -65,7 +65,7 @@ test('three tasks are made, linked with the mouse, started and seen to complete;
   const [download] = await Promise.all([page.waitForEvent('download'), button(page, 'Download joined.txt').click()]);
   expect([download.suggestedFilename(), readFileSync(await download.path(), 'utf8')]).toEqual(['joined.txt', 'AB']);
   await button(page, 'Use the full width').click();
-  await page.locator('.diff-split').waitFor();
+  await page.locator('.diff-split').first().waitFor();
   await inspect(page, 'wide-diff');
   await page.keyboard.press('Escape');
 

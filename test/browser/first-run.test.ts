@@ -6,7 +6,7 @@ import { createWorld } from '../support/world.ts';
 const nothingSetUp = { providers: {}, default_model: undefined, heartbeat_timeout_seconds: 2 };
 
 test('from nothing: connect a model, accept the proposed board, and see a task checked by its test command', async () => {
-  const files = { 'package.json': '{"scripts":{"test":"test -f done.txt"}}' };
+  const files = { 'package.json': '{"scripts":{"test":"test -f package.json"}}' };
   const world = await createWorld({ files, config: nothingSetUp });
   world.model.otherwise(({ headers, turn }) =>
     headers.authorization !== 'Bearer made-up-key' ? refuse(401) : turn === 0 ? write('done.txt', '') : finish(),

@@ -46,8 +46,7 @@ function FlakyChecks({ flaky }: Pick<BoardHealth, 'flaky'>) {
               {command}
             </code>
             <span className="hint figure">
-              {t(`${plural(times, 'time')}, last `, `${count(times)} 次，最近一次：`)}
-              <Ago time={last_at} />
+              {t(plural(times, 'time'), `${count(times)} 次`)} · <Ago time={last_at} />
             </span>
           </li>
         ))}

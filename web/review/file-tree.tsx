@@ -49,6 +49,10 @@ function rowsOf({ folders, files }: Folder, closed: ReadonlySet<string>, prefix 
   return [...above, ...files.map((file) => ({ path: file.path, name: file.path.slice(prefix.length), depth, file }))];
 }
 
+/** A concern may be about a whole folder, whose row may also stand for the folders inside it. */
+const isFlagged = (flagged: string[], path: string, file: ChangedFile | undefined) =>
+  flagged.some((each) => (file ? each === path || each === file.old_path : path.startsWith(`${each}/`)));
+
 const keyOf = ({ path }: TreeRow) => path;
 
 interface Props {
@@ -100,7 +104,7 @@ export function FileTree({ files, flagged, chosen, onChoose }: Props) {
               <ChevronRight aria-hidden />
             )}
             <span className="clip">{name}</span>
-            {[path.replace(/\/$/, ''), file?.old_path].some((each) => each && flagged.includes(each)) && (
+            {isFlagged(flagged, path, file) && (
               <TriangleAlert className="toned" data-tone="warning" role="img" aria-label={concernsTitle} />
             )}
           </button>

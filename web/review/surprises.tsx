@@ -48,6 +48,7 @@ export function Surprises({ task, changes, checkNow }: { task: Task; changes: Fa
             'The changes include a person’s edits on the branch or in the folder. Those are not checked yet, and will be before they land.',
             '改动中包含有人在分支上或文件夹中做的修改。这些修改尚未检查，合入前会先检查。',
           )}
+          {includes.length > 0 && t(' They may be in a task that lands with it.', '它们也可能位于一并合入的任务中。')}
         </Notice>
       )}
       {includes.length > 0 && (
