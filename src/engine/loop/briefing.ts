@@ -1,7 +1,7 @@
 // Tells the agent what to do: at the start of a session, and again whenever the task or its start has changed.
 
-import type { Check } from '../../contract/receipt.ts';
-import { commandsOf, criteriaOf } from '../../contract/receipt.ts';
+import type { Check, ShellCheck } from '../../contract/receipt.ts';
+import { checkText, commandsOf, criteriaOf } from '../../contract/receipt.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import type { RunContext } from '../runs/context.ts';
 import type { AgentWork, WorkspaceSpec } from '../runs/run.ts';
@@ -37,16 +37,18 @@ const CREDENTIALS =
   'text and exit code, and files that you made. Muster holds each against its own records, and one that is false fails the round. ' +
   'An independent verifier then examines the work.';
 
-export function checksSection(checks: Check[], isVerified = false, onCopy = false): string {
-  if (checks.length === 0 && !isVerified)
-    return '# Checks\n\nThis task has no checks, so verify the work yourself with care.';
+export function checksSection(checks: Check[], isVerified = false, onCopy = false, later: ShellCheck[] = []): string {
+  const others = [...new Set(later.map(checkText))].filter((shell) => !checks.map(checkText).includes(shell));
   const [commands, criteria] = [commandsOf(checks).map(({ shell }) => fenced(shell)), criteriaOf(checks)];
   return [
     '# Checks',
+    checks.length === 0 && !isVerified && 'Nothing is run when you finish, so verify the work yourself with care.',
     commands.length > 0 &&
       `When you finish, Muster runs these ${onCopy ? 'on a clean copy of your work, after the setup and without the files that git ignores' : 'in the workspace'}. Each must exit with code 0.\n\n${commands.join('\n')}`,
     criteria.length > 0 &&
       `An independent verifier, who sees your files and not this conversation, must find each of these true:\n\n- ${criteria.join('\n- ')}`,
+    others.length > 0 &&
+      `Later, merged with the other tasks' work, it must pass these as well, so do not break them:\n\n${others.map(fenced).join('\n')}`,
     isVerified && CREDENTIALS,
   ]
     .filter(Boolean)
@@ -76,14 +78,14 @@ function workspaceSection({ workspace: { files, spec }, engine }: RunContext, st
 /** Returns what enters it in the transcript, unless it is there. */
 export async function briefingFor(context: RunContext, work: AgentWork, start: Start) {
   const { session, engine, workspace } = context;
-  const { checks = [], isVerified } = context.run.job.gate ?? {};
+  const { checks = [], isVerified, laterChecks } = context.run.job.gate ?? {};
   const { folder } = workspace.spec;
   const skills = work.skills.length > 0 && skillsSection(engine.skillsIn(folder), work.skills);
   const text = [
     conflictSection({ start }),
     work.brief,
     skills,
-    checksSection(checks, isVerified, !workspace.spec.inPlace),
+    checksSection(checks, isVerified, !workspace.spec.inPlace, workspace.spec.inPlace ? [] : laterChecks),
     workspaceSection(context, start),
   ]
     .filter(Boolean)

@@ -4,7 +4,7 @@ import { MusterError } from '../../contract/errors.ts';
 import type { CommandPurpose } from '../../contract/events.ts';
 import type { CheckResult, ShellCheck } from '../../contract/receipt.ts';
 import type { RunContext } from '../runs/context.ts';
-import { comparable } from '../workspaces/failure-report.ts';
+import { comparable, newComplaints } from '../workspaces/failure-report.ts';
 import type { Outcome, Tried } from './outcomes.ts';
 import { flakyChecks, Outcomes } from './outcomes.ts';
 import type { Conditions, Pass, Place } from './places.ts';
@@ -117,8 +117,16 @@ export async function baselineOf(
 export function comparedWith(result: Tried, before: Tried | undefined): Tried {
   if (result.passed || !before) return result;
   if (before.passed) return { ...result, failed_on_start: false };
-  const added = before.failures.length > 0 ? result.failures.filter((name) => !before.failures.includes(name)) : [];
-  return { ...result, failed_on_start: true, new_failures: added };
+  return { ...result, failed_on_start: true, new_failures: newFailures(result, before) };
+}
+
+function newFailures(result: Tried, before: Tried): string[] {
+  const hadNames = before.failures.length > 0;
+  // Tests that run now, and did not before, are a step forward.
+  if (result.failures.length > 0)
+    return hadNames ? result.failures.filter((name) => !before.failures.includes(name)) : [];
+  const complaints = newComplaints(result.excerpt ?? '', before.excerpt ?? '');
+  return complaints.length === 0 && hadNames ? ['it no longer gets as far as the tests'] : complaints;
 }
 
 export function failsAlike(result: Tried, before: Tried): boolean {

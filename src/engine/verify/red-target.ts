@@ -16,7 +16,7 @@ const FAILURE_IS_FRESH_MS = 30_000;
 
 const looks = new Locks();
 
-function waitFor({ run, workspace: { spec } }: RunContext, tip: string, { last }: Outcome): Park {
+export function waitForGreen({ run, workspace: { spec } }: RunContext, tip: string, { last }: Outcome): Park {
   const { command, timed_out, excerpt, output } = last;
   const fact = `The check \`${command}\` ${timed_out ? 'times out' : 'fails'} on ${spec.target} itself (${tip.slice(0, 12)})`;
   const red = { command, target: spec.target, commit: tip, output: excerpt || output };
@@ -50,7 +50,8 @@ export async function stopIfTargetIsRed(context: RunContext): Promise<void> {
   const outcomes = await Outcomes.of(context, tip);
   for (const { shell } of commandsOf(checks)) {
     const outcome = await outcomes.get(engine.db, shell);
-    if (outcome && !outcome.last.passed && outcome.stuck.length >= STUCK_TASKS) throw waitFor(context, tip, outcome);
+    if (outcome && !outcome.last.passed && outcome.stuck.length >= STUCK_TASKS)
+      throw waitForGreen(context, tip, outcome);
   }
   if (targetChecks.length === 0 || run.progress.claim) return;
   // Tasks that start together share one look.
@@ -62,5 +63,5 @@ export async function stopIfTargetIsRed(context: RunContext): Promise<void> {
     }).catch((error) => (isFailedSetup(error) ? new Map<string, Outcome>() : Promise.reject(error))),
   );
   const red = [...baseline.values()].find(({ last }) => !last.passed);
-  if (red) throw waitFor(context, tip, red);
+  if (red) throw waitForGreen(context, tip, red);
 }

@@ -3,7 +3,7 @@
 const SHOWN_WHOLE_LINES = 80;
 const [LINES_AFTER_A_FAILURE, LAST_LINES] = [20, 15];
 const [MOST_LINES, LONGEST_LINE, MOST_CHARACTERS] = [150, 500, 10_000];
-const MOST_NAMES = 200;
+const [MOST_NAMES, MOST_COMPLAINTS] = [200, 5];
 const GAP = '[…]';
 
 /** Each names one failing test, or one error of a compiler, in its first group. */
@@ -59,4 +59,12 @@ export function reportFailure(output: string): FailureReport {
     excerpt: excerptOf(lines).join('\n').trim().slice(0, MOST_CHARACTERS).toWellFormed(),
     names: [...names].slice(0, MOST_NAMES),
   };
+}
+
+/** For output that names no test: the complaints that the earlier output did not have. */
+export function newComplaints(excerpt: string, earlier: string): string[] {
+  const gist = (line: string) => comparable(line).replaceAll(/\b[\da-f]{7,}\b|\d+/g, '');
+  const known = new Set(earlier.split('\n').map(gist));
+  const added = excerpt.split('\n').filter((line) => COMPLAINT.test(line) && !known.has(gist(line)));
+  return [...new Set(added.map(comparable))].slice(0, MOST_COMPLAINTS);
 }

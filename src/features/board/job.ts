@@ -60,10 +60,16 @@ function workFor(task: TaskRecord, { parents, board }: Surroundings): Job['work'
   };
 }
 
+/** The commands that the target is expected to pass. Any other check is meant to fail until its task is done. */
+export const usualChecks = (board: BoardRecord, plan: PlanRecord | undefined) => [
+  ...board.settings.checks.map(checkText),
+  ...(plan?.settings.sharedChecks ?? []),
+];
+
 function gateFor(task: TaskRecord, { parents, board, plan, defaultAgent }: Surroundings): Gate {
   const { title, description, run, is_goal, checks, verified, verifier, agent, model } = task.spec;
   const isJudged = verified || criteriaOf(checks).length > 0;
-  const usual = [...board.settings.checks.map(checkText), ...(plan?.settings.sharedChecks ?? [])];
+  const usual = usualChecks(board, plan);
   const asked = is_goal
     ? `A plan of these tasks, whose work is merged:\n\n${parents.map(({ spec }) => `- ${spec.title}`).join('\n')}`
     : [title, description.trim(), run && `It was done by this command:\n${fenced(run)}`].filter(Boolean).join('\n\n');

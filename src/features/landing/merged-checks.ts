@@ -13,13 +13,16 @@ import {
   neededFor,
   recordOutcomes,
 } from '../../engine/verify/checks.ts';
-import type { Tried } from '../../engine/verify/outcomes.ts';
+import type { Outcome, Tried } from '../../engine/verify/outcomes.ts';
 import type { Pass } from '../../engine/verify/places.ts';
+import { waitForGreen } from '../../engine/verify/red-target.ts';
 import { failedChecksText } from '../../engine/verify/report.ts';
 import { findWorkspace, targetUnder } from '../../engine/workspaces/records.ts';
 import type { Reader } from '../../platform/db/database.ts';
 import type { BoardRecord } from '../board/boards.ts';
+import { usualChecks } from '../board/job.ts';
 import { parentsOf, relativesOf } from '../board/links.ts';
+import { getPlan } from '../board/plan-records.ts';
 import type { TaskRecord } from '../board/tasks.ts';
 import { listTasks, tasksLandedSince } from '../board/tasks.ts';
 import type { Piece } from './pieces.ts';
@@ -81,7 +84,9 @@ export async function checkMergedTree(
     throw await refusal(error.message, error.details.output);
   }
 
-  const doubted = results.slice(work.checks.length).filter(({ passed }) => !passed);
+  const usual = usualChecks(board, task.planId ? await getPlan(engine.db, task.planId) : undefined);
+  const isOwn = ({ command }: CheckResult) => work.checks.some(({ shell }) => shell === command);
+  const doubted = results.filter((result) => !result.passed && (!isOwn(result) || usual.includes(result.command)));
   const since = engine.clock.now();
   const onTip = await baselineOf(context, tip, neededFor(checks, results, doubted), {
     isFresh: ({ at }) => at > since,
@@ -101,11 +106,13 @@ export async function checkMergedTree(
       unclear.excerpt,
     );
   const compared = results.map((result) => forReceipt(comparedWith(result, before(result)?.last)));
-  const broken = compared.filter(
-    ({ passed, failed_on_start, new_failures }) => !passed && (!failed_on_start || new_failures?.length),
-  );
-  if (broken.length === 0) return compared;
-  const { reasons, logs } = failedChecksText(broken, spec.target);
+  const failed = compared.filter(({ passed }) => !passed);
+  const broken = failed.filter(({ failed_on_start, new_failures }) => !failed_on_start || new_failures?.length);
+  // Nothing lands that fails its own check. If only the target is to blame, the work waits and does not go back.
+  const [red] = broken.length === 0 ? failed.filter(isOwn) : [];
+  if (red && !task.state.ignoresRedTarget) throw waitForGreen(context, tip, onTip.get(red.command) as Outcome);
+  if (broken.length === 0 && !red) return compared;
+  const { reasons, logs } = failedChecksText(red ? [red] : broken, spec.target);
   throw await refusal(reasons.join(' '), logs.join('\n\n'));
 }
 

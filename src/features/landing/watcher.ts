@@ -41,7 +41,8 @@ async function wakeThoseWithAClearWay(engine: Engine, signal: AbortSignal): Prom
       await db.transact(async (tx) => {
         const run = await getRun(tx, waiting.id);
         // Only preparing again brings in what mended the target.
-        if (run.wait?.key === key) await runs.wake(tx, run, key === WAITS_FOR_GREEN ? 'prepare' : run.phase);
+        const preparesAgain = key === WAITS_FOR_GREEN && run.job.work.kind !== 'landing';
+        if (run.wait?.key === key) await runs.wake(tx, run, preparesAgain ? 'prepare' : run.phase);
       });
     }
 }

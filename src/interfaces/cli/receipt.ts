@@ -83,13 +83,14 @@ export const undoneText = (how: 'removed' | 'reverted', target: string) =>
 /** How a completed task stands, in a few words. */
 export function completedText(task: Task): string {
   const { landing, concerns, outdated } = task;
+  const stillFailing = landing.result?.checks.find(({ passed }) => !passed);
   const place = {
     none: '',
     possible: landing.approved_commit ? 'changed since you approved it' : concerns.length > 0 ? 'needs review' : '',
     after_parents: 'lands after its parents',
     under_way: '',
     proposed: `pull request #${landing.pull_request?.number}`,
-    landed: 'landed',
+    landed: stillFailing ? `landed (\`${oneLine(stillFailing.command)}\` fails, as it did before)` : 'landed',
   }[landing.state];
   const undone = landing.undone && undoneText(landing.undone, landing.target);
   return [checkedText(task), undone, place, outdated.length > 0 && 'outdated'].filter(Boolean).join(', ');

@@ -95,6 +95,45 @@ test('a new failure in a suite that was red already is told apart, and does not 
   expect(filesOn()).toContain('a');
 });
 
+test.for([
+  ['names its tests', SUITE],
+  ['names none', 'echo "error: cases/old is red"; false'],
+])('work that does not even build is not excused by a red suite that %s', async ([, suite]) => {
+  const check = `if test -e typo; then echo 'error[E0425]: cannot find value'; exit 101; fi; ${suite}`;
+  const { work, land } = await openProject({ files: { 'cases/old': 'red' }, board: { checks: [check] } });
+  await work([
+    { key: 'breaks', run: 'touch typo', max_attempts: 1 },
+    { key: 'harmless', run: 'touch a' },
+  ]);
+  expect((await land('breaks')).error.message).toContain('these failures are new: error[E0425]');
+  expect(await land('harmless')).toMatchObject({ landed: true, landing: { result: { checks: [{ passed: false }] } } });
+});
+
+test('sound work waits at no cost for a target that has gone red, and lands once that is mended', async () => {
+  const { world, muster, work, land, health } = await openProject({
+    files: { 'cases/old': 'ok' },
+    board: { checks: [SUITE] },
+  });
+  world.model.otherwise(writesItsFile);
+  await work([
+    { key: 'agent', checks: [SUITE] },
+    { key: 'command', run: 'touch b', checks: [SUITE] },
+  ]);
+  world.commit({ 'cases/old': 'red' });
+  expect((await land('agent')).waiting).toMatchObject({ cause: 'target_red' });
+  expect((await land('command')).waiting).toMatchObject({ cause: 'behind_red_target' });
+  expect((await health()).red).toHaveLength(1);
+  world.commit({ 'cases/old': 'ok again' });
+  for (const key of ['agent', 'command']) await muster.until(key, { status: 'completed', landed: true, attempts: 1 });
+  expect(world.model.requests).toHaveLength(1);
+});
+
+test('an agent is told of the board’s checks that its work will meet as it lands', async () => {
+  const { world, work } = await openProject({ board: { checks: ['test -e README.md'] } });
+  await work([{ key: 'card' }]);
+  expect(world.model.requests[0].brief).toMatch(/must pass these as well.*\s+```\ntest -e README.md/);
+});
+
 test('what the model reads begins with the failure and what to do, wherever in the output that is', async () => {
   const { world, work } = await openProject();
   world.model.on('card', [
