@@ -146,7 +146,8 @@ export class Targets {
 
   async #markLanded(tx: Tx, task: TaskRecord, target: string, landedAs: string | undefined): Promise<void> {
     const { landed, undone } = task.state;
-    if (landed) return updateTask(tx, task, { state: { landed: { ...landed, commit: null }, landedAs } });
+    // The checks ran on a commit that the target no longer has.
+    if (landed) return updateTask(tx, task, { state: { landed: { ...landed, commit: null, checks: [] }, landedAs } });
     const back = undone && !landedAs ? undone.landed : { commit: null, checks: [], target };
     await this.queue.noteLanded(tx, task, back, landedAs);
     await updateTask(tx, task, { state: { wantsLanding: false, error: null } });
@@ -194,8 +195,10 @@ async function fatesOf(
       if (isTouched && (await isGoneAt(tip)) && !(seen && (await isGoneAt(seen))))
         fates.set(work, { undone: 'reverted' });
     } else if (state.landed) {
-      const isThere =
-        (await isThereAt(tip)) || (!(await isGoneAt(tip)) && (await isRebasedInto(repository, tip, changes, paths)));
+      // Amending Muster's merge leaves the task's own commit in the history.
+      const isAmended = async () =>
+        (await repository.contains(tip, state.commit ?? anchor)) || isRebasedInto(repository, tip, changes, paths);
+      const isThere = (await isThereAt(tip)) || (!(await isGoneAt(tip)) && (await isAmended()));
       fates.set(work, isThere ? { landedAs: tip } : { undone: 'removed' });
     } else if (isInHistory && state.undone?.how !== 'reverted') {
       fates.set(work, state.undone && (await isGoneAt(tip)) ? { undone: 'reverted' } : {});

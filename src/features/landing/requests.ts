@@ -13,7 +13,7 @@ import type { PlanRecord } from '../board/plan-records.ts';
 import type { TaskRecord } from '../board/tasks.ts';
 import { getTask, listTasks, updateTask } from '../board/tasks.ts';
 import { allBefore } from './order.ts';
-import type { Piece } from './pieces.ts';
+import { type Piece, pieceOf } from './pieces.ts';
 import { bundleOf, projectOf, workNow } from './preview.ts';
 import type { LandingQueue } from './queue.ts';
 
@@ -138,6 +138,20 @@ export class LandingRequests {
       for (const [each, piece] of bundle.pieces) pieces.set(each.id, piece);
     }
     return pieces;
+  }
+
+  /** Land with no commit approves the work as it stands now, and not as it may stand when its turn comes. */
+  async pin(tasks: TaskRecord[], signal: AbortSignal): Promise<void> {
+    const { engine } = this;
+    const isUnpinned = ({ state: { approved } }: TaskRecord) => !!approved && !approved.work;
+    for (const task of tasks.filter(isUnpinned)) {
+      const project = await projectOf(engine, await this.boards.get(task.boardId), task, signal);
+      const work = await pieceOf(engine, project, task, await workNow(project, task));
+      await engine.db.transact(async (tx) => {
+        const current = await getTask(tx, task.id);
+        if (isUnpinned(current)) await updateTask(tx, current, { state: { approved: { work } } });
+      });
+    }
   }
 
   /** Checks a completed task's work as it now stands. */

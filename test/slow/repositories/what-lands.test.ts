@@ -262,3 +262,29 @@ test('a new mode and a new link are named as what they are', async () => {
     { path: 'run.sh', old_kind: 'file', kind: 'executable' },
   ]);
 });
+
+test('landing a plan approves each task as it stood then, and not an edit made while it waited its turn', async () => {
+  const { world, muster, work, rest, filesOn } = await openProject();
+  const { child } = await work([
+    { key: 'parent', run: 'echo more >> README.md' },
+    { key: 'child', after: 'parent', run: 'touch child' },
+  ]);
+  writeFiles(world.repo, { 'README.md': 'In the way.\n' });
+  await muster.call('landTasks', { id: muster.board.id, body: { plans: ['plan'] } });
+  await muster.until('parent', { waiting: { cause: 'checkout_in_the_way' } });
+  writeFiles(child.workspace, { 'notes.txt': 'Scratch.' });
+  world.git('checkout', 'README.md');
+  await muster.until('child', { landing: { approved_commit: child.commit } });
+  expect((await rest()).parent.landed).toBe(true);
+  expect(filesOn()).toEqual([]);
+});
+
+test('a typo mended by amending the merge leaves the task landed, without the checks of a commit that is gone', async () => {
+  const { world, muster, work, land } = await openProject();
+  await work([{ key: 'card', run: 'echo typo > a', checks: ['test -e a'] }]);
+  world.commit({ other: '' });
+  await land('card');
+  writeFiles(world.repo, { a: 'mended\n' });
+  world.git('commit', '--quiet', '--all', '--amend', '--no-edit');
+  await muster.until('card', { landed: true, landing: { undone: null, result: { commit: null, checks: [] } } });
+});

@@ -30,6 +30,12 @@ export function taskHandlers({
   targets,
 }: App): Handlers<typeof taskRoutes> {
   const { db, events } = engine;
+  // If the work cannot be read, its landing meets that too, and shows it.
+  const setGoing = (queued: TaskRecord[], signal: AbortSignal) =>
+    landings
+      .pin(queued, signal)
+      .catch((error) => (error instanceof MusterError ? undefined : Promise.reject(error)))
+      .finally(() => serve(queued));
   const view = async (task: TaskRecord) => (await viewTasks(engine, [task]))[0] as Task;
   /** With what has happened to its target. */
   const current = async (id: string) => {
@@ -105,11 +111,14 @@ export function taskHandlers({
     async land({ id, body, http }) {
       await current(id);
       const seen = await landings.confirm({ [id]: body }, http.req.raw.signal);
-      return change(id, async (tx, task) => {
-        const { queued, refused } = await landings.request(tx, [task], [], seen);
+      let queued: TaskRecord[] = [];
+      const changed = await change(id, async (tx, task) => {
+        const { refused, ...requested } = await landings.request(tx, [task], [], seen);
         if (refused[0]) throw new MusterError('illegal_move', refused[0].error.message);
-        tx.afterCommit(() => serve(queued));
+        ({ queued } = requested);
       });
+      await setGoing(queued, http.req.raw.signal);
+      return changed;
     },
     async landTasks({ id, body, http }) {
       const board = await boards.get(id);
@@ -135,7 +144,7 @@ export function taskHandlers({
         }
         return landings.request(tx, tasks, plans, seen);
       });
-      serve(queued);
+      await setGoing(queued, http.req.raw.signal);
       return { queued: queued.map((task) => task.id), refused };
     },
     archive: command('archive'),
