@@ -23,6 +23,7 @@ const DATA = /\.(txt|log|csv|json|ya?ml|toml|html)$/i;
 const SKIP = String.raw`(it|test|describe|suite)\.(skip|only|todo)|x(it|describe)\(|skip: true|mark\.(skip|xfail)|(pytest|unittest)\.skip|skipTest|#\[ignore|@(Disabled|Ignore)|t\.Skip`;
 /** Rust keeps tests in the files that they test. */
 const INLINE_TEST = String.raw`#\[(tokio::)?test`;
+const TEST_MODULE = /^#\[cfg\(test\)\]\s+(?:pub )?mod \w+ \{$.*?^\}/gms;
 
 const isTest = (path: string) =>
   !PROSE.test(path) && (TEST_FOLDER.test(path) || (TEST_FILE.test(path) && !DATA.test(path)));
@@ -37,12 +38,29 @@ const IMPORT = /^\s*(import\b|from \S+ import\b|use \S|(const|let|var) .* = requ
 /** Added to a test, these keep the rest of it from running. */
 const CUTS_SHORT = /^\s*(return;?|(process|sys|os)\.[eE]xit\(0?\);?|exit( 0)?|\/\*)\s*$/;
 
-/** Adding tests is the normal case. It may widen an import, and give the line before a comma or its newline. */
-function onlyAdds(diff: string): boolean {
+function linesChangedIn(diff: string) {
   const body = diff.slice(diff.indexOf('\n@@'));
-  const lines = (sign: string) =>
-    (body.match(new RegExp(`(?<=^[${sign}]).*`, 'gm')) ?? []).map((line) => line.replace(/,?\s*$/, ''));
-  const [added, removed] = [lines('+'), lines('-')];
+  const lines = (sign: string): string[] => body.match(new RegExp(`(?<=^[${sign}]).*`, 'gm')) ?? [];
+  return { added: lines('+'), removed: lines('-') };
+}
+
+/** What a change has done to a Rust file's test modules. */
+function testModuleChanges(before = '', after = '') {
+  const linesOf = (text: string) => (text.match(TEST_MODULE) ?? []).flatMap((module) => module.split(/\r?\n/));
+  const [was, is] = [linesOf(before), linesOf(after)];
+  const less = (lines: string[], others: string[]) => {
+    const counts = new Map<string, number>();
+    const count = (line: string, by: number) => counts.set(line, (counts.get(line) ?? 0) + by).get(line) ?? 0;
+    for (const line of others) count(line, 1);
+    return lines.filter((line) => count(line, -1) < 0);
+  };
+  return { added: was.length > 0 ? less(is, was) : [], removed: less(was, is) };
+}
+
+/** Adding tests is the normal case. It may widen an import, and give the line before a comma or its newline. */
+function onlyAdds(changed: { added: string[]; removed: string[] }): boolean {
+  const bare = (line: string) => line.replace(/,?\s*$/, '');
+  const [added, removed] = [changed.added.map(bare), changed.removed.map(bare)];
   const words = (line: string): string[] => line.match(/\w+/g) ?? [];
   const isWidened = (line: string) =>
     IMPORT.test(line) &&
@@ -89,7 +107,11 @@ export async function findConcerns(
     }
     if (change === 'modified' && isTest(path) && !isSetting && !binary) {
       const { diff, truncated } = await comparison.diffOf([path]);
-      if (!truncated && onlyAdds(diff)) return undefined;
+      if (!truncated && onlyAdds(linesChangedIn(diff))) return undefined;
+    }
+    if (change !== 'deleted' && path.endsWith('.rs') && !isTest(before)) {
+      const changes = testModuleChanges(await read(start.upstream, before), await read(commit, path));
+      if (!onlyAdds(changes)) return 'test_edited';
     }
     if (isSetting || run.paths.has(before) || (globs.length > 0 && !isTest(before) && picomatch.isMatch(before, globs)))
       return change === 'modified' ? 'check_edited' : 'check_deleted';

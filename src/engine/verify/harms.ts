@@ -11,10 +11,13 @@ const LARGE_BYTES = 10_000_000;
 const MOST_OF_A_KIND = 50;
 
 const ALWAYS_GENERATED =
-  /(^|\/)(node_modules|bower_components|dist|\.?venv|site-packages|__pycache__|\.(next|nuxt|svelte-kit|turbo|parcel-cache|pnpm-store|gradle|tox|nyc_output|(pytest|mypy|ruff)_cache)|[^/]+\.egg-info)$/;
+  /(^|\/)(node_modules|bower_components|dist|_site|storybook-static|\.?venv|site-packages|__pycache__|\.(next|nuxt|svelte-kit|turbo|parcel-cache|pnpm-store|gradle|tox|nyc_output|(pytest|mypy|ruff)_cache)|[^/]+\.egg-info)$/;
 /** People also give these names to folders of their own, so it takes many files, or one that a tool leaves. */
 const OFTEN_GENERATED = /(^|\/)(build|_build|out|target|obj|vendor|deps|coverage|htmlcov|env|Pods|\.cache)$/;
 const TOOL_MARK = /(^|\/)(CACHEDIR\.TAG|pyvenv\.cfg|CMakeCache\.txt|lcov\.info|[^/]+\.(o|class|pyc|js\.map|min\.js))$/;
+/** These give a generated folder away, whatever it is called. */
+const SIGNATURE =
+  /^(.+?)\/(CACHEDIR\.TAG|pyvenv\.cfg|CMakeCache\.txt|\.buildinfo|member-search-index\.js|static\.files\/rustdoc-[^/]+)$/;
 const FIXTURE = /(^|\/)(_*fixtures?_*|testdata)\//;
 const MANY_FILES = 20;
 
@@ -22,15 +25,18 @@ export const isHarm = ({ kind }: Concern) => kind === 'secret' || kind === 'larg
 
 async function generatedFolders(repository: Repository, base: string, files: ChangedFile[]): Promise<Concern[]> {
   const added = new Map<string, string[]>();
-  for (const { path } of files.filter(({ change }) => change === 'added')) {
+  const paths = files.flatMap(({ path, change }) => (change === 'added' ? path : []));
+  const signed = new Set(paths.flatMap((path) => SIGNATURE.exec(path)?.[1] ?? []));
+  for (const path of paths) {
     const folders = foldersAbove(path);
     const folder =
-      folders.findLast((each) => ALWAYS_GENERATED.test(each)) ?? folders.findLast((each) => OFTEN_GENERATED.test(each));
+      folders.findLast((each) => ALWAYS_GENERATED.test(each) || signed.has(each)) ??
+      folders.findLast((each) => OFTEN_GENERATED.test(each));
     if (folder) added.get(folder)?.push(path) ?? added.set(folder, [path]);
   }
   const concerns: Concern[] = [];
   for (const [folder, paths] of added) {
-    const isSure = ALWAYS_GENERATED.test(folder) || paths.some((path) => TOOL_MARK.test(path));
+    const isSure = ALWAYS_GENERATED.test(folder) || signed.has(folder) || paths.some((path) => TOOL_MARK.test(path));
     if (paths.length < MANY_FILES && (!isSure || FIXTURE.test(folder))) continue;
     // A project that keeps such a folder in git means to.
     const isKept = (await repository.git(['cat-file', '-e', `${base}:${folder}`], { accept: [1, 128] })).code === 0;

@@ -111,6 +111,7 @@ const CAUSES: Cause[] = [
       /^\S*sh: \d+: (\S+): not found$/m,
       /^(?:\S*env|make(?:\[\d+\])?): [‘']?([^\s:’']+)[’']?: No such file or directory$/m,
       /command not found: (\S+)/,
+      /^error: no such (?:sub)?command: (`[^`]+`)/m,
     ],
     remedy: (program) => notFound(program),
   },

@@ -38,6 +38,11 @@ const harms = [
     'mkdir -p app/node_modules/x; cd app/node_modules/x; touch $(seq 500)',
     { kind: 'generated_files', path: 'app/node_modules', detail: '500' },
   ],
+  [
+    'generated pages under any name',
+    'mkdir -p site/static.files; touch site/index.html site/static.files/rustdoc-1a2b.css',
+    { kind: 'generated_files', path: 'site' },
+  ],
   ['build output', 'mkdir target; touch target/CACHEDIR.TAG', { kind: 'generated_files', path: 'target' }],
 ];
 
@@ -53,6 +58,20 @@ test.for(harms)('%s goes back to the agent, and is flagged if it stays', async (
   expect(stays).toMatchObject({ status: 'completed', landed: false, concerns: [concern] });
   expect(JSON.stringify(stays.concerns)).not.toMatch(/k7Qz|4711|a1B2/);
   expect([goes.concerns, filesOn()]).toEqual([[], ['.gitignore', 'fine']]);
+});
+
+test('a weakened test inside a Rust source file is flagged, and a new one or a change to the code is not', async () => {
+  const source =
+    'pub fn one() -> u8 {\n    1\n}\n\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn a() {\n        assert_eq!(1, one());\n    }\n}\n';
+  const { work } = await openProject({ files: { 'src/lib.rs': source } });
+  const edit = (key: string, script: string) => ({ key, run: `sed -i '${script}' src/lib.rs` });
+  const { weakens, adds, codes } = await work([
+    edit('weakens', 's/assert_eq!(1, one())/assert!(one() > 0)/'),
+    edit('adds', '$s/}/\\n    #[test]\\n    fn b() {\\n        assert!(one() < 2);\\n    }\\n}/'),
+    edit('codes', 's/^    1/    2 - 1/'),
+  ]);
+  expect(weakens.concerns).toEqual([{ path: 'src/lib.rs', kind: 'test_edited' }]);
+  expect([adds, codes]).toMatchObject(Array(2).fill({ concerns: [], landing: { state: 'possible' } }));
 });
 
 test('ordinary work raises no flag', async () => {
