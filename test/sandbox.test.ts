@@ -90,7 +90,7 @@ test('each run has its own /tmp and port, and the board has one cache', async ()
 });
 
 test.each([
-  ['required', 'CI GRADLE_USER_HOME HOME MUSTER_PORT MUSTER_PROCESS_TAG PATH'],
+  ['required', 'CI GRADLE_USER_HOME HOME MUSTER_PORT MUSTER_PROCESS_TAG PATH TMPDIR'],
   ['off', 'CI GIT_EDITOR HOME MUSTER_PORT MUSTER_PROCESS_TAG PATH TMPDIR'],
 ])('with the sandbox %s, commands get only %s', async (sandbox, names) => {
   const world = await createWorld({ config: { sandbox }, env: { NO_COLOR: '1', TERM: 'xterm', PORT: '3000' } });

@@ -164,7 +164,8 @@ export class Sandbox {
       // The user's own git settings may name an editor that waits for a person, and are not Muster's to change.
       ...(kind === 'none' ? { HOME: userHome(env), GIT_EDITOR: 'true' } : homeVariables(home, this.#cache)),
       // Only bubblewrap can put the private folder at /tmp.
-      ...(kind !== 'bubblewrap' && { TMPDIR: bounds.tmp }),
+      // Prompts and templates name it. Under bubblewrap it is where programs would look anyway.
+      TMPDIR: kind === 'bubblewrap' ? '/tmp' : bounds.tmp,
       ...given,
     });
     if (kind === 'none') return variables;
