@@ -4,6 +4,7 @@
 import { MusterError } from '../../contract/errors.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { MAX_OUTPUT_BYTES } from '../../platform/shell/output.ts';
+import { ContextOverflow } from '../providers/waiting.ts';
 import type { RunContext } from '../runs/context.ts';
 import { Park } from '../runs/lease.ts';
 import type { Claim, ModelWork } from '../runs/run.ts';
@@ -13,9 +14,8 @@ import { isOfKind, isReply, textOf } from '../sessions/entry.ts';
 import { waitingMail } from '../sessions/inbox.ts';
 import type { Session } from '../sessions/session.ts';
 import { answerReminder, answerToolOf } from './answering.ts';
-
 import { compact, inputLimit } from './compaction.ts';
-import { askModel, ContextOverflow } from './model-step.ts';
+import { askModel } from './model-step.ts';
 import { entriesSoFar, pace } from './pacing.ts';
 import { CUT_OFF_NOTICE, FINISH_REMINDER } from './prompt.ts';
 import { buildRequest } from './request.ts';

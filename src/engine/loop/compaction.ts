@@ -4,9 +4,10 @@ import type { Tx } from '../../platform/db/database.ts';
 import type { Model } from '../../platform/models/catalog.ts';
 import { estimateTokens } from '../../platform/models/usage.ts';
 import type { BoundedRequest } from '../budgets/reserve.ts';
+import { ContextOverflow } from '../providers/waiting.ts';
 import type { RunContext } from '../runs/context.ts';
 import { type Entry, isOfKind, isReply, isSummary, textOf } from '../sessions/entry.ts';
-import { askModel, ContextOverflow } from './model-step.ts';
+import { askModel } from './model-step.ts';
 import { shorten } from './prompt.ts';
 import { entryTokens, liveEntries, mostTokens } from './request.ts';
 

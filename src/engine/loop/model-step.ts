@@ -1,33 +1,18 @@
 // The one path to a model: every call is checked against the provider's pause and the caps, and entered in the ledger.
 
-import { MusterError } from '../../contract/errors.ts';
 import { sleep } from '../../platform/clock.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { callModel, type Reply } from '../../platform/models/call.ts';
-import type { Model } from '../../platform/models/catalog.ts';
 import type { ModelFailure } from '../../platform/models/failure.ts';
 import type { Usage } from '../../platform/models/usage.ts';
 import { settleCall } from '../budgets/ledger.ts';
 import type { BoundedRequest } from '../budgets/reserve.ts';
 import { reserve } from '../budgets/reserve.ts';
+import { assertProviderAwake, consequenceOfFailure, noteAnswer } from '../providers/waiting.ts';
 import type { RunContext } from '../runs/context.ts';
 import { Park } from '../runs/lease.ts';
 
 const RETRY_DELAYS_MS = [250, 1000, 3000];
-
-export class ContextOverflow extends MusterError {
-  constructor(message: string) {
-    super('model_refused', message);
-  }
-}
-
-function parkForProvider({ engine }: RunContext, model: Model): Park {
-  return new Park((tx) => engine.pauses.waitFor(tx, model.provider.name));
-}
-
-export async function assertProviderAwake(context: RunContext, tx: Tx, model: Model): Promise<void> {
-  if (await context.engine.pauses.waitFor(tx, model.provider.name)) throw parkForProvider(context, model);
-}
 
 /** `onReply` commits together with the call's cost. */
 export async function askModel(
@@ -37,19 +22,18 @@ export async function askModel(
   onReply: (tx: Tx, reply: Reply, usage: Usage) => Promise<void>,
 ): Promise<void> {
   for (let tries = 0; ; tries++) {
-    const failure = await callOnce(context, request, action, onReply);
+    const { failure, sentAt } = await callOnce(context, request, action, onReply);
     if (!failure) return;
     const delay = RETRY_DELAYS_MS[tries];
-    if (delay === undefined || (failure.kind !== 'transient' && failure.kind !== 'unreachable')) {
-      throw consequenceOf(context, request.model, failure);
-    }
+    if (delay === undefined || !['transient', 'unreachable', 'bad_reply'].includes(failure.kind))
+      throw await consequenceOfFailure(context, request.model, failure, sentAt);
     await sleep(context.engine.clock, delay, context.lease.signal);
   }
 }
 
 async function callOnce(
   ...[context, request, action, onReply]: Parameters<typeof askModel>
-): Promise<ModelFailure | undefined> {
+): Promise<{ failure?: ModelFailure; sentAt: number }> {
   const { engine, lease, run } = context;
   const { model } = request;
   const config = engine.config.lastValid;
@@ -82,38 +66,14 @@ async function callOnce(
         estimated: usage.estimated,
         error: failure?.message,
       });
-      const provider = model.provider.name;
-      if (reply) {
-        await engine.pauses.noteSuccess(tx, provider);
-        await onReply(tx, reply, usage);
-      } else if (failure?.kind === 'rate_limit' || failure?.kind === 'account') {
-        const refusal = { provider, failure, sentAt, longPauseMs: config.rate_limit_pause_seconds * 1000 };
-        await engine.pauses.noteRefusal(tx, { runId: run.id }, refusal);
-      }
+      if (!reply) return;
+      await noteAnswer(context, tx, model);
+      await onReply(tx, reply, usage);
     });
   } catch (error) {
     // What a call used is true whoever holds the run by now, and the rest of what it held is free again.
     await engine.db.transact(settle);
     throw error;
   }
-  return failure;
-}
-
-function consequenceOf(context: RunContext, model: Model, { kind, message }: ModelFailure): Error {
-  switch (kind) {
-    case 'rate_limit':
-    case 'account':
-      return parkForProvider(context, model);
-    case 'no_such_model':
-    case 'unreachable':
-      return new MusterError('needs_setup', message);
-    case 'context_overflow':
-      return new ContextOverflow(message);
-    case 'stalled':
-      return new MusterError('model_stalled', message);
-    case 'transient':
-      return new MusterError('model_unavailable', message);
-    case 'refused':
-      return new MusterError('model_refused', message);
-  }
+  return { failure, sentAt };
 }

@@ -1,9 +1,9 @@
 // A sub-agent's run. It ends in a commit that no branch holds, and which only its parent takes up.
 import { runAgent } from '../../engine/loop/agent-loop.ts';
 import { agentLayers, systemPromptOf } from '../../engine/loop/layers.ts';
-import { assertProviderAwake } from '../../engine/loop/model-step.ts';
 import { projectRules } from '../../engine/loop/project-rules.ts';
 import { setupOf } from '../../engine/loop/setup.ts';
+import { assertProviderAwake } from '../../engine/providers/waiting.ts';
 import type { Phases, RunContext } from '../../engine/runs/context.ts';
 import { Park } from '../../engine/runs/lease.ts';
 import type { Claim, SubAgentWork } from '../../engine/runs/run.ts';

@@ -14,6 +14,10 @@ export type FailureKind =
   | 'stalled'
   /** A server error or a broken stream; the same request may work again. */
   | 'transient'
+  /** The provider answered, and what the model wrote cannot be used. Another try may go better. */
+  | 'bad_reply'
+  /** A content filter, or the model itself, will not go on with this conversation. */
+  | 'declined'
   /** The provider turned down this request. */
   | 'refused';
 
