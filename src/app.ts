@@ -10,6 +10,7 @@ import { Hosts } from './engine/hosts/hosts.ts';
 import { installJobQueue } from './engine/hosts/install.ts';
 import { JobQueue } from './engine/hosts/job-queue.ts';
 import { Listings } from './engine/mcp/servers.ts';
+import { Addresses } from './engine/providers/addresses.ts';
 import { ProviderPauses } from './engine/providers/pauses.ts';
 import { Runs } from './engine/runs/runs.ts';
 import { builtInTools } from './engine/tools/built-in.ts';
@@ -116,6 +117,7 @@ export async function openApp({ env, clock: givenClock, home = new Home(env), wo
     projectPaths: [...REPOSITORY_FOLDERS, ...PROJECT_MCP_FILES],
     catchUp: () => sharing.sync(),
     drafts: new Drafts(),
+    addresses: new Addresses(),
     pauses: new ProviderPauses(events, runs),
     tools: [...builtInTools],
     phases: { ...builtInPhases, sub_agent: subAgentPhases, planner: plannerPhases, landing: {} },

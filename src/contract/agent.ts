@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Budget, BudgetChanges } from './budget.ts';
-import { choice, fields, listOf, text } from './input.ts';
+import { choice, FallbackModels, fields, listOf, text } from './input.ts';
 import { mcpUses } from './mcp.ts';
 import { Acp, acpFields } from './outside.ts';
 import { AgentId, line, SkillList, ToolList } from './plan.ts';
@@ -47,6 +47,7 @@ const dailyResetFields = {
 const plainFields = {
   name: line(200).optional(),
   description: text(z.string().max(10_000)).nullish(),
+  fallback_models: FallbackModels.nullish(),
   thinking_effort: text(z.string().trim().toLowerCase().min(1).max(40)).nullish(),
   system_prompt: text(z.string().max(200_000)).nullish(),
   allow_discovery: z.boolean().nullish(),
@@ -98,6 +99,7 @@ export const Agent = z
       mention_patterns: z.array(z.string()),
     }),
     model: z.object({ provider: z.string(), id: z.string() }).nullable().describe('Null is the default model.'),
+    fallback_models: z.array(z.string()).nullable().describe('Null is those of config.json.'),
     thinking_effort: z.string().nullable(),
     system_prompt: z.string(),
     allow_discovery: z.boolean(),

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { retentionFields } from './cleanup.ts';
-import { choice, fields, HostPath, listOf, ModelName, VariableName } from './input.ts';
+import { choice, FallbackModels, fields, HostPath, listOf, ModelName, VariableName } from './input.ts';
 import { telegramFields, webhookFields } from './notices.ts';
 
 export const providerTypes = ['anthropic', 'openai', 'google', 'openai-compatible'] as const;
@@ -61,13 +61,16 @@ export const thresholdFields = {
 
 export const tuningFields = {
   default_model: ModelName.optional().describe('As provider/id, for agents that name none.'),
+  fallback_models: FallbackModels.default([]).describe(
+    'They take over, in order, when a model has been down for two minutes.',
+  ),
   slots: Slots.default(4).describe('How many tasks run at once.'),
   sandbox: choice(['auto', 'required', 'off'])
     .default('auto')
     .describe('Where none can start, auto warns and required refuses.'),
-  rate_limit_pause_seconds: seconds.default(900).describe('The long pause after a provider keeps refusing.'),
+  rate_limit_pause_seconds: seconds.default(900).describe('The longest pause for a provider that stays overloaded.'),
   heartbeat_timeout_seconds: seconds.default(30).describe('A worker that is silent this long loses its runs.'),
-  stall_timeout_seconds: seconds.default(300).describe('A model stream that is silent this long fails the attempt.'),
+  stall_timeout_seconds: seconds.default(300).describe('A model stream that is silent this long is sent again.'),
   allowed_origins: listOf(Origin).default([]).describe('Those of your reverse proxies.'),
 };
 

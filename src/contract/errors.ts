@@ -28,6 +28,7 @@ export type WorkErrorCode =
   | 'model_stalled'
   | 'model_unavailable'
   | 'needs_setup'
+  | 'no_progress'
   | 'setup_failed'
   | 'worker_lost';
 

@@ -4,6 +4,7 @@ import type { Origin } from './chat.ts';
 import type { ErrorInfo } from './errors.ts';
 import type { PullRequest } from './landing.ts';
 import type { Caveat, Concern, Verification } from './receipt.ts';
+import type { ProviderPause } from './settings.ts';
 import type { DelegationMode } from './sub-agent.ts';
 import type { WaitCause } from './task.ts';
 import { type Phase, type Status, Time, type WaitReason } from './task.ts';
@@ -27,6 +28,7 @@ export interface EventData {
     from: Status;
     to: Status;
     reason?: WaitReason;
+    since?: string;
     cause?: WaitCause;
     message?: string;
     until?: string;
@@ -107,7 +109,7 @@ export interface EventData {
   REVISION_DROPPED: Nothing;
   PULL_REQUEST_CHANGED: PullRequest;
 
-  PROVIDER_PAUSED: { provider: string; reason: 'rate_limit' | 'setup'; message: string; until: string | null };
+  PROVIDER_PAUSED: ProviderPause;
   PROVIDER_RESUMED: { provider: string };
 }
 export type EventKind = keyof EventData;

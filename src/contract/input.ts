@@ -163,3 +163,5 @@ export const VariableName = z
   .regex(/^[A-Za-z_]\w*$/, 'Give the name of an environment variable, such as MY_KEY, and not its value.');
 
 export const HostPath = z.string().regex(/^(\/|~\/)/, 'Give an absolute path, or one that starts with ~/.');
+
+export const FallbackModels = listOf(ModelName).refine((names) => names.length <= 5, 'Name at most 5 fallback models.');

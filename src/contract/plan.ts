@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Budget } from './budget.ts';
 import { findCycle } from './graph.ts';
-import { alsoTaking, choice, fields, listOf, ModelName, suggest, text } from './input.ts';
+import { alsoTaking, choice, FallbackModels, fields, listOf, ModelName, suggest, text } from './input.ts';
 import { landModes } from './landing.ts';
 import { MOST_PLAN_TASKS } from './limits.ts';
 import type { Check } from './receipt.ts';
@@ -96,6 +96,7 @@ export const taskFields = {
   timeout_seconds: seconds.optional().describe('For "run". Default: 3600.'),
   agent: AgentName.optional().describe('Default: the default agent.'),
   model: ModelName.optional().describe("As provider/id. Default: the agent's."),
+  fallback_models: FallbackModels.optional().describe("They take over when its model is down. Default: the agent's."),
   checks: listOf(CheckInput)
     .optional()
     .describe('Commands that must exit with 0, and "semantic" statements for a verifier.'),
@@ -126,6 +127,7 @@ export function refuseIdleFields(
   task: {
     run?: string | null;
     model?: string | null;
+    fallback_models?: string[] | null;
     agent?: string | null;
     approve?: string[];
     skills?: string[];
@@ -136,6 +138,8 @@ export function refuseIdleFields(
 ): void {
   const refuse = (key: string, message: string) => context.addIssue({ code: 'custom', path: [key], message });
   if (task.run && task.model) refuse('model', 'A task with "run" calls no model. Remove one of the two.');
+  if (task.run && task.fallback_models?.length)
+    refuse('fallback_models', 'A task with "run" calls no model. Remove one of the two.');
   if (task.run && task.agent) refuse('agent', 'A task with "run" has no agent. Remove one of the two.');
   if (task.run && task.approve?.length) refuse('approve', 'A task with "run" calls no tool. Remove one of the two.');
   if (task.run && task.skills?.length)

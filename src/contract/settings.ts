@@ -8,8 +8,9 @@ import { Activity, Time } from './task.ts';
 export const ProviderPause = z
   .object({
     provider: z.string(),
-    reason: z.enum(['rate_limit', 'setup']),
+    reason: z.enum(['rate_limit', 'setup', 'outage']),
     message: z.string(),
+    since: Time.optional().describe('When it began to fail.'),
     until: Time.nullable(),
   })
   .meta({ id: 'ProviderPause' });

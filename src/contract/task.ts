@@ -28,8 +28,12 @@ export const WaitReason = z.enum([
   'budget',
   'conflict',
   'setup',
+  'outage',
 ]);
 export type WaitReason = z.infer<typeof WaitReason>;
+
+/** Muster tries again by itself, and a person has nothing to mend. */
+export const passesByItself = (reason: string | undefined) => reason === 'rate_limit' || reason === 'outage';
 
 export const Phase = z.enum(['prepare', 'work', 'verify', 'deliver']);
 export type Phase = z.infer<typeof Phase>;
@@ -79,6 +83,7 @@ export const Waiting = z.object({
   reason: WaitReason,
   cause: WaitCause.optional().describe('Where the reason alone would mislead.'),
   message: z.string(),
+  since: Time.optional().describe('When the outage or the refusals began.'),
   until: Time.nullable(),
 });
 export type Waiting = z.infer<typeof Waiting>;
@@ -98,6 +103,7 @@ export const Task = z
     after: z.array(z.string()),
     agent: z.string().nullable(),
     model: z.string().nullable(),
+    fallback_models: z.array(z.string()).nullable().describe("Null is the agent's."),
     run: z.string().nullable(),
     timeout_seconds: z.number().nullable(),
     checks: z.array(Check),
@@ -159,6 +165,7 @@ export const TaskChanges = fields(
     budget: BudgetChanges.optional(),
     run: taskFields.run.nullable(),
     model: taskFields.model.nullable(),
+    fallback_models: taskFields.fallback_models.nullable(),
     timeout_seconds: taskFields.timeout_seconds.nullable(),
     result: text(z.string().max(1_000_000)).nullish(),
     metadata: Metadata.optional().describe('Merged key by key. Null removes a key.'),

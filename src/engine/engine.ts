@@ -23,6 +23,7 @@ import type { Hosts } from './hosts/hosts.ts';
 import type { JobQueue } from './hosts/job-queue.ts';
 import type { Delegation } from './loop/delegation.ts';
 import type { Listings, UsableServer } from './mcp/servers.ts';
+import type { Addresses } from './providers/addresses.ts';
 import type { ProviderPauses } from './providers/pauses.ts';
 import type { Phases } from './runs/context.ts';
 import type { Run, WorkKinds } from './runs/run.ts';
@@ -35,6 +36,8 @@ export interface Profile {
   /** The name that it answers under. */
   name: string;
   model: string | null;
+  /** Null is those of config.json. */
+  fallbackModels: string[] | null;
   effort: string | null;
   systemPrompt: string;
   /** Null is all of them. */
@@ -66,6 +69,7 @@ export interface Engine {
   projectPaths: string[];
   /** Brings the agents, skills and settings up to date with the other hosts'. */
   catchUp(): Promise<void>;
+  addresses: Addresses;
   pauses: ProviderPauses;
   approvals: Approvals;
   tools: Tool[];

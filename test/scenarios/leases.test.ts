@@ -106,8 +106,8 @@ test('a stream that goes silent ends at the stall timeout, and the card says so'
   await streamSlowly(muster, clock, world.model.requests[0]);
   clock.advance(3000);
 
-  const { error } = await muster.until('card', { status: 'failed' });
-  expect(error).toMatchObject({ code: 'model_stalled', message: expect.stringContaining('stall_timeout_seconds') });
+  const message = expect.stringContaining('stall_timeout_seconds');
+  await muster.until('card', { status: 'blocked', waiting: { reason: 'outage', message } });
   expect(await muster.events('card', 'RUN_RECLAIMED')).toEqual([]);
   await expect.poll(() => world.model.requests[0].closed).toBe(true);
 });

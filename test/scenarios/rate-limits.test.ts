@@ -38,14 +38,14 @@ test('a rate limit pauses its provider as a whole, and costs no attempt', async 
     [40_000, 500],
     [500, 1000],
     [1000, 2000],
-    [2000, 900_000],
+    [2000, 4000],
   ]) {
     clock.advance(waited);
     await pausedFor(next);
   }
   const sent = x.requests.length;
   expect(sent).toBeLessThanOrEqual(5 * 4);
-  clock.advance(899_000);
+  clock.advance(3000);
   await pausedFor(1000);
   expect(x.requests).toHaveLength(sent);
 

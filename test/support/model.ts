@@ -61,7 +61,10 @@ export class ModelRequest {
     return this.messages.map(({ content }) => content ?? '').join('\n');
   }
   get isCompaction() {
-    return !this.body.tools;
+    return !this.body.tools && !this.isProbe;
+  }
+  get isProbe() {
+    return this.messages.length === 1;
   }
 
   /** Sends a piece of the reply, and leaves the stream open. */
@@ -157,9 +160,13 @@ export async function startModel() {
     if (faults.length > 0) throw faults[0];
   });
 
-  const url = `http://127.0.0.1:${server.address().port}/v1`;
+  const { port } = server.address();
+  const url = `http://127.0.0.1:${port}/v1`;
   return {
     url,
+    /** Refuses connections until it is brought up again. */
+    goDown: () => void server.close().closeAllConnections(),
+    comeUp: () => once(server.listen(port, '127.0.0.1'), 'listening'),
     requests,
     /** What it lists. */
     models,

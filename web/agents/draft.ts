@@ -11,7 +11,7 @@ import { toLines } from '../ui/form.tsx';
 import { t } from '../ui/preferences.ts';
 import { fieldProblem } from '../ui/problem.tsx';
 import { useKept } from '../ui/store.ts';
-import { approvalLabel } from './pickers.tsx';
+import { approvalLabel, fallbackLabel } from './pickers.tsx';
 
 export function fieldsOf(agent: Agent) {
   return {
@@ -22,6 +22,7 @@ export function fieldsOf(agent: Agent) {
     allowDiscovery: agent.allow_discovery,
     provider: agent.model?.provider ?? '',
     modelId: agent.model?.id ?? '',
+    fallbacks: agent.fallback_models?.join('\n') ?? '',
     effort: agent.thinking_effort ?? '',
     systemPrompt: agent.system_prompt,
     tools: agent.tools,
@@ -59,6 +60,7 @@ export const about: Record<FieldName, { label: string; path: string; tab: Tab }>
   },
   provider: { label: t('Provider', '模型服务'), path: 'model.provider', tab: 'model' },
   modelId: { label: t('Model', '模型'), path: 'model.id', tab: 'model' },
+  fallbacks: { label: fallbackLabel, path: 'fallback_models', tab: 'model' },
   effort: { label: t('Effort', '思考强度'), path: 'thinking_effort', tab: 'model' },
   systemPrompt: { label: t('System prompt', '系统提示词'), path: 'system_prompt', tab: 'model' },
   tools: { label: t('Tools', '工具'), path: 'tools', tab: 'capabilities' },
@@ -113,6 +115,7 @@ function changesOf(edits: Partial<Fields>, all: Fields) {
     session_scope: edits.scope,
     identity: ifEdited(identity, 'identityName', 'patterns'),
     model: ifEdited(all.provider ? { provider: all.provider, id: all.modelId } : null, 'provider', 'modelId'),
+    fallback_models: ifEdited(all.fallbacks.trim() ? toLines(all.fallbacks) : null, 'fallbacks'),
     thinking_effort: ifEdited(all.effort || null, 'effort'),
     session_idle_minutes: ifEdited(all.idleMinutes.trim() ? Number(all.idleMinutes) : null, 'idleMinutes'),
     session_daily_reset: ifEdited(

@@ -7,7 +7,7 @@ import { t } from '../ui/preferences.ts';
 import { Notice } from '../ui/problem.tsx';
 import type { AgentDraft } from './draft.ts';
 import { capsAreLoose, OutsideSettings, WorkerChoice } from './outside.tsx';
-import { ToolPicker } from './pickers.tsx';
+import { fallbackHint, ToolPicker } from './pickers.tsx';
 
 const marks = {
   unavailable: t('Unavailable', '不可用'),
@@ -95,6 +95,9 @@ function ModelChoice({ draft: { values, edits, field, control, edit } }: { draft
           />
         </Field>
       </div>
+      <Field {...field('fallbacks')} hint={fallbackHint}>
+        <TextArea code rows={1} placeholder={t('As in the settings', '沿用全局设置')} {...control('fallbacks')} />
+      </Field>
       {unavailable && (
         <Notice tone="error" title={marks.unavailable} actions={settings}>
           {unavailable}

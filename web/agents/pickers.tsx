@@ -86,3 +86,9 @@ export function SkillPicker({
     </fieldset>
   );
 }
+
+export const fallbackLabel = t('Fallback models', '备用模型');
+export const fallbackHint = t(
+  'One a line, as provider/id. They take over, in order, when a model has been down for two minutes',
+  '每行一个，写作 provider/id。模型中断两分钟后，按顺序接替',
+);

@@ -49,7 +49,7 @@ function ProposalBanner({ proposal: { id, board_id, task_id, kind, state, title 
 
 export function BoardBanners({ board, status }: { board: Board; status: DispatcherState | undefined }) {
   const pauses = status?.pauses.filter(
-    ({ until }) => !until || Date.parse(until) - Date.parse(status.now) > SHORTEST_SHOWN_PAUSE_MS,
+    ({ since, until }) => !until || Date.parse(until) - Date.parse(since ?? status.now) > SHORTEST_SHOWN_PAUSE_MS,
   );
   const proposals = useApi('listProposals', { id: board.id }).data?.items;
   const anyCanStart = useAgents().some(({ cannot_start }) => !cannot_start);

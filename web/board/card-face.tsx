@@ -24,7 +24,7 @@ import { useApi } from '../data/queries.ts';
 import { dollars, spentInFull, tokensText } from '../ui/format.ts';
 import { Sentence } from '../ui/markdown.tsx';
 import { t } from '../ui/preferences.ts';
-import { Age, Until } from '../ui/time.tsx';
+import { Age, Until, WaitTimes } from '../ui/time.tsx';
 import { StatusGlyph } from './glyphs.tsx';
 import { isScripted, StandstillContext, useScope } from './scope.ts';
 import {
@@ -171,8 +171,11 @@ export function CardState({ card }: { card: Card }) {
   }
   if (waiting) {
     return (
-      <Line tone={isCalm(waiting) ? 'calm' : 'warning'} more={!isCalm(waiting) && waiting.message}>
-        {waitName(waiting)} {waiting.until && <Until time={waiting.until} />}
+      <Line
+        tone={isCalm(waiting) ? 'calm' : 'warning'}
+        more={(!isCalm(waiting) || waiting.reason === 'outage') && waiting.message}
+      >
+        {waitName(waiting)} <WaitTimes {...waiting} />
       </Line>
     );
   }

@@ -55,6 +55,7 @@ const waitNames: Record<WaitReason, string> = {
   budget: t('Out of budget', '预算已用完'),
   conflict: t('Merge conflict', '合并冲突'),
   setup: t('Needs setup', '需要设置'),
+  outage: t('Outage', '服务中断'),
 };
 
 const causeNames: Record<WaitCause, string> = {
@@ -205,6 +206,7 @@ const failureNames = new Map(
     model_refused: t('The model refused', '模型拒绝了请求'),
     model_stalled: t('The model stalled', '模型无响应'),
     model_unavailable: t('The model was unavailable', '模型不可用'),
+    no_progress: t('The agent was getting nowhere', '智能体没有进展'),
     worker_lost: t('The worker died', '工作进程已退出'),
   }),
 );

@@ -23,7 +23,7 @@ import { Sentence } from '../ui/markdown.tsx';
 import { t } from '../ui/preferences.ts';
 import { Notice } from '../ui/problem.tsx';
 import { Pending } from '../ui/states.tsx';
-import { Until } from '../ui/time.tsx';
+import { WaitTimes } from '../ui/time.tsx';
 import { toastProblem } from '../ui/toast.tsx';
 import { GoalBanner } from './goal.tsx';
 
@@ -58,7 +58,7 @@ function Turn({ chat: { id, agent_id, state, waiting, error, goal } }: { chat: C
         tone={until ? 'info' : 'warning'}
         title={
           <>
-            {waitName(waiting)} {until && <Until time={until} />}
+            {waitName(waiting)} <WaitTimes {...waiting} />
           </>
         }
         actions={actions}

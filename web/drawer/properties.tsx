@@ -5,7 +5,7 @@ import { type Card, cardOf } from '../../src/contract/card.ts';
 import { criteriaOf } from '../../src/contract/receipt.ts';
 import type { Task } from '../../src/contract/task.ts';
 import { hasSpent } from '../../src/contract/task.ts';
-import { AgentPicker, approvalLabel, SkillPicker, ToolPicker } from '../agents/pickers.tsx';
+import { AgentPicker, approvalLabel, fallbackLabel, SkillPicker, ToolPicker } from '../agents/pickers.tsx';
 import { unlink } from '../board/commands.tsx';
 import { StatusGlyph } from '../board/glyphs.tsx';
 import { ParentPicker } from '../board/parent-picker.tsx';
@@ -175,6 +175,22 @@ export function Properties({ task }: { task: Task }) {
             editor={(control) => <Input code placeholder="provider/id" {...control} />}
           >
             {task.model ?? t('The agent’s', '智能体的模型')}
+          </Editable>
+        )}
+      </Fact>
+      <Fact name={fallbackLabel}>
+        {task.agent && (
+          <Editable
+            task={task}
+            name="fallback_models"
+            label={fallbackLabel}
+            read={({ fallback_models }) => fallback_models?.join(', ') ?? ''}
+            write={(names) => ({ fallback_models: names.match(/[^\s,，、]+/g) })}
+            editor={(control) => <Input code placeholder="provider/id, provider/id" {...control} />}
+          >
+            {task.fallback_models
+              ? task.fallback_models.join(', ') || t('None', '无')
+              : t('The agent’s', '沿用智能体的设置')}
           </Editable>
         )}
       </Fact>

@@ -20,7 +20,7 @@ import { Output, Sentence } from '../ui/markdown.tsx';
 import { t } from '../ui/preferences.ts';
 import { Notice } from '../ui/problem.tsx';
 import { useStore } from '../ui/store.ts';
-import { Until } from '../ui/time.tsx';
+import { WaitTimes } from '../ui/time.tsx';
 import { toastProblem } from '../ui/toast.tsx';
 import { Concerns } from './receipt.tsx';
 
@@ -40,7 +40,7 @@ function UndoneAncestors({ task }: { task: Task }) {
 }
 
 function Wait({ task, waiting }: { task: Task; waiting: Waiting }) {
-  const { reason, cause, message, until } = waiting;
+  const { reason, cause, message } = waiting;
   const agent = useAgents().find(({ id }) => id === task.agent);
   const isAgentGone = !agent && task.agent;
   const exhaustion = exhaustionOf(task.error);
@@ -89,7 +89,7 @@ function Wait({ task, waiting }: { task: Task; waiting: Waiting }) {
   const output = cause === 'target_red' && task.error?.output;
   const title = (
     <>
-      {waitName(waiting)} {until && <Until time={until} />}
+      {waitName(waiting)} <WaitTimes {...waiting} />
     </>
   );
   return (

@@ -47,7 +47,14 @@ export function planOf({ tasks, checks, givenChecks, warnings: _, name, ...setti
       const run = task.run?.trim() || undefined;
       // Each kind of task refuses the other's fields.
       const unused = run
-        ? { agent: undefined, model: undefined, skills: undefined, approve: undefined, verified: undefined }
+        ? {
+            agent: undefined,
+            model: undefined,
+            fallback_models: undefined,
+            skills: undefined,
+            approve: undefined,
+            verified: undefined,
+          }
         : { timeout_seconds: undefined };
       return { ...task, run, agent: task.agent || undefined, ...unused, checks: toChecks(checks, givenChecks) };
     }),

@@ -1,6 +1,7 @@
 import { useMutation } from '@tanstack/react-query';
 import { useState } from 'react';
 import type { Settings, SettingsChanges } from '../../src/contract/settings.ts';
+import { fallbackHint, fallbackLabel } from '../agents/pickers.tsx';
 import { api } from '../data/api.ts';
 import { reread, useApi } from '../data/queries.ts';
 import { Field, Form, Input, Select, TextArea, toLines } from '../ui/form.tsx';
@@ -132,15 +133,19 @@ const work: Setting[] = [
     ),
     options: { auto: t('When available', '可用时启用'), required: t('Required', '必须启用'), off: t('Off', '关闭') },
   },
+  { path: 'fallback_models', label: fallbackLabel, hint: fallbackHint, isList: true },
   {
     path: 'rate_limit_pause_seconds',
     label: t('Rate-limit pause', '限流暂停'),
-    hint: t('Seconds that a provider rests when it names no time itself', '服务商未给出时间时的暂停秒数'),
+    hint: t(
+      'Seconds that an overloaded provider rests at most, unless it names a time',
+      '服务商过载且未给出时间时，最长暂停的秒数',
+    ),
   },
   {
     path: 'stall_timeout_seconds',
     label: t('Stall timeout', '停滞超时'),
-    hint: t('Seconds of silence from a model that fail the attempt', '模型无响应多少秒后判定本次尝试失败'),
+    hint: t('Seconds of silence from a model that count as an outage', '模型无响应多少秒后视为服务中断'),
   },
   {
     path: 'heartbeat_timeout_seconds',

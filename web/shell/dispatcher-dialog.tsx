@@ -10,13 +10,18 @@ import { count } from '../ui/format.ts';
 import { t } from '../ui/preferences.ts';
 import { Notice, Problem } from '../ui/problem.tsx';
 import { Pending } from '../ui/states.tsx';
-import { Until } from '../ui/time.tsx';
+import { WaitTimes } from '../ui/time.tsx';
 
-export function PauseNotice({ pause: { provider, message, until } }: { pause: ProviderPause }) {
+export function PauseNotice({ pause }: { pause: ProviderPause }) {
+  const { provider, reason, message } = pause;
+  const state =
+    reason === 'outage'
+      ? t(`${provider} has not answered`, `${provider} 没有响应`)
+      : t(`${provider} is paused`, `${provider} 已暂停`);
   const resume = useMutation({ mutationFn: () => api.call('resumeProvider', { name: provider }) });
   const title = (
     <>
-      {t(`${provider} is paused`, `${provider} 已暂停`)} {until && <Until time={until} />}
+      {state} <WaitTimes {...pause} />
     </>
   );
   const action = (

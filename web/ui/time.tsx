@@ -59,3 +59,17 @@ export const Until = ({ time }: { time: string }) => (
     text={(age) => t(`until ${clockTime(time)} (${duration(-age)})`, `至 ${clockTime(time)}（还有 ${duration(-age)}）`)}
   />
 );
+
+/** An outage has no known end, so it says when it began and when the next try is. */
+export function WaitTimes({ reason, since, until }: { reason: string; since?: string; until: string | null }) {
+  if (!until) return null;
+  if (reason !== 'outage' || !since) return <Until time={until} />;
+  const next = (age: number) =>
+    age < 0 ? t(`next try in ${duration(-age)}`, `${duration(-age)}后重试`) : t('trying again', '正在重试');
+  return (
+    <Ticking
+      time={until}
+      text={(age) => t(`since ${clockTime(since)}, ${next(age)}`, `自 ${clockTime(since)} 起，${next(age)}`)}
+    />
+  );
+}

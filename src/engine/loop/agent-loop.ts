@@ -4,7 +4,8 @@
 import { MusterError } from '../../contract/errors.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { MAX_OUTPUT_BYTES } from '../../platform/shell/output.ts';
-import { ContextOverflow } from '../providers/waiting.ts';
+import { modelForStep } from '../providers/fallback.ts';
+import { ProviderWait } from '../providers/waiting.ts';
 import type { RunContext } from '../runs/context.ts';
 import { Park } from '../runs/lease.ts';
 import type { Claim, ModelWork } from '../runs/run.ts';
@@ -14,11 +15,11 @@ import { isOfKind, isReply, textOf } from '../sessions/entry.ts';
 import { waitingMail } from '../sessions/inbox.ts';
 import type { Session } from '../sessions/session.ts';
 import { answerReminder, answerToolOf } from './answering.ts';
-import { compact, inputLimit } from './compaction.ts';
-import { askModel } from './model-step.ts';
+import { inputLimit } from './compaction.ts';
+import { nextReply } from './next-reply.ts';
 import { entriesSoFar, pace } from './pacing.ts';
+import { noticeNoProgress } from './progress.ts';
 import { CUT_OFF_NOTICE, FINISH_REMINDER } from './prompt.ts';
-import { buildRequest } from './request.ts';
 import { type Setup, setupOf } from './setup.ts';
 import { runToolCalls } from './tool-calls.ts';
 
@@ -46,13 +47,16 @@ export async function runAgent(context: RunContext, work: ModelWork): Promise<vo
     const otherModel = await pace(context, work, !!outside);
     for (const text of answerToolOf(work) ? [] : await engine.delegation.newsFor(context, setup.profile))
       await lease.write((tx) => session.append(tx, { role: 'user', kind: 'notice', text }));
-    if (outside) await outside.takeTurn(shared);
-    else
-      await nextReply(
-        context,
-        work,
-        otherModel ? { ...setupOf(context, work, otherModel), tools: setup.tools } : setup,
-      );
+    if (outside) {
+      await outside.takeTurn(shared);
+      continue;
+    }
+    await noticeNoProgress(context);
+    const model = await modelForStep(context, otherModel ? setupOf(context, work, otherModel).model : setup.model);
+    await nextReply(context, work, { ...setup, model }).catch(async (error) => {
+      // When a fallback model can take over, the run keeps its slot and its processes.
+      if (!(error instanceof ProviderWait) || (await lease.write(error.waitFor))) throw error;
+    });
   }
 }
 
@@ -101,31 +105,4 @@ function claimOrNudge(session: Session, work: ModelWork): Claim | UserMessage | 
     'model_refused',
     `${last.message.model} sent only empty replies. Choose a model that can call tools.`,
   );
-}
-
-async function nextReply(context: RunContext, work: ModelWork, { model, tools, profile }: Setup): Promise<void> {
-  const { session, lease } = context;
-  let request = buildRequest(session, model, tools);
-  const shrink = async (room: number) => {
-    const shrunk = await compact(context, model, room);
-    request = buildRequest(session, model, tools);
-    return shrunk;
-  };
-  const ask = () =>
-    askModel(context, request, 'thinking', async (tx, reply, usage) => {
-      await session.append(tx, { role: 'assistant', model: model.name, usage, ...reply });
-      const text = textOf(reply);
-      const isAnswer = work.kind === 'chat' && text && reply.parts.every(({ type }) => type !== 'tool-call');
-      if (isAnswer) await lease.record(tx, 'REPLIED', { agent_id: profile.id, name: profile.name, text });
-    });
-
-  if (request.estimatedInput > inputLimit(model)) await shrink(inputLimit(model));
-  try {
-    await ask();
-  } catch (error) {
-    // The window is smaller than it is said to be, and all that is known of it is that this request did not fit.
-    if (!(error instanceof ContextOverflow) || !(await shrink(Math.min(inputLimit(model), request.estimatedInput / 2))))
-      throw error;
-    await ask();
-  }
 }

@@ -4,7 +4,7 @@ import type { Tx } from '../../platform/db/database.ts';
 import type { Model } from '../../platform/models/catalog.ts';
 import { estimateTokens } from '../../platform/models/usage.ts';
 import type { BoundedRequest } from '../budgets/reserve.ts';
-import { ContextOverflow } from '../providers/waiting.ts';
+import { ContextOverflow, RefusedRequest } from '../providers/waiting.ts';
 import type { RunContext } from '../runs/context.ts';
 import { type Entry, isOfKind, isReply, isSummary, textOf } from '../sessions/entry.ts';
 import { askModel } from './model-step.ts';
@@ -108,7 +108,7 @@ export async function compact(context: RunContext, model: Model, room: number): 
   try {
     await askModel(context, request, 'compacting', (tx, reply) => save(tx, textOf(reply)));
   } catch (error) {
-    if (!(error instanceof ContextOverflow)) throw error;
+    if (!(error instanceof ContextOverflow || error instanceof RefusedRequest)) throw error;
     await lease.step((tx) => save(tx, ''));
   }
   return true;

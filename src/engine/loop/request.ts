@@ -144,7 +144,11 @@ export const mostTokens = (text: string) => Buffer.byteLength(text) + 50;
 /** Providers add instructions of their own to a request that has tools. */
 const HIDDEN_TOKENS = 600;
 
-export function buildRequest(session: Session, model: Model, tools: Tool[]): BoundedRequest {
+export function buildRequest(
+  session: Pick<Session, 'id' | 'systemPrompt' | 'entries'>,
+  model: Model,
+  tools: Tool[],
+): BoundedRequest {
   const { entries } = session;
   const declarations = tools.map(declarationOf);
   const summary = entries.findLast(isSummary);

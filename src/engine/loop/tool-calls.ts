@@ -4,6 +4,7 @@ import { MusterError, messageOf } from '../../contract/errors.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { DatabaseAway } from '../../platform/db/database.ts';
 import { LeaseLost, Park } from '../runs/lease.ts';
+import { outageBehind } from '../runs/outage.ts';
 import type { AssistantMessage, Entry, ToolResult } from '../sessions/entry.ts';
 import type { Session } from '../sessions/session.ts';
 import { type Request, readRequest } from '../tools/arguments.ts';
@@ -86,8 +87,8 @@ async function runCall(request: Request, toolContext: ToolContext): Promise<void
   }
   const result = await tool.run(input, toolContext).catch((error) => {
     lease.signal.throwIfAborted();
-    if ([MusterError, LeaseLost, DatabaseAway, Park].some((kind) => error instanceof kind) || error.code === 'ENOSPC')
-      throw error;
+    const isTheRuns = [MusterError, LeaseLost, DatabaseAway, Park].some((kind) => error instanceof kind);
+    if (isTheRuns || error.code === 'ENOSPC' || (!(error instanceof ToolError) && outageBehind(error))) throw error;
     const problem = fileProblems[error.code];
     return { text: problem ? `${detail}: ${problem}` : messageOf(error), isError: true };
   });

@@ -4,10 +4,12 @@ import { createHash } from 'node:crypto';
 import type { Tool as ListedTool } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
 import { MusterError, messageOf } from '../../contract/errors.ts';
+import { networkFailureIn } from '../../platform/shell/outages.ts';
 import type { Shell } from '../../platform/shell/shell.ts';
 import type { Profile } from '../engine.ts';
 import { shorten } from '../loop/prompt.ts';
 import type { RunContext } from '../runs/context.ts';
+import { Outage } from '../runs/outage.ts';
 import { isOfKind } from '../sessions/entry.ts';
 import { postMail, waitingMail } from '../sessions/inbox.ts';
 import type { Tool, ToolContext } from '../tools/tool.ts';
@@ -60,7 +62,7 @@ export class McpTools {
         () => this.#using(server, (connection) => connection.listTools(lease.signal)),
         lease.signal,
       ));
-    if (problem && server.isRequired) throw new MusterError('needs_setup', requiredIsDown(server.name, problem));
+    if (server.isRequired) await this.#require(server, problem);
     const notice = `The MCP server "${server.name}" is not available, so you go without its tools.`;
     if (problem && !session.entries.some((entry) => isOfKind('notice')(entry) && entry.message.text.startsWith(notice)))
       await lease.write(async (tx) => {
@@ -68,6 +70,17 @@ export class McpTools {
           await postMail(tx, session.id, { kind: 'notice', text: `${notice} ${problem}` });
       });
     return tools.map((tool) => this.#toolFor(server, tool));
+  }
+
+  /** One on the network that has answered before is waited for. */
+  async #require({ name, definition: { url } }: UsableServer, problem: string | null): Promise<void> {
+    const { engine, lease } = this.context;
+    if (!problem) return url ? lease.write((tx) => engine.addresses.noteAnswer(tx, url)) : undefined;
+    const isDown = (url && /fetch failed|timed out|\b50[0234]\b/i.test(problem)) || networkFailureIn(problem);
+    const message = requiredIsDown(name, problem);
+    throw url && isDown && (await engine.addresses.hasAnswered(engine.db, url))
+      ? new Outage(message)
+      : new MusterError('needs_setup', message);
   }
 
   #toolFor(server: UsableServer, { name, description = '', inputSchema, annotations }: ListedTool): Tool {

@@ -7,6 +7,7 @@ import type { Engine } from '../engine.ts';
 import { McpTools } from '../mcp/tools.ts';
 import type { Session } from '../sessions/session.ts';
 import { makeClone } from '../workspaces/clone.ts';
+import { outageOf } from '../workspaces/command-outage.ts';
 import type { OneFile } from '../workspaces/committed-file.ts';
 import { committedFile } from '../workspaces/committed-file.ts';
 import type { CommandRunner, OwnCommand, OwnResult } from '../workspaces/own-command.ts';
@@ -149,6 +150,7 @@ export class RunContext implements CommandRunner {
       lease.record(tx, 'COMMAND_STARTED', { purpose, command }),
     );
     const result = await runOwnCommand(this, own, sandbox);
+    const outage = await outageOf(this, own, result);
     await lease.write(async (tx) => {
       await lease.record(tx, 'COMMAND_FINISHED', {
         purpose,
@@ -156,8 +158,9 @@ export class RunContext implements CommandRunner {
         exit_code: result.exitCode,
         output: result.output,
       });
-      await onEnd?.(tx, result);
+      if (!outage) await onEnd?.(tx, result);
     });
+    if (outage) throw outage;
     return result;
   }
 }

@@ -4,6 +4,7 @@ import type { ErrorInfo } from '../../contract/errors.ts';
 import type { Check, ShellCheck, Verification } from '../../contract/receipt.ts';
 import type { DelegationMode } from '../../contract/sub-agent.ts';
 import type { Activity, Metadata, Phase, WaitCause, WaitReason } from '../../contract/task.ts';
+import type { Streak } from './backoff.ts';
 
 export interface ParentWork {
   name: string;
@@ -52,6 +53,7 @@ interface ByAgent {
   agentId: string;
   /** Instead of the agent's own. */
   model: string | null;
+  fallbackModels?: string[];
   /** Tools that wait for a person, besides those that the agent names. */
   approve: string[];
 }
@@ -127,7 +129,7 @@ export interface Gate {
   /** It must cite credentials, and a verifier judges it even if no check is semantic. */
   isVerified: boolean;
   /** Absent when there is nothing for one to judge. */
-  verifier?: Pick<VerifierWork, 'asked' | 'agentId' | 'model' | 'usesInstructions' | 'approve'>;
+  verifier?: Pick<VerifierWork, 'asked' | 'agentId' | 'model' | 'fallbackModels' | 'usesInstructions' | 'approve'>;
 }
 
 /** Everything the engine needs to know. It never changes: different work is a different run. */
@@ -191,6 +193,12 @@ export interface Progress {
   questioned?: string[];
   /** A check has timed out in an earlier round. */
   hasTimedOut?: boolean;
+  /** Of the machine or the network. */
+  outage?: Streak;
+  /** The request that is getting no answer: how often, how often while others got theirs, and when last. */
+  unanswered?: { model: string; times: number; alone: number; at: number };
+  /** While calls repeat themselves: how the files have been, and the last entry after which they were new. */
+  repeating?: { trees: string[]; movedAt: number };
 }
 
 export interface Wait {
@@ -198,8 +206,12 @@ export interface Wait {
   reason: WaitReason | 'retry' | 'children' | 'held';
   cause?: WaitCause;
   message: string;
+  /** When the provider, the network or the machine began to fail. */
+  since?: number;
   /** When the run wakes by itself. */
   until?: number | null;
+  /** Later than that, for one that another run's probe should wake first. */
+  wakeAt?: number;
   /** Names the condition, so that whatever ends it can wake all who wait for it. */
   key?: string;
   error?: ErrorInfo;

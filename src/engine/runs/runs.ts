@@ -71,7 +71,7 @@ function waitColumns(wait: Wait | null) {
   return {
     wait: toJson(wait),
     wait_key: wait?.key ?? null,
-    wake_at: wait?.until ?? null,
+    wake_at: wait?.wakeAt ?? wait?.until ?? null,
     hold: toJson<Wait | null>(null),
   };
 }

@@ -1,4 +1,4 @@
-import type { Waiting } from '../../contract/task.ts';
+import { passesByItself, type Waiting } from '../../contract/task.ts';
 import { isoTime } from '../../platform/clock.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
 import type { Engine } from '../engine.ts';
@@ -10,8 +10,8 @@ import type { Run, Wait } from './run.ts';
 export type Standing = Pick<Run, 'status' | 'wait' | 'activity' | 'heartbeatAt'>;
 
 function asItsParentSeesIt({ job }: Run, wait: Wait): Wait {
-  const isOutage = job.work.kind === 'verifier' && (wait.reason === 'setup' || wait.reason === 'rate_limit');
-  return isOutage ? { ...wait, cause: 'verifier_unavailable', message: verifierUnavailable(wait.message) } : wait;
+  const isUnavailable = job.work.kind === 'verifier' && (wait.reason === 'setup' || passesByItself(wait.reason));
+  return isUnavailable ? { ...wait, cause: 'verifier_unavailable', message: verifierUnavailable(wait.message) } : wait;
 }
 
 export const verifierUnavailable = (why: string) => `Verifier unavailable; the work is kept. ${why}`;
@@ -43,8 +43,8 @@ export async function standingOf(reader: Reader, run: Run): Promise<Standing> {
 /** A wait as the API shows it. Nothing, for those that are no reason to show work as blocked. */
 export function waitingView(wait: Wait | null | undefined): Waiting | null {
   if (!wait || wait.reason === 'retry' || wait.reason === 'children' || wait.reason === 'held') return null;
-  const { reason, cause, message, until = null } = wait;
-  return { reason, ...(cause && { cause }), message, until: isoTime(until) };
+  const { reason, cause, message, since, until = null } = wait;
+  return { reason, ...(cause && { cause }), message, ...(since && { since: isoTime(since) }), until: isoTime(until) };
 }
 
 /** Lets a run and all that serve it try again. Each parks again if what it waited for still stands. */

@@ -1,5 +1,5 @@
 // What grep and find share: one bounded ripgrep search.
-import { spawn } from 'node:child_process';
+
 import { once } from 'node:events';
 import { stat } from 'node:fs/promises';
 import { dirname, relative, resolve } from 'node:path';
@@ -7,6 +7,7 @@ import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { rgPath } from '@vscode/ripgrep';
 import picomatch from 'picomatch';
+import { spawnWithPipes } from '../../platform/shell/spawn.ts';
 import type { ToolResult } from '../sessions/entry.ts';
 import type { ToolContext } from './tool.ts';
 import { ToolError } from './tool-error.ts';
@@ -32,13 +33,17 @@ export async function ripgrep(
   if (!entry.isDirectory() && !entry.isFile()) throw new ToolError(`${path} is not a folder or a regular file.`);
   const cwd = entry.isDirectory() ? target : dirname(target);
   const common = ['--no-config', '--hidden', '--no-require-git', '--no-ignore-parent', '--no-messages', '--sort=path'];
-  const search = spawn(rgPath, [...common, ...args, '--glob=!.git', '--', entry.isDirectory() ? '.' : target], {
-    cwd,
-    env: {},
-    stdio: ['ignore', 'pipe', 'pipe'],
-    signal: context.lease.signal,
-    timeout: SEARCH_TIMEOUT_MS,
-  });
+  const search = spawnWithPipes(
+    rgPath,
+    [...common, ...args, '--glob=!.git', '--', entry.isDirectory() ? '.' : target],
+    {
+      cwd,
+      env: {},
+      stdio: ['ignore', 'pipe', 'pipe'],
+      signal: context.lease.signal,
+      timeout: SEARCH_TIMEOUT_MS,
+    },
+  );
   const ended = Promise.all([once(search, 'close'), text(search.stderr)]);
   ended.catch(() => {});
 

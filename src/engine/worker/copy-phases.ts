@@ -8,7 +8,7 @@ import { runAgent } from '../loop/agent-loop.ts';
 import { inputLimit } from '../loop/compaction.ts';
 import type { Setup } from '../loop/setup.ts';
 import { setupOf } from '../loop/setup.ts';
-import { assertProviderAwake } from '../providers/waiting.ts';
+import { assertModelAvailable } from '../providers/waiting.ts';
 import type { Phases, RunContext } from '../runs/context.ts';
 import type { Claim, ModelWork, VerifierWork } from '../runs/run.ts';
 import { verifierBrief, verifierPrompt } from '../verify/verifier-prompt.ts';
@@ -30,7 +30,7 @@ export function phasesOnACopy(opening: Opening): Phases {
     async prepare(context) {
       const { lease, session, workspace } = context;
       const setup = setupOf(context, workOf(context));
-      await lease.begin({ action: 'preparing', detail: '' }, (tx) => assertProviderAwake(context, tx, setup.model));
+      await lease.begin({ action: 'preparing', detail: '' }, (tx) => assertModelAvailable(context, tx, setup.model));
       const setupFailure = await fillScratch(context, workspace, await opening.commit(context));
       const words = session.systemPrompt === undefined && (await opening.words(context, setup, setupFailure));
       await writeFile(workspace.at('ready'), '');

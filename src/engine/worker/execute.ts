@@ -8,6 +8,7 @@ import type { Engine } from '../engine.ts';
 import { hostKey } from '../hosts/hosts.ts';
 import { RunContext } from '../runs/context.ts';
 import { type Lease, LeaseLost, Park } from '../runs/lease.ts';
+import { outageBehind, waitOut } from '../runs/outage.ts';
 import { Session } from '../sessions/session.ts';
 import { fillWorktree } from '../workspaces/prepare.ts';
 import { assertNotMoved } from '../workspaces/project.ts';
@@ -63,7 +64,7 @@ async function runPhases(engine: Engine, lease: Lease): Promise<void> {
       await (run.stop ? obey(context, run.stop) : phase(context));
     }
   } catch (error) {
-    isWaiting = error instanceof Park || error instanceof DatabaseAway;
+    isWaiting = error instanceof Park || error instanceof DatabaseAway || !!outageBehind(error);
     if (error instanceof Park && context.record?.saved?.lacks.length) await context.shareWork();
     throw error;
   } finally {
@@ -88,6 +89,8 @@ async function leave({ runs, hosts }: Engine, { run, obeyed }: Lease, tx: Tx, ca
     const wait = run.hold ?? (await cause.waitFor(tx));
     return wait ? runs.park(tx, run, wait) : runs.release(tx, run);
   }
+  const outage = outageBehind(cause);
+  if (outage) return runs.park(tx, run, run.hold ?? (await waitOut(tx, run, outage)));
   if (isFullDisk(cause))
     return runs.park(
       tx,

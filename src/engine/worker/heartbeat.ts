@@ -10,18 +10,23 @@ import { runningRuns } from '../runs/queries.ts';
 import type { Run } from '../runs/run.ts';
 
 const MENDED_A_BEAT = 200;
+/** Of a lease's time. The rest is for its commands to end in. */
+const USABLE_SHARE = 0.8;
 
 export interface Beating {
   facts(): HostFacts;
   held(): Run[];
   /** Gets those of the held runs that are no longer its own. */
   onBeat(lost: Run[]): Promise<void>;
+  /** Its leases are about to lapse. */
+  onCutOff(): void;
   onFault(error: unknown): void;
 }
 
 export class Heartbeat {
   #beating?: Promise<void>;
   #cancel = () => {};
+  #cancelCutOff = () => {};
   #wasHeldUp = false;
   #isStopped = false;
 
@@ -38,7 +43,10 @@ export class Heartbeat {
     for (const run of await runningRuns(tx)) if (hosts.isHere(run.host)) await runs.reclaim(tx, run);
     await this.announce(tx);
     await jobs?.mend(tx, 1e9);
-    tx.afterCommit(() => this.#schedule());
+    tx.afterCommit(() => {
+      this.#renewed(this.engine.clock.now());
+      this.#schedule();
+    });
   }
 
   async announce(tx: Tx): Promise<void> {
@@ -57,6 +65,7 @@ export class Heartbeat {
     this.#isStopped = true;
     this.#cancel();
     await this.#beating;
+    this.#cancelCutOff();
     await db
       .transact(async (tx) => {
         await hosts.remove(tx, hosts.ownId);
@@ -70,6 +79,18 @@ export class Heartbeat {
     await this.engine.jobs?.free(tx, host);
     await this.engine.hosts.markLost(tx, host.id);
     await this.#noteChange(tx);
+  }
+
+  /** Another host may take its runs once the leases lapse, and by then their commands must have ended here. */
+  #renewed(at: number): void {
+    const { clock, config, hosts } = this.engine;
+    if (!hosts.areMany) return;
+    const usableMs = config.lastValid.heartbeat_timeout_seconds * 1000 * USABLE_SHARE;
+    this.#cancelCutOff();
+    this.#cancelCutOff = clock.after(at + usableMs - clock.now(), () => {
+      this.#renewed(clock.now());
+      this.worker.onCutOff();
+    });
   }
 
   #schedule(): void {
@@ -86,7 +107,9 @@ export class Heartbeat {
   async #beat(timeoutMs: number): Promise<void> {
     const { db, runs, clock } = this.engine;
     const askedAt = clock.now();
+    let renewedAt = askedAt;
     const lost = await db.transact(async (tx) => {
+      renewedAt = clock.now();
       await this.announce(tx);
       const lost = await runs.heartbeat(tx, this.worker.held());
       // An outage that held this beat up has held up the others' too, so they get one more round.
@@ -94,6 +117,7 @@ export class Heartbeat {
       if (!this.#wasHeldUp) await this.#clearAwayTheDead(tx, Math.floor(tx.now - timeoutMs));
       return lost;
     });
+    this.#renewed(renewedAt);
     await this.worker.onBeat(lost);
   }
 

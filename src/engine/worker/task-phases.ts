@@ -6,7 +6,7 @@ import { describeEnding } from '../../platform/shell/shell.ts';
 import { runAgent } from '../loop/agent-loop.ts';
 import { briefingFor } from '../loop/briefing.ts';
 import { setupOf } from '../loop/setup.ts';
-import { assertProviderAwake } from '../providers/waiting.ts';
+import { assertModelAvailable } from '../providers/waiting.ts';
 import type { Phases, RunContext } from '../runs/context.ts';
 import type { CommandWork, Run } from '../runs/run.ts';
 import { waitingMail } from '../sessions/inbox.ts';
@@ -31,7 +31,7 @@ async function prepare(context: RunContext): Promise<void> {
   const model = work.kind === 'agent' ? setupOf(context, work).model : undefined;
   const begin = (more?: (tx: Tx) => Promise<void>) =>
     lease.proceed({ action: 'preparing', detail: '' }, async (tx) => {
-      if (model) await assertProviderAwake(context, tx, model);
+      if (model) await assertModelAvailable(context, tx, model);
       await more?.(tx);
     });
   const deferred = await deferredStart(context);

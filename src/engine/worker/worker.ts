@@ -62,6 +62,9 @@ export class Worker implements Dispatcher {
         // Timers stand still while a laptop sleeps, and another process may have set one.
         if (engine.hosts.areMany || (await this.#somethingIsDue())) this.lookForWork();
       },
+      onCutOff: () => {
+        for (const lease of this.#active.keys()) lease.giveUp('now');
+      },
       onFault: options.onFault,
     });
   }

@@ -41,7 +41,7 @@ export async function makeClone(context: RunContext, start: Start, commit: strin
   if (!(workspace.spec.setup || copied.length > 0)) return;
   // If it fails, the sub-agent meets that when it needs what was not installed.
   const sandbox = new Sandbox(engine, workspace, lease.run);
-  await setUp(context, workspace, sandbox, copied).finally(() => sandbox.close());
+  await setUp(context, workspace, sandbox, copied, commit).finally(() => sandbox.close());
   await workspace.noteLeftovers(commit);
 }
 

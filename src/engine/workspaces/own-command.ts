@@ -25,6 +25,8 @@ export interface OwnCommand {
   command: string;
   timeoutSeconds: number;
   sandbox: Sandbox;
+  /** What a set-up runs on. */
+  commit?: string;
   /** Commits together with the record of the command's end. */
   onEnd?(tx: Tx, result: CommandResult): Promise<void>;
 }

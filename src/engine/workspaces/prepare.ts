@@ -87,7 +87,7 @@ export async function fillWorktree(context: RunContext): Promise<void> {
     startsOver: run.job.work.kind !== 'agent' && !start.holdsWork,
   });
   await lease.write((tx) => context.updateRecord(tx, { path: workspace.files }));
-  const failure = await setUp(context, workspace, context.sandbox, copied);
+  const failure = await setUp(context, workspace, context.sandbox, copied, pending);
   // Conflict markers or the agent's own earlier edits can break `setup`, and only the agent can mend those.
   const agentCanMend =
     start.holdsWork ||

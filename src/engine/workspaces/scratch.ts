@@ -37,7 +37,7 @@ export async function fillScratch(
     const copied = await findCopiedFiles(folder, copy);
     await scratch.exclude(copied.map(({ path }) => path));
     await scratch.reset(commit, commit, context.record?.branch ?? branch);
-    return await setUp(context, scratch, sandbox, copied);
+    return await setUp(context, scratch, sandbox, copied, commit);
   } finally {
     await sandbox.close();
   }

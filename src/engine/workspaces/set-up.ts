@@ -15,6 +15,7 @@ export async function setUp(
   workspace: Workspace,
   usual: Sandbox,
   copied: CopiedFile[],
+  commit: string,
 ): Promise<MusterError | undefined> {
   const { engine, run } = runner;
   const { setup, setupEnv: variables, folder } = workspace.spec;
@@ -29,7 +30,7 @@ export async function setUp(
   // A process that was left running would show the variables to the commands that come later.
   const sandbox = variables ? new Sandbox(engine, workspace, run, { variables }) : usual;
   const result = await runner
-    .runCommand({ purpose: 'setup', command: setup, timeoutSeconds: SETUP_TIMEOUT_SECONDS, sandbox })
+    .runCommand({ purpose: 'setup', command: setup, timeoutSeconds: SETUP_TIMEOUT_SECONDS, sandbox, commit })
     .finally(() => variables && sandbox.close());
   if (result.exitCode === 0) return undefined;
   const message = `The setup command \`${setup}\` ${describeEnding(result, SETUP_TIMEOUT_SECONDS)}.`;

@@ -33,6 +33,14 @@ export function refuseBadChanges(changes: Partial<NewAgent>, agent: Known, all: 
     );
   if (effort && effort !== agent.thinking_effort && problems.length === 0)
     report(effortProblem(effort, model, models), 'thinking_effort');
+  const { acp = agent.acp, fallback_models: fallbacks } = changes;
+  for (const name of fallbacks?.filter((name) => !agent.fallback_models?.includes(name)) ?? [])
+    report(
+      acp
+        ? 'An outside agent chooses its own models, so no other can take over. Set a fallback in that program instead.'
+        : problemOf(() => models.describe(name.split('/')[0] ?? '')),
+      'fallback_models',
+    );
 
   const had = agent.identity?.mention_patterns ?? [];
   for (const pattern of changes.identity?.mention_patterns?.filter((pattern) => !had.includes(pattern)) ?? []) {

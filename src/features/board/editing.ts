@@ -36,6 +36,7 @@ export function specFrom(task: Omit<PlanTask, 'key'> & { key?: string }, inherit
     run: task.run ?? null,
     timeout_seconds: task.timeout_seconds ?? null,
     model: task.run ? null : (task.model ?? inherited.model ?? null),
+    fallback_models: task.fallback_models,
     agent: task.run ? null : (task.agent ?? inherited.agent),
     approve: task.approve ?? [],
     skills: task.skills ?? [],
@@ -116,7 +117,7 @@ export class Editing {
       );
     }
     const { run = task.spec.run } = written;
-    if (task.spec.is_goal && (run || agent || written.model || written.verified))
+    if (task.spec.is_goal && (run || agent || written.model || written.fallback_models?.length || written.verified))
       throw new MusterError(
         'invalid_input',
         'A goal does no work, so it has no command, agent or model. Change its "checks" or its "verifier".',
@@ -126,7 +127,14 @@ export class Editing {
     const verifier = { ...task.spec.verifier, ...judge };
     const kept = run || task.spec.is_goal ? null : (task.spec.agent ?? this.agents.defaultId);
     const chosen = agent && agent !== task.spec.agent ? this.agents.choose(agent) : (agent ?? kept);
-    const spec = { ...task.spec, ...written, agent: chosen, verifier, budget: changedBudget(task.spec.budget, budget) };
+    const changed = {
+      ...task.spec,
+      ...written,
+      agent: chosen,
+      verifier,
+      budget: changedBudget(task.spec.budget, budget),
+    };
+    const spec = { ...changed, fallback_models: changed.fallback_models ?? undefined };
     parseInput(z.custom<TaskSpec>().superRefine(refuseIdleFields), spec);
     await this.rewrite(tx, task, spec, {
       ...(result === undefined ? {} : { result }),

@@ -57,6 +57,7 @@ function workFor(task: TaskRecord, { parents, board }: Surroundings): Job['work'
     approve: approvalsFor(task, board),
     skills: task.spec.skills,
     model,
+    fallbackModels: task.spec.fallback_models,
   };
 }
 
@@ -87,6 +88,8 @@ function gateFor(task: TaskRecord, { parents, board, plan, defaultAgent }: Surro
           asked,
           agentId: verifier.agent ?? agent ?? defaultAgent,
           model: verifier.model ?? (verifier.agent ? null : model),
+          // One that was given a model of its own is meant to be that model.
+          fallbackModels: verifier.model ? [] : verifier.agent ? undefined : task.spec.fallback_models,
           usesInstructions: !!verifier.agent,
           approve: approvalsFor(task, board),
         }

@@ -7,7 +7,7 @@ import { addUnique } from '../../contract/graph.ts';
 import type { Plan } from '../../contract/plan.ts';
 import { GOAL_KEY } from '../../contract/plan.ts';
 import { commandsOf } from '../../contract/receipt.ts';
-import { isStarted } from '../../contract/task.ts';
+import { isStarted, passesByItself } from '../../contract/task.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { newId } from '../../platform/ids.ts';
@@ -285,7 +285,8 @@ export class Plans {
       if (dropped || task.status === 'backlog' || task.status === 'failed') await this.lifecycle.begin(tx, task);
       return;
     }
-    const endsOtherwise = ['dependency', 'rate_limit', 'approval', 'question'].includes(wait?.reason ?? '');
+    const endsOtherwise =
+      passesByItself(wait?.reason) || ['dependency', 'approval', 'question'].includes(wait?.reason ?? '');
     if (task.status === 'blocked' && block?.by !== 'person' && !endsOtherwise)
       await this.commands.perform(tx, task, 'unblock', { onlyLooksAgain: true });
     else await this.lifecycle.advance(tx, task);

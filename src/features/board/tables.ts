@@ -17,6 +17,7 @@ export interface TaskSpec {
   /** Null for a command. */
   agent: string | null;
   model: string | null;
+  fallback_models?: string[];
   approve: string[];
   skills: string[];
   checks: Check[];

@@ -4,10 +4,11 @@ import { rm } from 'node:fs/promises';
 import { limitsFrom } from '../../contract/budget.ts';
 import type { Goal, Origin } from '../../contract/chat.ts';
 import { MusterError } from '../../contract/errors.ts';
+import { passesByItself } from '../../contract/task.ts';
 import type { Allowance } from '../../engine/budgets/limits.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { getRun, helpersOf, sessionsOfChat } from '../../engine/runs/queries.ts';
-import { CHAT_LANE, type Job, type Run } from '../../engine/runs/run.ts';
+import { CHAT_LANE, type Job, type Run, type Wait } from '../../engine/runs/run.ts';
 import { standingOf, tryAgain, waitOfHelpers } from '../../engine/runs/standing.ts';
 import { isReply } from '../../engine/sessions/entry.ts';
 import { postMail, waitingMail } from '../../engine/sessions/inbox.ts';
@@ -123,10 +124,10 @@ export class Chats {
   async retry(tx: Tx, chat: ChatRow): Promise<void> {
     const run = await this.#liveRun(tx, chat);
     const wait = run && (await standingOf(tx, run)).wait;
-    if (run && (wait?.reason === 'setup' || wait?.reason === 'rate_limit')) return tryAgain(this.engine, tx, run);
+    const mayPass = (wait?: Wait | null) => wait?.reason === 'setup' || passesByItself(wait?.reason);
+    if (run && mayPass(wait)) return tryAgain(this.engine, tx, run);
     const helpers = await helpersOf(tx, { taskId: null, chatId: chat.id });
-    if (!run && ['setup', 'rate_limit'].includes(waitOfHelpers(helpers)?.reason ?? ''))
-      return tryAgain(this.engine, tx, helpers[0] as Run);
+    if (!run && mayPass(waitOfHelpers(helpers))) return tryAgain(this.engine, tx, helpers[0] as Run);
     if (run) throw new MusterError('illegal_move', 'This chat is in the middle of a turn. Answer it or stop it first.');
     const last = (await Session.load(tx, chat.id)).entries.at(-1);
     const isAnswered =

@@ -3,7 +3,7 @@ import { runAgent } from '../../engine/loop/agent-loop.ts';
 import { agentLayers, systemPromptOf } from '../../engine/loop/layers.ts';
 import { projectRules } from '../../engine/loop/project-rules.ts';
 import { setupOf } from '../../engine/loop/setup.ts';
-import { assertProviderAwake } from '../../engine/providers/waiting.ts';
+import { assertModelAvailable } from '../../engine/providers/waiting.ts';
 import type { Phases, RunContext } from '../../engine/runs/context.ts';
 import { Park } from '../../engine/runs/lease.ts';
 import type { Claim, SubAgentWork } from '../../engine/runs/run.ts';
@@ -57,7 +57,7 @@ async function prepare(context: RunContext): Promise<void> {
     );
 
   const { model } = setupOf(context, workOfRun(context));
-  await lease.begin({ action: 'preparing', detail: '' }, (tx) => assertProviderAwake(context, tx, model));
+  await lease.begin({ action: 'preparing', detail: '' }, (tx) => assertModelAvailable(context, tx, model));
   const start = await startOf(context, member, before);
   await lease.write((tx) =>
     context.updateRecord(tx, { start, saved: savedAs(context, start.pending) ?? context.record?.saved ?? null }),

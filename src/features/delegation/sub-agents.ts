@@ -66,8 +66,8 @@ export async function forkOf(context: RunContext, groupId: string): Promise<stri
 
 function gateFor({ gate }: Job, { prompt, checks }: Wanted, work: SubAgentWork): Gate {
   const isVerified = work.mode === 'verified';
-  const { agentId, model, approve } = work;
-  const judge = gate?.verifier ?? { agentId, model, approve, usesInstructions: false };
+  const { agentId, model, fallbackModels, approve } = work;
+  const judge = gate?.verifier ?? { agentId, model, fallbackModels, approve, usesInstructions: false };
   return {
     ...{ checks, isVerified, maxRounds: gate?.maxRounds ?? defaults.max_verification_rounds },
     verifier: isVerified || criteriaOf(checks).length > 0 ? { ...judge, asked: prompt } : undefined,
@@ -172,6 +172,7 @@ export class SubAgents {
     const work: SubAgentWork = {
       ...{ kind: 'sub_agent', mode, agentId: (other ?? own).id },
       model: other?.model ? null : (asking.model ?? own.model),
+      fallbackModels: other?.model ? undefined : (asking.fallbackModels ?? own.fallbackModels ?? undefined),
       // Handing a call to a sub-agent gets around no approval.
       approve: [...new Set([...own.approve, ...asking.approve])],
     };

@@ -26,6 +26,7 @@ function written({ spec }: TaskRecord, key: string, after: string[], defaultAgen
     agent: unless(spec.agent ?? defaultAgent, defaultAgent),
     ...{
       model: spec.model ?? undefined,
+      fallback_models: spec.fallback_models,
       run: spec.run ?? undefined,
       timeout_seconds: spec.timeout_seconds ?? undefined,
     },

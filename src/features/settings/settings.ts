@@ -39,7 +39,8 @@ export class Settings {
 
   async change(changes: SettingsChanges): Promise<void> {
     const { config, models } = this.engine;
-    if (changes.default_model) models.describe(changes.default_model.split('/')[0] ?? '');
+    for (const name of [changes.default_model, ...(changes.fallback_models ?? [])])
+      if (name) models.describe(name.split('/')[0] ?? '');
     config.change(changes);
     await this.apply();
   }
@@ -53,7 +54,7 @@ export class Settings {
     await db.transact(async (tx) => {
       await events.append(tx, {}, 'SETTINGS_CHANGED', {});
       await pauses.forgetAccountProblems(tx);
-      await runs.wakeLacking(tx, ['setup', 'budget']);
+      await runs.wakeLacking(tx, ['setup', 'budget', 'outage', 'rate_limit']);
     });
     runs.dispatcher?.lookForWork();
   }

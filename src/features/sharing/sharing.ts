@@ -19,7 +19,7 @@ const SharedSettings = z
   .object({
     ...Object.fromEntries(
       [
-        ...['providers', 'default_model', 'sandbox', 'web_fetch', 'retention'],
+        ...['providers', 'default_model', 'fallback_models', 'sandbox', 'web_fetch', 'retention'],
         ...['rate_limit_pause_seconds', 'heartbeat_timeout_seconds', 'stall_timeout_seconds'],
       ].map((key) => [key, z.unknown()]),
     ),

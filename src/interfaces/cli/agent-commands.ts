@@ -15,11 +15,12 @@ export function defineAgentCommands(group: Command, env: Env): void {
     .option('--name <name>', 'its display name')
     .option('-d, --description <text>', 'what it is for')
     .option('--model <provider/id>', 'instead of the default model')
+    .option('--fallback-models <models>', 'what takes over when that is down, with commas between', commaSeparated)
     .option('--effort <level>', 'how hard that model thinks')
     .addOption(
       new Option('--preset <program>', 'have a coding agent that you have installed do its work')
         .choices(['claude', 'codex', 'gemini', 'opencode'])
-        .conflicts(['model', 'effort']),
+        .conflicts(['model', 'fallbackModels', 'effort']),
     )
     .option(
       '--allow <kinds>',

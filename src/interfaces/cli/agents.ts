@@ -21,6 +21,7 @@ export interface AddOptions extends Options {
   name?: string;
   description?: string;
   model?: string;
+  fallbackModels?: string[];
   effort?: string;
   prompt?: string;
   mention?: string[];
@@ -75,6 +76,7 @@ export function addAgent(id: string, options: AddOptions, env: Env): Promise<num
     acp: preset && { ...preset.acp, allow: options.allow },
     description,
     model,
+    fallback_models: options.fallbackModels,
     thinking_effort: effort,
     system_prompt: prompt,
     identity: { mention_patterns: mention },

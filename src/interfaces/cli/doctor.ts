@@ -10,7 +10,7 @@ import { hasPrice } from '../../platform/models/usage.ts';
 import { chooseSandbox, probeSandbox, sandboxWarning } from '../../platform/shell/sandbox.ts';
 import { readSettings, type SettingFlags } from './board-settings.ts';
 import { withClient } from './connection.ts';
-import { indent, pad, printable, printJson, Terminal, untilText } from './format.ts';
+import { indent, pad, pausedText, printable, printJson, Terminal } from './format.ts';
 import type { TrialOptions } from './trial.ts';
 
 interface Finding {
@@ -56,7 +56,7 @@ function examineDatabase(env: Env): Promise<Finding> {
   return withClient(env, async (client, { owner }) => {
     const { pauses } = await client.call('status', {});
     const state = owner ? `In use by pid ${owner.pid} at ${owner.url}.` : 'It opens, and no process is using it.';
-    const notes = pauses.map(({ message, until }) => (until ? `${message} Paused ${untilText(until)}.` : message));
+    const notes = pauses.map(pausedText);
     return (pauses.length > 0 ? warning : ok)([state, ...notes].join('\n'));
   });
 }

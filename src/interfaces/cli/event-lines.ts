@@ -2,7 +2,7 @@ import { amountText } from '../../contract/budget.ts';
 import type { MusterEvent } from '../../contract/events.ts';
 import { caveatText, concernText } from '../../contract/receipt.ts';
 import type { Waiting } from '../../contract/task.ts';
-import { oneLine, shellWord, untilText } from './format.ts';
+import { oneLine, shellWord, untilText, waitTimes } from './format.ts';
 import { undoneText } from './receipt.ts';
 
 /** An event as a line for a person, or nothing when it is only bookkeeping. */
@@ -14,13 +14,13 @@ export function describeEvent(event: MusterEvent): string | undefined {
 function describe(event: MusterEvent): string | undefined {
   switch (event.kind) {
     case 'STATUS_CHANGED': {
-      const { to, reason, cause, message = '', until } = event.data;
+      const { to, reason, cause, message = '', since, until } = event.data;
       if (to === 'running' && event.data.landing) return 'landing';
       if (to === 'ready' || reason === 'dependency') return undefined;
       // The task that met the red target has said it all.
       if (cause === 'behind_red_target') return 'waits for the target to be mended';
       return to === 'blocked'
-        ? `blocked (${waitName({ reason, cause })})${until ? ` ${untilText(until)}` : ''}: ${oneLine(message)}`
+        ? `blocked (${waitName({ reason, cause })})${until ? ` ${waitTimes({ reason, since, until })}` : ''}: ${oneLine(message)}`
         : to;
     }
     case 'RUN_ENDED':
@@ -98,9 +98,9 @@ function describe(event: MusterEvent): string | undefined {
     case 'EDITED':
       return `edited: ${event.data.fields.join(', ')}`;
     case 'PROVIDER_PAUSED': {
-      const { provider, until } = event.data;
+      const { provider, reason, since, until } = event.data;
       return until
-        ? `${provider} is paused ${untilText(until)}. To end that now: muster provider resume ${shellWord(provider)}`
+        ? `${provider} is paused ${waitTimes({ reason, since, until })}. To ${reason === 'outage' ? 'try' : 'end that'} now: muster provider resume ${shellWord(provider)}`
         : undefined;
     }
     case 'PROVIDER_RESUMED':

@@ -1,7 +1,7 @@
 // Text for the terminal.
 import { stripVTControlCharacters, styleText } from 'node:util';
 import stringWidth from 'string-width';
-import { hasSpent, type Spent, sumSpent, type Task } from '../../contract/task.ts';
+import { hasSpent, type Spent, sumSpent, type Task, type Waiting } from '../../contract/task.ts';
 import { quoted } from '../../platform/shell/programs.ts';
 
 type Style = Parameters<typeof styleText>[0];
@@ -55,6 +55,18 @@ export function untilText(time: string): string {
   const left = Date.parse(time) - Date.now();
   return `until ${timeOfDay(time)}${left > 0 ? ` (${duration(left)})` : ''}`;
 }
+
+/** An outage has no known end, only a next try. */
+export function waitTimes({ reason, since, until }: { reason?: string; since?: string; until: string }): string {
+  if (reason !== 'outage' || !since) return untilText(until);
+  const isToday = new Date(since).toDateString() === new Date().toDateString();
+  const start = isToday ? timeOfDay(since) : new Date(since).toLocaleString('en-GB');
+  return `since ${start}, next try at ${timeOfDay(until)}`;
+}
+
+/** A provider's pause, or a task's wait. */
+export const pausedText = ({ until, ...wait }: Pick<Waiting, 'reason' | 'message' | 'since' | 'until'>) =>
+  until ? `${wait.message} Paused ${waitTimes({ ...wait, until })}.` : wait.message;
 
 export function spentText(spent: Spent): string {
   const { tokens, cost_usd } = spent;

@@ -10,7 +10,7 @@ import type { NewProposal, Proposal } from '../../contract/pipeline.ts';
 import type { Plan } from '../../contract/plan.ts';
 import { concise } from '../../contract/plan.ts';
 import type { Task } from '../../contract/task.ts';
-import { hasSpent } from '../../contract/task.ts';
+import { hasSpent, passesByItself } from '../../contract/task.ts';
 import { yamlOf } from '../../platform/config/document.ts';
 import type { Env } from '../../platform/config/home.ts';
 import { describeEvent } from './event-lines.ts';
@@ -40,7 +40,7 @@ async function followProposal(
       if (event.session_id !== id) return;
       if (
         event.kind === 'RUN_ENDED' ||
-        (event.kind === 'RUN_PARKED' && !['rate_limit', 'held'].includes(event.data.reason))
+        (event.kind === 'RUN_PARKED' && event.data.reason !== 'held' && !passesByItself(event.data.reason))
       )
         return done.abort();
       const line = event.kind === 'RUN_PARKED' ? event.data.message : describeEvent({ ...event, actor: null });

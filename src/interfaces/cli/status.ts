@@ -3,7 +3,7 @@ import { columnOf, columns } from '../../contract/moves.ts';
 import type { HostView } from '../../contract/settings.ts';
 import type { Env } from '../../platform/config/home.ts';
 import { signInLink, withClient } from './connection.ts';
-import { duration, indent, oneLine, pad, printable, printJson, Terminal, untilText } from './format.ts';
+import { duration, indent, oneLine, pad, pausedText, printable, printJson, Terminal } from './format.ts';
 import { pickBoard } from './lookup.ts';
 import { taskLines } from './task-text.ts';
 
@@ -52,8 +52,7 @@ export function status(options: { board?: string; json?: boolean }, env: Env): P
     if (state.database === 'postgres') for (const host of state.hosts) terminal.say(hostText(host, state.now));
     else if (state.workers.some(({ only_plans }) => only_plans))
       terminal.say('It is a "muster run", and works only its own plans.');
-    for (const { message, until } of state.pauses)
-      terminal.warn(until ? `${message} Paused ${untilText(until)}.` : message);
+    for (const pause of state.pauses) terminal.warn(pausedText(pause));
     if (state.config_problem) terminal.warn(state.config_problem);
     for (const { id, name, repo, paused, counts, running, needs_you } of boards) {
       terminal.say(

@@ -10,12 +10,12 @@ import {
   oneLine,
   outputLines,
   pad,
+  pausedText,
   printable,
   shellWord,
   spentText,
   type Terminal,
   totalSpent,
-  untilText,
   widest,
 } from './format.ts';
 import { timeTaken } from './progress.ts';
@@ -83,7 +83,7 @@ function explanation(task: Task, ending: Ending): string {
   if (step) return `${waiting?.message}\n${step}`;
   if (waiting?.cause && !waiting.until)
     return `${waiting.message}\nOnce that is mended: run this command again, or muster task unblock ${task.number}`;
-  if (waiting) return waiting.until ? `${waiting.message} Paused ${untilText(waiting.until)}.` : waiting.message;
+  if (waiting) return pausedText(waiting);
   if (status !== 'failed' || !error) return '';
   // A failed check's output is an excerpt, which begins with what failed.
   if (error.code === 'checks_failed' && typeof error.output === 'string')

@@ -33,6 +33,7 @@ export function defineTaskCommands(group: Command, env: Env): void {
     .option('--priority <level>', 'urgent, high, normal or low')
     .option('--agent <id>', 'instead of the default agent')
     .option('--model <provider/id>', "instead of the agent's model")
+    .option('--fallback-models <models>', 'what takes over when its model is down, with commas between', commaSeparated)
     .option('--approve <tools>', 'tools that wait for your approval, such as bash,write', commaSeparated)
     .option('--skills <names>', 'skills that its agent reads first', commaSeparated)
     .option('--run <command>', 'run this command instead of an agent')

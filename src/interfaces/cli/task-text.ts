@@ -4,21 +4,34 @@ import cliTruncate from 'cli-truncate';
 import type { Budget } from '../../contract/budget.ts';
 import { concernText } from '../../contract/receipt.ts';
 import type { SubAgent } from '../../contract/sub-agent.ts';
-import type { Task } from '../../contract/task.ts';
+import type { Task, Waiting } from '../../contract/task.ts';
 import { type Changes, changesText } from './changes-text.ts';
 import { actionName } from './event-lines.ts';
-import { indent, markOf, oneLine, pad, printable, spentText, type Terminal, untilText, widest } from './format.ts';
+import {
+  indent,
+  markOf,
+  oneLine,
+  pad,
+  printable,
+  spentText,
+  type Terminal,
+  untilText,
+  waitTimes,
+  widest,
+} from './format.ts';
 import { completedText, landingText, receiptText, tail } from './receipt.ts';
 
 const WIDEST_TITLE = 48;
 
+function waitText({ reason, cause, message, since, until }: Waiting): string {
+  if (until && reason === 'outage') return `outage ${waitTimes({ reason, since, until })}: ${message}`;
+  return until && reason === 'rate_limit' && !cause ? `rate-limited ${untilText(until)}` : message;
+}
+
 export function doing(task: Task): string {
   const { status, activity, waiting, retry_at, landing, error } = task;
   if (activity) return activity.detail ? `${actionName(activity.action)}: ${activity.detail}` : activity.action;
-  if (waiting)
-    return waiting.until && waiting.reason === 'rate_limit' && !waiting.cause
-      ? `rate-limited ${untilText(waiting.until)}`
-      : waiting.message;
+  if (waiting) return waitText(waiting);
   if (retry_at) return `waits to retry ${untilText(retry_at)}`;
   if (status === 'completed') return completedText(task);
   if (status === 'ready') return landing.state === 'under_way' ? 'waits to land' : 'waits for a slot';
@@ -93,6 +106,7 @@ export function taskInFull(terminal: Terminal, task: Task, { parents, changes, c
     Priority: task.priority,
     After: parents.map(({ number, title, status }) => `#${number} ${oneLine(title)} (${status})`).join(', '),
     Agent: task.agent && [task.agent, task.model].filter(Boolean).join(', '),
+    Fallback: task.fallback_models?.join(', '),
     Skills: task.skills.join(', '),
     Attempts: task.attempts && String(task.attempts),
     Spent: spentText(task.spent),

@@ -34,6 +34,7 @@ export interface AddOptions extends Options {
   approve?: string[];
   skills?: string[];
   model?: string;
+  fallbackModels?: string[];
   run?: string;
   triage?: boolean;
   start?: boolean;
@@ -110,6 +111,7 @@ export function addTask(title: string, options: AddOptions, env: Env): Promise<n
     approve,
     skills: options.skills,
     model,
+    fallback_models: options.fallbackModels,
     run,
     checks,
     verified,

@@ -1,4 +1,3 @@
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -9,6 +8,7 @@ import { MusterError } from '../../contract/errors.ts';
 import { stampOf } from '../config/config-file.ts';
 import type { Env } from '../config/home.ts';
 import { Memo } from '../memo.ts';
+import { spawnWithPipes } from '../shell/spawn.ts';
 import { explained } from './failure.ts';
 
 /** Nothing that an agent can write may make git run a program here, outside the sandbox. */
@@ -39,7 +39,7 @@ export const withoutGitVariables = (env: Env): Env =>
   Object.fromEntries(Object.entries(env).filter(([name]) => !name.startsWith('GIT_')));
 
 function spawnGit(args: string[], { env, variables, settings = [], cwd = '/', signal }: GitOptions) {
-  return spawn('git', [...[...SAFE_SETTINGS, ...settings].flatMap((setting) => ['-c', setting]), ...args], {
+  return spawnWithPipes('git', [...[...SAFE_SETTINGS, ...settings].flatMap((setting) => ['-c', setting]), ...args], {
     cwd,
     env: { ...withoutGitVariables(env), LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0', GIT_OPTIONAL_LOCKS: '0', ...variables },
     // Ctrl-C must not cut git off half-way.

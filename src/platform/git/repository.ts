@@ -166,6 +166,10 @@ export class Repository {
     return commit !== other && (await this.git(['diff-tree', '--quiet', commit, other], { accept: [1] })).code === 1;
   }
 
+  async mentions(commit: string, text: string): Promise<boolean> {
+    return (await this.git(['grep', '--quiet', '-I', '-F', '-e', text, commit], { accept: [1] })).code === 0;
+  }
+
   /** What a commit or tree holds at a path. Nothing, unless that is a file or a link. */
   async blobAt(tree: string, path: string): Promise<{ id: string; size: number } | undefined> {
     const found = await this.#output(['cat-file', '-z', '--batch-check'], {

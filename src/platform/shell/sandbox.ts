@@ -4,10 +4,11 @@ import { execFile } from 'node:child_process';
 import { lstatSync, readlinkSync, statSync } from 'node:fs';
 import { promisify } from 'node:util';
 import type { Config } from '../../contract/config.ts';
-import { MusterError } from '../../contract/errors.ts';
+import { MusterError, messageOf } from '../../contract/errors.ts';
 import type { Env } from '../config/home.ts';
 import { isWithin } from '../paths.ts';
 import { type Bounds, inMountOrder, type Mount } from './bounds.ts';
+import { shortageIn } from './outages.ts';
 
 export type SandboxKind = 'bubblewrap' | 'seatbelt' | 'none';
 export type SandboxSupport =
@@ -93,6 +94,8 @@ export async function probeSandbox(env: Env, sharesProc = false): Promise<Sandbo
     await promisify(execFile)(program, [...args, '/bin/sh', '-c', ':'], { env: { PATH: env.PATH }, cwd: '/' });
     return { kind, sharesProc };
   } catch (error) {
+    // That says nothing of the sandbox, and must not let a command run without one.
+    if (shortageIn(messageOf(error))) throw error;
     const { code, stderr } = error as { code?: string; stderr?: string };
     if (!sharesProc && stderr?.includes('mount proc')) return probeSandbox(env, true);
     if (code === 'ENOENT') {

@@ -1,4 +1,4 @@
-import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { rmSync, writeFileSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -10,6 +10,7 @@ import type { Env } from '../config/home.ts';
 import { newId } from '../ids.ts';
 import { withPortIfNamed } from './environment.ts';
 import { MAX_OUTPUT_BYTES, readTail } from './output.ts';
+import { spawnWithPipes } from './spawn.ts';
 import { SUPERVISOR, TAG_VARIABLE } from './supervisor.ts';
 
 const MAX_LOG_BYTES = 1024 ** 3;
@@ -73,12 +74,12 @@ export class Shell {
     const supervisor = ['bash', '--norc', '-c', SUPERVISOR, 'muster', outputFolder, this.#tag, String(hasOwnProcesses)];
     const [program, ...args] = [...prefix, ...supervisor];
     // Detached, so that Ctrl-C reaches Muster alone and no command can type into the user's terminal.
-    this.#process = spawn(program ?? '', args, {
+    this.#process = spawnWithPipes(program ?? '', args, {
       cwd,
       env: { ...env, [TAG_VARIABLE]: `${workspaceId}/` },
       detached: true,
       stdio: Array(options.hasPipes ? 5 : 3).fill('pipe'),
-    }) as ChildProcessWithoutNullStreams;
+    });
     for (const pipe of this.#process.stdio.slice(3)) pipe?.on('error', () => {});
     this.#process.stdin.on('error', () => {});
     this.#process.stderr.on('data', (chunk) => {

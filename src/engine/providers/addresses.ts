@@ -1,0 +1,26 @@
+// An address that has answered once and now does not is down. One that never has is more likely wrong.
+import { createHash } from 'node:crypto';
+import type { Reader, Tx } from '../../platform/db/database.ts';
+
+const idOf = (address: string) => createHash('sha256').update(address).digest('hex');
+
+export class Addresses {
+  readonly #answered = new Set<string>();
+
+  async noteAnswer(tx: Tx, address: string): Promise<void> {
+    if (this.#answered.has(address)) return;
+    await tx.sql
+      .insertInto('answered_addresses')
+      .values({ id: idOf(address) })
+      .onConflict((conflict) => conflict.doNothing())
+      .execute();
+    tx.afterCommit(() => this.#answered.add(address));
+  }
+
+  async hasAnswered({ sql }: Reader, address: string): Promise<boolean> {
+    return (
+      this.#answered.has(address) ||
+      !!(await sql.selectFrom('answered_addresses').select('id').where('id', '=', idOf(address)).executeTakeFirst())
+    );
+  }
+}

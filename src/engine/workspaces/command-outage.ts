@@ -1,0 +1,33 @@
+// Tells a command that the machine or the network let down from one that failed.
+import { networkFailureIn, shortageIn } from '../../platform/shell/outages.ts';
+import { stillCounts } from '../runs/backoff.ts';
+import type { RunContext } from '../runs/context.ts';
+import { Outage, shortageText } from '../runs/outage.ts';
+import type { OwnCommand, OwnResult } from './own-command.ts';
+
+/** About eight minutes. A command may itself be what uses the machine up, or only print such words. */
+const MOST_SHORTAGE_WAITS = 9;
+
+/** A host that the work has brought in may never have existed. */
+async function isNamedByTheWork({ project, workspace }: RunContext, host: string, commit: string): Promise<boolean> {
+  const { repository } = workspace;
+  return (await repository.mentions(commit, host)) && !(await repository.mentions(await project.tip(), host));
+}
+
+export async function outageOf(
+  context: RunContext,
+  { purpose, command, commit }: OwnCommand,
+  { exitCode, output, durationMs }: OwnResult,
+): Promise<Outage | undefined> {
+  if (exitCode === 0) return undefined;
+  const { clock, config } = context.engine;
+  const triedAt = clock.now() - durationMs;
+  const shortage = shortageIn(output);
+  if (shortage) {
+    const waits = stillCounts(context.run.progress.outage, triedAt)?.strikes ?? 0;
+    return waits < MOST_SHORTAGE_WAITS ? new Outage(shortageText(shortage), triedAt) : undefined;
+  }
+  const network = purpose === 'setup' && config.lastValid.commands.network && networkFailureIn(output);
+  if (!network || (network.host && commit && (await isNamedByTheWork(context, network.host, commit)))) return undefined;
+  return new Outage(`The setup command \`${command}\` failed on the network (${network.line}).`, triedAt);
+}

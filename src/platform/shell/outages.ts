@@ -1,0 +1,38 @@
+// How programs say that the network or the machine has let them down.
+
+const SHORTAGE =
+  /\bspawn(?:Sync)? (?:\S+ )?(?:EAGAIN|ENOMEM|EMFILE|ENFILE)\b|\bE[MN]FILE: |\bENOMEM: |(?:fork|clone|thread|pthread_create|new namespace)\b.{0,60}(?:Resource temporarily unavailable|Cannot allocate memory)|: Cannot fork\b|unable to fork|failed to create new OS thread|Out of memory, \w+ failed/i;
+
+const NETWORK = [
+  /\b(?:EAI_AGAIN|ENOTFOUND|ENETUNREACH|EHOSTUNREACH|ECONNRESET|ECONNREFUSED|E(?:SOCKET)?TIMEDOUT|ERR_SOCKET_TIMEOUT|DNSResolveFailed|ConnectionRefused)\b/,
+  /Could(?: not|n't) resolve host|Temporary failure in name resolution|Name or service not known|nodename nor servname|network is unreachable|No route to host/i,
+  /Failed to connect to |error connecting to |connect: connection refused|Connection (?:refused|reset by peer|timed out)|socket hang up|dial tcp.*(?:lookup |i\/o timeout)|TLS handshake timeout|Read timed out/i,
+  // A registry or a forge that is down.
+  /\b(?:code E|ERR_PNPM_FETCH_|HTTP(?: error)? |returned error: |got |- |Response Code: |error \()(?:429|50[0234])\b|\b50[234] (?:Bad Gateway|Service Unavailable|Gateway Time-?out)|too many 50[0234] error responses/i,
+];
+const HOST =
+  /(?:ENOTFOUND|EAI_AGAIN|resolve host(?:name)?:?|lookup|connect to) '?([a-z0-9][\w.-]*\.[a-z]{2,})|https?:\/\/([a-z0-9][\w.-]*)/i;
+/** Package managers also warn of tries that went well the next time. pip says no more than this of its last one. */
+const isWarning = (line: string) => /^\W*warn/i.test(line) && !line.includes('Retry(total=0');
+
+/** What ended a program is near the end of its output. */
+const lastLines = (output: string) =>
+  output
+    .split('\n')
+    .slice(-60)
+    .map((line) => line.slice(0, 400).trim());
+
+/** The line that says that the machine is out of processes, memory or open files. */
+export function shortageIn(output: string): string | undefined {
+  const line = lastLines(output).findLast((line) => SHORTAGE.test(line));
+  return line && (line.length > 120 ? SHORTAGE.exec(line)?.[0] : line);
+}
+
+export function networkFailureIn(output: string): { line: string; host?: string } | undefined {
+  const lines = lastLines(output).filter(
+    (line) => !isWarning(line.replace(/^npm /, '')) && NETWORK.some((sign) => sign.test(line)),
+  );
+  const line = lines.findLast((line) => HOST.test(line)) ?? lines.at(-1);
+  const [, named, inAddress] = HOST.exec(line ?? '') ?? [];
+  return line ? { line, host: named ?? inAddress } : undefined;
+}
