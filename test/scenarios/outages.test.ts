@@ -14,6 +14,8 @@ async function night(options = {}) {
   const world = await createWorld(options);
   const clock = new TestClock();
   const muster = await world.open({ clock });
+  // A change of the settings ends a wait, so it is taken in at once and not a moment later.
+  await muster.app.settings.apply();
   const waits = async (key: string, count: number, reason?: string) => {
     const delays = [];
     while (delays.length < count) delays.push(await waitOut(muster, clock, key, reason));
@@ -133,7 +135,7 @@ test('a long outage is probed with a short request, which also shows up a conver
   expect(model.requests.slice(-3).map(({ isProbe }) => isProbe)).toEqual([true, true, true]);
 
   isDown = false;
-  await waits('card', 6);
+  await waits('card', 5);
   await until('card', { status: 'completed', result: 'Mended.', attempts: 1 });
   expect((await transcript('card')).some(({ text }) => text.includes('plain log'))).toBe(true);
 });
@@ -142,6 +144,7 @@ async function withFallback(options = {}) {
   const it = await night(options);
   const spare = await startModel();
   it.world.configure({ providers: { local: it.model.provider(), spare: spare.provider() } });
+  await it.muster.app.settings.apply();
   it.model.otherwise(refuse(502));
   return { ...it, spare };
 }
@@ -152,7 +155,7 @@ test('a fallback takes over after two minutes, says so, and hands back when the 
     write('a.txt', ''),
     () => {
       model.otherwise(finish('By its own model.'));
-      clock.advance(300_000);
+      clock.advance(100_000);
       return write('b.txt', '');
     },
   ]);
@@ -175,6 +178,7 @@ test.each([
   const { world, spare, muster, waits, until } = await withFallback();
   world.configure({ fallback_models: ['spare/big'] });
   await muster.addAgent('coder', agent);
+  await muster.app.settings.apply();
   await muster.submit({ tasks: [once('card', { agent: 'coder', ...task })] });
   await waits('card', 7);
   await until('card', { status: 'completed' });
@@ -247,6 +251,7 @@ async function withSwitch(files = {}) {
   const folder = join(it.world.root, 'switch');
   writeFiles(folder, {});
   it.world.configure({ commands: { read_paths: [folder] } });
+  await it.muster.app.settings.apply();
   const flag = join(folder, 'up');
   return {
     ...it,

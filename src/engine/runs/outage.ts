@@ -20,7 +20,7 @@ export class Outage extends Error {
 export const shortageText = (sign: string) => `This machine is out of processes, memory or open files (${sign}).`;
 
 /** The errors that carry the words of Node, git or gh. Any other may only quote the work's own output. */
-const OF_MUSTERS_OWN_PROGRAMS = ['internal', 'git_failed', 'needs_setup', 'landing_failed'];
+const OF_MUSTERS_OWN_PROGRAMS = ['internal', 'git_failed', 'needs_setup'];
 
 export function outageBehind(cause: unknown): Outage | undefined {
   if (cause instanceof Outage) return cause;
@@ -28,7 +28,7 @@ export function outageBehind(cause: unknown): Outage | undefined {
   if (!OF_MUSTERS_OWN_PROGRAMS.includes(code)) return undefined;
   const shortage = shortageIn(message);
   if (shortage) return new Outage(shortageText(shortage));
-  const network = (code === 'git_failed' || code === 'landing_failed') && networkFailureIn(message);
+  const network = code === 'git_failed' && networkFailureIn(message);
   return network ? new Outage(`The repository's remote cannot be reached (${network.line}).`) : undefined;
 }
 

@@ -4,6 +4,7 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { z } from 'zod';
 import { MusterError, messageOf } from '../../contract/errors.ts';
+import { networkFailureIn } from '../../platform/shell/outages.ts';
 import { choice } from '../../contract/input.ts';
 import type { Env } from '../../platform/config/home.ts';
 import { withoutGitVariables } from '../../platform/git/git.ts';
@@ -61,7 +62,7 @@ export class GitHub {
         code === 'ENOENT'
           ? 'A pull request needs the GitHub CLI. Install gh and run "gh auth login".'
           : `gh ${args[0]} ${args[1]} failed: ${stderr?.trim() || 'it gave no answer.'}`;
-      throw new MusterError('needs_setup', why);
+      throw new MusterError(networkFailureIn(why) ? 'git_failed' : 'needs_setup', why);
     }
   }
 

@@ -1,6 +1,7 @@
 import { isFullDisk, MusterError } from '../../contract/errors.ts';
 import type { PullRequest } from '../../contract/landing.ts';
 import type { Phases, RunContext } from '../../engine/runs/context.ts';
+import { outageBehind } from '../../engine/runs/outage.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import type { Boards } from '../board/boards.ts';
 import { destinationProblem } from '../board/destination.ts';
@@ -87,7 +88,8 @@ export function landingPhases(boards: Boards, queue: LandingQueue, pullRequests:
           error.code !== 'landing_failed' &&
           !error.details.waits_for_host &&
           !error.details.cause &&
-          !isFullDisk(error);
+          !isFullDisk(error) &&
+          !outageBehind(error);
         throw isOutside ? cannotLand(error.message) : error;
       }),
   };
