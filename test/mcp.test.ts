@@ -128,6 +128,13 @@ test('over HTTP it sends the headers, which the API never shows, and a required 
     [],
   ]);
   expect((await muster.call('getAgent', { id: 'main' })).cannot_start).toBeNull();
+
+  // Now that it has answered, the same failure is an outage.
+  isUp = false;
+  await muster.submit({ name: 'later', tasks: [{ key: 'waits', max_attempts: 1 }] });
+  await muster.until('waits', { waiting: { reason: 'outage' } });
+  isUp = true;
+  await muster.until('waits', { status: 'completed' });
 });
 
 test("a repository's server starts nothing until it is accepted, and nothing again once it has changed", async () => {

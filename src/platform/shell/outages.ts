@@ -1,12 +1,12 @@
 // How programs say that the network or the machine has let them down.
 
 const SHORTAGE =
-  /\bspawn(?:Sync)? (?:\S+ )?(?:EAGAIN|ENOMEM|EMFILE|ENFILE)\b|\bE[MN]FILE: |\bENOMEM: |(?:fork|clone|thread|pthread_create|new namespace)\b.{0,60}(?:Resource temporarily unavailable|Cannot allocate memory)|: Cannot fork\b|unable to fork|failed to create new OS thread|Out of memory, \w+ failed/i;
+  /\bspawn(?:Sync)? (?:\S+ )?(?:EAGAIN|ENOMEM|EMFILE|ENFILE)\b|\bE[MN]FILE: |\bENOMEM: |(?:fork|clone|thread|new namespace).{0,60}(?:Resource temporarily unavailable|Cannot allocate memory)|: Cannot fork\b|unable to fork|failed to create new OS thread|Out of memory, \w+ failed/i;
 
 const NETWORK = [
   /\b(?:EAI_AGAIN|ENOTFOUND|ENETUNREACH|EHOSTUNREACH|ECONNRESET|ECONNREFUSED|E(?:SOCKET)?TIMEDOUT|ERR_SOCKET_TIMEOUT|DNSResolveFailed|ConnectionRefused)\b/,
   /Could(?: not|n't) resolve host|Temporary failure in name resolution|Name or service not known|nodename nor servname|network is unreachable|No route to host/i,
-  /Failed to connect to |error connecting to |connect: connection refused|Connection (?:refused|reset by peer|timed out)|socket hang up|dial tcp.*(?:lookup |i\/o timeout)|TLS handshake timeout|Read timed out/i,
+  /Failed to connect to |error connecting to |connect: connection refused|Connection (?:refused|reset by peer|timed out)|socket hang up|\bfetch failed|dial tcp.*(?:lookup |i\/o timeout)|TLS handshake timeout|Read timed out/i,
   // A registry or a forge that is down.
   /\b(?:code E|ERR_PNPM_FETCH_|HTTP(?: error)? |returned error: |got |- |Response Code: |error \()(?:429|50[0234])\b|\b50[234] (?:Bad Gateway|Service Unavailable|Gateway Time-?out)|too many 50[0234] error responses/i,
 ];
@@ -29,10 +29,12 @@ export function shortageIn(output: string): string | undefined {
 }
 
 export function networkFailureIn(output: string): { line: string; host?: string } | undefined {
-  const lines = lastLines(output).filter(
-    (line) => !isWarning(line.replace(/^npm /, '')) && NETWORK.some((sign) => sign.test(line)),
-  );
-  const line = lines.findLast((line) => HOST.test(line)) ?? lines.at(-1);
-  const [, named, inAddress] = HOST.exec(line ?? '') ?? [];
-  return line ? { line, host: named ?? inAddress } : undefined;
+  const lines = lastLines(output).filter((line) => !isWarning(line.replace(/^npm /, '')));
+  const signs = lines.filter((line) => NETWORK.some((sign) => sign.test(line)));
+  const line = signs.findLast((line) => HOST.test(line)) ?? signs.at(-1);
+  if (!line) return undefined;
+  // uv names the address some lines above the cause.
+  const naming = lines.slice(0, lines.lastIndexOf(line) + 1).findLast((line) => HOST.test(line));
+  const [, named, inAddress] = HOST.exec(naming ?? '') ?? [];
+  return { line, host: named ?? inAddress };
 }
