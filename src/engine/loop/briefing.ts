@@ -48,7 +48,7 @@ export function checksSection(checks: Check[], isVerified = false, onCopy = fals
     criteria.length > 0 &&
       `An independent verifier, who sees your files and not this conversation, must find each of these true:\n\n- ${criteria.join('\n- ')}`,
     others.length > 0 &&
-      `Later, merged with the other tasks' work, it must pass these as well, so do not break them:\n\n${others.map(fenced).join('\n')}`,
+      `When it lands, it must pass these as well, so do not break them:\n\n${others.map(fenced).join('\n')}`,
     isVerified && CREDENTIALS,
   ]
     .filter(Boolean)
@@ -78,14 +78,16 @@ function workspaceSection({ workspace: { files, spec }, engine }: RunContext, st
 /** Returns what enters it in the transcript, unless it is there. */
 export async function briefingFor(context: RunContext, work: AgentWork, start: Start) {
   const { session, engine, workspace } = context;
-  const { checks = [], isVerified, laterChecks } = context.run.job.gate ?? {};
+  const { checks = [], isVerified, laterChecks = [] } = context.run.job.gate ?? {};
+  // The brief has the plan's goal.
+  const later = laterChecks.filter(({ shell }) => !workspace.spec.inPlace && !work.brief.includes(fenced(shell)));
   const { folder } = workspace.spec;
   const skills = work.skills.length > 0 && skillsSection(engine.skillsIn(folder), work.skills);
   const text = [
     conflictSection({ start }),
     work.brief,
     skills,
-    checksSection(checks, isVerified, !workspace.spec.inPlace, workspace.spec.inPlace ? [] : laterChecks),
+    checksSection(checks, isVerified, !workspace.spec.inPlace, later),
     workspaceSection(context, start),
   ]
     .filter(Boolean)

@@ -3,13 +3,14 @@
 import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { type ContextLayer, workspaceFiles } from '../../contract/agent.ts';
+import { type ContextLayer, type WorkspaceFileName, workspaceFiles } from '../../contract/agent.ts';
 import { spellingAmong } from '../../platform/paths.ts';
 import type { Engine } from '../engine.ts';
 import { filesInFolder, textIn } from '../workspaces/project-files.ts';
 import { projectRules, type Rules, rulesText } from './project-rules.ts';
 import { CHAT_CONSTRAINTS, SUB_AGENT_CONSTRAINTS, TASK_CONSTRAINTS } from './prompt.ts';
 import { skillsLayer } from './skills.ts';
+import { withoutStarter } from './starter-files.ts';
 
 const MAX_WORKSPACE_FILE_BYTES = 20_000;
 
@@ -25,10 +26,10 @@ export async function nameIn(folder: string, wanted: string): Promise<string> {
   return existsSync(join(folder, wanted)) ? wanted : spellingAmong(await readdir(folder).catch(() => []), wanted);
 }
 
-async function workspaceLayer({ home }: Engine, folder: string, wanted: string): Promise<ContextLayer> {
+async function workspaceLayer({ home }: Engine, folder: string, wanted: WorkspaceFileName): Promise<ContextLayer> {
   const name = await nameIn(folder, wanted);
   const file = await textIn(filesInFolder(folder, home.root), name, MAX_WORKSPACE_FILE_BYTES);
-  return { kind: 'workspace_file', source: join(folder, name), ...file };
+  return { kind: 'workspace_file', source: join(folder, name), ...file, text: withoutStarter(wanted, file.text) };
 }
 
 const constraints = { chat: CHAT_CONSTRAINTS, task: TASK_CONSTRAINTS, sub_agent: SUB_AGENT_CONSTRAINTS };

@@ -1,8 +1,19 @@
 import type { WorkspaceFileName } from '../../contract/agent.ts';
 
-/** These go into the prompt as they are, so they are real instructions and name no agent. */
+/** Each says what its file is for. That is for the person, and no model reads it. */
 export const starterText: Record<WorkspaceFileName, string> = {
-  'AGENTS.md': '# How to work\n\nSay what you checked and what you did not.\n',
-  'SOUL.md': '# Manner\n\nBe direct and brief.\n',
-  'USER.md': '# About the person\n\nNothing is known yet.\n',
+  'AGENTS.md': '<!-- How this agent should work. What you write below joins its instructions. -->\n',
+  'SOUL.md': '<!-- The manner that this agent should have. What you write below joins its instructions. -->\n',
+  'USER.md': '<!-- What this agent should know about you. What you write below joins its instructions. -->\n',
 };
+
+/** Homes of format 1 began with these. */
+const EARLIER = [
+  '# How to work\n\nSay what you checked and what you did not.',
+  '# Manner\n\nBe direct and brief.',
+  '# About the person\n\nNothing is known yet.',
+];
+
+/** What a person or the agent has put into a workspace file. */
+export const withoutStarter = (name: WorkspaceFileName, text: string) =>
+  EARLIER.includes(text.replaceAll('\r\n', '\n').trim()) ? '' : text.replace(starterText[name].trim(), '').trim();

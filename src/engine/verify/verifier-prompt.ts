@@ -60,7 +60,7 @@ export async function verifierBrief(
     '# The work',
     files.length > 0 ? `${fenced(listed.join('\n'))}\n\n${fenced(shown.trimEnd())}` : 'No file was changed.',
     (truncated || shown !== diff) && `The diff is cut for length. ${rest}`,
-    'Your workspace holds the files as the work left them, without what git ignores.',
+    "Your workspace is a fresh checkout of the work, on which the project's set-up has run. So whatever is there that git ignores, such as installed dependencies, comes from that and is no part of the work.",
     !hasSandbox && 'This machine has no sandbox, so you cannot run commands.',
     setupFailure &&
       `Setup failed on these files. ${setupFailure.message}\n${fenced(String(setupFailure.details.output))}`,

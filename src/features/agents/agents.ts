@@ -20,13 +20,13 @@ import { check, invalidInput, suggest } from '../../contract/input.ts';
 import { AgentId } from '../../contract/plan.ts';
 import { missingProgram } from '../../engine/acp/launch.ts';
 import type { Profile } from '../../engine/engine.ts';
+import { starterText } from '../../engine/loop/starter-files.ts';
 import { ToolError } from '../../engine/tools/tool-error.ts';
 import { changeJsonFile, stampOf } from '../../platform/config/config-file.ts';
 import { readDocument } from '../../platform/config/document.ts';
 import type { Env, Home } from '../../platform/config/home.ts';
 import { newId, versionOf } from '../../platform/ids.ts';
 import type { Models } from '../../platform/models/models.ts';
-import { starterText } from './starter-files.ts';
 import { refuseBadChanges } from './validation.ts';
 
 const FIRST_AGENT = { id: 'main', name: 'Main', description: 'Does whatever no other agent is asked to.' };

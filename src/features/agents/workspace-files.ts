@@ -12,11 +12,11 @@ import {
 import { MusterError, messageOf } from '../../contract/errors.ts';
 import { suggest } from '../../contract/input.ts';
 import { nameIn } from '../../engine/loop/layers.ts';
+import { starterText } from '../../engine/loop/starter-files.ts';
 import { FileAccess } from '../../engine/workspaces/file-access.ts';
 import { isoTime } from '../../platform/clock.ts';
 import { versionOf } from '../../platform/ids.ts';
 import { Locks } from '../../platform/locks.ts';
-import { starterText } from './starter-files.ts';
 
 const MAX_EDITABLE_BYTES = 4_000_000;
 const writing = new Locks();

@@ -24,13 +24,28 @@ function parentResult({ key, spec, state }: TaskRecord, room: number): string {
     .join('\n\n');
 }
 
-function brief({ spec }: TaskRecord, parents: TaskRecord[]): string {
+function goalSection(plan: PlanRecord | undefined): string | false {
+  const checks = plan?.settings.checks ?? [];
+  return (
+    checks.length > 0 &&
+    [
+      `# The goal of the plan "${plan?.name}"`,
+      'Your task is one part of that plan. When all its tasks are done, their work together must meet what follows. Keep it in mind, and do only your part.',
+      ...criteriaOf(checks).map((criterion) => `- ${criterion}`),
+      ...commandsOf(checks).map(({ shell }) => fenced(shell)),
+    ].join('\n\n')
+  );
+}
+
+function brief({ spec }: TaskRecord, { parents, plan }: Surroundings): string {
   const results = parents.length > 0 && [
     '# Results of the tasks that this one depends on',
     'Their changes are already in your files. These are their own reports.',
     ...parents.map((parent) => parentResult(parent, Math.floor(RESULT_CHARACTERS / parents.length))),
   ];
-  return [`# Your task: ${spec.title}`, spec.description.trim(), ...(results || [])].filter(Boolean).join('\n\n');
+  return [`# Your task: ${spec.title}`, spec.description.trim(), goalSection(plan), ...(results || [])]
+    .filter(Boolean)
+    .join('\n\n');
 }
 
 export interface Surroundings {
@@ -45,14 +60,15 @@ const approvalsFor = ({ spec }: TaskRecord, board: BoardRecord) => [
   ...new Set([...board.settings.approve, ...spec.approve]),
 ];
 
-function workFor(task: TaskRecord, { parents, board }: Surroundings): Job['work'] {
+function workFor(task: TaskRecord, surroundings: Surroundings): Job['work'] {
+  const { board } = surroundings;
   const { is_goal, run, timeout_seconds, agent, model } = task.spec;
   if (is_goal) return { kind: 'goal' };
   if (run)
     return { kind: 'command', command: run, timeoutSeconds: timeout_seconds ?? defaults.command_timeout_seconds };
   return {
     kind: 'agent',
-    brief: brief(task, parents),
+    brief: brief(task, surroundings),
     agentId: agent ?? '',
     approve: approvalsFor(task, board),
     skills: task.spec.skills,

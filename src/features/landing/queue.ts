@@ -156,7 +156,7 @@ function sentBackNotice({ message, output }: ErrorInfo): string {
     '# Your work could not land',
     message,
     'The target as it is now has been merged into your files. What is on it is other finished work: keep its intent as well as your own, ' +
-      'and do not undo it or weaken its tests. Make the two work together, run the checks, and call `finish` with a summary of the whole task.',
+      'and do not undo it or weaken its tests. Make the two work together, try what bears on that, and call `finish` with a summary of the whole task.',
     typeof output === 'string' && output && fenced(output),
   ]
     .filter(Boolean)

@@ -1,5 +1,6 @@
 import { readdir } from 'node:fs/promises';
-import { checkText } from '../../contract/receipt.ts';
+import { defaults } from '../../contract/plan.ts';
+import { checkText, commandsOf } from '../../contract/receipt.ts';
 import { subfolderNote } from '../../engine/loop/briefing.ts';
 import { systemPromptOf } from '../../engine/loop/layers.ts';
 import { projectRules } from '../../engine/loop/project-rules.ts';
@@ -28,13 +29,15 @@ calls together. A handful of steps should be enough.
 functions, the behaviour that is wanted, the edge cases, and what is to stay as it is.
 - It is done when its checks pass, and Muster runs those itself. A shell check runs at the top of the repository and must exit with 0. Use commands \
 that the project really has. The best check fails now and passes once the work is right, such as running a test file that the task is told to add. \
-Never propose one that cannot fail, that waits for input or that starts a server for good.
+Never propose one that cannot fail, that waits for input or that starts a server for good. A check is killed after ${defaults.check_timeout_seconds} s, so prefer the tests \
+that bear on the task to a long suite.
 - What no command can show goes into a semantic check: one statement that an independent verifier can confirm from the files.`;
 
 const GRAPH = `# A good plan
 - Each task works in a git worktree of its own, and starts from the merged work of the tasks under its \`after\`. Those that do not wait for each other \
-run at the same time, and conflict if they edit the same lines. So give parallel tasks separate files, and put what they share into a task before them.
-- Link two tasks only if one needs the other's files or findings.
+run at the same time.
+- Put a task after another if it needs that one's code or findings, or if both would edit the same part of a file. Otherwise leave them unlinked. Edits to \
+different parts of one file merge by themselves; two additions at the same place, such as the end of a list, conflict and cost an agent extra work.
 - Each task leaves the project working, and carries its own tests. Do not make separate tasks for exploring, testing or reviewing a change.
 - Every task costs a conversation. Two to seven is usual, and one is right for a small wish.`;
 
@@ -87,7 +90,9 @@ export function wishText(wish: Wish): string {
     setup
       ? `This runs in each new workspace, before the task:\n${fenced(setup)}`
       : 'Nothing is installed in a new workspace unless a task or its check does that.',
-    checks.length > 0 && `Its usual checks:\n${checks.map((check) => fenced(checkText(check))).join('\n')}`,
+    checks.length > 0 && `Its own checks:\n${checks.map((check) => fenced(checkText(check))).join('\n')}`,
+    commandsOf(checks).length > 0 &&
+      "A task completes on the checks that you give it, and the board's are not added to those. Every task must still pass the board's commands when it lands, so do not repeat them: give each task what shows its own change.",
     proposes === 'plan' &&
       roster.length > 0 &&
       `Besides the default agent, a task can name one of these as its \`agent\`:\n${roster.join('\n')}`,
