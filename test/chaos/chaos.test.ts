@@ -7,7 +7,8 @@ import fc from 'fast-check';
 import Sqlite from 'libsql';
 import { beforeEach, expect, test } from 'vitest';
 import writeFileAtomic from 'write-file-atomic';
-import { bash, delegate, ending, finish, say, write } from '../support/model.ts';
+import { cardOf, needsPerson } from '../../src/contract/card.ts';
+import { bash, call, delegate, ending, finish, refuse, say, write } from '../support/model.ts';
 import { processesWith } from '../support/processes.ts';
 import { createWorld } from '../support/world.ts';
 
@@ -33,7 +34,7 @@ function diamond(name: string) {
   return {
     name,
     land: 'auto',
-    tasks: [task('a', []), task('b', ['a']), task('c', ['a']), task('d', ['b', 'c']), runaway],
+    tasks: [task('a', []), task('b', ['a']), task('c', ['a']), task('d', ['b', 'c']), task('loops', []), runaway],
   };
 }
 
@@ -75,13 +76,17 @@ test(`the five promises hold through ${KILLS} kills`, { timeout: 4 * HOUR_MS }, 
   });
   writeFileSync(join(world.repo, 'README.md'), 'An edit of mine.\n');
 
-  let [isCalm, calls] = [false, 0];
+  let [isCalm, calls, failsWith] = [false, 0, 0];
   // The provider's own bill: a cent for each request that reaches it, whatever becomes of the reply.
   const cents = new Map();
   world.model.otherwise((request) => {
     const [fault, { title, assignment, last, text }] = [isCalm ? 1 : chance(), request];
-    cents.set(title, (cents.get(title) ?? 0) + 1);
     world.model.requests.length = 0;
+    if (failsWith) return refuse(failsWith);
+    if (request.isProbe) return say('OK');
+    cents.set(title, (cents.get(title) ?? 0) + 1);
+    // Only a fresh start gets this one out of its rut.
+    if (title?.endsWith('loops') && !text.includes('kept repeating')) return call('grep', { pattern: 'nowhere' });
     if (title?.endsWith('runaway'))
       return [write('spent.txt', text.slice(-9)), ending({ usage: { prompt_tokens: 1, completion_tokens: 1000 } })];
     if (fault < 0.1) {
@@ -111,10 +116,26 @@ test(`the five promises hold through ${KILLS} kills`, { timeout: 4 * HOUR_MS }, 
     `const { now } = Date; Date.now = () => now() + Number(require('node:fs').readFileSync('${skew}'));`,
   );
   world.env.NODE_OPTIONS = `--require ${preload}`;
+  /** Nothing runs, hours pass, and the connections are gone. */
+  async function sleepMachine(pid: number) {
+    process.kill(pid, 'SIGSTOP');
+    world.model.goDown();
+    jump(8 * HOUR_MS);
+    await sleep(300);
+    process.kill(pid, 'SIGCONT');
+    await sleep(1000);
+    await world.model.comeUp();
+  }
   const start = () => world.serve();
   let server = await start();
   const { id } = await server.client.call('createBoard', { body: { name: 'chaos', repo: world.repo } });
   const notes = await server.client.call('createBoard', { body: { name: 'notes' } });
+  // An address that has never answered would be taken for a wrong one.
+  await server.client.call('submitPlan', {
+    id,
+    body: { ...diamond('first'), tasks: diamond('first').tasks.slice(0, 1) },
+  });
+  await expect.poll(() => server.client.all('listTasks', { id })).toMatchObject([{ status: 'completed' }]);
   const [acknowledged, refusals] = [[], []];
   async function writeUntilKilled({ client }, name: string) {
     for (let count = 0; ; count++) {
@@ -143,6 +164,11 @@ test(`the five promises hold through ${KILLS} kills`, { timeout: 4 * HOUR_MS }, 
       writeUntilKilled(server, `${life}-${writer}`).catch(({ message }) => refusals.push(message)),
     );
     await sleep(chance() * 1000);
+    // Each outage outlasts a kill.
+    if (life % 10 === 2) world.model.goDown();
+    if (life % 10 === 4) await world.model.comeUp();
+    failsWith = life % 10 === 7 || life % 10 === 8 ? (life % 20 < 10 ? 502 : 529) : 0;
+    if (life % 10 === 9) await sleepMachine(server.pid);
     if (chance() < 0.2) jump((chance() - 0.3) * HOUR_MS);
     if (life % 10 === 5) fillDisk();
     await sleep(chance() * 1000);
@@ -156,7 +182,8 @@ test(`the five promises hold through ${KILLS} kills`, { timeout: 4 * HOUR_MS }, 
     [server] = await Promise.all([start(), ...writers]);
   }
 
-  isCalm = true;
+  if ([3, 4].includes(KILLS % 10)) await world.model.comeUp();
+  [isCalm, failsWith] = [true, 0];
   await cliLoop;
   await server.kill();
   jump(48 * HOUR_MS);
@@ -175,6 +202,15 @@ test(`the five promises hold through ${KILLS} kills`, { timeout: 4 * HOUR_MS }, 
   expect(tasks.filter(({ key, status }) => key !== 'runaway' && status !== 'completed')).toEqual([]);
   expect(await client.all('boardEvents', { id, query: { kinds: ['WORKSPACE_REMOVED'] } })).not.toEqual([]);
   expect(acknowledged).toContainEqual(expect.stringMatching(/^cli/));
+
+  // A night: outages were waited for, loops were ended, and only those that reached their cap wait for a person.
+  const eventsOf = async (kind: string) =>
+    (await client.all('boardEvents', { id, query: { kinds: [kind] } })).map(({ data }) => data);
+  const failures = new Set((await eventsOf('RUN_ENDED')).flatMap(({ error }) => error?.code ?? []));
+  expect([...failures].filter((code) => !['worker_lost', 'budget_exhausted'].includes(code))).toEqual(['no_progress']);
+  expect((await eventsOf('RUN_PARKED')).map(({ reason }) => reason)).toContain('outage');
+  expect(tasks.filter((task) => task.key !== 'runaway' && needsPerson(cardOf(task)))).toEqual([]);
+  expect((await client.call('status', {})).pauses).toEqual([]);
 
   // 1 and 2: done has a receipt, and the checks of a task read its parents' files.
   expect(completed.flatMap(({ error }) => error ?? [])).toEqual([]);
