@@ -3,7 +3,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { isAbsolute, resolve } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { StreamableHTTPClientTransport, StreamableHTTPError } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import type { RequestOptions } from '@modelcontextprotocol/sdk/shared/protocol.js';
 import type { CallToolResult, Tool as ListedTool } from '@modelcontextprotocol/sdk/types.js';
@@ -120,9 +120,9 @@ export class McpConnection {
       return await Promise.race([request({ signal: stop.signal, timeout: 2 ** 31 - 1 }), late]);
     } catch (error) {
       stop.abort();
-      throw new Error(
-        this.ending ?? [error, (error as Error).cause].filter(Boolean).map(messageOf).join(': ').slice(0, 1000),
-      );
+      const status = error instanceof StreamableHTTPError && `HTTP ${error.code}`;
+      const said = [status, error, (error as Error).cause].filter(Boolean).map(messageOf).join(': ');
+      throw new Error(this.ending ?? said.slice(0, 1000));
     } finally {
       done.abort();
     }

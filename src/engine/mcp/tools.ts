@@ -76,7 +76,7 @@ export class McpTools {
   async #require({ name, definition: { url } }: UsableServer, problem: string | null): Promise<void> {
     const { engine, lease } = this.context;
     if (!problem) return url ? lease.write((tx) => engine.addresses.noteAnswer(tx, url)) : undefined;
-    const isDown = networkFailureIn(problem) || /timed out|\b50[0234]\b/i.test(problem);
+    const isDown = networkFailureIn(problem) || problem.startsWith('It did not answer');
     const message = requiredIsDown(name, problem);
     throw url && isDown && (await engine.addresses.hasAnswered(engine.db, url))
       ? new Outage(message)
