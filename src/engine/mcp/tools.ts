@@ -16,6 +16,7 @@ import type { Tool, ToolContext } from '../tools/tool.ts';
 import { defineTool } from '../tools/tool.ts';
 import { ToolError } from '../tools/tool-error.ts';
 import type { McpConnection } from './connection.ts';
+import { portableSchema } from './schema.ts';
 import type { UsableServer } from './servers.ts';
 import { requiredIsDown } from './servers.ts';
 
@@ -23,10 +24,10 @@ const MAX_NAME_LENGTH = 64;
 const Anything = z.looseObject({});
 
 /** Providers take only such names. One that has to be cut or changed keeps a mark of what it was. */
-function nameFor(server: string, tool: string): string {
+function nameFor(server: string, tool: string, hasTwin: boolean): string {
   const whole = `mcp__${server}__${tool}`;
   const plain = whole.toLowerCase().replaceAll(/[^a-z0-9_-]/g, '_');
-  if (plain === whole.toLowerCase() && plain.length <= MAX_NAME_LENGTH) return plain;
+  if (!hasTwin && plain === whole.toLowerCase() && plain.length <= MAX_NAME_LENGTH) return plain;
   return `${plain.slice(0, MAX_NAME_LENGTH - 7)}_${createHash('sha256').update(whole).digest('hex').slice(0, 6)}`;
 }
 
@@ -69,7 +70,10 @@ export class McpTools {
         if (!(await waitingMail(tx, session.id)).some(({ text }) => text.startsWith(notice)))
           await postMail(tx, session.id, { kind: 'notice', text: `${notice} ${problem}` });
       });
-    return tools.map((tool) => this.#toolFor(server, tool));
+    // Names are matched whatever their case.
+    const hasTwin = ({ name }: ListedTool) =>
+      tools.some((other) => other.name !== name && other.name.toLowerCase() === name.toLowerCase());
+    return tools.map((tool) => this.#toolFor(server, tool, hasTwin(tool)));
   }
 
   /** One on the network that has answered before is waited for. */
@@ -83,18 +87,23 @@ export class McpTools {
       : new MusterError('needs_setup', message);
   }
 
-  #toolFor(server: UsableServer, { name, description = '', inputSchema, annotations }: ListedTool): Tool {
+  #toolFor(
+    server: UsableServer,
+    { name, description = '', inputSchema, annotations }: ListedTool,
+    hasTwin: boolean,
+  ): Tool {
+    const { schema, note, restore } = portableSchema(inputSchema);
     return defineTool({
-      name: nameFor(server.name, name),
+      name: nameFor(server.name, name, hasTwin),
       effect: annotations?.readOnlyHint ? 'read' : 'once',
-      description: description.slice(0, 4000),
+      description: [description.slice(0, 4000), note].filter(Boolean).join('\n\n'),
       input: Anything,
-      schema: { properties: {}, ...inputSchema, $schema: undefined },
+      schema,
       detail: (input) => JSON.stringify(input),
       standsFor: () => 'mcp',
       run: async (input: Record<string, unknown>, { maxOutputBytes }: ToolContext) => {
         const { text, isError } = await this.#using(server, (connection) =>
-          connection.call(name, input, this.context.lease.signal),
+          connection.call(name, restore(input), this.context.lease.signal),
         ).catch((error) => {
           throw new ToolError(
             `The MCP server "${server.name}" failed, and the call may or may not have had its effect. ${messageOf(error)}`,
