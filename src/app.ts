@@ -86,7 +86,7 @@ export type App = Awaited<ReturnType<typeof openApp>>;
 export async function openApp({ env, clock: givenClock, home = new Home(env), work }: AppOptions) {
   const isWorker = work?.role === 'worker';
   const config = new ConfigFile(home.configFile, Config, undefined, isWorker ? home.sharedConfigFile : undefined);
-  const models = new Models(home, config, env);
+  const models = new Models(home, config, env, givenClock);
   const agents = new Agents(home, models, env);
   const skills = new Skills(home);
   const db = await openDatabase(home, env, givenClock);
@@ -159,7 +159,7 @@ export async function openApp({ env, clock: givenClock, home = new Home(env), wo
   const plans = new Plans(engine, boards, lifecycle, commands, editing, agents, queue);
   const boardEditing = new BoardEditing(engine, boards, lifecycle);
   const settings = new Settings(engine, agents);
-  const providers = new Providers(engine, settings);
+  const providers = new Providers(engine, settings, agents);
   const example = new ExampleBoard(engine, boards, plans);
   const templates = new Templates(skills, agents);
   const proposals = new Proposals(engine, boards, agents);

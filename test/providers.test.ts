@@ -1,4 +1,4 @@
-// The four wire formats, against a mock that was written by other people.
+// The wire formats, against a mock that was written by other people.
 import { LLMock } from '@copilotkit/aimock';
 import { expect, onTestFinished, test } from 'vitest';
 import { buildPrompt } from '../src/engine/loop/request.ts';
@@ -27,6 +27,12 @@ const providers = [
     ':streamGenerateContent',
     (url) => ({ GEMINI_API_KEY: 'made-up', GOOGLE_GEMINI_BASE_URL: url }),
   ],
+  ['azure/gpt-5', '/openai/v1/responses', (url) => ({ AZURE_OPENAI_API_KEY: 'made-up', AZURE_OPENAI_ENDPOINT: url })],
+  [
+    'bedrock/global.anthropic.claude-sonnet-5-5',
+    '/converse-stream',
+    (url) => ({ AWS_ACCESS_KEY_ID: 'MADEUP', AWS_SECRET_ACCESS_KEY: 'made-up', AWS_ENDPOINT_URL_BEDROCK_RUNTIME: url }),
+  ],
   ['local/big', '/v1/chat/completions', () => ({})],
 ] as const;
 
@@ -37,7 +43,7 @@ test.each(providers)('%s completes a task with tools, after a 429', async (model
   const local = {
     type: 'openai-compatible',
     base_url: `${mock.url}/v1`,
-    models: { big: { price: { input: 1, output: 1 } } },
+    models: { big: { context: 128_000, price: { input: 1, output: 1 } } },
   };
   world.configure({ default_model: undefined, providers: model === 'local/big' ? { local } : undefined });
 

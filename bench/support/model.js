@@ -27,6 +27,7 @@ const chunk = (delta, finish_reason, usage) =>
   `data: ${JSON.stringify({ choices: [{ index: 0, delta, finish_reason }], usage })}\n\n`;
 
 const server = createServer(async (request, response) => {
+  if (request.method === 'GET') return response.writeHead(404).end();
   const body = await text(request);
   const [, name, argument] = /"model":"(\w+)-?(\w*)"/.exec(body);
   const streams = body.includes('"stream":true');

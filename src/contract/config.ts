@@ -3,7 +3,8 @@ import { retentionFields } from './cleanup.ts';
 import { choice, FallbackModels, fields, HostPath, listOf, ModelName, VariableName } from './input.ts';
 import { telegramFields, webhookFields } from './notices.ts';
 
-export const providerTypes = ['anthropic', 'openai', 'google', 'openai-compatible'] as const;
+export const cloudTypes = ['azure', 'bedrock', 'vertex'] as const;
+export const providerTypes = ['anthropic', 'openai', 'google', 'openai-compatible', ...cloudTypes] as const;
 export type ProviderType = (typeof providerTypes)[number];
 
 const dollarsPerMillion = z.number().min(0);
@@ -34,6 +35,15 @@ export const ProviderConfig = fields(
       .refine((url) => !/^[^/]*\/\/[^/]*@/.test(url), 'Take the login out of the address, and give it as the key.')
       .optional(),
     api_key_env: VariableName.optional(),
+    region: z
+      .string()
+      .regex(/^[a-z\d][a-z\d-]{0,62}$/i, 'Give a region, such as us-east-1.')
+      .optional(),
+    project: z
+      .string()
+      .regex(/^[a-z\d][a-z\d.:-]{0,99}$/i, "Give the project's id, such as my-project.")
+      .optional(),
+    credentials_file: HostPath.optional(),
     models: z.record(z.string(), ModelConfig).optional(),
   },
   { api_key: 'Keys stay out of this file: save it in Provider settings, or name its variable in "api_key_env".' },

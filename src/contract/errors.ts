@@ -71,3 +71,13 @@ export function problemOf(attempt: () => unknown): string | null {
 export const isFullDisk = (error: unknown) =>
   ['internal', 'git_failed'].includes(errorInfo(error).code) &&
   /no space left on device|out of diskspace/i.test(messageOf(error));
+
+/** Nothing is returned for what is missing or broken. That shows, with its cause, when the work runs. */
+export function ifUsable<Result>(find: () => Result): Result | undefined {
+  try {
+    return find();
+  } catch (error) {
+    if (error instanceof MusterError) return undefined;
+    throw error;
+  }
+}

@@ -90,8 +90,8 @@ export const ApiKey = z
   .max(10_000)
   .regex(/^[\x21-\x7e]*$/, 'This holds a space or a character that no key has. Copy the key again.');
 
-const { type, base_url, api_key_env } = ProviderConfig.shape;
-export const Connection = fields(changesTo({ type, base_url, api_key_env, api_key: ApiKey }));
+const { models: _, ...connectionFields } = ProviderConfig.shape;
+export const Connection = fields(changesTo({ ...connectionFields, api_key: ApiKey }));
 export type Connection = z.output<typeof Connection>;
 
 export const ProviderChanges = Connection.extend({
@@ -104,7 +104,7 @@ export const ProviderChanges = Connection.extend({
 });
 export type ProviderChanges = z.output<typeof ProviderChanges>;
 
-export const ModelFacts = z.object({ efforts: z.array(z.string()), has_price: z.boolean() });
+export const ModelFacts = z.object({ efforts: z.array(z.string()), has_price: z.boolean(), context: z.int() });
 
 export const Provider = z
   .object({
@@ -115,6 +115,12 @@ export const Provider = z
     configured: z.boolean().describe('It has an entry in config.json, or a saved key.'),
     key: z.enum(['saved', 'variable', 'missing', 'not_needed']),
     key_variable: z.string().nullable(),
+    credentials: z
+      .string()
+      .nullable()
+      .describe("The variable or file of a cloud's credentials, used in place of a key."),
+    region: z.string().nullable(),
+    project: z.string().nullable(),
     models: z.record(z.string(), ModelConfig).describe('What the settings say of its models.'),
     example_model: z.string().nullable(),
     problem: z.string().nullable(),

@@ -1,7 +1,7 @@
 import { useMutation } from '@tanstack/react-query';
 import { CircleCheck } from 'lucide-react';
 import { useId, useState } from 'react';
-import type { ProviderType } from '../../src/contract/config.ts';
+import { cloudTypes, type ProviderType } from '../../src/contract/config.ts';
 import type { Connection, ConnectionTest, Provider } from '../../src/contract/settings.ts';
 import { api } from '../data/api.ts';
 import { reread } from '../data/queries.ts';
@@ -19,6 +19,9 @@ const types: Record<ProviderType, string> = {
   openai: 'OpenAI Responses',
   anthropic: 'Anthropic',
   google: 'Google',
+  azure: 'Azure OpenAI',
+  bedrock: 'Amazon Bedrock',
+  vertex: 'Google Vertex AI',
 };
 
 const failures: Record<string, string> = {
@@ -26,6 +29,8 @@ const failures: Record<string, string> = {
   unreachable: t('The server cannot be reached', '无法连接服务器'),
   no_such_model: t('Nothing was found there', '地址或模型不存在'),
   rate_limit: t('The server is rate-limited', '服务器正在限流'),
+  refused: t('The request was refused', '请求被拒绝'),
+  bad_reply: t('The reply cannot be used', '回复无法使用'),
 };
 
 function Outcome({ test, model }: { test: ConnectionTest; model: string }) {
@@ -40,16 +45,24 @@ function Outcome({ test, model }: { test: ConnectionTest; model: string }) {
   return (
     <Notice tone="good" icon={CircleCheck} role="status" title={t('Connected', '连接成功')}>
       {model
-        ? t(`${model} answered.`, `${model} 已作出回复。`)
+        ? t(
+            `${model} answered. It called a tool and took its result.`,
+            `${model} 已作出回复：调用了工具，并接收了结果。`,
+          )
         : t(
-            `It lists ${plural(length, 'model')}. Choose one and test again to send it a request.`,
-            `共有 ${length} 个模型。选择一个后再次测试，可向它发送请求。`,
+            `It lists ${plural(length, 'model')}. Choose one and test again to have it call a tool.`,
+            `共有 ${length} 个模型。选择一个后再次测试，可让它调用一次工具。`,
           )}
     </Notice>
   );
 }
 
 function keyHint(provider: Provider | undefined): string {
+  if (provider?.credentials)
+    return t(
+      `The credentials in ${provider.credentials} are used. A key entered here is used instead.`,
+      `正在使用 ${provider.credentials} 中的凭据。在此填写的密钥会优先使用。`,
+    );
   if (provider?.key === 'variable')
     return t(
       `${provider.key_variable} is set. A key entered here is used instead.`,
@@ -60,6 +73,21 @@ function keyHint(provider: Provider | undefined): string {
     '密钥保存在只有你能读取的文件中，之后不会再显示。',
   );
 }
+
+/** A key works only at the site that made it. */
+const mainland: Record<string, string> = {
+  qwen: 'https://dashscope.aliyuncs.com/compatible-mode/v1',
+  kimi: 'https://api.moonshot.cn/v1',
+  glm: 'https://open.bigmodel.cn/api/paas/v4',
+};
+
+function addressHint(provider: Provider | undefined): string | undefined {
+  const address = provider?.built_in && mainland[provider.name];
+  return address ? t(`In mainland China: ${address}`, `中国大陆：${address}`) : undefined;
+}
+
+/** Emptied, a setting is removed. */
+const asChange = (text: string | undefined) => (text === undefined ? undefined : text.trim() || null);
 
 interface Props {
   /** Absent for a new one. */
@@ -78,16 +106,25 @@ export function ProviderForm({ provider, defaultModel, onSaved }: Props) {
     base_url?: string;
     api_key?: string;
     api_key_env?: string;
+    region?: string;
+    project?: string;
+    credentials_file?: string;
   }>({});
   const [model, setModel] = useState(ownDefault);
   const [isDefault, setDefault] = useState(!defaultModel || !!ownDefault);
   const [listed, setListed] = useState<string[]>([]);
   const connection: Connection = {
     type: typed.type,
-    base_url: typed.base_url === undefined ? undefined : typed.base_url.trim() || null,
+    base_url: asChange(typed.base_url),
     api_key: typed.api_key?.trim() || undefined,
-    api_key_env: typed.api_key_env === undefined ? undefined : typed.api_key_env.trim() || null,
+    api_key_env: asChange(typed.api_key_env),
+    region: asChange(typed.region),
+    project: asChange(typed.project),
+    credentials_file: asChange(typed.credentials_file),
   };
+  const type = typed.type ?? provider?.type ?? 'openai-compatible';
+  const followsRegion = type === 'bedrock' || type === 'vertex';
+  const isCloud = cloudTypes.some((cloud) => cloud === type);
   const newDefault =
     isDefault && model.trim() && `${name}/${model.trim()}` !== defaultModel ? `${name}/${model.trim()}` : undefined;
 
@@ -147,11 +184,7 @@ export function ProviderForm({ provider, defaultModel, onSaved }: Props) {
             />
           </Field>
           <Field label={t('API', '接口类型')}>
-            <Select
-              options={types}
-              value={typed.type ?? provider?.type ?? 'openai-compatible'}
-              onChange={(type) => change({ type: type as ProviderType })}
-            />
+            <Select options={types} value={type} onChange={(type) => change({ type: type as ProviderType })} />
           </Field>
         </div>
       )}
@@ -181,21 +214,56 @@ export function ProviderForm({ provider, defaultModel, onSaved }: Props) {
           />
         </Field>
       </div>
+      {followsRegion && (
+        <div className="fields">
+          <Field label={t('Region', '区域')} problem={fieldProblem(error, 'region')}>
+            <Input code value={typed.region ?? provider?.region ?? ''} onChange={(region) => change({ region })} />
+          </Field>
+          {type === 'vertex' && (
+            <>
+              <Field label={t('Project', '项目')} problem={fieldProblem(error, 'project')}>
+                <Input
+                  code
+                  placeholder="my-project"
+                  value={typed.project ?? provider?.project ?? ''}
+                  onChange={(project) => change({ project })}
+                />
+              </Field>
+              <Field label={t('Credentials file', '凭据文件')} problem={fieldProblem(error, 'credentials_file')}>
+                <Input
+                  code
+                  placeholder="~/keys/vertex.json"
+                  value={typed.credentials_file ?? provider?.credentials ?? ''}
+                  onChange={(credentials_file) => change({ credentials_file })}
+                />
+              </Field>
+            </>
+          )}
+        </div>
+      )}
       <div className="fields">
-        <Field label={t('Address', '地址')} problem={fieldProblem(error, 'base_url')}>
+        <Field label={t('Address', '地址')} hint={addressHint(provider)} problem={fieldProblem(error, 'base_url')}>
           <Input
             code
-            placeholder="http://127.0.0.1:8000/v1"
-            value={typed.base_url ?? provider?.base_url ?? ''}
+            placeholder={
+              type === 'azure'
+                ? 'https://my-resource.openai.azure.com'
+                : followsRegion
+                  ? t('That of the region', '随区域而定')
+                  : 'http://127.0.0.1:8000/v1'
+            }
+            value={typed.base_url ?? (followsRegion && typed.region !== undefined ? '' : (provider?.base_url ?? ''))}
             onChange={(base_url) => change({ base_url })}
           />
         </Field>
-        <Field label={t('Model', '模型')}>
+        <Field label={type === 'azure' ? t('Deployment', '部署名称') : t('Model', '模型')}>
           <Input
             code
             list={listId}
             required={isDefault && !defaultModel}
-            placeholder={t('Test the connection to list them', '测试连接以获取列表')}
+            placeholder={
+              isCloud ? (provider?.example_model ?? '') : t('Test the connection to list them', '测试连接以获取列表')
+            }
             value={model}
             onChange={setModel}
           />
@@ -212,7 +280,10 @@ export function ProviderForm({ provider, defaultModel, onSaved }: Props) {
         </Checkbox>
       )}
       {test.data && <Outcome test={test.data} model={test.variables} />}
-      <Problem error={error} shownBeside={['name', 'api_key', 'api_key_env', 'base_url']} />
+      <Problem
+        error={error}
+        shownBeside={['name', 'api_key', 'api_key_env', 'base_url', 'region', 'project', 'credentials_file']}
+      />
       <SaveRow isDirty={Object.keys(typed).length > 0 || !!newDefault} saving={save}>
         <Button busy={test.isPending} disabled={!name} onClick={() => test.mutate(model.trim())}>
           {t('Test connection', '测试连接')}

@@ -16,12 +16,18 @@ const brands: Record<string, string> = {
   anthropic: 'Anthropic',
   openai: 'OpenAI',
   google: 'Google',
+  azure: 'Azure OpenAI',
+  bedrock: 'Amazon Bedrock',
+  vertex: 'Google Vertex AI',
   deepseek: 'DeepSeek',
+  qwen: t('Qwen', '通义千问'),
+  kimi: 'Kimi',
+  glm: t('GLM', '智谱 GLM'),
   openrouter: 'OpenRouter',
   ollama: 'Ollama',
 };
 
-function KeyState({ provider: { key, key_variable, pause, configured } }: { provider: Provider }) {
+function KeyState({ provider: { key, key_variable, credentials, pause, configured } }: { provider: Provider }) {
   if (pause)
     return (
       <span className="tag" data-tone="warning">
@@ -38,6 +44,12 @@ function KeyState({ provider: { key, key_variable, pause, configured } }: { prov
     return (
       <span className="tag" data-tone="good">
         {key_variable}
+      </span>
+    );
+  if (credentials)
+    return (
+      <span className="tag" data-tone="good">
+        {t('Cloud credentials', '云凭据')}
       </span>
     );
   if (key === 'not_needed') return <span className="tag">{t('Needs no key', '无需密钥')}</span>;

@@ -70,7 +70,7 @@ export const systemRoutes = {
     path: '/api/providers/:name/test',
     summary: "List a provider's models, with these changes applied but not saved",
     body: Connection.extend({
-      model: z.string().trim().min(1).optional().describe('Also send this model one short request.'),
+      model: z.string().trim().min(1).optional().describe('Also have this model call a tool, and send it the result.'),
     }),
     result: ConnectionTest,
   },

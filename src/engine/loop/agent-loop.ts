@@ -20,11 +20,12 @@ import { nextReply } from './next-reply.ts';
 import { entriesSoFar, pace } from './pacing.ts';
 import { noticeNoProgress } from './progress.ts';
 import { CUT_OFF_NOTICE, FINISH_REMINDER } from './prompt.ts';
-import { type Setup, setupOf } from './setup.ts';
+import { learnModel, type Setup, setupOf } from './setup.ts';
 import { runToolCalls } from './tool-calls.ts';
 
 export async function runAgent(context: RunContext, work: ModelWork): Promise<void> {
   const { engine, lease, session } = context;
+  await learnModel(context, work);
   for (;;) {
     const setup = await withMcpTools(context, work, setupOf(context, work));
     const outside = setup.acp && (await import('../acp/conversation.ts'));

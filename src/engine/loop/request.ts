@@ -1,8 +1,8 @@
-// Builds a request from the transcript. History is repaired here, for each request, and never rewritten.
+// Builds a request from the transcript, which is never rewritten. `sendable.ts` then mends what a provider would refuse.
 
 import type { LanguageModelV3Message, LanguageModelV3Prompt } from '@ai-sdk/provider';
 import type { Model } from '../../platform/models/catalog.ts';
-import { FOR_THE_MESSAGE } from '../../platform/models/compatible.ts';
+import { FOR_THE_MESSAGE } from '../../platform/models/chat-request.ts';
 import { bindsThinking } from '../../platform/models/efforts.ts';
 import { estimateTokens } from '../../platform/models/usage.ts';
 import type { BoundedRequest } from '../budgets/reserve.ts';
@@ -49,7 +49,7 @@ function restatement(entries: Entry[], { keepFrom, text: summary, subAgents }: S
 }
 
 function replyMessages(
-  { seq, message, calls }: Entry<AssistantMessage>,
+  { message, calls }: Entry<AssistantMessage>,
   model: Model,
   isRebased: boolean,
 ): LanguageModelV3Message[] {
@@ -59,33 +59,24 @@ function replyMessages(
   const whole = keepsReasoning && message.parts[0]?.metadata?.[FOR_THE_MESSAGE];
   const content: Content<'assistant'> = [];
   const results: Content<'tool'> = [];
-  const usedIds = new Set<string>();
   for (const part of message.parts) {
     const providerOptions = isOwn ? part.metadata : undefined;
     if (part.type !== 'tool-call') {
-      if (part.type === 'text' ? part.text.trim() : keepsReasoning)
-        content.push({ type: part.type, text: part.text, providerOptions });
+      if (part.type === 'text' || keepsReasoning) content.push({ type: part.type, text: part.text, providerOptions });
       continue;
     }
-    const position = results.length;
-    // Nine letters and digits is the one form that every provider accepts.
-    const neutralId = `c${seq.toString(36).padStart(5, '0')}${position.toString(36).padStart(3, '0')}`;
-    const toolCallId = isOwn && part.id && !usedIds.has(part.id) ? part.id : neutralId;
-    usedIds.add(toolCallId);
-    const toolName = part.name.replaceAll(/[^\w-]/g, '_').slice(0, 64) || 'unnamed';
-    const { text, isError } = calls[position]?.result ?? { text: 'This call was never run.', isError: true };
+    const [toolCallId, toolName] = [isOwn ? part.id : '', part.name];
+    const { text, isError } = calls[results.length]?.result ?? { text: 'This call was never run.', isError: true };
     content.push({ type: 'tool-call', toolCallId, toolName, input: parseArguments(part.input) ?? {}, providerOptions });
     results.push({
       type: 'tool-result',
       toolCallId,
       toolName,
-      output: { type: isError ? 'error-text' : 'text', value: text.toWellFormed() },
+      output: { type: isError ? 'error-text' : 'text', value: text },
     });
   }
-  // Providers refuse an empty turn.
-  if (content.every(({ type }) => type === 'reasoning')) content.push({ type: 'text', text: '(no reply)' });
   return [
-    { role: 'assistant', content, ...(whole && { providerOptions: { openaiCompatible: whole } }) },
+    { role: 'assistant', content, ...(whole && { providerOptions: { [FOR_THE_MESSAGE]: whole } }) },
     ...(results.length > 0 ? [{ role: 'tool', content: results } as const] : []),
   ];
 }
@@ -95,13 +86,7 @@ export function buildPrompt(
   model: Model,
 ): LanguageModelV3Prompt {
   const prompt: LanguageModelV3Prompt = [{ role: 'system', content: systemPrompt }];
-  // Some servers insist that the roles alternate.
-  const say = (text: string) => {
-    const last = prompt.at(-1);
-    const previous = last?.role === 'user' ? last.content[0] : undefined;
-    if (previous?.type === 'text') previous.text += `\n\n${text.toWellFormed()}`;
-    else prompt.push({ role: 'user', content: [{ type: 'text', text: text.toWellFormed() }] });
-  };
+  const say = (text: string) => prompt.push({ role: 'user', content: [{ type: 'text', text }] });
   const summary = entries.findLast(isSummary);
   if (summary) say(restatement(entries, summary.message));
   for (const entry of liveEntries(entries)) {

@@ -52,5 +52,11 @@ export function setupOf({ engine }: RunContext, work: ModelWork, otherModel?: st
   };
 }
 
+/** Has the provider say what it knows of the model, which may be newer than the price list. */
+export async function learnModel({ engine }: RunContext, work: ModelWork): Promise<void> {
+  const profile = engine.profileOf(work.agentId);
+  if (!profile.acp || (work.kind === 'verifier' && work.model)) await engine.models.learn(work.model ?? profile.model);
+}
+
 export const needsApproval = ({ approve }: Setup, tool: Tool, input: unknown) =>
   approve.some((name) => [tool.name, tool.standsFor?.(input)].includes(name));

@@ -25,8 +25,7 @@ export function declarationOf(tool: Tool): LanguageModelV3FunctionTool {
       properties,
       required,
     }) as LanguageModelV3FunctionTool['inputSchema'];
-    // OpenAI is strict unless told otherwise, and then makes the model fill in every optional argument.
-    declaration = { type: 'function', name: tool.name, description: tool.description, inputSchema, strict: false };
+    declaration = { type: 'function', name: tool.name, description: tool.description, inputSchema };
     declarations.set(tool, declaration);
   }
   return declaration;

@@ -2,7 +2,7 @@
 
 import type { Budget } from '../../contract/budget.ts';
 import { limitsFrom } from '../../contract/budget.ts';
-import { MusterError } from '../../contract/errors.ts';
+import { ifUsable } from '../../contract/errors.ts';
 import { criteriaOf } from '../../contract/receipt.ts';
 import type { Allowance } from '../../engine/budgets/limits.ts';
 import { unpricedProblem } from '../../engine/budgets/reserve.ts';
@@ -29,16 +29,6 @@ export function allowanceFrom(
 export async function allowanceOfTask(engine: Engine, reader: Reader, task: TaskRecord): Promise<Allowance> {
   const { agent } = task.spec;
   return allowanceFrom(task, await planAndBoardOf(reader, task), agent ? engine.profileOf(agent).budget : {});
-}
-
-/** Nothing is returned for what is missing or broken. That shows, with its cause, when the work runs. */
-export function ifUsable<Result>(find: () => Result): Result | undefined {
-  try {
-    return find();
-  } catch (error) {
-    if (error instanceof MusterError) return undefined;
-    throw error;
-  }
 }
 
 /** Why a cap in dollars could not hold for the task. */

@@ -2,7 +2,7 @@
 
 import { isDeepStrictEqual } from 'node:util';
 import { type Budget, type BudgetChanges, changedBudget } from '../../contract/budget.ts';
-import { MusterError, messageOf } from '../../contract/errors.ts';
+import { ifUsable, MusterError, messageOf } from '../../contract/errors.ts';
 import { addUnique } from '../../contract/graph.ts';
 import type { Plan } from '../../contract/plan.ts';
 import { GOAL_KEY } from '../../contract/plan.ts';
@@ -106,6 +106,11 @@ export class Plans {
       ),
       ...(isAtRest(board) ? [`The board "${board.name}" is paused, so nothing runs. Resume it in the web app.`] : []),
     ];
+
+    // A cap in dollars needs a price, which may be only in the provider's own list.
+    const modelOf = ({ model, agent }: { model?: string; agent?: string }) =>
+      model ?? options.model ?? (agent ? ifUsable(() => this.engine.profileOf(agent))?.model : null);
+    await this.engine.models.learn(...new Set(input.tasks.filter(({ run }) => !run).map(modelOf)));
 
     return db.transact(async (tx) => {
       const name = options.fresh ? addUnique(new Set(await planNamesOf(tx, boardId)), wanted) : wanted;

@@ -1,5 +1,6 @@
 // Tasks as the API shows them, put together from the board's tables and the engine's.
 
+import { ifUsable } from '../../contract/errors.ts';
 import type { Task } from '../../contract/task.ts';
 import { nothingSpent, spentBy } from '../../engine/budgets/ledger.ts';
 import type { Engine } from '../../engine/engine.ts';
@@ -8,7 +9,7 @@ import { standingOf, waitingView } from '../../engine/runs/standing.ts';
 import { startOfResult, workspacesById } from '../../engine/workspaces/records.ts';
 import { workspaceRef } from '../../engine/workspaces/workspace.ts';
 import { isoTime } from '../../platform/clock.ts';
-import { allowanceFrom, ifUsable } from './allowance.ts';
+import { allowanceFrom } from './allowance.ts';
 import type { Around } from './destination.ts';
 import { destinationFrom, planAndBoardOf } from './destination.ts';
 import { diagnose } from './diagnostics.ts';

@@ -3,7 +3,7 @@
 
 import type { Budget } from '../../contract/budget.ts';
 import { type BudgetChanges, changedBudget, isInDollars, narrowed } from '../../contract/budget.ts';
-import { MusterError } from '../../contract/errors.ts';
+import { ifUsable, MusterError } from '../../contract/errors.ts';
 import { defaults } from '../../contract/plan.ts';
 import type { Check } from '../../contract/receipt.ts';
 import { criteriaOf } from '../../contract/receipt.ts';
@@ -26,7 +26,6 @@ import type { Tx } from '../../platform/db/database.ts';
 import { toJson } from '../../platform/db/schema.ts';
 import { newRowId } from '../../platform/ids.ts';
 import { hasPrice } from '../../platform/models/usage.ts';
-import { ifUsable } from '../board/allowance.ts';
 import { admit } from './admission.ts';
 import type { Member } from './members.ts';
 import { dueAmong, findMembers, getMember, hasFallen, isLive, updateMember, waitsForSiblings } from './members.ts';

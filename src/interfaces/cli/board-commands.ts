@@ -27,7 +27,7 @@ export function defineDoctorCommand(program: Command, env: Env): void {
   const command = program
     .command('doctor')
     .description("check git, the sandbox, the configuration and the model, and try a project's set-up and checks")
-    .option('--model <provider/id>', 'check this model instead of the default one')
+    .option('--model [provider/id]', 'have this model, or the default one, call a tool: two short requests')
     .addOption(json())
     .option('--project', "also run the board's set-up and checks on a clean copy of its target, with no model");
   for (const option of forTrial) command.addOption(option);

@@ -11,6 +11,7 @@ import { chooseSandbox, probeSandbox, sandboxWarning } from '../../platform/shel
 import { readSettings, type SettingFlags } from './board-settings.ts';
 import { withClient } from './connection.ts';
 import { indent, pad, pausedText, printable, printJson, Terminal } from './format.ts';
+import { tryModel } from './doctor-model.ts';
 import type { TrialOptions } from './trial.ts';
 
 interface Finding {
@@ -39,16 +40,16 @@ async function examineSandbox(config: Config, env: Env): Promise<Finding> {
   return ok(`bubblewrap, network ${config.commands.network ? 'on' : 'off'}`);
 }
 
-function examineModel(chosen: string | undefined, config: ConfigFile<Config>, env: Env): Finding {
+function examineModel(config: ConfigFile<Config>, env: Env): Finding {
   try {
-    const model = new Models(new Home(env), config, env).resolve(chosen);
-    const facts = `${model.name} at ${model.provider.baseUrl}, ${model.context} tokens of context. No request was sent.`;
+    const model = new Models(new Home(env), config, env).resolve(null);
+    const facts = `${model.name} at ${model.provider.baseUrl}, ${model.context} tokens of context. No request was sent: --model sends two.`;
     return !hasPrice(model)
       ? warning(`${facts} Its price is unknown: set "price" in config.json to see costs.`)
       : ok(facts);
   } catch (error) {
     // Command tasks need no model, and --model can supply one.
-    return (chosen || config.lastValid.default_model ? problem : warning)(messageOf(error));
+    return (config.lastValid.default_model ? problem : warning)(messageOf(error));
   }
 }
 
@@ -83,7 +84,7 @@ function examineAgents(env: Env): Promise<Finding> {
 }
 
 export interface DoctorOptions extends TrialOptions, SettingFlags {
-  model?: string;
+  model?: string | true;
   project?: boolean;
 }
 
@@ -119,7 +120,7 @@ export async function doctor(options: DoctorOptions, env: Env): Promise<number> 
     await examine('database', () => examineDatabase(env));
     await examine('sandbox', () => examineSandbox(valid.lastValid, env));
     await examine('agents', () => examineAgents(env));
-    await examine('model', () => examineModel(options.model, valid, env));
+    await examine('model', () => (options.model ? tryModel(options.model, env) : examineModel(valid, env)));
   }
 
   const terminal = new Terminal();

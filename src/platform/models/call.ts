@@ -3,17 +3,19 @@ import type {
   LanguageModelV3FunctionTool,
   LanguageModelV3Prompt,
   LanguageModelV3StreamPart,
-  LanguageModelV3Usage,
   SharedV3ProviderMetadata,
 } from '@ai-sdk/provider';
 import type { Clock } from '../clock.ts';
 import type { Env } from '../config/home.ts';
 import type { Model } from './catalog.ts';
-import { clientFor, settingsFor, withCacheMarks } from './clients.ts';
-import { FOR_THE_MESSAGE } from './compatible.ts';
-import { counted } from './crowd.ts';
-import { classifyFailure, type ModelFailure } from './failure.ts';
-import { estimateTokens, noUsage, type Usage } from './usage.ts';
+import { FOR_THE_MESSAGE } from './chat-request.ts';
+import { exchange } from './clients.ts';
+import { endingOf } from './endings.ts';
+import { classifyFailure, KnownFailure, type ModelFailure } from './failure.ts';
+import { sendablePrompt, sendableTools } from './sendable.ts';
+import { StallWatch } from './stall-watch.ts';
+import { billedMicros, estimateTokens, noUsage, type Usage } from './usage.ts';
+import { Wire } from './wire.ts';
 
 /** `metadata` holds signatures that only the model that wrote the part can read. */
 export type ReplyPart = (
@@ -59,9 +61,6 @@ export interface CallResult {
   failure?: ModelFailure;
 }
 
-/** The SDKs put these with the reasons that they do not know, which some servers give for a whole reply. */
-const BROKEN_OFF = /^(|error|aborted|insufficient_system_resource|OTHER|MISSING_THOUGHT_SIGNATURE)$/;
-
 class ReplyBuilder {
   readonly parts: ReplyPart[] = [];
   readonly #open = new Map<string, ReplyPart & { text: string }>();
@@ -69,7 +68,8 @@ class ReplyBuilder {
   started = false;
   finish?: Extract<LanguageModelV3StreamPart, { type: 'finish' }>;
 
-  add(part: LanguageModelV3StreamPart): void {
+  /** Returns the block that has grown, if one has. */
+  add(part: LanguageModelV3StreamPart): (ReplyPart & { text: string }) | undefined {
     this.started = true;
     if ('delta' in part) this.#streamed += part.delta;
     switch (part.type) {
@@ -89,7 +89,7 @@ class ReplyBuilder {
         }
         if ('delta' in part) block.text += part.delta;
         block.metadata = part.providerMetadata ?? block.metadata;
-        break;
+        return 'delta' in part ? block : undefined;
       }
       case 'tool-call':
         this.parts.push({
@@ -111,87 +111,73 @@ class ReplyBuilder {
       case 'error':
         throw part.error;
     }
+    return undefined;
   }
 
-  usage(estimatedInput: number): Usage {
-    const reported: LanguageModelV3Usage | undefined = this.finish?.usage;
+  usage({ model, estimatedInput }: ModelRequest): Usage {
+    const reported = this.finish?.usage;
     if (!reported?.inputTokens.total) {
       return { ...noUsage, input: estimatedInput, output: estimateTokens(this.#streamed), estimated: true };
     }
-    // Where OpenRouter has it.
-    const written = Number(Object(reported.raw?.prompt_tokens_details).cache_write_tokens) || 0;
-    const { total, cacheWrite = written } = reported.inputTokens;
-    // DeepSeek has its own name for it.
-    const cacheRead = reported.inputTokens.cacheRead || Number(reported.raw?.prompt_cache_hit_tokens) || 0;
-    return { input: total, output: reported.outputTokens.total ?? 0, cacheRead, cacheWrite, estimated: false };
+    const { total, cacheRead = 0, cacheWrite = 0 } = reported.inputTokens;
+    const usage = { input: total, output: reported.outputTokens.total ?? 0, cacheRead, cacheWrite, estimated: false };
+    const billed = billedMicros(model, reported.raw);
+    return billed === undefined ? usage : { ...usage, billedMicros: billed };
+  }
+
+  /** It throws unless the reply can be used. */
+  reply(): Reply {
+    const reason = this.finish?.finishReason ?? { unified: 'other', raw: undefined };
+    const ending = endingOf(reason);
+    if (ending !== 'whole' && ending !== 'cut_off')
+      throw new KnownFailure(
+        ending,
+        reason.raw ? `it ended with ${reason.raw}` : 'the stream ended before the reply was complete',
+      );
+    const calls = this.parts.filter((part) => part.type === 'tool-call');
+    if (ending === 'whole' && calls.some(({ name }) => !name))
+      throw new KnownFailure('bad_reply', 'it has a call that names no tool');
+    if (calls.length === 0 && /^(tool|function)_/.test(reason.raw ?? ''))
+      throw new KnownFailure('bad_reply', `it ended with ${reason.raw}, and the server sent no call`);
+    return { parts: this.parts, cutOff: ending === 'cut_off' };
   }
 }
 
-export const callModel = (request: ModelRequest, options: CallOptions) => counted(readReply(request, options));
-
-async function readReply(
+export async function callModel(
   request: ModelRequest,
   { env, clock, stallTimeoutSeconds, signal, onDraft }: CallOptions,
 ): Promise<CallResult> {
-  const { model, estimatedInput } = request;
-  const client = await clientFor(model, env);
+  if (signal.aborted) return { usage: noUsage };
+  const { model, cacheKey } = request;
   const builder = new ReplyBuilder();
   const connection = new AbortController();
   const hangUp = () => connection.abort();
-  let cancelStall = clock.after(stallTimeoutSeconds * 1000, hangUp);
+  const watch = new StallWatch(clock, stallTimeoutSeconds, hangUp);
   signal.addEventListener('abort', hangUp);
   try {
-    if (signal.aborted) return { usage: noUsage };
-    const { stream, response } = await client.doStream({
-      prompt: withCacheMarks(model, request.prompt),
-      tools: request.tools.length > 0 ? request.tools : undefined,
-      ...settingsFor(model, request.cacheKey),
-      abortSignal: connection.signal,
+    await exchange({
+      model,
+      prompt: sendablePrompt(request.prompt, model),
+      tools: sendableTools(request.tools),
+      cacheKey,
+      wire: new Wire(env, () => watch.noteBytes()),
+      signal: connection.signal,
+      onPart(part) {
+        watch.noteProgress();
+        const grown = builder.add(part);
+        if (grown) onDraft?.(grown.type === 'text' ? 'reply' : 'reasoning', grown.text);
+      },
     });
-    const type = response?.headers?.['content-type'] ?? '';
-    if (/html|application\/json/.test(type)) {
-      const message = `${model.provider.baseUrl} answered with ${type}, not a model's stream. Check the provider's "base_url".`;
-      return { usage: noUsage, failure: { kind: 'no_such_model', message } };
-    }
-    // Keep-alive pings are not parts, so they do not pass for progress.
-    for await (const part of stream) {
-      cancelStall();
-      cancelStall = clock.after(stallTimeoutSeconds * 1000, hangUp);
-      builder.add(part);
-      const growing = 'delta' in part ? builder.parts.at(-1) : undefined;
-      if (growing && growing.type !== 'tool-call')
-        onDraft?.(growing.type === 'text' ? 'reply' : 'reasoning', growing.text);
-    }
-    // A stream that ends early raises no error; only the missing reason shows it.
-    const reason = builder.finish?.finishReason;
-    if (!reason || reason.unified === 'error' || (reason.unified === 'other' && BROKEN_OFF.test(reason.raw ?? ''))) {
-      throw new Error(reason?.raw ? `it ended with ${reason.raw}` : 'the stream ended before the reply was complete');
-    }
-    const usage = builder.usage(estimatedInput);
-    if (reason.unified === 'content-filter') {
-      return {
-        usage,
-        failure: {
-          kind: 'refused',
-          message: `${model.name} declined to answer (${reason.raw}). Reword the task, or choose another model.`,
-        },
-      };
-    }
-    return { usage, reply: { parts: builder.parts, cutOff: reason.unified === 'length' } };
+    return { usage: builder.usage(request), reply: builder.reply() };
   } catch (error) {
-    if (signal.aborted) return { usage: builder.usage(estimatedInput) };
-    if (connection.signal.aborted) {
-      const message = `The reply from ${model.name} stalled: nothing came for ${stallTimeoutSeconds} s (stall_timeout_seconds).`;
-      return { usage: builder.usage(estimatedInput), failure: { kind: 'stalled', message } };
-    }
+    if (signal.aborted) return { usage: builder.usage(request) };
+    const cause = watch.stall ? new KnownFailure('stalled', watch.stall) : error;
     // A request that was turned down is not billed; one that broke off may be.
-    return {
-      usage: builder.started ? builder.usage(estimatedInput) : noUsage,
-      failure: classifyFailure(error, model, clock.now()),
-    };
+    const usage = builder.started || watch.stall ? builder.usage(request) : noUsage;
+    return { usage, failure: classifyFailure(cause, model, clock.now()) };
   } finally {
-    cancelStall();
+    watch.stop();
     signal.removeEventListener('abort', hangUp);
-    if (!builder.finish) connection.abort();
+    connection.abort();
   }
 }

@@ -1,12 +1,13 @@
 // How hard a model can be told to think, and how each provider wants to be told.
 import type { SharedV3ProviderOptions } from '@ai-sdk/provider';
-import type { ProviderType } from '../../contract/config.ts';
 import type { Model } from './catalog.ts';
+import { makerOf } from './presets.ts';
+import type { Provider } from './provider.ts';
 
 const USUAL = ['low', 'medium', 'high'];
 
 /** These take a number of tokens, and no word. */
-const BUDGETED = /claude-(3[-.]7|(opus|sonnet|haiku)-4([-.][015]\b|-\d{8}|$))|gemini-2\.5/;
+const BUDGETED = /claude-(3[-.]7|(opus|sonnet|haiku)-4([-.][015]\b|[-@]\d{8}|$))|gemini-2\.5/;
 const BUDGETS: Record<string, number> = { minimal: 1024, low: 2048, medium: 8192, high: 16_384 };
 
 /** The first that matches applies. "efforts" in config.json overrides all. */
@@ -27,11 +28,23 @@ const known: [RegExp, string[]][] = [
 /** These sign their thinking together with all that came before it, so a compaction or another tool voids it. */
 export const bindsThinking = (id: string) => /claude-[a-z]+-(5[-.][1-9]\b|[6-9])/.test(id);
 
-export function knownEfforts(type: ProviderType, name: string, id: string): string[] {
+export function knownEfforts(provider: Provider, id: string): string[] {
   // What another server makes of the setting does not follow from what its models are called.
-  const isUnknownServer = type === 'openai-compatible' && name !== 'openrouter' && !id.startsWith('gpt-oss');
-  const bare = id.split('/').at(-1) ?? '';
+  const isUnknownServer =
+    provider.type === 'openai-compatible' && makerOf(provider) !== 'openrouter' && !id.startsWith('gpt-oss');
+  // Bedrock puts a region and the maker before the name.
+  const bare =
+    id
+      .split('/')
+      .at(-1)
+      ?.replace(/^([a-z-]+\.)?openai\./, '') ?? '';
   return (!isUnknownServer && known.find(([pattern]) => pattern.test(bare))?.[1]) || [];
+}
+
+/** The shape of a model's requests. Each but `chat` is also the key of its SDK's options. */
+export function formatOf({ provider: { type }, id }: Pick<Model, 'provider' | 'id'>) {
+  if (type === 'vertex') return id.startsWith('claude') ? 'anthropic' : 'google';
+  return type === 'azure' ? 'openai' : type === 'openai-compatible' ? 'chat' : type;
 }
 
 export interface EffortSettings {
@@ -39,7 +52,9 @@ export interface EffortSettings {
   maxOutputTokens: number;
 }
 
-export function effortSettings({ provider, id, effort, maxOutput }: Model): EffortSettings {
+/** For the formats that an SDK writes. */
+export function effortSettings(model: Model): EffortSettings {
+  const { provider, id, effort, maxOutput } = model;
   const plain = (options: EffortSettings['options']) => ({ options, maxOutputTokens: maxOutput });
   // Gateways refuse this field.
   const isBound =
@@ -48,25 +63,28 @@ export function effortSettings({ provider, id, effort, maxOutput }: Model): Effo
   // Thinking that is not shown would look like a stall.
   const adaptive = { type: 'adaptive', display: 'summarized', ...binding };
   // The API refuses a binding with no type. Adaptive is what these models do unasked.
+  if (!effort && provider.type === 'bedrock') return plain(bindsThinking(id) ? { reasoningConfig: adaptive } : {});
   if (!effort) return plain(binding ? { thinking: adaptive } : {});
   const budget = BUDGETED.test(id) && Math.max(1024, Math.min(BUDGETS[effort] ?? Infinity, Math.floor(maxOutput / 2)));
-  switch (provider.type) {
+  // The SDKs add the budget to the output limit. With no room for the least budget, the model does not think.
+  const budgeted = (key: string, budgetTokens: number) =>
+    maxOutput > budgetTokens
+      ? { options: { [key]: { type: 'enabled', budgetTokens } }, maxOutputTokens: maxOutput - budgetTokens }
+      : plain({});
+  switch (formatOf(model)) {
     case 'anthropic':
-      // The SDK adds the budget to the output limit.
-      if (budget)
-        return {
-          options: { thinking: { type: 'enabled', budgetTokens: budget } },
-          maxOutputTokens: Math.max(1, maxOutput - budget),
-        };
-      return plain({ thinking: adaptive, effort });
+      return budget ? budgeted('thinking', budget) : plain({ thinking: adaptive, effort });
+    case 'bedrock': {
+      if (budget) return budgeted('reasoningConfig', budget);
+      const thinking = /openai\./.test(id) ? {} : /nova/.test(id) ? { type: 'enabled' } : adaptive;
+      return plain({ reasoningConfig: { ...thinking, maxReasoningEffort: effort } });
+    }
     case 'google':
       return plain({
         thinkingConfig: { includeThoughts: true, ...(budget ? { thinkingBudget: budget } : { thinkingLevel: effort }) },
       });
-    case 'openai':
-      // The SDK drops the effort for a model that it does not know.
+    default:
+      // OpenAI's SDK drops the effort for a model that it does not know.
       return plain({ reasoningEffort: effort, forceReasoning: true });
-    case 'openai-compatible':
-      return plain(provider.name === 'openrouter' ? { reasoning: { effort } } : { reasoningEffort: effort });
   }
 }

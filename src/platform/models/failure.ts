@@ -1,6 +1,7 @@
 // Sorts the many ways in which providers fail into the few that Muster treats differently.
-import { APICallError } from '@ai-sdk/provider';
 import type { Model } from './catalog.ts';
+import { type ErrorFacts, readErrorAnswer } from './error-answer.ts';
+import { retryDelayMs } from './retry-delay.ts';
 
 export type FailureKind =
   /** Rate limit or overload: the whole provider should rest. */
@@ -27,114 +28,216 @@ export interface ModelFailure {
   retryAfterMs?: number;
 }
 
+/** A failure whose kind is plain where it is found. Its message is the detail, or with `isWhole` all that is to be said. */
+export class KnownFailure extends Error {
+  constructor(
+    readonly kind: FailureKind,
+    message: string,
+    readonly isWhole = false,
+  ) {
+    super(message);
+  }
+}
+
+type Subject = Pick<Model, 'provider' | 'name'>;
+type Wording = (detail: string, subject: Subject) => string;
+
+function keyRemedy({ provider: { keyVariable, credentials } }: Subject): string {
+  if (credentials) return `Renew the credentials in ${credentials.source}, or enter a key in Provider settings.`;
+  return keyVariable
+    ? `Enter a valid key in Provider settings, or set ${keyVariable} to one and start Muster again.`
+    : 'Enter a valid key in Provider settings, or name its variable as "api_key_env" in config.json.';
+}
+
+const wordings: Record<FailureKind, Wording> = {
+  account: (detail, subject) => `"${subject.provider.name}" did not accept the key (${detail}). ${keyRemedy(subject)}`,
+  rate_limit: (detail, { provider }) => `"${provider.name}" is rate-limited or overloaded (${detail}).`,
+  context_overflow: (detail, { name }) =>
+    `The conversation does not fit ${name} (${detail}). Set the model's real "context" in config.json.`,
+  no_such_model: (detail, { name, provider }) =>
+    `${name} is not available at ${provider.baseUrl} (${detail}). Check the model's id, the address and the key's access.`,
+  unreachable: (detail, { provider }) =>
+    `Cannot reach "${provider.name}" at ${provider.baseUrl} (${detail}). Check the address, the network and that the server runs.`,
+  stalled: (detail, { name }) => `The reply from ${name} stalled: ${detail} (stall_timeout_seconds).`,
+  transient: (detail, { name }) => `The reply from ${name} failed (${detail}).`,
+  bad_reply: (detail, { name }) => `The reply from ${name} cannot be used (${detail}).`,
+  declined: (detail, { name }) => `${name} declined to answer (${detail}). Reword the task, or choose another model.`,
+  refused: (detail, { name }) => `${name} refused the request (${detail}).`,
+};
+
+const anyOf = (...patterns: RegExp[]) => new RegExp(patterns.map(({ source }) => source).join('|'), 'i');
+/** Zhipu's codes are text, in "code" or in "type". */
+const zhipu = (codes: string) => new RegExp(`"(code|type)": ?"?(${codes})\\b`);
+
 // Google words an ordinary rate limit as "exceeded your current quota", so only OpenAI's code counts here.
-const EMPTY_BALANCE =
-  /insufficient[_ ](quota|balance|credits?|funds)|credit balance is too low|billing_(hard_limit|not_active|error)|余额不足/i;
-const SPENDING_LIMIT =
-  /specified (workspace )?API usage limits|spend_limit_(reached|exceeded)|organization_usage_limit_exceeded|credit_balance_exhausted|credits are depleted|openrouter_(key_limit|(guardrail|workspace)_budget)/i;
-const BAD_KEY = /API_KEY_INVALID|API key (not valid|expired)|invalid_api_key|authentication_error/i;
-const OVERLOADED = /overloaded|rate[_ ]limit|too many requests|RESOURCE_EXHAUSTED/i;
-const OVERFLOW =
-  /context[_ ](length|window|size|limit)|(prompt|input) is too long|maximum (prompt|context) length|input token count.*exceeds|too many (input )?tokens|request_too_large|exceeded model token limit/i;
-const UNUSABLE_MODEL = /model (does )?not (exist|found)|not a valid model|invalid model|does not support tools/i;
-const NEVER_CONNECTED = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|ENETUNREACH|EHOSTUNREACH|CONNECT_TIMEOUT|CERT|SSL|bad port/;
-const LONGEST_RETRY_AFTER_MS = 7 * 24 * 3600 * 1000;
+const NO_MONEY = anyOf(
+  /insufficient[_ ](quota|balance|credits?|funds)|credit balance is too low|credit_balance_exhausted|credits are depleted/,
+  /billing_(hard_limit|not_active|error|disabled)|specified (workspace )?API usage limits|spend_limit_(reached|exceeded)/,
+  /organization_usage_limit_exceeded|openrouter_(key_limit|(guardrail|workspace)_budget)/,
+  /exceeded_current_quota_error|Arrearage|FreeTierOnly|余额不足|欠费/,
+  zhipu('1113|1309'),
+);
+/** DashScope has OpenAI's code for an empty balance on its limit by the minute. OpenRouter's 402 passes when fewer calls are under way. */
+const PASSING = /#token-limit|(?<!free )Allocated quota exceeded|in_flight_budget/i;
+const BAD_KEY = anyOf(
+  /API_KEY_INVALID|API key (not valid|expired)|invalid_api_key|authentication_error|UNAUTHENTICATED|invalid_grant/,
+  /UnrecognizedClient|InvalidSignature|ExpiredToken|security token included|Invalid API Key format|API Key is valid/,
+  zhipu('100[0-4]'),
+);
+const NO_QUOTA = anyOf(/\blimit: 0\b(?!\.\d)|"quota_limit_value\\?": ?\\?"0\\?"/, zhipu('1311'));
+const OVERLOADED = anyOf(
+  /overloaded|rate[_ ]?limit|too many requests|RESOURCE_EXHAUSTED|throttl|too many tokens(,| per)|访问量过大/,
+  zhipu('130[2-58]|1310'),
+);
+const OVERFLOW = anyOf(
+  /context[_ ]?(length|window|size|limit)|(prompt|input) (is )?too long|maximum (prompt|context|model) length/,
+  /input token count.{0,40}exceeds|too many (input )?tokens|request_too_large|exceeded model token limit/,
+  /prompt exceeds max length|range of input length|reduce the length of the messages|maximum allowed input length/,
+  /prompt token count of \d+ exceeds|exceeds the maximum allowed length/,
+  zhipu('1261'),
+);
+const OUTPUT_LIMIT = anyOf(
+  /max_?(completion_|output_?)?tokens\W{0,3}(\d+ > \d+|is too large|must be (less|at most|<=)|value of \d+|参数非法)/,
+  /range of max_tokens|invalid max_tokens value|maximum tokens you requested exceeds/,
+);
+const FILTERED = anyOf(
+  /content_filter|content_policy_violation|content management policy|content filtering policy|data_?inspection_?failed/,
+  /(input|prompt) was flagged|requires moderation|Content Exists Risk|cyber_policy/,
+  zhipu('1301'),
+);
+/** Local servers give some of these status 500. */
+const UNUSABLE_MODEL = anyOf(
+  /model (does )?not (exist|found)|model_not_found|not a valid model|invalid model|model identifier is invalid/,
+  /does(n't| not) support tool|--enable-auto-tool-choice|--jinja|on-demand throughput isn|Unexpected endpoint/,
+  /requires more system memory|(failed|unable) to load model|no models loaded|location is not supported/,
+  zhipu('1211'),
+);
+const MALFORMED_CALL =
+  /tool_use_failed|output_parse_failed|(error parsing|failed to parse) (tool call|input at pos)|invalid diff|ModelErrorException|invalid sequence as part of ToolUse|XML syntax error/i;
+const INVALID_REQUEST =
+  /invalid_request_error|invalid_prompt|invalid_parameter|INVALID_ARGUMENT|ValidationException|jinja|chat template|roles must alternate|schema conversion failed|failed to parse grammar/i;
+const SERVER_TROUBLE =
+  /server_error|api_error|internal|timed? ?out|unavailable|upstream|disconnect|connection|network|try (your request )?again|网络错误/i;
 
-function retryAfterMs(headers: Record<string, string>, body: string, now: number): number | undefined {
-  const header = headers['retry-after']?.trim() || undefined;
-  const candidates = [
-    Number(headers['retry-after-ms'] || undefined),
-    Number(header) * 1000,
-    Date.parse(header ?? '') - now,
-    Number(/"retryDelay":\s*"([\d.]+)s"/.exec(body)?.[1]) * 1000,
-  ];
-  const delay = candidates.find(Number.isFinite);
-  // "At once" from a server that keeps refusing would be a busy loop.
-  return delay === undefined ? undefined : Math.min(delay > 0 ? Math.ceil(delay) : 1000, LONGEST_RETRY_AFTER_MS);
+/** "Request too large … Limit 30000, Requested 34307": no wait lets it through. */
+function isAboveRate(text: string): boolean {
+  const [, limit, requested] = /Limit:? (\d+), (?:Used:? \d+, )?Requested:? ~?(\d+)/.exec(text) ?? [];
+  return Number(requested) > Number(limit);
 }
 
-function causes(error: unknown): string {
-  if (!(error instanceof Error)) return '';
-  return `${(error as NodeJS.ErrnoException).code ?? ''} ${error.message} ${causes(error.cause)}`;
-}
+type Verdict = FailureKind | [FailureKind, Wording];
 
-/** An error inside a 200 stream is a bare object, which may carry a status as its code. */
-function readError(error: unknown) {
-  if (APICallError.isInstance(error)) {
-    const body = error.responseBody ?? '';
-    const isStatusTextOnly = error.data === undefined && body !== '';
-    // OpenRouter's own message says only that the provider behind it failed.
-    const behind = /"raw": ?"((?:[^"\\]|\\.){1,400})/.exec(body)?.[1] ?? '';
-    return {
-      status: error.statusCode,
-      headers: error.responseHeaders ?? {},
-      body,
-      said: isStatusTextOnly ? body : `${error.message} ${behind}`,
-    };
-  }
-  const { message, code, statusCode } = (error ?? {}) as { message?: unknown; code?: unknown; statusCode?: unknown };
-  const body = error instanceof Error ? '' : JSON.stringify(error);
-  return {
-    status: Number(statusCode ?? code) || undefined,
-    headers: {} as Record<string, string>,
-    body,
-    said: typeof message === 'string' ? message : body,
-  };
-}
-
-export function classifyFailure(
-  error: unknown,
-  { provider, name }: Pick<Model, 'provider' | 'name'>,
-  now: number,
-): ModelFailure {
-  const { status = 200, headers, body, said } = readError(error);
-  const text = `${said} ${body}`;
-  const redacted = provider.apiKey && provider.apiKey.length > 7 ? said.replaceAll(provider.apiKey, '[key]') : said;
-  const detail = `${status >= 300 ? `HTTP ${status}: ` : ''}${redacted.replaceAll(/\s+/g, ' ').trim().slice(0, 400)}`;
-  const failure = (kind: FailureKind, message: string): ModelFailure => ({ kind, message });
-
-  // OpenRouter's, while too much is under way at once.
-  const isPassing = status === 402 && (!!headers['retry-after'] || text.includes('in_flight_budget'));
-  if (!isPassing && (status === 402 || EMPTY_BALANCE.test(text) || SPENDING_LIMIT.test(text))) {
-    return failure(
-      'account',
-      `The balance at "${provider.name}" is used up, or its spending limit is reached (${detail}). Add credit or raise the limit there, or choose another model.`,
-    );
-  }
-  if (status === 401 || BAD_KEY.test(text)) {
-    const remedy = provider.keyVariable
-      ? `Enter a valid key in Provider settings, or set ${provider.keyVariable} to one and start Muster again.`
-      : 'Enter a valid key in Provider settings, or name its variable as "api_key_env" in config.json.';
-    return failure('account', `"${provider.name}" did not accept the key (${detail}). ${remedy}`);
-  }
-  if (isPassing || [429, 503, 529].includes(status) || (status === 200 && OVERLOADED.test(text))) {
-    const message = `"${provider.name}" is rate-limited or overloaded (${detail}).`;
-    return { kind: 'rate_limit', message, retryAfterMs: retryAfterMs(headers, body, now) };
-  }
-  if (status === 413 || OVERFLOW.test(text)) {
-    return failure(
-      'context_overflow',
-      `The conversation does not fit ${name} (${detail}). Set the model's real "context" in config.json.`,
-    );
-  }
+/** The first that fits applies. A status is a poor guide: the words come first wherever they are clear. */
+function verdictOn({ status, headers, text, isForeign }: ErrorFacts): Verdict {
+  if (isForeign)
+    return [
+      'no_such_model',
+      (_, { provider }) =>
+        `${provider.baseUrl} answered with ${headers['content-type'] ?? 'something else'}, not a model's stream. Check the provider's "base_url".`,
+    ];
   if (status >= 300 && status < 400)
-    return failure(
+    return [
       'no_such_model',
-      `${provider.baseUrl} redirects to ${headers.location}. Set the provider's "base_url" to where it really is.`,
-    );
-  if ((status === 403 && !/moderation|flagged|guardrail/i.test(text)) || status === 404 || UNUSABLE_MODEL.test(text)) {
-    return failure(
+      (_, { provider }) =>
+        `${provider.baseUrl} redirects to ${headers.location}. Set the provider's "base_url" to where it really is.`,
+    ];
+  if (PASSING.test(text) || (status === 402 && headers['retry-after'])) return 'rate_limit';
+  if (status === 402 || NO_MONEY.test(text))
+    return [
+      'account',
+      (detail, { provider }) =>
+        `The balance at "${provider.name}" is used up, or its spending limit is reached (${detail}). Add credit or raise the limit there, or choose another model.`,
+    ];
+  if (status === 401 || BAD_KEY.test(text)) return 'account';
+  if (NO_QUOTA.test(text))
+    return [
       'no_such_model',
-      `${name} is not available at ${provider.baseUrl} (${detail}). Check the model's id, the address and the key's access.`,
-    );
-  }
-  if (status >= 400 && status < 500 && status !== 408 && status !== 409)
-    return failure('refused', `${name} refused the request (${detail}).`);
-  if (NEVER_CONNECTED.test(causes(error))) {
-    return failure(
-      'unreachable',
-      `Cannot reach "${provider.name}" at ${provider.baseUrl} (${detail}). Check the address, the network and that the server runs.`,
-    );
-  }
-  return failure('transient', `The reply from ${name} failed (${detail}).`);
+      (detail, { name }) => `The key has no quota for ${name} (${detail}). Change its plan, or choose another model.`,
+    ];
+  if (isAboveRate(text))
+    return [
+      'context_overflow',
+      (detail, { name }) =>
+        `One request is more than the key's whole rate limit for ${name} (${detail}). Raise the limit there, or lower the model's "context" and "max_output" in config.json.`,
+    ];
+  if ([429, 498, 503, 529].includes(status) || ((status === 200 || status === 500) && OVERLOADED.test(text)))
+    return 'rate_limit';
+  if (status === 413 || OVERFLOW.test(text)) return 'context_overflow';
+  if (OUTPUT_LIMIT.test(text))
+    return [
+      'no_such_model',
+      (detail, { name }) => `${name} allows no reply that long (${detail}). Set its "max_output" in config.json.`,
+    ];
+  if (FILTERED.test(text) || (status === 403 && /moderation|flagged|guardrail/i.test(text))) return 'declined';
+  if (MALFORMED_CALL.test(text)) return 'bad_reply';
+  if ([403, 404, 405, 407, 410, 501, 505].includes(status) || UNUSABLE_MODEL.test(text)) return 'no_such_model';
+  if ([408, 409, 499].includes(status) || status > 500) return 'transient';
+  if ((status >= 400 && status < 500) || INVALID_REQUEST.test(text)) return 'refused';
+  // An error that says nothing of the kind may come every time, so it is not waited out.
+  return status === 500 || SERVER_TROUBLE.test(text) ? 'transient' : 'bad_reply';
+}
+
+const WRONG_TLS =
+  /SELF_SIGNED|UNABLE_TO_(GET_ISSUER|VERIFY)|WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG|HPE_|HTTPParser/;
+const NEVER_CONNECTED =
+  /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|ENETUNREACH|EHOSTUNREACH|CONNECT_TIMEOUT|CERT|SSL|Proxy response/;
+const sdkErrors: Record<string, FailureKind> = {
+  AI_InvalidArgumentError: 'refused',
+  AI_InvalidPromptError: 'refused',
+  AI_UnsupportedFunctionalityError: 'refused',
+  AI_JSONParseError: 'bad_reply',
+  AI_TypeValidationError: 'bad_reply',
+  AI_InvalidResponseDataError: 'bad_reply',
+};
+const BROKEN_CONNECTION = /\b(E[A-Z]{3,}|UND_ERR_\w+|ERR_(HTTP2|STREAM|SOCKET)_\w+)\b|Cannot connect/;
+
+function causesOf(error: unknown): Error[] {
+  return error instanceof Error ? [error, ...causesOf(error.cause)] : [];
+}
+
+/** For an error that is no word of the provider's. */
+function verdictOnFault(causes: Error[]): Verdict {
+  // These quote what was sent or received, so only their names are searched.
+  const named = causes.map(({ name }) => sdkErrors[name]).find(Boolean);
+  if (named) return named;
+  const text = causes.map((cause) => `${cause.name} ${Object(cause).code ?? ''} ${cause.message}`).join(' ');
+  if (text.includes('UND_ERR_INVALID_ARG')) return 'refused';
+  if (WRONG_TLS.test(text) || /Proxy response \(40[37]\)/.test(text))
+    return [
+      'no_such_model',
+      (detail, { provider }) =>
+        `Cannot talk to ${provider.baseUrl} (${detail}). Check http or https in the address, and the proxy. NODE_EXTRA_CA_CERTS names a certificate to trust.`,
+    ];
+  if (NEVER_CONNECTED.test(text)) return 'unreachable';
+  return BROKEN_CONNECTION.test(text) ? 'transient' : 'bad_reply';
+}
+
+function withoutSecrets(text: string, { apiKey, credentials }: Subject['provider']): string {
+  return [apiKey, credentials?.aws?.secretAccessKey, credentials?.aws?.sessionToken].reduce<string>(
+    (rest, secret) => (secret && secret.length > 7 ? rest.replaceAll(secret, '[key]') : rest),
+    text,
+  );
+}
+
+export function classifyFailure(error: unknown, subject: Subject, now: number): ModelFailure {
+  const causes = causesOf(error);
+  const known = causes.find((cause) => cause instanceof KnownFailure);
+  if (known?.isWhole) return { kind: known.kind, message: known.message };
+  const answer = known ? undefined : [error, ...causes].map(readErrorAnswer).find(Boolean);
+  const verdict = known?.kind ?? (answer ? verdictOn(answer) : verdictOnFault(causes));
+  const [kind, wording] = typeof verdict === 'string' ? [verdict, wordings[verdict]] : verdict;
+
+  // Node's error for a host with several addresses has a code and no message.
+  const last = causes.at(-1);
+  const said = answer?.words ?? (known ?? causes.find(({ name }) => name in sdkErrors) ?? last)?.message;
+  const words = withoutSecrets(said || String(Object(last).code ?? ''), subject.provider);
+  const status = answer && answer.status >= 300 ? `HTTP ${answer.status}` : '';
+  const brief = words
+    .replaceAll(/[\s\0]+/g, ' ')
+    .trim()
+    .slice(0, 600)
+    .toWellFormed();
+  const message = wording([status, brief].filter(Boolean).join(': '), subject);
+  const mayPass = answer && (kind === 'rate_limit' || kind === 'transient');
+  return { kind, message, ...(mayPass && { retryAfterMs: retryDelayMs(answer.headers, answer.text, now) }) };
 }

@@ -1,24 +1,22 @@
+import { join } from 'node:path';
 import { z } from 'zod';
 import type { Config, ProviderConfig } from '../../contract/config.ts';
-import { MusterError, problemOf } from '../../contract/errors.ts';
+import { ifUsable, MusterError, problemOf } from '../../contract/errors.ts';
 import { fields } from '../../contract/input.ts';
 import { ApiKey } from '../../contract/settings.ts';
+import { systemClock } from '../clock.ts';
 import { ConfigFile } from '../config/config-file.ts';
 import type { Env, Home } from '../config/home.ts';
-import {
-  describeModel,
-  describeProvider,
-  type Model,
-  noModelAdvice,
-  type ProviderSources,
-  resolveModel,
-} from './catalog.ts';
+import { describeModel, listEntry, type Model, type ModelSources, noModelAdvice, resolveModel } from './catalog.ts';
+import { ListedModels } from './listed.ts';
+import { describeProvider, type ProviderSources } from './provider.ts';
 
 const SavedKeys = z.record(z.string(), fields({ key: ApiKey, origin: z.string() }));
 
 /** The models that a home can call. */
 export class Models {
   readonly keys: ConfigFile<ProviderSources['savedKeys']>;
+  readonly listed: ListedModels;
   /** Providers that this process itself serves. */
   readonly own: Record<string, ProviderConfig> = {};
 
@@ -26,12 +24,15 @@ export class Models {
     home: Home,
     private readonly config: ConfigFile<Config>,
     private readonly env: Env,
+    clock = systemClock,
   ) {
     this.keys = new ConfigFile(home.keysFile, SavedKeys, 0o600);
+    this.listed = new ListedModels(join(home.data, 'listed-models.json'), env, clock);
   }
 
-  sources({ providers } = this.config.read()): ProviderSources {
-    return { providers, savedKeys: this.keys.read(), env: this.env };
+  sources({ providers } = this.config.read()): ModelSources {
+    const listed = this.listed.factsOf.bind(this.listed);
+    return { providers, savedKeys: this.keys.read(), env: this.env, listed };
   }
 
   describe(name: string) {
@@ -41,6 +42,19 @@ export class Models {
   /** It may not be usable, as when its provider has no key. */
   describeModel(provider: string, id: string): Model {
     return describeModel(this.describe(provider), id, this.sources());
+  }
+
+  /** Has providers list their models, for those of which the settings and the price list leave something unknown. */
+  async learn(...names: (string | null | undefined)[]): Promise<void> {
+    const asked = [...new Set(names)].map(async (name) => {
+      const model = ifUsable(() => this.resolve(name));
+      if (!model || Object.hasOwn(this.own, model.provider.name)) return;
+      const configured = this.config.lastValid.providers[model.provider.name]?.models?.[model.id];
+      const entry = listEntry(model);
+      const isKnown = (configured?.context ?? entry?.model.context_window) && (configured?.price ?? entry);
+      if (!isKnown) await this.listed.refresh(model.provider);
+    });
+    await Promise.all(asked);
   }
 
   problemWith(chosen: string | null): string | null {

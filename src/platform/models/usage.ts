@@ -1,4 +1,6 @@
+import type { JSONObject } from '@ai-sdk/provider';
 import { listPrice, type Model } from './catalog.ts';
+import { makerOf } from './presets.ts';
 
 export interface Usage {
   /** All input tokens, cached ones included. */
@@ -8,6 +10,8 @@ export interface Usage {
   cacheWrite: number;
   /** The provider sent no count, so these are Muster's estimates. */
   estimated: boolean;
+  /** What the provider says that it charged, which no price list knows better. */
+  billedMicros?: number;
 }
 
 export const noUsage: Usage = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, estimated: false };
@@ -18,8 +22,17 @@ export function estimateTokens(text: string): number {
   return Math.ceil(text.length / 3 + extraBytes / 2);
 }
 
+/** OpenRouter's. With a key of one's own behind it, its cost is only its fee. Other servers' "cost" is in no known unit. */
+export function billedMicros({ provider }: Model, raw: JSONObject = {}): number | undefined {
+  if (makerOf(provider) !== 'openrouter') return undefined;
+  const amounts = [raw.cost, raw.is_byok ? Object(raw.cost_details).upstream_inference_cost : 0];
+  if (!amounts.every((dollars) => Number.isFinite(dollars) && dollars >= 0)) return undefined;
+  return Math.round((amounts[0] + amounts[1]) * 1e6);
+}
+
 /** In whole micro-dollars, or null when the price is unknown. */
 export function costOf(model: Model, usage: Usage): number | null {
+  if (usage.billedMicros !== undefined) return usage.billedMicros;
   const { input, output } = usage;
   if (input + output === 0) return 0;
   const cacheRead = Math.min(usage.cacheRead, input);

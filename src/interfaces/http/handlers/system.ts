@@ -46,7 +46,7 @@ export function systemHandlers({ engine, worker, settings, providers, cleanup }:
     testProvider: ({ name, body }) => providers.test(name, body),
     async describeModel({ name, query }) {
       const model = engine.models.describeModel(name, query.id);
-      return { efforts: model.efforts, has_price: hasPrice(model) };
+      return { efforts: model.efforts, has_price: hasPrice(model), context: model.context };
     },
     resumeProvider: async ({ name }) => ({ was_paused: await db.transact((tx) => pauses.resume(tx, name)) }),
   };

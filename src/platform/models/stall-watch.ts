@@ -1,0 +1,45 @@
+import type { Clock } from '../clock.ts';
+
+/** For how many timeouts a server may send pings and nothing else. */
+const PATIENCE = 12;
+
+/** A model may think for long with nothing to show but keep-alive pings. A dead connection sends not even those. */
+export class StallWatch {
+  /** What was wrong, once the stream has stalled. */
+  stall?: string;
+  #cancel = () => {};
+  #progressAt: number;
+  #isStopped = false;
+
+  constructor(
+    private readonly clock: Clock,
+    private readonly seconds: number,
+    private readonly onStall: () => void,
+  ) {
+    this.#progressAt = clock.now();
+    this.noteBytes();
+  }
+
+  noteBytes(): void {
+    if (this.#isStopped) return;
+    this.#cancel();
+    this.#cancel = this.clock.after(this.seconds * 1000, () => this.#giveUp(`nothing came for ${this.seconds} s`));
+    const longest = this.seconds * PATIENCE;
+    if (this.clock.now() - this.#progressAt > longest * 1000) this.#giveUp(`only pings came for ${longest} s`);
+  }
+
+  noteProgress(): void {
+    this.#progressAt = this.clock.now();
+  }
+
+  stop(): void {
+    this.#isStopped = true;
+    this.#cancel();
+  }
+
+  #giveUp(stall: string): void {
+    this.stall = stall;
+    this.stop();
+    this.onStall();
+  }
+}
