@@ -109,7 +109,7 @@ const FILTERED = anyOf(
 const UNUSABLE_MODEL = anyOf(
   /model (does )?not (exist|found)|model_not_found|not a valid model|invalid model|model identifier is invalid/,
   /does(n't| not) support tool|--enable-auto-tool-choice|--jinja|on-demand throughput isn|Unexpected endpoint/,
-  /requires more system memory|(failed|unable) to load model|no models loaded|location is not supported/,
+  /requires more system memory|(failed|unable) to load model|no models loaded|location is not supported|not servable in region/,
   zhipu('1211'),
 );
 const MALFORMED_CALL =
