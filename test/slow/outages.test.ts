@@ -64,6 +64,22 @@ test('an address that never answered says so at once, though its provider had an
   await until('card', { waiting: { reason: 'setup', until: null, message: expect.stringContaining(wrong.url) } });
 });
 
+test('a login page in place of a model that has answered is an outage, and a model that never existed is none', async () => {
+  const { model, muster, waits, until } = await night();
+  await muster.submit({ tasks: [once('first')] });
+  await muster.settled();
+  model.on('typo', refuse(404, 'No such model'));
+  await muster.submit({ name: 'typo', tasks: [once('typo', { model: 'local/bog' })] });
+  await until('typo', { waiting: { reason: 'setup' } });
+
+  model.otherwise(({ response }) => void response.writeHead(200, { 'content-type': 'text/html' }).end('Log in'));
+  await muster.submit({ name: 'later', tasks: [once('card')] });
+  await until('card', { waiting: { reason: 'outage' } });
+  model.otherwise(finish());
+  await waits('card', 1);
+  await until('card', { status: 'completed', attempts: 1 });
+});
+
 test('one probe goes at a time, the other cards lie still, and all go on when it is answered', async () => {
   const { model, clock, muster, waits, until } = await night({ config: { slots: 1 } });
   model.otherwise(refuse(502, 'Bad Gateway'));

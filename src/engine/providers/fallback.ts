@@ -58,8 +58,10 @@ function resolved(context: RunContext, name: string, insteadOf: Model): AskedMod
 
 /** The model for the next step. The transcript says when another takes over. */
 export async function modelForStep(context: RunContext, usual: Model): Promise<AskedModel> {
-  const { lease, session } = context;
-  if (fallbackNames(context).length === 0) return usual;
+  const { engine, lease, session } = context;
+  const names = fallbackNames(context);
+  if (names.length === 0) return usual;
+  await engine.models.learn(...names);
   return lease.write(async (tx) => {
     const { model } = await choose(context, tx, usual);
     if (!model.insteadOf) return model;

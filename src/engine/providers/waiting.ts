@@ -35,6 +35,7 @@ export class ProviderWait extends Park {
 }
 
 const addressOf = ({ provider }: Model) => provider.baseUrl || provider.name;
+const modelAddressOf = (model: Model) => `${addressOf(model)} ${model.id}`;
 
 /** Before work that is of no use without a model. */
 export async function assertModelAvailable(context: RunContext, tx: Tx, model: Model): Promise<void> {
@@ -50,7 +51,7 @@ export async function assertProviderAwake(context: RunContext, tx: Tx, model: As
 /** The answer to a probe that is not the run's own request says only that the model is there. */
 export async function noteAnswer(context: RunContext, tx: Tx, model: AskedModel, isOwnRequest = true): Promise<void> {
   const { engine, lease, run } = context;
-  await engine.addresses.noteAnswer(tx, addressOf(model));
+  for (const address of [addressOf(model), modelAddressOf(model)]) await engine.addresses.noteAnswer(tx, address);
   await engine.pauses.noteSuccess(tx, run.id, model);
   if (isOwnRequest && run.progress.unanswered?.model === model.name)
     await lease.advance(tx, run.phase, { unanswered: undefined });
@@ -76,10 +77,10 @@ export async function consequenceOfFailure(
       return lease.write((tx) => pause(tx, 'setup'));
     case 'no_such_model':
     case 'unreachable': {
+      // A login page, a dropped VPN or a gateway's bad minute looks like a wrong setting, until that has been seen to work.
+      const known = kind === 'unreachable' ? addressOf(model) : modelAddressOf(model);
       // A fallback that is set up wrongly must not call a person while the run's own model may come back.
-      const mayPass =
-        model.insteadOf ||
-        (kind === 'unreachable' && (await engine.addresses.hasAnswered(engine.db, addressOf(model))));
+      const mayPass = model.insteadOf || (await engine.addresses.hasAnswered(engine.db, known));
       return mayPass ? lease.write((tx) => pause(tx, 'outage')) : new MusterError('needs_setup', message);
     }
     case 'stalled':

@@ -10,8 +10,8 @@ import { hasPrice } from '../../platform/models/usage.ts';
 import { chooseSandbox, probeSandbox, sandboxWarning } from '../../platform/shell/sandbox.ts';
 import { readSettings, type SettingFlags } from './board-settings.ts';
 import { withClient } from './connection.ts';
-import { indent, pad, pausedText, printable, printJson, Terminal } from './format.ts';
 import { tryModel } from './doctor-model.ts';
+import { indent, pad, pausedText, printable, printJson, Terminal } from './format.ts';
 import type { TrialOptions } from './trial.ts';
 
 interface Finding {
@@ -51,6 +51,14 @@ function examineModel(config: ConfigFile<Config>, env: Env): Finding {
     // Command tasks need no model, and --model can supply one.
     return (config.lastValid.default_model ? problem : warning)(messageOf(error));
   }
+}
+
+/** Nothing else shows a wrong one before the night on which it is needed. */
+function examineFallbacks(config: ConfigFile<Config>, env: Env): Finding {
+  const models = new Models(new Home(env), config, env);
+  const names = config.lastValid.fallback_models;
+  const problems = names.flatMap((name) => models.problemWith(name) ?? []);
+  return problems.length > 0 ? warning(problems.join('\n')) : ok(names.join(', '));
 }
 
 function examineDatabase(env: Env): Promise<Finding> {
@@ -121,6 +129,7 @@ export async function doctor(options: DoctorOptions, env: Env): Promise<number> 
     await examine('sandbox', () => examineSandbox(valid.lastValid, env));
     await examine('agents', () => examineAgents(env));
     await examine('model', () => (options.model ? tryModel(options.model, env) : examineModel(valid, env)));
+    if (valid.lastValid.fallback_models.length > 0) await examine('fallback', () => examineFallbacks(valid, env));
   }
 
   const terminal = new Terminal();
