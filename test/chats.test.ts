@@ -210,7 +210,10 @@ test('stop ends the processes and the calls that were planned; retry goes on, or
   world.model.otherwise(refuse(400));
   await muster.call('retryChat', { id });
   await reaches(id, { state: 'failed', error: { code: 'model_refused' } });
-  expect(last().results).toEqual([expect.stringContaining('interrupted'), expect.stringContaining('was not run')]);
+  expect(world.model.requests[1].results).toEqual([
+    expect.stringContaining('interrupted'),
+    expect.stringContaining('was not run'),
+  ]);
   expect(existsSync(join(world.home, 'agents/main/workspace/late.txt'))).toBe(false);
   expect(await muster.call('needsYou')).toMatchObject({ count: 1, chats: [{ id }] });
 

@@ -64,8 +64,11 @@ test('a verifier that is down or unreadable neither passes the work nor fails th
   const card = await muster.until('card', { ...stands, waiting: { cause: 'verifier_unavailable' } });
   expect(card.waiting.message).toMatch(/verifier unavailable/i);
 
+  world.model.verifier(({ response }) => void response.end());
+  await muster.command('unblock', 'card');
+  await muster.until('card', { ...stands, waiting: { reason: 'outage', cause: 'verifier_unavailable' } });
+
   const outages = [
-    ({ response }) => void response.end(),
     ({ response }) =>
       void response.writeHead(200, { 'content-type': 'text/event-stream' }).end('data: {"choices": [\n\n'),
     () => call('verdict', '{"passed": tru'),

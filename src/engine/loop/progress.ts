@@ -39,7 +39,7 @@ function signaturesOf(reply: Entry<AssistantMessage>): string[] {
 
 /** After these, looking again at the same things is reasonable. */
 const isNews = ({ message }: Entry) =>
-  message.role === 'summary' || (message.role === 'user' && message.kind !== 'notice' && message.kind !== 'reminder');
+  message.role === 'user' && message.kind !== 'notice' && message.kind !== 'reminder';
 const isWarning = ({ message }: Entry) => message.role === 'user' && message.text.startsWith(NOTICE_START);
 
 /** The latest replies that did nothing new, the last first. */

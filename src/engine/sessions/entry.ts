@@ -26,6 +26,8 @@ export interface SummaryMessage {
   keepFrom: number;
   /** Which were live then, from the store. */
   subAgents: string;
+  /** It was made because the provider refused the conversation. */
+  isRepair?: true;
 }
 
 export type Message = UserMessage | AssistantMessage | SummaryMessage;
