@@ -57,7 +57,7 @@ test('a conflict goes back to the same agent and worktree, and costs no attempt'
   await muster.call('landTasks', { id: muster.board.id, body: { plans: ['plan'] } });
   await muster.until('other', { landed: true });
   await expect.poll(() => world.model.requests).toHaveLength(2);
-  expect(world.model.requests[1].last).toMatch(/resolve a merge conflict[\s\S]*It conflicts with main in list.txt/);
+  expect(world.model.requests[1].last).toMatch(/It conflicts with main in list.txt[\s\S]*resolve a merge conflict/);
   expect(onMain(world, 'list.txt')).toBe('theirs');
 
   resolving.open();

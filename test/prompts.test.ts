@@ -51,3 +51,28 @@ test('a planner is told how the board’s checks combine with a task’s, and ho
   await expect.poll(() => world.model.requests).toHaveLength(1);
   expect(world.model.requests[0].text).toMatch(/killed after 600 s.*npm test.*when it lands/s);
 });
+
+test('work that is sent back by a conflict reads the cause first, who wrote each side, and not the whole task again', async () => {
+  const world = await createWorld();
+  world.model.on('card', [[write('README.md', 'Mine.\n'), finish()], never]);
+  const muster = await world.open();
+  await muster.submit({ tasks: [{ key: 'card', description: 'A long description.' }] });
+  await muster.settled();
+  world.commit({ 'README.md': 'Theirs.\n' }, 'Reword the README');
+  await muster.command('land', 'card');
+  await world.model.asked('card', 2);
+  const { last } = world.model.requests[1];
+  expect(last).toMatch(/^# Your work could not land/);
+  expect(last).toMatch(/The side marked [<>]{7} \w{12} comes from: "Reword the README"/);
+  expect(last).not.toContain('A long description.');
+});
+
+test('a refused verdict comes with the verifier’s evidence, and asks for a summary of the whole task', async () => {
+  const world = await createWorld();
+  world.model.on('card', [[write('a', ''), finish()]]);
+  world.model.verifier(verdict(false, 'No test covers it.', { error_logs: 'assert(true)' }));
+  await world.run({ tasks: [{ key: 'card', max_attempts: 1, checks: [{ semantic: 'It is tested.' }] }] });
+  expect(world.model.requestsFor('card')[1].last).toMatch(
+    /No test covers it\.\s+What the verifier saw.*\s+```\nassert\(true\)\n```\s+Find the cause.*summary of the whole task/,
+  );
+});

@@ -1,7 +1,7 @@
 // Tells the agent what to do: at the start of a session, and again whenever the task or its start has changed.
 
 import type { Check, ShellCheck } from '../../contract/receipt.ts';
-import { checkText, commandsOf, criteriaOf } from '../../contract/receipt.ts';
+import { checkText, commandsOf, criteriaFor } from '../../contract/receipt.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import type { RunContext } from '../runs/context.ts';
 import type { AgentWork, WorkspaceSpec } from '../runs/run.ts';
@@ -13,8 +13,8 @@ import { projectRules } from './project-rules.ts';
 import { fenced } from './prompt.ts';
 import { skillsSection } from './skills.ts';
 
-const UPDATED =
-  'The task, or the code that it starts from, has changed. Your own edits are kept. This is how it stands now.';
+const UPDATED = 'The task has changed. Your own edits are kept. This is how it stands now.';
+const REBASED = 'The task is the same, and the code that it starts from has changed. Your own edits are kept.';
 
 export function conflictSection({ start: { conflicts } }: Pick<RunContext, 'start'>): string | false {
   return (
@@ -25,7 +25,7 @@ export function conflictSection({ start: { conflicts } }: Pick<RunContext, 'star
       conflicts.files.map((file) => `- ${file}`).join('\n'),
       conflicts.details.length > 0 && fenced(conflicts.details.join('\n')),
       'Before anything else, edit each one so that the intent of both sides is kept and no <<<<<<<, ======= or >>>>>>> marker remains. ' +
-        'No merge is in progress in git; just edit the files. The task cannot complete while markers remain.',
+        'No merge is in progress, so `git status` does not list them; just edit the files. The task cannot complete while markers remain.',
     ]
       .filter(Boolean)
       .join('\n\n')
@@ -39,7 +39,7 @@ const CREDENTIALS =
 
 export function checksSection(checks: Check[], isVerified = false, onCopy = false, later: ShellCheck[] = []): string {
   const others = [...new Set(later.map(checkText))].filter((shell) => !checks.map(checkText).includes(shell));
-  const [commands, criteria] = [commandsOf(checks).map(({ shell }) => fenced(shell)), criteriaOf(checks)];
+  const [commands, criteria] = [commandsOf(checks).map(({ shell }) => fenced(shell)), criteriaFor(checks, isVerified)];
   return [
     '# Checks',
     checks.length === 0 && !isVerified && 'Nothing is run when you finish, so verify the work yourself with care.',
@@ -83,15 +83,10 @@ export async function briefingFor(context: RunContext, work: AgentWork, start: S
   const later = laterChecks.filter(({ shell }) => !workspace.spec.inPlace && !work.brief.includes(fenced(shell)));
   const { folder } = workspace.spec;
   const skills = work.skills.length > 0 && skillsSection(engine.skillsIn(folder), work.skills);
-  const text = [
-    conflictSection({ start }),
-    work.brief,
-    skills,
-    checksSection(checks, isVerified, !workspace.spec.inPlace, later),
-    workspaceSection(context, start),
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+  const [conflicts, place] = [conflictSection({ start }), workspaceSection(context, start)];
+  const checking = checksSection(checks, isVerified, !workspace.spec.inPlace, later);
+  const task = [work.brief, skills, checking].filter(Boolean).join('\n\n');
+  const text = [conflicts, task, place].filter(Boolean).join('\n\n');
   const earlier = session.entries.findLast(isOfKind('brief'));
   if (earlier?.message.text === text) return undefined;
   const files = start.isDeferred
@@ -105,7 +100,13 @@ export async function briefingFor(context: RunContext, work: AgentWork, start: S
     );
   return async (tx: Tx) => {
     if (prompt) await session.begin(tx, prompt);
-    if (earlier) await session.append(tx, { role: 'user', kind: 'notice', text: UPDATED });
-    await session.append(tx, { role: 'user', kind: 'brief', text });
+    if (!earlier) return session.append(tx, { role: 'user', kind: 'brief', text });
+    // Why it has changed comes first, and what has not is not said again.
+    const count = await session.receiveMail(tx);
+    if (count > 0) await context.lease.record(tx, 'MAIL_DELIVERED', { count });
+    const isSameTask = earlier.message.text.includes(`${task}\n\n# Workspace`);
+    const forModel = isSameTask ? [conflicts, place].filter(Boolean).join('\n\n') : undefined;
+    await session.append(tx, { role: 'user', kind: 'notice', text: isSameTask ? REBASED : UPDATED });
+    await session.append(tx, { role: 'user', kind: 'brief', text, forModel });
   };
 }

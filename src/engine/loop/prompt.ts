@@ -11,7 +11,7 @@ the task leaves something open, choose what its author would most likely want an
 
 1. Look before you change anything. Find the relevant files, read them, and learn how the project is built and tested. Results of earlier tasks are already in your files: build on them.
 2. Do the whole task, and only the task. Follow the conventions of the code around you. Leave unrelated code as it is, since needless edits collide with the other agents' work.
-3. Try it. Run what bears on your change, such as its own tests. Muster runs the task's checks when you finish, so do not run a long suite just to see it pass. When something fails, read the error and fix its cause; if the same approach fails twice, try another.
+3. Try it. Run the tests and checks that bear on your change. Muster runs all of the task's checks when you finish, so leave a long suite to it. When something fails, read the error and fix its cause; if the same approach fails twice, try another.
 4. Tidy up. Every file in the workspace that git does not ignore becomes part of the result, so keep scratch files in $TMPDIR.
 5. Call \`finish\` with a summary. If only a person can remove what stops you, call \`block\` instead. A reply without a tool call does not end the task.
 

@@ -24,8 +24,8 @@ export const finish = defineTool({
   isProse: true,
   offeredTo: ['agent', 'sub_agent'],
   description:
-    'Hand in the task, once the work is done and you have run its checks. Muster then commits the workspace and runs the ' +
-    'checks itself; if one fails you get its output and can go on.',
+    'Hand in the task, once the work is done and you have tried it. Muster then commits the workspace and runs the ' +
+    'checks; if one fails you get its output and can go on.',
   input: z.object({
     summary: z
       .string()

@@ -29,6 +29,7 @@ export const failedChecksText = (failed: CheckResult[], start = 'the start commi
   logs: failed.map(logOf),
 });
 
+const WHOLE_SUMMARY = 'with a summary of the whole task, since it replaces the last one';
 const NO_CREDENTIALS = 'No verifiable credentials were given. Saying that the work is done proves nothing.';
 
 export const needsOwnFiles = ({ kind }: Caveat) => kind === 'uncommitted_files';
@@ -70,20 +71,24 @@ export function judge(
 }
 
 /** `citable` says what the journal holds, when the credentials were at fault. */
-export function feedback({ reason, error_logs, round }: Verification, job: Job, citable: string | false): string {
+export function feedback(verification: Verification, job: Job, citable: string | false): string {
+  const { reason, error_logs, round, verdicts } = verification;
+  // A verifier is asked only once all else has passed.
+  const isVerdict = verdicts.length > 0;
   const isChat = job.work.kind === 'chat';
   const [handIn, giveUp] = [
-    isChat ? 'answer' : 'call `finish`',
+    isChat ? 'answer again' : `call \`finish\` again, ${WHOLE_SUMMARY}`,
     job.work.kind === 'agent' ? 'call `block` and say why' : 'say so',
   ];
   return [
     `The ${isChat ? 'goal is not met' : 'task is not complete'}: Muster checked your work and it did not pass (round ${round} of ${job.gate?.maxRounds}).`,
     reason,
-    `Find the cause and fix it, run the check yourself, then ${handIn} again. Do not weaken, skip or delete a test to get it ` +
+    isVerdict && error_logs && `What the verifier saw, as evidence of the fault:\n${fenced(error_logs)}`,
+    `Find the cause and fix it, try the fix, then ${handIn}. Do not weaken, skip or delete a test to get it ` +
       `to pass. If it cannot pass for a reason beyond your reach, ${giveUp}. Your files are as you left them; ` +
       'background processes were stopped.',
     citable,
-    error_logs && fenced(error_logs),
+    !isVerdict && error_logs && fenced(error_logs),
   ]
     .filter(Boolean)
     .join('\n\n');
@@ -105,7 +110,7 @@ export function questionText(harms: Concern[], caveats: Caveat[], checks: CheckR
       (caveat) =>
         `${caveatText(caveat)} Whoever clones your commit gets none of that, so the work cannot land as it is. Make the checks pass from what git tracks and what the set-up makes.`,
     ),
-    'Mend that and call `finish` again. If it is meant to be so, call `finish` again as it is, and say why in the summary; a person will be told.',
+    `Mend that and call \`finish\` again, ${WHOLE_SUMMARY}. If it is meant to be so, leave it, and say why there; a person will be told.`,
     caveats.length > 0 && `On the clean copy:\n${fenced(cleanRuns.join('\n\n'))}`,
   ]
     .filter(Boolean)

@@ -36,13 +36,14 @@ export function verifierPrompt(instructions: string): string {
 interface Circumstances {
   roomTokens: number;
   hasSandbox: boolean;
+  hasSetup: boolean;
   setupFailure: MusterError | undefined;
 }
 
 export async function verifierBrief(
   { criterion, asked, summary, passedChecks, base }: VerifierWork,
   comparison: Comparison,
-  { roomTokens, hasSandbox, setupFailure }: Circumstances,
+  { roomTokens, hasSandbox, hasSetup, setupFailure }: Circumstances,
 ): Promise<string> {
   const [files, { diff, truncated }] = await Promise.all([comparison.files(), comparison.diffOf([])]);
   const listed = files.slice(0, MOST_LISTED_FILES).map(({ change, path }) => `${change} ${path}`);
@@ -59,8 +60,11 @@ export async function verifierBrief(
       `# Commands that Muster has run on this work, and that passed\n\n${passedChecks.map(fenced).join('\n')}`,
     '# The work',
     files.length > 0 ? `${fenced(listed.join('\n'))}\n\n${fenced(shown.trimEnd())}` : 'No file was changed.',
+    /^-<{7} /m.test(shown) && 'The work began with a merge conflict, which is why the diff removes conflict markers.',
     (truncated || shown !== diff) && `The diff is cut for length. ${rest}`,
-    "Your workspace is a fresh checkout of the work, on which the project's set-up has run. So whatever is there that git ignores, such as installed dependencies, comes from that and is no part of the work.",
+    'Your workspace is a fresh checkout of the work.',
+    hasSetup &&
+      "The project's set-up has run there. Whatever git ignores, such as installed dependencies, comes from that and is no part of the work.",
     !hasSandbox && 'This machine has no sandbox, so you cannot run commands.',
     setupFailure &&
       `Setup failed on these files. ${setupFailure.message}\n${fenced(String(setupFailure.details.output))}`,

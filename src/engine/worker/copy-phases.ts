@@ -62,6 +62,7 @@ export const verifierPhases = phasesOnACopy({
     const work = run.job.work as VerifierWork;
     const circumstances = {
       roomTokens: inputLimit(model) / 3,
+      hasSetup: !!workspace.spec.setup,
       hasSandbox: (await sandbox.kind()) !== 'none',
       setupFailure,
     };

@@ -32,7 +32,9 @@ const WaitSeconds = z.coerce
   .max(7 * 24 * 3600)
   .optional();
 const Delegation = z.object({
-  mode: choice(delegationModes),
+  mode: choice(delegationModes).describe(
+    'For all the tasks of this call. In "verified" they run in parallel, and each is judged by itself.',
+  ),
   tasks: AskedList,
   wait_seconds: WaitSeconds.describe(`Default ${USUAL_WAIT_SECONDS}, and 0 for spawn.`),
 });
@@ -61,7 +63,7 @@ async function awaitResults(
   const { reports, markReported } = await takeResultsOf(context, members, due, maxOutputBytes / 4);
   const still_running = members.some(isLive);
   const next = still_running
-    ? 'They go on, and each result reaches you by itself. Do other work, or end your reply.'
+    ? 'They go on, and each result reaches you by itself. Do other work, or reply without a tool call to wait for them.'
     : undefined;
   return async (tx: Tx) => {
     await markReported(tx);

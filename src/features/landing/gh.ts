@@ -4,10 +4,10 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { z } from 'zod';
 import { MusterError, messageOf } from '../../contract/errors.ts';
-import { networkFailureIn } from '../../platform/shell/outages.ts';
 import { choice } from '../../contract/input.ts';
 import type { Env } from '../../platform/config/home.ts';
 import { withoutGitVariables } from '../../platform/git/git.ts';
+import { networkFailureIn } from '../../platform/shell/outages.ts';
 
 const TIMEOUT_MS = 120_000;
 const FIELDS = 'number,url,state,baseRefName,headRefOid,mergedAt';

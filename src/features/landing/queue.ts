@@ -151,13 +151,14 @@ export class LandingQueue {
   }
 }
 
-function sentBackNotice({ message, output }: ErrorInfo): string {
+function sentBackNotice({ message, output, files }: ErrorInfo): string {
   return [
     '# Your work could not land',
     message,
     'The target as it is now has been merged into your files. What is on it is other finished work: keep its intent as well as your own, ' +
       'and do not undo it or weaken its tests. Make the two work together, try what bears on that, and call `finish` with a summary of the whole task.',
-    typeof output === 'string' && output && fenced(output),
+    // A conflict is described next, as it stands in the agent's own files.
+    !files && typeof output === 'string' && output && fenced(output),
   ]
     .filter(Boolean)
     .join('\n\n');

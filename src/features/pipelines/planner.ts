@@ -29,7 +29,7 @@ calls together. A handful of steps should be enough.
 functions, the behaviour that is wanted, the edge cases, and what is to stay as it is.
 - It is done when its checks pass, and Muster runs those itself. A shell check runs at the top of the repository and must exit with 0. Use commands \
 that the project really has. The best check fails now and passes once the work is right, such as running a test file that the task is told to add. \
-Never propose one that cannot fail, that waits for input or that starts a server for good. A check is killed after ${defaults.check_timeout_seconds} s, so prefer the tests \
+Never propose one that cannot fail (most runners pass when a filter by name matches no test), that waits for input or that starts a server for good. A check is killed after ${defaults.check_timeout_seconds} s, so prefer the tests \
 that bear on the task to a long suite.
 - What no command can show goes into a semantic check: one statement that an independent verifier can confirm from the files.`;
 

@@ -87,7 +87,10 @@ export class Foreground {
     const worker = this.connection.app?.worker;
     if (!worker || this.stop.aborted) return;
     const notice = setTimeout(
-      () => this.terminal.say("Waiting for another plan's step to end before handing it over…"),
+      () =>
+        this.terminal.say(
+          'Other work is in the middle of a step. It stops after that, and goes on when its plan is run again…',
+        ),
       1000,
     );
     this.stop.addEventListener('abort', () => worker.stop('now'));

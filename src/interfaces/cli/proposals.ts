@@ -114,11 +114,12 @@ export function proposePlan(
       ];
     },
     env,
-    async ({ plan }, _, terminal) => {
+    async ({ plan, notes }, _, terminal) => {
+      const comment = notes ? `${printable(notes).replaceAll(/^/gm, '# ')}\n` : '';
       if (output)
         await writeFile(
           output,
-          /\.json$/i.test(output) ? `${JSON.stringify(concise(plan), null, 2)}\n` : yamlOf(plan as Plan),
+          /\.json$/i.test(output) ? `${JSON.stringify(concise(plan), null, 2)}\n` : comment + yamlOf(plan as Plan),
         );
       if (json || !output) printPlan(plan as Plan, json);
       const run = `muster run ${shellWord(output ?? 'plan.yaml')}${card ? ` --for ${card.number}` : ''}`;

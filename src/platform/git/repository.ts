@@ -289,10 +289,35 @@ export class Repository {
           .filter((note) => /^CONFLICT \(.*\): /.test(note))
           .map((note) => note.trim()),
       );
+      if (files.length > 0)
+        conflicts.details.push(
+          await this.#sideOf('<', commit, other, files),
+          await this.#sideOf('>', other, commit, files),
+        );
       parents.push(other);
       commit = await this.commit(tree, parents, message);
     }
     return { commit, conflicts };
+  }
+
+  /** A marker names its side only by a commit's id. */
+  async #sideOf(marker: '<' | '>', commit: string, other: string, files: string[]): Promise<string> {
+    const { stdout } = await this.git(
+      [
+        'log',
+        '--no-merges',
+        '--no-show-signature',
+        '-n5',
+        '--format=%s',
+        commit,
+        `^${other}`,
+        '--',
+        ...files.slice(0, 50),
+      ],
+      { variables: { GIT_LITERAL_PATHSPECS: '1' } },
+    );
+    const subjects = splitOutput(stdout).map((subject) => JSON.stringify(subject.slice(0, 100)));
+    return `The side marked ${marker.repeat(7)} ${commit.slice(0, 12)} comes from: ${subjects.join(', ') || 'an earlier merge'}`;
   }
 
   /** Whether any of a commit's files has the text. Of several lines, the longest decides. */

@@ -23,7 +23,10 @@ export async function applyChanges(
   // git takes an explicit merge base only from 2.40 on, so the three get a history of their own.
   const base = await repository.commit(await repository.treeOf(from), [], 'Before');
   const side = async (commit: string, name: string) => repository.commit(await repository.treeOf(commit), [base], name);
-  const { commit, conflicts } = await repository.merge([await side(onto, 'Ours'), await side(to, 'Theirs')], message);
+  const { commit, conflicts } = await repository.merge(
+    [await side(onto, 'What the work now starts from'), await side(to, message)],
+    message,
+  );
   return { commit: await repository.commit(await repository.treeOf(commit), [onto], message), conflicts };
 }
 
