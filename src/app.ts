@@ -20,6 +20,7 @@ import { projectErrands } from './engine/workspaces/project-errands.ts';
 import { Agents } from './features/agents/agents.ts';
 import { listAgentsTool } from './features/agents/list-agents-tool.ts';
 import { AgentRemoval } from './features/agents/removal.ts';
+import { keepDailyCopies } from './features/backup/daily-copies.ts';
 import { allowanceOfTask } from './features/board/allowance.ts';
 import { BoardEditing } from './features/board/board-editing.ts';
 import { Boards } from './features/board/boards.ts';
@@ -199,6 +200,7 @@ export async function openApp({ env, clock: givenClock, home = new Home(env), wo
   await worker?.start();
   if (work) void cleanup.keepCollecting(work.onFault);
   const stopListening = serving && serving.role !== 'run' ? telegramListener.start(serving.onFault) : undefined;
+  const stopCopying = work && keepDailyCopies(engine, work.onFault);
   const stopWatching = work && settings.watch(work.onFault);
   const stopWatchingLandings = serving && watchLandings(engine, pullRequests, targets, serving.onFault);
 
@@ -216,6 +218,7 @@ export async function openApp({ env, clock: givenClock, home = new Home(env), wo
     await Promise.all([engine.lingering.closeAll(), mcpServers.close(), stopSending?.()]);
     await Promise.all([stopErrands?.(), stopSharing?.(), sharingDrafts]);
     await example.close();
+    await stopCopying?.();
     await db.close();
   }
   return {

@@ -104,7 +104,11 @@ export class Plans {
         input.tasks.flatMap(({ skills = [] }) => skills),
         this.engine.skillsIn(board.folder),
       ),
-      ...(isAtRest(board) ? [`The board "${board.name}" is paused, so nothing runs. Resume it in the web app.`] : []),
+      ...(isAtRest(board)
+        ? [
+            `The board "${board.name}" is paused, so nothing runs. Resume it in the web app, or with: muster board set --no-paused`,
+          ]
+        : []),
     ];
 
     // A cap in dollars needs a price, which may be only in the provider's own list.

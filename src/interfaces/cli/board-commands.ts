@@ -71,6 +71,8 @@ export function defineBoardCommands(group: Command, env: Env): void {
   set
     .option('--subfolder <path>', 'the part of the repository that the board is about, from its top')
     .option('--no-subfolder', 'it is about the whole repository')
+    .option('--paused', 'let no task run')
+    .option('--no-paused', 'let its tasks run again')
     .option('--land <mode>', '"review" leaves finished work on branches, "auto" lands it, "pr" opens pull requests')
     .addHelpText(
       'after',

@@ -24,6 +24,7 @@ export interface SetOptions extends Options, SettingFlags {
   target?: string;
   subfolder?: string | false;
   land?: string;
+  paused?: boolean;
 }
 
 const { shape } = BoardChanges;
@@ -32,6 +33,7 @@ const Flags = fields({
   '--target': shape.target,
   '--subfolder': shape.subfolder,
   '--land': shape.land,
+  '--paused': shape.paused,
 });
 
 async function report(client: Client, board: Board, { json }: Options): Promise<number> {
@@ -78,6 +80,7 @@ export function setBoard(options: SetOptions, env: Env): Promise<number> {
     '--target': options.target,
     '--subfolder': options.subfolder === undefined ? undefined : subfolderFrom(options.subfolder || '.'),
     '--land': options.land,
+    '--paused': options.paused,
   });
   if (Object.values({ ...given, ...flags }).every((value) => value === undefined))
     throw new MusterError(
@@ -87,7 +90,7 @@ export function setBoard(options: SetOptions, env: Env): Promise<number> {
   const { '--repo': repo, '--target': target, '--subfolder': subfolder, '--land': land } = flags;
   return withClient(env, async (client) => {
     const board = await (repo ? moveBoard(client, options.board, resolve(repo)) : boardToChange(client, options.board));
-    const body = { ...changedSettings(board, given), target, subfolder, land };
+    const body = { ...changedSettings(board, given), target, subfolder, land, paused: flags['--paused'] };
     return report(client, await client.call('changeBoard', { id: board.id, body }), options);
   });
 }

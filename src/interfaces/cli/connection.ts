@@ -7,6 +7,7 @@ import { Client } from '../../contract/client.ts';
 import { MusterError, messageOf } from '../../contract/errors.ts';
 import type { WorkerOptions } from '../../engine/worker/worker.ts';
 import { type Env, Home } from '../../platform/config/home.ts';
+import { DatabaseDamaged } from '../../platform/db/database.ts';
 import { tryFileLock } from '../../platform/db/sqlite.ts';
 import type { Address } from '../http/server.ts';
 
@@ -34,10 +35,9 @@ export interface Connection {
 export type Ownership = Partial<WorkerOptions> & Address;
 
 async function reachOwner(home: Home): Promise<{ owner?: Owner; connection?: Connection }> {
-  const owner = await readFile(home.serverFile, 'utf8').then(
-    (text): Owner => JSON.parse(text),
-    () => undefined,
-  );
+  const owner = await readFile(home.serverFile, 'utf8')
+    .then((text): Owner => JSON.parse(text))
+    .catch(() => undefined);
   const client = owner && new Client(owner);
   const answers = await client
     ?.send('GET', '/api/status', undefined, { signal: AbortSignal.timeout(5000) })
@@ -102,9 +102,14 @@ async function openHome(
     import('../http/server.ts'),
   ]);
   await rm(home.serverFile, { force: true });
-  const onFault = (error: unknown) => console.error(`muster: ${messageOf(error)}`);
+  const report = ownership?.onFault ?? ((error: unknown) => console.error(`muster: ${messageOf(error)}`));
+  function onFault(error: unknown): void {
+    report(error);
+    // No run can be handed back without the database. This ends them as a kill would, and frees the home for a restore.
+    if (error instanceof DatabaseDamaged) process.exit(1);
+  }
   const server = ownership && (await listen(home, ownership));
-  const app = await openApp({ env, work: ownership && { onFault, ...ownership, git: server?.git } }).catch(
+  const app = await openApp({ env, work: ownership && { ...ownership, onFault, git: server?.git } }).catch(
     async (error) => {
       await server?.close();
       throw error;

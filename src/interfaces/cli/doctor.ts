@@ -4,6 +4,8 @@ import { messageOf } from '../../contract/errors.ts';
 import { requestedMounts } from '../../engine/workspaces/mounts.ts';
 import { ConfigFile } from '../../platform/config/config-file.ts';
 import { type Env, Home } from '../../platform/config/home.ts';
+import { listCopies } from '../../platform/db/copies.ts';
+import { assertSound } from '../../platform/db/damage.ts';
 import { git, gitProblem } from '../../platform/git/git.ts';
 import { Models } from '../../platform/models/models.ts';
 import { hasPrice } from '../../platform/models/usage.ts';
@@ -61,12 +63,16 @@ function examineFallbacks(config: ConfigFile<Config>, env: Env): Finding {
   return problems.length > 0 ? warning(problems.join('\n')) : ok(names.join(', '));
 }
 
-function examineDatabase(env: Env): Promise<Finding> {
+async function examineDatabase(env: Env): Promise<Finding> {
+  const home = env.MUSTER_DATABASE_URL ? undefined : new Home(env);
+  if (home) await assertSound(home, 'full');
+  const [copy] = home ? listCopies(home) : [];
   return withClient(env, async (client, { owner }) => {
     const { pauses } = await client.call('status', {});
     const state = owner ? `In use by pid ${owner.pid} at ${owner.url}.` : 'It opens, and no process is using it.';
     const notes = pauses.map(pausedText);
-    return (pauses.length > 0 ? warning : ok)([state, ...notes].join('\n'));
+    const copied = copy ? [`Its last copy is ${copy.path}.`] : [];
+    return (pauses.length > 0 ? warning : ok)([state, ...copied, ...notes].join('\n'));
   });
 }
 
@@ -126,8 +132,9 @@ export async function doctor(options: DoctorOptions, env: Env): Promise<number> 
   if (config) {
     const valid = config;
     await examine('database', () => examineDatabase(env));
+    const hasDatabase = checks.at(-1)?.status !== 'problem';
     await examine('sandbox', () => examineSandbox(valid.lastValid, env));
-    await examine('agents', () => examineAgents(env));
+    if (hasDatabase) await examine('agents', () => examineAgents(env));
     await examine('model', () => (options.model ? tryModel(options.model, env) : examineModel(valid, env)));
     if (valid.lastValid.fallback_models.length > 0) await examine('fallback', () => examineFallbacks(valid, env));
   }

@@ -94,7 +94,7 @@ export async function land(names: string[], options: LandOptions, env: Env): Pro
     if (board.paused)
       throw new MusterError(
         'illegal_move',
-        `The board "${board.name}" is paused, so nothing lands. Resume it in the web app.`,
+        `The board "${board.name}" is paused, so nothing lands. Resume it in the web app, or with: muster board set --no-paused`,
       );
     foreground.explainSlots(status.slots, options.slots);
 

@@ -161,6 +161,15 @@ program
   .action(exitWith(async (file, options) => (await import('./backup.ts')).importFrom(file, options, env)));
 
 program
+  .command('restore')
+  .description('put a copy in the place of a damaged SQLite database, which is kept')
+  .argument('[file]', 'the copy (default: the newest sound one that Muster has made)')
+  .option('--list', 'only show the copies')
+  .addOption(new Option('--empty', 'start anew, with no boards').conflicts('list'))
+  .addOption(json())
+  .action(exitWith(async (file, options) => (await import('./restore.ts')).restore(file, options, env)));
+
+program
   .command('demo')
   .description('run the bundled example in a temporary copy')
   .option('--model <provider/id>', 'use this model (default: default_model, or scripted replies when there is none)')

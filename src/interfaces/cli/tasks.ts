@@ -86,7 +86,10 @@ async function warnOfObstacles({ client, owner }: Connection, tasks: Task[], ter
   if (!first) return;
   const [board, status] = [await client.call('getBoard', { id: first.board_id }), await client.call('status', {})];
   for (const { message } of (await client.call('startWarnings', { id: board.id })).items) terminal.warn(message);
-  if (board.paused) terminal.warn(`The board "${board.name}" is paused. Resume it in the web app.`);
+  if (board.paused)
+    terminal.warn(
+      `The board "${board.name}" is paused. Resume it in the web app, or with: muster board set --no-paused`,
+    );
   if (!owner) terminal.warn('Muster is not running, so nothing works on it yet. Start it with: muster serve');
   else if (status.workers.every(({ only_plans }) => only_plans))
     terminal.warn('No worker takes this board\'s tasks. "muster status" shows why.');

@@ -39,9 +39,12 @@ export class Home {
 
   /** Names the data folder to other processes, across restarts. */
   get hostId(): string {
-    const path = join(this.data, 'host-id');
+    const path = this.hostIdFile;
     if (!existsSync(path)) writeFileAtomic.sync(path, `${newId('host')}\n`);
     return readFileSync(path, 'utf8').trim();
+  }
+  get hostIdFile() {
+    return join(this.data, 'host-id');
   }
   /** What a worker has been told of the server's config.json. */
   get sharedConfigFile() {
@@ -58,6 +61,17 @@ export class Home {
   }
   get databaseFile() {
     return join(this.root, 'muster.db');
+  }
+  /** There from when damage was seen until the database has been found sound. */
+  get damageMark() {
+    return `${this.databaseFile}-suspect`;
+  }
+  /** There while the home was last used with PostgreSQL, and so need not have a database of its own. */
+  get postgresMark() {
+    return join(this.data, 'uses-postgres');
+  }
+  get backups() {
+    return join(this.root, 'backups');
   }
   get ownerLock() {
     return join(this.data, 'owner.lock');

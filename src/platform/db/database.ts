@@ -33,6 +33,9 @@ export interface Tx extends Reader {
 /** The connection broke or the disk is full, so it is unknown whether the last write happened. */
 export class DatabaseAway extends Error {}
 
+/** SQLite's file is lost or broken. It is no failure of any run's, and only a restore mends it. */
+export class DatabaseDamaged extends DatabaseAway {}
+
 /** Heard when signals may have been lost, after a broken connection. */
 export const MISSED_SIGNALS = 'missed';
 
@@ -44,6 +47,8 @@ export interface Backend extends Reader {
   flush?(): Promise<void>;
   /** Where there are other processes. Each signal is a topic, a space and a detail. */
   tellOthers?(reader: Reader, signals: string[]): Promise<void>;
+  /** Where Muster keeps the copies. */
+  beforeUpgrade?(now: number): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -100,6 +105,10 @@ export class Database implements Reader {
 
   async flush(): Promise<void> {
     await this.backend.flush?.();
+  }
+
+  async beforeUpgrade(): Promise<void> {
+    await this.backend.beforeUpgrade?.(this.clock.now());
   }
 
   /** For a long read that holds up no writer in another process. This one must not write meanwhile. */

@@ -4,7 +4,14 @@ import { columns, type Migration } from './schema.ts';
 
 /** Kysely's own migrator uses no transaction on SQLite, so a kill would leave half a schema. */
 export async function migrate(db: Database, migrations: Migration[]): Promise<void> {
-  await db.transact(async (tx) => {
+  if (await applyPending(db, migrations, 'if_new')) return;
+  await db.beforeUpgrade();
+  await applyPending(db, migrations, 'always');
+}
+
+/** Returns whether none is left. */
+function applyPending(db: Database, migrations: Migration[], when: 'if_new' | 'always'): Promise<boolean> {
+  return db.transact(async (tx) => {
     await tx.sql.schema
       .createTable('migrations')
       .ifNotExists()
@@ -20,9 +27,11 @@ export async function migrate(db: Database, migrations: Migration[]): Promise<vo
       );
     }
     const pending = migrations.filter(({ name }) => !applied.includes(name));
+    if (when === 'if_new' && applied.length > 0) return pending.length === 0;
     for (const migration of pending.sort((a, b) => a.name.localeCompare(b.name))) {
       await migration.up(tx.sql, db.dialect);
       await tx.sql.insertInto('migrations').values({ name: migration.name, applied_at: tx.now }).execute();
     }
+    return true;
   });
 }

@@ -1,13 +1,26 @@
 // The only file that names the SQLite driver.
+import { pathToFileURL } from 'node:url';
 import { type CompiledQuery, DummyDriver, Kysely, SqliteDialect } from 'kysely';
 import Sqlite from 'libsql';
 import type { Clock } from '../clock.ts';
-import { Database, DatabaseAway, type Reader } from './database.ts';
+import { type Backend, Database, DatabaseAway, DatabaseDamaged, type Reader } from './database.ts';
 import { GroupCommit } from './group-commit.ts';
 import type { Tables } from './schema.ts';
 import { WriteAheadLog } from './write-ahead-log.ts';
 
 const CACHED_STATEMENTS = 500;
+
+export interface Safeguards extends Pick<Backend, 'beforeUpgrade'> {
+  damaged(cause: string): DatabaseDamaged;
+}
+
+const BROKEN_PAGES = 'part of it is missing or overwritten';
+
+function damageIn(error: unknown): string | undefined {
+  const { code = '' } = error as NodeJS.ErrnoException;
+  if (code === 'SQLITE_NOTADB') return 'it does not begin as a SQLite database does';
+  return code.startsWith('SQLITE_CORRUPT') ? BROKEN_PAGES : undefined;
+}
 
 interface Prepared {
   statement: Sqlite.Statement;
@@ -22,8 +35,13 @@ class Connection {
   readonly #line: (() => void)[] = [];
 
   #isClosed = false;
+  /** Once there is some, nothing more is run: a write could spread it. */
+  #damage?: DatabaseDamaged;
 
-  constructor(private readonly sqlite: Sqlite.Database) {}
+  constructor(
+    private readonly sqlite: Sqlite.Database,
+    private readonly safeguards: Safeguards,
+  ) {}
 
   get isFree(): boolean {
     return this.#line.length === 0;
@@ -69,6 +87,7 @@ class Connection {
 
   /** libsql is much quicker to get one row, or none, than all of them. */
   run(text: string, parameters: readonly unknown[] = [], onlyFirst = false) {
+    if (this.#damage && text !== 'rollback') throw this.#damage;
     const statements = this.#statements[onlyFirst ? 'get' : 'all'];
     try {
       const { statement, columns } = statements.get(text) ?? this.#prepare(text, statements);
@@ -82,6 +101,9 @@ class Connection {
       return { rows };
     } catch (error) {
       statements.delete(text);
+      const cause = damageIn(error);
+      if (cause) this.#damage ??= this.safeguards.damaged(cause);
+      if (this.#damage) throw this.#damage;
       const { code = '', message } = error as NodeJS.ErrnoException;
       if (!/^SQLITE_(FULL|IOERR)/.test(code)) throw error;
       throw new DatabaseAway(
@@ -104,8 +126,12 @@ class Connection {
   }
 }
 
-export function openSqlite(path: string, clock: Clock): Database {
-  const connection = new Connection(new Sqlite(path));
+export function openSqlite(
+  path: string,
+  clock: Clock,
+  safeguards: Safeguards = { damaged: (cause) => new DatabaseDamaged(`${path} is damaged: ${cause}.`) },
+): Database {
+  const connection = new Connection(new Sqlite(path), safeguards);
   // The last one makes the log's file.
   for (const pragma of [
     'busy_timeout = 10000',
@@ -131,8 +157,41 @@ export function openSqlite(path: string, clock: Clock): Database {
     await log.close().finally(() => connection.close());
   }
 
-  return new Database({ ...connection.reader(false), transaction, flush: () => log.sync(), close }, clock);
+  const { beforeUpgrade } = safeguards;
+  return new Database(
+    { ...connection.reader(false), transaction, flush: () => log.sync(), beforeUpgrade, close },
+    clock,
+  );
 }
+
+/** Runs statements off the main thread, on a connection that can only read the file and so holds up no writer. */
+async function readAside(path: string, statements: string): Promise<void> {
+  const { default: AsyncSqlite } = await import('libsql/promise');
+  const connection = new AsyncSqlite(`${pathToFileURL(path)}?mode=ro`, { timeout: 10_000 });
+  await connection.exec(statements).finally(() => connection.close());
+}
+
+/** Only `exec` leaves the main thread, and it returns no rows. So the answer comes as a constraint that holds or fails. */
+const holds = (path: string, condition: string) =>
+  readAside(path, `create temp table answer (holds check (holds)); insert into answer select ${condition}`).then(
+    () => true,
+    (error) => (error.code === 'SQLITE_CONSTRAINT_CHECK' ? false : Promise.reject(error)),
+  );
+
+/** What is wrong with the file, if anything is. */
+export function findDamage(path: string, depth: 'quick' | 'full'): Promise<string | undefined> {
+  return holds(path, `(select * from pragma_${depth === 'full' ? 'integrity' : 'quick'}_check(1)) = 'ok'`).then(
+    (isSound) => (isSound ? undefined : BROKEN_PAGES),
+    (error) => damageIn(error) ?? Promise.reject(error),
+  );
+}
+
+export const isMusters = (path: string) =>
+  holds(path, `count(*) = 2 from main.sqlite_schema where name in ('migrations', 'runs')`);
+
+/** As it was at one instant. The destination must be empty. */
+export const copyDatabase = (path: string, destination: string) =>
+  readAside(path, `vacuum into '${destination.replaceAll("'", "''")}'`);
 
 /**
  * Takes an exclusive lock on a file and returns the function that frees it, or nothing if it is taken.

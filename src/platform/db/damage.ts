@@ -1,0 +1,60 @@
+// Finding that a home's SQLite database is lost or damaged, and saying what to do about it.
+// The file is never opened here with `node:fs`: closing it would drop the locks that SQLite holds in this process.
+import { existsSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { problemOf } from '../../contract/errors.ts';
+import type { Home } from '../config/home.ts';
+import { listCopies } from './copies.ts';
+import { DatabaseDamaged } from './database.ts';
+import { findDamage, isMusters } from './sqlite.ts';
+
+/** Looking through this much takes about 40 ms. */
+const CHECKED_AT_EACH_START_BYTES = 16 * 1024 * 1024;
+const PAGE_BYTES = 4096;
+
+const sizeOf = (path: string) => statSync(path, { throwIfNoEntry: false })?.size;
+
+function withRemedy(home: Home, problem: string): DatabaseDamaged {
+  const [copy] = listCopies(home);
+  const remedy = copy
+    ? `"muster restore" goes back to the copy of ${new Date(copy.madeAt).toLocaleString('sv')}`
+    : `There is no copy in ${home.backups}. "muster restore <file>" takes one of your own, and "muster restore --empty" starts anew`;
+  return new DatabaseDamaged(`${home.databaseFile} ${problem}\n${remedy}. No branch and no task's file is deleted.`);
+}
+
+/** It leaves a mark, so that the next start looks through the file whatever its size. */
+export function damaged(home: Home, cause: string): DatabaseDamaged {
+  problemOf(() => writeFileSync(home.damageMark, ''));
+  return withRemedy(home, `is damaged: ${cause}.`);
+}
+
+/** SQLite would make a new database in the place of one that is missing or empty, and delete its log. */
+function refuseIfLost(home: Home): void {
+  const [size, hasLog] = [sizeOf(home.databaseFile), !!sizeOf(`${home.databaseFile}-wal`)];
+  // Until the log has been written back, it holds whatever the file's last page lacks.
+  if (size && size % PAGE_BYTES !== 0 && !hasLog) throw damaged(home, 'it is cut short');
+  if (size) return;
+  const hasBeenOpened = existsSync(home.hostIdFile) && !existsSync(home.postgresMark);
+  if (!hasBeenOpened && !hasLog && listCopies(home).length === 0) return;
+  throw size === 0
+    ? withRemedy(home, 'is damaged: it is cut to 0 bytes.')
+    : withRemedy(
+        home,
+        'is missing. If you moved it, put it back; if this home is on PostgreSQL, set MUSTER_DATABASE_URL.',
+      );
+}
+
+/** `quick` reads every page. `full` also compares each index with its table, and takes three times as long. */
+export async function assertSound(home: Home, depth: 'quick' | 'full'): Promise<void> {
+  refuseIfLost(home);
+  const cause = sizeOf(home.databaseFile) && (await findDamage(home.databaseFile, depth));
+  if (cause) throw damaged(home, cause);
+  // A young database is all in its log, and has no table once that is lost.
+  if (listCopies(home).length > 0 && !(await isMusters(home.databaseFile))) throw damaged(home, 'its tables are gone');
+  if (depth === 'full') rmSync(home.damageMark, { force: true });
+}
+
+export async function assertFitToOpen(home: Home): Promise<void> {
+  if (existsSync(home.damageMark)) return assertSound(home, 'full');
+  if ((sizeOf(home.databaseFile) ?? 0) <= CHECKED_AT_EACH_START_BYTES) return assertSound(home, 'quick');
+  refuseIfLost(home);
+}
