@@ -20,7 +20,7 @@ test.each([
   ['too deep', `tasks: ${nested(101)}`, 'at most 100 deep'],
   ['far too deep', `tasks: ${nested(20_000)}`, 'at most 100 deep'],
   ['its own alias', 'tasks: &all [*all]', 'at most 100 deep'],
-  ['an alias bomb', bomb, 'at most 100000 copies'],
+  ['an alias bomb', bomb, 'at most 1000000 values'],
   ['too large', undefined, 'at most 32 MB'],
 ])('a plan that is %s is refused with the limit', (_, text, limit) => {
   const folder = temporaryFolder();

@@ -2,10 +2,40 @@
 import { distance } from 'fastest-levenshtein';
 import { z } from 'zod';
 import { MusterError } from './errors.ts';
+import { excessIn } from './limits.ts';
 
 export interface Problem {
   path: PropertyKey[];
   message: string;
+  /** It only says how many more there are. */
+  isCount?: boolean;
+}
+
+const SHOWN_PROBLEMS = 20;
+const FULLY_CHECKED_VALUES = 20_000;
+const LONGEST_MESSAGE = 600;
+const LONGEST_KEY = 100;
+
+/** For a text that quotes what was given. It keeps both ends, since the remedy comes last. */
+export function shortened(text: string, most = LONGEST_MESSAGE): string {
+  if (text.length <= most) return text;
+  return `${text.slice(0, most / 2 - 1)}…${text.slice(-most / 2)}`.replace(/[\ud800-\udbff]?…[\udc00-\udfff]?/g, '…');
+}
+
+/** However large the input, the error is short. */
+function fewOf(problems: Problem[]): Problem[] {
+  const shown = problems.slice(0, SHOWN_PROBLEMS).map(({ path, message }) => ({
+    path: path.map((key) => (typeof key === 'string' ? shortened(key, LONGEST_KEY) : key)),
+    message: shortened(message),
+  }));
+  const more = problems.length - shown.length;
+  if (more === 0) return shown;
+  return [
+    ...shown,
+    problems[SHOWN_PROBLEMS]?.isCount
+      ? problems[SHOWN_PROBLEMS]
+      : { path: [], message: `…and ${more} more.`, isCount: true },
+  ];
 }
 
 /** The candidate that `word` most likely meant, if any is close. */
@@ -16,7 +46,8 @@ export function nearest(word: string, candidates: Iterable<string>): string | un
   for (const candidate of candidates) {
     const known = candidate.toLowerCase();
     const related = typed.length > 2 && known.length > 2 && (known.includes(typed) || typed.includes(known));
-    const away = Math.min(distance(typed, known), related ? 2 : Infinity);
+    const isFar = Math.abs(typed.length - known.length) >= bestDistance || typed.length > LONGEST_MESSAGE;
+    const away = Math.min(isFar ? Infinity : distance(typed, known), related ? 2 : Infinity);
     if (away < bestDistance) [best, bestDistance] = [candidate, away];
   }
   return best;
@@ -38,6 +69,7 @@ export function fields<Shape extends z.ZodRawShape>(shape: Shape, hints: Record<
         ? `Expected keys with values, found a list. The keys here are: ${Object.keys(shape).join(', ')}.`
         : issue.code === 'unrecognized_keys'
           ? issue.keys
+              .slice(0, SHOWN_PROBLEMS)
               .map((key) => `Unknown key "${key}". ${hintFor.get(key) ?? suggest(key, Object.keys(shape))}`)
               .join('\n')
           : undefined,
@@ -113,14 +145,19 @@ function plainMessage(issue: z.core.$ZodRawIssue): string | undefined {
 export type Checked<Value> = { value: Value; problems?: undefined } | { problems: Problem[] };
 
 export function check<Schema extends z.ZodType>(schema: Schema, input: unknown): Checked<z.output<Schema>> {
-  const result = schema.safeParse(input, { error: plainMessage });
+  // Every problem of a large input would fill the memory, so only its first are looked for.
+  const context: z.core.ParseContextInternal<z.core.$ZodIssue> = {
+    error: plainMessage,
+    abortEarly: !!excessIn(input, FULLY_CHECKED_VALUES),
+  };
+  const result = schema.safeParse(input, context);
   if (result.success) return { value: result.data };
   const problems = result.error.issues.flatMap((issue): Problem[] => {
     if (issue.code !== 'unrecognized_keys') return [issue];
     const messages = issue.message.split(/\n(?=Unknown key)/);
     return issue.keys.map((key, index) => ({ path: [...issue.path, key], message: messages[index] ?? issue.message }));
   });
-  return { problems };
+  return { problems: fewOf(problems) };
 }
 
 function pathText(path: PropertyKey[]): string {
@@ -132,9 +169,12 @@ export function describeProblem({ path, message }: Problem): string {
   return path.length > 0 ? `${pathText(path)}: ${message}` : message;
 }
 
-export function invalidInput(problems: Problem[]): MusterError {
+export function invalidInput(all: Problem[]): MusterError {
+  const problems = fewOf(all);
   return new MusterError('invalid_input', problems.map(describeProblem).join('\n'), {
-    fields: Object.fromEntries(problems.map(({ path, message }) => [pathText(path), message])),
+    fields: Object.fromEntries(
+      problems.flatMap(({ path, message, isCount }) => (isCount ? [] : [[pathText(path), message]])),
+    ),
   });
 }
 

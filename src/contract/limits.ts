@@ -1,19 +1,31 @@
 // The bounds on what comes in. docs/limits.md states them.
 export const MAX_INPUT_MEGABYTES = 32;
+export const MAX_INPUT_BYTES = MAX_INPUT_MEGABYTES * 1024 * 1024;
 export const MOST_PLAN_TASKS = 50_000;
-export const MOST_ALIASES = 100_000;
+export const MOST_VALUES = 1_000_000;
+export const MOST_ITEMS = 100_000;
 export const DEEPEST_NESTING = 100;
 export const MAX_METADATA_CHARACTERS = 100_000;
 
 export const TOO_DEEP = `Lists and objects can be nested at most ${DEEPEST_NESTING} deep. Flatten them.`;
+export const TOO_MANY_VALUES = `There can be at most ${MOST_VALUES} values in all. Split it up.`;
+const TOO_MANY_ITEMS = `A list or an object can have at most ${MOST_ITEMS} items. Split it up.`;
 
-/** It goes level by level, since what is too deep would overflow a recursive walk. */
-export function isTooDeep(value: unknown): boolean {
+/** The limit on its shape that a value is past, if any. It goes level by level, since a recursive walk could overflow. */
+export function excessIn(value: unknown, mostValues = MOST_VALUES): string | undefined {
   let level = [value];
-  for (let depth = 0; level.length > 0; depth++) {
-    const nested = new Set(level.filter((each) => typeof each === 'object' && each !== null));
-    if (nested.size > 0 && depth >= DEEPEST_NESTING) return true;
-    level = [...nested].flatMap((each) => Object.values(each as object));
+  for (let depth = 0, count = 0; level.length > 0; depth++) {
+    const next: unknown[] = [];
+    for (const each of level) {
+      if (typeof each !== 'object' || each === null) continue;
+      if (depth >= DEEPEST_NESTING) return TOO_DEEP;
+      const items = Array.isArray(each) ? each : Object.values(each);
+      if (items.length > MOST_ITEMS) return TOO_MANY_ITEMS;
+      count += items.length;
+      if (count > mostValues) return TOO_MANY_VALUES;
+      for (const item of items) next.push(item);
+    }
+    level = next;
   }
-  return false;
+  return undefined;
 }

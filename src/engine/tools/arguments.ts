@@ -3,7 +3,7 @@ import type { LanguageModelV3FunctionTool } from '@ai-sdk/provider';
 import { z } from 'zod';
 import { problemOf } from '../../contract/errors.ts';
 import { check, describeProblem, nearest } from '../../contract/input.ts';
-import { isTooDeep } from '../../contract/limits.ts';
+import { excessIn } from '../../contract/limits.ts';
 import type { Call } from '../sessions/entry.ts';
 import type { Tool } from './tool.ts';
 
@@ -36,9 +36,7 @@ export function parseArguments(input: string): Record<string, unknown> | undefin
   try {
     const value = JSON.parse(input.trim() || '{}');
     if (typeof value === 'string') return parseArguments(value);
-    return typeof value === 'object' && value !== null && !Array.isArray(value) && !isTooDeep(value)
-      ? value
-      : undefined;
+    return typeof value === 'object' && value !== null && !Array.isArray(value) && !excessIn(value) ? value : undefined;
   } catch {
     return undefined;
   }

@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { messageOf } from '../../contract/errors.ts';
 import { McpDefinition } from '../../contract/mcp.ts';
 import { changeJsonFile, stampOf } from '../../platform/config/config-file.ts';
-import { parseText, readText } from '../../platform/config/document.ts';
+import { openText, readText } from '../../platform/config/document.ts';
 import { versionOf } from '../../platform/ids.ts';
 
 const WRAPPERS = ['mcpServers', 'servers'] as const;
@@ -20,24 +20,22 @@ export interface FoundServer {
 }
 
 function read(path: string) {
-  const text = stripJsonComments(readText(path));
-  const content = parseText(path, text, z.record(z.string(), z.unknown()));
-  return { text, content, wrapper: WRAPPERS.find((key) => Object.hasOwn(content, key)) };
+  const readAs = openText(path, stripJsonComments(readText(path)));
+  const content = readAs(z.record(z.string(), z.unknown()));
+  return { readAs, content, wrapper: WRAPPERS.find((key) => Object.hasOwn(content, key)) };
 }
 
 /** A broken server hides no other. */
 export function serversIn(path: string): FoundServer[] {
   if (!stampOf(path)) return [];
-  const { text, content, wrapper } = read(path);
+  const { readAs, content, wrapper } = read(path);
   const names = Object.keys(wrapper ? Object(content[wrapper]) : content).filter(
     (name) => wrapper || !['$schema', 'inputs'].includes(name),
   );
   return names.map((name): FoundServer => {
     const one = z.object({ [name]: McpDefinition });
     try {
-      const parsed = wrapper
-        ? parseText(path, text, z.object({ [wrapper]: one }))[wrapper]
-        : parseText(path, text, one);
+      const parsed = wrapper ? readAs(z.object({ [wrapper]: one }))[wrapper] : readAs(one);
       const definition = parsed?.[name] as McpDefinition;
       return { name, path, definition, version: versionOf(Buffer.from(JSON.stringify(definition))) };
     } catch (error) {

@@ -1,8 +1,10 @@
 // From a template and its answers to a plan.
 
 import { createHash } from 'node:crypto';
+import { MusterError } from '../../contract/errors.ts';
 import { addUnique } from '../../contract/graph.ts';
 import { invalidInput, parseInput } from '../../contract/input.ts';
+import { MAX_INPUT_BYTES, MAX_INPUT_MEGABYTES, MOST_PLAN_TASKS, MOST_VALUES } from '../../contract/limits.ts';
 import type { PlanTask } from '../../contract/plan.ts';
 import { Plan } from '../../contract/plan.ts';
 import type { Check } from '../../contract/receipt.ts';
@@ -10,7 +12,7 @@ import { foldedName } from '../../contract/skill.ts';
 import { slug } from '../../engine/workspaces/branch.ts';
 import { unplaced } from './answers.ts';
 import type { Values } from './placeholders.ts';
-import { fillCommand, fillText } from './placeholders.ts';
+import { fillCommand, fillText, placeholdersIn } from './placeholders.ts';
 import type { Seed, TemplateFile } from './template-file.ts';
 import { ITEM, parentsOfSeed } from './template-file.ts';
 
@@ -46,6 +48,36 @@ function itemsOf({ repeat_for }: Seed, values: Values): (string | undefined)[] {
       },
     ]);
   return items;
+}
+
+const tooLarge = (what: string) =>
+  new MusterError(
+    'invalid_input',
+    `These answers would make a plan of more than ${what}, which is the most. Give fewer or shorter ones.`,
+  );
+
+/** An answer is repeated at each placeholder of each copy, so the size is worked out before anything is made. */
+function refuseIfTooLarge(
+  template: TemplateFile,
+  seeds: Seed[],
+  items: (string | undefined)[][],
+  answers: Values,
+  context: string,
+): void {
+  if (items.flat().length > MOST_PLAN_TASKS) throw tooLarge(`${MOST_PLAN_TASKS} tasks`);
+  const lengths = new Map([...answers].map(([id, values]) => [id, values.join(', ').length]));
+  const sizeOf = (written: object, copies: (string | undefined)[]) => {
+    const text = JSON.stringify(written);
+    const ofItems = copies.join('').length;
+    const filled = placeholdersIn(text).map((id) => (id === ITEM ? ofItems : copies.length * (lengths.get(id) ?? 0)));
+    return filled.reduce((sum, length) => sum + length, copies.length * text.length);
+  };
+  const size = seeds.reduce(
+    (sum, { repeat_for_item_skills: _, ...seed }, index) =>
+      sum + sizeOf([seed, seed.run ? '' : context], items[index] ?? []),
+    sizeOf(template.settings, ['']),
+  );
+  if (size > MAX_INPUT_BYTES) throw tooLarge(`${MAX_INPUT_MEGABYTES} MB`);
 }
 
 /** `agents` has an entry for each role that the default agent does not take. */
@@ -87,15 +119,24 @@ export function expand(template: TemplateFile, seeds: Seed[], answers: Values, a
     };
   }
 
-  const copies = seeds.map((seed) => itemsOf(seed, answers).map((item) => taskOf(seed, item)));
-  // A seed with no copy passes its own parents on.
-  const keysBefore = (index: number): string[] =>
-    parentsOfSeed(seeds[index] as Seed, seeds).flatMap((parent) =>
-      copies[parent]?.length ? copies[parent].map(({ key }) => key) : keysBefore(parent),
-    );
-  const tasks = copies.flatMap((group, index) =>
-    group.map((task) => ({ ...task, after: [...new Set(keysBefore(index))] })),
-  );
+  const items = seeds.map((seed) => itemsOf(seed, answers));
+  refuseIfTooLarge(template, seeds, items, answers, context.join(''));
+  const copies = seeds.map((seed, index) => (items[index] ?? []).map((item) => taskOf(seed, item)));
+  const known = new Map<number, number[]>();
+  /** A seed with no copy passes its own parents on. */
+  function seedsBefore(index: number): number[] {
+    const passed = (parent: number) => (copies[parent]?.length ? parent : seedsBefore(parent));
+    const before = known.get(index) ?? [...new Set(parentsOfSeed(seeds[index] as Seed, seeds).flatMap(passed))];
+    known.set(index, before);
+    return before;
+  }
+  let links = 0;
+  const tasks = copies.flatMap((group, index) => {
+    const after = seedsBefore(index).flatMap((parent) => copies[parent]?.map(({ key }) => key) ?? []);
+    links += after.length * group.length;
+    if (links > MOST_VALUES) throw tooLarge(`${MOST_VALUES} links between its tasks`);
+    return group.map((task) => ({ ...task, after }));
+  });
   const { setup, checks } = template.settings;
   // The same answers again resume the plan, and others make one of their own.
   const digest = createHash('sha256')

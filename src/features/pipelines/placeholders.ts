@@ -1,5 +1,5 @@
-import { quoted } from '../../platform/shell/programs.ts';
 // Puts answers in the place of {id}. It goes over a text once, so nothing in an answer is read as a placeholder.
+import { quoted } from '../../platform/shell/programs.ts';
 
 export const ID = /^[\p{L}\p{N}_-]+$/u;
 const PLACEHOLDER = /\{([\p{L}\p{N}_-]+)\}/gu;

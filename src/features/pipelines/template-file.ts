@@ -16,6 +16,7 @@ import { fillCommand, ID } from './placeholders.ts';
 
 export const ITEM = '_item';
 const DEFAULT_VARIANT = 'default';
+const MOST_OF_EACH = 1000;
 
 const Id = line(100).refine((id) => ID.test(id) && id !== ITEM, 'An id has only letters, digits, "_" and "-".');
 const Prose = text(z.string().trim().max(200_000));
@@ -112,7 +113,7 @@ function checkSeeds(seeds: Seed[], ids: string[], report: Report): void {
       report(`It uses {${ITEM}}, so it needs "repeat_for".`, index);
     for (const parent of parents.filter((parent) => parent >= seeds.length))
       report(`There is no seed ${parent}. They count from 0, so the last is ${seeds.length - 1}.`, index, 'parents');
-    for (const name of after.filter((name) => !keys.includes(name)))
+    for (const name of after.filter((name) => !keys.includes(name)).slice(0, 3))
       report(`No seed has the key "${name}". ${suggest(name, keys)}`, index, 'after');
     checkCommands(seed, [...ids, ITEM], (message, field) => report(message, index, field));
   }
@@ -130,6 +131,16 @@ function checkSpec(spec: WrittenSpec, context: z.RefinementCtx): void {
     (...base: PropertyKey[]): Report =>
     (message, ...path) =>
       context.addIssue({ code: 'custom', path: [...base, ...path], message });
+  const counts = {
+    questions: spec.discovery_questions.flatMap(({ questions }) => questions).length,
+    seeds: spec.task_graph_seed.length + spec.task_graph_variants.flatMap(({ seeds }) => seeds).length,
+    roles: spec.role_templates.length,
+  };
+  const [tooMany] = Object.entries(counts).find(([, count]) => count > MOST_OF_EACH) ?? [];
+  if (tooMany) {
+    under()(`A template can have at most ${MOST_OF_EACH} ${tooMany}. Split it up.`);
+    return;
+  }
   const ids: string[] = [];
   for (const [group, { questions }] of spec.discovery_questions.entries()) {
     for (const [index, { id }] of questions.entries()) {

@@ -4,7 +4,7 @@ import type { App } from '../../app.ts';
 import { type RouteName, routes } from '../../contract/api.ts';
 import { errorInfo, MusterError, messageOf, requestErrorStatus } from '../../contract/errors.ts';
 import { parseInput } from '../../contract/input.ts';
-import { isTooDeep, MAX_INPUT_MEGABYTES, TOO_DEEP } from '../../contract/limits.ts';
+import { excessIn, MAX_INPUT_BYTES, MAX_INPUT_MEGABYTES } from '../../contract/limits.ts';
 import type { Route } from '../../contract/routes/route.ts';
 import { explanationOf } from '../../platform/faults.ts';
 import { checkHostAndOrigin, confinePages, requireToken } from './guard.ts';
@@ -28,7 +28,8 @@ async function readJson(context: Context): Promise<unknown> {
   } catch (error) {
     throw new MusterError('invalid_input', `The body is not valid JSON: ${messageOf(error)}`);
   }
-  if (isTooDeep(body)) throw new MusterError('invalid_input', TOO_DEEP);
+  const excess = excessIn(body);
+  if (excess) throw new MusterError('invalid_input', excess);
   return body;
 }
 
@@ -42,7 +43,7 @@ export function createApi(app: App, token: string, listensOn = '127.0.0.1'): Hon
   api.get('/metrics', requireToken(token), (context) => metrics(context, app));
   api.use(
     bodyLimit({
-      maxSize: MAX_INPUT_MEGABYTES * 1024 * 1024,
+      maxSize: MAX_INPUT_BYTES,
       onError() {
         throw new MusterError('too_large', `A request can be at most ${MAX_INPUT_MEGABYTES} MB. Split it up.`);
       },

@@ -7,18 +7,18 @@ import {
   isNode,
   isScalar,
   LineCounter,
-  parseDocument,
   Scalar,
   stringify,
   visit,
+  type YAMLError,
 } from 'yaml';
 import type { z } from 'zod';
 import { MusterError, messageOf } from '../../contract/errors.ts';
-import { check, describeProblem } from '../../contract/input.ts';
-import { DEEPEST_NESTING, isTooDeep, MAX_INPUT_MEGABYTES, MOST_ALIASES, TOO_DEEP } from '../../contract/limits.ts';
+import { check, describeProblem, shortened } from '../../contract/input.ts';
+import { excessIn, MAX_INPUT_BYTES, MAX_INPUT_MEGABYTES } from '../../contract/limits.ts';
 import { concise } from '../../contract/plan.ts';
-
-const SHOWN_PROBLEMS = 20;
+import { expandAliases, parseYaml, Refusal, startOf } from './bounded-yaml.ts';
+import { isJsonFile, jsonFault } from './json-faults.ts';
 
 /** Keys whose values are text even when they look like numbers, so that `key: 1.10` stays "1.10". */
 const TEXT_KEYS = new Set<unknown>([
@@ -35,6 +35,8 @@ const syntaxRemedies: Record<string, string> = {
 };
 
 const FOREIGN_COMMENT = 'Comments of this kind are not allowed here. Remove it, or start it with #.';
+const JSON_COMMENT = 'Comments are not allowed in JSON. Remove it.';
+const BARE_BRACE = 'A value that starts with "{" must be in quotes.';
 
 /** What comes along when a file is pasted from a chat or a web page, and which YAML's own errors do not name. */
 const pastedIn: [RegExp, string][] = [
@@ -42,12 +44,12 @@ const pastedIn: [RegExp, string][] = [
   [/^\s*\/[/*]/, FOREIGN_COMMENT],
   [/^ *[\u00a0\u3000]|:[\u00a0\u3000]/, 'This line has a no-break or full-width space. Type a plain space instead.'],
   [/^[\s-]*\w+：/, 'This line has a full-width colon after its key. Type ":" and a space instead.'],
-  [/(:|^\s*-)\s+\{[\p{L}\p{N}_-]+\}/u, 'A value that starts with "{" must be in quotes.'],
+  [/(:|^\s*-)\s+\{[\p{L}\p{N}_-]+\}/u, BARE_BRACE],
 ];
 
 export function readText(path: string): string {
   try {
-    if (statSync(path).size > MAX_INPUT_MEGABYTES * 1024 * 1024)
+    if (statSync(path).size > MAX_INPUT_BYTES)
       throw new Error(`A file can be at most ${MAX_INPUT_MEGABYTES} MB. Split it up.`);
     return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path));
   } catch (error) {
@@ -97,73 +99,84 @@ export function readDocument<Schema extends z.ZodType>(path: string, schema: Sch
   return parseText(path, readText(path), schema);
 }
 
-/** `path` only names the text in messages. */
-export function parseText<Schema extends z.ZodType>(path: string, text: string, schema: Schema): z.output<Schema> {
-  const lineCounter = new LineCounter();
-  const source = text.replaceAll(/\r\n?/g, '\n');
-  const document = parseDocument(source, { lineCounter, prettyErrors: false, merge: true, logLevel: 'error' });
-  const refuse = (problems: { offset: number; message: string }[]) => {
-    const lines = problems
-      .sort((a, b) => a.offset - b.offset)
-      .slice(0, SHOWN_PROBLEMS)
-      .map(({ offset, message }) => `${path}:${lineCounter.linePos(offset).line}: ${message}`);
-    if (problems.length > SHOWN_PROBLEMS) lines.push(`…and ${problems.length - SHOWN_PROBLEMS} more.`);
-    return new MusterError('invalid_input', lines.join('\n'));
-  };
+function syntaxFault(path: string, source: string, fault: YAMLError, line: string): Refusal {
+  const [at] = fault.pos;
+  const pasted = pastedIn.find(([pattern]) => pattern.test(line))?.[1];
+  const isJson = isJsonFile(path);
+  if (pasted && !(isJson && pasted === BARE_BRACE))
+    return new Refusal(at, isJson && pasted === FOREIGN_COMMENT ? JSON_COMMENT : pasted);
+  const remedy = syntaxRemedies[fault.code] ?? 'Check the quotes, brackets and indentation there.';
+  const cause = fault.code === 'MULTIPLE_DOCS' ? 'A second document starts here' : fault.message.replace(/\.$/, '');
+  const asJson = isJson && fault.code !== 'DUPLICATE_KEY' ? jsonFault(source, at) : undefined;
+  return asJson ?? new Refusal(at, `${cause}. ${remedy}`);
+}
 
-  // An unknown tag is only a warning to YAML, but it would turn the check `! grep x` into `grep x`.
-  const [fault] = [...document.errors, ...document.warnings];
-  if (fault?.code === 'RESOURCE_EXHAUSTION') throw refuse([{ offset: fault.pos[0], message: TOO_DEEP }]);
-  if (fault) {
-    const line = source.split('\n')[lineCounter.linePos(fault.pos[0]).line - 1] ?? '';
-    const pasted = pastedIn.find(([pattern]) => pattern.test(line));
-    if (pasted) throw refuse([{ offset: fault.pos[0], message: pasted[1] }]);
-    const remedy = syntaxRemedies[fault.code] ?? 'Check the quotes, brackets and indentation there.';
-    const cause = fault.code === 'MULTIPLE_DOCS' ? 'A second document starts here' : fault.message.replace(/\.$/, '');
-    throw refuse([{ offset: fault.pos[0], message: `${cause}. ${remedy}` }]);
-  }
+/** What is valid YAML, and is not what the person meant. */
+function refuseMisreadings(path: string, source: string, document: Document): void {
+  const isJson = isJsonFile(path);
   visit(document, {
-    Collection(_, { range }, path) {
-      if (path.filter(isCollection).length >= DEEPEST_NESTING)
-        throw refuse([{ offset: range?.[0] ?? 0, message: TOO_DEEP }]);
-    },
     Pair(_, { key, value }) {
       const isProse = isScalar(key) && PROSE_KEY.test(String(key.value));
       if (!isProse || !isScalar(value) || value.type !== 'PLAIN' || !/^\S/.test(value.comment ?? '')) return;
       const message = `YAML reads "#${value.comment}" as a comment and drops it. Put the whole value in quotes.`;
-      throw refuse([{ offset: value.range?.[1] ?? 0, message }]);
+      throw new Refusal(value.range?.[1] ?? 0, message);
     },
-    Scalar(place, { tag, range, type, source = '' }) {
+    Scalar(place, node) {
       // YAML would take such a comment, and the key after it, for a piece of text.
-      const hasComment = type === 'PLAIN' && (place === 'key' || /\.json$/i.test(path)) && /(^|\s)\/[/*]/.test(source);
-      if (hasComment) throw refuse([{ offset: range?.[0] ?? 0, message: FOREIGN_COMMENT }]);
-      if (tag !== '!') return;
-      throw refuse([{ offset: range?.[0] ?? 0, message: 'YAML drops a leading "!". Put the whole value in quotes.' }]);
+      if (node.type === 'PLAIN' && (place === 'key' || isJson) && /(^|\s)\/[/*]/.test(node.source ?? ''))
+        throw new Refusal(startOf(node), isJson ? JSON_COMMENT : FOREIGN_COMMENT);
+      // So it would a number, and the key that follows it with no comma.
+      const fault =
+        isJson && node.type === 'PLAIN' && /\s"[^"]*":/.test(node.source ?? '') && jsonFault(source, startOf(node));
+      if (fault) throw fault;
+      if (node.tag === '!')
+        throw new Refusal(startOf(node), 'YAML drops a leading "!". Put the whole value in quotes.');
     },
   });
-  readAsTyped(document);
+}
 
-  let data: unknown;
-  try {
-    data = document.toJS({ maxAliasCount: MOST_ALIASES }) ?? {};
-  } catch (error) {
-    if (/Excessive alias/.test(messageOf(error)))
-      throw new MusterError(
-        'invalid_input',
-        `${path}: An anchor can stand for at most ${MOST_ALIASES} copies, counting aliases within aliases. Use fewer.`,
-      );
-    throw new MusterError('invalid_input', `${path}: ${messageOf(error)}. Put a value that starts with "*" in quotes.`);
+function read(path: string, source: string, lineCounter: LineCounter): { document: Document; data: unknown } {
+  const document = parseYaml(source, lineCounter);
+  // An unknown tag is only a warning to YAML, but it would turn the check `! grep x` into `grep x`.
+  const fault = document.errors[0] ?? document.warnings[0];
+  if (fault) {
+    const { line } = lineCounter.linePos(fault.pos[0]);
+    const start = lineCounter.lineStarts[line - 1] ?? 0;
+    throw syntaxFault(path, source, fault, source.slice(start, start + 1000).split('\n')[0] ?? '');
   }
-  // An alias can lead back to its own anchor.
-  if (isTooDeep(data)) throw refuse([{ offset: 0, message: TOO_DEEP }]);
-  const checked = check(schema, data);
-  if (!checked.problems) return checked.value;
-  throw refuse(
-    checked.problems.map((problem) => ({
-      offset: offsetOf(document, problem.path),
-      message: describeProblem(problem),
-    })),
-  );
+  refuseMisreadings(path, source, document);
+  readAsTyped(document);
+  expandAliases(document);
+  const data = document.toJS() ?? {};
+  const excess = excessIn(data);
+  if (excess) throw new Refusal(0, excess);
+  return { document, data };
+}
+
+/** Parses once, and returns the function that holds the content against a schema. `path` only names the text in messages. */
+export function openText(path: string, text: string) {
+  const lineCounter = new LineCounter();
+  const lineAt = (offset: number) => `${path}:${Math.max(1, lineCounter.linePos(offset).line)}`;
+  let content: ReturnType<typeof read>;
+  try {
+    content = read(path, text.replaceAll(/\r\n?/g, '\n'), lineCounter);
+  } catch (error) {
+    const place = error instanceof Refusal ? lineAt(error.offset) : path;
+    throw new MusterError('invalid_input', `${place}: ${shortened(messageOf(error))}`);
+  }
+  return <Schema extends z.ZodType>(schema: Schema): z.output<Schema> => {
+    const checked = check(schema, content.data);
+    if (!checked.problems) return checked.value;
+    const lines = checked.problems
+      .map((problem) => ({ problem, offset: problem.isCount ? Infinity : offsetOf(content.document, problem.path) }))
+      .sort((a, b) => a.offset - b.offset)
+      .map(({ problem, offset }) => (problem.isCount ? '' : `${lineAt(offset)}: `) + describeProblem(problem));
+    throw new MusterError('invalid_input', lines.join('\n'));
+  };
+}
+
+export function parseText<Schema extends z.ZodType>(path: string, text: string, schema: Schema): z.output<Schema> {
+  return openText(path, text)(schema);
 }
 
 /** For a plan or a template that a person will edit. */

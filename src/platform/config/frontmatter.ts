@@ -1,11 +1,12 @@
 // Markdown that opens with YAML. The programs that such files are written for read them line by line, so many
 // are not valid YAML. A value that YAML cannot read is taken as the text that was typed.
 
-import { parseDocument } from 'yaml';
 import type { z } from 'zod';
 import { MusterError } from '../../contract/errors.ts';
+import { expandAliases, parseYaml } from './bounded-yaml.ts';
 import { parseText } from './document.ts';
 
+const MAX_CHARACTERS = 1_000_000;
 const FENCE = /^---\s*$/;
 const KEY = /^([A-Za-z][\w-]*)[ \t]*:(?=\s|$)/;
 
@@ -22,9 +23,11 @@ interface Entry {
 
 /** Nothing, unless it is valid YAML. */
 function valueIn(source: string): unknown {
-  const document = parseDocument(source, { logLevel: 'silent' });
   try {
-    return document.errors.length === 0 ? document.toJS() : undefined;
+    const document = parseYaml(source);
+    if (document.errors.length > 0) return undefined;
+    expandAliases(document);
+    return document.toJS();
   } catch {
     return undefined;
   }
@@ -34,19 +37,22 @@ function valueIn(source: string): unknown {
 function entriesOf(lines: string[], knownKeys: string[]): Entry[] {
   const isValid = valueIn(lines.join('\n')) !== undefined;
   const entries: Entry[] = [{ key: '', lines: [] }];
+  const lastClosing = lines.findLastIndex((line) => line.includes('</example>'));
+  const seen = new Set<string>();
+  let hasOpenExample = false;
   for (const [index, line] of lines.entries()) {
     const [head, written] = KEY.exec(line) ?? [];
     const known = knownKeys.find((key) => key.toLowerCase() === written?.toLowerCase());
     const last = entries.at(-1) as Entry;
     const isInProse = !isValid && last.key === 'description' && !/^\s*[|>]/.test(last.lines[0] ?? '');
-    const said = last.lines.join('\n');
-    const isInExample =
-      said.lastIndexOf('<example>') > said.lastIndexOf('</example>') &&
-      lines.slice(index).join().includes('</example>');
-    const endsProse = known && !isInExample && !entries.some(({ key }) => key === known);
-    if (head && written && (endsProse || !isInProse))
+    const endsProse = known && !(hasOpenExample && index <= lastClosing) && !seen.has(known);
+    if (head && written && (endsProse || !isInProse)) {
       entries.push({ key: known ?? written, lines: [line.slice(head.length)] });
-    else last.lines.push(line);
+      seen.add(known ?? written);
+      hasOpenExample = false;
+    } else last.lines.push(line);
+    const [opening, closing] = [line.lastIndexOf('<example>'), line.lastIndexOf('</example>')];
+    if (opening !== closing) hasOpenExample = opening > closing;
   }
   return entries;
 }
@@ -88,7 +94,12 @@ export function parseFrontmatter<Schema extends z.ZodType>(
     throw refuse('The file must begin with a line "---", followed by its "name" and "description".');
   const end = lines.findIndex((line, index) => index > start && FENCE.test(line));
   if (end < 0) throw refuse('This "---" is never closed. Add another such line after the last key.');
-  const entries = entriesOf(lines.slice(start + 1, end), knownKeys).filter(({ lines }) => lines.length > 0);
+  const head = lines.slice(start + 1, end);
+  if (head.join('\n').length > MAX_CHARACTERS)
+    throw refuse(
+      `There can be at most ${MAX_CHARACTERS} characters between the two "---". Put long material into files beside it.`,
+    );
+  const entries = entriesOf(head, knownKeys).filter(({ lines }) => lines.length > 0);
   const source = '\n'.repeat(start + 1) + entries.map(asYaml).join('\n');
   return {
     fields: parseText(path, source, schema),
