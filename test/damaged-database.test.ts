@@ -81,6 +81,16 @@ test('damage in a large database stops all writing when it is met, and the next 
   await expect(world.open()).rejects.toThrow('is damaged');
 });
 
+test('no text that Muster can store is taken for damage', async () => {
+  const world = await sqliteWorld();
+  const muster = await world.open({ works: false });
+  const { db, events, home } = muster.app.engine;
+  const deep = JSON.parse('['.repeat(1500) + ']'.repeat(1500));
+  for (const message of ['\0\ud800 \u2028\x7f好😀\\', deep, 1e308])
+    await db.transact((tx) => events.append(tx, {}, 'CONFLICT', { files: [], message }));
+  await expect(assertSound(home, 'full')).resolves.toBeUndefined();
+});
+
 test('a copy is made each day, three are kept, and only their owner can read them', async () => {
   const [world, clock] = [await sqliteWorld(), new TestClock()];
   const muster = await world.open({ clock });

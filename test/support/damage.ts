@@ -31,5 +31,7 @@ export const damages = {
   'cut to 0 bytes': (path: string) => truncateSync(path, 0),
   'overwritten in the middle': (path: string) => overwrite(path, 30 * 4096, 8 * 4096),
   'overwritten at its start': (path: string) => overwrite(path, 0, 200),
+  'overwritten within a row': (path: string) =>
+    writeFileSync(path, readFileSync(path, 'latin1').replaceAll('"title":', '\0\0\0\0\0\0\0\0'), 'latin1'),
   missing: (path: string) => rmSync(path),
 };

@@ -9,7 +9,8 @@ import { type Env, Home } from '../../platform/config/home.ts';
 import { listCopies, timeInName, writeCopy } from '../../platform/db/copies.ts';
 import { assertSound } from '../../platform/db/damage.ts';
 import { DatabaseDamaged } from '../../platform/db/database.ts';
-import { findDamage, isMusters, openSqlite } from '../../platform/db/sqlite.ts';
+import { findDamage, NO_TABLES } from '../../platform/db/examination.ts';
+import { openSqlite } from '../../platform/db/sqlite.ts';
 import { type NewerWork, type Parts, settleNewerWork } from './newer-work.ts';
 
 export interface Restored extends NewerWork {
@@ -40,8 +41,7 @@ class Staged extends Home {
 
 async function problemWith(path: string): Promise<string | undefined> {
   const cause = await findDamage(path, 'full');
-  if (cause) return `${path} is damaged: ${cause}.`;
-  return (await isMusters(path)) ? undefined : `${path} is no database of Muster's.`;
+  return cause === NO_TABLES ? `${path} is no database of Muster's.` : cause && `${path} is damaged: ${cause}.`;
 }
 
 async function namedCopy(home: Home, name: string): Promise<string> {

@@ -5,9 +5,9 @@ import { problemOf } from '../../contract/errors.ts';
 import type { Home } from '../config/home.ts';
 import { listCopies } from './copies.ts';
 import { DatabaseDamaged } from './database.ts';
-import { findDamage, isMusters } from './sqlite.ts';
+import { findDamage, NO_TABLES } from './examination.ts';
 
-/** Looking through this much takes about 40 ms. */
+/** Looking through this much takes about 0.1 s. */
 const CHECKED_AT_EACH_START_BYTES = 16 * 1024 * 1024;
 const PAGE_BYTES = 4096;
 
@@ -43,13 +43,12 @@ function refuseIfLost(home: Home): void {
       );
 }
 
-/** `quick` reads every page. `full` also compares each index with its table, and takes three times as long. */
 export async function assertSound(home: Home, depth: 'quick' | 'full'): Promise<void> {
   refuseIfLost(home);
   const cause = sizeOf(home.databaseFile) && (await findDamage(home.databaseFile, depth));
-  if (cause) throw damaged(home, cause);
-  // A young database is all in its log, and has no table once that is lost.
-  if (listCopies(home).length > 0 && !(await isMusters(home.databaseFile))) throw damaged(home, 'its tables are gone');
+  // One that was cut off at its very first start has no tables yet.
+  const isUnborn = cause === NO_TABLES && listCopies(home).length === 0;
+  if (cause && !isUnborn) throw damaged(home, cause);
   if (depth === 'full') rmSync(home.damageMark, { force: true });
 }
 

@@ -1,4 +1,5 @@
 import type { CreateTableBuilder, Kysely } from 'kysely';
+import { MusterError } from '../../contract/errors.ts';
 import type { Dialect } from './database.ts';
 
 /** Each folder adds its own tables to this interface, beside its migrations. */
@@ -22,7 +23,14 @@ export function toJson<Value>(value: Value): Json<Value> {
 }
 
 export function fromJson<Value>(json: Json<Value>): Value {
-  return JSON.parse(json);
+  try {
+    return JSON.parse(json);
+  } catch {
+    throw new MusterError(
+      'internal',
+      'A row of the database cannot be read, so it may be damaged. Run "muster doctor".',
+    );
+  }
 }
 
 /** A boolean in an integer column, since SQLite has no other kind. */

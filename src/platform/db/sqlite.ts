@@ -14,11 +14,12 @@ export interface Safeguards extends Pick<Backend, 'beforeUpgrade'> {
   damaged(cause: string): DatabaseDamaged;
 }
 
-const BROKEN_PAGES = 'part of it is missing or overwritten';
+export const BROKEN_PAGES = 'part of it is missing or overwritten';
 
 function damageIn(error: unknown): string | undefined {
-  const { code = '' } = error as NodeJS.ErrnoException;
-  if (code === 'SQLITE_NOTADB') return 'it does not begin as a SQLite database does';
+  const { code = '', message } = error as NodeJS.ErrnoException;
+  if (code === 'SQLITE_NOTADB' || message === 'unsupported file format')
+    return 'it does not begin as a SQLite database does';
   return code.startsWith('SQLITE_CORRUPT') ? BROKEN_PAGES : undefined;
 }
 
@@ -171,23 +172,23 @@ async function readAside(path: string, statements: string): Promise<void> {
   await connection.exec(statements).finally(() => connection.close());
 }
 
-/** Only `exec` leaves the main thread, and it returns no rows. So the answer comes as a constraint that holds or fails. */
-const holds = (path: string, condition: string) =>
-  readAside(path, `create temp table answer (holds check (holds)); insert into answer select ${condition}`).then(
-    () => true,
-    (error) => (error.code === 'SQLITE_CONSTRAINT_CHECK' ? false : Promise.reject(error)),
+/**
+ * The name of the first condition that does not hold. Only `exec` leaves the main thread, and it returns no rows, so
+ * the answer comes as a constraint that fails.
+ */
+export function firstUntrue(path: string, conditions: Record<string, string>): Promise<string | undefined> {
+  const statements = Object.entries(conditions).map(
+    ([name, condition], index) =>
+      `create temp table answer_${index} (holds constraint "${name}" check (holds)); insert into answer_${index} select ${condition};`,
   );
-
-/** What is wrong with the file, if anything is. */
-export function findDamage(path: string, depth: 'quick' | 'full'): Promise<string | undefined> {
-  return holds(path, `(select * from pragma_${depth === 'full' ? 'integrity' : 'quick'}_check(1)) = 'ok'`).then(
-    (isSound) => (isSound ? undefined : BROKEN_PAGES),
-    (error) => damageIn(error) ?? Promise.reject(error),
+  return readAside(path, statements.join('')).then(
+    () => undefined,
+    (error) =>
+      error.code === 'SQLITE_CONSTRAINT_CHECK'
+        ? error.message.replace(/^.*?: /, '')
+        : (damageIn(error) ?? Promise.reject(error)),
   );
 }
-
-export const isMusters = (path: string) =>
-  holds(path, `count(*) = 2 from main.sqlite_schema where name in ('migrations', 'runs')`);
 
 /** As it was at one instant. The destination must be empty. */
 export const copyDatabase = (path: string, destination: string) =>
