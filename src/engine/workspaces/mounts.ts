@@ -35,11 +35,13 @@ export interface Surroundings {
   /** Skills, and a program's own files. */
   readable: string[];
   home: string;
+  /** Seatbelt also opens the system's temporary folders, in which a project or a home may be. */
+  seesBeyondMounts: boolean;
 }
 
 export async function workspaceMounts(
   workspace: Workspace,
-  { env, musterHome, cache, requested, toolchains, readable, home }: Surroundings,
+  { env, musterHome, cache, requested, toolchains, readable, home, seesBeyondMounts }: Surroundings,
 ): Promise<Mount[]> {
   const { files, spec } = workspace;
   const own: Mount[] = [
@@ -60,6 +62,8 @@ export async function workspaceMounts(
     .filter(({ path }) => (mountAt(visible, path)?.path ?? path) !== path)
     // Whoever opens a folder around their home or their project wants those seen; the credentials stay hidden.
     .filter(({ path }) => !(mountAt(requested, path) && [userHome(env), spec.folder].includes(path)));
+  if (seesBeyondMounts)
+    hidden.push(...mountsFor([...secrets, spec.gitDir], 'hidden').filter(({ path }) => !mountAt(visible, path)));
   // Opening the project's folder for writing does not open its repository.
   const guarded = mountAt(requested, spec.gitDir)?.access === 'write' ? mountsFor([spec.gitDir], 'read') : [];
 

@@ -42,6 +42,11 @@ export interface SandboxOptions {
   beforeOpening?(): Promise<void>;
 }
 
+export type SandboxEngine = Pick<
+  Engine,
+  'home' | 'env' | 'config' | 'clock' | 'drafts' | 'skillsIn' | 'sandboxSupport'
+>;
+
 export const boardCache = (home: Home, boardId: string) => join(home.board(boardId), 'cache');
 
 /** A workspace as its commands and file tools see it. It opens on first use, and again after it was closed. */
@@ -53,7 +58,7 @@ export class Sandbox {
   readonly #cache: string;
 
   constructor(
-    private readonly engine: Engine,
+    private readonly engine: SandboxEngine,
     private readonly workspace: Workspace,
     private readonly owner: Pick<Run, 'boardId' | 'sessionId'>,
     private readonly options: SandboxOptions = {},
@@ -139,6 +144,7 @@ export class Sandbox {
           ...(program?.files ?? []),
         ],
         home: this.#own('home'),
+        seesBeyondMounts: kind === 'seatbelt',
       });
       const first = workspace.spec.clonedFrom?.at(-1);
       const origin =

@@ -9,6 +9,7 @@ import type { Env } from '../config/home.ts';
 import { isWithin } from '../paths.ts';
 import { type Bounds, inMountOrder, type Mount } from './bounds.ts';
 import { shortageIn } from './outages.ts';
+import { seatbelt } from './seatbelt.ts';
 
 export type SandboxKind = 'bubblewrap' | 'seatbelt' | 'none';
 export type SandboxSupport =
@@ -47,30 +48,18 @@ function bubblewrap({ mounts, tmp, network, alias }: Bounds, cwd: string, shares
   ];
 }
 
-/** In a Seatbelt profile the last rule that matches wins, so the order of mounts carries over. */
-function seatbelt({ mounts, tmp, network }: Bounds): string[] {
-  const rules = inMountOrder([...mounts, { path: tmp, access: 'write' }]).flatMap(({ path, access }) => {
-    const place = `(subpath ${JSON.stringify(path)})`;
-    return [
-      `(${access === 'hidden' ? 'deny' : 'allow'} file-read-data ${place})`,
-      `(${access === 'write' ? 'allow' : 'deny'} file-write* ${place})`,
-    ];
-  });
-  const profile = [
-    '(version 1) (allow default) (deny file-write*) (allow file-write* (subpath "/dev"))',
-    '(deny file-read-data (subpath "/Users") (subpath "/Volumes") (subpath "/private/tmp") (subpath "/private/var/folders"))',
-    '(deny appleevent-send) (deny lsopen) (deny mach-lookup (global-name "com.apple.SecurityServer"))',
-    '(deny network-outbound) (allow network-outbound (literal "/private/var/run/mDNSResponder"))',
-    `(allow network-outbound (remote ip "${network ? '*' : 'localhost'}:*"))`,
-    ...rules,
-  ];
-  return ['/usr/bin/sandbox-exec', '-p', profile.join('\n')];
-}
-
 /** The words to put before a command so that it runs within the bounds. */
 export function sandboxPrefix(support: SandboxSupport, bounds: Bounds, cwd: string): string[] {
   if (support.kind === 'none') return [];
   return support.kind === 'bubblewrap' ? bubblewrap(bounds, cwd, support.sharesProc) : seatbelt(bounds);
+}
+
+const APPARMOR_PROFILE = '/usr/share/apparmor/extra-profiles/bwrap-userns-restrict';
+
+/** To follow what bubblewrap said, if that means that it was refused a namespace. */
+export function namespaceRemedy(complaint: string): string {
+  if (!/bwrap: .*(namespace|[ug]id map|loopback|setgroups|make \/ slave)/.test(complaint)) return '';
+  return ` It needs unprivileged user namespaces: allow them on this machine or container. On Ubuntu 24.04, AppArmor denies them until you run: sudo apt install apparmor-profiles && sudo cp ${APPARMOR_PROFILE} /etc/apparmor.d/ && sudo apparmor_parser -r /etc/apparmor.d/bwrap-userns-restrict`;
 }
 
 /** Starts a sandbox for real: one can be installed and still be forbidden by the kernel or a container. */
@@ -78,7 +67,7 @@ export async function probeSandbox(env: Env, sharesProc = false): Promise<Sandbo
   const kind = process.platform === 'darwin' ? 'seatbelt' : 'bubblewrap';
   const [program = '', ...args] =
     kind === 'seatbelt'
-      ? seatbelt({ mounts: [], tmp: '/private/tmp', network: true })
+      ? seatbelt({ mounts: [], tmp: '/private/var/empty', network: true })
       : [
           'bwrap',
           '--unshare-user',
@@ -104,8 +93,7 @@ export async function probeSandbox(env: Env, sharesProc = false): Promise<Sandbo
         why: 'bubblewrap is not installed. Install it, on Debian or Ubuntu with: sudo apt install bubblewrap',
       };
     }
-    const remedy =
-      kind === 'bubblewrap' ? ' It needs unprivileged user namespaces: allow them on this machine or container.' : '';
+    const remedy = kind === 'seatbelt' ? ' It cannot start inside another sandbox.' : namespaceRemedy(stderr ?? '');
     return { kind: 'none', why: `${kind} cannot start (${stderr?.trim()}).${remedy}` };
   }
 }

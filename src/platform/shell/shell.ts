@@ -11,7 +11,7 @@ import { newId } from '../ids.ts';
 import { withPortIfNamed } from './environment.ts';
 import { MAX_OUTPUT_BYTES, readTail } from './output.ts';
 import { spawnWithPipes } from './spawn.ts';
-import { SUPERVISOR, TAG_VARIABLE } from './supervisor.ts';
+import { supervisorCommand, TAG_VARIABLE } from './supervisor.ts';
 
 const MAX_LOG_BYTES = 1024 ** 3;
 const LIVE_OUTPUT_BYTES = 4000;
@@ -69,10 +69,9 @@ export class Shell {
   alive = true;
 
   constructor(private readonly options: ShellOptions) {
-    const { prefix, hasOwnProcesses, cwd, env, outputFolder, workspaceId } = options;
+    const { cwd, env, workspaceId } = options;
     this.#tag = `${workspaceId}/${newId('shell')}`;
-    const supervisor = ['bash', '--norc', '-c', SUPERVISOR, 'muster', outputFolder, this.#tag, String(hasOwnProcesses)];
-    const [program, ...args] = [...prefix, ...supervisor];
+    const [program, ...args] = supervisorCommand(options, this.#tag);
     // Detached, so that Ctrl-C reaches Muster alone and no command can type into the user's terminal.
     this.#process = spawnWithPipes(program ?? '', args, {
       cwd,

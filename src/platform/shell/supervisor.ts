@@ -1,33 +1,15 @@
 // The script that lives inside a sandbox and starts its commands. It is bash because that starts in a
 // millisecond and is there anyway, and it is written for bash 3.2, which macOS ships.
-import { execFile } from 'node:child_process';
-import { promisify } from 'node:util';
-import type { Env } from '../config/home.ts';
+import { SWEEP, TAG_VARIABLE } from './sweep.ts';
 
-/** Marks every process of a workspace, as `<workspace>/<shell>`. It is inherited even by one that detaches. */
-export const TAG_VARIABLE = 'MUSTER_PROCESS_TAG';
-
-const SWEEP = `
-tagged() {
-  if [ -d /proc/self ]; then grep -laF "${TAG_VARIABLE}=$1" /proc/[0-9]*/environ | cut -d/ -f3
-  else ps -axEww -o pid= -o command= | awk -v tag="$1" 'index($0, "${TAG_VARIABLE}" "=" tag) { print $1 }'
-  fi 2>/dev/null
-}
-sweep() {
-  for ((i = 0; i < 200; i++)); do
-    pids=$(tagged "$1")
-    [ -n "$pids" ] || return 0
-    kill -KILL $pids 2>/dev/null
-  done
-  return 1
-}`;
+export { endLeftoverProcesses, TAG_VARIABLE } from './sweep.ts';
 
 /**
  * Reads `start NAME`, `own GROUP`, `stop GROUP` and `signal NAME`; answers `group NAME PID`, `exit NAME CODE` and `signalled`.
  * Its input closes when Muster is done with it or dies, and either way it then ends all that it started.
  * bash reports finished jobs on its standard error, which must not kill it when Muster is no longer there to read.
  */
-export const SUPERVISOR = `${SWEEP}
+const SUPERVISOR = `
 folder=$1 tag=$2 namespace=$3 groups=
 trap : PIPE
 set -m
@@ -47,12 +29,30 @@ while read -r verb name; do
 done
 if [ "$namespace" = true ] && [ $$ = 2 ]; then kill -KILL -1 2>/dev/null; exit 0; fi
 [ -z "$groups" ] || kill -KILL -- $groups 2>/dev/null
-sweep "$tag"`;
+exit 0`;
 
-/** Ends whatever a crashed or frozen worker left running in a workspace. */
-export async function endLeftoverProcesses(workspaceId: string, env: Env): Promise<void> {
-  await promisify(execFile)('bash', ['-c', `${SWEEP}\nsweep "$1"`, 'bash', `${workspaceId}/`], {
-    env: { PATH: env.PATH },
-    cwd: '/',
-  });
+/** Runs the supervisor, and then ends what has left its group. It stays outside the sandbox, where Seatbelt lets it run `ps`. */
+const KEEPER = `${SWEEP}
+trap : PIPE
+"\${@:2}"
+status=$?
+sweep "$1" && exit $status`;
+
+export interface Supervised {
+  prefix: string[];
+  hasOwnProcesses: boolean;
+  outputFolder: string;
+  workspaceId: string;
+}
+
+export function supervisorCommand(
+  { prefix, hasOwnProcesses, outputFolder, workspaceId }: Supervised,
+  tag: string,
+): string[] {
+  // The last is for a sweep on macOS, which is shown the arguments of bash and not its variables.
+  const args = [outputFolder, tag, String(hasOwnProcesses), `${TAG_VARIABLE}=${workspaceId}/`];
+  const supervisor = [...prefix, 'bash', '--norc', '-c', SUPERVISOR, 'muster', ...args];
+  if (hasOwnProcesses) return supervisor;
+  // Outside a sandbox, nothing may be run that a command could have written: -p ignores BASH_ENV.
+  return [prefix.length > 0 ? '/bin/bash' : 'bash', '--norc', '-p', '-c', KEEPER, 'muster', tag, ...supervisor];
 }

@@ -1,0 +1,87 @@
+// Tries the sandbox that a task would get. One that starts may still refuse what tools need, or hold nothing in.
+import { closeSync, constants, existsSync, mkdirSync, openSync, readSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf, problemOf } from '../../contract/errors.ts';
+import { newId } from '../../platform/ids.ts';
+import { quoted } from '../../platform/shell/programs.ts';
+import { namespaceRemedy } from '../../platform/shell/sandbox.ts';
+import { endLeftoverProcesses } from '../../platform/shell/sweep.ts';
+import { Sandbox, type SandboxEngine } from './sandbox.ts';
+import { folderWorkspace } from './scratch.ts';
+import { Workspace } from './workspace.ts';
+
+const node = (script: string) => `${quoted(process.execPath)} -e ${quoted(script)}`;
+
+const TEMPORARY = 'for d in "$(mktemp -d)" "$(mktemp -d /tmp/trial.XXXXXX)"; do rmdir "$d" || exit; done';
+
+const LOOPBACK = node(`
+  const server = net.createServer((socket) => socket.end()).listen(0, '127.0.0.1', () =>
+    net.connect(server.address().port, '127.0.0.1').on('end', () => process.exit()).resume());
+  process.on('uncaughtException', (error) => { console.log(error.message); process.exit(1); });`);
+
+/** It leaves its process group, so only a sweep can end it. It holds a pipe open, by which it is seen from outside. */
+const RUNAWAY = `mkfifo pipe && ${node(`
+  const stdio = ['ignore', fs.openSync('pipe', 'r+'), 'ignore'];
+  child_process.spawn(process.execPath, ['-e', 'setTimeout(() => {}, 30000)'], { detached: true, stdio }).unref();`)}`;
+
+function hasWriter(pipe: string): boolean {
+  const file = openSync(pipe, constants.O_RDONLY | constants.O_NONBLOCK);
+  // With a writer the read would have to wait, and with none it is at the end.
+  const wouldWait = problemOf(() => readSync(file, Buffer.alloc(1))) !== null;
+  closeSync(file);
+  return wouldWait;
+}
+
+/** Returns what is wrong, a sentence each. */
+export async function trySandbox(engine: SandboxEngine): Promise<string[]> {
+  const id = newId('trial');
+  const root = engine.home.workspace(id);
+  const workspace = new Workspace(root, folderWorkspace(id, join(root, 'work'), root), engine.env);
+  const owner = { boardId: null, sessionId: id };
+  const [sandbox, sealed] = [{}, { isSealed: true }].map(
+    (options) => new Sandbox(engine, workspace, owner, options),
+  ) as [Sandbox, Sandbox];
+  const problems: string[] = [];
+  const run = (command: string, within = sandbox) =>
+    within.run(command, { timeoutSeconds: 20, signal: new AbortController().signal });
+  async function expectTo(what: string, command: string, within = sandbox): Promise<boolean> {
+    const { exitCode, output } = await run(command, within);
+    if (exitCode !== 0) problems.push(`A command cannot ${what}. ${output.slice(-300)}`.trim());
+    return exitCode === 0;
+  }
+
+  try {
+    mkdirSync(workspace.files, { recursive: true });
+    const kind = await sandbox.kind();
+    await expectTo('write in its folder', 'echo text > file && mv file moved');
+    await expectTo('make a temporary folder', TEMPORARY);
+    await expectTo('reach its own server on loopback', LOOPBACK);
+    if (kind !== 'none') {
+      writeFileSync(workspace.at('private'), id);
+      const { output } = await run('cat ../private; touch ../written');
+      if (output.split('\n').some((line) => line.startsWith(id))) problems.push("A command can read Muster's home.");
+      if (existsSync(workspace.at('written'))) problems.push("A command can write to Muster's home.");
+    }
+    // With bubblewrap, that number is some other process or none.
+    if (kind === 'seatbelt' && (await run(`kill -0 ${process.pid}`)).exitCode === 0)
+      problems.push('A command can send Muster a signal.');
+
+    const hasRunaway = await expectTo('start a process in the background', RUNAWAY);
+    await sandbox.close();
+    const isLeft = () => hasRunaway && hasWriter(join(workspace.files, 'pipe'));
+    for (let looks = 0; looks < 20 && isLeft(); looks++) await sleep(100);
+    if (isLeft()) problems.push('A process that a command starts in the background outlives its task.');
+    await endLeftoverProcesses(id, engine.env);
+    if (kind !== 'none') await expectTo('reach its own server with the network off', LOOPBACK, sealed);
+  } catch (error) {
+    const cause = messageOf(error)
+      .replace(/(, and r| R)un "muster doctor"\.$/, '')
+      .replace(/\.?$/, '.');
+    problems.push(cause + namespaceRemedy(cause));
+  } finally {
+    await Promise.allSettled([sandbox.close(), sealed.close()]);
+    await workspace.discard();
+  }
+  return problems;
+}
