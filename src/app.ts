@@ -41,6 +41,7 @@ import { subAgentPhases } from './features/delegation/phases.ts';
 import { SubAgents } from './features/delegation/sub-agents.ts';
 import { delegationTools } from './features/delegation/tools.ts';
 import { ExampleBoard } from './features/demo/example-board.ts';
+import { keepAwake } from './features/keep-awake/keep-awake.ts';
 import { landingErrands } from './features/landing/errands.ts';
 import { Targets } from './features/landing/following.ts';
 import { landingPhases } from './features/landing/phases.ts';
@@ -201,12 +202,14 @@ export async function openApp({ env, clock: givenClock, home = new Home(env), wo
   if (work) void cleanup.keepCollecting(work.onFault);
   const stopListening = serving && serving.role !== 'run' ? telegramListener.start(serving.onFault) : undefined;
   const stopCopying = work && keepDailyCopies(engine, work.onFault);
+  const stopKeepingAwake = work && worker && keepAwake(engine, worker, work.onFault);
   const stopWatching = work && settings.watch(work.onFault);
   const stopWatchingLandings = serving && watchLandings(engine, pullRequests, targets, serving.onFault);
 
   async function close(): Promise<void> {
     await Promise.all([
       cleanup.close(),
+      stopKeepingAwake?.(),
       trials.close(),
       stopWatching?.(),
       worker?.close(),

@@ -123,7 +123,7 @@ test('doctor passes a sound set-up, and names the line of a broken config.json',
   const world = await createWorld();
   expect(await world.cli('doctor')).toMatchObject({
     code: 0,
-    stdout: expect.stringMatching(/sandbox +bubblewrap.*✓ model/s),
+    stdout: expect.stringMatching(/sandbox +bubblewrap.*Tried: writing.*✓ model/s),
   });
   writeFileSync(join(world.home, 'config.json'), '{\n  "slot": 2\n}');
   expect(await world.cli('doctor')).toMatchObject({

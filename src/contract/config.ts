@@ -91,6 +91,7 @@ export const Config = fields({
     .default({})
     .describe('Servers of your own, and prices and sizes of models.'),
   ...tuningFields,
+  keep_awake: z.boolean().default(true).describe('Keeps the machine from sleeping while tasks run.'),
   commands: fields({
     network: z.boolean().default(true),
     read_paths: listOf(HostPath).default([]),

@@ -40,7 +40,13 @@ export async function createWorld({
 
   const world = {
     ...{ root, home, repo, userHome, git, model },
-    env: { PATH: process.env.PATH, HOME: userHome, MUSTER_HOME: home, ...(await emptyDatabase()), ...env },
+    env: {
+      ...{ PATH: process.env.PATH, HOME: userHome, MUSTER_HOME: home },
+      // No test asks the machine's own logind to keep it awake.
+      DBUS_SYSTEM_BUS_ADDRESS: `unix:path=${root}/no-bus`,
+      ...(await emptyDatabase()),
+      ...env,
+    },
     configure(changes: object) {
       if (changes.sandbox === 'required') needs('bubblewrap');
       settings = { ...settings, ...changes };

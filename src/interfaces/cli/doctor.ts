@@ -1,15 +1,24 @@
 import { spawnSync } from 'node:child_process';
 import { Config } from '../../contract/config.ts';
 import { messageOf } from '../../contract/errors.ts';
-import { requestedMounts } from '../../engine/workspaces/mounts.ts';
+import { trySandbox } from '../../engine/workspaces/sandbox-trial.ts';
+import { inhibitSleep } from '../../features/keep-awake/inhibitor.ts';
+import { systemClock } from '../../platform/clock.ts';
 import { ConfigFile } from '../../platform/config/config-file.ts';
 import { type Env, Home } from '../../platform/config/home.ts';
 import { listCopies } from '../../platform/db/copies.ts';
 import { assertSound } from '../../platform/db/damage.ts';
+import { Drafts } from '../../platform/events/drafts.ts';
 import { git, gitProblem } from '../../platform/git/git.ts';
 import { Models } from '../../platform/models/models.ts';
 import { hasPrice } from '../../platform/models/usage.ts';
-import { chooseSandbox, probeSandbox, sandboxWarning } from '../../platform/shell/sandbox.ts';
+import {
+  chooseSandbox,
+  probeSandbox,
+  type SandboxKind,
+  type SandboxSupport,
+  sandboxWarning,
+} from '../../platform/shell/sandbox.ts';
 import { readSettings, type SettingFlags } from './board-settings.ts';
 import { withClient } from './connection.ts';
 import { tryModel } from './doctor-model.ts';
@@ -25,21 +34,46 @@ const ok = (message: string): Finding => ({ status: 'ok', message });
 const warning = (message: string): Finding => ({ status: 'warning', message });
 const problem = (message: string): Finding => ({ status: 'problem', message });
 
-async function examineSandbox(config: Config, env: Env): Promise<Finding> {
-  const support = await probeSandbox(env);
+async function examineSandbox(file: ConfigFile<Config>, env: Env): Promise<Finding> {
+  const [config, support] = [file.lastValid, await probeSandbox(env)];
   const kind = chooseSandbox(config, support);
-  requestedMounts(config.commands, env);
+  const faults = await trySandbox({
+    ...{ home: new Home(env), env, config: file, clock: systemClock, drafts: new Drafts() },
+    ...{ skillsIn: () => [], sandboxSupport: async () => support },
+  });
+  const { status, message } = describeSandbox(config, kind, support);
+  const lastResort =
+    kind === 'none' ? [] : ['If that cannot be mended, "sandbox": "off" runs commands with all your permissions.'];
+  if (faults.length > 0) return problem([message, ...faults, ...lastResort].join('\n'));
+  return {
+    status,
+    message: `${message}\nTried: writing, a temporary folder, loopback, and ending what is left running.`,
+  };
+}
+
+function describeSandbox(config: Config, kind: SandboxKind, support: SandboxSupport): Finding {
   if (kind === 'none')
     return warning(
       sandboxWarning(config, support) ?? "Turned off in config.json: agents' commands run with all your permissions.",
     );
-  if (kind === 'seatbelt') return warning('Seatbelt starts. Muster has not been tested with it.');
+  if (kind === 'seatbelt') return warning('Seatbelt. Muster has not been tested on macOS.');
   if (support.kind === 'bubblewrap' && support.sharesProc) {
     return warning(
       "bubblewrap, but with this machine's /proc: commands can list its processes, and ps and pkill mislead.",
     );
   }
   return ok(`bubblewrap, network ${config.commands.network ? 'on' : 'off'}`);
+}
+
+async function examineSleep({ keep_awake }: Config, env: Env): Promise<Finding> {
+  if (!keep_awake) return ok('"keep_awake" is off, so this machine may sleep while tasks run.');
+  const { inhibitor, refusal } = await inhibitSleep(env);
+  await inhibitor?.release();
+  if (inhibitor) return ok(`${inhibitor.program} keeps this machine awake while tasks run.`);
+  const cause = refusal ?? 'Neither caffeinate nor systemd-inhibit is installed.';
+  return warning(
+    `${cause}\nIf this machine sleeps when idle, turn that off for long plans. If not, set "keep_awake" to false.`,
+  );
 }
 
 function examineModel(config: ConfigFile<Config>, env: Env): Finding {
@@ -133,7 +167,8 @@ export async function doctor(options: DoctorOptions, env: Env): Promise<number> 
     const valid = config;
     await examine('database', () => examineDatabase(env));
     const hasDatabase = checks.at(-1)?.status !== 'problem';
-    await examine('sandbox', () => examineSandbox(valid.lastValid, env));
+    await examine('sandbox', () => examineSandbox(valid, env));
+    await examine('awake', () => examineSleep(valid.lastValid, env));
     if (hasDatabase) await examine('agents', () => examineAgents(env));
     await examine('model', () => (options.model ? tryModel(options.model, env) : examineModel(valid, env)));
     if (valid.lastValid.fallback_models.length > 0) await examine('fallback', () => examineFallbacks(valid, env));
