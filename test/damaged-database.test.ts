@@ -1,4 +1,4 @@
-import { cpSync, existsSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { sql } from 'kysely';
 import Sqlite from 'libsql';
@@ -55,6 +55,12 @@ test('a home from before there were copies is not given an empty database either
   await expect(restore(world)).rejects.toThrow('There is no sound copy');
   await restore(world, { isEmpty: true });
   expect(await keysIn(world)).toEqual([]);
+});
+
+test('a folder in its place is named as such', async () => {
+  const world = await sqliteWorld();
+  mkdirSync(join(world.home, 'muster.db'));
+  await expect(world.open()).rejects.toThrow(/muster\.db is no file/);
 });
 
 test('a home that was last on PostgreSQL need not have a database of its own', async () => {

@@ -29,6 +29,7 @@ export function damaged(home: Home, cause: string): DatabaseDamaged {
 
 /** SQLite would make a new database in the place of one that is missing or empty, and delete its log. */
 function refuseIfLost(home: Home): void {
+  if (statSync(home.databaseFile, { throwIfNoEntry: false })?.isFile() === false) throw withRemedy(home, 'is no file.');
   const [size, hasLog] = [sizeOf(home.databaseFile), !!sizeOf(`${home.databaseFile}-wal`)];
   // Until the log has been written back, it holds whatever the file's last page lacks.
   if (size && size % PAGE_BYTES !== 0 && !hasLog) throw damaged(home, 'it is cut short');

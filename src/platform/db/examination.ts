@@ -39,5 +39,5 @@ export function findDamage(path: string, depth: 'quick' | 'full'): Promise<strin
     [BROKEN_PAGES]: `(select * from pragma_${depth === 'full' ? 'integrity' : 'quick'}_check(1)) = 'ok'`,
     [NO_TABLES]: `count(*) = 2 from main.sqlite_schema where name in ('migrations', 'runs')`,
     ...ROWS_ARE_WHOLE,
-  }).catch((error) => (/^no such (table|column)/.test(error.message) ? BROKEN_PAGES : Promise.reject(error)));
+  });
 }

@@ -181,12 +181,16 @@ export function firstUntrue(path: string, conditions: Record<string, string>): P
     ([name, condition], index) =>
       `create temp table answer_${index} (holds constraint "${name}" check (holds)); insert into answer_${index} select ${condition};`,
   );
-  return readAside(path, statements.join('')).then(
+  return readAside(path, `pragma temp_store = memory; ${statements.join('')}`).then(
     () => undefined,
-    (error) =>
-      error.code === 'SQLITE_CONSTRAINT_CHECK'
-        ? error.message.replace(/^.*?: /, '')
-        : (damageIn(error) ?? Promise.reject(error)),
+    (error) => {
+      if (error.code === 'SQLITE_CONSTRAINT_CHECK') return error.message.replace(/^.*?: /, '');
+      const cause = /^no such (table|column)/.test(error.message) ? BROKEN_PAGES : damageIn(error);
+      if (cause) return cause;
+      throw new DatabaseAway(
+        `${path} cannot be opened (${error.message}). Make room on its disk, or check its permissions.`,
+      );
+    },
   );
 }
 
