@@ -6,7 +6,7 @@ import { prepared } from '../../platform/db/prepared.ts';
 import { fromJson, toJson } from '../../platform/db/schema.ts';
 import type { EventLog } from '../../platform/events/event-log.ts';
 import type { Model } from '../../platform/models/catalog.ts';
-import { lengthen, stillCounts } from '../runs/backoff.ts';
+import { lengthen, OUTAGE_DELAYS, stillCounts } from '../runs/backoff.ts';
 import { runsById, runsWaitingFor } from '../runs/queries.ts';
 import type { Wait } from '../runs/run.ts';
 import type { Runs } from '../runs/runs.ts';
@@ -70,12 +70,13 @@ function streakAfter(before: PauseRow | undefined, now: number, refusal: Refusal
           sentAt,
         )
       : undefined;
+  if (reason === 'outage') {
+    const streak = lengthen(earlier, now);
+    const asked = Math.ceil(now + Math.min(retryAfterMs ?? 0, OUTAGE_DELAYS.longestMs));
+    return { ...streak, until: Math.max(streak.until, asked) };
+  }
   if (retryAfterMs !== undefined) return { since: now, strikes: 0, ...earlier, until: Math.ceil(now + retryAfterMs) };
-  return lengthen(
-    earlier,
-    now,
-    reason === 'outage' ? undefined : { firstMs: FIRST_OVERLOAD_MS, longestMs: longPauseMs },
-  );
+  return lengthen(earlier, now, { firstMs: FIRST_OVERLOAD_MS, longestMs: longPauseMs });
 }
 
 export class ProviderPauses {
@@ -131,7 +132,7 @@ export class ProviderPauses {
       before &&
       before.prober !== runId &&
       streak.until !== null &&
-      (retryAfterMs === undefined
+      (retryAfterMs === undefined || reason === 'outage'
         ? isInForce(before, tx.now) || sentAt <= before.paused_at
         : (before.until ?? 0) >= streak.until);
     if (isKnown) return this.#change(tx, before, { models: toJson({ ...modelsOf(before), ...failing }) });
