@@ -1,17 +1,19 @@
 import { execSync } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { TestClock } from './support/clock.ts';
 import { writeFiles } from './support/files.ts';
 import { bash, call, delegate, finish, gate, never, refuse, say, verdict, write } from './support/model.ts';
 import { needs } from './support/needs.ts';
+import { waitOut } from './support/night.ts';
 import { processesWith } from './support/processes.ts';
 import { createWorld } from './support/world.ts';
 
 const FIXTURE = join(import.meta.dirname, 'support/outside-agent.js');
 const ask = (path: string) => call('ask', { path, content: 'new\n' });
 
-async function withOutsideAgent({ flags = [], acp = {}, config = {}, ...options } = {}) {
+async function withOutsideAgent({ flags = [], acp = {}, config = {}, agent = {}, ...options } = {}) {
   // The stand-in keeps one conversation in its HOME, which only the sandbox makes its own.
   needs('bubblewrap');
   const world = await createWorld({
@@ -23,6 +25,7 @@ async function withOutsideAgent({ flags = [], acp = {}, config = {}, ...options 
   writeFiles(world.home, {
     'agents/main/agent.json': JSON.stringify({
       acp: { command: 'node', args: [FIXTURE, ...flags, `--of=${world.root}`], env: ['MODEL_URL'], ...acp },
+      ...agent,
     }),
   });
   const muster = await world.open(options);
@@ -235,12 +238,117 @@ test.each([
     /did not start[\s\S]*code 2.\nbad flag/,
   ],
   [{ flags: ['--logged-out'] }, 'setup', /not logged in/],
+  [{ flags: ['claude-agent-acp', '--old'] }, 'setup', /0.49.0 is too old.*Node 22/],
+  [{ agent: { approve: ['grep'] } }, 'setup', /"approve" cannot hold for grep/],
+  [{ agent: { tools: ['write'] } }, 'setup', /"tools" cannot leave out read/],
+  [
+    { flags: ['codex-acp'], acp: { mode: 'agent' }, agent: { tools: ['read'] } },
+    'setup',
+    /mode "agent" Codex does not ask/,
+  ],
+  [{ flags: ['codex-acp'] }, 'setup', /no mode "read-only"/],
   [{}, 'rate_limit', /rate-limited: Slow down/],
 ])('%j blocks with %s and uses no attempt', async (options, reason, message) => {
   const { world, muster, start } = await withOutsideAgent(options);
   world.model.on('card', refuse(429, 'Slow down'));
   await start({ max_attempts: 1 });
   await muster.until('card', { waiting: { reason, message: expect.stringMatching(message) } });
+});
+
+test('with "tools" for reading, one that does not ask cannot write, and is stopped', async () => {
+  const { world, muster, start } = await withOutsideAgent({ agent: { tools: ['read'] } });
+  world.model.on('card', [bash('echo changed > README.md')]);
+  await start();
+  const message = expect.stringMatching(/used bash without asking \(echo changed.*"tools" cannot hold/);
+  await muster.until('card', { waiting: { reason: 'setup', message } });
+  await muster.command('unblock', 'card');
+  expect(world.fileOf(await muster.until('card', { status: 'completed' }), 'README.md')).toBe('A fixture.');
+});
+
+test('one that does not ask for what "approve" names is stopped', async () => {
+  const { world, muster, start } = await withOutsideAgent();
+  world.model.on('card', [write('file', 'new')]);
+  await start({ approve: ['write'] });
+  await muster.until('card', { waiting: { message: expect.stringMatching(/used edit without asking.*"approve"/) } });
+});
+
+test('a cap in dollars is refused for one that reports no cost', async () => {
+  const { muster, start } = await withOutsideAgent({ flags: ['codex-acp'] });
+  await expect(start({ budget: { max_cost_usd: 1 } })).rejects.toThrow(/Codex reports no cost.*"budget_tokens"/);
+  expect(await muster.tasks()).toEqual({});
+});
+
+test('an outage is a wait that doubles, and one after the work is handed in holds nothing up', async () => {
+  const clock = new TestClock();
+  const { world, muster, start } = await withOutsideAgent({ clock });
+  const replies = [write('a', 'a'), refuse(502), refuse(502), [finish(), bash('true')]];
+  world.model.otherwise(() => replies.shift() ?? refuse(502));
+  await start({ max_attempts: 1 });
+  expect([await waitOut(muster, clock, 'card'), await waitOut(muster, clock, 'card')]).toEqual([1000, 2000]);
+  await muster.until('card', { status: 'completed', attempts: 1 });
+});
+
+test('one that repeats itself is told once, and then its attempt ends', async () => {
+  const { world, muster, start, requests } = await withOutsideAgent({ acp: { allow: 'all' } });
+  world.model.on('card', () => ask('file'));
+  await start({ max_attempts: 1 });
+  await muster.until('card', { status: 'failed', error: { code: 'no_progress' } });
+  expect(
+    requests()
+      .at(-1)
+      .text.match(/You are repeating yourself/g),
+  ).toHaveLength(1);
+  expect(requests().length).toBeLessThan(16);
+});
+
+test('a conversation that its model refuses is begun again from the transcript, once', async () => {
+  const { world, muster, start } = await withOutsideAgent();
+  const replies = [write('a', 'a')];
+  world.model.otherwise(() => replies.shift() ?? refuse(400, 'Bad signature'));
+  await start({ max_attempts: 1 });
+  await muster.until('card', { status: 'failed', error: { message: expect.stringContaining('Bad signature') } });
+  expect(world.model.requests.map(({ last }) => last.includes('The conversation so far'))).toEqual([
+    false,
+    false,
+    true,
+  ]);
+});
+
+const loginOf = (accessToken: string) => JSON.stringify({ claudeAiOauth: { accessToken } });
+
+test("tokens that it renews reach the user's login, and nothing else in its folder does", async () => {
+  const { world, muster, start, requests } = await withOutsideAgent({ flags: ['claude-agent-acp'] });
+  writeFiles(world.userHome, { '.claude/.credentials.json': loginOf('old'), '.claude/projects/other.jsonl': '' });
+  world.model.on('card', [bash('cd ~/.claude; sed -i s/old/new/ .credentials.json; ls -A; mkdir shell-snapshots')]);
+  await start();
+  await muster.settled();
+  await muster.close();
+  expect(requests()[1].last).toBe('.credentials.json\n');
+  const folder = join(world.userHome, '.claude');
+  expect(readFileSync(join(folder, '.credentials.json'), 'utf8')).toContain('"new"');
+  expect(readdirSync(folder)).toEqual(['.credentials.json', 'projects']);
+});
+
+test('one whose tokens another has just renewed starts again with the new ones', async () => {
+  const { world, muster, start } = await withOutsideAgent({ flags: ['claude-agent-acp'] });
+  const logIn = (token: string) => writeFiles(world.userHome, { '.claude/.credentials.json': loginOf(token) });
+  logIn('old');
+  const replies = [() => logIn('new') ?? refuse(401), () => bash('cat ~/.claude/.credentials.json')];
+  world.model.otherwise(() => replies.shift()?.() ?? finish());
+  await start({ max_attempts: 1 });
+  await muster.until('card', { status: 'completed' });
+  expect(world.model.requests.at(-1).last).toBe(loginOf('new'));
+});
+
+test("where /tmp is not its own, as under Seatbelt, Claude Code's variable names its temporary folder", async () => {
+  const { world, muster, start, requests } = await withOutsideAgent({
+    flags: ['claude-agent-acp'],
+    config: { sandbox: 'off' },
+  });
+  world.model.on('card', [bash('test -d "$TMPDIR" -a "$CLAUDE_CODE_TMPDIR" = "$TMPDIR" && echo same')]);
+  await start();
+  await muster.settled();
+  expect(requests()[1].last).toBe('same\n');
 });
 
 test('one that dies in the middle of a turn goes on in the same conversation', async () => {
@@ -265,4 +373,17 @@ test('the doctor finds an installed one, and says how to use it', async () => {
     cannot_start: null,
     acp: { args: ['--acp'] },
   });
+});
+
+test('the doctor says that an adapter is the old one that Node 20 gets', async () => {
+  const world = await createWorld();
+  const folder = 'lib/node_modules/@agentclientprotocol/claude-agent-acp';
+  writeFiles(world.root, { [`${folder}/package.json`]: '{"version": "0.49.0"}', [`${folder}/dist/index.js`]: '' });
+  execSync(`mkdir bin; chmod +x ${folder}/dist/*; ln -s ../${folder}/dist/index.js bin/claude-agent-acp`, {
+    cwd: world.root,
+  });
+  world.env.PATH = `${world.root}/bin:/usr/bin:/bin`;
+  expect((await world.cli('doctor')).stdout).toMatch(/needs its adapter.*@latest --engine-strict.*Node 22/);
+  const { json } = await world.cli('agent', 'add', 'claude', '--preset', 'claude', '--json');
+  expect(json.cannot_start).toMatch(/0.49.0 is too old.*Node 22/);
 });

@@ -93,6 +93,7 @@ acp
   .agent({ name: 'fixture' })
   .onRequest('initialize', () => ({
     protocolVersion: 1,
+    agentInfo: { name: 'fixture', version: has('--old') ? '0.49.0' : '1.0.0' },
     agentCapabilities: has('--plain') ? {} : { loadSession: true, mcpCapabilities: { http: true } },
   }))
   .onRequest('session/new', ({ params }) => connect(params))

@@ -16,8 +16,8 @@ const allowances = {
 };
 
 export const capsAreLoose = t(
-  'It makes its own model calls, so a cap is not exact. Muster stops it once the cost that it reports has reached the cap. If it reports none, the cost is unknown and only the limits on time and steps hold.',
-  '它自行调用模型，因此上限并不精确。它报告的费用达到上限后，Muster 才会停止它；若它不报告费用，则费用未知，只有时间和步数限制有效。',
+  'It makes its own model calls, so a cap is not exact: Muster stops it once what it reports has reached the cap. Codex and Gemini CLI report no cost, so give them a cap on tokens.',
+  '它自行调用模型，因此上限并不精确：它报告的用量达到上限后，Muster 才会停止它。Codex 和 Gemini CLI 不报告费用，请改用 token 上限。',
 );
 
 export function WorkerChoice({ draft: { values, field, edit } }: { draft: AgentDraft }) {

@@ -44,7 +44,12 @@ export function InstalledAgents() {
           <strong className="grow">{program.name}</strong>
           {program.state === 'needs_adapter' ? (
             <span className="muted">
-              {t('It needs its adapter: ', '需要先安装适配器：')}
+              {program.needs_node
+                ? t(
+                    `It needs its adapter, on Node ${program.needs_node} or later: `,
+                    `需要先在 Node ${program.needs_node} 或更高版本上安装适配器：`,
+                  )
+                : t('It needs its adapter: ', '需要先安装适配器：')}
               <code className="whole">{program.install}</code>
             </span>
           ) : agents.some(({ id, is_default }) => is_default && id === program.agent_id) ? (

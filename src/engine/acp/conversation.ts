@@ -1,37 +1,50 @@
+import { isDeepStrictEqual } from 'node:util';
+import { RequestError } from '@agentclientprotocol/sdk';
 import { MusterError } from '../../contract/errors.ts';
 import type { Acp } from '../../contract/outside.ts';
-import { DEFAULT_TURN_SECONDS, presetOf } from '../../contract/outside.ts';
-import { assertBelowCaps, openOutsideTurn } from '../budgets/reported.ts';
+import { DEFAULT_TURN_SECONDS } from '../../contract/outside.ts';
+import { assertBelowCaps, assertNoDollarCap, openOutsideTurn } from '../budgets/reported.ts';
 import { decisionOn } from '../loop/asking.ts';
 import { renderLog } from '../loop/compaction.ts';
 import { fenced, shorten } from '../loop/prompt.ts';
 import { asSaid } from '../loop/request.ts';
 import { runToolCalls } from '../loop/tool-calls.ts';
+import { assertProviderAwake, ContextOverflow, RefusedRequest } from '../providers/waiting.ts';
 import { Park } from '../runs/lease.ts';
 import { isOfKind, isReply } from '../sessions/entry.ts';
 import { postMail } from '../sessions/inbox.ts';
-import type { Tool, ToolContext } from '../tools/tool.ts';
-import { Program } from '../workspaces/program.ts';
+import { TurnAccount } from './account.ts';
 import { SERVER_NAME } from './endpoint.ts';
-import { programSpecOf } from './launch.ts';
-import { OutsideAgent } from './outside-agent.ts';
-import { endCall, fingerprintOf, lateResult, Turn } from './turn.ts';
+import { failureOf } from './failure.ts';
+import { launch } from './launch.ts';
+import type { OutsideAgent } from './outside-agent.ts';
+import { habitsOf } from './programs/habits.ts';
+import { KIND_OF, type Terms, termsOf, underTerms } from './terms.ts';
+import { endCall, fingerprintOf, lateResult, type Shared, Turn } from './turn.ts';
 
 // The steps of the agent loop, for an agent that works through a program of its own.
 
-type Shared = Omit<ToolContext, 'call'>;
-
-/** It has its own for these. Muster's `bash` stays where commands must be cited, since only that one is in the journal with its exit code. */
-const ITS_OWN = ['read', 'write', 'edit', 'grep', 'find', 'web_fetch', 'bash'];
 const RESTATED_TOKENS = 20_000;
 const GO_ON =
   'You were interrupted. A call that was under way may have done all, part or none of its work. Look at the current state, and go on.';
 
-function preamble({ context: { session, run }, setup }: Shared, tools: Tool[]): string {
+/** Muster's `bash` stays where commands must be cited, since only that one is in the journal with its exit code. */
+const toolsFor = ({ context: { run }, setup }: Shared, { borrowsTools }: Terms) =>
+  setup.tools.filter(({ name }) => borrowsTools || !KIND_OF[name] || (name === 'bash' && run.job.gate?.isVerified));
+
+function preamble(shared: Shared, terms: Terms): string {
+  const {
+    context: { session, run },
+    setup,
+  } = shared;
+  const names = toolsFor(shared, terms).map(({ name }) => name);
   const cite = run.job.gate?.isVerified
     ? ' Run each command that you will cite as a credential with its `bash`, since only those are on record.'
     : '';
-  const own = `# Your tools here\n\nFor files, commands and the web, use your own tools in place of those named above. These are on the MCP server "${SERVER_NAME}": ${tools.map(({ name }) => name).join(', ')}.${cite}`;
+  const whose = terms.borrowsTools
+    ? 'Your own tools for commands and the web are turned off, so use those named above, also to read and change files.'
+    : 'For files, commands and the web, use your own tools in place of those named above.';
+  const own = `# Your tools here\n\n${whose} These are on the MCP server "${SERVER_NAME}": ${names.join(', ')}.${cite}`;
   return [
     session.systemPrompt,
     setup.profile.tools && `Use only tools like these: ${setup.profile.tools.join(', ')}.`,
@@ -41,10 +54,13 @@ function preamble({ context: { session, run }, setup }: Shared, tools: Tool[]): 
     .join('\n\n');
 }
 
-function promptFor(shared: Shared, tools: Tool[], remembers: boolean): string {
-  const { entries } = shared.context.session;
+function promptFor(shared: Shared, terms: Terms, remembers: boolean): string {
+  const { entries, outside } = shared.context.session;
+  const told = (remembers && outside?.told) || 0;
   const lastReply = entries.findLastIndex(isReply);
-  const news = entries.slice(lastReply + 1).flatMap(({ message }) => (message.role === 'user' ? asSaid(message) : []));
+  const news = entries
+    .slice(Math.max(lastReply + 1, told))
+    .flatMap(({ message }) => (message.role === 'user' ? asSaid(message) : []));
   const earlier = entries.slice(0, lastReply + 1);
   const history = !remembers &&
     lastReply >= 0 && [
@@ -52,7 +68,7 @@ function promptFor(shared: Shared, tools: Tool[], remembers: boolean): string {
       `# The conversation so far\n\nYou may no longer remember this. Your files are unchanged.\n\n${fenced(shorten(renderLog(earlier, 500), RESTATED_TOKENS))}`,
     ];
   const text = [
-    (!remembers || lastReply < 0) && preamble(shared, tools),
+    (!remembers || (lastReply < 0 && !told)) && preamble(shared, terms),
     ...(history || []),
     ...(news.length > 0 ? news : [GO_ON]),
   ]
@@ -62,7 +78,20 @@ function promptFor(shared: Shared, tools: Tool[], remembers: boolean): string {
   return text.startsWith('/') ? `The message:\n${text}` : text;
 }
 
+/** A conversation that its model refuses is given up, and the next turn is told the transcript. */
 async function follow(agent: OutsideAgent, turn: Turn, shared: Shared): Promise<void> {
+  const { lease, session } = shared.context;
+  try {
+    await listen(agent, turn, shared);
+  } catch (error) {
+    if (!turn.hasHistory || !(error instanceof RefusedRequest || error instanceof ContextOverflow)) throw error;
+    shared.context.outside = undefined;
+    await agent.close();
+    await lease.write((tx) => session.setOutside(tx, null));
+  }
+}
+
+async function listen(agent: OutsideAgent, turn: Turn, shared: Shared): Promise<void> {
   const { engine, lease, run } = shared.context;
   const { model, acp } = shared.setup;
   const limit = acp?.timeout_seconds ?? DEFAULT_TURN_SECONDS;
@@ -73,13 +102,15 @@ async function follow(agent: OutsideAgent, turn: Turn, shared: Shared): Promise<
       const patience = turn.hasCallInFlight ? left : Math.min(left, stall * 1000);
       const said = left > 0 ? await agent.peek(patience, lease.signal) : undefined;
       turn.workedMs += engine.clock.now() - since;
-      if (!said) {
-        const why =
-          patience < left
-            ? `said nothing for ${stall} s (stall_timeout_seconds)`
-            : `took more than ${limit} s for one turn ("timeout_seconds" in its "acp")`;
-        throw new MusterError('model_stalled', `${model.name} ${why}, and was stopped.`);
+      if (!said && patience < left) {
+        const message = `${model.name} said nothing for ${stall} s (stall_timeout_seconds), and was stopped.`;
+        throw await turn.fail({ kind: 'stalled', message }, shared);
       }
+      if (!said)
+        throw new MusterError(
+          'model_stalled',
+          `${model.name} took more than ${limit} s for one turn ("timeout_seconds" in its "acp"), and was stopped.`,
+        );
       isOver = await turn.hear(said, shared);
       show(...turn.draft);
     }
@@ -87,8 +118,14 @@ async function follow(agent: OutsideAgent, turn: Turn, shared: Shared): Promise<
   agent.turn = undefined;
 }
 
+async function withTerms(shared: Shared): Promise<[Shared, Terms]> {
+  const terms = termsOf(shared.setup, (await shared.context.sandbox.kind()) !== 'none');
+  return [{ ...shared, setup: underTerms(shared.setup, terms) }, terms];
+}
+
 /** Goes on with a turn whose process is still there, or else settles the calls that its end left open. */
-export async function catchUp(shared: Shared): Promise<void> {
+export async function catchUp(given: Shared): Promise<void> {
+  const [shared] = await withTerms(given);
   const { context } = shared;
   const { outside, session, lease } = context;
   if (outside?.turn) return follow(outside, outside.turn, shared);
@@ -123,35 +160,45 @@ export async function catchUp(shared: Shared): Promise<void> {
   }
 }
 
-export async function takeTurn(shared: Shared): Promise<void> {
+/** Returns whether it still has its conversation. */
+async function start(shared: Shared, terms: Terms, sentAt: number): Promise<[OutsideAgent, boolean]> {
   const { context, setup } = shared;
-  const { engine, lease, run, session, workspace } = context;
+  const { engine, lease, session, workspace } = context;
   const acp = setup.acp as Acp;
-  const tools = setup.tools.filter(
-    ({ name }) => !ITS_OWN.includes(name) || (name === 'bash' && run.job.gate?.isVerified),
-  );
-  await assertBelowCaps(engine, engine.db, run);
-  await lease.begin({ action: 'thinking', detail: setup.model.name }, async () =>
-    run.stop ? Promise.reject(new Park()) : undefined,
-  );
+  if (context.outside?.isAlive && isDeepStrictEqual(context.outside.terms, terms)) return [context.outside, true];
+  await context.outside?.close();
+  await context.needFiles();
+  const agent = await launch(context, acp, terms);
+  context.outside = agent;
+  // A conversation that began with other tools would go on calling those.
+  const isSame = session.outside?.command === acp.command && !!session.outside.borrowsTools === terms.borrowsTools;
+  const earlier = isSame ? session.outside?.id : undefined;
+  const id = await agent.open(workspace.files, toolsFor(shared, terms), earlier, lease.signal).catch(async (error) => {
+    if (!(error instanceof RequestError)) throw error;
+    throw await agent.consequenceOf(failureOf(error, acp, engine.clock.now()), shared, sentAt);
+  });
+  const remembers = id === earlier && agent.canResume;
+  if (!remembers)
+    await lease.write((tx) => session.setOutside(tx, { command: acp.command, id, borrowsTools: terms.borrowsTools }));
+  return [agent, remembers];
+}
 
-  let remembers = true;
-  if (!context.outside?.isAlive) {
-    await context.outside?.close();
-    await context.needFiles();
-    context.outside = new OutsideAgent(
-      await Program.start(engine, workspace, run, programSpecOf(acp, engine)),
-      acp,
-      engine,
-    );
-    const earlier = session.outside?.command === acp.command ? session.outside.id : undefined;
-    const id = await context.outside.open(workspace.files, tools, earlier, lease.signal);
-    remembers = id === earlier && context.outside.canResume;
-    if (!remembers) await lease.write((tx) => session.setOutside(tx, { command: acp.command, id }));
-  }
+export async function takeTurn(given: Shared): Promise<void> {
+  const [shared, terms] = await withTerms(given);
+  const { context, setup } = shared;
+  const { engine, lease, run, session } = context;
+  const { reportsCost, forgetsCutTurns } = habitsOf(setup.acp as Acp);
+  if (reportsCost === false) await assertNoDollarCap(engine, run, setup.model.name);
+  await assertBelowCaps(engine, engine.db, run);
+  const sentAt = await lease.begin({ action: 'thinking', detail: setup.model.name }, async (tx) => {
+    if (run.stop) throw new Park();
+    await assertProviderAwake(context, tx, setup.model);
+    return tx.now;
+  });
+  const [agent, hasConversation] = await start(shared, terms, sentAt);
 
   const last = session.entries.findLast(isReply);
-  if (presetOf(acp)?.forgetsCutTurns && (last?.calls.length || last?.message.cutOff)) remembers = false;
+  const remembers = hasConversation && !(forgetsCutTurns && (last?.calls.length || last?.message.cutOff));
   const lastTurn = session.entries.slice(
     session.entries.findLastIndex((entry) => isReply(entry) && entry.calls.length === 0) + 1,
   );
@@ -162,9 +209,10 @@ export async function takeTurn(shared: Shared): Promise<void> {
   );
   const ledgerId = await lease.write(async (tx) => {
     await lease.record(tx, 'MODEL_CALL_STARTED', { model: setup.model.name });
-    return openOutsideTurn(tx, run, setup.model, session.outside?.reportedMicros !== undefined);
+    return openOutsideTurn(tx, run, setup.model, reportsCost ?? session.outside?.reportedMicros !== undefined);
   });
-  const turn = new Turn(context.outside, ledgerId, answers);
-  await context.outside.prompt(promptFor(shared, tools, remembers), turn);
-  await follow(context.outside, turn, shared);
+  const turn = new Turn(agent, new TurnAccount(ledgerId), sentAt, answers);
+  turn.hasHistory = hasConversation && !!last;
+  await agent.prompt(promptFor(shared, terms, remembers).toWellFormed(), turn);
+  await follow(agent, turn, shared);
 }

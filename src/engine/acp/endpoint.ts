@@ -29,6 +29,8 @@ export async function openEndpoint(tools: Tool[], onCall: (name: string, input: 
     name,
     description,
     inputSchema: inputSchema as { type: 'object' },
+    // Claude Code would hide it until the model searches for it.
+    _meta: { 'anthropic/alwaysLoad': true },
   }));
   const http = createServer(async (request, response) => {
     const given = Buffer.from(request.headers.authorization ?? '');
@@ -39,7 +41,7 @@ export async function openEndpoint(tools: Tool[], onCall: (name: string, input: 
     server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: declared }));
     server.setRequestHandler(CallToolRequestSchema, async ({ params }) => {
       const { text, isError } = await onCall(params.name, JSON.stringify(params.arguments ?? {}));
-      return { content: [{ type: 'text', text }], isError };
+      return { content: [{ type: 'text', text: text.toWellFormed() }], isError };
     });
     const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined, enableJsonResponse: true });
     response.on('close', () => void server.close());

@@ -6,22 +6,28 @@ import * as acp from '@agentclientprotocol/sdk';
 import { MusterError } from '../../contract/errors.ts';
 import { suggest } from '../../contract/input.ts';
 import type { Acp } from '../../contract/outside.ts';
-import { presetOf } from '../../contract/outside.ts';
 import { sleep } from '../../platform/clock.ts';
+import type { ModelFailure } from '../../platform/models/failure.ts';
 import { version } from '../../platform/package-info.ts';
 import type { Shell } from '../../platform/shell/shell.ts';
 import type { Engine } from '../engine.ts';
+import { consequenceOfFailure } from '../providers/waiting.ts';
+import { Park } from '../runs/lease.ts';
 import type { ToolResult } from '../sessions/entry.ts';
 import type { Tool } from '../tools/tool.ts';
 import type { Program } from '../workspaces/program.ts';
 import { openEndpoint } from './endpoint.ts';
-import { consequenceOfRefusal, programName } from './launch.ts';
-import type { Turn } from './turn.ts';
+import { outdated } from './installed.ts';
+import { ClaudeMessage } from './meter.ts';
+import type { OwnFolders } from './own-folders.ts';
+import { habitsOf, programName } from './programs/habits.ts';
+import type { Terms } from './terms.ts';
+import type { Shared, Turn } from './turn.ts';
 
 const START_TIMEOUT_MS = 120_000;
 const CANCEL_GRACE_MS = 1000;
-/** Agents give a call to an MCP server a minute. */
-const CALL_PATIENCE_MS = 50_000;
+/** Muster answers a call this long before its agent would give up on it. */
+const CALL_MARGIN_SECONDS = 10;
 const ANSWER_FOLLOWS =
   'This call is still waiting, and its result will reach you as a message. Do not repeat it. End your turn now.';
 
@@ -30,7 +36,8 @@ export type Said =
   | { type: 'permission'; request: acp.RequestPermissionRequest; answer(outcome: acp.RequestPermissionOutcome): void }
   /** `answer` returns whether the agent still waited for it. */
   | { type: 'call'; name: string; input: string; seq?: number; answer(result: ToolResult): boolean }
-  | { type: 'end'; response: acp.PromptResponse & { usage?: { inputTokens?: number; outputTokens?: number } } }
+  | { type: 'end'; response: acp.PromptResponse }
+  | { type: 'claude'; message: ClaudeMessage }
   | { type: 'refusal'; error: unknown }
   | { type: 'exit'; how: string };
 
@@ -38,7 +45,7 @@ export class OutsideAgent {
   readonly #queue: Said[] = [];
   #onSaid = () => {};
   #sessionId = '';
-  #prompting?: Promise<unknown>;
+  #prompting?: Promise<Said>;
   #isFrozen = false;
   #closing?: Promise<void>;
   readonly #connection: acp.ClientConnection;
@@ -48,17 +55,25 @@ export class OutsideAgent {
   /** The turn that is under way. */
   turn?: Turn;
 
+  private readonly program: Program;
+  readonly #folders: OwnFolders;
+  readonly terms: Terms;
+
   constructor(
-    private readonly program: Program,
+    { program, folders, terms }: { program: Program; folders: OwnFolders; terms: Terms },
     private readonly settings: Acp,
     private readonly engine: Engine,
   ) {
+    [this.program, this.#folders, this.terms] = [program, folders, terms];
     const { input, output } = program.shell.pipes;
     this.#connection = acp
       .client({ name: 'muster' })
       .onNotification('session/update', ({ params }) => {
         // Before it has an id, a loaded session is being replayed.
         if (params.sessionId === this.#sessionId) this.#push({ type: 'update', update: params.update });
+      })
+      .onNotification('_claude/sdkMessage', Object, ({ params }) => {
+        if (this.turn) this.#push({ type: 'claude', message: ClaudeMessage.parse(params.message) });
       })
       .onRequest(
         'session/request_permission',
@@ -92,8 +107,6 @@ export class OutsideAgent {
           fail(`It did not answer in ${START_TIMEOUT_MS / 1000} s. Check that its "args" make it speak ACP.`),
         ),
       ]);
-    } catch (error) {
-      throw error instanceof acp.RequestError ? consequenceOfRefusal(error, this.settings, this.engine) : error;
     } finally {
       done.abort();
     }
@@ -107,13 +120,17 @@ export class OutsideAgent {
       clientCapabilities: {},
       clientInfo: { name: 'muster', version },
     };
-    const { agentCapabilities: can = {}, protocolVersion } = await agent.request('initialize', hello);
+    const { agentCapabilities: can = {}, protocolVersion, agentInfo } = await agent.request('initialize', hello);
+    const tooOld = outdated(this.settings, agentInfo?.version);
+    if (tooOld) throw new MusterError('needs_setup', tooOld);
     if (protocolVersion !== acp.PROTOCOL_VERSION)
       throw new MusterError(
         'needs_setup',
         `${programName(this.settings)} speaks version ${protocolVersion} of ACP, and Muster version ${acp.PROTOCOL_VERSION}. Upgrade the older of the two.`,
       );
-    const place: acp.NewSessionRequest = { cwd, mcpServers: [this.#endpoint.describe(can.mcpCapabilities?.http)] };
+    const habits = habitsOf(this.settings);
+    const mcpServers = [this.#endpoint.describe(can.mcpCapabilities?.http)];
+    const place: acp.NewSessionRequest = { cwd, mcpServers, _meta: habits.sessionMeta?.(this.terms) };
     const method = can.sessionCapabilities?.resume ? 'session/resume' : can.loadSession && 'session/load';
     this.canResume = !!method;
     const resumed =
@@ -126,12 +143,17 @@ export class OutsideAgent {
     const { sessionId, modes }: acp.NewSessionResponse = resumed || (await agent.request('session/new', place));
 
     // Some start in a mode that writes without asking.
-    const modeId = this.settings.mode ?? presetOf(this.settings)?.mode ?? 'default';
+    const modeId = this.settings.mode ?? habits.mode?.(this.terms) ?? 'default';
     const known = modes?.availableModes.map(({ id }) => id) ?? [];
     if (this.settings.mode && !known.includes(modeId))
       throw new MusterError(
         'needs_setup',
         `${programName(this.settings)} has no mode "${modeId}". ${suggest(modeId, known) || 'Remove "mode" from its "acp".'}`,
+      );
+    if (habits.mode && !known.includes(modeId))
+      throw new MusterError(
+        'needs_setup',
+        `This version of ${programName(this.settings)} has no mode "${modeId}", which Muster needs. Upgrade it, or choose a "mode" in its "acp": ${known.join(', ')}.`,
       );
     if (known.includes(modeId) && modes?.currentModeId !== modeId)
       await agent.request('session/set_mode', { sessionId, modeId });
@@ -150,7 +172,8 @@ export class OutsideAgent {
         resolve(result);
         return wasWaiting && this.isAlive;
       };
-      const cancelTimer = this.engine.clock.after(CALL_PATIENCE_MS, () => answer({ text: ANSWER_FOLLOWS }));
+      const seconds = (habitsOf(this.settings).callSeconds ?? 60) - CALL_MARGIN_SECONDS;
+      const cancelTimer = this.engine.clock.after(seconds * 1000, () => answer({ text: ANSWER_FOLLOWS }));
       this.#push({ type: 'call', name, input, answer });
     });
   }
@@ -167,7 +190,10 @@ export class OutsideAgent {
       )
       // The updates that came before the answer are handed over a moment after it.
       .then((said) => setImmediate(said))
-      .then((said) => this.#push(said));
+      .then((said) => {
+        this.#push(said);
+        return said;
+      });
   }
 
   /** It stays first until `shift`, so a run that parks over it meets it again. Nothing is returned if the time runs out. */
@@ -183,6 +209,12 @@ export class OutsideAgent {
 
   shift(): void {
     this.#queue.shift();
+  }
+
+  /** What to throw for a failure. Of two programs that renew one login at once, one is refused, and starts again with the other's tokens. */
+  async consequenceOf(failure: ModelFailure, { context, setup }: Shared, sentAt: number): Promise<Error> {
+    if (failure.kind === 'account' && (await this.#folders.login?.wasRenewed())) return new Park();
+    return consequenceOfFailure(context, setup.model, failure, sentAt);
   }
 
   cancelTurn(): void {
@@ -216,16 +248,18 @@ export class OutsideAgent {
         this.cancelTurn();
         this.#onSaid = turnDown;
         turnDown();
-        await Promise.race([
+        const last = await Promise.race([
           this.#prompting,
           this.program.ended,
           setTimeout(CANCEL_GRACE_MS, undefined, { ref: false }),
         ]);
+        if (typeof last === 'object' && last.type === 'end')
+          await this.turn?.account.closeLate(last.response, this.engine);
       }
       turnDown();
       this.#endpoint?.close();
       this.#connection.close();
-      await this.program.close();
+      await this.program.close().finally(() => this.#folders.close());
     })();
     return this.#closing;
   }

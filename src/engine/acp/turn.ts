@@ -1,6 +1,7 @@
 // One turn of an outside agent, written into the transcript as it happens. It outlasts a lease when its process does.
 
 import type {
+  PromptResponse,
   RequestPermissionOutcome,
   RequestPermissionRequest,
   SessionUpdate,
@@ -12,25 +13,43 @@ import type { Acp } from '../../contract/outside.ts';
 import type { Activity } from '../../contract/task.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import type { ReplyPart } from '../../platform/models/call.ts';
+import type { ModelFailure } from '../../platform/models/failure.ts';
 import { noUsage } from '../../platform/models/usage.ts';
 import type { Ask } from '../approvals/tables.ts';
-import { noteReportedCost, settleOutsideTurn } from '../budgets/reported.ts';
+import { assertBelowCaps } from '../budgets/reported.ts';
 import { decisionOn } from '../loop/asking.ts';
 import { assertStepsLeft } from '../loop/pacing.ts';
+import { noticeNoProgress } from '../loop/progress.ts';
 import { runToolCalls } from '../loop/tool-calls.ts';
 import type { RunContext } from '../runs/context.ts';
 import { Park } from '../runs/lease.ts';
 import type { ModelWork } from '../runs/run.ts';
-import type { AssistantMessage, Call, Entry, ToolResult } from '../sessions/entry.ts';
+import type { AssistantMessage, Call, Entry, OutsideSession, ToolResult } from '../sessions/entry.ts';
 import type { Mail } from '../sessions/inbox.ts';
 import { postMail, waitingMail } from '../sessions/inbox.ts';
 import type { Session } from '../sessions/session.ts';
 import type { ToolContext } from '../tools/tool.ts';
-import { consequenceOfRefusal } from './launch.ts';
+import type { TurnAccount } from './account.ts';
+import { failureOf } from './failure.ts';
+import type { ClaudeMessage } from './meter.ts';
 import type { OutsideAgent, Said } from './outside-agent.ts';
-import { detailOf, diffOf, isCallToMuster, nameOfCall, resultOf, standingAnswer } from './own-calls.ts';
+import {
+  assertWasFree,
+  detailOf,
+  diffOf,
+  isCallToMuster,
+  nameOfCall,
+  outputIn,
+  resultOf,
+  standingAnswer,
+} from './own-calls.ts';
+import { habitsOf } from './programs/habits.ts';
 
-type Shared = Omit<ToolContext, 'call'>;
+export type Shared = Omit<ToolContext, 'call'>;
+
+const MAX_OUTPUT_CHARACTERS = 100_000;
+const REJECTED =
+  'Your last call was rejected, and it was not run. Do not try to get the same effect another way. Go on with the rest.';
 
 export const lateResult = ({ name, result }: Call): Mail => ({
   kind: 'notice',
@@ -41,19 +60,29 @@ export const lateResult = ({ name, result }: Call): Mail => ({
 export const fingerprintOf = ({ tool, text, diff }: Pick<Ask, 'tool' | 'text' | 'diff'>) =>
   JSON.stringify([tool, text, diff]);
 
+type OwnCall = ToolCallUpdate & { seq?: number; isMusters?: boolean; wasAsked?: boolean; output?: string };
+
 export class Turn {
   #text = '';
   #reasoning = '';
   /** The agent's own, by its ids. `seq` is the place in the transcript, once it has one. */
-  readonly #calls = new Map<string, ToolCallUpdate & { seq?: number; isMusters?: boolean }>();
+  readonly #calls = new Map<string, OwnCall>();
   #isCancelled = false;
+  #wasRejected = false;
+  /** When the limit that it has run into ends. */
+  #resetsAt?: number;
+  /** Codex ends a failed turn like any other. The error is the text from here on. */
+  #errorFrom?: number;
   workedMs = 0;
+  /** The program's conversation holds replies, which a provider may come to refuse. */
+  hasHistory = false;
   /** It has put something to Muster that must wait. */
   isAsking = false;
 
   constructor(
     private readonly agent: OutsideAgent,
-    private readonly ledgerId: string,
+    readonly account: TurnAccount,
+    private readonly sentAt: number,
     private readonly answers: Map<string, boolean>,
   ) {}
 
@@ -72,6 +101,9 @@ export class Turn {
       case 'update':
         await this.#update(said.update, shared);
         return false;
+      case 'claude':
+        await this.#hearClaude(said.message, shared);
+        return false;
       case 'permission':
         said.answer(this.#isCancelled ? { outcome: 'cancelled' } : await this.#permit(said.request, shared));
         return false;
@@ -79,16 +111,56 @@ export class Turn {
         await this.#runOurs(said, shared);
         return false;
       case 'end':
-        await this.#end(said.response, shared);
+        await this.#hearEnd(said.response, shared);
         return true;
       case 'refusal':
-        throw consequenceOfRefusal(said.error, shared.setup.acp as Acp, shared.context.engine);
+        await this.#endInError(said.error, shared);
+        return true;
       case 'exit':
         throw new MusterError(
           'model_unavailable',
           `${shared.setup.model.name} ended in the middle of its turn. ${said.how}`,
         );
     }
+  }
+
+  async #hearEnd(response: PromptResponse, shared: Shared): Promise<void> {
+    this.account.meter.hearEnd(response);
+    if (this.#errorFrom !== undefined)
+      return this.#endInError(new Error(this.#text.slice(this.#errorFrom).trim() || this.#text), shared);
+    if (response.stopReason !== 'cancelled') await this.account.noteAnswer(shared);
+    await this.#end(response.stopReason, shared);
+  }
+
+  async #endInError(error: unknown, shared: Shared): Promise<void> {
+    const now = shared.context.engine.clock.now();
+    if (!this.account.hasHandedIn)
+      throw await this.fail(failureOf(error, shared.setup.acp as Acp, now, this.#resetsAt), shared);
+    // Only its closing words are lost.
+    this.#text = '';
+    await this.#end('end_turn', shared);
+  }
+
+  /** Returns what to throw. The text that came last is left out of the transcript, since it may be the error's. */
+  async fail(failure: ModelFailure, shared: Shared): Promise<Error> {
+    const { context, setup } = shared;
+    const { lease, session } = context;
+    // Each probe of an outage would otherwise add the whole prompt to its conversation again.
+    const hasPrompt =
+      habitsOf(setup.acp as Acp).keepsUnansweredPrompts &&
+      ['rate_limit', 'transient', 'unreachable'].includes(failure.kind);
+    await lease.write(async (tx) => {
+      await this.account.close(tx, shared, failure.message);
+      if (hasPrompt)
+        await session.setOutside(tx, { ...(session.outside as OutsideSession), told: session.entries.length });
+    });
+    return this.agent.consequenceOf(failure, shared, this.sentAt);
+  }
+
+  async #hearClaude(message: ClaudeMessage, shared: Shared): Promise<void> {
+    const limit = message.rate_limit_info;
+    if (limit) this.#resetsAt = limit.status === 'rejected' && limit.resetsAt ? limit.resetsAt * 1000 : undefined;
+    await this.account.hearClaude(message, shared);
   }
 
   /** What was said so far becomes a message, with the call that follows it. */
@@ -104,18 +176,25 @@ export class Turn {
       ...(call ? [{ type: 'tool-call', id: '', ...call } as const] : []),
     ];
     this.#text = this.#reasoning = '';
+    this.#errorFrom &&= 0;
     await context.session.append(tx, { role: 'assistant', model: setup.model.name, usage: noUsage, parts, cutOff });
     return context.session.entries.length - 1;
   }
 
   async #beginStep(shared: Shared, activity: Activity, work: (tx: Tx) => Promise<number>): Promise<number> {
     const { engine, lease, run } = shared.context;
+    this.hasHistory = true;
+    this.#wasRejected = false;
+    await this.account.noteAnswer(shared);
+    if (this.account.hasHandedIn) await assertBelowCaps(engine, engine.db, run);
     assertStepsLeft(shared.context, run.job.work as ModelWork, await engine.allowanceOf(engine.db, run));
     return lease.begin(activity, (tx) => (run.stop ? Promise.reject(new Park()) : work(tx)));
   }
 
-  #merge({ toolCallId, ...changes }: ToolCallUpdate) {
-    const call = this.#calls.get(toolCallId) ?? { toolCallId };
+  #merge(update: ToolCallUpdate): OwnCall {
+    const { toolCallId, ...changes } = update;
+    const call: OwnCall = this.#calls.get(toolCallId) ?? { toolCallId };
+    call.output = ((call.output ?? '') + outputIn(update)).slice(-MAX_OUTPUT_CHARACTERS);
     this.#calls.set(
       toolCallId,
       Object.assign(call, Object.fromEntries(Object.entries(changes).filter(([, value]) => value != null))),
@@ -125,7 +204,7 @@ export class Turn {
     return call;
   }
 
-  async #enter(own: ToolCallUpdate & { seq?: number }, shared: Shared): Promise<Call> {
+  async #enter(own: OwnCall, shared: Shared): Promise<Call> {
     const { session, lease, workspace } = shared.context;
     const [name, detail] = [nameOfCall(own), detailOf(own, workspace.files)];
     own.seq ??= await this.#beginStep(shared, { action: name, detail: detail.slice(0, 300) }, async (tx) => {
@@ -142,40 +221,51 @@ export class Turn {
   }
 
   async #update(update: SessionUpdate, shared: Shared): Promise<void> {
-    const { context } = shared;
-    const { lease, session, run } = context;
     if (update.sessionUpdate === 'agent_message_chunk' && update.content.type === 'text')
       this.#text += update.content.text;
     if (update.sessionUpdate === 'agent_thought_chunk' && update.content.type === 'text')
       this.#reasoning += update.content.text;
-    if (update.sessionUpdate === 'usage_update' && update.cost?.currency.toUpperCase() === 'USD')
-      await noteReportedCost(context, this.ledgerId, update.cost.amount);
+    if (update.sessionUpdate === 'usage_update') await this.account.hearUsage(update, shared);
+    if (update.sessionUpdate === 'session_info_update') {
+      const status = Object(update._meta?.codex).threadStatus?.type;
+      if (status === 'systemError') this.#errorFrom ??= this.#text.length;
+      if (status === 'active') this.#errorFrom = undefined;
+    }
     if (update.sessionUpdate !== 'tool_call' && update.sessionUpdate !== 'tool_call_update') return;
 
     const own = this.#merge(update);
     const isOver = own.status === 'completed' || own.status === 'failed';
     // The arguments of a pending call may still be coming.
-    if (own.isMusters || (!isOver && own.status !== 'in_progress')) return;
+    if (!isOver && own.status !== 'in_progress') return;
+    if (!own.isMusters) await this.#followOwn(own, isOver, shared);
+    if (isOver && !this.hasCallInFlight) await this.#betweenSteps(shared);
+  }
+
+  async #followOwn(own: OwnCall, isOver: boolean, shared: Shared): Promise<void> {
+    const { context, setup } = shared;
     const call = await this.#enter(own, shared);
     if (!isOver || call.state === 'done') return;
     if (!['read', 'grep', 'web_fetch'].includes(call.name))
       await context.shareWork(`${call.name}: ${call.detail?.slice(0, 300)}`);
-    const hasNote = await lease.step(async (tx) => {
-      await endCall(tx, context, call, resultOf(own));
-      return (await waitingMail(tx, session.id)).some(({ kind }) => kind === 'person');
-    });
-    if (this.hasCallInFlight) return;
-    await lease.begin({ action: 'thinking', detail: shared.setup.model.name }, async () =>
-      run.stop ? Promise.reject(new Park()) : undefined,
+    await context.lease.step((tx) => endCall(tx, context, call, resultOf(own, own.output)));
+    if (!own.wasAsked && own.status === 'completed') assertWasFree(own, call.detail ?? '', setup);
+  }
+
+  /** A turn takes no message once it has begun, so it is broken off here for one that cannot wait. */
+  async #betweenSteps({ context, setup }: Shared): Promise<void> {
+    const { lease, run, session } = context;
+    const mail = await lease.begin({ action: 'thinking', detail: setup.model.name }, (tx) =>
+      run.stop ? Promise.reject(new Park()) : waitingMail(tx, session.id),
     );
-    // A turn takes no message once it has begun, so it is broken off between two steps.
-    if (hasNote && !this.#isCancelled) this.agent.cancelTurn();
-    this.#isCancelled ||= hasNote;
+    if (this.#isCancelled) return;
+    this.#isCancelled = mail.some(({ kind }) => kind === 'person') || (await noticeNoProgress(context, 'mail'));
+    if (this.#isCancelled) this.agent.cancelTurn();
   }
 
   async #permit({ toolCall, options }: RequestPermissionRequest, shared: Shared): Promise<RequestPermissionOutcome> {
     const { context, setup } = shared;
     const own = this.#merge(toolCall);
+    own.wasAsked = true;
     let isAllowed: boolean | undefined = own.isMusters || undefined;
     if (!isAllowed) {
       const call = await this.#enter(own, shared);
@@ -197,6 +287,7 @@ export class Turn {
         context.session.journal(tx, call, 'started'),
       );
     }
+    this.#wasRejected = !isAllowed;
     const kinds = isAllowed ? ['allow_once', 'allow_always'] : ['reject_once', 'reject_always'];
     const [option] = kinds.flatMap((kind) => options.filter((option) => option.kind === kind));
     return option ? { outcome: 'selected', optionId: option.optionId } : { outcome: 'cancelled' };
@@ -211,6 +302,7 @@ export class Turn {
     this.isAsking = true;
     await runToolCalls(session.entries[said.seq] as Entry<AssistantMessage>, shared);
     this.isAsking = false;
+    this.account.hasHandedIn ||= !!call.result?.claim;
     await lease.write(async (tx) => {
       // The result of `block` is meant for when the wait is over.
       if (run.hold || !said.answer(call.result as ToolResult)) await postMail(tx, session.id, lateResult(call));
@@ -218,7 +310,7 @@ export class Turn {
     if (run.hold) throw new Park();
   }
 
-  async #end({ stopReason, usage }: Extract<Said, { type: 'end' }>['response'], shared: Shared): Promise<void> {
+  async #end(stopReason: PromptResponse['stopReason'], shared: Shared): Promise<void> {
     const { context, setup } = shared;
     const { lease, run, session } = context;
     const text = this.#text.trim();
@@ -227,13 +319,14 @@ export class Turn {
         if (seq !== undefined && callAt(session, seq).state !== 'done')
           await endCall(tx, context, callAt(session, seq), { text: 'The turn ended first.', isError: true });
       await this.#append(tx, shared, undefined, ['max_tokens', 'max_turn_requests', 'cancelled'].includes(stopReason));
-      const { model, profile } = setup;
-      const reported = await settleOutsideTurn(tx, this.ledgerId, usage?.inputTokens, usage?.outputTokens);
-      await lease.record(tx, 'MODEL_CALL_ENDED', { model: model.name, ...reported, estimated: false });
+      const { profile } = setup;
+      await this.account.close(tx, shared);
       if (run.job.work.kind === 'chat' && text && stopReason === 'end_turn')
         await lease.record(tx, 'REPLIED', { agent_id: profile.id, name: profile.name, text });
+      // To Codex a rejection means that the turn is over.
+      const notice = this.#wasRejected ? REJECTED : 'Your turn was cut off. Go on from where you were.';
       if (stopReason === 'cancelled' && !this.#isCancelled)
-        await postMail(tx, session.id, { kind: 'notice', text: 'Your turn was cut off. Go on from where you were.' });
+        await postMail(tx, session.id, { kind: 'notice', text: notice });
     });
     if (stopReason === 'refusal')
       throw new MusterError(

@@ -19,16 +19,17 @@ const updateCall = prepared((sql, { id, ...changes }: Partial<CallRow> & { id: s
   sql.updateTable('model_calls').set(changes).where('id', '=', id),
 );
 
-function usageColumns(model: Model, usage: Usage) {
+export function tokenColumns(usage: Usage) {
   return {
     input_tokens: Math.round(usage.input),
     output_tokens: Math.round(usage.output),
     cache_read_tokens: Math.round(usage.cacheRead),
     cache_write_tokens: Math.round(usage.cacheWrite),
-    cost_micros: costOf(model, usage),
     estimated: toFlag(usage.estimated),
   };
 }
+
+const usageColumns = (model: Model, usage: Usage) => ({ ...tokenColumns(usage), cost_micros: costOf(model, usage) });
 
 const toDollars = (micros: number | null) => (micros === null ? null : micros / 1e6);
 

@@ -1,12 +1,13 @@
-import type { Exhaustion } from '../../contract/budget.ts';
+import { type Exhaustion, isInDollars } from '../../contract/budget.ts';
+import { MusterError } from '../../contract/errors.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
 import type { Model } from '../../platform/models/catalog.ts';
-import { noUsage } from '../../platform/models/usage.ts';
+import { noUsage, type Usage } from '../../platform/models/usage.ts';
 import type { Engine } from '../engine.ts';
-import type { RunContext } from '../runs/context.ts';
 import type { Run } from '../runs/run.ts';
 import type { OutsideSession } from '../sessions/entry.ts';
-import { openCall } from './ledger.ts';
+import type { Session } from '../sessions/session.ts';
+import { openCall, tokenColumns } from './ledger.ts';
 import { capsOn, stopFor, waitForBudget } from './limits.ts';
 import { readingOf } from './reserve.ts';
 // An outside agent makes its own model calls, so nothing can be reserved. Muster counts what it reports, and stops it at a cap.
@@ -22,33 +23,37 @@ export async function openOutsideTurn(tx: Tx, run: Run, model: Model, reportsCos
   return id;
 }
 
-export async function settleOutsideTurn(tx: Tx, id: string, input = 0, output = 0) {
-  const count = (tokens: number) => Math.max(0, Math.round(Number(tokens) || 0));
-  const tokens = { input_tokens: count(input), output_tokens: count(output) };
+/** Returns the turn's cost in dollars. One that failed before it had used a token has cost nothing. */
+export async function countOutsideTurn(tx: Tx, id: string, usage: Usage, hasFailed = false): Promise<number | null> {
   const { cost_micros } = await tx.sql
     .updateTable('model_calls')
-    .set(tokens)
+    .set(tokenColumns(usage))
+    .$if(hasFailed && usage.input + usage.output === 0, (query) =>
+      query.set((row) => ({ cost_micros: row.fn.coalesce('cost_micros', row.lit(0)) })),
+    )
     .where('id', '=', id)
     .returning('cost_micros')
     .executeTakeFirstOrThrow();
-  return { ...tokens, cost_usd: cost_micros === null ? null : cost_micros / 1e6 };
+  return cost_micros === null ? null : cost_micros / 1e6;
 }
 
-/** `dollars` is the session's total. Some agents start that again from nothing with each process. */
-export async function noteReportedCost(context: RunContext, id: string, dollars: number): Promise<void> {
-  const { engine, lease, run, session } = context;
-  const [total, before] = [Math.max(0, Math.round(dollars * 1e6)), session.outside?.reportedMicros ?? 0];
-  await lease.write(async (tx) => {
-    await tx.sql
-      .updateTable('model_calls')
-      .set((row) => ({
-        cost_micros: row(row.fn.coalesce('cost_micros', row.lit(0)), '+', total < before ? total : total - before),
-      }))
-      .where('id', '=', id)
-      .execute();
-    await session.setOutside(tx, { ...(session.outside as OutsideSession), reportedMicros: total });
-  });
-  await assertBelowCaps(engine, engine.db, run);
+/** `total` is what the session has cost with this. */
+export async function addOutsideCost(tx: Tx, session: Session, id: string, micros: number, total: number) {
+  await tx.sql
+    .updateTable('model_calls')
+    .set((row) => ({ cost_micros: row(row.fn.coalesce('cost_micros', row.lit(0)), '+', micros) }))
+    .where('id', '=', id)
+    .execute();
+  await session.setOutside(tx, { ...(session.outside as OutsideSession), reportedMicros: total });
+}
+
+export const costlessProblem = (name: string) =>
+  `${name} reports no cost, so a cap in dollars cannot hold. Cap "budget_tokens" instead, or use another agent.`;
+
+export async function assertNoDollarCap(engine: Engine, run: Run, name: string): Promise<void> {
+  const caps = capsOn(run, await engine.allowanceOf(engine.db, run), engine.clock.now());
+  const cap = caps.find(({ limit }) => isInDollars(limit));
+  if (cap) throw new MusterError('needs_setup', `${costlessProblem(name)} The cap is ${cap.limit}.`);
 }
 
 export async function assertBelowCaps(engine: Engine, reader: Reader, run: Run): Promise<void> {

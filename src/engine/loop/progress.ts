@@ -3,6 +3,7 @@ import { MusterError } from '../../contract/errors.ts';
 import type { RunContext } from '../runs/context.ts';
 import type { ModelWork } from '../runs/run.ts';
 import { type AssistantMessage, type Call, type Entry, isReply, textOf } from '../sessions/entry.ts';
+import { postMail } from '../sessions/inbox.ts';
 import { answerToolOf } from './answering.ts';
 
 /** In replies. */
@@ -65,7 +66,10 @@ async function filesHaveMoved(context: RunContext, { seq, calls }: Entry): Promi
 }
 
 /** Tells the agent once, and returns true if it has just done so. If the agent goes on as before, the attempt ends. */
-export async function noticeNoProgress(context: RunContext): Promise<boolean> {
+export async function noticeNoProgress(
+  context: RunContext,
+  by: 'transcript' | 'mail' = 'transcript',
+): Promise<boolean> {
   const { engine, lease, run, session } = context;
   // Those that must answer have few steps anyway.
   if (answerToolOf(run.job.work as ModelWork)) return false;
@@ -94,6 +98,10 @@ export async function noticeNoProgress(context: RunContext): Promise<boolean> {
   const text =
     `${NOTICE_START} Your last ${repeats.length} replies made only calls that you had just made, and got the same results (such as: ${example}). ` +
     `They will not come out differently. Work with what you have learned, try another way, or ${ending}. If you go on like this, the attempt ends.`;
-  await lease.write((tx) => session.append(tx, { role: 'user', kind: 'notice', text }));
+  await lease.write((tx) =>
+    by === 'mail'
+      ? postMail(tx, session.id, { kind: 'notice', text })
+      : session.append(tx, { role: 'user', kind: 'notice', text }),
+  );
   return true;
 }

@@ -2,7 +2,8 @@ import { MusterError } from '../../contract/errors.ts';
 import type { Acp } from '../../contract/outside.ts';
 import type { Env } from '../../platform/config/home.ts';
 import type { Model } from '../../platform/models/catalog.ts';
-import { missingProgram, programName } from '../acp/launch.ts';
+import { programProblem } from '../acp/installed.ts';
+import { programName } from '../acp/programs/habits.ts';
 import type { Profile } from '../engine.ts';
 import type { RunContext } from '../runs/context.ts';
 import type { ModelWork } from '../runs/run.ts';
@@ -22,8 +23,8 @@ export interface Setup {
 }
 
 function standInFor(acp: Acp, env: Env): Model {
-  const missing = missingProgram(acp, env);
-  if (missing) throw new MusterError('needs_setup', missing);
+  const problem = programProblem(acp, env);
+  if (problem) throw new MusterError('needs_setup', problem);
   const name = programName(acp);
   const provider = {
     name: `acp/${name}`,

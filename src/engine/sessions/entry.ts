@@ -87,4 +87,8 @@ export interface OutsideSession {
   command: string;
   id: string;
   reportedMicros?: number;
+  /** It works with Muster's tools for files and commands. */
+  borrowsTools?: boolean;
+  /** It has this many of the entries already, from a turn that its model did not answer. */
+  told?: number;
 }

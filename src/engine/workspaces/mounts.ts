@@ -37,15 +37,18 @@ export interface Surroundings {
   home: string;
   /** Seatbelt also opens the system's temporary folders, in which a project or a home may be. */
   seesBeyondMounts: boolean;
+  /** For the workspace's files. */
+  isReadOnly?: boolean;
 }
 
 export async function workspaceMounts(
   workspace: Workspace,
-  { env, musterHome, cache, requested, toolchains, readable, home, seesBeyondMounts }: Surroundings,
+  { env, musterHome, cache, requested, toolchains, readable, home, seesBeyondMounts, isReadOnly }: Surroundings,
 ): Promise<Mount[]> {
   const { files, spec } = workspace;
   const own: Mount[] = [
-    ...mountsFor([files, cache, home, workspace.privateGit, workspace.at('output')], 'write'),
+    ...mountsFor([files], isReadOnly ? 'read' : 'write'),
+    ...mountsFor([cache, home, workspace.privateGit, workspace.at('output')], 'write'),
     ...(spec.inPlace
       ? mountsFor([join(files, '.git'), spec.gitDir], 'read')
       : [{ path: join(files, '.git'), access: 'read', source: workspace.privateGitlink } as const]),

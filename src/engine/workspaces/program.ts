@@ -12,7 +12,7 @@ import { describeEnding } from '../../platform/shell/shell.ts';
 import type { Engine } from '../engine.ts';
 import type { Run } from '../runs/run.ts';
 import { slug } from './branch.ts';
-import { Sandbox } from './sandbox.ts';
+import { type Fittings, Sandbox } from './sandbox.ts';
 import type { Workspace } from './workspace.ts';
 
 const KEPT_ERROR_BYTES = 1500;
@@ -27,6 +27,7 @@ export interface ProgramSpec {
   /** Default: the workspace. */
   cwd?: string;
   isUnconfined?: boolean;
+  fittings?: Fittings;
 }
 
 export class Program {
@@ -57,7 +58,7 @@ export class Program {
     const files = [path ?? '', ...args].filter(isUsers).flatMap(filesOfProgram);
     const sandbox = new Sandbox(engine, workspace, owner, {
       mounts,
-      program: { name: slug(name), env, files, isUnconfined },
+      program: { name: slug(name), env, files, isUnconfined, ...spec.fittings },
     });
     const script = `cd ${quoted(cwd)} && exec ${[path ?? command, ...args].map(quoted).join(' ')} <&3 >&4 3<&- 4>&-`;
     return new Program(sandbox, await sandbox.shell(), script);

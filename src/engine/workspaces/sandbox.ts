@@ -1,10 +1,10 @@
-import { mkdirSync, mkdtempSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, symlinkSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import getPort from 'get-port';
 import type { Env, Home } from '../../platform/config/home.ts';
 import { userHome } from '../../platform/config/home.ts';
-import { isWithin } from '../../platform/paths.ts';
+import { clearPlace, isWithin } from '../../platform/paths.ts';
 import type { Bounds, Mount } from '../../platform/shell/bounds.ts';
 import { commandEnvironment, variablesNamed } from '../../platform/shell/environment.ts';
 import { toolchainPaths } from '../../platform/shell/host-paths.ts';
@@ -25,6 +25,18 @@ interface Opened {
   toolchains: string[];
 }
 
+/** What an outside agent's sandbox has besides. */
+export interface Fittings {
+  /** They get no link in its home. */
+  mounts?: Mount[];
+  /** Places in its home, and what each leads to. */
+  links?: [place: string, target: string][];
+  /** It is set wherever TMPDIR is. */
+  tmpVariable?: string;
+  /** For the workspace's files. */
+  isReadOnly?: boolean;
+}
+
 export interface SandboxOptions {
   /** Sealed, it has no network and writes to none of the user's folders, whatever the settings allow. */
   isSealed?: boolean;
@@ -35,7 +47,7 @@ export interface SandboxOptions {
   /** Besides what the settings open. */
   mounts?: Mount[];
   /** For one program that Muster talks to. It gets a home and a /tmp apart from the work's, since it may hold a login. */
-  program?: { name: string; env: Env; files: string[]; isUnconfined: boolean };
+  program?: { name: string; env: Env; files: string[]; isUnconfined: boolean } & Fittings;
   /** Other shells that can write to the same files. */
   beside?(): Shell[];
   /** For a workspace whose files are made only when they are needed. */
@@ -130,7 +142,7 @@ export class Sandbox {
       const requested = requestedMounts(commands, engine.env).map(
         (mount): Mount => (isSealed ? { ...mount, access: 'read' } : mount),
       );
-      requested.push(...extra);
+      requested.push(...extra, ...(program?.mounts ?? []));
       const toolchains = toolchainPaths(engine.env);
       const mounts = await workspaceMounts(workspace, {
         env: engine.env,
@@ -145,6 +157,7 @@ export class Sandbox {
         ],
         home: this.#own('home'),
         seesBeyondMounts: kind === 'seatbelt',
+        isReadOnly: program?.isReadOnly,
       });
       const first = workspace.spec.clonedFrom?.at(-1);
       const origin =
@@ -166,18 +179,21 @@ export class Sandbox {
     const { env, config } = this.engine;
     const { commands } = config.read();
     const home = this.#own('home');
+    const { tmpVariable = 'TMPDIR', links = [] } = this.options.program ?? {};
     const variables = commandEnvironment(env, commands, {
       // The user's own git settings may name an editor that waits for a person, and are not Muster's to change.
       ...(kind === 'none' ? { HOME: userHome(env), GIT_EDITOR: 'true' } : homeVariables(home, this.#cache)),
       // Only bubblewrap can put the private folder at /tmp.
       // Prompts and templates name it. Under bubblewrap it is where programs would look anyway.
       TMPDIR: kind === 'bubblewrap' ? '/tmp' : bounds.tmp,
+      ...(kind !== 'bubblewrap' && { [tmpVariable]: bounds.tmp }),
       ...given,
     });
     if (kind === 'none') return variables;
     const requested = [...requestedMounts(commands, env), ...(this.options.mounts ?? [])].map(({ path }) => path);
     const identity = await this.workspace.repository.identity();
     furnishHome(home, { cache: this.#cache, toolchains, requested, env, variables, identity });
+    for (const [place, target] of links) symlinkSync(target, clearPlace(home, place));
     return variables;
   }
 

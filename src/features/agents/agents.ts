@@ -18,7 +18,8 @@ import { type Agent, type AgentChanges, AgentFile, type NewAgent, workspaceFiles
 import { MusterError, messageOf } from '../../contract/errors.ts';
 import { check, invalidInput, suggest } from '../../contract/input.ts';
 import { AgentId } from '../../contract/plan.ts';
-import { missingProgram } from '../../engine/acp/launch.ts';
+import { programProblem } from '../../engine/acp/installed.ts';
+import { unenforceable } from '../../engine/acp/terms.ts';
 import type { Profile } from '../../engine/engine.ts';
 import { starterText } from '../../engine/loop/starter-files.ts';
 import { ToolError } from '../../engine/tools/tool-error.ts';
@@ -275,7 +276,10 @@ export class Agents {
       ...agent,
       is_default: id === defaultId,
       cannot_start:
-        agent.error ?? (agent.acp ? missingProgram(agent.acp, this.env) : this.models.problemWith(modelNameOf(agent))),
+        agent.error ??
+        (agent.acp
+          ? (programProblem(agent.acp, this.env) ?? unenforceable({ ...agent, acp: agent.acp }))
+          : this.models.problemWith(modelNameOf(agent))),
     };
   }
 }

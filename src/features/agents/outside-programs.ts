@@ -1,17 +1,21 @@
 import type { Agent } from '../../contract/agent.ts';
 import type { FoundProgram } from '../../contract/outside.ts';
 import { presetOf, presets } from '../../contract/outside.ts';
+import { programProblem } from '../../engine/acp/installed.ts';
+import { habitsOf } from '../../engine/acp/programs/habits.ts';
 import type { Env } from '../../platform/config/home.ts';
 import { findProgram } from '../../platform/shell/programs.ts';
+
 export function findOutsidePrograms(agents: Agent[], env: Env): FoundProgram[] {
   return presets.map((preset) => {
     const { id, name, install, acp, program } = preset;
-    const state = findProgram(acp.command, env) ? 'installed' : findProgram(program, env) ? 'needs_adapter' : 'missing';
+    const isThere = [acp.command, program].some((command) => findProgram(command, env));
     return {
       id,
       name,
-      state,
+      state: !isThere ? 'missing' : programProblem(acp, env) ? 'needs_adapter' : 'installed',
       install,
+      needs_node: habitsOf(acp).needs?.node ?? null,
       acp,
       agent_id: agents.find((agent) => agent.acp && presetOf(agent.acp) === preset)?.id ?? null,
     };

@@ -4,7 +4,9 @@ import type { Budget } from '../../contract/budget.ts';
 import { limitsFrom } from '../../contract/budget.ts';
 import { ifUsable } from '../../contract/errors.ts';
 import { criteriaOf } from '../../contract/receipt.ts';
+import { habitsOf, programName } from '../../engine/acp/programs/habits.ts';
 import type { Allowance } from '../../engine/budgets/limits.ts';
+import { costlessProblem } from '../../engine/budgets/reported.ts';
 import { unpricedProblem } from '../../engine/budgets/reserve.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { Reader } from '../../platform/db/database.ts';
@@ -41,10 +43,13 @@ export async function priceProblemOf(engine: Engine, reader: Reader, task: TaskR
     profileOf(agent)?.budget,
   );
   if ((limits.max_cost_usd ?? plan?.max_cost_usd ?? dailyCostUsd) == null) return undefined;
+  const acp = profileOf(agent)?.acp;
+  if (acp && habitsOf(acp).reportsCost === false)
+    return `"${task.spec.title}" cannot start. ${costlessProblem(programName(acp))}`;
   const own = model ?? profileOf(agent)?.model;
   const names = [
     // An outside agent reports its own cost.
-    ...(agent && !profileOf(agent)?.acp ? [own, limits.downgrade_model ?? own] : []),
+    ...(agent && !acp ? [own, limits.downgrade_model ?? own] : []),
     ...((verified || criteriaOf(checks).length > 0) &&
     (verifier.model || model || !profileOf(verifier.agent ?? agent)?.acp)
       ? [verifier.model ?? (verifier.agent ? profileOf(verifier.agent)?.model : own)]

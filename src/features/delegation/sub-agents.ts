@@ -8,8 +8,10 @@ import { defaults } from '../../contract/plan.ts';
 import type { Check } from '../../contract/receipt.ts';
 import { criteriaOf } from '../../contract/receipt.ts';
 import type { CancelStrategy, DelegationMode } from '../../contract/sub-agent.ts';
+import { habitsOf, programName } from '../../engine/acp/programs/habits.ts';
 import type { Allowance } from '../../engine/budgets/limits.ts';
 import { capsOn } from '../../engine/budgets/limits.ts';
+import { costlessProblem } from '../../engine/budgets/reported.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { cancelRun } from '../../engine/runs/cancel.ts';
 import type { RunContext } from '../../engine/runs/context.ts';
@@ -191,9 +193,12 @@ export class SubAgents {
   /** It would only wait for a person, and its parent with it. */
   #refuseUnpriced(child: Run, allowance: Allowance): void {
     const { agentId, model: chosen } = child.job.work as SubAgentWork;
-    if (this.engine.profileOf(agentId).acp) return;
-    const model = ifUsable(() => this.engine.models.resolve(chosen ?? this.engine.profileOf(agentId).model));
-    if (model && !hasPrice(model) && capsOn(child, allowance, 0).some(({ limit }) => isInDollars(limit)))
+    const { acp, model: usual } = this.engine.profileOf(agentId);
+    if (!capsOn(child, allowance, 0).some(({ limit }) => isInDollars(limit))) return;
+    if (acp && habitsOf(acp).reportsCost === false)
+      throw new ToolError(`No sub-agent was started. ${costlessProblem(programName(acp))}`);
+    const model = !acp && ifUsable(() => this.engine.models.resolve(chosen ?? usual));
+    if (model && !hasPrice(model))
       throw new ToolError(
         `No sub-agent was started. ${model.name} has no known price, so a cap in dollars cannot hold. Choose another agent, or set no such cap.`,
       );

@@ -116,9 +116,10 @@ function examineAgents(env: Env): Promise<Finding> {
       ({ cannot_start, acp, error, mcp }) => cannot_start && (acp || error || Object.keys(mcp).length > 0),
     );
     const offers = (await client.call('listOutsidePrograms', {})).items.flatMap(
-      ({ id, name, state, install, agent_id }) => {
+      ({ id, name, state, install, needs_node, agent_id }) => {
         if (state === 'missing') return [];
-        if (state === 'needs_adapter') return `${name} is installed, and needs its adapter: ${install}`;
+        if (state === 'needs_adapter')
+          return `${name} is installed, and needs its adapter: ${install}${needs_node ? ` (on Node ${needs_node} or later)` : ''}`;
         return agent_id
           ? `${name} is installed, and is the agent "${agent_id}".`
           : `${name} is installed. To have it do the work: muster agent add ${id} --preset ${id} --default`;
