@@ -217,7 +217,10 @@ test('a fallback spends under the same cap, and one that cannot be used is passe
   const { model, spare, clock, muster, waits, until } = await withFallback();
   spare.otherwise(({ body }) => (body.model === 'big' ? refuse(404, 'No such model') : finish()));
   const fallback_models = ['anthropic/claude-sonnet-5-5', 'spare/unpriced', 'spare/big'];
-  await muster.submit({ tasks: [once('card', { fallback_models, budget: { max_cost_usd: 1 } })] });
+  const { warnings } = await muster.submit({ tasks: [once('card', { fallback_models, budget: { max_cost_usd: 1 } })] });
+  expect(warnings).toEqual([
+    expect.stringMatching(/anthropic\/claude-sonnet-5-5 could not take over.*ANTHROPIC_API_KEY/),
+  ]);
   await waits('card', 7);
   const { waiting } = await until('card', { waiting: { reason: 'outage', until: ahead(clock) } });
   expect(waiting.message).toMatch(/ANTHROPIC_API_KEY.*spare\/unpriced has no known price.*No such model/s);

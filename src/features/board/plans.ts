@@ -274,6 +274,12 @@ export class Plans {
         );
     }
 
+    // A fallback is first needed when nobody is watching.
+    for (const name of new Set(tasks.flatMap(({ spec }) => spec.fallback_models ?? []))) {
+      const problem = this.engine.models.problemWith(name);
+      if (problem) warnings.push(`The fallback ${name} could not take over. ${problem}`);
+    }
+
     const kept = new Set(tasks);
     for (const task of byKey.values()) {
       if (kept.has(task) || isDone(task) || task.archived || task.spec.is_goal) continue;
