@@ -2,10 +2,10 @@
 
 import { Config } from './contract/config.ts';
 import { PROJECT_MCP_FILES } from './contract/mcp.ts';
-import { Lingering } from './engine/acp/lingering.ts';
+import { IdleAgentPool } from './engine/agent/acp/idle-pool.ts';
 import { Approvals } from './engine/approvals/approvals.ts';
 import type { Engine } from './engine/engine.ts';
-import { Errands } from './engine/hosts/errands.ts';
+import { HostCalls } from './engine/hosts/host-calls.ts';
 import { Hosts } from './engine/hosts/hosts.ts';
 import { installJobQueue } from './engine/hosts/install.ts';
 import { JobQueue } from './engine/hosts/job-queue.ts';
@@ -16,7 +16,7 @@ import { Runs } from './engine/runs/runs.ts';
 import { builtInTools } from './engine/tools/built-in.ts';
 import { builtInPhases } from './engine/worker/phases.ts';
 import { Worker, type WorkerOptions } from './engine/worker/worker.ts';
-import { projectErrands } from './engine/workspaces/project-errands.ts';
+import { projectCalls } from './engine/workspaces/project-calls.ts';
 import { Agents } from './features/agents/agents.ts';
 import { listAgentsTool } from './features/agents/list-agents-tool.ts';
 import { AgentRemoval } from './features/agents/removal.ts';
@@ -34,7 +34,7 @@ import { boardTools } from './features/board/tools.ts';
 import { Trials } from './features/board/trials.ts';
 import { Channels } from './features/chat/channels.ts';
 import { Chats } from './features/chat/chats.ts';
-import { cacheErrands } from './features/cleanup/caches.ts';
+import { cacheCalls } from './features/cleanup/caches.ts';
 import { Cleanup } from './features/cleanup/cleanup.ts';
 import { DelegationInTheLoop } from './features/delegation/in-the-loop.ts';
 import { subAgentPhases } from './features/delegation/phases.ts';
@@ -42,8 +42,8 @@ import { SubAgents } from './features/delegation/sub-agents.ts';
 import { delegationTools } from './features/delegation/tools.ts';
 import { ExampleBoard } from './features/demo/example-board.ts';
 import { keepAwake } from './features/keep-awake/keep-awake.ts';
-import { landingErrands } from './features/landing/errands.ts';
 import { Targets } from './features/landing/following.ts';
+import { landingCalls } from './features/landing/host-calls.ts';
 import { landingPhases } from './features/landing/phases.ts';
 import { PullRequests } from './features/landing/pull-requests.ts';
 import { LandingQueue } from './features/landing/queue.ts';
@@ -61,7 +61,7 @@ import { Settings } from './features/settings/settings.ts';
 import { Sharing } from './features/sharing/sharing.ts';
 import { REPOSITORY_FOLDERS, Skills } from './features/skills/skills.ts';
 import { TelegramListener } from './features/telegram/listener.ts';
-import { TelegramOutlet } from './features/telegram/outlet.ts';
+import { TelegramSender } from './features/telegram/sender.ts';
 import { migrations } from './migrations.ts';
 import type { Clock } from './platform/clock.ts';
 import { ConfigFile } from './platform/config/config-file.ts';
@@ -106,16 +106,16 @@ export async function openApp({ env, clock: givenClock, home = new Home(env), wo
   const jobs = hosts.areMany ? new JobQueue(hosts) : undefined;
   const runs: Runs = new Runs(events, hosts.ownId, jobs, async (tx, run, before) => {
     if (run.outcome) await approvals.withdraw(tx, run);
-    if (run.outcome) tx.afterCommit(() => void engine.lingering.close(run.id));
-    if (run.outcome && run.job.work.kind === 'sub_agent') await subAgents.onRunEnded(tx, run);
-    if (run.taskId && run.job.work.kind !== 'planner') await outcomes.onRunChanged(tx, run.taskId, run, before);
+    if (run.outcome) tx.afterCommit(() => void engine.idleAgents.close(run.id));
+    if (run.outcome && run.spec.work.kind === 'sub_agent') await subAgents.onRunEnded(tx, run);
+    if (run.taskId && run.spec.work.kind !== 'planner') await outcomes.onRunChanged(tx, run.taskId, run, before);
     if (run.chatId) await chats.onRunChanged(tx, run.chatId, run);
   });
   const approvals = new Approvals(events, runs);
   let sandbox: SandboxSupport | undefined;
   const engine: Engine = {
     ...{ home, env, config, models, clock, db, events, runs, approvals, hosts, jobs },
-    errands: new Errands(db, hosts),
+    hostCalls: new HostCalls(db, hosts),
     projectPaths: [...REPOSITORY_FOLDERS, ...PROJECT_MCP_FILES],
     catchUp: () => sharing.sync(),
     drafts: new Drafts(),
@@ -126,10 +126,10 @@ export async function openApp({ env, clock: givenClock, home = new Home(env), wo
     profileOf: (id) => agents.profileOf(id),
     mcpServersFor: (profile, boardId) => mcpServers.usableBy(profile, boardId),
     mcpListings: new Listings(clock),
-    lingering: new Lingering(clock),
+    idleAgents: new IdleAgentPool(clock),
     skillsIn: (folder) => skills.list(folder),
     async allowanceOf(reader, run) {
-      if (run.job.work.kind === 'planner') return proposals.allowanceOf(reader, run);
+      if (run.spec.work.kind === 'planner') return proposals.allowanceOf(reader, run);
       return run.taskId
         ? allowanceOfTask(engine, reader, await getTask(reader, run.taskId))
         : chats.allowanceOf(reader, run.chatId ?? '');
@@ -169,17 +169,17 @@ export async function openApp({ env, clock: givenClock, home = new Home(env), wo
   const channels = new Channels(engine, agents, chats);
   const mcpServers = new McpServers(engine, boards);
   const outbox = new Outbox(engine);
-  const [webhook, telegram] = [new Webhook(engine), new TelegramOutlet(engine)];
+  const [webhook, telegram] = [new Webhook(engine), new TelegramSender(engine)];
   const telegramListener = new TelegramListener(engine, telegram, outbox, channels, agents);
-  outbox.outlets.push(webhook, telegram);
+  outbox.senders.push(webhook, telegram);
   const cleanup = new Cleanup(engine, boards, isWorker);
   const agentRemoval = new AgentRemoval(engine, agents, chats, lifecycle);
   engine.phases.landing = landingPhases(boards, queue, pullRequests);
   Object.assign(
-    engine.errands.kinds,
-    projectErrands(engine),
-    landingErrands(engine, pullRequests, targets),
-    cacheErrands(engine),
+    engine.hostCalls.kinds,
+    projectCalls(engine),
+    landingCalls(engine, pullRequests, targets),
+    cacheCalls(engine),
   );
   engine.tools.push(
     ...boardTools(boards, editing, agents),
@@ -194,7 +194,7 @@ export async function openApp({ env, clock: givenClock, home = new Home(env), wo
   const serving = isWorker ? undefined : work;
   const closed = new AbortController();
   if (serving) await example.resume();
-  const stopErrands = work && engine.errands.serve(work.onFault);
+  const stopHostCalls = work && engine.hostCalls.serve(work.onFault);
   const stopSharing = work && hosts.areMany ? sharing.watch(work.onFault) : undefined;
   const sharingDrafts = work && hosts.areMany && engine.drafts.share(db, closed.signal);
   const stopSending = serving && (await outbox.start(serving.onFault));
@@ -218,8 +218,8 @@ export async function openApp({ env, clock: givenClock, home = new Home(env), wo
     ]);
     await lifecycle.tidying;
     closed.abort();
-    await Promise.all([engine.lingering.closeAll(), mcpServers.close(), stopSending?.()]);
-    await Promise.all([stopErrands?.(), stopSharing?.(), sharingDrafts]);
+    await Promise.all([engine.idleAgents.closeAll(), mcpServers.close(), stopSending?.()]);
+    await Promise.all([stopHostCalls?.(), stopSharing?.(), sharingDrafts]);
     await example.close();
     await stopCopying?.();
     await db.close();

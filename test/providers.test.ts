@@ -1,7 +1,7 @@
 // The wire formats, against a mock that was written by other people.
 import { LLMock } from '@copilotkit/aimock';
 import { expect, onTestFinished, test } from 'vitest';
-import { buildPrompt } from '../src/engine/loop/request.ts';
+import { buildPrompt } from '../src/engine/agent/request.ts';
 import { resolveModel } from '../src/platform/models/catalog.ts';
 import { effortSettings } from '../src/platform/models/efforts.ts';
 import { call, ending, refuse } from './support/model.ts';

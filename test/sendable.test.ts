@@ -2,7 +2,7 @@
 import Ajv from 'ajv/dist/2020.js';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { buildPrompt } from '../src/engine/loop/request.ts';
+import { buildPrompt } from '../src/engine/agent/request.ts';
 import { portableSchema } from '../src/engine/mcp/schema.ts';
 import { sendablePrompt } from '../src/platform/models/sendable.ts';
 import { standAlone } from './support/addresses.ts';

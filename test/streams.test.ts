@@ -1,7 +1,7 @@
 // What compatible servers really stream, and how a reply of any format ends.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { buildPrompt } from '../src/engine/loop/request.ts';
+import { buildPrompt } from '../src/engine/agent/request.ts';
 import { ChatReader } from '../src/platform/models/chat-stream.ts';
 import { costOf } from '../src/platform/models/usage.ts';
 import { json, standAlone } from './support/addresses.ts';

@@ -15,13 +15,13 @@ import type { Drafts } from '../platform/events/drafts.ts';
 import type { EventLog } from '../platform/events/event-log.ts';
 import type { Models } from '../platform/models/models.ts';
 import type { SandboxSupport } from '../platform/shell/sandbox.ts';
-import type { Lingering } from './acp/lingering.ts';
+import type { IdleAgentPool } from './agent/acp/idle-pool.ts';
+import type { Delegation } from './agent/delegation.ts';
 import type { Approvals } from './approvals/approvals.ts';
 import type { Allowance } from './budgets/limits.ts';
-import type { Errands } from './hosts/errands.ts';
+import type { HostCalls } from './hosts/host-calls.ts';
 import type { Hosts } from './hosts/hosts.ts';
 import type { JobQueue } from './hosts/job-queue.ts';
-import type { Delegation } from './loop/delegation.ts';
 import type { Listings, UsableServer } from './mcp/servers.ts';
 import type { Addresses } from './providers/addresses.ts';
 import type { ProviderPauses } from './providers/pauses.ts';
@@ -62,7 +62,7 @@ export interface Engine {
   drafts: Drafts;
   runs: Runs;
   hosts: Hosts;
-  errands: Errands;
+  hostCalls: HostCalls;
   /** Only on PostgreSQL. */
   jobs?: JobQueue;
   /** What a project's folder holds for Muster itself, such as skills. */
@@ -81,7 +81,7 @@ export interface Engine {
   /** Those that the agent may use. Throws `needs_setup` if one that it requires is not there. */
   mcpServersFor(profile: Profile, boardId: string | null): Promise<UsableServer[]>;
   mcpListings: Listings;
-  lingering: Lingering;
+  idleAgents: IdleAgentPool;
   allowanceOf(reader: Reader, run: Run): Promise<Allowance>;
   delegation: Delegation;
   sandboxSupport(): Promise<SandboxSupport>;

@@ -2,7 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { buildRequest } from '../../src/engine/loop/request.ts';
+import { buildRequest } from '../../src/engine/agent/request.ts';
 import { portableSchema } from '../../src/engine/mcp/schema.ts';
 import { callModel } from '../../src/platform/models/call.ts';
 import { packagePath } from '../../src/platform/package-info.ts';

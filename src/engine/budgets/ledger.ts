@@ -37,7 +37,7 @@ const toDollars = (micros: number | null) => (micros === null ? null : micros / 
 export const heldKey = ({ boardId, accountId }: Pick<Run, 'boardId' | 'accountId'>) => `held:${boardId ?? accountId}`;
 
 export async function openCall(tx: Tx, run: Run, model: Model, held: Usage): Promise<string> {
-  const { work, lineage = [] } = run.job;
+  const { work, lineage = [] } = run.spec;
   const row: CallRow = {
     ...{ id: newRowId('call'), account_id: run.accountId, session_id: run.sessionId, run_id: run.id, fence: run.fence },
     ...{ board_id: run.boardId, task_id: run.taskId, chat_id: run.chatId, lane: run.lane },

@@ -18,23 +18,23 @@ export type Cap = Omit<Exhaustion, 'used'> & { calls: Calls };
 
 export const ownerOf = ({ chatId }: Run) => (chatId ? 'turn' : 'task');
 
-export function limitsOf({ job }: Run, { limits }: Allowance): Limits {
-  return (job.lineage ?? []).reduce((outer, { budget }) => narrowed(outer, budget), limits);
+export function limitsOf({ spec }: Run, { limits }: Allowance): Limits {
+  return (spec.lineage ?? []).reduce((outer, { budget }) => narrowed(outer, budget), limits);
 }
 
 /** The outermost first, since it is no use to a sub-agent to be given more than the task has. */
 export function capsOn(run: Run, allowance: Allowance, now: number): Cap[] {
-  const { accountId: account_id, job } = run;
+  const { accountId: account_id, spec } = run;
   const cap = (scope: Cap['scope'], limit: Cap['limit'], allowed: number | null | undefined, calls: Calls): Cap[] =>
     allowed == null ? [] : [{ scope, limit, allowed, calls }];
   const both = (scope: Cap['scope'], budget: Budget | undefined, calls: Calls) =>
     (['max_cost_usd', 'budget_tokens'] as const).flatMap((limit) => cap(scope, limit, budget?.[limit], calls));
-  const ownTokens = job.work.kind === 'sub_agent' ? limitsOf(run, allowance).context_budget : undefined;
+  const ownTokens = spec.work.kind === 'sub_agent' ? limitsOf(run, allowance).context_budget : undefined;
   return [
     ...both(ownerOf(run), allowance.limits, { account_id }),
     ...both('plan', allowance.plan, { lane: run.lane }),
     ...cap('board', 'daily_cost_usd', allowance.dailyCostUsd, { board_id: run.boardId, day: dayOf(now) }),
-    ...(job.lineage ?? []).flatMap(({ id, budget }) => both('sub_agent', budget, { account_id, under: id })),
+    ...(spec.lineage ?? []).flatMap(({ id, budget }) => both('sub_agent', budget, { account_id, under: id })),
     ...cap('sub_agent', 'context_budget', ownTokens, { account_id, session_id: run.sessionId }),
   ];
 }

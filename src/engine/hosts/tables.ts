@@ -17,17 +17,18 @@ export interface HostFacts {
   pools: string[];
 }
 
-export type ErrandAnswer = { value?: unknown; error?: ErrorInfo };
+export type HostCallAnswer = { value?: unknown; error?: ErrorInfo };
 
 declare module '../../platform/db/schema.ts' {
   interface Tables {
     /** One for each process that works, or that has lately fallen silent. */
     hosts: { id: string; is_lost: Flag; facts: Json<HostFacts>; started_at: number; heartbeat_at: number };
+    /** Host calls. */
     errands: {
       id: string;
       host_id: string;
       request: Json<{ name: string; input: unknown; lease?: { id: string; fence: number } }>;
-      answer: Json<ErrandAnswer> | null;
+      answer: Json<HostCallAnswer> | null;
       created_at: number;
     };
   }

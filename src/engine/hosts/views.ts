@@ -31,7 +31,7 @@ export async function viewHosts({ db, hosts }: Engine, own?: HostFacts): Promise
       heartbeat_at: isoTime(heartbeatAt),
       runs: runs.map((run) => ({
         ...{ id: run.id, board_id: run.boardId, task_id: run.taskId, chat_id: run.chatId },
-        ...{ title: run.job.title, actor: run.actor, activity: run.activity },
+        ...{ title: run.spec.title, actor: run.actor, activity: run.activity },
       })),
     };
   });

@@ -26,7 +26,7 @@ export async function cancelRun(
 
   let stop: Stop = { strategy: 'graceful' };
   if (strategy === 'checkpoint') {
-    const { work, title } = run.job;
+    const { work, title } = run.spec;
     const text = `${run.actor ? `The sub-agent "${run.actor}"` : 'It'} is stopped at a checkpoint, with its files and its conversation.`;
     const ask = {
       agent_id: 'agentId' in work ? work.agentId : '',

@@ -2,7 +2,7 @@ import { MusterError } from '../../contract/errors.ts';
 import type { Phase } from '../../contract/task.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { Locks } from '../../platform/locks.ts';
-import type { OutsideAgent } from '../acp/outside-agent.ts';
+import type { OutsideAgent } from '../agent/acp/outside-agent.ts';
 import type { Engine } from '../engine.ts';
 import { McpTools } from '../mcp/tools.ts';
 import type { Session } from '../sessions/session.ts';
@@ -20,7 +20,7 @@ import type { Start } from '../workspaces/tables.ts';
 import { Workspace } from '../workspaces/workspace.ts';
 import type { Lease } from './lease.ts';
 import { Park } from './lease.ts';
-import type { Claim, Run } from './run.ts';
+import type { Run, Submission } from './run.ts';
 
 const MOST_UNSAVED = 50;
 
@@ -45,11 +45,11 @@ export class RunContext implements CommandRunner {
     public record: WorkspaceRecord | undefined,
   ) {
     this.run = lease.run;
-    this.project = new Project(engine, this.run.job.workspace, lease);
+    this.project = new Project(engine, this.run.spec.workspace, lease);
     const spec = this.project.local;
     this.workspace = new Workspace(engine.home.workspace(spec.id), spec, engine.env);
     this.sandbox = new Sandbox(engine, this.workspace, this.run, {
-      isSealed: this.run.job.work.kind === 'verifier',
+      isSealed: this.run.spec.work.kind === 'verifier',
       beside: () => [...this.mcp.shells, ...(this.outside?.activeShells ?? [])],
       beforeOpening: () => this.needFiles(),
     });
@@ -72,7 +72,7 @@ export class RunContext implements CommandRunner {
   }
 
   /** The work says that it is done. If it made no files there is nothing to check or to commit, and its result is its start. */
-  handIn(tx: Tx, claim: Claim): Promise<void> {
+  handIn(tx: Tx, claim: Submission): Promise<void> {
     const start = this.record?.start;
     if (!start?.isDeferred) return this.lease.handIn(tx, claim);
     // What it was asked to do at its next step comes first.

@@ -6,7 +6,7 @@ import type { Database, Tx } from '../../platform/db/database.ts';
 import { prepared } from '../../platform/db/prepared.ts';
 import { fromJson, toJson } from '../../platform/db/schema.ts';
 import { updateRun } from './queries.ts';
-import type { Claim, Delivery, Outcome, Progress, Run, Stop, Wait } from './run.ts';
+import type { Delivery, Outcome, Progress, Run, Stop, Submission, Wait } from './run.ts';
 import type { Runs } from './runs.ts';
 
 /** The run belongs to someone else now. Nothing more may be written. */
@@ -111,11 +111,11 @@ export class Lease {
   }
 
   /** The work says that it is done. */
-  handIn(tx: Tx, claim: Claim): Promise<void> {
+  handIn(tx: Tx, claim: Submission): Promise<void> {
     return this.advance(tx, 'verify', { claim, round: undefined });
   }
 
-  complete(tx: Tx, claim: Claim, result: Partial<Delivery> = {}): Promise<void> {
+  complete(tx: Tx, claim: Submission, result: Partial<Delivery> = {}): Promise<void> {
     return this.end(tx, { status: 'completed', claim, commit: null, branch: null, ...result });
   }
 

@@ -65,8 +65,8 @@ export async function helpersOf({ sql }: Reader, { taskId, chatId }: Pick<Run, '
 
 /** Those of the helpers that work for the run's session, however far below. */
 export async function descendantsOf(reader: Reader, run: Run): Promise<Run[]> {
-  const isBelow = ({ id, job }: Run) =>
-    id !== run.id && (!run.parentId || job.lineage?.some((above) => above.id === run.sessionId));
+  const isBelow = ({ id, spec }: Run) =>
+    id !== run.id && (!run.parentId || spec.lineage?.some((above) => above.id === run.sessionId));
   return (await helpersOf(reader, run)).filter(isBelow);
 }
 
@@ -151,5 +151,5 @@ export async function laneIsActive({ sql }: Reader, lane: string): Promise<boole
 }
 
 export async function agentIsRunning(reader: Reader, agentId: string): Promise<boolean> {
-  return (await runningRuns(reader)).some(({ job: { work } }) => 'agentId' in work && work.agentId === agentId);
+  return (await runningRuns(reader)).some(({ spec: { work } }) => 'agentId' in work && work.agentId === agentId);
 }

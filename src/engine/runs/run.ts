@@ -133,14 +133,14 @@ export interface Gate {
 }
 
 /** Everything the engine needs to know. It never changes: different work is a different run. */
-export interface Job {
+export interface RunSpec {
   title: string;
   workspace: WorkspaceSpec;
   work: WorkKinds[keyof WorkKinds];
   /** Absent when there is nothing to pass. */
   gate?: Gate;
   /** The work is done. This commit of it is checked, and the work goes on only if that fails. */
-  recheck?: { commit: string; claim: Claim; credentials: Verification['credentials'] };
+  recheck?: { commit: string; claim: Submission; credentials: Verification['credentials'] };
   /** The sub-agents that it is, works for or verifies, the outermost first. Each one's budget narrows the task's. */
   lineage?: { id: string; budget: Budget }[];
 }
@@ -149,7 +149,7 @@ export type Credential =
   { type: 'command'; command: string; exit_code: number } | { type: 'file'; path: string; sha256?: string };
 
 /** What the worker says it did. It is not evidence. */
-export interface Claim {
+export interface Submission {
   summary: string;
   metadata: Metadata;
   credentials?: Credential[];
@@ -186,7 +186,7 @@ export interface Round {
 /** What one phase hands to the next. */
 export interface Progress {
   failedRounds: number;
-  claim?: Claim;
+  claim?: Submission;
   round?: Round;
   verification?: Verification;
   /** What the work has gone back for, at the cost of no round. */
@@ -229,7 +229,7 @@ export interface Delivery {
 }
 
 export type Outcome =
-  | ({ status: 'completed'; claim: Claim } & Delivery)
+  | ({ status: 'completed'; claim: Submission } & Delivery)
   | { status: 'failed'; error: ErrorInfo }
   | {
       status: 'cancelled';
@@ -260,7 +260,7 @@ export interface Run {
   /** It stops at its next step, and is not claimed. */
   suspended: boolean;
   phase: Phase;
-  job: Job;
+  spec: RunSpec;
   progress: Progress;
   wait: Wait | null;
   /** A wait that begins at the run's next step. */

@@ -32,7 +32,7 @@ const RECLAIMS_THAT_FAIL = 5;
 const insertRun = insertInto('runs');
 
 export interface NewRun
-  extends Pick<Run, 'sessionId' | 'boardId' | 'taskId' | 'chatId' | 'lane' | 'job' | 'suspended'> {
+  extends Pick<Run, 'sessionId' | 'boardId' | 'taskId' | 'chatId' | 'lane' | 'spec' | 'suspended'> {
   /** Lower goes first; then the older; then the lower ordinal. */
   priority: number;
   age: number;
@@ -111,7 +111,7 @@ export class Runs {
       suspended: toFlag(wanted.suspended),
       phase: from?.phase ?? 'prepare',
       is_new: toFlag(!from),
-      job: toJson(wanted.job),
+      job: toJson(wanted.spec),
       progress: toJson<Progress>(from?.progress ?? { failedRounds: 0 }),
       outcome: toJson<Outcome | null>(null),
       activity: toJson<Run['activity']>(null),
@@ -127,7 +127,7 @@ export class Runs {
   }
 
   /** A run that serves the same task or chat as its parent, on the same account and in the same place in the queue. */
-  async createChild(tx: Tx, parent: Run, child: Pick<NewRun, 'sessionId' | 'job' | 'actor' | 'wait'>): Promise<Run> {
+  async createChild(tx: Tx, parent: Run, child: Pick<NewRun, 'sessionId' | 'spec' | 'actor' | 'wait'>): Promise<Run> {
     const { priority, age, ordinal, suspended, board_slots } = await tx.sql
       .selectFrom('runs')
       .select(['priority', 'age', 'ordinal', 'suspended', 'board_slots'])
@@ -221,7 +221,7 @@ export class Runs {
   }
 
   /** Leaves mail. An agent that only waits for its sub-agents reads it at once. */
-  async deliver(tx: Tx, sessionId: string, mail: Mail): Promise<void> {
+  async sendMail(tx: Tx, sessionId: string, mail: Mail): Promise<void> {
     await postMail(tx, sessionId, mail);
     const run = await liveRunOf(tx, sessionId);
     if (run?.wait?.reason === 'children' && run.phase === 'work') await this.wake(tx, run);
@@ -285,9 +285,9 @@ export class Runs {
     // A verdict is of no use to any other run.
     await this.endAll(
       tx,
-      (await liveChildren(tx, run.id)).filter(({ job }) => job.work.kind === 'verifier'),
+      (await liveChildren(tx, run.id)).filter(({ spec }) => spec.work.kind === 'verifier'),
     );
-    if (run.job.work.kind === 'sub_agent') await this.endAll(tx, await descendantsOf(tx, run));
+    if (run.spec.work.kind === 'sub_agent') await this.endAll(tx, await descendantsOf(tx, run));
     if (run.parentId) await this.wakeWaitingFor(tx, childrenKey(run.parentId));
   }
 

@@ -9,8 +9,8 @@ import type { Run, Wait } from './run.ts';
 
 export type Standing = Pick<Run, 'status' | 'wait' | 'activity' | 'heartbeatAt'>;
 
-function asItsParentSeesIt({ job }: Run, wait: Wait): Wait {
-  const isUnavailable = job.work.kind === 'verifier' && (wait.reason === 'setup' || passesByItself(wait.reason));
+function asItsParentSeesIt({ spec }: Run, wait: Wait): Wait {
+  const isUnavailable = spec.work.kind === 'verifier' && (wait.reason === 'setup' || passesByItself(wait.reason));
   return isUnavailable ? { ...wait, cause: 'verifier_unavailable', message: verifierUnavailable(wait.message) } : wait;
 }
 

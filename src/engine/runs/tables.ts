@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
 import type { Activity, Phase } from '../../contract/task.ts';
 import { columns, type Flag, fromJson, type Json, type Migration } from '../../platform/db/schema.ts';
-import type { Job, Outcome, Progress, Run, Stop, Wait } from './run.ts';
+import type { Outcome, Progress, Run, RunSpec, Stop, Wait } from './run.ts';
 
 export interface RunRow {
   id: string;
@@ -29,7 +29,7 @@ export interface RunRow {
   priority: number;
   age: number;
   ordinal: number;
-  job: Json<Job>;
+  job: Json<RunSpec>;
   progress: Json<Progress>;
   wait: Json<Wait | null>;
   wait_key: string | null;
@@ -66,7 +66,7 @@ export function runFromRow(row: RunRow): Run {
     status: row.status,
     suspended: row.suspended === 1,
     phase: row.phase,
-    job: fromJson(row.job),
+    spec: fromJson(row.job),
     progress: fromJson(row.progress),
     wait: fromJson(row.wait),
     hold: fromJson(row.hold),

@@ -1,6 +1,6 @@
 import type { Reply } from '../../platform/models/call.ts';
 import type { Usage } from '../../platform/models/usage.ts';
-import type { Claim } from '../runs/run.ts';
+import type { Submission } from '../runs/run.ts';
 
 export interface UserMessage {
   role: 'user';
@@ -40,7 +40,7 @@ export interface ToolResult {
   /** The files of the project's rules that the model has been given with this result. */
   rules?: string[];
   /** The call ended the work. */
-  claim?: Claim;
+  claim?: Submission;
   /** A person has answered it, in a way that the model must read before it ends the work. */
   needsReading?: boolean;
   /** A person answered it after its outside agent had gone. That holds for the same call in the next turn. */

@@ -28,7 +28,7 @@ export const bash = defineTool({
   detail: ({ command }) => command,
   async run({ command, timeout_seconds = DEFAULT_TIMEOUT_SECONDS }, { context, maxOutputBytes }) {
     const { sandbox, session, lease, run, workspace } = context;
-    if (run.job.work.kind === 'verifier' && (await sandbox.kind()) === 'none')
+    if (run.spec.work.kind === 'verifier' && (await sandbox.kind()) === 'none')
       throw new ToolError('This machine has no sandbox, so a verifier cannot run commands. Judge from the files.');
     const timeoutSeconds = Math.min(timeout_seconds, MAX_TIMEOUT_SECONDS);
     const isNewShell =
@@ -43,7 +43,7 @@ export const bash = defineTool({
       `[The command ${describeEnding(result, timeoutSeconds)}.${advice}]`,
     ];
     // A background process may change a file as it is read. The command then cannot be cited.
-    const tree = run.job.gate?.isVerified ? await workspace.preview(context.start).catch(() => undefined) : undefined;
+    const tree = run.spec.gate?.isVerified ? await workspace.preview(context.start).catch(() => undefined) : undefined;
     const { exitCode } = result;
     return { text: lines.filter(Boolean).join('\n'), isError: exitCode !== 0, ran: { command, exitCode, tree } };
   },

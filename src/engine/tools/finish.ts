@@ -55,7 +55,7 @@ export const finish = defineTool({
     }
     const credentials = verifiable_credentials as Credential[] | undefined;
     const unasked =
-      credentials?.length && !context.run.job.gate?.isVerified
+      credentials?.length && !context.run.spec.gate?.isVerified
         ? ' This task demands no credentials, so they are not used.'
         : '';
     return { text: `Handed in. Muster now checks the work.${unasked}`, claim: { summary, metadata, credentials } };

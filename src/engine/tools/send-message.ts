@@ -11,10 +11,10 @@ export const sendMessage = defineTool({
     'It interrupts them, so use it rarely, and not for your final answer.',
   input: z.object({ text: z.string().trim().min(1).max(20_000) }),
   detail: ({ text }) => text,
-  async run({ text }, { context: { engine, run, lease }, setup: { profile }, call }, tx) {
+  async run({ text }, { context: { engine, run, lease }, settings: { profile }, call }, tx) {
     const ask = {
       agent_id: profile.id,
-      title: run.job.title,
+      title: run.spec.title,
       tool: 'send_message',
       input: {},
       text,

@@ -1,13 +1,13 @@
 import type { z } from 'zod';
 import type { Tx } from '../../platform/db/database.ts';
-import type { Setup } from '../loop/setup.ts';
+import type { AgentSettings } from '../agent/settings.ts';
 import type { RunContext } from '../runs/context.ts';
 import type { ModelWork } from '../runs/run.ts';
 import type { Call, ToolResult } from '../sessions/entry.ts';
 
 export interface ToolContext {
   context: RunContext;
-  setup: Setup;
+  settings: AgentSettings;
   call: Call;
   /** How much of its output a tool may return. Less for a model with a small window. */
   maxOutputBytes: number;

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { shorten } from '../loop/prompt.ts';
+import { shorten } from '../agent/prompt.ts';
 import { defineTool } from './tool.ts';
 import { ToolError } from './tool-error.ts';
 

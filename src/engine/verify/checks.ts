@@ -5,8 +5,8 @@ import type { CommandPurpose } from '../../contract/events.ts';
 import type { CheckResult, ShellCheck } from '../../contract/receipt.ts';
 import type { RunContext } from '../runs/context.ts';
 import { comparable, newComplaints } from '../workspaces/failure-report.ts';
-import type { Outcome, Tried } from './outcomes.ts';
-import { flakyChecks, Outcomes } from './outcomes.ts';
+import type { PastCheck, Tried } from './check-history.ts';
+import { CheckHistory, flakyChecks } from './check-history.ts';
 import type { Conditions, Pass, Place } from './places.ts';
 import { cleanCopyOf } from './places.ts';
 
@@ -78,9 +78,9 @@ export async function confirmFailures(
   return results;
 }
 
-export async function recordOutcomes(context: RunContext, commit: string, results: Tried[]): Promise<void> {
-  const outcomes = await Outcomes.of(context, commit);
-  await context.lease.write((tx) => outcomes.record(tx, results));
+export async function recordChecks(context: RunContext, commit: string, results: Tried[]): Promise<void> {
+  const history = await CheckHistory.of(context, commit);
+  await context.lease.write((tx) => history.record(tx, results));
 }
 
 /**
@@ -91,25 +91,25 @@ export async function baselineOf(
   context: RunContext,
   commit: string,
   checks: ShellCheck[],
-  { isFresh, isDoubted }: { isFresh(outcome: Outcome): boolean; isDoubted(result: Tried): boolean },
-): Promise<Map<string, Outcome>> {
-  const outcomes = await Outcomes.of(context, commit);
-  async function read(): Promise<Map<string, Outcome>> {
-    const known = new Map<string, Outcome>();
+  { isFresh, isDoubted }: { isFresh(outcome: PastCheck): boolean; isDoubted(result: Tried): boolean },
+): Promise<Map<string, PastCheck>> {
+  const history = await CheckHistory.of(context, commit);
+  async function read(): Promise<Map<string, PastCheck>> {
+    const known = new Map<string, PastCheck>();
     for (const { shell } of checks) {
-      const outcome = await outcomes.get(context.engine.db, shell);
+      const outcome = await history.get(context.engine.db, shell);
       if (outcome) known.set(shell, outcome);
     }
     return known;
   }
   const known = await read();
-  if (checks.every(({ shell }) => known.has(shell) && isFresh(known.get(shell) as Outcome))) return known;
+  if (checks.every(({ shell }) => known.has(shell) && isFresh(known.get(shell) as PastCheck))) return known;
   const place = checkedCopyOf(context, commit, 'baseline');
   const results = await confirmFailures(context, place, checks, await place(checks), {
     isDecisive: false,
     about: isDoubted,
   });
-  await recordOutcomes(context, commit, results);
+  await recordChecks(context, commit, results);
   return read();
 }
 

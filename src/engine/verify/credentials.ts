@@ -3,7 +3,7 @@ import { stat } from 'node:fs/promises';
 import { relative } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { CredentialResult } from '../../contract/receipt.ts';
-import { fenced } from '../loop/prompt.ts';
+import { fenced } from '../agent/prompt.ts';
 import type { RunContext } from '../runs/context.ts';
 import type { Session } from '../sessions/session.ts';
 import { FileAccess } from '../workspaces/file-access.ts';

@@ -7,7 +7,7 @@ import type { CommandRunner } from '../workspaces/own-command.ts';
 import { Sandbox } from '../workspaces/sandbox.ts';
 import { fillScratch, scratchSpec } from '../workspaces/scratch.ts';
 import { Workspace } from '../workspaces/workspace.ts';
-import type { Tried } from './outcomes.ts';
+import type { Tried } from './check-history.ts';
 import { takeTurn } from './turns.ts';
 
 export interface Conditions {

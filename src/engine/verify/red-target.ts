@@ -5,9 +5,9 @@ import type { RunContext } from '../runs/context.ts';
 import { Park } from '../runs/lease.ts';
 import { runsWaitingFor } from '../runs/queries.ts';
 import type { Wait } from '../runs/run.ts';
+import type { PastCheck } from './check-history.ts';
+import { CheckHistory } from './check-history.ts';
 import { baselineOf, isFailedSetup } from './checks.ts';
-import type { Outcome } from './outcomes.ts';
-import { Outcomes } from './outcomes.ts';
 
 export const WAITS_FOR_GREEN = 'red_target';
 /** A task's own check is meant to fail before its work. When this many leave it failing alike, it is not theirs. */
@@ -16,7 +16,7 @@ const FAILURE_IS_FRESH_MS = 30_000;
 
 const looks = new Locks();
 
-export function waitForGreen({ run, workspace: { spec } }: RunContext, tip: string, { last }: Outcome): Park {
+export function waitForGreen({ run, workspace: { spec } }: RunContext, tip: string, { last }: PastCheck): Park {
   const { command, timed_out, excerpt, output } = last;
   const fact = `The check \`${command}\` ${timed_out ? 'times out' : 'fails'} on ${spec.target} itself (${tip.slice(0, 12)})`;
   const red = { command, target: spec.target, commit: tip, output: excerpt || output };
@@ -40,16 +40,16 @@ export function waitForGreen({ run, workspace: { spec } }: RunContext, tip: stri
 export async function stopIfTargetIsRed(context: RunContext): Promise<void> {
   const { engine, run, project, workspace } = context;
   const { repository, spec } = workspace;
-  const { checks = [], targetChecks } = run.job.gate ?? {};
+  const { checks = [], targetChecks } = run.spec.gate ?? {};
   if (!targetChecks || spec.inPlace || commandsOf(checks).length === 0) return;
   const tip = await project.tip();
   // Work that it builds on may be what mends the check.
   await project.need(spec.parents.map(({ commit }) => commit));
   for (const { commit } of spec.parents) if (!(await repository.contains(tip, commit))) return;
 
-  const outcomes = await Outcomes.of(context, tip);
+  const history = await CheckHistory.of(context, tip);
   for (const { shell } of commandsOf(checks)) {
-    const outcome = await outcomes.get(engine.db, shell);
+    const outcome = await history.get(engine.db, shell);
     if (outcome && !outcome.last.passed && outcome.stuck.length >= STUCK_TASKS)
       throw waitForGreen(context, tip, outcome);
   }
@@ -60,7 +60,7 @@ export async function stopIfTargetIsRed(context: RunContext): Promise<void> {
       isFresh: ({ last, at }) => last.passed || engine.clock.now() - at < FAILURE_IS_FRESH_MS,
       isDoubted: () => true,
       // The task's own set-up meets that failure next, and reports it.
-    }).catch((error) => (isFailedSetup(error) ? new Map<string, Outcome>() : Promise.reject(error))),
+    }).catch((error) => (isFailedSetup(error) ? new Map<string, PastCheck>() : Promise.reject(error))),
   );
   const red = [...baseline.values()].find(({ last }) => !last.passed);
   if (red) throw waitForGreen(context, tip, red);

@@ -3,6 +3,8 @@ import type { Caveat, ShellCheck } from '../../contract/receipt.ts';
 import type { RunContext } from '../runs/context.ts';
 import type { Findings, Snapshot } from '../runs/run.ts';
 import { findCopiedFiles } from '../workspaces/copied-files.ts';
+import type { PastCheck, Tried } from './check-history.ts';
+import { CheckHistory } from './check-history.ts';
 import {
   baselineOf,
   checkedCopyOf,
@@ -12,10 +14,8 @@ import {
   forReceipt,
   isFailedSetup,
   neededFor,
-  recordOutcomes,
+  recordChecks,
 } from './checks.ts';
-import type { Outcome, Tried } from './outcomes.ts';
-import { Outcomes } from './outcomes.ts';
 import { ownFolderAt } from './places.ts';
 
 const MOST_NAMES = 10;
@@ -52,7 +52,7 @@ async function checkCleanCopy(
     isDecisive: isLast,
     about: (result) => mayRunAgain(context, result, isLast) && (isLast || there(result)?.passed !== false),
   });
-  await recordOutcomes(context, snapshot.commit, results);
+  await recordChecks(context, snapshot.commit, results);
   const left = failedOf(results);
   if (left.length === 0 || !left.every((result) => there(result)?.passed)) return { results, caveats: [] };
   return {
@@ -82,15 +82,15 @@ async function compareWithStart(context: RunContext, checks: ShellCheck[], resul
     // What broke since an earlier run passed may be the machine, and not the work.
     isFresh: ({ at }) => at >= (run.startedAt ?? 0),
     isDoubted: () => false,
-  }).catch((error) => (isFailedSetup(error) ? new Map<string, Outcome>() : Promise.reject(error)));
-  const outcomes = await Outcomes.of(context, start.upstream);
+  }).catch((error) => (isFailedSetup(error) ? new Map<string, PastCheck>() : Promise.reject(error)));
+  const history = await CheckHistory.of(context, start.upstream);
   if (run.taskId && !run.parentId)
     await lease.write(async (tx) => {
       for (const result of results) {
         const before = baseline.get(result.command)?.last;
-        if (result.passed) await outcomes.changeStuck(tx, result.command, () => []);
+        if (result.passed) await history.changeStuck(tx, result.command, () => []);
         else if (before && failsAlike(result, before))
-          await outcomes.changeStuck(tx, result.command, (tasks) => [...tasks, run.taskId ?? '']);
+          await history.changeStuck(tx, result.command, (tasks) => [...tasks, run.taskId ?? '']);
       }
     });
   return results.map((result) => comparedWith(result, baseline.get(result.command)?.last));

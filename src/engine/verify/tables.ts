@@ -1,5 +1,5 @@
 import { columns, type Flag, type Json, type Migration } from '../../platform/db/schema.ts';
-import type { Outcome } from './outcomes.ts';
+import type { PastCheck } from './check-history.ts';
 
 declare module '../../platform/db/schema.ts' {
   interface Tables {
@@ -10,7 +10,7 @@ declare module '../../platform/db/schema.ts' {
       board_id: string;
       command: string;
       flaky: Flag;
-      outcome: Json<Outcome>;
+      outcome: Json<PastCheck>;
       at: number;
     };
   }

@@ -6,7 +6,7 @@ import { newRowId } from '../../platform/ids.ts';
 import type { RunContext } from '../runs/context.ts';
 import { Park } from '../runs/lease.ts';
 import { liveChildren, runsById } from '../runs/queries.ts';
-import type { Claim, Gate, Round, Run, VerifierWork, Wait } from '../runs/run.ts';
+import type { Gate, Round, Run, Submission, VerifierWork, Wait } from '../runs/run.ts';
 import { waitForChildren } from '../runs/runs.ts';
 import { verifierUnavailable } from '../runs/standing.ts';
 import { isReply } from '../sessions/entry.ts';
@@ -68,7 +68,7 @@ export async function collectVerdicts(context: RunContext, gate: Gate): Promise<
     await lease.advance(tx, 'verify', { round: { ...round, verifiers: started } });
   });
   throw new Park(async (tx) =>
-    (await liveChildren(tx, run.id)).some(({ job }) => job.work.kind === 'verifier')
+    (await liveChildren(tx, run.id)).some(({ spec }) => spec.work.kind === 'verifier')
       ? waitForChildren(run.id)
       : undefined,
   );
@@ -90,7 +90,7 @@ function outageWait(verifiers: Run[], until: number | undefined): Wait {
 
 /** A goal adds nothing to what it starts from, so its work is all that its parents did. */
 async function baseOf({ engine, run, start, workspace, project }: RunContext): Promise<string> {
-  if (run.job.work.kind !== 'goal') return start.upstream;
+  if (run.spec.work.kind !== 'goal') return start.upstream;
   const parents = await workspacesById(
     engine.db,
     workspace.spec.parents.map(({ workspaceId }) => workspaceId),
@@ -108,14 +108,14 @@ async function startVerifier(tx: Tx, { engine, run }: RunContext, gate: Gate, cr
     ...{ kind: 'verifier', criterion, summary: claim?.summary ?? '' },
     ...{ base, commit: (round as Round).snapshot.commit, passedChecks: commandsOf(gate.checks).map(checkText) },
   };
-  const { title, workspace, lineage } = run.job;
-  const job = { title, work, lineage, workspace: scratchSpec(workspace, sessionId) };
-  return (await engine.runs.createChild(tx, run, { sessionId, job, actor: 'verifier' })).id;
+  const { title, workspace, lineage } = run.spec;
+  const spec = { title, work, lineage, workspace: scratchSpec(workspace, sessionId) };
+  return (await engine.runs.createChild(tx, run, { sessionId, spec, actor: 'verifier' })).id;
 }
 
 async function readVerdict(reader: Reader, verifier: Run): Promise<Verdict> {
-  const { summary, verdict } = verdictOf(verifier) as Claim;
-  const { criterion, agentId } = verifier.job.work as VerifierWork;
+  const { summary, verdict } = verdictOf(verifier) as Submission;
+  const { criterion, agentId } = verifier.spec.work as VerifierWork;
   const replies = (await readEntries(reader, verifier.sessionId)).filter(isReply);
   const looks = replies
     .flatMap(({ calls }) => calls)

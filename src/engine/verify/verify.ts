@@ -15,15 +15,15 @@ import { feedback, judge, needsOwnFiles, questionText } from './report.ts';
 import { checkRound } from './round-checks.ts';
 import { collectVerdicts } from './verifiers.ts';
 
-const mayRepair = ({ run: { job, progress } }: RunContext, gate: Gate) =>
-  'agentId' in job.work && progress.failedRounds + 1 < gate.maxRounds;
+const mayRepair = ({ run: { spec, progress } }: RunContext, gate: Gate) =>
+  'agentId' in spec.work && progress.failedRounds + 1 < gate.maxRounds;
 
 export const timesOut = ({ checks }: Pick<Findings, 'checks'>) => checks.some(({ timed_out }) => timed_out);
 
 /** Commits the work and puts that commit through its gate. A failure goes back to the conversation. */
 export async function verify(context: RunContext): Promise<void> {
   const { lease, run, session } = context;
-  const { gate } = run.job;
+  const { gate } = run.spec;
   if (!gate) throw new Error('This work has no gate.');
   // Nothing that the work left running may change the files between the snapshot and the checks.
   await context.endProcesses();
@@ -56,7 +56,7 @@ export async function verify(context: RunContext): Promise<void> {
   await lease.step(async (tx) => {
     await lease.record(tx, 'VERIFIED', verification);
     if (!goesBack) return lease.advance(tx, 'deliver', { verification });
-    await session.append(tx, { role: 'user', kind: 'feedback', text: feedback(verification, run.job, citable) });
+    await session.append(tx, { role: 'user', kind: 'feedback', text: feedback(verification, run.spec, citable) });
     const hasTimedOut = run.progress.hasTimedOut || timesOut(findings);
     await lease.advance(tx, 'work', { verification, failedRounds: round, hasTimedOut });
   });
@@ -70,7 +70,7 @@ async function concernsOf(context: RunContext, gate: Gate, commit: string): Prom
   const judges = [...commandsOf(gate.checks), ...(gate.laterChecks ?? [])];
   const concerns = await findConcerns(repository, start, commit, files, judges);
   // Only a task's own branch lands. What a parent did in the user's folder has none, and lands with it.
-  if (spec.inPlace || run.parentId || run.job.work.kind === 'goal') return concerns;
+  if (spec.inPlace || run.parentId || run.spec.work.kind === 'goal') return concerns;
   const base = (spec.parents.some(({ inPlace }) => inPlace) && start.bases[0]) || start.upstream;
   if (base === commit) return concerns;
   const all = base === start.upstream ? files : await changesFrom(base);
@@ -83,7 +83,7 @@ async function question(context: RunContext, harms: Concern[], caveats: Caveat[]
   const { questioned = [], failedRounds } = run.progress;
   const kinds = [...harms, ...caveats].map(({ kind }) => kind);
   // What is checked again may be a person's edit, or a fault that the agent has already stood by.
-  const isAgents = run.job.work.kind === 'agent' && !(run.job.recheck && failedRounds === 0);
+  const isAgents = run.spec.work.kind === 'agent' && !(run.spec.recheck && failedRounds === 0);
   if (!isAgents || kinds.every((kind) => questioned.includes(kind))) return false;
   await lease.step(async (tx) => {
     await lease.record(tx, 'WORK_QUESTIONED', { concerns: harms, caveats });
@@ -126,8 +126,8 @@ async function examine(context: RunContext, gate: Gate): Promise<Round | undefin
 
 /** What the agent cited was about its own commit, and cannot be held against a person's edit of that. */
 async function credentialsOf(context: RunContext, commit: string) {
-  const { job, progress } = context.run;
-  return job.recheck && progress.failedRounds === 0 ? job.recheck.credentials : matchCredentials(context, commit);
+  const { spec, progress } = context.run;
+  return spec.recheck && progress.failedRounds === 0 ? spec.recheck.credentials : matchCredentials(context, commit);
 }
 
 async function takeSnapshot(context: RunContext): Promise<Snapshot> {
@@ -138,7 +138,7 @@ async function takeSnapshot(context: RunContext): Promise<Snapshot> {
     return earlier.snapshot;
   }
   await lease.proceed({ action: 'saving', detail: '' }, async () => {});
-  const body = run.job.work.kind === 'command' ? `Ran: ${run.job.work.command}` : claim?.summary;
-  const message = withoutSecrets(commitMessage(run.job.title, body), await knownSecrets(engine, workspace.spec));
+  const body = run.spec.work.kind === 'command' ? `Ran: ${run.spec.work.command}` : claim?.summary;
+  const message = withoutSecrets(commitMessage(run.spec.title, body), await knownSecrets(engine, workspace.spec));
   return workspace.snapshot(context.start, message);
 }

@@ -4,13 +4,13 @@ import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import type { MusterError } from '../../contract/errors.ts';
 import { Comparison } from '../../platform/git/comparison.ts';
-import { runAgent } from '../loop/agent-loop.ts';
-import { inputLimit } from '../loop/compaction.ts';
-import type { Setup } from '../loop/setup.ts';
-import { setupOf } from '../loop/setup.ts';
-import { assertModelAvailable } from '../providers/waiting.ts';
+import { runAgent } from '../agent/agent-loop.ts';
+import { inputLimit } from '../agent/compaction.ts';
+import { assertModelAvailable } from '../agent/provider-failures.ts';
+import type { AgentSettings } from '../agent/settings.ts';
+import { settingsOf } from '../agent/settings.ts';
 import type { Phases, RunContext } from '../runs/context.ts';
-import type { Claim, ModelWork, VerifierWork } from '../runs/run.ts';
+import type { ModelWork, Submission, VerifierWork } from '../runs/run.ts';
 import { verifierBrief, verifierPrompt } from '../verify/verifier-prompt.ts';
 import { fillScratch } from '../workspaces/scratch.ts';
 
@@ -19,20 +19,20 @@ export interface Opening {
   /** The system prompt and the first message. The copy is there by then. */
   words(
     context: RunContext,
-    setup: Setup,
+    settings: AgentSettings,
     setupFailure: MusterError | undefined,
   ): Promise<[prompt: string, brief: string]>;
 }
 
 export function phasesOnACopy(opening: Opening): Phases {
-  const workOf = ({ run }: RunContext) => run.job.work as ModelWork;
+  const workOf = ({ run }: RunContext) => run.spec.work as ModelWork;
   return {
     async prepare(context) {
       const { lease, session, workspace } = context;
-      const setup = setupOf(context, workOf(context));
-      await lease.begin({ action: 'preparing', detail: '' }, (tx) => assertModelAvailable(context, tx, setup.model));
+      const settings = settingsOf(context, workOf(context));
+      await lease.begin({ action: 'preparing', detail: '' }, (tx) => assertModelAvailable(context, tx, settings.model));
       const setupFailure = await fillScratch(context, workspace, await opening.commit(context));
-      const words = session.systemPrompt === undefined && (await opening.words(context, setup, setupFailure));
+      const words = session.systemPrompt === undefined && (await opening.words(context, settings, setupFailure));
       await writeFile(workspace.at('ready'), '');
       await lease.step(async (tx) => {
         if (words) {
@@ -48,18 +48,18 @@ export function phasesOnACopy(opening: Opening): Phases {
         ? runAgent(context, workOf(context))
         : lease.write((tx) => lease.advance(tx, 'prepare'));
     },
-    verify: ({ lease, run }) => lease.write((tx) => lease.complete(tx, run.progress.claim as Claim)),
+    verify: ({ lease, run }) => lease.write((tx) => lease.complete(tx, run.progress.claim as Submission)),
   };
 }
 
 export const verifierPhases = phasesOnACopy({
   async commit({ run, project }) {
-    const { base, commit } = run.job.work as VerifierWork;
+    const { base, commit } = run.spec.work as VerifierWork;
     await project.need([base, commit]);
     return commit;
   },
   async words({ run, workspace, sandbox }, { model, profile }, setupFailure) {
-    const work = run.job.work as VerifierWork;
+    const work = run.spec.work as VerifierWork;
     const circumstances = {
       roomTokens: inputLimit(model) / 3,
       hasSetup: !!workspace.spec.setup,

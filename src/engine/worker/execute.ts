@@ -36,19 +36,19 @@ export async function executeRun(engine: Engine, lease: Lease): Promise<void> {
 
 async function runPhases(engine: Engine, lease: Lease): Promise<void> {
   const { run } = lease;
-  const workspaceId = run.job.workspace.id;
+  const workspaceId = run.spec.workspace.id;
   await engine.catchUp();
   const record = await findWorkspace(engine.db, workspaceId);
   const context = new RunContext(engine, lease, await Session.load(engine.db, run.sessionId), record);
   lease.signal.throwIfAborted();
-  context.outside = await engine.lingering.take(run);
+  context.outside = await engine.idleAgents.take(run);
   if (context.workspace.enter() === 'in_use' && !context.outside) await endLeftoverProcesses(workspaceId, engine.env);
   await context.project.open({ withTip: run.phase === 'prepare' && !run.parentId });
   if (record && !context.outside) {
     if (record.host !== engine.hosts.ownId) await takeOver(context, record);
     await context.workspace.clearLocks();
     await context.workspace.linkGit('gitlink');
-    const commandWasCutOff = run.phase === 'work' && run.job.work.kind === 'command';
+    const commandWasCutOff = run.phase === 'work' && run.spec.work.kind === 'command';
     if (commandWasCutOff || !(context.workspace.exists || context.record?.start?.pending))
       await lease.write((tx) => lease.advance(tx, 'prepare'));
   }
@@ -56,9 +56,9 @@ async function runPhases(engine: Engine, lease: Lease): Promise<void> {
   let isWaiting = false;
   try {
     while (run.status !== 'ended') {
-      const phase = engine.phases[run.job.work.kind][run.phase];
-      if (!phase) throw new Error(`Work of the kind "${run.job.work.kind}" has no phase "${run.phase}".`);
-      const usesFiles = (run.phase === 'work' || run.phase === 'verify') && !run.job.workspace.clonedFrom;
+      const phase = engine.phases[run.spec.work.kind][run.phase];
+      if (!phase) throw new Error(`Work of the kind "${run.spec.work.kind}" has no phase "${run.phase}".`);
+      const usesFiles = (run.phase === 'work' || run.phase === 'verify') && !run.spec.workspace.clonedFrom;
       const { pending, isDeferred } = context.record?.start ?? {};
       if (usesFiles && pending && !isDeferred) await fillWorktree(context);
       await (run.stop ? obey(context, run.stop) : phase(context));
@@ -71,12 +71,12 @@ async function runPhases(engine: Engine, lease: Lease): Promise<void> {
     const { outside } = context;
     const isStopped = lease.signal.aborted || run.hold || run.stop || run.suspended;
     const lingers = outside && isWaiting && !isStopped && outside.isWorthKeeping;
-    if (lingers) engine.lingering.keep(run, outside);
+    if (lingers) engine.idleAgents.keep(run, outside);
     else await outside?.close();
     await Promise.all([context.sandbox.close(), context.mcp.close()]);
     if (!lingers && !lease.signal.aborted) context.workspace.leave();
     // A sub-agent's clone may hold the only copy of its work.
-    const { isScratch, clonedFrom } = run.job.workspace;
+    const { isScratch, clonedFrom } = run.spec.workspace;
     if (isScratch && !clonedFrom && !isWaiting) await context.workspace.discard();
   }
 }
@@ -103,9 +103,9 @@ async function leave({ runs, hosts }: Engine, { run, obeyed }: Lease, tx: Tx, ca
     );
   // Whatever failed, that is why.
   const moved =
-    hosts.isHere(run.job.workspace.host) &&
-    !run.job.workspace.chat &&
-    problemOf(() => assertNotMoved(run.job.workspace));
+    hosts.isHere(run.spec.workspace.host) &&
+    !run.spec.workspace.chat &&
+    problemOf(() => assertNotMoved(run.spec.workspace));
   if (moved || (cause instanceof MusterError && cause.details.cause === 'folder_missing'))
     return runs.park(
       tx,
@@ -116,7 +116,7 @@ async function leave({ runs, hosts }: Engine, { run, obeyed }: Lease, tx: Tx, ca
     const host = cause.details.waits_for_host;
     const again = host ? { key: hostKey(String(host)), until: tx.now + TRY_AGAIN_MS } : {};
     const place =
-      host || hosts.isHere(run.job.workspace.host)
+      host || hosts.isHere(run.spec.workspace.host)
         ? ''
         : `On ${hostname()} (pid ${process.pid}), which has its own keys and config.json: `;
     return runs.park(tx, run, run.hold ?? { reason: 'setup', message: place + cause.message, ...again });

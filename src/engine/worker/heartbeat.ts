@@ -122,12 +122,12 @@ export class Heartbeat {
   }
 
   async #clearAwayTheDead(tx: Tx, silentSince: number): Promise<void> {
-    const { runs, hosts, jobs, errands } = this.engine;
+    const { runs, hosts, jobs, hostCalls } = this.engine;
     for (const host of await hosts.list(tx)) if (host.heartbeatAt < silentSince) await this.#giveUpOn(tx, host);
     for (const run of await runningRuns(tx, silentSince)) await runs.reclaim(tx, run);
     await releaseLostCalls(this.engine, tx);
     await jobs?.mend(tx, MENDED_A_BEAT);
-    await errands.forgetOld(tx);
+    await hostCalls.forgetOld(tx);
     await hosts.forgetLongLost(tx);
   }
 }

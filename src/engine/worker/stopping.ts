@@ -1,6 +1,7 @@
 // What a run does about a request to stop, between two of its steps.
+
+import { dropUnfinishedCalls } from '../agent/tool-calls.ts';
 import { waitFor } from '../approvals/approvals.ts';
-import { dropUnfinishedCalls } from '../loop/tool-calls.ts';
 import type { RunContext } from '../runs/context.ts';
 import { Park } from '../runs/lease.ts';
 import type { Stop } from '../runs/run.ts';

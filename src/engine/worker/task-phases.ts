@@ -3,10 +3,10 @@
 import { MusterError } from '../../contract/errors.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { describeEnding } from '../../platform/shell/shell.ts';
-import { runAgent } from '../loop/agent-loop.ts';
-import { briefingFor } from '../loop/briefing.ts';
-import { setupOf } from '../loop/setup.ts';
-import { assertModelAvailable } from '../providers/waiting.ts';
+import { runAgent } from '../agent/agent-loop.ts';
+import { briefingFor } from '../agent/briefing.ts';
+import { assertModelAvailable } from '../agent/provider-failures.ts';
+import { settingsOf } from '../agent/settings.ts';
 import type { Phases, RunContext } from '../runs/context.ts';
 import type { CommandWork, Run } from '../runs/run.ts';
 import { waitingMail } from '../sessions/inbox.ts';
@@ -19,16 +19,16 @@ import { deferredStart, prepareWorkspace, savedAs } from '../workspaces/prepare.
 
 async function prepare(context: RunContext): Promise<void> {
   const { lease, run } = context;
-  const { work } = run.job;
+  const { work } = run.spec;
   // Find out that the work cannot start before spending minutes on `setup`.
   await context.sandbox.kind();
-  const { recheck } = run.job;
+  const { recheck } = run.spec;
   if (recheck && !run.progress.claim) {
     await lease.proceed({ action: 'preparing', detail: '' }, async () => {});
     await (context.workspace.spec.inPlace ? prepareWorkspace(context) : prepareRecheck(context, recheck.commit));
     return lease.step((tx) => lease.handIn(tx, recheck.claim));
   }
-  const model = work.kind === 'agent' ? setupOf(context, work).model : undefined;
+  const model = work.kind === 'agent' ? settingsOf(context, work).model : undefined;
   const begin = (more?: (tx: Tx) => Promise<void>) =>
     lease.proceed({ action: 'preparing', detail: '' }, async (tx) => {
       if (model) await assertModelAvailable(context, tx, model);
@@ -51,7 +51,7 @@ async function prepare(context: RunContext): Promise<void> {
 
 async function work(context: RunContext): Promise<void> {
   const { lease, run } = context;
-  const { work } = run.job;
+  const { work } = run.spec;
   if (run.progress.failedRounds > 0) await stopIfTargetIsRed(context);
   if (work.kind === 'command') return runCommandTask(context, work);
   if (work.kind === 'agent') return runAgent(context, work);
@@ -106,7 +106,7 @@ async function deliver(context: RunContext): Promise<void> {
       result: { commit, bases: start.bases, start, isTainted: round.findings?.concerns.some(isHarm) },
     });
     // A note that came while the checks ran is still answered, on top of the commit just delivered.
-    if (run.job.work.kind === 'agent' && (await hasMoreToRead(context, tx))) return lease.advance(tx, 'prepare');
+    if (run.spec.work.kind === 'agent' && (await hasMoreToRead(context, tx))) return lease.advance(tx, 'prepare');
     const branch = workspace.spec.inPlace ? null : (context.record?.branch ?? null);
     await lease.complete(tx, claim, { commit, branch, hasChanges: trees[0] !== trees[1] });
   });

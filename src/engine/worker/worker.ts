@@ -119,7 +119,7 @@ export class Worker implements Dispatcher {
   }
 
   isIn(workspaceId: string): boolean {
-    return [...this.#active.keys()].some(({ run }) => run.job.workspace.id === workspaceId);
+    return [...this.#active.keys()].some(({ run }) => run.spec.workspace.id === workspaceId);
   }
 
   /** Runs `work` once no run that has ended is still closing down in the workspace. */
@@ -139,7 +139,7 @@ export class Worker implements Dispatcher {
     this.#cancelWake();
   }
 
-  /** Until now it has counted as a host, which others can ask for errands. */
+  /** Until now it has counted as a host, to which others can make host calls. */
   close(): Promise<void> {
     this.#leaving ??= (async () => {
       await this.stop('now');
@@ -250,7 +250,7 @@ export class Worker implements Dispatcher {
     const chats = Number(run.lane === CHAT_LANE);
     if (this.#stopped) lease.giveUp(this.#stopped);
     const done = this.#workspaces
-      .with(run.job.workspace.id, () => executeRun(this.engine, lease))
+      .with(run.spec.workspace.id, () => executeRun(this.engine, lease))
       // Its heartbeat stops here, so the run is reclaimed.
       .catch(this.options.onFault)
       .finally(() => {

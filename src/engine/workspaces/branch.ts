@@ -32,7 +32,7 @@ async function reserveName(context: RunContext, tip: string): Promise<string> {
 }
 
 /** Returns the branch's tip when it holds work: an earlier result, or a person's commits. */
-export async function claimBranch(context: RunContext, tip: string): Promise<string | undefined> {
+export async function ensureBranch(context: RunContext, tip: string): Promise<string | undefined> {
   const branch = context.record?.branch ?? (await reserveName(context, tip));
   const base = context.record?.branchBase ?? tip;
   const current = await context.project.ask('ensureBranch', { branch, base });

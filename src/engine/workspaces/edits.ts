@@ -4,7 +4,7 @@ import type { Merge } from '../../platform/git/repository.ts';
 import { Repository } from '../../platform/git/repository.ts';
 import type { Engine } from '../engine.ts';
 import type { RunContext } from '../runs/context.ts';
-import { claimBranch } from './branch.ts';
+import { ensureBranch } from './branch.ts';
 import { adoptStart, fillWorktree } from './prepare.ts';
 import type { WorkspaceRecord } from './records.ts';
 import { findWorkspace, isSettled, saveWorkspace, startOfResult } from './records.ts';
@@ -56,12 +56,12 @@ export async function withEdits(
 export async function prepareRecheck(context: RunContext, named: string): Promise<void> {
   const { engine, project, workspace } = context;
   const { repository } = workspace;
-  const fingerprint = `recheck ${context.run.sessionId} ${named} ${JSON.stringify(context.run.job.gate?.checks)}`;
+  const fingerprint = `recheck ${context.run.sessionId} ${named} ${JSON.stringify(context.run.spec.gate?.checks)}`;
   await context.needFiles();
   if (context.start.fingerprint === fingerprint && workspace.exists) return fillWorktree(context);
 
   const tip = await project.tip();
-  const branchTip = await claimBranch(context, tip);
+  const branchTip = await ensureBranch(context, tip);
   await project.need([named, branchTip]);
   const record = context.record as WorkspaceRecord;
   const { result } = record;

@@ -13,7 +13,7 @@ import { filesUnder } from './copied-files.ts';
 
 const MOST_MEGABYTES = 50;
 
-/** By path. Content, in base64, is left out of those whose stamp the asker knows. */
+/** By path. Content, in base64, is left out of those whose stamp the caller knows. */
 export type FolderFiles = Record<string, { stamp: string; mode: number; content?: string }>;
 export type Stamps = Record<string, string>;
 

@@ -1,6 +1,6 @@
 import type { RunContext } from '../runs/context.ts';
 import { Park } from '../runs/lease.ts';
-import { claimBranch } from './branch.ts';
+import { ensureBranch } from './branch.ts';
 import { findCopiedFiles } from './copied-files.ts';
 import { startInPlace } from './in-place.ts';
 import { setUp } from './set-up.ts';
@@ -27,15 +27,15 @@ async function prepareWorktree(context: RunContext): Promise<void> {
   const { spec } = workspace;
   const tip = await project.tip();
   const others = await upstreamCommits(context, tip);
-  const branchTip = await claimBranch(context, tip);
+  const branchTip = await ensureBranch(context, tip);
   await project.need([branchTip]);
   const planned = await planStart(context, others, branchTip, await findCopiedFiles(spec.folder, spec.copy));
   if (planned) await adoptStart(context, planned);
 
   const { start } = context;
-  if (start.conflicts.files.length > 0 && run.job.work.kind !== 'agent') {
+  if (start.conflicts.files.length > 0 && run.spec.work.kind !== 'agent') {
     const remedy =
-      run.job.work.kind === 'goal'
+      run.spec.work.kind === 'goal'
         ? 'Land the tasks, which hands the conflict to their agents, or make one come after the other.'
         : 'A command cannot resolve that: put an agent task between it and its parents.';
     const names = [spec.target, ...spec.parents.map(({ name }) => name)].join(', ');
@@ -50,11 +50,10 @@ async function prepareWorktree(context: RunContext): Promise<void> {
 /** An agent that has nothing to set up, merge or pass may never need files. Nothing is returned for any other work. */
 export async function deferredStart(context: RunContext): Promise<Start | undefined> {
   const { workspace, record, project } = context;
-  const { job } = context.run;
+  const { gate, work } = context.run.spec;
   const { spec, repository } = workspace;
-  const hasNeeds =
-    spec.inPlace || spec.setup || spec.copy.length > 0 || job.gate?.checks.length || job.gate?.isVerified;
-  if (job.work.kind !== 'agent' || hasNeeds || record?.branch || (await repository.mayEncrypt())) return undefined;
+  const hasNeeds = spec.inPlace || spec.setup || spec.copy.length > 0 || gate?.checks.length || gate?.isVerified;
+  if (work.kind !== 'agent' || hasNeeds || record?.branch || (await repository.mayEncrypt())) return undefined;
   const bases = await upstreamCommits(context, await project.tip());
   const [commit, ...toMerge] = await repository.independent(bases);
   if (!commit || toMerge.length > 0) return undefined;
@@ -66,7 +65,7 @@ export async function deferredStart(context: RunContext): Promise<Start | undefi
 }
 
 export async function makeDeferredWorktree(context: RunContext): Promise<void> {
-  await claimBranch(context, context.start.bases[0] ?? context.start.commit);
+  await ensureBranch(context, context.start.bases[0] ?? context.start.commit);
   await fillWorktree(context);
 }
 
@@ -84,14 +83,14 @@ export async function fillWorktree(context: RunContext): Promise<void> {
 
   await workspace.exclude(copied.map(({ path }) => path));
   await workspace.reset(pending, start.commit, record?.branch ?? spec.branch, {
-    startsOver: run.job.work.kind !== 'agent' && !start.holdsWork,
+    startsOver: run.spec.work.kind !== 'agent' && !start.holdsWork,
   });
   await lease.write((tx) => context.updateRecord(tx, { path: workspace.files }));
   const failure = await setUp(context, workspace, context.sandbox, copied, pending);
   // Conflict markers or the agent's own earlier edits can break `setup`, and only the agent can mend those.
   const agentCanMend =
     start.holdsWork ||
-    (run.job.work.kind === 'agent' && (start.conflicts.files.length > 0 || pending !== start.commit));
+    (run.spec.work.kind === 'agent' && (start.conflicts.files.length > 0 || pending !== start.commit));
   if (failure && !agentCanMend) throw failure;
   if (spec.setup || copied.length > 0) await workspace.noteLeftovers(pending);
   await markReady(context, { ...start, setupFailure: failure && `${failure.message}\n${failure.details.output}` });

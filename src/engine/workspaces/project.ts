@@ -11,8 +11,8 @@ import { fetchCommits, packCommits, pushCommits, unpackCommits } from '../../pla
 import { Locks } from '../../platform/locks.ts';
 import { withoutLogins } from '../../platform/shell/environment.ts';
 import type { Engine } from '../engine.ts';
-import type { Asker, ErrandInput, ErrandKinds, ErrandResult } from '../hosts/errands.ts';
-import { hostIsAway, outOfReach } from '../hosts/errands.ts';
+import type { Caller, HostCallInput, HostCallKinds, HostCallResult } from '../hosts/host-calls.ts';
+import { hostIsAway, outOfReach } from '../hosts/host-calls.ts';
 import type { Run, WorkspaceSpec } from '../runs/run.ts';
 import { FolderCopy } from './folder-copy.ts';
 import { folderWorkspace } from './scratch.ts';
@@ -79,7 +79,7 @@ export class Project {
   constructor(
     private readonly engine: Engine,
     readonly spec: WorkspaceSpec,
-    private readonly asker: Asker,
+    private readonly caller: Caller,
   ) {
     this.isHere = engine.hosts.isHere(spec.host);
     this.local = localSpec(engine, spec);
@@ -91,16 +91,19 @@ export class Project {
     return !this.isHere || (!!this.spec.host && this.engine.hosts.hasOtherServers);
   }
 
-  ask<Name extends keyof ErrandKinds>(name: Name, input: Omit<ErrandInput<Name>, 'spec'>): Promise<ErrandResult<Name>> {
+  ask<Name extends keyof HostCallKinds>(
+    name: Name,
+    input: Omit<HostCallInput<Name>, 'spec'>,
+  ): Promise<HostCallResult<Name>> {
     const spec = this.isHere ? this.local : this.spec;
-    return this.engine.errands.ask(spec.host, name, { ...input, spec } as ErrandInput<Name>, this.asker);
+    return this.engine.hostCalls.ask(spec.host, name, { ...input, spec } as HostCallInput<Name>, this.caller);
   }
 
   /** Makes the mirror, and brings over what the work needs from the board's folder. What is known will do if its host is away. */
   async open({ withTip = false } = {}): Promise<void> {
     if (this.isHere) return assertNotMoved(this.local);
     const { repository, local, spec } = this;
-    if (spec.inPlace && this.asker.run)
+    if (spec.inPlace && this.caller.run)
       throw new MusterError(
         'needs_setup',
         `It works in ${spec.folder}, which only the board's own server has. Give that server a slot, or remove "worktree: false".`,
@@ -186,7 +189,7 @@ export class Project {
           this.repository,
           remote,
           commits.map((commit) => `+${commit}:${this.#refOf(commit)}`),
-          this.asker.signal,
+          this.caller.signal,
         );
       // The board's host pushes what it has made only when another needs that.
       let problem = await fetch(wanted);
@@ -248,7 +251,7 @@ export class Project {
     const remote = await this.#remote();
     for (const [ref, commit] of remote ? [] : refs) await this.repository.setRef(ref, commit);
     const refspecs = refs.map(([ref, commit]) => `+${commit}:${ref}`);
-    const problem = remote && (await pushCommits(this.repository, remote, refspecs, this.asker.signal));
+    const problem = remote && (await pushCommits(this.repository, remote, refspecs, this.caller.signal));
     if (remote && problem) throw this.#failure('pushed to', remote, problem);
   }
 }

@@ -62,7 +62,7 @@ async function earlierWork({ workspace, record }: RunContext): Promise<string | 
  * it: history would otherwise claim work that the files do not have.
  */
 function resultToReplace({ run, record }: RunContext, own: string | undefined, others: string[]) {
-  const isOwnResult = run.job.work.kind !== 'agent' && own === record?.result?.commit;
+  const isOwnResult = run.spec.work.kind !== 'agent' && own === record?.result?.commit;
   return isOwnResult && own && !others.includes(own) ? own : undefined;
 }
 
@@ -92,13 +92,13 @@ export async function planStart(
 ): Promise<Start | undefined> {
   const { run, record, workspace } = context;
   const { repository, spec } = workspace;
-  const [earlier, isAgent] = [record?.start, run.job.work.kind === 'agent'];
-  const message = commitMessage(`Merge the work that "${run.job.title}" starts from`);
+  const [earlier, isAgent] = [record?.start, run.spec.work.kind === 'agent'];
+  const message = commitMessage(`Merge the work that "${run.spec.title}" starts from`);
   const mergeOf = async (commits: string[]) => repository.merge(await repository.independent(commits), message);
   let upstream: Merge | undefined;
   const carry = async (work: string) => {
     upstream ??= await mergeOf(others);
-    return applyChanges(repository, upstream.commit, [context.start.upstream, work], commitMessage(run.job.title));
+    return applyChanges(repository, upstream.commit, [context.start.upstream, work], commitMessage(run.spec.title));
   };
 
   let supersedes = branchTip && earlier?.supersedes?.commit === branchTip ? earlier.supersedes : undefined;

@@ -18,10 +18,10 @@ import { type Agent, type AgentChanges, AgentFile, type NewAgent, workspaceFiles
 import { MusterError, messageOf } from '../../contract/errors.ts';
 import { check, invalidInput, suggest } from '../../contract/input.ts';
 import { AgentId } from '../../contract/plan.ts';
-import { programProblem } from '../../engine/acp/installed.ts';
-import { unenforceable } from '../../engine/acp/terms.ts';
+import { programProblem } from '../../engine/agent/acp/installed.ts';
+import { unenforceable } from '../../engine/agent/acp/terms.ts';
+import { starterText } from '../../engine/agent/starter-files.ts';
 import type { Profile } from '../../engine/engine.ts';
-import { starterText } from '../../engine/loop/starter-files.ts';
 import { ToolError } from '../../engine/tools/tool-error.ts';
 import { changeJsonFile, stampOf } from '../../platform/config/config-file.ts';
 import { readDocument } from '../../platform/config/document.ts';

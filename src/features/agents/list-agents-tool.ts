@@ -9,8 +9,8 @@ export const listAgentsTool = (agents: Agents) =>
     description: 'List the other agents that a task can be given to, with what each is for.',
     input: z.object({}),
     detail: () => '',
-    async run(_, { setup }) {
-      const others = agents.discoverableBy(setup.profile.id);
+    async run(_, { settings }) {
+      const others = agents.discoverableBy(settings.profile.id);
       return { text: others.length > 0 ? JSON.stringify(others) : 'No other agent is listed.' };
     },
   });

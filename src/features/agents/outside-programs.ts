@@ -1,8 +1,8 @@
 import type { Agent } from '../../contract/agent.ts';
 import type { FoundProgram } from '../../contract/outside.ts';
 import { presetOf, presets } from '../../contract/outside.ts';
-import { programProblem } from '../../engine/acp/installed.ts';
-import { habitsOf } from '../../engine/acp/programs/habits.ts';
+import { programProblem } from '../../engine/agent/acp/installed.ts';
+import { habitsOf } from '../../engine/agent/acp/programs/habits.ts';
 import type { Env } from '../../platform/config/home.ts';
 import { findProgram } from '../../platform/shell/programs.ts';
 

@@ -11,8 +11,8 @@ import {
 } from '../../contract/agent.ts';
 import { MusterError, messageOf } from '../../contract/errors.ts';
 import { suggest } from '../../contract/input.ts';
-import { nameIn } from '../../engine/loop/layers.ts';
-import { starterText } from '../../engine/loop/starter-files.ts';
+import { nameIn } from '../../engine/agent/layers.ts';
+import { starterText } from '../../engine/agent/starter-files.ts';
 import { FileAccess } from '../../engine/workspaces/file-access.ts';
 import { isoTime } from '../../platform/clock.ts';
 import { versionOf } from '../../platform/ids.ts';

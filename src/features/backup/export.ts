@@ -21,7 +21,7 @@ import { newId } from '../../platform/ids.ts';
 import { version } from '../../platform/package-info.ts';
 import { withoutLogins } from '../../platform/shell/environment.ts';
 import type { Boards } from '../board/boards.ts';
-import { workspaceFor } from '../board/job.ts';
+import { workspaceFor } from '../board/run-spec.ts';
 import { listTasks } from '../board/tasks.ts';
 import { findMembers } from '../delegation/members.ts';
 import type { Header, Item } from './archive.ts';
@@ -51,7 +51,7 @@ export interface Exported {
 /** Puts each unfinished task's files under a ref in its repository, from where they are restored. */
 async function saveUnfinishedWork(engine: Engine, boards: Boards, notes: string[]): Promise<void> {
   const { db, hosts, home, env } = engine;
-  const busy = new Set((await runningRuns(db)).map(({ job }) => job.workspace.id));
+  const busy = new Set((await runningRuns(db)).map(({ spec }) => spec.workspace.id));
   for (const board of await boards.list()) {
     if (!hosts.isHere(board.host)) {
       notes.push(`The repository of "${board.name}" is on another server, and is not in the export.`);
@@ -60,7 +60,7 @@ async function saveUnfinishedWork(engine: Engine, boards: Boards, notes: string[
     for (const task of await listTasks(db, { boardId: board.id })) {
       if (task.status === 'completed' || !task.spec.worktree) continue;
       const members = await findMembers(db, { task_id: task.id });
-      for (const spec of [workspaceFor(task, board), ...members.map(({ run }) => run.job.workspace)]) {
+      for (const spec of [workspaceFor(task, board), ...members.map(({ run }) => run.spec.workspace)]) {
         const { start, saved, host, result = null } = (await findWorkspace(db, spec.id)) ?? {};
         const workspace = new Workspace(home.workspace(spec.id), spec, env);
         try {

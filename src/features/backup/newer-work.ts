@@ -54,7 +54,7 @@ async function moveUnknownFolders({ db, home, env }: Engine, keptIn: string): Pr
 }
 
 /** The run will go on from an earlier step, which may write over what later ones did. */
-async function saveFilesOf({ db, home, env }: Engine, { job: { workspace: spec } }: Run): Promise<void> {
+async function saveFilesOf({ db, home, env }: Engine, { spec: { workspace: spec } }: Run): Promise<void> {
   const { start, result = null } = (await findWorkspace(db, spec.id)) ?? {};
   const workspace = new Workspace(home.workspace(spec.id), spec, env);
   if (!start || spec.inPlace || !workspace.exists) return;
@@ -85,9 +85,9 @@ export async function settleNewerWork(
   const live = (await db.sql.selectFrom('runs').selectAll().where('status', '<>', 'ended').execute()).map(runFromRow);
   for (const run of live.filter(({ phase }) => phase !== 'prepare')) {
     await saveFilesOf(engine, run).catch((error) =>
-      notes.push(`The files of "${run.job.title}" are in their folder only. ${messageOf(error)}`),
+      notes.push(`The files of "${run.spec.title}" are in their folder only. ${messageOf(error)}`),
     );
-    if (run.phase === 'work' && ['agent', 'sub_agent'].includes(run.job.work.kind))
+    if (run.phase === 'work' && ['agent', 'sub_agent'].includes(run.spec.work.kind))
       await db.transact((tx) => postMail(tx, run.sessionId, { kind: 'notice', text: NOTICE }));
   }
 

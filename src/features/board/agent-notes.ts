@@ -1,7 +1,7 @@
 import type { ErrorInfo } from '../../contract/errors.ts';
 import type { EventData } from '../../contract/events.ts';
 import type { Review } from '../../contract/task.ts';
-import { fenced } from '../../engine/loop/prompt.ts';
+import { fenced } from '../../engine/agent/prompt.ts';
 import type { Undone } from './tables.ts';
 
 // What a task's agent is told between its runs.

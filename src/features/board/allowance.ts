@@ -4,7 +4,7 @@ import type { Budget } from '../../contract/budget.ts';
 import { limitsFrom } from '../../contract/budget.ts';
 import { ifUsable } from '../../contract/errors.ts';
 import { criteriaOf } from '../../contract/receipt.ts';
-import { habitsOf, programName } from '../../engine/acp/programs/habits.ts';
+import { habitsOf, programName } from '../../engine/agent/acp/programs/habits.ts';
 import type { Allowance } from '../../engine/budgets/limits.ts';
 import { costlessProblem } from '../../engine/budgets/reported.ts';
 import { unpricedProblem } from '../../engine/budgets/reserve.ts';

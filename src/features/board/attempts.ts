@@ -5,7 +5,7 @@ import { runsOfTask } from '../../engine/runs/queries.ts';
 import type { Run } from '../../engine/runs/run.ts';
 import { isoTime } from '../../platform/clock.ts';
 import type { Reader } from '../../platform/db/database.ts';
-import { isAttempt } from './job.ts';
+import { isAttempt } from './run-spec.ts';
 
 /** An attempt begins with the first claim of a run, and takes in the runs that replace it after an edit. */
 export async function attemptsOf(reader: Reader, taskId: string): Promise<Attempt[]> {

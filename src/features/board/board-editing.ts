@@ -7,9 +7,9 @@ import { Project } from '../../engine/workspaces/project.ts';
 import { type BoardRecord, type Boards, boardView, isAtRest } from './boards.ts';
 import { refuseUnreachable } from './destination.ts';
 import { differences } from './editing.ts';
-import { boardWorkspace } from './job.ts';
 import type { Lifecycle } from './lifecycle.ts';
 import { relocate } from './relocation.ts';
+import { boardWorkspace } from './run-spec.ts';
 import { addTarget } from './targets.ts';
 import { listTasks } from './tasks.ts';
 

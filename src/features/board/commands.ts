@@ -134,7 +134,7 @@ export class Commands {
   async #tell(tx: Tx, task: TaskRecord, text: string): Promise<void> {
     await this.lifecycle.record(tx, task, 'COMMENTED', { text });
     if (task.state.sessionId && task.spec.agent)
-      await this.engine.runs.deliver(tx, task.state.sessionId, { kind: 'person', text });
+      await this.engine.runs.sendMail(tx, task.state.sessionId, { kind: 'person', text });
   }
 
   async #unblock(tx: Tx, task: TaskRecord, { onlyLooksAgain }: CommandInput): Promise<void> {

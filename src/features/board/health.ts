@@ -1,7 +1,7 @@
 import type { BoardHealth } from '../../contract/board.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { runsWaitingFor } from '../../engine/runs/queries.ts';
-import { flakyChecks } from '../../engine/verify/outcomes.ts';
+import { flakyChecks } from '../../engine/verify/check-history.ts';
 import { WAITS_FOR_GREEN } from '../../engine/verify/red-target.ts';
 import { isoTime } from '../../platform/clock.ts';
 import type { Boards } from './boards.ts';

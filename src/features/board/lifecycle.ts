@@ -5,7 +5,7 @@ import { isStarted, type Status } from '../../contract/task.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { cancelRun } from '../../engine/runs/cancel.ts';
 import { getRun, helpersOf } from '../../engine/runs/queries.ts';
-import type { Job, Run, Wait } from '../../engine/runs/run.ts';
+import type { Run, RunSpec, Wait } from '../../engine/runs/run.ts';
 import type { NewRun } from '../../engine/runs/runs.ts';
 import { standingOf, waitingView } from '../../engine/runs/standing.ts';
 import { postMail, takeMail } from '../../engine/sessions/inbox.ts';
@@ -18,9 +18,9 @@ import { type Agents, missingAgent } from '../agents/agents.ts';
 import { earlierAnswer, failureNotice, revertedNotice, TAKE_OVER_NOTICE } from './agent-notes.ts';
 import { type Boards, isAtRest } from './boards.ts';
 import { hasResult } from './facts.ts';
-import { isAttempt, jobFor, workspaceFor } from './job.ts';
 import { childrenOf, hasUnfinishedParent, parentsOf } from './links.ts';
 import { getPlan } from './plan-records.ts';
+import { isAttempt, runSpecFor, workspaceFor } from './run-spec.ts';
 import type { TaskState } from './tables.ts';
 import { forgetSeenTips } from './targets.ts';
 import { isNewIn, type TaskRecord, updateTask } from './tasks.ts';
@@ -31,7 +31,8 @@ const MOST_COMMENTS = 1000;
 const WAITING_FOR_PARENTS: Wait = { reason: 'dependency', message: '' };
 
 /** The title only names the commit and the branch, which is no reason to interrupt a command. */
-const essenceOf = (job: Job) => JSON.stringify({ ...job, title: '', workspace: { ...job.workspace, branch: '' } });
+const essenceOf = (spec: RunSpec) =>
+  JSON.stringify({ ...spec, title: '', workspace: { ...spec.workspace, branch: '' } });
 
 /** What a process that works only some tasks must serve to work this one. */
 export const laneOf = ({ id, planId }: TaskRecord) => planId ?? id;
@@ -215,11 +216,11 @@ export class Lifecycle {
   async reconcile(tx: Tx, task: TaskRecord, how: Pick<NewRun, 'wait' | 'from'> = {}): Promise<void> {
     const { runs } = this.engine;
     const obstacle = task.state.landing ? undefined : await this.#obstacleTo(tx, task);
-    const job = obstacle ? undefined : await this.#jobFor(tx, task);
+    const spec = obstacle ? undefined : await this.#runSpecFor(tx, task);
     let run = await this.liveRun(tx, task);
     const stop = run?.stop;
     if (stop?.strategy === 'graceful') return;
-    if (run && !(job && essenceOf(job) === essenceOf(run.job))) {
+    if (run && !(spec && essenceOf(spec) === essenceOf(run.spec))) {
       await runs.end(tx, run, { status: 'superseded' });
       run = undefined;
     }
@@ -230,9 +231,9 @@ export class Lifecycle {
         if (each.wait?.reason !== 'human') await runs.hold(tx, each, wait);
       return this.setStatus(tx, task, 'blocked', { wait });
     }
-    if (!job) return this.setStatus(tx, task, 'blocked', { wait: obstacle });
+    if (!spec) return this.setStatus(tx, task, 'blocked', { wait: obstacle });
     if (run) return this.mirror(tx, task, run);
-    const next = await this.#createRun(tx, task, job, how);
+    const next = await this.#createRun(tx, task, spec, how);
     // An edit does not resume what is stopped.
     if (stop) await cancelRun(this.engine, tx, next, stop.strategy);
     await this.mirror(tx, task, next);
@@ -243,21 +244,21 @@ export class Lifecycle {
     return (await hasUnfinishedParent(tx, id)) ? WAITING_FOR_PARENTS : undefined;
   }
 
-  async #jobFor(tx: Tx, task: TaskRecord): Promise<Job> {
+  async #runSpecFor(tx: Tx, task: TaskRecord): Promise<RunSpec> {
     const plan = task.planId ? await getPlan(tx, task.planId) : undefined;
     const [parents, board] = [await parentsOf(tx, task.id), await this.boards.get(task.boardId, tx)];
-    return jobFor(task, { parents, board, plan, defaultAgent: task.spec.agent ?? this.agents.defaultId });
+    return runSpecFor(task, { parents, board, plan, defaultAgent: task.spec.agent ?? this.agents.defaultId });
   }
 
-  async #createRun(tx: Tx, task: TaskRecord, job: Job, how: Pick<NewRun, 'wait' | 'from'>): Promise<Run> {
-    const isLanding = job.work.kind === 'landing';
+  async #createRun(tx: Tx, task: TaskRecord, spec: RunSpec, how: Pick<NewRun, 'wait' | 'from'>): Promise<Run> {
+    const isLanding = spec.work.kind === 'landing';
     const sessionId = isLanding ? newRowId('session') : (task.state.sessionId ?? (await this.#newSession(tx, task)));
     const board = await this.boards.get(task.boardId, tx);
     const run = await this.engine.runs.create(tx, {
       sessionId,
-      job,
+      spec,
       ...how,
-      ...(isLanding && { from: { phase: 'deliver' }, mutex: job.workspace.gitDir }),
+      ...(isLanding && { from: { phase: 'deliver' }, mutex: spec.workspace.gitDir }),
       chatId: null,
       boardId: task.boardId,
       taskId: task.id,

@@ -1,6 +1,6 @@
 import type { ErrorInfo } from '../../contract/errors.ts';
 import { isStarted } from '../../contract/task.ts';
-import type { Claim, Delivery, Run } from '../../engine/runs/run.ts';
+import type { Delivery, Run, Submission } from '../../engine/runs/run.ts';
 import { isPatient } from '../../engine/runs/standing.ts';
 import { postMail } from '../../engine/sessions/inbox.ts';
 import type { Tx } from '../../platform/db/database.ts';
@@ -46,7 +46,7 @@ export class Outcomes {
       });
     if (outcome.status !== 'completed' && outcome.status !== 'failed')
       return updateTask(tx, task, { state: { runId: null } });
-    if (run.job.work.kind === 'landing') return this.queue.onRunEnded(tx, task, run);
+    if (run.spec.work.kind === 'landing') return this.queue.onRunEnded(tx, task, run);
     return outcome.status === 'failed'
       ? this.#onFailure(tx, task, run, outcome.error)
       : this.#onResult(tx, task, run, outcome);
@@ -61,24 +61,24 @@ export class Outcomes {
   async #onResult(
     tx: Tx,
     task: TaskRecord,
-    { job, progress }: Run,
-    { claim, commit, branch, hasChanges }: Delivery & { claim: Claim },
+    { spec, progress }: Run,
+    { claim, commit, branch, hasChanges }: Delivery & { claim: Submission },
   ): Promise<void> {
     const seenConcerns = task.state.concerns;
     await updateTask(tx, task, {
       state: {
         ...{ attemptIsOpen: false, failuresInARow: 0, error: null, commit, branch, hasChanges: !!hasChanges },
         ...{ result: claim.summary, metadata: { ...task.state.metadata, ...claim.metadata } },
-        builtOn: job.recheck ? task.state.builtOn : job.workspace.parents.map((parent) => parent.commit),
+        builtOn: spec.recheck ? task.state.builtOn : spec.workspace.parents.map((parent) => parent.commit),
         recheck: null,
         before: null,
         ...(commit !== task.state.commit && { landed: null, landedAs: null }),
-        undoneAncestors: job.recheck ? task.state.undoneAncestors : [],
+        undoneAncestors: spec.recheck ? task.state.undoneAncestors : [],
         concerns: progress.round?.findings?.concerns ?? [],
         verification: progress.verification ?? null,
       },
     });
-    if (hasChanges) await addTarget(tx, { board_id: task.boardId, branch: job.workspace.target, seen: '' });
+    if (hasChanges) await addTarget(tx, { board_id: task.boardId, branch: spec.workspace.target, seen: '' });
     await this.queue.takeResult(tx, task, seenConcerns);
   }
 

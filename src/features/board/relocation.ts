@@ -10,7 +10,7 @@ import { findCheckout } from '../../platform/git/git.ts';
 import { Repository } from '../../platform/git/repository.ts';
 import { findMembers } from '../delegation/members.ts';
 import type { BoardRecord, Boards } from './boards.ts';
-import { boardWorkspace, workspaceIdOf } from './job.ts';
+import { boardWorkspace, workspaceIdOf } from './run-spec.ts';
 import { listTasks } from './tasks.ts';
 
 type Place = Pick<BoardRecord, 'folder' | 'gitDir'>;
@@ -40,7 +40,7 @@ async function moveRuns({ runs }: Engine, tx: Tx, boardId: string, { folder, git
     .execute();
   const moved = rows.map((row) => ({ row, run: runFromRow(row) }));
   for (const { row, run } of moved) {
-    const job = toJson({ ...run.job, workspace: { ...run.job.workspace, folder, gitDir } });
+    const job = toJson({ ...run.spec, workspace: { ...run.spec.workspace, folder, gitDir } });
     await tx.sql
       .updateTable('runs')
       .set({ job, mutex: row.mutex && gitDir })

@@ -4,7 +4,7 @@ import type { Landed, LandMode, PullRequest } from '../../contract/landing.ts';
 import type { Priority } from '../../contract/plan.ts';
 import type { Check, Concern, Verification } from '../../contract/receipt.ts';
 import type { Metadata, Status } from '../../contract/task.ts';
-import type { Job, Wait } from '../../engine/runs/run.ts';
+import type { RunSpec, Wait } from '../../engine/runs/run.ts';
 import { columns, type Flag, fromJson, type Json, type Migration, toJson } from '../../platform/db/schema.ts';
 
 /** What a person asked for. */
@@ -76,7 +76,7 @@ export interface TaskState {
   /** The ancestors whose work it holds, and which were taken off the target. */
   undoneAncestors?: string[];
   approved?: Approved | null;
-  recheck?: Job['recheck'] | null;
+  recheck?: RunSpec['recheck'] | null;
   /** While a finished task is worked on again: how it stood, for Stop to go back to. */
   before?: Partial<TaskState> | null;
   ignoresRedTarget?: boolean;

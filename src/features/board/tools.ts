@@ -25,7 +25,7 @@ async function taskNumbered(reader: Reader, board: BoardRecord, number: number):
   return task;
 }
 
-function account({
+function factsForModel({
   number,
   title,
   status,
@@ -143,7 +143,10 @@ export function boardTools(boards: Boards, editing: Editing, agents: Agents): To
       const record = await taskNumbered(engine.db, await boardFor(engine.db, name, toolContext), number);
       const [task] = (await viewTasks(engine, [record])) as [Task];
       const after = (await tasksById(engine.db, task.after)).map((parent) => parent.number);
-      const [text, room] = [JSON.stringify({ after, ...account(task) }), Math.floor(toolContext.maxOutputBytes / 3)];
+      const [text, room] = [
+        JSON.stringify({ after, ...factsForModel(task) }),
+        Math.floor(toolContext.maxOutputBytes / 3),
+      ];
       return { text: text.length > room ? `${text.slice(0, room)}\n[Cut for length.]` : text };
     },
   });

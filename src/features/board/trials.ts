@@ -18,7 +18,7 @@ import { isCommitId } from '../../platform/git/repository.ts';
 import { newId } from '../../platform/ids.ts';
 import { chooseSandbox } from '../../platform/shell/sandbox.ts';
 import type { Boards } from './boards.ts';
-import { boardWorkspace } from './job.ts';
+import { boardWorkspace } from './run-spec.ts';
 
 const [MOST_RUNNING, MOST_KEPT] = [4, 50];
 

@@ -14,8 +14,8 @@ import type { Around } from './destination.ts';
 import { destinationFrom, planAndBoardOf } from './destination.ts';
 import { diagnose } from './diagnostics.ts';
 import { hasResult, isDone, landingStateOf, outdatedParents, pendingChecks } from './facts.ts';
-import { workspaceIdOf } from './job.ts';
 import { parentIdsOf } from './links.ts';
+import { workspaceIdOf } from './run-spec.ts';
 import { type TaskRecord, tasksById } from './tasks.ts';
 
 function waitingOf({ state: { wait } }: TaskRecord, parents: TaskRecord[]): Task['waiting'] {

@@ -8,7 +8,7 @@ import { passesByItself } from '../../contract/task.ts';
 import type { Allowance } from '../../engine/budgets/limits.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { getRun, helpersOf, sessionsOfChat } from '../../engine/runs/queries.ts';
-import { CHAT_LANE, type Job, type Run, type Wait } from '../../engine/runs/run.ts';
+import { CHAT_LANE, type Run, type RunSpec, type Wait } from '../../engine/runs/run.ts';
 import { standingOf, tryAgain, waitOfHelpers } from '../../engine/runs/standing.ts';
 import { isReply } from '../../engine/sessions/entry.ts';
 import { postMail, waitingMail } from '../../engine/sessions/inbox.ts';
@@ -85,7 +85,7 @@ export class Chats {
 
     const run = await this.#liveRun(tx, chat);
     const wait = run && (await standingOf(tx, run)).wait;
-    await this.engine.runs.deliver(tx, chat.id, mail);
+    await this.engine.runs.sendMail(tx, chat.id, mail);
     // A person's message is a new turn, with a budget of its own.
     if (run && wait?.reason === 'budget') await this.engine.runs.end(tx, run, { status: 'superseded' });
     if (!run || wait?.reason === 'budget') return this.#startTurn(tx, chat);
@@ -192,7 +192,7 @@ export class Chats {
   }
 
   async #startTurn(tx: Tx, { id, agent_id, title, goal }: ChatRow, accountId?: string): Promise<void> {
-    const job: Job = {
+    const spec: RunSpec = {
       title: fromJson(title),
       work: { kind: 'chat', agentId: agent_id, model: null, approve: [] },
       gate: gateOf(fromJson(goal), agent_id),
@@ -205,7 +205,7 @@ export class Chats {
       boardId: null,
       taskId: null,
       accountId,
-      job,
+      spec,
       ...order,
     });
     await updateChat(tx, id, { run_id: run.id, needs_person: 0 });

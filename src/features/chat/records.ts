@@ -80,7 +80,7 @@ export async function viewChats(reader: Reader, rows: ChatRow[]): Promise<Chat[]
       state: run && standing ? stateOf(run, standing) : 'idle',
       activity: standing?.status === 'running' ? (standing.activity ?? { action: 'preparing', detail: '' }) : null,
       waiting: waitingView(wait),
-      live_sub_agents: standing?.helpers.filter(({ job }) => job.work.kind === 'sub_agent').length ?? 0,
+      live_sub_agents: standing?.helpers.filter(({ spec }) => spec.work.kind === 'sub_agent').length ?? 0,
       goal: goal && { ...goal, verification: run?.progress.verification ?? goal.verification },
       error: outcome?.status === 'failed' ? outcome.error : (wait?.error ?? null),
       spent: spent.get(row.id) ?? nothingSpent,

@@ -19,12 +19,12 @@ interface Clearing {
   isDry: boolean;
 }
 
-interface CacheErrands {
+interface CacheCalls {
   clearCaches(clearing: Clearing): Promise<ClearedCaches>;
 }
 
-declare module '../../engine/hosts/errands.ts' {
-  interface ErrandKinds extends CacheErrands {}
+declare module '../../engine/hosts/host-calls.ts' {
+  interface HostCallKinds extends CacheCalls {}
 }
 
 async function isAtWork({ db, hosts }: Engine, boardId: string): Promise<boolean> {
@@ -54,7 +54,7 @@ export async function removeOldCaches(engine: Engine, boardIds: string[]): Promi
   return kept;
 }
 
-export const cacheErrands = (engine: Engine): CacheErrands => ({
+export const cacheCalls = (engine: Engine): CacheCalls => ({
   async clearCaches({ boardIds, isDry }) {
     const report: ClearedCaches = { caches: [], kept: [] };
     for (const id of boardIds) {
@@ -76,12 +76,12 @@ export const cacheErrands = (engine: Engine): CacheErrands => ({
 
 /** Each host has caches of its own. Those of others are named with their host. */
 export async function clearCaches(engine: Engine, clearing: Clearing, signal: AbortSignal): Promise<ClearedCaches> {
-  const { db, hosts, errands } = engine;
+  const { db, hosts, hostCalls } = engine;
   const others = (await hosts.list(db)).filter(({ id }) => !hosts.isHere(id));
   const reports = await Promise.all([
-    errands.ask(undefined, 'clearCaches', clearing, { signal }),
+    hostCalls.ask(undefined, 'clearCaches', clearing, { signal }),
     ...others.map(({ id, name }) =>
-      errands.ask(id, 'clearCaches', clearing, { signal }).then(
+      hostCalls.ask(id, 'clearCaches', clearing, { signal }).then(
         ({ caches, kept }): ClearedCaches => ({
           caches: caches.map((path) => `${name}:${path}`),
           kept: kept.map(({ path, reason }) => ({ path: `${name}:${path}`, reason })),

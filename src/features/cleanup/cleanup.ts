@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import type { CleanupReport, ClearedCaches } from '../../contract/cleanup.ts';
 import { problemOf } from '../../contract/errors.ts';
 import type { Engine } from '../../engine/engine.ts';
-import { forgetOutcomes } from '../../engine/verify/outcomes.ts';
+import { forgetCheckHistory } from '../../engine/verify/check-history.ts';
 import { sleep } from '../../platform/clock.ts';
 import { Locks } from '../../platform/locks.ts';
 import type { Boards } from '../board/boards.ts';
@@ -46,7 +46,7 @@ export class Cleanup {
             folders.kept.map(({ path }) => basename(path)),
           );
       const events = isWorker ? 0 : await sweepEvents(engine, sweep(events_days));
-      if (!isWorker && !isDry) await engine.db.transact((tx) => forgetOutcomes(tx, sweep(runs_days).before));
+      if (!isWorker && !isDry) await engine.db.transact((tx) => forgetCheckHistory(tx, sweep(runs_days).before));
       const boardIds = (await this.boards.list()).map(({ id }) => id);
       const { caches, kept } = withCaches
         ? await clearCaches(engine, { boardIds, isDry }, this.#closed.signal)

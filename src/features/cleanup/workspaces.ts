@@ -16,7 +16,7 @@ import { discardFolder, TRASH, Workspace } from '../../engine/workspaces/workspa
 import { DatabaseAway } from '../../platform/db/database.ts';
 import { newId } from '../../platform/ids.ts';
 import type { Boards } from '../board/boards.ts';
-import { workspaceFor } from '../board/job.ts';
+import { workspaceFor } from '../board/run-spec.ts';
 import type { TaskRecord } from '../board/tasks.ts';
 import { tasksById } from '../board/tasks.ts';
 import { findMembers } from '../delegation/members.ts';
@@ -93,7 +93,7 @@ export class WorkspaceSweep {
     const [task] = await tasksById(db, [member?.task_id ?? OWN_NAME.exec(id)?.[1] ?? '']);
     if (!task || isStarted(task.status) || task.state.statusSince >= this.sweep.before) return undefined;
     const own = { ...workspaceFor(task, await this.boards.get(task.boardId)), id, inPlace: id !== task.id };
-    return { task, spec: member?.run.job.workspace ?? own };
+    return { task, spec: member?.run.spec.workspace ?? own };
   }
 
   async #retire(id: string): Promise<void> {

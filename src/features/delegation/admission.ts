@@ -49,9 +49,9 @@ export function admit(spawner: Run, allowance: Allowance, existing: Member[], co
     existing.filter(({ spawner_id }) => spawner_id === spawnerId),
   );
   demandRoom('max_descendants', allowance.limits.max_descendants, existing);
-  for (const { id, budget } of spawner.job.lineage ?? []) {
+  for (const { id, budget } of spawner.spec.lineage ?? []) {
     const below = existing.filter(
-      (member) => member.id !== id && member.run.job.lineage?.some((above) => above.id === id),
+      (member) => member.id !== id && member.run.spec.lineage?.some((above) => above.id === id),
     );
     demandRoom('max_descendants', budget.max_descendants, below);
   }

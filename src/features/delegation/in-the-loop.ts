@@ -1,10 +1,10 @@
 // What the agent loop does about sub-agents between its steps.
 
 import { MusterError } from '../../contract/errors.ts';
+import type { Delegation } from '../../engine/agent/delegation.ts';
+import { shorten } from '../../engine/agent/prompt.ts';
+import { liveEntries } from '../../engine/agent/request.ts';
 import type { Profile } from '../../engine/engine.ts';
-import type { Delegation } from '../../engine/loop/delegation.ts';
-import { shorten } from '../../engine/loop/prompt.ts';
-import { liveEntries } from '../../engine/loop/request.ts';
 import type { RunContext } from '../../engine/runs/context.ts';
 import type { Entry, UserMessage } from '../../engine/sessions/entry.ts';
 import { isOfKind } from '../../engine/sessions/entry.ts';
@@ -69,8 +69,8 @@ export class DelegationInTheLoop implements Delegation {
     return told.includes(roster) ? [] : [`The agents that you can delegate to have changed.\n\n${roster}`];
   }
 
-  async #findings({ engine: { db }, run: { job }, session }: RunContext): Promise<string[]> {
-    if (job.work.kind !== 'sub_agent' || job.work.mode !== 'swarm') return [];
+  async #findings({ engine: { db }, run: { spec }, session }: RunContext): Promise<string[]> {
+    if (spec.work.kind !== 'sub_agent' || spec.work.mode !== 'swarm') return [];
     const told = session.entries
       .filter(isOfKind('notice'))
       .map(({ message }) => message.text)
@@ -85,7 +85,7 @@ export class DelegationInTheLoop implements Delegation {
   /** Only people's words count, so agents that mention each other set nothing going. */
   async handOverMentions(context: RunContext): Promise<void> {
     const { engine, lease, run, session } = context;
-    const { work } = run.job;
+    const { work } = run.spec;
     if (work.kind !== 'agent' && work.kind !== 'chat') return;
     const said = session.entries.filter(
       (entry) => entry.at >= run.createdAt && (isOfKind('chat')(entry) || isOfKind('person')(entry)),

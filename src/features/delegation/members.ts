@@ -142,7 +142,7 @@ export async function viewMembers(reader: Reader, members: Member[]): Promise<Su
 export async function discardSpentClones({ db, home }: Engine, group_id: string): Promise<void> {
   const group = await findMembers(db, { group_id });
   const needed = new Set(
-    group.filter(isLive).flatMap(({ run }) => run.job.workspace.clonedFrom?.map(({ id }) => id) ?? []),
+    group.filter(isLive).flatMap(({ run }) => run.spec.workspace.clonedFrom?.map(({ id }) => id) ?? []),
   );
   for (const { id, run } of group)
     if (run.outcome?.status === 'completed' && !needed.has(id)) await discardFolder(home.workspace(id));

@@ -1,12 +1,12 @@
 // A sub-agent's run. It ends in a commit that no branch holds, and which only its parent takes up.
-import { runAgent } from '../../engine/loop/agent-loop.ts';
-import { agentLayers, systemPromptOf } from '../../engine/loop/layers.ts';
-import { projectRules } from '../../engine/loop/project-rules.ts';
-import { setupOf } from '../../engine/loop/setup.ts';
-import { assertModelAvailable } from '../../engine/providers/waiting.ts';
+import { runAgent } from '../../engine/agent/agent-loop.ts';
+import { agentLayers, systemPromptOf } from '../../engine/agent/layers.ts';
+import { projectRules } from '../../engine/agent/project-rules.ts';
+import { assertModelAvailable } from '../../engine/agent/provider-failures.ts';
+import { settingsOf } from '../../engine/agent/settings.ts';
 import type { Phases, RunContext } from '../../engine/runs/context.ts';
 import { Park } from '../../engine/runs/lease.ts';
-import type { Claim, SubAgentWork } from '../../engine/runs/run.ts';
+import type { SubAgentWork, Submission } from '../../engine/runs/run.ts';
 import { verify } from '../../engine/verify/verify.ts';
 import { assertPassed, hasMoreToRead } from '../../engine/worker/task-phases.ts';
 import { nearestSource } from '../../engine/workspaces/clone.ts';
@@ -18,7 +18,7 @@ import type { Member } from './members.ts';
 import { discardSpentClones, findMembers, getMember, isLive, waitsForSiblings, workOf } from './members.ts';
 import { assignmentText } from './wording.ts';
 
-const workOfRun = ({ run }: RunContext) => run.job.work as SubAgentWork;
+const workOfRun = ({ run }: RunContext) => run.spec.work as SubAgentWork;
 
 async function membersBefore(reader: Reader, { group_id, after }: Member): Promise<Member[]> {
   return after.length > 0 ? (await findMembers(reader, { group_id })).filter(({ id }) => after.includes(id)) : [];
@@ -56,7 +56,7 @@ async function prepare(context: RunContext): Promise<void> {
       (await membersBefore(tx, member)).some(isLive) ? waitsForSiblings(member.id) : undefined,
     );
 
-  const { model } = setupOf(context, workOfRun(context));
+  const { model } = settingsOf(context, workOfRun(context));
   await lease.begin({ action: 'preparing', detail: '' }, (tx) => assertModelAvailable(context, tx, model));
   const start = await startOf(context, member, before);
   await lease.write((tx) =>
@@ -84,7 +84,7 @@ async function prepare(context: RunContext): Promise<void> {
 
 async function verifyIfThereIsAnything(context: RunContext): Promise<void> {
   const { lease, run, start } = context;
-  const isDemanded = run.job.gate?.isVerified || run.job.gate?.checks.length || start.conflicts.files.length;
+  const isDemanded = run.spec.gate?.isVerified || run.spec.gate?.checks.length || start.conflicts.files.length;
   if (start.pending && !isDemanded) return lease.write((tx) => lease.advance(tx, 'deliver'));
   await context.needFiles();
   await verify(context);
@@ -97,7 +97,7 @@ async function deliver(context: RunContext): Promise<void> {
   await context.endProcesses();
   await lease.write(async (tx) => {
     if (await hasMoreToRead(context, tx)) return lease.advance(tx, 'work');
-    await lease.complete(tx, run.progress.claim as Claim, {
+    await lease.complete(tx, run.progress.claim as Submission, {
       commit: run.progress.round?.snapshot.commit ?? start.pending,
     });
   });

@@ -6,7 +6,7 @@ import { addUnique } from '../../contract/graph.ts';
 import { listOf, text } from '../../contract/input.ts';
 import { CheckInput, checkGraph, line } from '../../contract/plan.ts';
 import type { DelegationMode } from '../../contract/sub-agent.ts';
-import { shorten } from '../../engine/loop/prompt.ts';
+import { shorten } from '../../engine/agent/prompt.ts';
 import { LooseCheck, parsed, withoutNulls } from '../../engine/tools/loose-input.ts';
 import type { ToolContext } from '../../engine/tools/tool.ts';
 import { ToolError } from '../../engine/tools/tool-error.ts';
@@ -53,12 +53,12 @@ const Graph = z.object({
 });
 
 /** Every mode is a graph: a chain has a link from each to the next, and all but a dag have no other. */
-export function readWanted(mode: DelegationMode, asked: Asked[], { setup }: ToolContext, agents: Agents): Wanted[] {
+export function readWanted(mode: DelegationMode, asked: Asked[], { settings }: ToolContext, agents: Agents): Wanted[] {
   if (mode !== 'dag' && mode !== 'chain' && asked.some(({ after }) => after?.length))
     throw new ToolError(
       `Nothing was started. In the mode "${mode}" no sub-agent waits for another. Use "dag", or leave "after" out.`,
     );
-  if (runsCommands(asked) && !setup.tools.some(({ name }) => name === 'bash'))
+  if (runsCommands(asked) && !settings.tools.some(({ name }) => name === 'bash'))
     throw new ToolError('Nothing was started. You cannot run commands, so use "semantic" checks only.');
   const isLinked = mode === 'dag' || mode === 'chain';
   const keys = asked.map(({ key }, index) => (isLinked && key) || `step-${index + 1}`);

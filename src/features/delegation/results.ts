@@ -2,7 +2,7 @@
 
 import { basename } from 'node:path';
 import type { SubAgent } from '../../contract/sub-agent.ts';
-import { shorten } from '../../engine/loop/prompt.ts';
+import { shorten } from '../../engine/agent/prompt.ts';
 import type { RunContext } from '../../engine/runs/context.ts';
 import { isReply, textOf } from '../../engine/sessions/entry.ts';
 import { readEntries } from '../../engine/sessions/session.ts';

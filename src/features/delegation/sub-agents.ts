@@ -8,7 +8,7 @@ import { defaults } from '../../contract/plan.ts';
 import type { Check } from '../../contract/receipt.ts';
 import { criteriaOf } from '../../contract/receipt.ts';
 import type { CancelStrategy, DelegationMode } from '../../contract/sub-agent.ts';
-import { habitsOf, programName } from '../../engine/acp/programs/habits.ts';
+import { habitsOf, programName } from '../../engine/agent/acp/programs/habits.ts';
 import type { Allowance } from '../../engine/budgets/limits.ts';
 import { capsOn } from '../../engine/budgets/limits.ts';
 import { costlessProblem } from '../../engine/budgets/reported.ts';
@@ -16,7 +16,7 @@ import type { Engine } from '../../engine/engine.ts';
 import { cancelRun } from '../../engine/runs/cancel.ts';
 import type { RunContext } from '../../engine/runs/context.ts';
 import { getRun, liveRunOf } from '../../engine/runs/queries.ts';
-import type { Gate, Job, ModelWork, Run, SubAgentWork } from '../../engine/runs/run.ts';
+import type { Gate, ModelWork, Run, RunSpec, SubAgentWork } from '../../engine/runs/run.ts';
 import { childrenKey } from '../../engine/runs/runs.ts';
 import { isOfKind } from '../../engine/sessions/entry.ts';
 import type { Mail } from '../../engine/sessions/inbox.ts';
@@ -65,7 +65,7 @@ export async function forkOf(context: RunContext, groupId: string): Promise<stri
   return fork;
 }
 
-function gateFor({ gate }: Job, { prompt, checks }: Wanted, work: SubAgentWork): Gate {
+function gateFor({ gate }: RunSpec, { prompt, checks }: Wanted, work: SubAgentWork): Gate {
   const isVerified = work.mode === 'verified';
   const { agentId, model, fallbackModels, approve } = work;
   const judge = gate?.verifier ?? { agentId, model, fallbackModels, approve, usesInstructions: false };
@@ -89,7 +89,7 @@ export class SubAgents {
     const { run, session, lease } = context;
     if (run.stop) throw new ToolError('You have been asked to stop, so no sub-agent was started.');
     const existing = await findMembers(tx, { account_id: run.accountId });
-    const above = run.job.lineage?.slice(0, splitter ? -1 : undefined) ?? [];
+    const above = run.spec.lineage?.slice(0, splitter ? -1 : undefined) ?? [];
     const allowance = await this.engine.allowanceOf(tx, run);
     admit(run, allowance, existing, wanted.length, above.length + 1);
 
@@ -108,19 +108,19 @@ export class SubAgents {
       return {
         ...each,
         after,
-        job: this.#jobFor(context, group.mode, { ...each, after }, above, !!splitter),
+        spec: this.#runSpecFor(context, group.mode, { ...each, after }, above, !!splitter),
       };
     });
-    for (const { job } of members) this.#refuseUnpriced({ ...run, job }, allowance);
-    for (const [index, { id, key, prompt, after, job }] of members.entries()) {
+    for (const { spec } of members) this.#refuseUnpriced({ ...run, spec }, allowance);
+    for (const [index, { id, key, prompt, after, spec }] of members.entries()) {
       const child = await this.engine.runs.createChild(tx, run, {
         sessionId: id,
-        job,
+        spec,
         actor: key,
         wait: after.length > 0 ? waitsForSiblings(id) : undefined,
       });
       const { mode, fork, by } = group;
-      const { agentId } = job.work as SubAgentWork;
+      const { agentId } = spec.work as SubAgentWork;
       const notes = [...(asker?.notes ?? []), ...own];
       const row: SubAgentRow = {
         ...{
@@ -160,14 +160,14 @@ export class SubAgents {
     return named.map(({ id, key }) => ({ id, key }));
   }
 
-  #jobFor(
+  #runSpecFor(
     { run }: RunContext,
     mode: DelegationMode,
     wanted: Wanted & { id: string },
-    above: NonNullable<Job['lineage']>,
+    above: NonNullable<RunSpec['lineage']>,
     isSibling: boolean,
-  ): Job {
-    const asking = run.job.work as ModelWork;
+  ): RunSpec {
+    const asking = run.spec.work as ModelWork;
     const own = this.engine.profileOf(asking.agentId);
     const other = wanted.agentId && wanted.agentId !== own.id ? this.engine.profileOf(wanted.agentId) : undefined;
     const work: SubAgentWork = {
@@ -177,14 +177,14 @@ export class SubAgents {
       // Handing a call to a sub-agent gets around no approval.
       approve: [...new Set([...own.approve, ...asking.approve])],
     };
-    const inherited = (isSibling && run.job.lineage?.at(-1)?.budget) || {};
+    const inherited = (isSibling && run.spec.lineage?.at(-1)?.budget) || {};
     const budget = narrowed(narrowed(inherited, other?.budget ?? {}), wanted.budget);
-    const spec = run.job.workspace;
+    const spec = run.spec.workspace;
     // What the one before it has installed is in that one's clone.
     const before = wanted.after.toReversed().map((id) => ({ id, inPlace: false }));
     const clonedFrom = [...before, { id: spec.id, inPlace: spec.inPlace }, ...(spec.clonedFrom ?? [])];
     return {
-      ...{ title: run.job.title, work, gate: gateFor(run.job, wanted, work) },
+      ...{ title: run.spec.title, work, gate: gateFor(run.spec, wanted, work) },
       workspace: { ...scratchSpec(spec, wanted.id), clonedFrom },
       lineage: [...above, { id: wanted.id, budget }],
     };
@@ -192,7 +192,7 @@ export class SubAgents {
 
   /** It would only wait for a person, and its parent with it. */
   #refuseUnpriced(child: Run, allowance: Allowance): void {
-    const { agentId, model: chosen } = child.job.work as SubAgentWork;
+    const { agentId, model: chosen } = child.spec.work as SubAgentWork;
     const { acp, model: usual } = this.engine.profileOf(agentId);
     if (!capsOn(child, allowance, 0).some(({ limit }) => isInDollars(limit))) return;
     if (acp && habitsOf(acp).reportsCost === false)
@@ -238,14 +238,14 @@ export class SubAgents {
       await postMail(tx, member.id, { kind: 'notice', text: `${why} You may now go on from where you were.` });
     if (run.outcome?.status === 'completed') await postMail(tx, member.id, { kind: 'notice', text: STALE_FILES });
     if (mail) await postMail(tx, member.id, mail);
-    const lineage = run.job.lineage?.map((each) =>
+    const lineage = run.spec.lineage?.map((each) =>
       each.id === member.id ? { ...each, budget: changedBudget(each.budget, changes) } : each,
     );
     const revived = new Set(group.filter(({ id }) => id === member.id));
     for (const each of revived) {
-      const job = each.id === member.id ? { ...run.job, lineage } : each.run.job;
+      const spec = each.id === member.id ? { ...run.spec, lineage } : each.run.spec;
       const wait = each.after.length > 0 && each.id !== member.id ? waitsForSiblings(each.id) : undefined;
-      const next = await this.engine.runs.createChild(tx, parent, { sessionId: each.id, job, actor: each.key, wait });
+      const next = await this.engine.runs.createChild(tx, parent, { sessionId: each.id, spec, actor: each.key, wait });
       await updateMember(tx, each, { run_id: next.id, is_reported: 0 });
       for (const other of group) {
         const isFree = group.every(

@@ -5,7 +5,7 @@ import { BudgetChanges } from '../../contract/budget.ts';
 import { MusterError } from '../../contract/errors.ts';
 import { choice, listOf, suggest } from '../../contract/input.ts';
 import { cancelStrategies, delegationModes } from '../../contract/sub-agent.ts';
-import { needsApproval } from '../../engine/loop/setup.ts';
+import { needsApproval } from '../../engine/agent/settings.ts';
 import { Park } from '../../engine/runs/lease.ts';
 import { waitForChildren } from '../../engine/runs/runs.ts';
 import type { ToolResult } from '../../engine/sessions/entry.ts';
@@ -86,10 +86,10 @@ export function delegationTools(subAgents: SubAgents, agents: Agents): Tool[] {
 
   /** Models fan out with several calls in one reply. One that cannot start now is dealt with in its turn. */
   async function startThoseThatFollow(toolContext: ToolContext): Promise<void> {
-    const { context, call: own, setup } = toolContext;
+    const { context, call: own, settings } = toolContext;
     for (const call of context.session.entries[own.seq]?.calls.slice(own.position + 1) ?? []) {
-      const { tool, input } = readRequest(setup.tools, call, false) as { tool?: Tool; input: Delegation };
-      if (tool?.name !== 'delegate' || needsApproval(setup, tool, input)) return;
+      const { tool, input } = readRequest(settings.tools, call, false) as { tool?: Tool; input: Delegation };
+      if (tool?.name !== 'delegate' || needsApproval(settings, tool, input)) return;
       const refusal = await startOnce(input, { ...toolContext, call }).catch((error) =>
         error instanceof ToolError ? error : Promise.reject(error),
       );
@@ -194,7 +194,7 @@ export function delegationTools(subAgents: SubAgents, agents: Agents): Tool[] {
         if (action === 'cancel') return subAgents.cancel(tx, member, strategy, 'agent');
         if (action === 'message') {
           if (!isLive(member)) throw new MusterError('illegal_move', 'It has ended. Use resume to give it more to do.');
-          return mail && engine.runs.deliver(tx, member.id, mail);
+          return mail && engine.runs.sendMail(tx, member.id, mail);
         }
         if (!isLive(member) || stop?.strategy !== 'checkpoint') return subAgents.resume(tx, member, mail, changes);
         if ((await engine.approvals.get(tx, stop.approvalId)).input.by !== 'agent')

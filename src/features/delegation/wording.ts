@@ -1,6 +1,6 @@
 // What agents are told about delegating, and what a sub-agent is told of its work.
-import { checksSection, conflictSection, subfolderNote } from '../../engine/loop/briefing.ts';
-import { fenced, shorten } from '../../engine/loop/prompt.ts';
+import { checksSection, conflictSection, subfolderNote } from '../../engine/agent/briefing.ts';
+import { fenced, shorten } from '../../engine/agent/prompt.ts';
 import type { RunContext } from '../../engine/runs/context.ts';
 import { isOfKind, isReply, textOf } from '../../engine/sessions/entry.ts';
 import type { Member } from './members.ts';
@@ -14,7 +14,7 @@ With \`delegate\` you can hand parts of your work to sub-agents. Each costs a co
 So do small or closely linked work yourself. Delegate what is large and separable, what would fill your context with reading, or what another agent is better at. \
 A good prompt gives the goal, what you already know, which files to change, and what to report.
 
-- spawn: one side job, while you go on working.
+- spawn: one side spec, while you go on working.
 - chain: steps in a row, each from the result and files of the one before.
 - batch: independent parts, in parallel. Give each its own files.
 - dag: parts of which some need others, named under \`after\`.
@@ -62,7 +62,7 @@ export function assignmentText(
   { prompt, mode, notes }: Member,
   before: Member[],
 ): string {
-  const { checks = [], isVerified = false } = run.job.gate ?? {};
+  const { checks = [], isVerified = false } = run.spec.gate ?? {};
   return [
     `# Your assignment\n\n${prompt}`,
     conflictSection({ start }),
@@ -83,9 +83,9 @@ export const STALE_FILES =
   'Your files are as you left them. They lack what others have changed since, so change only what the note below needs.';
 
 /** What an agent needs in order to make sense of a message that was written to it in someone else's conversation. */
-export function backgroundOf({ run: { job }, session }: RunContext, before: number): string {
-  if (job.work.kind === 'agent')
-    return `A person wrote this about the following task, which another agent is doing.\n\n${fenced(shorten(job.work.brief, 4000))}`;
+export function backgroundOf({ run: { spec }, session }: RunContext, before: number): string {
+  if (spec.work.kind === 'agent')
+    return `A person wrote this about the following task, which another agent is doing.\n\n${fenced(shorten(spec.work.brief, 4000))}`;
   const said = session.entries.slice(0, before).flatMap((entry) => {
     if (isReply(entry)) return textOf(entry.message) ? `[Agent] ${textOf(entry.message)}` : [];
     return isOfKind('chat')(entry) || isOfKind('overheard')(entry)

@@ -6,7 +6,7 @@ import { Park } from '../../engine/runs/lease.ts';
 import { commitMessage } from '../../platform/git/repository.ts';
 import type { BoardRecord } from '../board/boards.ts';
 import type { TaskRecord } from '../board/tasks.ts';
-import { listed } from './errands.ts';
+import { listed } from './host-calls.ts';
 import { lastLook } from './last-look.ts';
 import { checkMergedTree } from './merged-checks.ts';
 import type { Piece } from './pieces.ts';

@@ -3,6 +3,7 @@ import { GOAL_KEY } from '../../contract/plan.ts';
 import type { CheckResult, ShellCheck } from '../../contract/receipt.ts';
 import { commandsOf } from '../../contract/receipt.ts';
 import type { RunContext } from '../../engine/runs/context.ts';
+import type { PastCheck, Tried } from '../../engine/verify/check-history.ts';
 import {
   baselineOf,
   checkedCopyOf,
@@ -11,18 +12,17 @@ import {
   forReceipt,
   isFailedSetup,
   neededFor,
-  recordOutcomes,
+  recordChecks,
 } from '../../engine/verify/checks.ts';
-import type { Outcome, Tried } from '../../engine/verify/outcomes.ts';
 import type { Pass } from '../../engine/verify/places.ts';
 import { waitForGreen } from '../../engine/verify/red-target.ts';
 import { failedChecksText } from '../../engine/verify/report.ts';
 import { findWorkspace, targetUnder } from '../../engine/workspaces/records.ts';
 import type { Reader } from '../../platform/db/database.ts';
 import type { BoardRecord } from '../board/boards.ts';
-import { usualChecks } from '../board/job.ts';
 import { parentsOf, relativesOf } from '../board/links.ts';
 import { getPlan } from '../board/plan-records.ts';
+import { usualChecks } from '../board/run-spec.ts';
 import type { TaskRecord } from '../board/tasks.ts';
 import { listTasks, tasksLandedSince } from '../board/tasks.ts';
 import type { Piece } from './pieces.ts';
@@ -97,7 +97,7 @@ export async function checkMergedTree(
   // One that hangs has had a single run so far. It gets its second only if it would be blamed.
   const isBlamedHang = (result: Tried) => result.timed_out && before(result)?.last.passed !== false;
   if (results.some(isBlamedHang)) results = await confirm({ results, hasMetAnother: false }, isBlamedHang);
-  await recordOutcomes(context, commit, results);
+  await recordChecks(context, commit, results);
 
   const unclear = results.find((result) => !result.passed && before(result)?.hasPassed && !before(result)?.last.passed);
   if (unclear)
@@ -110,7 +110,7 @@ export async function checkMergedTree(
   const broken = failed.filter(({ failed_on_start, new_failures }) => !failed_on_start || new_failures?.length);
   // Nothing lands that fails its own check. If only the target is to blame, the work waits and does not go back.
   const [red] = broken.length === 0 ? failed.filter(isOwn) : [];
-  if (red && !task.state.ignoresRedTarget) throw waitForGreen(context, tip, onTip.get(red.command) as Outcome);
+  if (red && !task.state.ignoresRedTarget) throw waitForGreen(context, tip, onTip.get(red.command) as PastCheck);
   if (broken.length === 0 && !red) return compared;
   const { reasons, logs } = failedChecksText(red ? [red] : broken, spec.target);
   throw await refusal(reasons.join(' '), logs.join('\n\n'));

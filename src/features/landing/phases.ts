@@ -42,7 +42,7 @@ export function landingPhases(boards: Boards, queue: LandingQueue, pullRequests:
   async function land(context: RunContext): Promise<void> {
     const { engine, lease, run } = context;
     const { spec } = context.workspace;
-    const work = run.job.work as LandingWork;
+    const work = run.spec.work as LandingWork;
     const task = await lease.begin({ action: 'landing', detail: spec.target }, (tx) => getTask(tx, run.taskId ?? ''));
     const board = await boards.get(task.boardId, engine.db);
     const problem = destinationProblem(

@@ -4,7 +4,7 @@ import type { Project } from '../../engine/workspaces/project.ts';
 import { startOfResult, targetUnder, workspacesById } from '../../engine/workspaces/records.ts';
 import type { Merge, Repository } from '../../platform/git/repository.ts';
 import { applyChanges, lackedBy, withoutDropped } from '../../platform/git/rewrites.ts';
-import { workspaceIdOf } from '../board/job.ts';
+import { workspaceIdOf } from '../board/run-spec.ts';
 import type { TaskRecord } from '../board/tasks.ts';
 import { carriedBy } from './order.ts';
 

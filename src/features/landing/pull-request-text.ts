@@ -1,7 +1,7 @@
 import type { CheckResult, Verdict } from '../../contract/receipt.ts';
 import { caveatText, concernText, resolvedText } from '../../contract/receipt.ts';
 import type { Task } from '../../contract/task.ts';
-import { fenced } from '../../engine/loop/prompt.ts';
+import { fenced } from '../../engine/agent/prompt.ts';
 
 // A receipt as Markdown. What a model or a command wrote is fenced, so that it mentions nobody and closes no issue.
 

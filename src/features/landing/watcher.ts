@@ -35,13 +35,13 @@ async function wakeThoseWithAClearWay(engine: Engine, signal: AbortSignal): Prom
   const { db, runs } = engine;
   for (const [key, stillStands] of Object.entries(STILL_STANDS))
     for (const waiting of await runsWaitingFor(db, key)) {
-      const project = new Project(engine, waiting.job.workspace, { signal });
+      const project = new Project(engine, waiting.spec.workspace, { signal });
       // If git fails, the run meets that failure too, and shows it.
       if (!project.isHere || (await stillStands(waiting, project, engine).catch(() => false))) continue;
       await db.transact(async (tx) => {
         const run = await getRun(tx, waiting.id);
         // Only preparing again brings in what mended the target.
-        const preparesAgain = key === WAITS_FOR_GREEN && run.job.work.kind !== 'landing';
+        const preparesAgain = key === WAITS_FOR_GREEN && run.spec.work.kind !== 'landing';
         if (run.wait?.key === key) await runs.wake(tx, run, preparesAgain ? 'prepare' : run.phase);
       });
     }

@@ -14,7 +14,7 @@ import { folderWorkspace } from '../../engine/workspaces/scratch.ts';
 import { Workspace } from '../../engine/workspaces/workspace.ts';
 import { newId } from '../../platform/ids.ts';
 import type { BoardRecord, Boards } from '../board/boards.ts';
-import { boardWorkspace } from '../board/job.ts';
+import { boardWorkspace } from '../board/run-spec.ts';
 import type { FoundServer } from './server-files.ts';
 import { serversIn, writeServer } from './server-files.ts';
 

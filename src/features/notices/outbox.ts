@@ -26,7 +26,7 @@ export class Undelivered extends Error {
   }
 }
 
-export interface Outlet<Payload = unknown> {
+export interface ChannelSender<Payload = unknown> {
   readonly name: string;
   readonly isOn: boolean;
   /** What to send because of an event, and to whom. */
@@ -48,8 +48,8 @@ const KINDS: EventKind[] = [
 ];
 
 export class Outbox {
-  readonly outlets: Outlet[] = [];
-  /** By outlet: why its last delivery failed. */
+  readonly senders: ChannelSender[] = [];
+  /** By sender: why its last delivery failed. */
   readonly problems = new Map<string, string>();
   readonly #restingUntil = new Map<string, number>();
   readonly #sending = new Map<string, Promise<void>>();
@@ -65,11 +65,11 @@ export class Outbox {
     tx.afterCommit(this.#bell.ring);
   }
 
-  /** What happened while all outlets were off is not told later. */
+  /** What happened while all senders were off is not told later. */
   async #collect(onSince?: number): Promise<void> {
     const { db, events } = this.engine;
-    const outlets = this.outlets.filter(({ isOn }) => isOn);
-    if (outlets.length === 0)
+    const senders = this.senders.filter(({ isOn }) => isOn);
+    if (senders.length === 0)
       return void (await db.transact((tx) => tx.sql.deleteFrom('cursors').where('name', '=', CURSOR).execute()));
     for (let hasMore = true; hasMore; ) {
       const last = await events.lastId();
@@ -78,9 +78,9 @@ export class Outbox {
         const found = await events.list({ after, kinds: KINDS, limit: BATCH_SIZE }, tx);
         for (const event of found)
           if (!(await isRepeat(events, tx, event)))
-            for (const outlet of outlets)
-              for (const [recipient, payload] of await outlet.deliveriesFor(tx, event))
-                await this.post(tx, outlet.name, recipient, payload);
+            for (const sender of senders)
+              for (const [recipient, payload] of await sender.deliveriesFor(tx, event))
+                await this.post(tx, sender.name, recipient, payload);
         await moveCursor(tx, CURSOR, found.at(-1)?.id ?? after);
         return found.length === BATCH_SIZE;
       });
@@ -103,7 +103,7 @@ export class Outbox {
       else
         this.#sending.set(
           key,
-          this.#deliver(row, key, signal)
+          this.#send(row, key, signal)
             .catch(onFault)
             .finally(() => this.#sending.delete(key) && this.#bell.ring()),
         );
@@ -111,7 +111,7 @@ export class Outbox {
     return next;
   }
 
-  async #deliver(
+  async #send(
     { id, channel, recipient, payload, attempts, due_at }: DeliveryRow,
     key: string,
     signal: AbortSignal,
@@ -126,11 +126,11 @@ export class Outbox {
           .executeTakeFirst(),
       );
     if ((await putOff(CLAIM_MS, attempts, { due_at })).numUpdatedRows === 0n) return;
-    const outlet = this.outlets.find(({ name, isOn }) => name === channel && isOn);
+    const sender = this.senders.find(({ name, isOn }) => name === channel && isOn);
     try {
       this.#restingUntil.set(
         key,
-        (await outlet?.send(recipient, fromJson(payload), signal).then((restMs) => clock.now() + restMs)) ?? 0,
+        (await sender?.send(recipient, fromJson(payload), signal).then((restMs) => clock.now() + restMs)) ?? 0,
       );
       this.problems.delete(channel);
     } catch (error) {
@@ -149,13 +149,13 @@ export class Outbox {
     const { events, clock } = this.engine;
     const [stop, abandon] = [new AbortController(), new AbortController()];
     await this.#collect();
-    let wasOn = this.outlets.some(({ isOn }) => isOn);
+    let wasOn = this.senders.some(({ isOn }) => isOn);
     const collecting = (async () => {
       for await (const batch of events.follow(await events.lastId(), stop.signal, {
         kinds: [...KINDS, 'SETTINGS_CHANGED'],
         pauseMs: 100,
       })) {
-        const isOn = this.outlets.some(({ isOn }) => isOn);
+        const isOn = this.senders.some(({ isOn }) => isOn);
         const first = batch.findLast(({ kind }) => kind === 'SETTINGS_CHANGED') ?? batch[0];
         if (isOn || wasOn) await this.#collect(first && first.id - 1).catch(onFault);
         wasOn = isOn;

@@ -9,7 +9,7 @@ import type { Tx } from '../../platform/db/database.ts';
 import { newId } from '../../platform/ids.ts';
 import { proxiedFetch } from '../../platform/network/proxy.ts';
 import { headlineOf, newsOf } from './news.ts';
-import type { Outlet } from './outbox.ts';
+import type { ChannelSender } from './outbox.ts';
 import { Undelivered } from './outbox.ts';
 import { secretOf } from './secrets.ts';
 
@@ -21,7 +21,7 @@ interface Message {
   body: string;
 }
 
-export class Webhook implements Outlet<Message> {
+export class Webhook implements ChannelSender<Message> {
   readonly name = 'webhook';
 
   constructor(private readonly engine: Engine) {}

@@ -1,10 +1,10 @@
 import { readdir } from 'node:fs/promises';
 import { defaults } from '../../contract/plan.ts';
 import { checkText, commandsOf } from '../../contract/receipt.ts';
-import { subfolderNote } from '../../engine/loop/briefing.ts';
-import { systemPromptOf } from '../../engine/loop/layers.ts';
-import { projectRules } from '../../engine/loop/project-rules.ts';
-import { fenced, shorten } from '../../engine/loop/prompt.ts';
+import { subfolderNote } from '../../engine/agent/briefing.ts';
+import { systemPromptOf } from '../../engine/agent/layers.ts';
+import { projectRules } from '../../engine/agent/project-rules.ts';
+import { fenced, shorten } from '../../engine/agent/prompt.ts';
 import type { PlannerWork } from '../../engine/runs/run.ts';
 import { phasesOnACopy } from '../../engine/worker/copy-phases.ts';
 import { filesInFolder } from '../../engine/workspaces/project-files.ts';
@@ -104,7 +104,7 @@ export function wishText(wish: Wish): string {
 export const plannerPhases = phasesOnACopy({
   commit: ({ project }) => project.tip(),
   async words({ engine, run, workspace }) {
-    const { proposes, brief } = run.job.work as PlannerWork;
+    const { proposes, brief } = run.spec.work as PlannerWork;
     const top = (await readdir(workspace.files, { withFileTypes: true })).flatMap((entry) =>
       entry.name === '.git' ? [] : entry.name + (entry.isDirectory() ? '/' : ''),
     );

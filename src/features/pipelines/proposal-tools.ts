@@ -124,7 +124,7 @@ export function proposalTools(agents: Agents): Tool[] {
         Plan,
         {
           name: // Running a plan whose name is taken would resume that one.
-          `${slug(name?.trim() || run.job.title)}-${run.id.slice(-4)}`,
+          `${slug(name?.trim() || run.spec.title)}-${run.id.slice(-4)}`,
           checks,
           tasks,
         },

@@ -5,7 +5,7 @@ import { nothingSpent, spentBy } from '../../engine/budgets/ledger.ts';
 import type { Allowance } from '../../engine/budgets/limits.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { getRun } from '../../engine/runs/queries.ts';
-import type { Job, PlannerWork, Run } from '../../engine/runs/run.ts';
+import type { PlannerWork, Run, RunSpec } from '../../engine/runs/run.ts';
 import { CHAT_LANE } from '../../engine/runs/run.ts';
 import { waitingView } from '../../engine/runs/standing.ts';
 import { scratchSpec } from '../../engine/workspaces/scratch.ts';
@@ -16,8 +16,8 @@ import type { Agents } from '../agents/agents.ts';
 import { allowanceOfTask } from '../board/allowance.ts';
 import type { Boards } from '../board/boards.ts';
 import { refuseToDecompose } from '../board/decomposition.ts';
-import { boardWorkspace } from '../board/job.ts';
 import { parentsOf } from '../board/links.ts';
+import { boardWorkspace } from '../board/run-spec.ts';
 import { getTask } from '../board/tasks.ts';
 import { wishText } from './planner.ts';
 import type { ProposalRow } from './tables.ts';
@@ -63,7 +63,7 @@ export class Proposals {
     });
     const id = newRowId('session');
     const agentId = this.agents.choose(agent ?? task?.spec.agent ?? undefined);
-    const job: Job = {
+    const spec: RunSpec = {
       title:
         task?.spec.title ??
         [...(text ?? '').slice(0, 1000).replaceAll(/\s+/g, ' ')].slice(0, TITLE_CHARACTERS).join(''),
@@ -84,7 +84,7 @@ export class Proposals {
       taskId: task?.id ?? null,
       chatId: null,
       actor: 'planner',
-      job,
+      spec,
       ...order,
     });
     await tx.sql
@@ -103,7 +103,7 @@ export class Proposals {
   async get(reader: Reader, id: string): Promise<Proposal> {
     const { board_id, run_id, created_at } = await this.#row(reader, id);
     const run = await getRun(reader, run_id);
-    const { outcome, job, wait } = run;
+    const { outcome, spec, wait } = run;
     const claim = outcome?.status === 'completed' ? outcome.claim : undefined;
     const { task = null, plan = null } = (claim?.metadata ?? {}) as Partial<Proposal>;
     return {
@@ -111,8 +111,8 @@ export class Proposals {
         id,
         board_id,
         task_id: run.taskId,
-        kind: (job.work as PlannerWork).proposes,
-        title: job.title,
+        kind: (spec.work as PlannerWork).proposes,
+        title: spec.title,
         state: stateOf(run),
       },
       activity: run.status === 'running' ? (run.activity ?? { action: 'preparing', detail: '' }) : null,
@@ -142,12 +142,12 @@ export class Proposals {
     await runs.record(tx, run, 'PROPOSAL_DISMISSED', {});
   }
 
-  async allowanceOf(reader: Reader, { boardId, taskId, job }: Run): Promise<Allowance> {
+  async allowanceOf(reader: Reader, { boardId, taskId, spec }: Run): Promise<Allowance> {
     if (taskId)
       return { ...(await allowanceOfTask(this.engine, reader, await getTask(reader, taskId))), plan: undefined };
     const { budget, daily_cost_usd } = (await this.boards.get(boardId ?? '', reader)).settings;
     return {
-      limits: limitsFrom(this.engine.profileOf((job.work as PlannerWork).agentId).budget, budget),
+      limits: limitsFrom(this.engine.profileOf((spec.work as PlannerWork).agentId).budget, budget),
       dailyCostUsd: daily_cost_usd,
     };
   }

@@ -1,6 +1,7 @@
 // Two steps of a conversation with a tool, built and sent as an agent's are, so that whatever would fail a task fails here.
+
+import { buildRequest } from '../../engine/agent/request.ts';
 import type { Engine } from '../../engine/engine.ts';
-import { buildRequest } from '../../engine/loop/request.ts';
 import { type Entry, textOf } from '../../engine/sessions/entry.ts';
 import { callModel } from '../../platform/models/call.ts';
 import type { Model } from '../../platform/models/catalog.ts';

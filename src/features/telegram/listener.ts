@@ -15,8 +15,8 @@ import { findMentions } from '../agents/mentions.ts';
 import type { Channels } from '../chat/channels.ts';
 import { moveCursor, positionOf } from '../notices/cursors.ts';
 import type { Outbox } from '../notices/outbox.ts';
-import type { TelegramOutlet } from './outlet.ts';
-import { CHANNEL, failureOf, inParts } from './outlet.ts';
+import type { TelegramSender } from './sender.ts';
+import { CHANNEL, failureOf, inParts } from './sender.ts';
 
 const POLL_SECONDS = 50;
 const LONGEST_PAUSE_MS = 60_000;
@@ -31,7 +31,7 @@ export class TelegramListener {
 
   constructor(
     private readonly engine: Engine,
-    private readonly outlet: TelegramOutlet,
+    private readonly sender: TelegramSender,
     private readonly outbox: Outbox,
     private readonly channels: Channels,
     private readonly agents: Agents,
@@ -42,7 +42,7 @@ export class TelegramListener {
     const stop = new AbortController();
     let [session, connectedWith, polling] = [new AbortController(), '', Promise.resolve()];
     const follow = async () => {
-      const wanted = this.outlet.isOn ? `${this.outlet.token} ${this.outlet.settings?.api_root}` : '';
+      const wanted = this.sender.isOn ? `${this.sender.token} ${this.sender.settings?.api_root}` : '';
       if (wanted === connectedWith) return;
       session.abort();
       await polling;
@@ -65,7 +65,7 @@ export class TelegramListener {
 
   async #poll(signal: AbortSignal): Promise<void> {
     const { db, clock } = this.engine;
-    const api = await this.outlet.api(POLL_SECONDS + 15);
+    const api = await this.sender.api(POLL_SECONDS + 15);
     for (let failures = 0; !signal.aborted; ) {
       try {
         this.bot ??= await api.getMe(signal as never);
@@ -111,7 +111,7 @@ export class TelegramListener {
   }
 
   #isAllowed(user: User | undefined): boolean {
-    return !!user && !user.is_bot && !!this.outlet.settings?.allowed_senders.includes(String(user.id));
+    return !!user && !user.is_bot && !!this.sender.settings?.allowed_senders.includes(String(user.id));
   }
 
   async #pressed(tx: Tx, { from, data = '' }: CallbackQuery): Promise<string> {

@@ -1,7 +1,7 @@
 import type { App } from '../../../app.ts';
 import type { Agent } from '../../../contract/agent.ts';
 import type { agentRoutes } from '../../../contract/routes/agents.ts';
-import { agentLayers, projectLayers } from '../../../engine/loop/layers.ts';
+import { agentLayers, projectLayers } from '../../../engine/agent/layers.ts';
 import { importAgent } from '../../../features/agents/import.ts';
 import { route } from '../../../features/agents/mentions.ts';
 import { createFile, listFiles, readFile, writeFile } from '../../../features/agents/workspace-files.ts';

@@ -1,0 +1,65 @@
+// Muster's own tools, served to one outside agent over MCP. The token ends with that agent's process.
+
+import { randomBytes, timingSafeEqual } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import type { McpServer } from '@agentclientprotocol/sdk';
+import { Server } from '@modelcontextprotocol/sdk/server/index.js';
+import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
+import { CallToolRequestSchema, ListToolsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
+import { version } from '../../../platform/package-info.ts';
+import type { ToolResult } from '../../sessions/entry.ts';
+import { declarationOf } from '../../tools/arguments.ts';
+import type { Tool } from '../../tools/tool.ts';
+
+export const SERVER_NAME = 'muster';
+
+/** For an agent that reaches MCP servers only over standard input and output. */
+const BRIDGE = `require('readline').createInterface({ input: process.stdin }).on('line', async (body) => {
+  const { MUSTER_MCP_URL: url, MUSTER_MCP_AUTHORIZATION: authorization } = process.env;
+  const headers = { authorization, 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
+  const answer = await (await fetch(url, { method: 'POST', headers, body })).text();
+  if (answer) console.log(answer);
+});`;
+
+export async function openEndpoint(tools: Tool[], onCall: (name: string, input: string) => Promise<ToolResult>) {
+  const authorization = `Bearer ${randomBytes(24).toString('base64url')}`;
+  const declared = tools.map(declarationOf).map(({ name, description, inputSchema }) => ({
+    name,
+    description,
+    inputSchema: inputSchema as { type: 'object' },
+    // Claude Code would hide it until the model searches for it.
+    _meta: { 'anthropic/alwaysLoad': true },
+  }));
+  const http = createServer(async (request, response) => {
+    const given = Buffer.from(request.headers.authorization ?? '');
+    if (given.length !== authorization.length || !timingSafeEqual(given, Buffer.from(authorization)))
+      return void response.writeHead(401).end();
+    if (request.method !== 'POST') return void response.writeHead(405).end();
+    const server = new Server({ name: SERVER_NAME, version }, { capabilities: { tools: {} } });
+    server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: declared }));
+    server.setRequestHandler(CallToolRequestSchema, async ({ params }) => {
+      const { text, isError } = await onCall(params.name, JSON.stringify(params.arguments ?? {}));
+      return { content: [{ type: 'text', text: text.toWellFormed() }], isError };
+    });
+    const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined, enableJsonResponse: true });
+    response.on('close', () => void server.close());
+    await server.connect(transport);
+    await transport.handleRequest(request, response).catch(() => response.destroy());
+  });
+  await once(http.listen(0, '127.0.0.1'), 'listening');
+  const url = `http://127.0.0.1:${(http.address() as AddressInfo).port}/mcp`;
+  return {
+    describe: (speaksHttp: boolean | undefined): McpServer =>
+      speaksHttp
+        ? { type: 'http', name: SERVER_NAME, url, headers: [{ name: 'Authorization', value: authorization }] }
+        : {
+            ...{ name: SERVER_NAME, command: process.execPath, args: ['-e', BRIDGE] },
+            env: Object.entries({ MUSTER_MCP_URL: url, MUSTER_MCP_AUTHORIZATION: authorization }).map(
+              ([name, value]) => ({ name, value }),
+            ),
+          },
+    close: () => http.close().closeAllConnections(),
+  };
+}

@@ -1,0 +1,39 @@
+// Whether a program is there, and new enough.
+
+import { readFileSync, realpathSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Acp, Preset } from '../../../contract/outside.ts';
+import { presetOf } from '../../../contract/outside.ts';
+import type { Env } from '../../../platform/config/home.ts';
+import { findProgram } from '../../../platform/shell/programs.ts';
+import { habitsOf } from './programs/habits.ts';
+
+/** The command, and the Node that it takes. */
+function howToInstall({ acp, install }: Preset): string {
+  const { needs } = habitsOf(acp);
+  return needs ? `${install} (on Node ${needs.node} or later)` : install;
+}
+
+export function outdated(acp: Acp, version: string | undefined): string | null {
+  const [preset, { needs }] = [presetOf(acp), habitsOf(acp)];
+  if (!preset || !needs || !version || version.localeCompare(needs.version, 'en', { numeric: true }) >= 0) return null;
+  return `${preset.acp.command} ${version} is too old. It is what npm picks on a Node before ${needs.node}. Switch to Node ${needs.node} or later, and run: ${preset.install}`;
+}
+
+/** For one that npm has installed. Any other says its version when it starts. */
+function installedVersion(path: string, { package: name }: Preset): string | undefined {
+  const [before, after] = realpathSync(path).split(`/${name}/`);
+  if (after === undefined) return undefined;
+  try {
+    return String(JSON.parse(readFileSync(join(before ?? '', name, 'package.json'), 'utf8')).version);
+  } catch {
+    return undefined;
+  }
+}
+
+export function programProblem(acp: Acp, env: Env): string | null {
+  const [path, preset] = [findProgram(acp.command, env), presetOf(acp)];
+  if (path) return preset ? outdated(acp, installedVersion(path, preset)) : null;
+  const remedy = preset ? `Install it with: ${howToInstall(preset)}` : 'Install it, or give its full path under "acp".';
+  return `The program "${acp.command}" was not found. ${remedy}`;
+}

@@ -1,0 +1,47 @@
+// From an agent's "acp" to its running process.
+
+import { MusterError } from '../../../contract/errors.ts';
+import type { Acp } from '../../../contract/outside.ts';
+import { proxySettings } from '../../../platform/network/proxy.ts';
+import { variablesNamed } from '../../../platform/shell/environment.ts';
+import type { RunContext } from '../../runs/context.ts';
+import { mountsFor } from '../../workspaces/mounts.ts';
+import { Program } from '../../workspaces/program.ts';
+import { OutsideAgent } from './outside-agent.ts';
+import { OwnFolders } from './own-folders.ts';
+import { habitsOf, programName } from './programs/habits.ts';
+import type { Terms } from './terms.ts';
+
+export async function launch({ engine, workspace, run }: RunContext, acp: Acp, terms: Terms): Promise<OutsideAgent> {
+  const { env, config } = engine;
+  if (!config.read().commands.network)
+    throw new MusterError(
+      'needs_setup',
+      `${programName(acp)} must reach its model, and config.json turns the network off. Turn it on, or use another agent.`,
+    );
+  const habits = habitsOf(acp);
+  const passed = variablesNamed(acp.env ?? [], env);
+  const folders = new OwnFolders(acp, env);
+  const own = habits.variables?.({ terms, passed, isLoggedIn: folders.isLoggedIn });
+  try {
+    if (terms.isSandboxed || (habits.savesKeys && habits.keys?.some((key) => passed[key])))
+      folders.makePrivate(workspace);
+    else folders.useUsers();
+    const program = await Program.start(engine, workspace, run, {
+      ...{ name: 'agent', command: acp.command, args: acp.args ?? [] },
+      // Muster's tools are on loopback.
+      env: { NO_PROXY: proxySettings(env).noProxy.replace(/^,/, ''), ...passed, ...own, ...folders.variables },
+      mounts: mountsFor(folders.others, 'write'),
+      fittings: {
+        mounts: folders.mounts,
+        links: folders.links,
+        tmpVariable: habits.tmpVariable,
+        isReadOnly: terms.isReadOnly,
+      },
+    });
+    return new OutsideAgent({ program, folders, terms }, acp, engine);
+  } catch (error) {
+    folders.close();
+    throw error;
+  }
+}

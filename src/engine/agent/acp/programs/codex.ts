@@ -1,0 +1,58 @@
+import { MusterError, messageOf } from '../../../../contract/errors.ts';
+import type { Habits } from './habits.ts';
+
+function settingsIn(text = '{}'): Record<string, object> {
+  try {
+    return Object(JSON.parse(text));
+  } catch (error) {
+    throw new MusterError('needs_setup', `CODEX_CONFIG must be a JSON object (${messageOf(error)}). Mend or unset it.`);
+  }
+}
+
+export const codex: Habits = {
+  folders: [
+    {
+      place: '.codex',
+      variable: 'CODEX_HOME',
+      settings: ['*.toml', '*.md', 'hooks.json', 'hooks', 'rules', 'prompts', 'skills'],
+      login: 'auth.json',
+    },
+  ],
+  signIn: 'Run "codex login" in a terminal, with cli_auth_credentials_store left at "file"',
+  keys: ['CODEX_API_KEY', 'OPENAI_API_KEY'],
+  savesKeys: true,
+  variables({ terms, passed, isLoggedIn }) {
+    const usesKey = !isLoggedIn && (passed.CODEX_API_KEY || passed.OPENAI_API_KEY);
+    const given = settingsIn(passed.CODEX_CONFIG);
+    const settings = {
+      // Codex does not read that variable itself. A login is never sent there.
+      ...(usesKey && passed.OPENAI_BASE_URL && { openai_base_url: passed.OPENAI_BASE_URL }),
+      // A login shell would set PATH anew, and lose the user's toolchains.
+      allow_login_shell: false,
+      ...given,
+      // The tokens of its own sub-agents are not reported. It has `delegate`.
+      agents: { enabled: false },
+      features: {
+        ...given.features,
+        // It would wait for the network for ever, and say nothing.
+        unbounded_connection_retries: false,
+        // This is a file with every variable, the key among them.
+        shell_snapshot: false,
+        ...(terms.borrowsTools && { shell_tool: false, view_image: false }),
+      },
+      ...(terms.borrowsTools && { web_search: 'disabled' }),
+    };
+    return {
+      CODEX_CONFIG: JSON.stringify(settings),
+      ...(usesKey && { DEFAULT_AUTH_REQUEST: '{"methodId":"api-key"}' }),
+    };
+  },
+  // In its own sandbox git, the caches and listening all fail, and Seatbelt cannot nest. In "read-only" it asks before each patch.
+  mode: ({ borrowsTools, isSandboxed }) =>
+    borrowsTools ? 'read-only' : isSandboxed ? 'agent-full-access' : 'workspace-write',
+  borrows: 'to_ask',
+  callSeconds: 300,
+  reportsCost: false,
+  contextIsUsage: true,
+  keepsUnansweredPrompts: true,
+};

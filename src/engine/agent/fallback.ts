@@ -1,0 +1,76 @@
+// Which model a run asks while its own is down.
+import { isInDollars } from '../../contract/budget.ts';
+import { messageOf } from '../../contract/errors.ts';
+import type { Tx } from '../../platform/db/database.ts';
+import type { Model } from '../../platform/models/catalog.ts';
+import { hasPrice } from '../../platform/models/usage.ts';
+import { capsOn } from '../budgets/limits.ts';
+import { unpricedProblem } from '../budgets/reserve.ts';
+import type { AskedModel } from '../providers/pauses.ts';
+import type { RunContext } from '../runs/context.ts';
+import type { ModelWork, Wait } from '../runs/run.ts';
+import { settingsOf } from './settings.ts';
+
+const FALLBACK_AFTER_MS = 120_000;
+
+/** The task's, or else the agent's, or else those of config.json. An outside agent chooses its own models. */
+export function fallbackNames({ engine, run }: RunContext): string[] {
+  const work = run.spec.work as ModelWork;
+  const { acp, fallbackModels } = engine.profileOf(work.agentId);
+  return acp ? [] : (work.fallbackModels ?? fallbackModels ?? engine.config.lastValid.fallback_models);
+}
+
+/** The model to ask now, or else what to wait for. */
+export async function choose(context: RunContext, tx: Tx, usual: Model): Promise<{ model: AskedModel; wait?: Wait }> {
+  const { engine, run } = context;
+  const wait = await engine.pauses.waitFor(tx, run.id, usual);
+  if (!wait?.since || !wait.until) return { model: usual, wait };
+  const names = fallbackNames(context).filter((name) => name !== usual.name);
+  const takesOverAt = wait.since + FALLBACK_AFTER_MS;
+  if (names.length === 0 || tx.now < takesOverAt)
+    return { model: usual, wait: names.length > 0 ? { ...wait, until: Math.min(wait.until, takesOverAt) } : wait };
+
+  const needsPrice = capsOn(run, await engine.allowanceOf(tx, run), tx.now).some(({ limit }) => isInDollars(limit));
+  let { message, until } = wait;
+  for (const name of names) {
+    const model = resolved(context, name, usual);
+    const obstacle =
+      typeof model === 'string'
+        ? { message: model }
+        : needsPrice && !hasPrice(model)
+          ? { message: unpricedProblem(model) }
+          : await engine.pauses.waitFor(tx, run.id, model);
+    if (!obstacle) return { model: model as AskedModel };
+    if (obstacle.message !== wait.message) message += `\nThe fallback ${name} cannot take over: ${obstacle.message}`;
+    until = Math.min(until, ('until' in obstacle && obstacle.until) || until);
+  }
+  return { model: usual, wait: { ...wait, message, until } };
+}
+
+/** A text says why it cannot be used. */
+function resolved(context: RunContext, name: string, insteadOf: Model): AskedModel | string {
+  try {
+    return { ...settingsOf(context, context.run.spec.work as ModelWork, name).model, insteadOf };
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
+/** The model for the next step. The transcript says when another takes over. */
+export async function modelForStep(context: RunContext, usual: Model): Promise<AskedModel> {
+  const { engine, lease, session } = context;
+  const names = fallbackNames(context);
+  if (names.length === 0) return usual;
+  await engine.models.learn(...names);
+  return lease.write(async (tx) => {
+    const { model } = await choose(context, tx, usual);
+    if (!model.insteadOf) return model;
+    const text = `${usual.name} has not been available for two minutes, so ${model.name} takes over until it is. Go on with the work.`;
+    const isSaid = session.entries.findLast(
+      ({ message }) => message.role === 'assistant' || message.text === text,
+    )?.message;
+    if (!isSaid || (isSaid.role === 'assistant' && isSaid.model !== model.name))
+      await session.append(tx, { role: 'user', kind: 'notice', text });
+    return model;
+  });
+}

@@ -1,0 +1,156 @@
+// What only one host can do, such as moving a branch in the user's repository, another asks of it through the database.
+// A host call takes no slot. It may be done twice, so each one looks at what has already happened.
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { ErrorCode } from '../../contract/errors.ts';
+import { errorInfo, MusterError } from '../../contract/errors.ts';
+import type { Database, Tx } from '../../platform/db/database.ts';
+import { DatabaseAway } from '../../platform/db/database.ts';
+import { insertInto, prepared } from '../../platform/db/prepared.ts';
+import { fromJson, type Json, toJson } from '../../platform/db/schema.ts';
+import { newId } from '../../platform/ids.ts';
+import { getRun } from '../runs/queries.ts';
+import type { Run } from '../runs/run.ts';
+import type { ProjectCalls } from '../workspaces/project-calls.ts';
+import type { Hosts } from './hosts.ts';
+import type { HostCallAnswer } from './tables.ts';
+
+const LOOK_AGAIN_MS = 1000;
+const FORGOTTEN_AFTER_MS = 3_600_000;
+
+const insertCall = insertInto('errands');
+const callWithId = prepared((sql, { id }: { id: string }) =>
+  sql.selectFrom('errands').selectAll().where('id', '=', id),
+);
+const openCalls = prepared((sql, { hostId }: { hostId: string }) =>
+  sql.selectFrom('errands').select('id').where('host_id', '=', hostId).where('answer', 'is', null),
+);
+const saveAnswer = prepared((sql, { id, answer }: { id: string; answer: Json<HostCallAnswer> }) =>
+  sql.updateTable('errands').set({ answer }).where('id', '=', id),
+);
+const deleteCall = prepared((sql, { id }: { id: string }) => sql.deleteFrom('errands').where('id', '=', id));
+
+/** A feature that adds one adds it here. Its input and its result are JSON. */
+export interface HostCallKinds extends ProjectCalls {}
+
+export type HostCallInput<Name extends keyof HostCallKinds> = Parameters<HostCallKinds[Name]>[0];
+export type HostCallResult<Name extends keyof HostCallKinds> = Awaited<ReturnType<HostCallKinds[Name]>>;
+
+export interface Caller {
+  signal: AbortSignal;
+  /** Nothing is done for a run that has been reclaimed. */
+  run?: Pick<Run, 'id' | 'fence'>;
+}
+
+/** A run that meets it waits, and tries again by itself. */
+export const outOfReach = (message: string, hostId: string) =>
+  new MusterError('needs_setup', message, { waits_for_host: hostId });
+
+export const hostIsAway = (hostId: string) =>
+  outOfReach(
+    'The Muster server that has this board\'s repository is not running. Start "muster serve" in the home where the board was made.',
+    hostId,
+  );
+
+export class HostCalls {
+  readonly kinds = {} as HostCallKinds;
+  readonly #doing = new Map<string, Promise<void>>();
+
+  constructor(
+    private readonly db: Database,
+    private readonly hosts: Hosts,
+  ) {}
+
+  #perform(name: string, input: unknown, signal: AbortSignal): Promise<unknown> {
+    const call = this.kinds[name as keyof HostCallKinds] as (input: unknown, signal: AbortSignal) => Promise<unknown>;
+    return call(input, signal);
+  }
+
+  async ask<Name extends keyof HostCallKinds>(
+    hostId: string | undefined,
+    name: Name,
+    input: HostCallInput<Name>,
+    caller: Caller,
+  ): Promise<HostCallResult<Name>> {
+    const isHere = !hostId || this.hosts.isHere(hostId);
+    const result = isHere ? this.#perform(name, input, caller.signal) : this.#askOther(hostId, name, input, caller);
+    return (await result) as HostCallResult<Name>;
+  }
+
+  async #askOther(hostId: string, name: string, input: unknown, { signal, run }: Caller): Promise<unknown> {
+    const { db, hosts } = this;
+    const id = newId('errand');
+    const request = toJson({ name, input, lease: run && { id: run.id, fence: run.fence } });
+    let news = new AbortController();
+    const stopListening = db.on(['answered'], (answered) => answered === id && news.abort());
+    try {
+      await insertCall(db, { id, host_id: hostId, request, created_at: db.clock.now() });
+      while (await hosts.find(db, hostId)) {
+        await db.tellOthers('errand', hostId);
+        await sleep(LOOK_AGAIN_MS, undefined, { signal: AbortSignal.any([signal, news.signal]) }).catch(() => {});
+        signal.throwIfAborted();
+        news = new AbortController();
+        const row = await callWithId.first(db, { id });
+        if (!row) break;
+        if (!row.answer) continue;
+        const { value, error } = fromJson(row.answer);
+        if (!error) return value;
+        const { code, message, ...details } = error;
+        throw new MusterError(code as ErrorCode, message, details);
+      }
+      throw hostIsAway(hostId);
+    } finally {
+      stopListening();
+      await deleteCall(db, { id });
+    }
+  }
+
+  /** Does what other hosts ask of this one. Returns the function that stops it. */
+  serve(onFault: (error: unknown) => void): () => Promise<void> {
+    const { db, hosts } = this;
+    const stop = new AbortController();
+    const look = async () => {
+      for (const { id } of await openCalls(db, { hostId: hosts.ownId }))
+        if (!this.#doing.has(id) && !stop.signal.aborted)
+          this.#doing.set(
+            id,
+            this.#answer(id, stop.signal)
+              .catch(onFault)
+              .finally(() => this.#doing.delete(id)),
+          );
+    };
+    const stopListening = db.on(['errand'], (hostId) => hostId === hosts.ownId && look().catch(onFault));
+    return async () => {
+      stopListening();
+      stop.abort();
+      await Promise.all(this.#doing.values());
+    };
+  }
+
+  async #answer(id: string, signal: AbortSignal): Promise<void> {
+    const { db } = this;
+    const row = await callWithId.first(db, { id });
+    if (!row || row.answer) return;
+    const { name, input, lease } = fromJson(row.request);
+    let answer: HostCallAnswer;
+    try {
+      const run = lease && (await getRun(db, lease.id));
+      if (run && (run.status !== 'running' || run.fence !== lease?.fence))
+        throw new Error('The run has been reclaimed.');
+      answer = { value: await this.#perform(name, input, signal) };
+    } catch (error) {
+      // It is asked for again.
+      if (signal.aborted || error instanceof DatabaseAway) return;
+      answer = { error: errorInfo(error) };
+    }
+    await saveAnswer(db, { id, answer: toJson(answer) });
+    await db.tellOthers('answered', id);
+  }
+
+  /** Those whose caller has died. */
+  async forgetOld(tx: Tx): Promise<void> {
+    await tx.sql
+      .deleteFrom('errands')
+      .where('created_at', '<', tx.now - FORGOTTEN_AFTER_MS)
+      .execute();
+  }
+}

@@ -1,0 +1,79 @@
+// What checks have done on clean copies. It tells a flaky check from a broken one, and a red target from bad work.
+import { createHash } from 'node:crypto';
+import type { CheckResult } from '../../contract/receipt.ts';
+import type { Reader, Tx } from '../../platform/db/database.ts';
+import { fromJson, toFlag, toJson } from '../../platform/db/schema.ts';
+import type { RunContext } from '../runs/context.ts';
+
+/** A check's result, with the names of its failing tests. */
+export type Tried = CheckResult & { failures: string[] };
+
+export interface PastCheck {
+  last: Tried;
+  at: number;
+  hasPassed: boolean;
+  /** The tasks that started from this tree, and left the check failing just as it does here. */
+  stuck: string[];
+}
+
+export class CheckHistory {
+  private constructor(
+    private readonly boardId: string,
+    private readonly place: unknown[],
+  ) {}
+
+  static async of({ run, workspace: { repository, spec } }: RunContext, commit: string): Promise<CheckHistory> {
+    return new CheckHistory(run.boardId ?? '', [run.boardId, await repository.treeOf(commit), spec.setup, spec.copy]);
+  }
+
+  #id(command: string): string {
+    return createHash('sha256')
+      .update(JSON.stringify([...this.place, command]))
+      .digest('hex');
+  }
+
+  async get({ sql }: Reader, command: string): Promise<PastCheck | undefined> {
+    const query = sql.selectFrom('check_outcomes').select('outcome').where('id', '=', this.#id(command));
+    const row = await query.executeTakeFirst();
+    return row && fromJson(row.outcome);
+  }
+
+  async record(tx: Tx, results: Tried[]): Promise<void> {
+    for (const result of results) {
+      const { hasPassed = false, stuck = [] } = (await this.get(tx, result.command)) ?? {};
+      const last = result.passed ? { ...result, output: '' } : result;
+      await this.#save(tx, { last, at: tx.now, hasPassed: hasPassed || result.passed, stuck });
+    }
+  }
+
+  async changeStuck(tx: Tx, command: string, change: (tasks: string[]) => string[]): Promise<void> {
+    const outcome = await this.get(tx, command);
+    if (outcome) await this.#save(tx, { ...outcome, stuck: [...new Set(change(outcome.stuck))] });
+  }
+
+  async #save(tx: Tx, outcome: PastCheck): Promise<void> {
+    const { command, flaky = false } = outcome.last;
+    const changes = { outcome: toJson(outcome), at: outcome.at, ...(flaky && { flaky: toFlag(true) }) };
+    await tx.sql
+      .insertInto('check_outcomes')
+      .values({ id: this.#id(command), board_id: this.boardId, command, flaky: 0, ...changes })
+      .onConflict((conflict) => conflict.column('id').doUpdateSet(changes))
+      .execute();
+  }
+}
+
+/** The most often first. */
+export function flakyChecks({ sql }: Reader, boardId: string) {
+  return sql
+    .selectFrom('check_outcomes')
+    .select(({ fn }) => ['command', fn.countAll<number>().as('times'), fn.max('at').as('at')])
+    .where((where) => where.and({ board_id: boardId, flaky: 1 }))
+    .groupBy('command')
+    .orderBy('times', 'desc')
+    .limit(100)
+    .execute();
+}
+
+export async function forgetCheckHistory(tx: Tx, before: number): Promise<void> {
+  await tx.sql.deleteFrom('check_outcomes').where('at', '<', before).execute();
+}

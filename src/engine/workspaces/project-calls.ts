@@ -1,0 +1,119 @@
+// What a board's host does in the user's repository, for a run of its own or of another host.
+import { resolve } from 'node:path';
+import type { Merge } from '../../platform/git/repository.ts';
+import { Repository } from '../../platform/git/repository.ts';
+import type { Parcel } from '../../platform/git/transfer.ts';
+import { withoutLogins } from '../../platform/shell/environment.ts';
+import { endLeftoverProcesses } from '../../platform/shell/supervisor.ts';
+import type { Engine } from '../engine.ts';
+import type { WorkspaceSpec } from '../runs/run.ts';
+import { withEdits } from './edits.ts';
+import type { FolderFiles, Stamps } from './folder-copy.ts';
+import { readFolder } from './folder-copy.ts';
+import type { Description } from './project.ts';
+import { assertNotMoved, Project, usesOrigin } from './project.ts';
+import { findWorkspace } from './records.ts';
+import type { Start } from './tables.ts';
+import { Workspace } from './workspace.ts';
+
+export type InProject<Input, Result> = (input: Input & { spec: WorkspaceSpec }, signal: AbortSignal) => Promise<Result>;
+
+export interface ProjectCalls {
+  /** With the tip, if that is wanted and can be had, which saves asking again. */
+  describe: InProject<{ known: Stamps; withTip: boolean }, Description & { files: FolderFiles; tip?: string }>;
+  tip: InProject<{ isForAnother: boolean }, string>;
+  /** Returns those that must not be pushed. */
+  share: InProject<{ commits: string[] }, Parcel[]>;
+  receive: InProject<{ parcel: Parcel }, void>;
+  branches: InProject<{ globs: string[] }, string[]>;
+  /** Returns where it was, if it was there. */
+  ensureBranch: InProject<{ branch: string; base: string }, string | undefined>;
+  /** It leaves behind only the commits in `from`. Returns an obstacle: a checkout of the branch, or else other commits on it. */
+  moveBranch: InProject<{ branch: string; from: unknown[]; commit: string }, { checkout?: string } | undefined>;
+  /** The last result, with what a person has changed on its branch or in its folder since. */
+  workNow: InProject<{ workspaceId: string }, Merge | undefined>;
+  /** Commits a workspace that is at rest. */
+  saveWork: InProject<{ start: Start }, string>;
+}
+
+/** As another machine would write it. A password in it stays here. */
+async function originOf(repository: Repository, folder: string): Promise<string | null> {
+  if (!(await usesOrigin(repository))) return null;
+  const { stdout: url } = await repository.git(['remote', 'get-url', '--push', 'origin']);
+  if (/^https?:/.test(url)) return withoutLogins(url);
+  return url.includes(':') ? url : resolve(folder, url);
+}
+
+export function projectCalls(engine: Engine): ProjectCalls {
+  const repositoryOf = ({ gitDir }: WorkspaceSpec) => new Repository(gitDir, engine.env);
+  async function opened(spec: WorkspaceSpec): Promise<Repository> {
+    assertNotMoved(spec);
+    const repository = repositoryOf(spec);
+    if (spec.isPrivate) await repository.createIfMissing(spec.target);
+    return repository;
+  }
+  const tip: ProjectCalls['tip'] = async ({ spec, isForAnother }, signal) => {
+    const commit = await (await opened(spec)).tipOf(spec.target);
+    if (isForAnother) await new Project(engine, spec, { signal }).pushNew([commit]);
+    return commit;
+  };
+
+  return {
+    tip,
+    async describe({ spec, known, withTip }, signal) {
+      const repository = await opened(spec);
+      return {
+        origin: await originOf(repository, spec.folder),
+        objectFormat: (await repository.config()).get('extensions.objectformat') ?? 'sha1',
+        upstream: await repository.resolve(`refs/remotes/origin/${spec.target}`),
+        identity: await repository.identity(),
+        files: await readFolder(engine, spec, known),
+        tip: withTip ? await tip({ spec, isForAnother: true }, signal).catch(() => undefined) : undefined,
+      };
+    },
+    async share({ spec, commits }, signal) {
+      const project = new Project(engine, spec, { signal });
+      await project.need(commits);
+      return project.push(commits);
+    },
+    async receive({ spec, parcel }, signal) {
+      await new Project(engine, spec, { signal }).receive(parcel);
+    },
+    branches: async ({ spec, globs }) => [...(await repositoryOf(spec).branchTips(globs)).keys()],
+    async ensureBranch({ spec, branch, base }) {
+      const current = await repositoryOf(spec).resolve(`refs/heads/${branch}`);
+      if (!current) await repositoryOf(spec).setBranch(branch, base);
+      return current;
+    },
+    async moveBranch({ spec, branch, from, commit }, signal) {
+      const project = new Project(engine, spec, { signal });
+      const { repository } = project;
+      await project.need([commit]);
+      const current = await repository.resolve(`refs/heads/${branch}`);
+      if (current === commit) return undefined;
+      if (current && !from.includes(current) && !(await repository.contains(commit, current))) return {};
+      try {
+        return void (await repository.setBranch(branch, commit));
+      } catch (error) {
+        const checkout = await repository.checkoutOf(branch);
+        if (checkout) return { checkout };
+        throw error;
+      }
+    },
+    async workNow({ spec: asking, workspaceId }, signal) {
+      const spec = { ...asking, id: workspaceId, isScratch: false };
+      const record = await findWorkspace(engine.db, spec.id);
+      if (!record?.result || !record.branch) return undefined;
+      await new Project(engine, spec, { signal }).need([record.result.commit]);
+      const branchTip = await repositoryOf(spec).resolve(`refs/heads/${record.branch}`);
+      return withEdits(engine, new Workspace(engine.home.workspace(spec.id), spec, engine.env), record, branchTip);
+    },
+    async saveWork({ spec, start }) {
+      const workspace = new Workspace(engine.home.workspace(spec.id), spec, engine.env);
+      await endLeftoverProcesses(spec.id, engine.env);
+      await workspace.clearLocks();
+      if (workspace.exists) return (await workspace.snapshot(start, 'Work in progress')).commit;
+      return (await workspace.repository.resolve(workspace.ref('snapshot'))) ?? start.commit;
+    },
+  };
+}

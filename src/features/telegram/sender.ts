@@ -1,0 +1,191 @@
+// What Muster sends through Telegram. All of it is plain text, so nothing that a model wrote becomes markup.
+
+import type { Api } from 'grammy';
+import type { Approval } from '../../contract/approval.ts';
+import { approvalText } from '../../contract/approval.ts';
+import { messageOf } from '../../contract/errors.ts';
+import type { MusterEvent } from '../../contract/events.ts';
+import type { Engine } from '../../engine/engine.ts';
+import type { Tx } from '../../platform/db/database.ts';
+import { toJson } from '../../platform/db/schema.ts';
+import { proxiedFetch } from '../../platform/network/proxy.ts';
+import { headlineOf, newsOf } from '../notices/news.ts';
+import type { ChannelSender } from '../notices/outbox.ts';
+import { Undelivered } from '../notices/outbox.ts';
+import { secretOf } from '../notices/secrets.ts';
+
+export const CHANNEL = 'telegram';
+const MAX_MESSAGE_LENGTH = 4096;
+/** The Bot API allows one message a second in a chat, twenty a minute in a group, and thirty a second in all. */
+const [PRIVATE_PAUSE_MS, GROUP_PAUSE_MS, MOST_A_SECOND] = [1000, 3000, 25];
+
+/** A text, with the buttons of an approval if it is the last part of one; or the end of those buttons. */
+export type Outgoing = { text: string; approval?: Pick<Approval, 'id' | 'kind' | 'options'> } | { settles: number };
+
+/** It breaks at the end of a line where it can, and never inside a character. */
+export function inParts(text: string): string[] {
+  const parts: string[] = [];
+  for (let rest = text.trim(); rest; ) {
+    const most = rest.slice(0, MAX_MESSAGE_LENGTH).replace(/[\uD800-\uDBFF]$/, '');
+    const lineEnd = rest.length > MAX_MESSAGE_LENGTH ? most.lastIndexOf('\n') + 1 : 0;
+    parts.push(lineEnd > MAX_MESSAGE_LENGTH / 2 ? most.slice(0, lineEnd) : most || rest);
+    rest = rest.slice(parts.at(-1)?.length);
+  }
+  return parts.filter((part) => part.trim());
+}
+
+function keyboardFor({ id, kind, options }: Pick<Approval, 'id' | 'kind' | 'options'>) {
+  const button = (text: string, choice: string | number) => ({
+    text: text.slice(0, 100).toWellFormed(),
+    callback_data: `${choice} ${id}`,
+  });
+  const decline = button(kind === 'question' ? 'Decline' : '✗ Reject', 'no');
+  return {
+    inline_keyboard:
+      options.length > 0
+        ? [...options.map((option, index) => [button(option, index)]), [decline]]
+        : [[button('✓ Accept', 'yes'), decline]],
+  };
+}
+
+/** A recipient is a chat's id, followed by a topic's where the group has those. */
+export class TelegramSender implements ChannelSender<Outgoing> {
+  readonly name = CHANNEL;
+  #recent: number[] = [];
+
+  constructor(private readonly engine: Engine) {}
+
+  get settings() {
+    return this.engine.config.lastValid.telegram;
+  }
+
+  get token(): string | undefined {
+    return this.settings && secretOf(this.engine, CHANNEL, this.settings.api_root, this.settings.token_env);
+  }
+
+  get isOn(): boolean {
+    return !!this.token;
+  }
+
+  async api(timeoutSeconds = 30): Promise<Api> {
+    const { Api } = await import('grammy');
+    const request = await proxiedFetch(this.engine.env);
+    // grammY's signals are of its own make, and undici takes only real ones.
+    const fetch = (url: string, { method, headers, body, signal }: RequestInit) => {
+      const real = new AbortController();
+      if (signal?.aborted) real.abort();
+      signal?.addEventListener('abort', () => real.abort());
+      return request(url, { method, headers, body, signal: real.signal });
+    };
+    const client = { apiRoot: this.settings?.api_root.replace(/\/+$/, ''), fetch, timeoutSeconds };
+    return new Api(this.token ?? '', client as ConstructorParameters<typeof Api>[1]);
+  }
+
+  /** Where the message came from that a chat is answering, if that was Telegram. */
+  async #askerOf(tx: Tx, { id, chat_id }: MusterEvent): Promise<string | undefined> {
+    const [last] = chat_id
+      ? await this.engine.events.list(
+          { sessionIds: [chat_id], kinds: ['MESSAGE_RECEIVED'], newestFirst: true, after: id, limit: 1 },
+          tx,
+        )
+      : [];
+    const origin = last?.kind === 'MESSAGE_RECEIVED' ? last.data.origin : undefined;
+    const isOurs = origin?.channel === CHANNEL && origin.account === this.token?.split(':')[0];
+    return isOurs && this.settings?.allowed_senders.includes(origin.peer) ? (origin.group ?? origin.peer) : undefined;
+  }
+
+  async deliveriesFor(tx: Tx, event: MusterEvent): Promise<[string, Outgoing][]> {
+    const { kind, data, actor } = event;
+    if (kind === 'APPROVAL_DECIDED' || kind === 'APPROVAL_WITHDRAWN') {
+      const shown = await tx.sql
+        .selectFrom('approval_messages')
+        .select('message')
+        .where('approval_id', '=', data.approval_id)
+        .execute();
+      return shown.map(({ message }) => message.split(' ')).map(([chat = '', id]) => [chat, { settles: Number(id) }]);
+    }
+    const [asker, news] = [await this.#askerOf(tx, event), await newsOf(tx, event)];
+    const isWanted = news && this.settings?.events.includes(news.kind);
+    const recipients = asker ? [asker] : isWanted ? (this.settings?.allowed_senders ?? []) : [];
+    const approval = news?.approval_id
+      ? await this.engine.approvals.get(tx, news.approval_id).catch(() => undefined)
+      : undefined;
+    let text = news && `${headlineOf(news)}\n\n${news.text}`;
+    if (kind === 'REPLIED' || (kind === 'MESSAGE_SENT' && asker)) text = `${data.name}:\n${data.text}`;
+    else if (kind === 'RUN_ENDED' && data.error && !actor) text = `There is no answer. ${data.error.message}`;
+    else if (kind === 'RUN_PARKED' && ['setup', 'budget'].includes(data.reason))
+      text = `The answer has to wait. ${data.message}`;
+    else if (approval) {
+      const { head, body } = approvalText(approval);
+      text =
+        approval.status === 'pending'
+          ? `${head}\n\n${body}\n\nReply to this message to ${approval.kind === 'question' ? 'answer' : 'add a note'}.`
+          : '';
+    }
+    const parts = inParts(text ?? '');
+    const buttons = approval && { id: approval.id, kind: approval.kind, options: approval.options };
+    return recipients.flatMap((recipient) =>
+      parts.map((text, index): [string, Outgoing] => [
+        recipient,
+        { text, approval: index === parts.length - 1 ? buttons : undefined },
+      ]),
+    );
+  }
+
+  async send(recipient: string, outgoing: Outgoing, signal: AbortSignal): Promise<number> {
+    const { db, clock } = this.engine;
+    this.#recent = this.#recent.filter((at) => at > clock.now() - 1000);
+    if (this.#recent.length >= MOST_A_SECOND)
+      throw new Undelivered('Many messages are waiting.', { retryAfterMs: 1000 });
+    this.#recent.push(clock.now());
+    const [chat = '', topic] = recipient.split(':');
+    const api = await this.api();
+    try {
+      if ('settles' in outgoing) await api.editMessageReplyMarkup(chat, outgoing.settles, {}, signal as never);
+      else {
+        const { text, approval } = outgoing;
+        const more = {
+          message_thread_id: topic ? Number(topic) : undefined,
+          link_preview_options: { is_disabled: true },
+          reply_markup: approval && keyboardFor(approval),
+        };
+        const { message_id } = await api.sendMessage(chat, text, more, signal as never);
+        const row = approval && {
+          message: `${chat} ${message_id}`,
+          approval_id: approval.id,
+          note: toJson<string | null>(null),
+          created_at: clock.now(),
+        };
+        if (row)
+          await db.transact((tx) =>
+            tx.sql
+              .insertInto('approval_messages')
+              .values(row)
+              .onConflict((conflict) => conflict.doNothing())
+              .execute(),
+          );
+      }
+    } catch (error) {
+      // A group that has become a supergroup has a new id.
+      const moved = (error as { parameters?: { migrate_to_chat_id?: number } }).parameters?.migrate_to_chat_id;
+      if (moved && String(moved) !== chat && 'text' in outgoing) return this.send(String(moved), outgoing, signal);
+      throw failureOf(error);
+    }
+    return chat.startsWith('-') ? GROUP_PAUSE_MS : PRIVATE_PAUSE_MS;
+  }
+}
+
+/** grammY's own message holds no token, unlike that of the error behind it. */
+export function failureOf(error: unknown): Undelivered {
+  const { error_code: code, parameters } = error as { error_code?: number; parameters?: { retry_after?: number } };
+  const advice = {
+    401: ' Check the token.',
+    404: ' Check the token.',
+    403: ' The person must first write to the bot.',
+    409: ' Another program, or a webhook, uses this bot.',
+  }[code ?? 0];
+  return new Undelivered(messageOf(error) + (advice ?? ''), {
+    isFinal: code === 400 || code === 403,
+    retryAfterMs: parameters?.retry_after && parameters.retry_after * 1000,
+  });
+}
