@@ -274,7 +274,8 @@ test('a deletion that fails midway leaves the agent, its sessions and the defaul
   const rename = (from: string, to: string) =>
     sql`alter table ${sql.table(from)} rename to ${sql.table(to)}`.execute(muster.app.engine.db.sql);
   await rename('inbox', 'hidden');
-  await expect(muster.app.agentRemoval.remove('notes')).rejects.toThrow('inbox');
+  await expect(muster.call('deleteAgent', { id: 'notes' })).rejects.toThrow('inbox');
+  expect(muster.faults.splice(0)).toHaveLength(1);
   await rename('hidden', 'inbox');
   expect(await agents()).toEqual(before);
   expect(await muster.call('agentUsage', { id: 'notes' })).toMatchObject({ sessions: 1 });

@@ -77,7 +77,7 @@ test('a second run uses the first as its server, and takes over when that ends',
   const second = world.start('run', world.planFile({ tasks: [{ key: 'two' }] }, 'two.yaml'), '--json');
   await expect.poll(() => world.model.requests.length).toBe(2);
   one.open();
-  await expect.poll(() => first.output.stdout).toContain('handing it over');
+  await expect.poll(() => first.output.stdout).toContain('Other work is in the middle of a step');
   two.open();
 
   expect((await first.ended).code).toBe(0);

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { LOOK_EVERY_MS } from '../src/features/keep-awake/feature.ts';
 import { inhibitSleep } from '../src/features/keep-awake/inhibitor.ts';
-import { LOOK_EVERY_MS } from '../src/features/keep-awake/keep-awake.ts';
 import { TestClock } from './support/clock.ts';
 import { temporaryFolder } from './support/files.ts';
 import { call, gate, refuse } from './support/model.ts';

@@ -3,7 +3,7 @@ import Ajv from 'ajv/dist/2020.js';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { buildPrompt } from '../src/engine/agent/request.ts';
-import { portableSchema } from '../src/engine/mcp/schema.ts';
+import { portableSchema } from '../src/features/mcp/schema.ts';
 import { sendablePrompt } from '../src/platform/models/sendable.ts';
 import { standAlone } from './support/addresses.ts';
 import { awkwardSchemas, awkwardSession } from './support/awkward.ts';

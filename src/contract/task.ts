@@ -76,6 +76,7 @@ export const WaitCause = z.enum([
   'parent_reverted',
   'target_red',
   'behind_red_target',
+  'defect',
 ]);
 export type WaitCause = z.infer<typeof WaitCause>;
 

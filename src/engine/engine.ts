@@ -2,87 +2,123 @@
 // prepare → work → verify → deliver. Whatever a run has done is in the database or in git, so any phase can be
 // entered again by another process. Start at worker/execute.ts.
 
-import type { Budget } from '../contract/budget.ts';
-import type { Config } from '../contract/config.ts';
-import type { McpUse } from '../contract/mcp.ts';
-import type { Acp } from '../contract/outside.ts';
-import type { Skill } from '../contract/skill.ts';
-import type { Clock } from '../platform/clock.ts';
-import type { ConfigFile } from '../platform/config/config-file.ts';
-import type { Env, Home } from '../platform/config/home.ts';
-import type { Database, Reader } from '../platform/db/database.ts';
-import type { Drafts } from '../platform/events/drafts.ts';
-import type { EventLog } from '../platform/events/event-log.ts';
-import type { Models } from '../platform/models/models.ts';
-import type { SandboxSupport } from '../platform/shell/sandbox.ts';
-import type { IdleAgentPool } from './agent/acp/idle-pool.ts';
-import type { Delegation } from './agent/delegation.ts';
-import type { Approvals } from './approvals/approvals.ts';
-import type { Allowance } from './budgets/limits.ts';
-import type { HostCalls } from './hosts/host-calls.ts';
-import type { Hosts } from './hosts/hosts.ts';
-import type { JobQueue } from './hosts/job-queue.ts';
-import type { Listings, UsableServer } from './mcp/servers.ts';
-import type { Addresses } from './providers/addresses.ts';
-import type { ProviderPauses } from './providers/pauses.ts';
-import type { Phases } from './runs/context.ts';
-import type { Run, WorkKinds } from './runs/run.ts';
-import type { Runs } from './runs/runs.ts';
-import type { Tool } from './tools/tool.ts';
+import { eventMigrations } from '../platform/events/tables.ts';
+import { Locks } from '../platform/locks.ts';
+import type { Platform } from '../platform/platform.ts';
+import type { ProcessRole } from '../platform/services.ts';
+import { WORKING } from '../platform/services.ts';
+import { IdleAgentPool } from './agent/acp/idle-pool.ts';
+import type { RunKind } from './agent/context.ts';
+import type { Provided } from './agent/engine.ts';
+import { Approvals } from './approvals/approvals.ts';
+import { approvalMigrations } from './approvals/tables.ts';
+import { budgetMigrations } from './budgets/tables.ts';
+import { JobQueue } from './dispatch/job-queue.ts';
+import { localDispatch } from './dispatch/local.ts';
+import { defineFeature, Features } from './feature.ts';
+import { HostCalls } from './hosts/host-calls.ts';
+import { Hosts } from './hosts/hosts.ts';
+import { hostMigrations } from './hosts/tables.ts';
+import { Addresses } from './providers/addresses.ts';
+import { ProviderPauses } from './providers/pauses.ts';
+import { providerMigrations } from './providers/tables.ts';
+import type { Run } from './runs/run.ts';
+import { Runs } from './runs/runs.ts';
+import { runMigrations } from './runs/tables.ts';
+import { sessionMigrations } from './sessions/tables.ts';
+import { builtInTools } from './tools/built-in.ts';
+import { forgetCheckHistory } from './verify/check-history.ts';
+import { verifyMigrations } from './verify/tables.ts';
+import { verdict } from './verify/verdict-tool.ts';
+import { verifierKind } from './verify/verifier-kind.ts';
+import type { WorkerEngine } from './worker/execute.ts';
+import type { WorkerOptions } from './worker/worker.ts';
+import { Worker } from './worker/worker.ts';
+import { projectCalls } from './workspaces/project-calls.ts';
+import { workspaceMigrations } from './workspaces/tables.ts';
 
-/** An agent's configuration, in the engine's terms. */
-export interface Profile {
-  id: string;
-  /** The name that it answers under. */
-  name: string;
-  model: string | null;
-  /** Null is those of config.json. */
-  fallbackModels: string[] | null;
-  effort: string | null;
-  systemPrompt: string;
-  /** Null is all of them. */
-  tools: string[] | null;
-  skills: string[] | null;
-  mcp: Record<string, McpUse>;
-  acp: Acp | null;
-  approve: string[];
-  budget: Budget;
-  file: string;
-  folder: string;
+export interface Engine extends WorkerEngine {
+  role: ProcessRole;
+  features: Features;
+  /** Absent in a reader. */
+  worker?: Worker;
 }
 
-export interface Engine {
-  home: Home;
-  env: Env;
-  config: ConfigFile<Config>;
-  models: Models;
-  clock: Clock;
-  db: Database;
-  events: EventLog;
-  drafts: Drafts;
-  runs: Runs;
-  hosts: Hosts;
-  hostCalls: HostCalls;
-  /** Only on PostgreSQL. */
-  jobs?: JobQueue;
-  /** What a project's folder holds for Muster itself, such as skills. */
-  projectPaths: string[];
-  /** Brings the agents, skills and settings up to date with the other hosts'. */
-  catchUp(): Promise<void>;
-  addresses: Addresses;
-  pauses: ProviderPauses;
-  approvals: Approvals;
-  tools: Tool[];
-  phases: Record<keyof WorkKinds, Phases>;
-  /** Throws `needs_setup` for an agent that is missing or broken. */
-  profileOf(agentId: string): Profile;
-  /** Those of the home, and of the project in that folder. */
-  skillsIn(folder: string | undefined): Skill[];
-  /** Those that the agent may use. Throws `needs_setup` if one that it requires is not there. */
-  mcpServersFor(profile: Profile, boardId: string | null): Promise<UsableServer[]>;
-  mcpListings: Listings;
-  idleAgents: IdleAgentPool;
-  allowanceOf(reader: Reader, run: Run): Promise<Allowance>;
-  delegation: Delegation;
-  sandboxSupport(): Promise<SandboxSupport>;
+/** The engine's own tables, tools and services. It comes before every other feature. */
+export const engineFeature = defineFeature({
+  migrations: [
+    eventMigrations,
+    sessionMigrations,
+    runMigrations,
+    hostMigrations,
+    budgetMigrations,
+    providerMigrations,
+    workspaceMigrations,
+    approvalMigrations,
+    verifyMigrations,
+  ].flat(),
+  open: (engine) => ({
+    runKinds: { verifier: verifierKind },
+    tools: [...builtInTools(engine, engine.approvals), verdict],
+    hostCalls: projectCalls(engine),
+    services: [
+      { stop: () => engine.workspaceLocks.idle() },
+      { stop: () => engine.idleAgents.closeAll() },
+      { roles: WORKING, run: (signal) => engine.hostCalls.serve(signal) },
+      { roles: engine.hosts.areMany ? WORKING : [], run: (signal) => engine.drafts.share(engine.db, signal) },
+    ],
+    sweep: async ({ before, isDry }) =>
+      void (isDry || (await engine.db.transact((tx) => forgetCheckHistory(tx, before)))),
+  }),
+});
+
+/** For a database that has been migrated. Without `work` the engine only reads and writes the board. */
+export async function createEngine(platform: Platform, work: WorkerOptions | undefined): Promise<Engine> {
+  const { home, env, db, events, clock, onFault } = platform;
+  const [features, hosts, idleAgents] = [new Features(), new Hosts(home, db), new IdleAgentPool(clock)];
+  const dispatch = hosts.areMany ? await JobQueue.open(db, hosts, env.MUSTER_DATABASE_URL ?? '') : localDispatch;
+  const provided = () => features.merged('provides') as Provided;
+
+  function kindOf({ spec: { work } }: Run): RunKind {
+    const kind = features.merged('runKinds')[work.kind];
+    if (!kind) throw new Error(`No feature has registered the kind of run "${work.kind}".`);
+    return kind;
+  }
+
+  const runs: Runs = new Runs(platform, {
+    hostId: hosts.ownId,
+    queue: dispatch,
+    hooksOf: kindOf,
+    async onEnded(tx, run) {
+      await approvals.withdraw(tx, run);
+      tx.afterCommit(() => void idleAgents.close(run.id));
+    },
+  });
+  const approvals = new Approvals(events, runs);
+  const engine: WorkerEngine = {
+    ...platform,
+    runs,
+    approvals,
+    hosts,
+    dispatch,
+    idleAgents,
+    kindOf,
+    hostCalls: new HostCalls(db, hosts, onFault, () => features.merged('hostCalls')),
+    workspaceLocks: new Locks(),
+    addresses: new Addresses(),
+    pauses: new ProviderPauses(events, runs),
+    tools: () => features.all('tools').flat(),
+    projectPaths: () => features.all('projectPaths').flat(),
+    profileOf: (id) => provided().profileOf(id),
+    skillsIn: (folder) => provided().skillsIn(folder),
+    outsideTools: (context, profile) => provided().outsideTools(context, profile),
+    catchUp: () => provided().catchUp(),
+    delegation: () => provided().delegation(),
+  };
+  return {
+    ...engine,
+    features,
+    role: work ? (work.role ?? 'server') : 'reader',
+    worker: work && new Worker(engine, work),
+  };
 }

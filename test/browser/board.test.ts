@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { tasksFeature } from '../../src/features/tasks/feature.ts';
 import {
   boardInBrowser,
   button,
@@ -285,10 +286,11 @@ test('a badge appears by itself when its time comes, and leads to the dispatcher
 test('of 10,000 cards only those in view are on the page, and all can be reached', async () => {
   const { muster, visit } = await boardInBrowser({ slots: 0 });
   const { db } = muster.app.engine;
-  const board = await muster.app.boards.get(muster.board.id);
+  const { boards, editing } = muster.app.engine.features.use(tasksFeature);
+  const board = await boards.get(db, muster.board.id);
   await db.transact(async (tx) => {
     for (let number = 1; number <= 10_000; number++)
-      await muster.app.editing.create(tx, board, { title: `Card ${number}`, status: 'backlog' });
+      await editing.create(tx, board, { title: `Card ${number}`, status: 'backlog' });
   });
   const page = await visit();
   await sees(column(page, 'backlog'), '10,000');

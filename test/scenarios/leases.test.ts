@@ -24,7 +24,7 @@ test('a worker whose run was reclaimed changes nothing and asks the model no mor
 
   const before = await second.events('card');
   zombieReply.open();
-  await expect.poll(async () => zombie.app.worker.busySlots).toBe(0);
+  await expect.poll(async () => zombie.app.engine.worker.busy('task')).toBe(0);
   expect(await second.events('card')).toEqual(before);
   expect(await second.task('card')).toMatchObject({ workspace: null });
 

@@ -109,7 +109,7 @@ test('one child at a time for ever is counted across attempts, and after Stop no
   await world.model.asked('asking');
   const sent = world.model.requests.length;
   await muster.command('cancel', 'card');
-  await expect.poll(() => muster.app.worker.busySlots).toBe(0);
+  await expect.poll(() => muster.app.engine.worker.busy('task')).toBe(0);
   expect((await muster.settled()).card.status).toBe('cancelled');
   expect(world.model.requests).toHaveLength(sent);
   expect(world.model.requestsFor('asking')[0].closed).toBe(true);

@@ -15,7 +15,7 @@ async function night(options = {}) {
   const clock = new TestClock();
   const muster = await world.open({ clock });
   // A change of the settings ends a wait, so it is taken in at once and not a moment later.
-  await muster.app.settings.apply();
+  await muster.applySettings();
   const waits = async (key: string, count: number, reason?: string) => {
     const delays = [];
     while (delays.length < count) delays.push(await waitOut(muster, clock, key, reason));
@@ -160,7 +160,7 @@ async function withFallback(options = {}) {
   const it = await night(options);
   const spare = await startModel();
   it.world.configure({ providers: { local: it.model.provider(), spare: spare.provider() } });
-  await it.muster.app.settings.apply();
+  await it.muster.applySettings();
   it.model.otherwise(refuse(502));
   return { ...it, spare };
 }
@@ -194,7 +194,7 @@ test.each([
   const { world, spare, muster, waits, until } = await withFallback();
   world.configure({ fallback_models: ['spare/big'] });
   await muster.addAgent('coder', agent);
-  await muster.app.settings.apply();
+  await muster.applySettings();
   await muster.submit({ tasks: [once('card', { agent: 'coder', ...task })] });
   await waits('card', 7);
   await until('card', { status: 'completed' });
@@ -270,7 +270,7 @@ async function withSwitch(files = {}) {
   const folder = join(it.world.root, 'switch');
   writeFiles(folder, {});
   it.world.configure({ commands: { read_paths: [folder] } });
-  await it.muster.app.settings.apply();
+  await it.muster.applySettings();
   const flag = join(folder, 'up');
   return {
     ...it,
@@ -300,7 +300,7 @@ test('a host that the work itself has brought in is no outage, and nor is any wi
   await until('new', { status: 'failed' });
   await until('known', { waiting: { reason: 'outage' } });
   world.configure({ commands: { network: false } });
-  await muster.app.settings.apply();
+  await muster.applySettings();
   await until('known', { status: 'failed' });
 });
 

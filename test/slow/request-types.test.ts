@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { buildRequest } from '../../src/engine/agent/request.ts';
-import { portableSchema } from '../../src/engine/mcp/schema.ts';
+import { portableSchema } from '../../src/features/mcp/schema.ts';
 import { callModel } from '../../src/platform/models/call.ts';
 import { packagePath } from '../../src/platform/package-info.ts';
 import { intercept, json } from '../support/addresses.ts';
@@ -94,7 +94,8 @@ async function requestsOf(name: string) {
   expect((await muster.settled()).card).toMatchObject({ status: 'completed', attempts: 1, result: 'Done.' });
   expect(await muster.events('card', 'COMPACTED')).toHaveLength(1);
 
-  const { models, tools, env, clock } = muster.app.engine;
+  const { models, env, clock } = muster.app.engine;
+  const tools = muster.app.engine.tools();
   const model = models.resolve(name);
   for (const thinking_effort of model.efforts) {
     await muster.changeAgent('main', { thinking_effort });

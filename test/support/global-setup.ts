@@ -1,6 +1,6 @@
 // Provides what the chosen tests need. With TEST_DATABASE=postgres, every test gets a database in one cluster.
 import { readFileSync } from 'node:fs';
-import { install } from '../../src/engine/hosts/graphile.ts';
+import { install } from '../../src/engine/dispatch/graphile.ts';
 import { startPostgres } from './postgres.js';
 import { provide, remedyFor } from './programs.ts';
 

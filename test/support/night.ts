@@ -21,9 +21,9 @@ export const ahead = (clock: TestClock) => expect.toSatisfy((time) => Date.parse
 /** Lets the task's present wait run out, and returns how long it was. */
 export async function waitOut(muster, clock: TestClock, key: string, reason = 'outage') {
   const { waiting } = await reach(muster, clock, key, { waiting: { reason, until: ahead(clock) } });
-  await expect.poll(() => muster.app.worker.busySlots).toBe(0);
+  await expect.poll(() => muster.app.engine.worker.busy('task')).toBe(0);
   const delay = Date.parse(waiting.until) - clock.now();
   clock.advance(delay);
-  muster.app.worker.lookForWork();
+  muster.app.engine.runs.news.ring();
   return delay;
 }

@@ -5,6 +5,7 @@ import { expect, onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
 import { openApp } from '../../src/app.ts';
 import { Client } from '../../src/contract/client.ts';
+import { settingsFeature } from '../../src/features/settings/feature.ts';
 import { createApi } from '../../src/interfaces/http/api.ts';
 import { listen } from '../../src/interfaces/http/server.ts';
 import { emptyDatabase } from './database.ts';
@@ -91,8 +92,8 @@ export async function createWorld({
 /** Muster in the test's own process, where its clock can be controlled. It is driven through the API. */
 async function openMuster(world, { clock = undefined, slots = undefined, works = true, hasBoard = true }) {
   const faults: unknown[] = [];
-  const work = works ? { slots, onFault: (error) => faults.push(error) } : undefined;
-  const app = await openApp({ env: world.env, clock, work });
+  const work = works ? { slots } : undefined;
+  const app = await openApp({ env: world.env, clock, work, onFault: (error) => faults.push(error) });
   let closing: Promise<void> | undefined;
   const close = () => {
     closing ??= app.close();
@@ -110,8 +111,15 @@ async function openMuster(world, { clock = undefined, slots = undefined, works =
   let planId: string;
 
   const muster = {
-    ...{ app, api, client, board, close },
+    app,
+    api,
+    client,
+    board,
+    close,
+    faults,
     call: (name, input = {}) => client.call(name, input),
+    /** Notices an edit of config.json now, and not within a second. */
+    applySettings: () => app.engine.features.use(settingsFeature).settings.apply(),
     /** Opens a real port. */
     async listen(address = {}) {
       const server = await listen(app.engine.home, address);
@@ -171,7 +179,7 @@ async function openMuster(world, { clock = undefined, slots = undefined, works =
     /** A task's events, or with no key the whole log. */
     async events(key?: string, kind?: string) {
       const taskId = key && (await muster.task(key)).id;
-      return app.engine.events.list({ taskId, kinds: kind && [kind], limit: 100_000 });
+      return app.engine.events.list(app.engine.db, { taskId, kinds: kind && [kind], limit: 100_000 });
     },
   };
   return muster;

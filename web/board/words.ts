@@ -65,6 +65,7 @@ const causeNames: Record<WaitCause, string> = {
   cannot_land: t('Cannot land', '无法合入'),
   checkpoint: t('Stopped at a checkpoint', '已停在检查点'),
   branch_checked_out: t('Its branch is checked out', '它的分支已被检出'),
+  defect: t('Muster met an error of its own', 'Muster 自身出错'),
   folder_missing: t('The board’s folder is missing', '找不到看板的文件夹'),
   parent_reverted: t('Work that it builds on was undone', '它依赖的成果已被撤销'),
   target_red: t('A check fails on the target', '目标分支上的检查未通过'),

@@ -78,6 +78,7 @@ function Wait({ task, waiting }: { task: Task; waiting: Waiting }) {
     verifier_unavailable: remedies[reason],
     checkpoint: remedies[reason],
     verifier_inconclusive: null,
+    defect: null,
     checkout_in_the_way: null,
     cannot_land: null,
     branch_checked_out: null,

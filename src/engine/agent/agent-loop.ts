@@ -4,30 +4,30 @@
 import { MusterError } from '../../contract/errors.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { MAX_OUTPUT_BYTES } from '../../platform/shell/output.ts';
-import type { RunContext } from '../runs/context.ts';
 import { Park } from '../runs/lease.ts';
-import type { ModelWork, Submission } from '../runs/run.ts';
 import { waitForChildren } from '../runs/runs.ts';
 import type { UserMessage } from '../sessions/entry.ts';
 import { isOfKind, isReply, textOf } from '../sessions/entry.ts';
 import { waitingMail } from '../sessions/inbox.ts';
 import type { Session } from '../sessions/session.ts';
-import { answerReminder, answerToolOf } from './answering.ts';
+import type { Submission } from '../sessions/submission.ts';
+import { answerReminder } from './answering.ts';
 import { inputLimit } from './compaction.ts';
+import type { AgentContext, RunContext } from './context.ts';
 import { modelForStep } from './fallback.ts';
 import { nextReply } from './next-reply.ts';
 import { entriesSoFar, pace } from './pacing.ts';
 import { noticeNoProgress } from './progress.ts';
-import { CUT_OFF_NOTICE, FINISH_REMINDER } from './prompt.ts';
+import { CUT_OFF_NOTICE } from './prompt.ts';
 import { ProviderWait } from './provider-failures.ts';
 import { type AgentSettings, learnModel, settingsOf } from './settings.ts';
 import { runToolCalls } from './tool-calls.ts';
 
-export async function runAgent(context: RunContext, work: ModelWork): Promise<void> {
+export async function runAgent(context: AgentContext): Promise<void> {
   const { engine, lease, session } = context;
-  await learnModel(context, work);
+  await learnModel(context);
   for (;;) {
-    const settings = await withMcpTools(context, work, settingsOf(context, work));
+    const settings = await withOutsideTools(context, settingsOf(context));
     const outside = settings.acp && (await import('./acp/conversation.ts'));
     const reply = session.entries.findLast(isReply);
     // One result may fill about half of a small window, and no more.
@@ -35,43 +35,40 @@ export async function runAgent(context: RunContext, work: ModelWork): Promise<vo
     const shared = { context, settings, maxOutputBytes };
     if (outside) await outside.catchUp(shared);
     else if (reply) await runToolCalls(reply, shared);
-    if (reply) await engine.delegation.takeResults(context);
+    if (reply) await engine.delegation().takeResults(context);
 
     if ((await waitingMail(engine.db, session.id)).length > 0)
       await lease.write(async (tx) => lease.record(tx, 'MAIL_DELIVERED', { count: await session.receiveMail(tx) }));
-    const next = (outside && submissionInLastTurn(session)) || submissionOrNudge(session, work);
+    const next = (outside && submissionInLastTurn(session)) || submissionOrNudge(context);
     if (next && 'role' in next) await lease.write((tx) => session.append(tx, next));
     else if (next) {
       if (await handIn(context, next)) return;
       continue;
     }
-    const otherModel = await pace(context, work, !!outside);
-    for (const text of answerToolOf(work) ? [] : await engine.delegation.newsFor(context, settings.profile))
+    const otherModel = await pace(context, !!outside);
+    for (const text of context.answerTool ? [] : await engine.delegation().newsFor(context, settings.profile))
       await lease.write((tx) => session.append(tx, { role: 'user', kind: 'notice', text }));
     if (outside) {
       await outside.takeTurn(shared);
       continue;
     }
     await noticeNoProgress(context);
-    const model = await modelForStep(
-      context,
-      otherModel ? settingsOf(context, work, otherModel).model : settings.model,
-    );
-    await nextReply(context, work, { ...settings, model }).catch(async (error) => {
+    const model = await modelForStep(context, otherModel ? settingsOf(context, otherModel).model : settings.model);
+    await nextReply(context, { ...settings, model }).catch(async (error) => {
       // When a fallback model can take over, the run keeps its slot and its processes.
       if (!(error instanceof ProviderWait) || (await lease.write(error.waitFor))) throw error;
     });
   }
 }
 
-/** Returns false if there is something to read first. Only a chat with no goal ends while its sub-agents work. */
-async function handIn(context: RunContext, claim: Submission): Promise<boolean> {
+/** Returns false if there is something to read first.  */
+async function handIn(context: AgentContext, claim: Submission): Promise<boolean> {
   const { engine, lease, run, session } = context;
-  await engine.delegation.handOverMentions(context);
+  await engine.delegation().handOverMentions(context);
   const leftFor = async (tx: Tx) => {
     if ((await waitingMail(tx, session.id)).length > 0) return 'unread';
-    const outstanding = await engine.delegation.outstanding(tx, session.id);
-    return outstanding === 'running' && !run.spec.gate && run.spec.work.kind === 'chat' ? undefined : outstanding;
+    const outstanding = await engine.delegation().outstanding(tx, session.id);
+    return outstanding === 'running' && context.loop.leavesHelpers?.(run) ? undefined : outstanding;
   };
   const left = await lease.write(async (tx) => (await leftFor(tx)) ?? context.handIn(tx, claim));
   if (left !== 'running') return !left;
@@ -85,20 +82,18 @@ function submissionInLastTurn({ entries }: Session): Submission | undefined {
   return turn.flatMap(({ calls }) => calls).findLast(({ result }) => result?.claim)?.result?.claim;
 }
 
-async function withMcpTools({ mcp }: RunContext, work: ModelWork, settings: AgentSettings): Promise<AgentSettings> {
-  return answerToolOf(work)
-    ? settings
-    : { ...settings, tools: [...settings.tools, ...(await mcp.tools(settings.profile))] };
+async function withOutsideTools(context: AgentContext, settings: AgentSettings): Promise<AgentSettings> {
+  if (!context.loop.groups.includes('working')) return settings;
+  return { ...settings, tools: [...settings.tools, ...(await context.engine.outsideTools(context, settings.profile))] };
 }
 
 /** Decides what the model's last word means, unless something has been said to it since. */
-function submissionOrNudge(session: Session, work: ModelWork): Submission | UserMessage | undefined {
+function submissionOrNudge({ session, loop, answerTool }: AgentContext): Submission | UserMessage | undefined {
   const last = session.entries.at(-1);
   if (!last || !isReply(last)) return undefined;
   if (last.calls.length > 0) return last.calls.findLast(({ result }) => result?.claim)?.result?.claim;
 
-  const answerTool = answerToolOf(work);
-  const reminder = work.kind === 'agent' ? FINISH_REMINDER : answerTool && answerReminder(answerTool);
+  const reminder = answerTool ? answerReminder(answerTool) : loop.reminder;
   if (last.message.cutOff) return { role: 'user', kind: 'notice', text: CUT_OFF_NOTICE };
   if (reminder && !session.entries.some(isOfKind('reminder')))
     return { role: 'user', kind: 'reminder', text: reminder };
@@ -111,4 +106,9 @@ function submissionOrNudge(session: Session, work: ModelWork): Submission | User
     'model_refused',
     `${last.message.model} sent only empty replies. Choose a model that can call tools.`,
   );
+}
+
+/** Whether the agent must go on before its work can be delivered. */
+export async function hasMoreToRead({ engine, run: { sessionId } }: RunContext, tx: Tx): Promise<boolean> {
+  return (await waitingMail(tx, sessionId)).length > 0 || !!(await engine.delegation().outstanding(tx, sessionId));
 }

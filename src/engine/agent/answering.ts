@@ -1,5 +1,4 @@
 import { MusterError } from '../../contract/errors.ts';
-import type { ModelWork } from '../runs/run.ts';
 import { isReply } from '../sessions/entry.ts';
 import type { Session } from '../sessions/session.ts';
 
@@ -7,10 +6,6 @@ import type { Session } from '../sessions/session.ts';
 
 const MOST_STEPS = 40;
 const MOST_REFUSED_ANSWERS = 5;
-
-export function answerToolOf(work: ModelWork): string | undefined {
-  return work.kind === 'verifier' ? 'verdict' : work.kind === 'planner' ? `propose_${work.proposes}` : undefined;
-}
 
 export const answerReminder = (tool: string) =>
   `A reply without a tool call counts for nothing here. Call \`${tool}\` with your answer.`;

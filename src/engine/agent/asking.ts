@@ -2,17 +2,17 @@
 import type { Approval } from '../../contract/approval.ts';
 import { waitFor } from '../approvals/approvals.ts';
 import type { Ask } from '../approvals/tables.ts';
-import type { RunContext } from '../runs/context.ts';
 import { Park } from '../runs/lease.ts';
 import type { Call, ToolResult } from '../sessions/entry.ts';
 import type { Tool, ToolContext } from '../tools/tool.ts';
+import type { AgentContext } from './context.ts';
 
 export async function askOf(tool: Tool, input: unknown, toolContext: ToolContext): Promise<Ask> {
   const isQuestion = tool.effect === 'question';
   return {
     kind: isQuestion ? 'question' : 'tool',
-    agent_id: toolContext.settings.profile.id,
-    title: toolContext.context.run.spec.title,
+    agent_id: toolContext.agent.id,
+    title: toolContext.run.spec.title,
     tool: tool.name,
     input: input as Ask['input'],
     text: tool.detail(input),
@@ -23,7 +23,7 @@ export async function askOf(tool: Tool, input: unknown, toolContext: ToolContext
 }
 
 /** Returns the decision, or parks the run until there is one. */
-export async function decisionOn(context: RunContext, call: Call, whatToAsk: () => Promise<Ask>): Promise<Approval> {
+export async function decisionOn(context: AgentContext, call: Call, whatToAsk: () => Promise<Ask>): Promise<Approval> {
   const { engine, session, run } = context;
   const asked = await engine.approvals.about(engine.db, session.id, call);
   if (asked && asked.status !== 'pending') return asked;

@@ -2,12 +2,12 @@
 
 import type { Tx } from '../../platform/db/database.ts';
 import type { Model } from '../../platform/models/catalog.ts';
+import { shorten } from '../../platform/models/prompt-text.ts';
 import { estimateTokens } from '../../platform/models/usage.ts';
 import type { BoundedRequest } from '../budgets/reserve.ts';
-import type { RunContext } from '../runs/context.ts';
 import { type Entry, isOfKind, isReply, isSummary, textOf } from '../sessions/entry.ts';
+import type { AgentContext } from './context.ts';
 import { askModel } from './model-step.ts';
-import { shorten } from './prompt.ts';
 import { ContextOverflow, RefusedRequest } from './provider-failures.ts';
 import { entryTokens, liveEntries, mostTokens } from './request.ts';
 
@@ -72,7 +72,7 @@ function chooseCut(entries: Entry[], keepTokens: number): number | undefined {
 }
 
 /** `room` is how many tokens a request may have. Returns false when there is nothing to drop. */
-export async function compact(context: RunContext, model: Model, room: number): Promise<boolean> {
+export async function compact(context: AgentContext, model: Model, room: number): Promise<boolean> {
   const { session, lease } = context;
   const keepFrom = chooseCut(session.entries, room / 4);
   if (keepFrom === undefined) return false;
@@ -101,7 +101,7 @@ export async function compact(context: RunContext, model: Model, room: number): 
   const save = async (tx: Tx, summary: string) => {
     // With no summary from the model, a bare list of what was done is better than ending the run.
     const fallback = `${earlier ?? ''}\n\n${renderLog(dropped, 60)}`.trim();
-    const subAgents = await context.engine.delegation.restate(tx, session.id);
+    const subAgents = await context.engine.delegation().restate(tx, session.id);
     await session.append(tx, { role: 'summary', text: shorten(summary || fallback, room / 5), keepFrom, subAgents });
     await lease.record(tx, 'COMPACTED', { messages: dropped.length });
   };

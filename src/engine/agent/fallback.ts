@@ -7,21 +7,21 @@ import { hasPrice } from '../../platform/models/usage.ts';
 import { capsOn } from '../budgets/limits.ts';
 import { unpricedProblem } from '../budgets/reserve.ts';
 import type { AskedModel } from '../providers/pauses.ts';
-import type { RunContext } from '../runs/context.ts';
-import type { ModelWork, Wait } from '../runs/run.ts';
+import type { Wait } from '../runs/run.ts';
+import type { AgentContext } from './context.ts';
 import { settingsOf } from './settings.ts';
 
 const FALLBACK_AFTER_MS = 120_000;
 
 /** The task's, or else the agent's, or else those of config.json. An outside agent chooses its own models. */
-export function fallbackNames({ engine, run }: RunContext): string[] {
-  const work = run.spec.work as ModelWork;
+export function fallbackNames({ engine, run }: AgentContext): string[] {
+  const work = run.spec.work;
   const { acp, fallbackModels } = engine.profileOf(work.agentId);
   return acp ? [] : (work.fallbackModels ?? fallbackModels ?? engine.config.lastValid.fallback_models);
 }
 
 /** The model to ask now, or else what to wait for. */
-export async function choose(context: RunContext, tx: Tx, usual: Model): Promise<{ model: AskedModel; wait?: Wait }> {
+export async function choose(context: AgentContext, tx: Tx, usual: Model): Promise<{ model: AskedModel; wait?: Wait }> {
   const { engine, run } = context;
   const wait = await engine.pauses.waitFor(tx, run.id, usual);
   if (!wait?.since || !wait.until) return { model: usual, wait };
@@ -30,7 +30,9 @@ export async function choose(context: RunContext, tx: Tx, usual: Model): Promise
   if (names.length === 0 || tx.now < takesOverAt)
     return { model: usual, wait: names.length > 0 ? { ...wait, until: Math.min(wait.until, takesOverAt) } : wait };
 
-  const needsPrice = capsOn(run, await engine.allowanceOf(tx, run), tx.now).some(({ limit }) => isInDollars(limit));
+  const needsPrice = capsOn(run, await engine.runs.allowanceOf(tx, run), tx.now).some(({ limit }) =>
+    isInDollars(limit),
+  );
   let { message, until } = wait;
   for (const name of names) {
     const model = resolved(context, name, usual);
@@ -48,16 +50,16 @@ export async function choose(context: RunContext, tx: Tx, usual: Model): Promise
 }
 
 /** A text says why it cannot be used. */
-function resolved(context: RunContext, name: string, insteadOf: Model): AskedModel | string {
+function resolved(context: AgentContext, name: string, insteadOf: Model): AskedModel | string {
   try {
-    return { ...settingsOf(context, context.run.spec.work as ModelWork, name).model, insteadOf };
+    return { ...settingsOf(context, name).model, insteadOf };
   } catch (error) {
     return messageOf(error);
   }
 }
 
 /** The model for the next step. The transcript says when another takes over. */
-export async function modelForStep(context: RunContext, usual: Model): Promise<AskedModel> {
+export async function modelForStep(context: AgentContext, usual: Model): Promise<AskedModel> {
   const { engine, lease, session } = context;
   const names = fallbackNames(context);
   if (names.length === 0) return usual;

@@ -5,10 +5,9 @@ import { readdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { type ContextLayer, type WorkspaceFileName, workspaceFiles } from '../../contract/agent.ts';
 import { spellingAmong } from '../../platform/paths.ts';
-import type { Engine } from '../engine.ts';
 import { filesInFolder, textIn } from '../workspaces/project-files.ts';
+import type { AgentEngine } from './engine.ts';
 import { projectRules, type Rules, rulesText } from './project-rules.ts';
-import { CHAT_CONSTRAINTS, SUB_AGENT_CONSTRAINTS, TASK_CONSTRAINTS } from './prompt.ts';
 import { skillsLayer } from './skills.ts';
 import { withoutStarter } from './starter-files.ts';
 
@@ -26,25 +25,23 @@ export async function nameIn(folder: string, wanted: string): Promise<string> {
   return existsSync(join(folder, wanted)) ? wanted : spellingAmong(await readdir(folder).catch(() => []), wanted);
 }
 
-async function workspaceLayer({ home }: Engine, folder: string, wanted: WorkspaceFileName): Promise<ContextLayer> {
+async function workspaceLayer({ home }: AgentEngine, folder: string, wanted: WorkspaceFileName): Promise<ContextLayer> {
   const name = await nameIn(folder, wanted);
   const file = await textIn(filesInFolder(folder, home.root), name, MAX_WORKSPACE_FILE_BYTES);
   return { kind: 'workspace_file', source: join(folder, name), ...file, text: withoutStarter(wanted, file.text) };
 }
 
-const constraints = { chat: CHAT_CONSTRAINTS, task: TASK_CONSTRAINTS, sub_agent: SUB_AGENT_CONSTRAINTS };
-
-/** `folder` is the project's. */
+/** `constraints` are those of the kind of work, and `folder` is the project's. */
 export async function agentLayers(
-  engine: Engine,
-  kind: keyof typeof constraints,
+  engine: AgentEngine,
+  constraints: string,
   agentId: string,
   folder?: string,
 ): Promise<ContextLayer[]> {
   const profile = { ...engine.profileOf(agentId) };
   return [
-    whole('constraints', null, constraints[kind]),
-    whole('delegation', null, engine.delegation.guideFor(profile)),
+    whole('constraints', null, constraints),
+    whole('delegation', null, engine.delegation().guideFor(profile)),
     skillsLayer(engine.skillsIn(folder), profile),
     whole('system_prompt', profile.file, profile.systemPrompt.trim()),
     ...(await Promise.all(workspaceFiles.map((name) => workspaceLayer(engine, profile.folder, name)))),
@@ -52,7 +49,11 @@ export async function agentLayers(
 }
 
 /** The project's rules as the agent's page shows them. */
-export async function projectLayers({ home }: Engine, folder: string, subfolder?: string): Promise<ContextLayer[]> {
+export async function projectLayers(
+  { home }: AgentEngine,
+  folder: string,
+  subfolder?: string,
+): Promise<ContextLayer[]> {
   const rules = await projectRules(filesInFolder(folder, home.root), subfolder);
   if (rules.length === 0) return [whole('project_rules', null, '')];
   return rules.map(({ path, ...file }) => ({ kind: 'project_rules', source: join(folder, path), ...file }));

@@ -8,8 +8,8 @@ import { estimateTokens, type Usage } from '../../platform/models/usage.ts';
 import { settleCall } from '../budgets/ledger.ts';
 import type { BoundedRequest } from '../budgets/reserve.ts';
 import { reserve } from '../budgets/reserve.ts';
-import type { RunContext } from '../runs/context.ts';
 import { Park } from '../runs/lease.ts';
+import type { AgentContext } from './context.ts';
 import { assertProviderAwake, consequenceOfFailure, noteAnswer } from './provider-failures.ts';
 import { mostTokens } from './request.ts';
 
@@ -31,7 +31,7 @@ const shortProbe = ({ model, cacheKey }: BoundedRequest): BoundedRequest => ({
 
 /** `onReply` commits together with the call's cost. */
 export async function askModel(
-  context: RunContext,
+  context: AgentContext,
   request: BoundedRequest,
   action: 'thinking' | 'compacting',
   onReply: (tx: Tx, reply: Reply, usage: Usage) => Promise<void>,
@@ -58,7 +58,7 @@ export async function askModel(
 }
 
 async function callOnce(
-  context: RunContext,
+  context: AgentContext,
   request: BoundedRequest,
   purpose: 'thinking' | 'compacting' | 'probing',
   onReply: Parameters<typeof askModel>[3],

@@ -1,14 +1,15 @@
 // The rules of a folder that the system prompt does not cover come with the first result that touches a file below it.
 // The journal says which have been given, so a restart repeats none, and a compaction makes them due again.
+
 import { dirname, relative, resolve } from 'node:path';
 import { Locks } from '../../platform/locks.ts';
 import { isWithin } from '../../platform/paths.ts';
-import type { RunContext } from '../runs/context.ts';
 import type { ToolResult } from '../sessions/entry.ts';
-import type { ToolContext } from '../tools/tool.ts';
 import { filesInCommit, filesInFolder, foldersDownTo } from '../workspaces/project-files.ts';
+import type { AgentContext } from './context.ts';
 import { fitRules, holdsRulesOf, readRules, ruleFilesIn, rulesText } from './project-rules.ts';
 import { liveEntries } from './request.ts';
+import type { StepContext } from './settings.ts';
 
 /** What a dependency tells its own contributors is no rule of this project. */
 const DEPENDENCIES = /(^|\/)(node_modules|site-packages)(\/|$)/;
@@ -17,9 +18,9 @@ const HEADING = "---\n[The tool's result ends here. Muster adds the project's ru
 const sessionLocks = new Locks();
 
 /** A verifier judges by its criterion alone, and a chat has no project. */
-const followsRules = ({ run }: RunContext) => !!run.boardId && run.spec.work.kind !== 'verifier';
+const followsRules = ({ run, loop }: AgentContext) => !!run.boardId && !loop.isIndependent;
 
-function isGiven({ session }: RunContext, path: string): boolean {
+function isGiven({ session }: AgentContext, path: string): boolean {
   return (
     holdsRulesOf(session.systemPrompt ?? '', path) ||
     liveEntries(session.entries).some(({ calls }) => calls.some(({ result }) => result?.rules?.includes(path)))
@@ -27,7 +28,7 @@ function isGiven({ session }: RunContext, path: string): boolean {
 }
 
 /** A sub-agent that has no clone yet is not given one for this. */
-async function placeOf({ engine, record, sandbox, workspace }: RunContext, path: string) {
+async function placeOf({ engine, record, sandbox, workspace }: AgentContext, path: string) {
   const commit = record?.start?.pending;
   if (commit) return { files: filesInCommit(workspace.repository, commit), file: resolve(workspace.files, path) };
   const file = await (await sandbox.files()).locate(path, 'read').catch(() => '');
@@ -36,7 +37,7 @@ async function placeOf({ engine, record, sandbox, workspace }: RunContext, path:
 
 /** Journals the result of a call that touched `path`, with the rules that are due. */
 export async function saveWithRules(
-  { context, maxOutputBytes }: ToolContext,
+  { context, maxOutputBytes }: StepContext,
   path: string,
   result: ToolResult,
   save: (result: ToolResult) => Promise<void>,

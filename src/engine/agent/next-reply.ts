@@ -1,9 +1,8 @@
 // Gets the model's next reply into the transcript, shortening or repairing a conversation that the provider will not take.
 
-import type { RunContext } from '../runs/context.ts';
-import type { ModelWork } from '../runs/run.ts';
 import { type SummaryMessage, textOf } from '../sessions/entry.ts';
 import { compact, inputLimit } from './compaction.ts';
+import type { AgentContext } from './context.ts';
 import { askModel } from './model-step.ts';
 import { ContextOverflow, RefusedRequest } from './provider-failures.ts';
 import { plainVersions } from './repair.ts';
@@ -11,8 +10,8 @@ import { buildRequest } from './request.ts';
 import type { AgentSettings } from './settings.ts';
 
 export async function nextReply(
-  context: RunContext,
-  work: ModelWork,
+  context: AgentContext,
+
   { model, tools, profile }: AgentSettings,
 ): Promise<void> {
   const { session, lease } = context;
@@ -25,7 +24,7 @@ export async function nextReply(
       }
       await session.append(tx, { role: 'assistant', model: model.name, usage, ...reply });
       const text = textOf(reply);
-      const isAnswer = work.kind === 'chat' && text && reply.parts.every(({ type }) => type !== 'tool-call');
+      const isAnswer = context.loop.announcesReplies && text && reply.parts.every(({ type }) => type !== 'tool-call');
       if (isAnswer) await lease.record(tx, 'REPLIED', { agent_id: profile.id, name: profile.name, text });
     });
   const askInPlainText = async (refusal: RefusedRequest) => {

@@ -2,25 +2,24 @@
 
 import type { Exhaustion } from '../../contract/budget.ts';
 import { amountText } from '../../contract/budget.ts';
-import { type Allowance, limitsOf, ownerOf, stopFor, waitForBudget } from '../budgets/limits.ts';
+import { limitsOf, scopeOf, stopFor, waitForBudget } from '../budgets/limits.ts';
 import { lowCap } from '../budgets/reserve.ts';
-import type { RunContext } from '../runs/context.ts';
-import type { ModelWork } from '../runs/run.ts';
+import type { Allowance } from '../runs/hooks.ts';
 import { isOfKind, isReply } from '../sessions/entry.ts';
 import type { Session } from '../sessions/session.ts';
-import { answerToolOf, assertAnswerIsInReach } from './answering.ts';
+import { assertAnswerIsInReach } from './answering.ts';
+import type { AgentContext } from './context.ts';
 
 /** All of a task's, and a chat's since its latest message. */
 export const entriesSoFar = ({ entries }: Session) => entries.slice(entries.findLastIndex(isOfKind('chat')) + 1);
 
-export function assertStepsLeft({ engine, run, session }: RunContext, work: ModelWork, allowance: Allowance): void {
-  const answerTool = answerToolOf(work);
+export function assertStepsLeft({ engine, run, session, answerTool }: AgentContext, allowance: Allowance): void {
   if (answerTool) {
     assertAnswerIsInReach(session, answerTool);
     return;
   }
   const used = entriesSoFar(session).filter(isReply).length;
-  const scope = work.kind === 'sub_agent' ? work.kind : ownerOf(run);
+  const scope = scopeOf(run);
   const under = (allowance: Allowance): Exhaustion | undefined => {
     const allowed = limitsOf(run, allowance).max_agent_iterations;
     return used >= allowed ? { limit: 'max_agent_iterations', scope, allowed, used } : undefined;
@@ -28,17 +27,17 @@ export function assertStepsLeft({ engine, run, session }: RunContext, work: Mode
   const exhaustion = under(allowance);
   if (!exhaustion) return;
   throw stopFor(exhaustion, async (tx) => {
-    const still = under(await engine.allowanceOf(tx, run).catch(() => allowance));
+    const still = under(await engine.runs.allowanceOf(tx, run).catch(() => allowance));
     return still && waitForBudget(still, tx.now);
   });
 }
 
-/** Returns the model that the next step must use instead of the usual one. A verifier keeps its own. */
-export async function pace(context: RunContext, work: ModelWork, isOutside: boolean): Promise<string | undefined> {
+/** Returns the model that the next step must use instead of the usual one.  */
+export async function pace(context: AgentContext, isOutside: boolean): Promise<string | undefined> {
   const { engine, lease, run, session } = context;
-  const allowance = await engine.allowanceOf(engine.db, run);
-  assertStepsLeft(context, work, allowance);
-  const low = work.kind !== 'verifier' && (await lowCap(engine, run, allowance));
+  const allowance = await engine.runs.allowanceOf(engine.db, run);
+  assertStepsLeft(context, allowance);
+  const low = !context.loop.isIndependent && (await lowCap(engine, run, allowance));
   if (!low) return undefined;
 
   const model = isOutside ? undefined : limitsOf(run, allowance).downgrade_model;

@@ -1,10 +1,8 @@
 // Notices an agent that is getting nowhere: its calls repeat recent ones, with the same results, and its files do not change.
 import { MusterError } from '../../contract/errors.ts';
-import type { RunContext } from '../runs/context.ts';
-import type { ModelWork } from '../runs/run.ts';
 import { type AssistantMessage, type Call, type Entry, isReply, textOf } from '../sessions/entry.ts';
 import { postMail } from '../sessions/inbox.ts';
-import { answerToolOf } from './answering.ts';
+import type { AgentContext } from './context.ts';
 
 /** In replies. */
 const [TOLD_AFTER, ENDED_AFTER, RECENT, WARNING_LASTS] = [5, 4, 10, 20];
@@ -53,7 +51,7 @@ function repeatsIn(replies: Entry<AssistantMessage>[], after: number): Entry<Ass
 }
 
 /** A command can print the same each time and still get on with the work. */
-async function filesHaveMoved(context: RunContext, { seq, calls }: Entry): Promise<boolean> {
+async function filesHaveMoved(context: AgentContext, { seq, calls }: Entry): Promise<boolean> {
   const { lease, run, workspace, record } = context;
   if (calls.every(({ name }) => LOOKING.includes(name)) || !record?.start || record.start.pending) return false;
   const tree = await workspace.preview(record.start).catch(() => undefined);
@@ -67,12 +65,12 @@ async function filesHaveMoved(context: RunContext, { seq, calls }: Entry): Promi
 
 /** Tells the agent once, and returns true if it has just done so. If the agent goes on as before, the attempt ends. */
 export async function noticeNoProgress(
-  context: RunContext,
+  context: AgentContext,
   by: 'transcript' | 'mail' = 'transcript',
 ): Promise<boolean> {
   const { engine, lease, run, session } = context;
   // Those that must answer have few steps anyway.
-  if (answerToolOf(run.spec.work as ModelWork)) return false;
+  if (context.answerTool) return false;
   const latest = session.entries.slice(-(RECENT + TOLD_AFTER * PATIENCE_WITH_POLLING) * 2);
   const entries = latest.slice(latest.findLastIndex(isNews) + 1);
   const replies = entries.filter(isReply).filter(({ calls }) => calls.every(({ state }) => state === 'done'));
@@ -94,7 +92,9 @@ export async function noticeNoProgress(
       'no_progress',
       `The agent kept repeating itself with the same results, even after it was told so. Last: ${example}. Give it a hint or a smaller task, or choose another model.`,
     );
-  const ending = run.spec.work.kind === 'agent' ? 'call `block` and say what stops you' : 'say what stops you';
+  const ending = context.loop.ownTools?.(run.spec.work).includes('block')
+    ? 'call `block` and say what stops you'
+    : 'say what stops you';
   const text =
     `${NOTICE_START} Your last ${repeats.length} replies made only calls that you had just made, and got the same results (such as: ${example}). ` +
     `They will not come out differently. Work with what you have learned, try another way, or ${ending}. If you go on like this, the attempt ends.`;

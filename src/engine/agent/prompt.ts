@@ -1,5 +1,3 @@
-import { estimateTokens } from '../../platform/models/usage.ts';
-
 // What Muster says to a model. The system prompt holds only what all tasks of a project share, and no date
 // or path, so that providers can cache it across them. The rest goes in the first message.
 
@@ -76,18 +74,3 @@ export const FINISH_REMINDER =
 
 export const CUT_OFF_NOTICE =
   'Your reply reached the output limit and was cut off. Go on from there, in smaller steps.';
-
-/** A code block that its content cannot close. */
-export function fenced(text: string): string {
-  const longestRun = (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2);
-  const fence = '`'.repeat(longestRun + 1);
-  return `${fence}\n${text}\n${fence}`;
-}
-
-/** Keeps both ends: a command's start says what it was, and its end says how it went. */
-export function shorten(text: string, tokens: number): string {
-  const size = estimateTokens(text);
-  if (size <= tokens) return text;
-  const keep = Math.max(1, Math.floor((text.length * tokens) / size));
-  return `${text.slice(0, keep / 4)}\n[…]\n${text.slice(-Math.ceil(keep * 0.75))}`.toWellFormed();
-}

@@ -4,8 +4,8 @@ import type { Tx } from '../../platform/db/database.ts';
 import type { Model } from '../../platform/models/catalog.ts';
 import type { ModelFailure } from '../../platform/models/failure.ts';
 import { type AskedModel, behindProbe, type Refusal } from '../providers/pauses.ts';
-import type { RunContext } from '../runs/context.ts';
 import { Park } from '../runs/lease.ts';
+import type { AgentContext } from './context.ts';
 import { choose, fallbackNames } from './fallback.ts';
 
 /** A request that fails this often while the model answers others is not meeting an outage. */
@@ -26,7 +26,7 @@ export class RefusedRequest extends MusterError {
 
 /** There is no wait if another model can take over. */
 export class ProviderWait extends Park {
-  constructor(context: RunContext, model: AskedModel, { hasFailed = false } = {}) {
+  constructor(context: AgentContext, model: AskedModel, { hasFailed = false } = {}) {
     super(async (tx) => {
       const { wait } = await choose(context, tx, model.insteadOf ?? model);
       return wait && !hasFailed && fallbackNames(context).length === 0 ? behindProbe(wait) : wait;
@@ -38,18 +38,18 @@ const addressOf = ({ provider }: Model) => provider.baseUrl || provider.name;
 const modelAddressOf = (model: Model) => `${addressOf(model)} ${model.id}`;
 
 /** Before work that is of no use without a model. */
-export async function assertModelAvailable(context: RunContext, tx: Tx, model: Model): Promise<void> {
+export async function assertModelAvailable(context: AgentContext, tx: Tx, model: Model): Promise<void> {
   if ((await choose(context, tx, model)).wait) throw new ProviderWait(context, model);
 }
 
 /** Before a request to this very model. */
-export async function assertProviderAwake(context: RunContext, tx: Tx, model: AskedModel): Promise<void> {
+export async function assertProviderAwake(context: AgentContext, tx: Tx, model: AskedModel): Promise<void> {
   const { engine, run } = context;
   if (!(await engine.pauses.admit(tx, run.id, model))) throw new ProviderWait(context, model);
 }
 
 /** The answer to a probe that is not the run's own request says only that the model is there. */
-export async function noteAnswer(context: RunContext, tx: Tx, model: AskedModel, isOwnRequest = true): Promise<void> {
+export async function noteAnswer(context: AgentContext, tx: Tx, model: AskedModel, isOwnRequest = true): Promise<void> {
   const { engine, lease, run } = context;
   for (const address of [addressOf(model), modelAddressOf(model)]) await engine.addresses.noteAnswer(tx, address);
   await engine.pauses.noteSuccess(tx, run.id, model);
@@ -59,7 +59,7 @@ export async function noteAnswer(context: RunContext, tx: Tx, model: AskedModel,
 
 /** Notes the failure of a request that was sent at `sentAt`, and returns what to throw: a wait, or the attempt's error. */
 export async function consequenceOfFailure(
-  context: RunContext,
+  context: AgentContext,
   model: AskedModel,
   { kind, message, retryAfterMs }: ModelFailure,
   sentAt: number,
@@ -102,7 +102,7 @@ export async function consequenceOfFailure(
 }
 
 /** Returns how often the request has failed although the model had answered another since its last try. */
-async function countUnanswered({ engine, lease, run }: RunContext, tx: Tx, model: Model): Promise<number> {
+async function countUnanswered({ engine, lease, run }: AgentContext, tx: Tx, model: Model): Promise<number> {
   const before = run.progress.unanswered?.model === model.name ? run.progress.unanswered : undefined;
   const isAlone = !!before && !(await engine.pauses.isFailingSince(tx, model, before.at));
   const [times, alone] = [(before?.times ?? 0) + 1, (before?.alone ?? 0) + Number(isAlone)];

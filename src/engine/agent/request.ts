@@ -126,7 +126,7 @@ function declaredTokens(tool: Tool): number {
 /** No token is shorter than a byte. The rest is for what a provider puts around a message. */
 export const mostTokens = (text: string) => Buffer.byteLength(text) + 50;
 
-/** Providers add instructions of their own to a request that has tools. */
+/** Provided add instructions of their own to a request that has tools. */
 const HIDDEN_TOKENS = 600;
 
 export function buildRequest(

@@ -2,24 +2,18 @@ import { MusterError } from '../../contract/errors.ts';
 import type { Acp } from '../../contract/outside.ts';
 import type { Env } from '../../platform/config/home.ts';
 import type { Model } from '../../platform/models/catalog.ts';
-import type { Profile } from '../engine.ts';
-import type { RunContext } from '../runs/context.ts';
-import type { ModelWork } from '../runs/run.ts';
-import type { Tool } from '../tools/tool.ts';
+import type { Tool, Toolbox } from '../tools/tool.ts';
 import { programProblem } from './acp/installed.ts';
 import { programName } from './acp/programs/habits.ts';
-
-/** They come with the kind of work, whatever the agent. */
-const ALWAYS_OFFERED = ['finish', 'block', 'verdict', 'split', 'propose_task', 'propose_plan'];
+import type { AgentContext } from './context.ts';
+import type { Profile } from './engine.ts';
 
 /** What an agent works with. It is read anew for each step, so that mending it takes effect at once. */
-export interface AgentSettings {
+export interface AgentSettings extends Toolbox {
   profile: Profile;
   model: Model;
   /** The program that does the work. `model` then only names it. */
   acp: Acp | null;
-  tools: Tool[];
-  approve: string[];
 }
 
 function standInFor(acp: Acp, env: Env): Model {
@@ -36,28 +30,40 @@ function standInFor(acp: Acp, env: Env): Model {
   return { name, id: name, provider, context: 128_000, maxOutput: 8192, price: undefined, efforts: [] };
 }
 
-export function settingsOf({ engine }: RunContext, work: ModelWork, otherModel?: string): AgentSettings {
+/** An independent judge that is given a model of its own is meant to be that model. */
+const programOf = ({ loop, run }: AgentContext, { acp }: Profile) =>
+  loop.isIndependent && run.spec.work.model ? null : acp;
+
+export function settingsOf(context: AgentContext, otherModel?: string): AgentSettings {
+  const { engine, loop, answerTool } = context;
+  const { work } = context.run.spec;
   const profile = engine.profileOf(work.agentId);
-  // A verifier that is given a model of its own is meant to be that model.
-  const acp = work.kind === 'verifier' && work.model ? null : profile.acp;
+  const acp = programOf(context, profile);
   const model = acp ? standInFor(acp, engine.env) : engine.models.resolve(otherModel ?? work.model ?? profile.model);
-  const isOffered = ({ name, partOf = name, offeredTo = ['agent', 'chat', 'sub_agent'] }: Tool) =>
-    (Array.isArray(offeredTo) ? offeredTo.includes(work.kind) : offeredTo(work)) &&
-    (!profile.tools || [...profile.tools, ...ALWAYS_OFFERED].includes(partOf));
+  const own = [answerTool, ...(loop.ownTools?.(work) ?? [])];
+  const isOffered = ({ name, partOf = name, group }: Tool) =>
+    group ? loop.groups.includes(group) && (profile.tools?.includes(partOf) ?? true) : own.includes(name);
   return {
     profile,
     acp,
     model: { ...model, effort: model.efforts.find((effort) => effort === profile.effort) },
-    tools: engine.tools.filter(isOffered),
+    tools: engine.tools().filter(isOffered),
     approve: [...new Set([...profile.approve, ...work.approve])],
   };
 }
 
 /** Has the provider say what it knows of the model, which may be newer than the price list. */
-export async function learnModel({ engine }: RunContext, work: ModelWork): Promise<void> {
+export async function learnModel(context: AgentContext): Promise<void> {
+  const { engine } = context;
+  const { work } = context.run.spec;
   const profile = engine.profileOf(work.agentId);
-  if (!profile.acp || (work.kind === 'verifier' && work.model)) await engine.models.learn(work.model ?? profile.model);
+  if (!programOf(context, profile)) await engine.models.learn(work.model ?? profile.model);
 }
 
-export const needsApproval = ({ approve }: AgentSettings, tool: Tool, input: unknown) =>
-  approve.some((name) => [tool.name, tool.standsFor?.(input)].includes(name));
+/** What one step of the loop works with. */
+export interface StepContext {
+  context: AgentContext;
+  settings: AgentSettings;
+  /** How much of its output a tool may return. */
+  maxOutputBytes: number;
+}

@@ -1,7 +1,7 @@
 import type { ContextLayer } from '../../contract/agent.ts';
 import type { Skill } from '../../contract/skill.ts';
 import { findNamed } from '../../contract/skill.ts';
-import type { Profile } from '../engine.ts';
+import type { Profile } from './engine.ts';
 
 // What an agent is told of skills. It reads one with its usual tools, when it needs it.
 

@@ -3,16 +3,19 @@
 import { MusterError, messageOf } from '../../contract/errors.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { DatabaseAway } from '../../platform/db/database.ts';
+import { isDefect } from '../../platform/faults.ts';
 import { LeaseLost, Park } from '../runs/lease.ts';
 import { outageBehind } from '../runs/outage.ts';
-import type { AssistantMessage, Entry, ToolResult } from '../sessions/entry.ts';
+import type { AssistantMessage, Call, Entry, ToolResult } from '../sessions/entry.ts';
 import type { Session } from '../sessions/session.ts';
+import { ToolError } from '../sessions/tool-error.ts';
 import { type Request, readRequest } from '../tools/arguments.ts';
 import type { ToolContext } from '../tools/tool.ts';
-import { ToolError } from '../tools/tool-error.ts';
+import { needsApproval } from '../tools/tool.ts';
 import { answerOf, askOf, decisionOn } from './asking.ts';
+import type { AgentContext } from './context.ts';
 import { saveWithRules } from './nested-rules.ts';
-import { needsApproval } from './settings.ts';
+import type { StepContext } from './settings.ts';
 
 const PARALLEL_READS = 8;
 
@@ -28,7 +31,7 @@ const fileProblems: Record<string, string> = {
   ELOOP: 'The path is a loop of links.',
 };
 
-export async function runToolCalls(reply: Entry<AssistantMessage>, shared: Omit<ToolContext, 'call'>): Promise<void> {
+export async function runToolCalls(reply: Entry<AssistantMessage>, shared: StepContext): Promise<void> {
   const { tools } = shared.settings;
   const pending = reply.calls
     .filter(({ state, detail }) => state !== 'done' && detail === undefined)
@@ -38,7 +41,7 @@ export async function runToolCalls(reply: Entry<AssistantMessage>, shared: Omit<
     while (together < PARALLEL_READS && pending[together]?.request.tool?.effect === 'read') together++;
     const batch = pending.splice(0, together || 1);
     // Every call of the batch has ended before a failure leaves the run.
-    const settled = await Promise.allSettled(batch.map(({ call, request }) => runCall(request, { ...shared, call })));
+    const settled = await Promise.allSettled(batch.map(({ call, request }) => runCall(request, call, shared)));
     for (const outcome of settled) if (outcome.status === 'rejected') throw outcome.reason;
   }
 }
@@ -51,9 +54,22 @@ export async function dropUnfinishedCalls(tx: Tx, session: Session): Promise<voi
   }
 }
 
-async function runCall(request: Request, toolContext: ToolContext): Promise<void> {
-  const { call, settings, context } = toolContext;
+function contextOf(call: Call, { context, settings, maxOutputBytes }: StepContext): ToolContext {
+  const { run, session, sandbox, signal } = context;
+  const fileAt = (path: string) => context.fileAt(path);
+  return { run, agent: settings.profile, call, entries: session.entries, sandbox, fileAt, signal, maxOutputBytes };
+}
+
+/** Where commands are cited as credentials, each notes the files that it left. One whose files were changing cannot be cited. */
+async function withTree({ run, workspace, record }: AgentContext, result: ToolResult): Promise<ToolResult> {
+  if (!result.ran || !run.spec.gate?.isVerified || !record?.start) return result;
+  return { ...result, ran: { ...result.ran, tree: await workspace.preview(record.start).catch(() => undefined) } };
+}
+
+async function runCall(request: Request, call: Call, step: StepContext): Promise<void> {
+  const { settings, context } = step;
   const { lease, session } = context;
+  const toolContext = contextOf(call, step);
   const detail = request.tool?.detail(request.input).slice(0, 300) ?? '';
   const activity = { action: call.name, detail };
   const end = async (tx: Tx, result: ToolResult) => {
@@ -82,21 +98,24 @@ async function runCall(request: Request, toolContext: ToolContext): Promise<void
     await lease.record(tx, 'TOOL_STARTED', { tool: call.name, detail });
   });
   if (tool.effect === 'waiting') {
-    const commit = await tool.run(input, toolContext).catch((error) => () => Promise.reject(error));
+    const commit = await tool
+      .run(input, { ...toolContext, context, toolbox: settings })
+      .catch((error) => () => Promise.reject(error));
     return lease.step(async (tx) => end(tx, await commit(tx).catch(asToolResult)));
   }
   const result = await tool.run(input, toolContext).catch((error) => {
     lease.signal.throwIfAborted();
     const isTheRuns = [MusterError, LeaseLost, DatabaseAway, Park].some((kind) => error instanceof kind);
     if (isTheRuns || error.code === 'ENOSPC' || (!(error instanceof ToolError) && outageBehind(error))) throw error;
+    if (isDefect(error)) context.engine.onFault(error);
     const problem = fileProblems[error.code];
     return { text: problem ? `${detail}: ${problem}` : messageOf(error), isError: true };
   });
   if (tool.effect !== 'read') await context.shareWork(`${call.name}: ${detail}`);
   const save = (result: ToolResult) => lease.step((tx) => end(tx, result));
   await (tool.touches && !result.isError
-    ? saveWithRules(toolContext, tool.touches(input), result, save)
-    : save(result));
+    ? saveWithRules(step, tool.touches(input), result, save)
+    : save(await withTree(context, result)));
 }
 
 function asToolResult(error: unknown): ToolResult {

@@ -43,7 +43,7 @@ export async function openCall(tx: Tx, run: Run, model: Model, held: Usage): Pro
     ...{ board_id: run.boardId, task_id: run.taskId, chat_id: run.chatId, lane: run.lane },
     ...{
       lineage: lineage.map(({ id }) => id).join(),
-      agent_id: 'agentId' in work ? work.agentId : '',
+      agent_id: work.agentId ?? '',
       model: model.name,
     },
     ...{ day: dayOf(tx.now), started_at: tx.now, ended_at: null, ...usageColumns(model, held) },

@@ -1,22 +1,22 @@
 // The limits that are in force for a run. They are read anew at each step, so that raising one takes effect at once.
+
 import { amountText, type Budget, type Exhaustion, type Limits, narrowed } from '../../contract/budget.ts';
 import { type ErrorInfo, MusterError } from '../../contract/errors.ts';
 import { dayOf, startOfDay } from '../../platform/clock.ts';
+import type { Allowance } from '../runs/hooks.ts';
 import { Park } from '../runs/lease.ts';
 import type { Run, Wait } from '../runs/run.ts';
 import type { Calls } from './ledger.ts';
 
-/** What the task or the chat that a run serves may use. */
-export interface Allowance {
-  limits: Limits;
-  /** Its cost and its tokens are shared by the plan's tasks. */
-  plan?: Budget;
-  dailyCostUsd?: number | null;
-}
-
 export type Cap = Omit<Exhaustion, 'used'> & { calls: Calls };
 
-export const ownerOf = ({ chatId }: Run) => (chatId ? 'turn' : 'task');
+const ownerOf = ({ chatId }: Run) => (chatId ? 'turn' : 'task');
+
+/** A verifier is under a sub-agent's budget too, but has none of its own. */
+const hasOwnBudget = ({ spec, sessionId }: Run) => spec.lineage?.at(-1)?.id === sessionId;
+
+/** Whose limit on steps it is. */
+export const scopeOf = (run: Run) => (hasOwnBudget(run) ? 'sub_agent' : ownerOf(run));
 
 export function limitsOf({ spec }: Run, { limits }: Allowance): Limits {
   return (spec.lineage ?? []).reduce((outer, { budget }) => narrowed(outer, budget), limits);
@@ -29,7 +29,7 @@ export function capsOn(run: Run, allowance: Allowance, now: number): Cap[] {
     allowed == null ? [] : [{ scope, limit, allowed, calls }];
   const both = (scope: Cap['scope'], budget: Budget | undefined, calls: Calls) =>
     (['max_cost_usd', 'budget_tokens'] as const).flatMap((limit) => cap(scope, limit, budget?.[limit], calls));
-  const ownTokens = spec.work.kind === 'sub_agent' ? limitsOf(run, allowance).context_budget : undefined;
+  const ownTokens = hasOwnBudget(run) ? limitsOf(run, allowance).context_budget : undefined;
   return [
     ...both(ownerOf(run), allowance.limits, { account_id }),
     ...both('plan', allowance.plan, { lane: run.lane }),

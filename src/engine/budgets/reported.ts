@@ -3,8 +3,8 @@ import { MusterError } from '../../contract/errors.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
 import type { Model } from '../../platform/models/catalog.ts';
 import { noUsage, type Usage } from '../../platform/models/usage.ts';
-import type { Engine } from '../engine.ts';
 import type { Run } from '../runs/run.ts';
+import type { RunEngine } from '../runs/runs.ts';
 import type { OutsideSession } from '../sessions/entry.ts';
 import type { Session } from '../sessions/session.ts';
 import { openCall, tokenColumns } from './ledger.ts';
@@ -50,15 +50,15 @@ export async function addOutsideCost(tx: Tx, session: Session, id: string, micro
 export const costlessProblem = (name: string) =>
   `${name} reports no cost, so a cap in dollars cannot hold. Cap "budget_tokens" instead, or use another agent.`;
 
-export async function assertNoDollarCap(engine: Engine, run: Run, name: string): Promise<void> {
-  const caps = capsOn(run, await engine.allowanceOf(engine.db, run), engine.clock.now());
+export async function assertNoDollarCap(engine: RunEngine, run: Run, name: string): Promise<void> {
+  const caps = capsOn(run, await engine.runs.allowanceOf(engine.db, run), engine.clock.now());
   const cap = caps.find(({ limit }) => isInDollars(limit));
   if (cap) throw new MusterError('needs_setup', `${costlessProblem(name)} The cap is ${cap.limit}.`);
 }
 
-export async function assertBelowCaps(engine: Engine, reader: Reader, run: Run): Promise<void> {
+export async function assertBelowCaps(engine: RunEngine, reader: Reader, run: Run): Promise<void> {
   async function reached(reader: Reader): Promise<Exhaustion | undefined> {
-    for (const cap of capsOn(run, await engine.allowanceOf(reader, run), engine.clock.now())) {
+    for (const cap of capsOn(run, await engine.runs.allowanceOf(reader, run), engine.clock.now())) {
       const use = await readingOf(reader, cap);
       if (use.used >= use.allowed) return use;
     }

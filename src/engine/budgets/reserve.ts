@@ -5,11 +5,12 @@ import type { Reader, Tx } from '../../platform/db/database.ts';
 import type { ModelRequest } from '../../platform/models/call.ts';
 import type { Model } from '../../platform/models/catalog.ts';
 import { costOf, hasPrice, noUsage, type Usage } from '../../platform/models/usage.ts';
-import type { Engine } from '../engine.ts';
+import type { Allowance } from '../runs/hooks.ts';
 import { Park } from '../runs/lease.ts';
 import type { Run, Wait } from '../runs/run.ts';
+import type { RunEngine } from '../runs/runs.ts';
 import { heldKey, openCall, usedBy } from './ledger.ts';
-import { type Allowance, type Cap, capsOn, stopFor, waitForBudget } from './limits.ts';
+import { type Cap, capsOn, stopFor, waitForBudget } from './limits.ts';
 
 /** Output tokens: fewer make no useful reply, and with this many a call need not wait for others to give theirs back. */
 const [LEAST_OUTPUT, LEAST_WITH_THINKING, AMPLE_OUTPUT] = [512, 4096, 8192];
@@ -54,9 +55,9 @@ function outputFor(amount: number, cap: Cap, { model, mostInput }: BoundedReques
 
 type Assessment = { output: number; isCapped: boolean } | { exhausted: Exhaustion } | { isHeld: true };
 
-async function assess(engine: Engine, tx: Tx, run: Run, request: BoundedRequest): Promise<Assessment> {
+async function assess(engine: RunEngine, tx: Tx, run: Run, request: BoundedRequest): Promise<Assessment> {
   const { model } = request;
-  const caps = capsOn(run, await engine.allowanceOf(tx, run), tx.now);
+  const caps = capsOn(run, await engine.runs.allowanceOf(tx, run), tx.now);
   if (caps.some(({ limit }) => isInDollars(limit)) && !hasPrice(model))
     throw new MusterError('needs_setup', unpricedProblem(model));
   const least = Math.min(model.maxOutput, model.effort ? LEAST_WITH_THINKING : LEAST_OUTPUT);
@@ -75,7 +76,7 @@ async function assess(engine: Engine, tx: Tx, run: Run, request: BoundedRequest)
 
 /** Enters the call in the ledger, and says how long its reply may be. It throws if the call cannot be made now. */
 export async function reserve(
-  engine: Engine,
+  engine: RunEngine,
   tx: Tx,
   run: Run,
   request: BoundedRequest,
@@ -100,7 +101,11 @@ export async function reserve(
 }
 
 /** A cap of which most is spent. The board's daily one is no reason for any one task to hurry. */
-export async function lowCap({ db, clock }: Engine, run: Run, allowance: Allowance): Promise<Exhaustion | undefined> {
+export async function lowCap(
+  { db, clock }: RunEngine,
+  run: Run,
+  allowance: Allowance,
+): Promise<Exhaustion | undefined> {
   for (const cap of capsOn(run, allowance, clock.now())) {
     const use = cap.scope !== 'board' && (await readingOf(db, cap));
     if (use && use.used > 0 && use.used >= use.allowed * LOW_SHARE - 1e-9) return use;

@@ -1,5 +1,6 @@
 // What only one host can do, such as moving a branch in the user's repository, another asks of it through the database.
 // A host call takes no slot. It may be done twice, so each one looks at what has already happened.
+import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ErrorCode } from '../../contract/errors.ts';
 import { errorInfo, MusterError } from '../../contract/errors.ts';
@@ -10,7 +11,6 @@ import { fromJson, type Json, toJson } from '../../platform/db/schema.ts';
 import { newId } from '../../platform/ids.ts';
 import { getRun } from '../runs/queries.ts';
 import type { Run } from '../runs/run.ts';
-import type { ProjectCalls } from '../workspaces/project-calls.ts';
 import type { Hosts } from './hosts.ts';
 import type { HostCallAnswer } from './tables.ts';
 
@@ -29,8 +29,9 @@ const saveAnswer = prepared((sql, { id, answer }: { id: string; answer: Json<Hos
 );
 const deleteCall = prepared((sql, { id }: { id: string }) => sql.deleteFrom('errands').where('id', '=', id));
 
-/** A feature that adds one adds it here. Its input and its result are JSON. */
-export interface HostCallKinds extends ProjectCalls {}
+/** Each folder adds its own to this interface, beside their code. Their input and their result are JSON. */
+// biome-ignore lint/suspicious/noEmptyInterface: it is filled by declaration merging.
+export interface HostCallKinds {}
 
 export type HostCallInput<Name extends keyof HostCallKinds> = Parameters<HostCallKinds[Name]>[0];
 export type HostCallResult<Name extends keyof HostCallKinds> = Awaited<ReturnType<HostCallKinds[Name]>>;
@@ -52,16 +53,17 @@ export const hostIsAway = (hostId: string) =>
   );
 
 export class HostCalls {
-  readonly kinds = {} as HostCallKinds;
   readonly #doing = new Map<string, Promise<void>>();
 
   constructor(
     private readonly db: Database,
     private readonly hosts: Hosts,
+    private readonly onFault: (error: unknown) => void,
+    private readonly kinds: () => Partial<HostCallKinds>,
   ) {}
 
   #perform(name: string, input: unknown, signal: AbortSignal): Promise<unknown> {
-    const call = this.kinds[name as keyof HostCallKinds] as (input: unknown, signal: AbortSignal) => Promise<unknown>;
+    const call = this.kinds()[name as keyof HostCallKinds] as (input: unknown, signal: AbortSignal) => Promise<unknown>;
     return call(input, signal);
   }
 
@@ -104,26 +106,23 @@ export class HostCalls {
     }
   }
 
-  /** Does what other hosts ask of this one. Returns the function that stops it. */
-  serve(onFault: (error: unknown) => void): () => Promise<void> {
-    const { db, hosts } = this;
-    const stop = new AbortController();
+  /** Does what other hosts ask of this one, until the signal aborts. */
+  async serve(signal: AbortSignal): Promise<void> {
+    const { db, hosts, onFault } = this;
     const look = async () => {
       for (const { id } of await openCalls(db, { hostId: hosts.ownId }))
-        if (!this.#doing.has(id) && !stop.signal.aborted)
+        if (!this.#doing.has(id) && !signal.aborted)
           this.#doing.set(
             id,
-            this.#answer(id, stop.signal)
+            this.#answer(id, signal)
               .catch(onFault)
               .finally(() => this.#doing.delete(id)),
           );
     };
     const stopListening = db.on(['errand'], (hostId) => hostId === hosts.ownId && look().catch(onFault));
-    return async () => {
-      stopListening();
-      stop.abort();
-      await Promise.all(this.#doing.values());
-    };
+    await once(signal, 'abort');
+    stopListening();
+    await Promise.all(this.#doing.values());
   }
 
   async #answer(id: string, signal: AbortSignal): Promise<void> {

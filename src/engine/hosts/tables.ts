@@ -1,12 +1,13 @@
 import type { ErrorInfo } from '../../contract/errors.ts';
 import { columns, type Json, type Migration } from '../../platform/db/schema.ts';
+import type { ProcessRole } from '../../platform/services.ts';
 
 /** What a process says of itself. */
 export interface HostFacts {
   name: string;
   pid: number;
   version: string;
-  role: 'server' | 'worker' | 'run';
+  role: Exclude<ProcessRole, 'reader'>;
   slots: number;
   isDraining: boolean;
   /** Why it could not call the default model. */

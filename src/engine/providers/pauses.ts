@@ -1,12 +1,12 @@
 // A provider that fails one run would fail them all, so it rests as a whole and its runs wait together.
 import type { ProviderPause } from '../../contract/settings.ts';
+import { lengthen, stillCounts, USUAL_BACKOFF } from '../../platform/backoff.ts';
 import { isoTime } from '../../platform/clock.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
 import { prepared } from '../../platform/db/prepared.ts';
 import { fromJson, toJson } from '../../platform/db/schema.ts';
 import type { EventLog } from '../../platform/events/event-log.ts';
 import type { Model } from '../../platform/models/catalog.ts';
-import { lengthen, OUTAGE_DELAYS, stillCounts } from '../runs/backoff.ts';
 import { runsById, runsWaitingFor } from '../runs/queries.ts';
 import type { Wait } from '../runs/run.ts';
 import type { Runs } from '../runs/runs.ts';
@@ -72,7 +72,7 @@ function streakAfter(before: PauseRow | undefined, now: number, refusal: Refusal
       : undefined;
   if (reason === 'outage') {
     const streak = lengthen(earlier, now);
-    const asked = Math.ceil(now + Math.min(retryAfterMs ?? 0, OUTAGE_DELAYS.longestMs));
+    const asked = Math.ceil(now + Math.min(retryAfterMs ?? 0, USUAL_BACKOFF.longestMs));
     return { ...streak, until: Math.max(streak.until, asked) };
   }
   if (retryAfterMs !== undefined) return { since: now, strikes: 0, ...earlier, until: Math.ceil(now + retryAfterMs) };

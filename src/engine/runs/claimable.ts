@@ -1,5 +1,6 @@
 import type { Reader, Tx } from '../../platform/db/database.ts';
 import { prepared } from '../../platform/db/prepared.ts';
+import type { Run } from './run.ts';
 import { CHAT_LANE } from './run.ts';
 import type { RunRow } from './tables.ts';
 /** The queued runs that nothing holds back, in dispatch order. */
@@ -34,9 +35,9 @@ export const claimableWithId = prepared((sql, { id }: { id: string }) => claimab
 
 /** How runs reach other processes. */
 export interface RunQueue {
-  /** For one that is queued, or that wakes by itself. */
+  /** For a run that is new, or whose place in the queue has changed. */
   offer(tx: Tx, row: RunRow): Promise<void>;
-  withdraw(tx: Tx, runId: string): Promise<void>;
+  onChanged(tx: Tx, row: RunRow, before: Run): Promise<void>;
 }
 
 /** Those whose turn it is for the mutex or the board's slots that this run needs, or has just freed. */

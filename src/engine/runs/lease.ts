@@ -1,13 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
-
 import type { EventData, EventKind } from '../../contract/events.ts';
 import type { Activity, Phase } from '../../contract/task.ts';
 import type { Database, Tx } from '../../platform/db/database.ts';
 import { prepared } from '../../platform/db/prepared.ts';
 import { fromJson, toJson } from '../../platform/db/schema.ts';
+import type { Submission } from '../sessions/submission.ts';
 import { updateRun } from './queries.ts';
-import type { Delivery, Outcome, Progress, Run, Stop, Submission, Wait } from './run.ts';
+import type { Delivery, Outcome, Progress, Run, Stop, Wait } from './run.ts';
 import type { Runs } from './runs.ts';
+import type { Work } from './spec.ts';
 
 /** The run belongs to someone else now. Nothing more may be written. */
 export class LeaseLost extends Error {}
@@ -36,7 +37,7 @@ const requestsTo = prepared((sql, { id, fence }: Pick<Run, 'id' | 'fence'>) =>
 );
 
 /** One worker's right to one run. All that the run writes goes through here. */
-export class Lease {
+export class Lease<Of extends Work = Work> {
   readonly #abort = new AbortController();
   readonly signal = this.#abort.signal;
   #leaveAtNextStep = false;
@@ -46,7 +47,7 @@ export class Lease {
   constructor(
     private readonly db: Database,
     private readonly runs: Runs,
-    readonly run: Run,
+    readonly run: Run<Of>,
   ) {}
 
   revoke(): void {

@@ -1,9 +1,9 @@
 // Failures of the machine or the network. They are no fault of the work and may pass, so the run waits and tries again.
 import { errorInfo } from '../../contract/errors.ts';
+import { lengthen, stillCounts } from '../../platform/backoff.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { toJson } from '../../platform/db/schema.ts';
 import { networkFailureIn, shortageIn } from '../../platform/shell/outages.ts';
-import { lengthen, stillCounts } from './backoff.ts';
 import { updateRun } from './queries.ts';
 import type { Progress, Run, Wait } from './run.ts';
 

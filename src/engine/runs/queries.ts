@@ -25,6 +25,16 @@ export async function getRunRow(reader: Reader, id: string): Promise<RunRow> {
 
 export const getRun = async (reader: Reader, id: string): Promise<Run> => runFromRow(await getRunRow(reader, id));
 
+export async function findRun(reader: Reader, id: string): Promise<Run | undefined> {
+  const row = await rowsWith.first(reader, { id });
+  return row && runFromRow(row);
+}
+
+/** The run that a helper serves, however far above. For any other run, itself. */
+export async function topOf(reader: Reader, run: Run): Promise<Run> {
+  return run.parentId ? topOf(reader, await getRun(reader, run.parentId)) : run;
+}
+
 export async function runsById({ sql }: Reader, ids: string[]): Promise<Map<string, Run>> {
   const runs = new Map<string, Run>();
   for (const batch of inBatches(ids)) {
@@ -151,5 +161,5 @@ export async function laneIsActive({ sql }: Reader, lane: string): Promise<boole
 }
 
 export async function agentIsRunning(reader: Reader, agentId: string): Promise<boolean> {
-  return (await runningRuns(reader)).some(({ spec: { work } }) => 'agentId' in work && work.agentId === agentId);
+  return (await runningRuns(reader)).some(({ spec }) => spec.work.agentId === agentId);
 }

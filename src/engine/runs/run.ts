@@ -1,161 +1,10 @@
 import type { BoardHealth } from '../../contract/board.ts';
-import type { Budget } from '../../contract/budget.ts';
 import type { ErrorInfo } from '../../contract/errors.ts';
-import type { Check, ShellCheck, Verification } from '../../contract/receipt.ts';
-import type { DelegationMode } from '../../contract/sub-agent.ts';
-import type { Activity, Metadata, Phase, WaitCause, WaitReason } from '../../contract/task.ts';
-import type { Streak } from './backoff.ts';
-
-export interface ParentWork {
-  name: string;
-  workspaceId: string;
-  commit: string;
-  branch: string | null;
-  /** It worked in the board's folder. */
-  inPlace: boolean;
-  /** The target has its changes, in other commits. */
-  isInTarget?: true;
-  /** Its work, or work that it is built on, was taken off the target in a way that a merge does not bring back. */
-  isUndone?: true;
-}
-
-export interface WorkspaceSpec {
-  id: string;
-  /** Where `gitDir` and `folder` are. */
-  host?: string;
-  /** What the work needs is only there. */
-  staysAtHost?: boolean;
-  /** They are this chat's, on whichever host has the run. */
-  chat?: { id: string; agentId: string };
-  gitDir: string;
-  /** Muster's own repository, for a folder that has none. */
-  isPrivate: boolean;
-  /** The board's folder: the source of copied files, and where an in-place task works. */
-  folder: string;
-  inPlace: boolean;
-  /** A throw-away copy, which the repository is never told about. */
-  isScratch?: boolean;
-  /** A sub-agent's: the workspaces above it, the nearest first. */
-  clonedFrom?: Pick<WorkspaceSpec, 'id' | 'inPlace'>[];
-  target: string;
-  /** The branch to make, if the name is free. */
-  branch: string;
-  parents: ParentWork[];
-  setup: string | null;
-  /** The variables that the set-up alone gets. */
-  setupEnv?: string[];
-  copy: string[];
-  /** The part of the repository that the work is about. */
-  subfolder?: string;
-}
-
-interface ByAgent {
-  agentId: string;
-  /** Instead of the agent's own. */
-  model: string | null;
-  fallbackModels?: string[];
-  /** Tools that wait for a person, besides those that the agent names. */
-  approve: string[];
-}
-
-export interface AgentWork extends ByAgent {
-  kind: 'agent';
-  /** What to do, in Markdown. */
-  brief: string;
-  skills: string[];
-}
-
-/** Answering what is in the inbox. It ends with a plain reply, and makes no commit. */
-export interface ChatWork extends ByAgent {
-  kind: 'chat';
-}
-
-/** Judging one criterion, on a copy of the work. It ends with a verdict. */
-export interface VerifierWork extends ByAgent {
-  kind: 'verifier';
-  criterion: string;
-  /** What the work was meant to do, and what its author says of it. */
-  asked: string;
-  summary: string;
-  /** The work is the difference between these. */
-  base: string;
-  commit: string;
-  passedChecks: string[];
-  /** The agent was chosen to verify, so its instructions are meant for that. */
-  usesInstructions: boolean;
-}
-
-/** A part of another agent's work, on a clone of that one's files. It ends with a plain reply. */
-export interface SubAgentWork extends ByAgent {
-  kind: 'sub_agent';
-  mode: DelegationMode;
-}
-
-/** Reading a project to propose work on it. It ends with a proposal, and changes nothing. */
-export interface PlannerWork extends ByAgent {
-  kind: 'planner';
-  proposes: 'task' | 'plan';
-  brief: string;
-}
-
-export type ModelWork = AgentWork | ChatWork | VerifierWork | SubAgentWork | PlannerWork;
-
-export interface CommandWork {
-  kind: 'command';
-  command: string;
-  timeoutSeconds: number;
-}
-
-/** Each kind of work has its own phases. A feature that adds one adds it here. */
-export interface WorkKinds {
-  agent: AgentWork;
-  chat: ChatWork;
-  verifier: VerifierWork;
-  sub_agent: SubAgentWork;
-  planner: PlannerWork;
-  command: CommandWork;
-  /** Nothing is done: the parents' work is merged and checked. */
-  goal: { kind: 'goal' };
-}
-
-/** What work must pass. */
-export interface Gate {
-  checks: Check[];
-  /** They judge the work later, as it lands. A change to what they run is as much a concern. */
-  laterChecks?: ShellCheck[];
-  /** Those that the target must pass before the work begins. Absent when the work is to go on whatever the target does. */
-  targetChecks?: ShellCheck[];
-  maxRounds: number;
-  /** It must cite credentials, and a verifier judges it even if no check is semantic. */
-  isVerified: boolean;
-  /** Absent when there is nothing for one to judge. */
-  verifier?: Pick<VerifierWork, 'asked' | 'agentId' | 'model' | 'fallbackModels' | 'usesInstructions' | 'approve'>;
-}
-
-/** Everything the engine needs to know. It never changes: different work is a different run. */
-export interface RunSpec {
-  title: string;
-  workspace: WorkspaceSpec;
-  work: WorkKinds[keyof WorkKinds];
-  /** Absent when there is nothing to pass. */
-  gate?: Gate;
-  /** The work is done. This commit of it is checked, and the work goes on only if that fails. */
-  recheck?: { commit: string; claim: Submission; credentials: Verification['credentials'] };
-  /** The sub-agents that it is, works for or verifies, the outermost first. Each one's budget narrows the task's. */
-  lineage?: { id: string; budget: Budget }[];
-}
-
-export type Credential =
-  { type: 'command'; command: string; exit_code: number } | { type: 'file'; path: string; sha256?: string };
-
-/** What the worker says it did. It is not evidence. */
-export interface Submission {
-  summary: string;
-  metadata: Metadata;
-  credentials?: Credential[];
-  /** A verifier's. The summary is its reason. */
-  verdict?: { passed: boolean; errorLogs: string };
-}
+import type { Verification } from '../../contract/receipt.ts';
+import type { Activity, Phase, WaitCause, WaitReason } from '../../contract/task.ts';
+import type { Streak } from '../../platform/backoff.ts';
+import type { Submission } from '../sessions/submission.ts';
+import type { RunSpec, Work } from './spec.ts';
 
 export interface Snapshot {
   commit: string;
@@ -195,6 +44,8 @@ export interface Progress {
   hasTimedOut?: boolean;
   /** Of the machine or the network. */
   outage?: Streak;
+  /** Of Muster's own. */
+  defects?: Streak;
   /** The request that is getting no answer: how often, how often while others got theirs, and when last. */
   unanswered?: { model: string; times: number; alone: number; at: number };
   /** While calls repeat themselves: how the files have been, and the last entry after which they were new. */
@@ -243,7 +94,7 @@ export type Outcome =
 /** A request to stop that the run itself carries out. A checkpoint lasts until its approval is answered. */
 export type Stop = { strategy: 'graceful' } | { strategy: 'checkpoint'; approvalId: string };
 
-export interface Run {
+export interface Run<Of extends Work = Work> {
   id: string;
   sessionId: string;
   boardId: string | null;
@@ -260,7 +111,7 @@ export interface Run {
   /** It stops at its next step, and is not claimed. */
   suspended: boolean;
   phase: Phase;
-  spec: RunSpec;
+  spec: RunSpec<Of>;
   progress: Progress;
   wait: Wait | null;
   /** A wait that begins at the run's next step. */

@@ -4,28 +4,34 @@
 //     ▲  ◀─release, reclaim─┘ │
 //     └────wake──── parked ◀──┘ park
 
+import { limitsFrom } from '../../contract/budget.ts';
 import type { EventData, EventKind } from '../../contract/events.ts';
 import type { Phase } from '../../contract/task.ts';
 import { isoTime } from '../../platform/clock.ts';
-import type { Tx } from '../../platform/db/database.ts';
+import type { Reader, Tx } from '../../platform/db/database.ts';
+import { DatabaseAway } from '../../platform/db/database.ts';
 import { insertInto } from '../../platform/db/prepared.ts';
 import { inBatches, toFlag, toJson } from '../../platform/db/schema.ts';
-import type { EventLog } from '../../platform/events/event-log.ts';
+import { Bell } from '../../platform/events/bell.ts';
 import { newRowId } from '../../platform/ids.ts';
+import type { Platform } from '../../platform/platform.ts';
 import type { Mail } from '../sessions/inbox.ts';
 import { postMail } from '../sessions/inbox.ts';
 import type { RunQueue } from './claimable.ts';
-import { claimable, firstClaimable, nextInLine } from './claimable.ts';
+import { claimable, firstClaimable } from './claimable.ts';
+import type { Allowance, RunHooks } from './hooks.ts';
 import {
-  descendantsOf,
+  findRun,
   getRunRow,
   liveChildren,
   liveRunOf,
   nextWakeTime,
   runsWaitingFor,
+  topOf,
   updateRun,
 } from './queries.ts';
 import { CHAT_LANE, type Outcome, type Progress, type Run, type Wait } from './run.ts';
+import type { RunSpec } from './spec.ts';
 import { type RunRow, runFromRow } from './tables.ts';
 
 const RECLAIMS_THAT_FAIL = 5;
@@ -60,13 +66,6 @@ export const waitForChildren = (id: string, until?: number): Wait => ({
   until,
 });
 
-/** How the worker in this process hears of committed changes. */
-export interface Dispatcher {
-  lookForWork(): void;
-  isIn(workspaceId: string): boolean;
-  whenOutOf(workspaceId: string, work: () => Promise<void>): Promise<void>;
-}
-
 function waitColumns(wait: Wait | null) {
   return {
     wait: toJson(wait),
@@ -76,19 +75,39 @@ function waitColumns(wait: Wait | null) {
   };
 }
 
+/** The engine, as far as this folder knows it. */
+export interface RunEngine extends Platform {
+  runs: Runs;
+}
+
+interface Wiring {
+  hostId: string;
+  queue: RunQueue;
+  hooksOf(run: Run): RunHooks;
+  /** For a run of any kind, before its kind's own hook. */
+  onEnded(tx: Tx, run: Run): Promise<void>;
+}
+
 export class Runs {
-  dispatcher?: Dispatcher;
+  /** Rings after each commit that may have given the worker in this process something to do. */
+  readonly news = new Bell();
+  readonly hooksOf: Wiring['hooksOf'];
 
   constructor(
-    private readonly events: EventLog,
-    private readonly hostId: string,
-    private readonly queue: RunQueue | undefined,
-    private readonly onRunChanged: (tx: Tx, run: Run, before: Run) => Promise<void>,
-  ) {}
+    private readonly platform: Platform,
+    private readonly wiring: Wiring,
+  ) {
+    this.hooksOf = wiring.hooksOf;
+  }
+
+  async allowanceOf(reader: Reader, run: Run): Promise<Allowance> {
+    const top = await topOf(reader, run);
+    return (await this.hooksOf(top).allowance?.(reader, top)) ?? { limits: limitsFrom() };
+  }
 
   record<Kind extends EventKind>(tx: Tx, run: Run, kind: Kind, data: EventData[Kind]): Promise<void> {
     const { id: runId, boardId, taskId, sessionId, chatId, actor } = run;
-    return this.events.append(tx, { runId, boardId, taskId, sessionId, chatId, actor }, kind, data);
+    return this.platform.events.append(tx, { runId, boardId, taskId, sessionId, chatId, actor }, kind, data);
   }
 
   async create(tx: Tx, wanted: NewRun): Promise<Run> {
@@ -119,10 +138,10 @@ export class Runs {
       ...{ fence: 0, reclaims: 0, heartbeat_at: null, created_at: tx.now, started_at: null, ended_at: null },
     };
     await insertRun(tx, row);
-    await this.#offer(tx, row);
+    await this.wiring.queue.offer(tx, row);
     const run = runFromRow(row);
     await this.record(tx, run, 'RUN_QUEUED', { not_before: isoTime(row.wake_at) });
-    if (this.dispatcher) tx.afterCommit(this.dispatcher.lookForWork);
+    tx.afterCommit(this.news.ring);
     return run;
   }
 
@@ -160,8 +179,8 @@ export class Runs {
   /** For one that is claimable. */
   take(tx: Tx, row: RunRow): Promise<Run> {
     const times = { heartbeat_at: tx.now, started_at: row.started_at ?? tx.now };
-    const changes = { status: 'running', is_new: 0, fence: row.fence + 1, host: this.hostId, ...times } as const;
-    return this.#change(tx, row, changes, 'RUN_CLAIMED', { resumed: row.fence > 0, host: this.hostId });
+    const changes = { status: 'running', is_new: 0, fence: row.fence + 1, host: this.wiring.hostId, ...times } as const;
+    return this.#change(tx, row, changes, 'RUN_CLAIMED', { resumed: row.fence > 0, host: this.wiring.hostId });
   }
 
   /** Returns those of the leases that are no longer held. */
@@ -171,7 +190,7 @@ export class Runs {
       const rows = await tx.sql
         .updateTable('runs')
         .set({ heartbeat_at: tx.now })
-        .where((where) => where.and({ status: 'running', host: this.hostId }))
+        .where((where) => where.and({ status: 'running', host: this.wiring.hostId }))
         .where(
           'id',
           'in',
@@ -241,8 +260,8 @@ export class Runs {
       .where('lane', '<>', CHAT_LANE)
       .returningAll()
       .execute();
-    for (const row of rows) await this.#offer(tx, row);
-    if (this.dispatcher) tx.afterCommit(this.dispatcher.lookForWork);
+    for (const row of rows) await this.wiring.queue.offer(tx, row);
+    tx.afterCommit(this.news.ring);
   }
 
   async wakeDue(tx: Tx): Promise<void> {
@@ -262,7 +281,8 @@ export class Runs {
     const reclaims = run.reclaims + 1;
     if (reclaims >= RECLAIMS_THAT_FAIL) {
       const message = `The worker died ${reclaims} times in a row at the same step. Check whether that step exhausts the machine's memory or kills Muster.`;
-      return this.end(tx, run, { status: 'failed', error: { code: 'worker_lost', message } });
+      const outcome = { status: 'failed', error: { code: 'worker_lost', message } } as const;
+      if (await this.#isolated(tx, () => this.end(tx, run, outcome))) return;
     }
     const next = run.hold ? ({ status: 'parked', ...waitColumns(run.hold) } as const) : ({ status: 'queued' } as const);
     await this.#change(tx, run, { ...next, reclaims }, 'RUN_RECLAIMED', { reclaims });
@@ -282,12 +302,11 @@ export class Runs {
       outcome: outcome.status,
       error: 'error' in outcome ? outcome.error : undefined,
     });
-    // A verdict is of no use to any other run.
+    const children = await liveChildren(tx, run.id);
     await this.endAll(
       tx,
-      (await liveChildren(tx, run.id)).filter(({ spec }) => spec.work.kind === 'verifier'),
+      children.filter((child) => this.hooksOf(child).endsWithParent),
     );
-    if (run.spec.work.kind === 'sub_agent') await this.endAll(tx, await descendantsOf(tx, run));
     if (run.parentId) await this.wakeWaitingFor(tx, childrenKey(run.parentId));
   }
 
@@ -302,11 +321,12 @@ export class Runs {
 
   async setPriority(tx: Tx, runId: string, priority: number): Promise<void> {
     await updateRun(tx, { id: runId, priority });
-    await this.#offer(tx, await getRunRow(tx, runId));
+    await this.wiring.queue.offer(tx, await getRunRow(tx, runId));
   }
 
-  async #offer(tx: Tx, row: RunRow): Promise<void> {
-    if (row.wake_at !== null || (row.status === 'queued' && !row.suspended)) await this.queue?.offer(tx, row);
+  /** The run goes on undisturbed, and whoever claims it next reads the new one. */
+  async setSpec(tx: Tx, runId: string, spec: RunSpec): Promise<void> {
+    await updateRun(tx, { id: runId, job: toJson(spec) });
   }
 
   /** A row must have been read in this transaction. A run may be older. */
@@ -322,15 +342,34 @@ export class Runs {
     await updateRun(tx, { id: before.id, ...changes });
     const row = { ...stored, ...changes };
     const run = runFromRow(row);
-    await this.#offer(tx, row);
-    if (row.status === 'ended' && before.status !== 'running') await this.queue?.withdraw(tx, row.id);
-    // They may have been turned down while this one was ahead of them.
-    for (const next of this.queue ? await nextInLine(tx, row) : []) await this.#offer(tx, next);
+    await this.wiring.queue.onChanged(tx, row, before);
     await this.record(tx, run, kind, data);
-    await this.onRunChanged(tx, run, before);
-    const { dispatcher } = this;
+    if (run.outcome) {
+      await this.wiring.onEnded(tx, run);
+      await this.hooksOf(run).onEnded?.(tx, run);
+    }
+    if (!run.outcome || run.parentId) tx.beforeCommit(() => this.#tellOfChange(tx, before));
     if (before.status === 'running') tx.signal('revoked', `${before.id} ${before.fence} ${before.sessionId}`);
-    if (dispatcher && run.status !== 'running') tx.afterCommit(dispatcher.lookForWork);
+    if (run.status !== 'running') tx.afterCommit(this.news.ring);
     return run;
+  }
+
+  /** One transaction can wake or claim many runs, so a fault in the hook for one must not undo the others. */
+  async #tellOfChange(tx: Tx, before: Run): Promise<void> {
+    const run = await findRun(tx, before.id);
+    if (!run || (run.outcome && !run.parentId)) return;
+    await this.#isolated(tx, async () => this.hooksOf(await topOf(tx, run)).onChanged?.(tx, run, before));
+  }
+
+  /** Returns whether the work went through. */
+  async #isolated(tx: Tx, work: () => Promise<void>): Promise<boolean> {
+    try {
+      await tx.isolate(work);
+      return true;
+    } catch (error) {
+      if (error instanceof DatabaseAway) throw error;
+      this.platform.onFault(error);
+      return false;
+    }
   }
 }

@@ -1,7 +1,8 @@
 import { sql } from 'kysely';
 import type { Activity, Phase } from '../../contract/task.ts';
 import { columns, type Flag, fromJson, type Json, type Migration } from '../../platform/db/schema.ts';
-import type { Outcome, Progress, Run, RunSpec, Stop, Wait } from './run.ts';
+import type { Outcome, Progress, Run, Stop, Wait } from './run.ts';
+import type { RunSpec } from './spec.ts';
 
 export interface RunRow {
   id: string;

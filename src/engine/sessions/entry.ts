@@ -1,6 +1,6 @@
 import type { Reply } from '../../platform/models/call.ts';
 import type { Usage } from '../../platform/models/usage.ts';
-import type { Submission } from '../runs/run.ts';
+import type { Submission } from './submission.ts';
 
 export interface UserMessage {
   role: 'user';

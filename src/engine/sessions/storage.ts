@@ -2,7 +2,6 @@
 import { sql } from 'kysely';
 import type { Reader, Tx } from '../../platform/db/database.ts';
 import { inBatches } from '../../platform/db/schema.ts';
-import type { Engine } from '../engine.ts';
 
 export async function bytesOfSessions(reader: Reader, ids: string[]): Promise<number> {
   let total = 0;
@@ -26,10 +25,4 @@ export async function deleteTranscript(tx: Tx, id: string): Promise<void> {
   for (const table of ['messages', 'tool_calls', 'inbox'] as const)
     await tx.sql.deleteFrom(table).where('session_id', '=', id).execute();
   await tx.sql.deleteFrom('sessions').where('id', '=', id).execute();
-}
-
-/** Removes all that was said and done in a session that has no live run. What it cost stays in the ledger. */
-export async function deleteSession({ runs, approvals, events }: Engine, tx: Tx, id: string): Promise<void> {
-  await deleteTranscript(tx, id);
-  for (const owner of [runs, approvals, events]) await owner.forgetSession(tx, id);
 }

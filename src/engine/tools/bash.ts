@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { describeEnding } from '../../platform/shell/shell.ts';
+import { ToolError } from '../sessions/tool-error.ts';
 import { defineTool } from './tool.ts';
-import { ToolError } from './tool-error.ts';
 
 const DEFAULT_TIMEOUT_SECONDS = 120;
 const MAX_TIMEOUT_SECONDS = 3600;
@@ -9,7 +9,7 @@ const MAX_TIMEOUT_SECONDS = 3600;
 export const bash = defineTool({
   name: 'bash',
   effect: 'once',
-  offeredTo: ['agent', 'chat', 'sub_agent', 'verifier'],
+  group: 'commands',
   description:
     'Run a bash command in the workspace and get its output (stdout and stderr together) and exit code. Each call starts in ' +
     'the workspace root with a fresh environment: cd and export do not carry over. There is no terminal and no input, so use ' +
@@ -26,15 +26,14 @@ export const bash = defineTool({
       ),
   }),
   detail: ({ command }) => command,
-  async run({ command, timeout_seconds = DEFAULT_TIMEOUT_SECONDS }, { context, maxOutputBytes }) {
-    const { sandbox, session, lease, run, workspace } = context;
-    if (run.spec.work.kind === 'verifier' && (await sandbox.kind()) === 'none')
+  async run({ command, timeout_seconds = DEFAULT_TIMEOUT_SECONDS }, { sandbox, entries, signal, maxOutputBytes }) {
+    if (sandbox.isSealed && (await sandbox.kind()) === 'none')
       throw new ToolError('This machine has no sandbox, so a verifier cannot run commands. Judge from the files.');
     const timeoutSeconds = Math.min(timeout_seconds, MAX_TIMEOUT_SECONDS);
     const isNewShell =
       !sandbox.hasShell &&
-      session.entries.some(({ calls }) => calls.some(({ name, state }) => name === 'bash' && state === 'done'));
-    const result = await sandbox.run(command, { timeoutSeconds, maxOutputBytes, signal: lease.signal });
+      entries.some(({ calls }) => calls.some(({ name, state }) => name === 'bash' && state === 'done'));
+    const result = await sandbox.run(command, { timeoutSeconds, maxOutputBytes, signal });
     const advice = result.stopped === 'timeout' ? ' Raise timeout_seconds, or start it in the background with &.' : '';
     const lines = [
       isNewShell && '[The shell was restarted: earlier background processes and temporary files are gone.]',
@@ -42,9 +41,8 @@ export const bash = defineTool({
       result.output,
       `[The command ${describeEnding(result, timeoutSeconds)}.${advice}]`,
     ];
-    // A background process may change a file as it is read. The command then cannot be cited.
-    const tree = run.spec.gate?.isVerified ? await workspace.preview(context.start).catch(() => undefined) : undefined;
+
     const { exitCode } = result;
-    return { text: lines.filter(Boolean).join('\n'), isError: exitCode !== 0, ran: { command, exitCode, tree } };
+    return { text: lines.filter(Boolean).join('\n'), isError: exitCode !== 0, ran: { command, exitCode } };
   },
 });

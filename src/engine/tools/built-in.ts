@@ -1,3 +1,5 @@
+import type { Approvals } from '../approvals/approvals.ts';
+import type { RunEngine } from '../runs/runs.ts';
 import { bash } from './bash.ts';
 import { block } from './block.ts';
 import { edit } from './edit.ts';
@@ -8,21 +10,19 @@ import { interactiveFeedback } from './interactive-feedback.ts';
 import { read } from './read.ts';
 import { sendMessage } from './send-message.ts';
 import type { Tool } from './tool.ts';
-import { verdict } from './verdict.ts';
 import { webFetch } from './web-fetch.ts';
 import { write } from './write.ts';
 
-export const builtInTools: Tool[] = [
+export const builtInTools = (engine: RunEngine, approvals: Approvals): Tool[] => [
   read,
   write,
   edit,
   grep,
   find,
   bash,
-  webFetch,
+  webFetch(engine),
   finish,
-  block,
-  verdict,
+  block(engine.runs),
   interactiveFeedback,
-  sendMessage,
+  sendMessage(engine.runs, approvals),
 ];

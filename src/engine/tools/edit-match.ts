@@ -1,6 +1,6 @@
 // Finds a model's old_text in a file. Both are cut into tokens, which are compared in a normalised form and
 // written back in their original one, so no byte changes that the model did not mean to change.
-import { ToolError } from './tool-error.ts';
+import { ToolError } from '../sessions/tool-error.ts';
 
 interface Reading {
   tokens: RegExp;

@@ -1,15 +1,15 @@
 // What the tools that change a file need of its present text.
 import { isUtf8 } from 'node:buffer';
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
+import { ToolError } from '../sessions/tool-error.ts';
 import type { ToolContext } from './tool.ts';
-import { ToolError } from './tool-error.ts';
 
 const MAX_EDITABLE_BYTES = 5_000_000;
 /** Finding a longer difference would hold up the process. */
 const MOST_CHANGED_LINES = 2000;
 
-export async function editableText(path: string, { context }: ToolContext): Promise<string> {
-  const bytes = await (await context.wayTo(path)).withFile(path, async (file, size) => {
+export async function editableText(path: string, { fileAt }: ToolContext): Promise<string> {
+  const bytes = await (await fileAt(path)).withFile(path, async (file, size) => {
     if (size > MAX_EDITABLE_BYTES)
       throw new ToolError(`${path} is over 5 MB, too large for edit. Change it with bash.`);
     return file.readFile();

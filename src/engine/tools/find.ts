@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { ripgrep } from './ripgrep.ts';
-import { defineTool, EVERYONE } from './tool.ts';
+import { defineTool } from './tool.ts';
 
 export const find = defineTool({
   name: 'find',
   effect: 'read',
-  offeredTo: EVERYONE,
+  group: 'reading',
   description:
     'List the files whose path matches a glob, at any depth. Skips what git ignores; to list an ignored folder, give it as the path.',
   input: z.object({

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { MAX_METADATA_CHARACTERS } from '../../contract/limits.ts';
-import type { Credential } from '../runs/run.ts';
+import type { Credential } from '../sessions/submission.ts';
+import { ToolError } from '../sessions/tool-error.ts';
 import { defineTool } from './tool.ts';
-import { ToolError } from './tool-error.ts';
 
 /** One flat object, because some providers take no union in a tool's schema. */
 const Cited = z
@@ -22,7 +22,6 @@ export const finish = defineTool({
   name: 'finish',
   effect: 'database',
   isProse: true,
-  offeredTo: ['agent', 'sub_agent'],
   description:
     'Hand in the task, once the work is done and you have tried it. Muster then commits the workspace and runs the ' +
     'checks; if one fails you get its output and can go on.',
@@ -46,8 +45,8 @@ export const finish = defineTool({
       .describe('Only if the task demands them: commands that you ran and files that you made, which prove the work.'),
   }),
   detail: ({ summary }) => summary,
-  async run({ summary, metadata = {}, verifiable_credentials }, { context, call }) {
-    if (context.session.entries[call.seq]?.calls.some(({ result }) => result?.needsReading)) {
+  async run({ summary, metadata = {}, verifiable_credentials }, { run, entries, call }) {
+    if (entries[call.seq]?.calls.some(({ result }) => result?.needsReading)) {
       throw new ToolError("Not handed in: first read the person's answer to the other call in this reply.");
     }
     if (JSON.stringify(metadata).length > MAX_METADATA_CHARACTERS) {
@@ -55,7 +54,7 @@ export const finish = defineTool({
     }
     const credentials = verifiable_credentials as Credential[] | undefined;
     const unasked =
-      credentials?.length && !context.run.spec.gate?.isVerified
+      credentials?.length && !run.spec.gate?.isVerified
         ? ' This task demands no credentials, so they are not used.'
         : '';
     return { text: `Handed in. Muster now checks the work.${unasked}`, claim: { summary, metadata, credentials } };

@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { ripgrep } from './ripgrep.ts';
-import { defineTool, EVERYONE } from './tool.ts';
+import { defineTool } from './tool.ts';
 
 export const grep = defineTool({
   name: 'grep',
   effect: 'read',
-  offeredTo: EVERYONE,
+  group: 'reading',
   description:
     'Search the contents of files with a regular expression (ripgrep syntax). Returns path:line:text for each match. ' +
     'Skips binary files and what git ignores; to search an ignored folder, give it as the path.',

@@ -13,7 +13,7 @@ export const interactiveFeedback = defineTool({
   name: 'interactive_feedback',
   effect: 'question',
   isProse: true,
-  offeredTo: ['agent', 'chat'],
+  group: 'person',
   description:
     'Ask the person a question and wait for the answer, which may take hours. Use it for a decision that is theirs to make and ' +
     'costly to get wrong, not for what you can find out or reasonably choose. Background processes end while you wait.',

@@ -2,7 +2,7 @@
 
 import { z } from 'zod';
 import { check, describeProblem } from '../../contract/input.ts';
-import { ToolError } from './tool-error.ts';
+import { ToolError } from '../sessions/tool-error.ts';
 
 /** One flat object, because some providers take no union in a tool's schema. */
 export const LooseCheck = z.preprocess(

@@ -1,8 +1,8 @@
 import type { FileHandle } from 'node:fs/promises';
 import { z } from 'zod';
 import { MAX_OUTPUT_LINES } from '../../platform/shell/output.ts';
-import { defineTool, EVERYONE } from './tool.ts';
-import { ToolError } from './tool-error.ts';
+import { ToolError } from '../sessions/tool-error.ts';
+import { defineTool } from './tool.ts';
 
 const NEWLINE = 0x0a;
 
@@ -27,7 +27,7 @@ async function seekLine(file: FileHandle, line: number, size: number): Promise<{
 export const read = defineTool({
   name: 'read',
   effect: 'read',
-  offeredTo: EVERYONE,
+  group: 'reading',
   description:
     'Read a text file. Returns its content exactly, with no line numbers. A long file comes a part at a time, and the ' +
     'result then names the offset to continue from. Call it several times in one reply to read several files at once.',
@@ -38,9 +38,9 @@ export const read = defineTool({
   }),
   detail: ({ path }) => path,
   touches: ({ path }) => path,
-  async run({ path, offset, limit = MAX_OUTPUT_LINES }, { context, maxOutputBytes }) {
+  async run({ path, offset, limit = MAX_OUTPUT_LINES }, { fileAt, maxOutputBytes }) {
     const first = offset || 1;
-    return (await context.wayTo(path)).withFile(path, async (file, size) => {
+    return (await fileAt(path)).withFile(path, async (file, size) => {
       if (size === 0) return { text: '[The file is empty.]' };
       const { position, lines: total } = await seekLine(file, first, size);
       if (position >= size) throw new ToolError(`${path} has only ${total} lines. Use an offset from 1 to ${total}.`);

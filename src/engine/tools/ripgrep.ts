@@ -9,8 +9,8 @@ import { rgPath } from '@vscode/ripgrep';
 import picomatch from 'picomatch';
 import { spawnWithPipes } from '../../platform/shell/spawn.ts';
 import type { ToolResult } from '../sessions/entry.ts';
+import { ToolError } from '../sessions/tool-error.ts';
 import type { ToolContext } from './tool.ts';
-import { ToolError } from './tool-error.ts';
 
 const SEARCH_TIMEOUT_MS = 60_000;
 
@@ -25,9 +25,9 @@ export interface Search {
 /** Each line of ripgrep's output must be a path, alone or followed by NUL and the rest. */
 export async function ripgrep(
   { args, glob, path, limit, whenEmpty }: Search,
-  { context, maxOutputBytes }: ToolContext,
+  { sandbox, signal: stopped, maxOutputBytes }: ToolContext,
 ): Promise<ToolResult> {
-  const files = await context.sandbox.files();
+  const files = await sandbox.files();
   const target = await files.locate(path, 'read');
   const entry = await stat(target);
   if (!entry.isDirectory() && !entry.isFile()) throw new ToolError(`${path} is not a folder or a regular file.`);
@@ -40,7 +40,7 @@ export async function ripgrep(
       cwd,
       env: {},
       stdio: ['ignore', 'pipe', 'pipe'],
-      signal: context.lease.signal,
+      signal: stopped,
       timeout: SEARCH_TIMEOUT_MS,
     },
   );

@@ -1,17 +1,43 @@
 import type { z } from 'zod';
 import type { Tx } from '../../platform/db/database.ts';
-import type { AgentSettings } from '../agent/settings.ts';
-import type { RunContext } from '../runs/context.ts';
-import type { ModelWork } from '../runs/run.ts';
-import type { Call, ToolResult } from '../sessions/entry.ts';
+import type { Run } from '../runs/run.ts';
+import type { Call, Entry, ToolResult } from '../sessions/entry.ts';
+import type { OneFile } from '../workspaces/committed-file.ts';
+import type { WorkspaceContext } from '../workspaces/context.ts';
+import type { Sandbox } from '../workspaces/sandbox.ts';
 
+/** What a call is given. A tool that needs more, such as the boards, gets that where it is made. */
 export interface ToolContext {
-  context: RunContext;
-  settings: AgentSettings;
+  run: Run;
+  agent: { id: string; name: string };
   call: Call;
+  /** The conversation so far. */
+  entries: readonly Entry[];
+  sandbox: Sandbox;
+  /** The way to one file, which is cheaper than the sandbox's while the files have not been made. */
+  fileAt(path: string): Promise<OneFile>;
+  signal: AbortSignal;
   /** How much of its output a tool may return. Less for a model with a small window. */
   maxOutputBytes: number;
 }
+
+/** A call that parks its run takes part in running it. */
+export interface WaitingContext extends ToolContext {
+  context: WorkspaceContext;
+  toolbox: Toolbox;
+}
+
+/** What an agent may call, and which of that waits for a person. */
+export interface Toolbox {
+  tools: Tool[];
+  approve: string[];
+}
+
+export const needsApproval = ({ approve }: Toolbox, tool: Tool, input: unknown) =>
+  approve.some((name) => [tool.name, tool.standsFor?.(input)].includes(name));
+
+/** `reading` changes nothing, `commands` run in the sandbox, `person` reaches a person, and `working` is the rest. */
+export type ToolGroup = 'reading' | 'commands' | 'working' | 'person';
 
 interface Described<Input> {
   name: string;
@@ -23,8 +49,8 @@ interface Described<Input> {
   detail(input: Input): string;
   /** The detail is written for a person, who is shown all of it. */
   isProse?: boolean;
-  /** Default: all but verifiers and planners. */
-  offeredTo?: ModelWork['kind'][] | ((work: ModelWork) => boolean);
+  /** A kind of run takes whole groups. A tool that is in none is offered only by a kind that names it. */
+  group?: ToolGroup;
   /** The tool in an agent's `tools` that it comes with. Default: itself. */
   partOf?: string;
   /** Another tool whose power this call has, and whose approval it therefore needs. */
@@ -54,7 +80,7 @@ export type Tool<Input = unknown> = Described<Input> &
     | {
         /** It may park the run, and then runs again. What it returns commits together with its result. */
         effect: 'waiting';
-        run(input: Input, context: ToolContext): Promise<(tx: Tx) => Promise<ToolResult>>;
+        run(input: Input, context: WaitingContext): Promise<(tx: Tx) => Promise<ToolResult>>;
       }
     | {
         /** The call is a question, and its result is a person's answer. */
@@ -66,5 +92,3 @@ export type Tool<Input = unknown> = Described<Input> &
 export function defineTool<Input>(tool: Tool<Input>): Tool {
   return tool as Tool;
 }
-
-export const EVERYONE: ModelWork['kind'][] = ['agent', 'chat', 'sub_agent', 'verifier', 'planner'];

@@ -5,6 +5,7 @@ import { defineTool } from './tool.ts';
 export const write = defineTool({
   name: 'write',
   effect: 'repeatable',
+  group: 'working',
   description:
     'Create a file, or replace all of its content. Missing folders are created. To change part of a file, use edit.',
   input: z.object({
@@ -19,8 +20,8 @@ export const write = defineTool({
     );
     return unifiedDiff(before, content);
   },
-  async run({ path, content }, { context }) {
-    await (await context.wayTo(path)).write(path, content);
+  async run({ path, content }, { fileAt }) {
+    await (await fileAt(path)).write(path, content);
     return { text: `Wrote ${Buffer.byteLength(content)} bytes to ${path}.` };
   },
 });

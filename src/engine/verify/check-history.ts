@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import type { CheckResult } from '../../contract/receipt.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
 import { fromJson, toFlag, toJson } from '../../platform/db/schema.ts';
-import type { RunContext } from '../runs/context.ts';
+import type { WorkspaceContext } from '../workspaces/context.ts';
 
 /** A check's result, with the names of its failing tests. */
 export type Tried = CheckResult & { failures: string[] };
@@ -22,7 +22,7 @@ export class CheckHistory {
     private readonly place: unknown[],
   ) {}
 
-  static async of({ run, workspace: { repository, spec } }: RunContext, commit: string): Promise<CheckHistory> {
+  static async of({ run, workspace: { repository, spec } }: WorkspaceContext, commit: string): Promise<CheckHistory> {
     return new CheckHistory(run.boardId ?? '', [run.boardId, await repository.treeOf(commit), spec.setup, spec.copy]);
   }
 

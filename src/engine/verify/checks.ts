@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { MusterError } from '../../contract/errors.ts';
 import type { CommandPurpose } from '../../contract/events.ts';
 import type { CheckResult, ShellCheck } from '../../contract/receipt.ts';
-import type { RunContext } from '../runs/context.ts';
+import type { WorkspaceContext } from '../workspaces/context.ts';
 import { comparable, newComplaints } from '../workspaces/failure-report.ts';
 import type { PastCheck, Tried } from './check-history.ts';
 import { CheckHistory, flakyChecks } from './check-history.ts';
@@ -20,7 +20,7 @@ export const isFailedSetup = (error: unknown): error is MusterError =>
   error instanceof MusterError && error.code === 'setup_failed';
 
 /** A set-up that fails gets a second try too, since most use the network. */
-export function checkedCopyOf(context: RunContext, commit: string, purpose: CommandPurpose): Place {
+export function checkedCopyOf(context: WorkspaceContext, commit: string, purpose: CommandPurpose): Place {
   const copy = cleanCopyOf(context, commit, purpose);
   return (checks, conditions) =>
     copy(checks, conditions).catch((error) =>
@@ -46,7 +46,7 @@ export interface Doubts {
 
 /** Runs what failed again. One that then passes is flaky. */
 export async function confirmFailures(
-  context: RunContext,
+  context: WorkspaceContext,
   place: Place,
   checks: ShellCheck[],
   first: Pass,
@@ -78,7 +78,7 @@ export async function confirmFailures(
   return results;
 }
 
-export async function recordChecks(context: RunContext, commit: string, results: Tried[]): Promise<void> {
+export async function recordChecks(context: WorkspaceContext, commit: string, results: Tried[]): Promise<void> {
   const history = await CheckHistory.of(context, commit);
   await context.lease.write((tx) => history.record(tx, results));
 }
@@ -88,7 +88,7 @@ export async function recordChecks(context: RunContext, commit: string, results:
  * A failure is run again if `isDoubted` says so.
  */
 export async function baselineOf(
-  context: RunContext,
+  context: WorkspaceContext,
   commit: string,
   checks: ShellCheck[],
   { isFresh, isDoubted }: { isFresh(outcome: PastCheck): boolean; isDoubted(result: Tried): boolean },

@@ -3,9 +3,9 @@ import { stat } from 'node:fs/promises';
 import { relative } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { CredentialResult } from '../../contract/receipt.ts';
-import { fenced } from '../agent/prompt.ts';
-import type { RunContext } from '../runs/context.ts';
+import { fenced } from '../../platform/models/prompt-text.ts';
 import type { Session } from '../sessions/session.ts';
+import type { WorkspaceContext } from '../workspaces/context.ts';
 import { FileAccess } from '../workspaces/file-access.ts';
 
 // Holds what a worker cites against what Muster itself recorded: the journal of its calls, and the snapshot.
@@ -40,7 +40,7 @@ function commandMismatch(ran: Ran | undefined, exitCode: number): string | null 
 }
 
 async function fileMismatch(
-  { workspace }: RunContext,
+  { workspace }: WorkspaceContext,
   commit: string,
   path: string,
   sha256?: string,
@@ -60,7 +60,7 @@ async function fileMismatch(
 }
 
 /** The files must be as the snapshot has them. */
-export async function matchCredentials(context: RunContext, commit: string): Promise<CredentialResult[]> {
+export async function matchCredentials(context: WorkspaceContext, commit: string): Promise<CredentialResult[]> {
   const commands = commandsRun(context.session, await context.workspace.repository.treeOf(commit));
   const results: CredentialResult[] = [];
   for (const credential of context.run.progress.claim?.credentials ?? []) {

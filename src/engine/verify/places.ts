@@ -1,8 +1,8 @@
 // Where checks run: on a clean copy of a commit, or in the folder that the work was done in.
 import type { CommandPurpose } from '../../contract/events.ts';
 import type { ShellCheck } from '../../contract/receipt.ts';
-import type { RunContext } from '../runs/context.ts';
 import type { Snapshot } from '../runs/run.ts';
+import type { WorkspaceContext } from '../workspaces/context.ts';
 import type { CommandRunner } from '../workspaces/own-command.ts';
 import { Sandbox } from '../workspaces/sandbox.ts';
 import { fillScratch, scratchSpec } from '../workspaces/scratch.ts';
@@ -80,7 +80,7 @@ export function cleanCopyOf(runner: CommandRunner, commit: string, purpose: Comm
 }
 
 /** With the files that git ignores. What the checks write is undone, except in the user's own folder. */
-export function ownFolderAt(context: RunContext, snapshot: Snapshot): Place {
+export function ownFolderAt(context: WorkspaceContext, snapshot: Snapshot): Place {
   const { workspace, record } = context;
   const { inPlace, branch } = workspace.spec;
   return async (checks, conditions) => {

@@ -1,10 +1,10 @@
 // No task can pass a check that the target itself fails, short of mending it. Tasks wait, and one says so.
 import { commandsOf } from '../../contract/receipt.ts';
 import { Locks } from '../../platform/locks.ts';
-import type { RunContext } from '../runs/context.ts';
 import { Park } from '../runs/lease.ts';
 import { runsWaitingFor } from '../runs/queries.ts';
 import type { Wait } from '../runs/run.ts';
+import type { WorkspaceContext } from '../workspaces/context.ts';
 import type { PastCheck } from './check-history.ts';
 import { CheckHistory } from './check-history.ts';
 import { baselineOf, isFailedSetup } from './checks.ts';
@@ -16,7 +16,7 @@ const FAILURE_IS_FRESH_MS = 30_000;
 
 const looks = new Locks();
 
-export function waitForGreen({ run, workspace: { spec } }: RunContext, tip: string, { last }: PastCheck): Park {
+export function waitForGreen({ run, workspace: { spec } }: WorkspaceContext, tip: string, { last }: PastCheck): Park {
   const { command, timed_out, excerpt, output } = last;
   const fact = `The check \`${command}\` ${timed_out ? 'times out' : 'fails'} on ${spec.target} itself (${tip.slice(0, 12)})`;
   const red = { command, target: spec.target, commit: tip, output: excerpt || output };
@@ -37,7 +37,7 @@ export function waitForGreen({ run, workspace: { spec } }: RunContext, tip: stri
 }
 
 /** Throws the wait, if there is one. */
-export async function stopIfTargetIsRed(context: RunContext): Promise<void> {
+export async function stopIfTargetIsRed(context: WorkspaceContext): Promise<void> {
   const { engine, run, project, workspace } = context;
   const { repository, spec } = workspace;
   const { checks = [], targetChecks } = run.spec.gate ?? {};

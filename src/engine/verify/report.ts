@@ -2,8 +2,9 @@
 
 import type { Caveat, CheckResult, Concern, Verdict, Verification } from '../../contract/receipt.ts';
 import { caveatText, concernText } from '../../contract/receipt.ts';
-import { fenced } from '../agent/prompt.ts';
-import type { Findings, Gate, RunSpec } from '../runs/run.ts';
+import { fenced } from '../../platform/models/prompt-text.ts';
+import type { Findings } from '../runs/run.ts';
+import type { Gate } from '../runs/spec.ts';
 
 function ending({ timed_out, exit_code, duration_ms }: CheckResult): string {
   if (timed_out) return `timed out after ${Math.round(duration_ms / 100) / 10} s`;
@@ -70,18 +71,32 @@ export function judge(
   };
 }
 
+/** The words of the feedback that differ between kinds of work. */
+export interface FeedbackWords {
+  unmet: string;
+  handIn: string;
+  giveUp: string;
+}
+
+export const FINISH_AGAIN: FeedbackWords = {
+  unmet: 'The task is not complete',
+  handIn: `call \`finish\` again, ${WHOLE_SUMMARY}`,
+  giveUp: 'say so',
+};
+
 /** `citable` says what the journal holds, when the credentials were at fault. */
-export function feedback(verification: Verification, spec: RunSpec, citable: string | false): string {
+export function feedback(
+  verification: Verification,
+  { maxRounds }: Gate,
+  { unmet, handIn, giveUp }: FeedbackWords,
+  citable: string | false,
+): string {
   const { reason, error_logs, round, verdicts } = verification;
   // A verifier is asked only once all else has passed.
   const isVerdict = verdicts.length > 0;
-  const isChat = spec.work.kind === 'chat';
-  const [handIn, giveUp] = [
-    isChat ? 'answer again' : `call \`finish\` again, ${WHOLE_SUMMARY}`,
-    spec.work.kind === 'agent' ? 'call `block` and say why' : 'say so',
-  ];
+
   return [
-    `The ${isChat ? 'goal is not met' : 'task is not complete'}: Muster checked your work and it did not pass (round ${round} of ${spec.gate?.maxRounds}).`,
+    `${unmet}: Muster checked your work and it did not pass (round ${round} of ${maxRounds}).`,
     reason,
     isVerdict && error_logs && `What the verifier saw, as evidence of the fault:\n${fenced(error_logs)}`,
     `Find the cause and fix it, try the fix, then ${handIn}. Do not weaken, skip or delete a test to get it ` +

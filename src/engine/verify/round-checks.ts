@@ -1,7 +1,7 @@
 // One round of a task's shell checks. The receipt says what a clean copy of the commit does, or why it cannot.
 import type { Caveat, ShellCheck } from '../../contract/receipt.ts';
-import type { RunContext } from '../runs/context.ts';
 import type { Findings, Snapshot } from '../runs/run.ts';
+import type { WorkspaceContext } from '../workspaces/context.ts';
 import { findCopiedFiles } from '../workspaces/copied-files.ts';
 import type { PastCheck, Tried } from './check-history.ts';
 import { CheckHistory } from './check-history.ts';
@@ -28,11 +28,11 @@ const caveat = (kind: Caveat['kind'], names: string[]): Caveat[] =>
 const failedOf = (results: Tried[]) => results.filter(({ passed }) => !passed);
 
 /** A check that hangs runs twice in all, since each run takes its whole timeout. */
-const mayRunAgain = ({ run }: RunContext, { timed_out }: Tried, isLast: boolean) =>
+const mayRunAgain = ({ run }: WorkspaceContext, { timed_out }: Tried, isLast: boolean) =>
   !timed_out || (isLast && !run.progress.hasTimedOut);
 
 async function checkCleanCopy(
-  context: RunContext,
+  context: WorkspaceContext,
   checks: ShellCheck[],
   snapshot: Snapshot,
   isLast: boolean,
@@ -64,7 +64,7 @@ async function checkCleanCopy(
 }
 
 /** For work whose files are not meant to be cloned: the user's own folder, or a sub-agent's copy of its parent's. */
-async function checkOwnFolder(context: RunContext, checks: ShellCheck[], snapshot: Snapshot, isLast: boolean) {
+async function checkOwnFolder(context: WorkspaceContext, checks: ShellCheck[], snapshot: Snapshot, isLast: boolean) {
   const folder = ownFolderAt(context, snapshot);
   const results = await confirmFailures(context, folder, checks, await folder(checks), {
     isDecisive: isLast,
@@ -73,7 +73,7 @@ async function checkOwnFolder(context: RunContext, checks: ShellCheck[], snapsho
   return { results, caveats: context.workspace.spec.inPlace ? [{ kind: 'own_folder', names: [] } as Caveat] : [] };
 }
 
-async function compareWithStart(context: RunContext, checks: ShellCheck[], results: Tried[]): Promise<Tried[]> {
+async function compareWithStart(context: WorkspaceContext, checks: ShellCheck[], results: Tried[]): Promise<Tried[]> {
   const { run, start, workspace, lease } = context;
   // The user's own folder has no earlier copy, with its dependencies, to try them on.
   if (workspace.spec.inPlace) return results;
@@ -97,7 +97,7 @@ async function compareWithStart(context: RunContext, checks: ShellCheck[], resul
 }
 
 export async function checkRound(
-  context: RunContext,
+  context: WorkspaceContext,
   checks: ShellCheck[],
   snapshot: Snapshot,
   isLast: boolean,

@@ -1,8 +1,8 @@
 import type { MusterError } from '../../contract/errors.ts';
 import type { Comparison } from '../../platform/git/comparison.ts';
+import { fenced, shorten } from '../../platform/models/prompt-text.ts';
 import { estimateTokens } from '../../platform/models/usage.ts';
-import { fenced, shorten } from '../agent/prompt.ts';
-import type { VerifierWork } from '../runs/run.ts';
+import type { VerifierWork } from './verifier-kind.ts';
 
 // What a verifier is told. It gets nothing of the worker's conversation, and no rules from files that the worker could edit.
 

@@ -1,32 +1,39 @@
 import { MusterError } from '../../contract/errors.ts';
 import type { Verdict } from '../../contract/receipt.ts';
 import { checkText, commandsOf, criteriaFor } from '../../contract/receipt.ts';
+import { delayAfter, USUAL_BACKOFF } from '../../platform/backoff.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
 import { newRowId } from '../../platform/ids.ts';
-import type { RunContext } from '../runs/context.ts';
 import { Park } from '../runs/lease.ts';
 import { liveChildren, runsById } from '../runs/queries.ts';
-import type { Gate, Round, Run, Submission, VerifierWork, Wait } from '../runs/run.ts';
+import type { Round, Run, Wait } from '../runs/run.ts';
 import { waitForChildren } from '../runs/runs.ts';
-import { verifierUnavailable } from '../runs/standing.ts';
+import type { Gate, Judge } from '../runs/spec.ts';
 import { isReply } from '../sessions/entry.ts';
 import { readEntries } from '../sessions/session.ts';
-import { viewCall } from '../sessions/views.ts';
-import { builtInTools } from '../tools/built-in.ts';
-import { workspacesById } from '../workspaces/records.ts';
+import type { Submission } from '../sessions/submission.ts';
+import { bash } from '../tools/bash.ts';
+import { find } from '../tools/find.ts';
+import { grep } from '../tools/grep.ts';
+import { read } from '../tools/read.ts';
+import { viewCall } from '../tools/transcript.ts';
+import type { WorkspaceContext } from '../workspaces/context.ts';
 import { scratchSpec } from '../workspaces/scratch.ts';
+import type { VerifierWork } from './verifier-kind.ts';
+import { verifierUnavailable } from './verifier-kind.ts';
+import type { VerifyRules } from './verify.ts';
 
 // Starts a verifier for each criterion, and waits for their verdicts. A verifier that gives none has said nothing
 // about the work, so only it is tried again.
 
-/** After these pauses it waits for a person, since each try may cost money. */
-const PAUSES_MS = [1000, 4000];
+/** After this many it waits for a person, since each try may cost money. */
+const MOST_RETRIES = 2;
 const MOST_EVIDENCE = 40;
 
 const verdictOf = (run: Run | undefined) => (run?.outcome?.status === 'completed' ? run.outcome.claim : undefined);
 
 /** Parks the run until it can return. */
-export async function collectVerdicts(context: RunContext, gate: Gate): Promise<Verdict[]> {
+export async function collectVerdicts(context: WorkspaceContext, gate: Gate, rules: VerifyRules): Promise<Verdict[]> {
   const { engine, lease, run } = context;
   if (!gate.verifier) return [];
   const criteria = criteriaFor(gate.checks, gate.isVerified);
@@ -52,7 +59,7 @@ export async function collectVerdicts(context: RunContext, gate: Gate): Promise<
   if (spent) throw new MusterError('budget_exhausted', spent.message, spent);
   if (haveEnded) {
     const outages = round.outages ?? 0;
-    const pause = PAUSES_MS[outages];
+    const pause = outages < MOST_RETRIES ? delayAfter(outages, { ...USUAL_BACKOFF, factor: 4 }) : undefined;
     const kept = ids.map((id) => (judged.some((verifier) => verifier.id === id) ? id : null));
     throw new Park(async (tx) => {
       await lease.advance(tx, 'verify', { round: { ...round, verifiers: kept, outages: pause ? outages + 1 : 0 } });
@@ -60,7 +67,7 @@ export async function collectVerdicts(context: RunContext, gate: Gate): Promise<
     });
   }
 
-  const base = await baseOf(context);
+  const base = (await rules.base?.(context)) ?? context.start.upstream;
   await lease.begin({ action: 'verifying', detail: criteria.join('; ').slice(0, 300) }, async (tx) => {
     const started: string[] = [];
     for (const [index, criterion] of criteria.entries())
@@ -68,7 +75,7 @@ export async function collectVerdicts(context: RunContext, gate: Gate): Promise<
     await lease.advance(tx, 'verify', { round: { ...round, verifiers: started } });
   });
   throw new Park(async (tx) =>
-    (await liveChildren(tx, run.id)).some(({ spec }) => spec.work.kind === 'verifier')
+    (await liveChildren(tx, run.id)).some(({ id }) => run.progress.round?.verifiers?.includes(id))
       ? waitForChildren(run.id)
       : undefined,
   );
@@ -88,23 +95,11 @@ function outageWait(verifiers: Run[], until: number | undefined): Wait {
     : { reason: 'setup', cause: 'verifier_unavailable', message: verifierUnavailable(why), until };
 }
 
-/** A goal adds nothing to what it starts from, so its work is all that its parents did. */
-async function baseOf({ engine, run, start, workspace, project }: RunContext): Promise<string> {
-  if (run.spec.work.kind !== 'goal') return start.upstream;
-  const parents = await workspacesById(
-    engine.db,
-    workspace.spec.parents.map(({ workspaceId }) => workspaceId),
-  );
-  const firstTips = [...parents.values()].flatMap(({ branchBase, start }) => branchBase ?? start?.bases[0] ?? []);
-  await project.need(firstTips);
-  return (await workspace.repository.commonAncestor([...new Set([start.upstream, ...firstTips])])) ?? start.upstream;
-}
-
-async function startVerifier(tx: Tx, { engine, run }: RunContext, gate: Gate, criterion: string, base: string) {
+async function startVerifier(tx: Tx, { engine, run }: WorkspaceContext, gate: Gate, criterion: string, base: string) {
   const { claim, round } = run.progress;
   const sessionId = newRowId('session');
   const work: VerifierWork = {
-    ...(gate.verifier as Required<Gate>['verifier']),
+    ...(gate.verifier as Judge),
     ...{ kind: 'verifier', criterion, summary: claim?.summary ?? '' },
     ...{ base, commit: (round as Round).snapshot.commit, passedChecks: commandsOf(gate.checks).map(checkText) },
   };
@@ -130,7 +125,7 @@ async function readVerdict(reader: Reader, verifier: Run): Promise<Verdict> {
     session_id: verifier.sessionId,
     evidence: looks.slice(0, MOST_EVIDENCE).map((call) => {
       const ran = call.result?.ran;
-      return `${call.name} ${viewCall(call, builtInTools).detail}${ran ? ` (exit code ${ran.exitCode ?? 'none'})` : ''}`;
+      return `${call.name} ${viewCall(call, [read, grep, find, bash]).detail}${ran ? ` (exit code ${ran.exitCode ?? 'none'})` : ''}`;
     }),
   };
 }

@@ -1,40 +1,56 @@
 // The one completion verifier. What can be established without a model comes first, and only work that passes
 // all of that is put before a verifier.
+
+import { MusterError } from '../../contract/errors.ts';
 import type { Caveat, CheckResult, Concern, Verification } from '../../contract/receipt.ts';
 import { commandsOf } from '../../contract/receipt.ts';
 import { Comparison } from '../../platform/git/comparison.ts';
 import { commitMessage } from '../../platform/git/repository.ts';
-import type { RunContext } from '../runs/context.ts';
-import type { Findings, Gate, Round, Snapshot } from '../runs/run.ts';
+import type { Findings, Round, Run, Snapshot } from '../runs/run.ts';
+import type { Gate } from '../runs/spec.ts';
+import type { WorkspaceContext } from '../workspaces/context.ts';
 import { savedAs } from '../workspaces/prepare.ts';
 import { knownSecrets, withoutSecrets } from '../workspaces/secrets.ts';
 import { findConcerns } from './concerns.ts';
 import { citableCommands, matchCredentials } from './credentials.ts';
 import { findHarms, isHarm } from './harms.ts';
+import type { FeedbackWords } from './report.ts';
 import { feedback, judge, needsOwnFiles, questionText } from './report.ts';
 import { checkRound } from './round-checks.ts';
 import { collectVerdicts } from './verifiers.ts';
 
-const mayRepair = ({ run: { spec, progress } }: RunContext, gate: Gate) =>
-  'agentId' in spec.work && progress.failedRounds + 1 < gate.maxRounds;
+/** How one kind of work is verified. */
+export interface VerifyRules {
+  /** For work that an agent can repair. Without it, the first failure stands. */
+  feedback?: FeedbackWords;
+  /** Its commit is meant to land, so it is looked through for secrets and other harms. */
+  lands?: boolean;
+  /** What a verifier's diff begins at. Default: what the work started from. */
+  base?(context: WorkspaceContext): Promise<string>;
+  /** Default: the summary. */
+  commitBody?: string;
+}
+
+const mayRepair = ({ run }: WorkspaceContext, gate: Gate, { feedback }: VerifyRules) =>
+  !!feedback && run.progress.failedRounds + 1 < gate.maxRounds;
 
 export const timesOut = ({ checks }: Pick<Findings, 'checks'>) => checks.some(({ timed_out }) => timed_out);
 
 /** Commits the work and puts that commit through its gate. A failure goes back to the conversation. */
-export async function verify(context: RunContext): Promise<void> {
+export async function verify(context: WorkspaceContext, rules: VerifyRules): Promise<void> {
   const { lease, run, session } = context;
   const { gate } = run.spec;
   if (!gate) throw new Error('This work has no gate.');
   // Nothing that the work left running may change the files between the snapshot and the checks.
   await context.endProcesses();
   const { snapshot, findings } =
-    (run.progress.round?.findings ? run.progress.round : await examine(context, gate)) ?? {};
+    (run.progress.round?.findings ? run.progress.round : await examine(context, gate, rules)) ?? {};
   if (!snapshot || !findings) return;
   const isSound = judge(findings, [], gate).passed;
   if (isSound && gate.checks.length === 0 && !gate.isVerified)
     return lease.step((tx) => lease.advance(tx, 'deliver', { verification: undefined }));
 
-  const verdicts = isSound ? await collectVerdicts(context, gate) : [];
+  const verdicts = isSound ? await collectVerdicts(context, gate, rules) : [];
   const { concerns, caveats = [], checks, credentials, sandbox } = findings;
   const round = run.progress.failedRounds + 1;
   const verification: Verification = {
@@ -50,27 +66,36 @@ export async function verify(context: RunContext): Promise<void> {
     accepted: false,
   };
   const goesBack =
-    !verification.passed && mayRepair(context, gate) && !(timesOut(findings) && run.progress.hasTimedOut);
+    !verification.passed && mayRepair(context, gate, rules) && !(timesOut(findings) && run.progress.hasTimedOut);
   const citesBadly = gate.isVerified && (credentials.length === 0 || credentials.some(({ mismatch }) => mismatch));
   const citable = citesBadly && citableCommands(session, await context.workspace.repository.treeOf(snapshot.commit));
   await lease.step(async (tx) => {
     await lease.record(tx, 'VERIFIED', verification);
-    if (!goesBack) return lease.advance(tx, 'deliver', { verification });
-    await session.append(tx, { role: 'user', kind: 'feedback', text: feedback(verification, run.spec, citable) });
+    if (!goesBack || !rules.feedback) return lease.advance(tx, 'deliver', { verification });
+    await session.append(tx, {
+      role: 'user',
+      kind: 'feedback',
+      text: feedback(verification, gate, rules.feedback, citable),
+    });
     const hasTimedOut = run.progress.hasTimedOut || timesOut(findings);
     await lease.advance(tx, 'work', { verification, failedRounds: round, hasTimedOut });
   });
 }
 
-async function concernsOf(context: RunContext, gate: Gate, commit: string): Promise<Concern[]> {
-  const { engine, run, start, workspace } = context;
+async function concernsOf(
+  context: WorkspaceContext,
+  gate: Gate,
+  commit: string,
+  rules: VerifyRules,
+): Promise<Concern[]> {
+  const { engine, start, workspace } = context;
   const { repository, spec } = workspace;
   const changesFrom = async (base: string) => (base === commit ? [] : new Comparison(repository, base, commit).files());
   const files = await changesFrom(start.upstream);
   const judges = [...commandsOf(gate.checks), ...(gate.laterChecks ?? [])];
   const concerns = await findConcerns(repository, start, commit, files, judges);
   // Only a task's own branch lands. What a parent did in the user's folder has none, and lands with it.
-  if (spec.inPlace || run.parentId || run.spec.work.kind === 'goal') return concerns;
+  if (spec.inPlace || !rules.lands) return concerns;
   const base = (spec.parents.some(({ inPlace }) => inPlace) && start.bases[0]) || start.upstream;
   if (base === commit) return concerns;
   const all = base === start.upstream ? files : await changesFrom(base);
@@ -78,12 +103,18 @@ async function concernsOf(context: RunContext, gate: Gate, commit: string): Prom
 }
 
 /** Sends the work back to its agent, once for each kind of fault, and says whether it did. */
-async function question(context: RunContext, harms: Concern[], caveats: Caveat[] = [], checks: CheckResult[] = []) {
+async function question(
+  context: WorkspaceContext,
+  rules: VerifyRules,
+  harms: Concern[],
+  caveats: Caveat[] = [],
+  checks: CheckResult[] = [],
+) {
   const { lease, run, session } = context;
   const { questioned = [], failedRounds } = run.progress;
   const kinds = [...harms, ...caveats].map(({ kind }) => kind);
   // What is checked again may be a person's edit, or a fault that the agent has already stood by.
-  const isAgents = run.spec.work.kind === 'agent' && !(run.spec.recheck && failedRounds === 0);
+  const isAgents = rules.lands && rules.feedback && !(run.spec.recheck && failedRounds === 0);
   if (!isAgents || kinds.every((kind) => questioned.includes(kind))) return false;
   await lease.step(async (tx) => {
     await lease.record(tx, 'WORK_QUESTIONED', { concerns: harms, caveats });
@@ -94,11 +125,11 @@ async function question(context: RunContext, harms: Concern[], caveats: Caveat[]
 }
 
 /** Nothing is returned if the work has gone back to its agent. */
-async function examine(context: RunContext, gate: Gate): Promise<Round | undefined> {
+async function examine(context: WorkspaceContext, gate: Gate, rules: VerifyRules): Promise<Round | undefined> {
   const { lease, workspace, sandbox, start } = context;
-  const snapshot = await takeSnapshot(context);
-  const concerns = await concernsOf(context, gate, snapshot.commit);
-  if (await question(context, concerns.filter(isHarm))) return undefined;
+  const snapshot = await takeSnapshot(context, rules);
+  const concerns = await concernsOf(context, gate, snapshot.commit, rules);
+  if (await question(context, rules, concerns.filter(isHarm))) return undefined;
   await context.project.share([snapshot.commit]);
   await lease.write(async (tx) => {
     await context.updateRecord(tx, { saved: savedAs(context, snapshot.commit) });
@@ -109,8 +140,8 @@ async function examine(context: RunContext, gate: Gate): Promise<Round | undefin
   const submoduleEdits = await workspace.submoduleEdits();
   const credentials = gate.isVerified ? await credentialsOf(context, snapshot.commit) : [];
   const commands = unresolved.length > 0 || submoduleEdits.length > 0 ? [] : commandsOf(gate.checks);
-  const checked = await checkRound(context, commands, snapshot, !mayRepair(context, gate));
-  if (await question(context, [], checked.caveats?.filter(needsOwnFiles), checked.checks)) return undefined;
+  const checked = await checkRound(context, commands, snapshot, !mayRepair(context, gate, rules));
+  if (await question(context, rules, [], checked.caveats?.filter(needsOwnFiles), checked.checks)) return undefined;
   const findings = {
     ...checked,
     concerns,
@@ -125,12 +156,12 @@ async function examine(context: RunContext, gate: Gate): Promise<Round | undefin
 }
 
 /** What the agent cited was about its own commit, and cannot be held against a person's edit of that. */
-async function credentialsOf(context: RunContext, commit: string) {
+async function credentialsOf(context: WorkspaceContext, commit: string) {
   const { spec, progress } = context.run;
   return spec.recheck && progress.failedRounds === 0 ? spec.recheck.credentials : matchCredentials(context, commit);
 }
 
-async function takeSnapshot(context: RunContext): Promise<Snapshot> {
+async function takeSnapshot(context: WorkspaceContext, rules: VerifyRules): Promise<Snapshot> {
   const { engine, lease, run, workspace } = context;
   const { round: earlier, claim } = run.progress;
   if (earlier && !workspace.spec.inPlace) {
@@ -138,7 +169,16 @@ async function takeSnapshot(context: RunContext): Promise<Snapshot> {
     return earlier.snapshot;
   }
   await lease.proceed({ action: 'saving', detail: '' }, async () => {});
-  const body = run.spec.work.kind === 'command' ? `Ran: ${run.spec.work.command}` : claim?.summary;
+  const body = rules.commitBody ?? claim?.summary;
   const message = withoutSecrets(commitMessage(run.spec.title, body), await knownSecrets(engine, workspace.spec));
   return workspace.snapshot(context.start, message);
+}
+
+export function assertPassed({ progress: { verification } }: Run): void {
+  if (!verification || verification.passed || verification.accepted) return;
+  const { reason, error_logs: output } = verification;
+  if (!timesOut(verification)) throw new MusterError('checks_failed', reason, { output });
+  const remedy =
+    'It has timed out twice, so the task is not tried again by itself. Find what hangs, or raise its "timeout_seconds".';
+  throw new MusterError('checks_failed', `${reason} ${remedy}`, { output, is_final: true });
 }

@@ -1,14 +1,20 @@
 import { hostname } from 'node:os';
-import { isDeepStrictEqual } from 'node:util';
+import { inspect, isDeepStrictEqual } from 'node:util';
 import { errorInfo, isFullDisk, MusterError, messageOf, problemOf } from '../../contract/errors.ts';
+import { lengthen, stillCounts } from '../../platform/backoff.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { DatabaseAway } from '../../platform/db/database.ts';
+import { toJson } from '../../platform/db/schema.ts';
 import { endLeftoverProcesses } from '../../platform/shell/supervisor.ts';
-import type { Engine } from '../engine.ts';
+import type { RunKind } from '../agent/context.ts';
+import { RunContext } from '../agent/context.ts';
+import type { AgentEngine } from '../agent/engine.ts';
+import type { Dispatch } from '../dispatch/dispatch.ts';
 import { hostKey } from '../hosts/hosts.ts';
-import { RunContext } from '../runs/context.ts';
 import { type Lease, LeaseLost, Park } from '../runs/lease.ts';
 import { outageBehind, waitOut } from '../runs/outage.ts';
+import { updateRun } from '../runs/queries.ts';
+import type { Progress, Run, Wait } from '../runs/run.ts';
 import { Session } from '../sessions/session.ts';
 import { fillWorktree } from '../workspaces/prepare.ts';
 import { assertNotMoved } from '../workspaces/project.ts';
@@ -17,9 +23,17 @@ import { takeOver } from '../workspaces/take-over.ts';
 import { obey } from './stopping.ts';
 
 const TRY_AGAIN_MS = 15_000;
+/** A defect may be a race, so the run is tried this many times before it waits for a person. */
+const TRIES_AT_A_DEFECT = 3;
+
+/** The engine, as far as this folder knows it. */
+export interface WorkerEngine extends AgentEngine {
+  dispatch: Dispatch;
+  kindOf(run: Run): RunKind;
+}
 
 /** Takes a claimed run as far as it can go: to its end, or to a wait. */
-export async function executeRun(engine: Engine, lease: Lease): Promise<void> {
+export async function executeRun(engine: WorkerEngine, lease: Lease): Promise<void> {
   try {
     await runPhases(engine, lease);
   } catch (thrown) {
@@ -34,12 +48,13 @@ export async function executeRun(engine: Engine, lease: Lease): Promise<void> {
   }
 }
 
-async function runPhases(engine: Engine, lease: Lease): Promise<void> {
+async function runPhases(engine: WorkerEngine, lease: Lease): Promise<void> {
   const { run } = lease;
   const workspaceId = run.spec.workspace.id;
   await engine.catchUp();
   const record = await findWorkspace(engine.db, workspaceId);
-  const context = new RunContext(engine, lease, await Session.load(engine.db, run.sessionId), record);
+  const kind = engine.kindOf(run);
+  const context = new RunContext(engine, kind, lease, await Session.load(engine.db, run.sessionId), record);
   lease.signal.throwIfAborted();
   context.outside = await engine.idleAgents.take(run);
   if (context.workspace.enter() === 'in_use' && !context.outside) await endLeftoverProcesses(workspaceId, engine.env);
@@ -48,7 +63,7 @@ async function runPhases(engine: Engine, lease: Lease): Promise<void> {
     if (record.host !== engine.hosts.ownId) await takeOver(context, record);
     await context.workspace.clearLocks();
     await context.workspace.linkGit('gitlink');
-    const commandWasCutOff = run.phase === 'work' && run.spec.work.kind === 'command';
+    const commandWasCutOff = run.phase === 'work' && context.rules.startsOver;
     if (commandWasCutOff || !(context.workspace.exists || context.record?.start?.pending))
       await lease.write((tx) => lease.advance(tx, 'prepare'));
   }
@@ -56,8 +71,8 @@ async function runPhases(engine: Engine, lease: Lease): Promise<void> {
   let isWaiting = false;
   try {
     while (run.status !== 'ended') {
-      const phase = engine.phases[run.spec.work.kind][run.phase];
-      if (!phase) throw new Error(`Work of the kind "${run.spec.work.kind}" has no phase "${run.phase}".`);
+      const phase = kind.phases[run.phase];
+      if (!phase) throw new Error(`The kind of ${run.id} has no phase "${run.phase}".`);
       const usesFiles = (run.phase === 'work' || run.phase === 'verify') && !run.spec.workspace.clonedFrom;
       const { pending, isDeferred } = context.record?.start ?? {};
       if (usesFiles && pending && !isDeferred) await fillWorktree(context);
@@ -70,18 +85,24 @@ async function runPhases(engine: Engine, lease: Lease): Promise<void> {
   } finally {
     const { outside } = context;
     const isStopped = lease.signal.aborted || run.hold || run.stop || run.suspended;
-    const lingers = outside && isWaiting && !isStopped && outside.isWorthKeeping;
-    if (lingers) engine.idleAgents.keep(run, outside);
+    const staysIdle = outside && isWaiting && !isStopped && outside.isWorthKeeping;
+    if (staysIdle) engine.idleAgents.keep(run, outside);
     else await outside?.close();
-    await Promise.all([context.sandbox.close(), context.mcp.close()]);
-    if (!lingers && !lease.signal.aborted) context.workspace.leave();
+    context.outside = undefined;
+    await context.endProcesses();
+    if (!staysIdle && !lease.signal.aborted) context.workspace.leave();
     // A sub-agent's clone may hold the only copy of its work.
     const { isScratch, clonedFrom } = run.spec.workspace;
     if (isScratch && !clonedFrom && !isWaiting) await context.workspace.discard();
   }
 }
 
-async function leave({ runs, hosts }: Engine, { run, obeyed }: Lease, tx: Tx, cause: unknown): Promise<void> {
+async function leave(
+  { runs, hosts, onFault }: WorkerEngine,
+  { run, obeyed }: Lease,
+  tx: Tx,
+  cause: unknown,
+): Promise<void> {
   // What it holds in memory may differ from what was committed, so it starts from the database again.
   if (cause instanceof DatabaseAway) return runs.release(tx, run);
   if (run.stop && !isDeepStrictEqual(run.stop, obeyed)) return runs.release(tx, run);
@@ -121,5 +142,24 @@ async function leave({ runs, hosts }: Engine, { run, obeyed }: Lease, tx: Tx, ca
         : `On ${hostname()} (pid ${process.pid}), which has its own keys and config.json: `;
     return runs.park(tx, run, run.hold ?? { reason: 'setup', message: place + cause.message, ...again });
   }
-  return runs.end(tx, run, { status: 'failed', error: errorInfo(cause) });
+  if (cause instanceof MusterError) return runs.end(tx, run, { status: 'failed', error: errorInfo(cause) });
+  onFault(cause);
+  return runs.park(tx, run, run.hold ?? (await waitAtDefect(tx, run, cause)));
+}
+
+/** An error that Muster did not foresee says nothing against the work, so it costs no attempt. */
+async function waitAtDefect(tx: Tx, { id, progress }: Run, cause: unknown): Promise<Wait> {
+  const defects = lengthen(stillCounts(progress.defects, tx.now), tx.now);
+  await updateRun(tx, { id, progress: toJson<Progress>({ ...progress, defects }) });
+  const until = defects.strikes < TRIES_AT_A_DEFECT ? defects.until : undefined;
+  const next = until
+    ? 'It is tried again shortly.'
+    : 'Let it try again. If that does not help, report it with its stack.';
+  return {
+    reason: 'setup',
+    cause: 'defect',
+    message: `Muster met an error of its own (${messageOf(cause)}). The work is kept. ${next}`,
+    error: { ...errorInfo(cause), output: inspect(cause) },
+    until,
+  };
 }

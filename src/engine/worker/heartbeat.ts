@@ -2,12 +2,12 @@
 
 import type { Tx } from '../../platform/db/database.ts';
 import { releaseLostCalls } from '../budgets/ledger.ts';
-import type { Engine } from '../engine.ts';
 import type { Host } from '../hosts/hosts.ts';
 import { hostKey } from '../hosts/hosts.ts';
 import type { HostFacts } from '../hosts/tables.ts';
 import { runningRuns } from '../runs/queries.ts';
 import type { Run } from '../runs/run.ts';
+import type { WorkerEngine } from './execute.ts';
 
 const MENDED_A_BEAT = 200;
 /** Of a lease's time. The rest is for its commands to end in. */
@@ -17,10 +17,9 @@ export interface Beating {
   facts(): HostFacts;
   held(): Run[];
   /** Gets those of the held runs that are no longer its own. */
-  onBeat(lost: Run[]): Promise<void>;
+  onBeat(lost: Run[]): void;
   /** Its leases are about to lapse. */
   onCutOff(): void;
-  onFault(error: unknown): void;
 }
 
 export class Heartbeat {
@@ -31,18 +30,18 @@ export class Heartbeat {
   #isStopped = false;
 
   constructor(
-    private readonly engine: Engine,
+    private readonly engine: WorkerEngine,
     private readonly worker: Beating,
   ) {}
 
   async start(tx: Tx): Promise<void> {
-    const { hosts, runs, jobs } = this.engine;
+    const { hosts, runs, dispatch } = this.engine;
     // A folder has one owner, so whoever held these runs is dead and there is no heartbeat to wait for.
     for (const host of await hosts.list(tx)) if (hosts.isHere(host.id)) await this.#giveUpOn(tx, host);
     await hosts.remove(tx, hosts.ownId);
     for (const run of await runningRuns(tx)) if (hosts.isHere(run.host)) await runs.reclaim(tx, run);
     await this.announce(tx);
-    await jobs?.mend(tx, 1e9);
+    await dispatch.mend(tx, 1e9);
     tx.afterCommit(() => {
       this.#renewed(this.engine.clock.now());
       this.#schedule();
@@ -61,7 +60,7 @@ export class Heartbeat {
   }
 
   async stop(): Promise<void> {
-    const { db, hosts, jobs } = this.engine;
+    const { db, hosts, dispatch } = this.engine;
     this.#isStopped = true;
     this.#cancel();
     await this.#beating;
@@ -70,13 +69,13 @@ export class Heartbeat {
       .transact(async (tx) => {
         await hosts.remove(tx, hosts.ownId);
         await this.#noteChange(tx);
-        await jobs?.mend(tx, 1e9);
+        await dispatch.mend(tx, 1e9);
       })
-      .catch(this.worker.onFault);
+      .catch(this.engine.onFault);
   }
 
   async #giveUpOn(tx: Tx, host: Host): Promise<void> {
-    await this.engine.jobs?.free(tx, host);
+    await this.engine.dispatch.release(tx, host);
     await this.engine.hosts.markLost(tx, host.id);
     await this.#noteChange(tx);
   }
@@ -98,7 +97,7 @@ export class Heartbeat {
     const timeoutMs = this.engine.config.lastValid.heartbeat_timeout_seconds * 1000;
     this.#cancel = this.engine.clock.after(timeoutMs / 3, () => {
       this.#beating = this.#beat(timeoutMs)
-        .catch(this.worker.onFault)
+        .catch(this.engine.onFault)
         .finally(() => this.#schedule());
     });
   }
@@ -118,15 +117,15 @@ export class Heartbeat {
       return lost;
     });
     this.#renewed(renewedAt);
-    await this.worker.onBeat(lost);
+    this.worker.onBeat(lost);
   }
 
   async #clearAwayTheDead(tx: Tx, silentSince: number): Promise<void> {
-    const { runs, hosts, jobs, hostCalls } = this.engine;
+    const { runs, hosts, dispatch, hostCalls } = this.engine;
     for (const host of await hosts.list(tx)) if (host.heartbeatAt < silentSince) await this.#giveUpOn(tx, host);
     for (const run of await runningRuns(tx, silentSince)) await runs.reclaim(tx, run);
     await releaseLostCalls(this.engine, tx);
-    await jobs?.mend(tx, MENDED_A_BEAT);
+    await dispatch.mend(tx, MENDED_A_BEAT);
     await hostCalls.forgetOld(tx);
     await hosts.forgetLongLost(tx);
   }

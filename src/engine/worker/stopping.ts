@@ -1,8 +1,8 @@
 // What a run does about a request to stop, between two of its steps.
 
+import type { RunContext } from '../agent/context.ts';
 import { dropUnfinishedCalls } from '../agent/tool-calls.ts';
 import { waitFor } from '../approvals/approvals.ts';
-import type { RunContext } from '../runs/context.ts';
 import { Park } from '../runs/lease.ts';
 import type { Stop } from '../runs/run.ts';
 import { waitForChildren } from '../runs/runs.ts';
@@ -18,10 +18,10 @@ export async function obey(context: RunContext, stop: Stop): Promise<void> {
 /** Its sub-agents wind down too, and what they had becomes part of what it has. */
 async function windDown(context: RunContext): Promise<void> {
   const { engine, lease, run, session } = context;
-  await engine.delegation.takeResults(context);
-  if (await engine.delegation.outstanding(engine.db, session.id))
+  await engine.delegation().takeResults(context);
+  if (await engine.delegation().outstanding(engine.db, session.id))
     throw new Park(async (tx) =>
-      (await engine.delegation.outstanding(tx, session.id)) === 'running' ? waitForChildren(session.id) : undefined,
+      (await engine.delegation().outstanding(tx, session.id)) === 'running' ? waitForChildren(session.id) : undefined,
     );
 
   const commit = (await context.saveWork('Work in progress')) ?? null;

@@ -1,19 +1,15 @@
 import { hostname } from 'node:os';
 import type { Tx } from '../../platform/db/database.ts';
-import { Locks } from '../../platform/locks.ts';
 import { version } from '../../platform/package-info.ts';
+import type { Service } from '../../platform/services.ts';
 import { releaseLostCalls } from '../budgets/ledger.ts';
-import type { Engine } from '../engine.ts';
-import type { Intake } from '../hosts/graphile.ts';
-import { takesRuns } from '../hosts/hosts.ts';
-import type { JobKind, JobQueue } from '../hosts/job-queue.ts';
+import type { Feed, SlotKind, Taker } from '../dispatch/dispatch.ts';
+import { slotKindOf } from '../dispatch/dispatch.ts';
 import type { HostFacts } from '../hosts/tables.ts';
-import { claimableWithId, nextInLine } from '../runs/claimable.ts';
 import { Lease } from '../runs/lease.ts';
-import { hasQueued, nextWakeTime } from '../runs/queries.ts';
+import { nextWakeTime } from '../runs/queries.ts';
 import type { Run } from '../runs/run.ts';
-import { CHAT_LANE } from '../runs/run.ts';
-import type { Dispatcher } from '../runs/runs.ts';
+import type { WorkerEngine } from './execute.ts';
 import { executeRun } from './execute.ts';
 import { Heartbeat } from './heartbeat.ts';
 
@@ -25,47 +21,35 @@ export interface WorkerOptions {
   /** A `run` works only on the lanes that are named to `serveLane`. Default: `server`. */
   role?: HostFacts['role'];
   git?: HostFacts['git'];
-  /** For faults that belong to no run, such as a database that cannot be written. The worker tries again. */
-  onFault(error: unknown): void;
 }
 
-/**
- * Fills its slots with queued runs: by itself when a commit or a timer tells it to, or on PostgreSQL with those that
- * graphile-worker brings.
- */
-export class Worker implements Dispatcher {
+/** Executes the runs that its feed brings, and wakes those whose time has come. */
+export class Worker implements Taker, Service {
+  readonly lanes?: Set<string>;
   readonly #active = new Map<Lease, Promise<void>>();
-  /** A run that follows another in a workspace waits here until the earlier one's processes are gone. */
-  readonly #workspaces = new Locks();
-  readonly #lanes?: Set<string>;
+  readonly #busy = { task: 0, chat: 0 };
   readonly #heartbeat: Heartbeat;
-  /** Jobs that are being claimed or worked. */
-  readonly #taken = { task: new Set<Promise<void>>(), chat: new Set<Promise<void>>() };
-  #intake?: Intake;
-  #dispatching?: Promise<void>;
-  #hasNews = false;
-  #busyChatSlots = 0;
+  readonly #draining = new AbortController();
+  #feed?: Feed;
+  #looking?: Promise<void>;
   #stopped?: 'now' | 'next_step';
-  #leaving?: Promise<void>;
-  #cancelWake = () => {};
 
   constructor(
-    private readonly engine: Engine,
+    private readonly engine: WorkerEngine,
     private readonly options: WorkerOptions,
   ) {
-    if (options.role === 'run') this.#lanes = new Set();
+    if (options.role === 'run') this.lanes = new Set();
     this.#heartbeat = new Heartbeat(engine, {
       facts: () => this.facts,
       held: () => [...this.#active.keys()].map(({ run }) => run),
-      onBeat: async (lost) => {
+      onBeat: (lost) => {
         for (const run of lost) this.#revoke(run.id, run.fence);
         // Timers stand still while a laptop sleeps, and another process may have set one.
-        if (engine.hosts.areMany || (await this.#somethingIsDue())) this.lookForWork();
+        engine.runs.news.ring();
       },
       onCutOff: () => {
         for (const lease of this.#active.keys()) lease.giveUp('now');
       },
-      onFault: options.onFault,
     });
   }
 
@@ -73,30 +57,36 @@ export class Worker implements Dispatcher {
     return this.options.slots ?? this.engine.config.lastValid.slots;
   }
 
-  get busySlots(): number {
-    return this.#active.size - this.#busyChatSlots;
-  }
-
-  get servesAllLanes(): boolean {
-    return !this.#lanes;
+  busy(kind: SlotKind): number {
+    return this.#busy[kind];
   }
 
   get facts(): HostFacts {
     const { role = 'server', git = null } = this.options;
     return {
-      ...{ name: hostname(), pid: process.pid, version, role, git, slots: this.slots, isDraining: !!this.#stopped },
+      name: hostname(),
+      pid: process.pid,
+      version,
+      role,
+      git,
+      slots: this.slots,
+      isDraining: !!this.#stopped,
       problem: this.engine.models.problemWith(null),
-      pools: [...(this.#intake?.pools ?? [])],
+      pools: [...(this.#feed?.pools ?? [])],
     };
   }
 
+  announce(tx: Tx): Promise<void> {
+    return this.#heartbeat.announce(tx);
+  }
+
+  serveLane(lane: string): void {
+    this.lanes?.add(lane);
+    this.engine.runs.news.ring();
+  }
+
   async start(): Promise<void> {
-    const { db, runs, pauses, jobs, env, hosts, drafts } = this.engine;
-    if (jobs && this.servesAllLanes) {
-      const { Intake } = await import('../hosts/graphile.ts');
-      const take = (kind: JobKind, runId: string) => this.#takeWhenFree(kind, runId);
-      this.#intake = new Intake(env.MUSTER_DATABASE_URL ?? '', hosts.ownId, { take, onFault: this.options.onFault });
-    }
+    const { db, runs, pauses, dispatch, drafts } = this.engine;
     db.on(['revoked'], (detail) => {
       const [runId = '', fence, sessionId = ''] = detail.split(' ');
       this.#revoke(runId, Number(fence));
@@ -104,162 +94,75 @@ export class Worker implements Dispatcher {
     });
     await db.transact(async (tx) => {
       await this.#heartbeat.start(tx);
-      // This process may have the key or the sandbox that the last one lacked.
+      // This process may have the key, the sandbox or the mended code that the last one lacked.
       await pauses.forgetAccountProblems(tx);
-      if (this.servesAllLanes) await runs.wakeLacking(tx, ['setup', 'budget']);
+      if (!this.lanes) await runs.wakeLacking(tx, ['setup', 'budget']);
       await releaseLostCalls(this.engine, tx);
     });
-    runs.dispatcher = this;
-    this.lookForWork();
+    this.#feed = await dispatch.feed(this.engine, this);
+    this.#looking = this.#lookOnNews(this.#feed);
   }
 
-  serveLane(lane: string): void {
-    this.#lanes?.add(lane);
-    this.lookForWork();
-  }
-
-  isIn(workspaceId: string): boolean {
-    return [...this.#active.keys()].some(({ run }) => run.spec.workspace.id === workspaceId);
-  }
-
-  /** Runs `work` once no run that has ended is still closing down in the workspace. */
-  whenOutOf(workspaceId: string, work: () => Promise<void>): Promise<void> {
-    return this.#workspaces.with(workspaceId, work);
-  }
-
-  /** Hands every run back, to be resumed by the next worker. */
-  async stop(when: 'now' | 'next_step'): Promise<void> {
+  /** Hands every run back, to be resumed by the next worker. It still counts as a host, and answers host calls. */
+  async drain(when: 'now' | 'next_step'): Promise<void> {
+    const feed = this.#stopped ? undefined : this.#feed;
     this.#stopped = when;
-    this.#intake?.resize(0);
+    this.#draining.abort();
     for (const lease of this.#active.keys()) lease.giveUp(when);
-    if (when === 'next_step')
-      await this.engine.db.transact((tx) => this.#heartbeat.announce(tx)).catch(this.options.onFault);
-    await this.#dispatching;
-    await Promise.allSettled([...this.#active.values(), ...this.#taken.task, ...this.#taken.chat]);
-    this.#cancelWake();
+    if (when === 'next_step') await this.engine.db.transact((tx) => this.announce(tx)).catch(this.engine.onFault);
+    await this.#looking;
+    await feed?.close();
+    await Promise.allSettled(this.#active.values());
   }
 
-  /** Until now it has counted as a host, to which others can make host calls. */
-  close(): Promise<void> {
-    this.#leaving ??= (async () => {
-      await this.stop('now');
-      await this.#intake?.close();
-      await this.#heartbeat.stop();
-    })();
-    return this.#leaving;
+  async stop(): Promise<void> {
+    await this.drain('now');
+    await this.#heartbeat.stop();
   }
-
-  readonly lookForWork = (): void => {
-    this.#hasNews = true;
-    this.#dispatching ??= this.#dispatchWhileThereIsNews();
-  };
 
   #revoke(runId: string, fence: number): void {
     for (const lease of this.#active.keys()) if (lease.run.id === runId && lease.run.fence === fence) lease.revoke();
   }
 
-  async #dispatchWhileThereIsNews(): Promise<void> {
-    do {
-      this.#hasNews = false;
-      await this.#dispatch().catch((error) => {
-        this.options.onFault(error);
-        this.#wakeIn(RETRY_AFTER_FAULT_MS);
+  async #lookOnNews(feed: Feed): Promise<void> {
+    const { runs, clock, onFault } = this.engine;
+    let cancelTimer = () => {};
+    for await (const _ of runs.news.rings(this.#draining.signal)) {
+      const wakeAt = await this.#look(feed).catch((error) => {
+        onFault(error);
+        return clock.now() + RETRY_AFTER_FAULT_MS;
       });
-    } while (this.#hasNews);
-    this.#dispatching = undefined;
-  }
-
-  async #somethingIsDue(): Promise<boolean> {
-    return ((await nextWakeTime(this.engine.db)) ?? Infinity) <= this.engine.clock.now();
-  }
-
-  async #dispatch(): Promise<void> {
-    if (this.#stopped) return;
-    const { db, runs, clock } = this.engine;
-    this.#intake?.resize(this.slots);
-    let wakeAt = await nextWakeTime(db);
-    const isDue = wakeAt !== null && wakeAt <= clock.now();
-    // graphile-worker would find what is due only at its next poll.
-    if (isDue || (!this.#intake && (await this.#canClaim()))) {
-      const claimed = await db.transactUnflushed(async (tx) => {
-        if (isDue) await runs.wakeDue(tx);
-        return this.#intake ? [] : this.#claim(tx);
-      });
-      for (const run of claimed) void this.#execute(run);
+      cancelTimer();
+      if (wakeAt !== null) cancelTimer = clock.after(wakeAt - clock.now(), runs.news.ring);
     }
-    if (isDue) wakeAt = await nextWakeTime(db);
-    this.#cancelWake();
-    if (wakeAt !== null) this.#wakeIn(wakeAt - clock.now());
+    cancelTimer();
   }
 
-  async #canClaim(): Promise<boolean> {
-    const { slots, engine } = this;
-    return (
-      (slots > this.busySlots && (await hasQueued(engine.db, {}))) ||
-      (slots > this.#busyChatSlots && hasQueued(engine.db, { lane: CHAT_LANE }))
-    );
+  /** Returns when the next run wakes by itself. */
+  async #look(feed: Feed): Promise<number | null> {
+    const { db, runs, clock } = this.engine;
+    const wakeAt = await nextWakeTime(db);
+    const isDue = wakeAt !== null && wakeAt <= clock.now();
+    if (isDue) await db.transactUnflushed((tx) => runs.wakeDue(tx));
+    await feed.look();
+    return isDue ? nextWakeTime(db) : wakeAt;
   }
 
-  async #claim(tx: Tx): Promise<Run[]> {
-    const { runs } = this.engine;
-    const claimed = await runs.claim(tx, this.slots - this.busySlots, this.#lanes && [...this.#lanes]);
-    return this.#lanes
-      ? claimed
-      : [...claimed, ...(await runs.claim(tx, this.slots - this.#busyChatSlots, [CHAT_LANE]))];
-  }
-
-  /** Just after its slots have changed, it can be brought more jobs than it has room for. */
-  async #takeWhenFree(kind: JobKind, runId: string): Promise<void> {
-    const taken = this.#taken[kind];
-    while (taken.size >= Math.max(1, this.slots)) await Promise.race(taken);
-    const taking = this.#take(runId)
-      .catch(this.options.onFault)
-      .finally(() => taken.delete(taking));
-    taken.add(taking);
-    await taking;
-  }
-
-  async #take(runId: string): Promise<void> {
-    const { db, runs, hosts } = this.engine;
-    const jobs = this.engine.jobs as JobQueue;
-    const run = await db.transact(async (tx) => {
-      await runs.wakeDue(tx);
-      const row = await claimableWithId.first(tx, { id: runId });
-      if (!row) return undefined;
-      // Jobs arrive together, and the first to get here need not be the first in line.
-      const next = await nextInLine(tx, row);
-      if (next.length > 0 && !next.some(({ id }) => id === row.id)) return undefined;
-      const { facts } = this;
-      const host = (await jobs.preferredHost(tx, row)) ?? (facts.problem ? await jobs.ableHost(tx, row) : undefined);
-      if (takesRuns(facts) && hosts.isHere(host)) return runs.take(tx, row);
-      // The others must not hand it back.
-      await this.#heartbeat.announce(tx);
-      await jobs.offer(tx, row, hosts.isHere(host) ? undefined : host);
-      return undefined;
-    });
-    if (run) await this.#execute(run);
-  }
-
-  #wakeIn(delayMs: number): void {
-    this.#cancelWake();
-    this.#cancelWake = this.engine.clock.after(delayMs, this.lookForWork);
-  }
-
-  #execute(run: Run): Promise<void> {
-    const lease = new Lease(this.engine.db, this.engine.runs, run);
-    const chats = Number(run.lane === CHAT_LANE);
+  execute(run: Run): Promise<void> {
+    const { db, runs, workspaceLocks, onFault } = this.engine;
+    const [lease, kind] = [new Lease(db, runs, run), slotKindOf(run)];
     if (this.#stopped) lease.giveUp(this.#stopped);
-    const done = this.#workspaces
+    const done = workspaceLocks
       .with(run.spec.workspace.id, () => executeRun(this.engine, lease))
       // Its heartbeat stops here, so the run is reclaimed.
-      .catch(this.options.onFault)
+      .catch(onFault)
       .finally(() => {
         this.#active.delete(lease);
-        this.#busyChatSlots -= chats;
-        this.lookForWork();
+        this.#busy[kind]--;
+        runs.news.ring();
       });
     this.#active.set(lease, done);
-    this.#busyChatSlots += chats;
+    this.#busy[kind]++;
     return done;
   }
 }

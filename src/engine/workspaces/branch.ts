@@ -1,5 +1,5 @@
-import type { RunContext } from '../runs/context.ts';
 import { Park } from '../runs/lease.ts';
+import type { WorkspaceContext } from './context.ts';
 import { branchIsReserved } from './records.ts';
 
 /** A part of a branch name. Letters of every script are kept; what git or a shell would trip over is not. */
@@ -12,7 +12,7 @@ export function slug(text: string): string {
 }
 
 /** The name is recorded before the branch is made, so a crash between the two leaves no stray branch. */
-async function reserveName(context: RunContext, tip: string): Promise<string> {
+async function reserveName(context: WorkspaceContext, tip: string): Promise<string> {
   const { spec } = context.project;
   // To git a branch is a file: none can be made below another, nor where there are others below.
   const places = spec.branch.split('/').map((_, depth, parts) => parts.slice(0, depth + 1).join('/'));
@@ -32,7 +32,7 @@ async function reserveName(context: RunContext, tip: string): Promise<string> {
 }
 
 /** Returns the branch's tip when it holds work: an earlier result, or a person's commits. */
-export async function ensureBranch(context: RunContext, tip: string): Promise<string | undefined> {
+export async function ensureBranch(context: WorkspaceContext, tip: string): Promise<string | undefined> {
   const branch = context.record?.branch ?? (await reserveName(context, tip));
   const base = context.record?.branchBase ?? tip;
   const current = await context.project.ask('ensureBranch', { branch, base });
@@ -42,7 +42,10 @@ export async function ensureBranch(context: RunContext, tip: string): Promise<st
 export const WAITS_FOR_BRANCH = 'branch';
 
 /** Returns false, having moved nothing, if someone has committed to the branch meanwhile. */
-export async function moveBranch({ workspace, record, project, start }: RunContext, commit: string): Promise<boolean> {
+export async function moveBranch(
+  { workspace, record, project, start }: WorkspaceContext,
+  commit: string,
+): Promise<boolean> {
   if (workspace.spec.inPlace || !record?.branch) return true;
   const { branch, branchBase } = record;
   const obstacle = await project.ask('moveBranch', { branch, from: [branchBase, start.supersedes?.commit], commit });

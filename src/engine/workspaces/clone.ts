@@ -4,10 +4,10 @@ import { availableParallelism } from 'node:os';
 import { join, relative, sep } from 'node:path';
 import { quote } from 'shell-quote';
 import { isWithin } from '../../platform/paths.ts';
-import type { Engine } from '../engine.ts';
-import type { RunContext } from '../runs/context.ts';
 import type { Lease } from '../runs/lease.ts';
+import type { WorkspaceContext } from './context.ts';
 import { findCopiedFiles } from './copied-files.ts';
+import type { WorkspaceEngine } from './engine.ts';
 import { Sandbox } from './sandbox.ts';
 import { setUp } from './set-up.ts';
 import type { Start } from './tables.ts';
@@ -18,13 +18,13 @@ const COPY_TIMEOUT_SECONDS = 1800;
 const COPY = process.platform === 'darwin' ? 'cp -Rpc' : 'cp -a --reflink=auto';
 
 /** A parent that has touched no file has no folder, and then its own parent's serves. On another host there may be none. */
-export function nearestSource({ engine, workspace: { spec } }: RunContext): Workspace | undefined {
+export function nearestSource({ engine, workspace: { spec } }: WorkspaceContext): Workspace | undefined {
   return spec.clonedFrom
     ?.map((above) => new Workspace(engine.home.workspace(above.id), { ...spec, ...above }, engine.env))
     .find(({ exists }) => exists);
 }
 
-export async function makeClone(context: RunContext, start: Start, commit: string): Promise<void> {
+export async function makeClone(context: WorkspaceContext, start: Start, commit: string): Promise<void> {
   const { engine, lease, workspace } = context;
   const source = nearestSource(context);
   await workspace.discard();
@@ -46,7 +46,12 @@ export async function makeClone(context: RunContext, start: Start, commit: strin
 }
 
 /** It runs in a sandbox, where a link that the parent swaps in meanwhile leads nowhere. */
-async function copyFolder(engine: Engine, lease: Lease, workspace: Workspace, source: Workspace): Promise<void> {
+async function copyFolder(
+  engine: WorkspaceEngine,
+  lease: Lease,
+  workspace: Workspace,
+  source: Workspace,
+): Promise<void> {
   const folder = source.files;
   const home = isWithin(engine.home.root, folder) ? relative(folder, engine.home.root).split(sep).slice(0, 1) : [];
   const left = ['.git', ...home].flatMap((name) => ['!', '-name', name]);

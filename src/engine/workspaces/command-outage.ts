@@ -1,21 +1,26 @@
 // Tells a command that the machine or the network let down from one that failed.
+
+import { stillCounts } from '../../platform/backoff.ts';
 import { networkFailureIn, shortageIn } from '../../platform/shell/outages.ts';
-import { stillCounts } from '../runs/backoff.ts';
-import type { RunContext } from '../runs/context.ts';
 import { Outage, shortageText } from '../runs/outage.ts';
+import type { WorkspaceContext } from './context.ts';
 import type { OwnCommand, OwnResult } from './own-command.ts';
 
 /** About eight minutes. A command may itself be what uses the machine up, or only print such words. */
 const MOST_SHORTAGE_WAITS = 9;
 
 /** A host that the work has brought in may never have existed. */
-async function isNamedByTheWork({ project, workspace }: RunContext, host: string, commit: string): Promise<boolean> {
+async function isNamedByTheWork(
+  { project, workspace }: WorkspaceContext,
+  host: string,
+  commit: string,
+): Promise<boolean> {
   const { repository } = workspace;
   return (await repository.mentions(commit, host)) && !(await repository.mentions(await project.tip(), host));
 }
 
 export async function outageOf(
-  context: RunContext,
+  context: WorkspaceContext,
   { purpose, command, commit }: OwnCommand,
   { exitCode, output, durationMs }: OwnResult,
 ): Promise<Outage | undefined> {

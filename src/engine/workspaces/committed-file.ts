@@ -6,7 +6,7 @@ import { join, relative, resolve, sep } from 'node:path';
 import { convertsFiles } from '../../platform/git/config.ts';
 import type { Repository } from '../../platform/git/repository.ts';
 import { foldersAbove, isWithin } from '../../platform/paths.ts';
-import type { RunContext } from '../runs/context.ts';
+import type { WorkspaceContext } from './context.ts';
 import type { FileAccess } from './file-access.ts';
 import { savedAs } from './prepare.ts';
 
@@ -23,7 +23,7 @@ async function plainBlob(repository: Repository, commit: string, name: string) {
   return found === name ? id : undefined;
 }
 
-export async function committedFile(context: RunContext, path: string): Promise<OneFile | undefined> {
+export async function committedFile(context: WorkspaceContext, path: string): Promise<OneFile | undefined> {
   const { workspace, lease, project } = context;
   const { repository, files, spec } = workspace;
   const [start, whole] = [context.record?.start, resolve(files, path)];

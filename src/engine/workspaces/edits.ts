@@ -2,9 +2,9 @@
 import { existsSync } from 'node:fs';
 import type { Merge } from '../../platform/git/repository.ts';
 import { Repository } from '../../platform/git/repository.ts';
-import type { Engine } from '../engine.ts';
-import type { RunContext } from '../runs/context.ts';
 import { ensureBranch } from './branch.ts';
+import type { WorkspaceContext } from './context.ts';
+import type { WorkspaceEngine } from './engine.ts';
 import { adoptStart, fillWorktree } from './prepare.ts';
 import type { WorkspaceRecord } from './records.ts';
 import { findWorkspace, isSettled, saveWorkspace, startOfResult } from './records.ts';
@@ -13,7 +13,7 @@ import type { Start } from './tables.ts';
 import type { Workspace } from './workspace.ts';
 
 async function folderAsCommit(
-  { hosts, env }: Engine,
+  { hosts, env }: WorkspaceEngine,
   workspace: Workspace,
   record: WorkspaceRecord,
   dated: Repository,
@@ -35,7 +35,7 @@ async function folderAsCommit(
 
 /** The last result with those edits. The same edits give the same commit, so that a person can name it. */
 export async function withEdits(
-  engine: Engine,
+  engine: WorkspaceEngine,
   workspace: Workspace,
   record: WorkspaceRecord,
   branchTip: string | undefined,
@@ -53,7 +53,7 @@ export async function withEdits(
 }
 
 /** Sets the files to a commit that is to be checked as it is: nothing new is merged into it. */
-export async function prepareRecheck(context: RunContext, named: string): Promise<void> {
+export async function prepareRecheck(context: WorkspaceContext, named: string): Promise<void> {
   const { engine, project, workspace } = context;
   const { repository } = workspace;
   const fingerprint = `recheck ${context.run.sessionId} ${named} ${JSON.stringify(context.run.spec.gate?.checks)}`;
@@ -105,7 +105,11 @@ export async function prepareRecheck(context: RunContext, named: string): Promis
 }
 
 /** After work on a finished task was stopped: puts what it had done aside, and sets the files to `files`. */
-export async function returnToResult({ db, hosts }: Engine, workspace: Workspace, files: string): Promise<void> {
+export async function returnToResult(
+  { db, hosts }: WorkspaceEngine,
+  workspace: Workspace,
+  files: string,
+): Promise<void> {
   const record = await findWorkspace(db, workspace.spec.id);
   if (!record?.start || !record.result?.start || !record.branch || record.host !== hosts.ownId) return;
   const { start, result, branch } = record;

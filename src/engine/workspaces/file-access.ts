@@ -5,7 +5,7 @@ import { basename, dirname, join, relative, resolve } from 'node:path';
 import { newId } from '../../platform/ids.ts';
 import { isWithin } from '../../platform/paths.ts';
 import { type Bounds, type Mount, mountAt } from '../../platform/shell/bounds.ts';
-import { ToolError } from '../tools/tool-error.ts';
+import { ToolError } from '../sessions/tool-error.ts';
 import { DRAFT_PREFIX } from './workspace.ts';
 
 /** Resolves links even when the end of the path does not exist yet. */

@@ -7,9 +7,9 @@ import { MusterError } from '../../contract/errors.ts';
 import { versionOf } from '../../platform/ids.ts';
 import { clearPlace, isWithin } from '../../platform/paths.ts';
 import { credentialPaths } from '../../platform/shell/host-paths.ts';
-import type { Engine } from '../engine.ts';
-import type { WorkspaceSpec } from '../runs/run.ts';
+import type { WorkspaceSpec } from '../runs/spec.ts';
 import { filesUnder } from './copied-files.ts';
+import type { WorkspaceEngine } from './engine.ts';
 
 const MOST_MEGABYTES = 50;
 
@@ -17,13 +17,17 @@ const MOST_MEGABYTES = 50;
 export type FolderFiles = Record<string, { stamp: string; mode: number; content?: string }>;
 export type Stamps = Record<string, string>;
 
-export async function readFolder({ env, home, projectPaths }: Engine, { folder, copy }: WorkspaceSpec, known: Stamps) {
+export async function readFolder(
+  { env, home, projectPaths }: WorkspaceEngine,
+  { folder, copy }: WorkspaceSpec,
+  known: Stamps,
+) {
   const files: FolderFiles = {};
   if (!existsSync(folder)) return files;
   const paths = new Set(await filesUnder(folder, copy));
   // Nobody named these, so a link among them must not lead to a secret.
   const secrets = [...credentialPaths(env), home.root];
-  for (const path of await filesUnder(folder, projectPaths)) {
+  for (const path of await filesUnder(folder, projectPaths())) {
     const real = await realpath(join(folder, path));
     if (isWithin(real, folder) || !secrets.some((secret) => isWithin(real, secret))) paths.add(path);
   }

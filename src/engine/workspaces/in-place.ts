@@ -3,13 +3,13 @@ import { mkdir } from 'node:fs/promises';
 import { relative } from 'node:path';
 import { headOf } from '../../platform/git/git.ts';
 import { isWithin } from '../../platform/paths.ts';
-import type { RunContext } from '../runs/context.ts';
 import { Park } from '../runs/lease.ts';
+import type { WorkspaceContext } from './context.ts';
 import { findCopiedFiles } from './copied-files.ts';
 import type { Start } from './tables.ts';
 
 /** The board's folder is used as it is: nothing is merged into it, copied to it or set up in it. */
-export async function startInPlace(context: RunContext): Promise<Start> {
+export async function startInPlace(context: WorkspaceContext): Promise<Start> {
   const { workspace, engine } = context;
   const { spec, repository } = workspace;
   if (spec.isPrivate) await repository.createIfMissing(spec.target);

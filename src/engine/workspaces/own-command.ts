@@ -7,8 +7,8 @@ import type { CommandPurpose } from '../../contract/events.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { likelyRemedy } from '../../platform/shell/remedies.ts';
 import type { CommandOptions, CommandResult } from '../../platform/shell/shell.ts';
-import type { Engine } from '../engine.ts';
 import type { Run } from '../runs/run.ts';
+import type { WorkspaceEngine } from './engine.ts';
 import type { FailureReport } from './failure-report.ts';
 import { reportFailure } from './failure-report.ts';
 import type { Project } from './project.ts';
@@ -35,7 +35,7 @@ export type OwnResult = CommandResult & { failure?: FailureReport };
 
 /** What setting up and checking need of a run. A trial has no run, and provides the same. */
 export interface CommandRunner {
-  engine: Engine;
+  engine: WorkspaceEngine;
   project: Project;
   workspace: Workspace;
   record: WorkspaceRecord | undefined;
@@ -88,7 +88,11 @@ export async function runOwnCommand(
 }
 
 /** For one that failed: what would most likely mend it. */
-export function remedyFor({ config }: Engine, command: string, { exitCode, stopped, output, failure }: OwnResult) {
+export function remedyFor(
+  { config }: WorkspaceEngine,
+  command: string,
+  { exitCode, stopped, output, failure }: OwnResult,
+) {
   if (!failure) return undefined;
   const result = { command, exitCode, timedOut: stopped === 'timeout', output: `${failure.excerpt}\n${output}` };
   return likelyRemedy(result, config.lastValid.commands.network);

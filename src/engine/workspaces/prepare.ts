@@ -1,18 +1,18 @@
-import type { RunContext } from '../runs/context.ts';
 import { Park } from '../runs/lease.ts';
 import { ensureBranch } from './branch.ts';
+import type { WorkspaceContext } from './context.ts';
 import { findCopiedFiles } from './copied-files.ts';
 import { startInPlace } from './in-place.ts';
 import { setUp } from './set-up.ts';
 import { fingerprintOf, planStart, upstreamCommits } from './start.ts';
 import type { Start } from './tables.ts';
 
-export async function prepareWorkspace(context: RunContext): Promise<void> {
+export async function prepareWorkspace(context: WorkspaceContext): Promise<void> {
   await (context.workspace.spec.inPlace ? markReady(context, await startInPlace(context)) : prepareWorktree(context));
 }
 
 /** Makes it the workspace's start. The files follow with `fillWorktree`. */
-export async function adoptStart(context: RunContext, start: Start): Promise<void> {
+export async function adoptStart(context: WorkspaceContext, start: Start): Promise<void> {
   const { lease, project } = context;
   await project.share([start.commit, start.upstream, start.pending]);
   await lease.write(async (tx) => {
@@ -22,8 +22,8 @@ export async function adoptStart(context: RunContext, start: Start): Promise<voi
   });
 }
 
-async function prepareWorktree(context: RunContext): Promise<void> {
-  const { workspace, run, project } = context;
+async function prepareWorktree(context: WorkspaceContext): Promise<void> {
+  const { workspace, rules, project } = context;
   const { spec } = workspace;
   const tip = await project.tip();
   const others = await upstreamCommits(context, tip);
@@ -33,27 +33,23 @@ async function prepareWorktree(context: RunContext): Promise<void> {
   if (planned) await adoptStart(context, planned);
 
   const { start } = context;
-  if (start.conflicts.files.length > 0 && run.spec.work.kind !== 'agent') {
-    const remedy =
-      run.spec.work.kind === 'goal'
-        ? 'Land the tasks, which hands the conflict to their agents, or make one come after the other.'
-        : 'A command cannot resolve that: put an agent task between it and its parents.';
+  if (start.conflicts.files.length > 0 && rules.startsOver) {
     const names = [spec.target, ...spec.parents.map(({ name }) => name)].join(', ');
     throw Park.until({
       reason: 'conflict',
-      message: `The work it starts from (${names}) conflicts in ${start.conflicts.files.join(', ')}. ${remedy}`,
+      message: `The work it starts from (${names}) conflicts in ${start.conflicts.files.join(', ')}. ${rules.startsOver.conflictRemedy}`,
     });
   }
   await fillWorktree(context);
 }
 
-/** An agent that has nothing to set up, merge or pass may never need files. Nothing is returned for any other work. */
-export async function deferredStart(context: RunContext): Promise<Start | undefined> {
+/** An agent that has nothing to set up, merge or pass may never need files. Nothing is returned if it has. */
+export async function deferredStart(context: WorkspaceContext): Promise<Start | undefined> {
   const { workspace, record, project } = context;
-  const { gate, work } = context.run.spec;
+  const { gate } = context.run.spec;
   const { spec, repository } = workspace;
   const hasNeeds = spec.inPlace || spec.setup || spec.copy.length > 0 || gate?.checks.length || gate?.isVerified;
-  if (work.kind !== 'agent' || hasNeeds || record?.branch || (await repository.mayEncrypt())) return undefined;
+  if (hasNeeds || record?.branch || (await repository.mayEncrypt())) return undefined;
   const bases = await upstreamCommits(context, await project.tip());
   const [commit, ...toMerge] = await repository.independent(bases);
   if (!commit || toMerge.length > 0) return undefined;
@@ -64,18 +60,18 @@ export async function deferredStart(context: RunContext): Promise<Start | undefi
   };
 }
 
-export async function makeDeferredWorktree(context: RunContext): Promise<void> {
+export async function makeDeferredWorktree(context: WorkspaceContext): Promise<void> {
   await ensureBranch(context, context.start.bases[0] ?? context.start.commit);
   await fillWorktree(context);
 }
 
 /** For a commit that has been shared. */
-export const savedAs = ({ project }: RunContext, commit: string | undefined) =>
+export const savedAs = ({ project }: WorkspaceContext, commit: string | undefined) =>
   project.sharesWork && commit ? { commit, lacks: [] } : null;
 
 /** Sets the files to what is pending, if anything is. */
-export async function fillWorktree(context: RunContext): Promise<void> {
-  const { workspace, lease, run, record } = context;
+export async function fillWorktree(context: WorkspaceContext): Promise<void> {
+  const { workspace, lease, rules, record } = context;
   const { spec } = workspace;
   const { pending, isDeferred: _, ...start } = context.start;
   if (!pending) return;
@@ -83,21 +79,20 @@ export async function fillWorktree(context: RunContext): Promise<void> {
 
   await workspace.exclude(copied.map(({ path }) => path));
   await workspace.reset(pending, start.commit, record?.branch ?? spec.branch, {
-    startsOver: run.spec.work.kind !== 'agent' && !start.holdsWork,
+    startsOver: !!rules.startsOver && !start.holdsWork,
   });
   await lease.write((tx) => context.updateRecord(tx, { path: workspace.files }));
   const failure = await setUp(context, workspace, context.sandbox, copied, pending);
   // Conflict markers or the agent's own earlier edits can break `setup`, and only the agent can mend those.
   const agentCanMend =
-    start.holdsWork ||
-    (run.spec.work.kind === 'agent' && (start.conflicts.files.length > 0 || pending !== start.commit));
+    start.holdsWork || (!rules.startsOver && (start.conflicts.files.length > 0 || pending !== start.commit));
   if (failure && !agentCanMend) throw failure;
   if (spec.setup || copied.length > 0) await workspace.noteLeftovers(pending);
   await markReady(context, { ...start, setupFailure: failure && `${failure.message}\n${failure.details.output}` });
 }
 
 /** For a chat's goal: what a verifier is shown is what has changed since this was first called with the fingerprint. */
-export async function noteFolderAsItIs(context: RunContext, fingerprint: string): Promise<void> {
+export async function noteFolderAsItIs(context: WorkspaceContext, fingerprint: string): Promise<void> {
   const { workspace } = context;
   if (context.record?.start?.fingerprint === fingerprint && workspace.exists) return;
   await prepareWorkspace(context);
@@ -105,7 +100,7 @@ export async function noteFolderAsItIs(context: RunContext, fingerprint: string)
   await markReady(context, { ...context.start, fingerprint, commit, upstream: commit, resultParents: [commit] });
 }
 
-function markReady(context: RunContext, start: Start): Promise<void> {
+function markReady(context: WorkspaceContext, start: Start): Promise<void> {
   return context.lease.step(async (tx) => {
     await context.updateRecord(tx, { start, path: context.workspace.files });
     await context.lease.record(tx, 'WORKSPACE_READY', {

@@ -9,9 +9,9 @@ import type { Mount } from '../../platform/shell/bounds.ts';
 import { filesOfProgram, findProgram, quoted } from '../../platform/shell/programs.ts';
 import type { Shell } from '../../platform/shell/shell.ts';
 import { describeEnding } from '../../platform/shell/shell.ts';
-import type { Engine } from '../engine.ts';
 import type { Run } from '../runs/run.ts';
 import { slug } from './branch.ts';
+import type { WorkspaceEngine } from './engine.ts';
 import { type Fittings, Sandbox } from './sandbox.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -45,7 +45,7 @@ export class Program {
   }
 
   static async start(
-    engine: Engine,
+    engine: WorkspaceEngine,
     workspace: Workspace,
     owner: Pick<Run, 'boardId' | 'sessionId'>,
     spec: ProgramSpec,

@@ -5,9 +5,9 @@ import { Repository } from '../../platform/git/repository.ts';
 import type { Parcel } from '../../platform/git/transfer.ts';
 import { withoutLogins } from '../../platform/shell/environment.ts';
 import { endLeftoverProcesses } from '../../platform/shell/supervisor.ts';
-import type { Engine } from '../engine.ts';
-import type { WorkspaceSpec } from '../runs/run.ts';
+import type { WorkspaceSpec } from '../runs/spec.ts';
 import { withEdits } from './edits.ts';
+import type { WorkspaceEngine } from './engine.ts';
 import type { FolderFiles, Stamps } from './folder-copy.ts';
 import { readFolder } from './folder-copy.ts';
 import type { Description } from './project.ts';
@@ -36,6 +36,10 @@ export interface ProjectCalls {
   saveWork: InProject<{ start: Start }, string>;
 }
 
+declare module '../hosts/host-calls.ts' {
+  interface HostCallKinds extends ProjectCalls {}
+}
+
 /** As another machine would write it. A password in it stays here. */
 async function originOf(repository: Repository, folder: string): Promise<string | null> {
   if (!(await usesOrigin(repository))) return null;
@@ -44,7 +48,7 @@ async function originOf(repository: Repository, folder: string): Promise<string 
   return url.includes(':') ? url : resolve(folder, url);
 }
 
-export function projectCalls(engine: Engine): ProjectCalls {
+export function projectCalls(engine: WorkspaceEngine): ProjectCalls {
   const repositoryOf = ({ gitDir }: WorkspaceSpec) => new Repository(gitDir, engine.env);
   async function opened(spec: WorkspaceSpec): Promise<Repository> {
     assertNotMoved(spec);

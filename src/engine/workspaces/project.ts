@@ -10,10 +10,11 @@ import type { Parcel, Remote } from '../../platform/git/transfer.ts';
 import { fetchCommits, packCommits, pushCommits, unpackCommits } from '../../platform/git/transfer.ts';
 import { Locks } from '../../platform/locks.ts';
 import { withoutLogins } from '../../platform/shell/environment.ts';
-import type { Engine } from '../engine.ts';
 import type { Caller, HostCallInput, HostCallKinds, HostCallResult } from '../hosts/host-calls.ts';
 import { hostIsAway, outOfReach } from '../hosts/host-calls.ts';
-import type { Run, WorkspaceSpec } from '../runs/run.ts';
+import type { Run } from '../runs/run.ts';
+import type { WorkspaceSpec } from '../runs/spec.ts';
+import type { WorkspaceEngine } from './engine.ts';
 import { FolderCopy } from './folder-copy.ts';
 import { folderWorkspace } from './scratch.ts';
 import { secretsToBePushed } from './secrets.ts';
@@ -36,7 +37,7 @@ export interface Description {
 }
 
 /** The same workspace, with this host's paths. */
-export function localSpec({ hosts, home, profileOf }: Engine, spec: WorkspaceSpec): WorkspaceSpec {
+export function localSpec({ hosts, home, profileOf }: WorkspaceEngine, spec: WorkspaceSpec): WorkspaceSpec {
   if (spec.chat) {
     const { id, agentId } = spec.chat;
     const { folder, gitDir } = folderWorkspace(id, profileOf(agentId).folder, home.workspace(id));
@@ -77,7 +78,7 @@ export class Project {
 
   /** `spec` is as a job has it. */
   constructor(
-    private readonly engine: Engine,
+    private readonly engine: WorkspaceEngine,
     readonly spec: WorkspaceSpec,
     private readonly caller: Caller,
   ) {

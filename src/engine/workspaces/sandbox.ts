@@ -12,8 +12,8 @@ import { furnishHome, homeVariables } from '../../platform/shell/private-home.ts
 import { chooseSandbox, type SandboxKind, sandboxPrefix } from '../../platform/shell/sandbox.ts';
 import { type CommandOptions, type CommandResult, Shell } from '../../platform/shell/shell.ts';
 import { endLeftoverProcesses } from '../../platform/shell/supervisor.ts';
-import type { Engine } from '../engine.ts';
 import type { Run } from '../runs/run.ts';
+import type { WorkspaceEngine } from './engine.ts';
 import { FileAccess } from './file-access.ts';
 import { requestedMounts, workspaceMounts } from './mounts.ts';
 import { Workspace } from './workspace.ts';
@@ -55,7 +55,7 @@ export interface SandboxOptions {
 }
 
 export type SandboxEngine = Pick<
-  Engine,
+  WorkspaceEngine,
   'home' | 'env' | 'config' | 'clock' | 'drafts' | 'skillsIn' | 'sandboxSupport'
 >;
 
@@ -80,6 +80,10 @@ export class Sandbox {
 
   #own(folder: 'home' | 'tmp'): string {
     return this.workspace.at([folder, this.options.program?.name].filter(Boolean).join('-'));
+  }
+
+  get isSealed(): boolean {
+    return !!this.options.isSealed;
   }
 
   /** Whether what earlier commands left running is still there. */

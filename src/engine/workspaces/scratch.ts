@@ -1,7 +1,7 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { MusterError } from '../../contract/errors.ts';
-import type { WorkspaceSpec } from '../runs/run.ts';
+import type { WorkspaceSpec } from '../runs/spec.ts';
 import { findCopiedFiles } from './copied-files.ts';
 import type { CommandRunner } from './own-command.ts';
 import { Sandbox } from './sandbox.ts';

@@ -4,9 +4,9 @@ import { extname, join } from 'node:path';
 import type { NewBlob } from '../../platform/git/new-blobs.ts';
 import { newBlobs, readBlobs } from '../../platform/git/new-blobs.ts';
 import type { Repository } from '../../platform/git/repository.ts';
-import type { Engine } from '../engine.ts';
-import type { WorkspaceSpec } from '../runs/run.ts';
+import type { WorkspaceSpec } from '../runs/spec.ts';
 import { filesUnder } from './copied-files.ts';
+import type { WorkspaceEngine } from './engine.ts';
 
 const [MOST_COPIED_FILES, LARGEST_COPIED_BYTES] = [200, 200_000];
 const [MOST_LINTED_FILES, LARGEST_LINTED_BYTES, LARGEST_SEARCHED_BYTES] = [2000, 1_000_000, 50_000_000];
@@ -50,7 +50,7 @@ function secretsInFile(path: string, text: string): Secret[] {
   return [...named, ...bare.map((value) => ({ value, label: `the content of ${path}` }))];
 }
 
-export async function knownSecrets({ env, config }: Engine, spec: WorkspaceSpec): Promise<Secret[]> {
+export async function knownSecrets({ env, config }: WorkspaceEngine, spec: WorkspaceSpec): Promise<Secret[]> {
   const { pass_env, env: given } = config.lastValid.commands;
   const passed = [...pass_env.map((name) => [name, env[name]]), ...Object.entries(given)];
   const secrets = [
@@ -113,7 +113,12 @@ export async function findSecrets(
 }
 
 /** What would go along if the commit were pushed: all of its history that the target lacks. */
-export async function secretsToBePushed(engine: Engine, repository: Repository, spec: WorkspaceSpec, commit: string) {
+export async function secretsToBePushed(
+  engine: WorkspaceEngine,
+  repository: Repository,
+  spec: WorkspaceSpec,
+  commit: string,
+) {
   const tip = await repository.tipOf(spec.target);
   return findSecrets(repository, await newBlobs(repository, commit, tip), tip, await knownSecrets(engine, spec));
 }

@@ -2,8 +2,8 @@
 import type { Conflicts, Merge } from '../../platform/git/repository.ts';
 import { commitMessage } from '../../platform/git/repository.ts';
 import { applyChanges, lackedBy, withoutDropped } from '../../platform/git/rewrites.ts';
-import type { RunContext } from '../runs/context.ts';
 import { Park } from '../runs/lease.ts';
+import type { WorkspaceContext } from './context.ts';
 import type { CopiedFile } from './copied-files.ts';
 import type { WorkspaceRecord } from './records.ts';
 import { isSettled, targetUnder, workspacesById } from './records.ts';
@@ -17,7 +17,10 @@ export const fingerprintOf = (
 ) => JSON.stringify([bases, setup, copied, life]);
 
 /** The target's tip, and then the parents' commits. What the target has dropped since a parent started stays out. */
-export async function upstreamCommits({ engine, project, workspace }: RunContext, tip: string): Promise<string[]> {
+export async function upstreamCommits(
+  { engine, project, workspace }: WorkspaceContext,
+  tip: string,
+): Promise<string[]> {
   const { repository, spec } = workspace;
   const undone = spec.parents.find(({ isUndone }) => isUndone);
   if (undone)
@@ -45,7 +48,7 @@ export function lastPointOf(start: Start, result: WorkspaceRecord['result']): St
 }
 
 /** What the files hold beyond the last start, or beyond the result that was made from it. */
-async function earlierWork({ workspace, record }: RunContext): Promise<string | undefined> {
+async function earlierWork({ workspace, record }: WorkspaceContext): Promise<string | undefined> {
   if (!record?.start) return undefined;
   const { start, result } = record;
   const from = lastPointOf(start, result);
@@ -61,13 +64,16 @@ async function earlierWork({ workspace, record }: RunContext): Promise<string | 
  * A command that runs again starts without its earlier result. That result is kept if a person has committed on top of
  * it: history would otherwise claim work that the files do not have.
  */
-function resultToReplace({ run, record }: RunContext, own: string | undefined, others: string[]) {
-  const isOwnResult = run.spec.work.kind !== 'agent' && own === record?.result?.commit;
+function resultToReplace({ rules, record }: WorkspaceContext, own: string | undefined, others: string[]) {
+  const isOwnResult = rules.startsOver && own === record?.result?.commit;
   return isOwnResult && own && !others.includes(own) ? own : undefined;
 }
 
 /** Whether the work so far stands on commits that the new start lacks, and a merge would bring those along. */
-async function hasLostItsBase({ record, workspace: { repository } }: RunContext, others: string[]): Promise<boolean> {
+async function hasLostItsBase(
+  { record, workspace: { repository } }: WorkspaceContext,
+  others: string[],
+): Promise<boolean> {
   const { bases = [], upstream = '' } = record?.start ?? {};
   if (bases.every((base) => others.includes(base))) return false;
   const before: string[] = [];
@@ -85,14 +91,14 @@ const withUnresolved = ({ files, details }: Conflicts, unresolved: string[]): Co
  * earlier result, or a person's commits.
  */
 export async function planStart(
-  context: RunContext,
+  context: WorkspaceContext,
   others: string[],
   branchTip: string | undefined,
   copied: CopiedFile[],
 ): Promise<Start | undefined> {
   const { run, record, workspace } = context;
   const { repository, spec } = workspace;
-  const [earlier, isAgent] = [record?.start, run.spec.work.kind === 'agent'];
+  const [earlier, isAgent] = [record?.start, !context.rules.startsOver];
   const message = commitMessage(`Merge the work that "${run.spec.title}" starts from`);
   const mergeOf = async (commits: string[]) => repository.merge(await repository.independent(commits), message);
   let upstream: Merge | undefined;

@@ -1,7 +1,7 @@
 import { MusterError } from '../../contract/errors.ts';
-import type { RunContext } from '../runs/context.ts';
 import { isReply } from '../sessions/entry.ts';
 import { postMail } from '../sessions/inbox.ts';
+import type { WorkspaceContext } from './context.ts';
 import type { WorkspaceRecord } from './records.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -18,7 +18,10 @@ function movedNotice({ files }: Workspace, lacks: string[]): string {
   ].join('\n\n');
 }
 
-export async function takeOver(context: RunContext, { host, start, saved, result }: WorkspaceRecord): Promise<void> {
+export async function takeOver(
+  context: WorkspaceContext,
+  { host, start, saved, result }: WorkspaceRecord,
+): Promise<void> {
   const { engine, lease, run, session, workspace, project } = context;
   const { spec } = project;
   if (spec.chat && !spec.inPlace)

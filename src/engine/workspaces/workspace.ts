@@ -26,7 +26,8 @@ import { copyIndex, type TreeChange, WorkTree } from '../../platform/git/work-tr
 import { newId } from '../../platform/ids.ts';
 import { clearPlace } from '../../platform/paths.ts';
 import { TAG_VARIABLE } from '../../platform/shell/supervisor.ts';
-import type { Snapshot, WorkspaceSpec } from '../runs/run.ts';
+import type { Snapshot } from '../runs/run.ts';
+import type { WorkspaceSpec } from '../runs/spec.ts';
 import { STORE } from './submodule.ts';
 import { Submodules } from './submodules.ts';
 import type { Start } from './tables.ts';

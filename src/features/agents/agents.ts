@@ -20,9 +20,9 @@ import { check, invalidInput, suggest } from '../../contract/input.ts';
 import { AgentId } from '../../contract/plan.ts';
 import { programProblem } from '../../engine/agent/acp/installed.ts';
 import { unenforceable } from '../../engine/agent/acp/terms.ts';
+import type { Profile } from '../../engine/agent/engine.ts';
 import { starterText } from '../../engine/agent/starter-files.ts';
-import type { Profile } from '../../engine/engine.ts';
-import { ToolError } from '../../engine/tools/tool-error.ts';
+import { ToolError } from '../../engine/sessions/tool-error.ts';
 import { changeJsonFile, stampOf } from '../../platform/config/config-file.ts';
 import { readDocument } from '../../platform/config/document.ts';
 import type { Env, Home } from '../../platform/config/home.ts';
@@ -285,5 +285,5 @@ export class Agents {
 }
 
 export function missingAgent(id: string): string {
-  return `The agent "${id}" no longer exists. Give the task another agent.`;
+  return `The agent "${id}" no longer exists. Put its folder back, or give the work to another agent.`;
 }

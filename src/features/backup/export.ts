@@ -20,10 +20,10 @@ import type { Reader } from '../../platform/db/database.ts';
 import { newId } from '../../platform/ids.ts';
 import { version } from '../../platform/package-info.ts';
 import { withoutLogins } from '../../platform/shell/environment.ts';
-import type { Boards } from '../board/boards.ts';
-import { workspaceFor } from '../board/run-spec.ts';
-import { listTasks } from '../board/tasks.ts';
+import { boardsFeature } from '../boards/feature.ts';
 import { findMembers } from '../delegation/members.ts';
+import { workspaceFor } from '../tasks/run-spec.ts';
+import { listTasks } from '../tasks/tasks.ts';
 import type { Header, Item } from './archive.ts';
 import { FORMAT, lastingTables } from './archive.ts';
 
@@ -49,10 +49,11 @@ export interface Exported {
 }
 
 /** Puts each unfinished task's files under a ref in its repository, from where they are restored. */
-async function saveUnfinishedWork(engine: Engine, boards: Boards, notes: string[]): Promise<void> {
+async function saveUnfinishedWork(engine: Engine, notes: string[]): Promise<void> {
   const { db, hosts, home, env } = engine;
+  const { boards } = engine.features.use(boardsFeature);
   const busy = new Set((await runningRuns(db)).map(({ spec }) => spec.workspace.id));
-  for (const board of await boards.list()) {
+  for (const board of await boards.list(db)) {
     if (!hosts.isHere(board.host)) {
       notes.push(`The repository of "${board.name}" is on another server, and is not in the export.`);
       continue;
@@ -169,12 +170,12 @@ function* settingsOf({ configFile, mcpFile }: Home, notes: string[]): Generator<
   }
 }
 
-export async function exportHome(engine: Engine, boards: Boards, path: string): Promise<Exported> {
+export async function exportHome(engine: Engine, path: string): Promise<Exported> {
   const { db, home, hosts } = engine;
   if (existsSync(path))
     throw new MusterError('invalid_input', `${path} is already there. Give the name of a new file.`);
   const exported: Exported = { rows: 0, files: 0, notes: [] };
-  await saveUnfinishedWork(engine, boards, exported.notes);
+  await saveUnfinishedWork(engine, exported.notes);
 
   async function* lines(reader: Reader) {
     const applied = await reader.sql.selectFrom('migrations').select('name').execute();

@@ -1,4 +1,5 @@
 // A restored database is older than the folders and branches. This keeps it from overwriting them, or doing their work again unasked.
+
 import { existsSync } from 'node:fs';
 import { readdir, rename, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
@@ -12,14 +13,7 @@ import { folderWorkspace } from '../../engine/workspaces/scratch.ts';
 import { lastPointOf } from '../../engine/workspaces/start.ts';
 import { Workspace } from '../../engine/workspaces/workspace.ts';
 import { Repository } from '../../platform/git/repository.ts';
-import type { BoardEditing } from '../board/board-editing.ts';
-import type { Boards } from '../board/boards.ts';
-
-export interface Parts {
-  engine: Engine;
-  boards: Boards;
-  boardEditing: BoardEditing;
-}
+import { tasksFeature } from '../tasks/feature.ts';
 
 export interface NewerWork {
   paused_boards: { id: string; name: string }[];
@@ -73,12 +67,9 @@ async function newerBranchesIn({ db, env }: Engine, gitDir: string): Promise<str
   return [...tips.keys()];
 }
 
-export async function settleNewerWork(
-  { engine, boards, boardEditing }: Parts,
-  keptIn: string,
-  notes: string[],
-): Promise<NewerWork> {
+export async function settleNewerWork(engine: Engine, keptIn: string, notes: string[]): Promise<NewerWork> {
   const { db } = engine;
+  const { boards, boardEditing } = engine.features.use(tasksFeature);
   const work: NewerWork = { paused_boards: [], moved_folders: [], newer_branches: [] };
   work.moved_folders = await moveUnknownFolders(engine, keptIn);
 
@@ -87,11 +78,11 @@ export async function settleNewerWork(
     await saveFilesOf(engine, run).catch((error) =>
       notes.push(`The files of "${run.spec.title}" are in their folder only. ${messageOf(error)}`),
     );
-    if (run.phase === 'work' && ['agent', 'sub_agent'].includes(run.spec.work.kind))
+    if (run.phase === 'work' && engine.kindOf(run).loop?.ownTools?.(run.spec.work).includes('finish'))
       await db.transact((tx) => postMail(tx, run.sessionId, { kind: 'notice', text: NOTICE }));
   }
 
-  for (const { id, name, gitDir } of await boards.list()) {
+  for (const { id, name, gitDir } of await boards.list(db)) {
     // Its tasks may since have been finished, landed or cancelled, and its money spent.
     if (live.some(({ boardId }) => boardId === id)) {
       await boardEditing.change(id, { paused: true });

@@ -1,9 +1,11 @@
 // Puts a copy in the place of a home's SQLite database. The copy is made ready in a folder of its own and moved in
 // last, so a restore that is cut off can be repeated.
+
 import { existsSync, statSync } from 'node:fs';
 import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
 import { MusterError } from '../../contract/errors.ts';
+import type { Engine } from '../../engine/engine.ts';
 import { isoTime, systemClock } from '../../platform/clock.ts';
 import { type Env, Home } from '../../platform/config/home.ts';
 import { listCopies, timeInName, writeCopy } from '../../platform/db/copies.ts';
@@ -11,7 +13,7 @@ import { assertSound } from '../../platform/db/damage.ts';
 import { DatabaseDamaged } from '../../platform/db/database.ts';
 import { findDamage, NO_TABLES } from '../../platform/db/examination.ts';
 import { openSqlite } from '../../platform/db/sqlite.ts';
-import { type NewerWork, type Parts, settleNewerWork } from './newer-work.ts';
+import { type NewerWork, settleNewerWork } from './newer-work.ts';
 
 export interface Restored extends NewerWork {
   /** Null for an empty database. */
@@ -85,7 +87,7 @@ async function refuseIfSound(home: Home): Promise<void> {
 export async function restoreHome(
   env: Env,
   { file, isEmpty }: { file?: string; isEmpty?: boolean },
-  open: (home: Home) => Promise<Parts & { close(): Promise<void> }>,
+  open: (home: Home) => Promise<{ engine: Engine; close(): Promise<void> }>,
 ): Promise<Restored> {
   const home = new Home(env);
   const notes: string[] = [];
@@ -102,7 +104,7 @@ export async function restoreHome(
     const app = await open(staged);
     await mkdir(home.backups, { recursive: true, mode: 0o700 });
     const keptIn = await mkdtemp(join(home.backups, `replaced-${timeInName(Date.now())}-`));
-    const newer = await settleNewerWork(app, keptIn, notes).finally(app.close);
+    const newer = await settleNewerWork(app.engine, keptIn, notes).finally(app.close);
     await writeCopy(staged.databaseFile, ready);
     // A log that stayed would be written into the copy.
     for (const path of ['', '-wal', '-shm'].map((ending) => home.databaseFile + ending))

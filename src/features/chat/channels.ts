@@ -59,7 +59,7 @@ export class Channels {
       newestFirst: true,
       limit: MOST_OVERHEARD,
     };
-    for (const event of (await this.engine.events.list(filter, tx)).reverse()) {
+    for (const event of (await this.engine.events.list(tx, filter)).reverse()) {
       const at = Date.parse(event.at);
       if (event.id <= chat.heard_up_to || isBeforeReset(agent, { last_message_at: at, last_active_at: at }, tx.now))
         continue;

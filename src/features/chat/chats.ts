@@ -1,27 +1,26 @@
 // A chat is a session that people write to. Each turn is a run, which mail to an idle chat starts.
 
 import { rm } from 'node:fs/promises';
-import { limitsFrom } from '../../contract/budget.ts';
 import type { Goal, Origin } from '../../contract/chat.ts';
 import { MusterError } from '../../contract/errors.ts';
 import { passesByItself } from '../../contract/task.ts';
-import type { Allowance } from '../../engine/budgets/limits.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { getRun, helpersOf, sessionsOfChat } from '../../engine/runs/queries.ts';
-import { CHAT_LANE, type Run, type RunSpec, type Wait } from '../../engine/runs/run.ts';
-import { standingOf, tryAgain, waitOfHelpers } from '../../engine/runs/standing.ts';
+import { CHAT_LANE, type Run, type Wait } from '../../engine/runs/run.ts';
+import type { ModelWork, RunSpec } from '../../engine/runs/spec.ts';
+import { standingOf, waitOfHelpers } from '../../engine/runs/standing.ts';
 import { isReply } from '../../engine/sessions/entry.ts';
 import { postMail, waitingMail } from '../../engine/sessions/inbox.ts';
 import { Session } from '../../engine/sessions/session.ts';
-import { deleteSession } from '../../engine/sessions/storage.ts';
+import { deleteTranscript } from '../../engine/sessions/storage.ts';
+import { tryAgain } from '../../engine/worker/control.ts';
 import { folderWorkspace } from '../../engine/workspaces/scratch.ts';
-import type { Reader, Tx } from '../../platform/db/database.ts';
+import type { Tx } from '../../platform/db/database.ts';
 import { fromJson, toFlag, toJson } from '../../platform/db/schema.ts';
 import { newRowId } from '../../platform/ids.ts';
 import { noUsage } from '../../platform/models/usage.ts';
 import type { Agents } from '../agents/agents.ts';
 import { findMentions, withoutPatterns } from '../agents/mentions.ts';
-import { forgetMembers } from '../delegation/members.ts';
 import { gateOf, goalForModel, readGoalCommand, refuseUnapprovedCommands } from './goals.ts';
 import { getChat, standingOfChat, updateChat } from './records.ts';
 import type { ChatRow } from './tables.ts';
@@ -56,6 +55,8 @@ export class Chats {
   /** `origin` is given for a message from a channel. */
   async say(tx: Tx, chat: ChatRow, text: string, origin?: Origin): Promise<void> {
     const { events, approvals } = this.engine;
+    // A message to an agent that is gone is refused, and not left waiting.
+    this.agents.get(chat.agent_id);
     const from = origin?.group ? origin.peer : undefined;
     await events.append(tx, { sessionId: chat.id, chatId: chat.id }, 'MESSAGE_RECEIVED', {
       text,
@@ -84,7 +85,7 @@ export class Chats {
     if (question) return void (await approvals.decide(tx, question.id, { approve: true, note: text }, mail));
 
     const run = await this.#liveRun(tx, chat);
-    const wait = run && (await standingOf(tx, run)).wait;
+    const wait = run && (await standingOf(this.engine.runs, tx, run)).wait;
     await this.engine.runs.sendMail(tx, chat.id, mail);
     // A person's message is a new turn, with a budget of its own.
     if (run && wait?.reason === 'budget') await this.engine.runs.end(tx, run, { status: 'superseded' });
@@ -123,11 +124,11 @@ export class Chats {
 
   async retry(tx: Tx, chat: ChatRow): Promise<void> {
     const run = await this.#liveRun(tx, chat);
-    const wait = run && (await standingOf(tx, run)).wait;
+    const wait = run && (await standingOf(this.engine.runs, tx, run)).wait;
     const mayPass = (wait?: Wait | null) => wait?.reason === 'setup' || passesByItself(wait?.reason);
     if (run && mayPass(wait)) return tryAgain(this.engine, tx, run);
     const helpers = await helpersOf(tx, { taskId: null, chatId: chat.id });
-    if (!run && mayPass(waitOfHelpers(helpers))) return tryAgain(this.engine, tx, helpers[0] as Run);
+    if (!run && mayPass(waitOfHelpers(this.engine.runs, helpers))) return tryAgain(this.engine, tx, helpers[0] as Run);
     if (run) throw new MusterError('illegal_move', 'This chat is in the middle of a turn. Answer it or stop it first.');
     const last = (await Session.load(tx, chat.id)).entries.at(-1);
     const isAnswered =
@@ -141,24 +142,29 @@ export class Chats {
     await this.stop(tx, await getChat(tx, id));
     await tx.sql.deleteFrom('chats').where('id', '=', id).execute();
     const sessionIds = await sessionsOfChat(tx, id);
-    for (const sessionId of sessionIds) await deleteSession(this.engine, tx, sessionId);
-    await forgetMembers(tx, id);
+    const { runs, approvals, events, features } = this.engine;
+    // What they cost stays in the ledger.
+    for (const sessionId of sessionIds) {
+      await deleteTranscript(tx, sessionId);
+      for (const owner of [runs, approvals, events]) await owner.forgetSession(tx, sessionId);
+      for (const forget of features.all('forgetSession')) await forget(tx, sessionId);
+    }
     await this.engine.events.append(tx, { sessionId: id, chatId: id }, 'CHAT_DELETED', {});
     return sessionIds;
   }
 
   /** Those that are the chat's alone, such as its commands' logs. The agent's folder stays. */
   removeFiles(id: string): Promise<void> {
-    const { home, runs } = this.engine;
-    const remove = () => rm(home.workspace(id), { recursive: true, force: true });
-    return runs.dispatcher?.whenOutOf(id, remove) ?? remove();
+    const { home, workspaceLocks } = this.engine;
+    return workspaceLocks.with(id, () => rm(home.workspace(id), { recursive: true, force: true }));
   }
 
-  /** The engine calls this in the transaction of every change to the status of a chat's run. */
-  async onRunChanged(tx: Tx, chatId: string, changed: Run): Promise<void> {
+  /** For a turn, or for one of its helpers. */
+  async onRunChanged(tx: Tx, changed: Run): Promise<void> {
+    const chatId = changed.chatId ?? '';
     const chat = await getChat(tx, chatId);
     const run = changed.parentId ? await getRun(tx, chat.run_id ?? '') : changed;
-    const { wait } = await standingOfChat(tx, run);
+    const { wait } = await standingOfChat(this.engine.runs, tx, run);
     // An approval is listed as itself.
     const needsPerson =
       run.outcome?.status === 'failed' || (!wait?.until && (wait?.reason === 'setup' || wait?.reason === 'budget'));
@@ -170,7 +176,7 @@ export class Chats {
       ? outcome && !(outcome.status === 'cancelled' && outcome.cause === 'parent')
       : outcome?.status === 'completed';
     // The turn that started them pays for reading their results, so its limits end any exchange between agents.
-    if (bringsNews && run.outcome && (await this.engine.delegation.outstanding(tx, chatId)) === 'unread')
+    if (bringsNews && run.outcome && (await this.engine.delegation().outstanding(tx, chatId)) === 'unread')
       await this.#startTurn(tx, await getChat(tx, chatId), changed.accountId);
   }
 
@@ -182,21 +188,17 @@ export class Chats {
     if (met) await this.engine.runs.record(tx, run, 'GOAL_CHANGED', { state: 'met' });
   }
 
-  async allowanceOf(reader: Reader, chatId: string): Promise<Allowance> {
-    return { limits: limitsFrom(this.engine.profileOf((await getChat(reader, chatId)).agent_id).budget) };
-  }
-
   async #liveRun(tx: Tx, { run_id }: ChatRow): Promise<Run | undefined> {
     const run = run_id ? await getRun(tx, run_id) : undefined;
     return run?.status === 'ended' ? undefined : run;
   }
 
   async #startTurn(tx: Tx, { id, agent_id, title, goal }: ChatRow, accountId?: string): Promise<void> {
-    const spec: RunSpec = {
+    const spec: RunSpec<ModelWork> = {
       title: fromJson(title),
       work: { kind: 'chat', agentId: agent_id, model: null, approve: [] },
       gate: gateOf(fromJson(goal), agent_id),
-      workspace: { ...folderWorkspace(id, '', ''), chat: { id, agentId: this.agents.get(agent_id).id } },
+      workspace: { ...folderWorkspace(id, '', ''), chat: { id, agentId: agent_id } },
     };
     const order = { lane: CHAT_LANE, priority: 0, age: tx.now, ordinal: 0, suspended: false };
     const run = await this.engine.runs.create(tx, {

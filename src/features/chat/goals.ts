@@ -5,7 +5,7 @@ import { defaults } from '../../contract/plan.ts';
 import type { Check } from '../../contract/receipt.ts';
 import { commandsOf, criteriaOf } from '../../contract/receipt.ts';
 import { checksSection } from '../../engine/agent/briefing.ts';
-import type { Gate } from '../../engine/runs/run.ts';
+import type { Gate } from '../../engine/runs/spec.ts';
 
 // The /goal command. A chat with a goal has each answer checked, until one meets it.
 

@@ -4,6 +4,7 @@ import { MusterError } from '../../contract/errors.ts';
 import { nothingSpent, spentBy } from '../../engine/budgets/ledger.ts';
 import { helpersOf, runsById } from '../../engine/runs/queries.ts';
 import type { Run } from '../../engine/runs/run.ts';
+import type { RunEngine, Runs } from '../../engine/runs/runs.ts';
 import type { Standing } from '../../engine/runs/standing.ts';
 import { standingOf, waitingView, waitOfHelpers } from '../../engine/runs/standing.ts';
 import { isoTime } from '../../platform/clock.ts';
@@ -48,15 +49,16 @@ function stateOf({ outcome }: Run, { status }: Standing): Chat['state'] {
 }
 
 /** Between its turns, a chat waits for whatever its sub-agents do. */
-export async function standingOfChat(reader: Reader, latest: Run): Promise<Standing & { helpers: Run[] }> {
+export async function standingOfChat(runs: Runs, reader: Reader, latest: Run): Promise<Standing & { helpers: Run[] }> {
   const helpers = await helpersOf(reader, latest);
   return {
-    ...(latest.outcome ? { ...latest, wait: waitOfHelpers(helpers) } : await standingOf(reader, latest)),
+    ...(latest.outcome ? { ...latest, wait: waitOfHelpers(runs, helpers) } : await standingOf(runs, reader, latest)),
     helpers,
   };
 }
 
-export async function viewChats(reader: Reader, rows: ChatRow[]): Promise<Chat[]> {
+export async function viewChats(engine: RunEngine, rows: ChatRow[]): Promise<Chat[]> {
+  const reader = engine.db;
   const runs = await runsById(
     reader,
     rows.flatMap(({ run_id }) => run_id ?? []),
@@ -67,7 +69,7 @@ export async function viewChats(reader: Reader, rows: ChatRow[]): Promise<Chat[]
     rows.map(({ id }) => id),
   );
   const standings = new Map<string | null, Standing & { helpers: Run[] }>();
-  for (const run of runs.values()) standings.set(run.id, await standingOfChat(reader, run));
+  for (const run of runs.values()) standings.set(run.id, await standingOfChat(engine.runs, reader, run));
 
   return rows.map((row) => {
     const [run, standing, goal] = [runs.get(row.run_id ?? ''), standings.get(row.run_id), fromJson(row.goal)];

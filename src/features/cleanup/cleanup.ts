@@ -1,12 +1,11 @@
 import { basename } from 'node:path';
-
 import type { CleanupReport, ClearedCaches } from '../../contract/cleanup.ts';
 import { problemOf } from '../../contract/errors.ts';
 import type { Engine } from '../../engine/engine.ts';
-import { forgetCheckHistory } from '../../engine/verify/check-history.ts';
-import { sleep } from '../../platform/clock.ts';
 import { Locks } from '../../platform/locks.ts';
-import type { Boards } from '../board/boards.ts';
+import type { Service } from '../../platform/services.ts';
+import { every } from '../../platform/services.ts';
+import type { Boards } from '../boards/boards.ts';
 import { clearCaches, removeOldCaches } from './caches.ts';
 import { sweepEvents } from './events.ts';
 import { sweepRuns } from './runs.ts';
@@ -15,19 +14,19 @@ import { WorkspaceSweep } from './workspaces.ts';
 const DAY_MS = 86_400_000;
 const INTERVAL_MS = DAY_MS / 4;
 
-export class Cleanup {
+export class Cleanup implements Service {
   readonly #turns = new Locks();
   readonly #closed = new AbortController();
 
-  /** A worker sweeps only its own folders. */
   constructor(
     private readonly engine: Engine,
     private readonly boards: Boards,
-    private readonly isWorker: boolean,
   ) {}
 
   collect(isDry: boolean, withCaches = false): Promise<CleanupReport> {
-    const { engine, isWorker } = this;
+    const { engine } = this;
+    // A worker sweeps only its own folders.
+    const isWorker = engine.role === 'worker';
     return this.#turns.with('', async () => {
       // While the file is broken, it is unknown how long things are to be kept.
       const { events_days, runs_days, workspaces_days } = engine.config.read().retention;
@@ -46,8 +45,8 @@ export class Cleanup {
             folders.kept.map(({ path }) => basename(path)),
           );
       const events = isWorker ? 0 : await sweepEvents(engine, sweep(events_days));
-      if (!isWorker && !isDry) await engine.db.transact((tx) => forgetCheckHistory(tx, sweep(runs_days).before));
-      const boardIds = (await this.boards.list()).map(({ id }) => id);
+      for (const own of isWorker ? [] : engine.features.all('sweep')) await own(sweep(runs_days));
+      const boardIds = (await this.boards.list(this.engine.db)).map(({ id }) => id);
       const { caches, kept } = withCaches
         ? await clearCaches(engine, { boardIds, isDry }, this.#closed.signal)
         : { caches: [], kept: isDry ? [] : await removeOldCaches(engine, boardIds) };
@@ -56,21 +55,16 @@ export class Cleanup {
   }
 
   async clearCache(boardId: string): Promise<ClearedCaches> {
-    const boardIds = [(await this.boards.get(boardId)).id];
+    const boardIds = [(await this.boards.get(this.engine.db, boardId)).id];
     return this.#turns.with('', () => clearCaches(this.engine, { boardIds, isDry: false }, this.#closed.signal));
   }
 
-  /** Now, and every six hours. */
-  async keepCollecting(onFault: (error: unknown) => void): Promise<void> {
-    const { signal } = this.#closed;
-    while (!signal.aborted) {
-      if (!problemOf(() => this.engine.config.read())) await this.collect(false).catch(onFault);
-      if (!signal.aborted) await sleep(this.engine.clock, INTERVAL_MS, signal).catch(() => {});
-    }
-  }
-
-  close(): Promise<void> {
-    this.#closed.abort();
-    return this.#turns.with('', async () => {});
+  /** Collects now and every six hours. Its end also breaks off a collection that a person has asked for. */
+  async run(signal: AbortSignal): Promise<void> {
+    signal.addEventListener('abort', () => this.#closed.abort());
+    const look = async () =>
+      this.engine.role === 'reader' || problemOf(() => this.engine.config.read()) || this.collect(false);
+    await every(this.engine, INTERVAL_MS, look)(signal);
+    await this.#turns.idle();
   }
 }

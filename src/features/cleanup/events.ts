@@ -2,8 +2,8 @@ import { setImmediate } from 'node:timers/promises';
 import type { EventKind } from '../../contract/events.ts';
 import { isStarted } from '../../contract/task.ts';
 import type { Engine } from '../../engine/engine.ts';
-import type { Sweep } from './sweep.ts';
-import { BATCH_SIZE } from './sweep.ts';
+import type { Sweep } from '../../engine/feature.ts';
+import { BATCH_SIZE } from './batches.ts';
 
 /** What people did and what was proven stays with its task. New conversations are also told some of these. */
 const AUDIT: EventKind[] = [
@@ -30,7 +30,7 @@ const AUDIT: EventKind[] = [
 
 /** Returns how many. The latest event always stays, since clients resume from its id. */
 export async function sweepEvents({ db, events }: Engine, { before, isDry, signal }: Sweep): Promise<number> {
-  const latest = await events.lastId();
+  const latest = await events.lastId(db);
   let count = 0;
   for (let after = 0; !signal.aborted; ) {
     const rows = await db.sql

@@ -2,11 +2,11 @@
 import { setImmediate } from 'node:timers/promises';
 import { isStarted } from '../../contract/task.ts';
 import type { Engine } from '../../engine/engine.ts';
+import type { Sweep } from '../../engine/feature.ts';
 import { deleteTranscript } from '../../engine/sessions/storage.ts';
 import type { Tx } from '../../platform/db/database.ts';
-import { getTask, updateTask } from '../board/tasks.ts';
-import type { Sweep } from './sweep.ts';
-import { BATCH_SIZE } from './sweep.ts';
+import { getTask, updateTask } from '../tasks/tasks.ts';
+import { BATCH_SIZE } from './batches.ts';
 
 const OWNERS_A_QUERY = 100;
 
@@ -15,6 +15,7 @@ const areOld = (runs: { ended_at: number | null }[], before: number) =>
 
 /** A task's runs go together or not at all, and so do a proposal's. */
 async function sweepOwner(
+  { features }: Engine,
   tx: Tx,
   column: 'task_id' | 'id',
   id: string,
@@ -32,8 +33,7 @@ async function sweepOwner(
   if (isDry) return runs.length;
   for (const sessionId of new Set(runs.map(({ session_id }) => session_id))) {
     await deleteTranscript(tx, sessionId);
-    for (const table of ['sub_agents', 'proposals'] as const)
-      await tx.sql.deleteFrom(table).where('id', '=', sessionId).execute();
+    for (const forget of features.all('forgetSession')) await forget(tx, sessionId);
     await tx.sql.deleteFrom('approvals').where('session_id', '=', sessionId).where('status', '<>', 'pending').execute();
   }
   await tx.sql.deleteFrom('runs').where(column, '=', id).execute();
@@ -82,17 +82,11 @@ export async function sweepRuns(engine: Engine, sweep: Sweep, keptFolders: strin
         .limit(OWNERS_A_QUERY)
         .execute();
       for (const { owner } of owners)
-        count += await db.transact((tx) => sweepOwner(tx, column, owner, sweep, keptFolders));
+        count += await db.transact((tx) => sweepOwner(engine, tx, column, owner, sweep, keptFolders));
       if (owners.length < OWNERS_A_QUERY) break;
       after = owners.at(-1)?.owner ?? '';
     }
   }
-  const asked = db.sql.selectFrom('approvals').select('id').where('status', '=', 'pending');
-  if (!sweep.isDry)
-    await db.sql
-      .deleteFrom('approval_messages')
-      .where('created_at', '<', sweep.before)
-      .where('approval_id', 'not in', asked)
-      .execute();
+
   return count;
 }

@@ -7,7 +7,8 @@ import type { CleanupReport } from '../../contract/cleanup.ts';
 import { messageOf } from '../../contract/errors.ts';
 import { isStarted } from '../../contract/task.ts';
 import type { Engine } from '../../engine/engine.ts';
-import type { WorkspaceSpec } from '../../engine/runs/run.ts';
+import type { Sweep } from '../../engine/feature.ts';
+import type { WorkspaceSpec } from '../../engine/runs/spec.ts';
 import { Project } from '../../engine/workspaces/project.ts';
 import { findWorkspace, saveWorkspace } from '../../engine/workspaces/records.ts';
 import { lastPointOf } from '../../engine/workspaces/start.ts';
@@ -15,13 +16,12 @@ import { SET_ASIDE } from '../../engine/workspaces/submodule.ts';
 import { discardFolder, TRASH, Workspace } from '../../engine/workspaces/workspace.ts';
 import { DatabaseAway } from '../../platform/db/database.ts';
 import { newId } from '../../platform/ids.ts';
-import type { Boards } from '../board/boards.ts';
-import { workspaceFor } from '../board/run-spec.ts';
-import type { TaskRecord } from '../board/tasks.ts';
-import { tasksById } from '../board/tasks.ts';
+import type { Boards } from '../boards/boards.ts';
 import { findMembers } from '../delegation/members.ts';
-import type { Sweep } from './sweep.ts';
-import { BATCH_SIZE } from './sweep.ts';
+import { workspaceFor } from '../tasks/run-spec.ts';
+import type { TaskRecord } from '../tasks/tasks.ts';
+import { tasksById } from '../tasks/tasks.ts';
+import { BATCH_SIZE } from './batches.ts';
 
 const OWN_NAME = /^((?:task|session|trial|trash)_[0-9a-f]{12})(-in-place|-landing)?$/;
 
@@ -78,9 +78,9 @@ export class WorkspaceSweep {
 
   /** A run that begins meanwhile waits for this. */
   async #alone(id: string, work: () => Promise<void>): Promise<void> {
-    const { runs, home } = this.engine;
-    if (this.sweep.signal.aborted || runs.dispatcher?.isIn(id)) return;
-    await (runs.dispatcher?.whenOutOf(id, work) ?? work()).catch((error) => {
+    const { workspaceLocks, home } = this.engine;
+    if (this.sweep.signal.aborted || workspaceLocks.isHeld(id)) return;
+    await workspaceLocks.with(id, work).catch((error) => {
       if (error instanceof DatabaseAway) throw error;
       this.#report.kept.push({ path: home.workspace(id), reason: messageOf(error) });
     });
@@ -92,7 +92,11 @@ export class WorkspaceSweep {
     const [member] = await findMembers(db, { id });
     const [task] = await tasksById(db, [member?.task_id ?? OWN_NAME.exec(id)?.[1] ?? '']);
     if (!task || isStarted(task.status) || task.state.statusSince >= this.sweep.before) return undefined;
-    const own = { ...workspaceFor(task, await this.boards.get(task.boardId)), id, inPlace: id !== task.id };
+    const own = {
+      ...workspaceFor(task, await this.boards.get(this.engine.db, task.boardId)),
+      id,
+      inPlace: id !== task.id,
+    };
     return { task, spec: member?.run.spec.workspace ?? own };
   }
 

@@ -1,10 +1,10 @@
 // Whether more sub-agents may start. It is asked in the transaction that makes them, for all of them together.
 
 import type { LimitName } from '../../contract/budget.ts';
-import type { Allowance } from '../../engine/budgets/limits.ts';
 import { limitsOf } from '../../engine/budgets/limits.ts';
+import type { Allowance } from '../../engine/runs/hooks.ts';
 import type { Run } from '../../engine/runs/run.ts';
-import { ToolError } from '../../engine/tools/tool-error.ts';
+import { ToolError } from '../../engine/sessions/tool-error.ts';
 import type { Member } from './members.ts';
 
 /** The message is what the model reads. */

@@ -2,22 +2,23 @@
 
 import { MusterError } from '../../contract/errors.ts';
 import type { Delegation } from '../../engine/agent/delegation.ts';
-import { shorten } from '../../engine/agent/prompt.ts';
+import type { Profile } from '../../engine/agent/engine.ts';
 import { liveEntries } from '../../engine/agent/request.ts';
-import type { Profile } from '../../engine/engine.ts';
-import type { RunContext } from '../../engine/runs/context.ts';
 import type { Entry, UserMessage } from '../../engine/sessions/entry.ts';
 import { isOfKind } from '../../engine/sessions/entry.ts';
 import { postMail } from '../../engine/sessions/inbox.ts';
 import type { Session } from '../../engine/sessions/session.ts';
-import { ToolError } from '../../engine/tools/tool-error.ts';
+import { ToolError } from '../../engine/sessions/tool-error.ts';
+import type { WorkspaceContext } from '../../engine/workspaces/context.ts';
 import type { Reader } from '../../platform/db/database.ts';
+import { shorten } from '../../platform/models/prompt-text.ts';
 import type { Agents } from '../agents/agents.ts';
 import { findMentions, withoutPatterns } from '../agents/mentions.ts';
 import { dueAmong, findMembers, getMember, unreportedTo, workOf } from './members.ts';
 import { takeResultsOf } from './results.ts';
 import type { Group } from './sub-agents.ts';
 import { forkOf, type SubAgents } from './sub-agents.ts';
+import type { SubAgentWork } from './tables.ts';
 import { backgroundOf, GUIDE, lateReport, ROSTER_HEADING, resultSections, rosterText } from './wording.ts';
 
 const LATE_REPORT_TOKENS = 15_000;
@@ -38,7 +39,7 @@ export class DelegationInTheLoop implements Delegation {
     return rosterText(this.agents.discoverableBy(id));
   }
 
-  async takeResults(context: RunContext): Promise<void> {
+  async takeResults(context: WorkspaceContext): Promise<void> {
     const { engine, lease, session } = context;
     const due = dueAmong(await unreportedTo(engine.db, session.id));
     if (due.length === 0) return;
@@ -54,7 +55,7 @@ export class DelegationInTheLoop implements Delegation {
     return members.length === 0 ? undefined : dueAmong(members).length > 0 ? 'unread' : 'running';
   }
 
-  async newsFor(context: RunContext, profile: Profile): Promise<string[]> {
+  async newsFor(context: WorkspaceContext, profile: Profile): Promise<string[]> {
     return [...this.#rosterNews(context.session, profile), ...(await this.#findings(context))];
   }
 
@@ -69,8 +70,8 @@ export class DelegationInTheLoop implements Delegation {
     return told.includes(roster) ? [] : [`The agents that you can delegate to have changed.\n\n${roster}`];
   }
 
-  async #findings({ engine: { db }, run: { spec }, session }: RunContext): Promise<string[]> {
-    if (spec.work.kind !== 'sub_agent' || spec.work.mode !== 'swarm') return [];
+  async #findings({ engine: { db }, run: { spec }, session }: WorkspaceContext): Promise<string[]> {
+    if ((spec.work as Partial<SubAgentWork>).mode !== 'swarm') return [];
     const told = session.entries
       .filter(isOfKind('notice'))
       .map(({ message }) => message.text)
@@ -83,10 +84,10 @@ export class DelegationInTheLoop implements Delegation {
   }
 
   /** Only people's words count, so agents that mention each other set nothing going. */
-  async handOverMentions(context: RunContext): Promise<void> {
+  async handOverMentions(context: WorkspaceContext): Promise<void> {
     const { engine, lease, run, session } = context;
     const { work } = run.spec;
-    if (work.kind !== 'agent' && work.kind !== 'chat') return;
+    if (run.parentId) return;
     const said = session.entries.filter(
       (entry) => entry.at >= run.createdAt && (isOfKind('chat')(entry) || isOfKind('person')(entry)),
     );

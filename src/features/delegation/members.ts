@@ -5,9 +5,9 @@ import { MusterError } from '../../contract/errors.ts';
 import type { SubAgent } from '../../contract/sub-agent.ts';
 import { type Metadata, type Spent, sumSpent } from '../../contract/task.ts';
 import { spentBy } from '../../engine/budgets/ledger.ts';
-import type { Engine } from '../../engine/engine.ts';
 import { runsById } from '../../engine/runs/queries.ts';
 import type { Run } from '../../engine/runs/run.ts';
+import type { Runs } from '../../engine/runs/runs.ts';
 import { waitForChildren } from '../../engine/runs/runs.ts';
 import { standingOf, waitingView } from '../../engine/runs/standing.ts';
 import { discardFolder } from '../../engine/workspaces/workspace.ts';
@@ -15,6 +15,7 @@ import { isoTime } from '../../platform/clock.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
 import { prepared } from '../../platform/db/prepared.ts';
 import { fromJson } from '../../platform/db/schema.ts';
+import type { Platform } from '../../platform/platform.ts';
 import type { Assignment, Returned, SubAgentRow } from './tables.ts';
 
 export interface Member extends Omit<SubAgentRow, 'assignment' | 'returned'>, Assignment {
@@ -62,10 +63,6 @@ export async function updateMember(tx: Tx, { id, run_id }: Member, changes: Upda
     .execute();
 }
 
-export async function forgetMembers(tx: Tx, chatId: string): Promise<void> {
-  await tx.sql.deleteFrom('sub_agents').where('chat_id', '=', chatId).execute();
-}
-
 export const isLive = ({ run }: Member) => !run.outcome;
 
 export const hasFallen = ({ run: { outcome } }: Member) => !!outcome && outcome.status !== 'completed';
@@ -90,9 +87,9 @@ export function workOf({
 
 export const waitsForSiblings = (id: string) => waitForChildren(`before:${id}`);
 
-async function viewMember(reader: Reader, member: Member, spent: Spent): Promise<SubAgent> {
+async function viewMember(runs: Runs, reader: Reader, member: Member, spent: Spent): Promise<SubAgent> {
   const { id, parent_id, group_id, mode, key, prompt, after, run, returned } = member;
-  const [{ outcome }, standing, work] = [run, await standingOf(reader, run), workOf(member)];
+  const [{ outcome }, standing, work] = [run, await standingOf(runs, reader, run), workOf(member)];
   const waiting = waitingView(standing.wait);
   const isPending = run.wait?.key === waitsForSiblings(id).key;
   const live = isPending ? 'pending' : waiting ? 'waiting' : standing.status === 'running' ? 'running' : 'queued';
@@ -119,7 +116,7 @@ async function viewMember(reader: Reader, member: Member, spent: Spent): Promise
   };
 }
 
-export async function viewMembers(reader: Reader, members: Member[]): Promise<SubAgent[]> {
+export async function viewMembers(runs: Runs, reader: Reader, members: Member[]): Promise<SubAgent[]> {
   const [first] = members;
   if (!first) return [];
   const spent = [
@@ -133,13 +130,13 @@ export async function viewMembers(reader: Reader, members: Member[]): Promise<Su
   const views: SubAgent[] = [];
   for (const member of members) {
     const own = spent.flatMap(([lineage, amount]) => (lineage.includes(member.id) ? amount : []));
-    views.push(await viewMember(reader, member, sumSpent(own)));
+    views.push(await viewMember(runs, reader, member, sumSpent(own)));
   }
   return views;
 }
 
 /** A completed one's clone goes as soon as no other in its group may still copy it. */
-export async function discardSpentClones({ db, home }: Engine, group_id: string): Promise<void> {
+export async function discardSpentClones({ db, home }: Platform, group_id: string): Promise<void> {
   const group = await findMembers(db, { group_id });
   const needed = new Set(
     group.filter(isLive).flatMap(({ run }) => run.spec.workspace.clonedFrom?.map(({ id }) => id) ?? []),

@@ -6,10 +6,10 @@ import { addUnique } from '../../contract/graph.ts';
 import { listOf, text } from '../../contract/input.ts';
 import { CheckInput, checkGraph, line } from '../../contract/plan.ts';
 import type { DelegationMode } from '../../contract/sub-agent.ts';
-import { shorten } from '../../engine/agent/prompt.ts';
+import { ToolError } from '../../engine/sessions/tool-error.ts';
 import { LooseCheck, parsed, withoutNulls } from '../../engine/tools/loose-input.ts';
-import type { ToolContext } from '../../engine/tools/tool.ts';
-import { ToolError } from '../../engine/tools/tool-error.ts';
+import type { WaitingContext } from '../../engine/tools/tool.ts';
+import { shorten } from '../../platform/models/prompt-text.ts';
 import type { Agents } from '../agents/agents.ts';
 import type { Wanted } from './sub-agents.ts';
 
@@ -53,12 +53,17 @@ const Graph = z.object({
 });
 
 /** Every mode is a graph: a chain has a link from each to the next, and all but a dag have no other. */
-export function readWanted(mode: DelegationMode, asked: Asked[], { settings }: ToolContext, agents: Agents): Wanted[] {
+export function readWanted(
+  mode: DelegationMode,
+  asked: Asked[],
+  { toolbox }: WaitingContext,
+  agents: Agents,
+): Wanted[] {
   if (mode !== 'dag' && mode !== 'chain' && asked.some(({ after }) => after?.length))
     throw new ToolError(
       `Nothing was started. In the mode "${mode}" no sub-agent waits for another. Use "dag", or leave "after" out.`,
     );
-  if (runsCommands(asked) && !settings.tools.some(({ name }) => name === 'bash'))
+  if (runsCommands(asked) && !toolbox.tools.some(({ name }) => name === 'bash'))
     throw new ToolError('Nothing was started. You cannot run commands, so use "semantic" checks only.');
   const isLinked = mode === 'dag' || mode === 'chain';
   const keys = asked.map(({ key }, index) => (isLinked && key) || `step-${index + 1}`);

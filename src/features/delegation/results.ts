@@ -2,15 +2,15 @@
 
 import { basename } from 'node:path';
 import type { SubAgent } from '../../contract/sub-agent.ts';
-import { shorten } from '../../engine/agent/prompt.ts';
-import type { RunContext } from '../../engine/runs/context.ts';
 import { isReply, textOf } from '../../engine/sessions/entry.ts';
 import { readEntries } from '../../engine/sessions/session.ts';
+import type { WorkspaceContext } from '../../engine/workspaces/context.ts';
 import { workspacesById } from '../../engine/workspaces/records.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
 import { toJson } from '../../platform/db/schema.ts';
 import { Comparison } from '../../platform/git/comparison.ts';
 import type { Repository } from '../../platform/git/repository.ts';
+import { shorten } from '../../platform/models/prompt-text.ts';
 import type { Member } from './members.ts';
 import { discardSpentClones, findMembers, updateMember, viewMembers, workOf } from './members.ts';
 import type { Returned } from './tables.ts';
@@ -35,7 +35,7 @@ async function baseFor(repository: Repository, member: Member, commit: string, m
 }
 
 /** One that is built on others holds their work and has settled their conflicts, so only it is merged. */
-async function bringBack(context: RunContext, due: Member[]): Promise<Map<string, Returned>> {
+async function bringBack(context: WorkspaceContext, due: Member[]): Promise<Map<string, Returned>> {
   const { workspace, sandbox, engine } = context;
   const { repository } = workspace;
   const returned = new Map<string, Returned>();
@@ -98,7 +98,7 @@ async function excerpt(chunks: AsyncIterable<Buffer>): Promise<string> {
 
 /** The parent's version stays in place, and the sub-agent's is put where the parent can read it. */
 async function bothVersions(
-  { workspace, sandbox, start }: RunContext,
+  { workspace, sandbox, start }: WorkspaceContext,
   { commit, conflicts }: Returned,
 ): Promise<object[]> {
   if (conflicts.length === 0) return [];
@@ -163,7 +163,7 @@ export function outcomeOf({ status, result, metadata, error, verification }: Sub
 
 /** Takes the results of those of the members that are due. The others are reported by how they stand. */
 export async function takeResultsOf(
-  context: RunContext,
+  context: WorkspaceContext,
   members: Member[],
   due: Member[],
   roomTokens: number,
@@ -172,7 +172,7 @@ export async function takeResultsOf(
   const returned = await bringBack(context, due);
   for (const groupId of new Set(due.map(({ group_id }) => group_id))) await discardSpentClones(context.engine, groupId);
   const reports: object[] = [];
-  for (const view of await viewMembers(db, members)) {
+  for (const view of await viewMembers(context.engine.runs, db, members)) {
     const member = due.find(({ id }) => id === view.id);
     const back = returned.get(view.id);
     const conflicts = back ? await bothVersions(context, back) : [];

@@ -9,19 +9,20 @@ import type { Check } from '../../contract/receipt.ts';
 import { criteriaOf } from '../../contract/receipt.ts';
 import type { CancelStrategy, DelegationMode } from '../../contract/sub-agent.ts';
 import { habitsOf, programName } from '../../engine/agent/acp/programs/habits.ts';
-import type { Allowance } from '../../engine/budgets/limits.ts';
 import { capsOn } from '../../engine/budgets/limits.ts';
 import { costlessProblem } from '../../engine/budgets/reported.ts';
 import type { Engine } from '../../engine/engine.ts';
-import { cancelRun } from '../../engine/runs/cancel.ts';
-import type { RunContext } from '../../engine/runs/context.ts';
-import { getRun, liveRunOf } from '../../engine/runs/queries.ts';
-import type { Gate, ModelWork, Run, RunSpec, SubAgentWork } from '../../engine/runs/run.ts';
+import type { Allowance } from '../../engine/runs/hooks.ts';
+import { descendantsOf, getRun, liveRunOf } from '../../engine/runs/queries.ts';
+import type { Run } from '../../engine/runs/run.ts';
 import { childrenKey } from '../../engine/runs/runs.ts';
+import type { Gate, ModelWork, RunSpec } from '../../engine/runs/spec.ts';
 import { isOfKind } from '../../engine/sessions/entry.ts';
 import type { Mail } from '../../engine/sessions/inbox.ts';
 import { postMail } from '../../engine/sessions/inbox.ts';
-import { ToolError } from '../../engine/tools/tool-error.ts';
+import { ToolError } from '../../engine/sessions/tool-error.ts';
+import { cancelRun } from '../../engine/worker/control.ts';
+import type { WorkspaceContext } from '../../engine/workspaces/context.ts';
 import { prepareWorkspace } from '../../engine/workspaces/prepare.ts';
 import { scratchSpec } from '../../engine/workspaces/scratch.ts';
 import type { Tx } from '../../platform/db/database.ts';
@@ -31,7 +32,7 @@ import { hasPrice } from '../../platform/models/usage.ts';
 import { admit } from './admission.ts';
 import type { Member } from './members.ts';
 import { dueAmong, findMembers, getMember, hasFallen, isLive, updateMember, waitsForSiblings } from './members.ts';
-import type { Assignment, Returned, SubAgentRow } from './tables.ts';
+import type { Assignment, Returned, SubAgentRow, SubAgentWork } from './tables.ts';
 import { STALE_FILES } from './wording.ts';
 
 export interface Wanted {
@@ -50,7 +51,7 @@ export interface Group extends Pick<Assignment, 'mode' | 'fork' | 'by'> {
 }
 
 /** Commits the files as they stand, for sub-agents to start from. */
-export async function forkOf(context: RunContext, groupId: string): Promise<string> {
+export async function forkOf(context: WorkspaceContext, groupId: string): Promise<string> {
   // A chat has no repository until it needs one.
   if (!context.record?.start) await prepareWorkspace(context);
   if (context.start.isDeferred) await context.needFiles();
@@ -81,7 +82,7 @@ export class SubAgents {
   /** `splitter` is given when a member of a swarm adds to it: the new ones then work for its parent. */
   async start(
     tx: Tx,
-    context: RunContext,
+    context: WorkspaceContext,
     group: Group,
     wanted: Wanted[],
     splitter?: Member,
@@ -90,7 +91,7 @@ export class SubAgents {
     if (run.stop) throw new ToolError('You have been asked to stop, so no sub-agent was started.');
     const existing = await findMembers(tx, { account_id: run.accountId });
     const above = run.spec.lineage?.slice(0, splitter ? -1 : undefined) ?? [];
-    const allowance = await this.engine.allowanceOf(tx, run);
+    const allowance = await this.engine.runs.allowanceOf(tx, run);
     admit(run, allowance, existing, wanted.length, above.length + 1);
 
     const spawner_id = run.parentId ? session.id : null;
@@ -161,7 +162,7 @@ export class SubAgents {
   }
 
   #runSpecFor(
-    { run }: RunContext,
+    { run }: WorkspaceContext,
     mode: DelegationMode,
     wanted: Wanted & { id: string },
     above: NonNullable<RunSpec['lineage']>,
@@ -262,8 +263,8 @@ export class SubAgents {
     }
   }
 
-  /** The engine calls this in the transaction that ends a sub-agent's run. */
-  async onRunEnded(tx: Tx, { sessionId, outcome }: Run): Promise<void> {
+  async onRunEnded(tx: Tx, run: Run): Promise<void> {
+    const { sessionId, outcome } = run;
     const { runs } = this.engine;
     const member = await getMember(tx, sessionId);
     const { group_id, parent_session_id } = member;
@@ -278,5 +279,6 @@ export class SubAgents {
     }
     if (!group.some(isLive)) await runs.wakeWaitingFor(tx, childrenKey(group_id));
     if (dueAmong(group).length > 0) await runs.wakeWaitingFor(tx, childrenKey(parent_session_id));
+    await runs.endAll(tx, await descendantsOf(tx, run));
   }
 }

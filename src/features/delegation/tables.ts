@@ -1,5 +1,12 @@
 import type { DelegationMode } from '../../contract/sub-agent.ts';
+import type { ModelWork } from '../../engine/runs/spec.ts';
 import { columns, type Flag, type Json, type Migration } from '../../platform/db/schema.ts';
+
+/** A part of another agent's work, on a clone of that one's files. It ends with a plain reply. */
+export interface SubAgentWork extends ModelWork {
+  kind: 'sub_agent';
+  mode: DelegationMode;
+}
 
 /** What a sub-agent was asked. How it stands is its latest run's to say. */
 export interface Assignment {

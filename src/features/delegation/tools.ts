@@ -5,17 +5,17 @@ import { BudgetChanges } from '../../contract/budget.ts';
 import { MusterError } from '../../contract/errors.ts';
 import { choice, listOf, suggest } from '../../contract/input.ts';
 import { cancelStrategies, delegationModes } from '../../contract/sub-agent.ts';
-import { needsApproval } from '../../engine/agent/settings.ts';
+import type { Engine } from '../../engine/engine.ts';
 import { Park } from '../../engine/runs/lease.ts';
 import { waitForChildren } from '../../engine/runs/runs.ts';
 import type { ToolResult } from '../../engine/sessions/entry.ts';
 import type { Mail } from '../../engine/sessions/inbox.ts';
 import { waitingMail } from '../../engine/sessions/inbox.ts';
+import { ToolError } from '../../engine/sessions/tool-error.ts';
 import { readRequest } from '../../engine/tools/arguments.ts';
 import { parsed, withoutNulls } from '../../engine/tools/loose-input.ts';
-import type { Tool, ToolContext } from '../../engine/tools/tool.ts';
-import { defineTool } from '../../engine/tools/tool.ts';
-import { ToolError } from '../../engine/tools/tool-error.ts';
+import type { Tool, WaitingContext } from '../../engine/tools/tool.ts';
+import { defineTool, needsApproval } from '../../engine/tools/tool.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
 import type { Agents } from '../agents/agents.ts';
 import type { Member } from './members.ts';
@@ -41,12 +41,12 @@ const Delegation = z.object({
 type Delegation = z.output<typeof Delegation>;
 const FROM_PARENT = 'the agent that you work for';
 
-const idOfCall = ({ context, call }: ToolContext) => `${context.session.id}-${call.seq}-${call.position}`;
+const idOfCall = ({ context, call }: WaitingContext) => `${context.session.id}-${call.seq}-${call.position}`;
 const answer = (value: object): ToolResult => ({ text: JSON.stringify(value) });
 
 /** Waits until the members have ended, the time is up or a person has said something, and then reports on them. */
 async function awaitResults(
-  { context, call, maxOutputBytes }: ToolContext,
+  { context, call, maxOutputBytes }: WaitingContext,
   { seconds, key, read }: { seconds: number; key: string; read(reader: Reader): Promise<Member[]> },
 ) {
   const { engine, run, session } = context;
@@ -71,9 +71,9 @@ async function awaitResults(
   };
 }
 
-export function delegationTools(subAgents: SubAgents, agents: Agents): Tool[] {
+export function delegationTools(engine: Engine, subAgents: SubAgents, agents: Agents): Tool[] {
   /** Returns the group's id. */
-  async function startOnce({ mode, tasks }: Delegation, toolContext: ToolContext): Promise<string> {
+  async function startOnce({ mode, tasks }: Delegation, toolContext: WaitingContext): Promise<string> {
     const [{ context }, id] = [toolContext, idOfCall(toolContext)];
     if ((await findMembers(context.engine.db, { group_id: id })).length > 0) return id;
     const wanted = readWanted(mode, tasks, toolContext, agents);
@@ -85,11 +85,11 @@ export function delegationTools(subAgents: SubAgents, agents: Agents): Tool[] {
   }
 
   /** Models fan out with several calls in one reply. One that cannot start now is dealt with in its turn. */
-  async function startThoseThatFollow(toolContext: ToolContext): Promise<void> {
-    const { context, call: own, settings } = toolContext;
+  async function startThoseThatFollow(toolContext: WaitingContext): Promise<void> {
+    const { context, call: own, toolbox } = toolContext;
     for (const call of context.session.entries[own.seq]?.calls.slice(own.position + 1) ?? []) {
-      const { tool, input } = readRequest(settings.tools, call, false) as { tool?: Tool; input: Delegation };
-      if (tool?.name !== 'delegate' || needsApproval(settings, tool, input)) return;
+      const { tool, input } = readRequest(toolbox.tools, call, false) as { tool?: Tool; input: Delegation };
+      if (tool?.name !== 'delegate' || needsApproval(toolbox, tool, input)) return;
       const refusal = await startOnce(input, { ...toolContext, call }).catch((error) =>
         error instanceof ToolError ? error : Promise.reject(error),
       );
@@ -100,6 +100,7 @@ export function delegationTools(subAgents: SubAgents, agents: Agents): Tool[] {
   const delegate = defineTool({
     name: 'delegate',
     effect: 'waiting',
+    group: 'working',
     description:
       'Hand parts of your work to sub-agents. Each works on its own copy of your files as they are now, and what it changes is merged back into yours. ' +
       'The call waits for their results, which come in the order asked. If the wait ends first they go on, and their results reach you later. ' +
@@ -122,7 +123,7 @@ export function delegationTools(subAgents: SubAgents, agents: Agents): Tool[] {
   const split = defineTool({
     name: 'split',
     effect: 'waiting',
-    offeredTo: (work) => work.kind === 'sub_agent' && work.mode === 'swarm',
+
     description:
       'Add members to your swarm, for parts that you have found and will not do yourself. It does not wait, and their results go to the agent ' +
       'that you work for. They start from your files as they are now. Work that a member already has is dropped.',
@@ -146,6 +147,7 @@ export function delegationTools(subAgents: SubAgents, agents: Agents): Tool[] {
   const manage = defineTool({
     name: 'sub_agents',
     effect: 'waiting',
+    group: 'working',
     partOf: 'delegate',
     description:
       'Look after your sub-agents. list: how they stand, with the results of those that you name. wait: until they have ended. ' +
@@ -167,7 +169,7 @@ export function delegationTools(subAgents: SubAgents, agents: Agents): Tool[] {
       { action, ids = [], text, strategy = 'immediate', budget, wait_seconds = USUAL_WAIT_SECONDS },
       toolContext,
     ) {
-      const { engine, session } = toolContext.context;
+      const { session } = toolContext.context;
       async function read(reader: Reader): Promise<Member[]> {
         const all = await findMembers(reader, { parent_session_id: session.id });
         if (ids.length === 0) return action === 'list' ? all : all.filter(({ is_reported }) => !is_reported);
@@ -211,7 +213,7 @@ export function delegationTools(subAgents: SubAgents, agents: Agents): Tool[] {
         }
         const members = await read(tx);
         const reports: object[] = [];
-        for (const [index, view] of (await viewMembers(tx, members)).entries()) {
+        for (const [index, view] of (await viewMembers(engine.runs, tx, members)).entries()) {
           const isRetold = action === 'list' && ids.length > 0 && members[index]?.is_reported;
           reports.push({
             ...(await progressOf(tx, view)),

@@ -1,8 +1,8 @@
 // What agents are told about delegating, and what a sub-agent is told of its work.
 import { checksSection, conflictSection, subfolderNote } from '../../engine/agent/briefing.ts';
-import { fenced, shorten } from '../../engine/agent/prompt.ts';
-import type { RunContext } from '../../engine/runs/context.ts';
 import { isOfKind, isReply, textOf } from '../../engine/sessions/entry.ts';
+import type { WorkspaceContext } from '../../engine/workspaces/context.ts';
+import { fenced, shorten } from '../../platform/models/prompt-text.ts';
 import type { Member } from './members.ts';
 import { workOf } from './members.ts';
 
@@ -58,7 +58,7 @@ const SWARM =
   'the agent that you work for, not to you. You are told what other members find as they finish. Do not repeat their work.';
 
 export function assignmentText(
-  { start, workspace, run }: RunContext,
+  { start, workspace, run }: WorkspaceContext,
   { prompt, mode, notes }: Member,
   before: Member[],
 ): string {
@@ -83,9 +83,9 @@ export const STALE_FILES =
   'Your files are as you left them. They lack what others have changed since, so change only what the note below needs.';
 
 /** What an agent needs in order to make sense of a message that was written to it in someone else's conversation. */
-export function backgroundOf({ run: { spec }, session }: RunContext, before: number): string {
-  if (spec.work.kind === 'agent')
-    return `A person wrote this about the following task, which another agent is doing.\n\n${fenced(shorten(spec.work.brief, 4000))}`;
+export function backgroundOf({ run: { spec }, session }: WorkspaceContext, before: number): string {
+  if ('brief' in spec.work)
+    return `A person wrote this about the following task, which another agent is doing.\n\n${fenced(shorten(String(spec.work.brief), 4000))}`;
   const said = session.entries.slice(0, before).flatMap((entry) => {
     if (isReply(entry)) return textOf(entry.message) ? `[Agent] ${textOf(entry.message)}` : [];
     return isOfKind('chat')(entry) || isOfKind('overheard')(entry)

@@ -4,8 +4,8 @@ import { Plan } from '../../contract/plan.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { readDocument } from '../../platform/config/document.ts';
 import { newId } from '../../platform/ids.ts';
-import type { BoardRecord, Boards } from '../board/boards.ts';
-import type { Plans } from '../board/plans.ts';
+import type { BoardRecord, Boards } from '../boards/boards.ts';
+import type { Plans } from '../plans/plans.ts';
 import { copyExample, EXAMPLE_PLAN } from './example.ts';
 import { SCRIPTED_MODEL, SCRIPTED_PROVIDER, type ScriptedModel, startScriptedModel } from './scripted-model.ts';
 
@@ -22,7 +22,7 @@ export class ExampleBoard {
 
   /** An example that was cut off goes on after a restart, like any other work. */
   async resume(): Promise<void> {
-    if ((await this.boards.list()).some(({ settings }) => settings.scripted)) await this.#serveReplies();
+    if ((await this.boards.list(this.engine.db)).some(({ settings }) => settings.scripted)) await this.#serveReplies();
   }
 
   async run(): Promise<{ board: BoardRecord; planId: string }> {

@@ -6,15 +6,16 @@ import { suggest } from '../../contract/input.ts';
 import type { McpDefinition, McpServer } from '../../contract/mcp.ts';
 import { chosenUse, HIDDEN_VALUE, PROJECT_MCP_FILES } from '../../contract/mcp.ts';
 import type { BrokenFile } from '../../contract/skill.ts';
-import type { Engine, Profile } from '../../engine/engine.ts';
-import type { Listing, UsableServer } from '../../engine/mcp/servers.ts';
-import { requiredIsDown, withVariables } from '../../engine/mcp/servers.ts';
+import type { Profile } from '../../engine/agent/engine.ts';
+import type { Engine } from '../../engine/engine.ts';
 import { localSpec } from '../../engine/workspaces/project.ts';
 import { folderWorkspace } from '../../engine/workspaces/scratch.ts';
 import { Workspace } from '../../engine/workspaces/workspace.ts';
 import { newId } from '../../platform/ids.ts';
-import type { BoardRecord, Boards } from '../board/boards.ts';
-import { boardWorkspace } from '../board/run-spec.ts';
+import type { BoardRecord, Boards } from '../boards/boards.ts';
+import { boardWorkspace } from '../boards/boards.ts';
+import type { Listing, UsableServer } from './listings.ts';
+import { Listings, requiredIsDown, withVariables } from './listings.ts';
 import type { FoundServer } from './server-files.ts';
 import { serversIn, writeServer } from './server-files.ts';
 
@@ -41,11 +42,14 @@ function mapSecrets(
 export class McpServers {
   readonly #probing = new Map<string, Promise<Listing>>();
   readonly #closed = new AbortController();
+  readonly listings: Listings;
 
   constructor(
     private readonly engine: Engine,
     private readonly boards: Boards,
-  ) {}
+  ) {
+    this.listings = new Listings(engine.clock);
+  }
 
   /** The home's come first, so a repository cannot take the place of one. */
   #entries(board: BoardRecord | undefined): { entries: Entry[]; broken: BrokenFile[] } {
@@ -107,7 +111,7 @@ export class McpServers {
           : mapSecrets(definition, (value) => (value.includes('${') ? value : HIDDEN_VALUE)),
         problem:
           entry.isAccepted || entry.problem
-            ? (this.#problemOf(entry) ?? this.engine.mcpListings.last({ name, definition, project })?.problem ?? null)
+            ? (this.#problemOf(entry) ?? this.listings.last({ name, definition, project })?.problem ?? null)
             : null,
       };
     });
@@ -115,7 +119,7 @@ export class McpServers {
   }
 
   async usableBy({ mcp }: Profile, boardId: string | null): Promise<UsableServer[]> {
-    const { entries, broken } = this.#entries(boardId ? await this.boards.get(boardId) : undefined);
+    const { entries, broken } = this.#entries(boardId ? await this.boards.get(this.engine.db, boardId) : undefined);
     for (const name of Object.keys(mcp).filter((name) => name !== '*' && mcp[name] === 'require')) {
       const entry = entries.find((entry) => entry.name === name);
       const problem = entry
@@ -150,7 +154,7 @@ export class McpServers {
   ): Promise<void> {
     const { db, events, runs } = this.engine;
     await db.transact(async (tx) => {
-      const board = await this.boards.get(boardId, tx);
+      const board = await this.boards.get(tx, boardId);
       const entry = this.#named(name, board);
       if (!entry.project || entry.problem)
         throw new MusterError('illegal_move', entry.problem ?? `"${name}" is the home's, and needs no accepting.`);
@@ -179,14 +183,14 @@ export class McpServers {
   }
 
   async #probe(server: UsableServer): Promise<Listing> {
-    const { home, env, mcpListings, db, events, runs } = this.engine;
+    const { home, env, db, events, runs } = this.engine;
     const { signal } = this.#closed;
-    const [id, before] = [newId('trial'), mcpListings.last(server)];
+    const [id, before] = [newId('trial'), this.listings.last(server)];
     const root = home.workspace(id);
     const workspace = new Workspace(root, folderWorkspace(id, join(root, 'work'), root), env);
-    const listing = await mcpListings.refresh(server, async () => {
+    const listing = await this.listings.refresh(server, async () => {
       await mkdir(workspace.files, { recursive: true });
-      const { McpConnection } = await import('../../engine/mcp/connection.ts');
+      const { McpConnection } = await import('./connection.ts');
       const place = { workspace, owner: { boardId: null, sessionId: id }, folder: server.project ?? workspace.files };
       const connection = await McpConnection.open(this.engine, server, place, signal);
       return connection.listTools(signal).finally(() => connection.close());
@@ -203,16 +207,16 @@ export class McpServers {
   /** Says so if a server that the agent requires is down. It waits only for one that has never been tried. */
   async withRequirements(agent: Agent): Promise<Agent> {
     const required = Object.keys(agent.mcp).filter((name) => name !== '*' && agent.mcp[name] === 'require');
-    const boards = required.length > 0 ? [undefined, ...(await this.boards.list())] : [];
+    const boards = required.length > 0 ? [undefined, ...(await this.boards.list(this.engine.db))] : [];
     for (const name of agent.cannot_start ? [] : required) {
       const index = boards.findIndex((board) => this.#entries(board).entries.some((entry) => entry.name === name));
       if (index < 0)
         return { ...agent, cannot_start: requiredIsDown(name, 'Add it in Settings, or stop requiring it.') };
       const { definition = {}, project } = this.#named(name, boards[index]);
       const server = { name, definition, project };
-      const fresh = this.engine.mcpListings.recent(server) ?? this.test(name, boards[index]);
+      const fresh = this.listings.recent(server) ?? this.test(name, boards[index]);
       Promise.resolve(fresh).catch(() => {});
-      const { problem } = this.engine.mcpListings.last(server) ?? (await fresh);
+      const { problem } = this.listings.last(server) ?? (await fresh);
       if (problem) return { ...agent, cannot_start: requiredIsDown(name, problem) };
     }
     return agent;

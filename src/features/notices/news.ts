@@ -3,7 +3,7 @@ import type { NoticeKind } from '../../contract/notices.ts';
 import { noticeOf } from '../../contract/notices.ts';
 import type { Reader } from '../../platform/db/database.ts';
 import type { EventLog } from '../../platform/events/event-log.ts';
-import { getTask } from '../board/tasks.ts';
+import { getTask } from '../tasks/tasks.ts';
 // A notice with what it is about.
 
 export interface News {
@@ -49,7 +49,7 @@ export async function isRepeat(events: EventLog, reader: Reader, event: MusterEv
   if (!obstacleOf(event)) return false;
   const subject = event.task_id ? { taskId: event.task_id } : { sessionIds: [event.session_id ?? ''] };
   const kinds = [event.kind, 'UNBLOCKED', 'MESSAGE_RECEIVED', 'TOOL_FINISHED', 'RUN_ENDED'];
-  const earlier = await events.list({ ...subject, kinds, after: event.id, newestFirst: true, limit: 20 }, reader);
+  const earlier = await events.list(reader, { ...subject, kinds, after: event.id, newestFirst: true, limit: 20 });
   const last = earlier.find((each) => each.kind !== event.kind || obstacleOf(each));
   return !!last && obstacleOf(last) === obstacleOf(event);
 }

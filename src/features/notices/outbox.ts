@@ -1,9 +1,12 @@
 import { messageOf } from '../../contract/errors.ts';
 import type { EventKind, MusterEvent } from '../../contract/events.ts';
 import type { Engine } from '../../engine/engine.ts';
+import { delayAfter } from '../../platform/backoff.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { fromJson, toJson } from '../../platform/db/schema.ts';
 import { Bell } from '../../platform/events/bell.ts';
+import type { Service } from '../../platform/services.ts';
+import { AT_HOME } from '../../platform/services.ts';
 import { moveCursor, positionOf } from './cursors.ts';
 import { isRepeat } from './news.ts';
 import type { DeliveryRow } from './tables.ts';
@@ -11,7 +14,8 @@ import type { DeliveryRow } from './tables.ts';
 // What must reach someone outside. It is stored with its cause and sent until it is taken, so a crash can repeat a
 // message but lose none. Any number of processes may send: each claims a delivery by putting its next try off.
 
-const RETRY_DELAYS_MS = [1, 5, 30, 120, 600, 1800, 3600, 4 * 3600].map((seconds) => seconds * 1000);
+/** The tries span about six hours. */
+const [RETRIES, RETRY_DELAYS] = [8, { firstMs: 1000, factor: 5, longestMs: 6_000_000 }];
 const CLAIM_MS = 60_000;
 const CURSOR = 'notices';
 const BATCH_SIZE = 500;
@@ -35,6 +39,12 @@ export interface ChannelSender<Payload = unknown> {
   send(recipient: string, payload: Payload, signal: AbortSignal): Promise<number>;
 }
 
+declare module '../../engine/feature.ts' {
+  interface Parts {
+    senders?: ChannelSender[];
+  }
+}
+
 const KINDS: EventKind[] = [
   'STATUS_CHANGED',
   'BLOCKED',
@@ -47,15 +57,25 @@ const KINDS: EventKind[] = [
   'RUN_PARKED',
 ];
 
-export class Outbox {
-  readonly senders: ChannelSender[] = [];
+export class Outbox implements Service {
+  readonly roles = AT_HOME;
+
   /** By sender: why its last delivery failed. */
   readonly problems = new Map<string, string>();
   readonly #restingUntil = new Map<string, number>();
   readonly #sending = new Map<string, Promise<void>>();
   readonly #bell = new Bell();
+  readonly #abandon = new AbortController();
+  #wasOn = false;
 
   constructor(private readonly engine: Engine) {}
+
+  get #sendersOn(): ChannelSender[] {
+    return this.engine.features
+      .all('senders')
+      .flat()
+      .filter(({ isOn }) => isOn);
+  }
 
   async post(tx: Tx, channel: string, recipient: string, payload: unknown): Promise<void> {
     await tx.sql
@@ -68,14 +88,14 @@ export class Outbox {
   /** What happened while all senders were off is not told later. */
   async #collect(onSince?: number): Promise<void> {
     const { db, events } = this.engine;
-    const senders = this.senders.filter(({ isOn }) => isOn);
+    const senders = this.#sendersOn;
     if (senders.length === 0)
       return void (await db.transact((tx) => tx.sql.deleteFrom('cursors').where('name', '=', CURSOR).execute()));
     for (let hasMore = true; hasMore; ) {
-      const last = await events.lastId();
+      const last = await events.lastId(db);
       hasMore = await db.transact(async (tx) => {
         const after = (await positionOf(tx, CURSOR)) ?? onSince ?? last;
-        const found = await events.list({ after, kinds: KINDS, limit: BATCH_SIZE }, tx);
+        const found = await events.list(tx, { after, kinds: KINDS, limit: BATCH_SIZE });
         for (const event of found)
           if (!(await isRepeat(events, tx, event)))
             for (const sender of senders)
@@ -88,8 +108,8 @@ export class Outbox {
   }
 
   /** Starts the first delivery to each recipient, if it is due. Returns when the next one is. */
-  async #dispatch(signal: AbortSignal, onFault: (error: unknown) => void): Promise<number> {
-    const { db, clock } = this.engine;
+  async #dispatch(): Promise<number> {
+    const { db, clock, onFault } = this.engine;
     const firsts = db.sql
       .selectFrom('deliveries')
       .select((row) => row.fn.min('id').as('id'))
@@ -103,7 +123,7 @@ export class Outbox {
       else
         this.#sending.set(
           key,
-          this.#send(row, key, signal)
+          this.#send(row, key, this.#abandon.signal)
             .catch(onFault)
             .finally(() => this.#sending.delete(key) && this.#bell.ring()),
         );
@@ -126,7 +146,7 @@ export class Outbox {
           .executeTakeFirst(),
       );
     if ((await putOff(CLAIM_MS, attempts, { due_at })).numUpdatedRows === 0n) return;
-    const sender = this.senders.find(({ name, isOn }) => name === channel && isOn);
+    const sender = this.#sendersOn.find(({ name }) => name === channel);
     try {
       this.#restingUntil.set(
         key,
@@ -137,52 +157,55 @@ export class Outbox {
       if (signal.aborted) return void (await putOff(0, attempts));
       const { isFinal, retryAfterMs } = error instanceof Undelivered ? error.advice : ({} as Undelivered['advice']);
       this.problems.set(channel, messageOf(error));
-      const delay = retryAfterMs ?? RETRY_DELAYS_MS[attempts];
+      const delay = retryAfterMs ?? (attempts < RETRIES ? delayAfter(attempts, RETRY_DELAYS) : undefined);
       if (!isFinal && delay !== undefined)
         return void (await putOff(delay, attempts + Number(retryAfterMs === undefined)));
     }
     await db.transact((tx) => tx.sql.deleteFrom('deliveries').where('id', '=', id).execute());
   }
 
-  /** Returns the function that stops it. That first gives what is due a moment to go out, since `muster run` ends with its last task. */
-  async start(onFault: (error: unknown) => void): Promise<() => Promise<void>> {
-    const { events, clock } = this.engine;
-    const [stop, abandon] = [new AbortController(), new AbortController()];
+  async start(): Promise<void> {
     await this.#collect();
-    let wasOn = this.senders.some(({ isOn }) => isOn);
-    const collecting = (async () => {
-      for await (const batch of events.follow(await events.lastId(), stop.signal, {
-        kinds: [...KINDS, 'SETTINGS_CHANGED'],
-        pauseMs: 100,
-      })) {
-        const isOn = this.senders.some(({ isOn }) => isOn);
-        const first = batch.findLast(({ kind }) => kind === 'SETTINGS_CHANGED') ?? batch[0];
-        if (isOn || wasOn) await this.#collect(first && first.id - 1).catch(onFault);
-        wasOn = isOn;
-      }
-    })().catch(onFault);
-    const sending = (async () => {
-      let cancelTimer = () => {};
-      for await (const _ of this.#bell.rings(stop.signal)) {
-        cancelTimer();
-        const next = await this.#dispatch(abandon.signal, onFault).catch((error) => {
-          onFault(error);
-          return clock.now() + CLAIM_MS;
-        });
-        if (next < Infinity) cancelTimer = clock.after(next - clock.now(), this.#bell.ring);
-      }
+    this.#wasOn = this.#sendersOn.length > 0;
+  }
+
+  async run(signal: AbortSignal): Promise<void> {
+    await Promise.all([this.#keepCollecting(signal), this.#keepSending(signal)]);
+  }
+
+  async #keepCollecting(signal: AbortSignal): Promise<void> {
+    const { db, events, onFault } = this.engine;
+    const wanted = { kinds: [...KINDS, 'SETTINGS_CHANGED' as const], pauseMs: 100 };
+    for await (const batch of events.follow(await events.lastId(db), signal, wanted)) {
+      const isOn = this.#sendersOn.length > 0;
+      const first = batch.findLast(({ kind }) => kind === 'SETTINGS_CHANGED') ?? batch[0];
+      if (isOn || this.#wasOn) await this.#collect(first && first.id - 1).catch(onFault);
+      this.#wasOn = isOn;
+    }
+  }
+
+  async #keepSending(signal: AbortSignal): Promise<void> {
+    const { clock, onFault } = this.engine;
+    let cancelTimer = () => {};
+    for await (const _ of this.#bell.rings(signal)) {
       cancelTimer();
-    })();
-    return async () => {
-      stop.abort();
-      await Promise.all([collecting, sending]);
-      const timer = setTimeout(() => abandon.abort(), 3000);
-      if (wasOn) await this.#collect();
-      do {
-        await Promise.all(this.#sending.values());
-        if (wasOn && !abandon.signal.aborted) await this.#dispatch(abandon.signal, onFault);
-      } while (this.#sending.size > 0);
-      clearTimeout(timer);
-    };
+      const next = await this.#dispatch().catch((error) => {
+        onFault(error);
+        return clock.now() + CLAIM_MS;
+      });
+      if (next < Infinity) cancelTimer = clock.after(next - clock.now(), this.#bell.ring);
+    }
+    cancelTimer();
+  }
+
+  /** What is due gets a moment to go out, since `muster run` ends with its last task. */
+  async stop(): Promise<void> {
+    const timer = setTimeout(() => this.#abandon.abort(), 3000);
+    if (this.#wasOn) await this.#collect();
+    do {
+      await Promise.all(this.#sending.values());
+      if (this.#wasOn && !this.#abandon.signal.aborted) await this.#dispatch();
+    } while (this.#sending.size > 0);
+    clearTimeout(timer);
   }
 }

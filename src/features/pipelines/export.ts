@@ -10,12 +10,12 @@ import { defaults } from '../../contract/plan.ts';
 import { slug } from '../../engine/workspaces/branch.ts';
 import { yamlOf } from '../../platform/config/document.ts';
 import type { Reader } from '../../platform/db/database.ts';
-import type { BoardRecord } from '../board/boards.ts';
-import { parentIdsOf } from '../board/links.ts';
-import { getPlan } from '../board/plan-records.ts';
-import type { TaskRecord } from '../board/tasks.ts';
-import { tasksById } from '../board/tasks.ts';
+import type { BoardRecord } from '../boards/boards.ts';
 import { skillFileIn } from '../skills/skills.ts';
+import { parentIdsOf } from '../tasks/links.ts';
+import { getPlan } from '../tasks/plan-records.ts';
+import type { TaskRecord } from '../tasks/tasks.ts';
+import { tasksById } from '../tasks/tasks.ts';
 
 const unless = <Value>(value: Value, usual: Value) => (value === usual ? undefined : value);
 

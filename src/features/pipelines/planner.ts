@@ -1,19 +1,31 @@
 import { readdir } from 'node:fs/promises';
+import { limitsFrom } from '../../contract/budget.ts';
 import { defaults } from '../../contract/plan.ts';
 import { checkText, commandsOf } from '../../contract/receipt.ts';
 import { subfolderNote } from '../../engine/agent/briefing.ts';
+import type { RunKind } from '../../engine/agent/context.ts';
 import { systemPromptOf } from '../../engine/agent/layers.ts';
+import { phasesOnACopy } from '../../engine/agent/on-a-copy.ts';
 import { projectRules } from '../../engine/agent/project-rules.ts';
-import { fenced, shorten } from '../../engine/agent/prompt.ts';
-import type { PlannerWork } from '../../engine/runs/run.ts';
-import { phasesOnACopy } from '../../engine/worker/copy-phases.ts';
+import type { Engine } from '../../engine/engine.ts';
+import type { ModelWork } from '../../engine/runs/spec.ts';
 import { filesInFolder } from '../../engine/workspaces/project-files.ts';
-import type { BoardRecord } from '../board/boards.ts';
-import type { TaskRecord } from '../board/tasks.ts';
+import { fenced, shorten } from '../../platform/models/prompt-text.ts';
+import type { BoardRecord, Boards } from '../boards/boards.ts';
+import { allowanceOfTask } from '../tasks/allowance.ts';
+import type { TaskRecord } from '../tasks/tasks.ts';
+import { getTask } from '../tasks/tasks.ts';
 
 // What the agent is told that specifies or decomposes.
 
 const LISTED_FILES = 150;
+
+/** Reading a project to propose work on it. It ends with a proposal, and changes nothing. */
+export interface PlannerWork extends ModelWork {
+  kind: 'planner';
+  proposes: 'task' | 'plan';
+  brief: string;
+}
 
 const COMMON = `You are a planner on Muster, a task board that AI agents work. You turn a person's rough wish into work that other agents can do without \
 asking. You do not do the work, and you cannot change a file. The person reviews and edits your proposal before anything starts.
@@ -101,10 +113,10 @@ export function wishText(wish: Wish): string {
     .join('\n\n');
 }
 
-export const plannerPhases = phasesOnACopy({
+const phases = phasesOnACopy<PlannerWork>({
   commit: ({ project }) => project.tip(),
   async words({ engine, run, workspace }) {
-    const { proposes, brief } = run.spec.work as PlannerWork;
+    const { proposes, brief } = run.spec.work;
     const top = (await readdir(workspace.files, { withFileTypes: true })).flatMap((entry) =>
       entry.name === '.git' ? [] : entry.name + (entry.isDirectory() ? '/' : ''),
     );
@@ -118,4 +130,15 @@ export const plannerPhases = phasesOnACopy({
       [brief, '# The files', subfolderNote(workspace.spec), files].filter(Boolean).join('\n\n'),
     ];
   },
+});
+
+export const plannerKind = (engine: Engine, boards: Boards): RunKind<PlannerWork> => ({
+  /** Its card pays for it, or else the board. */
+  async allowance(reader, { boardId, taskId, spec }) {
+    if (taskId) return { ...(await allowanceOfTask(engine, reader, await getTask(reader, taskId))), plan: undefined };
+    const { budget, daily_cost_usd } = (await boards.get(reader, boardId ?? '')).settings;
+    return { limits: limitsFrom(engine.profileOf(spec.work.agentId).budget, budget), dailyCostUsd: daily_cost_usd };
+  },
+  loop: { groups: ['reading'], answerTool: ({ proposes }) => `propose_${proposes}` },
+  phases,
 });

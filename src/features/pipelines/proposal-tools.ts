@@ -6,16 +6,16 @@ import { CheckInput, line, Plan } from '../../contract/plan.ts';
 import type { Check } from '../../contract/receipt.ts';
 import { checkText, commandsOf } from '../../contract/receipt.ts';
 import type { Metadata } from '../../contract/task.ts';
-import type { ModelWork, PlannerWork } from '../../engine/runs/run.ts';
 import type { ToolResult } from '../../engine/sessions/entry.ts';
+import { ToolError } from '../../engine/sessions/tool-error.ts';
 import { LooseCheck, parsed, withoutNulls } from '../../engine/tools/loose-input.ts';
 import type { Tool, ToolContext } from '../../engine/tools/tool.ts';
 import { defineTool } from '../../engine/tools/tool.ts';
-import { ToolError } from '../../engine/tools/tool-error.ts';
 import { slug } from '../../engine/workspaces/branch.ts';
+import type { Database } from '../../platform/db/database.ts';
 import { quoted } from '../../platform/shell/programs.ts';
 import type { Agents } from '../agents/agents.ts';
-import { getTask } from '../board/tasks.ts';
+import { getTask } from '../tasks/tasks.ts';
 
 const REFUSED = 'The proposal was not taken. Mend this, and send all of it again:';
 const MOST_TASKS = 50;
@@ -39,11 +39,7 @@ function targetProbe(command: string, described: string): string | undefined {
 }
 
 /** A command must parse, and the program that it starts with must exist where it will run. */
-async function refuseUnrunnable(
-  checks: Check[],
-  described: string,
-  { context: { sandbox, lease } }: ToolContext,
-): Promise<void> {
+async function refuseUnrunnable(checks: Check[], described: string, { sandbox, signal }: ToolContext): Promise<void> {
   const problems: string[] = [];
   for (const command of new Set(commandsOf(checks).map(checkText))) {
     const program = /^[\p{L}\p{N}_.+-]+(?=\s|$)/u.exec(command)?.[0];
@@ -53,7 +49,7 @@ async function refuseUnrunnable(
     const probe = [`bash -n -c ${quoted(command)} || exit 1`, lookUp, targetProbe(command, described)]
       .filter(Boolean)
       .join('\n');
-    const { exitCode, output } = await sandbox.run(probe, { timeoutSeconds: 30, signal: lease.signal });
+    const { exitCode, output } = await sandbox.run(probe, { timeoutSeconds: 30, signal });
     if (exitCode !== 0) problems.push(`The check ${JSON.stringify(command)} cannot run. ${output}`);
   }
   if (problems.length > 0) throw new ToolError([REFUSED, ...problems].join('\n'));
@@ -63,14 +59,10 @@ const taken = (notes: string | undefined, metadata: Metadata): ToolResult => ({
   text: 'Proposed.',
   claim: { summary: notes ?? '', metadata },
 });
-const whenProposing = (what: PlannerWork['proposes']) => (work: ModelWork) =>
-  work.kind === 'planner' && work.proposes === what;
-
-export function proposalTools(agents: Agents): Tool[] {
+export function proposalTools(db: Database, agents: Agents): Tool[] {
   const proposeTask = defineTool({
     name: 'propose_task',
     effect: 'repeatable',
-    offeredTo: whenProposing('task'),
     description: 'Propose the task. This ends your work, so call it by itself, once you have seen your other results.',
     input: z.object({ ...described, checks: Checks.describe('At least one.'), notes: Notes }),
     detail: ({ title }) => title,
@@ -81,8 +73,8 @@ export function proposalTools(agents: Agents): Tool[] {
         REFUSED,
       );
       await refuseUnrunnable(task.checks, task.description, toolContext);
-      const { engine, run } = toolContext.context;
-      const own = (await getTask(engine.db, run.taskId ?? '')).spec.checks;
+      const { run } = toolContext;
+      const own = (await getTask(db, run.taskId ?? '')).spec.checks;
       const checks = [...own, ...task.checks.filter((check) => !own.map(checkText).includes(checkText(check)))];
       return taken(notes, { task: { ...task, checks } });
     },
@@ -99,7 +91,6 @@ export function proposalTools(agents: Agents): Tool[] {
   const proposePlan = defineTool({
     name: 'propose_plan',
     effect: 'repeatable',
-    offeredTo: whenProposing('plan'),
     description:
       'Propose the whole graph of tasks. This ends your work, so call it by itself, once you have seen your other results.',
     input: z.object({
@@ -110,7 +101,7 @@ export function proposalTools(agents: Agents): Tool[] {
     }),
     detail: ({ tasks }) => tasks.map(({ key }) => key).join(', '),
     async run({ name, tasks: proposed, checks, notes }, toolContext) {
-      const { run } = toolContext.context;
+      const { run } = toolContext;
       // Only what the person is shown for review may come from the model.
       const allowed = Object.keys(ProposedTask.shape);
       const unknown = proposed.flatMap(Object.keys).find((key) => !allowed.includes(key));

@@ -1,24 +1,23 @@
-import { limitsFrom } from '../../contract/budget.ts';
 import { MusterError } from '../../contract/errors.ts';
 import type { NewProposal, Proposal } from '../../contract/pipeline.ts';
 import { nothingSpent, spentBy } from '../../engine/budgets/ledger.ts';
-import type { Allowance } from '../../engine/budgets/limits.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { getRun } from '../../engine/runs/queries.ts';
-import type { PlannerWork, Run, RunSpec } from '../../engine/runs/run.ts';
+import type { Run } from '../../engine/runs/run.ts';
 import { CHAT_LANE } from '../../engine/runs/run.ts';
+import type { RunSpec } from '../../engine/runs/spec.ts';
 import { waitingView } from '../../engine/runs/standing.ts';
 import { scratchSpec } from '../../engine/workspaces/scratch.ts';
 import { isoTime } from '../../platform/clock.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
 import { newRowId } from '../../platform/ids.ts';
 import type { Agents } from '../agents/agents.ts';
-import { allowanceOfTask } from '../board/allowance.ts';
-import type { Boards } from '../board/boards.ts';
-import { refuseToDecompose } from '../board/decomposition.ts';
-import { parentsOf } from '../board/links.ts';
-import { boardWorkspace } from '../board/run-spec.ts';
-import { getTask } from '../board/tasks.ts';
+import type { Boards } from '../boards/boards.ts';
+import { boardWorkspace } from '../boards/boards.ts';
+import { refuseToDecompose } from '../plans/decomposition.ts';
+import { parentsOf } from '../tasks/links.ts';
+import { getTask } from '../tasks/tasks.ts';
+import type { PlannerWork } from './planner.ts';
 import { wishText } from './planner.ts';
 import type { ProposalRow } from './tables.ts';
 
@@ -46,7 +45,7 @@ export class Proposals {
     hasOwnLane: boolean,
   ): Promise<string> {
     const { events, runs } = this.engine;
-    const board = await this.boards.get(boardId, tx);
+    const board = await this.boards.get(tx, boardId);
     const task = taskId === undefined ? undefined : await getTask(tx, taskId);
     if (task && task.boardId !== boardId) throw new MusterError('not_found', `This board has no task "${taskId}".`);
     if (task) refuseToDecompose(task);
@@ -54,7 +53,7 @@ export class Proposals {
     for (const earlier of task ? await this.list(tx, boardId) : [])
       if (earlier.task_id === task?.id && earlier.kind === kind) await this.dismiss(tx, earlier.id);
 
-    const comments = task ? await events.list({ taskId: task.id, kinds: ['COMMENTED'], limit: 100 }, tx) : [];
+    const comments = task ? await events.list(tx, { taskId: task.id, kinds: ['COMMENTED'], limit: 100 }) : [];
     const brief = wishText({
       ...{ proposes: kind, text, task, board },
       parents: task ? await parentsOf(tx, task.id) : [],
@@ -63,7 +62,7 @@ export class Proposals {
     });
     const id = newRowId('session');
     const agentId = this.agents.choose(agent ?? task?.spec.agent ?? undefined);
-    const spec: RunSpec = {
+    const spec: RunSpec<PlannerWork> = {
       title:
         task?.spec.title ??
         [...(text ?? '').slice(0, 1000).replaceAll(/\s+/g, ' ')].slice(0, TITLE_CHARACTERS).join(''),
@@ -140,15 +139,5 @@ export class Proposals {
     await runs.end(tx, run, { status: 'cancelled' });
     await tx.sql.updateTable('proposals').set({ is_dismissed: 1 }).where('id', '=', id).execute();
     await runs.record(tx, run, 'PROPOSAL_DISMISSED', {});
-  }
-
-  async allowanceOf(reader: Reader, { boardId, taskId, spec }: Run): Promise<Allowance> {
-    if (taskId)
-      return { ...(await allowanceOfTask(this.engine, reader, await getTask(reader, taskId))), plan: undefined };
-    const { budget, daily_cost_usd } = (await this.boards.get(boardId ?? '', reader)).settings;
-    return {
-      limits: limitsFrom(this.engine.profileOf((spec.work as PlannerWork).agentId).budget, budget),
-      dailyCostUsd: daily_cost_usd,
-    };
   }
 }

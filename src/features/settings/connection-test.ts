@@ -26,7 +26,7 @@ export async function converse({ env, clock, tools }: Engine, model: Model): Pro
     signal: AbortSignal.timeout(LONGEST_SECONDS * 1000),
   };
   const step = async () => {
-    const result = await callModel(buildRequest(session, model, tools), options);
+    const result = await callModel(buildRequest(session, model, tools()), options);
     const late = { kind: 'stalled', message: `${model.name} did not finish in ${LONGEST_SECONDS} s.` } as const;
     return { ...result, failure: result.reply ? undefined : (result.failure ?? late) };
   };

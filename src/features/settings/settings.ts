@@ -4,8 +4,6 @@ import type { Engine } from '../../engine/engine.ts';
 import { stampOf } from '../../platform/config/config-file.ts';
 import type { Agents } from '../agents/agents.ts';
 
-const WATCH_INTERVAL_MS = 1000;
-
 /** config.json, the saved keys and the agents, and what follows when they change, through the API or by hand. */
 export class Settings {
   #applied: string;
@@ -56,22 +54,6 @@ export class Settings {
       await pauses.forgetAccountProblems(tx);
       await runs.wakeLacking(tx, ['setup', 'budget', 'outage', 'rate_limit']);
     });
-    runs.dispatcher?.lookForWork();
-  }
-
-  /** Returns the function that stops watching. */
-  watch(onFault: (error: unknown) => void): () => Promise<void> {
-    let applying: Promise<void> | undefined;
-    const timer = setInterval(() => {
-      applying ??= this.apply()
-        .catch(onFault)
-        .finally(() => {
-          applying = undefined;
-        });
-    }, WATCH_INTERVAL_MS).unref();
-    return async () => {
-      clearInterval(timer);
-      await applying;
-    };
+    runs.news.ring();
   }
 }

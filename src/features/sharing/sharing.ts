@@ -1,5 +1,6 @@
 // Keeps the hosts' agents, skills and settings alike, through the database. Each host remembers what it last had in
 // common with it, which shows on which side a file has changed. If it has on both, the database wins.
+import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
@@ -31,14 +32,13 @@ const TIME_ZONE = 'time-zone';
 
 export class Sharing {
   readonly #files: HomeFiles;
+  readonly #isWorker: boolean;
   readonly #turns = new Locks();
   #next?: Promise<void>;
   #offer?: { stamp: string; files: [string, SharedFile][] };
 
-  constructor(
-    private readonly engine: Engine,
-    private readonly isWorker: boolean,
-  ) {
+  constructor(private readonly engine: Engine) {
+    this.#isWorker = engine.role === 'worker';
     this.#files = new HomeFiles(engine.home);
   }
 
@@ -52,14 +52,12 @@ export class Sharing {
     return this.#next;
   };
 
-  /** Follows the other hosts' changes. Returns the function that stops it. */
-  watch(onFault: (error: unknown) => void): () => Promise<void> {
-    const sync = () => void this.sync().catch(onFault);
-    const stopListening = this.engine.db.on(['files'], sync);
-    return () => {
-      stopListening();
-      return this.#turns.with('', async () => {});
-    };
+  /** Follows the other hosts' changes, until the signal aborts. */
+  async watch(signal: AbortSignal): Promise<void> {
+    const stopListening = this.engine.db.on(['files'], () => void this.sync().catch(this.engine.onFault));
+    await once(signal, 'abort');
+    stopListening();
+    await this.#turns.idle();
   }
 
   async #exchange(): Promise<void> {
@@ -75,7 +73,7 @@ export class Sharing {
     for (const path of [...new Set([...ours.keys(), ...theirs.keys()])].sort()) {
       if (path === SETTINGS || path === TIME_ZONE) continue;
       const [our, their, before] = [ours.get(path)?.hash ?? '', theirs.get(path), common[path] ?? ''];
-      const mayUpload = !this.isWorker || (isInstructionFile(path) && !!their && !!our);
+      const mayUpload = !this.#isWorker || (isInstructionFile(path) && !!their && !!our);
       if (our === their) common[path] = our;
       else if (mayUpload && (their === undefined || their === before)) uploads.set(path, ours.get(path));
       else if (their !== undefined) {
@@ -88,7 +86,7 @@ export class Sharing {
       if (!theirs.has(path) || (file.hash !== (common[path] ?? theirs.get(path)) && file.hash !== theirs.get(path)))
         uploads.set(path, file);
       else common[path] = file.hash;
-    if (this.isWorker) await this.#takeSettings(theirs, common);
+    if (this.#isWorker) await this.#takeSettings(theirs, common);
     if (uploads.size > 0) await db.transact((tx) => this.#upload(tx, uploads));
     for (const [path, file] of uploads) common[path] = file?.hash ?? '';
     if (JSON.stringify(common) !== listed) await writeFileAtomic(listFile, JSON.stringify(common));
@@ -97,7 +95,7 @@ export class Sharing {
   /** A server that joins leaves the workers' settings as they are, until its own are edited. */
   #settingsToOffer(): [string, SharedFile][] {
     const { config } = this.engine;
-    if (this.isWorker || problemOf(() => config.read())) return [];
+    if (this.#isWorker || problemOf(() => config.read())) return [];
     if (this.#offer?.stamp === config.stamp) return this.#offer.files;
     const { stamp } = config;
     const settings = stamp ? readDocument(config.path, SharedSettings) : {};

@@ -6,6 +6,7 @@ import { readDecision } from '../../contract/approval.ts';
 import { MusterError } from '../../contract/errors.ts';
 import type { Notifications } from '../../contract/notices.ts';
 import type { Engine } from '../../engine/engine.ts';
+import { delayAfter } from '../../platform/backoff.ts';
 import { sleep } from '../../platform/clock.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import type { Tables } from '../../platform/db/schema.ts';
@@ -19,7 +20,7 @@ import type { TelegramSender } from './sender.ts';
 import { CHANNEL, failureOf, inParts } from './sender.ts';
 
 const POLL_SECONDS = 50;
-const LONGEST_PAUSE_MS = 60_000;
+const RETRY_DELAYS = { firstMs: 1000, longestMs: 60_000 };
 const MOST_STRANGERS = 5;
 /** After a week with no update, Telegram may number the next one lower. */
 const REPEATS_WITHIN = 100_000;
@@ -37,9 +38,9 @@ export class TelegramListener {
     private readonly agents: Agents,
   ) {}
 
-  /** It follows the settings. Returns the function that stops it. */
-  start(onFault: (error: unknown) => void): () => Promise<void> {
-    const stop = new AbortController();
+  /** Polls with whatever the settings say, until the signal aborts. */
+  async run(signal: AbortSignal): Promise<void> {
+    const { db, events, onFault } = this.engine;
     let [session, connectedWith, polling] = [new AbortController(), '', Promise.resolve()];
     const follow = async () => {
       const wanted = this.sender.isOn ? `${this.sender.token} ${this.sender.settings?.api_root}` : '';
@@ -47,20 +48,12 @@ export class TelegramListener {
       session.abort();
       await polling;
       [session, connectedWith, this.bot, this.problem] = [new AbortController(), wanted, undefined, null];
-      if (wanted) polling = this.#poll(AbortSignal.any([stop.signal, session.signal])).catch(onFault);
+      if (wanted) polling = this.#poll(AbortSignal.any([signal, session.signal])).catch(onFault);
     };
-    const watching = (async () => {
-      const { events } = this.engine;
-      const after = await events.lastId();
-      await follow();
-      for await (const _ of events.follow(after, stop.signal, { kinds: ['SETTINGS_CHANGED'], pauseMs: 250 }))
-        await follow();
-    })().catch(onFault);
-    return async () => {
-      stop.abort();
-      await watching;
-      await polling;
-    };
+    const after = await events.lastId(db);
+    await follow();
+    for await (const _ of events.follow(after, signal, { kinds: ['SETTINGS_CHANGED'], pauseMs: 250 })) await follow();
+    await polling;
   }
 
   async #poll(signal: AbortSignal): Promise<void> {
@@ -81,9 +74,7 @@ export class TelegramListener {
         if (signal.aborted) return;
         const { message, advice } = failureOf(error);
         this.problem = message;
-        await sleep(clock, advice.retryAfterMs ?? Math.min(1000 * 2 ** failures++, LONGEST_PAUSE_MS), signal).catch(
-          () => {},
-        );
+        await sleep(clock, advice.retryAfterMs ?? delayAfter(failures++, RETRY_DELAYS), signal).catch(() => {});
       }
     }
   }

@@ -84,10 +84,13 @@ export class TelegramSender implements ChannelSender<Outgoing> {
   /** Where the message came from that a chat is answering, if that was Telegram. */
   async #askerOf(tx: Tx, { id, chat_id }: MusterEvent): Promise<string | undefined> {
     const [last] = chat_id
-      ? await this.engine.events.list(
-          { sessionIds: [chat_id], kinds: ['MESSAGE_RECEIVED'], newestFirst: true, after: id, limit: 1 },
-          tx,
-        )
+      ? await this.engine.events.list(tx, {
+          sessionIds: [chat_id],
+          kinds: ['MESSAGE_RECEIVED'],
+          newestFirst: true,
+          after: id,
+          limit: 1,
+        })
       : [];
     const origin = last?.kind === 'MESSAGE_RECEIVED' ? last.data.origin : undefined;
     const isOurs = origin?.channel === CHANNEL && origin.account === this.token?.split(':')[0];

@@ -1,10 +1,9 @@
 // `muster export` and `muster import`. They open the database themselves, since the API has no way to it as a whole.
-import { openApp } from '../../app.ts';
+import { migrations, openApp } from '../../app.ts';
 import { MusterError } from '../../contract/errors.ts';
 import type { Exported } from '../../features/backup/export.ts';
 import { exportHome } from '../../features/backup/export.ts';
 import { importHome } from '../../features/backup/import.ts';
-import { migrations } from '../../migrations.ts';
 import type { Env } from '../../platform/config/home.ts';
 import { Home } from '../../platform/config/home.ts';
 import { openDatabase } from '../../platform/db/open.ts';
@@ -25,7 +24,7 @@ function report({ json }: Options, result: Exported, text: string): number {
 
 export async function exportTo(file: string, options: Options, env: Env): Promise<number> {
   const app = await openApp({ env });
-  const result = await exportHome(app.engine, app.boards, file).finally(app.close);
+  const result = await exportHome(app.engine, file).finally(app.close);
   return report(
     options,
     result,

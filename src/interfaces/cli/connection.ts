@@ -1,14 +1,16 @@
 // One process owns a home. Every command talks to the API: the owner's over HTTP, or its own when there is none.
+
 import { readFile, rm } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import writeFileAtomic from 'write-file-atomic';
-import type { App } from '../../app.ts';
+import type { App, AppOptions } from '../../app.ts';
 import { Client } from '../../contract/client.ts';
-import { MusterError, messageOf } from '../../contract/errors.ts';
+import { MusterError } from '../../contract/errors.ts';
 import type { WorkerOptions } from '../../engine/worker/worker.ts';
 import { type Env, Home } from '../../platform/config/home.ts';
 import { DatabaseDamaged } from '../../platform/db/database.ts';
 import { tryFileLock } from '../../platform/db/sqlite.ts';
+import { printFault } from '../../platform/faults.ts';
 import type { Address } from '../http/server.ts';
 
 const OWNER_PATIENCE_MS = 20_000;
@@ -32,7 +34,7 @@ export interface Connection {
 }
 
 /** How to work the home if this process becomes its owner. */
-export type Ownership = Partial<WorkerOptions> & Address;
+export type Ownership = WorkerOptions & Address & Pick<AppOptions, 'onFault'>;
 
 async function reachOwner(home: Home): Promise<{ owner?: Owner; connection?: Connection }> {
   const owner = await readFile(home.serverFile, 'utf8')
@@ -102,14 +104,14 @@ async function openHome(
     import('../http/server.ts'),
   ]);
   await rm(home.serverFile, { force: true });
-  const report = ownership?.onFault ?? ((error: unknown) => console.error(`muster: ${messageOf(error)}`));
+  const report = ownership?.onFault ?? printFault;
   function onFault(error: unknown): void {
     report(error);
     // No run can be handed back without the database. This ends them as a kill would, and frees the home for a restore.
     if (error instanceof DatabaseDamaged) process.exit(1);
   }
   const server = ownership && (await listen(home, ownership));
-  const app = await openApp({ env, work: ownership && { ...ownership, onFault, git: server?.git } }).catch(
+  const app = await openApp({ env, onFault, work: ownership && { ...ownership, git: server?.git } }).catch(
     async (error) => {
       await server?.close();
       throw error;

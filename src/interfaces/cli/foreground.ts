@@ -79,12 +79,12 @@ export class Foreground {
     } finally {
       progress.end();
     }
-    if (this.stop.aborted) await this.connection.app?.worker?.stop('now');
+    if (this.stop.aborted) await this.connection.app?.engine.worker?.drain('now');
   }
 
   /** Other work that was sent to this process stops at a step, and its own commands take it over. */
   async handOver(): Promise<void> {
-    const worker = this.connection.app?.worker;
+    const worker = this.connection.app?.engine.worker;
     if (!worker || this.stop.aborted) return;
     const notice = setTimeout(
       () =>
@@ -93,8 +93,8 @@ export class Foreground {
         ),
       1000,
     );
-    this.stop.addEventListener('abort', () => worker.stop('now'));
-    await worker.stop('next_step');
+    this.stop.addEventListener('abort', () => worker.drain('now'));
+    await worker.drain('next_step');
     clearTimeout(notice);
   }
 }

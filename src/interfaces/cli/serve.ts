@@ -52,7 +52,7 @@ export async function serve(options: ServeOptions, env: Env): Promise<number> {
   try {
     const { config, sandboxSupport } = app.engine;
     // A log is no place for the token.
-    logs?.log.info({ url: owner.url, host_id: app.engine.hosts.ownId, slots: app.worker?.slots }, 'listening');
+    logs?.log.info({ url: owner.url, host_id: app.engine.hosts.ownId, slots: app.engine.worker?.slots }, 'listening');
     void logs?.logRuns(app.engine, app.eventsBefore, closed.signal).catch(logs.onFault);
     if (!logs)
       terminal.say(
@@ -73,7 +73,8 @@ export async function serve(options: ServeOptions, env: Env): Promise<number> {
     const idle = app.engine.hosts.areMany
       ? 'It leaves the tasks to the workers. '
       : 'It has no slots, so it runs no task. ';
-    if (!logs) terminal.say(`${app.worker?.slots ? '' : idle}Ctrl-C stops it, and its tasks go on at the next start.`);
+    if (!logs)
+      terminal.say(`${app.engine.worker?.slots ? '' : idle}Ctrl-C stops it, and its tasks go on at the next start.`);
     // Where there is no browser, the printed link serves.
     if (options.open)
       await open(signInLink(owner)).then(
@@ -81,7 +82,7 @@ export async function serve(options: ServeOptions, env: Env): Promise<number> {
         () => {},
       );
     if (!stop.aborted) await once(stop, 'abort');
-    if (stop.reason === 'SIGTERM' && app.engine.hosts.areMany) await app.worker?.stop('next_step');
+    if (stop.reason === 'SIGTERM' && app.engine.hosts.areMany) await app.engine.worker?.drain('next_step');
     return 0;
   } finally {
     closed.abort();

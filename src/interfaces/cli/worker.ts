@@ -50,8 +50,9 @@ export async function work({ slots, port, host }: JoinOptions, env: Env): Promis
   const server = port === undefined ? undefined : await bind(probes.fetch, host ?? '127.0.0.1', [port]);
   let logging: Promise<void> | undefined;
   try {
-    app = await openApp({ env, home, work: { slots, role: 'worker', onFault } });
-    const { engine, worker, eventsBefore } = app;
+    app = await openApp({ env, home, onFault, work: { slots, role: 'worker' } });
+    const { engine, eventsBefore } = app;
+    const { worker } = engine;
     const { problem: noModel, slots: taken } = (worker as Worker).facts;
     log.info({ host_id: engine.hosts.ownId, folder: home.data, slots: taken, port: server?.port }, 'joined');
     for (const warning of [noModel, sandboxWarning(engine.config.lastValid, await engine.sandboxSupport())])
@@ -59,7 +60,7 @@ export async function work({ slots, port, host }: JoinOptions, env: Env): Promis
     logging = logRuns(engine, eventsBefore, closed.signal).catch(onFault);
     if (!stop.aborted) await once(stop, 'abort');
     log.info('draining');
-    await worker?.stop('next_step');
+    await worker?.drain('next_step');
     return 0;
   } finally {
     closed.abort();

@@ -1,24 +1,17 @@
 import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import type { App } from '../../app.ts';
+import type { QueryOf } from '../../contract/api.ts';
 import { type RouteName, routes } from '../../contract/api.ts';
 import { errorInfo, MusterError, messageOf, requestErrorStatus } from '../../contract/errors.ts';
 import { parseInput } from '../../contract/input.ts';
 import { excessIn, MAX_INPUT_BYTES, MAX_INPUT_MEGABYTES } from '../../contract/limits.ts';
 import type { Route } from '../../contract/routes/route.ts';
 import { explanationOf } from '../../platform/faults.ts';
+import { eventStream } from './event-stream.ts';
 import { checkHostAndOrigin, confinePages, requireToken } from './guard.ts';
-import { agentHandlers } from './handlers/agents.ts';
-import { approvalHandlers } from './handlers/approvals.ts';
-import { boardHandlers } from './handlers/boards.ts';
-import { chatHandlers } from './handlers/chats.ts';
-import { subAgentHandlers } from './handlers/delegation.ts';
-import { integrationHandlers } from './handlers/integrations.ts';
-import { pipelineHandlers } from './handlers/pipelines.ts';
-import { systemHandlers } from './handlers/system.ts';
-import { taskHandlers } from './handlers/tasks.ts';
-import { workHandlers } from './handlers/work.ts';
 import { health, metrics } from './monitoring.ts';
+import { openApiDocument } from './openapi.ts';
 
 async function readJson(context: Context): Promise<unknown> {
   const text = await context.req.text();
@@ -50,20 +43,16 @@ export function createApi(app: App, token: string, listensOn = '127.0.0.1'): Hon
     }),
   );
 
+  const { engine } = app;
   const handlers = {
-    ...systemHandlers(app),
-    ...boardHandlers(app),
-    ...taskHandlers(app),
-    ...workHandlers(app),
-    ...agentHandlers(app),
-    ...chatHandlers(app),
-    ...approvalHandlers(app),
-    ...subAgentHandlers(app),
-    ...pipelineHandlers(app),
-    ...integrationHandlers(app),
+    ...engine.features.merged('routes'),
+    openApi: async () => openApiDocument(),
+    events: ({ http, query }: { http: Context; query: QueryOf<'events'> }) =>
+      eventStream(http, engine, query.drafts ?? false),
   };
   for (const [name, route] of Object.entries(routes) as [RouteName, Route][]) {
-    const handle = handlers[name] as (input: object) => Promise<object>;
+    const handle = handlers[name] as ((input: object) => Promise<object>) | undefined;
+    if (!handle) throw new Error(`No feature answers the route "${name}".`);
     api.on(route.method, route.path, async (context) => {
       if (context.req.url.includes('%00'))
         throw new MusterError('invalid_input', 'The address holds a NUL character. Remove it.');
@@ -72,8 +61,16 @@ export function createApi(app: App, token: string, listensOn = '127.0.0.1'): Hon
       context.header('cache-control', 'no-store');
       // A worker must have an agent that was edited by hand before it has that agent's task.
       if (route.method !== 'GET') await app.engine.catchUp();
-      const result = await handle({ ...context.req.param(), query, body, http: context });
-      return route.produces ? (result as Response) : context.json(result, route.status ?? 200);
+      const result = await handle({
+        ...context.req.param(),
+        query,
+        body,
+        http: context,
+        signal: context.req.raw.signal,
+      });
+      return route.produces
+        ? context.newResponse((result as Response).body, result as Response)
+        : context.json(result, route.status ?? 200);
     });
   }
 
@@ -82,7 +79,7 @@ export function createApi(app: App, token: string, listensOn = '127.0.0.1'): Hon
   };
   api.all('/api/*', noRoute).notFound(noRoute);
   api.onError((thrown, context) => {
-    if (explanationOf(thrown) === undefined) console.error(thrown);
+    if (explanationOf(thrown) === undefined) engine.onFault(thrown);
     const error = errorInfo(thrown);
     return context.json({ error }, requestErrorStatus[error.code as keyof typeof requestErrorStatus] ?? 400);
   });

@@ -8,14 +8,14 @@ const KEEP_ALIVE_MS = 10_000;
 /** Server-sent events, from after Last-Event-ID or else from now. They are read from the log, so none is skipped. */
 export async function eventStream(
   context: Context,
-  { events, drafts }: Engine,
+  { db, events, drafts }: Engine,
   withDrafts: boolean,
 ): Promise<Response> {
   const resumeFrom = context.req.header('last-event-id');
   if (resumeFrom && !/^\d{1,15}$/.test(resumeFrom))
     throw new MusterError('invalid_input', 'Last-Event-ID must be the id of an event.');
   // An id from the future belongs to a database that has been replaced.
-  const after = Math.min(resumeFrom ? Number(resumeFrom) : Infinity, await events.lastId());
+  const after = Math.min(resumeFrom ? Number(resumeFrom) : Infinity, await events.lastId(db));
   context.header('x-accel-buffering', 'no');
   return streamSSE(context, async (stream) => {
     const closed = new AbortController();

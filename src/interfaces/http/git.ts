@@ -1,4 +1,5 @@
 // git's smart HTTP protocol, for workers whose board has no origin. They can write only under refs/muster.
+
 import { Readable } from 'node:stream';
 import { ReadableStream } from 'node:stream/web';
 import { createGunzip } from 'node:zlib';
@@ -6,14 +7,16 @@ import { type Context, Hono } from 'hono';
 import type { App } from '../../app.ts';
 import { MusterError } from '../../contract/errors.ts';
 import { repositoryKey } from '../../engine/workspaces/project.ts';
+import { boardsFeature } from '../../features/boards/feature.ts';
 import { gitOutput } from '../../platform/git/git.ts';
 import { requireToken } from './guard.ts';
 
 const OWN_REFS_ONLY = ['receive.hideRefs=refs', 'receive.hideRefs=!refs/muster', 'receive.autogc=false'];
 
-export function gitRoutes({ engine, boards }: App, token: string): Hono {
+export function gitRoutes({ engine }: App, token: string): Hono {
+  const { boards } = engine.features.use(boardsFeature);
   async function serve(context: Context, service: string | undefined, isAdvertisement: boolean): Promise<Response> {
-    const board = (await boards.list()).find(
+    const board = (await boards.list(engine.db)).find(
       ({ host, gitDir }) => engine.hosts.isHere(host) && repositoryKey(gitDir) === context.req.param('key'),
     );
     if (!board || (service !== 'git-upload-pack' && service !== 'git-receive-pack')) return context.notFound();

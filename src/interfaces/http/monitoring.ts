@@ -5,12 +5,12 @@ import type { App } from '../../app.ts';
 import { spendBy } from '../../engine/budgets/spend.ts';
 import { viewHosts } from '../../engine/hosts/views.ts';
 import { countQueued } from '../../engine/runs/queries.ts';
-import { countTasks } from '../../features/board/tasks.ts';
+import { countTasks } from '../../features/tasks/tasks.ts';
 
 const HEALTH_TIMEOUT_MS = 3000;
 
-export async function health(context: Context, { engine, worker }: App): Promise<Response> {
-  const answer = engine.events.lastId().then(
+export async function health(context: Context, { engine: { db, events, worker } }: App): Promise<Response> {
+  const answer = events.lastId(db).then(
     () => (worker?.facts.isDraining ? 'draining' : 'ok'),
     () => 'no_database',
   );
@@ -29,8 +29,8 @@ function metric(name: string, type: 'gauge' | 'counter', help: string, samples: 
   return `# HELP muster_${name} ${help}\n# TYPE muster_${name} ${type}\n${lines.join('')}`;
 }
 
-export async function metrics(context: Context, { engine, worker }: App): Promise<Response> {
-  const { db, clock, pauses, events } = engine;
+export async function metrics(context: Context, { engine }: App): Promise<Response> {
+  const { db, clock, pauses, events, worker } = engine;
   const [hosts, spend] = [await viewHosts(engine, worker?.facts), await spendBy(db, 'model', '')];
   const byHost = (value: (host: (typeof hosts)[number]) => number) =>
     hosts.map((host): Sample => [{ host: host.host, id: host.id, role: host.role }, value(host)]);
@@ -65,7 +65,7 @@ export async function metrics(context: Context, { engine, worker }: App): Promis
     metric('model_calls_total', 'counter', 'Model calls.', byModel('calls')),
     metric('tokens_total', 'counter', 'Input and output tokens.', byModel('tokens')),
     metric('cost_usd_total', 'counter', 'Cost of the calls whose price is known.', byModel('cost_usd')),
-    metric('events_total', 'counter', 'The id of the latest event.', [[{}, await events.lastId()]]),
+    metric('events_total', 'counter', 'The id of the latest event.', [[{}, await events.lastId(db)]]),
   ];
   return context.text(text.join(''), 200, { 'content-type': 'text/plain; version=0.0.4; charset=utf-8' });
 }

@@ -22,8 +22,10 @@ export interface Reader {
 export interface Tx extends Reader {
   /** One instant for the whole transaction. */
   readonly now: number;
-  /** For a write that can be put off. It is made once, after the work, however often it is given. */
-  beforeCommit(write: (tx: Tx) => Promise<void>): void;
+  /** Calls back after the transaction's own work, as part of the same transaction. */
+  beforeCommit(work: (tx: Tx) => Promise<void>): void;
+  /** If `work` throws, only its own writes are undone, and the transaction can go on. */
+  isolate(work: () => Promise<void>): Promise<void>;
   /** Calls back after the commit, once for each distinct callback. */
   afterCommit(callback: () => void): void;
   /** Tells every process after the commit, once for each distinct signal. */
@@ -82,14 +84,25 @@ export class Database implements Reader {
   /** The same, without waiting for the disk. For a write that nothing outside acts on before the next `flush`. */
   async transactUnflushed<Result>(work: (tx: Tx) => Promise<Result>): Promise<Result> {
     const [callbacks, signals] = [new Set<() => void>(), new Set<string>()];
-    const result = await this.backend.transaction(async ({ sql, dialect, runAtOnce }) => {
+    const result = await this.backend.transaction(async ({ sql: queries, dialect, runAtOnce }) => {
+      const run = (statement: string) => sql.raw(statement).execute(queries);
       const lastWrites = new Set<(tx: Tx) => Promise<void>>();
       const tx: Tx = {
-        sql,
+        sql: queries,
         dialect,
         runAtOnce,
         now: this.clock.now(),
         beforeCommit: (write) => lastWrites.add(write),
+        async isolate(work) {
+          await run('savepoint isolated');
+          try {
+            await work();
+            await run('release isolated');
+          } catch (error) {
+            if (!(error instanceof DatabaseAway)) await run('rollback to isolated');
+            throw error;
+          }
+        },
         afterCommit: (callback) => callbacks.add(callback),
         signal: (topic, detail = '') => signals.add(`${topic} ${detail}`),
       };

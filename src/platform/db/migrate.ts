@@ -28,9 +28,9 @@ function applyPending(db: Database, migrations: Migration[], when: 'if_new' | 'a
     }
     const pending = migrations.filter(({ name }) => !applied.includes(name));
     if (when === 'if_new' && applied.length > 0) return pending.length === 0;
-    for (const migration of pending.sort((a, b) => a.name.localeCompare(b.name))) {
-      await migration.up(tx.sql, db.dialect);
-      await tx.sql.insertInto('migrations').values({ name: migration.name, applied_at: tx.now }).execute();
+    for (const name of [...new Set(pending.map(({ name }) => name))].sort((a, b) => a.localeCompare(b))) {
+      for (const part of pending) if (part.name === name) await part.up(tx.sql, db.dialect);
+      await tx.sql.insertInto('migrations').values({ name, applied_at: tx.now }).execute();
     }
     return true;
   });

@@ -32,6 +32,10 @@ export class PostgresConnection {
 
   /** If something that was sent before it has failed, it fails with that error, which is the cause of its own. */
   async query(text: string, values?: unknown[]): Promise<pg.QueryResult> {
+    if (text.startsWith('rollback')) {
+      await this.#lastSent;
+      this.#failure = undefined;
+    }
     const [result] = await Promise.allSettled([this.#query(text, values), this.#lastSent]);
     if (this.#failure || result.status === 'rejected') throw this.#failure ?? (result as PromiseRejectedResult).reason;
     return result.value;

@@ -8,7 +8,7 @@ export interface Tables {
 }
 
 export interface Migration {
-  /** Migrations run in the order of their names. A released one never changes. */
+  /** Migrations run in the order of their names, and those with one name are parts of one. A released one never changes. */
   name: string;
   up(db: Kysely<Tables>, dialect: Dialect): Promise<void>;
 }

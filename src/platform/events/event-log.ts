@@ -64,7 +64,7 @@ export class EventLog {
     tx.afterCommit(this.#announce);
   }
 
-  async list(filter: EventFilter, reader: Reader = this.db): Promise<MusterEvent[]> {
+  async list(reader: Reader, filter: EventFilter): Promise<MusterEvent[]> {
     const { after, boardId, taskId, sessionIds, kinds, newestFirst, limit } = filter;
     let query = reader.sql
       .selectFrom('events')
@@ -85,8 +85,8 @@ export class EventLog {
     await tx.sql.deleteFrom('events').where('session_id', '=', sessionId).execute();
   }
 
-  async lastId(): Promise<number> {
-    return (await lastEvent.first(this.db, {}))?.id ?? 0;
+  async lastId(reader: Reader): Promise<number> {
+    return (await lastEvent.first(reader, {}))?.id ?? 0;
   }
 
   /** Every event after the given id, in order and in batches, until the signal aborts. */
@@ -97,8 +97,8 @@ export class EventLog {
   ): AsyncGenerator<MusterEvent[]> {
     // With `last`, events of other kinds are not gone through again.
     const read = async () => ({
-      last: kinds ? await this.lastId() : 0,
-      events: await this.list({ after, kinds, limit: BATCH_SIZE }),
+      last: kinds ? await this.lastId(this.db) : 0,
+      events: await this.list(this.db, { after, kinds, limit: BATCH_SIZE }),
     });
     for await (const _ of this.#bell.rings(signal)) {
       for (let hasMore = true; hasMore && !signal.aborted; ) {

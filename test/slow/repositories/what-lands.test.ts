@@ -248,7 +248,7 @@ test.for([false, true])('Stop after Request changes leaves the task as it was (l
   await world.model.asked('card', 3);
   const stopped = await muster.command('cancel', 'card');
   expect(stopped).toMatchObject({ status, verification, landing, landed, commit, result });
-  await muster.app.lifecycle.tidying;
+  await muster.app.engine.workspaceLocks.idle();
   expect(await changes('card')).toMatchObject({ edited: false, items: [{ path: 'a' }] });
   expect(gitIn(stopped.workspace)('status', '--porcelain')).toBe('');
   expect(world.git('show', `refs/muster/${stopped.id}/displaced:half-done`)).toBe('');

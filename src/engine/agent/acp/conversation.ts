@@ -3,15 +3,16 @@ import { RequestError } from '@agentclientprotocol/sdk';
 import { MusterError } from '../../../contract/errors.ts';
 import type { Acp } from '../../../contract/outside.ts';
 import { DEFAULT_TURN_SECONDS } from '../../../contract/outside.ts';
+import { fenced, shorten } from '../../../platform/models/prompt-text.ts';
 import { assertBelowCaps, assertNoDollarCap, openOutsideTurn } from '../../budgets/reported.ts';
 import { Park } from '../../runs/lease.ts';
 import { isOfKind, isReply } from '../../sessions/entry.ts';
 import { postMail } from '../../sessions/inbox.ts';
 import { decisionOn } from '../asking.ts';
 import { renderLog } from '../compaction.ts';
-import { fenced, shorten } from '../prompt.ts';
 import { assertProviderAwake, ContextOverflow, RefusedRequest } from '../provider-failures.ts';
 import { asSaid } from '../request.ts';
+import type { StepContext } from '../settings.ts';
 import { runToolCalls } from '../tool-calls.ts';
 import { SERVER_NAME } from './endpoint.ts';
 import { failureOf } from './failure.ts';
@@ -19,7 +20,7 @@ import { launch } from './launch.ts';
 import type { OutsideAgent } from './outside-agent.ts';
 import { habitsOf } from './programs/habits.ts';
 import { KIND_OF, type Terms, termsOf, underTerms } from './terms.ts';
-import { endCall, fingerprintOf, lateResult, type Shared, Turn } from './turn.ts';
+import { endCall, fingerprintOf, lateResult, Turn } from './turn.ts';
 import { TurnLedger } from './turn-ledger.ts';
 
 // The steps of the agent loop, for an agent that works through a program of its own.
@@ -29,10 +30,10 @@ const GO_ON =
   'You were interrupted. A call that was under way may have done all, part or none of its work. Look at the current state, and go on.';
 
 /** Muster's `bash` stays where commands must be cited, since only that one is in the journal with its exit code. */
-const toolsFor = ({ context: { run }, settings }: Shared, { borrowsTools }: Terms) =>
+const toolsFor = ({ context: { run }, settings }: StepContext, { borrowsTools }: Terms) =>
   settings.tools.filter(({ name }) => borrowsTools || !KIND_OF[name] || (name === 'bash' && run.spec.gate?.isVerified));
 
-function preamble(shared: Shared, terms: Terms): string {
+function preamble(shared: StepContext, terms: Terms): string {
   const {
     context: { session, run },
     settings,
@@ -54,7 +55,7 @@ function preamble(shared: Shared, terms: Terms): string {
     .join('\n\n');
 }
 
-function promptFor(shared: Shared, terms: Terms, remembers: boolean): string {
+function promptFor(shared: StepContext, terms: Terms, remembers: boolean): string {
   const { entries, outside } = shared.context.session;
   const told = (remembers && outside?.told) || 0;
   const lastReply = entries.findLastIndex(isReply);
@@ -79,7 +80,7 @@ function promptFor(shared: Shared, terms: Terms, remembers: boolean): string {
 }
 
 /** A conversation that its model refuses is given up, and the next turn is told the transcript. */
-async function follow(agent: OutsideAgent, turn: Turn, shared: Shared): Promise<void> {
+async function follow(agent: OutsideAgent, turn: Turn, shared: StepContext): Promise<void> {
   const { lease, session } = shared.context;
   try {
     await listen(agent, turn, shared);
@@ -91,7 +92,7 @@ async function follow(agent: OutsideAgent, turn: Turn, shared: Shared): Promise<
   }
 }
 
-async function listen(agent: OutsideAgent, turn: Turn, shared: Shared): Promise<void> {
+async function listen(agent: OutsideAgent, turn: Turn, shared: StepContext): Promise<void> {
   const { engine, lease, run } = shared.context;
   const { model, acp } = shared.settings;
   const limit = acp?.timeout_seconds ?? DEFAULT_TURN_SECONDS;
@@ -118,13 +119,13 @@ async function listen(agent: OutsideAgent, turn: Turn, shared: Shared): Promise<
   agent.turn = undefined;
 }
 
-async function withTerms(shared: Shared): Promise<[Shared, Terms]> {
+async function withTerms(shared: StepContext): Promise<[StepContext, Terms]> {
   const terms = termsOf(shared.settings, (await shared.context.sandbox.kind()) !== 'none');
   return [{ ...shared, settings: underTerms(shared.settings, terms) }, terms];
 }
 
 /** Goes on with a turn whose process is still there, or else settles the calls that its end left open. */
-export async function catchUp(given: Shared): Promise<void> {
+export async function catchUp(given: StepContext): Promise<void> {
   const [shared] = await withTerms(given);
   const { context } = shared;
   const { outside, session, lease } = context;
@@ -161,7 +162,7 @@ export async function catchUp(given: Shared): Promise<void> {
 }
 
 /** Returns whether it still has its conversation. */
-async function start(shared: Shared, terms: Terms, sentAt: number): Promise<[OutsideAgent, boolean]> {
+async function start(shared: StepContext, terms: Terms, sentAt: number): Promise<[OutsideAgent, boolean]> {
   const { context, settings } = shared;
   const { engine, lease, session, workspace } = context;
   const acp = settings.acp as Acp;
@@ -183,7 +184,7 @@ async function start(shared: Shared, terms: Terms, sentAt: number): Promise<[Out
   return [agent, remembers];
 }
 
-export async function takeTurn(given: Shared): Promise<void> {
+export async function takeTurn(given: StepContext): Promise<void> {
   const [shared, terms] = await withTerms(given);
   const { context, settings } = shared;
   const { engine, lease, run, session } = context;

@@ -4,15 +4,15 @@ import { MusterError } from '../../../contract/errors.ts';
 import type { Acp } from '../../../contract/outside.ts';
 import { proxySettings } from '../../../platform/network/proxy.ts';
 import { variablesNamed } from '../../../platform/shell/environment.ts';
-import type { RunContext } from '../../runs/context.ts';
 import { mountsFor } from '../../workspaces/mounts.ts';
 import { Program } from '../../workspaces/program.ts';
+import type { AgentContext } from '../context.ts';
 import { OutsideAgent } from './outside-agent.ts';
 import { OwnFolders } from './own-folders.ts';
 import { habitsOf, programName } from './programs/habits.ts';
 import type { Terms } from './terms.ts';
 
-export async function launch({ engine, workspace, run }: RunContext, acp: Acp, terms: Terms): Promise<OutsideAgent> {
+export async function launch({ engine, workspace, run }: AgentContext, acp: Acp, terms: Terms): Promise<OutsideAgent> {
   const { env, config } = engine;
   if (!config.read().commands.network)
     throw new MusterError(

@@ -10,19 +10,20 @@ import { sleep } from '../../../platform/clock.ts';
 import type { ModelFailure } from '../../../platform/models/failure.ts';
 import { version } from '../../../platform/package-info.ts';
 import type { Shell } from '../../../platform/shell/shell.ts';
-import type { Engine } from '../../engine.ts';
 import { Park } from '../../runs/lease.ts';
 import type { ToolResult } from '../../sessions/entry.ts';
 import type { Tool } from '../../tools/tool.ts';
 import type { Program } from '../../workspaces/program.ts';
+import type { AgentEngine } from '../engine.ts';
 import { consequenceOfFailure } from '../provider-failures.ts';
+import type { StepContext } from '../settings.ts';
 import { openEndpoint } from './endpoint.ts';
 import { outdated } from './installed.ts';
 import { ClaudeMessage } from './meter.ts';
 import type { OwnFolders } from './own-folders.ts';
 import { habitsOf, programName } from './programs/habits.ts';
 import type { Terms } from './terms.ts';
-import type { Shared, Turn } from './turn.ts';
+import type { Turn } from './turn.ts';
 
 const START_TIMEOUT_MS = 120_000;
 const CANCEL_GRACE_MS = 1000;
@@ -62,7 +63,7 @@ export class OutsideAgent {
   constructor(
     { program, folders, terms }: { program: Program; folders: OwnFolders; terms: Terms },
     private readonly settings: Acp,
-    private readonly engine: Engine,
+    private readonly engine: AgentEngine,
   ) {
     [this.program, this.#folders, this.terms] = [program, folders, terms];
     const { input, output } = program.shell.pipes;
@@ -212,7 +213,7 @@ export class OutsideAgent {
   }
 
   /** What to throw for a failure. Of two programs that renew one login at once, one is refused, and starts again with the other's tokens. */
-  async consequenceOf(failure: ModelFailure, { context, settings }: Shared, sentAt: number): Promise<Error> {
+  async consequenceOf(failure: ModelFailure, { context, settings }: StepContext, sentAt: number): Promise<Error> {
     if (failure.kind === 'account' && (await this.#folders.login?.wasRenewed())) return new Park();
     return consequenceOfFailure(context, settings.model, failure, sentAt);
   }

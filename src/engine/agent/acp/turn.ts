@@ -17,17 +17,16 @@ import type { ModelFailure } from '../../../platform/models/failure.ts';
 import { noUsage } from '../../../platform/models/usage.ts';
 import type { Ask } from '../../approvals/tables.ts';
 import { assertBelowCaps } from '../../budgets/reported.ts';
-import type { RunContext } from '../../runs/context.ts';
 import { Park } from '../../runs/lease.ts';
-import type { ModelWork } from '../../runs/run.ts';
 import type { AssistantMessage, Call, Entry, OutsideSession, ToolResult } from '../../sessions/entry.ts';
 import type { Mail } from '../../sessions/inbox.ts';
 import { postMail, waitingMail } from '../../sessions/inbox.ts';
 import type { Session } from '../../sessions/session.ts';
-import type { ToolContext } from '../../tools/tool.ts';
 import { decisionOn } from '../asking.ts';
+import type { AgentContext } from '../context.ts';
 import { assertStepsLeft } from '../pacing.ts';
 import { noticeNoProgress } from '../progress.ts';
+import type { StepContext } from '../settings.ts';
 import { runToolCalls } from '../tool-calls.ts';
 import { failureOf } from './failure.ts';
 import type { ClaudeMessage } from './meter.ts';
@@ -44,8 +43,6 @@ import {
 } from './own-calls.ts';
 import { habitsOf } from './programs/habits.ts';
 import type { TurnLedger } from './turn-ledger.ts';
-
-export type Shared = Omit<ToolContext, 'call'>;
 
 const MAX_OUTPUT_CHARACTERS = 100_000;
 const REJECTED =
@@ -95,7 +92,7 @@ export class Turn {
   }
 
   /** Returns whether the turn is over. */
-  async hear(said: Said, shared: Shared): Promise<boolean> {
+  async hear(said: Said, shared: StepContext): Promise<boolean> {
     this.isAsking = false;
     switch (said.type) {
       case 'update':
@@ -124,7 +121,7 @@ export class Turn {
     }
   }
 
-  async #hearEnd(response: PromptResponse, shared: Shared): Promise<void> {
+  async #hearEnd(response: PromptResponse, shared: StepContext): Promise<void> {
     this.ledger.meter.hearEnd(response);
     if (this.#errorFrom !== undefined)
       return this.#endInError(new Error(this.#text.slice(this.#errorFrom).trim() || this.#text), shared);
@@ -132,7 +129,7 @@ export class Turn {
     await this.#end(response.stopReason, shared);
   }
 
-  async #endInError(error: unknown, shared: Shared): Promise<void> {
+  async #endInError(error: unknown, shared: StepContext): Promise<void> {
     const now = shared.context.engine.clock.now();
     if (!this.ledger.hasHandedIn)
       throw await this.fail(failureOf(error, shared.settings.acp as Acp, now, this.#resetsAt), shared);
@@ -142,7 +139,7 @@ export class Turn {
   }
 
   /** Returns what to throw. The text that came last is left out of the transcript, since it may be the error's. */
-  async fail(failure: ModelFailure, shared: Shared): Promise<Error> {
+  async fail(failure: ModelFailure, shared: StepContext): Promise<Error> {
     const { context, settings } = shared;
     const { lease, session } = context;
     // Each probe of an outage would otherwise add the whole prompt to its conversation again.
@@ -157,7 +154,7 @@ export class Turn {
     return this.agent.consequenceOf(failure, shared, this.sentAt);
   }
 
-  async #hearClaude(message: ClaudeMessage, shared: Shared): Promise<void> {
+  async #hearClaude(message: ClaudeMessage, shared: StepContext): Promise<void> {
     const limit = message.rate_limit_info;
     if (limit) this.#resetsAt = limit.status === 'rejected' && limit.resetsAt ? limit.resetsAt * 1000 : undefined;
     await this.ledger.hearClaude(message, shared);
@@ -166,7 +163,7 @@ export class Turn {
   /** What was said so far becomes a message, with the call that follows it. */
   async #append(
     tx: Tx,
-    { context, settings }: Shared,
+    { context, settings }: StepContext,
     call?: { name: string; input: string; detail?: string },
     cutOff = false,
   ): Promise<number> {
@@ -181,13 +178,13 @@ export class Turn {
     return context.session.entries.length - 1;
   }
 
-  async #beginStep(shared: Shared, activity: Activity, work: (tx: Tx) => Promise<number>): Promise<number> {
+  async #beginStep(shared: StepContext, activity: Activity, work: (tx: Tx) => Promise<number>): Promise<number> {
     const { engine, lease, run } = shared.context;
     this.hasHistory = true;
     this.#wasRejected = false;
     await this.ledger.noteAnswer(shared);
     if (this.ledger.hasHandedIn) await assertBelowCaps(engine, engine.db, run);
-    assertStepsLeft(shared.context, run.spec.work as ModelWork, await engine.allowanceOf(engine.db, run));
+    assertStepsLeft(shared.context, await engine.runs.allowanceOf(engine.db, run));
     return lease.begin(activity, (tx) => (run.stop ? Promise.reject(new Park()) : work(tx)));
   }
 
@@ -204,7 +201,7 @@ export class Turn {
     return call;
   }
 
-  async #enter(own: OwnCall, shared: Shared): Promise<Call> {
+  async #enter(own: OwnCall, shared: StepContext): Promise<Call> {
     const { session, lease, workspace } = shared.context;
     const [name, detail] = [nameOfCall(own), detailOf(own, workspace.files)];
     own.seq ??= await this.#beginStep(shared, { action: name, detail: detail.slice(0, 300) }, async (tx) => {
@@ -220,7 +217,7 @@ export class Turn {
     return callAt(session, own.seq);
   }
 
-  async #update(update: SessionUpdate, shared: Shared): Promise<void> {
+  async #update(update: SessionUpdate, shared: StepContext): Promise<void> {
     if (update.sessionUpdate === 'agent_message_chunk' && update.content.type === 'text')
       this.#text += update.content.text;
     if (update.sessionUpdate === 'agent_thought_chunk' && update.content.type === 'text')
@@ -241,7 +238,7 @@ export class Turn {
     if (isOver && !this.hasCallInFlight) await this.#betweenSteps(shared);
   }
 
-  async #followOwn(own: OwnCall, isOver: boolean, shared: Shared): Promise<void> {
+  async #followOwn(own: OwnCall, isOver: boolean, shared: StepContext): Promise<void> {
     const { context, settings } = shared;
     const call = await this.#enter(own, shared);
     if (!isOver || call.state === 'done') return;
@@ -252,7 +249,7 @@ export class Turn {
   }
 
   /** A turn takes no message once it has begun, so it is broken off here for one that cannot wait. */
-  async #betweenSteps({ context, settings }: Shared): Promise<void> {
+  async #betweenSteps({ context, settings }: StepContext): Promise<void> {
     const { lease, run, session } = context;
     const mail = await lease.begin({ action: 'thinking', detail: settings.model.name }, (tx) =>
       run.stop ? Promise.reject(new Park()) : waitingMail(tx, session.id),
@@ -262,7 +259,10 @@ export class Turn {
     if (this.#isCancelled) this.agent.cancelTurn();
   }
 
-  async #permit({ toolCall, options }: RequestPermissionRequest, shared: Shared): Promise<RequestPermissionOutcome> {
+  async #permit(
+    { toolCall, options }: RequestPermissionRequest,
+    shared: StepContext,
+  ): Promise<RequestPermissionOutcome> {
     const { context, settings } = shared;
     const own = this.#merge(toolCall);
     own.wasAsked = true;
@@ -293,7 +293,7 @@ export class Turn {
     return option ? { outcome: 'selected', optionId: option.optionId } : { outcome: 'cancelled' };
   }
 
-  async #runOurs(said: Extract<Said, { type: 'call' }>, shared: Shared): Promise<void> {
+  async #runOurs(said: Extract<Said, { type: 'call' }>, shared: StepContext): Promise<void> {
     const { session, lease, run } = shared.context;
     said.seq ??= await this.#beginStep(shared, { action: said.name, detail: '' }, (tx) =>
       this.#append(tx, shared, { name: said.name, input: said.input }),
@@ -310,9 +310,9 @@ export class Turn {
     if (run.hold) throw new Park();
   }
 
-  async #end(stopReason: PromptResponse['stopReason'], shared: Shared): Promise<void> {
+  async #end(stopReason: PromptResponse['stopReason'], shared: StepContext): Promise<void> {
     const { context, settings } = shared;
-    const { lease, run, session } = context;
+    const { lease, session } = context;
     const text = this.#text.trim();
     await lease.step(async (tx) => {
       for (const { seq } of this.#calls.values())
@@ -321,7 +321,7 @@ export class Turn {
       await this.#append(tx, shared, undefined, ['max_tokens', 'max_turn_requests', 'cancelled'].includes(stopReason));
       const { profile } = settings;
       await this.ledger.close(tx, shared);
-      if (run.spec.work.kind === 'chat' && text && stopReason === 'end_turn')
+      if (context.loop.announcesReplies && text && stopReason === 'end_turn')
         await lease.record(tx, 'REPLIED', { agent_id: profile.id, name: profile.name, text });
       // To Codex a rejection means that the turn is over.
       const notice = this.#wasRejected ? REJECTED : 'Your turn was cut off. Go on from where you were.';
@@ -338,7 +338,7 @@ export class Turn {
 
 const callAt = (session: Session, seq: number) => session.entries[seq]?.calls[0] as Call;
 
-export async function endCall(tx: Tx, { session, lease }: RunContext, call: Call, result: ToolResult): Promise<void> {
+export async function endCall(tx: Tx, { session, lease }: AgentContext, call: Call, result: ToolResult): Promise<void> {
   await session.journal(tx, call, 'done', result);
   await lease.record(tx, 'TOOL_FINISHED', {
     tool: call.name,

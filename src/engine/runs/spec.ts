@@ -1,0 +1,100 @@
+// What a run is given to do.
+
+import type { Budget } from '../../contract/budget.ts';
+import type { Check, ShellCheck, Verification } from '../../contract/receipt.ts';
+import type { Submission } from '../sessions/submission.ts';
+
+export interface ParentWork {
+  name: string;
+  workspaceId: string;
+  commit: string;
+  branch: string | null;
+  /** It worked in the board's folder. */
+  inPlace: boolean;
+  /** The target has its changes, in other commits. */
+  isInTarget?: true;
+  /** Its work, or work that it is built on, was taken off the target in a way that a merge does not bring back. */
+  isUndone?: true;
+}
+
+export interface WorkspaceSpec {
+  id: string;
+  /** Where `gitDir` and `folder` are. */
+  host?: string;
+  /** What the work needs is only there. */
+  staysAtHost?: boolean;
+  /** They are this chat's, on whichever host has the run. */
+  chat?: { id: string; agentId: string };
+  gitDir: string;
+  /** Muster's own repository, for a folder that has none. */
+  isPrivate: boolean;
+  /** The board's folder: the source of copied files, and where an in-place task works. */
+  folder: string;
+  inPlace: boolean;
+  /** A throw-away copy, which the repository is never told about. */
+  isScratch?: boolean;
+  /** A sub-agent's: the workspaces above it, the nearest first. */
+  clonedFrom?: Pick<WorkspaceSpec, 'id' | 'inPlace'>[];
+  target: string;
+  /** The branch to make, if the name is free. */
+  branch: string;
+  parents: ParentWork[];
+  setup: string | null;
+  /** The variables that the set-up alone gets. */
+  setupEnv?: string[];
+  copy: string[];
+  /** The part of the repository that the work is about. */
+  subfolder?: string;
+}
+
+/** The rest of it is for its kind to define. */
+export interface Work {
+  /** The name under which a feature has registered that kind. */
+  kind: string;
+  agentId?: string;
+}
+
+/** Work that an agent does. */
+export interface ModelWork extends Work {
+  agentId: string;
+  /** Instead of the agent's own. */
+  model: string | null;
+  fallbackModels?: string[];
+  /** Tools that wait for a person, besides those that the agent names. */
+  approve: string[];
+}
+
+/** Who verifies some work, and against what. */
+export interface Judge extends Omit<ModelWork, 'kind'> {
+  /** What the work was meant to do. */
+  asked: string;
+  /** The agent was chosen to verify, so its instructions are meant for that. */
+  usesInstructions: boolean;
+}
+
+/** What work must pass. */
+export interface Gate {
+  checks: Check[];
+  /** They judge the work later, as it lands. A change to what they run is as much a concern. */
+  laterChecks?: ShellCheck[];
+  /** Those that the target must pass before the work begins. Absent when the work is to go on whatever the target does. */
+  targetChecks?: ShellCheck[];
+  maxRounds: number;
+  /** It must cite credentials, and a verifier judges it even if no check is semantic. */
+  isVerified: boolean;
+  /** Absent when there is nothing for one to judge. */
+  verifier?: Judge;
+}
+
+/** Everything the engine needs to know. It is stored in the column `job`. */
+export interface RunSpec<Of extends Work = Work> {
+  title: string;
+  workspace: WorkspaceSpec;
+  work: Of;
+  /** Absent when there is nothing to pass. */
+  gate?: Gate;
+  /** The work is done. This commit of it is checked, and the work goes on only if that fails. */
+  recheck?: { commit: string; claim: Submission; credentials: Verification['credentials'] };
+  /** The sub-agents that it is, works for or verifies, the outermost first. Each one's budget narrows the task's. */
+  lineage?: { id: string; budget: Budget }[];
+}

@@ -1,0 +1,52 @@
+import { passesByItself } from '../../contract/task.ts';
+import { Comparison } from '../../platform/git/comparison.ts';
+import { inputLimit } from '../agent/compaction.ts';
+import type { RunKind } from '../agent/context.ts';
+import { phasesOnACopy } from '../agent/on-a-copy.ts';
+import type { Judge } from '../runs/spec.ts';
+import { verdict } from './verdict-tool.ts';
+import { verifierBrief, verifierPrompt } from './verifier-prompt.ts';
+
+/** Judging one criterion, on a copy of the work. It ends with a verdict. */
+export interface VerifierWork extends Judge {
+  kind: 'verifier';
+  criterion: string;
+  /** What the work's author says of it. */
+  summary: string;
+  /** The work is the difference between these. */
+  base: string;
+  commit: string;
+  passedChecks: string[];
+}
+
+export const verifierUnavailable = (why: string) => `Verifier unavailable; the work is kept. ${why}`;
+
+export const verifierKind: RunKind<VerifierWork> = {
+  endsWithParent: true,
+  waitForParent: (wait) =>
+    wait.reason === 'setup' || passesByItself(wait.reason)
+      ? { ...wait, cause: 'verifier_unavailable', message: verifierUnavailable(wait.message) }
+      : wait,
+  workspace: { isSealed: true },
+  loop: { groups: ['reading', 'commands'], answerTool: () => verdict.name, isIndependent: true },
+  phases: phasesOnACopy({
+    async commit({ run, project }) {
+      const { base, commit } = run.spec.work;
+      await project.need([base, commit]);
+      return commit;
+    },
+    async words({ run, workspace, sandbox }, { model, profile }, setupFailure) {
+      const { work } = run.spec;
+      const circumstances = {
+        roomTokens: inputLimit(model) / 3,
+        hasSetup: !!workspace.spec.setup,
+        hasSandbox: (await sandbox.kind()) !== 'none',
+        setupFailure,
+      };
+      return [
+        verifierPrompt(work.usesInstructions ? profile.systemPrompt : ''),
+        await verifierBrief(work, new Comparison(workspace.repository, work.base, work.commit), circumstances),
+      ];
+    },
+  }),
+};

@@ -1,0 +1,171 @@
+import { MusterError } from '../../contract/errors.ts';
+import type { Tx } from '../../platform/db/database.ts';
+import { Locks } from '../../platform/locks.ts';
+import type { Shell } from '../../platform/shell/shell.ts';
+import type { Lease } from '../runs/lease.ts';
+import { Park } from '../runs/lease.ts';
+import type { Run } from '../runs/run.ts';
+import type { Work } from '../runs/spec.ts';
+import type { Session } from '../sessions/session.ts';
+import type { Submission } from '../sessions/submission.ts';
+import { makeClone } from './clone.ts';
+import { outageOf } from './command-outage.ts';
+import type { OneFile } from './committed-file.ts';
+import { committedFile } from './committed-file.ts';
+import type { WorkspaceEngine, WorkspaceRules } from './engine.ts';
+import type { CommandRunner, OwnCommand, OwnResult } from './own-command.ts';
+import { runOwnCommand } from './own-command.ts';
+import { makeDeferredWorktree } from './prepare.ts';
+import { Project } from './project.ts';
+import { saveWorkspace, type WorkspaceRecord } from './records.ts';
+import { Sandbox } from './sandbox.ts';
+import type { Start } from './tables.ts';
+import { Workspace } from './workspace.ts';
+
+const MOST_UNSAVED = 50;
+
+/** Processes that work beside the sandbox's own, on the same files. */
+export interface Companion {
+  shells: Shell[];
+  /** They may start again afterwards. */
+  close(): Promise<void>;
+}
+
+/** A run with its session and its files, for as long as one lease lasts. */
+export class WorkspaceContext<Of extends Work = Work> implements CommandRunner {
+  readonly run: Run<Of>;
+  readonly project: Project;
+  readonly workspace: Workspace;
+  readonly sandbox: Sandbox;
+  readonly companions = new Set<Companion>();
+  readonly #making = new Locks();
+
+  constructor(
+    readonly engine: WorkspaceEngine,
+    readonly rules: WorkspaceRules,
+    readonly lease: Lease<Of>,
+    readonly session: Session,
+    public record: WorkspaceRecord | undefined,
+  ) {
+    this.run = lease.run;
+    this.project = new Project(engine, this.run.spec.workspace, lease);
+    const spec = this.project.local;
+    this.workspace = new Workspace(engine.home.workspace(spec.id), spec, engine.env);
+    this.sandbox = new Sandbox(engine, this.workspace, this.run, {
+      isSealed: rules.isSealed,
+      beside: () => this.otherShells(),
+      beforeOpening: () => this.needFiles(),
+    });
+  }
+
+  protected otherShells(): Shell[] {
+    return [...this.companions].flatMap(({ shells }) => shells);
+  }
+
+  /** Makes the files if that was put off: a sub-agent's clone, or a task's worktree. */
+  needFiles(): Promise<void> {
+    return this.#making.with('', async () => {
+      const { pending, ...start } = this.record?.start ?? ({} as Start);
+      if (start.isDeferred) await makeDeferredWorktree(this);
+      if (!pending || !this.workspace.spec.clonedFrom) return;
+      await makeClone(this, start, pending);
+      await this.lease.step((tx) => this.updateRecord(tx, { start, path: this.workspace.files }));
+    });
+  }
+
+  /** The way to one file, which makes no clone unless it must. */
+  async fileAt(path: string): Promise<OneFile> {
+    return (await this.#making.with('', () => committedFile(this, path))) ?? this.sandbox.files();
+  }
+
+  /** The work says that it is done. If it made no files there is nothing to check or to commit, and its result is its start. */
+  handIn(tx: Tx, claim: Submission): Promise<void> {
+    const start = this.record?.start;
+    if (!start?.isDeferred) return this.lease.handIn(tx, claim);
+    // What it was asked to do at its next step comes first.
+    if (this.lease.isAskedToStop || this.run.stop) throw new Park();
+    return this.lease.complete(tx, claim, { commit: start.commit, hasChanges: false });
+  }
+
+  /** After this nothing changes the files. */
+  async endProcesses(): Promise<void> {
+    await Promise.all([this.sandbox, ...this.companions].map((each) => each.close()));
+  }
+
+  /** Commits the work as it stands. Nothing is returned if it has not begun. */
+  async saveWork(message: string): Promise<string | undefined> {
+    const start = this.record?.start;
+    if (!start || start.pending || !this.workspace.exists) return start?.pending;
+    const { commit } = await this.sandbox.whileFrozen(() => this.workspace.snapshot(start, message));
+    await this.project.share([commit]);
+    return commit;
+  }
+
+  /** Lets other hosts go on from the files as they stand. If that fails the work goes on, and `change` is noted as unsaved. */
+  async shareWork(change?: string): Promise<void> {
+    const { workspace, project, record, run } = this;
+    const start = record?.start;
+    if (!project.sharesWork || !start || start.pending || workspace.spec.inPlace || !workspace.exists) return;
+    const before = record.saved ?? { commit: start.commit, lacks: [] };
+    let saved = { ...before, lacks: [...before.lacks, ...(change ? [change] : [])].slice(-MOST_UNSAVED) };
+    try {
+      const { commit } = await this.sandbox.whileFrozen(() => workspace.snapshot(start, 'Work in progress'));
+      const isSame = !(await workspace.repository.differ(commit, before.commit));
+      if (isSame && before.lacks.length === 0) return;
+      await project.shareProgress(commit, run);
+      saved = { commit, lacks: [] };
+    } catch (error) {
+      if (!(error instanceof MusterError)) throw error;
+    }
+    await this.lease.write((tx) => this.updateRecord(tx, { saved }));
+  }
+
+  /** Known in every phase after prepare. */
+  get start(): Start {
+    if (!this.record?.start) throw new Error('The workspace has not been prepared.');
+    return this.record.start;
+  }
+
+  async updateRecord(tx: Tx, changes: Partial<WorkspaceRecord>): Promise<void> {
+    const { id, gitDir } = this.project.spec;
+    this.record = {
+      id,
+      gitDir,
+      path: null,
+      branch: null,
+      branchBase: null,
+      result: null,
+      start: null,
+      saved: null,
+      ...this.record,
+      host: this.engine.hosts.ownId,
+      ...changes,
+    };
+    await saveWorkspace(tx, this.record);
+  }
+
+  get signal(): AbortSignal {
+    return this.lease.signal;
+  }
+
+  async runCommand(own: OwnCommand): Promise<OwnResult> {
+    const { lease } = this;
+    const { purpose, command, sandbox, onEnd } = own;
+    await lease.begin({ action: purpose, detail: command }, (tx) =>
+      lease.record(tx, 'COMMAND_STARTED', { purpose, command }),
+    );
+    const result = await runOwnCommand(this, own, sandbox);
+    const outage = await outageOf(this, own, result);
+    await lease.write(async (tx) => {
+      await lease.record(tx, 'COMMAND_FINISHED', {
+        purpose,
+        command,
+        exit_code: result.exitCode,
+        output: result.output,
+      });
+      if (!outage) await onEnd?.(tx, result);
+    });
+    if (outage) throw outage;
+    return result;
+  }
+}

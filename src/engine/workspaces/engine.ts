@@ -1,0 +1,26 @@
+import type { Skill } from '../../contract/skill.ts';
+import type { Locks } from '../../platform/locks.ts';
+import type { HostCalls } from '../hosts/host-calls.ts';
+import type { Hosts } from '../hosts/hosts.ts';
+import type { RunEngine } from '../runs/runs.ts';
+
+/** The engine, as far as this folder knows it. */
+export interface WorkspaceEngine extends RunEngine {
+  hosts: Hosts;
+  hostCalls: HostCalls;
+  /** By workspace id. A run holds its own until its processes are gone, so whatever follows it there waits here. */
+  workspaceLocks: Locks;
+  /** What a project's folder holds for Muster itself, such as skills. */
+  projectPaths(): string[];
+  /** Those of the home, and of the project in that folder. */
+  skillsIn(folder: string | undefined): Skill[];
+  profileOf(agentId: string): { folder: string };
+}
+
+/** The part of a kind of run that is about its files. */
+export interface WorkspaceRules {
+  /** Its commands have no network, write to none of the user's folders, and do not run without a sandbox. */
+  isSealed?: boolean;
+  /** For work that has no agent. It cannot go on from earlier files, nor resolve a conflict. */
+  startsOver?: { conflictRemedy: string };
+}

@@ -1,0 +1,181 @@
+import { realpath, stat } from 'node:fs/promises';
+import { isAbsolute, join } from 'node:path';
+import type { Selectable } from 'kysely';
+import type { Board, NewBoard } from '../../contract/board.ts';
+import { changedBudget } from '../../contract/budget.ts';
+import { MusterError, problemOf } from '../../contract/errors.ts';
+import { invalidInput } from '../../contract/input.ts';
+import type { Engine } from '../../engine/engine.ts';
+import type { WorkspaceSpec } from '../../engine/runs/spec.ts';
+import { assertNotMoved } from '../../engine/workspaces/project.ts';
+import { isoTime } from '../../platform/clock.ts';
+import { expandHome } from '../../platform/config/home.ts';
+import type { Reader, Tx } from '../../platform/db/database.ts';
+import { prepared } from '../../platform/db/prepared.ts';
+import { fromJson, type Tables, toJson } from '../../platform/db/schema.ts';
+import { findCheckout, gitProblem } from '../../platform/git/git.ts';
+import { newId } from '../../platform/ids.ts';
+import { isWithin } from '../../platform/paths.ts';
+import { refuseUnreachable } from './destination.ts';
+import type { BoardSettings } from './tables.ts';
+
+export interface BoardRecord {
+  id: string;
+  name: string;
+  /** The one that has its folder and its repository. */
+  host: string;
+  /** The user's folder, or one in the home when the board was given none. */
+  folder: string;
+  hasOwnFolder: boolean;
+  gitDir: string;
+  isPrivate: boolean;
+  target: string;
+  settings: BoardSettings;
+  createdAt: number;
+}
+
+export const isAtRest = ({ settings }: BoardRecord) => settings.paused || settings.archived;
+
+export function boardView(board: BoardRecord): Board {
+  const { accepted_mcp: _, ...settings } = board.settings;
+  return {
+    id: board.id,
+    name: board.name,
+    repo: board.hasOwnFolder ? null : board.folder,
+    private_repo: board.isPrivate ? board.gitDir : null,
+    target: board.target,
+    ...settings,
+    created_at: isoTime(board.createdAt),
+  };
+}
+
+const rowWithId = prepared((sql, { id }: { id: string }) => sql.selectFrom('boards').selectAll().where('id', '=', id));
+
+export class Boards {
+  constructor(private readonly engine: Engine) {}
+
+  #fromRow(row: Selectable<Tables['boards']>): BoardRecord {
+    const own = this.engine.hosts.isHere(row.host) ? this.engine.home.board(row.id) : join(row.home, 'boards', row.id);
+    return {
+      id: row.id,
+      name: row.name,
+      host: row.host,
+      folder: row.folder ?? join(own, 'folder'),
+      hasOwnFolder: row.folder === null,
+      gitDir: row.git_dir ?? join(own, 'repository.git'),
+      isPrivate: row.git_dir === null,
+      target: row.target,
+      settings: fromJson(row.settings),
+      createdAt: row.created_at,
+    };
+  }
+
+  async get(reader: Reader, id: string): Promise<BoardRecord> {
+    const row = await rowWithId.first(reader, { id });
+    if (!row) throw new MusterError('not_found', `There is no board "${id}".`);
+    return this.#fromRow(row);
+  }
+
+  /** For what needs its folder, and so happens outside any transaction. */
+  async inPlace(id: string): Promise<BoardRecord> {
+    const board = await this.get(this.engine.db, id);
+    const problem = this.whyMissing(board);
+    if (problem) throw new MusterError('invalid_input', problem);
+    return board;
+  }
+
+  whyMissing(board: BoardRecord): string | null {
+    return this.engine.hosts.isHere(board.host) ? problemOf(() => assertNotMoved(board)) : null;
+  }
+
+  async list({ sql }: Reader): Promise<BoardRecord[]> {
+    return (await sql.selectFrom('boards').selectAll().orderBy('created_at').orderBy('id').execute()).map((row) =>
+      this.#fromRow(row),
+    );
+  }
+
+  /** With `reuse`, a board that the folder already has is returned instead. */
+  async create(input: NewBoard, { reuse = false, scripted = false } = {}): Promise<BoardRecord> {
+    const { name, repo, setup = null, copy = [], checks = [], land = 'review', approve = [] } = input;
+    const { db, events, env } = this.engine;
+    const problem = await gitProblem(env);
+    if (problem) throw new MusterError('invalid_input', problem);
+    const given = repo ? await this.existingFolder(repo) : null;
+    if (given && isWithin(given, this.engine.home.root) && !scripted)
+      throw invalidInput([{ path: ['repo'], message: `${given} is in Muster's own home. Choose a project's folder.` }]);
+    const checkout = given ? await findCheckout(given, env) : undefined;
+    const place = {
+      host: this.engine.hosts.ownId,
+      home: this.engine.home.data,
+      folder: checkout?.root ?? given,
+      git_dir: checkout?.gitDir ?? null,
+    };
+    const target = checkout?.head ?? 'main';
+    refuseUnreachable({ mode: land, target }, !checkout);
+
+    return db.transact(async (tx) => {
+      const same = (board: BoardRecord) =>
+        !board.settings.archived &&
+        this.engine.hosts.isHere(board.host) &&
+        board.folder === place.folder &&
+        (board.isPrivate ? null : board.gitDir) === place.git_dir;
+      const existing = reuse ? (await this.list(tx)).find(same) : undefined;
+      if (existing) return existing;
+      const settings = toJson<BoardSettings>({
+        setup,
+        setup_env: input.setup_env ?? [],
+        subfolder: input.subfolder ?? null,
+        copy,
+        checks,
+        land,
+        approve,
+        budget: changedBudget({}, input.budget),
+        daily_cost_usd: input.daily_cost_usd ?? null,
+        slots: input.slots ?? null,
+        paused: false,
+        archived: false,
+        scripted,
+        accepted_mcp: [],
+      });
+      const row = {
+        id: newId('board'),
+        name,
+        ...place,
+        target,
+        settings,
+        created_at: tx.now,
+      };
+      await tx.sql.insertInto('boards').values(row).execute();
+      await events.append(tx, { boardId: row.id }, 'BOARD_CREATED', { name });
+      return this.#fromRow(row);
+    });
+  }
+
+  async save(tx: Tx, { id, name, target, settings }: BoardRecord): Promise<void> {
+    await tx.sql
+      .updateTable('boards')
+      .set({ name, target, settings: toJson(settings) })
+      .where('id', '=', id)
+      .execute();
+  }
+
+  async existingFolder(repo: string): Promise<string> {
+    const refuse = (message: string) => invalidInput([{ path: ['repo'], message }]);
+    if (!isAbsolute(repo) && !repo.startsWith('~')) throw refuse(`Give the folder's full path, not "${repo}".`);
+    const path = expandHome(repo, this.engine.env);
+    if (!(await stat(path).catch(() => undefined))?.isDirectory())
+      throw refuse(`There is no folder ${path}. Check the path.`);
+    return realpath(path);
+  }
+}
+
+/** The board's files as they are on its target. */
+export const boardWorkspace = (
+  id: string,
+  { host, gitDir, isPrivate, folder, target, settings }: BoardRecord,
+): WorkspaceSpec => ({
+  // The example's replies are served by the process that made it.
+  ...{ id, host, gitDir, isPrivate, folder, target, staysAtHost: settings.scripted },
+  ...{ inPlace: false, branch: '', parents: [], setup: null, copy: [] },
+  subfolder: settings.subfolder ?? undefined,
+});

@@ -1,0 +1,35 @@
+import { onlyPage } from '../../contract/handlers.ts';
+import { defineFeature } from '../../engine/feature.ts';
+import { startFolder } from '../../platform/package-info.ts';
+import { Boards, boardView } from './boards.ts';
+import { healthOf } from './health.ts';
+import { startWarnings } from './start-warnings.ts';
+import { suggestBoard } from './suggestion.ts';
+import { boardMigrations } from './tables.ts';
+import { Trials } from './trials.ts';
+
+export const boardsFeature = defineFeature({
+  migrations: boardMigrations,
+  open(engine) {
+    const { db, env } = engine;
+    const boards = new Boards(engine);
+    const trials = new Trials(engine, boards);
+    return {
+      boards,
+      services: [{ stop: () => trials.close() }],
+      routes: {
+        listBoards: async () => onlyPage((await boards.list(db)).map(boardView)),
+        getBoard: async ({ id }) => boardView(await boards.get(db, id)),
+        startWarnings: async ({ id }) =>
+          onlyPage(await startWarnings(engine, await boards.inPlace(id), { needsWorktree: true })),
+        suggestBoard: async ({ query: { folder } }) => ({
+          suggestion: await suggestBoard(folder ? await boards.existingFolder(folder) : startFolder(env), env),
+        }),
+        boardHealth: ({ id }) => healthOf(engine, boards, id),
+        startTrial: ({ body }) => trials.start(body),
+        getTrial: async ({ id }) => trials.get(id),
+        stopTrial: ({ id }) => trials.stop(id).then(() => ({})),
+      },
+    };
+  },
+});

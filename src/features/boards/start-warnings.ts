@@ -1,0 +1,80 @@
+// What a person should know as work starts, because the tasks will not see what they may expect them to.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { StartWarning } from '../../contract/board.ts';
+import type { Engine } from '../../engine/engine.ts';
+import { findCopiedFiles } from '../../engine/workspaces/copied-files.ts';
+import { git, splitOutput } from '../../platform/git/git.ts';
+import { Repository } from '../../platform/git/repository.ts';
+import { withoutSource } from '../../platform/git/submodule-source.ts';
+import { sandboxWarning } from '../../platform/shell/sandbox.ts';
+import type { BoardRecord } from './boards.ts';
+
+export interface Starting {
+  /** Overrides the board's. */
+  copy?: string[];
+  needsWorktree: boolean;
+  planFile?: string;
+}
+
+/** If git cannot tell, the tasks meet the cause themselves, and say it. */
+async function uncommittedFiles({ env }: Engine, folder: string): Promise<string[]> {
+  const status = ['status', '--porcelain', '-z', '--no-renames', '--ignore-submodules'];
+  const { stdout } = await git(status, { env, cwd: folder, accept: [128] });
+  return splitOutput(stdout, '\0').map((entry) => entry.slice(3));
+}
+
+async function emptySubmodules({ env }: Engine, { folder, gitDir, target }: BoardRecord): Promise<string[]> {
+  if (!existsSync(join(folder, '.gitmodules'))) return [];
+  const repository = new Repository(gitDir, env);
+  const tip = await repository.resolve(target);
+  return tip ? withoutSource({ repository, folder }, tip) : [];
+}
+
+export async function startWarnings(
+  engine: Engine,
+  board: BoardRecord,
+  { copy, needsWorktree, planFile }: Starting,
+): Promise<StartWarning[]> {
+  const warnings: StartWarning[] = [];
+  const warn = (code: StartWarning['code'], subject: string, message: string) =>
+    warnings.push({ code, subject, message });
+  const noSandbox = sandboxWarning(engine.config.lastValid, await engine.sandboxSupport());
+  if (noSandbox) warn('no_sandbox', '', noSandbox);
+  if (!needsWorktree || !engine.hosts.isHere(board.host)) return warnings;
+
+  const { folder } = board;
+  const copied = new Set<string>();
+  for (const pattern of copy ?? board.settings.copy) {
+    const found = await findCopiedFiles(folder, [pattern]);
+    if (found.length === 0)
+      warn(
+        'nothing_to_copy',
+        pattern,
+        `Nothing in ${folder} matches "${pattern}" under "copy", so tasks start without it.`,
+      );
+    for (const { path } of found) copied.add(path);
+  }
+  if (!board.isPrivate) {
+    const empty = (await emptySubmodules(engine, board)).join(', ');
+    if (empty)
+      warn(
+        'submodules',
+        empty,
+        `Tasks find these submodules empty, because your checkout lacks their commits: ${empty}. Run "git submodule update --init --recursive" there, or in "setup".`,
+      );
+    const edited = (await uncommittedFiles(engine, folder)).filter(
+      (path) => !copied.has(path.replace(/\/$/, '')) && join(folder, path) !== planFile,
+    );
+    const names = `${edited.slice(0, 5).join(', ')}${edited.length > 5 ? `, +${edited.length - 5}` : ''}`;
+    if (edited.length > 0)
+      warn('uncommitted', names, `Tasks do not see your uncommitted changes (${names}). Commit any that they need.`);
+  } else if (!board.hasOwnFolder) {
+    warn(
+      'not_a_repository',
+      folder,
+      `${folder} is not a git repository, so tasks start in an empty folder. List the files they need under "copy", or set "worktree: false".`,
+    );
+  }
+  return warnings;
+}

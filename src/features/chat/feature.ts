@@ -1,0 +1,66 @@
+import type { Chat } from '../../contract/chat.ts';
+import { type Handlers, page } from '../../contract/handlers.ts';
+import type { Engine } from '../../engine/engine.ts';
+import { defineFeature } from '../../engine/feature.ts';
+import type { Tx } from '../../platform/db/database.ts';
+import type { Agents } from '../agents/agents.ts';
+import { agentsFeature } from '../agents/feature.ts';
+import { route } from '../agents/mentions.ts';
+import { Channels } from './channels.ts';
+import { Chats } from './chats.ts';
+import { chatKind } from './kind.ts';
+import { findChats, getChat, viewChats } from './records.ts';
+import type { ChatRow } from './tables.ts';
+import { chatMigrations } from './tables.ts';
+
+export const chatFeature = defineFeature({
+  migrations: chatMigrations,
+  open(engine) {
+    const { agents } = engine.features.use(agentsFeature);
+    const chats = new Chats(engine, agents);
+    const channels = new Channels(engine, agents, chats);
+    return {
+      chats,
+      channels,
+      runKinds: { chat: chatKind(engine, chats) },
+      routes: routesOf(engine, agents, chats, channels),
+    };
+  },
+});
+
+function routesOf(engine: Engine, agents: Agents, chats: Chats, channels: Channels): Handlers {
+  const { db } = engine;
+  const view = async (id: string) => (await viewChats(engine, [await getChat(db, id)]))[0] as Chat;
+  async function change(id: string, work: (tx: Tx, chat: ChatRow) => Promise<void>) {
+    await db.transact(async (tx) => work(tx, await getChat(tx, id)));
+    return view(id);
+  }
+
+  return {
+    async routeMessage({ body }) {
+      const { id, agent_id } = await db.transact((tx) => channels.receive(tx, body));
+      return { agent_id, session_id: id };
+    },
+    async listChats({ query: { agent, cursor = '0', limit } }) {
+      const found = await findChats(db, agent ? { agent_id: agent } : {}, { offset: Number(cursor), limit: limit + 1 });
+      const { items, next_cursor } = page(found, limit, () => Number(cursor) + limit);
+      return { items: await viewChats(engine, items), next_cursor };
+    },
+    async createChat({ body: { text, agent } }) {
+      const { id } = await db.transact(async (tx) => {
+        const chat = await chats.begin(tx, agent ? agents.choose(agent) : route(text, agents.list()).agent.id, text);
+        await chats.say(tx, chat, text);
+        return chat;
+      });
+      return view(id);
+    },
+    getChat: ({ id }) => view(id),
+    async deleteChat({ id }) {
+      for (const sessionId of await db.transact((tx) => chats.forget(tx, id))) await chats.removeFiles(sessionId);
+      return {};
+    },
+    sendToChat: ({ id, body }) => change(id, (tx, chat) => chats.say(tx, chat, body.text)),
+    stopChat: ({ id }) => change(id, (tx, chat) => chats.stop(tx, chat)),
+    retryChat: ({ id }) => change(id, (tx, chat) => chats.retry(tx, chat)),
+  };
+}

@@ -1,0 +1,2 @@
+/** Rows a transaction. */
+export const BATCH_SIZE = 500;

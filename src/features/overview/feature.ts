@@ -1,0 +1,106 @@
+import { cardOf } from '../../contract/card.ts';
+import { MusterError } from '../../contract/errors.ts';
+import type { Handlers } from '../../contract/handlers.ts';
+import { onlyPage, page } from '../../contract/handlers.ts';
+import { spendBy } from '../../engine/budgets/spend.ts';
+import type { Engine } from '../../engine/engine.ts';
+import { defineFeature } from '../../engine/feature.ts';
+import { viewHosts } from '../../engine/hosts/views.ts';
+import { countQueued } from '../../engine/runs/queries.ts';
+import { waitingMail } from '../../engine/sessions/inbox.ts';
+import { readEntries } from '../../engine/sessions/session.ts';
+import { viewCall, viewEntry } from '../../engine/tools/transcript.ts';
+import { dayOf, isoTime } from '../../platform/clock.ts';
+import { version } from '../../platform/package-info.ts';
+import { boardsFeature } from '../boards/feature.ts';
+import { findChats, viewChats } from '../chat/records.ts';
+import { settingsFeature } from '../settings/feature.ts';
+import { tasksById, tasksNeedingPerson } from '../tasks/tasks.ts';
+import { viewTasks } from '../tasks/views.ts';
+
+const MOST_TASKS = 200;
+
+/** What people read and answer across boards and chats: status, spend, approvals and transcripts. */
+export const overviewFeature = defineFeature({ open: (engine) => ({ routes: routesOf(engine) }) });
+
+function routesOf(engine: Engine): Handlers {
+  const { db, clock, events, pauses, approvals, worker, features } = engine;
+  const { boards } = features.use(boardsFeature);
+  const { settings } = features.use(settingsFeature);
+  return {
+    async status() {
+      const hosts = await viewHosts(engine, worker?.facts);
+      const total = (figure: 'slots' | 'busy_slots') => hosts.reduce((sum, host) => sum + host[figure], 0);
+      return {
+        pid: process.pid,
+        slots: total('slots'),
+        busy_slots: total('busy_slots'),
+        hosts,
+        database: db.dialect,
+        ...settings.health(),
+        version,
+        now: isoTime(clock.now()),
+        queued: await countQueued(db),
+        workers: hosts.filter(({ slots }) => slots > 0),
+        pauses: await pauses.list(db, clock.now()),
+        last_event_id: await events.lastId(db),
+      };
+    },
+    listApprovals: async () => onlyPage((await approvals.pending(db)).filter(({ kind }) => kind !== 'message')),
+    getApproval: ({ id }) => approvals.get(db, id),
+    decide: ({ id, body }) => db.transact((tx) => approvals.decide(tx, id, body)),
+    dismissMessage: ({ id }) => db.transact((tx) => approvals.dismiss(tx, id)),
+    async needsYou() {
+      const boardIds = (await boards.list(db)).flatMap(({ id, settings }) => (settings.archived ? [] : id));
+      const pending = (await approvals.pending(db)).filter(({ board_id }) => !board_id || boardIds.includes(board_id));
+      const [tasks, chats] = [await tasksNeedingPerson(db, boardIds), await findChats(db, { needs_person: 1 })];
+      return {
+        count: pending.length + tasks.length + chats.length,
+        approvals: pending,
+        tasks: (await viewTasks(engine, tasks.slice(0, MOST_TASKS))).map((task) => ({
+          ...cardOf(task),
+          board_id: task.board_id,
+        })),
+        chats: await viewChats(engine, chats),
+      };
+    },
+    async spend({ query: { days, board } }) {
+      const boardId = board && (await boards.get(db, board)).id;
+      const by = (column: Parameters<typeof spendBy>[1]) => spendBy(db, column, dayOf(clock.now(), 1 - days), boardId);
+      const rows = await by('task_id');
+      const tasks = new Map(
+        (
+          await tasksById(
+            db,
+            rows.map(({ id }) => id),
+          )
+        ).map((task) => [task.id, task]),
+      );
+      const by_task = rows.map((row) => {
+        const task = tasks.get(row.id);
+        return task ? { ...row, label: `#${task.number} ${task.spec.title}`, board_id: task.boardId } : row;
+      });
+      return {
+        today: dayOf(clock.now()),
+        by_day: await by('day'),
+        by_task,
+        by_agent: await by('agent_id'),
+        by_model: await by('model'),
+      };
+    },
+    async getTranscript({ id, query: { cursor = '0', limit } }) {
+      const entries = await readEntries(db, id, Math.min(Number(cursor), 1e9), limit + 1);
+      const { items, next_cursor } = page(entries, limit, ({ seq }) => seq + 1);
+      const queued = (await waitingMail(db, id)).flatMap(({ kind, text, from = null }) =>
+        kind === 'person' || kind === 'chat' ? { kind, text, from } : [],
+      );
+      return { items: items.map((entry) => viewEntry(entry, engine.tools())), next_cursor, queued };
+    },
+    async getToolCall({ id, seq, position }) {
+      const [entry] = /^\d{1,9}$/.test(seq) ? await readEntries(db, id, Number(seq), 1) : [];
+      const call = entry?.calls[Number(position)];
+      if (!call) throw new MusterError('not_found', `Message ${seq} of "${id}" has no call ${position}.`);
+      return { ...viewCall(call, engine.tools()), input: call.input, output: call.result?.text ?? null };
+    },
+  };
+}

@@ -1,0 +1,82 @@
+import { join } from 'node:path';
+import type { QueryOf } from '../../contract/api.ts';
+import type { Handlers } from '../../contract/handlers.ts';
+import { onlyPage } from '../../contract/handlers.ts';
+import { invalidInput } from '../../contract/input.ts';
+import type { Engine } from '../../engine/engine.ts';
+import { defineFeature } from '../../engine/feature.ts';
+import { yamlOf } from '../../platform/config/document.ts';
+import { findCheckout } from '../../platform/git/git.ts';
+import type { Agents } from '../agents/agents.ts';
+import { agentsFeature } from '../agents/feature.ts';
+import type { Boards } from '../boards/boards.ts';
+import { boardsFeature } from '../boards/feature.ts';
+import { skillsFeature } from '../skills/feature.ts';
+import { REPOSITORY_FOLDERS } from '../skills/skills.ts';
+import { planOfCards, saveTemplate } from './export.ts';
+import { plannerKind } from './planner.ts';
+import { proposalTools } from './proposal-tools.ts';
+import { Proposals } from './proposals.ts';
+import { proposalMigrations } from './tables.ts';
+import { Templates } from './templates.ts';
+export const pipelinesFeature = defineFeature({
+  migrations: proposalMigrations,
+  open(engine) {
+    const { agents } = engine.features.use(agentsFeature);
+    const { boards } = engine.features.use(boardsFeature);
+    return {
+      runKinds: { planner: plannerKind(engine, boards) },
+      tools: proposalTools(engine.db, agents),
+      routes: routesOf(engine, boards, agents),
+      forgetSession: async (tx, id) => void (await tx.sql.deleteFrom('proposals').where('id', '=', id).execute()),
+    };
+  },
+});
+
+function routesOf(engine: Engine, boards: Boards, agents: Agents): Handlers {
+  const { db, env, home, worker } = engine;
+  const { skills } = engine.features.use(skillsFeature);
+  const [templates, proposals] = [new Templates(skills, agents), new Proposals(engine, boards, agents)];
+
+  async function folderOf({ board, folder }: QueryOf<'listSkills'>): Promise<string | undefined> {
+    if (board) return (await boards.get(db, board)).folder;
+    const given = folder && (await boards.existingFolder(folder));
+    return given && ((await findCheckout(given, env))?.root ?? given);
+  }
+
+  return {
+    async listSkills({ query }) {
+      const folder = await folderOf(query);
+      return { ...onlyPage(skills.list(folder)), broken: skills.files(folder).broken, home_folder: home.skills };
+    },
+    listTemplates: async ({ query }) => ({ ...templates.list(await folderOf(query), query.file), next_cursor: null }),
+    previewPipeline: async ({ query, body }) => templates.preview(body.template, body, await folderOf(query)),
+    async exportPlan({ id, body: { tasks, name } }) {
+      const exported = await planOfCards(db, await boards.get(db, id), tasks, agents.defaultId);
+      const plan = { name, ...exported.plan };
+      return { ...exported, plan, yaml: yamlOf(plan) };
+    },
+    async saveTemplate({ id, body: { tasks, name, description, place } }) {
+      const board = await boards.get(db, id);
+      if (place === 'repository' && (board.hasOwnFolder || !engine.hosts.isHere(board.host)))
+        throw invalidInput([
+          { path: ['place'], message: 'This board has no repository on this server. Save it in the home.' },
+        ]);
+      const { plan, warnings } = await planOfCards(db, board, tasks, agents.defaultId);
+      const folder = place === 'home' ? home.skills : join(board.folder, REPOSITORY_FOLDERS[0]);
+      return { name, path: await saveTemplate(plan, folder, name, description), warnings };
+    },
+    async propose({ id, body }) {
+      const hasOwnLane = !!worker?.lanes;
+      const proposalId = await db.transact((tx) => proposals.request(tx, id, body, hasOwnLane));
+      worker?.serveLane(proposalId);
+      return proposals.get(db, proposalId);
+    },
+    listProposals: async ({ id }) => onlyPage(await proposals.list(db, (await boards.get(db, id)).id)),
+    getProposal: ({ id }) => proposals.get(db, id),
+    async dismissProposal({ id }) {
+      await db.transact((tx) => proposals.dismiss(tx, id));
+      return {};
+    },
+  };
+}

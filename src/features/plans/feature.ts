@@ -1,0 +1,86 @@
+import type { Handlers } from '../../contract/handlers.ts';
+import type { Task } from '../../contract/task.ts';
+import type { Engine } from '../../engine/engine.ts';
+import { defineFeature } from '../../engine/feature.ts';
+import { laneIsActive } from '../../engine/runs/queries.ts';
+import { isProposed } from '../tasks/facts.ts';
+import type { TaskServices } from '../tasks/feature.ts';
+import { tasksFeature } from '../tasks/feature.ts';
+import { getPlan } from '../tasks/plan-records.ts';
+import { listTasks, tasksById } from '../tasks/tasks.ts';
+import { viewTasks } from '../tasks/views.ts';
+import { Plans } from './plans.ts';
+
+const withGoalApart = (all: Task[]) => ({
+  tasks: all.filter(({ is_goal }) => !is_goal),
+  goal: all.find(({ is_goal, archived }) => is_goal && !archived) ?? null,
+});
+
+export const plansFeature = defineFeature({
+  open(engine) {
+    const tasks = engine.features.use(tasksFeature);
+    const plans = new Plans(
+      engine,
+      tasks.boards,
+      tasks.lifecycle,
+      tasks.commands,
+      tasks.editing,
+      tasks.agents,
+      tasks.queue,
+    );
+    return { plans, routes: routesOf(engine, plans, tasks) };
+  },
+});
+
+function routesOf(engine: Engine, plans: Plans, { pullRequests, targets }: TaskServices): Handlers {
+  const { db, worker } = engine;
+  return {
+    async submitPlan({ id, query: { from_checkout, for_task, ...options }, body, signal }) {
+      await targets.follow(id);
+      const { plan, tasks, goal, resumed, warnings } = await plans.submit(id, body, {
+        ...options,
+        fromCheckout: from_checkout,
+        forTask: for_task,
+      });
+      worker?.serveLane(plan.id);
+      // With no server running, this is the only time that a merge is noticed.
+      const proposed = tasks.filter(isProposed);
+      await pullRequests.refresh(proposed, signal);
+      const refreshed = new Map(
+        (
+          await tasksById(
+            db,
+            proposed.map(({ id }) => id),
+          )
+        ).map((task) => [task.id, task]),
+      );
+      const views = await viewTasks(engine, [
+        ...tasks.map((task) => refreshed.get(task.id) ?? task),
+        ...(goal ? [goal] : []),
+      ]);
+      const { tasks: items, ...rest } = withGoalApart(views);
+      return { items, next_cursor: null, ...rest, plan_id: plan.id, target: plan.target, resumed, warnings };
+    },
+    async getPlan({ id }) {
+      const { name, settings } = await getPlan(db, id);
+      // Asked first: once nothing is active, the tasks read after it are final.
+      const active = await laneIsActive(db, id);
+      return {
+        id,
+        name,
+        active,
+        budget: settings.budget ?? {},
+        ...withGoalApart(await viewTasks(engine, await listTasks(db, { planId: id }))),
+      };
+    },
+    changePlan: async ({ id, body }) => ({ budget: await plans.changeBudget(id, body.budget) }),
+    async workPlan({ id }) {
+      worker?.serveLane((await getPlan(db, id)).id);
+      return {};
+    },
+    async interruptPlan({ id }) {
+      await plans.interrupt(id);
+      return {};
+    },
+  };
+}

@@ -1,0 +1,48 @@
+import type { ErrorInfo } from '../../contract/errors.ts';
+import type { EventData } from '../../contract/events.ts';
+import type { Review } from '../../contract/task.ts';
+import { fenced } from '../../platform/models/prompt-text.ts';
+import type { Undone } from './tables.ts';
+
+// What a task's agent is told between its runs.
+
+export function failureNotice({ message, output }: ErrorInfo): string {
+  return [
+    '# The previous attempt at this task failed',
+    message,
+    typeof output === 'string' && output && fenced(output),
+    'Its changes are still in the workspace: review them with `git status` and `git diff`, keep what is good, and do not repeat what failed.',
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+export const TAKE_OVER_NOTICE =
+  'This task was begun before it was given to you. What was done so far is in the workspace: review it with `git status`, `git diff` and `git log`.';
+
+export function earlierAnswer({ tool, text, approved, note }: EventData['APPROVAL_DECIDED']): string {
+  return `Earlier in this task they ${approved ? 'accepted' : 'rejected'} this call of ${tool}:\n${fenced(text)}\nThey said: ${note}`;
+}
+
+export function updateNotice(parents: string[]): string {
+  return (
+    `The work of ${parents.map((title) => `"${title}"`).join(', ')} has changed since you finished, and is now merged into your files. ` +
+    'See whether your work still fits it, adapt what does not, and call `finish` again.'
+  );
+}
+
+/** Comments on lines become one note, in which each names its place. */
+export function reviewText({ text, lines = [] }: Review): string {
+  const remarks = lines.map(({ path, line, side, code, text }) => {
+    const place = `On ${path}, line ${line}${side === 'old' ? ' as it was before the change' : ''}:`;
+    return [place, code?.trim() && fenced(code.slice(0, 2000).toWellFormed()), text].filter(Boolean).join('\n');
+  });
+  return [text, ...remarks].filter(Boolean).join('\n\n');
+}
+
+export function revertedNotice({ landed, changes: [from, to] }: Undone): string {
+  return (
+    `Your earlier work landed on ${landed.target} and was reverted there, so your files no longer have it. ` +
+    `\`git diff --binary ${from} ${to} | git apply --3way\` brings it back, if you are to build on it.`
+  );
+}

@@ -1,0 +1,62 @@
+// What a task may use: its own budget first, then its plan's, its agent's and its board's.
+
+import type { Budget } from '../../contract/budget.ts';
+import { limitsFrom } from '../../contract/budget.ts';
+import { ifUsable } from '../../contract/errors.ts';
+import { criteriaOf } from '../../contract/receipt.ts';
+import { habitsOf, programName } from '../../engine/agent/acp/programs/habits.ts';
+import { costlessProblem } from '../../engine/budgets/reported.ts';
+import { unpricedProblem } from '../../engine/budgets/reserve.ts';
+import type { Engine } from '../../engine/engine.ts';
+import type { Allowance } from '../../engine/runs/hooks.ts';
+import type { Reader } from '../../platform/db/database.ts';
+import { hasPrice } from '../../platform/models/usage.ts';
+import type { Around } from './destination.ts';
+import { planAndBoardOf } from './destination.ts';
+import type { TaskRecord } from './tasks.ts';
+
+export function allowanceFrom(
+  { spec }: Pick<TaskRecord, 'spec'>,
+  { plan, board }: Around,
+  agent: Budget = {},
+): Allowance {
+  const { max_cost_usd, budget_tokens, ...forEachTask } = plan?.settings.budget ?? {};
+  return {
+    limits: limitsFrom(spec.budget, forEachTask, agent, board.settings.budget),
+    plan: { max_cost_usd, budget_tokens },
+    dailyCostUsd: board.settings.daily_cost_usd,
+  };
+}
+
+export async function allowanceOfTask(engine: Engine, reader: Reader, task: TaskRecord): Promise<Allowance> {
+  const { agent } = task.spec;
+  return allowanceFrom(task, await planAndBoardOf(reader, task), agent ? engine.profileOf(agent).budget : {});
+}
+
+/** Why a cap in dollars could not hold for the task. */
+export async function priceProblemOf(engine: Engine, reader: Reader, task: TaskRecord): Promise<string | undefined> {
+  const { agent, model, verifier, verified, checks } = task.spec;
+  const profileOf = (id: string | null) => (id ? ifUsable(() => engine.profileOf(id)) : undefined);
+  const { limits, plan, dailyCostUsd } = allowanceFrom(
+    task,
+    await planAndBoardOf(reader, task),
+    profileOf(agent)?.budget,
+  );
+  if ((limits.max_cost_usd ?? plan?.max_cost_usd ?? dailyCostUsd) == null) return undefined;
+  const acp = profileOf(agent)?.acp;
+  if (acp && habitsOf(acp).reportsCost === false)
+    return `"${task.spec.title}" cannot start. ${costlessProblem(programName(acp))}`;
+  const own = model ?? profileOf(agent)?.model;
+  const names = [
+    // An outside agent reports its own cost.
+    ...(agent && !acp ? [own, limits.downgrade_model ?? own] : []),
+    ...((verified || criteriaOf(checks).length > 0) &&
+    (verifier.model || model || !profileOf(verifier.agent ?? agent)?.acp)
+      ? [verifier.model ?? (verifier.agent ? profileOf(verifier.agent)?.model : own)]
+      : []),
+  ];
+  const unpriced = names
+    .map((name) => ifUsable(() => engine.models.resolve(name)))
+    .find((each) => each && !hasPrice(each));
+  return unpriced && `"${task.spec.title}" cannot start. ${unpricedProblem(unpriced)}`;
+}

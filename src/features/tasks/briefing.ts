@@ -1,0 +1,67 @@
+// Tells a task's agent what to do: at the start of a session, and again whenever the task or its start has changed.
+
+import { checksSection, conflictSection, subfolderNote } from '../../engine/agent/briefing.ts';
+import type { RunContext } from '../../engine/agent/context.ts';
+import { agentLayers, systemPromptOf } from '../../engine/agent/layers.ts';
+import { projectRules } from '../../engine/agent/project-rules.ts';
+import { TASK_CONSTRAINTS } from '../../engine/agent/prompt.ts';
+import { skillsSection } from '../../engine/agent/skills.ts';
+import { isOfKind } from '../../engine/sessions/entry.ts';
+import { filesInCommit, filesInFolder } from '../../engine/workspaces/project-files.ts';
+import type { Start } from '../../engine/workspaces/tables.ts';
+import type { Tx } from '../../platform/db/database.ts';
+import { fenced } from '../../platform/models/prompt-text.ts';
+import type { AgentWork } from './run-spec.ts';
+
+const UPDATED = 'The task has changed. Your own edits are kept. This is how it stands now.';
+
+const REBASED = 'The task is the same, and the code that it starts from has changed. Your own edits are kept.';
+
+function workspaceSection({ workspace: { files, spec }, engine }: RunContext, start: Start): string {
+  const place = spec.inPlace
+    ? `You work in ${files}, the user's own folder. It may hold their uncommitted work and other tasks may be changing it, so touch only what the task needs, and do not use git to commit, stash or switch.`
+    : `You work in ${files}, a git checkout of your own at commit ${start.commit.slice(0, 12)}.`;
+  const setup = start.setupFailure
+    ? `Setup failed here. Fix the cause and run it again.\n${fenced(start.setupFailure)}`
+    : `This setup command has already run there:\n${fenced(spec.setup ?? '')}`;
+  const network = !engine.config.lastValid.commands.network && 'Commands have no network access.';
+  return ['# Workspace', place, subfolderNote(spec), spec.setup && !spec.inPlace && setup, network]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+/** Returns what enters it in the transcript, unless it is there. */
+export async function briefingFor(context: RunContext, work: AgentWork, start: Start) {
+  const { session, engine, workspace } = context;
+  const { checks = [], isVerified, laterChecks = [] } = context.run.spec.gate ?? {};
+  // The brief has the plan's goal.
+  const later = laterChecks.filter(({ shell }) => !workspace.spec.inPlace && !work.brief.includes(fenced(shell)));
+  const { folder } = workspace.spec;
+  const skills = work.skills.length > 0 && skillsSection(engine.skillsIn(folder), work.skills);
+  const [conflicts, place] = [conflictSection({ start }), workspaceSection(context, start)];
+  const checking = checksSection(checks, isVerified, !workspace.spec.inPlace, later);
+  const task = [work.brief, skills, checking].filter(Boolean).join('\n\n');
+  const text = [conflicts, task, place].filter(Boolean).join('\n\n');
+  const earlier = session.entries.findLast(isOfKind('brief'));
+  if (earlier?.message.text === text) return undefined;
+  const files = start.isDeferred
+    ? filesInCommit(workspace.repository, start.commit)
+    : filesInFolder(workspace.files, engine.home.root);
+  const prompt =
+    session.systemPrompt === undefined &&
+    systemPromptOf(
+      await agentLayers(engine, TASK_CONSTRAINTS, work.agentId, folder),
+      await projectRules(files, workspace.spec.subfolder),
+    );
+  return async (tx: Tx) => {
+    if (prompt) await session.begin(tx, prompt);
+    if (!earlier) return session.append(tx, { role: 'user', kind: 'brief', text });
+    // Why it has changed comes first, and what has not is not said again.
+    const count = await session.receiveMail(tx);
+    if (count > 0) await context.lease.record(tx, 'MAIL_DELIVERED', { count });
+    const isSameTask = earlier.message.text.includes(`${task}\n\n# Workspace`);
+    const forModel = isSameTask ? [conflicts, place].filter(Boolean).join('\n\n') : undefined;
+    await session.append(tx, { role: 'user', kind: 'notice', text: isSameTask ? REBASED : UPDATED });
+    await session.append(tx, { role: 'user', kind: 'brief', text, forModel });
+  };
+}

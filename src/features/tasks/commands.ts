@@ -1,0 +1,182 @@
+// The moves that a person can make on a task, for the API, the CLI and the board alike.
+
+import { type ErrorInfo, errorInfo, MusterError } from '../../contract/errors.ts';
+import { commandSources, type Refusal, refusalOf, type TaskCommand } from '../../contract/moves.ts';
+import type { CancelStrategy } from '../../contract/sub-agent.ts';
+import type { Review } from '../../contract/task.ts';
+import { isStarted } from '../../contract/task.ts';
+import type { Engine } from '../../engine/engine.ts';
+import { cancelRun, tryAgain } from '../../engine/worker/control.ts';
+import type { Tx } from '../../platform/db/database.ts';
+import { inBatches } from '../../platform/db/schema.ts';
+import { reviewText } from './agent-notes.ts';
+import { priceProblemOf } from './allowance.ts';
+import { isDone } from './facts.ts';
+import type { LandingQueue } from './landing/queue.ts';
+import type { Lifecycle } from './lifecycle.ts';
+import type { TaskState } from './tables.ts';
+import { listTasks, type TaskRecord, updateTask } from './tasks.ts';
+
+/** For `retry`, the review is the changes that are requested. */
+export interface CommandInput extends Review {
+  /** For `block`. */
+  reason?: string;
+  /** For `cancel`. */
+  strategy?: CancelStrategy;
+  /** For `unblock`: a red target is looked at again, and not ignored. */
+  onlyLooksAgain?: boolean;
+}
+
+/** Small enough that running tasks get their turns to write in between. */
+const TASKS_A_TRANSACTION = 100;
+
+const anyOf = new Intl.ListFormat('en-GB', { type: 'disjunction' });
+
+function objectionTo(command: TaskCommand, task: TaskRecord, input: CommandInput): MusterError | undefined {
+  const problems: Record<Refusal | 'needs_text', string> = {
+    archived: 'is archived. Restore it first.',
+    wrong_status:
+      task.status === 'triage'
+        ? 'is still an idea in triage. Specify it first, or archive it.'
+        : `is ${task.status}, and "${command}" applies only to a task whose status is ${anyOf.format(commandSources[command] ?? [])}.`,
+    waits_for_parents: 'is only waiting for its parents. Complete them, or remove the links.',
+    needs_text: 'is completed. To reopen it, say in "text" what should change.',
+  };
+  const needsText = command === 'retry' && task.status === 'completed' && !reviewText(input);
+  const refusal = refusalOf({ ...task, waiting: task.state.wait }, command) ?? (needsText && 'needs_text');
+  return refusal
+    ? new MusterError('illegal_move', `"${task.spec.title}" ${problems[refusal]}`, { refusal })
+    : undefined;
+}
+
+export class Commands {
+  constructor(
+    private readonly engine: Engine,
+    private readonly lifecycle: Lifecycle,
+    private readonly queue: LandingQueue,
+  ) {}
+
+  async perform(tx: Tx, task: TaskRecord, command: TaskCommand, input: CommandInput = {}): Promise<void> {
+    const objection = await this.#objectionTo(tx, command, task, input);
+    if (objection) throw objection;
+    if (task.archived && command === 'retry') {
+      await this.#setArchived(tx, task, false);
+      if (task.status === 'triage') return;
+    }
+    switch (command) {
+      case 'specify':
+        return this.lifecycle.setStatus(tx, task, 'backlog');
+      case 'start':
+        return this.lifecycle.begin(tx, task);
+      case 'block':
+        return this.block(tx, task, { by: 'person', reason: input.reason ?? 'Blocked by a person.' });
+      case 'unblock':
+        return this.#unblock(tx, task, input);
+      case 'cancel':
+        return this.#cancel(tx, task, input.strategy);
+      case 'retry':
+        return this.#retry(tx, task, reviewText(input));
+      case 'archive':
+      case 'restore':
+        return this.#setArchived(tx, task, command === 'archive');
+    }
+  }
+
+  async #objectionTo(
+    tx: Tx,
+    command: TaskCommand,
+    task: TaskRecord,
+    input: CommandInput,
+  ): Promise<MusterError | undefined> {
+    const objection = objectionTo(command, task, input);
+    const problem =
+      !objection && (command === 'start' || command === 'retry') && (await priceProblemOf(this.engine, tx, task));
+    return problem ? new MusterError('invalid_input', problem) : objection;
+  }
+
+  async performOnMany(boardId: string, ids: string[], command: TaskCommand, input: CommandInput) {
+    const [done, refused] = [[] as string[], [] as { id: string; error: ErrorInfo }[]];
+    for (const batch of inBatches([...new Set(ids)], TASKS_A_TRANSACTION)) {
+      await this.engine.db.transact(async (tx) => {
+        const tasks = new Map((await listTasks(tx, { boardId, ids: batch })).map((task) => [task.id, task]));
+        for (const id of batch) {
+          const task = tasks.get(id);
+          const objection = task
+            ? await this.#objectionTo(tx, command, task, input)
+            : new MusterError('not_found', `This board has no task "${id}".`);
+          if (objection) refused.push({ id, error: errorInfo(objection) });
+          else if (task) {
+            await this.perform(tx, task, command, input);
+            done.push(id);
+          }
+        }
+      });
+    }
+    return { done, refused };
+  }
+
+  async block(tx: Tx, task: TaskRecord, block: NonNullable<TaskState['block']>): Promise<void> {
+    await this.lifecycle.noteBlock(tx, task, block);
+    await this.lifecycle.advance(tx, task);
+  }
+
+  async comment(tx: Tx, task: TaskRecord, text: string): Promise<void> {
+    const { agent } = task.spec;
+    await this.#tell(tx, task, text);
+    // What lands cannot be changed any more, so the agent answers first.
+    if (agent && isDone(task) && task.state.wantsLanding) {
+      await this.queue.stop(tx, task);
+      await this.lifecycle.reopen(tx, task);
+    }
+  }
+
+  async #tell(tx: Tx, task: TaskRecord, text: string): Promise<void> {
+    await this.lifecycle.record(tx, task, 'COMMENTED', { text });
+    if (task.state.sessionId && task.spec.agent)
+      await this.engine.runs.sendMail(tx, task.state.sessionId, { kind: 'person', text });
+  }
+
+  async #unblock(tx: Tx, task: TaskRecord, { onlyLooksAgain }: CommandInput): Promise<void> {
+    const { block, wait } = task.state;
+    if (wait?.red && !onlyLooksAgain) await updateTask(tx, task, { state: { ignoresRedTarget: true } });
+    if (block?.by !== 'interrupt') await this.lifecycle.record(tx, task, 'UNBLOCKED', {});
+    const endsCycle = !!block && block.by !== 'interrupt';
+    await updateTask(tx, task, { state: { block: null, blockCycles: task.state.blockCycles + Number(endsCycle) } });
+    const run = await this.lifecycle.liveRun(tx, task);
+    // The person may have removed the obstacle with a commit, which only preparing again brings in.
+    if (run) await tryAgain(this.engine, tx, run, run.phase === 'work' ? 'prepare' : run.phase);
+    await this.lifecycle.advance(tx, task);
+  }
+
+  async #cancel(tx: Tx, task: TaskRecord, strategy: CancelStrategy = 'immediate'): Promise<void> {
+    const run = task.state.landing ? undefined : await this.lifecycle.liveRun(tx, task);
+    if (strategy === 'checkpoint' && !run)
+      throw new MusterError(
+        'illegal_move',
+        `"${task.spec.title}" is not at work, so it has no checkpoint. Block or cancel it instead.`,
+      );
+    if (task.state.landing) return this.queue.cancel(tx, task);
+    // With nothing done, or no step to come, there is nothing to wind down.
+    const isAtOnce = strategy === 'immediate' || (strategy === 'graceful' && (!run?.startedAt || run.suspended));
+    if (!run || isAtOnce) {
+      await this.lifecycle.markCancelled(tx, task);
+      return run && this.engine.runs.end(tx, run, { status: 'cancelled' });
+    }
+    await updateTask(tx, task, { state: { block: null } });
+    await cancelRun(this.engine, tx, run, strategy);
+    await this.lifecycle.advance(tx, task);
+  }
+
+  async #retry(tx: Tx, task: TaskRecord, requestedChanges: string): Promise<void> {
+    if (requestedChanges) await this.#tell(tx, task, requestedChanges);
+    await this.lifecycle[task.status === 'completed' ? 'reopen' : 'begin'](tx, task);
+  }
+
+  async #setArchived(tx: Tx, task: TaskRecord, archived: boolean): Promise<void> {
+    if (task.archived === archived) return;
+    if (isStarted(task.status)) await this.#cancel(tx, task);
+    await updateTask(tx, task, { archived, state: { archivedOrRestoredAt: tx.now, wantsLanding: false } });
+    await this.lifecycle.record(tx, task, archived ? 'ARCHIVED' : 'RESTORED', {});
+    if (archived && task.status === 'completed') await this.queue.offerDescendants(tx, task);
+  }
+}

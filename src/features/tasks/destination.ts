@@ -1,0 +1,31 @@
+import { MusterError } from '../../contract/errors.ts';
+import type { Reader } from '../../platform/db/database.ts';
+import { prepared } from '../../platform/db/prepared.ts';
+import { fromJson } from '../../platform/db/schema.ts';
+import type { Destination } from '../boards/destination.ts';
+import type { TaskRecord } from './tasks.ts';
+
+const boardAndPlan = prepared((sql, { boardId, planId }: Pick<TaskRecord, 'boardId' | 'planId'>) =>
+  sql
+    .selectFrom('boards')
+    .leftJoin('plans', (join) => join.on('plans.id', '=', planId))
+    .select(['boards.target', 'boards.settings', 'plans.target as plan_target', 'plans.settings as plan_settings'])
+    .where('boards.id', '=', boardId),
+);
+
+export async function planAndBoardOf(reader: Reader, { boardId, planId }: TaskRecord) {
+  const row = await boardAndPlan.first(reader, { boardId, planId });
+  if (!row) throw new MusterError('not_found', `There is no board "${boardId}".`);
+  const { target, settings, plan_target, plan_settings } = row;
+  const plan = plan_target && plan_settings ? { target: plan_target, settings: fromJson(plan_settings) } : undefined;
+  return { plan, board: { target, settings: fromJson(settings) } };
+}
+
+export type Around = Awaited<ReturnType<typeof planAndBoardOf>>;
+
+export function destinationFrom({ plan, board }: Around): Destination {
+  return { mode: plan?.settings.land ?? board.settings.land, target: plan?.target ?? board.target };
+}
+
+export const destinationOf = async (reader: Reader, task: TaskRecord) =>
+  destinationFrom(await planAndBoardOf(reader, task));

@@ -1,0 +1,229 @@
+// Making tasks, and changing what they are and what they depend on.
+
+import { isDeepStrictEqual } from 'node:util';
+import { z } from 'zod';
+import { changedBudget } from '../../contract/budget.ts';
+import { MusterError } from '../../contract/errors.ts';
+import type { EventData } from '../../contract/events.ts';
+import { findCycle } from '../../contract/graph.ts';
+import { invalidInput, parseInput } from '../../contract/input.ts';
+import { MAX_METADATA_CHARACTERS } from '../../contract/limits.ts';
+import { defaults, type PlanTask, priorities, refuseIdleFields } from '../../contract/plan.ts';
+import { isFinished, type Metadata, type NewTask, type TaskChanges } from '../../contract/task.ts';
+import type { Engine } from '../../engine/engine.ts';
+import type { Tx } from '../../platform/db/database.ts';
+import type { Agents } from '../agents/agents.ts';
+import type { BoardRecord } from '../boards/boards.ts';
+import { isDone } from './facts.ts';
+import type { Lifecycle } from './lifecycle.ts';
+import { deleteLink, insertLink, parentIdsOf, parentsOf } from './links.ts';
+import type { TaskSpec, TaskState } from './tables.ts';
+import { getTask, insertTask, type NewTaskRecord, type TaskRecord, tasksById, updateTask } from './tasks.ts';
+
+/** What a plan or a command line sets for the tasks that do not say. */
+export interface Inherited {
+  agent: string;
+  model?: string;
+  verifier?: PlanTask['verifier'];
+}
+
+export function specFrom(task: Omit<PlanTask, 'key'> & { key?: string }, inherited: Inherited): TaskSpec {
+  const { agent = null, model = null } = task.verifier ?? inherited.verifier ?? {};
+  return {
+    title: task.title ?? task.key ?? '',
+    description: task.description ?? '',
+    priority: task.priority ?? 'normal',
+    run: task.run ?? null,
+    timeout_seconds: task.timeout_seconds ?? null,
+    model: task.run ? null : (task.model ?? inherited.model ?? null),
+    fallback_models: task.fallback_models,
+    agent: task.run ? null : (task.agent ?? inherited.agent),
+    approve: task.approve ?? [],
+    skills: task.skills ?? [],
+    checks: task.checks ?? [],
+    verified: task.verified ?? false,
+    // A command has no model of its own for its verifier to share.
+    verifier: { agent, model: model ?? ((task.run && !agent && inherited.model) || null) },
+    is_goal: false,
+    worktree: task.worktree ?? true,
+    max_attempts: task.max_attempts ?? defaults.max_attempts,
+    max_verification_rounds: task.max_verification_rounds ?? defaults.max_verification_rounds,
+    budget: task.budget ?? {},
+  };
+}
+
+export function differences(before: object, after: object): EventData['EDITED']['changes'] {
+  const old = new Map(Object.entries(before));
+  const changed = Object.entries(after).filter(([field, value]) => !isDeepStrictEqual(old.get(field), value));
+  return Object.fromEntries(changed.map(([field, value]) => [field, { old: old.get(field), new: value }]));
+}
+
+function mergeMetadata(metadata: Metadata, changes: Metadata): Metadata {
+  const merged = Object.entries({ ...metadata, ...changes });
+  const kept = Object.fromEntries(merged.filter(([key]) => changes[key] !== null));
+  if (JSON.stringify(kept).length > Math.max(MAX_METADATA_CHARACTERS, JSON.stringify(metadata).length))
+    throw invalidInput([
+      {
+        path: ['metadata'],
+        message: `This can be at most ${MAX_METADATA_CHARACTERS} characters of JSON. Keep the data in a file.`,
+      },
+    ]);
+  return kept;
+}
+
+export class Editing {
+  constructor(
+    private readonly engine: Engine,
+    private readonly lifecycle: Lifecycle,
+    private readonly agents: Agents,
+  ) {}
+
+  async insert(tx: Tx, record: NewTaskRecord): Promise<TaskRecord> {
+    const task = await insertTask(tx, record);
+    await this.lifecycle.record(tx, task, 'CREATED', { title: task.spec.title });
+    return task;
+  }
+
+  async create(tx: Tx, board: BoardRecord, input: NewTask): Promise<TaskRecord> {
+    if (input.verifier?.agent) this.agents.choose(input.verifier.agent, ['verifier', 'agent']);
+    const task = await this.insert(tx, {
+      boardId: board.id,
+      planId: null,
+      key: input.key,
+      status: input.status,
+      spec: specFrom(
+        { ...input, checks: input.checks ?? board.settings.checks },
+        { agent: this.agents.choose(input.agent) },
+      ),
+    });
+    for (const parentId of input.after ?? []) await this.link(tx, task, parentId);
+    return task;
+  }
+
+  async change(tx: Tx, task: TaskRecord, changes: TaskChanges): Promise<void> {
+    const { version, after, result, metadata, budget, agent, verifier: judge, ...written } = changes;
+    const { title } = task.spec;
+    if ((result !== undefined || metadata) && !isFinished(task.status)) {
+      throw new MusterError(
+        'illegal_move',
+        `"${title}" is ${task.status}. Its result and metadata can be edited once it is completed, failed or cancelled.`,
+      );
+    }
+    if (version !== task.version) {
+      throw new MusterError(
+        'stale_version',
+        `"${title}" has changed since version ${version}. Read it again, and send your changes with version ${task.version}.`,
+        { version: task.version },
+      );
+    }
+    const { run = task.spec.run } = written;
+    if (task.spec.is_goal && (run || agent || written.model || written.fallback_models?.length || written.verified))
+      throw new MusterError(
+        'invalid_input',
+        'A goal does no work, so it has no command, agent or model. Change its "checks" or its "verifier".',
+      );
+    if (judge?.agent && judge.agent !== task.spec.verifier.agent)
+      this.agents.choose(judge.agent, ['verifier', 'agent']);
+    const verifier = { ...task.spec.verifier, ...judge };
+    const kept = run || task.spec.is_goal ? null : (task.spec.agent ?? this.agents.defaultId);
+    const chosen = agent && agent !== task.spec.agent ? this.agents.choose(agent) : (agent ?? kept);
+    const changed = {
+      ...task.spec,
+      ...written,
+      agent: chosen,
+      verifier,
+      budget: changedBudget(task.spec.budget, budget),
+    };
+    const spec = { ...changed, fallback_models: changed.fallback_models ?? undefined };
+    parseInput(z.custom<TaskSpec>().superRefine(refuseIdleFields), spec);
+    await this.rewrite(tx, task, spec, {
+      ...(result === undefined ? {} : { result }),
+      ...(metadata && { metadata: mergeMetadata(task.state.metadata, metadata) }),
+    });
+    if (after) {
+      const parents: TaskRecord[] = [];
+      for (const id of after) parents.push(await this.#acceptableParent(tx, task, id));
+      await this.setParents(tx, task, parents);
+    }
+    await this.lifecycle.advance(tx, task);
+    await this.lifecycle.updateChildren(tx, task);
+  }
+
+  /** Records one EDITED event for whatever differs. The caller then advances the task. */
+  async rewrite(
+    tx: Tx,
+    task: TaskRecord,
+    spec: TaskSpec,
+    outcome: Partial<Pick<TaskState, 'result' | 'metadata'>> = {},
+  ): Promise<void> {
+    const changes = { ...differences(task.spec, spec), ...differences(task.state, outcome) };
+    if (Object.keys(changes).length === 0) return;
+    // A session keeps the system prompt that it began with, so another agent needs another one.
+    await updateTask(tx, task, { spec, state: { ...outcome, ...(changes.agent && { sessionId: null }) } });
+    await this.lifecycle.record(tx, task, 'EDITED', { fields: Object.keys(changes), changes });
+    if (changes.budget) await this.engine.runs.wakeLacking(tx, ['budget', 'setup'], { task_id: task.id });
+    if (changes.priority && task.state.runId)
+      await this.engine.runs.setPriority(tx, task.state.runId, priorities.indexOf(spec.priority));
+  }
+
+  /** For a graph that is known to have no cycle. The caller then advances the task. */
+  async setParents(tx: Tx, task: TaskRecord, parents: TaskRecord[]): Promise<void> {
+    for (const parent of await parentsOf(tx, task.id))
+      if (!parents.includes(parent)) await this.#setLink(tx, task, parent, false);
+    for (const parent of parents) await this.#setLink(tx, task, parent, true);
+  }
+
+  async link(tx: Tx, task: TaskRecord, parentId: string): Promise<void> {
+    await this.#setLink(tx, task, await this.#acceptableParent(tx, task, parentId), true);
+    await this.lifecycle.advance(tx, task);
+  }
+
+  async #acceptableParent(tx: Tx, task: TaskRecord, parentId: string): Promise<TaskRecord> {
+    const parent = await getTask(tx, parentId);
+    if (parent.boardId !== task.boardId)
+      throw new MusterError(
+        'invalid_input',
+        `"${parent.spec.title}" is on another board. A task can depend only on its own board's tasks.`,
+      );
+    await this.#refuseCycle(tx, task, parent);
+    return parent;
+  }
+
+  async unlink(tx: Tx, task: TaskRecord, parentId: string): Promise<void> {
+    await this.#setLink(tx, task, await getTask(tx, parentId), false);
+    await this.lifecycle.advance(tx, task);
+  }
+
+  async #setLink(tx: Tx, task: TaskRecord, parent: TaskRecord, linked: boolean): Promise<void> {
+    if (!(await (linked ? insertLink : deleteLink)(tx, task.id, parent.id))) return;
+    if (isDone(task)) {
+      throw new MusterError(
+        'illegal_move',
+        `"${task.spec.title}" is completed, and its parents are part of how it was made. Request changes on it first.`,
+      );
+    }
+    await updateTask(tx, task, {});
+    await this.lifecycle.record(tx, task, linked ? 'LINKED' : 'UNLINKED', {
+      parent_id: parent.id,
+      parent: parent.spec.title,
+    });
+  }
+
+  async #refuseCycle(tx: Tx, task: TaskRecord, parent: TaskRecord): Promise<void> {
+    const graph = new Map([[task.id, [parent.id]]]);
+    for (let frontier = [parent.id].filter((id) => !graph.has(id)); frontier.length > 0; ) {
+      const found = await parentIdsOf(tx, frontier);
+      for (const [id, parentIds] of found) graph.set(id, parentIds);
+      frontier = [...new Set([...found.values()].flat())].filter((id) => !graph.has(id));
+    }
+    const cycle = findCycle(graph, [task.id]);
+    if (!cycle) return;
+    const titles = new Map((await tasksById(tx, [...new Set(cycle)])).map(({ id, spec }) => [id, spec.title]));
+    const path = cycle.map((id) => titles.get(id)).join(' → ');
+    throw new MusterError(
+      'cycle',
+      `These tasks would wait for each other in a cycle: ${path}. Remove one of the other links first.`,
+      { cycle },
+    );
+  }
+}

@@ -1,0 +1,61 @@
+import type { Engine } from '../../engine/engine.ts';
+import { defineFeature } from '../../engine/feature.ts';
+import { agentsFeature } from '../agents/feature.ts';
+import { boardsFeature } from '../boards/feature.ts';
+import { BoardEditing } from './board-editing.ts';
+import { Commands } from './commands.ts';
+import { Editing } from './editing.ts';
+import { taskKinds } from './kinds.ts';
+import { Targets } from './landing/following.ts';
+import { landingCalls } from './landing/host-calls.ts';
+import { landingKind } from './landing/kind.ts';
+import { PullRequests } from './landing/pull-requests.ts';
+import { LandingQueue } from './landing/queue.ts';
+import { LandingRequests } from './landing/requests.ts';
+import { landingWatchers } from './landing/watcher.ts';
+import { Lifecycle } from './lifecycle.ts';
+import { Outcomes } from './outcomes.ts';
+import { taskHandlers } from './routes.ts';
+import { taskMigrations } from './tables.ts';
+import { boardTools } from './tools.ts';
+import { workHandlers } from './work-routes.ts';
+
+export type TaskServices = ReturnType<typeof servicesOf>;
+
+/** Each calls only those before it, so a task's path goes one way. */
+function servicesOf(engine: Engine) {
+  const { agents } = engine.features.use(agentsFeature);
+  const { boards } = engine.features.use(boardsFeature);
+  const lifecycle = new Lifecycle(engine, boards, agents);
+  const queue = new LandingQueue(lifecycle);
+  const commands = new Commands(engine, lifecycle, queue);
+  return {
+    agents,
+    boards,
+    lifecycle,
+    queue,
+    commands,
+    editing: new Editing(engine, lifecycle, agents),
+    boardEditing: new BoardEditing(engine, boards, lifecycle),
+    landings: new LandingRequests(engine, lifecycle, boards, commands, queue),
+    targets: new Targets(engine, boards, lifecycle, queue),
+    pullRequests: new PullRequests(engine, boards, lifecycle, queue),
+  };
+}
+
+export const tasksFeature = defineFeature({
+  migrations: taskMigrations,
+  open(engine) {
+    const services = servicesOf(engine);
+    const { agents, boards, lifecycle, queue, editing, targets, pullRequests } = services;
+    const outcomes = new Outcomes(lifecycle, queue);
+    return {
+      ...services,
+      runKinds: { ...taskKinds(engine, outcomes), landing: landingKind(boards, queue, pullRequests, outcomes) },
+      tools: boardTools(engine, boards, editing, agents),
+      hostCalls: landingCalls(engine, pullRequests, targets),
+      routes: { ...taskHandlers(engine, services), ...workHandlers(engine, services) },
+      services: landingWatchers(engine, pullRequests, targets),
+    };
+  },
+});

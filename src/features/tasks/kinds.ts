@@ -1,0 +1,180 @@
+// The three kinds of run that do a task's work and end in a commit: an agent's, a command's and a goal's.
+
+import { MusterError } from '../../contract/errors.ts';
+import type { Activity } from '../../contract/task.ts';
+import { hasMoreToRead, runAgent } from '../../engine/agent/agent-loop.ts';
+import type { RunContext, RunKind } from '../../engine/agent/context.ts';
+import { FINISH_REMINDER } from '../../engine/agent/prompt.ts';
+import { assertModelAvailable } from '../../engine/agent/provider-failures.ts';
+import { settingsOf } from '../../engine/agent/settings.ts';
+import type { Engine } from '../../engine/engine.ts';
+import type { RunHooks } from '../../engine/runs/hooks.ts';
+import { isHarm } from '../../engine/verify/harms.ts';
+import { stopIfTargetIsRed } from '../../engine/verify/red-target.ts';
+import { FINISH_AGAIN } from '../../engine/verify/report.ts';
+import { assertPassed, verify } from '../../engine/verify/verify.ts';
+import { moveBranch } from '../../engine/workspaces/branch.ts';
+import type { WorkspaceContext } from '../../engine/workspaces/context.ts';
+import { prepareRecheck } from '../../engine/workspaces/edits.ts';
+import { deferredStart, prepareWorkspace, savedAs } from '../../engine/workspaces/prepare.ts';
+import { workspacesById } from '../../engine/workspaces/records.ts';
+import type { Tx } from '../../platform/db/database.ts';
+import { describeEnding } from '../../platform/shell/shell.ts';
+import { allowanceOfTask } from './allowance.ts';
+import { briefingFor } from './briefing.ts';
+import type { Outcomes } from './outcomes.ts';
+import type { AgentWork, CommandWork } from './run-spec.ts';
+import { getTask } from './tasks.ts';
+
+const PREPARING: Activity = { action: 'preparing', detail: '' };
+
+/** Returns whether the run only checks an earlier commit again, and so has gone straight on to that. */
+async function beginPreparing(context: RunContext): Promise<boolean> {
+  const { lease, run, sandbox, workspace } = context;
+  // Find out that the work cannot start before spending minutes on `setup`.
+  await sandbox.kind();
+  const { recheck } = run.spec;
+  if (!recheck || run.progress.claim) return false;
+  await lease.proceed(PREPARING, async () => {});
+  await (workspace.spec.inPlace ? prepareWorkspace(context) : prepareRecheck(context, recheck.commit));
+  await lease.step((tx) => lease.handIn(tx, recheck.claim));
+  return true;
+}
+
+async function prepareFiles(context: RunContext): Promise<void> {
+  const { lease } = context;
+  if (await beginPreparing(context)) return;
+  await lease.proceed(PREPARING, async () => {});
+  await prepareWorkspace(context);
+  await lease.step((tx) => lease.advance(tx, 'work'));
+}
+
+async function prepareAgent(context: RunContext<AgentWork>): Promise<void> {
+  const { lease, run } = context;
+  if (await beginPreparing(context)) return;
+  const { model } = settingsOf(context);
+  const begin = (more?: (tx: Tx) => Promise<void>) =>
+    lease.proceed(PREPARING, async (tx) => {
+      await assertModelAvailable(context, tx, model);
+      await more?.(tx);
+    });
+  const deferred = await deferredStart(context);
+  if (!deferred) {
+    await begin();
+    await stopIfTargetIsRed(context);
+    await prepareWorkspace(context);
+  }
+  const brief = await briefingFor(context, run.spec.work, deferred ?? context.start);
+  const end = async (tx: Tx) => {
+    if (deferred) await context.updateRecord(tx, { start: deferred, saved: savedAs(context, deferred.commit) });
+    await brief?.(tx);
+    await lease.advance(tx, 'work');
+  };
+  await (deferred ? begin(end) : lease.step(end));
+}
+
+/** A command that a crash cut off runs again; one that finished does not. */
+async function runCommand(context: RunContext<CommandWork>): Promise<void> {
+  const { command, timeoutSeconds } = context.run.spec.work;
+  const result = await context.runCommand({
+    purpose: 'run',
+    command,
+    timeoutSeconds,
+    sandbox: context.sandbox,
+    async onEnd(tx, { exitCode, output }) {
+      if (exitCode !== 0) return;
+      // The snapshot comes next.
+      const saved = context.record?.saved;
+      if (saved) await context.updateRecord(tx, { saved: { ...saved, lacks: [command.slice(0, 300)] } });
+      await context.lease.handIn(tx, { summary: output, metadata: {} });
+    },
+  });
+  if (result.exitCode === 0) return;
+  const message = `The command \`${command}\` ${describeEnding(result, timeoutSeconds)}.`;
+  throw new MusterError('command_failed', message, { exit_code: result.exitCode, output: result.output });
+}
+
+/** A goal adds nothing to what it starts from, so its work is all that its parents did. */
+async function baseOfGoal({ engine, start, workspace, project }: WorkspaceContext): Promise<string> {
+  const parents = await workspacesById(
+    engine.db,
+    workspace.spec.parents.map(({ workspaceId }) => workspaceId),
+  );
+  const firstTips = [...parents.values()].flatMap(({ branchBase, start }) => branchBase ?? start?.bases[0] ?? []);
+  await project.need(firstTips);
+  return (await workspace.repository.commonAncestor([...new Set([start.upstream, ...firstTips])])) ?? start.upstream;
+}
+
+async function deliver(context: RunContext): Promise<void> {
+  const { lease, run, workspace, start } = context;
+  const { claim, round } = run.progress;
+  assertPassed(run);
+  if (!claim || !round) throw new Error('There is nothing to deliver.');
+  const { commit } = round.snapshot;
+  await lease.proceed({ action: 'saving', detail: '' }, async () => {});
+  // Someone has committed to the branch meanwhile, and preparing again merges that in.
+  if (!(await moveBranch(context, commit))) return lease.write((tx) => lease.advance(tx, 'prepare'));
+  const trees = await Promise.all([commit, start.upstream].map((commit) => workspace.repository.treeOf(commit)));
+  await lease.proceed({ action: 'saving', detail: '' }, async (tx) => {
+    await context.updateRecord(tx, {
+      result: { commit, bases: start.bases, start, isTainted: round.findings?.concerns.some(isHarm) },
+    });
+    // A note that came while the checks ran is still answered, on top of the commit just delivered.
+    if (run.spec.work.agentId && (await hasMoreToRead(context, tx))) return lease.advance(tx, 'prepare');
+    const branch = workspace.spec.inPlace ? null : (context.record?.branch ?? null);
+    await lease.complete(tx, claim, { commit, branch, hasChanges: trees[0] !== trees[1] });
+  });
+}
+
+export function taskKinds(engine: Engine, outcomes: Outcomes): Record<string, RunKind> {
+  const hooks: RunHooks = {
+    allowance: async (reader, { taskId }) => allowanceOfTask(engine, reader, await getTask(reader, taskId ?? '')),
+    onChanged: (tx, run, before) => outcomes.onChanged(tx, run, before),
+    onEnded: (tx, run) => outcomes.onEnded(tx, run),
+  };
+  const agent: RunKind<AgentWork> = {
+    ...hooks,
+    loop: {
+      groups: ['reading', 'commands', 'working', 'person'],
+      ownTools: () => ['finish', 'block'],
+      reminder: FINISH_REMINDER,
+    },
+    phases: {
+      prepare: prepareAgent,
+      async work(context) {
+        if (context.run.progress.failedRounds > 0) await stopIfTargetIsRed(context);
+        await runAgent(context);
+      },
+      verify: (context) =>
+        verify(context, { lands: true, feedback: { ...FINISH_AGAIN, giveUp: 'call `block` and say why' } }),
+      deliver,
+    },
+  };
+  const command: RunKind<CommandWork> = {
+    ...hooks,
+    workspace: {
+      startsOver: { conflictRemedy: 'A command cannot resolve that: put an agent task between it and its parents.' },
+    },
+    phases: {
+      prepare: prepareFiles,
+      work: runCommand,
+      verify: (context) => verify(context, { lands: true, commitBody: `Ran: ${context.run.spec.work.command}` }),
+      deliver,
+    },
+  };
+  const goal: RunKind = {
+    ...hooks,
+    workspace: {
+      startsOver: {
+        conflictRemedy: 'Land the tasks, which hands the conflict to their agents, or make one come after the other.',
+      },
+    },
+    phases: {
+      prepare: prepareFiles,
+      work: ({ lease }) => lease.write((tx) => lease.handIn(tx, { summary: '', metadata: {} })),
+      verify: (context) => verify(context, { base: baseOfGoal }),
+      deliver,
+    },
+  };
+  return { agent, command, goal };
+}

@@ -1,0 +1,51 @@
+import type { PullRequest } from '../../../contract/landing.ts';
+import type { Engine } from '../../../engine/engine.ts';
+import type { WorkspaceSpec } from '../../../engine/runs/spec.ts';
+import { Project } from '../../../engine/workspaces/project.ts';
+import type { InProject } from '../../../engine/workspaces/project-calls.ts';
+import { BranchMove } from '../../../platform/git/branch-move.ts';
+import { Repository } from '../../../platform/git/repository.ts';
+import { getTask } from '../tasks.ts';
+import type { Targets } from './following.ts';
+import type { PullRequests } from './pull-requests.ts';
+import type { Candidate } from './work.ts';
+
+// The parts of a landing that happen in the user's checkout, or with their login, wherever its checks ran.
+
+const MOST_NAMED_FILES = 20;
+
+export const listed = (files: string[]) =>
+  `${files.slice(0, MOST_NAMED_FILES).join(', ')}${files.length > MOST_NAMED_FILES ? ` and ${files.length - MOST_NAMED_FILES} more` : ''}`;
+
+interface LandingCalls {
+  /** What in the checkout keeps the candidate from landing. */
+  checkoutProblem: InProject<{ candidate: Candidate }, string | undefined>;
+  moveTarget: InProject<{ candidate: Candidate; reason: string }, void>;
+  followTarget: InProject<{ boardId: string }, void>;
+  proposePullRequest: InProject<{ taskId: string }, PullRequest>;
+}
+
+declare module '../../../engine/hosts/host-calls.ts' {
+  interface HostCallKinds extends LandingCalls {}
+}
+
+export function landingCalls(engine: Engine, pullRequests: PullRequests, targets: Targets): LandingCalls {
+  async function moveOf(spec: WorkspaceSpec, { tip, commit }: Candidate, signal: AbortSignal): Promise<BranchMove> {
+    const project = new Project(engine, spec, { signal });
+    await project.need([commit]);
+    return new BranchMove(project.repository, spec.folder, spec.target, tip, commit);
+  }
+  return {
+    async checkoutProblem({ spec, candidate }, signal) {
+      const obstacle = await (await moveOf(spec, candidate, signal)).obstacle();
+      if (!obstacle) return undefined;
+      return 'files' in obstacle
+        ? `Landing would overwrite your uncommitted ${listed(obstacle.files)} in ${obstacle.folder}. Commit, stash or move them, and it goes on.`
+        : `${obstacle.folder} is in the middle of ${obstacle.operation}. Finish or abort that, and the landing goes on.`;
+    },
+    moveTarget: async ({ spec, candidate, reason }, signal) => (await moveOf(spec, candidate, signal)).perform(reason),
+    followTarget: ({ boardId }) => targets.follow(boardId),
+    proposePullRequest: async ({ spec, taskId }, signal) =>
+      pullRequests.propose(await getTask(engine.db, taskId), new Repository(spec.gitDir, engine.env), spec, signal),
+  };
+}

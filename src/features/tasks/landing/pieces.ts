@@ -1,0 +1,82 @@
+// What one task's landing adds to the target. Changes and the merge queue both get it from here, so they agree.
+import type { WorkspaceEngine } from '../../../engine/workspaces/engine.ts';
+import type { Project } from '../../../engine/workspaces/project.ts';
+import { startOfResult, targetUnder, workspacesById } from '../../../engine/workspaces/records.ts';
+import type { Merge, Repository } from '../../../platform/git/repository.ts';
+import { applyChanges, lackedBy, withoutDropped } from '../../../platform/git/rewrites.ts';
+import { workspaceIdOf } from '../run-spec.ts';
+import type { TaskRecord } from '../tasks.ts';
+import { carriedBy } from './order.ts';
+
+export interface Piece {
+  commit: string;
+  /** What the task's own changes are measured against. */
+  upstream: string;
+  /** What it was built on and must not bring along: the target as it then was, and work that lands by itself. */
+  foreign: string[];
+  /** What its earlier landing changed, if the target has reverted that. */
+  reverted?: [string, string];
+}
+
+export async function pieceOf(
+  { db }: WorkspaceEngine,
+  project: Project,
+  task: TaskRecord,
+  commit: string,
+): Promise<Piece> {
+  const { repository, spec } = project;
+  const carried = await carriedBy(db, task, spec.target);
+  const records = await workspacesById(db, [task, ...carried].map(workspaceIdOf));
+  const carriedCommits = carried.flatMap(({ state }) => state.commit ?? []);
+  const builtOn = [task, ...carried]
+    .flatMap(({ state }) => state.builtOn)
+    .filter((base) => !carriedCommits.includes(base));
+  const tips = [...records.values()].flatMap((record) => targetUnder(record) ?? []);
+  const own = records.get(workspaceIdOf(task));
+  const upstream = (own && startOfResult(own)?.upstream) ?? commit;
+  const { undone } = task.state;
+  const reverted = undone?.how === 'reverted' && undone.landed.target === spec.target ? undone.changes : undefined;
+  await project.need([commit, upstream, ...carriedCommits, ...builtOn, ...tips, ...(reverted ?? [])]);
+
+  const foreign = new Set(tips);
+  for (const base of builtOn) {
+    // An earlier result of a task that is carried goes along as that task does.
+    let isCarried = false;
+    for (const { state } of carried)
+      isCarried ||= !state.builtOn.includes(base) && !!state.commit && (await repository.contains(state.commit, base));
+    if (!isCarried) foreign.add(base);
+  }
+  return { commit, upstream, foreign: [...foreign], reverted };
+}
+
+/** Those of the foreign commits that the piece holds and `tip` does not. */
+export async function droppedFrom(repository: Repository, tip: string, { commit, foreign }: Piece): Promise<string[]> {
+  const dropped: string[] = [];
+  if ((await lackedBy(repository, tip, foreign)).length === 0) return dropped;
+  for (const base of foreign)
+    if ((await repository.contains(commit, base)) && !(await repository.contains(tip, base))) dropped.push(base);
+  return dropped;
+}
+
+/** The target with the piece. Where a merge would bring other commits along, it is one new commit instead. */
+export async function landedOn(repository: Repository, tip: string, piece: Piece, message: string): Promise<Merge> {
+  const { commit, reverted } = piece;
+  const ownMessage = () => repository.describe(commit, '%B');
+  if (reverted) {
+    const [before, after] = reverted;
+    const work = await repository.merge(await repository.independent([after, commit]), message);
+    return applyChanges(repository, tip, [before, work.commit], await ownMessage());
+  }
+  if (await repository.contains(tip, commit)) return repository.merge([tip], message);
+  const dropped = await droppedFrom(repository, tip, piece);
+  if (dropped.length > 0) {
+    const merged = await repository.merge([await withoutDropped(repository, tip, dropped), commit], message);
+    return {
+      ...merged,
+      commit: await repository.commit(await repository.treeOf(merged.commit), [tip], await ownMessage()),
+    };
+  }
+  // Only a commit that was checked may come to lie on the target's first-parent line.
+  const isNext = (await repository.resolve(`${commit}^1`)) === tip;
+  return repository.merge(isNext ? [commit] : [tip, commit], message);
+}

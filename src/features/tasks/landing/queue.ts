@@ -1,0 +1,160 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { ErrorInfo } from '../../../contract/errors.ts';
+import type { Landed } from '../../../contract/landing.ts';
+import type { Concern } from '../../../contract/receipt.ts';
+import type { Run } from '../../../engine/runs/run.ts';
+import { postMail } from '../../../engine/sessions/inbox.ts';
+import { isoTime } from '../../../platform/clock.ts';
+import type { Tx } from '../../../platform/db/database.ts';
+import { fenced } from '../../../platform/models/prompt-text.ts';
+import { revertedNotice } from '../agent-notes.ts';
+import { destinationOf } from '../destination.ts';
+import { isProposed, needsReview, workedInPlace } from '../facts.ts';
+import type { Lifecycle } from '../lifecycle.ts';
+import { childrenOf, relativesOf } from '../links.ts';
+import type { Approved, TaskState } from '../tables.ts';
+import type { TaskRecord } from '../tasks.ts';
+import { updateTask } from '../tasks.ts';
+import { landsWithItsChildren, nextBefore } from './order.ts';
+
+// Which tasks land, and what becomes of one that has tried. The queue itself is the order in which their runs are claimed.
+
+export class LandingQueue {
+  constructor(private readonly lifecycle: Lifecycle) {}
+
+  /** A task has a new result. It lands before it completes, if it is to land and can. `seen` are its last result's concerns. */
+  async takeResult(tx: Tx, task: TaskRecord, seen: Concern[]): Promise<void> {
+    const { wantsLanding: wasWanted, concerns } = task.state;
+    const hasNothingNew = concerns.every((concern) => seen.some((old) => isDeepStrictEqual(old, concern)));
+    // Work that is still landed has only been checked again.
+    const wantsLanding = wasWanted ? hasNothingNew : !task.state.landed && (await this.#landsByItself(tx, task));
+    if (wantsLanding !== wasWanted) await updateTask(tx, task, { state: { wantsLanding } });
+    if (wasWanted && !wantsLanding) await this.#askAgain(tx, task);
+    if (await this.#start(tx, task, 'before_completing')) return;
+    await this.lifecycle.complete(tx, task);
+    await this.offerDescendants(tx, task);
+  }
+
+  /** For a completed task whose mode may have changed. */
+  async offerByMode(tx: Tx, task: TaskRecord): Promise<void> {
+    if (!task.state.landed && !task.state.error && !isProposed(task) && (await this.#landsByItself(tx, task)))
+      await this.add(tx, task);
+  }
+
+  async #landsByItself(tx: Tx, task: TaskRecord): Promise<boolean> {
+    const { hasChanges } = task.state;
+    const { mode } = await destinationOf(tx, task);
+    return (
+      !workedInPlace(task) &&
+      !task.spec.is_goal &&
+      !needsReview(task) &&
+      (mode === 'auto' || (mode === 'pr' && hasChanges))
+    );
+  }
+
+  /** A completed task is to land, at once or after its parents. */
+  async add(tx: Tx, task: TaskRecord, approved: Approved | null = null): Promise<void> {
+    if (!task.state.wantsLanding) {
+      await updateTask(tx, task, { state: { wantsLanding: true, error: null, failures: 0, approved } });
+      await this.lifecycle.record(tx, task, 'LANDING_REQUESTED', {});
+    }
+    await this.#start(tx, task, 'after_completing');
+  }
+
+  /** The task no longer holds up those that waited for it. */
+  async offerDescendants(tx: Tx, task: TaskRecord): Promise<void> {
+    const passesOn = (child: TaskRecord) => child.status === 'completed' && landsWithItsChildren(child);
+    for (const child of await relativesOf(tx, task, childrenOf, passesOn))
+      if (child.status === 'completed') await this.#start(tx, child, 'after_completing');
+  }
+
+  async #start(tx: Tx, task: TaskRecord, landing: NonNullable<TaskState['landing']>): Promise<boolean> {
+    if (!task.state.wantsLanding) return false;
+    const stacks = (await destinationOf(tx, task)).mode === 'pr';
+    if (!(await nextBefore(tx, task)).every((ancestor) => stacks && isProposed(ancestor))) return false;
+    await updateTask(tx, task, { state: { landing, runId: null } });
+    await this.lifecycle.reconcile(tx, task);
+    return true;
+  }
+
+  /** The caller then says what becomes of the task. */
+  async stop(tx: Tx, task: TaskRecord): Promise<void> {
+    await this.lifecycle.endRun(tx, task, 'cancelled');
+    await this.lifecycle.record(tx, task, 'LANDING_CANCELLED', {});
+  }
+
+  /** The work is checked, so the task is completed and not cancelled. */
+  async cancel(tx: Tx, task: TaskRecord): Promise<void> {
+    await this.stop(tx, task);
+    await this.lifecycle.complete(tx, task, { wantsLanding: false, approved: null });
+  }
+
+  async #askAgain(tx: Tx, task: TaskRecord): Promise<void> {
+    const work = task.state.approved?.work;
+    if (!work) return;
+    await updateTask(tx, task, { state: { approved: { work, isOutdated: true } } });
+    await this.lifecycle.record(tx, task, 'APPROVAL_OUTDATED', { approved: work.commit });
+  }
+
+  async noteLanded(tx: Tx, task: TaskRecord, landed: Omit<Landed, 'at'>, landedAs?: string): Promise<void> {
+    const wasUndone = !!task.state.undone;
+    const state = { landed: { ...landed, at: isoTime(tx.now) }, landedAs, undone: null, approved: null };
+    await updateTask(tx, task, { state });
+    await this.lifecycle.record(tx, task, 'LANDED', { target: landed.target, commit: landed.commit });
+    for (const each of wasUndone ? await relativesOf(tx, task, childrenOf) : []) {
+      const { undoneAncestors = [] } = each.state;
+      if (undoneAncestors.includes(task.id))
+        await updateTask(tx, each, { state: { undoneAncestors: undoneAncestors.filter((id) => id !== task.id) } });
+      if (each.state.wait?.cause === 'parent_reverted') await this.lifecycle.advance(tx, each);
+    }
+  }
+
+  async onRunEnded(tx: Tx, task: TaskRecord, { outcome, progress: { detour } }: Run): Promise<void> {
+    const error = outcome?.status === 'failed' ? outcome.error : undefined;
+    if (detour?.to === 'recheck') return this.lifecycle.recheck(tx, task, detour.commit);
+    if (detour?.to === 'parents') return this.lifecycle.complete(tx, task);
+    if (detour?.to === 'second_look') await this.#askAgain(tx, task);
+    if (error?.code === 'landing_failed') return this.#sendBack(tx, task, error);
+    const failures = task.state.failures + 1;
+    // Crashes say nothing against the work, so it is only the landing that starts again.
+    if (error?.code === 'worker_lost' && failures < task.spec.max_attempts) {
+      await updateTask(tx, task, { state: { runId: null, failures } });
+      return this.lifecycle.reconcile(tx, task);
+    }
+    await this.lifecycle.complete(tx, task, { wantsLanding: false, error: error ?? null });
+    await this.offerDescendants(tx, task);
+  }
+
+  /** That the target has moved on is nobody's failure. Work that was up to date and still cannot land has failed. */
+  async #sendBack(tx: Tx, task: TaskRecord, error: ErrorInfo): Promise<void> {
+    const { sessionId } = task.state;
+    await this.lifecycle.record(tx, task, 'LANDING_REFUSED', {
+      message: error.message,
+      files: (error.files ?? []) as string[],
+    });
+    if (sessionId && task.spec.agent) await postMail(tx, sessionId, { kind: 'feedback', text: sentBackNotice(error) });
+    const { landing, before, undone } = task.state;
+    if (undone?.how === 'reverted' && sessionId && task.spec.agent)
+      await postMail(tx, sessionId, { kind: 'notice', text: revertedNotice(undone) });
+    await this.lifecycle.unfinish(tx, task, {
+      error,
+      undone: null,
+      ...(landing === 'before_completing' && { before }),
+    });
+    await (error.was_behind ? this.lifecycle.reconcile(tx, task) : this.lifecycle.fail(tx, task, error));
+    await this.lifecycle.updateChildren(tx, task);
+  }
+}
+
+function sentBackNotice({ message, output, files }: ErrorInfo): string {
+  return [
+    '# Your work could not land',
+    message,
+    'The target as it is now has been merged into your files. What is on it is other finished work: keep its intent as well as your own, ' +
+      'and do not undo it or weaken its tests. Make the two work together, try what bears on that, and call `finish` with a summary of the whole task.',
+    // A conflict is described next, as it stands in the agent's own files.
+    !files && typeof output === 'string' && output && fenced(output),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}

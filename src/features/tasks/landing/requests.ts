@@ -1,0 +1,176 @@
+import type { ErrorInfo } from '../../../contract/errors.ts';
+import { MusterError } from '../../../contract/errors.ts';
+import { checkText, commandsOf, concernText } from '../../../contract/receipt.ts';
+import type { Seen } from '../../../contract/task.ts';
+import type { Engine } from '../../../engine/engine.ts';
+import type { Tx } from '../../../platform/db/database.ts';
+import type { Boards } from '../../boards/boards.ts';
+import { destinationProblem } from '../../boards/destination.ts';
+import type { Commands } from '../commands.ts';
+import { destinationOf } from '../destination.ts';
+import { isProposed, needsReview, workedInPlace } from '../facts.ts';
+import type { Lifecycle } from '../lifecycle.ts';
+import type { PlanRecord } from '../plan-records.ts';
+import type { TaskRecord } from '../tasks.ts';
+import { getTask, listTasks, updateTask } from '../tasks.ts';
+import { allBefore } from './order.ts';
+import { type Piece, pieceOf } from './pieces.ts';
+import { bundleOf, projectOf, workNow } from './preview.ts';
+import type { LandingQueue } from './queue.ts';
+
+// A person asks for work to land.
+
+export interface Requested {
+  /** With the ancestors that have to go first. */
+  queued: TaskRecord[];
+  refused: { id: string; error: ErrorInfo }[];
+}
+
+function whyItNeedsReview({ state: { concerns, undone, approved } }: TaskRecord): string {
+  if (undone)
+    return `It was ${undone.how === 'reverted' ? 'reverted on' : 'removed from'} ${undone.landed.target} after it landed.`;
+  if (approved?.isOutdated) return 'It has changed since you approved it.';
+  return concerns[0] ? concernText(concerns[0]) : 'It was accepted without passing.';
+}
+
+export class LandingRequests {
+  constructor(
+    private readonly engine: Engine,
+    private readonly lifecycle: Lifecycle,
+    private readonly boards: Boards,
+    private readonly commands: Commands,
+    private readonly queue: LandingQueue,
+  ) {}
+
+  /** Naming a task vouches for it. Naming a plan does not, for those of its tasks that need a person's review. */
+  async request(
+    tx: Tx,
+    named: TaskRecord[],
+    plans: PlanRecord[] = [],
+    seenWork = new Map<string, Piece>(),
+  ): Promise<Requested> {
+    const [queued, refused]: [Map<string, TaskRecord>, Requested['refused']] = [new Map(), []];
+    const refuse = ({ id }: TaskRecord, message: string) =>
+      refused.push({ id, error: { code: 'illegal_move', message } });
+
+    const wanted = new Set(named);
+    for (const plan of plans) {
+      const tasks = await listTasks(tx, { planId: plan.id, archived: false });
+      const unmet = tasks.find(({ spec, status }) => spec.is_goal && status === 'failed');
+      if (unmet)
+        refuse(
+          unmet,
+          `The goal of "${plan.name}" is not met. Mend that, accept the goal's card, or land its tasks by name.`,
+        );
+      else for (const task of tasks) if (!task.spec.is_goal && task.spec.worktree) wanted.add(task);
+    }
+
+    const seen = new Set<string>();
+    for (const task of [...wanted].sort((a, b) => a.number - b.number)) {
+      const ancestors = task.state.landed ? [] : await allBefore(tx, task, seen);
+      let objection: string | undefined;
+      for (const each of [task, ...ancestors]) {
+        const why = objection ? undefined : await this.#objectionTo(tx, each, named.includes(each));
+        if (why)
+          objection = `"${task.spec.title}" ${each === task ? '' : `is built on "${each.spec.title}", which `}${why}`;
+      }
+      if (objection) refuse(task, objection);
+      for (const each of objection ? [] : [...ancestors.reverse(), task]) {
+        if (!seen.has(each.id)) await this.#add(tx, each, seenWork.get(each.id));
+        seen.add(each.id);
+        queued.set(each.id, each);
+      }
+    }
+    return { queued: [...queued.values()], refused };
+  }
+
+  async #objectionTo(tx: Tx, task: TaskRecord, isNamed: boolean): Promise<string | undefined> {
+    const { landed, wantsLanding, verification } = task.state;
+    if (landed || wantsLanding) return undefined;
+    if (task.archived) return 'is archived. Restore it first.';
+    if (task.status !== 'completed') return `is ${task.status}, and only a completed task can land.`;
+    if (workedInPlace(task))
+      return "worked in the board's own folder, so it has nothing to land. Commit its changes there.";
+
+    const destination = await destinationOf(tx, task);
+    const problem = destinationProblem(destination, (await this.boards.get(tx, task.boardId)).isPrivate);
+    if (problem) return `cannot land. ${problem}`;
+    const commands = commandsOf(task.spec.checks).map(checkText);
+    const failing = verification?.checks.find(({ passed, command }) => !passed && commands.includes(command));
+    if (failing && destination.mode !== 'pr' && !task.spec.is_goal)
+      return `fails its check \`${failing.command}\`, and nothing lands that does. Request changes, or take that check off the task.`;
+    if (isNamed || !needsReview(task) || isProposed(task)) return undefined;
+    return `needs your review. ${whyItNeedsReview(task)} Look at #${task.number}, and then land that task by name.`;
+  }
+
+  async #add(tx: Tx, task: TaskRecord, work: Piece | undefined): Promise<void> {
+    const { landed, hasChanges, landing, block } = task.state;
+    if (landing && task.status === 'blocked' && block?.by !== 'person')
+      return this.commands.perform(tx, task, 'unblock');
+    if (landed || task.spec.is_goal || task.status !== 'completed') return;
+    const { mode } = await destinationOf(tx, task);
+    const isProposedAsItIs = isProposed(task) && (!work || work.commit === task.state.commit);
+    if (mode === 'pr' && (!hasChanges || isProposedAsItIs)) return;
+    // What would land by itself may change on its way, and a pull request is reviewed after it.
+    await this.queue.add(tx, task, work || mode === 'review' || needsReview(task) ? { work } : null);
+  }
+
+  /** Refuses if a task's work, or its target, is not what the person saw. Returns each task's piece of that work. */
+  async confirm(seen: Record<string, Seen>, signal: AbortSignal): Promise<Map<string, Piece>> {
+    const { engine } = this;
+    const pieces = new Map<string, Piece>();
+    for (const [id, { commit, target }] of Object.entries(seen)) {
+      const task = await getTask(engine.db, id);
+      if (task.status !== 'completed' || task.state.landed || workedInPlace(task)) continue;
+      const project = await projectOf(engine, await this.boards.inPlace(task.boardId), task, signal);
+      const stale = (what: string, details = {}) =>
+        new MusterError(
+          'stale_version',
+          `"${task.spec.title}" ${what} Look at its changes again, and then land it.`,
+          details,
+        );
+      if (target && target !== project.spec.target)
+        throw stale(`would now land on ${project.spec.target}, and not on ${target}.`);
+      const bundle = await bundleOf(engine, project, task);
+      if (commit && !bundle.commit.startsWith(commit))
+        throw stale(`is at ${bundle.commit.slice(0, 12)} now, and not at ${commit.slice(0, 12)}.`, {
+          commit: bundle.commit,
+        });
+      for (const [each, piece] of bundle.pieces) pieces.set(each.id, piece);
+    }
+    return pieces;
+  }
+
+  /** Land with no commit approves the work as it stands now, and not as it may stand when its turn comes. */
+  async pin(tasks: TaskRecord[], signal: AbortSignal): Promise<void> {
+    const { engine } = this;
+    const isUnpinned = ({ state: { approved } }: TaskRecord) => !!approved && !approved.work;
+    for (const task of tasks.filter(isUnpinned)) {
+      const project = await projectOf(engine, await this.boards.get(this.engine.db, task.boardId), task, signal);
+      const work = await pieceOf(engine, project, task, await workNow(project, task));
+      await engine.db.transact(async (tx) => {
+        const current = await getTask(tx, task.id);
+        if (isUnpinned(current)) await updateTask(tx, current, { state: { approved: { work } } });
+      });
+    }
+  }
+
+  /** Checks a completed task's work as it now stands. */
+  async recheck(id: string, signal: AbortSignal): Promise<TaskRecord> {
+    const { engine, lifecycle } = this;
+    const read = await getTask(engine.db, id);
+    const refuse = (why: string) => new MusterError('illegal_move', `"${read.spec.title}" ${why}`);
+    if (read.archived) throw refuse('is archived. Restore it first.');
+    if (read.status !== 'completed') throw refuse(`is ${read.status}, and only a completed task can be checked again.`);
+    const commit = await workNow(await projectOf(engine, await this.boards.inPlace(read.boardId), read, signal), read);
+    return engine.db.transact(async (tx) => {
+      const task = await getTask(tx, id);
+      if (task.version !== read.version) throw refuse('has just changed. Try again.');
+      // An edit to what has landed is new work, which has not.
+      const isNew = commit !== task.state.commit && task.state.landed;
+      await (task.spec.is_goal ? lifecycle.reopen(tx, task) : lifecycle.recheck(tx, task, commit));
+      if (isNew) await updateTask(tx, task, { state: { landed: null, landedAs: null } });
+      return task;
+    });
+  }
+}

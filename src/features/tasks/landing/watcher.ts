@@ -1,0 +1,70 @@
+import type { Engine } from '../../../engine/engine.ts';
+import { getRun, runsWaitingFor } from '../../../engine/runs/queries.ts';
+import type { Run } from '../../../engine/runs/run.ts';
+import { WAITS_FOR_GREEN } from '../../../engine/verify/red-target.ts';
+import { WAITS_FOR_BRANCH } from '../../../engine/workspaces/branch.ts';
+import { Project } from '../../../engine/workspaces/project.ts';
+import { findWorkspace } from '../../../engine/workspaces/records.ts';
+import type { Service } from '../../../platform/services.ts';
+import { AT_HOME, every } from '../../../platform/services.ts';
+import type { TaskRecord } from '../tasks.ts';
+import { tasksWithPullRequest } from '../tasks.ts';
+import type { Targets } from './following.ts';
+import { WAITS_FOR_CHECKOUT } from './merge.ts';
+import type { PullRequests } from './pull-requests.ts';
+import type { Candidate } from './work.ts';
+
+// Notices what happens outside Muster: a checkout that is no longer in the way, a target that has moved, and a pull request that is merged.
+
+const INTERVAL_MS = 3000;
+const [SOONEST_LOOK_MS, LATEST_LOOK_MS] = [5000, 300_000];
+
+/** By the key of a wait: whether what it waits for is still as it was. */
+const STILL_STANDS: Record<string, (run: Run, project: Project, engine: Engine) => Promise<boolean>> = {
+  async [WAITS_FOR_CHECKOUT]({ progress, wait }, project) {
+    const candidate = progress.candidate as Candidate;
+    return (
+      (await project.tip()) === candidate.tip && (await project.ask('checkoutProblem', { candidate })) === wait?.message
+    );
+  },
+  [WAITS_FOR_BRANCH]: async (_, { repository, spec }, { db }) =>
+    !!(await repository.checkoutOf((await findWorkspace(db, spec.id))?.branch ?? '')),
+  [WAITS_FOR_GREEN]: async ({ wait }, project) => (await project.tip()) === wait?.red?.commit,
+};
+
+async function wakeThoseWithAClearWay(engine: Engine, signal: AbortSignal): Promise<void> {
+  const { db, runs } = engine;
+  for (const [key, stillStands] of Object.entries(STILL_STANDS))
+    for (const waiting of await runsWaitingFor(db, key)) {
+      const project = new Project(engine, waiting.spec.workspace, { signal });
+      // If git fails, the run meets that failure too, and shows it.
+      if (!project.isHere || (await stillStands(waiting, project, engine).catch(() => false))) continue;
+      await db.transact(async (tx) => {
+        const run = await getRun(tx, waiting.id);
+        // Only preparing again brings in what mended the target.
+        const preparesAgain = key === WAITS_FOR_GREEN && run.spec.work.kind !== 'landing';
+        if (run.wait?.key === key) await runs.wake(tx, run, preparesAgain ? 'prepare' : run.phase);
+      });
+    }
+}
+
+export function landingWatchers(engine: Engine, pullRequests: PullRequests, targets: Targets): Service[] {
+  const { db, clock } = engine;
+  const lookedAt = new Map<string, number>();
+
+  /** The longer one has been open, the less often GitHub is asked. */
+  function isDue({ id, state }: TaskRecord): boolean {
+    const age = clock.now() - Date.parse(state.pullRequest?.pushed_at ?? '');
+    if (clock.now() - (lookedAt.get(id) ?? 0) < Math.min(Math.max(age / 10, SOONEST_LOOK_MS), LATEST_LOOK_MS))
+      return false;
+    lookedAt.set(id, clock.now());
+    return true;
+  }
+
+  const looks = [
+    (signal: AbortSignal) => wakeThoseWithAClearWay(engine, signal),
+    () => targets.followAll(),
+    async (signal: AbortSignal) => pullRequests.refresh((await tasksWithPullRequest(db)).filter(isDue), signal),
+  ];
+  return looks.map((look) => ({ roles: AT_HOME, run: every(engine, INTERVAL_MS, look) }));
+}

@@ -1,0 +1,312 @@
+import type { ErrorInfo } from '../../contract/errors.ts';
+import type { EventData, EventKind } from '../../contract/events.ts';
+import { priorities } from '../../contract/plan.ts';
+import { isStarted, type Status } from '../../contract/task.ts';
+import type { Engine } from '../../engine/engine.ts';
+import { getRun, helpersOf } from '../../engine/runs/queries.ts';
+import type { Run, Wait } from '../../engine/runs/run.ts';
+import type { NewRun } from '../../engine/runs/runs.ts';
+import type { RunSpec } from '../../engine/runs/spec.ts';
+import { standingOf, waitingView } from '../../engine/runs/standing.ts';
+import { postMail, takeMail } from '../../engine/sessions/inbox.ts';
+import { cancelRun } from '../../engine/worker/control.ts';
+import { returnToResult } from '../../engine/workspaces/edits.ts';
+import { Project } from '../../engine/workspaces/project.ts';
+import { Workspace } from '../../engine/workspaces/workspace.ts';
+import { delayAfter } from '../../platform/backoff.ts';
+import type { Tx } from '../../platform/db/database.ts';
+import { newRowId } from '../../platform/ids.ts';
+import { type Agents, missingAgent } from '../agents/agents.ts';
+import { type Boards, isAtRest } from '../boards/boards.ts';
+import { earlierAnswer, failureNotice, revertedNotice, TAKE_OVER_NOTICE } from './agent-notes.ts';
+import { hasResult } from './facts.ts';
+import { forgetSeenTips } from './landing/targets.ts';
+import { childrenOf, hasUnfinishedParent, parentsOf } from './links.ts';
+import { getPlan } from './plan-records.ts';
+import { isAttempt, runSpecFor, workspaceFor } from './run-spec.ts';
+import type { TaskState } from './tables.ts';
+import { isNewIn, type TaskRecord, updateTask } from './tasks.ts';
+
+const MOST_COMMENTS = 1000;
+
+const WAITING_FOR_PARENTS: Wait = { reason: 'dependency', message: '' };
+
+/** The title only names the commit and the branch, which is no reason to interrupt a command. */
+const essenceOf = (spec: RunSpec) =>
+  JSON.stringify({ ...spec, title: '', workspace: { ...spec.workspace, branch: '' } });
+
+/** What a process that works only some tasks must serve to work this one. */
+export const laneOf = ({ id, planId }: TaskRecord) => planId ?? id;
+
+export class Lifecycle {
+  constructor(
+    private readonly engine: Engine,
+    private readonly boards: Boards,
+    private readonly agents: Agents,
+  ) {}
+
+  record<Kind extends EventKind>(
+    tx: Tx,
+    task: TaskRecord,
+    kind: Kind,
+    data: EventData[Kind],
+    runId = task.state.runId,
+  ): Promise<void> {
+    return this.engine.events.append(tx, { boardId: task.boardId, taskId: task.id, runId }, kind, data);
+  }
+
+  async liveRun(tx: Tx, task: TaskRecord): Promise<Run | undefined> {
+    return task.state.runId ? getRun(tx, task.state.runId) : undefined;
+  }
+
+  /** The task lets go of its run first, so that the run's end does not come back to it. */
+  async endRun(tx: Tx, task: TaskRecord, status: 'cancelled' | 'superseded'): Promise<void> {
+    const run = await this.liveRun(tx, task);
+    if (!run) return;
+    await updateTask(tx, task, { state: { runId: null } });
+    await this.engine.runs.end(tx, run, { status });
+  }
+
+  async setStatus(tx: Tx, task: TaskRecord, status: Status, changes: Partial<TaskState> = {}): Promise<void> {
+    const [from, waitBefore, runId] = [task.status, task.state.wait, task.state.runId];
+    const wait = changes.wait ?? null;
+    const again = status === 'completed' && (hasResult(task) || task.state.before) ? true : undefined;
+    const isSame = from === status && waitBefore?.reason === wait?.reason;
+    if (
+      isSame &&
+      Object.keys(changes).every((key) => key === 'wait') &&
+      JSON.stringify(wait) === JSON.stringify(waitBefore)
+    )
+      return;
+    // Time spent waiting for parents is not time spent stuck.
+    const goesOn = from === status && (waitBefore?.reason === 'dependency') === (wait?.reason === 'dependency');
+    await updateTask(tx, task, { status, state: { ...changes, wait, ...(goesOn ? {} : { statusSince: tx.now }) } });
+    if (isSame || (from === status && status !== 'blocked')) return;
+    const waiting = waitingView(wait);
+    const why = waiting && { ...waiting, until: waiting.until ?? undefined };
+    await this.record(
+      tx,
+      task,
+      'STATUS_CHANGED',
+      { from, to: status, again, ...why, ...(task.state.landing && { landing: true }) },
+      runId ?? task.state.runId,
+    );
+  }
+
+  /** Takes a task that was not started, or had ended, to wherever its parents let it go. */
+  async begin(tx: Tx, task: TaskRecord): Promise<void> {
+    if (!isNewIn(tx, task))
+      await updateTask(tx, task, { state: { failures: 0, block: null, dropped: false, wantsLanding: false } });
+    await this.reconcile(tx, task);
+  }
+
+  /** Sets a completed task to work again, in the same conversation and worktree. */
+  async reopen(tx: Tx, task: TaskRecord): Promise<void> {
+    const { sessionId, undone } = task.state;
+    if (undone?.how === 'reverted' && sessionId && task.spec.agent)
+      await postMail(tx, sessionId, { kind: 'notice', text: revertedNotice(undone) });
+    await this.unfinish(tx, task, { landed: null, landedAs: null, undone: null, approved: null });
+    await this.begin(tx, task);
+    await this.updateChildren(tx, task);
+  }
+
+  /** Checks a commit of a completed task's work. Its agent hears of that only if it fails. */
+  async recheck(tx: Tx, task: TaskRecord, commit: string): Promise<void> {
+    const { result, verification } = task.state;
+    const recheck = {
+      commit,
+      claim: { summary: result ?? '', metadata: {} },
+      credentials: verification?.credentials ?? [],
+    };
+    await this.record(tx, task, 'RECHECKED', { edited: commit !== task.state.commit });
+    await this.unfinish(tx, task, { recheck, failures: 0 });
+    await this.reconcile(tx, task);
+    await this.updateChildren(tx, task);
+  }
+
+  /** Its result no longer stands. How it stood is kept, so that Stop can go back to that. */
+  async unfinish(tx: Tx, task: TaskRecord, changes: Partial<TaskState>): Promise<void> {
+    const { verification, concerns, error, landed, landedAs = null, undone = null } = task.state;
+    // A goal's result is about work that has changed.
+    const before = task.spec.is_goal ? null : { verification, concerns, error, landed, landedAs, undone };
+    await updateTask(tx, task, {
+      state: { before, runId: null, landing: null, verification: null, error: null, ...changes },
+    });
+  }
+
+  /** Goes back to the result that it had. */
+  async #dropRevision(tx: Tx, task: TaskRecord, before: Partial<TaskState>): Promise<void> {
+    const { sessionId, recheck, commit } = task.state;
+    if (sessionId) await takeMail(tx, sessionId);
+    await this.record(tx, task, 'REVISION_DROPPED', {});
+    const stopped = {
+      before: null,
+      recheck: null,
+      approved: null,
+      attemptIsOpen: false,
+      wantsLanding: false,
+      failuresInARow: 0,
+    };
+    await this.complete(tx, task, { ...before, ...stopped });
+    await forgetSeenTips(tx, task.boardId, before.landed?.target);
+    const { local: spec } = new Project(this.engine, workspaceFor(task, await this.boards.get(tx, task.boardId)), {
+      signal: new AbortController().signal,
+    });
+    const { home, env, workspaceLocks } = this.engine;
+    const restore = () =>
+      returnToResult(this.engine, new Workspace(home.workspace(spec.id), spec, env), recheck?.commit ?? commit ?? '');
+    // If that fails, the folder only goes on showing the stopped work, which is then not taken for a person's edit.
+    tx.afterCommit(() => void workspaceLocks.with(spec.id, restore).catch(() => {}));
+  }
+
+  async complete(tx: Tx, task: TaskRecord, changes: Partial<TaskState> = {}): Promise<void> {
+    const isNews = !hasResult(task);
+    await this.setStatus(tx, task, 'completed', { runId: null, landing: null, block: null, ...changes });
+    if (!isNews) return;
+    for (const child of await childrenOf(tx, task.id)) {
+      // A goal speaks of the work as it is now.
+      const isJudged =
+        child.spec.is_goal && !child.archived && (child.status === 'completed' || child.status === 'failed');
+      await (isJudged ? this.reopen(tx, child) : this.advance(tx, child));
+    }
+  }
+
+  async markCancelled(tx: Tx, task: TaskRecord, changes: Partial<TaskState> = {}): Promise<void> {
+    const { before } = task.state;
+    const stopped = { runId: null, block: null, attemptIsOpen: false, wantsLanding: false };
+    await (before
+      ? this.#dropRevision(tx, task, before)
+      : this.setStatus(tx, task, 'cancelled', { ...stopped, ...changes }));
+    await this.#endHelpers(tx, task);
+  }
+
+  /** Sub-agents outlast a run, and end with the conversation that waits for them. */
+  async #endHelpers(tx: Tx, { id }: TaskRecord): Promise<void> {
+    await this.engine.runs.endAll(tx, await helpersOf(tx, { taskId: id, chatId: null }));
+  }
+
+  /** Uses up an attempt. */
+  async fail(tx: Tx, task: TaskRecord, error: ErrorInfo, changes: Partial<TaskState> = {}): Promise<void> {
+    const failures = task.state.failures + 1;
+    const state = {
+      runId: null,
+      attemptIsOpen: false,
+      recheck: null,
+      error,
+      failures,
+      failuresInARow: task.state.failuresInARow + 1,
+      ...changes,
+    };
+    // A command that ran again would meet the same check.
+    if (failures >= task.spec.max_attempts || error.is_final || (task.state.recheck && !task.spec.agent)) {
+      await this.setStatus(tx, task, 'failed', { ...state, block: null, wantsLanding: false });
+      return this.#endHelpers(tx, task);
+    }
+    await updateTask(tx, task, { state });
+    const until = tx.now + delayAfter(failures - 1);
+    await this.reconcile(tx, task, { wait: { reason: 'retry', message: error.message, until } });
+  }
+
+  async advance(tx: Tx, task: TaskRecord): Promise<void> {
+    if (isStarted(task.status)) await this.reconcile(tx, task);
+  }
+
+  /** Children are told of a parent's changed result, unless that would break into their work. */
+  async updateChildren(tx: Tx, task: TaskRecord): Promise<void> {
+    for (const child of await childrenOf(tx, task.id)) if (child.status !== 'running') await this.advance(tx, child);
+  }
+
+  /** `how` applies to a run that has to be made. */
+  async reconcile(tx: Tx, task: TaskRecord, how: Pick<NewRun, 'wait' | 'from'> = {}): Promise<void> {
+    const { runs } = this.engine;
+    const obstacle = task.state.landing ? undefined : await this.#obstacleTo(tx, task);
+    const spec = obstacle ? undefined : await this.#runSpecFor(tx, task);
+    let run = await this.liveRun(tx, task);
+    const stop = run?.stop;
+    if (stop?.strategy === 'graceful') return;
+    if (run && !(spec && essenceOf(spec) === essenceOf(run.spec))) {
+      await this.endRun(tx, task, 'superseded');
+      run = undefined;
+    }
+    const { block } = task.state;
+    if (block) {
+      const wait: Wait = { reason: 'human', message: block.reason };
+      for (const each of run ? [run, ...(await helpersOf(tx, run))] : [])
+        if (each.wait?.reason !== 'human') await runs.hold(tx, each, wait);
+      return this.setStatus(tx, task, 'blocked', { wait });
+    }
+    if (!spec) return this.setStatus(tx, task, 'blocked', { wait: obstacle });
+    if (run) return this.mirror(tx, task, run);
+    const next = await this.#createRun(tx, task, spec, how);
+    // An edit does not resume what is stopped.
+    if (stop) await cancelRun(this.engine, tx, next, stop.strategy);
+    await this.mirror(tx, task, next);
+  }
+
+  async #obstacleTo(tx: Tx, { id, spec: { agent } }: TaskRecord): Promise<Wait | undefined> {
+    if (agent && !this.agents.has(agent)) return { reason: 'setup', message: missingAgent(agent) };
+    return (await hasUnfinishedParent(tx, id)) ? WAITING_FOR_PARENTS : undefined;
+  }
+
+  async #runSpecFor(tx: Tx, task: TaskRecord): Promise<RunSpec> {
+    const plan = task.planId ? await getPlan(tx, task.planId) : undefined;
+    const [parents, board] = [await parentsOf(tx, task.id), await this.boards.get(tx, task.boardId)];
+    return runSpecFor(task, { parents, board, plan, defaultAgent: task.spec.agent ?? this.agents.defaultId });
+  }
+
+  async #createRun(tx: Tx, task: TaskRecord, spec: RunSpec, how: Pick<NewRun, 'wait' | 'from'>): Promise<Run> {
+    const isLanding = spec.work.kind === 'landing';
+    const sessionId = isLanding ? newRowId('session') : (task.state.sessionId ?? (await this.#newSession(tx, task)));
+    const board = await this.boards.get(tx, task.boardId);
+    const run = await this.engine.runs.create(tx, {
+      sessionId,
+      spec,
+      ...how,
+      ...(isLanding && { from: { phase: 'deliver' }, mutex: spec.workspace.gitDir }),
+      chatId: null,
+      boardId: task.boardId,
+      taskId: task.id,
+      suspended: isAtRest(board),
+      boardSlots: board.settings.slots,
+      lane: laneOf(task),
+      priority: priorities.indexOf(task.spec.priority),
+      age: task.createdAt,
+      ordinal: task.number,
+    });
+    await updateTask(tx, task, { state: { runId: run.id, ...(!isLanding && { sessionId }) } });
+    return run;
+  }
+
+  /** A new conversation is told why the last one failed, and all that a person has said about the task. */
+  async #newSession(tx: Tx, task: TaskRecord): Promise<string> {
+    const sessionId = newRowId('session');
+    if (task.state.attempts > 0) await this.#endHelpers(tx, task);
+    if (!task.spec.agent) return sessionId;
+    const { error, attempts } = task.state;
+    if (error || attempts > 0)
+      await postMail(tx, sessionId, { kind: 'notice', text: error ? failureNotice(error) : TAKE_OVER_NOTICE });
+    if (isNewIn(tx, task)) return sessionId;
+    const filter = { taskId: task.id, kinds: ['COMMENTED', 'APPROVAL_DECIDED'], limit: MOST_COMMENTS };
+    for (const { kind, data } of await this.engine.events.list(tx, filter)) {
+      if (kind === 'COMMENTED') await postMail(tx, sessionId, { kind: 'person', text: data.text });
+      else if (kind === 'APPROVAL_DECIDED' && data.note)
+        await postMail(tx, sessionId, { kind: 'person', text: data.note, forModel: earlierAnswer(data) });
+    }
+    return sessionId;
+  }
+
+  /** Gives the task the status of its run. */
+  async mirror(tx: Tx, task: TaskRecord, run: Run): Promise<void> {
+    const { attemptIsOpen, attempts, startedAt } = task.state;
+    const { status, wait } = await standingOf(this.engine.runs, tx, run);
+    if (status !== 'running') return this.setStatus(tx, task, waitingView(wait) ? 'blocked' : 'ready', { wait });
+    const firstClaim = { attempts: attempts + 1, attemptIsOpen: true, startedAt: startedAt ?? tx.now };
+    await this.setStatus(tx, task, 'running', attemptIsOpen || !isAttempt(run) ? {} : firstClaim);
+  }
+
+  async noteBlock(tx: Tx, task: TaskRecord, block: NonNullable<TaskState['block']>): Promise<void> {
+    if (block.by !== 'interrupt') await this.record(tx, task, 'BLOCKED', { by: block.by, reason: block.reason });
+    const wait: Wait = { reason: 'human', message: block.reason };
+    await this.setStatus(tx, task, 'blocked', { block, wait });
+  }
+}

@@ -1,0 +1,152 @@
+import type { QueryOf } from '../../contract/api.ts';
+import { cardOf } from '../../contract/card.ts';
+import { MusterError } from '../../contract/errors.ts';
+import { type Handlers, onlyPage, page } from '../../contract/handlers.ts';
+import { suggest } from '../../contract/input.ts';
+import type { TaskCommand } from '../../contract/moves.ts';
+import type { Task } from '../../contract/task.ts';
+import type { Engine } from '../../engine/engine.ts';
+import type { Tx } from '../../platform/db/database.ts';
+import { boardView } from '../boards/boards.ts';
+import { reviewText } from './agent-notes.ts';
+import type { CommandInput } from './commands.ts';
+import type { TaskServices } from './feature.ts';
+import { laneOf } from './lifecycle.ts';
+import type { PlanRecord } from './plan-records.ts';
+import { latestPlanNamed, planNamesOf } from './plan-records.ts';
+import { followMovedBoard } from './relocation.ts';
+import { acceptFailedWork, bringUpToDate } from './review.ts';
+import { searchTasks } from './search.ts';
+import { getTask, listTasks, type TaskRecord, tasksById, tasksWithPullRequest } from './tasks.ts';
+import { viewTasks } from './views.ts';
+
+export function taskHandlers(engine: Engine, services: TaskServices): Handlers {
+  const { db, events, worker } = engine;
+  const { boards, boardEditing, lifecycle, commands, editing, landings, pullRequests, targets } = services;
+  // If the work cannot be read, its landing meets that too, and shows it.
+  const setGoing = (queued: TaskRecord[], signal: AbortSignal) =>
+    landings
+      .pin(queued, signal)
+      .catch((error) => (error instanceof MusterError ? undefined : Promise.reject(error)))
+      .finally(() => serve(queued));
+  const view = async (task: TaskRecord) => (await viewTasks(engine, [task]))[0] as Task;
+  /** With what has happened to its target. */
+  const current = async (id: string) => {
+    const task = await getTask(db, id);
+    if (task.status !== 'completed') return task;
+    await targets.follow(task.boardId);
+    return getTask(db, id);
+  };
+  const change = async (id: string, work: (tx: Tx, task: TaskRecord) => Promise<void>) => {
+    await db.transact(async (tx) => work(tx, await getTask(tx, id)));
+    return view(await getTask(db, id));
+  };
+  const command =
+    (name: TaskCommand) =>
+    ({ id, body }: { id: string; body: CommandInput }) =>
+      change(id, (tx, task) => commands.perform(tx, task, name, body));
+
+  const serve = (tasks: TaskRecord[]) => {
+    for (const lane of new Set(tasks.map(laneOf))) worker?.serveLane(lane);
+  };
+
+  async function tasksOf(boardId: string, { cursor = '0', limit, ...filter }: QueryOf<'listTasks'>) {
+    await boards.get(db, boardId);
+    await targets.follow(boardId);
+    const found = await listTasks(db, {
+      ...filter,
+      boardId,
+      afterNumber: Math.min(Number(cursor), 2e9),
+      limit: limit + 1,
+    });
+    const { items, next_cursor } = page(found, limit, ({ number }) => number);
+    return { items: await viewTasks(engine, items), next_cursor };
+  }
+
+  async function eventsOf(subject: { boardId?: string; taskId?: string }, query: QueryOf<'taskEvents'>) {
+    const { cursor = '0', limit, kinds, newest_first: newestFirst } = query;
+    const found = await events.list(db, { ...subject, kinds, newestFirst, after: Number(cursor), limit: limit + 1 });
+    return page(found, limit, ({ id }) => id);
+  }
+
+  return {
+    // A board's folder and its settings bear on its tasks.
+    async createBoard({ query, body }) {
+      if (query.reuse && body.repo) await followMovedBoard(engine, boards, body.repo);
+      return boardView(await boards.create(body, query));
+    },
+    changeBoard: async ({ id, body }) => boardView(await boardEditing.change(id, body)),
+    listTasks: ({ id, query }) => tasksOf(id, query),
+    async listCards({ id, query }) {
+      const { items, next_cursor } = await tasksOf(id, query);
+      return { items: items.map(cardOf), next_cursor };
+    },
+    searchTasks: async ({ id, query }) => onlyPage(await searchTasks(db, (await boards.get(db, id)).id, query.q)),
+    createTask: async ({ id, body }) =>
+      view(await db.transact(async (tx) => editing.create(tx, await boards.get(tx, id), body))),
+    commandTasks: async ({ id, body }) =>
+      commands.performOnMany((await boards.get(db, id)).id, body.tasks, body.command, body),
+    boardEvents: async ({ id, query }) => eventsOf({ boardId: (await boards.get(db, id)).id }, query),
+
+    changeTask: ({ id, body }) => change(id, (tx, task) => editing.change(tx, task, body)),
+    getTask: async ({ id }) => view(await current(id)),
+    specify: command('specify'),
+    start: command('start'),
+    block: command('block'),
+    unblock: command('unblock'),
+    cancel: command('cancel'),
+    retry: command('retry'),
+    accept: ({ id }) => change(id, (tx, task) => acceptFailedWork(lifecycle, tx, task)),
+    update: ({ id }) => change(id, (tx, task) => bringUpToDate(lifecycle, tx, task)),
+    async recheck({ id, signal }) {
+      const task = await landings.recheck(id, signal);
+      serve([task]);
+      return view(task);
+    },
+    async land({ id, body, signal }) {
+      await current(id);
+      const seen = await landings.confirm({ [id]: body }, signal);
+      let queued: TaskRecord[] = [];
+      const changed = await change(id, async (tx, task) => {
+        const { refused, ...requested } = await landings.request(tx, [task], [], seen);
+        if (refused[0]) throw new MusterError('illegal_move', refused[0].error.message);
+        ({ queued } = requested);
+      });
+      await setGoing(queued, signal);
+      return changed;
+    },
+    async landTasks({ id, body, signal }) {
+      const board = await boards.get(db, id);
+      await pullRequests.refresh(
+        (await tasksWithPullRequest(db)).filter(({ boardId }) => boardId === id),
+        signal,
+      );
+      await targets.follow(id);
+      const seen = await landings.confirm(body.seen, signal);
+      const { queued, refused } = await db.transact(async (tx) => {
+        const tasks = (await tasksById(tx, body.tasks)).filter(({ boardId }) => boardId === id);
+        const missing = body.tasks.find((wanted) => !tasks.some((task) => task.id === wanted));
+        if (missing) throw new MusterError('not_found', `This board has no task "${missing}".`);
+        const plans: PlanRecord[] = [];
+        for (const name of body.plans) {
+          const plan = await latestPlanNamed(tx, id, name);
+          if (!plan)
+            throw new MusterError(
+              'not_found',
+              `"${board.name}" has no plan "${name}". ${suggest(name, await planNamesOf(tx, id))}`.trim(),
+            );
+          plans.push(plan);
+        }
+        return landings.request(tx, tasks, plans, seen);
+      });
+      await setGoing(queued, signal);
+      return { queued: queued.map((task) => task.id), refused };
+    },
+    archive: command('archive'),
+    restore: command('restore'),
+    link: ({ id, parent }) => change(id, (tx, task) => editing.link(tx, task, parent)),
+    unlink: ({ id, parent }) => change(id, (tx, task) => editing.unlink(tx, task, parent)),
+    comment: ({ id, body }) => change(id, (tx, task) => commands.comment(tx, task, reviewText(body))),
+    taskEvents: async ({ id, query }) => eventsOf({ taskId: (await getTask(db, id)).id }, query),
+  };
+}

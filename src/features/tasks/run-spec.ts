@@ -1,0 +1,196 @@
+import { defaults } from '../../contract/plan.ts';
+import { checkText, commandsOf, criteriaOf } from '../../contract/receipt.ts';
+import type { Run } from '../../engine/runs/run.ts';
+import type { Gate, ModelWork, ParentWork, RunSpec, WorkspaceSpec } from '../../engine/runs/spec.ts';
+import { slug } from '../../engine/workspaces/branch.ts';
+import { scratchSpec } from '../../engine/workspaces/scratch.ts';
+import { fenced } from '../../platform/models/prompt-text.ts';
+import type { BoardRecord } from '../boards/boards.ts';
+import { boardWorkspace } from '../boards/boards.ts';
+import { workedInPlace } from './facts.ts';
+import type { LandingWork } from './landing/work.ts';
+import type { PlanRecord } from './plan-records.ts';
+import type { TaskRecord } from './tasks.ts';
+
+export interface AgentWork extends ModelWork {
+  kind: 'agent';
+  /** What to do, in Markdown. */
+  brief: string;
+  skills: string[];
+}
+
+export interface CommandWork {
+  kind: 'command';
+  command: string;
+  timeoutSeconds: number;
+}
+
+/** A goal does nothing: its parents' work is merged and checked. */
+export type TaskWork = AgentWork | CommandWork | { kind: 'goal' } | LandingWork;
+
+/** All parents' results together, so that a join of a hundred tasks still fits a model's window. */
+const RESULT_CHARACTERS = 60_000;
+
+function parentResult({ key, spec, state }: TaskRecord, room: number): string {
+  const fit = (text: string) => (text.length > room ? `${text.slice(0, room)}\n[Cut for length.]` : text);
+  return [
+    `## ${spec.title}${spec.title === key ? '' : ` (${key})`}`,
+    state.result ? fenced(fit(state.result)) : 'It left no summary.',
+    Object.keys(state.metadata).length > 0 && `Metadata:\n${fenced(fit(JSON.stringify(state.metadata)))}`,
+    !state.verification && 'Its work was not checked.',
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+function goalSection(plan: PlanRecord | undefined): string | false {
+  const checks = plan?.settings.checks ?? [];
+  return (
+    checks.length > 0 &&
+    [
+      `# The goal of the plan "${plan?.name}"`,
+      'Your task is one part of that plan. When all its tasks are done, their work together must meet what follows. Keep it in mind, and do only your part.',
+      ...criteriaOf(checks).map((criterion) => `- ${criterion}`),
+      ...commandsOf(checks).map(({ shell }) => fenced(shell)),
+    ].join('\n\n')
+  );
+}
+
+function brief({ spec }: TaskRecord, { parents, plan }: Surroundings): string {
+  const results = parents.length > 0 && [
+    '# Results of the tasks that this one depends on',
+    'Their changes are already in your files. These are their own reports.',
+    ...parents.map((parent) => parentResult(parent, Math.floor(RESULT_CHARACTERS / parents.length))),
+  ];
+  return [`# Your task: ${spec.title}`, spec.description.trim(), goalSection(plan), ...(results || [])]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+export interface Surroundings {
+  parents: TaskRecord[];
+  board: BoardRecord;
+  plan: PlanRecord | undefined;
+  /** It verifies what has no agent of its own. */
+  defaultAgent: string;
+}
+
+const approvalsFor = ({ spec }: TaskRecord, board: BoardRecord) => [
+  ...new Set([...board.settings.approve, ...spec.approve]),
+];
+
+function workFor(task: TaskRecord, surroundings: Surroundings): TaskWork {
+  const { board } = surroundings;
+  const { is_goal, run, timeout_seconds, agent, model } = task.spec;
+  if (is_goal) return { kind: 'goal' };
+  if (run)
+    return { kind: 'command', command: run, timeoutSeconds: timeout_seconds ?? defaults.command_timeout_seconds };
+  return {
+    kind: 'agent',
+    brief: brief(task, surroundings),
+    agentId: agent ?? '',
+    approve: approvalsFor(task, board),
+    skills: task.spec.skills,
+    model,
+    fallbackModels: task.spec.fallback_models,
+  };
+}
+
+/** The commands that the target is expected to pass. Any other check is meant to fail until its task is done. */
+export const usualChecks = (board: BoardRecord, plan: PlanRecord | undefined) => [
+  ...board.settings.checks.map(checkText),
+  ...(plan?.settings.sharedChecks ?? []),
+];
+
+function gateFor(task: TaskRecord, { parents, board, plan, defaultAgent }: Surroundings): Gate {
+  const { title, description, run, is_goal, checks, verified, verifier, agent, model } = task.spec;
+  const isJudged = verified || criteriaOf(checks).length > 0;
+  const usual = usualChecks(board, plan);
+  const asked = is_goal
+    ? `A plan of these tasks, whose work is merged:\n\n${parents.map(({ spec }) => `- ${spec.title}`).join('\n')}`
+    : [title, description.trim(), run && `It was done by this command:\n${fenced(run)}`].filter(Boolean).join('\n\n');
+  return {
+    checks,
+    laterChecks: commandsOf([...board.settings.checks, ...(plan?.settings.checks ?? [])]),
+    targetChecks:
+      task.state.ignoresRedTarget || !agent
+        ? undefined
+        : commandsOf(checks).filter(({ shell }) => usual.includes(shell)),
+    maxRounds: task.spec.max_verification_rounds,
+    isVerified: verified,
+    verifier: isJudged
+      ? {
+          asked,
+          agentId: verifier.agent ?? agent ?? defaultAgent,
+          model: verifier.model ?? (verifier.agent ? null : model),
+          // One that was given a model of its own is meant to be that model.
+          fallbackModels: verifier.model ? [] : verifier.agent ? undefined : task.spec.fallback_models,
+          usesInstructions: !!verifier.agent,
+          approve: approvalsFor(task, board),
+        }
+      : undefined,
+  };
+}
+
+function parentWork(parent: TaskRecord, target: string): ParentWork[] {
+  const { commit, branch, landed, landedAs, undone, undoneAncestors = [] } = parent.state;
+  if (!commit) return [];
+  const work: ParentWork = {
+    name: parent.key,
+    workspaceId: workspaceIdOf(parent),
+    commit,
+    branch,
+    inPlace: workedInPlace(parent),
+  };
+  if (landedAs && landed?.target === target) work.isInTarget = true;
+  // A removed commit comes back by a merge, and a reverted one does not.
+  if ((undone?.how === 'reverted' && undone.landed.target === target) || (!landed && undoneAncestors.length > 0))
+    work.isUndone = true;
+  return [work];
+}
+
+export function workspaceFor(
+  task: TaskRecord,
+  board: BoardRecord,
+  plan?: PlanRecord,
+  parents: TaskRecord[] = [],
+): WorkspaceSpec {
+  return {
+    ...boardWorkspace(workspaceIdOf(task), board),
+    inPlace: !task.spec.worktree,
+    staysAtHost: !task.spec.worktree || board.settings.scripted,
+    target: plan?.target ?? board.target,
+    branch: plan ? `muster/${slug(plan.name)}/${slug(task.key)}` : `muster/${task.number}-${slug(task.spec.title)}`,
+    parents: parents.flatMap((parent) => parentWork(parent, plan?.target ?? board.target)),
+    setup: plan?.settings.setup ?? board.settings.setup,
+    setupEnv: board.settings.setup_env.length > 0 ? board.settings.setup_env : undefined,
+    copy: plan?.settings.copy ?? board.settings.copy,
+  };
+}
+
+export function runSpecFor(task: TaskRecord, surroundings: Surroundings): RunSpec<TaskWork> {
+  const { board, plan, parents } = surroundings;
+  const { title, checks } = task.spec;
+  const { landing, commit } = task.state;
+  if (landing && commit) {
+    const asPullRequest = (plan?.settings.land ?? board.settings.land) === 'pr';
+    const workspace = scratchSpec(workspaceFor(task, board, plan), `${task.id}-landing`);
+    return { title, workspace, work: { kind: 'landing', commit, asPullRequest, checks: commandsOf(checks) } };
+  }
+  const workspace = workspaceFor(task, board, plan, parents);
+  const recheck = task.state.recheck ?? undefined;
+  return { title, workspace, work: workFor(task, surroundings), gate: gateFor(task, surroundings), recheck };
+}
+
+/** A run that does the task's work, as opposed to planning, judging, checking, accepting or landing it. */
+export const isAttempt = ({ parentId, spec, progress }: Run) =>
+  !parentId &&
+  !spec.recheck &&
+  spec.work.kind !== 'landing' &&
+  spec.work.kind !== 'planner' &&
+  !progress.verification?.accepted;
+
+/** The two kinds are kept apart, so that changing `worktree` loses neither's work. */
+export function workspaceIdOf({ id, spec }: Pick<TaskRecord, 'id' | 'spec'>): string {
+  return spec.worktree ? id : `${id}-in-place`;
+}

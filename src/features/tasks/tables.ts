@@ -1,0 +1,233 @@
+import type { Budget } from '../../contract/budget.ts';
+import type { ErrorInfo } from '../../contract/errors.ts';
+import type { Landed, LandMode, PullRequest } from '../../contract/landing.ts';
+import type { Priority } from '../../contract/plan.ts';
+import type { Check, Concern, Verification } from '../../contract/receipt.ts';
+import type { Metadata, Status } from '../../contract/task.ts';
+import type { Wait } from '../../engine/runs/run.ts';
+import type { RunSpec } from '../../engine/runs/spec.ts';
+import { columns, type Flag, fromJson, type Json, type Migration, toJson } from '../../platform/db/schema.ts';
+import type { Environment } from '../boards/tables.ts';
+
+/** What a person asked for. */
+export interface TaskSpec {
+  title: string;
+  description: string;
+  priority: Priority;
+  run: string | null;
+  timeout_seconds: number | null;
+  /** Null for a command. */
+  agent: string | null;
+  model: string | null;
+  fallback_models?: string[];
+  approve: string[];
+  skills: string[];
+  checks: Check[];
+  verified: boolean;
+  verifier: { agent: string | null; model: string | null };
+  is_goal: boolean;
+  worktree: boolean;
+  max_attempts: number;
+  max_verification_rounds: number;
+  budget: Budget;
+}
+
+/** What has come of it. */
+export interface TaskState {
+  statusSince: number;
+  startedAt: number | null;
+  /** The run that is live, and the conversation that the next one continues. */
+  runId: string | null;
+  sessionId: string | null;
+  wait: Wait | null;
+  /** An explicit block. `interrupt` is Ctrl-C in a `muster run` whose work another process does. */
+  block: { by: 'person' | 'agent' | 'interrupt'; reason: string } | null;
+  attempts: number;
+  /** The current attempt has been counted; a run that replaces another after an edit is the same attempt. */
+  attemptIsOpen: boolean;
+  /** Since the task was last started or retried by a person. */
+  failures: number;
+  failuresInARow: number;
+  /** Explicit blocks that have been lifted. */
+  blockCycles: number;
+  /** When it was last archived or restored. */
+  archivedOrRestoredAt: number | null;
+  /** It was taken out of its plan's file. */
+  dropped: boolean;
+  result: string | null;
+  metadata: Metadata;
+  error: ErrorInfo | null;
+  commit: string | null;
+  branch: string | null;
+  verification: Verification | null;
+  /** The parents' commits that the result holds, and whether it adds anything to them. */
+  builtOn: string[];
+  hasChanges: boolean;
+  concerns: Concern[];
+
+  /** It lands as soon as it and its parents allow. This outlasts a trip back to the agent. */
+  wantsLanding: boolean;
+  /** Its run is a landing. One that began after the task had completed does not hold up its children again. */
+  landing: 'before_completing' | 'after_completing' | null;
+  landed: Landed | null;
+  pullRequest: PullRequest | null;
+
+  /** The target's commit that stands for the landing, when the result itself is not in the target's history. */
+  landedAs?: string | null;
+  undone?: Undone | null;
+  /** The ancestors whose work it holds, and which were taken off the target. */
+  undoneAncestors?: string[];
+  approved?: Approved | null;
+  recheck?: RunSpec['recheck'] | null;
+  /** While a finished task is worked on again: how it stood, for Stop to go back to. */
+  before?: Partial<TaskState> | null;
+  ignoresRedTarget?: boolean;
+}
+
+/** A landing that the target no longer has. */
+export interface Undone {
+  how: 'removed' | 'reverted';
+  landed: Landed;
+  /** From one commit to the other is what it had changed. */
+  changes: [string, string];
+}
+
+/** A person has asked for the work to land. */
+export interface Approved {
+  /** What they saw. If they named nothing, it is the work as it stands when its landing begins. */
+  work?: { commit: string; upstream: string; foreign: string[] };
+  /** The work has changed since. */
+  isOutdated?: boolean;
+}
+
+export interface PlanSettings extends Partial<Environment> {
+  file?: string;
+  land?: LandMode;
+  checks?: Check[];
+  /** The project's own commands that several of its first tasks must each pass. */
+  sharedChecks?: string[];
+  budget?: Budget;
+}
+
+declare module '../../platform/db/schema.ts' {
+  interface Tables {
+    plans: {
+      id: string;
+      board_id: string;
+      name: string;
+      /** Rises each time the plan is started anew. */
+      generation: number;
+      target: string;
+      /** Overrides the board's. */
+      settings: Json<PlanSettings>;
+      created_at: number;
+    };
+    tasks: {
+      id: string;
+      board_id: string;
+      plan_id: string | null;
+      number: number;
+      key: string;
+      status: Status;
+      archived: Flag;
+      /** These follow from the rest, and are here to be searched by. */
+      agent_id: string | null;
+      needs_person: Flag;
+      has_result: Flag;
+      has_pull_request: Flag;
+      landed_at: number | null;
+      version: number;
+      spec: Json<TaskSpec>;
+      state: Json<TaskState>;
+      created_at: number;
+    };
+    task_parents: { task_id: string; parent_id: string };
+    /** A branch that work is meant for, and its tip when the cards last agreed with it. That is empty if unknown. */
+    targets: { board_id: string; branch: string; seen: string };
+  }
+}
+
+export const taskMigrations: Migration[] = [
+  {
+    name: '0001-board',
+    async up({ schema }) {
+      await schema
+        .createTable('plans')
+        .$call(
+          columns({
+            id: 'text',
+            board_id: 'text',
+            name: 'text',
+            generation: 'integer',
+            target: 'text',
+            settings: 'text',
+            created_at: 'bigint',
+          }),
+        )
+        .addPrimaryKeyConstraint('plans_key', ['id'])
+        .addUniqueConstraint('plans_by_name', ['board_id', 'name', 'generation'])
+        .execute();
+      await schema
+        .createTable('tasks')
+        .$call(
+          columns({ id: 'text', board_id: 'text', plan_id: 'text?', number: 'integer', key: 'text', status: 'text' }),
+        )
+        .$call(columns({ archived: 'integer', version: 'integer', spec: 'text', state: 'text', created_at: 'bigint' }))
+        .$call(
+          columns({
+            agent_id: 'text?',
+            needs_person: 'integer',
+            has_result: 'integer',
+            has_pull_request: 'integer',
+            landed_at: 'bigint?',
+          }),
+        )
+        .addPrimaryKeyConstraint('tasks_key', ['id'])
+        .addUniqueConstraint('tasks_by_number', ['board_id', 'number'])
+        .execute();
+      await schema.createIndex('tasks_by_plan').on('tasks').columns(['plan_id', 'number']).execute();
+      await schema.createIndex('tasks_needing_a_person').on('tasks').column('needs_person').execute();
+      await schema.createIndex('tasks_with_a_pull_request').on('tasks').column('has_pull_request').execute();
+      await schema.createIndex('tasks_by_landing').on('tasks').columns(['board_id', 'landed_at']).execute();
+      await schema
+        .createTable('task_parents')
+        .$call(columns({ task_id: 'text', parent_id: 'text' }))
+        .addPrimaryKeyConstraint('task_parents_key', ['task_id', 'parent_id'])
+        .execute();
+      await schema.createIndex('task_children').on('task_parents').column('parent_id').execute();
+    },
+  },
+
+  {
+    name: '0002-targets',
+    async up(db) {
+      await db.schema
+        .createTable('targets')
+        .$call(columns({ board_id: 'text', branch: 'text', seen: 'text' }))
+        .addPrimaryKeyConstraint('targets_key', ['board_id', 'branch'])
+        .execute();
+      const tasks = await db
+        .selectFrom('tasks')
+        .innerJoin('boards', 'boards.id', 'tasks.board_id')
+        .leftJoin('plans', 'plans.id', 'tasks.plan_id')
+        .select(['tasks.id', 'tasks.board_id', 'state', 'boards.target', 'plans.target as plan_target'])
+        .where('has_result', '=', 1)
+        .execute();
+      const landings = db.selectFrom('events').select(['task_id', 'data']).where('kind', '=', 'LANDED').orderBy('id');
+      const landedOn = new Map(
+        (await landings.execute()).map(({ task_id, data }) => [task_id, JSON.parse(data).target]),
+      );
+      for (const { id, board_id, target, plan_target, ...row } of tasks) {
+        const state = fromJson(row.state);
+        const branch: string = (state.landed && landedOn.get(id)) || (plan_target ?? target);
+        await db
+          .insertInto('targets')
+          .values({ board_id, branch, seen: '' })
+          .onConflict((conflict) => conflict.doNothing())
+          .execute();
+        const named = state.landed && toJson<TaskState>({ ...state, landed: { ...state.landed, target: branch } });
+        if (named) await db.updateTable('tasks').set({ state: named }).where('id', '=', id).execute();
+      }
+    },
+  },
+];

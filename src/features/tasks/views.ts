@@ -1,0 +1,133 @@
+// Tasks as the API shows them, put together from the board's tables and the engine's.
+
+import { ifUsable } from '../../contract/errors.ts';
+import type { Task } from '../../contract/task.ts';
+import { nothingSpent, spentBy } from '../../engine/budgets/ledger.ts';
+import type { Engine } from '../../engine/engine.ts';
+import { runsById } from '../../engine/runs/queries.ts';
+import { standingOf, waitingView } from '../../engine/runs/standing.ts';
+import { startOfResult, workspacesById } from '../../engine/workspaces/records.ts';
+import { workspaceRef } from '../../engine/workspaces/workspace.ts';
+import { isoTime } from '../../platform/clock.ts';
+import { allowanceFrom } from './allowance.ts';
+import type { Around } from './destination.ts';
+import { destinationFrom, planAndBoardOf } from './destination.ts';
+import { diagnose } from './diagnostics.ts';
+import { hasResult, isDone, landingStateOf, outdatedParents, pendingChecks } from './facts.ts';
+import { parentIdsOf } from './links.ts';
+import { workspaceIdOf } from './run-spec.ts';
+import { type TaskRecord, tasksById } from './tasks.ts';
+
+function waitingOf({ state: { wait } }: TaskRecord, parents: TaskRecord[]): Task['waiting'] {
+  if (wait?.reason !== 'dependency') return waitingView(wait);
+  const unfinished = parents.filter((parent) => !hasResult(parent)).map(({ spec }) => `"${spec.title}"`);
+  const more = unfinished.length > 3 ? ` and ${unfinished.length - 3} more` : '';
+  return { reason: 'dependency', message: `Waits for ${unfinished.slice(0, 3).join(', ')}${more}.`, until: null };
+}
+
+/** Nothing has passed while one of its checks has yet to run. */
+function receiptOf(verification: Task['verification'], pending: string[]): Task['verification'] {
+  if (!verification?.passed || pending.length === 0) return verification;
+  return { ...verification, passed: false, reason: `\`${pending[0]}\` has not been checked on this commit.` };
+}
+
+export async function viewTasks(engine: Engine, tasks: TaskRecord[]): Promise<Task[]> {
+  const { db, config, clock, profileOf, hosts } = engine;
+  const [limits, now] = [config.lastValid.diagnostics, clock.now()];
+  const ids = tasks.map(({ id }) => id);
+  const parentIds = await parentIdsOf(db, ids);
+  const known = new Map(tasks.map((task) => [task.id, task]));
+  for (const parent of await tasksById(
+    db,
+    [...new Set([...parentIds.values()].flat())].filter((id) => !known.has(id)),
+  ))
+    known.set(parent.id, parent);
+  const runs = await runsById(
+    db,
+    tasks.flatMap(({ status, state }) => ((state.attemptIsOpen || status === 'running') && state.runId) || []),
+  );
+  const workspaces = await workspacesById(db, tasks.map(workspaceIdOf));
+  const spent = await spentBy(db, 'account_id', ids);
+
+  const surroundings = new Map<string, Around>();
+  for (const task of tasks) {
+    const owner = task.planId ?? task.boardId;
+    if (!surroundings.has(owner)) surroundings.set(owner, await planAndBoardOf(db, task));
+  }
+  const agentIds = new Set(tasks.map(({ spec }) => spec.agent));
+  const budgets = new Map([...agentIds].map((id) => [id, id ? ifUsable(() => profileOf(id).budget) : {}]));
+  const heartbeats = new Map<string, number | null>();
+  for (const run of runs.values()) heartbeats.set(run.id, (await standingOf(engine.runs, db, run)).heartbeatAt);
+
+  return tasks.map((task) => {
+    const { spec, state } = task;
+    const after = parentIds.get(task.id) ?? [];
+    const parents = after.flatMap((id) => known.get(id) ?? []);
+    const around = surroundings.get(task.planId ?? task.boardId) as Around;
+    const run = runs.get(state.runId ?? '');
+    const workspace = workspaces.get(workspaceIdOf(task));
+    const doing = run?.activity ?? { action: state.landing ? 'landing' : 'preparing', detail: '' };
+    const pending = pendingChecks(task);
+    const verification = receiptOf(run?.progress.verification ?? state.verification, pending);
+    const start = workspace && (isDone(task) ? startOfResult(workspace) : workspace.start);
+    const { diagnostics, changesAt } = diagnose(task, parents, limits, now);
+    return {
+      id: task.id,
+      board_id: task.boardId,
+      plan_id: task.planId,
+      number: task.number,
+      key: task.key,
+      ...spec,
+      fallback_models: spec.fallback_models ?? null,
+      limits: allowanceFrom(task, around, budgets.get(spec.agent)).limits,
+      status: task.status,
+      archived: task.archived,
+      after,
+      attempts: state.attempts,
+      result: state.result,
+      metadata: state.metadata,
+      waiting: waitingOf(task, parents),
+      retry_at: state.wait?.reason === 'retry' ? isoTime(state.wait.until ?? null) : null,
+      activity:
+        run && (run.status === 'running' || task.status === 'running')
+          ? { ...doing, phase: run.phase, heartbeat_at: isoTime(heartbeats.get(run.id) ?? run.createdAt) }
+          : null,
+      error: state.wait?.error ?? state.error,
+      branch: workspace?.branch ?? null,
+      commit: state.commit,
+      base_commits: start?.bases ?? [],
+      start_commit: start?.commit ?? null,
+      conflicts: start?.conflicts.files ?? [],
+      workspace: workspace?.host === hosts.ownId ? workspace.path : null,
+      workspace_ref:
+        workspace?.host === hosts.ownId &&
+        workspace.start &&
+        !workspace.start.pending &&
+        !workspace.path &&
+        spec.worktree
+          ? workspaceRef(workspace.id, 'snapshot')
+          : null,
+      landed: !!state.landed,
+      landing: {
+        ...destinationFrom(around),
+        ...(state.landed && { target: state.landed.target }),
+        state: landingStateOf(task),
+        result: state.landed,
+        undone: state.undone?.how ?? null,
+        approved_commit: (state.approved?.isOutdated && state.approved.work?.commit) || null,
+        pull_request: state.pullRequest,
+      },
+      outdated: outdatedParents(task, parents).map(({ id }) => id),
+      concerns: verification?.concerns ?? (isDone(task) ? state.concerns : []),
+      spent: spent.get(task.id) ?? nothingSpent,
+      verification,
+      pending_checks: pending,
+      diagnostics,
+      recheck_at: isoTime(changesAt),
+      version: task.version,
+      created_at: isoTime(task.createdAt),
+      started_at: isoTime(state.startedAt),
+      status_since: isoTime(state.statusSince),
+    };
+  });
+}
