@@ -9,7 +9,6 @@ import type { EventData, EventKind } from '../../contract/events.ts';
 import type { Phase } from '../../contract/task.ts';
 import { isoTime } from '../../platform/clock.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
-import { DatabaseAway } from '../../platform/db/database.ts';
 import { insertInto } from '../../platform/db/prepared.ts';
 import { inBatches, toFlag, toJson } from '../../platform/db/schema.ts';
 import { Bell } from '../../platform/events/bell.ts';
@@ -282,7 +281,7 @@ export class Runs {
     if (reclaims >= RECLAIMS_THAT_FAIL) {
       const message = `The worker died ${reclaims} times in a row at the same step. Check whether that step exhausts the machine's memory or kills Muster.`;
       const outcome = { status: 'failed', error: { code: 'worker_lost', message } } as const;
-      if (await this.#isolated(tx, () => this.end(tx, run, outcome))) return;
+      if (await tx.isolate(() => this.end(tx, run, outcome), this.platform.onFault)) return;
     }
     const next = run.hold ? ({ status: 'parked', ...waitColumns(run.hold) } as const) : ({ status: 'queued' } as const);
     await this.#change(tx, run, { ...next, reclaims }, 'RUN_RECLAIMED', { reclaims });
@@ -358,18 +357,9 @@ export class Runs {
   async #tellOfChange(tx: Tx, before: Run): Promise<void> {
     const run = await findRun(tx, before.id);
     if (!run || (run.outcome && !run.parentId)) return;
-    await this.#isolated(tx, async () => this.hooksOf(await topOf(tx, run)).onChanged?.(tx, run, before));
-  }
-
-  /** Returns whether the work went through. */
-  async #isolated(tx: Tx, work: () => Promise<void>): Promise<boolean> {
-    try {
-      await tx.isolate(work);
-      return true;
-    } catch (error) {
-      if (error instanceof DatabaseAway) throw error;
-      this.platform.onFault(error);
-      return false;
-    }
+    await tx.isolate(
+      async () => this.hooksOf(await topOf(tx, run)).onChanged?.(tx, run, before),
+      this.platform.onFault,
+    );
   }
 }

@@ -49,7 +49,7 @@ export class AgentRemoval {
         isAside = true;
         const sessions: string[] = [];
         for (const chatId of await chatIdsOf(tx, id)) sessions.push(...(await this.chats.forget(tx, chatId)));
-        for (const task of await unfinishedTasksOf(tx, id)) await this.lifecycle.advance(tx, task);
+        for (const task of await unfinishedTasksOf(tx, id)) await this.lifecycle.follow(tx, task, 'at_once');
         return sessions;
       })
       .catch((error) => {

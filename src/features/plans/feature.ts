@@ -7,7 +7,8 @@ import { isProposed } from '../tasks/facts.ts';
 import type { TaskServices } from '../tasks/feature.ts';
 import { tasksFeature } from '../tasks/feature.ts';
 import { getPlan } from '../tasks/plan-records.ts';
-import { listTasks, tasksById } from '../tasks/tasks.ts';
+import { tasksOfPlan } from '../tasks/tasks.js';
+import { tasksById } from '../tasks/tasks.ts';
 import { viewTasks } from '../tasks/views.ts';
 import { Plans } from './plans.ts';
 
@@ -19,25 +20,17 @@ const withGoalApart = (all: Task[]) => ({
 export const plansFeature = defineFeature({
   open(engine) {
     const tasks = engine.features.use(tasksFeature);
-    const plans = new Plans(
-      engine,
-      tasks.boards,
-      tasks.lifecycle,
-      tasks.commands,
-      tasks.editing,
-      tasks.agents,
-      tasks.queue,
-    );
+    const plans = new Plans(engine, tasks);
     return { plans, routes: routesOf(engine, plans, tasks) };
   },
 });
 
-function routesOf(engine: Engine, plans: Plans, { pullRequests, targets }: TaskServices): Handlers {
+function routesOf(engine: Engine, plans: Plans, { pullRequests, targets, bulk }: TaskServices): Handlers {
   const { db, worker } = engine;
   return {
     async submitPlan({ id, query: { from_checkout, for_task, ...options }, body, signal }) {
       await targets.follow(id);
-      const { plan, tasks, goal, resumed, warnings } = await plans.submit(id, body, {
+      const { plan, tasks, resumed, warnings } = await plans.submit(id, body, {
         ...options,
         fromCheckout: from_checkout,
         forTask: for_task,
@@ -54,23 +47,23 @@ function routesOf(engine: Engine, plans: Plans, { pullRequests, targets }: TaskS
           )
         ).map((task) => [task.id, task]),
       );
-      const views = await viewTasks(engine, [
-        ...tasks.map((task) => refreshed.get(task.id) ?? task),
-        ...(goal ? [goal] : []),
-      ]);
+      const views = await viewTasks(
+        engine,
+        tasks.map((task) => refreshed.get(task.id) ?? task),
+      );
       const { tasks: items, ...rest } = withGoalApart(views);
       return { items, next_cursor: null, ...rest, plan_id: plan.id, target: plan.target, resumed, warnings };
     },
     async getPlan({ id }) {
-      const { name, settings } = await getPlan(db, id);
+      const { name, settings, boardId } = await getPlan(db, id);
       // Asked first: once nothing is active, the tasks read after it are final.
-      const active = await laneIsActive(db, id);
+      const active = (await bulk.isPending(db, boardId)) || (await laneIsActive(db, id));
       return {
         id,
         name,
         active,
         budget: settings.budget ?? {},
-        ...withGoalApart(await viewTasks(engine, await listTasks(db, { planId: id }))),
+        ...withGoalApart(await viewTasks(engine, await tasksOfPlan(db, id))),
       };
     },
     changePlan: async ({ id, body }) => ({ budget: await plans.changeBudget(id, body.budget) }),

@@ -1,32 +1,32 @@
 // Submitting a plan. The same name on the same board again resumes it, with the file's edits applied.
 
-import { isDeepStrictEqual } from 'node:util';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type Budget, type BudgetChanges, changedBudget } from '../../contract/budget.ts';
 import { ifUsable, MusterError, messageOf } from '../../contract/errors.ts';
 import { addUnique } from '../../contract/graph.ts';
 import type { Plan } from '../../contract/plan.ts';
-import { GOAL_KEY } from '../../contract/plan.ts';
 import { commandsOf } from '../../contract/receipt.ts';
-import { isStarted, passesByItself } from '../../contract/task.ts';
 import type { Engine } from '../../engine/engine.ts';
-import type { Tx } from '../../platform/db/database.ts';
+import { inBatches } from '../../platform/db/schema.js';
 import { newId } from '../../platform/ids.ts';
 import { chooseSandbox } from '../../platform/shell/sandbox.ts';
-import type { Agents } from '../agents/agents.ts';
-import { type Boards, isAtRest } from '../boards/boards.ts';
+import type { BoardRecord } from '../boards/boards.js';
+import { isAtRest } from '../boards/boards.ts';
 import { refuseUnreachable } from '../boards/destination.ts';
 import { startWarnings } from '../boards/start-warnings.ts';
 import { missingSkillWarnings } from '../skills/skills.ts';
 import { priceProblemOf } from '../tasks/allowance.ts';
-import type { Commands } from '../tasks/commands.ts';
-import { differences, type Editing, specFrom } from '../tasks/editing.ts';
 import { isDone } from '../tasks/facts.ts';
-import type { LandingQueue } from '../tasks/landing/queue.ts';
-import type { Lifecycle } from '../tasks/lifecycle.ts';
-import { parentsOf } from '../tasks/links.ts';
+import type { TaskServices } from '../tasks/feature.js';
+import { parentIdsOf } from '../tasks/links.js';
+import { countTasksOf } from '../tasks/plan-records.js';
 import { getPlan, latestPlanNamed, type PlanRecord, planNamesOf, savePlan } from '../tasks/plan-records.ts';
-import { getTask, listTasks, type TaskRecord, updateTask } from '../tasks/tasks.ts';
-import { parentsHandedDown, runLast } from './decomposition.ts';
+import { startedTaskIds, tasksOfPlan } from '../tasks/tasks.js';
+import { getTask, type TaskRecord } from '../tasks/tasks.ts';
+import { parentsHandedDown } from './decomposition.js';
+import { revise } from './revision.js';
+import type { PlanStep } from './steps.js';
+import { planStepsOn } from './steps.js';
 import { chooseTarget, resumeWarnings } from './warnings.ts';
 
 export interface SubmitOptions {
@@ -46,9 +46,8 @@ export interface SubmitOptions {
 
 export interface Submitted {
   plan: PlanRecord;
-  /** In the plan's order. */
+  /** In the plan's order, with its goal last. */
   tasks: TaskRecord[];
-  goal: TaskRecord | undefined;
   resumed: boolean;
   warnings: string[];
 }
@@ -68,19 +67,18 @@ function sharedChecksOf({ tasks }: Plan): string[] {
 }
 
 export class Plans {
+  readonly #begin;
+
   constructor(
     private readonly engine: Engine,
-    private readonly boards: Boards,
-    private readonly lifecycle: Lifecycle,
-    private readonly commands: Commands,
-    private readonly editing: Editing,
-    private readonly agents: Agents,
-    private readonly queue: LandingQueue,
-  ) {}
+    private readonly tasks: TaskServices,
+  ) {
+    this.#begin = tasks.bulk.define('plan', planStepsOn(tasks));
+  }
 
   async submit(boardId: string, input: Plan, options: SubmitOptions = {}): Promise<Submitted> {
-    const { db, config, pauses } = this.engine;
-    const board = await this.boards.inPlace(boardId);
+    const { db, config } = this.engine;
+    const board = await this.tasks.boards.inPlace(boardId);
     try {
       chooseSandbox(config.read(), await this.engine.sandboxSupport());
     } catch (error) {
@@ -117,90 +115,92 @@ export class Plans {
       model ?? options.model ?? (agent ? ifUsable(() => this.engine.profileOf(agent))?.model : null);
     await this.engine.models.learn(...new Set(input.tasks.filter(({ run }) => !run).map(modelOf)));
 
-    return db.transact(async (tx) => {
-      const name = options.fresh ? addUnique(new Set(await planNamesOf(tx, boardId)), wanted) : wanted;
-      const latest = await latestPlanNamed(tx, boardId, name);
-      const resumed = !!latest && !options.again;
-      if (latest && !resumed) await this.#abandon(tx, latest);
-      const identity =
-        latest && resumed ? latest : { id: newId('plan'), boardId, name, generation: (latest?.generation ?? 0) + 1 };
-      const plan = {
-        ...identity,
-        target,
-        settings: {
-          setup: input.setup,
-          copy: input.copy,
-          land: input.land,
-          checks: input.checks,
-          sharedChecks: sharedChecksOf(input),
-          budget: input.budget,
-          file: options.file,
-        },
-      };
-      await savePlan(tx, plan);
-      await pauses.forgetAccountProblems(tx);
-      const card = options.forTask ? await getTask(tx, options.forTask) : undefined;
-      const outside = card ? await parentsHandedDown(tx, card, plan) : [];
-      const tasks = await this.#applyTasks(tx, plan, input, { model: options.model, outside, warnings });
-      if (card) await runLast(tx, card, tasks, this.editing, this.lifecycle);
-      const goal = await this.#applyGoal(tx, plan, input, options.model, tasks);
-      for (const task of goal ? [...tasks, goal] : tasks) {
-        const problem = isStarted(task.status) && (await priceProblemOf(this.engine, tx, task));
+    // A fallback is first needed when nobody is watching.
+    for (const name of new Set(input.tasks.flatMap(({ fallback_models }) => fallback_models ?? []))) {
+      const problem = this.engine.models.problemWith(name);
+      if (problem) warnings.push(`The fallback ${name} could not take over. ${problem}`);
+    }
+
+    for (;;) {
+      await this.tasks.bulk.finish(boardId);
+      const applied = await this.#apply(board, { ...input, name: wanted }, target, options);
+      if (applied) return { ...applied, warnings: [...warnings, ...applied.warnings] };
+    }
+  }
+
+  /** The steps are worked out before the transaction, which stays short. It returns nothing if another submission came in between. */
+  async #apply(
+    board: BoardRecord,
+    input: Plan & { name: string },
+    target: string,
+    options: SubmitOptions,
+  ): Promise<Submitted | undefined> {
+    const { db, pauses } = this.engine;
+    const { agents, bulk } = this.tasks;
+    const name = options.fresh ? addUnique(new Set(await planNamesOf(db, board.id)), input.name) : input.name;
+    const latest = await latestPlanNamed(db, board.id, name);
+    const resumed = !!latest && !options.again;
+    const { setup, copy, land, checks, budget } = input;
+    const plan = {
+      ...(latest && resumed
+        ? latest
+        : { id: newId('plan'), boardId: board.id, name, generation: (latest?.generation ?? 0) + 1 }),
+      target,
+      settings: { setup, copy, land, checks, sharedChecks: sharedChecksOf(input), budget, file: options.file },
+    };
+
+    const earlier = latest ? await tasksOfPlan(db, latest.id) : [];
+    const known = resumed ? earlier : [];
+    const card = options.forTask ? await getTask(db, options.forTask) : undefined;
+    const wanted = {
+      plan,
+      input,
+      inherited: { agent: agents.defaultId, model: options.model, verifier: input.verifier },
+      card: card && { id: card.id, parentIds: await parentsHandedDown(db, card, plan) },
+    };
+    const { steps, entries, warnings } = revise(
+      wanted,
+      known,
+      await parentIdsOf(
+        db,
+        known.map(({ id }) => id),
+      ),
+    );
+    for (const batch of inBatches(entries)) {
+      for (const { spec, known } of batch) {
+        const staysAsItIs =
+          known && !known.state.dropped && (known.status === 'cancelled' || known.archived || isDone(known));
+        const problem = !staysAsItIs && priceProblemOf(this.engine, { spec }, { plan, board });
         if (problem) throw new MusterError('invalid_input', problem);
       }
-      return { plan, tasks, goal, resumed, warnings };
+      await nextTurn();
+    }
+
+    const abandoned = resumed ? [] : earlier.map(({ id }): PlanStep => ({ do: 'abandon', id }));
+    const isBegun = await db.transact(async (tx) => {
+      const now = await latestPlanNamed(tx, board.id, name);
+      const count = now ? await countTasksOf(tx, now.id) : 0;
+      if (now?.id !== latest?.id || count !== earlier.length || (await bulk.isPending(tx, board.id))) return false;
+      await savePlan(tx, plan);
+      await pauses.forgetAccountProblems(tx);
+      await this.#begin(tx, board.id, abandoned.concat(steps));
+      return true;
     });
+    if (!isBegun) return undefined;
+
+    await bulk.finish(board.id);
+    const stored = new Map((await tasksOfPlan(db, plan.id)).map((task) => [task.id, task]));
+    return { plan, tasks: entries.flatMap(({ id }) => stored.get(id) ?? []), resumed, warnings };
   }
 
   #refuseUnknownAgents({ verifier, tasks }: Plan): void {
     const check = (agent: string | null | undefined, ...path: PropertyKey[]) =>
-      agent && this.agents.choose(agent, [...path, 'agent']);
+      agent && this.tasks.agents.choose(agent, [...path, 'agent']);
     check(verifier?.agent, 'verifier');
     for (const [index, task] of tasks.entries()) {
       check(task.agent, 'tasks', index);
       check(task.verifier?.agent, 'tasks', index, 'verifier');
     }
-  }
-
-  /** The plan's own checks are a card that comes after all the others. */
-  async #applyGoal(
-    tx: Tx,
-    plan: PlanRecord,
-    { checks = [], verifier }: Plan,
-    model: string | undefined,
-    tasks: TaskRecord[],
-  ) {
-    const [known] = await listTasks(tx, { planId: plan.id, key: GOAL_KEY });
-    if (checks.length === 0) return known && !known.archived ? void (await this.#drop(tx, known)) : undefined;
-
-    const judge = { agent: verifier?.agent, model: verifier?.model ?? (verifier?.agent ? null : model) };
-    const written = { title: `Goal of ${plan.name}`, checks, verifier: judge, max_attempts: 1 };
-    const spec = { ...specFrom(written, { agent: '' }), agent: null, is_goal: true };
-    const goal =
-      known ??
-      (await this.editing.insert(tx, {
-        boardId: plan.boardId,
-        planId: plan.id,
-        key: GOAL_KEY,
-        status: 'backlog',
-        spec,
-      }));
-    const parents = await parentsOf(tx, goal.id);
-    const isSame =
-      isDeepStrictEqual(goal.spec.checks, checks) &&
-      parents.length === tasks.length &&
-      tasks.every((task) => parents.includes(task));
-    if (goal.status === 'completed' && !isSame)
-      await this.lifecycle.setStatus(tx, goal, 'backlog', { verification: null });
-    await this.editing.rewrite(tx, goal, spec);
-    await this.editing.setParents(tx, goal, tasks);
-    await this.#goOn(tx, goal);
-    return goal;
-  }
-
-  async #drop(tx: Tx, task: TaskRecord): Promise<void> {
-    await this.commands.perform(tx, task, 'archive');
-    await updateTask(tx, task, { state: { dropped: true } });
   }
 
   changeBudget(planId: string, changes: BudgetChanges): Promise<Budget> {
@@ -215,96 +215,19 @@ export class Plans {
   }
 
   /** Stops a plan's tasks at their next step, until the plan is submitted again. */
-  interrupt(planId: string): Promise<void> {
-    return this.engine.db.transact(async (tx) => {
-      const { name } = await getPlan(tx, planId);
-      const reason = `The plan "${name}" was interrupted. Run it again, or unblock this task, to go on.`;
-      for (const task of await listTasks(tx, { planId })) {
-        if (task.state.runId && !task.state.block) await this.commands.block(tx, task, { by: 'interrupt', reason });
-      }
+  async interrupt(planId: string): Promise<void> {
+    const { db } = this.engine;
+    const { name, boardId } = await getPlan(db, planId);
+    const reason = `The plan "${name}" was interrupted. Run it again, or unblock this task, to go on.`;
+    await this.tasks.bulk.finish(boardId);
+    await db.transact(async (tx) => {
+      const ids = await startedTaskIds(tx, { plan_id: planId });
+      await this.#begin(
+        tx,
+        boardId,
+        ids.map((id) => ({ do: 'interrupt', id, reason })),
+      );
     });
-  }
-
-  async #abandon(tx: Tx, plan: PlanRecord): Promise<void> {
-    for (const task of await listTasks(tx, { planId: plan.id })) {
-      if (task.state.landing) await this.commands.perform(tx, task, 'cancel');
-      else if (task.status !== 'completed') await this.commands.perform(tx, task, 'archive');
-    }
-  }
-
-  async #applyTasks(
-    tx: Tx,
-    plan: PlanRecord,
-    input: Plan,
-    { model, outside, warnings }: { model: string | undefined; outside: TaskRecord[]; warnings: string[] },
-  ): Promise<TaskRecord[]> {
-    const byKey = new Map((await listTasks(tx, { planId: plan.id })).map((task) => [task.key, task]));
-    const tasks: TaskRecord[] = [];
-    const inherited = {
-      agent: this.agents.defaultId,
-      model,
-      verifier: input.verifier,
-    };
-    for (const written of input.tasks) {
-      const spec = specFrom(written, inherited);
-      const task =
-        byKey.get(written.key) ??
-        (await this.editing.insert(tx, {
-          boardId: plan.boardId,
-          planId: plan.id,
-          key: written.key,
-          status: 'backlog',
-          spec,
-        }));
-      if (!isDone(task)) await this.editing.rewrite(tx, task, spec);
-      else if (['description', 'run', 'checks'].some((field) => field in differences(task.spec, spec))) {
-        warnings.push(
-          `"${task.key}" has been edited, but it is completed and stays so. To do it over, give it a new key or start the plan anew.`,
-        );
-      }
-      byKey.set(task.key, task);
-      tasks.push(task);
-    }
-    for (const { key, after = [] } of input.tasks) {
-      const task = byKey.get(key);
-      if (task && !isDone(task))
-        await this.editing.setParents(
-          tx,
-          task,
-          after.length > 0 ? after.flatMap((parent) => byKey.get(parent) ?? []) : outside,
-        );
-    }
-
-    // A fallback is first needed when nobody is watching.
-    for (const name of new Set(tasks.flatMap(({ spec }) => spec.fallback_models ?? []))) {
-      const problem = this.engine.models.problemWith(name);
-      if (problem) warnings.push(`The fallback ${name} could not take over. ${problem}`);
-    }
-
-    const kept = new Set(tasks);
-    for (const task of byKey.values()) {
-      if (kept.has(task) || isDone(task) || task.archived || task.spec.is_goal) continue;
-      await this.#drop(tx, task);
-      warnings.push(`"${task.key}" is no longer in the plan, and was archived unfinished.`);
-    }
-    for (const task of tasks) await this.#goOn(tx, task);
-    return tasks;
-  }
-
-  /** What a person did on purpose (a block, a cancel, an archive) stands. */
-  async #goOn(tx: Tx, task: TaskRecord): Promise<void> {
-    const { dropped, block, wait } = task.state;
-    if (dropped) await this.commands.perform(tx, task, 'restore');
-    if (task.archived) return;
-    if (task.status === 'completed') return this.queue.offerByMode(tx, task);
-    if (!isStarted(task.status)) {
-      if (dropped || task.status === 'backlog' || task.status === 'failed') await this.lifecycle.begin(tx, task);
-      return;
-    }
-    const endsOtherwise =
-      passesByItself(wait?.reason) || ['dependency', 'approval', 'question'].includes(wait?.reason ?? '');
-    if (task.status === 'blocked' && block?.by !== 'person' && !endsOtherwise)
-      await this.commands.perform(tx, task, 'unblock', { onlyLooksAgain: true });
-    else await this.lifecycle.advance(tx, task);
+    await this.tasks.bulk.finish(boardId);
   }
 }

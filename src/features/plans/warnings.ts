@@ -5,7 +5,7 @@ import { findCheckout } from '../../platform/git/git.ts';
 import { Repository } from '../../platform/git/repository.ts';
 import type { BoardRecord } from '../boards/boards.ts';
 import type { PlanRecord } from '../tasks/plan-records.ts';
-import { listTasks } from '../tasks/tasks.ts';
+import { tasksOfPlan } from '../tasks/tasks.js';
 
 /** A plan keeps the branch that it first started from, for as long as that exists. */
 export async function chooseTarget(
@@ -36,9 +36,7 @@ export async function resumeWarnings(
       `This resumes the plan "${plan.name}", last run from ${plan.settings.file}. If it is another plan, give it its own "name".`,
     );
   }
-  const done = (await listTasks(db, { planId: plan.id })).filter(
-    ({ status, state }) => status === 'completed' && state.branch,
-  );
+  const done = (await tasksOfPlan(db, plan.id)).filter(({ status, state }) => status === 'completed' && state.branch);
   if (done.length === 0 || !hosts.isHere(board.host)) return warnings;
   const tips = await new Repository(board.gitDir, env).branchTips(['muster*', 'muster/**']);
   for (const { key, state } of done) {

@@ -34,14 +34,10 @@ export async function allowanceOfTask(engine: Engine, reader: Reader, task: Task
 }
 
 /** Why a cap in dollars could not hold for the task. */
-export async function priceProblemOf(engine: Engine, reader: Reader, task: TaskRecord): Promise<string | undefined> {
+export function priceProblemOf(engine: Engine, task: Pick<TaskRecord, 'spec'>, around: Around): string | undefined {
   const { agent, model, verifier, verified, checks } = task.spec;
   const profileOf = (id: string | null) => (id ? ifUsable(() => engine.profileOf(id)) : undefined);
-  const { limits, plan, dailyCostUsd } = allowanceFrom(
-    task,
-    await planAndBoardOf(reader, task),
-    profileOf(agent)?.budget,
-  );
+  const { limits, plan, dailyCostUsd } = allowanceFrom(task, around, profileOf(agent)?.budget);
   if ((limits.max_cost_usd ?? plan?.max_cost_usd ?? dailyCostUsd) == null) return undefined;
   const acp = profileOf(agent)?.acp;
   if (acp && habitsOf(acp).reportsCost === false)

@@ -11,6 +11,7 @@ import type { Tx } from '../../platform/db/database.ts';
 import { inBatches } from '../../platform/db/schema.ts';
 import { reviewText } from './agent-notes.ts';
 import { priceProblemOf } from './allowance.ts';
+import { planAndBoardOf } from './destination.js';
 import { isDone } from './facts.ts';
 import type { LandingQueue } from './landing/queue.ts';
 import type { Lifecycle } from './lifecycle.ts';
@@ -90,7 +91,9 @@ export class Commands {
   ): Promise<MusterError | undefined> {
     const objection = objectionTo(command, task, input);
     const problem =
-      !objection && (command === 'start' || command === 'retry') && (await priceProblemOf(this.engine, tx, task));
+      !objection &&
+      (command === 'start' || command === 'retry') &&
+      priceProblemOf(this.engine, task, await planAndBoardOf(tx, task));
     return problem ? new MusterError('invalid_input', problem) : objection;
   }
 
@@ -98,9 +101,8 @@ export class Commands {
     const [done, refused] = [[] as string[], [] as { id: string; error: ErrorInfo }[]];
     for (const batch of inBatches([...new Set(ids)], TASKS_A_TRANSACTION)) {
       await this.engine.db.transact(async (tx) => {
-        const tasks = new Map((await listTasks(tx, { boardId, ids: batch })).map((task) => [task.id, task]));
         for (const id of batch) {
-          const task = tasks.get(id);
+          const [task] = await listTasks(tx, { boardId, ids: [id] });
           const objection = task
             ? await this.#objectionTo(tx, command, task, input)
             : new MusterError('not_found', `This board has no task "${id}".`);

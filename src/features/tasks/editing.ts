@@ -16,6 +16,7 @@ import type { Agents } from '../agents/agents.ts';
 import type { BoardRecord } from '../boards/boards.ts';
 import { isDone } from './facts.ts';
 import type { Lifecycle } from './lifecycle.ts';
+import { childrenOf } from './links.js';
 import { deleteLink, insertLink, parentIdsOf, parentsOf } from './links.ts';
 import type { TaskSpec, TaskState } from './tables.ts';
 import { getTask, insertTask, type NewTaskRecord, type TaskRecord, tasksById, updateTask } from './tasks.ts';
@@ -69,6 +70,15 @@ function mergeMetadata(metadata: Metadata, changes: Metadata): Metadata {
       },
     ]);
   return kept;
+}
+
+/** These are read as they are needed, or only name the work. */
+const HARMLESS_FIELDS = ['title', 'priority', 'budget', 'max_attempts', 'result', 'metadata'];
+
+/** Whether a run that was begun before this edit would now be doing the wrong thing. */
+function changesTheWork({ spec, state }: TaskRecord, field: string): boolean {
+  if (state.landing) return field === 'checks';
+  return field === 'description' ? !!spec.agent : !HARMLESS_FIELDS.includes(field);
 }
 
 export class Editing {
@@ -136,45 +146,56 @@ export class Editing {
     };
     const spec = { ...changed, fallback_models: changed.fallback_models ?? undefined };
     parseInput(z.custom<TaskSpec>().superRefine(refuseIdleFields), spec);
-    await this.rewrite(tx, task, spec, {
+    const edited = await this.rewrite(tx, task, spec, {
       ...(result === undefined ? {} : { result }),
       ...(metadata && { metadata: mergeMetadata(task.state.metadata, metadata) }),
     });
     if (after) {
       const parents: TaskRecord[] = [];
       for (const id of after) parents.push(await this.#acceptableParent(tx, task, id));
-      await this.setParents(tx, task, parents);
+      await this.#setParents(tx, task, parents);
     }
     await this.lifecycle.advance(tx, task);
-    await this.lifecycle.updateChildren(tx, task);
+    if (edited.includes('result') || edited.includes('metadata')) await this.#briefChildrenAgain(tx, task);
   }
 
-  /** Records one EDITED event for whatever differs. The caller then advances the task. */
+  /** An agent reads its parents' results as its run begins. One that is at work is not interrupted for that. */
+  async #briefChildrenAgain(tx: Tx, task: TaskRecord): Promise<void> {
+    for (const child of await childrenOf(tx, task.id)) {
+      if (!child.spec.agent || child.status === 'running' || child.state.landing) continue;
+      await this.lifecycle.outdateRun(tx, child);
+      await this.lifecycle.advance(tx, child);
+    }
+  }
+
+  /** Records one EDITED event for the fields that differ, and returns them. The caller then advances the task. */
   async rewrite(
     tx: Tx,
     task: TaskRecord,
     spec: TaskSpec,
     outcome: Partial<Pick<TaskState, 'result' | 'metadata'>> = {},
-  ): Promise<void> {
+  ): Promise<string[]> {
     const changes = { ...differences(task.spec, spec), ...differences(task.state, outcome) };
-    if (Object.keys(changes).length === 0) return;
+    const fields = Object.keys(changes);
+    if (fields.length === 0) return [];
     // A session keeps the system prompt that it began with, so another agent needs another one.
     await updateTask(tx, task, { spec, state: { ...outcome, ...(changes.agent && { sessionId: null }) } });
-    await this.lifecycle.record(tx, task, 'EDITED', { fields: Object.keys(changes), changes });
+    await this.lifecycle.record(tx, task, 'EDITED', { fields, changes });
+    if (fields.some((field) => changesTheWork(task, field))) await this.lifecycle.outdateRun(tx, task);
     if (changes.budget) await this.engine.runs.wakeLacking(tx, ['budget', 'setup'], { task_id: task.id });
     if (changes.priority && task.state.runId)
       await this.engine.runs.setPriority(tx, task.state.runId, priorities.indexOf(spec.priority));
+    return fields;
   }
 
-  /** For a graph that is known to have no cycle. The caller then advances the task. */
-  async setParents(tx: Tx, task: TaskRecord, parents: TaskRecord[]): Promise<void> {
+  async #setParents(tx: Tx, task: TaskRecord, parents: TaskRecord[]): Promise<void> {
     for (const parent of await parentsOf(tx, task.id))
-      if (!parents.includes(parent)) await this.#setLink(tx, task, parent, false);
-    for (const parent of parents) await this.#setLink(tx, task, parent, true);
+      if (!parents.some(({ id }) => id === parent.id)) await this.setLink(tx, task, parent, false);
+    for (const parent of parents) await this.setLink(tx, task, parent, true);
   }
 
   async link(tx: Tx, task: TaskRecord, parentId: string): Promise<void> {
-    await this.#setLink(tx, task, await this.#acceptableParent(tx, task, parentId), true);
+    await this.setLink(tx, task, await this.#acceptableParent(tx, task, parentId), true);
     await this.lifecycle.advance(tx, task);
   }
 
@@ -190,11 +211,12 @@ export class Editing {
   }
 
   async unlink(tx: Tx, task: TaskRecord, parentId: string): Promise<void> {
-    await this.#setLink(tx, task, await getTask(tx, parentId), false);
+    await this.setLink(tx, task, await getTask(tx, parentId), false);
     await this.lifecycle.advance(tx, task);
   }
 
-  async #setLink(tx: Tx, task: TaskRecord, parent: TaskRecord, linked: boolean): Promise<void> {
+  /** For a link that is known to close no cycle. The caller then advances the task. */
+  async setLink(tx: Tx, task: TaskRecord, parent: TaskRecord, linked: boolean): Promise<void> {
     if (!(await (linked ? insertLink : deleteLink)(tx, task.id, parent.id))) return;
     if (isDone(task)) {
       throw new MusterError(
@@ -203,6 +225,7 @@ export class Editing {
       );
     }
     await updateTask(tx, task, {});
+    if (!task.state.landing) await this.lifecycle.outdateRun(tx, task);
     await this.lifecycle.record(tx, task, linked ? 'LINKED' : 'UNLINKED', {
       parent_id: parent.id,
       parent: parent.spec.title,

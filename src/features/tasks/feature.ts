@@ -3,6 +3,7 @@ import { defineFeature } from '../../engine/feature.ts';
 import { agentsFeature } from '../agents/feature.ts';
 import { boardsFeature } from '../boards/feature.ts';
 import { BoardEditing } from './board-editing.ts';
+import { BulkChanges } from './bulk.js';
 import { Commands } from './commands.ts';
 import { Editing } from './editing.ts';
 import { taskKinds } from './kinds.ts';
@@ -29,14 +30,16 @@ function servicesOf(engine: Engine) {
   const lifecycle = new Lifecycle(engine, boards, agents);
   const queue = new LandingQueue(lifecycle);
   const commands = new Commands(engine, lifecycle, queue);
+  const bulk = new BulkChanges(engine);
   return {
     agents,
     boards,
     lifecycle,
     queue,
     commands,
+    bulk,
     editing: new Editing(engine, lifecycle, agents),
-    boardEditing: new BoardEditing(engine, boards, lifecycle),
+    boardEditing: new BoardEditing(engine, boards, lifecycle, bulk),
     landings: new LandingRequests(engine, lifecycle, boards, commands, queue),
     targets: new Targets(engine, boards, lifecycle, queue),
     pullRequests: new PullRequests(engine, boards, lifecycle, queue),
@@ -55,7 +58,7 @@ export const tasksFeature = defineFeature({
       tools: boardTools(engine, boards, editing, agents),
       hostCalls: landingCalls(engine, pullRequests, targets),
       routes: { ...taskHandlers(engine, services), ...workHandlers(engine, services) },
-      services: landingWatchers(engine, pullRequests, targets),
+      services: [services.bulk.service, ...landingWatchers(engine, pullRequests, targets)],
     };
   },
 });

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { ErrorInfo } from '../../contract/errors.ts';
 import type { EventData, EventKind } from '../../contract/events.ts';
 import { priorities } from '../../contract/plan.ts';
@@ -15,6 +16,7 @@ import { Project } from '../../engine/workspaces/project.ts';
 import { Workspace } from '../../engine/workspaces/workspace.ts';
 import { delayAfter } from '../../platform/backoff.ts';
 import type { Tx } from '../../platform/db/database.ts';
+import { fromJson, toJson } from '../../platform/db/schema.js';
 import { newRowId } from '../../platform/ids.ts';
 import { type Agents, missingAgent } from '../agents/agents.ts';
 import { type Boards, isAtRest } from '../boards/boards.ts';
@@ -25,15 +27,16 @@ import { childrenOf, hasUnfinishedParent, parentsOf } from './links.ts';
 import { getPlan } from './plan-records.ts';
 import { isAttempt, runSpecFor, workspaceFor } from './run-spec.ts';
 import type { TaskState } from './tables.ts';
-import { isNewIn, type TaskRecord, updateTask } from './tasks.ts';
+import type { TaskRecord } from './tasks.js';
+import { oneByOne, updateTask } from './tasks.js';
 
 const MOST_COMMENTS = 1000;
 
 const WAITING_FOR_PARENTS: Wait = { reason: 'dependency', message: '' };
 
-/** The title only names the commit and the branch, which is no reason to interrupt a command. */
-const essenceOf = (spec: RunSpec) =>
-  JSON.stringify({ ...spec, title: '', workspace: { ...spec.workspace, branch: '' } });
+/** Where a run works, what it starts from and where it lands. The name of a branch that is yet to be made is none of these. */
+const groundOf = ({ workspace, work }: RunSpec) =>
+  fromJson(toJson({ ...workspace, branch: '', asPullRequest: 'asPullRequest' in work && work.asPullRequest }));
 
 /** What a process that works only some tasks must serve to work this one. */
 export const laneOf = ({ id, planId }: TaskRecord) => planId ?? id;
@@ -95,8 +98,7 @@ export class Lifecycle {
 
   /** Takes a task that was not started, or had ended, to wherever its parents let it go. */
   async begin(tx: Tx, task: TaskRecord): Promise<void> {
-    if (!isNewIn(tx, task))
-      await updateTask(tx, task, { state: { failures: 0, block: null, dropped: false, wantsLanding: false } });
+    await updateTask(tx, task, { state: { failures: 0, block: null, dropped: false, wantsLanding: false } });
     await this.reconcile(tx, task);
   }
 
@@ -163,11 +165,11 @@ export class Lifecycle {
     const isNews = !hasResult(task);
     await this.setStatus(tx, task, 'completed', { runId: null, landing: null, block: null, ...changes });
     if (!isNews) return;
-    for (const child of await childrenOf(tx, task.id)) {
+    for await (const child of oneByOne(tx, await childrenOf(tx, task.id))) {
       // A goal speaks of the work as it is now.
       const isJudged =
         child.spec.is_goal && !child.archived && (child.status === 'completed' || child.status === 'failed');
-      await (isJudged ? this.reopen(tx, child) : this.advance(tx, child));
+      await (isJudged ? this.reopen(tx, child) : this.follow(tx, child, 'at_once'));
     }
   }
 
@@ -211,23 +213,40 @@ export class Lifecycle {
     if (isStarted(task.status)) await this.reconcile(tx, task);
   }
 
-  /** Children are told of a parent's changed result, unless that would break into their work. */
-  async updateChildren(tx: Tx, task: TaskRecord): Promise<void> {
-    for (const child of await childrenOf(tx, task.id)) if (child.status !== 'running') await this.advance(tx, child);
+  /** Has the next `advance` replace the task's run, even in the middle of a step. Nothing else makes it do that. */
+  async outdateRun(tx: Tx, task: TaskRecord): Promise<void> {
+    if (task.state.runId && !task.state.runIsOutdated) await updateTask(tx, task, { state: { runIsOutdated: true } });
   }
 
-  /** `how` applies to a run that has to be made. */
+  /** After a change to the task's parents, plan or board. Its run is replaced only if that has moved the ground under it. */
+  async follow(tx: Tx, task: TaskRecord, when: 'at_once' | 'unless_at_work'): Promise<void> {
+    const run = await this.liveRun(tx, task);
+    if (run && (when === 'at_once' || (run.status !== 'running' && task.status !== 'running'))) {
+      const stands =
+        !(await this.#obstacleTo(tx, task)) &&
+        isDeepStrictEqual(groundOf(run.spec), groundOf(await this.#runSpecFor(tx, task)));
+      if (!stands) await this.outdateRun(tx, task);
+    }
+    await this.advance(tx, task);
+  }
+
+  async updateChildren(tx: Tx, task: TaskRecord): Promise<void> {
+    for (const child of await childrenOf(tx, task.id)) await this.follow(tx, child, 'unless_at_work');
+  }
+
+  /** Gives the task the run that it should have, and that run's status. `how` applies to a run that has to be made. */
   async reconcile(tx: Tx, task: TaskRecord, how: Pick<NewRun, 'wait' | 'from'> = {}): Promise<void> {
     const { runs } = this.engine;
-    const obstacle = task.state.landing ? undefined : await this.#obstacleTo(tx, task);
-    const spec = obstacle ? undefined : await this.#runSpecFor(tx, task);
     let run = await this.liveRun(tx, task);
     const stop = run?.stop;
     if (stop?.strategy === 'graceful') return;
-    if (run && !(spec && essenceOf(spec) === essenceOf(run.spec))) {
+
+    if (run && task.state.runIsOutdated) {
       await this.endRun(tx, task, 'superseded');
       run = undefined;
     }
+    if (run) await this.#amend(tx, task, run);
+
     const { block } = task.state;
     if (block) {
       const wait: Wait = { reason: 'human', message: block.reason };
@@ -235,15 +254,27 @@ export class Lifecycle {
         if (each.wait?.reason !== 'human') await runs.hold(tx, each, wait);
       return this.setStatus(tx, task, 'blocked', { wait });
     }
-    if (!spec) return this.setStatus(tx, task, 'blocked', { wait: obstacle });
     if (run) return this.mirror(tx, task, run);
-    const next = await this.#createRun(tx, task, spec, how);
+    const obstacle = await this.#obstacleTo(tx, task);
+    if (obstacle) return this.setStatus(tx, task, 'blocked', { wait: obstacle });
+    const next = await this.#createRun(tx, task, await this.#runSpecFor(tx, task), how);
     // An edit does not resume what is stopped.
     if (stop) await cancelRun(this.engine, tx, next, stop.strategy);
     await this.mirror(tx, task, next);
   }
 
-  async #obstacleTo(tx: Tx, { id, spec: { agent } }: TaskRecord): Promise<Wait | undefined> {
+  /** A run that has begun keeps its work and its files. The rest takes effect when it is next claimed. */
+  async #amend(tx: Tx, task: TaskRecord, run: Run): Promise<void> {
+    const spec = await this.#runSpecFor(tx, task);
+    await this.engine.runs.setSpec(
+      tx,
+      run.id,
+      run.startedAt ? { ...run.spec, title: spec.title, gate: spec.gate } : spec,
+    );
+  }
+
+  async #obstacleTo(tx: Tx, { id, spec: { agent }, state }: TaskRecord): Promise<Wait | undefined> {
+    if (state.landing) return undefined;
     if (agent && !this.agents.has(agent)) return { reason: 'setup', message: missingAgent(agent) };
     return (await hasUnfinishedParent(tx, id)) ? WAITING_FOR_PARENTS : undefined;
   }
@@ -255,7 +286,7 @@ export class Lifecycle {
   }
 
   async #createRun(tx: Tx, task: TaskRecord, spec: RunSpec, how: Pick<NewRun, 'wait' | 'from'>): Promise<Run> {
-    const isLanding = spec.work.kind === 'landing';
+    const isLanding = !!task.state.landing;
     const sessionId = isLanding ? newRowId('session') : (task.state.sessionId ?? (await this.#newSession(tx, task)));
     const board = await this.boards.get(tx, task.boardId);
     const run = await this.engine.runs.create(tx, {
@@ -273,7 +304,9 @@ export class Lifecycle {
       age: task.createdAt,
       ordinal: task.number,
     });
-    await updateTask(tx, task, { state: { runId: run.id, ...(!isLanding && { sessionId }) } });
+    await updateTask(tx, task, {
+      state: { runId: run.id, runIsOutdated: undefined, ...(!isLanding && { sessionId }) },
+    });
     return run;
   }
 
@@ -285,7 +318,7 @@ export class Lifecycle {
     const { error, attempts } = task.state;
     if (error || attempts > 0)
       await postMail(tx, sessionId, { kind: 'notice', text: error ? failureNotice(error) : TAKE_OVER_NOTICE });
-    if (isNewIn(tx, task)) return sessionId;
+
     const filter = { taskId: task.id, kinds: ['COMMENTED', 'APPROVAL_DECIDED'], limit: MOST_COMMENTS };
     for (const { kind, data } of await this.engine.events.list(tx, filter)) {
       if (kind === 'COMMENTED') await postMail(tx, sessionId, { kind: 'person', text: data.text });

@@ -31,7 +31,7 @@ const linked = (own: 'task_id' | 'parent_id', other: 'task_id' | 'parent_id') =>
       .where(own, '=', id)
       .orderBy('number'),
   );
-  return async (reader: Reader, id: string) => (await rows(reader, { id })).map((row) => taskFromRow(reader, row));
+  return async (reader: Reader, id: string) => (await rows(reader, { id })).map(taskFromRow);
 };
 
 export const parentsOf = linked('task_id', 'parent_id');

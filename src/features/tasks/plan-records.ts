@@ -50,3 +50,8 @@ export async function planNamesOf({ sql }: Reader, boardId: string): Promise<str
   const rows = await sql.selectFrom('plans').select('name').distinct().where('board_id', '=', boardId).execute();
   return rows.map(({ name }) => name);
 }
+
+export async function countTasksOf({ sql }: Reader, planId: string): Promise<number> {
+  const query = sql.selectFrom('tasks').select(({ fn }) => fn.countAll<number>().as('count'));
+  return (await query.where('plan_id', '=', planId).executeTakeFirstOrThrow()).count;
+}

@@ -45,7 +45,9 @@ export async function bringUpToDate(lifecycle: Lifecycle, tx: Tx, task: TaskReco
   const stale = [task, ...(await relativesOf(tx, task, childrenOf, isOpenToChange)).filter(isOpenToChange)];
   for (const each of stale) {
     const changed =
-      each === task ? outdated : (await parentsOf(tx, each.id)).filter((parent) => stale.includes(parent));
+      each === task
+        ? outdated
+        : (await parentsOf(tx, each.id)).filter((parent) => stale.some(({ id }) => id === parent.id));
     const { sessionId } = each.state;
     await lifecycle.record(tx, each, 'BROUGHT_UP_TO_DATE', {});
     if (sessionId && each.spec.agent)

@@ -1,3 +1,4 @@
+import type { Generated } from 'kysely';
 import type { Budget } from '../../contract/budget.ts';
 import type { ErrorInfo } from '../../contract/errors.ts';
 import type { Landed, LandMode, PullRequest } from '../../contract/landing.ts';
@@ -6,6 +7,7 @@ import type { Check, Concern, Verification } from '../../contract/receipt.ts';
 import type { Metadata, Status } from '../../contract/task.ts';
 import type { Wait } from '../../engine/runs/run.ts';
 import type { RunSpec } from '../../engine/runs/spec.ts';
+import { withSerialId } from '../../platform/db/schema.js';
 import { columns, type Flag, fromJson, type Json, type Migration, toJson } from '../../platform/db/schema.ts';
 import type { Environment } from '../boards/tables.ts';
 
@@ -39,6 +41,8 @@ export interface TaskState {
   /** The run that is live, and the conversation that the next one continues. */
   runId: string | null;
   sessionId: string | null;
+  /** What the live run was given no longer holds, so another is about to take its place. */
+  runIsOutdated?: boolean;
   wait: Wait | null;
   /** An explicit block. `interrupt` is Ctrl-C in a `muster run` whose work another process does. */
   block: { by: 'person' | 'agent' | 'interrupt'; reason: string } | null;
@@ -144,6 +148,8 @@ declare module '../../platform/db/schema.ts' {
     task_parents: { task_id: string; parent_id: string };
     /** A branch that work is meant for, and its tip when the cards last agreed with it. That is empty if unknown. */
     targets: { board_id: string; branch: string; seen: string };
+    /** What is still to be applied of a change to many tasks, one batch a row. */
+    bulk_changes: { id: Generated<number>; board_id: string; kind: string; steps: Json<unknown[]> };
   }
 }
 
@@ -228,6 +234,14 @@ export const taskMigrations: Migration[] = [
         const named = state.landed && toJson<TaskState>({ ...state, landed: { ...state.landed, target: branch } });
         if (named) await db.updateTable('tasks').set({ state: named }).where('id', '=', id).execute();
       }
+    },
+  },
+  {
+    name: '0004-bulk-changes',
+    async up({ schema }, dialect) {
+      await withSerialId(schema.createTable('bulk_changes'), dialect)
+        .$call(columns({ board_id: 'text', kind: 'text', steps: 'text' }))
+        .execute();
     },
   },
 ];

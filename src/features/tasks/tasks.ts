@@ -1,12 +1,17 @@
 // Reading and writing task rows. The rules are in lifecycle.ts and commands.ts.
+
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { MusterError } from '../../contract/errors.ts';
 import type { Status } from '../../contract/task.ts';
+import type { Database } from '../../platform/db/database.js';
 import type { Reader, Tx } from '../../platform/db/database.ts';
 import { insertInto, prepared } from '../../platform/db/prepared.ts';
 import { fromJson, inBatches, type Tables, toFlag, toJson } from '../../platform/db/schema.ts';
 import { newRowId } from '../../platform/ids.ts';
 import { hasResult, isProposed, waitsForPerson } from './facts.ts';
 import type { TaskSpec, TaskState } from './tables.ts';
+
+const PAGE = 500;
 
 export interface TaskRecord {
   id: string;
@@ -22,23 +27,14 @@ export interface TaskRecord {
   createdAt: number;
 }
 
-interface Loaded {
-  task: TaskRecord;
-  storedVersion: number;
-  hasUnwrittenState?: boolean;
+/** The tasks that each transaction has written. A version rises once in a transaction, however many updates that takes. */
+const written = new WeakMap<Tx, Set<string>>();
+
+function isFirstWrite(tx: Tx, id: string): boolean {
+  const ids = written.get(tx) ?? new Set();
+  written.set(tx, ids);
+  return !ids.has(id) && !!ids.add(id);
 }
-
-// A command can change a run, which calls back to change the same task. Within a transaction a task is
-// therefore one object, so that neither works on a stale copy.
-const loaded = new WeakMap<Tx, Map<string, Loaded>>();
-
-function loadedIn(tx: Tx) {
-  const tasks = loaded.get(tx) ?? new Map<string, Loaded>();
-  loaded.set(tx, tasks);
-  return tasks;
-}
-
-export const isNewIn = (tx: Tx, { id }: TaskRecord) => loadedIn(tx).get(id)?.storedVersion === 0;
 
 /** All but those that are only there to be searched by. */
 export const TASK_COLUMNS = [
@@ -55,12 +51,8 @@ export const TASK_COLUMNS = [
   'created_at',
 ] as const;
 
-export function taskFromRow(
-  reader: Reader | Tx,
-  row: Pick<Tables['tasks'], (typeof TASK_COLUMNS)[number]>,
-): TaskRecord {
-  const known = 'now' in reader ? loadedIn(reader) : undefined;
-  const task = known?.get(row.id)?.task ?? {
+export function taskFromRow(row: Pick<Tables['tasks'], (typeof TASK_COLUMNS)[number]>): TaskRecord {
+  return {
     id: row.id,
     boardId: row.board_id,
     planId: row.plan_id,
@@ -73,8 +65,6 @@ export function taskFromRow(
     state: fromJson(row.state),
     createdAt: row.created_at,
   };
-  if (!known?.has(row.id)) known?.set(row.id, { task, storedVersion: row.version });
-  return task;
 }
 
 const rowWithId = prepared((sql, { id }: { id: string }) =>
@@ -89,11 +79,9 @@ const lastOnBoard = prepared((sql, { boardId }: { boardId: string }) =>
 );
 
 export async function getTask(reader: Reader, id: string): Promise<TaskRecord> {
-  const known = 'now' in reader && loadedIn(reader as Tx).get(id);
-  if (known) return known.task;
   const row = await rowWithId.first(reader, { id });
   if (!row) throw new MusterError('not_found', `There is no task "${id}".`);
-  return taskFromRow(reader, row);
+  return taskFromRow(row);
 }
 
 export interface TaskFilter {
@@ -120,19 +108,20 @@ export async function listTasks(reader: Reader, filter: TaskFilter): Promise<Tas
   if (number) query = query.where('number', '=', number);
   if (key !== undefined) query = query.where('key', '=', key);
   if (limit) query = query.limit(limit);
-  return (await query.execute()).map((row) => taskFromRow(reader, row));
+  return (await query.execute()).map(taskFromRow);
 }
 
 export async function tasksById(reader: Reader, ids: string[]): Promise<TaskRecord[]> {
   const tasks: TaskRecord[] = [];
   for (const batch of inBatches(ids)) {
     for (const row of await reader.sql.selectFrom('tasks').select(TASK_COLUMNS).where('id', 'in', batch).execute())
-      tasks.push(taskFromRow(reader, row));
+      tasks.push(taskFromRow(row));
   }
   return tasks.sort((a, b) => a.number - b.number);
 }
 
 export interface NewTaskRecord {
+  id?: string;
   boardId: string;
   planId: string | null;
   key: string | undefined;
@@ -140,7 +129,8 @@ export interface NewTaskRecord {
   spec: TaskSpec;
 }
 
-export async function insertTask(tx: Tx, { boardId, planId, key, status, spec }: NewTaskRecord): Promise<TaskRecord> {
+export async function insertTask(tx: Tx, record: NewTaskRecord): Promise<TaskRecord> {
+  const { id = newRowId('task'), boardId, planId, key, status, spec } = record;
   const last = await lastOnBoard.first(tx, { boardId });
   const number = (last?.number ?? 0) + 1;
   const state: TaskState = {
@@ -172,7 +162,7 @@ export async function insertTask(tx: Tx, { boardId, planId, key, status, spec }:
     pullRequest: null,
   };
   const row = {
-    id: newRowId('task'),
+    id,
     board_id: boardId,
     plan_id: planId,
     number,
@@ -184,9 +174,8 @@ export async function insertTask(tx: Tx, { boardId, planId, key, status, spec }:
     created_at: tx.now,
   };
   await insertRow(tx, row);
-  const task = taskFromRow(tx, row);
-  loadedIn(tx).set(task.id, { task, storedVersion: 0 });
-  return task;
+  isFirstWrite(tx, id);
+  return taskFromRow(row);
 }
 
 type Changes = Partial<Pick<TaskRecord, 'status' | 'archived' | 'spec' | 'key'>> & { state?: Partial<TaskState> };
@@ -207,7 +196,7 @@ function searchedColumns(task: Pick<TaskRecord, 'status' | 'archived' | 'spec' |
 /** Those whose pull request may still change something. */
 export async function tasksWithPullRequest(reader: Reader): Promise<TaskRecord[]> {
   const query = reader.sql.selectFrom('tasks').select(TASK_COLUMNS).where('has_pull_request', '=', 1);
-  return (await query.orderBy('number').execute()).map((row) => taskFromRow(reader, row));
+  return (await query.orderBy('number').execute()).map(taskFromRow);
 }
 
 /** The latest first. */
@@ -222,7 +211,7 @@ export async function tasksLandedSince(
     .select(TASK_COLUMNS)
     .where('board_id', '=', boardId)
     .where('landed_at', '>=', time);
-  return (await query.orderBy('landed_at', 'desc').limit(limit).execute()).map((row) => taskFromRow(reader, row));
+  return (await query.orderBy('landed_at', 'desc').limit(limit).execute()).map(taskFromRow);
 }
 
 export async function tasksNeedingPerson(reader: Reader, boardIds: string[]): Promise<TaskRecord[]> {
@@ -232,7 +221,7 @@ export async function tasksNeedingPerson(reader: Reader, boardIds: string[]): Pr
     .select(TASK_COLUMNS)
     .where('needs_person', '=', 1)
     .where('board_id', 'in', boardIds);
-  return (await query.orderBy('created_at').orderBy('number').execute()).map((row) => taskFromRow(reader, row));
+  return (await query.orderBy('created_at').orderBy('number').execute()).map(taskFromRow);
 }
 
 export async function unfinishedTasksOf(reader: Reader, agentId: string): Promise<TaskRecord[]> {
@@ -241,30 +230,36 @@ export async function unfinishedTasksOf(reader: Reader, agentId: string): Promis
     .select(TASK_COLUMNS)
     .where('agent_id', '=', agentId)
     .where('archived', '=', 0);
-  return (await query.where('status', 'not in', ['completed', 'cancelled']).execute()).map((row) =>
-    taskFromRow(reader, row),
-  );
+  return (await query.where('status', 'not in', ['completed', 'cancelled']).execute()).map(taskFromRow);
 }
 
-/** The version rises once in a transaction, however many updates that takes. */
+/** The changes are laid over the stored row, so an older copy of the task undoes nothing. `task` is brought up to date. */
 export async function updateTask(tx: Tx, task: TaskRecord, { state, ...changes }: Changes): Promise<void> {
-  const known = loadedIn(tx).get(task.id);
-  const before: Record<string, unknown> = searchedColumns(task);
-  const version = (known?.storedVersion ?? task.version) + 1;
-  Object.assign(task, changes, { state: { ...task.state, ...state }, version });
+  const stored = await getTask(tx, task.id);
+  const version = stored.version + Number(isFirstWrite(tx, task.id));
+  Object.assign(task, stored, changes, { state: { ...stored.state, ...state }, version });
+
   // Setting a column rewrites its indexes, even to the same value.
+  const before: Record<string, unknown> = searchedColumns(stored);
   const changed = Object.entries(searchedColumns(task)).filter(([name, value]) => value !== before[name]);
-  // No query looks into the state, and it mostly changes again before the commit.
-  const canWait = known?.task === task && changed.length === 0 && !changes.spec && !changes.key;
-  if (known) known.hasUnwrittenState = canWait;
-  if (canWait) return tx.beforeCommit(writeStates);
   const columns = { key: changes.key, spec: changes.spec && toJson(task.spec), ...Object.fromEntries(changed) };
   await updateRow(tx, { id: task.id, version, state: toJson(task.state), ...columns });
 }
 
-async function writeStates(tx: Tx): Promise<void> {
-  for (const { task, hasUnwrittenState } of loadedIn(tx).values())
-    if (hasUnwrittenState) await updateRow(tx, { id: task.id, version: task.version, state: toJson(task.state) });
+/** Reads each task as its turn comes, for a loop in which changing one may change the next. */
+export async function* oneByOne(tx: Tx, tasks: { id: string }[]): AsyncGenerator<TaskRecord> {
+  for (const { id } of tasks) yield await getTask(tx, id);
+}
+
+/** A plan may have tens of thousands, so other work gets its turns between the pages. */
+export async function tasksOfPlan(db: Database, planId: string): Promise<TaskRecord[]> {
+  const tasks: TaskRecord[] = [];
+  for (;;) {
+    const page = await listTasks(db, { planId, afterNumber: tasks.at(-1)?.number, limit: PAGE });
+    tasks.push(...page);
+    if (page.length < PAGE) return tasks;
+    await nextTurn();
+  }
 }
 
 export function countTasks({ sql }: Reader) {
@@ -274,4 +269,17 @@ export function countTasks({ sql }: Reader) {
     .where('archived', '=', 0)
     .groupBy(['board_id', 'status'])
     .execute();
+}
+
+export async function startedTaskIds(
+  { sql }: Reader,
+  within: { board_id: string } | { plan_id: string },
+): Promise<string[]> {
+  const query = sql.selectFrom('tasks').select('id').where('status', 'in', ['ready', 'running', 'blocked']);
+  return (
+    await query
+      .where((where) => where.and(within))
+      .orderBy('number')
+      .execute()
+  ).map(({ id }) => id);
 }

@@ -1,5 +1,6 @@
 // Tasks as the API shows them, put together from the board's tables and the engine's.
 
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { ifUsable } from '../../contract/errors.ts';
 import type { Task } from '../../contract/task.ts';
 import { nothingSpent, spentBy } from '../../engine/budgets/ledger.ts';
@@ -9,6 +10,7 @@ import { standingOf, waitingView } from '../../engine/runs/standing.ts';
 import { startOfResult, workspacesById } from '../../engine/workspaces/records.ts';
 import { workspaceRef } from '../../engine/workspaces/workspace.ts';
 import { isoTime } from '../../platform/clock.ts';
+import { inBatches } from '../../platform/db/schema.js';
 import { allowanceFrom } from './allowance.ts';
 import type { Around } from './destination.ts';
 import { destinationFrom, planAndBoardOf } from './destination.ts';
@@ -32,6 +34,16 @@ function receiptOf(verification: Task['verification'], pending: string[]): Task[
 }
 
 export async function viewTasks(engine: Engine, tasks: TaskRecord[]): Promise<Task[]> {
+  const views: Task[] = [];
+  for (const batch of inBatches(tasks)) {
+    // A large plan must not keep other requests waiting.
+    if (views.length > 0) await nextTurn();
+    views.push(...(await viewBatch(engine, batch)));
+  }
+  return views;
+}
+
+async function viewBatch(engine: Engine, tasks: TaskRecord[]): Promise<Task[]> {
   const { db, config, clock, profileOf, hosts } = engine;
   const [limits, now] = [config.lastValid.diagnostics, clock.now()];
   const ids = tasks.map(({ id }) => id);

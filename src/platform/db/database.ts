@@ -24,8 +24,8 @@ export interface Tx extends Reader {
   readonly now: number;
   /** Calls back after the transaction's own work, as part of the same transaction. */
   beforeCommit(work: (tx: Tx) => Promise<void>): void;
-  /** If `work` throws, only its own writes are undone, and the transaction can go on. */
-  isolate(work: () => Promise<void>): Promise<void>;
+  /** If `work` throws, only its own writes are undone: the error goes to `onFault`, and the result is false. */
+  isolate(work: () => Promise<unknown>, onFault: (error: unknown) => void): Promise<boolean>;
   /** Calls back after the commit, once for each distinct callback. */
   afterCommit(callback: () => void): void;
   /** Tells every process after the commit, once for each distinct signal. */
@@ -93,14 +93,17 @@ export class Database implements Reader {
         runAtOnce,
         now: this.clock.now(),
         beforeCommit: (write) => lastWrites.add(write),
-        async isolate(work) {
+        async isolate(work, onFault) {
           await run('savepoint isolated');
           try {
             await work();
             await run('release isolated');
+            return true;
           } catch (error) {
-            if (!(error instanceof DatabaseAway)) await run('rollback to isolated');
-            throw error;
+            if (error instanceof DatabaseAway) throw error;
+            await run('rollback to isolated');
+            onFault(error);
+            return false;
           }
         },
         afterCommit: (callback) => callbacks.add(callback),

@@ -1,6 +1,7 @@
 import { isFullDisk, MusterError } from '../../../contract/errors.ts';
 import type { PullRequest } from '../../../contract/landing.ts';
 import type { RunKind } from '../../../engine/agent/context.ts';
+import { LeaseLost } from '../../../engine/runs/lease.js';
 import { outageBehind } from '../../../engine/runs/outage.ts';
 import type { WorkspaceContext } from '../../../engine/workspaces/context.ts';
 import type { Tx } from '../../../platform/db/database.ts';
@@ -11,6 +12,7 @@ import type { Outcomes } from '../outcomes.ts';
 import type { TaskRecord } from '../tasks.ts';
 import { getTask } from '../tasks.ts';
 import { lastLook } from './last-look.ts';
+import type { Merged } from './merge.js';
 import { mergeIntoTarget } from './merge.ts';
 import { isBehind } from './merged-checks.ts';
 import { allBefore, carriedBy } from './order.ts';
@@ -46,6 +48,22 @@ export function landingKind(
   pullRequests: PullRequests,
   outcomes: Outcomes,
 ): RunKind<LandingWork> {
+  async function noteMerge(
+    tx: Tx,
+    task: TaskRecord,
+    { tip, commit, checks }: Merged,
+    target: string,
+    landedAs?: string,
+  ): Promise<void> {
+    await queue.noteLanded(tx, task, { commit: commit === tip ? null : commit, checks, target }, landedAs);
+    for (const carried of await carriedBy(tx, task, target)) {
+      const { landed, hasChanges, branch } = carried.state;
+      if (!landed && hasChanges && branch)
+        await queue.noteLanded(tx, carried, { commit: null, checks: [], target }, landedAs);
+    }
+    await noteSeenTip(tx, { board_id: task.boardId, branch: target, seen: tip }, commit);
+  }
+
   async function land(context: WorkspaceContext<LandingWork>): Promise<void> {
     const { engine, lease, run } = context;
     const { spec } = context.workspace;
@@ -68,21 +86,20 @@ export function landingKind(
       : mergeIntoTarget(context, task, work, board));
     if ('to' in outcome) return end((tx) => lease.advance(tx, 'deliver', { detour: outcome }));
     if ('url' in outcome) return end((tx, current) => pullRequests.note(tx, current, outcome));
-    const { tip, commit, checks } = outcome;
-    const landedAs = (await context.workspace.repository.contains(commit, work.commit)) ? undefined : commit;
-    await end(async (tx, current) => {
-      await queue.noteLanded(
-        tx,
-        current,
-        { commit: commit === tip ? null : commit, checks, target: spec.target },
-        landedAs,
-      );
-      for (const carried of await carriedBy(tx, current, spec.target)) {
-        const { landed, hasChanges, branch } = carried.state;
-        if (!landed && hasChanges && branch)
-          await queue.noteLanded(tx, carried, { commit: null, checks: [], target: spec.target }, landedAs);
-      }
-      await noteSeenTip(tx, { board_id: board.id, branch: spec.target, seen: tip }, commit);
+    const record = (tx: Tx, current: TaskRecord) => noteMerge(tx, current, outcome, spec.target, landedAs);
+    const landedAs = (await context.workspace.repository.contains(outcome.commit, work.commit))
+      ? undefined
+      : outcome.commit;
+    await end(record).catch(async (error) => {
+      if (!(error instanceof LeaseLost)) throw error;
+      // A cancel came after the target had moved, which is too late. A run that has taken over records the landing itself.
+      await engine.db.transact(async (tx) => {
+        const current = await getTask(tx, task.id);
+        const { landing, landed, commit } = current.state;
+        if (current.status !== 'completed' || landing || landed?.commit || commit !== work.commit) return;
+        await record(tx, current);
+        await queue.offerDescendants(tx, current);
+      });
     });
   }
 

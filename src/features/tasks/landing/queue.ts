@@ -105,7 +105,7 @@ export class LandingQueue {
       const { undoneAncestors = [] } = each.state;
       if (undoneAncestors.includes(task.id))
         await updateTask(tx, each, { state: { undoneAncestors: undoneAncestors.filter((id) => id !== task.id) } });
-      if (each.state.wait?.cause === 'parent_reverted') await this.lifecycle.advance(tx, each);
+      if (each.state.wait?.cause === 'parent_reverted') await this.lifecycle.follow(tx, each, 'at_once');
     }
   }
 

@@ -11,6 +11,7 @@ import { destinationOf } from '../destination.ts';
 import { isProposed, needsReview, workedInPlace } from '../facts.ts';
 import type { Lifecycle } from '../lifecycle.ts';
 import type { PlanRecord } from '../plan-records.ts';
+import { oneByOne } from '../tasks.js';
 import type { TaskRecord } from '../tasks.ts';
 import { getTask, listTasks, updateTask } from '../tasks.ts';
 import { allBefore } from './order.ts';
@@ -53,7 +54,8 @@ export class LandingRequests {
     const refuse = ({ id }: TaskRecord, message: string) =>
       refused.push({ id, error: { code: 'illegal_move', message } });
 
-    const wanted = new Set(named);
+    const wanted = new Map(named.map((task) => [task.id, task]));
+    const namedIds = new Set(wanted.keys());
     for (const plan of plans) {
       const tasks = await listTasks(tx, { planId: plan.id, archived: false });
       const unmet = tasks.find(({ spec, status }) => spec.is_goal && status === 'failed');
@@ -62,15 +64,18 @@ export class LandingRequests {
           unmet,
           `The goal of "${plan.name}" is not met. Mend that, accept the goal's card, or land its tasks by name.`,
         );
-      else for (const task of tasks) if (!task.spec.is_goal && task.spec.worktree) wanted.add(task);
+      else for (const task of tasks) if (!task.spec.is_goal && task.spec.worktree) wanted.set(task.id, task);
     }
 
     const seen = new Set<string>();
-    for (const task of [...wanted].sort((a, b) => a.number - b.number)) {
+    for await (const task of oneByOne(
+      tx,
+      [...wanted.values()].sort((a, b) => a.number - b.number),
+    )) {
       const ancestors = task.state.landed ? [] : await allBefore(tx, task, seen);
       let objection: string | undefined;
       for (const each of [task, ...ancestors]) {
-        const why = objection ? undefined : await this.#objectionTo(tx, each, named.includes(each));
+        const why = objection ? undefined : await this.#objectionTo(tx, each, namedIds.has(each.id));
         if (why)
           objection = `"${task.spec.title}" ${each === task ? '' : `is built on "${each.spec.title}", which `}${why}`;
       }
