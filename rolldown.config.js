@@ -2,7 +2,7 @@
 const INLINED = /^(zod|kysely|hono|yaml|diff|@hono\/node-server)(\/|$)/;
 
 export default {
-  input: 'dist/interfaces/cli/main.js',
+  input: 'src/interfaces/cli/main.ts',
   platform: 'node',
   external: (id) => !/^[./]/.test(id) && !INLINED.test(id),
   output: { dir: 'dist/cli', cleanDir: true },

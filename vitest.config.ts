@@ -3,7 +3,7 @@ import { defineConfig } from 'vitest/config';
 import { BaseSequencer } from 'vitest/node';
 
 /** These take longest, so they must not be the last to start. */
-const LONGEST = /views|cluster-trial|every-boundary|random-graphs|outside-agents|cli\.test/;
+const LONGEST = /views|cluster-trial|every-boundary|random-graphs|outside-agents|cli\.slow/;
 
 class LongestFirst extends BaseSequencer {
   override async sort(files) {

@@ -1,4 +1,5 @@
-// Provides what the chosen tests need. With TEST_DATABASE=postgres, every test gets a database in one cluster.
+// Builds and provides what the chosen tests need. With TEST_DATABASE=postgres, every test gets a database in one cluster.
+import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { install } from '../../src/engine/dispatch/graphile.ts';
 import { startPostgres } from './postgres.js';
@@ -9,6 +10,11 @@ export default async function setup({ vitest }) {
     .getPaths()
     .map((path) => readFileSync(path, 'utf8'))
     .join();
+  const showsPages = /support\/browser|It needs the web app/.test(sources);
+  execFileSync(process.execPath, ['scripts/ready.js', 'package', 'command', ...(showsPages ? ['web'] : [])], {
+    stdio: 'inherit',
+  });
+
   const usesPostgres = process.env.TEST_DATABASE === 'postgres';
   const wanted = {
     bubblewrap: true,

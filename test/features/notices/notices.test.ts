@@ -1,0 +1,184 @@
+import { createHmac } from 'node:crypto';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { expect, onTestFinished, test } from 'vitest';
+import { TestClock } from '../../support/clock.ts';
+import { bash, call, say } from '../../support/model.ts';
+import { startTelegram, TOKEN } from '../../support/telegram.ts';
+import { createWorld } from '../../support/world.ts';
+
+async function receiver(statuses: number[] = []) {
+  const posts = [];
+  const server = createServer(async (request, response) => {
+    posts.push({ headers: request.headers, body: await text(request) });
+    response.writeHead(statuses.shift() ?? 200).end();
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => server.close().closeAllConnections());
+  return { posts, url: `http://127.0.0.1:${server.address().port}/hook` };
+}
+
+test('the webhook is signed, and tried again with the same id across a restart', async () => {
+  const [hook, clock, world] = [await receiver([500]), new TestClock(), await createWorld()];
+  const first = await world.open({ clock });
+  const state = await first.call('changeNotifications', {
+    body: { webhook: { url: hook.url, secret: `whsec_${btoa('made-up')}` } },
+  });
+  expect(JSON.stringify(state) + readFileSync(join(world.home, 'config.json'))).not.toContain('whsec_');
+  world.model.on('asks', [call('block', { reason: 'Which port?' })]);
+  await first.submit({
+    tasks: [{ key: 'good', run: 'touch a' }, { key: 'bad', run: 'false', max_attempts: 1 }, { key: 'asks' }],
+  });
+  await first.settled();
+  await first.command('land', 'good');
+  await first.until('good', { landed: true });
+  await expect.poll(async () => (await first.call('getNotifications')).webhook.problem).toContain('HTTP 500');
+  await first.close();
+  expect(hook.posts).toHaveLength(1);
+
+  clock.advance(1000);
+  await (await world.open({ clock })).close();
+  expect(
+    hook.posts
+      .slice(1)
+      .map(({ body }) => `${JSON.parse(body).type} ${JSON.parse(body).data.task.key}`)
+      .sort(),
+  ).toEqual(['completed good', 'failed bad', 'needs_person asks']);
+  expect(hook.posts[1].headers['webhook-id']).toBe(hook.posts[0].headers['webhook-id']);
+  for (const { headers, body } of hook.posts) {
+    const signed = `${headers['webhook-id']}.${headers['webhook-timestamp']}.${body}`;
+    expect(headers['webhook-signature']).toBe(`v1,${createHmac('sha256', 'made-up').update(signed).digest('base64')}`);
+  }
+});
+
+test('`muster run` tells of its last task before it ends', async () => {
+  const hook = await receiver();
+  const world = await createWorld({
+    env: { HOOK: 'made-up' },
+    config: { webhook: { url: hook.url, secret_env: 'HOOK' } },
+  });
+  await world.cli('run', world.planFile({ tasks: [{ key: 'a', run: 'true' }] }));
+  expect(hook.posts.map(({ body }) => JSON.parse(body).text)).toEqual(['#1 a is completed, unchecked.']);
+});
+
+async function withTelegram() {
+  const clock = new TestClock();
+  const bot = await startTelegram(() => clock.now());
+  const world = await createWorld({
+    env: { BOT: TOKEN },
+    config: {
+      heartbeat_timeout_seconds: 1e6,
+      stall_timeout_seconds: 1e6,
+      telegram: { token_env: 'BOT', api_root: bot.url, allowed_senders: [7], events: ['needs_person'] },
+    },
+  });
+  /** Lets time pass until this many have been sent. */
+  async function sent(count: number) {
+    await expect
+      .poll(() => {
+        clock.advance(bot.sent.length < count ? 250 : 0);
+        return bot.sent.length;
+      })
+      .toBe(count);
+    return bot.sent.at(-1);
+  }
+  return { bot, clock, world, sent, muster: await world.open({ clock }) };
+}
+
+test('only allowed senders are heard, in a group only when they mention, and the answer is under the agent’s identity', async () => {
+  const { bot, world, muster, sent } = await withTelegram();
+  await muster.addAgent('notes', { identity: { name: '笔记' } });
+  world.model.otherwise(({ last }) => say(`<b>${last}</b>`));
+  bot.write('from a stranger', { from: 8 });
+  bot.write('@board_bot from a stranger', { from: 8, chat: -5 });
+  bot.write('among ourselves, x@board_bot.example', { chat: -5 });
+  bot.write('@notes hello');
+  expect(await sent(1)).toMatchObject({ chat_id: '7', text: '笔记:\n<b>hello</b>' });
+  bot.write('@Board_Bot, status?', { chat: -5 });
+  expect(await sent(2)).toMatchObject({ chat_id: '-5', text: 'Main:\n<b>[Person: 7] status?</b>' });
+  expect([world.model.requests.length, bot.sent[0].parse_mode]).toEqual([2, undefined]);
+  expect((await muster.call('getNotifications')).telegram).toMatchObject({
+    bot: 'board_bot',
+    strangers: [{ id: '8' }],
+  });
+});
+
+test('a long answer comes whole, in order and no faster than is allowed', async () => {
+  const { bot, world, sent } = await withTelegram();
+  const answer = `x${'🐛'.repeat(5000)}`;
+  world.model.otherwise(say(answer));
+  bot.refusals.push({ error_code: 429, description: 'Too Many Requests', parameters: { retry_after: 5 } });
+  bot.write('Talk');
+  await sent(3);
+  expect(bot.sent.map(({ text }) => text).join('')).toBe(`Main:\n${answer}`);
+  expect(
+    bot.sent.every(
+      ({ text, at }, index) => text.isWellFormed() && (index === 0 || at - bot.sent[index - 1].at >= 1000),
+    ),
+  ).toBe(true);
+  expect(bot.sent[0].at - new TestClock().now()).toBeGreaterThanOrEqual(5000);
+});
+
+test('an approval has buttons that only an allowed sender can press, and a reply is its note', async () => {
+  const { bot, world, muster, sent } = await withTelegram();
+  world.model.on('card', [
+    bash('rm -r build'),
+    call('interactive_feedback', { question: 'Which?', options: ['Red', 'Blue'] }),
+  ]);
+  await muster.submit({ tasks: [{ key: 'card', approve: ['bash'] }] });
+  const press = (message, row: number, column: number, id = 7) =>
+    bot.push({
+      callback_query: { id: 'q', from: { id }, data: message.reply_markup.inline_keyboard[row][column].callback_data },
+    });
+  const approval = await sent(1);
+  expect(approval.text).toContain('rm -r build');
+  press(approval, 0, 0, 8);
+  await expect
+    .poll(() => muster.app.engine.db.sql.selectFrom('approval_messages').selectAll().execute())
+    .toHaveLength(1);
+  bot.write('Keep the build.', { reply_to_message: approval });
+  await sent(2);
+  press(approval, 0, 1);
+  press(await sent(3), 1, 0);
+  await muster.until('card', { status: 'completed' });
+  expect(world.model.requests.at(-1).text).toMatch(/rejected this call[\s\S]*Keep the build[\s\S]*Blue/);
+  expect(bot.calls.filter(({ method }) => method === 'editMessageReplyMarkup')[0]).toMatchObject({
+    message_id: approval.message_id,
+  });
+});
+
+test('an update that Telegram sends again after a restart is handled once', async () => {
+  const { bot, clock, world, muster, sent } = await withTelegram();
+  world.model.otherwise(say('Hello.'));
+  bot.write('One');
+  await sent(1);
+  await muster.close();
+  bot.forgetsOffsets = true;
+  const again = await world.open({ clock });
+  bot.write('Two');
+  await sent(2);
+  expect((await again.events(undefined, 'MESSAGE_RECEIVED')).map(({ data }) => data.text)).toEqual(['One', 'Two']);
+});
+
+test('a wrong token is named as the cause, and never shown', async () => {
+  const { muster } = await withTelegram();
+  await muster.call('changeNotifications', { body: { telegram: { token: '1:wrong' } } });
+  await expect
+    .poll(async () => (await muster.call('getNotifications')).telegram.problem)
+    .toMatch(/401.*Check the token/);
+  expect(JSON.stringify(await muster.call('getNotifications'))).not.toContain('wrong');
+});
+
+test('a restart does not tell again of what still waits for the same reason', async () => {
+  const hook = await receiver();
+  const config = { default_model: undefined, webhook: { url: hook.url, secret_env: 'HOOK' } };
+  const world = await createWorld({ env: { HOOK: 'made-up' }, config });
+  await world.run({ tasks: [{ key: 'card' }] });
+  const again = await world.open();
+  await expect.poll(() => again.events('card', 'RUN_PARKED')).toHaveLength(2);
+  await again.close();
+  expect(hook.posts.map(({ body }) => JSON.parse(body).type)).toEqual(['needs_person']);
+});
