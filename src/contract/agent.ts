@@ -1,10 +1,12 @@
 import { z } from 'zod';
 import { Budget, BudgetChanges } from './budget.ts';
-import { choice, FallbackModels, fields, listOf, text } from './input.ts';
+import { choice, FallbackModels, fields, listOf, saying, text } from './input.ts';
 import { mcpUses } from './mcp.ts';
 import { Acp, acpFields } from './outside.ts';
+import { say } from './phrases.ts';
 import { AgentId, line, SkillList, ToolList } from './plan.ts';
 import { Time } from './task.ts';
+import { Sentence } from './text.ts';
 
 export const sessionScopes = ['main', 'per-peer', 'per-channel-peer', 'per-account-channel-peer'] as const;
 export type SessionScope = (typeof sessionScopes)[number];
@@ -21,7 +23,7 @@ function isTimeZone(timeZone: string): boolean {
 }
 
 export const MentionPatterns = listOf(
-  line(100).refine((pattern) => /[^\s@＠]/.test(pattern), 'This needs a name after the @, such as @notes.'),
+  line(100).refine((pattern) => /[^\s@＠]/.test(pattern), saying(say.mentionNeedsName)),
 );
 
 /** Those that an agent can do without. */
@@ -34,14 +36,14 @@ export type OptionalTool = (typeof optionalTools)[number];
 const identityFields = { name: line(200).nullish(), mention_patterns: MentionPatterns.nullish() };
 const modelFields = {
   provider: line(60),
-  id: text(z.string().trim().regex(/^\S+$/, 'Choose a model. Its id has no space in it.')),
+  id: text(z.string().trim().regex(/^\S+$/, saying(say.chooseModel))),
 };
 const dailyResetFields = {
   time: z
     .string()
     .overwrite((time) => time.normalize('NFKC').trim().padStart(5, '0'))
-    .regex(/^([01]\d|2[0-3]):[0-5]\d$/, 'Give a time as HH:MM, such as 04:00.'),
-  time_zone: z.string().trim().refine(isTimeZone, 'Give a time zone such as Asia/Shanghai or UTC.'),
+    .regex(/^([01]\d|2[0-3]):[0-5]\d$/, saying(say.timeOfDay)),
+  time_zone: z.string().trim().refine(isTimeZone, saying(say.timeZone)),
 };
 
 const plainFields = {
@@ -76,16 +78,16 @@ const givenFields = {
   acp: fields(acpFields).nullish(),
   budget: BudgetChanges.nullish(),
   model: fields(modelFields).nullish(),
-  session_daily_reset: fields(dailyResetFields, { timezone: 'The time zone goes under "time_zone".' }).nullish(),
+  session_daily_reset: fields(dailyResetFields, { timezone: say.useTimeZone }).nullish(),
 };
-const hints = { api_key: 'Keys are kept in Provider settings, and never with an agent.' };
+const hints = { api_key: say.noKeyInAgent };
 
 export const NewAgent = fields({ id: AgentId, ...givenFields }, hints);
 export type NewAgent = z.output<typeof NewAgent>;
 
 export const AgentChanges = fields(
-  { ...givenFields, version: z.int({ error: 'Give the "version" of the agent that these changes are based on.' }) },
-  { ...hints, id: "An agent's id cannot change.", is_default: 'Use POST /api/agents/:id/default.' },
+  { ...givenFields, version: z.int(saying(say.agentVersion)) },
+  { ...hints, id: say.agentIdIsFixed, is_default: say.useDefaultRoute },
 );
 export type AgentChanges = z.output<typeof AgentChanges>;
 
@@ -118,8 +120,8 @@ export const Agent = z
     is_default: z.boolean(),
     file: z.string(),
     workspace: z.string(),
-    error: z.string().nullable().describe('Why its file cannot be read. The other fields are then defaults.'),
-    cannot_start: z.string().nullable().describe('Why it could not work now.'),
+    error: Sentence.nullable().describe('Why its file cannot be read. The other fields are then defaults.'),
+    cannot_start: Sentence.nullable().describe('Why it could not work now.'),
   })
   .meta({ id: 'Agent' });
 export type Agent = z.infer<typeof Agent>;
@@ -141,7 +143,7 @@ export const WorkspaceFile = z
     path: z.string(),
     exists: z.boolean(),
     writable: z.boolean(),
-    error: z.string().nullable().describe('Why it is not writable.'),
+    error: Sentence.nullable().describe('Why it is not writable.'),
     size: z.int().nullable(),
     modified_at: Time.nullable(),
   })
@@ -157,6 +159,6 @@ export const ContextLayer = z.object({
   source: z.string().nullable().describe('The file that it comes from.'),
   text: z.string().describe('Empty when it adds nothing.'),
   truncated: z.boolean(),
-  problem: z.string().nullable().describe('Why a file that is there was left out.'),
+  problem: Sentence.nullable().describe('Why a file that is there was left out.'),
 });
 export type ContextLayer = z.infer<typeof ContextLayer>;

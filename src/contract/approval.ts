@@ -1,6 +1,10 @@
 import { z } from 'zod';
 import { fields, text } from './input.ts';
+import type { Language } from './language.ts';
+import { say } from './phrases.ts';
 import { Time } from './task.ts';
+import type { Unrendered } from './text.ts';
+import { render, Sentence } from './text.ts';
 
 /** Something that an agent has put before a person. */
 export const Approval = z
@@ -19,7 +23,7 @@ export const Approval = z
     title: z.string().describe("The task's or the chat's."),
     tool: z.string(),
     input: z.record(z.string(), z.unknown()).describe("The call's arguments, as they will be used."),
-    text: z.string().describe('The command, the path, the question or the message.'),
+    text: Sentence.describe('The command, the path, the question or the message.'),
     diff: z.string().nullable().describe('What the call would do to a file.'),
     options: z.array(z.string()),
     note: z.string().nullable(),
@@ -40,7 +44,10 @@ export function withNothingHidden(text: string): string {
 }
 
 /** Nothing, for an answer that is not clear. */
-export function readDecision({ kind, options }: Approval, answer: string): Decision | undefined {
+export function readDecision(
+  { kind, options }: Pick<Approval, 'kind' | 'options'>,
+  answer: string,
+): Decision | undefined {
   const [, word = '', note] = /^(y|yes|ok|是|好|同意|批准|n|no|否|不|拒绝)(?:[\s,:，：]+(.*))?$/is.exec(answer) ?? [];
   // "No need for tests" is an answer to a question, and not the word "no" with a note.
   if (word && (kind !== 'question' || !note)) return { approve: !/^(n|no|否|不|拒绝)$/i.test(word), note };
@@ -48,15 +55,18 @@ export function readDecision({ kind, options }: Approval, answer: string): Decis
 }
 
 /** What it wants, and all that a person must see in order to decide. */
-export function approvalText({ kind, title, actor, tool, text, input, diff }: Approval): {
-  head: string;
-  body: string;
-} {
-  const wants =
-    kind === 'checkpoint' ? 'waits to be resumed:' : kind === 'question' ? 'asks:' : `wants to call ${tool}:`;
+export function approvalText(
+  { kind, title, actor, tool, input, diff, ...approval }: Approval | Unrendered<Approval>,
+  language: Language,
+): { head: string; body: string } {
+  const [who, text] = [actor ? `${title} [${actor}]` : title, render(approval.text, language)];
+  const head = say[kind === 'checkpoint' ? 'waitsToResume' : kind === 'question' ? 'asks' : 'wantsToCall']({
+    who,
+    tool,
+  });
   const body = kind !== 'tool' || tool === 'bash' ? text : diff ? `${text}\n${diff}` : JSON.stringify(input, null, 2);
   return {
-    head: `${title}${actor ? ` [${actor}]` : ''} ${wants}`,
+    head: head.in(language),
     body: withNothingHidden(body.replaceAll('\r\n', '\n').trimEnd()),
   };
 }

@@ -1,10 +1,12 @@
 import { z } from 'zod';
 import { Budget, BudgetChanges, Dollars } from './budget.ts';
-import { fields, listOf, text, VariableName } from './input.ts';
+import { fields, listOf, saying, text, VariableName } from './input.ts';
 import { landModes } from './landing.ts';
+import { say } from './phrases.ts';
 import { CheckInput, CopyList, Land, ProjectPath, Script, ToolList } from './plan.ts';
 import { Check } from './receipt.ts';
 import { Time } from './task.ts';
+import { Sentence } from './text.ts';
 
 export const Board = z
   .object({
@@ -39,7 +41,7 @@ const Folder = text(z.string().trim().min(1).max(4096));
 const settings = {
   setup: Script.nullish(),
   setup_env: listOf(VariableName)
-    .refine((names) => names.length <= 50, 'Give at most 50 variables.')
+    .refine((names) => names.length <= 50, saying(say.tooManyVariables))
     .optional(),
   subfolder: ProjectPath.nullish(),
   copy: CopyList.optional(),
@@ -97,7 +99,7 @@ export const NewTrial = fields({
   setup_env: settings.setup_env,
   copy: settings.copy,
   checks: settings.checks,
-}).refine(({ board, repo }) => !board !== !repo, { path: ['repo'], message: 'Give either "board" or "repo".' });
+}).refine(({ board, repo }) => !board !== !repo, { path: ['repo'], ...saying(say.boardOrRepo) });
 export type NewTrial = z.output<typeof NewTrial>;
 
 export const Trial = z
@@ -107,7 +109,7 @@ export const Trial = z
     target: z.string(),
     commit: z.string(),
     sandbox: z.boolean(),
-    error: z.string().nullable().describe('What kept it from running its steps.'),
+    error: Sentence.nullable().describe('What kept it from running its steps.'),
     steps: z.array(
       z.object({
         kind: z.enum(['setup', 'check']),
@@ -118,7 +120,7 @@ export const Trial = z
         duration_ms: z.number(),
         output: z.string().describe('Its end, which grows while it runs.'),
         excerpt: z.string().describe('For a failed step: the parts of its whole output that say what failed.'),
-        remedy: z.string().nullable().describe('For a failed step: what would most likely mend it.'),
+        remedy: Sentence.nullable().describe('For a failed step: what would most likely mend it.'),
       }),
     ),
   })
@@ -127,7 +129,7 @@ export type Trial = z.infer<typeof Trial>;
 
 export const StartWarning = z.object({
   code: z.enum(['no_sandbox', 'nothing_to_copy', 'submodules', 'uncommitted', 'not_a_repository']),
-  message: z.string(),
+  message: Sentence,
   subject: z.string().describe('The files, the pattern or the folder that it is about.'),
 });
 export type StartWarning = z.infer<typeof StartWarning>;

@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import { Landing } from './landing.ts';
 import { Task } from './task.ts';
+import type { Unrendered } from './text.ts';
+import { atMost, Sentence } from './text.ts';
 
 const SHOWN_CHARACTERS = 300;
 
@@ -32,7 +34,7 @@ export const Card = Task.pick({
     error: z
       .object({
         code: z.string(),
-        message: z.string(),
+        message: Sentence,
         last_line: z.string().describe("Of a failed command's output."),
       })
       .nullable(),
@@ -51,7 +53,10 @@ export const Card = Task.pick({
   .meta({ id: 'Card' });
 export type Card = z.infer<typeof Card>;
 
-export function cardOf(task: Task): Card {
+export function cardOf(task: Task): Card;
+export function cardOf(task: Unrendered<Task>): Unrendered<Card>;
+export function cardOf(given: Task | Unrendered<Task>): Card | Unrendered<Card> {
+  const task = given as Unrendered<Task>;
   const { error, waiting, activity, landing } = task;
   const short = (text: string) => text.slice(0, SHOWN_CHARACTERS).toWellFormed();
   const lastLine = error?.code === 'command_failed' ? String(error.output).split('\n').at(-1) : undefined;
@@ -76,9 +81,13 @@ export function cardOf(task: Task): Card {
     recheck_at: task.recheck_at,
     version: task.version,
     status_since: task.status_since,
-    waiting: waiting && { ...waiting, message: short(waiting.message) },
+    waiting: waiting && { ...waiting, message: atMost(waiting.message, SHOWN_CHARACTERS) },
     activity: activity && { ...activity, detail: short(activity.detail) },
-    error: error && { code: error.code, message: short(error.message), last_line: short(lastLine ?? '') },
+    error: error && {
+      code: error.code,
+      message: atMost(error.message, SHOWN_CHARACTERS),
+      last_line: short(lastLine ?? ''),
+    },
     landing: {
       mode: landing.mode,
       state: landing.state,
@@ -97,7 +106,7 @@ export function cardOf(task: Task): Card {
 }
 
 /** Whether the task will stay as it is until a person acts. */
-export function needsPerson(card: Card): boolean {
+export function needsPerson(card: Card | Unrendered<Card>): boolean {
   const { archived, status, waiting, diagnostics } = card;
   if (archived) return false;
   if (card.landing.state === 'possible' && (card.has_concerns || card.error || card.landing.changed)) return true;

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Sentence } from './text.ts';
 
 const days = z.number().positive().max(1_000_000);
 
@@ -10,7 +11,7 @@ export const retentionFields = {
 
 export const ClearedCaches = z.object({
   caches: z.array(z.string()).describe('The package caches that were emptied, on every host that is running.'),
-  kept: z.array(z.object({ path: z.string(), reason: z.string() })).describe('Folders that are due, and could not go.'),
+  kept: z.array(z.object({ path: z.string(), reason: Sentence })).describe('Folders that are due, and could not go.'),
 });
 export type ClearedCaches = z.infer<typeof ClearedCaches>;
 

@@ -1,9 +1,12 @@
 import { createParser } from 'eventsource-parser';
 import type { z } from 'zod';
 import { type PathOf, type QueryOf, type ResultOf, type RouteName, type Routes, routes } from './api.ts';
-import { type ErrorCode, MusterError } from './errors.ts';
+import { type ErrorCode, MusterError, WordedError } from './errors.ts';
 import type { DraftChange, MusterEvent } from './events.ts';
+import type { Language } from './language.ts';
+import { say } from './phrases.ts';
 import type { Route } from './routes/route.ts';
+import { verbatim } from './text.ts';
 
 /** The server says something every ten seconds. A network that drops out closes no socket, and only silence shows it. */
 const LONGEST_SILENCE_MS = 25_000;
@@ -17,11 +20,13 @@ export type CallInput<Name extends RouteName> = PathOf<Name> & {
 type InputOf<Name extends RouteName> = [input: CallInput<Name>] | (keyof PathOf<Name> extends never ? [] : never);
 
 /** The server could not be reached, or went away in the middle. */
-export class ConnectionLost extends Error {}
+export class ConnectionLost extends WordedError {}
 
 export interface ClientOptions {
   url: string;
   token: string;
+  /** Of each `message` and the like. Default: English. */
+  language?: Language;
   fetch?: (url: string, init: RequestInit) => Response | Promise<Response>;
 }
 
@@ -34,7 +39,7 @@ export interface Follower {
 type ListName = { [Name in RouteName]: ResultOf<Name> extends { items: unknown[] } ? Name : never }[RouteName];
 
 const lost = (cause: unknown): never => {
-  throw new ConnectionLost('The connection to Muster was lost.', { cause });
+  throw new ConnectionLost(say.connectionLost, { cause });
 };
 
 export class Client {
@@ -47,9 +52,10 @@ export class Client {
     body?: unknown,
     init: { headers?: Record<string, string>; signal?: AbortSignal } = {},
   ): Promise<Response> {
-    const { url, token, fetch: request = fetch } = this.options;
+    const { url, token, language = 'en', fetch: request = fetch } = this.options;
     const headers = {
       authorization: `Bearer ${token}`,
+      'accept-language': language,
       ...(body === undefined ? {} : { 'content-type': 'application/json' }),
       ...init.headers,
     };
@@ -61,7 +67,7 @@ export class Client {
     const { error } = (await response.json().catch(lost)) as { error?: { code: ErrorCode; message: string } };
     if (!error?.code) return lost(response.status);
     const { code, message, ...details } = error;
-    throw new MusterError(code, message, details);
+    throw new MusterError(code, verbatim(message), details);
   }
 
   async call<Name extends RouteName>(

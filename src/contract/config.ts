@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { retentionFields } from './cleanup.ts';
-import { choice, FallbackModels, fields, HostPath, listOf, ModelName, VariableName } from './input.ts';
-import { telegramFields, webhookFields } from './notices.ts';
+import { choice, FallbackModels, fields, HostPath, listOf, ModelName, saying, VariableName } from './input.ts';
+import { NoticeLanguage, telegramFields, webhookFields } from './notices.ts';
+import { say } from './phrases.ts';
 
 export const cloudTypes = ['azure', 'bedrock', 'vertex'] as const;
 export const providerTypes = ['anthropic', 'openai', 'google', 'openai-compatible', ...cloudTypes] as const;
@@ -31,34 +32,32 @@ export const ProviderConfig = fields(
   {
     type: choice(providerTypes).optional(),
     base_url: z
-      .url({ protocol: /^https?$/, error: 'Give a full URL, such as http://127.0.0.1:11434/v1.', abort: true })
-      .refine((url) => !/^[^/]*\/\/[^/]*@/.test(url), 'Take the login out of the address, and give it as the key.')
+      .url({ protocol: /^https?$/, ...saying(say.providerUrl), abort: true })
+      .refine((url) => !/^[^/]*\/\/[^/]*@/.test(url), saying(say.loginInUrl))
       .optional(),
     api_key_env: VariableName.optional(),
     region: z
       .string()
-      .regex(/^[a-z\d][a-z\d-]{0,62}$/i, 'Give a region, such as us-east-1.')
+      .regex(/^[a-z\d][a-z\d-]{0,62}$/i, saying(say.region))
       .optional(),
     project: z
       .string()
-      .regex(/^[a-z\d][a-z\d.:-]{0,99}$/i, "Give the project's id, such as my-project.")
+      .regex(/^[a-z\d][a-z\d.:-]{0,99}$/i, saying(say.cloudProject))
       .optional(),
     credentials_file: HostPath.optional(),
     models: z.record(z.string(), ModelConfig).optional(),
   },
-  { api_key: 'Keys stay out of this file: save it in Provider settings, or name its variable in "api_key_env".' },
+  { api_key: say.noKeyInConfig },
 );
 export type ProviderConfig = z.output<typeof ProviderConfig>;
 
 export const Slots = z.int().min(0).max(10_000);
 
-export const ProviderName = z
-  .string()
-  .regex(/^[\p{L}\p{N}][^/\s]{0,59}$/u, 'A provider name starts with a letter or digit, and has no slash or space.');
+export const ProviderName = z.string().regex(/^[\p{L}\p{N}][^/\s]{0,59}$/u, saying(say.providerName));
 
 const Origin = z
-  .url({ protocol: /^https?$/, error: 'Give an origin, such as https://muster.example.com.', abort: true })
-  .refine((url) => new URL(url).pathname === '/', 'An origin has no path. Muster needs a host name of its own.')
+  .url({ protocol: /^https?$/, ...saying(say.origin), abort: true })
+  .refine((url) => new URL(url).pathname === '/', saying(say.originWithPath))
   .overwrite((url) => (URL.canParse(url) ? new URL(url).origin : url));
 
 export const thresholdFields = {
@@ -101,9 +100,10 @@ export const Config = fields({
   })
     .prefault({})
     .describe('What commands get in the sandbox.'),
+  language: NoticeLanguage.default('en').describe('Of notices, and of what Muster itself says in a channel.'),
   webhook: fields(webhookFields).optional().describe('Where notices are posted.'),
   telegram: fields(telegramFields, {
-    token: 'Tokens stay out of this file: save it in Settings, or name its variable in "token_env".',
+    token: say.noTokenInConfig,
   })
     .optional()
     .describe('A bot for notices, approvals and chats.'),
@@ -112,10 +112,7 @@ export const Config = fields({
       z
         .string()
         .trim()
-        .regex(
-          /^[^/\s*]+(\/\d+)?$/,
-          'Give a host, a host with its port or a range, such as wiki.lan, localhost:8000 or 10.0.0.0/8.',
-        ),
+        .regex(/^[^/\s*]+(\/\d+)?$/, saying(say.hostOrRange)),
     )
       .default([])
       .describe('Private addresses that agents may fetch.'),

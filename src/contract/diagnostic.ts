@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Sentence } from './text.ts';
 
 export const DiagnosticAction = z.object({
   action: z.enum([
@@ -12,7 +13,7 @@ export const DiagnosticAction = z.object({
     'specify',
     'unblock',
   ]),
-  label: z.string(),
+  label: Sentence,
   parent_id: z.string().optional(),
   request: z
     .object({ method: z.string(), path: z.string() })
@@ -32,7 +33,7 @@ export const Diagnostic = z
       'block_unblock_cycling',
     ]),
     severity: z.enum(['warning', 'error', 'critical']),
-    message: z.string(),
+    message: Sentence,
     measured: z.number().nullable().describe('Hours, or a count.'),
     threshold: z.number().nullable(),
     parent: z

@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import type { Text, Unrendered } from './text.ts';
+import { Sentence, verbatim } from './text.ts';
 
 /** Why a request was refused. */
 export const requestErrorStatus = {
@@ -34,17 +36,31 @@ export type WorkErrorCode =
 
 export type ErrorCode = keyof typeof requestErrorStatus | WorkErrorCode;
 
-export const ErrorInfo = z.looseObject({ code: z.string(), message: z.string() }).meta({ id: 'Error' });
+export const ErrorInfo = z.looseObject({ code: z.string(), message: Sentence }).meta({ id: 'Error' });
 export type ErrorInfo = z.infer<typeof ErrorInfo>;
 
-/** An error whose message is written for the user: it names the cause and the remedy. */
-export class MusterError extends Error {
+/** An error whose words are for a person, in any language. Its `message` is their English. */
+export class WordedError extends Error {
+  readonly #words: Text;
+
+  constructor(words: Text, options?: ErrorOptions) {
+    super(String(words), options);
+    this.#words = words;
+  }
+
+  get words(): Text {
+    return this.#words;
+  }
+}
+
+/** An error with a code of the API. It names the cause and the remedy. */
+export class MusterError extends WordedError {
   constructor(
     readonly code: ErrorCode,
-    message: string,
+    words: Text,
     readonly details: Record<string, unknown> = {},
   ) {
-    super(message);
+    super(words);
   }
 }
 
@@ -52,18 +68,21 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-export function errorInfo(error: unknown): ErrorInfo {
-  if (error instanceof MusterError) return { ...error.details, code: error.code, message: error.message };
-  return { code: 'internal', message: messageOf(error) };
+export const wordsOf = (error: unknown): Text =>
+  error instanceof WordedError ? error.words : verbatim(messageOf(error));
+
+export function errorInfo(error: unknown): Unrendered<ErrorInfo> {
+  if (error instanceof MusterError) return { ...error.details, code: error.code, message: error.words };
+  return { code: 'internal', message: wordsOf(error) };
 }
 
-/** The message of what `attempt` throws, if it throws. */
-export function problemOf(attempt: () => unknown): string | null {
+/** The words of what `attempt` throws, if it throws. */
+export function problemOf(attempt: () => unknown): Text | null {
   try {
     attempt();
     return null;
   } catch (error) {
-    return messageOf(error);
+    return wordsOf(error);
   }
 }
 

@@ -8,6 +8,7 @@ import type { ProviderPause } from './settings.ts';
 import type { DelegationMode } from './sub-agent.ts';
 import type { WaitCause } from './task.ts';
 import { type Phase, type Status, Time, type WaitReason } from './task.ts';
+import type { Sentence } from './text.ts';
 
 type Nothing = Record<string, never>;
 
@@ -30,14 +31,14 @@ export interface EventData {
     reason?: WaitReason;
     since?: string;
     cause?: WaitCause;
-    message?: string;
+    message?: Sentence;
     until?: string;
     /** The change belongs to landing the task's work, not to making it. */
     landing?: true;
     /** It had completed before, and has only been landing since. */
     again?: true;
   };
-  BLOCKED: { by: 'person' | 'agent'; reason: string };
+  BLOCKED: { by: 'person' | 'agent'; reason: Sentence };
   UNBLOCKED: Nothing;
   ARCHIVED: Nothing;
   RESTORED: Nothing;
@@ -48,8 +49,8 @@ export interface EventData {
   REPLIED: { agent_id: string; name: string; text: string };
   CHAT_DELETED: Nothing;
   PROPOSAL_DISMISSED: Nothing;
-  APPROVAL_REQUESTED: { approval_id: string; kind: 'tool' | 'question' | 'checkpoint'; tool: string; text: string };
-  APPROVAL_DECIDED: { approval_id: string; tool: string; text: string; approved: boolean; note: string | null };
+  APPROVAL_REQUESTED: { approval_id: string; kind: 'tool' | 'question' | 'checkpoint'; tool: string; text: Sentence };
+  APPROVAL_DECIDED: { approval_id: string; tool: string; text: Sentence; approved: boolean; note: string | null };
   APPROVAL_WITHDRAWN: { approval_id: string };
   MESSAGE_SENT: { approval_id: string; agent_id: string; name: string; text: string };
   MESSAGE_DISMISSED: { approval_id: string };
@@ -57,7 +58,7 @@ export interface EventData {
 
   RUN_QUEUED: { not_before: string | null };
   RUN_CLAIMED: { resumed: boolean; host: string };
-  RUN_PARKED: { reason: string; message: string; until: string | null };
+  RUN_PARKED: { reason: string; message: Sentence; until: string | null };
   RUN_WOKEN: Nothing;
   RUN_RELEASED: Nothing;
   /** It goes on at another host, without the changes of the calls in `lost`. */
@@ -68,7 +69,7 @@ export interface EventData {
   WORKSPACE_READY: { branch: string | null; start_commit: string; base_commits: string[] };
   /** `ref` has its files, unless they were in the board's own folder. */
   WORKSPACE_REMOVED: { ref: string | null; agent_git: string | null };
-  CONFLICT: { files: string[]; message: string };
+  CONFLICT: { files: string[]; message: Sentence };
   COMMAND_STARTED: { purpose: CommandPurpose; command: string };
   COMMAND_FINISHED: { purpose: CommandPurpose; command: string; exit_code: number | null; output: string };
   MODEL_CALL_STARTED: { model: string };
@@ -78,7 +79,7 @@ export interface EventData {
     output_tokens: number;
     cost_usd: number | null;
     estimated: boolean;
-    error?: string;
+    error?: Sentence;
   };
   TOOL_STARTED: { tool: string; detail: string };
   TOOL_FINISHED: { tool: string; detail: string; is_error: boolean };
@@ -95,7 +96,7 @@ export interface EventData {
   LANDING_REQUESTED: Nothing;
   LANDING_CANCELLED: Nothing;
   /** It went back to its agent or its command. */
-  LANDING_REFUSED: { message: string; files: string[] };
+  LANDING_REFUSED: { message: Sentence; files: string[] };
   LANDED: { target: string; commit: string | null };
   /** The target no longer has its work. */
   LANDING_UNDONE: { target: string; how: 'removed' | 'reverted' };

@@ -1,10 +1,12 @@
 import type { BodyOf, PathOf, QueryOf, ResultOf, RouteName } from './api.ts';
+import type { Language } from './language.ts';
+import type { Unrendered } from './text.ts';
 
 /** What some of the routes do. Input is validated before it arrives, and `signal` aborts if the caller goes away. */
 export type Handlers = {
   [Name in RouteName]?: (
-    input: PathOf<Name> & { query: QueryOf<Name>; body: BodyOf<Name>; signal: AbortSignal },
-  ) => Promise<ResultOf<Name>>;
+    input: PathOf<Name> & { query: QueryOf<Name>; body: BodyOf<Name>; signal: AbortSignal; language: Language },
+  ) => Promise<Unrendered<ResultOf<Name>>>;
 };
 
 /** `found` was read with one item more than the limit, which shows whether there is another page. */

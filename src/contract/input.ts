@@ -1,12 +1,17 @@
 // Building blocks for schemas of what people type, and the wording of their errors.
+
 import { distance } from 'fastest-levenshtein';
 import { z } from 'zod';
+import { en, zhCN } from 'zod/locales';
 import { MusterError } from './errors.ts';
 import { excessIn } from './limits.ts';
+import { say } from './phrases.ts';
+import type { Text } from './text.ts';
+import { atMost, lines, shortened, verbatim } from './text.ts';
 
 export interface Problem {
   path: PropertyKey[];
-  message: string;
+  message: Text;
   /** It only says how many more there are. */
   isCount?: boolean;
 }
@@ -16,17 +21,11 @@ const FULLY_CHECKED_VALUES = 20_000;
 const LONGEST_MESSAGE = 600;
 const LONGEST_KEY = 100;
 
-/** For a text that quotes what was given. It keeps both ends, since the remedy comes last. */
-export function shortened(text: string, most = LONGEST_MESSAGE): string {
-  if (text.length <= most) return text;
-  return `${text.slice(0, most / 2 - 1)}…${text.slice(-most / 2)}`.replace(/[\ud800-\udbff]?…[\udc00-\udfff]?/g, '…');
-}
-
 /** However large the input, the error is short. */
 function fewOf(problems: Problem[]): Problem[] {
   const shown = problems.slice(0, SHOWN_PROBLEMS).map(({ path, message }) => ({
     path: path.map((key) => (typeof key === 'string' ? shortened(key, LONGEST_KEY) : key)),
-    message: shortened(message),
+    message: atMost(message),
   }));
   const more = problems.length - shown.length;
   if (more === 0) return shown;
@@ -34,7 +33,7 @@ function fewOf(problems: Problem[]): Problem[] {
     ...shown,
     problems[SHOWN_PROBLEMS]?.isCount
       ? problems[SHOWN_PROBLEMS]
-      : { path: [], message: `…and ${more} more.`, isCount: true },
+      : { path: [], message: say.moreProblems({ more }), isCount: true },
   ];
 }
 
@@ -53,37 +52,62 @@ export function nearest(word: string, candidates: Iterable<string>): string | un
   return best;
 }
 
-export function suggest(word: string, candidates: string[]): string {
+export function suggest(word: string, candidates: string[]): Text {
   const match = nearest(word, candidates);
-  if (match) return `Did you mean "${match}"?`;
+  if (match) return say.didYouMean({ match });
   if (candidates.length === 0) return '';
-  return `Choose from: ${candidates.slice(0, 20).join(', ')}${candidates.length > 20 ? ', …' : ''}.`;
+  return say.chooseFrom({ candidates: candidates.slice(0, 20), more: candidates.length > 20 ? ', …' : '' });
+}
+
+type Issue = z.core.$ZodRawIssue;
+
+/** The options by which a schema words its error. Zod takes only a string, so the text rides along on the issue. */
+export function saying(words: Text | ((issue: Issue) => Text | undefined)) {
+  return {
+    error(issue: Issue): string | undefined {
+      const text = typeof words === 'function' ? words(issue) : words;
+      if (text !== undefined) Object.assign(issue, { text });
+      return text?.toString();
+    },
+  };
+}
+
+/** The same in a refinement. */
+export function complain(context: z.RefinementCtx, text: Text, path: PropertyKey[] = []): void {
+  context.addIssue({ code: 'custom', path, message: String(text), text });
 }
 
 /** An object that refuses unknown keys by name. `hints` explains keys that people borrow from other tools. */
-export function fields<Shape extends z.ZodRawShape>(shape: Shape, hints: Record<string, string> = {}) {
+export function fields<Shape extends z.ZodRawShape>(shape: Shape, hints: Record<string, Text> = {}) {
   const hintFor = new Map(Object.entries(hints));
-  return z.strictObject(shape, {
-    error: (issue) =>
-      issue.code === 'invalid_type' && Array.isArray(issue.input)
-        ? `Expected keys with values, found a list. The keys here are: ${Object.keys(shape).join(', ')}.`
-        : issue.code === 'unrecognized_keys'
-          ? issue.keys
-              .slice(0, SHOWN_PROBLEMS)
-              .map((key) => `Unknown key "${key}". ${hintFor.get(key) ?? suggest(key, Object.keys(shape))}`)
-              .join('\n')
-          : undefined,
-  });
+  const known = Object.keys(shape);
+  return z.strictObject(
+    shape,
+    saying((issue) => {
+      if (issue.code === 'invalid_type' && Array.isArray(issue.input)) return say.listForKeys({ keys: known });
+      if (issue.code !== 'unrecognized_keys') return undefined;
+      const texts = issue.keys
+        .slice(0, SHOWN_PROBLEMS)
+        .map((key) => say.unknownKey({ key, hint: hintFor.get(key) ?? suggest(key, known) }));
+      Object.assign(issue, { texts });
+      return lines(...texts);
+    }),
+  );
 }
 
 /** One of a fixed set of words, in any letter case. */
 export function choice<const Words extends readonly [string, ...string[]]>(words: Words) {
   return z.preprocess(
     (value) => (typeof value === 'string' ? value.trim().toLowerCase() : value),
-    z.enum(words, {
-      error: ({ input }) =>
-        `${input === undefined ? 'This is required' : `${JSON.stringify(input)} is not allowed`}. Choose from: ${words.join(', ')}.`,
-    }),
+    z.enum(
+      words,
+      saying(({ input }) =>
+        say.badChoice({
+          what: input === undefined ? say.choiceRequired : say.notAllowed({ given: JSON.stringify(input) }),
+          words,
+        }),
+      ),
+    ),
   );
 }
 
@@ -108,54 +132,61 @@ export function listOf<Item extends z.ZodType>(item: Item) {
 export function text(schema: z.ZodString = z.string()) {
   const loose = z.preprocess(
     (value) => (typeof value === 'number' || typeof value === 'boolean' ? String(value) : value),
-    schema.refine((value) => !value.includes('\0'), 'This cannot hold a NUL character. Remove it.'),
+    schema.refine((value) => !value.includes('\0'), saying(say.nulCharacter)),
   );
   return alsoTaking(loose, () => ({ anyOf: [{ type: 'number' }, { type: 'boolean' }] }));
 }
 
-const kinds: Record<string, string> = {
-  string: 'text',
-  number: 'a number',
-  int: 'a whole number',
-  boolean: 'true or false',
-  array: 'a list',
-  object: 'keys with values',
-  record: 'keys with values',
+const kinds: Record<string, Text> = {
+  string: say.aText,
+  number: say.aNumber,
+  int: say.wholeNumber,
+  boolean: say.trueOrFalse,
+  array: say.aList,
+  object: say.keysWithValues,
+  record: say.keysWithValues,
 };
 
-function plainMessage(issue: z.core.$ZodRawIssue): string | undefined {
+const [zodEnglish, zodChinese] = [en().localeError, zhCN().localeError];
+
+function plainMessage(issue: Issue): Text | undefined {
   switch (issue.code) {
     case 'invalid_type': {
       const expected = kinds[issue.expected] ?? issue.expected;
-      if (issue.input === undefined) return `This is required (${expected}).`;
-      return `Expected ${expected}, found ${JSON.stringify(issue.input).slice(0, 80)}.`;
+      if (issue.input === undefined) return say.required({ expected });
+      return say.wrongType({ expected, given: JSON.stringify(issue.input).slice(0, 80) });
     }
     case 'too_small':
-      if (issue.origin === 'string' || issue.origin === 'array') return 'This cannot be empty.';
-      return `This must be ${issue.inclusive ? 'at least' : 'more than'} ${issue.minimum}.`;
+      if (issue.origin === 'string' || issue.origin === 'array') return say.empty;
+      return say[issue.inclusive ? 'atLeast' : 'moreThan']({ least: Number(issue.minimum) });
     case 'too_big':
-      return `This can be at most ${issue.maximum}${{ string: ' characters', array: ' items' }[issue.origin as string] ?? ''}.`;
+      return say[issue.origin === 'string' ? 'tooLong' : issue.origin === 'array' ? 'tooMany' : 'atMost']({
+        most: Number(issue.maximum),
+      });
     case 'invalid_key':
-      return issue.issues[0]?.message;
+      return issue.issues[0] && textOfIssue(issue.issues[0]);
     default:
-      return undefined;
+      return say.bilingual({ english: String(zodEnglish(issue)), chinese: String(zodChinese(issue)) });
   }
 }
+
+const textOfIssue = (issue: z.core.$ZodIssue & { text?: Text }) => issue.text ?? verbatim(issue.message);
 
 export type Checked<Value> = { value: Value; problems?: undefined } | { problems: Problem[] };
 
 export function check<Schema extends z.ZodType>(schema: Schema, input: unknown): Checked<z.output<Schema>> {
   // Every problem of a large input would fill the memory, so only its first are looked for.
   const context: z.core.ParseContextInternal<z.core.$ZodIssue> = {
-    error: plainMessage,
+    ...saying(plainMessage),
     abortEarly: !!excessIn(input, FULLY_CHECKED_VALUES),
   };
   const result = schema.safeParse(input, context);
   if (result.success) return { value: result.data };
   const problems = result.error.issues.flatMap((issue): Problem[] => {
-    if (issue.code !== 'unrecognized_keys') return [issue];
-    const messages = issue.message.split(/\n(?=Unknown key)/);
-    return issue.keys.map((key, index) => ({ path: [...issue.path, key], message: messages[index] ?? issue.message }));
+    const message = textOfIssue(issue);
+    if (issue.code !== 'unrecognized_keys') return [{ path: issue.path, message }];
+    const { texts = [] } = issue as { texts?: Text[] };
+    return issue.keys.map((key, index) => ({ path: [...issue.path, key], message: texts[index] ?? message }));
   });
   return { problems: fewOf(problems) };
 }
@@ -165,13 +196,25 @@ function pathText(path: PropertyKey[]): string {
   return typeof path[0] === 'string' && (path.length === 1 || isFlag) ? path[0] : z.core.toDotPath(path);
 }
 
-export function describeProblem({ path, message }: Problem): string {
-  return path.length > 0 ? `${pathText(path)}: ${message}` : message;
+/** A text with the file, the line or the field that it is about. */
+export const located = (place: string, what: Text): Text => say.located({ place, what });
+
+/** `what` goes on from a task's title. */
+export const about = (title: string, what: Text): Text => say.about({ title, what });
+
+/** The first few of some names. */
+export function listed(names: string[], most = 10): Text {
+  const shown = names.slice(0, most);
+  return names.length > most ? say.andMore({ names: shown, count: names.length - most }) : say.list({ names });
+}
+
+export function describeProblem({ path, message }: Problem): Text {
+  return path.length > 0 ? located(pathText(path), message) : message;
 }
 
 export function invalidInput(all: Problem[]): MusterError {
   const problems = fewOf(all);
-  return new MusterError('invalid_input', problems.map(describeProblem).join('\n'), {
+  return new MusterError('invalid_input', lines(...problems.map(describeProblem)), {
     fields: Object.fromEntries(
       problems.flatMap(({ path, message, isCount }) => (isCount ? [] : [[pathText(path), message]])),
     ),
@@ -187,7 +230,7 @@ export function parseInput<Schema extends z.ZodType>(schema: Schema, input: unkn
 export const ModelName = z
   .string()
   .trim()
-  .regex(/^[^/\s]+\/\S+$/, 'Write a model as provider/id, such as anthropic/claude-sonnet-5-5.');
+  .regex(/^[^/\s]+\/\S+$/, saying(say.modelName));
 
 type Change<Field> = z.ZodOptional<z.ZodNullable<Field extends z.ZodDefault<infer Bare> ? Bare : Field & z.ZodType>>;
 
@@ -198,10 +241,8 @@ export function changesTo<Shape extends Record<string, z.ZodType>>(shape: Shape)
   return Object.fromEntries(entries) as { [Name in keyof Shape]: Change<Shape[Name]> };
 }
 
-export const VariableName = z
-  .string()
-  .regex(/^[A-Za-z_]\w*$/, 'Give the name of an environment variable, such as MY_KEY, and not its value.');
+export const VariableName = z.string().regex(/^[A-Za-z_]\w*$/, saying(say.variableName));
 
-export const HostPath = z.string().regex(/^(\/|~\/)/, 'Give an absolute path, or one that starts with ~/.');
+export const HostPath = z.string().regex(/^(\/|~\/)/, saying(say.hostPath));
 
-export const FallbackModels = listOf(ModelName).refine((names) => names.length <= 5, 'Name at most 5 fallback models.');
+export const FallbackModels = listOf(ModelName).refine((names) => names.length <= 5, saying(say.tooManyFallbacks));

@@ -1,4 +1,8 @@
 // The bounds on what comes in. docs/limits.md states them.
+
+import { say } from './phrases.ts';
+import type { Text } from './text.ts';
+
 export const MAX_INPUT_MEGABYTES = 32;
 export const MAX_INPUT_BYTES = MAX_INPUT_MEGABYTES * 1024 * 1024;
 export const MOST_PLAN_TASKS = 50_000;
@@ -7,12 +11,12 @@ export const MOST_ITEMS = 100_000;
 export const DEEPEST_NESTING = 100;
 export const MAX_METADATA_CHARACTERS = 100_000;
 
-export const TOO_DEEP = `Lists and objects can be nested at most ${DEEPEST_NESTING} deep. Flatten them.`;
-export const TOO_MANY_VALUES = `There can be at most ${MOST_VALUES} values in all. Split it up.`;
-const TOO_MANY_ITEMS = `A list or an object can have at most ${MOST_ITEMS} items. Split it up.`;
+export const TOO_DEEP = say.tooDeep({ most: DEEPEST_NESTING });
+export const TOO_MANY_VALUES = say.tooManyValues({ most: MOST_VALUES });
+const TOO_MANY_ITEMS = say.tooManyItems({ most: MOST_ITEMS });
 
 /** The limit on its shape that a value is past, if any. It goes level by level, since a recursive walk could overflow. */
-export function excessIn(value: unknown, mostValues = MOST_VALUES): string | undefined {
+export function excessIn(value: unknown, mostValues = MOST_VALUES): Text | undefined {
   let level = [value];
   for (let depth = 0, count = 0; level.length > 0; depth++) {
     const next: unknown[] = [];

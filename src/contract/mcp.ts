@@ -1,8 +1,10 @@
 // MCP servers whose tools agents can use.
 
 import { z } from 'zod';
-import { choice, listOf, text } from './input.ts';
+import { choice, complain, listOf, text } from './input.ts';
+import { say } from './phrases.ts';
 import { line } from './plan.ts';
+import { Sentence } from './text.ts';
 
 export const mcpUses = ['allow', 'disable', 'require'] as const;
 export type McpUse = (typeof mcpUses)[number];
@@ -28,11 +30,8 @@ export const McpDefinition = z
     timeout_seconds: z.number().positive().max(86_400).optional().describe('For one call. Default 120.'),
   })
   .superRefine(({ type, command, url }, context) => {
-    if (!command === !url) context.addIssue('Give either a "command" or a "url".');
-    if (type === 'sse')
-      context.addIssue(
-        'The old SSE transport is not supported. Give its streamable HTTP address, with the type "http".',
-      );
+    if (!command === !url) complain(context, say.commandOrUrl);
+    if (type === 'sse') complain(context, say.oldTransport);
   });
 export type McpDefinition = z.output<typeof McpDefinition>;
 
@@ -48,7 +47,7 @@ export const McpServer = z
       ) as z.ZodType<McpDefinition>,
     version: z.int(),
     is_accepted: z.boolean().describe("A repository's starts only once a person has accepted it as it is."),
-    problem: z.string().nullable(),
+    problem: Sentence.nullable(),
   })
   .meta({ id: 'McpServer' });
 export type McpServer = z.infer<typeof McpServer>;

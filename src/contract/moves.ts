@@ -1,5 +1,8 @@
 // The moves that a person can make. One table serves the API, the CLI and drag-and-drop.
+
+import { say } from './phrases.ts';
 import type { Status, Task } from './task.ts';
+import type { Text } from './text.ts';
 
 export const taskCommands = ['specify', 'start', 'block', 'unblock', 'cancel', 'retry', 'archive', 'restore'] as const;
 export type TaskCommand = (typeof taskCommands)[number];
@@ -84,3 +87,5 @@ export function dropOn(column: Column, task: Placed): Drop {
   if (refusal !== 'wrong_status') return refusal ? { refusal } : drop;
   return { refusal: status === 'triage' || status === 'backlog' ? 'not_started' : 'already_ended' };
 }
+
+export const statusName = (status: Status): Text => say[status];

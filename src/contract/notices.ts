@@ -2,26 +2,38 @@
 
 import { z } from 'zod';
 import type { MusterEvent } from './events.ts';
-import { choice, listOf, text, VariableName } from './input.ts';
+import { choice, listOf, saying, text, VariableName } from './input.ts';
+import { languageOf, languages } from './language.ts';
+import { say } from './phrases.ts';
+import type { Text, Unrendered } from './text.ts';
+import { Sentence } from './text.ts';
 
 export const noticeKinds = ['needs_person', 'failed', 'completed'] as const;
 export type NoticeKind = (typeof noticeKinds)[number];
 
 /** What a person did themselves is no news to them. */
-export function noticeOf({ kind, data }: MusterEvent): { kind: NoticeKind; text: string } | undefined {
+export function noticeOf({
+  kind,
+  data,
+}: MusterEvent | Unrendered<MusterEvent>): { kind: NoticeKind; text: Text | string } | undefined {
   if (kind === 'MESSAGE_SENT' || (kind === 'APPROVAL_REQUESTED' && data.kind !== 'checkpoint'))
     return { kind: 'needs_person', text: data.text };
   if (kind === 'BLOCKED' && data.by === 'agent') return { kind: 'needs_person', text: data.reason };
-  if (kind === 'APPROVAL_OUTDATED')
-    return { kind: 'needs_person', text: 'Its work has changed since you approved it. Look again, and land it.' };
+  if (kind === 'APPROVAL_OUTDATED') return { kind: 'needs_person', text: say.changedSinceApproval };
   if (kind !== 'STATUS_CHANGED' || data.cause === 'behind_red_target') return undefined;
   if (data.to === 'failed' || (data.to === 'completed' && !data.again)) return { kind: data.to, text: '' };
   const isStuck = data.to === 'blocked' && !data.until && ['budget', 'conflict', 'setup'].includes(data.reason ?? '');
   return isStuck ? { kind: 'needs_person', text: data.message ?? '' } : undefined;
 }
 
-const Address = z.url({ protocol: /^https?$/, error: 'Give a full URL, such as https://example.com/hook.' });
+const Address = z.url({ protocol: /^https?$/, ...saying(say.hookUrl) });
 const events = listOf(choice(noticeKinds)).default([...noticeKinds]);
+
+/** Any tag or locale of the two languages will do. */
+export const NoticeLanguage = z.preprocess(
+  (tag) => (typeof tag === 'string' && /^(en|zh)(\b|_)/i.test(tag.trim()) ? languageOf(tag) : tag),
+  z.enum(languages, saying(say.chooseFrom({ candidates: languages, more: '' }))),
+);
 
 export const webhookFields = { url: Address, secret_env: VariableName.optional(), events };
 
@@ -32,10 +44,7 @@ export const telegramFields = {
       z
         .string()
         .trim()
-        .regex(
-          /^\d{1,20}$/,
-          "Give a user's numeric id, since a username can pass to someone else. Write to the bot, and Settings shows yours.",
-        ),
+        .regex(/^\d{1,20}$/, saying(say.senderId)),
     ),
   ).default([]),
   api_root: Address.default('https://api.telegram.org'),
@@ -46,10 +55,11 @@ const state = {
   is_on: z.boolean(),
   events: z.array(z.enum(noticeKinds)),
   has_secret: z.boolean(),
-  problem: z.string().nullable(),
+  problem: Sentence.nullable(),
 };
 
 export const Notifications = z.object({
+  language: z.enum(languages),
   webhook: z.object({ ...state, url: z.string() }),
   telegram: z.object({
     ...state,

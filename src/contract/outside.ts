@@ -1,7 +1,8 @@
 // Coding agents that do the work themselves, and speak the Agent Client Protocol.
 
 import { z } from 'zod';
-import { choice, HostPath, listOf, text, VariableName } from './input.ts';
+import { choice, complain, HostPath, listOf, text, VariableName } from './input.ts';
+import { say } from './phrases.ts';
 import { line } from './plan.ts';
 
 /** As the protocol sorts an agent's tools. */
@@ -13,8 +14,7 @@ export const acpFields = {
   command: line(2000),
   args: listOf(text()).nullish(),
   env: z.preprocess((value, context) => {
-    if (typeof value === 'object' && value && !Array.isArray(value))
-      context.addIssue('List the names of the variables to pass on, never their values.');
+    if (typeof value === 'object' && value && !Array.isArray(value)) complain(context, say.namesNotValues);
     return value;
   }, listOf(VariableName).nullish()),
   login: listOf(HostPath)

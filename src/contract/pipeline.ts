@@ -2,7 +2,8 @@
 
 import { z } from 'zod';
 import { ErrorInfo } from './errors.ts';
-import { choice, fields, listOf, ModelName, text } from './input.ts';
+import { choice, fields, listOf, ModelName, saying, text } from './input.ts';
+import { say } from './phrases.ts';
 import { DraftPlan, line } from './plan.ts';
 import { Check } from './receipt.ts';
 import { SkillSource } from './skill.ts';
@@ -73,7 +74,7 @@ export const NewProposal = fields({
   model: ModelName.optional(),
 }).refine(({ kind, text, task }) => task || (text && kind === 'plan'), {
   path: ['text'],
-  message: 'Say what you want, or name a "task". The kind "task" needs one.',
+  ...saying(say.wishOrTask),
 });
 export type NewProposal = z.output<typeof NewProposal>;
 

@@ -1,10 +1,23 @@
 import { z } from 'zod';
 import { Budget } from './budget.ts';
 import { findCycle } from './graph.ts';
-import { alsoTaking, choice, FallbackModels, fields, listOf, ModelName, suggest, text } from './input.ts';
+import {
+  alsoTaking,
+  choice,
+  complain,
+  FallbackModels,
+  fields,
+  listOf,
+  ModelName,
+  saying,
+  suggest,
+  text,
+} from './input.ts';
 import { landModes } from './landing.ts';
 import { MOST_PLAN_TASKS } from './limits.ts';
+import { say } from './phrases.ts';
 import type { Check } from './receipt.ts';
+import type { Text } from './text.ts';
 
 export const priorities = ['urgent', 'high', 'normal', 'low'] as const;
 export type Priority = (typeof priorities)[number];
@@ -29,12 +42,7 @@ alsoTaking(Script, () => ({ type: 'array', items: { type: 'string' } }));
 const seconds = z.number().positive().max(WEEK_SECONDS);
 const count = z.int().min(1).max(1_000_000);
 
-export const AgentId = z
-  .string()
-  .regex(
-    /^[a-z][a-z0-9_-]{0,39}$/,
-    'An id starts with a small letter, and has at most 40 small letters, digits, "-" and "_".',
-  );
+export const AgentId = z.string().regex(/^[a-z][a-z0-9_-]{0,39}$/, saying(say.idForm));
 
 /** Those that can be made to wait for a person's approval. */
 export const toolNames = [
@@ -47,7 +55,7 @@ export const ToolList = listOf(choice(toolNames));
 
 export const ProjectPath = line(1000).refine(
   (path) => !/^[/~]/.test(path) && !path.split('/').some((part) => part === '..' || part === '.git'),
-  'Give a path inside the project folder, such as .env, with no ".." or ".git" in it.',
+  saying(say.pathInProject),
 );
 export const CopyList = listOf(ProjectPath);
 
@@ -55,15 +63,11 @@ const Criterion = text(z.string().trim().min(1).max(20_000));
 
 const CheckFields = fields(
   { shell: Command.optional(), timeout_seconds: seconds.optional(), semantic: Criterion.optional() },
-  Object.fromEntries(['agent', 'model'].map((key) => [key, `Who judges is set under "verifier": { ${key}: … }.`])),
+  Object.fromEntries(['agent', 'model'].map((key) => [key, say.useVerifier({ key })])),
 ).transform(({ shell, semantic, timeout_seconds }, context): Check => {
   if (shell && !semantic) return { shell, timeout_seconds: timeout_seconds ?? defaults.check_timeout_seconds };
   if (semantic && !shell && !timeout_seconds) return { semantic };
-  context.addIssue(
-    semantic && !shell
-      ? 'A "semantic" check has no timeout. Remove "timeout_seconds".'
-      : 'A check is either a "shell" command or a "semantic" statement. Give one of the two in each item of the list.',
-  );
+  complain(context, semantic && !shell ? say.semanticTimeout : say.shellOrSemantic);
   return z.NEVER;
 });
 
@@ -71,9 +75,9 @@ export const CheckInput = z.preprocess((value, context) => {
   if (typeof value !== 'object' || value === null) return { shell: value };
   // YAML reads `- grep "a: b" file` as a key with a value.
   if (Array.isArray(value)) {
-    context.addIssue('A command that starts with "[" must be quoted as a whole, or YAML reads it as a list.');
+    complain(context, say.quoteBracket);
   } else if (Object.keys(value).some((key) => key.includes(' '))) {
-    context.addIssue('A command that holds ": " must be quoted as a whole, or YAML reads it as a key and a value.');
+    complain(context, say.quoteColon);
   }
   return value;
 }, CheckFields);
@@ -110,17 +114,17 @@ export const taskFields = {
   approve: ToolList.optional().describe('Tools that wait for a person.'),
 };
 
-const useAfter = 'Dependencies go under "after".';
-const useDescription = 'What the agent should do goes under "description".';
+const useAfter = say.useAfter;
+const useDescription = say.useDescription;
 export const taskKeyHints = {
   depends_on: useAfter,
   dependencies: useAfter,
   needs: useAfter,
   parents: useAfter,
   prompt: useDescription,
-  command: 'A command goes under "run".',
-  id: 'A task is named by "key".',
-  name: 'A task is named by "key" and "title".',
+  command: say.useRun,
+  id: say.useKey,
+  name: say.useKeyAndTitle,
 };
 
 export function refuseIdleFields(
@@ -136,18 +140,15 @@ export function refuseIdleFields(
   },
   context: z.RefinementCtx,
 ): void {
-  const refuse = (key: string, message: string) => context.addIssue({ code: 'custom', path: [key], message });
-  if (task.run && task.model) refuse('model', 'A task with "run" calls no model. Remove one of the two.');
-  if (task.run && task.fallback_models?.length)
-    refuse('fallback_models', 'A task with "run" calls no model. Remove one of the two.');
-  if (task.run && task.agent) refuse('agent', 'A task with "run" has no agent. Remove one of the two.');
-  if (task.run && task.approve?.length) refuse('approve', 'A task with "run" calls no tool. Remove one of the two.');
-  if (task.run && task.skills?.length)
-    refuse('skills', 'A task with "run" has no agent to use them. Remove one of the two.');
-  if (task.run && task.verified)
-    refuse('verified', 'A task with "run" has no agent to give credentials. Use a "semantic" check instead.');
+  const refuse = (key: string, message: Text) => complain(context, message, [key]);
+  if (task.run && task.model) refuse('model', say.runHasNoModel);
+  if (task.run && task.fallback_models?.length) refuse('fallback_models', say.runHasNoModel);
+  if (task.run && task.agent) refuse('agent', say.runHasNoAgent);
+  if (task.run && task.approve?.length) refuse('approve', say.runHasNoTool);
+  if (task.run && task.skills?.length) refuse('skills', say.runHasNoSkills);
+  if (task.run && task.verified) refuse('verified', say.runHasNoCredentials);
   if (!task.run && task.timeout_seconds) {
-    refuse('timeout_seconds', 'This limits a "run" command. To limit an agent, set budget.max_agent_iterations.');
+    refuse('timeout_seconds', say.timeoutIsForRun);
   }
 }
 
@@ -156,12 +157,11 @@ export type PlanTask = z.output<typeof PlanTask>;
 
 /** For a plan's tasks, and for an agent's sub-agents. */
 export function checkGraph(tasks: Pick<PlanTask, 'key' | 'after'>[], context: z.RefinementCtx): void {
-  const report = (path: PropertyKey[], message: string) => context.addIssue({ code: 'custom', path, message });
+  const report = (path: PropertyKey[], message: Text) => complain(context, message, path);
   const parents = new Map<string, string[]>();
   tasks.forEach((task, index) => {
-    if (parents.has(task.key)) report([index, 'key'], `Duplicate key "${task.key}". Give each task its own key.`);
-    else if (task.key === GOAL_KEY)
-      report([index, 'key'], `"${GOAL_KEY}" names the plan's own checks. Choose another key.`);
+    if (parents.has(task.key)) report([index, 'key'], say.duplicateKey({ key: task.key }));
+    else if (task.key === GOAL_KEY) report([index, 'key'], say.goalKey({ key: GOAL_KEY }));
     else parents.set(task.key, task.after ?? []);
   });
   let suggestionsLeft = 20;
@@ -171,21 +171,18 @@ export function checkGraph(tasks: Pick<PlanTask, 'key' | 'after'>[], context: z.
       const several = parent.split(/\s*[,，、\s]\s*/);
       const remedy =
         several.length > 1 && several.every((key) => parents.has(key))
-          ? `Write several parents as a list: [${several.join(', ')}].`
+          ? say.parentsAsList({ several })
           : suggest(
               parent,
               [...parents.keys()].filter((key) => key !== task.key),
             );
-      report([index, 'after', position], `Unknown parent "${parent}": no task has that key. ${remedy}`.trim());
+      report([index, 'after', position], say.unknownParent({ parent, remedy }));
     });
   });
   const cycle = findCycle(parents);
   if (cycle) {
     const index = tasks.findIndex((task) => task.key === cycle[0]);
-    report(
-      [index, 'after'],
-      `These tasks wait for each other in a cycle: ${cycle.join(' → ')}. Remove one of the links.`,
-    );
+    report([index, 'after'], say.cycle({ cycle: cycle.join(' → ') }));
   }
 }
 
@@ -212,7 +209,7 @@ export const Plan = fields({
   ...planFields,
   tasks: z.preprocess((tasks, context) => {
     if (Array.isArray(tasks) && tasks.length > MOST_PLAN_TASKS)
-      context.addIssue(`A plan can have at most ${MOST_PLAN_TASKS} tasks. Split it up.`);
+      complain(context, say.tooManyTasks({ most: MOST_PLAN_TASKS }));
     return tasks;
   }, z.array(PlanTask).min(1).superRefine(checkGraph)),
 }).meta({ id: 'Plan' });

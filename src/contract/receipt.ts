@@ -1,5 +1,9 @@
 // What Muster demands of work, and what it found.
+
 import { z } from 'zod';
+import { say } from './phrases.ts';
+import type { Text, Unrendered } from './text.ts';
+import { Sentence } from './text.ts';
 
 export const ShellCheck = z.object({ shell: z.string(), timeout_seconds: z.number() });
 export type ShellCheck = z.infer<typeof ShellCheck>;
@@ -37,7 +41,7 @@ export const CredentialResult = z.object({
   type: z.enum(['command', 'file']),
   subject: z.string().describe('The command or the path.'),
   claimed: z.string().describe('The exit code, or the hash if one was given.'),
-  mismatch: z.string().nullable().describe("How Muster's own records differ."),
+  mismatch: Sentence.nullable().describe("How Muster's own records differ."),
 });
 export type CredentialResult = z.infer<typeof CredentialResult>;
 
@@ -67,24 +71,21 @@ export const Concern = z.object({
     'large_file',
     'generated_files',
   ]),
-  detail: z
-    .string()
-    .optional()
-    .describe("Which secret (never its value), a file's size, or a folder's count of files."),
+  detail: Sentence.optional().describe("Which secret (never its value), a file's size, or a folder's count of files."),
 });
 export type Concern = z.infer<typeof Concern>;
 
-export function concernText({ path, kind, detail }: Concern): string {
+export function concernText({ path, kind, detail }: Concern | Unrendered<Concern>): Text {
   return {
-    test_edited: `It edited the existing test ${path}.`,
-    test_deleted: `It deleted tests in ${path}.`,
-    test_skipped: `It skips tests in ${path}.`,
-    check_edited: `It changed ${path}, which a check runs.`,
-    check_deleted: `It deleted ${path}, which a check runs.`,
-    conflict_untouched: `It left ${path} as it was, although the two sides of a merge disagree about it.`,
-    secret: `It put a secret into ${path}: ${detail}.`,
-    large_file: `It added ${path}, which has ${detail} and is not in Git LFS.`,
-    generated_files: `It added ${path}, which looks like dependencies or build output (files: ${detail}).`,
+    test_edited: say.testEdited({ path }),
+    test_deleted: say.testDeleted({ path }),
+    test_skipped: say.testSkipped({ path }),
+    check_edited: say.checkEdited({ path }),
+    check_deleted: say.checkDeleted({ path }),
+    conflict_untouched: say.conflictUntouched({ path }),
+    secret: say.secret({ path, detail }),
+    large_file: say.largeFile({ path, detail }),
+    generated_files: say.generatedFiles({ path, detail }),
   }[kind];
 }
 
@@ -95,14 +96,12 @@ export const Caveat = z.object({
 });
 export type Caveat = z.infer<typeof Caveat>;
 
-export function caveatText({ kind, names }: Caveat): string {
-  const list = names.join(', ');
+export function caveatText({ kind, names: list }: Caveat): Text {
   return {
-    uncommitted_files: `The checks fail on a clean copy of the commit. They pass only in the task's own folder, which also holds ${list}.`,
-    own_folder:
-      "The checks ran in the project's own folder, with its ignored files and its HEAD, and not on a clean copy.",
-    copied_files: `The checks had copied files that are not in the commit: ${list}.`,
-    passed_variables: `The checks had variables from config.json: ${list}.`,
+    uncommitted_files: say.uncommittedFiles({ list }),
+    own_folder: say.ownFolder,
+    copied_files: say.copiedFiles({ list }),
+    passed_variables: say.passedVariables({ list }),
   }[kind];
 }
 
@@ -111,7 +110,7 @@ export const Verification = z
     concerns: z.array(Concern),
     caveats: z.array(Caveat).optional(),
     passed: z.boolean(),
-    reason: z.string(),
+    reason: Sentence,
     error_logs: z.string(),
     commit: z.string(),
     round: z.int(),
@@ -124,5 +123,4 @@ export const Verification = z
   .meta({ id: 'Verification' });
 export type Verification = z.infer<typeof Verification>;
 
-export const resolvedText = (files: string[]) =>
-  `Its agent resolved a merge conflict in ${files.slice(0, 20).join(', ')}.`;
+export const resolvedText = (files: string[]) => say.resolved({ files: files.slice(0, 20) });

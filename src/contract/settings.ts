@@ -2,14 +2,16 @@
 
 import { z } from 'zod';
 import { Config, ModelConfig, ProviderConfig, providerTypes, thresholdFields, tuningFields } from './config.ts';
-import { changesTo, fields } from './input.ts';
+import { changesTo, fields, saying } from './input.ts';
+import { say } from './phrases.ts';
 import { Activity, Time } from './task.ts';
+import { Sentence } from './text.ts';
 
 export const ProviderPause = z
   .object({
     provider: z.string(),
     reason: z.enum(['rate_limit', 'setup', 'outage']),
-    message: z.string(),
+    message: Sentence,
     since: Time.optional().describe('When it began to fail.'),
     until: Time.nullable(),
   })
@@ -28,7 +30,7 @@ export const HostView = z
     only_plans: z.boolean().describe('It is a "muster run", which works only the plans that it is given.'),
     is_lost: z.boolean().describe('Its heartbeat has lapsed. It is listed for an hour, with no slots.'),
     is_draining: z.boolean().describe('It takes nothing new, and hands its runs back at their next step.'),
-    problem: z.string().nullable().describe('Why it could not call the default model.'),
+    problem: Sentence.nullable().describe('Why it could not call the default model.'),
     started_at: Time,
     heartbeat_at: Time,
     runs: z.array(
@@ -58,8 +60,8 @@ export const DispatcherState = z.object({
   database: z.enum(['sqlite', 'postgres']),
   pauses: z.array(ProviderPause),
   default_model: z.string().nullable(),
-  model_problem: z.string().nullable().describe('Why an agent could not use the default model now.'),
-  config_problem: z.string().nullable().describe('Why config.json cannot be read. Its last valid content applies.'),
+  model_problem: Sentence.nullable().describe('Why an agent could not use the default model now.'),
+  config_problem: Sentence.nullable().describe('Why config.json cannot be read. Its last valid content applies.'),
   last_event_id: z.int(),
 });
 export type DispatcherState = z.infer<typeof DispatcherState>;
@@ -88,7 +90,7 @@ export const ApiKey = z
   .trim()
   .min(1)
   .max(10_000)
-  .regex(/^[\x21-\x7e]*$/, 'This holds a space or a character that no key has. Copy the key again.');
+  .regex(/^[\x21-\x7e]*$/, saying(say.keyForm));
 
 const { models: _, ...connectionFields } = ProviderConfig.shape;
 export const Connection = fields(changesTo({ ...connectionFields, api_key: ApiKey }));
@@ -96,10 +98,7 @@ export type Connection = z.output<typeof Connection>;
 
 export const ProviderChanges = Connection.extend({
   models: z
-    .record(
-      z.string().regex(/^\S+$/, "Give the model's id, with no space in it."),
-      fields(changesTo(ModelConfig.shape)).nullable(),
-    )
+    .record(z.string().regex(/^\S+$/, saying(say.modelId)), fields(changesTo(ModelConfig.shape)).nullable())
     .optional(),
 });
 export type ProviderChanges = z.output<typeof ProviderChanges>;
@@ -123,7 +122,7 @@ export const Provider = z
     project: z.string().nullable(),
     models: z.record(z.string(), ModelConfig).describe('What the settings say of its models.'),
     example_model: z.string().nullable(),
-    problem: z.string().nullable(),
+    problem: Sentence.nullable(),
     pause: ProviderPause.nullable(),
   })
   .meta({ id: 'Provider' });
@@ -131,7 +130,7 @@ export type Provider = z.infer<typeof Provider>;
 
 export const ConnectionTest = z.object({
   ok: z.boolean(),
-  problem: z.object({ kind: z.string(), message: z.string() }).nullable(),
+  problem: z.object({ kind: z.string(), message: Sentence }).nullable(),
   models: z.array(z.string()),
 });
 export type ConnectionTest = z.infer<typeof ConnectionTest>;

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Sentence } from './text.ts';
 
 export const SkillSource = z.enum(['repository', 'home', 'bundled']);
 
@@ -13,7 +14,7 @@ export const Skill = z
   .meta({ id: 'Skill' });
 export type Skill = z.infer<typeof Skill>;
 
-export const BrokenFile = z.object({ path: z.string(), message: z.string().describe('With the line and the cause.') });
+export const BrokenFile = z.object({ path: z.string(), message: Sentence.describe('With the line and the cause.') });
 export type BrokenFile = z.infer<typeof BrokenFile>;
 
 export const foldedName = (name: string) => name.normalize('NFKC').trim().toLowerCase();

@@ -2,10 +2,12 @@ import { z } from 'zod';
 import { Budget, BudgetChanges, Limits } from './budget.ts';
 import { Diagnostic } from './diagnostic.ts';
 import { ErrorInfo } from './errors.ts';
-import { choice, fields, text } from './input.ts';
+import { choice, fields, saying, text } from './input.ts';
 import { Landing } from './landing.ts';
+import { say } from './phrases.ts';
 import { priorities, refuseIdleFields, taskFields, taskKeyHints } from './plan.ts';
 import { Check, Concern, Verification } from './receipt.ts';
+import { Sentence } from './text.ts';
 
 export const statuses = [
   'triage',
@@ -83,7 +85,8 @@ export type WaitCause = z.infer<typeof WaitCause>;
 export const Waiting = z.object({
   reason: WaitReason,
   cause: WaitCause.optional().describe('Where the reason alone would mislead.'),
-  message: z.string(),
+  message: Sentence,
+  mend_in: z.enum(['board', 'agent']).optional().describe('Whose settings lack something, where that is known.'),
   since: Time.optional().describe('When the outage or the refusals began.'),
   until: Time.nullable(),
 });
@@ -155,7 +158,7 @@ export const Task = z
 export type Task = z.infer<typeof Task>;
 
 export const NewTask = fields({ ...taskFields, status: choice(['backlog', 'triage']).default('backlog') }, taskKeyHints)
-  .refine((task) => task.title ?? task.key, { path: ['title'], message: 'A task needs a title.' })
+  .refine((task) => task.title ?? task.key, { path: ['title'], ...saying(say.needsTitle) })
   .superRefine(refuseIdleFields);
 export type NewTask = z.output<typeof NewTask>;
 
@@ -170,13 +173,13 @@ export const TaskChanges = fields(
     timeout_seconds: taskFields.timeout_seconds.nullable(),
     result: text(z.string().max(1_000_000)).nullish(),
     metadata: Metadata.optional().describe('Merged key by key. Null removes a key.'),
-    version: z.int({ error: 'Give the "version" of the task that these changes are based on.' }),
+    version: z.int(saying(say.taskVersion)),
   },
   {
     ...taskKeyHints,
-    key: "A task's key cannot change.",
-    status: 'The status changes by a command: start, block, unblock, cancel or retry.',
-    archived: 'Use the commands archive and restore.',
+    key: say.keyIsFixed,
+    status: say.statusByCommand,
+    archived: say.useArchive,
   },
 );
 export type TaskChanges = z.output<typeof TaskChanges>;
@@ -187,7 +190,7 @@ export const Seen = fields({
       .string()
       .trim()
       .toLowerCase()
-      .regex(/^[0-9a-f]{7,64}$/, 'Give the "commit" of its changes.'),
+      .regex(/^[0-9a-f]{7,64}$/, saying(say.commitOfChanges)),
   )
     .optional()
     .describe('The "commit" of the changes that the person saw. It is refused if the work differs from that.'),
@@ -210,7 +213,7 @@ export const Review = fields({ text: Remark.optional(), lines: z.array(LineComme
 export type Review = z.output<typeof Review>;
 export const Comment = Review.refine(({ text, lines }) => text || lines?.length, {
   path: ['text'],
-  message: 'This is required (text).',
+  ...saying(say.textRequired),
 });
 
 export const isStarted = (status: Status) => status === 'ready' || status === 'running' || status === 'blocked';

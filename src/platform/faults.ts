@@ -1,14 +1,21 @@
-import { isFullDisk, MusterError, messageOf } from '../contract/errors.ts';
+import { isFullDisk, MusterError, wordsOf } from '../contract/errors.ts';
+import type { Language } from '../contract/language.ts';
+import type { Text } from '../contract/text.ts';
+import { render } from '../contract/text.ts';
 import { DatabaseAway } from './db/database.ts';
+import { say } from './phrases.ts';
 
 /** What to tell the user of an error. Nothing for a defect of Muster's, which is shown with its stack. */
-export function explanationOf(error: unknown): string | undefined {
-  if (isFullDisk(error)) return `${messageOf(error)}. Make room on the disk, and try again.`;
-  return error instanceof MusterError || error instanceof DatabaseAway ? error.message : undefined;
+export function explanationOf(error: unknown): Text | undefined {
+  if (isFullDisk(error)) return say.makeRoom({ cause: wordsOf(error) });
+  return error instanceof MusterError || error instanceof DatabaseAway ? error.words : undefined;
 }
 
 /** Errors of these kinds come only from a mistake in Muster's code. */
 export const isDefect = (error: unknown) =>
   [TypeError, ReferenceError, RangeError].some((kind) => error instanceof kind && !('code' in error));
 
-export const printFault = (error: unknown) => console.error('muster:', explanationOf(error) ?? error);
+export function printFault(error: unknown, language: Language = 'en'): void {
+  const explanation = explanationOf(error);
+  console.error('muster:', explanation === undefined ? error : render(explanation, language));
+}

@@ -186,6 +186,8 @@ test('a restore passes over a damaged copy, and takes nothing that is not a soun
   expect(contentOf(path)).toBe(before);
 
   damages['cut short'](path);
-  expect((await restore(world)).notes).toEqual([expect.stringContaining('2099-01-01T000000Z-daily.db is damaged')]);
+  expect((await restore(world)).notes.map(String)).toEqual([
+    expect.stringContaining('2099-01-01T000000Z-daily.db is damaged'),
+  ]);
   expect(await keysIn(world)).toEqual(['card']);
 });

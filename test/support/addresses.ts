@@ -1,4 +1,5 @@
 // Lets Muster build requests for the providers' real addresses, and delivers them all to one server on loopback.
+
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
@@ -8,6 +9,7 @@ import { callModel } from '../../src/platform/models/call.ts';
 import { resolveModel } from '../../src/platform/models/catalog.ts';
 import { parseJson } from '../../src/platform/models/error-answer.ts';
 import { proxied } from '../../src/platform/network/proxy.ts';
+import { inEnglish } from './language.ts';
 
 /** `answer` returns `{ status, headers, body }`, where a list is a body in pieces, or nothing if it has answered by itself. */
 export async function intercept(env: object, answer) {
@@ -59,6 +61,6 @@ export async function standAlone(name: string, answer, { env: given = {}, provid
     callModel(
       { model, prompt, tools: [], estimatedInput: 10, cacheKey: 'key', ...request },
       { env, clock: systemClock, stallTimeoutSeconds: 60, signal: new AbortController().signal, ...options },
-    );
+    ).then((result) => (result.failure ? { ...result, failure: inEnglish(result.failure) } : result));
   return { model, requests, ask };
 }

@@ -1,4 +1,5 @@
 // Everything that one test needs: a home, a repository and a scripted model, and Muster in or out of process.
+
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
@@ -10,6 +11,7 @@ import { createApi } from '../../src/interfaces/http/api.ts';
 import { listen } from '../../src/interfaces/http/server.ts';
 import { emptyDatabase } from './database.ts';
 import { commitFiles, gitIn, temporaryFolder, writeFiles } from './files.ts';
+import { inEnglish } from './language.ts';
 import { startModel } from './model.ts';
 import { isMissing, needs } from './needs.ts';
 import { startCli } from './processes.ts';
@@ -114,6 +116,7 @@ async function openMuster(world, { clock = undefined, slots = undefined, works =
     app,
     api,
     client,
+    chinese: new Client({ url: 'http://localhost', token: 'token', fetch: api.request, language: 'zh-CN' }),
     board,
     close,
     faults,
@@ -179,7 +182,7 @@ async function openMuster(world, { clock = undefined, slots = undefined, works =
     /** A task's events, or with no key the whole log. */
     async events(key?: string, kind?: string) {
       const taskId = key && (await muster.task(key)).id;
-      return app.engine.events.list(app.engine.db, { taskId, kinds: kind && [kind], limit: 100_000 });
+      return inEnglish(await app.engine.events.list(app.engine.db, { taskId, kinds: kind && [kind], limit: 100_000 }));
     },
   };
   return muster;

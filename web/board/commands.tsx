@@ -3,7 +3,6 @@ import { DescribeDialog } from './describe-dialog.tsx';
 
 import { Archive, ArchiveRestore, Ban, type LucideIcon, Pause, PencilLine, Play, RotateCcw } from 'lucide-react';
 import { navigate } from 'wouter/use-browser-location';
-import type { StartWarning } from '../../src/contract/board.ts';
 import type { Card } from '../../src/contract/card.ts';
 import { MusterError } from '../../src/contract/errors.ts';
 import {
@@ -40,17 +39,6 @@ export const commandIcons: Record<TaskCommand, LucideIcon> = {
 
 const warned = new Set<string>();
 
-function warningText({ code, message, subject }: StartWarning): string {
-  const chinese = {
-    no_sandbox: '没有可用的沙箱，智能体的命令将拥有你的全部权限。运行 muster doctor 可查看原因。',
-    nothing_to_copy: `没有文件匹配需要复制的“${subject}”，任务将在缺少它的情况下启动。`,
-    submodules: `你的检出中缺少这些子模块的提交，任务中它们将是空的：${subject}。请在检出目录或初始化命令中运行 git submodule update --init --recursive。`,
-    uncommitted: `任务看不到你未提交的修改（${subject}）。如任务需要，请先提交。`,
-    not_a_repository: `${subject} 不是 Git 仓库，任务将从空文件夹开始。`,
-  };
-  return t(message, chinese[code]);
-}
-
 function unstartedAncestors({ cards }: Scope, started: Card[]): Card[] {
   const family = new Set(started);
   for (const card of family)
@@ -71,7 +59,7 @@ async function adviseOnStart(scope: Scope, started: Card[]): Promise<void> {
     );
   }
   for (const warning of (await api.call('startWarnings', { id: scope.boardId })).items) {
-    if (!warned.has(warning.message)) toast(warningText(warning), 'warning');
+    if (!warned.has(warning.message)) toast(warning.message, 'warning');
     warned.add(warning.message);
   }
 }

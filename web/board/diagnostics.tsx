@@ -1,7 +1,7 @@
 import { useMutation } from '@tanstack/react-query';
 import { TriangleAlert } from 'lucide-react';
 import type { Card } from '../../src/contract/card.ts';
-import type { Diagnostic, DiagnosticAction } from '../../src/contract/diagnostic.ts';
+import type { DiagnosticAction } from '../../src/contract/diagnostic.ts';
 import { api } from '../data/api.ts';
 import { useHistory } from '../data/history.ts';
 import { DispatcherDialog } from '../shell/dispatcher-dialog.tsx';
@@ -10,38 +10,12 @@ import { closeDialog, Dialog, openDialog } from '../ui/dialog.tsx';
 import { t } from '../ui/preferences.ts';
 import { Notice, Problem } from '../ui/problem.tsx';
 import { Pending } from '../ui/states.tsx';
-import { Ago, duration } from '../ui/time.tsx';
+import { Ago } from '../ui/time.tsx';
 import { NoteDialog } from './command-dialogs.tsx';
 import { DescribeDialog } from './describe-dialog.tsx';
 import { ruleNames } from './words.ts';
 
 const severityNames = { warning: t('Warning', '警告'), error: t('Error', '错误'), critical: t('Critical', '严重') };
-
-const chineseLabels: Record<DiagnosticAction['action'], string> = {
-  archive: '归档',
-  comment: '评论',
-  drop_link: '移除依赖',
-  edit_and_retry: '修改描述并重试',
-  retry_parent: '重试前置任务',
-  review_blocks: '查看阻塞原因',
-  show_dispatcher: '查看调度器状态',
-  specify: '细化',
-  unblock: '解除阻塞',
-};
-
-function explanation({ rule, message, measured, parent }: Diagnostic): string {
-  const time = duration((measured ?? 0) * 3_600_000);
-  const fate = { failed: '已失败', cancelled: '已取消', archived: '未完成就被归档' }[parent?.fate ?? 'failed'];
-  const chinese = {
-    stranded_in_ready: `它已就绪 ${time}，但没有工作进程领取。`,
-    repeated_failures: `最近 ${measured} 次尝试全部失败。`,
-    stuck_in_blocked: `它已阻塞 ${time}。`,
-    dead_dependency: `它无法启动，因为前置任务“${parent?.title}”${fate}。`,
-    stranded_in_triage: `这个想法已搁置 ${time}，细化之前不会被执行。`,
-    block_unblock_cycling: `它已被阻塞并解除 ${measured} 次。`,
-  };
-  return t(message, chinese[rule]);
-}
 
 function BlockReasons({ card }: { card: Card }) {
   const history = useHistory(card.id);
@@ -95,11 +69,11 @@ export function Diagnostics({ card }: { card: Card }) {
           title={`${ruleNames[diagnostic.rule]} · ${severityNames[diagnostic.severity]}`}
           actions={diagnostic.actions.map((action) => (
             <Button key={action.action} disabled={act.isPending} onClick={() => act.mutate(action)}>
-              {t(action.label, chineseLabels[action.action])}
+              {action.label}
             </Button>
           ))}
         >
-          {explanation(diagnostic)}
+          {diagnostic.message}
         </Notice>
       ))}
       <Problem error={act.error} />

@@ -1,4 +1,5 @@
 import type { Landing, LandMode } from '../../src/contract/landing.ts';
+import { shown } from '../ui/preferences.ts';
 // What the board calls things.
 
 import type { Diagnostic } from '../../src/contract/diagnostic.ts';
@@ -89,32 +90,8 @@ export function undoneText(how: NonNullable<Landing['undone']>, target = t('its 
 export const verifiedLabel = t('Demand credentials and an independent verifier', '要求提供凭据并经独立验证');
 export const concernsTitle = t('Review before landing', '合入前请审阅');
 
-export function concernName(concern: Concern): string {
-  const { path, kind, detail } = concern;
-  const chinese = {
-    test_edited: `修改了已有的测试 ${path}。`,
-    test_deleted: `删除了 ${path} 中的测试。`,
-    test_skipped: `跳过了 ${path} 中的测试。`,
-    check_edited: `修改了检查要运行的 ${path}。`,
-    check_deleted: `删除了检查要运行的 ${path}。`,
-    conflict_untouched: `合并的双方对 ${path} 有分歧，而它未作处理。`,
-    secret: `在 ${path} 中写入了机密信息：${detail}。`,
-    large_file: `添加了 ${path}，大小为 ${detail}，且未使用 Git LFS。`,
-    generated_files: `添加了 ${path}，看起来是依赖或构建产物（${detail} 个文件）。`,
-  };
-  return t(concernText(concern), chinese[kind]);
-}
-
-export function caveatName(caveat: Caveat): string {
-  const list = caveat.names.join('、');
-  const chinese = {
-    uncommitted_files: `检查在该提交的干净副本上未通过，只在任务自己的文件夹中通过，那里还有 ${list}。`,
-    own_folder: '检查是在项目自己的文件夹中运行的（带着被忽略的文件和它的 HEAD），而不是在干净副本上。',
-    copied_files: `检查用到了复制来的、不在提交中的文件：${list}。`,
-    passed_variables: `检查用到了 config.json 传入的变量：${list}。`,
-  };
-  return t(caveatText(caveat), chinese[caveat.kind]);
-}
+export const concernName = (concern: Concern) => shown(concernText(concern));
+export const caveatName = (caveat: Caveat) => shown(caveatText(caveat));
 
 export const refusals: Record<DropRefusal, string> = {
   same_column: t('It is already here.', '它已经在这一列。'),

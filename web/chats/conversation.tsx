@@ -12,7 +12,6 @@ import { api } from '../data/api.ts';
 import { useTranscripts } from '../data/history.ts';
 import { useApi } from '../data/queries.ts';
 import { ReviewButton } from '../needs-you/approval-dialog.tsx';
-import { exhaustionOf, exhaustionText } from '../spend/raise-limit.tsx';
 import { SubAgentTree, useSubAgents } from '../sub-agents/tree.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Confirmation } from '../ui/confirmation.tsx';
@@ -38,7 +37,6 @@ function Turn({ chat: { id, agent_id, state, waiting, error, goal } }: { chat: C
   );
   if (waiting) {
     const { reason, message, until } = waiting;
-    const exhaustion = exhaustionOf(error);
     const settings = (reason === 'setup' || reason === 'budget') && (
       <Link className="button" href={`/agents/${agent_id}/model`}>
         {t('The agent’s settings', '智能体设置')}
@@ -63,7 +61,7 @@ function Turn({ chat: { id, agent_id, state, waiting, error, goal } }: { chat: C
         }
         actions={actions}
       >
-        {exhaustion ? exhaustionText(exhaustion) : reason !== 'question' && message}
+        {reason !== 'question' && message}
       </Notice>
     );
   }

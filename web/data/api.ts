@@ -1,4 +1,5 @@
 import { Client } from '../../src/contract/client.ts';
+import { language } from '../ui/preferences.ts';
 
 // Not a cookie: that would also go to every other server on this host, whatever its port.
 const TOKEN_KEY = 'muster.token';
@@ -25,10 +26,11 @@ addEventListener('hashchange', () => takeTokenFromAddress() && location.reload()
 
 const token = localStorage.getItem(TOKEN_KEY) ?? '';
 export const hasToken = token !== '';
-export const api = new Client({ url: '', token });
+export const api = new Client({ url: '', token, language });
 /** Its requests still go out when the tab is closing. */
 export const partingApi = new Client({
   url: '',
   token,
+  language,
   fetch: (url, init) => fetch(url, { ...init, keepalive: true }),
 });

@@ -4,7 +4,7 @@ import { CheckList, toChecks, typedChecks } from '../ui/check-list.tsx';
 import { TextArea } from '../ui/form.tsx';
 import { classes } from '../ui/format.ts';
 import { Markdown, Output } from '../ui/markdown.tsx';
-import { t } from '../ui/preferences.ts';
+import { shown, t } from '../ui/preferences.ts';
 import { CheckNow } from './check-now.tsx';
 import { Editable } from './editable.tsx';
 import { LandingPart } from './landing.tsx';
@@ -41,7 +41,7 @@ function Checks({ task }: { task: Task }) {
       {verification && <Receipt verification={verification} spent={task.spent} isIncomplete={isIncomplete} />}
       {task.status === 'completed' && task.conflicts.length > 0 && (
         <p className="toned" data-tone="warning">
-          {t(resolvedText(task.conflicts), `智能体解决了 ${task.conflicts.slice(0, 20).join('、')} 中的合并冲突。`)}
+          {shown(resolvedText(task.conflicts))}
         </p>
       )}
       {unrun.map(({ kind, text }, index) => (

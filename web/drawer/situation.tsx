@@ -14,7 +14,7 @@ import { api } from '../data/api.ts';
 import { changeTask } from '../data/change-task.ts';
 import { ReviewButton } from '../needs-you/approval-dialog.tsx';
 import { ChangedSinceApproval } from '../review/surprises.tsx';
-import { exhaustionOf, exhaustionText, RaiseLimit } from '../spend/raise-limit.tsx';
+import { exhaustionOf, RaiseLimit } from '../spend/raise-limit.tsx';
 import { Button } from '../ui/button.tsx';
 import { Output, Sentence } from '../ui/markdown.tsx';
 import { t } from '../ui/preferences.ts';
@@ -58,19 +58,20 @@ function Wait({ task, waiting }: { task: Task; waiting: Waiting }) {
   const remedies: Partial<Record<WaitReason, ReactNode>> = {
     approval: <ReviewButton ownerId={task.id} />,
     question: <ReviewButton ownerId={task.id} />,
-    setup: message.includes('"setup_env"') ? (
-      boardSettings
-    ) : isAgentGone ? (
-      <AgentPicker value={isAgentGone} onChange={(agent) => changeTask(task, { agent }).catch(toastProblem)} />
-    ) : agent && (agent.acp || waiting.message.includes('MCP server')) ? (
-      <Link className="button" href={`/agents/${agent.id}/${agent.acp ? 'model' : 'capabilities'}`}>
-        {t('The agent’s settings', '智能体设置')}
-      </Link>
-    ) : (
-      <Link className="button" href="/settings/providers">
-        {t('Provider settings', '模型服务设置')}
-      </Link>
-    ),
+    setup:
+      waiting.mend_in === 'board' ? (
+        boardSettings
+      ) : isAgentGone ? (
+        <AgentPicker value={isAgentGone} onChange={(agent) => changeTask(task, { agent }).catch(toastProblem)} />
+      ) : agent && (agent.acp || waiting.mend_in === 'agent') ? (
+        <Link className="button" href={`/agents/${agent.id}/${agent.acp ? 'model' : 'capabilities'}`}>
+          {t('The agent’s settings', '智能体设置')}
+        </Link>
+      ) : (
+        <Link className="button" href="/settings/providers">
+          {t('Provider settings', '模型服务设置')}
+        </Link>
+      ),
     budget: exhaustion && <RaiseLimit exhaustion={exhaustion} raise={raise} />,
   };
   // A cause says more than its reason, whose remedy would mislead. Null leaves only the command in the drawer's bar.
@@ -100,7 +101,7 @@ function Wait({ task, waiting }: { task: Task; waiting: Waiting }) {
       title={title}
       actions={cause ? remediesByCause[cause] : remedies[reason]}
     >
-      {exhaustion ? exhaustionText(exhaustion) : <Sentence text={message} />}
+      <Sentence text={message} />
       {typeof output === 'string' && <Output text={output} />}
     </Notice>
   );

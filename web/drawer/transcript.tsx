@@ -4,7 +4,7 @@ import { MessagesSquare } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { MusterEvent } from '../../src/contract/events.ts';
 import { isStarted, type Task } from '../../src/contract/task.ts';
-import { actionName, failureName } from '../board/words.ts';
+import { actionName } from '../board/words.ts';
 import { type Row, Story } from '../conversation/story.tsx';
 import { useHistory, useTranscripts } from '../data/history.ts';
 import { useApi } from '../data/queries.ts';
@@ -32,10 +32,10 @@ function eventContent(event: MusterEvent): ReactNode {
     );
   if (event.kind === 'VERIFIED') return event.data.verdicts.length > 0 && <Verdicts verdicts={event.data.verdicts} />;
   if (event.kind === 'RUN_ENDED' && event.data.error) {
-    const { code, message } = event.data.error;
+    const { message } = event.data.error;
     return (
       <p className="toned plain" data-tone="error">
-        <Sentence text={t(message, `${failureName(code)}：${message}`)} />
+        <Sentence text={message} />
       </p>
     );
   }

@@ -3,7 +3,7 @@ import type { MusterEvent } from '../../src/contract/events.ts';
 import type { NoticeKind } from '../../src/contract/notices.ts';
 import { noticeOf } from '../../src/contract/notices.ts';
 import { api } from '../data/api.ts';
-import { preference, t } from '../ui/preferences.ts';
+import { preference, shown, t } from '../ui/preferences.ts';
 import { sourceHref } from './approval-dialog.tsx';
 // The system's notifications, for a tab that the person is not looking at.
 
@@ -24,15 +24,13 @@ export async function notifyOf(event: MusterEvent): Promise<void> {
   if (!notice || !wantsNotifications() || document.hasFocus()) return;
   const task = event.task_id ? await api.call('getTask', { id: event.task_id }) : undefined;
   const title = `${noticeNames[notice.kind]}: ${task ? `#${task.number} ${task.title}` : t('a chat', '对话')}`;
-  // The only notice whose words are Muster's own, and so can be in either language.
-  const text =
-    event.kind === 'APPROVAL_OUTDATED' ? t(notice.text, '它在你批准之后又有改动。请再次审阅，然后合入。') : notice.text;
+
   // With the same tag, several tabs show it once.
-  const shown = new Notification(title, {
-    body: (text || (task?.error?.message ?? task?.result) || '').slice(0, 200),
+  const notification = new Notification(title, {
+    body: (shown(notice.text) || (task?.error?.message ?? task?.result) || '').slice(0, 200),
     tag: `muster ${event.id}`,
   });
-  shown.onclick = () => {
+  notification.onclick = () => {
     focus();
     navigate(sourceHref(event));
   };

@@ -13,12 +13,11 @@ import { useApi } from '../data/queries.ts';
 import { PageHeader } from '../shell/page.tsx';
 import { Button } from '../ui/button.tsx';
 import { plural } from '../ui/format.ts';
-import { locale, t } from '../ui/preferences.ts';
+import { t } from '../ui/preferences.ts';
 import { fieldProblem, Notice, Problem } from '../ui/problem.tsx';
 import { Pending } from '../ui/states.tsx';
 import { useKept } from '../ui/store.ts';
 import { toast } from '../ui/toast.tsx';
-import { inChinese } from './bundled-words.ts';
 import { ChooseStep } from './choose-step.tsx';
 import type { Draft } from './draft.ts';
 import { draftOf, planOf, withNewTask } from './draft.ts';
@@ -174,7 +173,7 @@ function FromScratch({ board }: { board: Board }) {
   const go = (changes: Progress) => setProgress({ ...progress, ...changes });
   const review = (source: string, fresh: Draft) =>
     go({ step: 'review', madeFrom: source, draft: madeFrom === source ? draft : fresh });
-  const items = templates.data?.items.map((each) => (locale === 'zh-CN' ? inChinese(each) : each)) ?? [];
+  const items = templates.data?.items ?? [];
   const template = items.find(({ name }) => name === progress.template);
 
   if (step === 'review' && draft)

@@ -2,13 +2,14 @@ import { useMutation } from '@tanstack/react-query';
 import { CircleCheck } from 'lucide-react';
 import { useEffect, useState } from 'react';
 import type { CallInput } from '../../src/contract/client.ts';
+import type { Language } from '../../src/contract/language.ts';
 import type { NoticeKind, Notifications } from '../../src/contract/notices.ts';
 import { noticeKinds } from '../../src/contract/notices.ts';
 import { api } from '../data/api.ts';
 import { reread, useApi } from '../data/queries.ts';
 import { canNotify, noticeNames, wantsNotifications } from '../needs-you/browser-notifications.ts';
 import { Button } from '../ui/button.tsx';
-import { Checkbox, Field, Form, Input, TextArea } from '../ui/form.tsx';
+import { Checkbox, Field, Form, Input, Select, TextArea } from '../ui/form.tsx';
 import { prefer, t } from '../ui/preferences.ts';
 import { fieldProblem, Notice, Problem } from '../ui/problem.tsx';
 import { Pending } from '../ui/states.tsx';
@@ -214,6 +215,22 @@ function TelegramForm({ state }: { state: Notifications['telegram'] }) {
   );
 }
 
+function LanguageOfNotices({ value }: { value: Language }) {
+  const saving = useChange(() => {});
+  return (
+    <Section title={t('Language', '语言')}>
+      <Field label={t('Of Telegram and webhook notices', 'Telegram 和 Webhook 通知的语言')}>
+        <Select
+          options={{ en: 'English', 'zh-CN': '简体中文' }}
+          value={value}
+          onChange={(language) => saving.mutate({ language })}
+        />
+      </Field>
+      <Problem error={saving.error} />
+    </Section>
+  );
+}
+
 export function NotificationSettings() {
   const state = useApi('getNotifications', {});
   // A stranger's message and a failed delivery leave no event.
@@ -225,6 +242,7 @@ export function NotificationSettings() {
   return (
     <>
       <InThisBrowser />
+      <LanguageOfNotices value={state.data.language} />
       <TelegramForm state={state.data.telegram} />
       <WebhookForm state={state.data.webhook} />
     </>

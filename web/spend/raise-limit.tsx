@@ -10,17 +10,8 @@ import { t } from '../ui/preferences.ts';
 import { Problem } from '../ui/problem.tsx';
 import { amount, limitNames } from './budget-fields.tsx';
 
-const scopeNames = { task: '任务', turn: '本轮对话', plan: '计划', board: '看板今日', sub_agent: '子智能体' };
-
 export const exhaustionOf = (error: ErrorInfo | null) =>
   error?.code === 'budget_exhausted' ? (error as ErrorInfo & Exhaustion) : undefined;
-
-export function exhaustionText({ message, scope, limit, used, allowed }: ErrorInfo & Exhaustion): string {
-  return t(
-    message,
-    `${scopeNames[scope]}已用 ${amount(limit, used)}，${limitNames[limit]}为 ${amount(limit, allowed)}。已有成果都会保留，提高上限即可继续。`,
-  );
-}
 
 interface Props {
   exhaustion: Exhaustion;

@@ -15,7 +15,7 @@ import { useTranscripts } from '../data/history.ts';
 import { useApi } from '../data/queries.ts';
 import { Receipt } from '../drawer/receipt.tsx';
 import { ReviewButton } from '../needs-you/approval-dialog.tsx';
-import { exhaustionOf, exhaustionText, RaiseLimit } from '../spend/raise-limit.tsx';
+import { exhaustionOf, RaiseLimit } from '../spend/raise-limit.tsx';
 import { IconButton } from '../ui/button.tsx';
 import { Dialog, openDialog } from '../ui/dialog.tsx';
 import { count, plural, spentInFull } from '../ui/format.ts';
@@ -122,9 +122,7 @@ function Branch({ subAgent, all, owner }: { subAgent: SubAgent; all: SubAgent[];
             </span>
           </p>
           <p className="hint">{facts.filter(Boolean).join(' · ')}</p>
-          {(error || waiting) && (
-            <p className="hint card-more">{exhaustion ? exhaustionText(exhaustion) : (waiting ?? error)?.message}</p>
-          )}
+          {(error || waiting) && <p className="hint card-more">{(waiting ?? error)?.message}</p>}
           {conflicts.length > 0 && (
             <p className="hint toned" data-tone="warning">
               {t(

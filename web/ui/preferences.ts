@@ -1,3 +1,7 @@
+import type { Language } from '../../src/contract/language.ts';
+import type { Text } from '../../src/contract/text.ts';
+import { render } from '../../src/contract/text.ts';
+
 // What this browser remembers: the language and the theme. Each follows the browser until one is chosen.
 type Preference = 'language' | 'theme' | 'notifications';
 
@@ -6,6 +10,7 @@ export const preference = (name: Preference) => localStorage.getItem(`muster.${n
 const spoken = navigator.languages.find((tag) => /^(en|zh)\b/i.test(tag)) ?? 'en';
 const isChinese = /^zh/i.test(preference('language') || spoken);
 
+export const language: Language = isChinese ? 'zh-CN' : 'en';
 export const locale = isChinese ? 'zh-CN' : /^en/i.test(spoken) ? spoken : 'en';
 
 /** Every text is written in both languages where it is used, so neither can be missing or out of date. */
@@ -21,3 +26,6 @@ export function prefer(name: Preference, value: string): void {
   if (name === 'language') location.reload();
   else applyPreferences();
 }
+
+/** For a text that is put together in the browser. The server's own come in the language already. */
+export const shown = (text: Text | string) => render(text, language);

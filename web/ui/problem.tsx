@@ -4,21 +4,10 @@ import { ConnectionLost } from '../../src/contract/client.ts';
 import { MusterError, messageOf } from '../../src/contract/errors.ts';
 import { t } from './preferences.ts';
 
-// The server speaks English. In Chinese, its words follow a line that says what kind of refusal it is.
-const leads: Record<string, string> = {
-  invalid_input: t('', '输入有误：'),
-  not_found: t('', '未找到：'),
-  stale_version: t('', '内容已在别处修改：'),
-  illegal_move: t('', '当前状态不允许此操作：'),
-  forbidden: t('', '请求被拒绝：'),
-  needs_setup: t('', '需要先完成设置：'),
-  git_failed: t('', 'Git 出错：'),
-};
-
 export function explain(error: unknown): string {
   if (error instanceof ConnectionLost)
     return t('That did not get through to Muster. Try again.', '刚才的请求未能送达 Muster，请重试。');
-  return `${(error instanceof MusterError && leads[error.code]) || ''}${messageOf(error)}`;
+  return messageOf(error);
 }
 
 /** What the server said about one field of a request, or about anything inside that field. */

@@ -1,6 +1,7 @@
 import { Check, X } from 'lucide-react';
 import type { ErrorInfo } from '../../src/contract/errors.ts';
 import { MusterError } from '../../src/contract/errors.ts';
+import { verbatim } from '../../src/contract/text.ts';
 import { Button, IconButton } from './button.tsx';
 import { count } from './format.ts';
 import { t } from './preferences.ts';
@@ -61,5 +62,5 @@ export function Toasts() {
 export function toastRefusals([first, ...others]: { error: ErrorInfo }[]): void {
   const more =
     others.length > 0 ? t(` ${count(others.length)} more refused too.`, ` 另有 ${others.length} 个任务也未执行。`) : '';
-  if (first) toastProblem(new MusterError('illegal_move', first.error.message + more));
+  if (first) toastProblem(new MusterError('illegal_move', verbatim(first.error.message + more)));
 }

@@ -9,6 +9,7 @@ import {
   WorkspaceFileContent,
 } from '../agent.ts';
 import { fields, text } from '../input.ts';
+import { Sentence } from '../text.ts';
 import { Nothing, pageOf, type Route, SentFile } from './route.ts';
 
 export const agentRoutes = {
@@ -28,7 +29,7 @@ export const agentRoutes = {
     body: SentFile,
     result: z.object({
       agent: Agent,
-      notes: z.array(z.string()).describe('What could not be carried over as it was.'),
+      notes: z.array(Sentence).describe('What could not be carried over as it was.'),
     }),
     status: 201,
   },

@@ -13,6 +13,7 @@ import { Budget, BudgetChanges } from '../budget.ts';
 import { fields, ModelName } from '../input.ts';
 import { Plan } from '../plan.ts';
 import { Task } from '../task.ts';
+import { Sentence } from '../text.ts';
 import { Flag, Nothing, pageOf, type Route } from './route.ts';
 
 export const boardRoutes = {
@@ -95,7 +96,7 @@ export const boardRoutes = {
       plan_id: z.string(),
       target: z.string(),
       resumed: z.boolean(),
-      warnings: z.array(z.string()),
+      warnings: z.array(Sentence),
     }),
     status: 201,
   },

@@ -1,15 +1,16 @@
 import { z } from 'zod';
 import { changesTo, fields } from '../input.ts';
 import { McpDefinition, McpServer } from '../mcp.ts';
-import { Notifications, telegramFields, webhookFields } from '../notices.ts';
+import { NoticeLanguage, Notifications, telegramFields, webhookFields } from '../notices.ts';
 import { FoundProgram } from '../outside.ts';
 import { ApiKey } from '../settings.ts';
 import { BrokenFile } from '../skill.ts';
+import { Sentence } from '../text.ts';
 import type { Route } from './route.ts';
 import { Nothing, pageOf } from './route.ts';
 
 const onBoard = fields({ board: z.string().optional().describe("With the servers of this board's repository.") });
-const trial = z.object({ problem: z.string().nullable() });
+const trial = z.object({ problem: Sentence.nullable() });
 
 export const integrationRoutes = {
   listOutsidePrograms: {
@@ -64,6 +65,7 @@ export const integrationRoutes = {
     path: '/api/notifications',
     summary: 'Set up the webhook or Telegram. Null turns one off',
     body: fields({
+      language: NoticeLanguage.optional(),
       webhook: fields(changesTo({ ...webhookFields, secret: ApiKey })).nullish(),
       telegram: fields(changesTo({ ...telegramFields, token: ApiKey })).nullish(),
     }),

@@ -3,6 +3,7 @@ import { choice, fields, text } from '../input.ts';
 import { choiceFields, NewProposal, Proposal, Template } from '../pipeline.ts';
 import { DraftPlan, line } from '../plan.ts';
 import { BrokenFile, Skill } from '../skill.ts';
+import { Sentence } from '../text.ts';
 import type { Route } from './route.ts';
 import { pageOf, SentFile } from './route.ts';
 
@@ -12,7 +13,7 @@ const project = {
   folder: z.string().optional().describe('Instead of a board: a folder in a project.'),
 };
 const cards = { tasks: z.array(text()).min(1).max(10_000) };
-const warnings = z.array(z.string());
+const warnings = z.array(Sentence);
 
 export const pipelineRoutes = {
   listSkills: {

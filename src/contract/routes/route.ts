@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { fields } from '../input.ts';
+import { fields, saying } from '../input.ts';
+import { say } from '../phrases.ts';
 
 export interface Route {
   method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
@@ -20,7 +21,7 @@ export const pageOf = <Item extends z.ZodType>(item: Item) =>
 export const paging = {
   cursor: z
     .string()
-    .regex(/^\d{1,15}$/, 'Pass the "next_cursor" of the previous page.')
+    .regex(/^\d{1,15}$/, saying(say.cursor))
     .optional(),
   limit: z.coerce.number().int().min(1).max(1000).default(200),
 };

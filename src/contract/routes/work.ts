@@ -1,9 +1,10 @@
 import { z } from 'zod';
-import { choice, fields, text } from '../input.ts';
+import { choice, fields, saying, text } from '../input.ts';
+import { say } from '../phrases.ts';
 import { Attempt, ChangedFile, ToolCall, TranscriptEntry } from '../work.ts';
 import { pageOf, paging, Raw, type Route } from './route.ts';
 
-const ObjectId = z.string().regex(/^[0-9a-f]{40,64}$/, 'Pass the value that the list of changes gave.');
+const ObjectId = z.string().regex(/^[0-9a-f]{40,64}$/, saying(say.valueOfChanges));
 const Path = text(z.string().min(1));
 
 const state = {

@@ -17,6 +17,7 @@ import type { AgentContext, RunContext } from './context.ts';
 import { modelForStep } from './fallback.ts';
 import { nextReply } from './next-reply.ts';
 import { entriesSoFar, pace } from './pacing.ts';
+import { say } from './phrases.ts';
 import { noticeNoProgress } from './progress.ts';
 import { CUT_OFF_NOTICE } from './prompt.ts';
 import { ProviderWait } from './provider-failures.ts';
@@ -97,15 +98,11 @@ function submissionOrNudge({ session, loop, answerTool }: AgentContext): Submiss
   if (last.message.cutOff) return { role: 'user', kind: 'notice', text: CUT_OFF_NOTICE };
   if (reminder && !session.entries.some(isOfKind('reminder')))
     return { role: 'user', kind: 'reminder', text: reminder };
-  if (answerTool)
-    throw new MusterError('inconclusive', `${last.message.model} answered without calling \`${answerTool}\`.`);
+  if (answerTool) throw new MusterError('inconclusive', say.noAnswerCall({ model: last.message.model, answerTool }));
   const replies = entriesSoFar(session).filter(isReply);
   const summary = replies.map(({ message }) => textOf(message)).findLast(Boolean);
   if (summary || replies.some(({ calls }) => calls.length > 0)) return { summary: summary ?? '', metadata: {} };
-  throw new MusterError(
-    'model_refused',
-    `${last.message.model} sent only empty replies. Choose a model that can call tools.`,
-  );
+  throw new MusterError('model_refused', say.onlyEmptyReplies({ model: last.message.model }));
 }
 
 /** Whether the agent must go on before its work can be delivered. */

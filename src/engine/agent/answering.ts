@@ -1,6 +1,7 @@
 import { MusterError } from '../../contract/errors.ts';
 import { isReply } from '../sessions/entry.ts';
 import type { Session } from '../sessions/session.ts';
+import { say } from './phrases.ts';
 
 // Work whose whole result is one tool call, such as a verdict. Prose is no answer, and nobody waits for one for long.
 
@@ -18,8 +19,7 @@ export function assertAnswerIsInReach({ entries }: Session, tool: string): void 
   if (refused.length >= MOST_REFUSED_ANSWERS)
     throw new MusterError(
       'inconclusive',
-      `It called \`${tool}\` wrongly ${refused.length} times. The last time: ${refused.at(-1)?.result?.text}`,
+      say.calledWrongly({ tool, count: refused.length, last: refused.at(-1)?.result?.text }),
     );
-  if (replies.length >= MOST_STEPS)
-    throw new MusterError('inconclusive', `It did not call \`${tool}\` in ${MOST_STEPS} steps.`);
+  if (replies.length >= MOST_STEPS) throw new MusterError('inconclusive', say.neverCalled({ tool, steps: MOST_STEPS }));
 }

@@ -1,5 +1,8 @@
 // Holds a tool call until a person has answered it.
+
 import type { Approval } from '../../contract/approval.ts';
+import type { Unrendered } from '../../contract/text.ts';
+import { verbatim } from '../../contract/text.ts';
 import { waitFor } from '../approvals/approvals.ts';
 import type { Ask } from '../approvals/tables.ts';
 import { Park } from '../runs/lease.ts';
@@ -15,7 +18,7 @@ export async function askOf(tool: Tool, input: unknown, toolContext: ToolContext
     title: toolContext.run.spec.title,
     tool: tool.name,
     input: input as Ask['input'],
-    text: tool.detail(input),
+    text: verbatim(tool.detail(input)),
     // Where there is no diff to be had, the person is shown the arguments.
     diff: (await tool.diff?.(input, toolContext).catch(() => null)) ?? null,
     options: isQuestion ? tool.options(input) : [],
@@ -23,7 +26,11 @@ export async function askOf(tool: Tool, input: unknown, toolContext: ToolContext
 }
 
 /** Returns the decision, or parks the run until there is one. */
-export async function decisionOn(context: AgentContext, call: Call, whatToAsk: () => Promise<Ask>): Promise<Approval> {
+export async function decisionOn(
+  context: AgentContext,
+  call: Call,
+  whatToAsk: () => Promise<Ask>,
+): Promise<Unrendered<Approval>> {
   const { engine, session, run } = context;
   const asked = await engine.approvals.about(engine.db, session.id, call);
   if (asked && asked.status !== 'pending') return asked;
@@ -38,7 +45,7 @@ export async function decisionOn(context: AgentContext, call: Call, whatToAsk: (
 }
 
 /** The result of a question, or of a call that was rejected. The note itself arrives as mail. */
-export function answerOf({ kind, status, note }: Approval): ToolResult {
+export function answerOf({ kind, status, note }: Unrendered<Approval>): ToolResult {
   const follows = note ? ' Their note follows.' : '';
   if (kind !== 'question') {
     const text = `The person rejected this call, and it was not run.${follows} Do not try to get the same effect another way.`;

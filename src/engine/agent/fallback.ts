@@ -1,6 +1,9 @@
 // Which model a run asks while its own is down.
+
 import { isInDollars } from '../../contract/budget.ts';
-import { messageOf } from '../../contract/errors.ts';
+import { wordsOf } from '../../contract/errors.ts';
+import type { Text } from '../../contract/text.ts';
+import { isSameText, lines } from '../../contract/text.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import type { Model } from '../../platform/models/catalog.ts';
 import { hasPrice } from '../../platform/models/usage.ts';
@@ -8,7 +11,9 @@ import { capsOn } from '../budgets/limits.ts';
 import { unpricedProblem } from '../budgets/reserve.ts';
 import type { AskedModel } from '../providers/pauses.ts';
 import type { Wait } from '../runs/run.ts';
+import { isAbout, isReply } from '../sessions/entry.ts';
 import type { AgentContext } from './context.ts';
+import { say } from './phrases.ts';
 import { settingsOf } from './settings.ts';
 
 const FALLBACK_AFTER_MS = 120_000;
@@ -36,25 +41,26 @@ export async function choose(context: AgentContext, tx: Tx, usual: Model): Promi
   let { message, until } = wait;
   for (const name of names) {
     const model = resolved(context, name, usual);
-    const obstacle =
-      typeof model === 'string'
-        ? { message: model }
+    const obstacle: Pick<Wait, 'message' | 'until'> | undefined =
+      'message' in model
+        ? model
         : needsPrice && !hasPrice(model)
           ? { message: unpricedProblem(model) }
           : await engine.pauses.waitFor(tx, run.id, model);
     if (!obstacle) return { model: model as AskedModel };
-    if (obstacle.message !== wait.message) message += `\nThe fallback ${name} cannot take over: ${obstacle.message}`;
-    until = Math.min(until, ('until' in obstacle && obstacle.until) || until);
+    if (!isSameText(obstacle.message, wait.message))
+      message = lines(message, say.fallbackUnusable({ name, cause: obstacle.message }));
+    until = Math.min(until, obstacle.until || until);
   }
   return { model: usual, wait: { ...wait, message, until } };
 }
 
-/** A text says why it cannot be used. */
-function resolved(context: AgentContext, name: string, insteadOf: Model): AskedModel | string {
+/** The model, or why it cannot be used. */
+function resolved(context: AgentContext, name: string, insteadOf: Model): AskedModel | { message: Text } {
   try {
     return { ...settingsOf(context, name).model, insteadOf };
   } catch (error) {
-    return messageOf(error);
+    return { message: wordsOf(error) };
   }
 }
 
@@ -68,11 +74,10 @@ export async function modelForStep(context: AgentContext, usual: Model): Promise
     const { model } = await choose(context, tx, usual);
     if (!model.insteadOf) return model;
     const text = `${usual.name} has not been available for two minutes, so ${model.name} takes over until it is. Go on with the work.`;
-    const isSaid = session.entries.findLast(
-      ({ message }) => message.role === 'assistant' || message.text === text,
-    )?.message;
-    if (!isSaid || (isSaid.role === 'assistant' && isSaid.model !== model.name))
-      await session.append(tx, { role: 'user', kind: 'notice', text });
+    const topic = `fallback ${model.name}`;
+    const last = session.entries.findLast((entry) => isReply(entry) || isAbout(topic)(entry))?.message;
+    if (!last || (last.role === 'assistant' && last.model !== model.name))
+      await session.append(tx, { role: 'user', kind: 'notice', topic, text });
     return model;
   });
 }

@@ -4,6 +4,7 @@ import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { type ContextLayer, type WorkspaceFileName, workspaceFiles } from '../../contract/agent.ts';
+import type { Unrendered } from '../../contract/text.ts';
 import { spellingAmong } from '../../platform/paths.ts';
 import { filesInFolder, textIn } from '../workspaces/project-files.ts';
 import type { AgentEngine } from './engine.ts';
@@ -13,7 +14,11 @@ import { withoutStarter } from './starter-files.ts';
 
 const MAX_WORKSPACE_FILE_BYTES = 20_000;
 
-const whole = (kind: ContextLayer['kind'], source: string | null, text: string): ContextLayer => ({
+const whole = (
+  kind: Unrendered<ContextLayer>['kind'],
+  source: string | null,
+  text: string,
+): Unrendered<ContextLayer> => ({
   kind,
   source,
   text,
@@ -25,7 +30,11 @@ export async function nameIn(folder: string, wanted: string): Promise<string> {
   return existsSync(join(folder, wanted)) ? wanted : spellingAmong(await readdir(folder).catch(() => []), wanted);
 }
 
-async function workspaceLayer({ home }: AgentEngine, folder: string, wanted: WorkspaceFileName): Promise<ContextLayer> {
+async function workspaceLayer(
+  { home }: AgentEngine,
+  folder: string,
+  wanted: WorkspaceFileName,
+): Promise<Unrendered<ContextLayer>> {
   const name = await nameIn(folder, wanted);
   const file = await textIn(filesInFolder(folder, home.root), name, MAX_WORKSPACE_FILE_BYTES);
   return { kind: 'workspace_file', source: join(folder, name), ...file, text: withoutStarter(wanted, file.text) };
@@ -37,7 +46,7 @@ export async function agentLayers(
   constraints: string,
   agentId: string,
   folder?: string,
-): Promise<ContextLayer[]> {
+): Promise<Unrendered<ContextLayer>[]> {
   const profile = { ...engine.profileOf(agentId) };
   return [
     whole('constraints', null, constraints),
@@ -53,14 +62,14 @@ export async function projectLayers(
   { home }: AgentEngine,
   folder: string,
   subfolder?: string,
-): Promise<ContextLayer[]> {
+): Promise<Unrendered<ContextLayer>[]> {
   const rules = await projectRules(filesInFolder(folder, home.root), subfolder);
   if (rules.length === 0) return [whole('project_rules', null, '')];
   return rules.map(({ path, ...file }) => ({ kind: 'project_rules', source: join(folder, path), ...file }));
 }
 
 /** It names no path of the agent's, since its id is part of those. */
-export function systemPromptOf(layers: ContextLayer[], rules: Rules[] = []): string {
+export function systemPromptOf(layers: Unrendered<ContextLayer>[], rules: Rules[] = []): string {
   const parts = layers.map(({ kind, source, text, truncated }) => {
     const heading =
       kind === 'system_prompt'

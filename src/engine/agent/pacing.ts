@@ -5,7 +5,7 @@ import { amountText } from '../../contract/budget.ts';
 import { limitsOf, scopeOf, stopFor, waitForBudget } from '../budgets/limits.ts';
 import { lowCap } from '../budgets/reserve.ts';
 import type { Allowance } from '../runs/hooks.ts';
-import { isOfKind, isReply } from '../sessions/entry.ts';
+import { isAbout, isOfKind, isReply } from '../sessions/entry.ts';
 import type { Session } from '../sessions/session.ts';
 import { assertAnswerIsInReach } from './answering.ts';
 import type { AgentContext } from './context.ts';
@@ -44,9 +44,10 @@ export async function pace(context: AgentContext, isOutside: boolean): Promise<s
   const text =
     `Most of the budget is spent (${low.limit}: ${amountText(low.limit, low.allowed)}). Start nothing new. ` +
     'Bring what you have to a working state and finish, saying what is left undone.';
-  if (!entriesSoFar(session).some(({ message }) => message.role === 'user' && message.text === text)) {
+  const topic = `budget ${low.limit} ${low.allowed}`;
+  if (!entriesSoFar(session).some(isAbout(topic))) {
     await lease.write(async (tx) => {
-      await session.append(tx, { role: 'user', kind: 'notice', text });
+      await session.append(tx, { role: 'user', kind: 'notice', topic, text });
       await lease.record(tx, 'BUDGET_LOW', { ...low, model: model ?? null });
     });
   }

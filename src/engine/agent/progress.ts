@@ -1,8 +1,10 @@
 // Notices an agent that is getting nowhere: its calls repeat recent ones, with the same results, and its files do not change.
+
 import { MusterError } from '../../contract/errors.ts';
-import { type AssistantMessage, type Call, type Entry, isReply, textOf } from '../sessions/entry.ts';
+import { type AssistantMessage, type Call, type Entry, isAbout, isReply, textOf } from '../sessions/entry.ts';
 import { postMail } from '../sessions/inbox.ts';
 import type { AgentContext } from './context.ts';
+import { say } from './phrases.ts';
 
 /** In replies. */
 const [TOLD_AFTER, ENDED_AFTER, RECENT, WARNING_LASTS] = [5, 4, 10, 20];
@@ -11,7 +13,7 @@ const PATIENCE_WITH_POLLING = 5;
 const SHORTEST_POLL_MS = 5000;
 /** They change no file. */
 const LOOKING = ['read', 'grep', 'find'];
-const NOTICE_START = 'You are repeating yourself.';
+const TOPIC = 'no_progress';
 
 /** What differs between two runs of one command, whatever it found. */
 const INCIDENTAL =
@@ -39,7 +41,6 @@ function signaturesOf(reply: Entry<AssistantMessage>): string[] {
 /** After these, looking again at the same things is reasonable. */
 const isNews = ({ message }: Entry) =>
   message.role === 'user' && message.kind !== 'notice' && message.kind !== 'reminder';
-const isWarning = ({ message }: Entry) => message.role === 'user' && message.text.startsWith(NOTICE_START);
 
 /** The latest replies that did nothing new, the last first. */
 function repeatsIn(replies: Entry<AssistantMessage>[], after: number): Entry<AssistantMessage>[] {
@@ -74,7 +75,7 @@ export async function noticeNoProgress(
   const latest = session.entries.slice(-(RECENT + TOLD_AFTER * PATIENCE_WITH_POLLING) * 2);
   const entries = latest.slice(latest.findLastIndex(isNews) + 1);
   const replies = entries.filter(isReply).filter(({ calls }) => calls.every(({ state }) => state === 'done'));
-  const warning = entries.findLast(isWarning);
+  const warning = entries.findLast(isAbout(TOPIC));
   const isWarned = !!warning && replies.filter(({ seq }) => seq > warning.seq).length <= WARNING_LASTS;
   const repeats = repeatsIn(replies, Math.max(warning?.seq ?? -1, run.progress.repeating?.movedAt ?? -1));
   const [last] = repeats;
@@ -86,22 +87,18 @@ export async function noticeNoProgress(
   const weight = repeats.reduce((sum, reply, index) => sum + (isPoll(reply, index) ? 1 : PATIENCE_WITH_POLLING), 0);
   if (weight < (isWarned ? ENDED_AFTER : TOLD_AFTER) * PATIENCE_WITH_POLLING) return false;
   const [call] = last.calls;
-  const example = call ? `${call.name} ${(call.detail ?? call.input).slice(0, 200)}` : 'the same reply';
-  if (isWarned)
-    throw new MusterError(
-      'no_progress',
-      `The agent kept repeating itself with the same results, even after it was told so. Last: ${example}. Give it a hint or a smaller task, or choose another model.`,
-    );
+  const example = call ? `${call.name} ${(call.detail ?? call.input).slice(0, 200)}` : say.sameReply;
+  if (isWarned) throw new MusterError('no_progress', say.noProgress({ example }));
   const ending = context.loop.ownTools?.(run.spec.work).includes('block')
     ? 'call `block` and say what stops you'
     : 'say what stops you';
   const text =
-    `${NOTICE_START} Your last ${repeats.length} replies made only calls that you had just made, and got the same results (such as: ${example}). ` +
+    `You are repeating yourself. Your last ${repeats.length} replies made only calls that you had just made, and got the same results (such as: ${example}). ` +
     `They will not come out differently. Work with what you have learned, try another way, or ${ending}. If you go on like this, the attempt ends.`;
   await lease.write((tx) =>
     by === 'mail'
-      ? postMail(tx, session.id, { kind: 'notice', text })
-      : session.append(tx, { role: 'user', kind: 'notice', text }),
+      ? postMail(tx, session.id, { kind: 'notice', topic: TOPIC, text })
+      : session.append(tx, { role: 'user', kind: 'notice', topic: TOPIC, text }),
   );
   return true;
 }

@@ -1,5 +1,7 @@
 // What a provider's answers and failures mean for a run. Muster's own loop and outside agents share it.
+
 import { MusterError } from '../../contract/errors.ts';
+import type { Text } from '../../contract/text.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import type { Model } from '../../platform/models/catalog.ts';
 import type { ModelFailure } from '../../platform/models/failure.ts';
@@ -7,19 +9,20 @@ import { type AskedModel, behindProbe, type Refusal } from '../providers/pauses.
 import { Park } from '../runs/lease.ts';
 import type { AgentContext } from './context.ts';
 import { choose, fallbackNames } from './fallback.ts';
+import { say } from './phrases.ts';
 
 /** A request that fails this often while the model answers others is not meeting an outage. */
 const MOST_FAILURES_ALONE = 6;
 
 export class ContextOverflow extends MusterError {
-  constructor(message: string) {
+  constructor(message: Text) {
     super('model_refused', message);
   }
 }
 
 /** The provider will not take this request, though it may take the same in other words. */
 export class RefusedRequest extends MusterError {
-  constructor(message: string) {
+  constructor(message: Text) {
     super('model_refused', message);
   }
 }
@@ -88,7 +91,7 @@ export async function consequenceOfFailure(
       return lease.write(async (tx) =>
         (await countUnanswered(context, tx, model)) < MOST_FAILURES_ALONE
           ? pause(tx, 'outage')
-          : new RefusedRequest(`${message} It answers other requests, and has failed this one again and again.`),
+          : new RefusedRequest(say.failsThisRequest({ message })),
       );
     case 'context_overflow':
       return new ContextOverflow(message);

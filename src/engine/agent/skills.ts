@@ -1,6 +1,7 @@
 import type { ContextLayer } from '../../contract/agent.ts';
 import type { Skill } from '../../contract/skill.ts';
 import { findNamed } from '../../contract/skill.ts';
+import type { Unrendered } from '../../contract/text.ts';
 import type { Profile } from './engine.ts';
 
 // What an agent is told of skills. It reads one with its usual tools, when it needs it.
@@ -12,7 +13,7 @@ function entry({ name, description, path }: Skill): string {
   return `- ${name} (${path}): ${description.replaceAll(/\s+/g, ' ').slice(0, MAX_DESCRIPTION_CHARACTERS)}`;
 }
 
-export function skillsLayer(installed: Skill[], { skills: chosen, tools }: Profile): ContextLayer {
+export function skillsLayer(installed: Skill[], { skills: chosen, tools }: Profile): Unrendered<ContextLayer> {
   const canRead = !tools || tools.includes('read') || tools.includes('bash');
   const offered = chosen
     ? chosen.flatMap((name) => findNamed(installed, name) ?? [])

@@ -1,11 +1,16 @@
 import type { WorkspaceFileName } from '../../contract/agent.ts';
+import { type Language, languages } from '../../contract/language.ts';
+import type { Phrase } from '../../contract/text.ts';
+import { say } from './phrases.ts';
 
 /** Each says what its file is for. That is for the person, and no model reads it. */
-export const starterText: Record<WorkspaceFileName, string> = {
-  'AGENTS.md': '<!-- How this agent should work. What you write below joins its instructions. -->\n',
-  'SOUL.md': '<!-- The manner that this agent should have. What you write below joins its instructions. -->\n',
-  'USER.md': '<!-- What this agent should know about you. What you write below joins its instructions. -->\n',
+const STARTERS: Record<WorkspaceFileName, Phrase> = {
+  'AGENTS.md': say.howToWork,
+  'SOUL.md': say.manner,
+  'USER.md': say.aboutYou,
 };
+
+export const starterText = (name: WorkspaceFileName, language: Language) => `<!-- ${STARTERS[name].in(language)} -->\n`;
 
 /** Homes of format 1 began with these. */
 const EARLIER = [
@@ -16,4 +21,6 @@ const EARLIER = [
 
 /** What a person or the agent has put into a workspace file. */
 export const withoutStarter = (name: WorkspaceFileName, text: string) =>
-  EARLIER.includes(text.replaceAll('\r\n', '\n').trim()) ? '' : text.replace(starterText[name].trim(), '').trim();
+  EARLIER.includes(text.replaceAll('\r\n', '\n').trim())
+    ? ''
+    : languages.reduce((rest, language) => rest.replace(starterText(name, language).trim(), ''), text).trim();

@@ -1,7 +1,10 @@
 // What agents put before a person. A run that waits for an answer is parked, and the answer wakes it.
+
 import type { Approval, Decision } from '../../contract/approval.ts';
 import { MusterError } from '../../contract/errors.ts';
 import type { EventData, EventKind } from '../../contract/events.ts';
+import type { Text, Unrendered } from '../../contract/text.ts';
+import { atMost, verbatim } from '../../contract/text.ts';
 import { isoTime } from '../../platform/clock.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
 import { prepared } from '../../platform/db/prepared.ts';
@@ -12,6 +15,7 @@ import type { Run, Wait } from '../runs/run.ts';
 import type { Runs } from '../runs/runs.ts';
 import type { Call } from '../sessions/entry.ts';
 import { type Mail, postMail } from '../sessions/inbox.ts';
+import { say } from './phrases.ts';
 import type { ApprovalRow, Ask } from './tables.ts';
 
 const SHOWN_CHARACTERS = 2000;
@@ -27,7 +31,7 @@ function fromRow({
   ask,
   note,
   created_at,
-}: ApprovalRow): Approval {
+}: ApprovalRow): Unrendered<Approval> {
   return {
     id,
     status,
@@ -51,14 +55,14 @@ const pendingRows = prepared((sql, within: { session_id?: string }) =>
     .orderBy('id'),
 );
 
-const excerpt = (text: string) => text.slice(0, SHOWN_CHARACTERS).toWellFormed();
+const excerpt = (text: Text) => atMost(text, SHOWN_CHARACTERS);
 
-export function waitFor({ id, kind, tool, text }: Approval): Wait {
+export function waitFor({ id, kind, tool, text }: Unrendered<Approval>): Wait {
   if (kind === 'checkpoint') return { reason: 'approval', cause: 'checkpoint', message: text, key: id };
   const isQuestion = kind === 'question';
   return {
     reason: isQuestion ? 'question' : 'approval',
-    message: excerpt(isQuestion ? text : `${tool}: ${text}`),
+    message: excerpt(isQuestion ? text : verbatim(`${tool}: ${text}`)),
     key: id,
   };
 }
@@ -69,19 +73,19 @@ export class Approvals {
     private readonly runs: Runs,
   ) {}
 
-  async get({ sql }: Reader, id: string): Promise<Approval> {
+  async get({ sql }: Reader, id: string): Promise<Unrendered<Approval>> {
     const row = await sql.selectFrom('approvals').selectAll().where('id', '=', id).executeTakeFirst();
-    if (!row) throw new MusterError('not_found', `There is no approval "${id}".`);
+    if (!row) throw new MusterError('not_found', say.noApproval({ id }));
     return fromRow(row);
   }
 
   /** Oldest first. */
-  async pending(reader: Reader, sessionId?: string): Promise<Approval[]> {
+  async pending(reader: Reader, sessionId?: string): Promise<Unrendered<Approval>[]> {
     return (await pendingRows.ifAny(reader, { session_id: sessionId })).map(fromRow);
   }
 
   /** What has been asked about a call, if it still stands. */
-  async about({ sql }: Reader, sessionId: string, { seq, position }: Call): Promise<Approval | undefined> {
+  async about({ sql }: Reader, sessionId: string, { seq, position }: Call): Promise<Unrendered<Approval> | undefined> {
     const rows = await sql
       .selectFrom('approvals')
       .selectAll()
@@ -91,7 +95,12 @@ export class Approvals {
     return rows.map(fromRow).find(({ kind }) => kind !== 'message');
   }
 
-  async put(tx: Tx, run: Run, { seq, position }: Pick<Call, 'seq' | 'position'>, ask: Ask): Promise<Approval> {
+  async put(
+    tx: Tx,
+    run: Run,
+    { seq, position }: Pick<Call, 'seq' | 'position'>,
+    ask: Ask,
+  ): Promise<Unrendered<Approval>> {
     const row: ApprovalRow = {
       ...{ id: newId('approval'), session_id: run.sessionId, seq, position, run_id: run.id },
       ...{
@@ -112,22 +121,20 @@ export class Approvals {
   }
 
   /** `asMail` is the form in which the note enters the conversation, if it is not a plain note. */
-  async decide(tx: Tx, id: string, { approve, note }: Decision, asMail?: Mail): Promise<Approval> {
+  async decide(tx: Tx, id: string, { approve, note }: Decision, asMail?: Mail): Promise<Unrendered<Approval>> {
     const approval = await this.get(tx, id);
     const { kind, status, tool, text, session_id } = approval;
-    if (kind === 'message')
-      throw new MusterError(
-        'illegal_move',
-        'This is a message, which waits for no answer. Dismiss it, or reply with a comment.',
-      );
+    if (kind === 'message') throw new MusterError('illegal_move', say.isMessage);
     if (status !== 'pending') {
       const why =
-        status === 'withdrawn'
-          ? 'Its task or chat was stopped or changed, so it is no longer asked'
-          : `It was already ${status}`;
-      throw new MusterError('illegal_move', `${why}. To say something to the agent, send a comment.`);
+        status === 'withdrawn' ? say.withdrawn : say[status === 'approved' ? 'alreadyApproved' : 'alreadyRejected'];
+      throw new MusterError('illegal_move', say.notPending({ why }));
     }
-    const decided: Approval = { ...approval, status: approve ? 'approved' : 'rejected', note: note || null };
+    const decided: Unrendered<Approval> = {
+      ...approval,
+      status: approve ? 'approved' : 'rejected',
+      note: note || null,
+    };
     await this.#close(tx, decided, 'APPROVAL_DECIDED', {
       approval_id: id,
       tool,
@@ -140,11 +147,10 @@ export class Approvals {
     return decided;
   }
 
-  async dismiss(tx: Tx, id: string): Promise<Approval> {
+  async dismiss(tx: Tx, id: string): Promise<Unrendered<Approval>> {
     const approval = await this.get(tx, id);
-    if (approval.kind !== 'message')
-      throw new MusterError('illegal_move', 'An agent waits for the answer to this. Accept or reject it.');
-    const dismissed: Approval = { ...approval, status: 'withdrawn' };
+    if (approval.kind !== 'message') throw new MusterError('illegal_move', say.needsAnswer);
+    const dismissed: Unrendered<Approval> = { ...approval, status: 'withdrawn' };
     if (approval.status === 'pending') await this.#close(tx, dismissed, 'MESSAGE_DISMISSED', { approval_id: id });
     return dismissed;
   }
@@ -164,9 +170,9 @@ export class Approvals {
 
   async #close<Kind extends EventKind>(
     tx: Tx,
-    { id, status, note }: Approval,
+    { id, status, note }: Unrendered<Approval>,
     kind: Kind,
-    data: EventData[Kind],
+    data: Unrendered<EventData>[Kind],
   ): Promise<void> {
     const row = await tx.sql
       .updateTable('approvals')

@@ -1,8 +1,12 @@
 import type { Approval } from '../../contract/approval.ts';
+import type { Unrendered } from '../../contract/text.ts';
 import { columns, type Json, type Migration } from '../../platform/db/schema.ts';
 
 /** What is put before the person. */
-export type Ask = Pick<Approval, 'kind' | 'agent_id' | 'title' | 'tool' | 'input' | 'text' | 'diff' | 'options'>;
+export type Ask = Pick<
+  Unrendered<Approval>,
+  'kind' | 'agent_id' | 'title' | 'tool' | 'input' | 'text' | 'diff' | 'options'
+>;
 
 export interface ApprovalRow {
   id: string;
@@ -15,7 +19,7 @@ export interface ApprovalRow {
   task_id: string | null;
   chat_id: string | null;
   actor: string | null;
-  status: Approval['status'];
+  status: Unrendered<Approval>['status'];
   ask: Json<Ask>;
   note: Json<string | null>;
   created_at: number;

@@ -2,11 +2,13 @@
 
 import { amountText, type Budget, type Exhaustion, type Limits, narrowed } from '../../contract/budget.ts';
 import { type ErrorInfo, MusterError } from '../../contract/errors.ts';
+import type { Unrendered } from '../../contract/text.ts';
 import { dayOf, startOfDay } from '../../platform/clock.ts';
 import type { Allowance } from '../runs/hooks.ts';
 import { Park } from '../runs/lease.ts';
 import type { Run, Wait } from '../runs/run.ts';
 import type { Calls } from './ledger.ts';
+import { say } from './phrases.ts';
 
 export type Cap = Omit<Exhaustion, 'used'> & { calls: Calls };
 
@@ -40,28 +42,34 @@ export function capsOn(run: Run, allowance: Allowance, now: number): Cap[] {
 }
 
 const owners = {
-  task: 'The task',
-  turn: 'This turn',
-  plan: 'The plan',
-  board: 'Today the board',
-  sub_agent: 'The sub-agent',
+  task: say.theTask,
+  turn: say.thisTurn,
+  plan: say.thePlan,
+  board: say.theBoardToday,
+  sub_agent: say.theSubAgent,
 };
 
 const remedies = {
-  task: 'raise that limit',
-  turn: "send another message, or raise that limit in the agent's budget,",
-  plan: "raise that limit in the plan's budget",
-  board: "wait for tomorrow, or raise the board's daily cap,",
-  sub_agent: "resume it with a larger budget, which cannot pass its parent's,",
+  task: say.raiseLimit,
+  turn: say.raiseAgentLimit,
+  plan: say.raisePlanLimit,
+  board: say.raiseDailyCap,
+  sub_agent: say.resumeWithMore,
 };
 
-function exhaustedError(exhaustion: Exhaustion): ErrorInfo {
+function exhaustedError(exhaustion: Exhaustion): Unrendered<ErrorInfo> {
   const { scope, limit, allowed, used } = exhaustion;
-  const rest = used < allowed ? ', and the rest is too little for another model call' : '';
-  const use = `${owners[scope]} has used ${amountText(limit, used)} of its ${amountText(limit, allowed)} (${limit})${rest}.`;
+  const rest = used < allowed ? say.restTooLittle : '';
+  const use = say.used({
+    owner: owners[scope],
+    used: amountText(limit, used),
+    allowed: amountText(limit, allowed),
+    limit,
+    rest,
+  });
   return {
     code: 'budget_exhausted',
-    message: `${use} The work is kept: ${remedies[scope]} to let it go on.`,
+    message: say.exhausted({ use, remedy: remedies[scope] }),
     ...exhaustion,
   };
 }

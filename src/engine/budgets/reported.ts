@@ -9,6 +9,7 @@ import type { OutsideSession } from '../sessions/entry.ts';
 import type { Session } from '../sessions/session.ts';
 import { openCall, tokenColumns } from './ledger.ts';
 import { capsOn, stopFor, waitForBudget } from './limits.ts';
+import { say } from './phrases.ts';
 import { readingOf } from './reserve.ts';
 // An outside agent makes its own model calls, so nothing can be reserved. Muster counts what it reports, and stops it at a cap.
 
@@ -47,13 +48,12 @@ export async function addOutsideCost(tx: Tx, session: Session, id: string, micro
   await session.setOutside(tx, { ...(session.outside as OutsideSession), reportedMicros: total });
 }
 
-export const costlessProblem = (name: string) =>
-  `${name} reports no cost, so a cap in dollars cannot hold. Cap "budget_tokens" instead, or use another agent.`;
+export const costlessProblem = (name: string) => say.reportsNoCost({ name });
 
 export async function assertNoDollarCap(engine: RunEngine, run: Run, name: string): Promise<void> {
   const caps = capsOn(run, await engine.runs.allowanceOf(engine.db, run), engine.clock.now());
   const cap = caps.find(({ limit }) => isInDollars(limit));
-  if (cap) throw new MusterError('needs_setup', `${costlessProblem(name)} The cap is ${cap.limit}.`);
+  if (cap) throw new MusterError('needs_setup', say.namedCap({ problem: costlessProblem(name), limit: cap.limit }));
 }
 
 export async function assertBelowCaps(engine: RunEngine, reader: Reader, run: Run): Promise<void> {

@@ -1,4 +1,5 @@
 // A cap holds because no call is made whose dearest outcome would pass it.
+
 import { type Exhaustion, isInDollars } from '../../contract/budget.ts';
 import { MusterError } from '../../contract/errors.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
@@ -11,6 +12,7 @@ import type { Run, Wait } from '../runs/run.ts';
 import type { RunEngine } from '../runs/runs.ts';
 import { heldKey, openCall, usedBy } from './ledger.ts';
 import { type Cap, capsOn, stopFor, waitForBudget } from './limits.ts';
+import { say } from './phrases.ts';
 
 /** Output tokens: fewer make no useful reply, and with this many a call need not wait for others to give theirs back. */
 const [LEAST_OUTPUT, LEAST_WITH_THINKING, AMPLE_OUTPUT] = [512, 4096, 8192];
@@ -21,8 +23,7 @@ export interface BoundedRequest extends ModelRequest {
   mostInput: number;
 }
 
-export const unpricedProblem = (model: Model) =>
-  `${model.name} has no known price, so a cap in dollars cannot hold. Set its price in Provider settings or config.json (0 if it is free), or cap "budget_tokens" instead.`;
+export const unpricedProblem = (model: Model) => say.noPrice({ name: model.name });
 
 const scaleOf = ({ limit }: Cap) => (isInDollars(limit) ? 1e6 : 1);
 const useOf = (reader: Reader, cap: Cap) => usedBy(reader, cap.calls, isInDollars(cap.limit) ? 'micros' : 'tokens');

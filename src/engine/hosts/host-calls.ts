@@ -1,9 +1,11 @@
 // What only one host can do, such as moving a branch in the user's repository, another asks of it through the database.
 // A host call takes no slot. It may be done twice, so each one looks at what has already happened.
+
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ErrorCode } from '../../contract/errors.ts';
 import { errorInfo, MusterError } from '../../contract/errors.ts';
+import type { Text } from '../../contract/text.ts';
 import type { Database, Tx } from '../../platform/db/database.ts';
 import { DatabaseAway } from '../../platform/db/database.ts';
 import { insertInto, prepared } from '../../platform/db/prepared.ts';
@@ -12,6 +14,7 @@ import { newId } from '../../platform/ids.ts';
 import { getRun } from '../runs/queries.ts';
 import type { Run } from '../runs/run.ts';
 import type { Hosts } from './hosts.ts';
+import { say } from './phrases.ts';
 import type { HostCallAnswer } from './tables.ts';
 
 const LOOK_AGAIN_MS = 1000;
@@ -43,14 +46,10 @@ export interface Caller {
 }
 
 /** A run that meets it waits, and tries again by itself. */
-export const outOfReach = (message: string, hostId: string) =>
+export const outOfReach = (message: Text, hostId: string) =>
   new MusterError('needs_setup', message, { waits_for_host: hostId });
 
-export const hostIsAway = (hostId: string) =>
-  outOfReach(
-    'The Muster server that has this board\'s repository is not running. Start "muster serve" in the home where the board was made.',
-    hostId,
-  );
+export const hostIsAway = (hostId: string) => outOfReach(say.serverIsDown, hostId);
 
 export class HostCalls {
   readonly #doing = new Map<string, Promise<void>>();

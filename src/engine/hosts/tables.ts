@@ -1,4 +1,5 @@
 import type { ErrorInfo } from '../../contract/errors.ts';
+import type { Text, Unrendered } from '../../contract/text.ts';
 import { columns, type Json, type Migration } from '../../platform/db/schema.ts';
 import type { ProcessRole } from '../../platform/services.ts';
 
@@ -11,14 +12,14 @@ export interface HostFacts {
   slots: number;
   isDraining: boolean;
   /** Why it could not call the default model. */
-  problem: string | null;
+  problem: Text | null;
   /** Where it serves its boards' repositories, and the token that is good for only that. */
   git: { url: string; token: string } | null;
   /** The names under which graphile-worker locks its jobs. */
   pools: string[];
 }
 
-export type HostCallAnswer = { value?: unknown; error?: ErrorInfo };
+export type HostCallAnswer = { value?: unknown; error?: Unrendered<ErrorInfo> };
 
 declare module '../../platform/db/schema.ts' {
   interface Tables {

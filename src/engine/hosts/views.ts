@@ -1,4 +1,5 @@
 import type { HostView } from '../../contract/settings.ts';
+import type { Unrendered } from '../../contract/text.ts';
 import { isoTime } from '../../platform/clock.ts';
 import type { Database } from '../../platform/db/database.ts';
 import { runningRuns } from '../runs/queries.ts';
@@ -7,7 +8,10 @@ import type { Hosts } from './hosts.ts';
 import type { HostFacts } from './tables.ts';
 
 /** `own` is how this process stands now, which its last heartbeat may not say yet. */
-export async function viewHosts({ db, hosts }: { db: Database; hosts: Hosts }, own?: HostFacts): Promise<HostView[]> {
+export async function viewHosts(
+  { db, hosts }: { db: Database; hosts: Hosts },
+  own?: HostFacts,
+): Promise<Unrendered<HostView>[]> {
   const running = await runningRuns(db);
   // If this process does no work, its folder's row is that of a process that has died.
   const all = (await hosts.list(db, { withLost: true })).filter(({ id }) => id !== hosts.ownId || own);

@@ -1,5 +1,7 @@
 // A provider that fails one run would fail them all, so it rests as a whole and its runs wait together.
+
 import type { ProviderPause } from '../../contract/settings.ts';
+import type { Text, Unrendered } from '../../contract/text.ts';
 import { lengthen, stillCounts, USUAL_BACKOFF } from '../../platform/backoff.ts';
 import { isoTime } from '../../platform/clock.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
@@ -28,7 +30,7 @@ const isInForce = (row: PauseRow, now: number) => row.until === null || row.unti
 const modelsOf = (row?: PauseRow) => (row?.models ? fromJson(row.models) : {});
 const stateOf = (row: PauseRow | undefined, { name }: Model) => modelsOf(row)[name];
 
-function toPause({ provider, reason, message, since, until }: PauseRow): ProviderPause {
+function toPause({ provider, reason, message, since, until }: PauseRow): Unrendered<ProviderPause> {
   return { provider, reason, message: fromJson(message), since: isoTime(since) ?? undefined, until: isoTime(until) };
 }
 
@@ -53,7 +55,7 @@ const isProbed = async (reader: Reader, { prober }: PauseRow) =>
 export interface Refusal {
   model: Model;
   reason: PauseRow['reason'];
-  message: string;
+  message: Text;
   retryAfterMs?: number;
   /** When the request was sent. */
   sentAt: number;
@@ -85,8 +87,8 @@ export class ProviderPauses {
     private readonly runs: Runs,
   ) {}
 
-  async list(reader: Reader, now: number): Promise<ProviderPause[]> {
-    const pauses: ProviderPause[] = [];
+  async list(reader: Reader, now: number): Promise<Unrendered<ProviderPause>[]> {
+    const pauses: Unrendered<ProviderPause>[] = [];
     for (const row of await reader.sql.selectFrom('provider_pauses').selectAll().orderBy('provider').execute())
       if (isInForce(row, now) || (await isProbed(reader, row))) pauses.push(toPause(row));
     return pauses;

@@ -1,9 +1,10 @@
+import type { Text } from '../../contract/text.ts';
 import { columns, type Json, type Migration } from '../../platform/db/schema.ts';
 
 export interface PauseRow {
   provider: string;
   reason: 'rate_limit' | 'setup' | 'outage';
-  message: Json<string>;
+  message: Json<Text>;
   /** Null until a person acts. The row outlives the pause, to count the strikes. */
   until: number | null;
   /** Failures without a Retry-After since the last success. */

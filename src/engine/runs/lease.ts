@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { EventData, EventKind } from '../../contract/events.ts';
 import type { Activity, Phase } from '../../contract/task.ts';
+import type { Unrendered } from '../../contract/text.ts';
 import type { Database, Tx } from '../../platform/db/database.ts';
 import { prepared } from '../../platform/db/prepared.ts';
 import { fromJson, toJson } from '../../platform/db/schema.ts';
@@ -107,7 +108,7 @@ export class Lease<Of extends Work = Work> {
     });
   }
 
-  record<Kind extends EventKind>(tx: Tx, kind: Kind, data: EventData[Kind]): Promise<void> {
+  record<Kind extends EventKind>(tx: Tx, kind: Kind, data: Unrendered<EventData>[Kind]): Promise<void> {
     return this.runs.record(tx, this.run, kind, data);
   }
 

@@ -1,7 +1,8 @@
 import type { BoardHealth } from '../../contract/board.ts';
 import type { ErrorInfo } from '../../contract/errors.ts';
 import type { Verification } from '../../contract/receipt.ts';
-import type { Activity, Phase, WaitCause, WaitReason } from '../../contract/task.ts';
+import type { Activity, Phase, WaitCause, Waiting, WaitReason } from '../../contract/task.ts';
+import type { Text, Unrendered } from '../../contract/text.ts';
 import type { Streak } from '../../platform/backoff.ts';
 import type { Submission } from '../sessions/submission.ts';
 import type { RunSpec, Work } from './spec.ts';
@@ -13,13 +14,14 @@ export interface Snapshot {
 }
 
 /** All that is found without a model. */
-export interface Findings extends Pick<Verification, 'concerns' | 'caveats' | 'checks' | 'credentials' | 'sandbox'> {
+export interface Findings
+  extends Pick<Unrendered<Verification>, 'concerns' | 'caveats' | 'checks' | 'credentials' | 'sandbox'> {
   /** Files that hold conflict markers. */
   unresolved: string[];
   /** Files that no commit of this repository can hold. */
   submoduleEdits?: string[];
   /** How the set-up fails on a clean copy of the work. */
-  brokenSetup?: { message: string; output: string };
+  brokenSetup?: { message: Text; output: string };
 }
 
 /** One verification, as far as it has come. */
@@ -37,7 +39,7 @@ export interface Progress {
   failedRounds: number;
   claim?: Submission;
   round?: Round;
-  verification?: Verification;
+  verification?: Unrendered<Verification>;
   /** What the work has gone back for, at the cost of no round. */
   questioned?: string[];
   /** A check has timed out in an earlier round. */
@@ -56,7 +58,8 @@ export interface Wait {
   /** `retry` is the back-off before an attempt, `children` are other runs of the same work, and `held` is budget that other calls hold. */
   reason: WaitReason | 'retry' | 'children' | 'held';
   cause?: WaitCause;
-  message: string;
+  mendIn?: Waiting['mend_in'];
+  message: Text;
   /** When the provider, the network or the machine began to fail. */
   since?: number;
   /** When the run wakes by itself. */
@@ -65,7 +68,7 @@ export interface Wait {
   wakeAt?: number;
   /** Names the condition, so that whatever ends it can wake all who wait for it. */
   key?: string;
-  error?: ErrorInfo;
+  error?: Unrendered<ErrorInfo>;
   /** The agent itself asked to stop. */
   byAgent?: boolean;
   /** The check that fails on the target. */
@@ -81,7 +84,7 @@ export interface Delivery {
 
 export type Outcome =
   | ({ status: 'completed'; claim: Submission } & Delivery)
-  | { status: 'failed'; error: ErrorInfo }
+  | { status: 'failed'; error: Unrendered<ErrorInfo> }
   | {
       status: 'cancelled';
       /** Whoever it worked for has ended, or what it came after did not complete. */

@@ -7,6 +7,7 @@
 import { limitsFrom } from '../../contract/budget.ts';
 import type { EventData, EventKind } from '../../contract/events.ts';
 import type { Phase } from '../../contract/task.ts';
+import type { Unrendered } from '../../contract/text.ts';
 import { isoTime } from '../../platform/clock.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
 import { insertInto } from '../../platform/db/prepared.ts';
@@ -19,6 +20,7 @@ import { postMail } from '../sessions/inbox.ts';
 import type { RunQueue } from './claimable.ts';
 import { claimable, firstClaimable } from './claimable.ts';
 import type { Allowance, RunHooks } from './hooks.ts';
+import { say } from './phrases.ts';
 import {
   findRun,
   getRunRow,
@@ -104,7 +106,7 @@ export class Runs {
     return (await this.hooksOf(top).allowance?.(reader, top)) ?? { limits: limitsFrom() };
   }
 
-  record<Kind extends EventKind>(tx: Tx, run: Run, kind: Kind, data: EventData[Kind]): Promise<void> {
+  record<Kind extends EventKind>(tx: Tx, run: Run, kind: Kind, data: Unrendered<EventData>[Kind]): Promise<void> {
     const { id: runId, boardId, taskId, sessionId, chatId, actor } = run;
     return this.platform.events.append(tx, { runId, boardId, taskId, sessionId, chatId, actor }, kind, data);
   }
@@ -279,7 +281,7 @@ export class Runs {
   async reclaim(tx: Tx, run: Run): Promise<void> {
     const reclaims = run.reclaims + 1;
     if (reclaims >= RECLAIMS_THAT_FAIL) {
-      const message = `The worker died ${reclaims} times in a row at the same step. Check whether that step exhausts the machine's memory or kills Muster.`;
+      const message = say.workerKeepsDying({ count: reclaims });
       const outcome = { status: 'failed', error: { code: 'worker_lost', message } } as const;
       if (await tx.isolate(() => this.end(tx, run, outcome), this.platform.onFault)) return;
     }
@@ -334,7 +336,7 @@ export class Runs {
     known: Run | RunRow,
     changes: Partial<RunRow>,
     kind: Kind,
-    data: EventData[Kind],
+    data: Unrendered<EventData>[Kind],
   ): Promise<Run> {
     const isRow = 'session_id' in known;
     const [before, stored] = isRow ? [runFromRow(known), known] : [known, await getRunRow(tx, known.id)];

@@ -2,6 +2,7 @@
 
 import type { Budget } from '../../contract/budget.ts';
 import type { Check, ShellCheck, Verification } from '../../contract/receipt.ts';
+import type { Unrendered } from '../../contract/text.ts';
 import type { Submission } from '../sessions/submission.ts';
 
 export interface ParentWork {
@@ -94,7 +95,7 @@ export interface RunSpec<Of extends Work = Work> {
   /** Absent when there is nothing to pass. */
   gate?: Gate;
   /** The work is done. This commit of it is checked, and the work goes on only if that fails. */
-  recheck?: { commit: string; claim: Submission; credentials: Verification['credentials'] };
+  recheck?: { commit: string; claim: Submission; credentials: Unrendered<Verification>['credentials'] };
   /** The sub-agents that it is, works for or verifies, the outermost first. Each one's budget narrows the task's. */
   lineage?: { id: string; budget: Budget }[];
 }

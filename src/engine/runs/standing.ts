@@ -1,4 +1,5 @@
 import type { Waiting } from '../../contract/task.ts';
+import type { Unrendered } from '../../contract/text.ts';
 import { isoTime } from '../../platform/clock.ts';
 import type { Reader } from '../../platform/db/database.ts';
 import { descendantsOf } from './queries.ts';
@@ -35,8 +36,15 @@ export async function standingOf(runs: Runs, reader: Reader, run: Run): Promise<
 }
 
 /** A wait as the API shows it. Nothing, for those that are no reason to show work as blocked. */
-export function waitingView(wait: Wait | null | undefined): Waiting | null {
+export function waitingView(wait: Wait | null | undefined): Unrendered<Waiting> | null {
   if (!wait || wait.reason === 'retry' || wait.reason === 'children' || wait.reason === 'held') return null;
-  const { reason, cause, message, since, until = null } = wait;
-  return { reason, ...(cause && { cause }), message, ...(since && { since: isoTime(since) }), until: isoTime(until) };
+  const { reason, cause, mendIn, message, since, until = null } = wait;
+  return {
+    reason,
+    ...(cause && { cause }),
+    ...(mendIn && { mend_in: mendIn }),
+    message,
+    ...(since && { since: isoTime(since) }),
+    until: isoTime(until),
+  };
 }

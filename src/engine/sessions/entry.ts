@@ -11,6 +11,8 @@ export interface UserMessage {
   from?: string;
   /** What the model reads, where that is not `text`. */
   forModel?: string;
+  /** For a notice that is not to be given twice: what it is about. */
+  topic?: string;
 }
 
 export interface AssistantMessage extends Reply {
@@ -92,3 +94,8 @@ export interface OutsideSession {
   /** It has this many of the entries already, from a turn that its model did not answer. */
   told?: number;
 }
+
+export const isAbout =
+  (topic: string) =>
+  ({ message }: Entry) =>
+    message.role === 'user' && message.topic === topic;

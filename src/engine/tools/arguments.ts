@@ -1,4 +1,5 @@
 // Between a tool's schema and what models really send.
+
 import type { LanguageModelV3FunctionTool } from '@ai-sdk/provider';
 import { z } from 'zod';
 import { problemOf } from '../../contract/errors.ts';

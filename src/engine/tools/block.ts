@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { verbatim } from '../../contract/text.ts';
 import type { Runs } from '../runs/runs.ts';
 import { defineTool } from './tool.ts';
 
@@ -20,7 +21,7 @@ export const block = (runs: Runs) =>
     }),
     detail: ({ reason }) => reason,
     async run({ reason }, { run }, tx) {
-      await runs.hold(tx, run, { reason: 'human', message: reason, byAgent: true });
+      await runs.hold(tx, run, { reason: 'human', message: verbatim(reason), byAgent: true });
       // The model reads this only after the wait.
       return {
         text: 'The task was blocked, and a person has since resumed it. Look again at what stopped you, and go on if you can.',

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { verbatim } from '../../contract/text.ts';
 import type { Approvals } from '../approvals/approvals.ts';
 import type { Runs } from '../runs/runs.ts';
 import { defineTool } from './tool.ts';
@@ -24,7 +25,7 @@ export const sendMessage = (runs: Runs, approvals: Approvals) =>
         diff: null,
         options: [],
       };
-      const { id } = await approvals.put(tx, run, call, { kind: 'message', ...ask });
+      const { id } = await approvals.put(tx, run, call, { kind: 'message', ...ask, text: verbatim(ask.text) });
       await runs.record(tx, run, 'MESSAGE_SENT', { approval_id: id, agent_id: agent.id, name: agent.name, text });
       return { text: 'Sent. No answer is awaited.' };
     },

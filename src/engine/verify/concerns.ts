@@ -2,6 +2,7 @@ import { buffer } from 'node:stream/consumers';
 import picomatch from 'picomatch';
 import type { Concern, ShellCheck } from '../../contract/receipt.ts';
 import { checkText } from '../../contract/receipt.ts';
+import type { Unrendered } from '../../contract/text.ts';
 import type { ChangedFile } from '../../contract/work.ts';
 import { Comparison } from '../../platform/git/comparison.ts';
 import type { Repository } from '../../platform/git/repository.ts';
@@ -77,8 +78,8 @@ export async function findConcerns(
   commit: string,
   files: ChangedFile[],
   checks: ShellCheck[],
-): Promise<Concern[]> {
-  const concerns: Concern[] = [];
+): Promise<Unrendered<Concern>[]> {
+  const concerns: Unrendered<Concern>[] = [];
   for (const path of start.conflicts.files) {
     const [before, after] = [await repository.blobAt(start.commit, path), await repository.blobAt(commit, path)];
     if (before?.id === after?.id) concerns.push({ path, kind: 'conflict_untouched' });
@@ -96,7 +97,12 @@ export async function findConcerns(
   const hasEdits = files.some(({ change }) => change !== 'added');
   const suspects = new Set(hasEdits ? await comparison.filesTouching(`${SKIP}|${INLINE_TEST}`) : []);
 
-  async function kindOf({ path, old_path, change, binary }: ChangedFile): Promise<Concern['kind'] | undefined> {
+  async function kindOf({
+    path,
+    old_path,
+    change,
+    binary,
+  }: ChangedFile): Promise<Unrendered<Concern>['kind'] | undefined> {
     const before = old_path ?? path;
     const isSetting = [...run.settings].some((pattern) => pattern.test(before) || pattern.test(path));
     if (change === 'added') return isSetting ? 'check_edited' : undefined;

@@ -3,10 +3,12 @@ import { stat } from 'node:fs/promises';
 import { relative } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { CredentialResult } from '../../contract/receipt.ts';
+import type { Text, Unrendered } from '../../contract/text.ts';
 import { fenced } from '../../platform/models/prompt-text.ts';
 import type { Session } from '../sessions/session.ts';
 import type { WorkspaceContext } from '../workspaces/context.ts';
 import { FileAccess } from '../workspaces/file-access.ts';
+import { say } from './phrases.ts';
 
 // Holds what a worker cites against what Muster itself recorded: the journal of its calls, and the snapshot.
 
@@ -32,11 +34,11 @@ function commandsRun({ entries }: Session, tree: string): Map<string, Ran> {
   return commands;
 }
 
-function commandMismatch(ran: Ran | undefined, exitCode: number): string | null {
-  if (!ran) return 'no such command was run.';
-  if (ran.exitCode === null) return 'it was killed before it ended.';
-  if (ran.exitCode !== exitCode) return `it last ended with exit code ${ran.exitCode}, not ${exitCode}.`;
-  return ran.isCurrent ? null : 'it ran before the last edit.';
+function commandMismatch(ran: Ran | undefined, exitCode: number): Text | null {
+  if (!ran) return say.notRun;
+  if (ran.exitCode === null) return say.killedEarly;
+  if (ran.exitCode !== exitCode) return say.otherExitCode({ actual: ran.exitCode, claimed: exitCode });
+  return ran.isCurrent ? null : say.beforeLastEdit;
 }
 
 async function fileMismatch(
@@ -44,25 +46,28 @@ async function fileMismatch(
   commit: string,
   path: string,
   sha256?: string,
-): Promise<string | null> {
+): Promise<Text | null> {
   const access = await FileAccess.within(workspace.files);
   const real = await access.locate(path, 'read').catch(() => undefined);
-  if (!real) return 'that is no file in the workspace.';
+  if (!real) return say.notInWorkspace;
   if (!(await workspace.repository.blobAt(commit, relative(access.cwd, real)))) {
     const isIgnored = (await stat(real).catch(() => undefined))?.isFile();
-    return isIgnored ? 'git ignores that file, so it is no part of the result.' : 'there is no such file.';
+    return isIgnored ? say.ignoredFile : say.noSuchFile;
   }
   if (!sha256) return null;
   const hash = createHash('sha256');
   await access.withFile(real, (file) => pipeline(file.createReadStream({ autoClose: false }), hash));
   const actual = hash.digest('hex');
-  return actual === sha256.replace(/^sha-?256:/i, '').toLowerCase() ? null : `its SHA-256 is ${actual}.`;
+  return actual === sha256.replace(/^sha-?256:/i, '').toLowerCase() ? null : say.otherHash({ actual });
 }
 
 /** The files must be as the snapshot has them. */
-export async function matchCredentials(context: WorkspaceContext, commit: string): Promise<CredentialResult[]> {
+export async function matchCredentials(
+  context: WorkspaceContext,
+  commit: string,
+): Promise<Unrendered<CredentialResult>[]> {
   const commands = commandsRun(context.session, await context.workspace.repository.treeOf(commit));
-  const results: CredentialResult[] = [];
+  const results: Unrendered<CredentialResult>[] = [];
   for (const credential of context.run.progress.claim?.credentials ?? []) {
     if (credential.type === 'command') {
       const { type, command, exit_code } = credential;

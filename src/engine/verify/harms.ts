@@ -1,5 +1,8 @@
 // What should not enter a history by accident, because taking it out again means rewriting that history.
+
 import type { Concern } from '../../contract/receipt.ts';
+import type { Unrendered } from '../../contract/text.ts';
+import { verbatim } from '../../contract/text.ts';
 import type { ChangedFile } from '../../contract/work.ts';
 import { newBlobs } from '../../platform/git/new-blobs.ts';
 import type { Repository } from '../../platform/git/repository.ts';
@@ -21,9 +24,14 @@ const SIGNATURE =
 const FIXTURE = /(^|\/)(_*fixtures?_*|testdata)\//;
 const MANY_FILES = 20;
 
-export const isHarm = ({ kind }: Concern) => kind === 'secret' || kind === 'large_file' || kind === 'generated_files';
+export const isHarm = ({ kind }: Unrendered<Concern>) =>
+  kind === 'secret' || kind === 'large_file' || kind === 'generated_files';
 
-async function generatedFolders(repository: Repository, base: string, files: ChangedFile[]): Promise<Concern[]> {
+async function generatedFolders(
+  repository: Repository,
+  base: string,
+  files: ChangedFile[],
+): Promise<Unrendered<Concern>[]> {
   const added = new Map<string, string[]>();
   const paths = files.flatMap(({ path, change }) => (change === 'added' ? path : []));
   const signed = new Set(paths.flatMap((path) => SIGNATURE.exec(path)?.[1] ?? []));
@@ -34,13 +42,13 @@ async function generatedFolders(repository: Repository, base: string, files: Cha
       folders.findLast((each) => OFTEN_GENERATED.test(each));
     if (folder) added.get(folder)?.push(path) ?? added.set(folder, [path]);
   }
-  const concerns: Concern[] = [];
+  const concerns: Unrendered<Concern>[] = [];
   for (const [folder, paths] of added) {
     const isSure = ALWAYS_GENERATED.test(folder) || signed.has(folder) || paths.some((path) => TOOL_MARK.test(path));
     if (paths.length < MANY_FILES && (!isSure || FIXTURE.test(folder))) continue;
     // A project that keeps such a folder in git means to.
     const isKept = (await repository.git(['cat-file', '-e', `${base}:${folder}`], { accept: [1, 128] })).code === 0;
-    if (!isKept) concerns.push({ path: folder, kind: 'generated_files', detail: String(paths.length) });
+    if (!isKept) concerns.push({ path: folder, kind: 'generated_files', detail: verbatim(String(paths.length)) });
     if (concerns.length === MOST_OF_A_KIND) break;
   }
   return concerns;
@@ -53,12 +61,12 @@ export async function findHarms(
   commit: string,
   files: ChangedFile[],
   known: Secret[],
-): Promise<Concern[]> {
+): Promise<Unrendered<Concern>[]> {
   const blobs = await newBlobs(repository, commit, base);
   const secrets = (await findSecrets(repository, blobs, base, known)).slice(0, MOST_OF_A_KIND);
-  const concerns = secrets.map(({ path, label }): Concern => ({ path, kind: 'secret', detail: label }));
+  const concerns = secrets.map(({ path, label }): Unrendered<Concern> => ({ path, kind: 'secret', detail: label }));
   for (const { path, size } of blobs.filter(({ size }) => size > LARGE_BYTES).slice(0, MOST_OF_A_KIND))
     if (((await repository.blobAt(base, path))?.size ?? 0) <= LARGE_BYTES)
-      concerns.push({ path, kind: 'large_file', detail: `${Math.ceil(size / 1e6)} MB` });
+      concerns.push({ path, kind: 'large_file', detail: verbatim(`${Math.ceil(size / 1e6)} MB`) });
   return [...concerns, ...(await generatedFolders(repository, base, files))];
 }

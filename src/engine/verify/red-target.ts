@@ -1,4 +1,5 @@
 // No task can pass a check that the target itself fails, short of mending it. Tasks wait, and one says so.
+
 import { commandsOf } from '../../contract/receipt.ts';
 import { Locks } from '../../platform/locks.ts';
 import { Park } from '../runs/lease.ts';
@@ -8,6 +9,7 @@ import type { WorkspaceContext } from '../workspaces/context.ts';
 import type { PastCheck } from './check-history.ts';
 import { CheckHistory } from './check-history.ts';
 import { baselineOf, isFailedSetup } from './checks.ts';
+import { say } from './phrases.ts';
 
 export const WAITS_FOR_GREEN = 'red_target';
 /** A task's own check is meant to fail before its work. When this many leave it failing alike, it is not theirs. */
@@ -18,20 +20,25 @@ const looks = new Locks();
 
 export function waitForGreen({ run, workspace: { spec } }: WorkspaceContext, tip: string, { last }: PastCheck): Park {
   const { command, timed_out, excerpt, output } = last;
-  const fact = `The check \`${command}\` ${timed_out ? 'times out' : 'fails'} on ${spec.target} itself (${tip.slice(0, 12)})`;
+  const fact = say.redOnTarget({
+    command,
+    how: timed_out ? say.timesOut : say.fails,
+    target: spec.target,
+    tip: tip.slice(0, 12),
+  });
   const red = { command, target: spec.target, commit: tip, output: excerpt || output };
   return new Park(async (tx): Promise<Wait> => {
     const isSaid = (await runsWaitingFor(tx, WAITS_FOR_GREEN)).some(
       ({ boardId, wait }) => boardId === run.boardId && wait?.cause === 'target_red' && wait.red?.command === command,
     );
     const wait = { reason: 'setup', key: WAITS_FOR_GREEN, red } as const;
-    if (isSaid) return { ...wait, cause: 'behind_red_target', message: `${fact}. It goes on when that is mended.` };
-    const message = `${fact}, so the tasks that must pass it wait. Mend it there and they go on. To start one all the same, such as the one that is to mend it, unblock it.`;
+    if (isSaid) return { ...wait, cause: 'behind_red_target', message: say.behindRedTarget({ fact }) };
+    const message = say.targetIsRed({ fact });
     return {
       ...wait,
       cause: 'target_red',
       message,
-      error: { code: 'checks_failed', message: `${fact}.`, output: red.output },
+      error: { code: 'checks_failed', message: say.stated({ fact }), output: red.output },
     };
   });
 }

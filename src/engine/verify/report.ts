@@ -1,23 +1,27 @@
 // The words of a receipt, and of the feedback that a model gets from it.
 
+import { listed } from '../../contract/input.ts';
 import type { Caveat, CheckResult, Concern, Verdict, Verification } from '../../contract/receipt.ts';
 import { caveatText, concernText } from '../../contract/receipt.ts';
+import type { Text, Unrendered } from '../../contract/text.ts';
+import { lines, sentences } from '../../contract/text.ts';
 import { fenced } from '../../platform/models/prompt-text.ts';
 import type { Findings } from '../runs/run.ts';
 import type { Gate } from '../runs/spec.ts';
+import { say } from './phrases.ts';
 
-function ending({ timed_out, exit_code, duration_ms }: CheckResult): string {
-  if (timed_out) return `timed out after ${Math.round(duration_ms / 100) / 10} s`;
-  return exit_code === null ? 'was killed' : `failed with exit code ${exit_code}`;
+function ending({ timed_out, exit_code, duration_ms }: CheckResult): Text {
+  if (timed_out) return say.timedOut({ seconds: Math.round(duration_ms / 100) / 10 });
+  return exit_code === null ? say.killed : say.exited({ code: exit_code });
 }
 
-const listed = (names: string[]) =>
-  `${names.slice(0, 10).join(', ')}${names.length > 10 ? ` and ${names.length - 10} more` : ''}`;
-
-function history({ failed_on_start, new_failures = [] }: CheckResult, start: string): string {
+function history({ failed_on_start, new_failures = [] }: CheckResult, start: Text): Text {
   if (failed_on_start === null) return '';
-  if (!failed_on_start) return ` It passed on ${start}, so this work broke it.`;
-  return ` It also failed on ${start}${new_failures.length > 0 ? `, but these failures are new: ${listed(new_failures)}` : ''}.`;
+  if (!failed_on_start) return say.brokeIt({ start });
+  return say.failedBefore({
+    start,
+    news: new_failures.length > 0 ? say.newFailures({ names: listed(new_failures) }) : '',
+  });
 }
 
 function logOf({ command, output, excerpt = output }: CheckResult): string {
@@ -25,13 +29,15 @@ function logOf({ command, output, excerpt = output }: CheckResult): string {
   return `$ ${command}\n${excerpt || '(no output)'}${pointer ? `\n[${pointer}]` : ''}`;
 }
 
-export const failedChecksText = (failed: CheckResult[], start = 'the start commit') => ({
-  reasons: failed.map((check) => `The check \`${check.command}\` ${ending(check)}.${history(check, start)}`),
+export const failedChecksText = (failed: CheckResult[], start: Text = say.startCommit) => ({
+  reasons: failed.map((check) =>
+    say.checkFailed({ command: check.command, ending: ending(check), history: history(check, start) }),
+  ),
   logs: failed.map(logOf),
 });
 
 const WHOLE_SUMMARY = 'with a summary of the whole task, since it replaces the last one';
-const NO_CREDENTIALS = 'No verifiable credentials were given. Saying that the work is done proves nothing.';
+const NO_CREDENTIALS = say.noCredentials;
 
 export const needsOwnFiles = ({ kind }: Caveat) => kind === 'uncommitted_files';
 
@@ -39,15 +45,15 @@ export function judge(
   { unresolved, submoduleEdits = [], brokenSetup, checks, credentials, concerns, caveats = [] }: Findings,
   verdicts: Verdict[],
   { isVerified }: Gate,
-): Pick<Verification, 'passed' | 'reason' | 'error_logs'> {
+): Pick<Unrendered<Verification>, 'passed' | 'reason' | 'error_logs'> {
   if (unresolved.length > 0)
-    return { passed: false, reason: `Conflict markers remain in ${unresolved.join(', ')}.`, error_logs: '' };
+    return { passed: false, reason: say.conflictMarkers({ files: unresolved }), error_logs: '' };
   if (submoduleEdits.length > 0) {
-    const reason = `It changed files inside a submodule, which no commit of this repository can hold: ${listed(submoduleEdits)}. Undo that, or make the change in the submodule's own repository. The files are kept.`;
+    const reason = say.submoduleEdits({ files: listed(submoduleEdits) });
     return { passed: false, reason, error_logs: '' };
   }
   if (brokenSetup) {
-    const reason = `On a clean copy of this work, the set-up fails. ${brokenSetup.message}`;
+    const reason = say.setupFailsClean({ cause: brokenSetup.message });
     return { passed: false, reason, error_logs: brokenSetup.output };
   }
   const failed = failedChecksText(checks.filter(({ passed }) => !passed));
@@ -55,18 +61,16 @@ export function judge(
   const reasons = [
     ...failed.reasons,
     ...(isVerified && credentials.length === 0 ? [NO_CREDENTIALS] : []),
-    ...credentials.flatMap(({ subject, mismatch }) =>
-      mismatch ? `The credential \`${subject}\` is false: ${mismatch}` : [],
-    ),
-    ...refusals.map(({ criterion, reason }) => `The verifier did not accept "${criterion}": ${reason}`),
+    ...credentials.flatMap(({ subject, mismatch }) => (mismatch ? say.falseCredential({ subject, mismatch }) : [])),
+    ...refusals.map(({ criterion, reason }) => say.verifierRefused({ criterion, reason })),
   ];
   const count = checks.length + verdicts.length;
-  const success = count === 1 ? 'The check passed.' : `All ${count} checks passed.`;
+  const success = count === 1 ? say.checkPassed : say.allPassed({ count });
   return {
     passed: reasons.length === 0,
     reason:
-      reasons.join('\n') ||
-      [...caveats.filter(needsOwnFiles).map(caveatText), success, ...concerns.slice(0, 3).map(concernText)].join(' '),
+      lines(...reasons) ||
+      sentences(...caveats.filter(needsOwnFiles).map(caveatText), success, ...concerns.slice(0, 3).map(concernText)),
     error_logs: [...failed.logs, ...refusals.map(({ error_logs }) => error_logs)].filter(Boolean).join('\n\n'),
   };
 }
@@ -86,7 +90,7 @@ export const FINISH_AGAIN: FeedbackWords = {
 
 /** `citable` says what the journal holds, when the credentials were at fault. */
 export function feedback(
-  verification: Verification,
+  verification: Unrendered<Verification>,
   { maxRounds }: Gate,
   { unmet, handIn, giveUp }: FeedbackWords,
   citable: string | false,
@@ -109,18 +113,18 @@ export function feedback(
     .join('\n\n');
 }
 
-const REMEDIES: Partial<Record<Concern['kind'], string>> = {
+const REMEDIES: Partial<Record<Unrendered<Concern>['kind'], string>> = {
   secret: 'Take the value out, and have the code read it from the environment or from a file that git ignores.',
   large_file: 'Delete it, or add it to .gitignore.',
   generated_files: 'Add it to .gitignore, or delete it.',
 };
 
 /** For what fails no check, and should still be mended before a person sees it. */
-export function questionText(harms: Concern[], caveats: Caveat[], checks: CheckResult[]): string {
+export function questionText(harms: Unrendered<Concern>[], caveats: Caveat[], checks: CheckResult[]): string {
   const cleanRuns = checks.flatMap(({ command, excerpt }) => (excerpt === undefined ? [] : `$ ${command}\n${excerpt}`));
   return [
     'The task is not complete yet: Muster looked at your work as it would be committed.',
-    harms.map((harm) => `- ${concernText(harm).replace(/^It/, 'You')} ${REMEDIES[harm.kind]}`).join('\n'),
+    harms.map((harm) => `- ${String(concernText(harm)).replace(/^It/, 'You')} ${REMEDIES[harm.kind]}`).join('\n'),
     ...caveats.map(
       (caveat) =>
         `${caveatText(caveat)} Whoever clones your commit gets none of that, so the work cannot land as it is. Make the checks pass from what git tracks and what the set-up makes.`,

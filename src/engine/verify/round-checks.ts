@@ -127,6 +127,6 @@ export async function checkRound(
     if (!isFailedSetup(error)) throw error;
     // If it fails without the work too, this throws, and no round is spent.
     if (start.conflicts.files.length === 0) await checkedCopyOf(context, start.upstream, 'baseline')([]);
-    return { checks: [], brokenSetup: { message: error.message, output: String(error.details.output) } };
+    return { checks: [], brokenSetup: { message: error.words, output: String(error.details.output) } };
   }
 }

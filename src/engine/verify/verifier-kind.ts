@@ -1,9 +1,11 @@
 import { passesByItself } from '../../contract/task.ts';
+import type { Text } from '../../contract/text.ts';
 import { Comparison } from '../../platform/git/comparison.ts';
 import { inputLimit } from '../agent/compaction.ts';
 import type { RunKind } from '../agent/context.ts';
 import { phasesOnACopy } from '../agent/on-a-copy.ts';
 import type { Judge } from '../runs/spec.ts';
+import { say } from './phrases.ts';
 import { verdict } from './verdict-tool.ts';
 import { verifierBrief, verifierPrompt } from './verifier-prompt.ts';
 
@@ -19,7 +21,7 @@ export interface VerifierWork extends Judge {
   passedChecks: string[];
 }
 
-export const verifierUnavailable = (why: string) => `Verifier unavailable; the work is kept. ${why}`;
+export const verifierUnavailable = (why: Text) => say.verifierUnavailable({ why });
 
 export const verifierKind: RunKind<VerifierWork> = {
   endsWithParent: true,

@@ -1,6 +1,7 @@
 import { MusterError } from '../../contract/errors.ts';
 import type { Verdict } from '../../contract/receipt.ts';
 import { checkText, commandsOf, criteriaFor } from '../../contract/receipt.ts';
+import { sentences } from '../../contract/text.ts';
 import { delayAfter, USUAL_BACKOFF } from '../../platform/backoff.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
 import { newRowId } from '../../platform/ids.ts';
@@ -19,6 +20,7 @@ import { read } from '../tools/read.ts';
 import { viewCall } from '../tools/transcript.ts';
 import type { WorkspaceContext } from '../workspaces/context.ts';
 import { scratchSpec } from '../workspaces/scratch.ts';
+import { say } from './phrases.ts';
 import type { VerifierWork } from './verifier-kind.ts';
 import { verifierUnavailable } from './verifier-kind.ts';
 import type { VerifyRules } from './verify.ts';
@@ -83,13 +85,13 @@ export async function collectVerdicts(context: WorkspaceContext, gate: Gate, rul
 
 function outageWait(verifiers: Run[], until: number | undefined): Wait {
   const [error] = verifiers.flatMap(({ outcome }) => (outcome?.status === 'failed' ? outcome.error : []));
-  const next = until ? 'It is tried again shortly.' : 'Let it try again, or choose another model under "verifier".';
-  const why = `${error?.message ?? 'It was stopped.'} ${next}`;
+  const next = until ? say.triedShortly : say.tryOrChoose;
+  const why = sentences(error?.message ?? say.stopped, next);
   return error?.code === 'inconclusive'
     ? {
         reason: 'setup',
         cause: 'verifier_inconclusive',
-        message: `Verification inconclusive; the work is kept. ${why}`,
+        message: say.inconclusive({ why }),
         until,
       }
     : { reason: 'setup', cause: 'verifier_unavailable', message: verifierUnavailable(why), until };

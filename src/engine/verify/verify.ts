@@ -4,6 +4,8 @@
 import { MusterError } from '../../contract/errors.ts';
 import type { Caveat, CheckResult, Concern, Verification } from '../../contract/receipt.ts';
 import { commandsOf } from '../../contract/receipt.ts';
+import type { Unrendered } from '../../contract/text.ts';
+import { sentences } from '../../contract/text.ts';
 import { Comparison } from '../../platform/git/comparison.ts';
 import { commitMessage } from '../../platform/git/repository.ts';
 import type { Findings, Round, Run, Snapshot } from '../runs/run.ts';
@@ -14,6 +16,7 @@ import { knownSecrets, withoutSecrets } from '../workspaces/secrets.ts';
 import { findConcerns } from './concerns.ts';
 import { citableCommands, matchCredentials } from './credentials.ts';
 import { findHarms, isHarm } from './harms.ts';
+import { say } from './phrases.ts';
 import type { FeedbackWords } from './report.ts';
 import { feedback, judge, needsOwnFiles, questionText } from './report.ts';
 import { checkRound } from './round-checks.ts';
@@ -53,7 +56,7 @@ export async function verify(context: WorkspaceContext, rules: VerifyRules): Pro
   const verdicts = isSound ? await collectVerdicts(context, gate, rules) : [];
   const { concerns, caveats = [], checks, credentials, sandbox } = findings;
   const round = run.progress.failedRounds + 1;
-  const verification: Verification = {
+  const verification: Unrendered<Verification> = {
     concerns,
     caveats,
     checks,
@@ -87,7 +90,7 @@ async function concernsOf(
   gate: Gate,
   commit: string,
   rules: VerifyRules,
-): Promise<Concern[]> {
+): Promise<Unrendered<Concern>[]> {
   const { engine, start, workspace } = context;
   const { repository, spec } = workspace;
   const changesFrom = async (base: string) => (base === commit ? [] : new Comparison(repository, base, commit).files());
@@ -106,7 +109,7 @@ async function concernsOf(
 async function question(
   context: WorkspaceContext,
   rules: VerifyRules,
-  harms: Concern[],
+  harms: Unrendered<Concern>[],
   caveats: Caveat[] = [],
   checks: CheckResult[] = [],
 ) {
@@ -178,7 +181,5 @@ export function assertPassed({ progress: { verification } }: Run): void {
   if (!verification || verification.passed || verification.accepted) return;
   const { reason, error_logs: output } = verification;
   if (!timesOut(verification)) throw new MusterError('checks_failed', reason, { output });
-  const remedy =
-    'It has timed out twice, so the task is not tried again by itself. Find what hangs, or raise its "timeout_seconds".';
-  throw new MusterError('checks_failed', `${reason} ${remedy}`, { output, is_final: true });
+  throw new MusterError('checks_failed', sentences(reason, say.timedOutTwice), { output, is_final: true });
 }

@@ -5,6 +5,7 @@ import type { Tx } from '../../platform/db/database.ts';
 import type { AgentEngine } from '../agent/engine.ts';
 import { descendantsOf, getRun, helpersOf } from '../runs/queries.ts';
 import type { Run, Stop } from '../runs/run.ts';
+import { say } from './phrases.ts';
 
 /** It belongs to no call in the transcript. */
 const NO_CALL = { seq: -1, position: 0 };
@@ -28,7 +29,7 @@ export async function cancelRun(
   let stop: Stop = { strategy: 'graceful' };
   if (strategy === 'checkpoint') {
     const { work, title } = run.spec;
-    const text = `${run.actor ? `The sub-agent "${run.actor}"` : 'It'} is stopped at a checkpoint, with its files and its conversation.`;
+    const text = run.actor ? say.subAgentAtCheckpoint({ actor: run.actor }) : say.atCheckpoint;
     const ask = {
       agent_id: work.agentId ?? '',
       title,

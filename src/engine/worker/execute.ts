@@ -1,6 +1,7 @@
 import { hostname } from 'node:os';
 import { inspect, isDeepStrictEqual } from 'node:util';
-import { errorInfo, isFullDisk, MusterError, messageOf, problemOf } from '../../contract/errors.ts';
+import { errorInfo, isFullDisk, MusterError, problemOf, wordsOf } from '../../contract/errors.ts';
+import { sentences } from '../../contract/text.ts';
 import { lengthen, stillCounts } from '../../platform/backoff.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { DatabaseAway } from '../../platform/db/database.ts';
@@ -20,6 +21,7 @@ import { fillWorktree } from '../workspaces/prepare.ts';
 import { assertNotMoved } from '../workspaces/project.ts';
 import { findWorkspace } from '../workspaces/records.ts';
 import { takeOver } from '../workspaces/take-over.ts';
+import { say } from './phrases.ts';
 import { obey } from './stopping.ts';
 
 const TRY_AGAIN_MS = 15_000;
@@ -118,7 +120,7 @@ async function leave(
       run,
       run.hold ?? {
         reason: 'setup',
-        message: `A disk is full. Make room, and it goes on. ${messageOf(cause)}`,
+        message: say.diskFull({ cause: wordsOf(cause) }),
         until: tx.now + TRY_AGAIN_MS,
       },
     );
@@ -131,16 +133,23 @@ async function leave(
     return runs.park(
       tx,
       run,
-      run.hold ?? { reason: 'setup', cause: 'folder_missing', message: moved || messageOf(cause) },
+      run.hold ?? { reason: 'setup', cause: 'folder_missing', message: moved || wordsOf(cause) },
     );
   if (cause instanceof MusterError && cause.code === 'needs_setup') {
     const host = cause.details.waits_for_host;
     const again = host ? { key: hostKey(String(host)), until: tx.now + TRY_AGAIN_MS } : {};
     const place =
-      host || hosts.isHere(run.spec.workspace.host)
-        ? ''
-        : `On ${hostname()} (pid ${process.pid}), which has its own keys and config.json: `;
-    return runs.park(tx, run, run.hold ?? { reason: 'setup', message: place + cause.message, ...again });
+      host || hosts.isHere(run.spec.workspace.host) ? '' : say.onHost({ hostname: hostname(), pid: process.pid });
+    return runs.park(
+      tx,
+      run,
+      run.hold ?? {
+        reason: 'setup',
+        message: sentences(place, cause.words),
+        mendIn: cause.details.mend_in as Wait['mendIn'],
+        ...again,
+      },
+    );
   }
   if (cause instanceof MusterError) return runs.end(tx, run, { status: 'failed', error: errorInfo(cause) });
   onFault(cause);
@@ -152,13 +161,11 @@ async function waitAtDefect(tx: Tx, { id, progress }: Run, cause: unknown): Prom
   const defects = lengthen(stillCounts(progress.defects, tx.now), tx.now);
   await updateRun(tx, { id, progress: toJson<Progress>({ ...progress, defects }) });
   const until = defects.strikes < TRIES_AT_A_DEFECT ? defects.until : undefined;
-  const next = until
-    ? 'It is tried again shortly.'
-    : 'Let it try again. If that does not help, report it with its stack.';
+  const next = until ? say.triedShortly : say.tryOrReport;
   return {
     reason: 'setup',
     cause: 'defect',
-    message: `Muster met an error of its own (${messageOf(cause)}). The work is kept. ${next}`,
+    message: say.defect({ cause: wordsOf(cause), next }),
     error: { ...errorInfo(cause), output: inspect(cause) },
     until,
   };

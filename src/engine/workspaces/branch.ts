@@ -1,5 +1,6 @@
 import { Park } from '../runs/lease.ts';
 import type { WorkspaceContext } from './context.ts';
+import { say } from './phrases.ts';
 import { branchIsReserved } from './records.ts';
 
 /** A part of a branch name. Letters of every script are kept; what git or a shell would trip over is not. */
@@ -54,7 +55,7 @@ export async function moveBranch(
       reason: 'conflict',
       cause: 'branch_checked_out',
       key: WAITS_FOR_BRANCH,
-      message: `Its work is ready, and its branch ${branch} is checked out in ${obstacle.checkout}. Switch to another branch there, and it goes on.`,
+      message: say.branchCheckedOut({ branch, checkout: obstacle.checkout }),
     });
   if (!obstacle && workspace.exists) await workspace.moveHead(commit);
   return !obstacle;

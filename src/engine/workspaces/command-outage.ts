@@ -5,6 +5,7 @@ import { networkFailureIn, shortageIn } from '../../platform/shell/outages.ts';
 import { Outage, shortageText } from '../runs/outage.ts';
 import type { WorkspaceContext } from './context.ts';
 import type { OwnCommand, OwnResult } from './own-command.ts';
+import { say } from './phrases.ts';
 
 /** About eight minutes. A command may itself be what uses the machine up, or only print such words. */
 const MOST_SHORTAGE_WAITS = 9;
@@ -34,5 +35,5 @@ export async function outageOf(
   }
   const network = purpose === 'setup' && config.lastValid.commands.network && networkFailureIn(output);
   if (!network || (network.host && commit && (await isNamedByTheWork(context, network.host, commit)))) return undefined;
-  return new Outage(`The setup command \`${command}\` failed on the network (${network.line}).`, triedAt);
+  return new Outage(say.setupNetwork({ command, line: network.line }), triedAt);
 }

@@ -1,4 +1,5 @@
 import type { Skill } from '../../contract/skill.ts';
+import type { Text } from '../../contract/text.ts';
 import type { Locks } from '../../platform/locks.ts';
 import type { HostCalls } from '../hosts/host-calls.ts';
 import type { Hosts } from '../hosts/hosts.ts';
@@ -22,5 +23,5 @@ export interface WorkspaceRules {
   /** Its commands have no network, write to none of the user's folders, and do not run without a sandbox. */
   isSealed?: boolean;
   /** For work that has no agent. It cannot go on from earlier files, nor resolve a conflict. */
-  startsOver?: { conflictRemedy: string };
+  startsOver?: { conflictRemedy: Text };
 }

@@ -1,4 +1,5 @@
 // What work needs from a board's folder and git does not carry: the files under `copy`, and the project's skills and MCP servers.
+
 import { existsSync } from 'node:fs';
 import { mkdir, readFile, realpath, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -10,6 +11,7 @@ import { credentialPaths } from '../../platform/shell/host-paths.ts';
 import type { WorkspaceSpec } from '../runs/spec.ts';
 import { filesUnder } from './copied-files.ts';
 import type { WorkspaceEngine } from './engine.ts';
+import { say } from './phrases.ts';
 
 const MOST_MEGABYTES = 50;
 
@@ -35,11 +37,7 @@ export async function readFolder(
   for (const path of paths) {
     const { size, mtimeMs, mode } = await stat(join(folder, path));
     room -= size;
-    if (room < 0)
-      throw new MusterError(
-        'needs_setup',
-        `The files under "copy" and the project's skills come to more than ${MOST_MEGABYTES} MB, which is the most that is sent to a worker. Have "setup" fetch the large ones.`,
-      );
+    if (room < 0) throw new MusterError('needs_setup', say.tooMuchToCopy({ most: MOST_MEGABYTES }));
     const stamp = `${size} ${mtimeMs} ${mode}`;
     files[path] = {
       stamp,

@@ -1,4 +1,5 @@
 // A task with `worktree: false`, or a chat, works in a folder that is not Muster's to change.
+
 import { mkdir } from 'node:fs/promises';
 import { relative } from 'node:path';
 import { headOf } from '../../platform/git/git.ts';
@@ -6,6 +7,7 @@ import { isWithin } from '../../platform/paths.ts';
 import { Park } from '../runs/lease.ts';
 import type { WorkspaceContext } from './context.ts';
 import { findCopiedFiles } from './copied-files.ts';
+import { say } from './phrases.ts';
 import type { Start } from './tables.ts';
 
 /** The board's folder is used as it is: nothing is merged into it, copied to it or set up in it. */
@@ -23,10 +25,12 @@ export async function startInPlace(context: WorkspaceContext): Promise<Start> {
   for (const parent of spec.parents.filter(({ inPlace }) => !inPlace)) {
     const combined = await repository.merge([commit, parent.commit], 'Trial merge');
     if ((await repository.treeOf(combined.commit)) === (await repository.treeOf(commit))) continue;
-    const remedy = spec.isPrivate ? 'Remove' : `Merge ${parent.branch ?? parent.commit.slice(0, 12)} there, or remove`;
+    const remedy = spec.isPrivate
+      ? say.remove
+      : say.mergeOrRemove({ branch: parent.branch ?? parent.commit.slice(0, 12) });
     throw Park.until({
       reason: 'conflict',
-      message: `It works in ${spec.folder}, which lacks the work of "${parent.name}", and Muster does not change your checkout. ${remedy} "worktree: false".`,
+      message: say.folderLacksParent({ folder: spec.folder, name: parent.name, remedy }),
     });
   }
 

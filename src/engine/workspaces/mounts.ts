@@ -1,4 +1,5 @@
 // What a workspace's commands and file tools may read and write.
+
 import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Config } from '../../contract/config.ts';
@@ -7,6 +8,7 @@ import { type Env, expandHome, userHome } from '../../platform/config/home.ts';
 import { isWithin } from '../../platform/paths.ts';
 import { inMountOrder, type Mount, mountAt } from '../../platform/shell/bounds.ts';
 import { credentialPaths, SYSTEM_PATHS } from '../../platform/shell/host-paths.ts';
+import { say } from './phrases.ts';
 import type { Workspace } from './workspace.ts';
 
 /** A path may be a link, and then what it leads to must be in sight as well. */
@@ -18,10 +20,7 @@ export function mountsFor(paths: string[], access: Mount['access']): Mount[] {
 export function requestedMounts({ read_paths, write_paths }: Config['commands'], env: Env): Mount[] {
   const expand = (path: string) => {
     if (existsSync(expandHome(path, env))) return expandHome(path, env);
-    throw new MusterError(
-      'needs_setup',
-      `config.json lets commands use ${path}, which does not exist. Create it, or remove it from "commands".`,
-    );
+    throw new MusterError('needs_setup', say.missingMount({ path }));
   };
   return [...mountsFor(read_paths.map(expand), 'read'), ...mountsFor(write_paths.map(expand), 'write')];
 }

@@ -1,8 +1,10 @@
+import { verbatim } from '../../contract/text.ts';
 import { Park } from '../runs/lease.ts';
 import { ensureBranch } from './branch.ts';
 import type { WorkspaceContext } from './context.ts';
 import { findCopiedFiles } from './copied-files.ts';
 import { startInPlace } from './in-place.ts';
+import { say } from './phrases.ts';
 import { setUp } from './set-up.ts';
 import { fingerprintOf, planStart, upstreamCommits } from './start.ts';
 import type { Start } from './tables.ts';
@@ -18,7 +20,7 @@ export async function adoptStart(context: WorkspaceContext, start: Start): Promi
   await lease.write(async (tx) => {
     await context.updateRecord(tx, { start, saved: savedAs(context, start.pending) });
     const { files, details } = start.conflicts;
-    if (files.length > 0) await lease.record(tx, 'CONFLICT', { files, message: details.join('\n') });
+    if (files.length > 0) await lease.record(tx, 'CONFLICT', { files, message: verbatim(details.join('\n')) });
   });
 }
 
@@ -37,7 +39,7 @@ async function prepareWorktree(context: WorkspaceContext): Promise<void> {
     const names = [spec.target, ...spec.parents.map(({ name }) => name)].join(', ');
     throw Park.until({
       reason: 'conflict',
-      message: `The work it starts from (${names}) conflicts in ${start.conflicts.files.join(', ')}. ${rules.startsOver.conflictRemedy}`,
+      message: say.parentsConflict({ names, files: start.conflicts.files, remedy: rules.startsOver.conflictRemedy }),
     });
   }
   await fillWorktree(context);

@@ -2,7 +2,8 @@
 
 import { existsSync, statSync } from 'node:fs';
 import { isAbsolute, resolve } from 'node:path';
-import { messageOf } from '../../contract/errors.ts';
+import { wordsOf } from '../../contract/errors.ts';
+import type { Text } from '../../contract/text.ts';
 import type { Env } from '../../platform/config/home.ts';
 import { isWithin } from '../../platform/paths.ts';
 import type { Mount } from '../../platform/shell/bounds.ts';
@@ -12,6 +13,7 @@ import { describeEnding } from '../../platform/shell/shell.ts';
 import type { Run } from '../runs/run.ts';
 import { slug } from './branch.ts';
 import type { WorkspaceEngine } from './engine.ts';
+import { say } from './phrases.ts';
 import { type Fittings, Sandbox } from './sandbox.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -32,7 +34,7 @@ export interface ProgramSpec {
 
 export class Program {
   /** Says how it ended, with the last that it wrote to its standard error. */
-  readonly ended: Promise<string>;
+  readonly ended: Promise<Text>;
 
   private constructor(
     private readonly sandbox: Sandbox,
@@ -41,7 +43,11 @@ export class Program {
   ) {
     this.ended = shell
       .run(script, { timeoutSeconds: Infinity, maxOutputBytes: KEPT_ERROR_BYTES, signal: new AbortController().signal })
-      .then((result) => `It ${describeEnding(result, 0)}.${result.output && `\n${result.output}`}`, messageOf);
+      .then(
+        (result) =>
+          say.programEnded({ ending: describeEnding(result, 0), output: result.output && `\n${result.output}` }),
+        wordsOf,
+      );
   }
 
   static async start(

@@ -1,13 +1,16 @@
 // A project's files as Muster itself reads them: from a folder, or from a commit that no folder holds.
+
 import { readdir } from 'node:fs/promises';
 import { join, sep } from 'node:path';
-import { messageOf } from '../../contract/errors.ts';
+import { wordsOf } from '../../contract/errors.ts';
+import type { Text } from '../../contract/text.ts';
 import { stampOf } from '../../platform/config/config-file.ts';
 import { splitOutput } from '../../platform/git/git.ts';
 import type { Excerpt, Repository } from '../../platform/git/repository.ts';
 import { Memo } from '../../platform/memo.ts';
 import { isWithin } from '../../platform/paths.ts';
 import { FileAccess } from './file-access.ts';
+import { say } from './phrases.ts';
 
 /** Paths are relative to the top, which is ".". */
 export interface ProjectFiles {
@@ -66,7 +69,7 @@ export interface FileText {
   text: string;
   truncated: boolean;
   /** Why a file that is there cannot be read. */
-  problem: string | null;
+  problem: Text | null;
 }
 
 export function cutTo(maxBytes: number, file: FileText): FileText {
@@ -94,7 +97,7 @@ export async function textIn(files: ProjectFiles, path: string, maxBytes: number
     });
   } catch (error) {
     const isNoText = (error as NodeJS.ErrnoException).code === 'ERR_ENCODING_INVALID_ENCODED_DATA';
-    return { ...empty, problem: isNoText ? `${path} is not UTF-8 text. Save it as UTF-8.` : messageOf(error) };
+    return { ...empty, problem: isNoText ? say.notUtf8({ path }) : wordsOf(error) };
   }
 }
 

@@ -1,9 +1,11 @@
 // A board's repository and folder, as any host sees them. The host where the board was made has the real ones. Any
 // other keeps a mirror, exchanges commits through the repository's origin or with that host, and asks it for the rest.
+
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { MusterError } from '../../contract/errors.ts';
+import type { Text } from '../../contract/text.ts';
 import type { Identity } from '../../platform/git/repository.ts';
 import { isCommitId, Repository } from '../../platform/git/repository.ts';
 import type { Parcel, Remote } from '../../platform/git/transfer.ts';
@@ -16,6 +18,7 @@ import type { Run } from '../runs/run.ts';
 import type { WorkspaceSpec } from '../runs/spec.ts';
 import type { WorkspaceEngine } from './engine.ts';
 import { FolderCopy } from './folder-copy.ts';
+import { say } from './phrases.ts';
 import { folderWorkspace } from './scratch.ts';
 import { secretsToBePushed } from './secrets.ts';
 
@@ -63,11 +66,7 @@ export function assertNotMoved({
   isPrivate,
 }: Pick<WorkspaceSpec, 'gitDir' | 'folder' | 'isPrivate'>): void {
   if (isPrivate || (existsSync(gitDir) && existsSync(folder))) return;
-  throw new MusterError(
-    'needs_setup',
-    `The repository is no longer at ${folder}. If you moved it, give its new folder in the board's settings, or run "muster board set --repo ." there.`,
-    { cause: 'folder_missing' },
-  );
+  throw new MusterError('needs_setup', say.repositoryMoved({ folder }), { cause: 'folder_missing' });
 }
 
 export class Project {
@@ -105,10 +104,7 @@ export class Project {
     if (this.isHere) return assertNotMoved(this.local);
     const { repository, local, spec } = this;
     if (spec.inPlace && this.caller.run)
-      throw new MusterError(
-        'needs_setup',
-        `It works in ${spec.folder}, which only the board's own server has. Give that server a slot, or remove "worktree: false".`,
-      );
+      throw new MusterError('needs_setup', say.onlyAtServer({ folder: spec.folder }));
     await turns.with(local.folder, async () => {
       const known = descriptions.get(local.gitDir);
       const copy = new FolderCopy(local.folder, spec.copy);
@@ -168,12 +164,10 @@ export class Project {
     return `refs/muster/${this.spec.id}/shared/${commit}`;
   }
 
-  #failure(verb: string, remote: Remote, problem: string): MusterError {
-    const remedy = remote.token
-      ? 'Start the server with a --host and a --url that this machine can reach.'
-      : 'Every host needs to fetch from origin and push to it. To use the server instead, run in the repository: git config muster.useOrigin false';
+  #failure(verb: Text, remote: Remote, problem: string): MusterError {
+    const remedy = remote.token ? say.reachableServer : say.reachableOrigin;
     return outOfReach(
-      `Commits could not be ${verb} ${withoutLogins(remote.url)}: ${problem}\n${remedy}`,
+      say.transferFailed({ verb, remote: withoutLogins(remote.url), problem, remedy }),
       this.spec.host ?? '',
     );
   }
@@ -200,7 +194,7 @@ export class Project {
         problem = await fetch([...pushed, ...parcels.map(({ base }) => base)]);
         for (const parcel of problem ? [] : parcels) await this.receive(parcel);
       }
-      if (problem) throw this.#failure('fetched from', remote, problem);
+      if (problem) throw this.#failure(say.fetchedFrom, remote, problem);
       if (!this.isHere) this.#remember(wanted);
     });
   }
@@ -213,8 +207,7 @@ export class Project {
   /** For one of a series, each of which takes the place of the last. */
   async shareProgress(commit: string, { id, fence }: Run): Promise<void> {
     if (this.isHere || this.#unknown([commit]).length === 0) return;
-    if (await this.#holdsSecret(commit))
-      throw new MusterError('git_failed', 'The files hold a secret, so they stay here.');
+    if (await this.#holdsSecret(commit)) throw new MusterError('git_failed', say.holdsSecret);
     await this.#pushRefs([[`refs/muster/${this.spec.id}/progress/${id}-${fence}`, commit]]);
   }
 
@@ -253,7 +246,7 @@ export class Project {
     for (const [ref, commit] of remote ? [] : refs) await this.repository.setRef(ref, commit);
     const refspecs = refs.map(([ref, commit]) => `+${commit}:${ref}`);
     const problem = remote && (await pushCommits(this.repository, remote, refspecs, this.caller.signal));
-    if (remote && problem) throw this.#failure('pushed to', remote, problem);
+    if (remote && problem) throw this.#failure(say.pushedTo, remote, problem);
   }
 }
 

@@ -1,12 +1,17 @@
 // Tries the sandbox that a task would get. One that starts may still refuse what tools need, or hold nothing in.
+
 import { closeSync, constants, existsSync, mkdirSync, openSync, readSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf, problemOf } from '../../contract/errors.ts';
+import { messageOf, problemOf, wordsOf } from '../../contract/errors.ts';
+import type { Text } from '../../contract/text.ts';
+import { sentences } from '../../contract/text.ts';
 import { newId } from '../../platform/ids.ts';
+import { MachineFault } from '../../platform/shell/machine-fault.ts';
 import { quoted } from '../../platform/shell/programs.ts';
 import { namespaceRemedy } from '../../platform/shell/sandbox.ts';
 import { endLeftoverProcesses } from '../../platform/shell/sweep.ts';
+import { say } from './phrases.ts';
 import { Sandbox, type SandboxEngine } from './sandbox.ts';
 import { folderWorkspace } from './scratch.ts';
 import { Workspace } from './workspace.ts';
@@ -34,7 +39,7 @@ function hasWriter(pipe: string): boolean {
 }
 
 /** Returns what is wrong, a sentence each. */
-export async function trySandbox(engine: SandboxEngine): Promise<string[]> {
+export async function trySandbox(engine: SandboxEngine): Promise<Text[]> {
   const id = newId('trial');
   const root = engine.home.workspace(id);
   const workspace = new Workspace(root, folderWorkspace(id, join(root, 'work'), root), engine.env);
@@ -42,43 +47,41 @@ export async function trySandbox(engine: SandboxEngine): Promise<string[]> {
   const [sandbox, sealed] = [{}, { isSealed: true }].map(
     (options) => new Sandbox(engine, workspace, owner, options),
   ) as [Sandbox, Sandbox];
-  const problems: string[] = [];
+  const problems: Text[] = [];
   const run = (command: string, within = sandbox) =>
     within.run(command, { timeoutSeconds: 20, signal: new AbortController().signal });
-  async function expectTo(what: string, command: string, within = sandbox): Promise<boolean> {
+  async function expectTo(what: Text, command: string, within = sandbox): Promise<boolean> {
     const { exitCode, output } = await run(command, within);
-    if (exitCode !== 0) problems.push(`A command cannot ${what}. ${output.slice(-300)}`.trim());
+    if (exitCode !== 0) problems.push(say.commandCannot({ what, output: output.slice(-300) }));
     return exitCode === 0;
   }
 
   try {
     mkdirSync(workspace.files, { recursive: true });
     const kind = await sandbox.kind();
-    await expectTo('write in its folder', 'echo text > file && mv file moved');
-    await expectTo('make a temporary folder', TEMPORARY);
-    await expectTo('reach its own server on loopback', LOOPBACK);
+    await expectTo(say.writeInFolder, 'echo text > file && mv file moved');
+    await expectTo(say.makeTemporary, TEMPORARY);
+    await expectTo(say.reachLoopback, LOOPBACK);
     if (kind !== 'none') {
       writeFileSync(workspace.at('private'), id);
       const { output } = await run('cat ../private; touch ../written');
-      if (output.split('\n').some((line) => line.startsWith(id))) problems.push("A command can read Muster's home.");
-      if (existsSync(workspace.at('written'))) problems.push("A command can write to Muster's home.");
+      if (output.split('\n').some((line) => line.startsWith(id))) problems.push(say.canReadHome);
+      if (existsSync(workspace.at('written'))) problems.push(say.canWriteHome);
     }
     // With bubblewrap, that number is some other process or none.
-    if (kind === 'seatbelt' && (await run(`kill -0 ${process.pid}`)).exitCode === 0)
-      problems.push('A command can send Muster a signal.');
+    if (kind === 'seatbelt' && (await run(`kill -0 ${process.pid}`)).exitCode === 0) problems.push(say.canSignal);
 
-    const hasRunaway = await expectTo('start a process in the background', RUNAWAY);
+    const hasRunaway = await expectTo(say.startBackground, RUNAWAY);
     await sandbox.close();
     const isLeft = () => hasRunaway && hasWriter(join(workspace.files, 'pipe'));
     for (let looks = 0; looks < 20 && isLeft(); looks++) await sleep(100);
-    if (isLeft()) problems.push('A process that a command starts in the background outlives its task.');
+    if (isLeft()) problems.push(say.outlivesTask);
     await endLeftoverProcesses(id, engine.env);
-    if (kind !== 'none') await expectTo('reach its own server with the network off', LOOPBACK, sealed);
+    if (kind !== 'none') await expectTo(say.reachOffline, LOOPBACK, sealed);
   } catch (error) {
-    const cause = messageOf(error)
-      .replace(/(, and r| R)un "muster doctor"\.$/, '')
-      .replace(/\.?$/, '.');
-    problems.push(cause + namespaceRemedy(cause));
+    problems.push(
+      sentences(error instanceof MachineFault ? error.fact : wordsOf(error), namespaceRemedy(messageOf(error))),
+    );
   } finally {
     await Promise.allSettled([sandbox.close(), sealed.close()]);
     await workspace.discard();

@@ -1,12 +1,15 @@
 // Secrets that work must not carry off: the values that Muster itself handed in, and those that secretlint knows.
+
 import { readFile, stat } from 'node:fs/promises';
 import { extname, join } from 'node:path';
+import type { Text } from '../../contract/text.ts';
 import type { NewBlob } from '../../platform/git/new-blobs.ts';
 import { newBlobs, readBlobs } from '../../platform/git/new-blobs.ts';
 import type { Repository } from '../../platform/git/repository.ts';
 import type { WorkspaceSpec } from '../runs/spec.ts';
 import { filesUnder } from './copied-files.ts';
 import type { WorkspaceEngine } from './engine.ts';
+import { say } from './phrases.ts';
 
 const [MOST_COPIED_FILES, LARGEST_COPIED_BYTES] = [200, 200_000];
 const [MOST_LINTED_FILES, LARGEST_LINTED_BYTES, LARGEST_SEARCHED_BYTES] = [2000, 1_000_000, 50_000_000];
@@ -21,7 +24,7 @@ const EXAMPLE = /localhost|127\.0\.0\.1|example\.(com|org|net)|EXAMPLE/;
 export interface Secret {
   value: string;
   /** Says which it is, and may be shown. */
-  label: string;
+  label: Text;
 }
 
 /** The parts of a setting that are secret. Most settings, such as NODE_ENV=development, have none. */
@@ -43,20 +46,20 @@ function secretParts(name: string, value: string): string[] {
 
 function secretsInFile(path: string, text: string): Secret[] {
   const named = [...text.matchAll(ASSIGNMENT)].flatMap(([, name = '', ...forms]) =>
-    secretParts(name, forms.find(Boolean) ?? '').map((value) => ({ value, label: `${name} of ${path}` })),
+    secretParts(name, forms.find(Boolean) ?? '').map((value) => ({ value, label: say.secretOfFile({ name, path }) })),
   );
   // A token in a file of its own, or the lines of a key.
   const bare = (text.match(/^[\w+/.-]{20,}=*(?=\s*$)/gm) ?? []).flatMap((line) => secretParts('', line));
-  return [...named, ...bare.map((value) => ({ value, label: `the content of ${path}` }))];
+  return [...named, ...bare.map((value) => ({ value, label: say.contentOf({ path }) }))];
 }
 
 export async function knownSecrets({ env, config }: WorkspaceEngine, spec: WorkspaceSpec): Promise<Secret[]> {
   const { pass_env, env: given } = config.lastValid.commands;
   const passed = [...pass_env.map((name) => [name, env[name]]), ...Object.entries(given)];
-  const secrets = [
+  const secrets: Secret[] = [
     ...passed.flatMap(([name = '', value = '']) => secretParts(name, value).map((value) => ({ value, name }))),
     ...(spec.setupEnv ?? []).flatMap((name) => secretParts('token', env[name] ?? '').map((value) => ({ value, name }))),
-  ].map(({ value, name }) => ({ value, label: `the variable ${name}` }));
+  ].map(({ value, name }) => ({ value, label: say.variable({ name }) }));
   const copied = (await filesUnder(spec.folder, spec.copy)).filter((path) => !path.includes('node_modules/'));
   for (const path of copied.slice(0, MOST_COPIED_FILES)) {
     const file = join(spec.folder, path);
@@ -83,7 +86,7 @@ async function lint(path: string, content: string): Promise<Secret[]> {
     options: { config: { rules }, noPhysicFilePath: true },
   });
   return messages
-    .map(({ range, messageId }) => ({ value: content.slice(...range), label: `what looks like ${messageId}` }))
+    .map(({ range, messageId }) => ({ value: content.slice(...range), label: say.looksLike({ kind: messageId }) }))
     .filter(({ value }) => !EXAMPLE.test(value));
 }
 
@@ -93,7 +96,7 @@ export async function findSecrets(
   blobs: NewBlob[],
   base: string,
   known: Secret[],
-): Promise<{ path: string; label: string }[]> {
+): Promise<{ path: string; label: Text }[]> {
   const linted = new Set(
     blobs
       .filter(({ size, path }) => size <= LARGEST_LINTED_BYTES && !path.includes('node_modules/'))
@@ -102,7 +105,7 @@ export async function findSecrets(
   const searched = blobs.filter(
     (blob) => linted.has(blob) || (known.length > 0 && blob.size <= LARGEST_SEARCHED_BYTES),
   );
-  const found = new Map<string, string>();
+  const found = new Map<string, Text>();
   for await (const [blob, bytes] of readBlobs(repository, searched)) {
     const suspects = known.filter(({ value }) => bytes.includes(value));
     if (linted.has(blob) && !bytes.includes(0)) suspects.push(...(await lint(blob.path, bytes.toString())));

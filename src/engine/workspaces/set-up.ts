@@ -1,9 +1,11 @@
 import { MusterError } from '../../contract/errors.ts';
+import { sentences } from '../../contract/text.ts';
 import { describeEnding } from '../../platform/shell/shell.ts';
 import type { CopiedFile } from './copied-files.ts';
 import { copyFiles } from './copied-files.ts';
 import type { CommandRunner } from './own-command.ts';
 import { remedyFor } from './own-command.ts';
+import { say } from './phrases.ts';
 import { Sandbox } from './sandbox.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -22,18 +24,14 @@ export async function setUp(
   await copyFiles(copied, folder, workspace.files);
   if (!setup) return undefined;
   const missing = variables?.find((name) => !engine.env[name]);
-  if (missing)
-    throw new MusterError(
-      'needs_setup',
-      `The board gives ${missing} to its set-up, and Muster's own environment lacks it. Start Muster with that variable, or take it out of "setup_env".`,
-    );
+  if (missing) throw new MusterError('needs_setup', say.setupLacksVariable({ missing }), { mend_in: 'board' });
   // A process that was left running would show the variables to the commands that come later.
   const sandbox = variables ? new Sandbox(engine, workspace, run, { variables }) : usual;
   const result = await runner
     .runCommand({ purpose: 'setup', command: setup, timeoutSeconds: SETUP_TIMEOUT_SECONDS, sandbox, commit })
     .finally(() => variables && sandbox.close());
   if (result.exitCode === 0) return undefined;
-  const message = `The setup command \`${setup}\` ${describeEnding(result, SETUP_TIMEOUT_SECONDS)}.`;
+  const message = say.setupFailed({ setup, ending: describeEnding(result, SETUP_TIMEOUT_SECONDS) });
   const remedy = remedyFor(engine, setup, result);
-  return new MusterError('setup_failed', remedy ? `${message} ${remedy}` : message, { output: result.output });
+  return new MusterError('setup_failed', sentences(message, remedy), { output: result.output });
 }

@@ -1,10 +1,12 @@
 // What a workspace starts from: the target, the parents' results, and whatever work it already holds.
+
 import type { Conflicts, Merge } from '../../platform/git/repository.ts';
 import { commitMessage } from '../../platform/git/repository.ts';
 import { applyChanges, lackedBy, withoutDropped } from '../../platform/git/rewrites.ts';
 import { Park } from '../runs/lease.ts';
 import type { WorkspaceContext } from './context.ts';
 import type { CopiedFile } from './copied-files.ts';
+import { say } from './phrases.ts';
 import type { WorkspaceRecord } from './records.ts';
 import { isSettled, targetUnder, workspacesById } from './records.ts';
 import type { Start } from './tables.ts';
@@ -27,7 +29,7 @@ export async function upstreamCommits(
     throw Park.until({
       reason: 'conflict',
       cause: 'parent_reverted',
-      message: `It builds on "${undone.name}", and work of that task or of one before it was taken off ${spec.target}. Land that again, or remove the link.`,
+      message: say.parentUndone({ name: undone.name, target: spec.target }),
     });
   const parents = spec.parents.filter(({ isInTarget }) => !isInTarget);
   const records = await workspacesById(

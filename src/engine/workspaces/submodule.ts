@@ -1,11 +1,12 @@
 // One submodule's folder in a workspace. Its `.git` is a private git directory, which is the agent's. Muster reads and
 // writes the files through another, in the workspace's `submodules/`, so nothing is ever written to the user's copy.
+
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join, relative, resolve } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { MusterError, messageOf } from '../../contract/errors.ts';
+import { MusterError, wordsOf } from '../../contract/errors.ts';
 import { checkedOutIn } from '../../platform/git/head.ts';
 import { borrowObjects, createPrivateGit } from '../../platform/git/private-git.ts';
 import { Repository } from '../../platform/git/repository.ts';
@@ -14,6 +15,7 @@ import { copyIndex, hasRealFolder, WorkTree } from '../../platform/git/work-tree
 import { newId } from '../../platform/ids.ts';
 import { clearPlace } from '../../platform/paths.ts';
 import { TAG_VARIABLE } from '../../platform/shell/supervisor.ts';
+import { say } from './phrases.ts';
 import type { Workspace } from './workspace.ts';
 
 export const STORE = 'submodules';
@@ -108,7 +110,7 @@ export class Submodule {
     await createPrivateGit(repository, { gitDir: join(this.folder, '.git'), commit: this.commit });
     await this.#markRecorded(this.commit);
     await checkOut().catch((error) => {
-      throw new MusterError('git_failed', `In the submodule ${this.path}: ${messageOf(error)}`);
+      throw new MusterError('git_failed', say.inSubmodule({ path: this.path, cause: wordsOf(error) }));
     });
     await copyIndex(this.tree.indexFile, join(this.folder, '.git/index'));
     await this.#write({ isFilling: false });

@@ -2,6 +2,7 @@ import { MusterError } from '../../contract/errors.ts';
 import { isReply } from '../sessions/entry.ts';
 import { postMail } from '../sessions/inbox.ts';
 import type { WorkspaceContext } from './context.ts';
+import { say } from './phrases.ts';
 import type { WorkspaceRecord } from './records.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -24,8 +25,7 @@ export async function takeOver(
 ): Promise<void> {
   const { engine, lease, run, session, workspace, project } = context;
   const { spec } = project;
-  if (spec.chat && !spec.inPlace)
-    throw new MusterError('worker_lost', 'The machine that had its files is gone. Delegate the work again.');
+  if (spec.chat && !spec.inPlace) throw new MusterError('worker_lost', say.machineGone);
   // A SQLite home that has lost its host-id still has its files.
   const isStillHere = host === spec.host && project.isHere;
   if (spec.inPlace || !start || isStillHere) {

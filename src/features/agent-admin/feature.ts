@@ -1,5 +1,7 @@
 import type { Agent } from '../../contract/agent.ts';
 import { type Handlers, onlyPage } from '../../contract/handlers.ts';
+import type { Language } from '../../contract/language.ts';
+import type { Unrendered } from '../../contract/text.ts';
 import { agentLayers, projectLayers } from '../../engine/agent/layers.ts';
 import { CHAT_CONSTRAINTS, TASK_CONSTRAINTS } from '../../engine/agent/prompt.ts';
 import type { Engine } from '../../engine/engine.ts';
@@ -30,15 +32,16 @@ function routesOf(engine: Engine): Handlers {
   const { mcpServers } = use(mcpFeature);
   const agentRemoval = new AgentRemoval(engine, agents, use(chatFeature).chats, use(tasksFeature).lifecycle);
   const applied = <Result>(result: Result) => settings.apply().then(() => result);
-  const view = (agent: Agent) => mcpServers.withRequirements(agent);
+  const viewIn = (language: Language) => (agent: Unrendered<Agent>) =>
+    mcpServers.withRequirements(agents.inLanguage(agent, language));
   const folderOf = (id: string) => agents.get(id).workspace;
   return {
-    listAgents: async () => onlyPage(await Promise.all(agents.list().map(view))),
-    createAgent: async ({ body }) => applied(agents.create(body)).then(view),
+    listAgents: async ({ language }) => onlyPage(await Promise.all(agents.list().map(viewIn(language)))),
+    createAgent: async ({ body, language }) => applied(agents.create(body, language)).then(viewIn(language)),
     importAgent: async ({ body }) => applied(importAgent(body, agents, engine.models)),
     listOutsidePrograms: async () => onlyPage(findOutsidePrograms(agents.list(), engine.env)),
-    getAgent: async ({ id }) => view(agents.get(id)),
-    changeAgent: async ({ id, body }) => applied(agents.change(id, body)).then(view),
+    getAgent: async ({ id, language }) => viewIn(language)(agents.get(id)),
+    changeAgent: async ({ id, body, language }) => applied(agents.change(id, body)).then(viewIn(language)),
     deleteAgent: ({ id }) => agentRemoval.remove(id).then(() => applied({})),
     setDefaultAgent: async ({ id }) => applied(agents.setDefault(id)),
     agentUsage: ({ id }) => agentRemoval.usage(id),
@@ -51,7 +54,7 @@ function routesOf(engine: Engine): Handlers {
 
     listWorkspace: async ({ id }) => onlyPage(await listFiles(folderOf(id))),
     readWorkspaceFile: async ({ id, name }) => readFile(folderOf(id), name),
-    createWorkspaceFile: async ({ id, name }) => createFile(folderOf(id), name),
+    createWorkspaceFile: async ({ id, name, language }) => createFile(folderOf(id), name, language),
     writeWorkspaceFile: async ({ id, name, body }) => writeFile(folderOf(id), name, body.content, body.version),
 
     async previewRouting({ body: { text, mention_patterns: unsaved = {} } }) {

@@ -5,12 +5,15 @@ import { z } from 'zod';
 import type { Agent, OptionalTool } from '../../contract/agent.ts';
 import { agentIdFrom, NewAgent, optionalTools } from '../../contract/agent.ts';
 import { MusterError } from '../../contract/errors.ts';
-import { check, describeProblem, listOf, text } from '../../contract/input.ts';
+import { check, describeProblem, listOf, located, text } from '../../contract/input.ts';
 import { line, toolNames } from '../../contract/plan.ts';
+import type { Text, Unrendered } from '../../contract/text.ts';
+import { sentences } from '../../contract/text.ts';
 import type { TextFile } from '../../platform/config/frontmatter.ts';
 import { parseFrontmatter } from '../../platform/config/frontmatter.ts';
 import type { Models } from '../../platform/models/models.ts';
 import type { Agents } from '../agents/agents.ts';
+import { say } from './phrases.ts';
 
 const UNUSED_KEYS = [
   'color',
@@ -55,14 +58,10 @@ const ourTool = (rule: string) => ourTools.get(rule.replace(/\(.*/, '').toLowerC
 
 const serverOf = (rule: string) => /^mcp__(.+?)(__|$)/.exec(rule)?.[1];
 
-function serversOf(
-  { tools: allowed = [], disallowedTools: denied = [] }: ClaudeAgent,
-  notes: string[],
-): NewAgent['mcp'] {
+function serversOf({ tools: allowed = [], disallowedTools: denied = [] }: ClaudeAgent, notes: Text[]): NewAgent['mcp'] {
   const isListed = allowed.length > 0 && !allowed.some((rule) => ALL.test(rule));
   const [named, barred] = [allowed, denied].map((rules) => [...new Set(rules.flatMap((rule) => serverOf(rule) ?? []))]);
-  if (named?.length)
-    notes.push(`It may use all tools of these MCP servers, once they are set up: ${named.join(', ')}.`);
+  if (named?.length) notes.push(say.mayUseServers({ named }));
   const choices = [
     ...(isListed ? [['*', 'disable']] : []),
     ...(named ?? []).map((name) => [name, 'allow']),
@@ -73,31 +72,30 @@ function serversOf(
 
 function toolsOf(
   { tools: allowed = [], disallowedTools: denied = [] }: ClaudeAgent,
-  notes: string[],
+  notes: Text[],
 ): Pick<NewAgent, 'tools' | 'approve'> {
   const hasAll = allowed.length === 0 || allowed.some((rule) => ALL.test(rule));
   const unknown = hasAll ? [] : allowed.filter((rule) => !ourTool(rule) && !serverOf(rule));
-  if (unknown.length > 0) notes.push(`Muster has no tool for ${unknown.join(', ')}.`);
+  if (unknown.length > 0) notes.push(say.noTool({ unknown }));
   const isWhole = (rule: string) => !rule.includes('(');
   const has = (rules: string[], tool: OptionalTool) => rules.some((rule) => ourTool(rule) === tool);
   const tools = optionalTools.filter((tool) => (hasAll || has(allowed, tool)) && !has(denied.filter(isWhole), tool));
   // Muster cannot narrow a tool to some commands or paths, so a person decides on each call.
   const isNarrowed = (tool: OptionalTool) => has(denied, tool) || (!hasAll && !has(allowed.filter(isWhole), tool));
   const approve = toolNames.filter((name) => tools.some((tool) => tool === name && isNarrowed(tool)));
-  if (approve.length > 0)
-    notes.push(`The file allows only some uses of ${approve.join(', ')}, so each call waits for your approval.`);
+  if (approve.length > 0) notes.push(say.partlyAllowed({ approve }));
   return {
     tools: tools.length < optionalTools.length ? tools : undefined,
     approve: approve.length > 0 ? approve : undefined,
   };
 }
 
-function modelOf({ model }: ClaudeAgent, models: Models, notes: string[]): NewAgent['model'] {
+function modelOf({ model }: ClaudeAgent, models: Models, notes: Text[]): NewAgent['model'] {
   if (!model || model.toLowerCase() === 'inherit') return undefined;
   const name = model.startsWith('claude-') ? `anthropic/${model}` : model;
   const [, provider, id] = /^([^/\s]+)\/(\S+)$/.exec(name) ?? [];
   if (provider && id && !models.problemWith(name)) return { provider, id };
-  notes.push(`The model "${model}" is not one that is connected here, so it uses the default model.`);
+  notes.push(say.modelNotConnected({ model }));
   return undefined;
 }
 
@@ -107,27 +105,26 @@ function freeId(wanted: string, taken: string[]): string {
   return id;
 }
 
-export function importAgent(file: TextFile, agents: Agents, models: Models): { agent: Agent; notes: string[] } {
+export function importAgent(
+  file: TextFile,
+  agents: Agents,
+  models: Models,
+): { agent: Unrendered<Agent>; notes: Text[] } {
   const mapped = Object.keys(ClaudeAgent.shape);
   const { fields, body } = parseFrontmatter(file, ClaudeAgent, [...mapped, ...UNUSED_KEYS]);
   const stem = basename(file.path, extname(file.path));
   const name = fields.name ?? stem;
   const same = agents.list().find((agent) => agent.name === name && agent.system_prompt === body);
-  if (same)
-    throw new MusterError(
-      'already_exists',
-      `${file.path} has been imported already, as "${same.id}". To import it anew, delete that agent first.`,
-    );
+  if (same) throw new MusterError('already_exists', say.alreadyImported({ path: file.path, id: same.id }));
 
-  const notes: string[] = [];
+  const notes: Text[] = [];
   const id = freeId(agentIdFrom(name) || agentIdFrom(stem) || 'agent', agents.ids());
-  if (id !== name)
-    notes.push(`Its id is "${id}", since "${name}" is ${agents.has(name) ? 'taken' : 'not a valid one'}.`);
+  if (id !== name) notes.push(say.otherId({ id, name, why: agents.has(name) ? say.taken : say.notValid }));
   // Claude Code writes the line breaks of a description as \n.
   const description = fields.description?.replaceAll(/\\+n/g, '\n') ?? '';
   if (description.length > MAX_DESCRIPTION_CHARACTERS)
-    notes.push(`Its description is cut to ${MAX_DESCRIPTION_CHARACTERS} characters.`);
-  if (fields.tools?.length === 0) notes.push('Its list of tools is empty, so it gets all of them.');
+    notes.push(say.descriptionCut({ most: MAX_DESCRIPTION_CHARACTERS }));
+  if (fields.tools?.length === 0) notes.push(say.allTools);
   const wanted = check(NewAgent, {
     ...{
       id,
@@ -143,8 +140,8 @@ export function importAgent(file: TextFile, agents: Agents, models: Models): { a
     budget: fields.maxTurns && { max_agent_iterations: fields.maxTurns },
   });
   if (wanted.problems)
-    throw new MusterError('invalid_input', `${file.path}: ${wanted.problems.map(describeProblem).join(' ')}`);
+    throw new MusterError('invalid_input', located(file.path, sentences(...wanted.problems.map(describeProblem))));
   const unused = Object.keys(fields).filter((key) => !mapped.includes(key));
-  if (unused.length > 0) notes.push(`Muster has no setting for ${unused.map((key) => `"${key}"`).join(', ')}.`);
+  if (unused.length > 0) notes.push(say.noSetting({ unused: unused.map((key) => `"${key}"`) }));
   return { agent: agents.create(wanted.value), notes };
 }

@@ -1,12 +1,13 @@
 import type { Agent } from '../../contract/agent.ts';
 import type { FoundProgram } from '../../contract/outside.ts';
 import { presetOf, presets } from '../../contract/outside.ts';
+import type { Unrendered } from '../../contract/text.ts';
 import { programProblem } from '../../engine/agent/acp/installed.ts';
 import { habitsOf } from '../../engine/agent/acp/programs/habits.ts';
 import type { Env } from '../../platform/config/home.ts';
 import { findProgram } from '../../platform/shell/programs.ts';
 
-export function findOutsidePrograms(agents: Agent[], env: Env): FoundProgram[] {
+export function findOutsidePrograms(agents: Unrendered<Agent>[], env: Env): Unrendered<FoundProgram>[] {
   return presets.map((preset) => {
     const { id, name, install, acp, program } = preset;
     const isThere = [acp.command, program].some((command) => findProgram(command, env));

@@ -11,6 +11,7 @@ import type { Chats } from '../chat/chats.ts';
 import { chatIdsOf } from '../chat/records.ts';
 import type { Lifecycle } from '../tasks/lifecycle.ts';
 import { unfinishedTasksOf } from '../tasks/tasks.ts';
+import { say } from './phrases.ts';
 
 export class AgentRemoval {
   constructor(
@@ -41,10 +42,8 @@ export class AgentRemoval {
       .transact(async (tx) => {
         const isRunning = await agentIsRunning(tx, id);
         const { is_default, name } = this.agents.get(id);
-        if (is_default)
-          throw new MusterError('illegal_move', `"${name}" is the default agent. Make another one the default first.`);
-        if (isRunning)
-          throw new MusterError('illegal_move', `"${name}" is working. Wait for its tasks and chats, or stop them.`);
+        if (is_default) throw new MusterError('illegal_move', say.isDefault({ name }));
+        if (isRunning) throw new MusterError('illegal_move', say.isWorking({ name }));
         renameSync(folder, aside);
         isAside = true;
         const sessions: string[] = [];

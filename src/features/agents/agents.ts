@@ -15,9 +15,11 @@ import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
 import { type Agent, type AgentChanges, AgentFile, type NewAgent, workspaceFiles } from '../../contract/agent.ts';
-import { MusterError, messageOf } from '../../contract/errors.ts';
-import { check, invalidInput, suggest } from '../../contract/input.ts';
+import { MusterError, WordedError, wordsOf } from '../../contract/errors.ts';
+import { check, invalidInput, saying, suggest } from '../../contract/input.ts';
+import { type Language, languageOfEnv } from '../../contract/language.ts';
 import { AgentId } from '../../contract/plan.ts';
+import type { Text, Unrendered } from '../../contract/text.ts';
 import { programProblem } from '../../engine/agent/acp/installed.ts';
 import { unenforceable } from '../../engine/agent/acp/terms.ts';
 import type { Profile } from '../../engine/agent/engine.ts';
@@ -28,9 +30,11 @@ import { readDocument } from '../../platform/config/document.ts';
 import type { Env, Home } from '../../platform/config/home.ts';
 import { newId, versionOf } from '../../platform/ids.ts';
 import type { Models } from '../../platform/models/models.ts';
+import { say } from './phrases.ts';
 import { refuseBadChanges } from './validation.ts';
 
-const FIRST_AGENT = { id: 'main', name: 'Main', description: 'Does whatever no other agent is asked to.' };
+/** Until a person gives it a name and a description, it has Muster's, in the reader's language. */
+const FIRST_ID = 'main';
 const DEFAULT_IDLE_MINUTES = 4320;
 
 interface Stored {
@@ -38,12 +42,12 @@ interface Stored {
   version: number;
   written: AgentFile;
   profile?: Profile;
-  error: string | null;
+  error: Text | null;
 }
 
 const realFolder = (path: string) => (existsSync(path) ? realpathSync.native(path) : path);
 
-const modelNameOf = ({ model }: Pick<Agent, 'model'>) => model && `${model.provider}/${model.id}`;
+const modelNameOf = ({ model }: Pick<Unrendered<Agent>, 'model'>) => model && `${model.provider}/${model.id}`;
 
 export class Agents {
   readonly #read = new Map<string, Stored>();
@@ -73,8 +77,8 @@ export class Agents {
       !name.startsWith('.') && statSync(this.folderOf(name), { throwIfNoEntry: false })?.isDirectory();
     const ids = existsSync(this.home.agents) ? readdirSync(this.home.agents).filter(isAgent).sort() : [];
     if (ids.length > 0) return ids;
-    this.#write(FIRST_AGENT);
-    return [FIRST_AGENT.id];
+    this.#write({ id: FIRST_ID });
+    return [FIRST_ID];
   }
 
   has(id: string): boolean {
@@ -89,17 +93,17 @@ export class Agents {
   get defaultId(): string {
     const ids = this.ids();
     const named = stampOf(this.#defaultFile) ? readFileSync(this.#defaultFile, 'utf8').trim().toLowerCase() : '';
-    return [named, FIRST_AGENT.id].find((id) => ids.includes(id)) ?? (ids[0] as string);
+    return [named, FIRST_ID].find((id) => ids.includes(id)) ?? (ids[0] as string);
   }
 
-  list(): Agent[] {
+  list(): Unrendered<Agent>[] {
     const { defaultId } = this;
     return this.ids().map((id) => this.#view(id, defaultId));
   }
 
-  get(id: string): Agent {
+  get(id: string): Unrendered<Agent> {
     const ids = this.ids();
-    if (!ids.includes(id)) throw new MusterError('not_found', `There is no agent "${id}". ${suggest(id, ids)}`);
+    if (!ids.includes(id)) throw new MusterError('not_found', say.noAgent({ id, suggestion: suggest(id, ids) }));
     return this.#view(id, this.defaultId);
   }
 
@@ -108,11 +112,11 @@ export class Agents {
     if (named === undefined) return this.defaultId;
     const ids = this.ids();
     if (ids.includes(named)) return named;
-    throw invalidInput([{ path, message: `There is no agent "${named}". ${suggest(named, ids)}` }]);
+    throw invalidInput([{ path, message: say.noAgent({ id: named, suggestion: suggest(named, ids) }) }]);
   }
 
   /** As a model names it. */
-  named(given: string): Agent {
+  named(given: string): Unrendered<Agent> {
     const wanted = given.trim().toLowerCase().replace(/^@/, '');
     const all = this.list();
     const agent = all.find(({ id }) => id === wanted) ?? all.find(({ name }) => name.toLowerCase() === wanted);
@@ -143,7 +147,7 @@ export class Agents {
 
   #profileOf(id: string): Profile {
     const agent = this.#configured(id);
-    if (agent.error) throw new MusterError('needs_setup', `The agent "${id}" cannot start. ${agent.error}`);
+    if (agent.error) throw new MusterError('needs_setup', say.cannotStart({ id, error: agent.error }));
     return {
       id,
       name: agent.identity.name ?? agent.name,
@@ -162,52 +166,47 @@ export class Agents {
     };
   }
 
-  create(input: NewAgent): Agent {
+  create(input: NewAgent, language = languageOfEnv(this.env)): Unrendered<Agent> {
     const { id } = input;
     if (this.ids().some((other) => other.toLowerCase() === id)) {
-      const message = `There is already an agent "${id}". Choose another id.`;
+      const message = say.idTaken({ id });
       throw new MusterError('already_exists', message, { fields: { id: message } });
     }
     const identity = { ...input.identity, mention_patterns: input.identity?.mention_patterns ?? [`@${id}`] };
     refuseBadChanges({ ...input, identity }, { id, model: null }, this.list(), this.models);
     // Which agent is the default must not depend on what this one is called.
     if (!stampOf(this.#defaultFile)) this.setDefault(this.defaultId);
-    this.#write({ ...input, name: input.name ?? id, identity });
+    this.#write({ ...input, name: input.name ?? id, identity }, language);
     return this.get(id);
   }
 
-  change(id: string, { version, ...changes }: AgentChanges): Agent {
+  change(id: string, { version, ...changes }: AgentChanges): Unrendered<Agent> {
     const agent = this.get(id);
     if (version !== agent.version) {
-      throw new MusterError(
-        'stale_version',
-        `"${agent.name}" has changed since that version. Compare it with your changes, and send them again.`,
-        {
-          current: agent,
-        },
-      );
+      throw new MusterError('stale_version', say.staleVersion({ name: agent.name }), {
+        current: agent,
+      });
     }
-    if (agent.error) throw new MusterError('invalid_input', `Mend its file first. ${agent.error}`);
+    if (agent.error) throw new MusterError('invalid_input', say.mendFirst({ error: agent.error }));
     refuseBadChanges(changes, agent, this.list(), this.models);
     changeJsonFile(agent.file, AgentFile, changes);
     return this.get(id);
   }
 
-  setDefault(id: string): Agent {
+  setDefault(id: string): Unrendered<Agent> {
     const { error } = this.get(id);
-    if (error && id !== this.defaultId)
-      throw new MusterError('illegal_move', `"${id}" cannot be the default while its file is broken. ${error}`);
+    if (error && id !== this.defaultId) throw new MusterError('illegal_move', say.brokenDefault({ id, error }));
     writeFileAtomic.sync(this.#defaultFile, `${id}\n`);
     return this.get(id);
   }
 
   /** It is made aside and moved into place, so that a crash leaves a whole agent or none. */
-  #write(content: NewAgent): void {
+  #write(content: NewAgent, language = languageOfEnv(this.env)): void {
     const draft = join(this.home.agents, `.${newId('new')}`);
     try {
       mkdirSync(join(draft, 'workspace'), { recursive: true });
       changeJsonFile(join(draft, 'agent.json'), AgentFile, content);
-      for (const name of workspaceFiles) writeFileSync(join(draft, 'workspace', name), starterText[name]);
+      for (const name of workspaceFiles) writeFileSync(join(draft, 'workspace', name), starterText(name, language));
       renameSync(draft, this.folderOf(content.id));
     } finally {
       rmSync(draft, { recursive: true, force: true });
@@ -222,29 +221,24 @@ export class Agents {
     const stored: Stored = { stamp, version: 0, written: { identity: known?.written.identity }, error: null };
     try {
       const [badName] = check(AgentId, id).problems ?? [];
-      if (badName) throw new Error(`${this.folderOf(id)}: Rename this folder. ${badName.message}`);
+      if (badName) throw new WordedError(say.renameFolder({ folder: this.folderOf(id), cause: badName.message }));
       if (stamp) stored.version = versionOf(readFileSync(path));
-      if (stamp && statSync(path).size === 0)
-        throw new Error(`${path} is empty. Restore it, or write {} in it for the defaults.`);
-      const isOwnId = z.literal(
-        id,
-        `This is not its folder's name. If the agent is a copy, set it to "${id}" and give it its own mention patterns.`,
-      );
+      if (stamp && statSync(path).size === 0) throw new WordedError(say.emptyFile({ path }));
+      const isOwnId = z.literal(id, saying(say.notFolderName({ id })));
       stored.written = readDocument(path, AgentFile.extend({ id: isOwnId.optional() }));
     } catch (error) {
-      stored.error = messageOf(error);
+      stored.error = wordsOf(error);
     }
     this.#read.set(id, stored);
     return stored;
   }
 
-  #configured(id: string): Omit<Agent, 'is_default' | 'cannot_start'> {
+  #configured(id: string): Omit<Unrendered<Agent>, 'is_default' | 'cannot_start'> {
     const { written, version, error } = this.#stored(id);
     const workspace = join(this.folderOf(id), 'workspace');
     return {
       id,
-      name: written.name ?? id,
-      description: written.description ?? '',
+      ...this.#naming(id, 'en'),
       identity: {
         name: written.identity?.name ?? null,
         mention_patterns: written.identity?.mention_patterns ?? [`@${id}`],
@@ -259,7 +253,7 @@ export class Agents {
       session_daily_reset: written.session_daily_reset ?? null,
       tools: written.tools ?? null,
       skills: written.skills ?? null,
-      mcp: (written.mcp ?? {}) as Agent['mcp'],
+      mcp: (written.mcp ?? {}) as Unrendered<Agent>['mcp'],
       acp: written.acp ?? null,
       approve: written.approve ?? [],
       budget: written.budget ?? {},
@@ -270,7 +264,19 @@ export class Agents {
     };
   }
 
-  #view(id: string, defaultId: string): Agent {
+  #naming(id: string, language: Language) {
+    const { name, description } = this.#stored(id).written;
+    return id === FIRST_ID
+      ? { name: name ?? say.firstName.in(language), description: description ?? say.firstDescription.in(language) }
+      : { name: name ?? id, description: description ?? '' };
+  }
+
+  /** As a person reads it. */
+  inLanguage(agent: Unrendered<Agent>, language: Language): Unrendered<Agent> {
+    return { ...agent, ...this.#naming(agent.id, language) };
+  }
+
+  #view(id: string, defaultId: string): Unrendered<Agent> {
     const agent = this.#configured(id);
     return {
       ...agent,
@@ -284,6 +290,6 @@ export class Agents {
   }
 }
 
-export function missingAgent(id: string): string {
-  return `The agent "${id}" no longer exists. Put its folder back, or give the work to another agent.`;
+export function missingAgent(id: string): Text {
+  return say.agentGone({ id });
 }

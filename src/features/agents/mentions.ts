@@ -1,7 +1,9 @@
 // Finds the agents that a message mentions. A pattern is plain text, in any letter case or width.
-import type { Agent } from '../../contract/agent.ts';
 
-export type Mentionable = Pick<Agent, 'id' | 'name' | 'identity'>;
+import type { Agent } from '../../contract/agent.ts';
+import type { Unrendered } from '../../contract/text.ts';
+
+export type Mentionable = Pick<Unrendered<Agent>, 'id' | 'name' | 'identity'>;
 
 export interface Mention<Who> {
   agent: Who;
@@ -58,9 +60,9 @@ export function findMentions<Who extends Mentionable>(text: string, agents: Who[
 }
 
 /** The first that is mentioned, or else the default. */
-export function route(text: string, agents: Agent[]): { agent: Agent; pattern: string | null } {
+export function route(text: string, agents: Unrendered<Agent>[]): { agent: Unrendered<Agent>; pattern: string | null } {
   const [first] = findMentions(text, agents);
-  return first ?? { agent: agents.find(({ is_default }) => is_default) as Agent, pattern: null };
+  return first ?? { agent: agents.find(({ is_default }) => is_default) as Unrendered<Agent>, pattern: null };
 }
 
 /** The text as a model reads it: patterns are for routing, so each gives way to its agent's name, or to nothing if it only addresses. */

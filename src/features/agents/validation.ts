@@ -1,29 +1,35 @@
 // What a schema cannot tell about changes to an agent. Only what changes is looked at, so that a model
 // that has gone missing keeps nobody from saving a name.
+
 import type { Agent, NewAgent } from '../../contract/agent.ts';
 import { problemOf } from '../../contract/errors.ts';
 import { invalidInput, type Problem } from '../../contract/input.ts';
+import type { Text, Unrendered } from '../../contract/text.ts';
 import type { Models } from '../../platform/models/models.ts';
 import { foldedPattern } from './mentions.ts';
+import { say } from './phrases.ts';
 
-type Known = Pick<Agent, 'id' | 'model'> & Partial<Agent>;
+type Known = Pick<Unrendered<Agent>, 'id' | 'model'> & Partial<Unrendered<Agent>>;
 
-function effortProblem(effort: string, model: Agent['model'], models: Models): string | undefined {
+function effortProblem(effort: string, model: Unrendered<Agent>['model'], models: Models): Text | undefined {
   let supported: { name: string; efforts: string[] } | undefined;
   const unknown = problemOf(() => {
     supported = model ? models.describeModel(model.provider, model.id) : models.resolve(null);
   });
-  if (unknown || !supported) return 'Choose a model first, since the efforts depend on it.';
+  if (unknown || !supported) return say.modelFirst;
   const { name, efforts } = supported;
   if (efforts.includes(effort)) return undefined;
-  return efforts.length > 0
-    ? `${name} does not support "${effort}". Choose from: ${efforts.join(', ')}.`
-    : `${name} is not known to support any effort. If it does, list them for it in Provider settings.`;
+  return efforts.length > 0 ? say.effortUnsupported({ name, effort, efforts }) : say.noEfforts({ name });
 }
 
-export function refuseBadChanges(changes: Partial<NewAgent>, agent: Known, all: Agent[], models: Models): void {
+export function refuseBadChanges(
+  changes: Partial<NewAgent>,
+  agent: Known,
+  all: Unrendered<Agent>[],
+  models: Models,
+): void {
   const problems: Problem[] = [];
-  const report = (message: string | null | undefined, ...path: string[]) => message && problems.push({ path, message });
+  const report = (message: Text | null | undefined, ...path: string[]) => message && problems.push({ path, message });
   const { model = agent.model, thinking_effort: effort } = changes;
   if (model && model.provider !== agent.model?.provider)
     report(
@@ -35,12 +41,7 @@ export function refuseBadChanges(changes: Partial<NewAgent>, agent: Known, all: 
     report(effortProblem(effort, model, models), 'thinking_effort');
   const { acp = agent.acp, fallback_models: fallbacks } = changes;
   for (const name of fallbacks?.filter((name) => !agent.fallback_models?.includes(name)) ?? [])
-    report(
-      acp
-        ? 'An outside agent chooses its own models, so no other can take over. Set a fallback in that program instead.'
-        : problemOf(() => models.describe(name.split('/')[0] ?? '')),
-      'fallback_models',
-    );
+    report(acp ? say.outsideFallback : problemOf(() => models.describe(name.split('/')[0] ?? '')), 'fallback_models');
 
   const had = agent.identity?.mention_patterns ?? [];
   for (const pattern of changes.identity?.mention_patterns?.filter((pattern) => !had.includes(pattern)) ?? []) {
@@ -48,11 +49,7 @@ export function refuseBadChanges(changes: Partial<NewAgent>, agent: Known, all: 
       ({ id, identity }) =>
         id !== agent.id && identity.mention_patterns.map(foldedPattern).includes(foldedPattern(pattern)),
     );
-    report(
-      owner && `"${pattern}" already mentions "${owner.name}". Choose another pattern.`,
-      'identity',
-      'mention_patterns',
-    );
+    report(owner && say.patternTaken({ pattern, name: owner.name }), 'identity', 'mention_patterns');
   }
   if (problems.length > 0) throw invalidInput(problems);
 }

@@ -1,9 +1,11 @@
 // An export is gzipped JSON, one record a line: a header, the rows of each table, the files, and an end mark.
+
 import { createReadStream } from 'node:fs';
 import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
-import { MusterError, messageOf } from '../../contract/errors.ts';
+import { MusterError, WordedError, wordsOf } from '../../contract/errors.ts';
 import type { Reader } from '../../platform/db/database.ts';
+import { say } from './phrases.ts';
 
 export const FORMAT = 1;
 
@@ -47,11 +49,8 @@ export async function* readArchive(path: string): AsyncGenerator<Header | Item> 
         yield last as Header | Item;
       }
     }
-    if (!('end' in last)) throw new Error('it is cut short');
+    if (!('end' in last)) throw new WordedError(say.cutShort);
   } catch (error) {
-    throw new MusterError(
-      'invalid_input',
-      `${path} is not a whole export (${messageOf(error)}). Give a file that "muster export" wrote.`,
-    );
+    throw new MusterError('invalid_input', say.notWhole({ path, cause: wordsOf(error) }));
   }
 }

@@ -7,7 +7,8 @@ import { createGzip } from 'node:zlib';
 import { type Kysely, sql } from 'kysely';
 import stripJsonComments from 'strip-json-comments';
 import { z } from 'zod';
-import { MusterError, messageOf } from '../../contract/errors.ts';
+import { MusterError, WordedError, wordsOf } from '../../contract/errors.ts';
+import type { Text } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { runningRuns } from '../../engine/runs/queries.ts';
 import { Project } from '../../engine/workspaces/project.ts';
@@ -26,6 +27,7 @@ import { workspaceFor } from '../tasks/run-spec.ts';
 import { listTasks } from '../tasks/tasks.ts';
 import type { Header, Item } from './archive.ts';
 import { FORMAT, lastingTables } from './archive.ts';
+import { say } from './phrases.ts';
 
 const ROWS_A_QUERY = 500;
 /** Of the tables that have no id. */
@@ -45,17 +47,17 @@ const KEPT = /^(agents|skills|examples)(\/|$)|^boards(\/board_\w+(\/(repository\
 export interface Exported {
   rows: number;
   files: number;
-  notes: string[];
+  notes: Text[];
 }
 
 /** Puts each unfinished task's files under a ref in its repository, from where they are restored. */
-async function saveUnfinishedWork(engine: Engine, notes: string[]): Promise<void> {
+async function saveUnfinishedWork(engine: Engine, notes: Text[]): Promise<void> {
   const { db, hosts, home, env } = engine;
   const { boards } = engine.features.use(boardsFeature);
   const busy = new Set((await runningRuns(db)).map(({ spec }) => spec.workspace.id));
   for (const board of await boards.list(db)) {
     if (!hosts.isHere(board.host)) {
-      notes.push(`The repository of "${board.name}" is on another server, and is not in the export.`);
+      notes.push(say.repositoryElsewhere({ name: board.name }));
       continue;
     }
     for (const task of await listTasks(db, { boardId: board.id })) {
@@ -71,13 +73,11 @@ async function saveUnfinishedWork(engine: Engine, notes: string[]): Promise<void
               start?.commit,
               start?.upstream,
             ]);
-          else if (busy.has(spec.id)) throw new Error('It is running.');
+          else if (busy.has(spec.id)) throw new WordedError(say.isRunning);
           else if (start && !start.pending && workspace.exists)
             await workspace.snapshotAside(lastPointOf(start, result));
         } catch (error) {
-          notes.push(
-            `The unfinished files of #${task.number} "${task.spec.title}" may be missing. ${messageOf(error)}`,
-          );
+          notes.push(say.filesMayLack({ number: task.number, title: task.spec.title, cause: wordsOf(error) }));
         }
       }
     }
@@ -141,7 +141,7 @@ function withoutKeys(key: string, value: unknown): unknown {
 }
 
 /** Values that may be keys are left out. One that names a variable stays. */
-function* settingsOf({ configFile, mcpFile }: Home, notes: string[]): Generator<Item> {
+function* settingsOf({ configFile, mcpFile }: Home, notes: Text[]): Generator<Item> {
   for (const [path, file] of [
     ['config.json', configFile],
     ['.mcp.json', mcpFile],
@@ -158,9 +158,8 @@ function* settingsOf({ configFile, mcpFile }: Home, notes: string[]): Generator<
           ? Object.keys(value).filter((name) => !Object.hasOwn(Object(kept), name))
           : isDeepStrictEqual(kept, value)
             ? []
-            : [`a part of "${key}"`];
-        for (const name of lost)
-          notes.push(`${path}: ${name} is left out of the export. In another home, enter it again.`);
+            : [say.partOf({ key })];
+        for (const name of lost) notes.push(say.leftOut({ path, name }));
         return kept;
       },
       2,
@@ -172,8 +171,7 @@ function* settingsOf({ configFile, mcpFile }: Home, notes: string[]): Generator<
 
 export async function exportHome(engine: Engine, path: string): Promise<Exported> {
   const { db, home, hosts } = engine;
-  if (existsSync(path))
-    throw new MusterError('invalid_input', `${path} is already there. Give the name of a new file.`);
+  if (existsSync(path)) throw new MusterError('invalid_input', say.alreadyThere({ path }));
   const exported: Exported = { rows: 0, files: 0, notes: [] };
   await saveUnfinishedWork(engine, exported.notes);
 
@@ -207,7 +205,7 @@ export async function exportHome(engine: Engine, path: string): Promise<Exported
   } catch (error) {
     throw error instanceof MusterError
       ? error
-      : new MusterError('not_writable', `${path} was not written: ${messageOf(error)}`);
+      : new MusterError('not_writable', say.notWritten({ path, cause: wordsOf(error) }));
   } finally {
     await rm(draft, { force: true });
   }

@@ -3,6 +3,7 @@ import { appendFile, chmod, mkdir, mkdtemp, readdir, rename, rm, symlink, writeF
 import { dirname, isAbsolute, join } from 'node:path';
 import { type Kysely, sql } from 'kysely';
 import { MusterError } from '../../contract/errors.ts';
+import type { Text } from '../../contract/text.ts';
 import type { Home } from '../../platform/config/home.ts';
 import type { Database, Tx } from '../../platform/db/database.ts';
 import { migrate } from '../../platform/db/migrate.ts';
@@ -11,6 +12,7 @@ import { clearPlace, isWithin } from '../../platform/paths.ts';
 import { setAside } from '../sharing/home-files.ts';
 import type { Header, Item } from './archive.ts';
 import { FORMAT, lastingTables, readArchive } from './archive.ts';
+import { say } from './phrases.ts';
 
 const ROWS_A_STATEMENT = 200;
 const TOP = /^(agents|skills|examples|boards|config\.json|\.mcp\.json)(\/|$)/;
@@ -21,7 +23,7 @@ const TEXT_COLUMNS = ['name', 'settings', 'progress', 'outcome'];
 export interface Imported {
   rows: number;
   files: number;
-  notes: string[];
+  notes: Text[];
 }
 
 /** Unpacks the files beside the home's own, and on the way finds out whether the export is whole. */
@@ -30,15 +32,11 @@ async function unpack(path: string, folder: string): Promise<{ header: Header; f
   const finish = () => current.path && chmod(current.path, current.mode);
   for await (const item of readArchive(path)) {
     header ??= item as Header;
-    if (header.muster_export !== FORMAT)
-      throw new MusterError(
-        'invalid_input',
-        `${path} is no export, or one from a newer version of Muster. Upgrade Muster to read it.`,
-      );
+    if (header.muster_export !== FORMAT) throw new MusterError('invalid_input', say.noExport({ path }));
     if ('piece' in item) await appendFile(current.path, item.piece, 'base64');
     if (!('path' in item)) continue;
     if (!TOP.test(item.path) || isAbsolute(item.path) || item.path.split('/').includes('..'))
-      throw new MusterError('invalid_input', `${path} names the file ${item.path}, which no export holds.`);
+      throw new MusterError('invalid_input', say.strangeFile({ archive: path, path: item.path }));
     await finish();
     const place = clearPlace(folder, item.path);
     current = { path: item.link || item.isFolder ? '' : place, mode: item.mode };
@@ -50,16 +48,16 @@ async function unpack(path: string, folder: string): Promise<{ header: Header; f
 }
 
 /** The home's own settings stay. So do its own repositories, when it only changes its database. */
-async function moveIn(home: Home, folder: string, isSameHome: boolean, notes: string[]): Promise<void> {
+async function moveIn(home: Home, folder: string, isSameHome: boolean, notes: Text[]): Promise<void> {
   for (const top of await readdir(folder)) {
     const paths = top.endsWith('.json') ? [top] : (await readdir(join(folder, top))).map((name) => join(top, name));
     for (const path of paths) {
       const isThere = existsSync(join(home.root, path));
       if (isThere && (isSameHome || path === top)) {
-        if (!isSameHome) notes.push(`This home has a ${path} of its own, which is kept.`);
+        if (!isSameHome) notes.push(say.ownIsKept({ path }));
         continue;
       }
-      if (isThere) notes.push(`The ${path} that was here is now in ${join(home.root, 'replaced')}.`);
+      if (isThere) notes.push(say.replaced({ path, folder: join(home.root, 'replaced') }));
       await setAside(home, path);
       await rm(join(home.root, path), { recursive: true, force: true });
       await mkdir(dirname(join(home.root, path)), { recursive: true });
@@ -93,10 +91,7 @@ async function insertRows(
 async function refuseUnlessEmpty(tx: Tx): Promise<void> {
   for (const table of ['boards', 'chats'] as const)
     if (await tx.sql.selectFrom(table).select('id').limit(1).executeTakeFirst())
-      throw new MusterError(
-        'invalid_input',
-        `This database already has ${table}, and an import merges nothing. Set MUSTER_HOME to a new folder, or MUSTER_DATABASE_URL to a new database.`,
-      );
+      throw new MusterError('invalid_input', say.notEmpty({ table }));
 }
 
 /** The caller owns the home. The rows come last and in one transaction, so an import that is cut off can be repeated. */
@@ -105,17 +100,14 @@ export async function importHome(home: Home, db: Database, migrations: Migration
   try {
     const { header, files } = await unpack(path, folder);
     if (header.migrations.some((name) => !migrations.some((known) => known.name === name)))
-      throw new MusterError(
-        'invalid_input',
-        `${path} is from a newer version of Muster (${header.version}). Upgrade Muster to read it.`,
-      );
+      throw new MusterError('invalid_input', say.newerExport({ path, version: header.version }));
     // The rows fit the tables as they were then.
     await migrate(
       db,
       migrations.filter(({ name }) => header.migrations.includes(name)),
     );
     await db.transact(refuseUnlessEmpty);
-    const notes: string[] = [];
+    const notes: Text[] = [];
     await moveIn(home, folder, header.host === home.hostId, notes);
 
     const { root, hostId } = home;
@@ -145,10 +137,7 @@ export async function importHome(home: Home, db: Database, migrations: Migration
     });
     await migrate(db, migrations);
     for (const { name, folder } of await db.sql.selectFrom('boards').select(['name', 'folder']).execute())
-      if (folder && !existsSync(folder))
-        notes.push(
-          `The board "${name}" needs its project at ${folder}. Copy it there with its .git, which holds the tasks' work.`,
-        );
+      if (folder && !existsSync(folder)) notes.push(say.needsProject({ name, folder }));
     return { rows, files, notes };
   } finally {
     await rm(folder, { recursive: true, force: true });

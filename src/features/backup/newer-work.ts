@@ -3,7 +3,8 @@
 import { existsSync } from 'node:fs';
 import { readdir, rename, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { messageOf } from '../../contract/errors.ts';
+import { wordsOf } from '../../contract/errors.ts';
+import type { Text } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { Run } from '../../engine/runs/run.ts';
 import { runFromRow } from '../../engine/runs/tables.ts';
@@ -14,6 +15,7 @@ import { lastPointOf } from '../../engine/workspaces/start.ts';
 import { Workspace } from '../../engine/workspaces/workspace.ts';
 import { Repository } from '../../platform/git/repository.ts';
 import { tasksFeature } from '../tasks/feature.ts';
+import { say } from './phrases.ts';
 
 export interface NewerWork {
   paused_boards: { id: string; name: string }[];
@@ -67,7 +69,7 @@ async function newerBranchesIn({ db, env }: Engine, gitDir: string): Promise<str
   return [...tips.keys()];
 }
 
-export async function settleNewerWork(engine: Engine, keptIn: string, notes: string[]): Promise<NewerWork> {
+export async function settleNewerWork(engine: Engine, keptIn: string, notes: Text[]): Promise<NewerWork> {
   const { db } = engine;
   const { boards, boardEditing } = engine.features.use(tasksFeature);
   const work: NewerWork = { paused_boards: [], moved_folders: [], newer_branches: [] };
@@ -76,7 +78,7 @@ export async function settleNewerWork(engine: Engine, keptIn: string, notes: str
   const live = (await db.sql.selectFrom('runs').selectAll().where('status', '<>', 'ended').execute()).map(runFromRow);
   for (const run of live.filter(({ phase }) => phase !== 'prepare')) {
     await saveFilesOf(engine, run).catch((error) =>
-      notes.push(`The files of "${run.spec.title}" are in their folder only. ${messageOf(error)}`),
+      notes.push(say.onlyInFolder({ title: run.spec.title, cause: wordsOf(error) })),
     );
     if (run.phase === 'work' && engine.kindOf(run).loop?.ownTools?.(run.spec.work).includes('finish'))
       await db.transact((tx) => postMail(tx, run.sessionId, { kind: 'notice', text: NOTICE }));

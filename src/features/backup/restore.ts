@@ -5,6 +5,7 @@ import { existsSync, statSync } from 'node:fs';
 import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
 import { MusterError } from '../../contract/errors.ts';
+import type { Text } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { isoTime, systemClock } from '../../platform/clock.ts';
 import { type Env, Home } from '../../platform/config/home.ts';
@@ -14,6 +15,7 @@ import { DatabaseDamaged } from '../../platform/db/database.ts';
 import { findDamage, NO_TABLES } from '../../platform/db/examination.ts';
 import { openSqlite } from '../../platform/db/sqlite.ts';
 import { type NewerWork, settleNewerWork } from './newer-work.ts';
+import { say } from './phrases.ts';
 
 export interface Restored extends NewerWork {
   /** Null for an empty database. */
@@ -22,7 +24,7 @@ export interface Restored extends NewerWork {
   made_at: string | null;
   /** The folder with what was replaced or set aside. */
   kept_in: string;
-  notes: string[];
+  notes: Text[];
 }
 
 /** The home as it will be. */
@@ -41,33 +43,27 @@ class Staged extends Home {
   }
 }
 
-async function problemWith(path: string): Promise<string | undefined> {
+async function problemWith(path: string): Promise<Text | undefined> {
   const cause = await findDamage(path, 'full');
-  return cause === NO_TABLES ? `${path} is no database of Muster's.` : cause && `${path} is damaged: ${cause}.`;
+  return cause === NO_TABLES ? say.noDatabase({ path }) : cause && say.damaged({ path, cause });
 }
 
 async function namedCopy(home: Home, name: string): Promise<string> {
   const path = [resolve(name), join(home.backups, name)].find((path) =>
     statSync(path, { throwIfNoEntry: false })?.isFile(),
   );
-  const problem = path ? await problemWith(path) : `There is no file ${name}.`;
+  const problem = path ? await problemWith(path) : say.noFile({ name });
   if (path && !problem) return path;
-  throw new MusterError(
-    'invalid_input',
-    `${problem} "muster restore --list" shows the copies, and an export is read by "muster import".`,
-  );
+  throw new MusterError('invalid_input', say.seeCopies({ problem }));
 }
 
-async function newestSoundCopy(home: Home, notes: string[]): Promise<string> {
+async function newestSoundCopy(home: Home, notes: Text[]): Promise<string> {
   for (const { path } of listCopies(home)) {
     const problem = await problemWith(path);
     if (!problem) return path;
-    notes.push(`${problem} It was passed over.`);
+    notes.push(say.passedOver({ problem }));
   }
-  throw new MusterError(
-    'invalid_input',
-    `There is no sound copy in ${home.backups}. Name a file of your own, or start anew with --empty.`,
-  );
+  throw new MusterError('invalid_input', say.noSoundCopy({ backups: home.backups }));
 }
 
 async function refuseIfSound(home: Home): Promise<void> {
@@ -77,10 +73,7 @@ async function refuseIfSound(home: Home): Promise<void> {
     if (error instanceof DatabaseDamaged) return;
     throw error;
   }
-  throw new MusterError(
-    'invalid_input',
-    `Nothing is wrong with ${home.databaseFile}. To go back all the same, name one of the copies that "muster restore --list" shows.`,
-  );
+  throw new MusterError('invalid_input', say.nothingWrong({ databaseFile: home.databaseFile }));
 }
 
 /** The caller owns the home. With neither `file` nor `isEmpty`, a damaged database gets the newest copy that is sound. */
@@ -90,7 +83,7 @@ export async function restoreHome(
   open: (home: Home) => Promise<{ engine: Engine; close(): Promise<void> }>,
 ): Promise<Restored> {
   const home = new Home(env);
-  const notes: string[] = [];
+  const notes: Text[] = [];
   if (!file && !isEmpty) await refuseIfSound(home);
   const copy = isEmpty ? null : await (file ? namedCopy(home, file) : newestSoundCopy(home, notes));
   const madeAt = listCopies(home).find(({ path }) => path === copy)?.madeAt ?? null;

@@ -5,6 +5,7 @@ import type { Board, NewBoard } from '../../contract/board.ts';
 import { changedBudget } from '../../contract/budget.ts';
 import { MusterError, problemOf } from '../../contract/errors.ts';
 import { invalidInput } from '../../contract/input.ts';
+import type { Text } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { WorkspaceSpec } from '../../engine/runs/spec.ts';
 import { assertNotMoved } from '../../engine/workspaces/project.ts';
@@ -17,6 +18,7 @@ import { findCheckout, gitProblem } from '../../platform/git/git.ts';
 import { newId } from '../../platform/ids.ts';
 import { isWithin } from '../../platform/paths.ts';
 import { refuseUnreachable } from './destination.ts';
+import { say } from './phrases.ts';
 import type { BoardSettings } from './tables.ts';
 
 export interface BoardRecord {
@@ -72,7 +74,7 @@ export class Boards {
 
   async get(reader: Reader, id: string): Promise<BoardRecord> {
     const row = await rowWithId.first(reader, { id });
-    if (!row) throw new MusterError('not_found', `There is no board "${id}".`);
+    if (!row) throw new MusterError('not_found', say.noBoard({ id }));
     return this.#fromRow(row);
   }
 
@@ -84,7 +86,7 @@ export class Boards {
     return board;
   }
 
-  whyMissing(board: BoardRecord): string | null {
+  whyMissing(board: BoardRecord): Text | null {
     return this.engine.hosts.isHere(board.host) ? problemOf(() => assertNotMoved(board)) : null;
   }
 
@@ -102,7 +104,7 @@ export class Boards {
     if (problem) throw new MusterError('invalid_input', problem);
     const given = repo ? await this.existingFolder(repo) : null;
     if (given && isWithin(given, this.engine.home.root) && !scripted)
-      throw invalidInput([{ path: ['repo'], message: `${given} is in Muster's own home. Choose a project's folder.` }]);
+      throw invalidInput([{ path: ['repo'], message: say.inHome({ given }) }]);
     const checkout = given ? await findCheckout(given, env) : undefined;
     const place = {
       host: this.engine.hosts.ownId,
@@ -160,11 +162,10 @@ export class Boards {
   }
 
   async existingFolder(repo: string): Promise<string> {
-    const refuse = (message: string) => invalidInput([{ path: ['repo'], message }]);
-    if (!isAbsolute(repo) && !repo.startsWith('~')) throw refuse(`Give the folder's full path, not "${repo}".`);
+    const refuse = (message: Text) => invalidInput([{ path: ['repo'], message }]);
+    if (!isAbsolute(repo) && !repo.startsWith('~')) throw refuse(say.fullPath({ repo }));
     const path = expandHome(repo, this.engine.env);
-    if (!(await stat(path).catch(() => undefined))?.isDirectory())
-      throw refuse(`There is no folder ${path}. Check the path.`);
+    if (!(await stat(path).catch(() => undefined))?.isDirectory()) throw refuse(say.noFolder({ path }));
     return realpath(path);
   }
 }

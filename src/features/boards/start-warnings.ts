@@ -1,7 +1,9 @@
 // What a person should know as work starts, because the tasks will not see what they may expect them to.
+
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { StartWarning } from '../../contract/board.ts';
+import type { Text, Unrendered } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { findCopiedFiles } from '../../engine/workspaces/copied-files.ts';
 import { git, splitOutput } from '../../platform/git/git.ts';
@@ -9,6 +11,7 @@ import { Repository } from '../../platform/git/repository.ts';
 import { withoutSource } from '../../platform/git/submodule-source.ts';
 import { sandboxWarning } from '../../platform/shell/sandbox.ts';
 import type { BoardRecord } from './boards.ts';
+import { say } from './phrases.ts';
 
 export interface Starting {
   /** Overrides the board's. */
@@ -35,9 +38,9 @@ export async function startWarnings(
   engine: Engine,
   board: BoardRecord,
   { copy, needsWorktree, planFile }: Starting,
-): Promise<StartWarning[]> {
-  const warnings: StartWarning[] = [];
-  const warn = (code: StartWarning['code'], subject: string, message: string) =>
+): Promise<Unrendered<StartWarning>[]> {
+  const warnings: Unrendered<StartWarning>[] = [];
+  const warn = (code: Unrendered<StartWarning>['code'], subject: string, message: Text) =>
     warnings.push({ code, subject, message });
   const noSandbox = sandboxWarning(engine.config.lastValid, await engine.sandboxSupport());
   if (noSandbox) warn('no_sandbox', '', noSandbox);
@@ -47,34 +50,19 @@ export async function startWarnings(
   const copied = new Set<string>();
   for (const pattern of copy ?? board.settings.copy) {
     const found = await findCopiedFiles(folder, [pattern]);
-    if (found.length === 0)
-      warn(
-        'nothing_to_copy',
-        pattern,
-        `Nothing in ${folder} matches "${pattern}" under "copy", so tasks start without it.`,
-      );
+    if (found.length === 0) warn('nothing_to_copy', pattern, say.nothingToCopy({ folder, pattern }));
     for (const { path } of found) copied.add(path);
   }
   if (!board.isPrivate) {
     const empty = (await emptySubmodules(engine, board)).join(', ');
-    if (empty)
-      warn(
-        'submodules',
-        empty,
-        `Tasks find these submodules empty, because your checkout lacks their commits: ${empty}. Run "git submodule update --init --recursive" there, or in "setup".`,
-      );
+    if (empty) warn('submodules', empty, say.emptySubmodules({ empty }));
     const edited = (await uncommittedFiles(engine, folder)).filter(
       (path) => !copied.has(path.replace(/\/$/, '')) && join(folder, path) !== planFile,
     );
     const names = `${edited.slice(0, 5).join(', ')}${edited.length > 5 ? `, +${edited.length - 5}` : ''}`;
-    if (edited.length > 0)
-      warn('uncommitted', names, `Tasks do not see your uncommitted changes (${names}). Commit any that they need.`);
+    if (edited.length > 0) warn('uncommitted', names, say.uncommitted({ names }));
   } else if (!board.hasOwnFolder) {
-    warn(
-      'not_a_repository',
-      folder,
-      `${folder} is not a git repository, so tasks start in an empty folder. List the files they need under "copy", or set "worktree: false".`,
-    );
+    warn('not_a_repository', folder, say.noRepository({ folder }));
   }
   return warnings;
 }

@@ -1,10 +1,12 @@
 // A trial runs a set-up and checks on a clean copy of the target, as a task's are run, before any money is spent.
 // It belongs to whoever is watching it, so it is kept in memory and ends with the process.
+
 import type { NewTrial, Trial } from '../../contract/board.ts';
-import { MusterError, messageOf } from '../../contract/errors.ts';
+import { MusterError, wordsOf } from '../../contract/errors.ts';
 import { invalidInput } from '../../contract/input.ts';
 import type { ShellCheck } from '../../contract/receipt.ts';
 import { commandsOf } from '../../contract/receipt.ts';
+import type { Unrendered } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { WorkspaceSpec } from '../../engine/runs/spec.ts';
 import { isFailedSetup } from '../../engine/verify/checks.ts';
@@ -19,10 +21,11 @@ import { newId } from '../../platform/ids.ts';
 import { chooseSandbox } from '../../platform/shell/sandbox.ts';
 import type { Boards } from './boards.ts';
 import { boardWorkspace } from './boards.ts';
+import { say } from './phrases.ts';
 
 const [MOST_RUNNING, MOST_KEPT] = [4, 50];
 
-type Step = Trial['steps'][number];
+type Step = Unrendered<Trial>['steps'][number];
 
 const stepFor = (kind: Step['kind'], command: string): Step => ({
   kind,
@@ -37,7 +40,7 @@ const stepFor = (kind: Step['kind'], command: string): Step => ({
 });
 
 export class Trials {
-  readonly #all = new Map<string, { trial: Trial; stop: AbortController; ended: Promise<void> }>();
+  readonly #all = new Map<string, { trial: Unrendered<Trial>; stop: AbortController; ended: Promise<void> }>();
 
   constructor(
     private readonly engine: Engine,
@@ -50,8 +53,7 @@ export class Trials {
       return { spec: boardWorkspace(id, board), settings: board.settings };
     }
     const checkout = await findCheckout(await this.boards.existingFolder(repo), this.engine.env);
-    if (!checkout)
-      throw invalidInput([{ path: ['repo'], message: `${repo} is in no git repository, so it has no commit to try.` }]);
+    if (!checkout) throw invalidInput([{ path: ['repo'], message: say.noCommitToTry({ repo }) }]);
     const { root: folder, gitDir, head: target } = checkout;
     const spec: WorkspaceSpec = {
       id,
@@ -68,16 +70,15 @@ export class Trials {
     return { spec };
   }
 
-  async start(input: NewTrial): Promise<Trial> {
+  async start(input: NewTrial): Promise<Unrendered<Trial>> {
     const { engine } = this;
     if ([...this.#all.values()].filter(({ trial }) => trial.status === 'running').length >= MOST_RUNNING)
-      throw new MusterError('illegal_move', `${MOST_RUNNING} trials are running already. Wait for one, or stop it.`);
+      throw new MusterError('illegal_move', say.tooManyTrials({ most: MOST_RUNNING }));
     const [id, stop] = [newId('trial'), new AbortController()];
     const { spec, settings } = await this.#placeOf(id, input);
     const { setup = null, setup_env = [], copy = [], checks: all = [] } = { ...settings, ...input };
     const checks = commandsOf(all);
-    if (!setup && checks.length === 0)
-      throw invalidInput([{ path: ['checks'], message: 'There is nothing to try. Give a set-up or a shell check.' }]);
+    if (!setup && checks.length === 0) throw invalidInput([{ path: ['checks'], message: say.nothingToTry }]);
     const project = new Project(
       engine,
       { ...spec, setup, copy, setupEnv: setup_env.length > 0 ? setup_env : undefined },
@@ -86,11 +87,8 @@ export class Trials {
     await project.open();
     const commit = await project.tip();
     if (!isCommitId(spec.target) && !(await project.repository.tipIfAny(spec.target)))
-      throw new MusterError(
-        'invalid_input',
-        `${spec.target} has no commit yet, and tasks see only what is committed. Commit first.`,
-      );
-    const trial: Trial = {
+      throw new MusterError('invalid_input', say.commitFirst({ target: spec.target }));
+    const trial: Unrendered<Trial> = {
       id,
       status: 'running',
       target: spec.target,
@@ -105,7 +103,13 @@ export class Trials {
     return trial;
   }
 
-  async #run(trial: Trial, project: Project, boardId: string | null, checks: ShellCheck[], signal: AbortSignal) {
+  async #run(
+    trial: Unrendered<Trial>,
+    project: Project,
+    boardId: string | null,
+    checks: ShellCheck[],
+    signal: AbortSignal,
+  ) {
     const { engine } = this;
     const workspace = new Workspace(engine.home.workspace(trial.id), project.local, engine.env);
     const runner: CommandRunner = {
@@ -139,7 +143,7 @@ export class Trials {
       trial.commit,
       'check',
     )(checks).catch((error) => {
-      if (!isFailedSetup(error)) trial.error = messageOf(error);
+      if (!isFailedSetup(error)) trial.error = wordsOf(error);
     });
     await workspace.discard();
     for (const step of trial.steps) if (step.status === 'waiting' || step.status === 'running') step.status = 'skipped';
@@ -148,15 +152,11 @@ export class Trials {
 
   #find(id: string) {
     const found = this.#all.get(id);
-    if (!found)
-      throw new MusterError(
-        'not_found',
-        `There is no trial "${id}". It ends with the server that ran it, so start another.`,
-      );
+    if (!found) throw new MusterError('not_found', say.noTrial({ id }));
     return found;
   }
 
-  get(id: string): Trial {
+  get(id: string): Unrendered<Trial> {
     return this.#find(id).trial;
   }
 

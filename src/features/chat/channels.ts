@@ -1,6 +1,8 @@
 // Takes a message from a channel to its agent and its session.
+
 import type { Agent } from '../../contract/agent.ts';
 import type { ChannelMessage, Origin } from '../../contract/chat.ts';
+import type { Unrendered } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { postMail } from '../../engine/sessions/inbox.ts';
 import type { Tx } from '../../platform/db/database.ts';
@@ -32,7 +34,7 @@ export class Channels {
     return chat;
   }
 
-  async #sessionFor(tx: Tx, agent: Agent, origin: Origin, text: string): Promise<ChatRow> {
+  async #sessionFor(tx: Tx, agent: Unrendered<Agent>, origin: Origin, text: string): Promise<ChatRow> {
     const key = sessionKey(agent, origin);
     const latest = { origin: toJson<Origin | null>(origin) };
     const [current] = await findChats(tx, { key });
@@ -48,7 +50,7 @@ export class Channels {
   }
 
   /** Each agent has its own session in a group, and is told what was said in the others when it is next addressed. */
-  async #catchUp(tx: Tx, chat: ChatRow, agent: Agent, all: Agent[]): Promise<void> {
+  async #catchUp(tx: Tx, chat: ChatRow, agent: Unrendered<Agent>, all: Unrendered<Agent>[]): Promise<void> {
     const others = (await findChats(tx, { group_key: chat.group_key }, { limit: 100 })).filter(
       ({ agent_id }) => agent_id !== agent.id,
     );

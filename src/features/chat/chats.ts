@@ -4,6 +4,7 @@ import { rm } from 'node:fs/promises';
 import type { Goal, Origin } from '../../contract/chat.ts';
 import { MusterError } from '../../contract/errors.ts';
 import { passesByItself } from '../../contract/task.ts';
+import type { Unrendered } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { getRun, helpersOf, sessionsOfChat } from '../../engine/runs/queries.ts';
 import { CHAT_LANE, type Run, type Wait } from '../../engine/runs/run.ts';
@@ -22,6 +23,7 @@ import { noUsage } from '../../platform/models/usage.ts';
 import type { Agents } from '../agents/agents.ts';
 import { findMentions, withoutPatterns } from '../agents/mentions.ts';
 import { gateOf, goalForModel, readGoalCommand, refuseUnapprovedCommands } from './goals.ts';
+import { say } from './phrases.ts';
 import { getChat, standingOfChat, updateChat } from './records.ts';
 import type { ChatRow } from './tables.ts';
 import { ANOTHER_ANSWER, messageTo } from './wording.ts';
@@ -41,7 +43,7 @@ export class Chats {
       ...{
         title: toJson(title),
         origin: toJson<Origin | null>(null),
-        goal: toJson<Goal | null>(null),
+        goal: toJson<Unrendered<Goal> | null>(null),
         run_id: null,
         needs_person: 0,
       },
@@ -95,8 +97,8 @@ export class Chats {
   }
 
   /** A turn that is under way goes on under the new terms. */
-  async #setGoal(tx: Tx, chat: ChatRow, goal: Goal | null): Promise<void> {
-    if (!goal && !fromJson(chat.goal)) throw new MusterError('illegal_move', 'This chat has no goal to clear.');
+  async #setGoal(tx: Tx, chat: ChatRow, goal: Unrendered<Goal> | null): Promise<void> {
+    if (!goal && !fromJson(chat.goal)) throw new MusterError('illegal_move', say.noGoal);
     const run = await this.#liveRun(tx, chat);
     if (run) await this.engine.runs.end(tx, run, { status: 'superseded' });
     await updateChat(tx, chat.id, { goal: toJson(goal) });
@@ -129,7 +131,7 @@ export class Chats {
     if (run && mayPass(wait)) return tryAgain(this.engine, tx, run);
     const helpers = await helpersOf(tx, { taskId: null, chatId: chat.id });
     if (!run && mayPass(waitOfHelpers(this.engine.runs, helpers))) return tryAgain(this.engine, tx, helpers[0] as Run);
-    if (run) throw new MusterError('illegal_move', 'This chat is in the middle of a turn. Answer it or stop it first.');
+    if (run) throw new MusterError('illegal_move', say.midTurn);
     const last = (await Session.load(tx, chat.id)).entries.at(-1);
     const isAnswered =
       last && isReply(last) && last.calls.length === 0 && (await waitingMail(tx, chat.id)).length === 0;
@@ -184,7 +186,7 @@ export class Chats {
     const [goal, { verification }] = [fromJson(chat.goal), run.progress];
     if (!goal || !verification) return;
     const met = run.outcome?.status === 'completed' && verification.passed;
-    await updateChat(tx, chat.id, { goal: toJson<Goal | null>({ ...goal, met, verification }) });
+    await updateChat(tx, chat.id, { goal: toJson<Unrendered<Goal> | null>({ ...goal, met, verification }) });
     if (met) await this.engine.runs.record(tx, run, 'GOAL_CHANGED', { state: 'met' });
   }
 

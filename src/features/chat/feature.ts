@@ -1,5 +1,6 @@
 import type { Chat } from '../../contract/chat.ts';
 import { type Handlers, page } from '../../contract/handlers.ts';
+import type { Unrendered } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { defineFeature } from '../../engine/feature.ts';
 import type { Tx } from '../../platform/db/database.ts';
@@ -30,7 +31,7 @@ export const chatFeature = defineFeature({
 
 function routesOf(engine: Engine, agents: Agents, chats: Chats, channels: Channels): Handlers {
   const { db } = engine;
-  const view = async (id: string) => (await viewChats(engine, [await getChat(db, id)]))[0] as Chat;
+  const view = async (id: string) => (await viewChats(engine, [await getChat(db, id)]))[0] as Unrendered<Chat>;
   async function change(id: string, work: (tx: Tx, chat: ChatRow) => Promise<void>) {
     await db.transact(async (tx) => work(tx, await getChat(tx, id)));
     return view(id);

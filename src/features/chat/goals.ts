@@ -4,16 +4,17 @@ import { MusterError } from '../../contract/errors.ts';
 import { defaults } from '../../contract/plan.ts';
 import type { Check } from '../../contract/receipt.ts';
 import { commandsOf, criteriaOf } from '../../contract/receipt.ts';
+import type { Unrendered } from '../../contract/text.ts';
 import { checksSection } from '../../engine/agent/briefing.ts';
 import type { Gate } from '../../engine/runs/spec.ts';
+import { say } from './phrases.ts';
 
 // The /goal command. A chat with a goal has each answer checked, until one meets it.
 
 const COMMAND = /^[/／]goal(?:[\s:：]+(.*))?$/is;
 const SHELL_LINE = /^(?:[$＄]\s|check\s*[:：])\s*(.*)$/i;
 const LIST_MARK = /^(?:[-*•]|\d+[.)、])\s+/;
-const USAGE =
-  'After /goal, say what must be true, and put each command that must pass on a line that starts with "$ ". "/goal clear" drops the goal.';
+const USAGE = say.goalUsage;
 
 /** Nothing, for any other message. Prose runs on from line to line, until a list item, a command or a blank line. */
 export function readGoalCommand(text: string): Check[] | 'clear' | undefined {
@@ -39,19 +40,16 @@ export function readGoalCommand(text: string): Check[] | 'clear' | undefined {
 }
 
 /** Whoever can write to a channel must get no more of the shell through a goal than the agent would give them. */
-export function refuseUnapprovedCommands(checks: Check[], { name, tools, approve }: Agent): void {
+export function refuseUnapprovedCommands(checks: Check[], { name, tools, approve }: Unrendered<Agent>): void {
   if (commandsOf(checks).length === 0 || (!approve.includes('bash') && (tools?.includes('bash') ?? true))) return;
-  throw new MusterError(
-    'forbidden',
-    `"${name}" may not run commands unasked, so a goal with a command can be set only in the web app.`,
-  );
+  throw new MusterError('forbidden', say.goalNeedsWebApp({ name }));
 }
 
 export function goalForModel(checks: Check[]): string {
   return `The person has set a goal. Work in your folder until it is met, then answer. Each answer counts as finishing.\n\n${checksSection(checks)}`;
 }
 
-export function gateOf(goal: Goal | null, agentId: string): Gate | undefined {
+export function gateOf(goal: Unrendered<Goal> | null, agentId: string): Gate | undefined {
   if (!goal || goal.met) return undefined;
   const asked =
     "A person set this goal in a chat. The work is the agent's answer, and the changes to the files in its folder.";

@@ -1,6 +1,7 @@
 import type { Updateable } from 'kysely';
 import type { Chat } from '../../contract/chat.ts';
 import { MusterError } from '../../contract/errors.ts';
+import type { Unrendered } from '../../contract/text.ts';
 import { nothingSpent, spentBy } from '../../engine/budgets/ledger.ts';
 import { helpersOf, runsById } from '../../engine/runs/queries.ts';
 import type { Run } from '../../engine/runs/run.ts';
@@ -10,11 +11,12 @@ import { standingOf, waitingView, waitOfHelpers } from '../../engine/runs/standi
 import { isoTime } from '../../platform/clock.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
 import { fromJson } from '../../platform/db/schema.ts';
+import { say } from './phrases.ts';
 import type { ChatRow } from './tables.ts';
 
 export async function getChat({ sql }: Reader, id: string): Promise<ChatRow> {
   const row = await sql.selectFrom('chats').selectAll().where('id', '=', id).executeTakeFirst();
-  if (!row) throw new MusterError('not_found', `There is no chat "${id}".`);
+  if (!row) throw new MusterError('not_found', say.noChat({ id }));
   return row;
 }
 
@@ -43,7 +45,7 @@ export async function updateChat(tx: Tx, id: string, changes: Updateable<ChatRow
   await tx.sql.updateTable('chats').set(changes).where('id', '=', id).execute();
 }
 
-function stateOf({ outcome }: Run, { status }: Standing): Chat['state'] {
+function stateOf({ outcome }: Run, { status }: Standing): Unrendered<Chat>['state'] {
   if (status !== 'ended') return status === 'parked' ? 'waiting' : status;
   return outcome?.status === 'failed' ? 'failed' : outcome?.status === 'cancelled' ? 'stopped' : 'idle';
 }
@@ -57,7 +59,7 @@ export async function standingOfChat(runs: Runs, reader: Reader, latest: Run): P
   };
 }
 
-export async function viewChats(engine: RunEngine, rows: ChatRow[]): Promise<Chat[]> {
+export async function viewChats(engine: RunEngine, rows: ChatRow[]): Promise<Unrendered<Chat>[]> {
   const reader = engine.db;
   const runs = await runsById(
     reader,

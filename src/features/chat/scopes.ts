@@ -1,7 +1,9 @@
 // Which session a message from a channel belongs to, and when that one has had its day.
+
 import { createHash } from 'node:crypto';
 import type { Agent, SessionScope } from '../../contract/agent.ts';
 import type { Origin } from '../../contract/chat.ts';
+import type { Unrendered } from '../../contract/text.ts';
 import type { ChatRow } from './tables.ts';
 
 const MINUTE_MS = 60_000;
@@ -19,7 +21,7 @@ const keyOf = (...parts: unknown[]) => createHash('sha256').update(JSON.stringif
 export const groupKey = ({ channel, account, group }: Origin) =>
   group === null ? null : keyOf(channel, account, group);
 
-export function sessionKey({ id, session_scope }: Agent, origin: Origin): string {
+export function sessionKey({ id, session_scope }: Unrendered<Agent>, origin: Origin): string {
   const group = groupKey(origin);
   return group
     ? keyOf(id, 'group', group)
@@ -27,14 +29,17 @@ export function sessionKey({ id, session_scope }: Agent, origin: Origin): string
 }
 
 /** The number of the day, where days begin at the reset. It goes by the wall clock, so a change to summer time moves nothing. */
-function dayOf(instant: number, { time, time_zone: timeZone }: NonNullable<Agent['session_daily_reset']>): number {
+function dayOf(
+  instant: number,
+  { time, time_zone: timeZone }: NonNullable<Unrendered<Agent>['session_daily_reset']>,
+): number {
   const wallClock = Date.parse(`${new Date(instant).toLocaleString('sv', { timeZone }).replace(' ', 'T')}Z`);
   return Math.floor((wallClock - Date.parse(`1970-01-01T${time}Z`)) / (24 * 60 * MINUTE_MS));
 }
 
 /** Whether what was said at that time is of an earlier session. */
 export function isBeforeReset(
-  agent: Agent,
+  agent: Unrendered<Agent>,
   { last_message_at, last_active_at }: Pick<ChatRow, 'last_message_at' | 'last_active_at'>,
   now: number,
 ): boolean {

@@ -1,4 +1,5 @@
 import type { Goal, Origin } from '../../contract/chat.ts';
+import type { Unrendered } from '../../contract/text.ts';
 import { columns, type Flag, type Json, type Migration } from '../../platform/db/schema.ts';
 
 export interface ChatRow {
@@ -13,7 +14,7 @@ export interface ChatRow {
   heard_up_to: number;
   title: Json<string>;
   origin: Json<Origin | null>;
-  goal: Json<Goal | null>;
+  goal: Json<Unrendered<Goal> | null>;
   /** Its latest turn, live or ended. */
   run_id: string | null;
   needs_person: Flag;

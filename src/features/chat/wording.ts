@@ -1,5 +1,7 @@
 // A chat's messages as its model reads them.
+
 import type { Agent } from '../../contract/agent.ts';
+import type { Unrendered } from '../../contract/text.ts';
 import type { Mail } from '../../engine/sessions/inbox.ts';
 import { findMentions, withoutPatterns } from '../agents/mentions.ts';
 
@@ -20,7 +22,7 @@ function handOver(names: string[]): string {
 }
 
 /** `from` is given where several people speak. */
-export function messageTo(agentId: string, text: string, from: string | undefined, agents: Agent[]): Mail {
+export function messageTo(agentId: string, text: string, from: string | undefined, agents: Unrendered<Agent>[]): Mail {
   const mentions = findMentions(text, agents);
   const others = [...new Set(mentions.flatMap(({ agent }) => (agent.id === agentId ? [] : agent.name)))];
   const said = withoutPatterns(text, mentions, agentId);
@@ -30,7 +32,7 @@ export function messageTo(agentId: string, text: string, from: string | undefine
   return { kind: 'chat', text, from, forModel: forModel === text ? undefined : forModel };
 }
 
-export function overheard(role: 'Person' | 'Agent', from: string, text: string, agents: Agent[]): Mail {
+export function overheard(role: 'Person' | 'Agent', from: string, text: string, agents: Unrendered<Agent>[]): Mail {
   return {
     kind: 'overheard',
     text,

@@ -1,5 +1,6 @@
 // Emptying the boards' package caches. A cache is moved aside whole, and removed once its board has no run at work:
 // bubblewrap's mounts follow the folder, so an install that is under way ends in the old cache and spoils no new one.
+
 import { execFile } from 'node:child_process';
 import { existsSync, renameSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
@@ -7,10 +8,12 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import type { ClearedCaches } from '../../contract/cleanup.ts';
 import { problemOf } from '../../contract/errors.ts';
+import type { Unrendered } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { boardCache } from '../../engine/workspaces/sandbox.ts';
 import { newId } from '../../platform/ids.ts';
 import { prepareCache } from '../../platform/shell/package-cache.ts';
+import { say } from './phrases.ts';
 
 const OLD_CACHE = 'old-cache';
 
@@ -20,7 +23,7 @@ interface Clearing {
 }
 
 interface CacheCalls {
-  clearCaches(clearing: Clearing): Promise<ClearedCaches>;
+  clearCaches(clearing: Clearing): Promise<Unrendered<ClearedCaches>>;
 }
 
 declare module '../../engine/hosts/host-calls.ts' {
@@ -40,15 +43,15 @@ async function isAtWork({ db, hosts }: Engine, boardId: string): Promise<boolean
 const REMOVE = 'chmod -R u+rwX "$1" 2>/dev/null; rm -rf "$1"';
 
 /** Returns those that could not go. */
-export async function removeOldCaches(engine: Engine, boardIds: string[]): Promise<ClearedCaches['kept']> {
-  const kept: ClearedCaches['kept'] = [];
+export async function removeOldCaches(engine: Engine, boardIds: string[]): Promise<Unrendered<ClearedCaches>['kept']> {
+  const kept: Unrendered<ClearedCaches>['kept'] = [];
   for (const id of boardIds) {
     const folder = engine.home.board(id);
     const old = (await readdir(folder).catch(() => [])).filter((name) => name.startsWith(OLD_CACHE));
     if (old.length === 0 || (await isAtWork(engine, id))) continue;
     for (const path of old.map((name) => join(folder, name)))
       await promisify(execFile)('sh', ['-c', REMOVE, 'sh', path]).catch(() =>
-        kept.push({ path, reason: 'It is no longer used, but could not be removed. Remove it yourself.' }),
+        kept.push({ path, reason: say.removeYourself }),
       );
   }
   return kept;
@@ -56,7 +59,7 @@ export async function removeOldCaches(engine: Engine, boardIds: string[]): Promi
 
 export const cacheCalls = (engine: Engine): CacheCalls => ({
   async clearCaches({ boardIds, isDry }) {
-    const report: ClearedCaches = { caches: [], kept: [] };
+    const report: Unrendered<ClearedCaches> = { caches: [], kept: [] };
     for (const id of boardIds) {
       const path = boardCache(engine.home, id);
       if (!existsSync(path)) continue;
@@ -66,7 +69,7 @@ export const cacheCalls = (engine: Engine): CacheCalls => ({
         // At once, since a sandbox may be about to start.
         prepareCache(path);
       });
-      if (problem) report.kept.push({ path, reason: `${problem}. Check the permissions of the folder above it.` });
+      if (problem) report.kept.push({ path, reason: say.checkPermissions({ problem }) });
       else report.caches.push(path);
     }
     if (!isDry) report.kept.push(...(await removeOldCaches(engine, boardIds)));
@@ -75,20 +78,24 @@ export const cacheCalls = (engine: Engine): CacheCalls => ({
 });
 
 /** Each host has caches of its own. Those of others are named with their host. */
-export async function clearCaches(engine: Engine, clearing: Clearing, signal: AbortSignal): Promise<ClearedCaches> {
+export async function clearCaches(
+  engine: Engine,
+  clearing: Clearing,
+  signal: AbortSignal,
+): Promise<Unrendered<ClearedCaches>> {
   const { db, hosts, hostCalls } = engine;
   const others = (await hosts.list(db)).filter(({ id }) => !hosts.isHere(id));
   const reports = await Promise.all([
     hostCalls.ask(undefined, 'clearCaches', clearing, { signal }),
     ...others.map(({ id, name }) =>
       hostCalls.ask(id, 'clearCaches', clearing, { signal }).then(
-        ({ caches, kept }): ClearedCaches => ({
+        ({ caches, kept }): Unrendered<ClearedCaches> => ({
           caches: caches.map((path) => `${name}:${path}`),
           kept: kept.map(({ path, reason }) => ({ path: `${name}:${path}`, reason })),
         }),
-        (): ClearedCaches => ({
+        (): Unrendered<ClearedCaches> => ({
           caches: [],
-          kept: [{ path: `${name}:boards/*/cache`, reason: 'That host did not answer. Try again when it is running.' }],
+          kept: [{ path: `${name}:boards/*/cache`, reason: say.hostSilent }],
         }),
       ),
     ),

@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import type { CleanupReport, ClearedCaches } from '../../contract/cleanup.ts';
 import { problemOf } from '../../contract/errors.ts';
+import type { Unrendered } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { Locks } from '../../platform/locks.ts';
 import type { Service } from '../../platform/services.ts';
@@ -23,7 +24,7 @@ export class Cleanup implements Service {
     private readonly boards: Boards,
   ) {}
 
-  collect(isDry: boolean, withCaches = false): Promise<CleanupReport> {
+  collect(isDry: boolean, withCaches = false): Promise<Unrendered<CleanupReport>> {
     const { engine } = this;
     // A worker sweeps only its own folders.
     const isWorker = engine.role === 'worker';
@@ -54,7 +55,7 @@ export class Cleanup implements Service {
     });
   }
 
-  async clearCache(boardId: string): Promise<ClearedCaches> {
+  async clearCache(boardId: string): Promise<Unrendered<ClearedCaches>> {
     const boardIds = [(await this.boards.get(this.engine.db, boardId)).id];
     return this.#turns.with('', () => clearCaches(this.engine, { boardIds, isDry: false }, this.#closed.signal));
   }

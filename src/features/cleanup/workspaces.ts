@@ -1,11 +1,13 @@
 // The folders of finished tasks. What goes is named by its id, and never by a path from the database.
+
 import { existsSync } from 'node:fs';
 import { lstat, mkdir, readdir, realpath, rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { glob } from 'tinyglobby';
 import type { CleanupReport } from '../../contract/cleanup.ts';
-import { messageOf } from '../../contract/errors.ts';
+import { WordedError, wordsOf } from '../../contract/errors.ts';
 import { isStarted } from '../../contract/task.ts';
+import type { Unrendered } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { Sweep } from '../../engine/feature.ts';
 import type { WorkspaceSpec } from '../../engine/runs/spec.ts';
@@ -22,10 +24,11 @@ import { workspaceFor } from '../tasks/run-spec.ts';
 import type { TaskRecord } from '../tasks/tasks.ts';
 import { tasksById } from '../tasks/tasks.ts';
 import { BATCH_SIZE } from './batches.ts';
+import { say } from './phrases.ts';
 
 const OWN_NAME = /^((?:task|session|trial|trash)_[0-9a-f]{12})(-in-place|-landing)?$/;
 
-type Report = Pick<CleanupReport, 'workspaces' | 'kept'>;
+type Report = Pick<Unrendered<CleanupReport>, 'workspaces' | 'kept'>;
 
 const isRealFolder = async (path: string) => !!(await lstat(path).catch(() => undefined))?.isDirectory();
 
@@ -33,14 +36,9 @@ const isRealFolder = async (path: string) => !!(await lstat(path).catch(() => un
 async function refuseIfOnlyCopy(workspace: Workspace): Promise<void> {
   const edits = await workspace.submoduleEdits();
   const names = `${edits.slice(0, 5).join(', ')}${edits.length > 5 ? `, +${edits.length - 5}` : ''}`;
-  if (edits.length > 0)
-    throw new Error(
-      `It has the only copy of edits inside submodules (${names}). Copy what you need from ${workspace.files}, and delete that folder.`,
-    );
+  if (edits.length > 0) throw new WordedError(say.onlyCopy({ names, folder: workspace.files }));
   if (existsSync(workspace.at(SET_ASIDE)))
-    throw new Error(
-      `It has the only copy of earlier edits inside submodules. Copy what you need from ${workspace.at(SET_ASIDE)}, and delete that folder.`,
-    );
+    throw new WordedError(say.onlyEarlierCopy({ folder: workspace.at(SET_ASIDE) }));
 }
 
 export class WorkspaceSweep {
@@ -82,7 +80,7 @@ export class WorkspaceSweep {
     if (this.sweep.signal.aborted || workspaceLocks.isHeld(id)) return;
     await workspaceLocks.with(id, work).catch((error) => {
       if (error instanceof DatabaseAway) throw error;
-      this.#report.kept.push({ path: home.workspace(id), reason: messageOf(error) });
+      this.#report.kept.push({ path: home.workspace(id), reason: wordsOf(error) });
     });
   }
 
@@ -183,6 +181,6 @@ export class WorkspaceSweep {
     if (!id.startsWith(TRASH)) this.#report.workspaces.push(root);
     if (this.sweep.isDry) return;
     await discardFolder(root);
-    if (existsSync(root)) throw new Error('It could not be moved. Check the permissions of the folder above it.');
+    if (existsSync(root)) throw new WordedError(say.cannotMove);
   }
 }

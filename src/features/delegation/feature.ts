@@ -1,6 +1,7 @@
 import type { Handlers } from '../../contract/handlers.ts';
 import { onlyPage } from '../../contract/handlers.ts';
 import type { SubAgent } from '../../contract/sub-agent.ts';
+import type { Unrendered } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { defineFeature } from '../../engine/feature.ts';
 import type { Tx } from '../../platform/db/database.ts';
@@ -36,7 +37,7 @@ function routesOf({ db, runs }: Engine, subAgents: SubAgents): Handlers {
 
   async function change(id: string, work: (tx: Tx, member: Member) => Promise<void>) {
     await db.transact(async (tx) => work(tx, await getMember(tx, id)));
-    return (await list({ id }))[0] as SubAgent;
+    return (await list({ id }))[0] as Unrendered<SubAgent>;
   }
 
   return {

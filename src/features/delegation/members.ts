@@ -4,6 +4,7 @@ import type { Updateable } from 'kysely';
 import { MusterError } from '../../contract/errors.ts';
 import type { SubAgent } from '../../contract/sub-agent.ts';
 import { type Metadata, type Spent, sumSpent } from '../../contract/task.ts';
+import type { Unrendered } from '../../contract/text.ts';
 import { spentBy } from '../../engine/budgets/ledger.ts';
 import { runsById } from '../../engine/runs/queries.ts';
 import type { Run } from '../../engine/runs/run.ts';
@@ -16,6 +17,7 @@ import type { Reader, Tx } from '../../platform/db/database.ts';
 import { prepared } from '../../platform/db/prepared.ts';
 import { fromJson } from '../../platform/db/schema.ts';
 import type { Platform } from '../../platform/platform.ts';
+import { say } from './phrases.ts';
 import type { Assignment, Returned, SubAgentRow } from './tables.ts';
 
 export interface Member extends Omit<SubAgentRow, 'assignment' | 'returned'>, Assignment {
@@ -51,7 +53,7 @@ export async function findMembers(reader: Reader, where: Filter): Promise<Member
 
 export async function getMember(reader: Reader, id: string): Promise<Member> {
   const [member] = await findMembers(reader, { id });
-  if (!member) throw new MusterError('not_found', `There is no sub-agent "${id}".`);
+  if (!member) throw new MusterError('not_found', say.noSubAgent({ id }));
   return member;
 }
 
@@ -87,7 +89,7 @@ export function workOf({
 
 export const waitsForSiblings = (id: string) => waitForChildren(`before:${id}`);
 
-async function viewMember(runs: Runs, reader: Reader, member: Member, spent: Spent): Promise<SubAgent> {
+async function viewMember(runs: Runs, reader: Reader, member: Member, spent: Spent): Promise<Unrendered<SubAgent>> {
   const { id, parent_id, group_id, mode, key, prompt, after, run, returned } = member;
   const [{ outcome }, standing, work] = [run, await standingOf(runs, reader, run), workOf(member)];
   const waiting = waitingView(standing.wait);
@@ -116,7 +118,7 @@ async function viewMember(runs: Runs, reader: Reader, member: Member, spent: Spe
   };
 }
 
-export async function viewMembers(runs: Runs, reader: Reader, members: Member[]): Promise<SubAgent[]> {
+export async function viewMembers(runs: Runs, reader: Reader, members: Member[]): Promise<Unrendered<SubAgent>[]> {
   const [first] = members;
   if (!first) return [];
   const spent = [
@@ -127,7 +129,7 @@ export async function viewMembers(runs: Runs, reader: Reader, members: Member[])
       'lineage',
     )),
   ];
-  const views: SubAgent[] = [];
+  const views: Unrendered<SubAgent>[] = [];
   for (const member of members) {
     const own = spent.flatMap(([lineage, amount]) => (lineage.includes(member.id) ? amount : []));
     views.push(await viewMember(runs, reader, member, sumSpent(own)));

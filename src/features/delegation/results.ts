@@ -2,6 +2,7 @@
 
 import { basename } from 'node:path';
 import type { SubAgent } from '../../contract/sub-agent.ts';
+import type { Unrendered } from '../../contract/text.ts';
 import { isReply, textOf } from '../../engine/sessions/entry.ts';
 import { readEntries } from '../../engine/sessions/session.ts';
 import type { WorkspaceContext } from '../../engine/workspaces/context.ts';
@@ -123,7 +124,7 @@ const CONFLICT_ADVICE =
 /** How one stands, without its result. */
 export async function progressOf(
   reader: Reader,
-  { id, key, status, activity, waiting, spent, completed_at }: SubAgent,
+  { id, key, status, activity, waiting, spent, completed_at }: Unrendered<SubAgent>,
 ): Promise<object> {
   if (completed_at) return { id, key, status, spent, completed_at };
   const replies = (await readEntries(reader, id)).filter(isReply);
@@ -137,7 +138,10 @@ export async function progressOf(
   return { id, key, status, still_running: true, progress, spent };
 }
 
-export function outcomeOf({ status, result, metadata, error, verification }: SubAgent, roomTokens: number): object {
+export function outcomeOf(
+  { status, result, metadata, error, verification }: Unrendered<SubAgent>,
+  roomTokens: number,
+): object {
   const shown = result === null ? undefined : shorten(result, roomTokens);
   return {
     result: shown,

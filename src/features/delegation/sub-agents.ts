@@ -32,6 +32,7 @@ import { hasPrice } from '../../platform/models/usage.ts';
 import { admit } from './admission.ts';
 import type { Member } from './members.ts';
 import { dueAmong, findMembers, getMember, hasFallen, isLive, updateMember, waitsForSiblings } from './members.ts';
+import { say } from './phrases.ts';
 import type { Assignment, Returned, SubAgentRow, SubAgentWork } from './tables.ts';
 import { STALE_FILES } from './wording.ts';
 
@@ -206,31 +207,25 @@ export class SubAgents {
   }
 
   async cancel(tx: Tx, member: Member, strategy: CancelStrategy, by: 'person' | 'agent'): Promise<void> {
-    if (!isLive(member)) throw new MusterError('illegal_move', `"${member.key}" has already ended.`);
+    if (!isLive(member)) throw new MusterError('illegal_move', say.alreadyEnded({ key: member.key }));
     await cancelRun(this.engine, tx, member.run, strategy, by);
   }
 
   /** Lets one that has ended go on in the same conversation and files, and after it those that were skipped for it. */
   async resume(tx: Tx, member: Member, mail: Mail | undefined, changes?: BudgetChanges): Promise<void> {
     const { key, run, parent_id, chat_id } = member;
-    if (isLive(member))
-      throw new MusterError('illegal_move', `"${key}" has not ended. Answer what it waits for, or cancel it first.`);
+    if (isLive(member)) throw new MusterError('illegal_move', say.notEnded({ key }));
     const group = await findMembers(tx, { group_id: member.group_id });
     const missing = group.find((other) => member.after.includes(other.id) && hasFallen(other));
-    if (missing)
-      throw new MusterError(
-        'illegal_move',
-        `"${key}" comes after "${missing.key}", which did not complete. Resume that one.`,
-      );
-    if (run.outcome?.status === 'completed' && !mail)
-      throw new MusterError('illegal_move', `"${key}" has completed. Say in "text" what else it should do.`);
+    if (missing) throw new MusterError('illegal_move', say.parentIncomplete({ key, parent: missing.key }));
+    if (run.outcome?.status === 'completed' && !mail) throw new MusterError('illegal_move', say.needsText({ key }));
     const parent =
       (await liveRunOf(tx, member.parent_session_id)) ??
       (chat_id && !parent_id ? await getRun(tx, run.parentId ?? '') : undefined);
     if (!parent || parent.stop?.strategy === 'graceful')
       throw new MusterError(
         'illegal_move',
-        `Nobody waits for the result of "${key}" any more. Retry ${parent_id ? 'the sub-agent above it' : 'its task'}, whose agent can resume it.`,
+        say.nobodyWaits({ key, owner: parent_id ? say.subAgentAbove : say.itsTask }),
       );
 
     const why =

@@ -195,12 +195,12 @@ export function delegationTools(engine: Engine, subAgents: SubAgents, agents: Ag
         const { stop } = member.run;
         if (action === 'cancel') return subAgents.cancel(tx, member, strategy, 'agent');
         if (action === 'message') {
-          if (!isLive(member)) throw new MusterError('illegal_move', 'It has ended. Use resume to give it more to do.');
+          if (!isLive(member)) throw new ToolError('It has ended. Use resume to give it more to do.');
           return mail && engine.runs.sendMail(tx, member.id, mail);
         }
         if (!isLive(member) || stop?.strategy !== 'checkpoint') return subAgents.resume(tx, member, mail, changes);
         if ((await engine.approvals.get(tx, stop.approvalId)).input.by !== 'agent')
-          throw new MusterError('illegal_move', 'A person stopped it, and only they can resume it.');
+          throw new ToolError('A person stopped it, and only they can resume it.');
         await engine.approvals.decide(tx, stop.approvalId, { approve: true, note: text }, mail);
       }
 
@@ -208,7 +208,9 @@ export function delegationTools(engine: Engine, subAgents: SubAgents, agents: Ag
         const refusals = new Map<string, string>();
         for (const { id } of action === 'list' ? [] : await read(tx)) {
           await act(tx, await getMember(tx, id)).catch((error) =>
-            error instanceof MusterError ? refusals.set(id, error.message) : Promise.reject(error),
+            error instanceof MusterError || error instanceof ToolError
+              ? refusals.set(id, error.message)
+              : Promise.reject(error),
           );
         }
         const members = await read(tx);

@@ -1,8 +1,10 @@
 // Asks the system not to sleep. Each program does so while its command runs, and that is a `cat` which reads from this
 // process: however Muster ends, the pipe closes and the system may sleep again.
+
 import { spawn } from 'node:child_process';
 import type { Env } from '../../platform/config/home.ts';
 import { findProgram } from '../../platform/shell/programs.ts';
+import { say } from './phrases.ts';
 
 const PATIENCE_MS = 5000;
 
@@ -47,7 +49,7 @@ function hold([program = '', ...args]: string[], path: string, env: Env): Promis
   return new Promise<Inhibitor | string>((resolve) => {
     // The command starts only once the lock is held, so its echo is the proof.
     child.stdout?.once('data', () => resolve({ program, isHeld: () => isHeld, release }));
-    void ended.then(() => resolve(`${program}: ${complaint.trim() || 'It gave no answer.'}`));
+    void ended.then(() => resolve(`${program}: ${complaint.trim() || say.noAnswer}`));
   }).finally(() => {
     clearTimeout(patience);
     if (!isHeld) child.stdin?.destroy();

@@ -7,8 +7,10 @@ import { StreamableHTTPClientTransport, StreamableHTTPError } from '@modelcontex
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import type { RequestOptions } from '@modelcontextprotocol/sdk/shared/protocol.js';
 import type { CallToolResult, Tool as ListedTool } from '@modelcontextprotocol/sdk/types.js';
-import { messageOf } from '../../contract/errors.ts';
+import { messageOf, WordedError } from '../../contract/errors.ts';
 import type { McpDefinition } from '../../contract/mcp.ts';
+import type { Text } from '../../contract/text.ts';
+import { verbatim } from '../../contract/text.ts';
 import type { Run } from '../../engine/runs/run.ts';
 import type { ToolResult } from '../../engine/sessions/entry.ts';
 import type { WorkspaceEngine } from '../../engine/workspaces/engine.ts';
@@ -24,6 +26,7 @@ import { version } from '../../platform/package-info.ts';
 import { isWithin } from '../../platform/paths.ts';
 import type { UsableServer } from './listings.ts';
 import { withVariables } from './listings.ts';
+import { say } from './phrases.ts';
 
 const DEFAULT_TIMEOUT_SECONDS = 120;
 const START_TIMEOUT_SECONDS = 60;
@@ -51,7 +54,7 @@ export class McpConnection {
   readonly #client = new Client({ name: 'muster', version });
   program?: Program;
   /** How it ended, once it has. */
-  ending?: string;
+  ending?: Text;
 
   private constructor(
     private readonly clock: Clock,
@@ -85,8 +88,8 @@ export class McpConnection {
     signal: AbortSignal,
   ): Promise<void> {
     const { url, headers } = definition;
-    if (url && !engine.config.lastValid.commands.network) throw new Error('config.json turns the network off.');
-    if (url && !/^https?:\/\/./.test(url)) throw new Error('Its "url" must start with http:// or https://.');
+    if (url && !engine.config.lastValid.commands.network) throw new WordedError(say.networkOff);
+    if (url && !/^https?:\/\/./.test(url)) throw new WordedError(say.badUrl);
     this.program = url
       ? undefined
       : await Program.start(engine, place.workspace, place.owner, programOf(name, definition, place));
@@ -114,7 +117,7 @@ export class McpConnection {
   ): Promise<Result> {
     const [stop, done] = [new AbortController(), new AbortController()];
     const late = sleep(this.clock, seconds * 1000, AbortSignal.any([signal, done.signal])).then(() =>
-      Promise.reject(new Error(`It did not answer in ${seconds} s.`)),
+      Promise.reject(new WordedError(say.noAnswer({ seconds }))),
     );
     try {
       return await Promise.race([request({ signal: stop.signal, timeout: 2 ** 31 - 1 }), late]);
@@ -122,7 +125,7 @@ export class McpConnection {
       stop.abort();
       const status = error instanceof StreamableHTTPError && `HTTP ${error.code}`;
       const said = [status, error, (error as Error).cause].filter(Boolean).map(messageOf).join(': ');
-      throw new Error(this.ending ?? said.slice(0, 1000));
+      throw new WordedError(this.ending ?? verbatim(said.slice(0, 1000)));
     } finally {
       done.abort();
     }

@@ -1,11 +1,13 @@
 // What the engine knows of an MCP server.
 
 import type { Tool as ListedTool } from '@modelcontextprotocol/sdk/types.js';
-import { messageOf } from '../../contract/errors.ts';
+import { WordedError, wordsOf } from '../../contract/errors.ts';
 import type { McpDefinition } from '../../contract/mcp.ts';
+import type { Text } from '../../contract/text.ts';
 import type { Clock } from '../../platform/clock.ts';
 import type { Env } from '../../platform/config/home.ts';
 import { userHome } from '../../platform/config/home.ts';
+import { say } from './phrases.ts';
 
 export interface UsableServer {
   name: string;
@@ -24,10 +26,8 @@ export function withVariables(definition: McpDefinition, env: Env, folder: strin
     text.replaceAll(/\$\{(?:env:)?([^}]+?)(?::-([^}]*))?\}/g, (whole, name: string, otherwise: string | undefined) => {
       const value = known.get(name) || (otherwise ?? known.get(name));
       if (value !== undefined) return value;
-      throw new Error(
-        /^\w+$/.test(name)
-          ? `It needs the variable ${name}. Set that in the environment that starts Muster.`
-          : `Muster cannot fill in ${whole}. Write \${A_VARIABLE} instead.`,
+      throw new WordedError(
+        /^\w+$/.test(name) ? say.needsVariable({ name }) : say.cannotFill({ whole, example: `\${A_VARIABLE}` }),
       );
     });
   return JSON.parse(JSON.stringify(definition), (_, value) => (typeof value === 'string' ? fill(value) : value));
@@ -36,7 +36,7 @@ export function withVariables(definition: McpDefinition, env: Env, folder: strin
 export interface Listing {
   at: number;
   tools: ListedTool[];
-  problem: string | null;
+  problem: Text | null;
 }
 
 const [TRUSTED_MS, RETRIED_AFTER_MS] = [10 * 60_000, 30_000];
@@ -63,7 +63,7 @@ export class Listings {
   async refresh(server: UsableServer, list: () => Promise<ListedTool[]>, signal?: AbortSignal): Promise<Listing> {
     const found = await list().then(
       (tools) => ({ tools, problem: null }),
-      (error) => ({ tools: [], problem: messageOf(error) }),
+      (error) => ({ tools: [], problem: wordsOf(error) }),
     );
     signal?.throwIfAborted();
     const listing = { ...found, at: this.clock.now() };
@@ -72,5 +72,4 @@ export class Listings {
   }
 }
 
-export const requiredIsDown = (name: string, why: string) =>
-  `It requires the MCP server "${name}", which is not available. ${why}`;
+export const requiredIsDown = (name: string, why: Text) => say.requiredIsDown({ name, why });

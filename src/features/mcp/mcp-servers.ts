@@ -1,11 +1,12 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Agent } from '../../contract/agent.ts';
-import { MusterError, messageOf, problemOf } from '../../contract/errors.ts';
+import { MusterError, problemOf, wordsOf } from '../../contract/errors.ts';
 import { suggest } from '../../contract/input.ts';
 import type { McpDefinition, McpServer } from '../../contract/mcp.ts';
 import { chosenUse, HIDDEN_VALUE, PROJECT_MCP_FILES } from '../../contract/mcp.ts';
 import type { BrokenFile } from '../../contract/skill.ts';
+import type { Text, Unrendered } from '../../contract/text.ts';
 import type { Profile } from '../../engine/agent/engine.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { localSpec } from '../../engine/workspaces/project.ts';
@@ -16,6 +17,7 @@ import type { BoardRecord, Boards } from '../boards/boards.ts';
 import { boardWorkspace } from '../boards/boards.ts';
 import type { Listing, UsableServer } from './listings.ts';
 import { Listings, requiredIsDown, withVariables } from './listings.ts';
+import { say } from './phrases.ts';
 import type { FoundServer } from './server-files.ts';
 import { serversIn, writeServer } from './server-files.ts';
 
@@ -52,8 +54,8 @@ export class McpServers {
   }
 
   /** The home's come first, so a repository cannot take the place of one. */
-  #entries(board: BoardRecord | undefined): { entries: Entry[]; broken: BrokenFile[] } {
-    const [entries, broken]: [Entry[], BrokenFile[]] = [[], []];
+  #entries(board: BoardRecord | undefined): { entries: Entry[]; broken: Unrendered<BrokenFile>[] } {
+    const [entries, broken]: [Entry[], Unrendered<BrokenFile>[]] = [[], []];
     const folder = board && localSpec(this.engine, boardWorkspace(board.id, board)).folder;
     for (const path of [
       this.engine.home.mcpFile,
@@ -68,17 +70,16 @@ export class McpServers {
             isAccepted: !project || !!board?.settings.accepted_mcp.includes(found.version),
           });
       } catch (error) {
-        broken.push({ path, message: messageOf(error) });
+        broken.push({ path, message: wordsOf(error) });
       }
     }
     return { entries, broken };
   }
 
-  #problemOf({ problem, definition = {}, isAccepted }: Entry): string | null {
+  #problemOf({ problem, definition = {}, isAccepted }: Entry): Text | null {
     if (problem) return problem;
-    if (definition.disabled) return 'It is marked "disabled".';
-    if (!isAccepted)
-      return 'It comes from the repository, and you have not accepted it as it is now. Do that under Settings → MCP servers, or with "muster mcp accept".';
+    if (definition.disabled) return say.disabled;
+    if (!isAccepted) return say.notAccepted;
     return problemOf(() => withVariables(definition, this.engine.env, ''));
   }
 
@@ -88,20 +89,22 @@ export class McpServers {
     if (!entry)
       throw new MusterError(
         'not_found',
-        `There is no MCP server "${name}". ${
-          broken[0]?.message ??
-          suggest(
-            name,
-            entries.map(({ name }) => name),
-          )
-        }`.trim(),
+        say.noServer({
+          name,
+          hint:
+            broken[0]?.message ??
+            suggest(
+              name,
+              entries.map(({ name }) => name),
+            ),
+        }),
       );
     return entry;
   }
 
-  list(board: BoardRecord | undefined): { items: McpServer[]; broken: BrokenFile[] } {
+  list(board: BoardRecord | undefined): { items: Unrendered<McpServer>[]; broken: Unrendered<BrokenFile>[] } {
     const { entries, broken } = this.#entries(board);
-    const items = entries.map((entry): McpServer => {
+    const items = entries.map((entry): Unrendered<McpServer> => {
       const { name, path, version, project, definition = {} } = entry;
       return {
         ...{ name, path, version, source: project ? 'repository' : 'home', is_accepted: entry.isAccepted },
@@ -122,9 +125,7 @@ export class McpServers {
     const { entries, broken } = this.#entries(boardId ? await this.boards.get(this.engine.db, boardId) : undefined);
     for (const name of Object.keys(mcp).filter((name) => name !== '*' && mcp[name] === 'require')) {
       const entry = entries.find((entry) => entry.name === name);
-      const problem = entry
-        ? this.#problemOf(entry)
-        : (broken[0]?.message ?? 'Add it in Settings, or stop requiring it.');
+      const problem = entry ? this.#problemOf(entry) : (broken[0]?.message ?? say.addOrDrop);
       if (problem) throw new MusterError('needs_setup', requiredIsDown(name, problem));
     }
     return entries
@@ -157,9 +158,8 @@ export class McpServers {
       const board = await this.boards.get(tx, boardId);
       const entry = this.#named(name, board);
       if (!entry.project || entry.problem)
-        throw new MusterError('illegal_move', entry.problem ?? `"${name}" is the home's, and needs no accepting.`);
-      if (entry.version !== version)
-        throw new MusterError('stale_version', `${entry.path} has changed. Look at "${name}" again.`);
+        throw new MusterError('illegal_move', entry.problem ?? say.needsNoAccepting({ name }));
+      if (entry.version !== version) throw new MusterError('stale_version', say.changed({ path: entry.path, name }));
       const accepted_mcp = [
         ...board.settings.accepted_mcp.filter((other) => other !== version),
         ...(accepted ? [version] : []),
@@ -205,13 +205,12 @@ export class McpServers {
   }
 
   /** Says so if a server that the agent requires is down. It waits only for one that has never been tried. */
-  async withRequirements(agent: Agent): Promise<Agent> {
+  async withRequirements(agent: Unrendered<Agent>): Promise<Unrendered<Agent>> {
     const required = Object.keys(agent.mcp).filter((name) => name !== '*' && agent.mcp[name] === 'require');
     const boards = required.length > 0 ? [undefined, ...(await this.boards.list(this.engine.db))] : [];
     for (const name of agent.cannot_start ? [] : required) {
       const index = boards.findIndex((board) => this.#entries(board).entries.some((entry) => entry.name === name));
-      if (index < 0)
-        return { ...agent, cannot_start: requiredIsDown(name, 'Add it in Settings, or stop requiring it.') };
+      if (index < 0) return { ...agent, cannot_start: requiredIsDown(name, say.addOrDrop) };
       const { definition = {}, project } = this.#named(name, boards[index]);
       const server = { name, definition, project };
       const fresh = this.listings.recent(server) ?? this.test(name, boards[index]);

@@ -2,8 +2,9 @@
 
 import stripJsonComments from 'strip-json-comments';
 import { z } from 'zod';
-import { messageOf } from '../../contract/errors.ts';
+import { wordsOf } from '../../contract/errors.ts';
 import { McpDefinition } from '../../contract/mcp.ts';
+import type { Text } from '../../contract/text.ts';
 import { changeJsonFile, stampOf } from '../../platform/config/config-file.ts';
 import { openText, readText } from '../../platform/config/document.ts';
 import { versionOf } from '../../platform/ids.ts';
@@ -15,7 +16,7 @@ export interface FoundServer {
   path: string;
   /** Absent if it is broken. */
   definition?: McpDefinition;
-  problem?: string;
+  problem?: Text;
   version: number;
 }
 
@@ -39,7 +40,7 @@ export function serversIn(path: string): FoundServer[] {
       const definition = parsed?.[name] as McpDefinition;
       return { name, path, definition, version: versionOf(Buffer.from(JSON.stringify(definition))) };
     } catch (error) {
-      return { name, path, problem: messageOf(error), version: 0 };
+      return { name, path, problem: wordsOf(error), version: 0 };
     }
   });
 }

@@ -4,10 +4,12 @@ import { createHash } from 'node:crypto';
 import type { Tool as ListedTool } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
 import { MusterError, messageOf } from '../../contract/errors.ts';
+import type { Text } from '../../contract/text.ts';
+import { codeOf } from '../../contract/text.ts';
 import type { Profile } from '../../engine/agent/engine.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { Outage } from '../../engine/runs/outage.ts';
-import { isOfKind } from '../../engine/sessions/entry.ts';
+import { isAbout } from '../../engine/sessions/entry.ts';
 import { postMail, waitingMail } from '../../engine/sessions/inbox.ts';
 import { ToolError } from '../../engine/sessions/tool-error.ts';
 import type { Tool, ToolContext } from '../../engine/tools/tool.ts';
@@ -70,11 +72,12 @@ export class McpTools implements Companion {
         lease.signal,
       ));
     if (server.isRequired) await this.#require(server, problem);
-    const notice = `The MCP server "${server.name}" is not available, so you go without its tools.`;
-    if (problem && !session.entries.some((entry) => isOfKind('notice')(entry) && entry.message.text.startsWith(notice)))
+    const topic = `mcp ${server.name}`;
+    const text = `The MCP server "${server.name}" is not available, so you go without its tools. ${problem}`;
+    if (problem && !session.entries.some(isAbout(topic)))
       await lease.write(async (tx) => {
-        if (!(await waitingMail(tx, session.id)).some(({ text }) => text.startsWith(notice)))
-          await postMail(tx, session.id, { kind: 'notice', text: `${notice} ${problem}` });
+        if (!(await waitingMail(tx, session.id)).some((mail) => mail.topic === topic))
+          await postMail(tx, session.id, { kind: 'notice', topic, text });
       });
     // Names are matched whatever their case.
     const hasTwin = ({ name }: ListedTool) =>
@@ -83,17 +86,17 @@ export class McpTools implements Companion {
   }
 
   /** One on the network that has answered before is waited for. */
-  async #require({ name, definition: { url } }: UsableServer, problem: string | null): Promise<void> {
+  async #require({ name, definition: { url } }: UsableServer, problem: Text | null): Promise<void> {
     const {
       engine,
       context: { lease },
     } = this;
     if (!problem) return url ? lease.write((tx) => engine.addresses.noteAnswer(tx, url)) : undefined;
-    const isDown = networkFailureIn(problem) || problem.startsWith('It did not answer');
+    const isDown = codeOf(problem) === 'mcp.noAnswer' || networkFailureIn(String(problem));
     const message = requiredIsDown(name, problem);
     throw url && isDown && (await engine.addresses.hasAnswered(engine.db, url))
       ? new Outage(message)
-      : new MusterError('needs_setup', message);
+      : new MusterError('needs_setup', message, { mend_in: 'agent' });
   }
 
   #toolFor(

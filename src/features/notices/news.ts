@@ -1,9 +1,13 @@
 import type { MusterEvent } from '../../contract/events.ts';
+import type { Language } from '../../contract/language.ts';
 import type { NoticeKind } from '../../contract/notices.ts';
 import { noticeOf } from '../../contract/notices.ts';
+import type { Phrase, Unrendered } from '../../contract/text.ts';
+import { isSameText, render } from '../../contract/text.ts';
 import type { Reader } from '../../platform/db/database.ts';
 import type { EventLog } from '../../platform/events/event-log.ts';
 import { getTask } from '../tasks/tasks.ts';
+import { say } from './phrases.ts';
 // A notice with what it is about.
 
 export interface News {
@@ -15,7 +19,11 @@ export interface News {
   approval_id: string | null;
 }
 
-export async function newsOf(reader: Reader, event: MusterEvent): Promise<News | undefined> {
+export async function newsOf(
+  reader: Reader,
+  event: Unrendered<MusterEvent>,
+  language: Language,
+): Promise<News | undefined> {
   const notice = noticeOf(event);
   if (!notice) return undefined;
   const task = event.task_id ? await getTask(reader, event.task_id) : undefined;
@@ -24,7 +32,7 @@ export async function newsOf(reader: Reader, event: MusterEvent): Promise<News |
   ];
   return {
     kind: notice.kind,
-    text: (outcome ?? '').slice(0, 2000).toWellFormed(),
+    text: render(outcome, language).slice(0, 2000).toWellFormed(),
     task: task
       ? { id: task.id, board_id: task.boardId, number: task.number, key: task.key, title: task.spec.title }
       : null,
@@ -33,23 +41,23 @@ export async function newsOf(reader: Reader, event: MusterEvent): Promise<News |
   };
 }
 
-export function headlineOf({ kind, task, checked }: News): string {
+export function headlineOf({ kind, task, checked }: News): Phrase {
   const happened = {
-    needs_person: 'needs you',
-    failed: 'failed',
-    completed: checked ? 'is completed, and its checks passed' : 'is completed, unchecked',
+    needs_person: say.needsYou,
+    failed: say.failed,
+    completed: checked ? say.completedChecked : say.completedUnchecked,
   }[kind];
-  return `${task ? `#${task.number} ${task.title}` : 'A chat'} ${happened}.`;
+  return say.headline({ who: task ? `#${task.number} ${task.title}` : say.aChat, what: happened });
 }
 
 /** What waits for a person tries again at each start and each change of the settings. Meeting the same obstacle is no news. */
-export async function isRepeat(events: EventLog, reader: Reader, event: MusterEvent): Promise<boolean> {
-  const obstacleOf = ({ kind, data }: MusterEvent) =>
+export async function isRepeat(events: EventLog, reader: Reader, event: Unrendered<MusterEvent>): Promise<boolean> {
+  const obstacleOf = ({ kind, data }: Unrendered<MusterEvent>) =>
     kind === 'RUN_PARKED' || (kind === 'STATUS_CHANGED' && data.to === 'blocked') ? data.message : undefined;
   if (!obstacleOf(event)) return false;
   const subject = event.task_id ? { taskId: event.task_id } : { sessionIds: [event.session_id ?? ''] };
   const kinds = [event.kind, 'UNBLOCKED', 'MESSAGE_RECEIVED', 'TOOL_FINISHED', 'RUN_ENDED'];
   const earlier = await events.list(reader, { ...subject, kinds, after: event.id, newestFirst: true, limit: 20 });
   const last = earlier.find((each) => each.kind !== event.kind || obstacleOf(each));
-  return !!last && obstacleOf(last) === obstacleOf(event);
+  return !!last && isSameText(obstacleOf(last), obstacleOf(event));
 }

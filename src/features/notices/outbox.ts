@@ -1,5 +1,6 @@
-import { messageOf } from '../../contract/errors.ts';
+import { WordedError, wordsOf } from '../../contract/errors.ts';
 import type { EventKind, MusterEvent } from '../../contract/events.ts';
+import type { Text, Unrendered } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { delayAfter } from '../../platform/backoff.ts';
 import type { Tx } from '../../platform/db/database.ts';
@@ -21,9 +22,9 @@ const CURSOR = 'notices';
 const BATCH_SIZE = 500;
 
 /** The other side did not take it. `retryAfterMs` is its own wish, which uses up no try. */
-export class Undelivered extends Error {
+export class Undelivered extends WordedError {
   constructor(
-    message: string,
+    message: Text,
     readonly advice: { isFinal?: boolean; retryAfterMs?: number } = {},
   ) {
     super(message);
@@ -34,7 +35,7 @@ export interface ChannelSender<Payload = unknown> {
   readonly name: string;
   readonly isOn: boolean;
   /** What to send because of an event, and to whom. */
-  deliveriesFor(tx: Tx, event: MusterEvent): Promise<[recipient: string, payload: Payload][]>;
+  deliveriesFor(tx: Tx, event: Unrendered<MusterEvent>): Promise<[recipient: string, payload: Payload][]>;
   /** Returns how long to leave the recipient alone. */
   send(recipient: string, payload: Payload, signal: AbortSignal): Promise<number>;
 }
@@ -61,7 +62,7 @@ export class Outbox implements Service {
   readonly roles = AT_HOME;
 
   /** By sender: why its last delivery failed. */
-  readonly problems = new Map<string, string>();
+  readonly problems = new Map<string, Text>();
   readonly #restingUntil = new Map<string, number>();
   readonly #sending = new Map<string, Promise<void>>();
   readonly #bell = new Bell();
@@ -156,7 +157,7 @@ export class Outbox implements Service {
     } catch (error) {
       if (signal.aborted) return void (await putOff(0, attempts));
       const { isFinal, retryAfterMs } = error instanceof Undelivered ? error.advice : ({} as Undelivered['advice']);
-      this.problems.set(channel, messageOf(error));
+      this.problems.set(channel, wordsOf(error));
       const delay = retryAfterMs ?? (attempts < RETRIES ? delayAfter(attempts, RETRY_DELAYS) : undefined);
       if (!isFinal && delay !== undefined)
         return void (await putOff(delay, attempts + Number(retryAfterMs === undefined)));

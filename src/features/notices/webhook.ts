@@ -1,8 +1,10 @@
 // A POST for each notice, signed as the Standard Webhooks specification says.
 
 import { createHmac } from 'node:crypto';
-import { messageOf } from '../../contract/errors.ts';
+import { wordsOf } from '../../contract/errors.ts';
 import type { MusterEvent } from '../../contract/events.ts';
+import type { Text, Unrendered } from '../../contract/text.ts';
+import { jsonIn } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { isoTime } from '../../platform/clock.ts';
 import type { Tx } from '../../platform/db/database.ts';
@@ -11,6 +13,7 @@ import { proxiedFetch } from '../../platform/network/proxy.ts';
 import { headlineOf, newsOf } from './news.ts';
 import type { ChannelSender } from './outbox.ts';
 import { Undelivered } from './outbox.ts';
+import { say } from './phrases.ts';
 import { secretOf } from './secrets.ts';
 
 const TIMEOUT_MS = 15_000;
@@ -38,8 +41,9 @@ export class Webhook implements ChannelSender<Message> {
     return !!this.settings;
   }
 
-  async deliveriesFor(tx: Tx, event: MusterEvent): Promise<[string, Message][]> {
-    const news = await newsOf(tx, event);
+  async deliveriesFor(tx: Tx, event: Unrendered<MusterEvent>): Promise<[string, Message][]> {
+    const { language } = this.engine.config.lastValid;
+    const news = await newsOf(tx, event, language);
     if (!news || !this.settings?.events.includes(news.kind)) return [];
     const { kind: type, text: message, ...data } = news;
     const body = {
@@ -48,15 +52,12 @@ export class Webhook implements ChannelSender<Message> {
       text: headlineOf(news),
       data: { ...data, chat_id: event.chat_id, message },
     };
-    return [['', { id: newId('message'), body: JSON.stringify(body) }]];
+    return [['', { id: newId('message'), body: jsonIn(language, body) }]];
   }
 
   async send(_: string, { id, body }: Message, signal: AbortSignal): Promise<number> {
     const { secret, settings } = this;
-    if (!secret || !settings)
-      throw new Undelivered(
-        'It has no secret to sign with. Save one in Settings, or name its variable as "secret_env".',
-      );
+    if (!secret || !settings) throw new Undelivered(say.noSecret);
     const timestamp = String(Math.floor(this.engine.clock.now() / 1000));
     const key = secret.startsWith('whsec_') ? Buffer.from(secret.slice('whsec_'.length), 'base64') : secret;
     const signature = createHmac('sha256', key).update(`${id}.${timestamp}.${body}`).digest('base64');
@@ -75,22 +76,22 @@ export class Webhook implements ChannelSender<Message> {
       redirect: 'manual',
       signal: AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]),
     }).catch((error) => {
-      throw new Undelivered(`${host} could not be reached: ${messageOf(error.cause ?? error)}`);
+      throw new Undelivered(say.unreachable({ host, cause: wordsOf(error.cause ?? error) }));
     });
     await response.body?.cancel();
     if (!response.ok)
-      throw new Undelivered(`${host} answered with HTTP ${response.status}.`, { isFinal: response.status === 410 });
+      throw new Undelivered(say.answeredWith({ host, status: response.status }), { isFinal: response.status === 410 });
     return 0;
   }
 
   /** Returns what went wrong. */
-  test(signal: AbortSignal): Promise<string | null> {
-    const body = JSON.stringify({
+  test(signal: AbortSignal): Promise<Text | null> {
+    const body = jsonIn(this.engine.config.lastValid.language, {
       type: 'test',
       timestamp: isoTime(this.engine.clock.now()),
-      text: 'A test from Muster.',
+      text: say.test,
       data: {},
     });
-    return this.send('', { id: newId('message'), body }, signal).then(() => null, messageOf);
+    return this.send('', { id: newId('message'), body }, signal).then(() => null, wordsOf);
   }
 }

@@ -17,6 +17,7 @@ import { findChats, viewChats } from '../chat/records.ts';
 import { settingsFeature } from '../settings/feature.ts';
 import { tasksById, tasksNeedingPerson } from '../tasks/tasks.ts';
 import { viewTasks } from '../tasks/views.ts';
+import { say } from './phrases.ts';
 
 const MOST_TASKS = 200;
 
@@ -99,7 +100,7 @@ function routesOf(engine: Engine): Handlers {
     async getToolCall({ id, seq, position }) {
       const [entry] = /^\d{1,9}$/.test(seq) ? await readEntries(db, id, Number(seq), 1) : [];
       const call = entry?.calls[Number(position)];
-      if (!call) throw new MusterError('not_found', `Message ${seq} of "${id}" has no call ${position}.`);
+      if (!call) throw new MusterError('not_found', say.noCall({ seq, id, position }));
       return { ...viewCall(call, engine.tools()), input: call.input, output: call.result?.text ?? null };
     },
   };

@@ -2,6 +2,9 @@ import type { Problem } from '../../contract/input.ts';
 import { invalidInput, nearest, suggest } from '../../contract/input.ts';
 import type { Choices, Question } from '../../contract/pipeline.ts';
 import { foldedName } from '../../contract/skill.ts';
+import type { Text } from '../../contract/text.ts';
+import { sentences } from '../../contract/text.ts';
+import { say } from './phrases.ts';
 import type { Values } from './placeholders.ts';
 import { placeholdersIn } from './placeholders.ts';
 import type { Seed, TemplateFile } from './template-file.ts';
@@ -38,16 +41,16 @@ export function readAnswers(
   template: TemplateFile,
   seeds: Seed[],
   answers: Choices['answers'],
-): { values: Values; warnings: string[] } {
+): { values: Values; warnings: Text[] } {
   const ids = template.questions.map(({ id }) => id);
   const given = new Map(Object.entries(answers));
   const problems: Problem[] = [...given.keys()]
     .filter((id) => !ids.includes(id))
     .map((id) => ({
       path: ['answers', id],
-      message: `"${template.name}" has no such question. ${suggest(id, ids)}`.trim(),
+      message: say.noQuestion({ name: template.name, suggestion: suggest(id, ids) }),
     }));
-  const [values, warnings, needed] = [new Map<string, string[]>(), [] as string[], neededBy(template, seeds)];
+  const [values, warnings, needed] = [new Map<string, string[]>(), [] as Text[], neededBy(template, seeds)];
   const placed = mentionedIn(
     template,
     template.variants.flatMap(({ seeds }) => seeds),
@@ -55,17 +58,19 @@ export function readAnswers(
   for (const { id, type, label, options, required, default: otherwise } of template.questions) {
     const typed = (given.get(id) ?? []).flatMap((value) => value.replaceAll(/\r\n?/g, '\n').trim() || []);
     const chosen = typed.map((value) => options.find((option) => foldedName(option) === foldedName(value)) ?? value);
-    const refuse = (message: string) => problems.push({ path: ['answers', id], message });
+    const refuse = (message: Text) => problems.push({ path: ['answers', id], message });
     if (chosen.length === 0 && needed.includes(id))
       refuse(
-        `"${label}" needs an answer.${options.length > 0 ? ` Its options: ${options.map((option) => `"${option}"`).join(', ')}.` : ''}`,
+        say.needsAnswer({
+          label,
+          options: options.length > 0 ? say.itsOptions({ options: options.map((option) => `"${option}"`) }) : '',
+        }),
       );
     if (chosen.length > 1 && type === 'select' && !seeds.some(({ repeat_for }) => repeat_for === id))
-      refuse(`"${label}" takes one answer, and was given ${chosen.length}.`);
+      refuse(say.oneAnswer({ label, count: chosen.length }));
     for (const value of options.length > 0 ? chosen.filter((value) => !options.includes(value)) : [])
-      warnings.push(`"${value}" is not among the options of "${label}", and is used as you wrote it.`);
-    if (chosen.length + otherwise.length === 0 && required && !placed.has(id))
-      warnings.push(`"${label}" has no answer, so the agents are not told that.`);
+      warnings.push(say.notAnOption({ value, label }));
+    if (chosen.length + otherwise.length === 0 && required && !placed.has(id)) warnings.push(say.noAnswer({ label }));
     values.set(id, chosen.length > 0 ? [...new Set(chosen)] : otherwise);
   }
   if (problems.length > 0) throw invalidInput(problems);
@@ -73,19 +78,19 @@ export function readAnswers(
 }
 
 /** Neither is an error: braces may be meant, and a role needs no description. */
-export function slipsIn(template: TemplateFile, seeds: Seed[]): string[] {
+export function slipsIn(template: TemplateFile, seeds: Seed[]): Text[] {
   const ids = [...template.questions.map(({ id }) => id), ITEM];
   const described = template.roles.filter(({ isDeclared }) => isDeclared).map(({ id }) => id);
-  const slips = (used: string[], known: string[], what: (word: string) => string) =>
+  const slips = (used: string[], known: string[], what: (word: string) => Text) =>
     [...new Set(used)].flatMap((word) =>
-      !known.includes(word) && nearest(word, known) ? `${what(word)} ${suggest(word, known)}` : [],
+      !known.includes(word) && nearest(word, known) ? sentences(what(word), suggest(word, known)) : [],
     );
   return [
-    ...slips([...mentionedIn(template, seeds)], ids, (id) => `{${id}} is no question, and stays as it is.`),
+    ...slips([...mentionedIn(template, seeds)], ids, (id) => say.strayPlaceholder({ placeholder: `{${id}}` })),
     ...slips(
       seeds.flatMap(({ role }) => role ?? []),
       described,
-      (id) => `The role "${id}" is not among the "role_templates".`,
+      (id) => say.strayRole({ id }),
     ),
   ];
 }

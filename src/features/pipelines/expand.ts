@@ -9,8 +9,11 @@ import type { PlanTask } from '../../contract/plan.ts';
 import { Plan } from '../../contract/plan.ts';
 import type { Check } from '../../contract/receipt.ts';
 import { foldedName } from '../../contract/skill.ts';
+import type { Text } from '../../contract/text.ts';
+import { verbatim } from '../../contract/text.ts';
 import { slug } from '../../engine/workspaces/branch.ts';
 import { unplaced } from './answers.ts';
+import { say } from './phrases.ts';
 import type { Values } from './placeholders.ts';
 import { fillCommand, fillText, placeholdersIn } from './placeholders.ts';
 import type { Seed, TemplateFile } from './template-file.ts';
@@ -44,17 +47,13 @@ function itemsOf({ repeat_for }: Seed, values: Values): (string | undefined)[] {
     throw invalidInput([
       {
         path: ['answers', repeat_for],
-        message: `This would make ${items.length} tasks of one, and ${MOST_COPIES} is the most.`,
+        message: say.tooManyCopies({ count: items.length, most: MOST_COPIES }),
       },
     ]);
   return items;
 }
 
-const tooLarge = (what: string) =>
-  new MusterError(
-    'invalid_input',
-    `These answers would make a plan of more than ${what}, which is the most. Give fewer or shorter ones.`,
-  );
+const tooLarge = (what: Text) => new MusterError('invalid_input', say.planTooLarge({ what }));
 
 /** An answer is repeated at each placeholder of each copy, so the size is worked out before anything is made. */
 function refuseIfTooLarge(
@@ -64,7 +63,7 @@ function refuseIfTooLarge(
   answers: Values,
   context: string,
 ): void {
-  if (items.flat().length > MOST_PLAN_TASKS) throw tooLarge(`${MOST_PLAN_TASKS} tasks`);
+  if (items.flat().length > MOST_PLAN_TASKS) throw tooLarge(say.tasks({ count: MOST_PLAN_TASKS }));
   const lengths = new Map([...answers].map(([id, values]) => [id, values.join(', ').length]));
   const sizeOf = (written: object, copies: (string | undefined)[]) => {
     const text = JSON.stringify(written);
@@ -77,7 +76,7 @@ function refuseIfTooLarge(
       sum + sizeOf([seed, seed.run ? '' : context], items[index] ?? []),
     sizeOf(template.settings, ['']),
   );
-  if (size > MAX_INPUT_BYTES) throw tooLarge(`${MAX_INPUT_MEGABYTES} MB`);
+  if (size > MAX_INPUT_BYTES) throw tooLarge(verbatim(`${MAX_INPUT_MEGABYTES} MB`));
 }
 
 /** `agents` has an entry for each role that the default agent does not take. */
@@ -134,7 +133,7 @@ export function expand(template: TemplateFile, seeds: Seed[], answers: Values, a
   const tasks = copies.flatMap((group, index) => {
     const after = seedsBefore(index).flatMap((parent) => copies[parent]?.map(({ key }) => key) ?? []);
     links += after.length * group.length;
-    if (links > MOST_VALUES) throw tooLarge(`${MOST_VALUES} links between its tasks`);
+    if (links > MOST_VALUES) throw tooLarge(say.links({ count: MOST_VALUES }));
     return group.map((task) => ({ ...task, after }));
   });
   const { setup, checks } = template.settings;

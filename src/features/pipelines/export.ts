@@ -3,10 +3,11 @@
 import { mkdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { MusterError, messageOf } from '../../contract/errors.ts';
+import { MusterError, wordsOf } from '../../contract/errors.ts';
 import { addUnique } from '../../contract/graph.ts';
 import type { Plan, PlanTask } from '../../contract/plan.ts';
 import { defaults } from '../../contract/plan.ts';
+import type { Text } from '../../contract/text.ts';
 import { slug } from '../../engine/workspaces/branch.ts';
 import { yamlOf } from '../../platform/config/document.ts';
 import type { Reader } from '../../platform/db/database.ts';
@@ -16,6 +17,7 @@ import { parentIdsOf } from '../tasks/links.ts';
 import { getPlan } from '../tasks/plan-records.ts';
 import type { TaskRecord } from '../tasks/tasks.ts';
 import { tasksById } from '../tasks/tasks.ts';
+import { say } from './phrases.ts';
 
 const unless = <Value>(value: Value, usual: Value) => (value === usual ? undefined : value);
 
@@ -48,14 +50,13 @@ export async function planOfCards(
   board: BoardRecord,
   ids: string[],
   defaultAgent: string,
-): Promise<{ plan: Plan; warnings: string[] }> {
+): Promise<{ plan: Plan; warnings: Text[] }> {
   const all = (await tasksById(reader, [...new Set(ids)])).filter(({ boardId }) => boardId === board.id);
   const found = new Set(all.map(({ id }) => id));
   const missing = ids.find((id) => !found.has(id));
-  if (missing) throw new MusterError('not_found', `This board has no task "${missing}".`);
+  if (missing) throw new MusterError('not_found', say.noTask({ id: missing }));
   const tasks = all.filter(({ spec }) => !spec.is_goal);
-  if (tasks.length === 0)
-    throw new MusterError('invalid_input', 'A goal only checks other tasks. Choose those as well.');
+  if (tasks.length === 0) throw new MusterError('invalid_input', say.goalAlone);
 
   const taken = new Set<string>();
   const keys = new Map(
@@ -88,10 +89,7 @@ export async function planOfCards(
         ),
       ),
     },
-    warnings:
-      cut.length > 0
-        ? [`The links from ${cut.slice(0, 20).join(', ')} to tasks that were not chosen are left out.`]
-        : [],
+    warnings: cut.length > 0 ? [say.linksLeftOut({ cut: cut.slice(0, 20) })] : [],
   };
 }
 
@@ -125,14 +123,14 @@ export async function saveTemplate(
 ): Promise<string> {
   const path = join(place, slug(name), 'SKILL.md');
   if (skillFileIn(dirname(path))) {
-    const message = `${path} is already there. Choose another name, or delete it.`;
+    const message = say.alreadyThere({ path });
     throw new MusterError('already_exists', message, { fields: { name: message } });
   }
   try {
     await mkdir(dirname(path), { recursive: true });
     await writeFileAtomic(path, templateText(plan, name, description));
   } catch (error) {
-    throw new MusterError('not_writable', `${path} cannot be written: ${messageOf(error)}`);
+    throw new MusterError('not_writable', say.cannotWrite({ path, cause: wordsOf(error) }));
   }
   return path;
 }

@@ -14,6 +14,7 @@ import { boardsFeature } from '../boards/feature.ts';
 import { skillsFeature } from '../skills/feature.ts';
 import { REPOSITORY_FOLDERS } from '../skills/skills.ts';
 import { planOfCards, saveTemplate } from './export.ts';
+import { say } from './phrases.ts';
 import { plannerKind } from './planner.ts';
 import { proposalTools } from './proposal-tools.ts';
 import { Proposals } from './proposals.ts';
@@ -49,8 +50,12 @@ function routesOf(engine: Engine, boards: Boards, agents: Agents): Handlers {
       const folder = await folderOf(query);
       return { ...onlyPage(skills.list(folder)), broken: skills.files(folder).broken, home_folder: home.skills };
     },
-    listTemplates: async ({ query }) => ({ ...templates.list(await folderOf(query), query.file), next_cursor: null }),
-    previewPipeline: async ({ query, body }) => templates.preview(body.template, body, await folderOf(query)),
+    listTemplates: async ({ query, language }) => ({
+      ...templates.list(await folderOf(query), language, query.file),
+      next_cursor: null,
+    }),
+    previewPipeline: async ({ query, body, language }) =>
+      templates.preview(body.template, body, await folderOf(query), language),
     async exportPlan({ id, body: { tasks, name } }) {
       const exported = await planOfCards(db, await boards.get(db, id), tasks, agents.defaultId);
       const plan = { name, ...exported.plan };
@@ -59,9 +64,7 @@ function routesOf(engine: Engine, boards: Boards, agents: Agents): Handlers {
     async saveTemplate({ id, body: { tasks, name, description, place } }) {
       const board = await boards.get(db, id);
       if (place === 'repository' && (board.hasOwnFolder || !engine.hosts.isHere(board.host)))
-        throw invalidInput([
-          { path: ['place'], message: 'This board has no repository on this server. Save it in the home.' },
-        ]);
+        throw invalidInput([{ path: ['place'], message: say.noRepository }]);
       const { plan, warnings } = await planOfCards(db, board, tasks, agents.defaultId);
       const folder = place === 'home' ? home.skills : join(board.folder, REPOSITORY_FOLDERS[0]);
       return { name, path: await saveTemplate(plan, folder, name, description), warnings };

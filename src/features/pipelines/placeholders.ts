@@ -1,5 +1,10 @@
 // Puts answers in the place of {id}. It goes over a text once, so nothing in an answer is read as a placeholder.
+
+import { WordedError } from '../../contract/errors.ts';
+import type { Text } from '../../contract/text.ts';
+import { verbatim } from '../../contract/text.ts';
 import { quoted } from '../../platform/shell/programs.ts';
+import { say } from './phrases.ts';
 
 export const ID = /^[\p{L}\p{N}_-]+$/u;
 const PLACEHOLDER = /\{([\p{L}\p{N}_-]+)\}/gu;
@@ -13,20 +18,20 @@ export const fillText = (text: string, values: Values) =>
   text.replaceAll(PLACEHOLDER, (whole, id) => values.get(id)?.join(', ') ?? whole);
 
 /** What closes each construct of the shell. In those with a name, no quoting keeps a text from being run. */
-const constructs: Record<string, { closer?: string; name?: string }> = {
+const constructs: Record<string, { closer?: string; name?: Text }> = {
   "'": { closer: "'" },
   '"': { closer: '"' },
   '$(': { closer: ')' },
   '(': { closer: ')' },
-  "$'": { closer: "'", name: "$'…'" },
-  '`': { closer: '`', name: 'backticks' },
-  '${': { closer: '}', name: 'a parameter expansion' },
-  '$((': { closer: '))', name: 'arithmetic' },
-  '((': { closer: '))', name: 'arithmetic' },
-  '$[': { closer: ']', name: 'arithmetic' },
-  '[[': { closer: ']]', name: '[[ … ]]' },
-  '#': { closer: '\n', name: 'a comment' },
-  '<<': { name: 'or after a here-document' },
+  "$'": { closer: "'", name: verbatim("$'…'") },
+  '`': { closer: '`', name: say.inBackticks },
+  '${': { closer: '}', name: say.inExpansion },
+  '$((': { closer: '))', name: say.inArithmetic },
+  '((': { closer: '))', name: say.inArithmetic },
+  '$[': { closer: ']', name: say.inArithmetic },
+  '[[': { closer: ']]', name: say.inTest },
+  '#': { closer: '\n', name: say.inComment },
+  '<<': { name: say.inHereDocument },
 };
 const TOKEN = /\\.|<<<|<<|\$?\(\(|\$[({['$]|\[\[|(?<=^|[\s;&|(])#|\{([\p{L}\p{N}_-]+)\}|./suy;
 
@@ -58,10 +63,7 @@ export function fillCommand(command: string, values: Values): string {
       continue;
     }
     const unsafe = open.map((opener) => constructs[opener]?.name).find(Boolean);
-    if (unsafe)
-      throw new Error(
-        `${token} stands in ${unsafe}, where an answer cannot be quoted. Set a variable to it first, as in: name=${token}`,
-      );
+    if (unsafe) throw new WordedError(say.cannotQuote({ token, place: unsafe }));
     filled +=
       around === "'" || around === '"'
         ? around + quoted(words.join(', ')) + around

@@ -1,5 +1,6 @@
 import { MusterError } from '../../contract/errors.ts';
 import type { NewProposal, Proposal } from '../../contract/pipeline.ts';
+import type { Unrendered } from '../../contract/text.ts';
 import { nothingSpent, spentBy } from '../../engine/budgets/ledger.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { getRun } from '../../engine/runs/queries.ts';
@@ -17,6 +18,7 @@ import { boardWorkspace } from '../boards/boards.ts';
 import { refuseToDecompose } from '../plans/decomposition.ts';
 import { parentsOf } from '../tasks/links.ts';
 import { getTask } from '../tasks/tasks.ts';
+import { say } from './phrases.ts';
 import type { PlannerWork } from './planner.ts';
 import { wishText } from './planner.ts';
 import type { ProposalRow } from './tables.ts';
@@ -25,7 +27,7 @@ import type { ProposalRow } from './tables.ts';
 
 const TITLE_CHARACTERS = 80;
 
-function stateOf({ status, outcome, wait }: Run): Proposal['state'] {
+function stateOf({ status, outcome, wait }: Run): Unrendered<Proposal>['state'] {
   if (outcome) return outcome.status === 'completed' ? 'ready' : outcome.status === 'failed' ? 'failed' : 'stopped';
   return status === 'running' ? status : waitingView(wait) ? 'waiting' : 'queued';
 }
@@ -47,7 +49,7 @@ export class Proposals {
     const { events, runs } = this.engine;
     const board = await this.boards.get(tx, boardId);
     const task = taskId === undefined ? undefined : await getTask(tx, taskId);
-    if (task && task.boardId !== boardId) throw new MusterError('not_found', `This board has no task "${taskId}".`);
+    if (task && task.boardId !== boardId) throw new MusterError('not_found', say.noTask({ id: taskId }));
     if (task) refuseToDecompose(task);
     // A card has one proposal of each kind.
     for (const earlier of task ? await this.list(tx, boardId) : [])
@@ -95,16 +97,16 @@ export class Proposals {
 
   async #row({ sql }: Reader, id: string): Promise<ProposalRow> {
     const row = await sql.selectFrom('proposals').selectAll().where('id', '=', id).executeTakeFirst();
-    if (!row) throw new MusterError('not_found', `There is no proposal "${id}".`);
+    if (!row) throw new MusterError('not_found', say.noProposal({ id }));
     return row;
   }
 
-  async get(reader: Reader, id: string): Promise<Proposal> {
+  async get(reader: Reader, id: string): Promise<Unrendered<Proposal>> {
     const { board_id, run_id, created_at } = await this.#row(reader, id);
     const run = await getRun(reader, run_id);
     const { outcome, spec, wait } = run;
     const claim = outcome?.status === 'completed' ? outcome.claim : undefined;
-    const { task = null, plan = null } = (claim?.metadata ?? {}) as Partial<Proposal>;
+    const { task = null, plan = null } = (claim?.metadata ?? {}) as Partial<Unrendered<Proposal>>;
     return {
       ...{
         id,
@@ -123,12 +125,12 @@ export class Proposals {
     };
   }
 
-  async list(reader: Reader, board_id: string): Promise<Proposal[]> {
+  async list(reader: Reader, board_id: string): Promise<Unrendered<Proposal>[]> {
     const query = reader.sql
       .selectFrom('proposals')
       .select('id')
       .where((where) => where.and({ board_id, is_dismissed: 0 }));
-    const proposals: Proposal[] = [];
+    const proposals: Unrendered<Proposal>[] = [];
     for (const { id } of await query.orderBy('created_at').execute()) proposals.push(await this.get(reader, id));
     return proposals;
   }

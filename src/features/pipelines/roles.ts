@@ -1,6 +1,7 @@
 import type { Agent } from '../../contract/agent.ts';
 import type { Role } from '../../contract/pipeline.ts';
 import { foldedName } from '../../contract/skill.ts';
+import type { Unrendered } from '../../contract/text.ts';
 
 // Which agent fits a template's role. A specialist in something else does worse than the default agent, so a match must be whole.
 
@@ -16,7 +17,7 @@ const stemsOf = (text: string) =>
 type Wanted = Pick<Role, 'id' | 'description' | 'skills'>;
 
 /** 0 is no fit. Of those whose names say nothing that the role does not, the one that says more fits better. */
-function fit(role: Wanted, { id, name, skills }: Agent): number {
+function fit(role: Wanted, { id, name, skills }: Unrendered<Agent>): number {
   const title = stemsOf(role.id);
   const byName = [id, name].map(stemsOf).map((words) => {
     const telling = words.filter((word) => !GENERAL.has(word));
@@ -30,8 +31,8 @@ function fit(role: Wanted, { id, name, skills }: Agent): number {
   return Math.max(...byName) + Number(hasItsSkills);
 }
 
-export function proposeAgent(role: Wanted, agents: Agent[]): Agent {
-  let [best, bestFit] = [agents.find(({ is_default }) => is_default) as Agent, 0];
+export function proposeAgent(role: Wanted, agents: Unrendered<Agent>[]): Unrendered<Agent> {
+  let [best, bestFit] = [agents.find(({ is_default }) => is_default) as Unrendered<Agent>, 0];
   for (const agent of agents.filter(({ error }) => !error)) {
     const found = fit(role, agent);
     if (found > bestFit) [best, bestFit] = [agent, found];

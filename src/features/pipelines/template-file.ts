@@ -4,21 +4,23 @@ import { basename, dirname, extname, resolve } from 'node:path';
 import { z } from 'zod';
 import { problemOf } from '../../contract/errors.ts';
 import { findCycle } from '../../contract/graph.ts';
-import { choice, fields, listOf, suggest, text } from '../../contract/input.ts';
+import { choice, complain, fields, listOf, saying, suggest, text } from '../../contract/input.ts';
 import type { Question } from '../../contract/pipeline.ts';
 import { questionTypes } from '../../contract/pipeline.ts';
 import { line, planFields, refuseIdleFields, SkillList, taskFields, taskKeyHints } from '../../contract/plan.ts';
 import { checkText, commandsOf } from '../../contract/receipt.ts';
+import type { Text } from '../../contract/text.ts';
 import type { TextFile } from '../../platform/config/frontmatter.ts';
 import { parseFrontmatter } from '../../platform/config/frontmatter.ts';
 import { skillKeys } from '../skills/skills.ts';
+import { say } from './phrases.ts';
 import { fillCommand, ID } from './placeholders.ts';
 
 export const ITEM = '_item';
 const DEFAULT_VARIANT = 'default';
 const MOST_OF_EACH = 1000;
 
-const Id = line(100).refine((id) => ID.test(id) && id !== ITEM, 'An id has only letters, digits, "_" and "-".');
+const Id = line(100).refine((id) => ID.test(id) && id !== ITEM, saying(say.idForm));
 const Prose = text(z.string().trim().max(200_000));
 
 const WrittenQuestion = z.object({
@@ -89,7 +91,7 @@ export const parentsOfSeed = ({ parents, after = [] }: Seed, seeds: Seed[]) => [
   ...new Set([...parents, ...after.map((name) => seeds.findIndex(({ key }) => key === name))]),
 ];
 
-type Report = (message: string, ...path: PropertyKey[]) => void;
+type Report = (message: Text, ...path: PropertyKey[]) => void;
 
 function checkCommands(holder: Pick<Seed, 'run' | 'checks'> & { setup?: string }, ids: string[], report: Report): void {
   const values = new Map(ids.map((id) => [id, ['']]));
@@ -104,33 +106,27 @@ function checkSeeds(seeds: Seed[], ids: string[], report: Report): void {
   const keys = seeds.flatMap(({ key }) => key ?? []);
   for (const [index, seed] of seeds.entries()) {
     const { repeat_for, title_template, title, key, parents, after = [] } = seed;
-    if (!(title_template ?? title ?? key)) report('A seed needs a "title_template".', index);
-    if (key && seeds.findIndex((other) => other.key === key) < index)
-      report(`Duplicate key "${key}". Give each seed its own.`, index, 'key');
+    if (!(title_template ?? title ?? key)) report(say.needsTitle, index);
+    if (key && seeds.findIndex((other) => other.key === key) < index) report(say.duplicateKey({ key }), index, 'key');
     if (repeat_for && !ids.includes(repeat_for))
-      report(`There is no question "${repeat_for}". ${suggest(repeat_for, ids)}`, index, 'repeat_for');
+      report(say.noSuchQuestion({ id: repeat_for, suggestion: suggest(repeat_for, ids) }), index, 'repeat_for');
     if (!repeat_for && JSON.stringify(seed).includes(`{${ITEM}}`))
-      report(`It uses {${ITEM}}, so it needs "repeat_for".`, index);
+      report(say.needsRepeat({ placeholder: `{${ITEM}}` }), index);
     for (const parent of parents.filter((parent) => parent >= seeds.length))
-      report(`There is no seed ${parent}. They count from 0, so the last is ${seeds.length - 1}.`, index, 'parents');
+      report(say.noSeed({ parent, last: seeds.length - 1 }), index, 'parents');
     for (const name of after.filter((name) => !keys.includes(name)).slice(0, 3))
-      report(`No seed has the key "${name}". ${suggest(name, keys)}`, index, 'after');
+      report(say.noSeedKey({ name, suggestion: suggest(name, keys) }), index, 'after');
     checkCommands(seed, [...ids, ITEM], (message, field) => report(message, index, field));
   }
   const cycle = findCycle(new Map(seeds.map((seed, index) => [String(index), parentsOfSeed(seed, seeds).map(String)])));
-  if (cycle)
-    report(
-      `These seeds wait for each other in a cycle: ${cycle.join(' → ')}. They count from 0.`,
-      Number(cycle[0]),
-      'parents',
-    );
+  if (cycle) report(say.cycle({ cycle: cycle.join(' → ') }), Number(cycle[0]), 'parents');
 }
 
 function checkSpec(spec: WrittenSpec, context: z.RefinementCtx): void {
   const under =
     (...base: PropertyKey[]): Report =>
     (message, ...path) =>
-      context.addIssue({ code: 'custom', path: [...base, ...path], message });
+      complain(context, message, [...base, ...path]);
   const counts = {
     questions: spec.discovery_questions.flatMap(({ questions }) => questions).length,
     seeds: spec.task_graph_seed.length + spec.task_graph_variants.flatMap(({ seeds }) => seeds).length,
@@ -138,24 +134,17 @@ function checkSpec(spec: WrittenSpec, context: z.RefinementCtx): void {
   };
   const [tooMany] = Object.entries(counts).find(([, count]) => count > MOST_OF_EACH) ?? [];
   if (tooMany) {
-    under()(`A template can have at most ${MOST_OF_EACH} ${tooMany}. Split it up.`);
+    under()(say.tooMany({ most: MOST_OF_EACH, what: tooMany }));
     return;
   }
   const ids: string[] = [];
   for (const [group, { questions }] of spec.discovery_questions.entries()) {
     for (const [index, { id }] of questions.entries()) {
-      if (ids.includes(id))
-        under(
-          'discovery_questions',
-          group,
-          'questions',
-          index,
-        )(`Duplicate id "${id}". Give each question its own.`, 'id');
+      if (ids.includes(id)) under('discovery_questions', group, 'questions', index)(say.duplicateId({ id }), 'id');
       ids.push(id);
     }
   }
-  if (spec.task_graph_seed.length + spec.task_graph_variants.length === 0)
-    under()('It has no task. List them under "task_graph_seed".');
+  if (spec.task_graph_seed.length + spec.task_graph_variants.length === 0) under()(say.noSeeds);
   checkSeeds(spec.task_graph_seed, ids, under('task_graph_seed'));
   for (const [index, { seeds }] of spec.task_graph_variants.entries())
     checkSeeds(seeds, ids, under('task_graph_variants', index, 'seeds'));
@@ -166,7 +155,7 @@ const Frontmatter = z.object({
   name: line(200).optional(),
   description: Prose.default(''),
   pipeline_spec: z.preprocess((spec, context) => {
-    if (spec === undefined) context.addIssue('This is missing, so the file is a skill and no template.');
+    if (spec === undefined) complain(context, say.isSkill);
     return spec;
   }, WrittenSpec.superRefine(checkSpec)),
 });

@@ -1,10 +1,12 @@
 import { basename, dirname } from 'node:path';
 import type { ResultOf } from '../../contract/api.ts';
-import { MusterError, messageOf } from '../../contract/errors.ts';
+import { MusterError, wordsOf } from '../../contract/errors.ts';
 import { invalidInput, suggest } from '../../contract/input.ts';
+import type { Language } from '../../contract/language.ts';
 import type { Choices, Template } from '../../contract/pipeline.ts';
 import type { BrokenFile } from '../../contract/skill.ts';
 import { findNamed, foldedName } from '../../contract/skill.ts';
+import type { Unrendered } from '../../contract/text.ts';
 import { readText } from '../../platform/config/document.ts';
 import type { TextFile } from '../../platform/config/frontmatter.ts';
 import type { Agents } from '../agents/agents.ts';
@@ -12,9 +14,11 @@ import type { Skills } from '../skills/skills.ts';
 import { missingSkillWarnings } from '../skills/skills.ts';
 import { neededBy, readAnswers, slipsIn } from './answers.ts';
 import { expand } from './expand.ts';
+import { say } from './phrases.ts';
 import { proposeAgent } from './roles.ts';
 import type { TemplateFile } from './template-file.ts';
 import { parseTemplate } from './template-file.ts';
+import { translated } from './translation.ts';
 // Finding templates, and making a plan of one.
 
 export class Templates {
@@ -24,16 +28,23 @@ export class Templates {
   ) {}
 
   /** `folder` is the project's. With `file`, it lists only that. */
-  list(folder: string | undefined, file?: string): { items: Template[]; broken: BrokenFile[] } {
+  list(
+    folder: string | undefined,
+    language: Language,
+    file?: string,
+  ): { items: Template[]; broken: Unrendered<BrokenFile>[] } {
     const { found, broken } = file
-      ? { found: [{ path: file, source: 'repository', isTemplate: true } as const], broken: [] as BrokenFile[] }
+      ? {
+          found: [{ path: file, source: 'repository', isTemplate: true } as const],
+          broken: [] as Unrendered<BrokenFile>[],
+        }
       : this.skills.files(folder, { withBundled: true });
     const [agents, installed] = [this.agents.list(), this.skills.list(folder)];
     const items = found
       .filter(({ isTemplate }) => isTemplate)
       .flatMap(({ path, source }): Template[] => {
         try {
-          const template = parseTemplate({ path, content: readText(path) });
+          const template = translated(parseTemplate({ path, content: readText(path) }), path, language);
           const { name, description, groups } = template;
           const roles = template.roles.map(({ isDeclared: _, ...role }) => ({
             ...role,
@@ -46,7 +57,7 @@ export class Templates {
           }));
           return [{ name, description, path, source, groups, roles, variants }];
         } catch (error) {
-          broken.push({ path, message: messageOf(error) });
+          broken.push({ path, message: wordsOf(error) });
           return [];
         }
       });
@@ -62,10 +73,13 @@ export class Templates {
     if (!path)
       throw new MusterError(
         'not_found',
-        `There is no template "${name}". ${suggest(
+        say.noTemplate({
           name,
-          all.map(({ name }) => name),
-        )}`,
+          suggestion: suggest(
+            name,
+            all.map(({ name }) => name),
+          ),
+        }),
       );
     return { path, content: readText(path) };
   }
@@ -74,8 +88,11 @@ export class Templates {
     source: string | TextFile,
     { answers, variant, roles }: Choices,
     folder: string | undefined,
-  ): ResultOf<'previewPipeline'> {
-    const template = parseTemplate(typeof source === 'string' ? this.#fileNamed(source, folder) : source);
+    language: Language,
+  ): Unrendered<ResultOf<'previewPipeline'>> {
+    const file = typeof source === 'string' ? this.#fileNamed(source, folder) : source;
+    const template =
+      typeof source === 'string' ? translated(parseTemplate(file), file.path, language) : parseTemplate(file);
     const { seeds } =
       (variant ? template.variants.find(({ id }) => foldedName(id) === foldedName(variant)) : template.variants[0]) ??
       {};
@@ -83,10 +100,13 @@ export class Templates {
       throw invalidInput([
         {
           path: ['variant'],
-          message: `There is no variant "${variant}". ${suggest(
-            variant ?? '',
-            template.variants.map(({ id }) => id),
-          )}`,
+          message: say.noVariant({
+            variant,
+            suggestion: suggest(
+              variant ?? '',
+              template.variants.map(({ id }) => id),
+            ),
+          }),
         },
       ]);
     const { values, warnings } = readAnswers(template, seeds, answers);
@@ -105,7 +125,7 @@ export class Templates {
     const unknown = [...chosen.keys()].find((id) => !ids.includes(id));
     if (unknown !== undefined)
       throw invalidInput([
-        { path: ['roles', unknown], message: `"${name}" has no such role. ${suggest(unknown, ids)}`.trim() },
+        { path: ['roles', unknown], message: say.noRole({ name, suggestion: suggest(unknown, ids) }) },
       ]);
     const agentFor = (role: TemplateFile['roles'][number]) =>
       chosen.has(role.id)

@@ -1,5 +1,6 @@
 import type { Handlers } from '../../contract/handlers.ts';
 import type { Task } from '../../contract/task.ts';
+import type { Unrendered } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { defineFeature } from '../../engine/feature.ts';
 import { laneIsActive } from '../../engine/runs/queries.ts';
@@ -7,12 +8,11 @@ import { isProposed } from '../tasks/facts.ts';
 import type { TaskServices } from '../tasks/feature.ts';
 import { tasksFeature } from '../tasks/feature.ts';
 import { getPlan } from '../tasks/plan-records.ts';
-import { tasksOfPlan } from '../tasks/tasks.js';
-import { tasksById } from '../tasks/tasks.ts';
+import { tasksById, tasksOfPlan } from '../tasks/tasks.ts';
 import { viewTasks } from '../tasks/views.ts';
 import { Plans } from './plans.ts';
 
-const withGoalApart = (all: Task[]) => ({
+const withGoalApart = (all: Unrendered<Task>[]) => ({
   tasks: all.filter(({ is_goal }) => !is_goal),
   goal: all.find(({ is_goal, archived }) => is_goal && !archived) ?? null,
 });
@@ -28,12 +28,13 @@ export const plansFeature = defineFeature({
 function routesOf(engine: Engine, plans: Plans, { pullRequests, targets, bulk }: TaskServices): Handlers {
   const { db, worker } = engine;
   return {
-    async submitPlan({ id, query: { from_checkout, for_task, ...options }, body, signal }) {
+    async submitPlan({ id, query: { from_checkout, for_task, ...options }, body, signal, language }) {
       await targets.follow(id);
       const { plan, tasks, resumed, warnings } = await plans.submit(id, body, {
         ...options,
         fromCheckout: from_checkout,
         forTask: for_task,
+        language,
       });
       worker?.serveLane(plan.id);
       // With no server running, this is the only time that a merge is noticed.

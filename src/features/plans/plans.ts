@@ -2,31 +2,39 @@
 
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type Budget, type BudgetChanges, changedBudget } from '../../contract/budget.ts';
-import { ifUsable, MusterError, messageOf } from '../../contract/errors.ts';
+import { ifUsable, MusterError, wordsOf } from '../../contract/errors.ts';
 import { addUnique } from '../../contract/graph.ts';
+import type { Language } from '../../contract/language.ts';
 import type { Plan } from '../../contract/plan.ts';
 import { commandsOf } from '../../contract/receipt.ts';
+import type { Text } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
-import { inBatches } from '../../platform/db/schema.js';
+import { inBatches } from '../../platform/db/schema.ts';
 import { newId } from '../../platform/ids.ts';
 import { chooseSandbox } from '../../platform/shell/sandbox.ts';
-import type { BoardRecord } from '../boards/boards.js';
+import type { BoardRecord } from '../boards/boards.ts';
 import { isAtRest } from '../boards/boards.ts';
 import { refuseUnreachable } from '../boards/destination.ts';
 import { startWarnings } from '../boards/start-warnings.ts';
 import { missingSkillWarnings } from '../skills/skills.ts';
 import { priceProblemOf } from '../tasks/allowance.ts';
 import { isDone } from '../tasks/facts.ts';
-import type { TaskServices } from '../tasks/feature.js';
-import { parentIdsOf } from '../tasks/links.js';
-import { countTasksOf } from '../tasks/plan-records.js';
-import { getPlan, latestPlanNamed, type PlanRecord, planNamesOf, savePlan } from '../tasks/plan-records.ts';
-import { startedTaskIds, tasksOfPlan } from '../tasks/tasks.js';
-import { getTask, type TaskRecord } from '../tasks/tasks.ts';
-import { parentsHandedDown } from './decomposition.js';
-import { revise } from './revision.js';
-import type { PlanStep } from './steps.js';
-import { planStepsOn } from './steps.js';
+import type { TaskServices } from '../tasks/feature.ts';
+import { parentIdsOf } from '../tasks/links.ts';
+import {
+  countTasksOf,
+  getPlan,
+  latestPlanNamed,
+  type PlanRecord,
+  planNamesOf,
+  savePlan,
+} from '../tasks/plan-records.ts';
+import { getTask, startedTaskIds, type TaskRecord, tasksOfPlan } from '../tasks/tasks.ts';
+import { parentsHandedDown } from './decomposition.ts';
+import { say } from './phrases.ts';
+import { revise } from './revision.ts';
+import type { PlanStep } from './steps.ts';
+import { planStepsOn } from './steps.ts';
 import { chooseTarget, resumeWarnings } from './warnings.ts';
 
 export interface SubmitOptions {
@@ -42,6 +50,7 @@ export interface SubmitOptions {
   file?: string;
   /** Start from the branch that is checked out, instead of the board's target. */
   fromCheckout?: boolean;
+  language?: Language;
 }
 
 export interface Submitted {
@@ -49,7 +58,7 @@ export interface Submitted {
   /** In the plan's order, with its goal last. */
   tasks: TaskRecord[];
   resumed: boolean;
-  warnings: string[];
+  warnings: Text[];
 }
 
 const RUNS_THE_PROJECT =
@@ -82,7 +91,7 @@ export class Plans {
     try {
       chooseSandbox(config.read(), await this.engine.sandboxSupport());
     } catch (error) {
-      throw new MusterError('invalid_input', messageOf(error));
+      throw new MusterError('invalid_input', wordsOf(error));
     }
     this.#refuseUnknownAgents(input);
     const wanted = input.name ?? newId('plan');
@@ -103,11 +112,7 @@ export class Plans {
         input.tasks.flatMap(({ skills = [] }) => skills),
         this.engine.skillsIn(board.folder),
       ),
-      ...(isAtRest(board)
-        ? [
-            `The board "${board.name}" is paused, so nothing runs. Resume it in the web app, or with: muster board set --no-paused`,
-          ]
-        : []),
+      ...(isAtRest(board) ? [say.boardPaused({ name: board.name })] : []),
     ];
 
     // A cap in dollars needs a price, which may be only in the provider's own list.
@@ -118,7 +123,7 @@ export class Plans {
     // A fallback is first needed when nobody is watching.
     for (const name of new Set(input.tasks.flatMap(({ fallback_models }) => fallback_models ?? []))) {
       const problem = this.engine.models.problemWith(name);
-      if (problem) warnings.push(`The fallback ${name} could not take over. ${problem}`);
+      if (problem) warnings.push(say.fallbackUnusable({ name, problem }));
     }
 
     for (;;) {
@@ -155,6 +160,7 @@ export class Plans {
     const wanted = {
       plan,
       input,
+      language: options.language ?? 'en',
       inherited: { agent: agents.defaultId, model: options.model, verifier: input.verifier },
       card: card && { id: card.id, parentIds: await parentsHandedDown(db, card, plan) },
     };
@@ -218,7 +224,7 @@ export class Plans {
   async interrupt(planId: string): Promise<void> {
     const { db } = this.engine;
     const { name, boardId } = await getPlan(db, planId);
-    const reason = `The plan "${name}" was interrupted. Run it again, or unblock this task, to go on.`;
+    const reason = say.interrupted({ name });
     await this.tasks.bulk.finish(boardId);
     await db.transact(async (tx) => {
       const ids = await startedTaskIds(tx, { plan_id: planId });

@@ -1,21 +1,26 @@
 // Compares a plan's file with the tasks that the plan has, and lists the steps from these to that.
 
 import { isDeepStrictEqual } from 'node:util';
-import type { Plan } from '../../contract/plan.js';
-import { GOAL_KEY } from '../../contract/plan.js';
-import { newRowId } from '../../platform/ids.js';
-import type { Inherited } from '../tasks/editing.js';
-import { differences, specFrom } from '../tasks/editing.js';
-import { isDone } from '../tasks/facts.js';
-import type { PlanRecord } from '../tasks/plan-records.js';
-import type { TaskSpec } from '../tasks/tables.js';
-import type { TaskRecord } from '../tasks/tasks.js';
-import type { PlanStep } from './steps.js';
+import type { Language } from '../../contract/language.ts';
+import type { Plan } from '../../contract/plan.ts';
+import { GOAL_KEY } from '../../contract/plan.ts';
+import type { Text } from '../../contract/text.ts';
+import { newRowId } from '../../platform/ids.ts';
+import type { Inherited } from '../tasks/editing.ts';
+import { differences, specFrom } from '../tasks/editing.ts';
+import { isDone } from '../tasks/facts.ts';
+import type { PlanRecord } from '../tasks/plan-records.ts';
+import type { TaskSpec } from '../tasks/tables.ts';
+import type { TaskRecord } from '../tasks/tasks.ts';
+import { say } from './phrases.ts';
+import type { PlanStep } from './steps.ts';
 
 export interface Wanted {
   plan: PlanRecord;
   input: Plan;
   inherited: Inherited;
+  /** Of the goal's title. */
+  language: Language;
   /** The card that the plan is made for, and the tasks that the plan's first ones come after. */
   card?: { id: string; parentIds: string[] };
 }
@@ -32,20 +37,20 @@ export interface Revision {
   steps: PlanStep[];
   /** In the file's order, with the goal last. */
   entries: Entry[];
-  warnings: string[];
+  warnings: Text[];
 }
 
 /** The plan's own checks are a card that comes after all the others. */
-function goalSpec({ plan, input: { checks, verifier }, inherited: { model } }: Wanted): TaskSpec {
+function goalSpec({ plan, input: { checks, verifier }, inherited: { model }, language }: Wanted): TaskSpec {
   const judge = { agent: verifier?.agent, model: verifier?.model ?? (verifier?.agent ? null : model) };
-  const written = { title: `Goal of ${plan.name}`, checks, verifier: judge, max_attempts: 1 };
+  const written = { title: say.goalTitle({ plan: plan.name }).in(language), checks, verifier: judge, max_attempts: 1 };
   return { ...specFrom(written, { agent: '' }), agent: null, is_goal: true };
 }
 
 export function revise(wanted: Wanted, known: TaskRecord[], knownParents: Map<string, string[]>): Revision {
   const { plan, input, inherited, card } = wanted;
   const knownByKey = new Map(known.map((task) => [task.key, task]));
-  const [writes, links, warnings]: [PlanStep[], PlanStep[], string[]] = [[], [], []];
+  const [writes, links, warnings]: [PlanStep[], PlanStep[], Text[]] = [[], [], []];
 
   function write(key: string, spec: TaskSpec): Entry {
     const task = knownByKey.get(key);
@@ -59,9 +64,7 @@ export function revise(wanted: Wanted, known: TaskRecord[], knownParents: Map<st
       !spec.is_goal &&
       ['description', 'run', 'checks'].some((field) => edited.includes(field))
     )
-      warnings.push(
-        `"${key}" has been edited, but it is completed and stays so. To do it over, give it a new key or start the plan anew.`,
-      );
+      warnings.push(say.editedButCompleted({ key }));
     return { id, key, spec, known: task };
   }
 
@@ -84,8 +87,7 @@ export function revise(wanted: Wanted, known: TaskRecord[], knownParents: Map<st
   const dropped = known.filter(
     (task) => !task.archived && (task.spec.is_goal ? !hasGoal : !ids.has(task.key) && !isDone(task)),
   );
-  for (const { key, spec } of dropped)
-    if (!spec.is_goal) warnings.push(`"${key}" is no longer in the plan, and was archived unfinished.`);
+  for (const { key, spec } of dropped) if (!spec.is_goal) warnings.push(say.dropped({ key }));
 
   // No task starts before the whole graph stands.
   const steps = writes.splice(0).concat(

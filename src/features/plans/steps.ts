@@ -1,10 +1,11 @@
-import { isStarted, passesByItself } from '../../contract/task.js';
-import type { Tx } from '../../platform/db/database.js';
-import { isDone } from '../tasks/facts.js';
-import type { TaskServices } from '../tasks/feature.js';
-import type { TaskSpec } from '../tasks/tables.js';
-import type { TaskRecord } from '../tasks/tasks.js';
-import { getTask, updateTask } from '../tasks/tasks.js';
+import { isStarted, passesByItself } from '../../contract/task.ts';
+import type { Text } from '../../contract/text.ts';
+import type { Tx } from '../../platform/db/database.ts';
+import { isDone } from '../tasks/facts.ts';
+import type { TaskServices } from '../tasks/feature.ts';
+import type { TaskSpec } from '../tasks/tables.ts';
+import type { TaskRecord } from '../tasks/tasks.ts';
+import { getTask, updateTask } from '../tasks/tasks.ts';
 
 // What submitting a plan does to its tasks, as the steps of a bulk change.
 
@@ -21,7 +22,7 @@ export type PlanStep =
   | { do: 'go_on'; id: string }
   /** The card that the plan was made for comes after the plan's last tasks. */
   | { do: 'run_last'; id: string; after: string[] }
-  | { do: 'interrupt'; id: string; reason: string };
+  | { do: 'interrupt'; id: string; reason: Text };
 
 export function planStepsOn({ lifecycle, commands, editing, queue }: TaskServices) {
   /** What a person did on purpose (a block, a cancel, an archive) stands. */

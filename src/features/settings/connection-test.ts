@@ -6,6 +6,7 @@ import { type Entry, textOf } from '../../engine/sessions/entry.ts';
 import { callModel } from '../../platform/models/call.ts';
 import type { Model } from '../../platform/models/catalog.ts';
 import type { ModelFailure } from '../../platform/models/failure.ts';
+import { say } from './phrases.ts';
 
 const [STALL_SECONDS, LONGEST_SECONDS] = [90, 240];
 
@@ -27,7 +28,7 @@ export async function converse({ env, clock, tools }: Engine, model: Model): Pro
   };
   const step = async () => {
     const result = await callModel(buildRequest(session, model, tools()), options);
-    const late = { kind: 'stalled', message: `${model.name} did not finish in ${LONGEST_SECONDS} s.` } as const;
+    const late = { kind: 'stalled', message: say.tooSlow({ name: model.name, seconds: LONGEST_SECONDS }) } as const;
     return { ...result, failure: result.reply ? undefined : (result.failure ?? late) };
   };
 
@@ -47,7 +48,7 @@ export async function converse({ env, clock, tools }: Engine, model: Model): Pro
     const said = textOf(reply).slice(0, 200).toWellFormed();
     return {
       kind: 'bad_reply',
-      message: `${model.name} was asked to call a tool, and ${said ? `only wrote "${said}"` : 'sent nothing'}. Choose a model that can call tools, or turn on the server's tool parser.`,
+      message: say.calledNoTool({ name: model.name, what: said ? say.onlyWrote({ said }) : say.sentNothing }),
     };
   }
   entries.push({ seq: 1, at: clock.now(), message: { role: 'assistant', model: model.name, usage, ...reply }, calls });
@@ -55,7 +56,7 @@ export async function converse({ env, clock, tools }: Engine, model: Model): Pro
   return (
     second && {
       ...second,
-      message: `The model called a tool, but the request with its result failed. ${second.message}`,
+      message: say.resultRefused({ cause: second.message }),
     }
   );
 }

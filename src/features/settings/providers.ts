@@ -3,6 +3,7 @@ import { Config, ProviderName } from '../../contract/config.ts';
 import { ifUsable, MusterError } from '../../contract/errors.ts';
 import { invalidInput, parseInput } from '../../contract/input.ts';
 import type { Connection, ConnectionTest, Provider, ProviderChanges } from '../../contract/settings.ts';
+import type { Unrendered } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { withChanges } from '../../platform/config/config-file.ts';
 import { describeModel, type Model, type ModelSources } from '../../platform/models/catalog.ts';
@@ -10,6 +11,7 @@ import { isCloud, presetFor, presets } from '../../platform/models/presets.ts';
 import { describeProvider, type ProviderSources } from '../../platform/models/provider.ts';
 import type { Agents } from '../agents/agents.ts';
 import { converse } from './connection-test.ts';
+import { say } from './phrases.ts';
 import type { Settings } from './settings.ts';
 
 export class Providers {
@@ -19,7 +21,7 @@ export class Providers {
     private readonly agents: Agents,
   ) {}
 
-  async list(): Promise<Provider[]> {
+  async list(): Promise<Unrendered<Provider>[]> {
     const { models, pauses, db, clock } = this.engine;
     const sources = models.sources();
     const paused = await pauses.list(db, clock.now());
@@ -65,7 +67,7 @@ export class Providers {
     const { providers } = parseInput(Config, { providers: withChanges(current.providers, { [name]: connection }) });
     const { baseUrl, type } = describeProvider(name, { ...current, providers });
     const example = type === 'azure' ? 'https://my-resource.openai.azure.com' : 'http://127.0.0.1:8000/v1';
-    if (!baseUrl) throw invalidInput([{ path: ['base_url'], message: `Give its address, such as ${example}.` }]);
+    if (!baseUrl) throw invalidInput([{ path: ['base_url'], message: say.needsAddress({ example }) }]);
     // A saved key would win over the variable or the file that the person has just named.
     const key = api_key
       ? { key: api_key, origin: new URL(baseUrl).origin }
@@ -76,25 +78,28 @@ export class Providers {
     return { ...current, providers, savedKeys };
   }
 
-  async save(name: string, changes: ProviderChanges): Promise<Provider> {
+  async save(name: string, changes: ProviderChanges): Promise<Unrendered<Provider>> {
     const { config, models } = this.engine;
     const key = this.#draft(name, changes).savedKeys[name];
     config.change({ providers: { [name]: this.#connectionOf(name, changes) } });
     if (key || models.keys.read()[name]) models.keys.change({ [name]: key ?? null });
     await this.settings.apply();
-    return (await this.list()).find((provider) => provider.name === name) as Provider;
+    return (await this.list()).find((provider) => provider.name === name) as Unrendered<Provider>;
   }
 
   async remove(name: string): Promise<void> {
     const { config, models } = this.engine;
     const provider = (await this.list()).find((provider) => provider.name === name);
-    if (!provider) throw new MusterError('not_found', `There is no provider "${name}".`);
+    if (!provider) throw new MusterError('not_found', say.noProvider({ name }));
     config.change({ providers: { [name]: null } });
     if (models.keys.read()[name]) models.keys.change({ [name]: null });
     await this.settings.apply();
   }
 
-  async test(name: string, { model, ...connection }: Connection & { model?: string }): Promise<ConnectionTest> {
+  async test(
+    name: string,
+    { model, ...connection }: Connection & { model?: string },
+  ): Promise<Unrendered<ConnectionTest>> {
     const sources = this.#draft(name, connection);
     const { problem, ...provider } = describeProvider(name, sources);
     if (problem) return { ok: false, problem: { kind: 'account', message: problem }, models: [] };

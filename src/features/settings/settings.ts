@@ -1,5 +1,6 @@
 import { problemOf } from '../../contract/errors.ts';
 import { type SettingsChanges, Settings as SettingsView } from '../../contract/settings.ts';
+import type { Unrendered } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { stampOf } from '../../platform/config/config-file.ts';
 import type { Agents } from '../agents/agents.ts';
@@ -22,7 +23,7 @@ export class Settings {
     );
   }
 
-  view(): SettingsView {
+  view(): Unrendered<SettingsView> {
     return SettingsView.parse(this.engine.config.lastValid);
   }
 

@@ -3,16 +3,18 @@
 import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { z } from 'zod';
-import { messageOf } from '../../contract/errors.ts';
+import { WordedError, wordsOf } from '../../contract/errors.ts';
 import { text } from '../../contract/input.ts';
 import { line } from '../../contract/plan.ts';
 import type { BrokenFile, Skill } from '../../contract/skill.ts';
 import { findNamed, foldedName } from '../../contract/skill.ts';
+import type { Text, Unrendered } from '../../contract/text.ts';
 import { stampOf } from '../../platform/config/config-file.ts';
 import { readText } from '../../platform/config/document.ts';
 import { parseFrontmatter } from '../../platform/config/frontmatter.ts';
 import type { Home } from '../../platform/config/home.ts';
 import { packagePath } from '../../platform/package-info.ts';
+import { say } from './phrases.ts';
 
 export const REPOSITORY_FOLDERS = ['.agents/skills', '.claude/skills'] as const;
 const MAX_FILE_BYTES = 1_000_000;
@@ -69,8 +71,7 @@ export function skillFileIn(folder: string): string | undefined {
 
 function readSkill(path: string, source: Skill['source']): SkillFile {
   const entry = statSync(path);
-  if (!entry.isFile() || entry.size > MAX_FILE_BYTES)
-    throw new Error(`${path}: This is no file of at most 1 MB. Put long material into files beside it.`);
+  if (!entry.isFile() || entry.size > MAX_FILE_BYTES) throw new WordedError(say.notSmallFile({ path }));
   const { fields, body } = parseFrontmatter({ path, content: readText(path) }, Frontmatter, skillKeys);
   return {
     name: fields.name ?? basename(dirname(path)),
@@ -89,7 +90,7 @@ export class Skills {
   constructor(private readonly home: Home) {}
 
   /** Of two with one name, the repository's counts before the home's. `folder` is the project's. */
-  files(folder?: string, { withBundled = false } = {}): { found: SkillFile[]; broken: BrokenFile[] } {
+  files(folder?: string, { withBundled = false } = {}): { found: SkillFile[]; broken: Unrendered<BrokenFile>[] } {
     const places: [string, Skill['source']][] = [
       ...(folder ? REPOSITORY_FOLDERS : []).map((place): [string, Skill['source']] => [
         join(folder ?? '', place),
@@ -98,7 +99,7 @@ export class Skills {
       [this.home.skills, 'home'],
     ];
     if (withBundled) places.push([packagePath('templates'), 'bundled']);
-    const [found, broken]: [Map<string, SkillFile>, BrokenFile[]] = [new Map(), []];
+    const [found, broken]: [Map<string, SkillFile>, Unrendered<BrokenFile>[]] = [new Map(), []];
     for (const [place, source] of places) {
       for (const path of namesIn(place).flatMap((name) => skillFileIn(join(place, name)) ?? [])) {
         try {
@@ -107,9 +108,9 @@ export class Skills {
           const first = found.get(key);
           if (!first) found.set(key, file);
           else if (first.path !== file.path && dirname(dirname(first.path)) === dirname(dirname(file.path)))
-            throw new Error(`${path}: ${first.path} is also named "${file.name}". Give this one another "name".`);
+            throw new WordedError(say.nameTaken({ path, other: first.path, name: file.name }));
         } catch (error) {
-          broken.push({ path, message: messageOf(error) });
+          broken.push({ path, message: wordsOf(error) });
         }
       }
     }
@@ -129,13 +130,8 @@ export class Skills {
   }
 }
 
-export function missingSkillWarnings(wanted: string[], installed: Skill[]): string[] {
+export function missingSkillWarnings(wanted: string[], installed: Skill[]): Text[] {
   const missing = [...new Set(wanted)].filter((name) => !findNamed(installed, name));
-  const names = missing.map((name) => `"${name}"`).join(', ');
-  const [what, them] = missing.length > 1 ? [`The skills ${names} are`, 'them'] : [`The skill ${names} is`, 'it'];
-  return missing.length > 0
-    ? [
-        `${what} not installed, so the tasks go without ${them}. Skills go in ${REPOSITORY_FOLDERS[0]}, or in the home's "skills" folder.`,
-      ]
-    : [];
+  const names = missing.map((name) => `"${name}"`);
+  return names.length > 0 ? [say.notInstalled({ names, count: names.length, folder: REPOSITORY_FOLDERS[0] })] : [];
 }

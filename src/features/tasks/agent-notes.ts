@@ -1,12 +1,13 @@
 import type { ErrorInfo } from '../../contract/errors.ts';
 import type { EventData } from '../../contract/events.ts';
 import type { Review } from '../../contract/task.ts';
+import type { Unrendered } from '../../contract/text.ts';
 import { fenced } from '../../platform/models/prompt-text.ts';
 import type { Undone } from './tables.ts';
 
 // What a task's agent is told between its runs.
 
-export function failureNotice({ message, output }: ErrorInfo): string {
+export function failureNotice({ message, output }: Unrendered<ErrorInfo>): string {
   return [
     '# The previous attempt at this task failed',
     message,
@@ -20,8 +21,8 @@ export function failureNotice({ message, output }: ErrorInfo): string {
 export const TAKE_OVER_NOTICE =
   'This task was begun before it was given to you. What was done so far is in the workspace: review it with `git status`, `git diff` and `git log`.';
 
-export function earlierAnswer({ tool, text, approved, note }: EventData['APPROVAL_DECIDED']): string {
-  return `Earlier in this task they ${approved ? 'accepted' : 'rejected'} this call of ${tool}:\n${fenced(text)}\nThey said: ${note}`;
+export function earlierAnswer({ tool, text, approved, note }: Unrendered<EventData>['APPROVAL_DECIDED']): string {
+  return `Earlier in this task they ${approved ? 'accepted' : 'rejected'} this call of ${tool}:\n${fenced(String(text))}\nThey said: ${note}`;
 }
 
 export function updateNotice(parents: string[]): string {

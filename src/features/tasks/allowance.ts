@@ -4,6 +4,7 @@ import type { Budget } from '../../contract/budget.ts';
 import { limitsFrom } from '../../contract/budget.ts';
 import { ifUsable } from '../../contract/errors.ts';
 import { criteriaOf } from '../../contract/receipt.ts';
+import type { Text } from '../../contract/text.ts';
 import { habitsOf, programName } from '../../engine/agent/acp/programs/habits.ts';
 import { costlessProblem } from '../../engine/budgets/reported.ts';
 import { unpricedProblem } from '../../engine/budgets/reserve.ts';
@@ -13,6 +14,7 @@ import type { Reader } from '../../platform/db/database.ts';
 import { hasPrice } from '../../platform/models/usage.ts';
 import type { Around } from './destination.ts';
 import { planAndBoardOf } from './destination.ts';
+import { say } from './phrases.ts';
 import type { TaskRecord } from './tasks.ts';
 
 export function allowanceFrom(
@@ -34,14 +36,14 @@ export async function allowanceOfTask(engine: Engine, reader: Reader, task: Task
 }
 
 /** Why a cap in dollars could not hold for the task. */
-export function priceProblemOf(engine: Engine, task: Pick<TaskRecord, 'spec'>, around: Around): string | undefined {
+export function priceProblemOf(engine: Engine, task: Pick<TaskRecord, 'spec'>, around: Around): Text | undefined {
   const { agent, model, verifier, verified, checks } = task.spec;
   const profileOf = (id: string | null) => (id ? ifUsable(() => engine.profileOf(id)) : undefined);
   const { limits, plan, dailyCostUsd } = allowanceFrom(task, around, profileOf(agent)?.budget);
   if ((limits.max_cost_usd ?? plan?.max_cost_usd ?? dailyCostUsd) == null) return undefined;
   const acp = profileOf(agent)?.acp;
   if (acp && habitsOf(acp).reportsCost === false)
-    return `"${task.spec.title}" cannot start. ${costlessProblem(programName(acp))}`;
+    return say.cannotStart({ title: task.spec.title, problem: costlessProblem(programName(acp)) });
   const own = model ?? profileOf(agent)?.model;
   const names = [
     // An outside agent reports its own cost.
@@ -54,5 +56,5 @@ export function priceProblemOf(engine: Engine, task: Pick<TaskRecord, 'spec'>, a
   const unpriced = names
     .map((name) => ifUsable(() => engine.models.resolve(name)))
     .find((each) => each && !hasPrice(each));
-  return unpriced && `"${task.spec.title}" cannot start. ${unpricedProblem(unpriced)}`;
+  return unpriced && say.cannotStart({ title: task.spec.title, problem: unpricedProblem(unpriced) });
 }

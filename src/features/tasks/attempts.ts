@@ -1,4 +1,5 @@
 import { sumSpent } from '../../contract/task.ts';
+import type { Unrendered } from '../../contract/text.ts';
 import type { Attempt } from '../../contract/work.ts';
 import { nothingSpent, spentBy } from '../../engine/budgets/ledger.ts';
 import { runsOfTask } from '../../engine/runs/queries.ts';
@@ -8,14 +9,14 @@ import type { Reader } from '../../platform/db/database.ts';
 import { isAttempt } from './run-spec.ts';
 
 /** An attempt begins with the first claim of a run, and takes in the runs that replace it after an edit. */
-export async function attemptsOf(reader: Reader, taskId: string): Promise<Attempt[]> {
+export async function attemptsOf(reader: Reader, taskId: string): Promise<Unrendered<Attempt>[]> {
   const runs = await runsOfTask(reader, taskId);
   const spent = await spentBy(
     reader,
     'run_id',
     runs.map(({ id }) => id),
   );
-  const attempts: Attempt[] = [];
+  const attempts: Unrendered<Attempt>[] = [];
   const helpersOf = (id: string): Run[] =>
     runs.flatMap((run) => (run.parentId === id ? [run, ...helpersOf(run.id)] : []));
   for (const { id, sessionId, startedAt, endedAt, outcome, progress } of runs.filter(isAttempt)) {

@@ -1,18 +1,20 @@
 import type { BoardChanges } from '../../contract/board.ts';
 import { changedBudget } from '../../contract/budget.ts';
 import { invalidInput, suggest } from '../../contract/input.ts';
-import { criteriaOf } from '../../contract/receipt.js';
+import { criteriaOf } from '../../contract/receipt.ts';
+import type { Text } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { Project } from '../../engine/workspaces/project.ts';
-import type { Tx } from '../../platform/db/database.js';
+import type { Tx } from '../../platform/db/database.ts';
 import { type BoardRecord, type Boards, boardView, boardWorkspace, isAtRest } from '../boards/boards.ts';
 import { refuseUnreachable } from '../boards/destination.ts';
-import type { BulkChanges } from './bulk.js';
+import type { BulkChanges } from './bulk.ts';
 import { differences } from './editing.ts';
 import { addTarget } from './landing/targets.ts';
 import type { Lifecycle } from './lifecycle.ts';
+import { say } from './phrases.ts';
 import { relocate } from './relocation.ts';
-import { getTask, startedTaskIds } from './tasks.js';
+import { getTask, startedTaskIds } from './tasks.ts';
 
 /** The settings that a task's run is made from. */
 const RUN_SETTINGS = ['target', 'setup', 'setup_env', 'subfolder', 'copy', 'checks', 'approve', 'land'];
@@ -77,10 +79,10 @@ export class BoardEditing {
 
   async #checkTarget(board: BoardRecord, target: string): Promise<void> {
     if (target === board.target) return;
-    const refuse = (message: string) => invalidInput([{ path: ['target'], message }]);
-    if (board.isPrivate) throw refuse('This board has no git repository of yours, so it has no other branch.');
+    const refuse = (message: Text) => invalidInput([{ path: ['target'], message }]);
+    if (board.isPrivate) throw refuse(say.noOtherBranch);
     const project = new Project(this.engine, boardWorkspace(board.id, board), { signal: AbortSignal.timeout(30_000) });
     const branches = await project.ask('branches', { globs: ['**'] });
-    if (!branches.includes(target)) throw refuse(`There is no branch "${target}". ${suggest(target, branches)}`);
+    if (!branches.includes(target)) throw refuse(say.noBranch({ target, suggestion: suggest(target, branches) }));
   }
 }

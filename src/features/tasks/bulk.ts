@@ -2,12 +2,12 @@
 // on the change only stores its steps. They are then applied a batch at a time, after a crash too, so the change is all or nothing.
 
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Reader, Tx } from '../../platform/db/database.js';
-import { fromJson, inBatches, toJson } from '../../platform/db/schema.js';
-import { Locks } from '../../platform/locks.js';
-import type { Platform } from '../../platform/platform.js';
-import type { Service } from '../../platform/services.js';
-import { every } from '../../platform/services.js';
+import type { Reader, Tx } from '../../platform/db/database.ts';
+import { fromJson, inBatches, toJson } from '../../platform/db/schema.ts';
+import { Locks } from '../../platform/locks.ts';
+import type { Platform } from '../../platform/platform.ts';
+import type { Service } from '../../platform/services.ts';
+import { every } from '../../platform/services.ts';
 
 const STEPS_A_BATCH = 40;
 const ROWS_A_STATEMENT = 100;

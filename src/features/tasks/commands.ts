@@ -1,20 +1,24 @@
 // The moves that a person can make on a task, for the API, the CLI and the board alike.
 
 import { type ErrorInfo, errorInfo, MusterError } from '../../contract/errors.ts';
-import { commandSources, type Refusal, refusalOf, type TaskCommand } from '../../contract/moves.ts';
+import { about } from '../../contract/input.ts';
+import { commandSources, type Refusal, refusalOf, statusName, type TaskCommand } from '../../contract/moves.ts';
 import type { CancelStrategy } from '../../contract/sub-agent.ts';
 import type { Review } from '../../contract/task.ts';
 import { isStarted } from '../../contract/task.ts';
+import type { Text, Unrendered } from '../../contract/text.ts';
+import { verbatim } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { cancelRun, tryAgain } from '../../engine/worker/control.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { inBatches } from '../../platform/db/schema.ts';
 import { reviewText } from './agent-notes.ts';
 import { priceProblemOf } from './allowance.ts';
-import { planAndBoardOf } from './destination.js';
+import { planAndBoardOf } from './destination.ts';
 import { isDone } from './facts.ts';
 import type { LandingQueue } from './landing/queue.ts';
 import type { Lifecycle } from './lifecycle.ts';
+import { say } from './phrases.ts';
 import type { TaskState } from './tables.ts';
 import { listTasks, type TaskRecord, updateTask } from './tasks.ts';
 
@@ -31,23 +35,24 @@ export interface CommandInput extends Review {
 /** Small enough that running tasks get their turns to write in between. */
 const TASKS_A_TRANSACTION = 100;
 
-const anyOf = new Intl.ListFormat('en-GB', { type: 'disjunction' });
-
 function objectionTo(command: TaskCommand, task: TaskRecord, input: CommandInput): MusterError | undefined {
-  const problems: Record<Refusal | 'needs_text', string> = {
-    archived: 'is archived. Restore it first.',
+  const sources = (commandSources[command] ?? []).map(statusName);
+  const problems: Record<Refusal | 'needs_text', Text> = {
+    archived: say.isArchived,
     wrong_status:
       task.status === 'triage'
-        ? 'is still an idea in triage. Specify it first, or archive it.'
-        : `is ${task.status}, and "${command}" applies only to a task whose status is ${anyOf.format(commandSources[command] ?? [])}.`,
-    waits_for_parents: 'is only waiting for its parents. Complete them, or remove the links.',
-    needs_text: 'is completed. To reopen it, say in "text" what should change.',
+        ? say.isIdea
+        : say.wrongStatus({
+            status: statusName(task.status),
+            command,
+            sources: sources.length > 1 ? say.either({ others: sources.slice(0, -1), last: sources.at(-1) }) : sources,
+          }),
+    waits_for_parents: say.waitsForParents,
+    needs_text: say.needsText,
   };
   const needsText = command === 'retry' && task.status === 'completed' && !reviewText(input);
   const refusal = refusalOf({ ...task, waiting: task.state.wait }, command) ?? (needsText && 'needs_text');
-  return refusal
-    ? new MusterError('illegal_move', `"${task.spec.title}" ${problems[refusal]}`, { refusal })
-    : undefined;
+  return refusal ? new MusterError('illegal_move', about(task.spec.title, problems[refusal]), { refusal }) : undefined;
 }
 
 export class Commands {
@@ -70,7 +75,10 @@ export class Commands {
       case 'start':
         return this.lifecycle.begin(tx, task);
       case 'block':
-        return this.block(tx, task, { by: 'person', reason: input.reason ?? 'Blocked by a person.' });
+        return this.block(tx, task, {
+          by: 'person',
+          reason: input.reason ? verbatim(input.reason) : say.blockedByPerson,
+        });
       case 'unblock':
         return this.#unblock(tx, task, input);
       case 'cancel':
@@ -98,14 +106,14 @@ export class Commands {
   }
 
   async performOnMany(boardId: string, ids: string[], command: TaskCommand, input: CommandInput) {
-    const [done, refused] = [[] as string[], [] as { id: string; error: ErrorInfo }[]];
+    const [done, refused] = [[] as string[], [] as { id: string; error: Unrendered<ErrorInfo> }[]];
     for (const batch of inBatches([...new Set(ids)], TASKS_A_TRANSACTION)) {
       await this.engine.db.transact(async (tx) => {
         for (const id of batch) {
           const [task] = await listTasks(tx, { boardId, ids: [id] });
           const objection = task
             ? await this.#objectionTo(tx, command, task, input)
-            : new MusterError('not_found', `This board has no task "${id}".`);
+            : new MusterError('not_found', say.notOnBoard({ id }));
           if (objection) refused.push({ id, error: errorInfo(objection) });
           else if (task) {
             await this.perform(tx, task, command, input);
@@ -153,10 +161,7 @@ export class Commands {
   async #cancel(tx: Tx, task: TaskRecord, strategy: CancelStrategy = 'immediate'): Promise<void> {
     const run = task.state.landing ? undefined : await this.lifecycle.liveRun(tx, task);
     if (strategy === 'checkpoint' && !run)
-      throw new MusterError(
-        'illegal_move',
-        `"${task.spec.title}" is not at work, so it has no checkpoint. Block or cancel it instead.`,
-      );
+      throw new MusterError('illegal_move', say.noCheckpoint({ title: task.spec.title }));
     if (task.state.landing) return this.queue.cancel(tx, task);
     // With nothing done, or no step to come, there is nothing to wind down.
     const isAtOnce = strategy === 'immediate' || (strategy === 'graceful' && (!run?.startedAt || run.suspended));

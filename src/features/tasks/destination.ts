@@ -3,6 +3,7 @@ import type { Reader } from '../../platform/db/database.ts';
 import { prepared } from '../../platform/db/prepared.ts';
 import { fromJson } from '../../platform/db/schema.ts';
 import type { Destination } from '../boards/destination.ts';
+import { say } from './phrases.ts';
 import type { TaskRecord } from './tasks.ts';
 
 const boardAndPlan = prepared((sql, { boardId, planId }: Pick<TaskRecord, 'boardId' | 'planId'>) =>
@@ -15,7 +16,7 @@ const boardAndPlan = prepared((sql, { boardId, planId }: Pick<TaskRecord, 'board
 
 export async function planAndBoardOf(reader: Reader, { boardId, planId }: TaskRecord) {
   const row = await boardAndPlan.first(reader, { boardId, planId });
-  if (!row) throw new MusterError('not_found', `There is no board "${boardId}".`);
+  if (!row) throw new MusterError('not_found', say.noBoard({ boardId }));
   const { target, settings, plan_target, plan_settings } = row;
   const plan = plan_target && plan_settings ? { target: plan_target, settings: fromJson(plan_settings) } : undefined;
   return { plan, board: { target, settings: fromJson(settings) } };

@@ -1,6 +1,9 @@
 // Why a card needs attention. Nothing is stored: each rule is worked out when the card is read.
+
 import type { Config } from '../../contract/config.ts';
 import type { Diagnostic, DiagnosticAction } from '../../contract/diagnostic.ts';
+import type { Text, Unrendered } from '../../contract/text.ts';
+import { say } from './phrases.ts';
 import type { TaskRecord } from './tasks.ts';
 
 const HOUR_MS = 3_600_000;
@@ -14,16 +17,16 @@ const severities = [
 ] as const;
 
 export interface Diagnosis {
-  diagnostics: Diagnostic[];
+  diagnostics: Unrendered<Diagnostic>[];
   /** When a rule next fires or grows graver, if nothing else happens. */
   changesAt: number | null;
 }
 
 interface Gauge {
-  rule: Diagnostic['rule'];
+  rule: Unrendered<Diagnostic>['rule'];
   threshold: number;
-  explain(amount: string): string;
-  actions: DiagnosticAction[];
+  explain(amount: number): Text;
+  actions: Unrendered<DiagnosticAction>[];
 }
 
 const isDead = ({ status, archived }: TaskRecord) =>
@@ -34,32 +37,32 @@ const deathOf = (task: TaskRecord) =>
   task.status === 'failed' || task.status === 'cancelled' ? task.state.statusSince : lastMove(task);
 
 const request = (method: string, task: TaskRecord, rest: string) => ({ method, path: `/api/tasks/${task.id}/${rest}` });
-const archive = (task: TaskRecord): DiagnosticAction => ({
+const archive = (task: TaskRecord): Unrendered<DiagnosticAction> => ({
   action: 'archive',
-  label: 'Archive',
+  label: say.archive,
   request: request('POST', task, 'archive'),
 });
 
-function hoursText(hours: number): string {
-  if (hours * 60 < 1) return 'less than a minute';
-  const [amount, unit] = hours >= 72 ? [hours / 24, 'day'] : hours >= 1 ? [hours, 'hour'] : [hours * 60, 'minute'];
-  return new Intl.NumberFormat('en', { style: 'unit', unit, unitDisplay: 'long' }).format(Math.floor(amount));
+function hoursText(hours: number): Text {
+  if (hours * 60 < 1) return say.underAMinute;
+  if (hours >= 72) return say.days({ count: Math.floor(hours / 24) });
+  return hours >= 1 ? say.hours({ count: Math.floor(hours) }) : say.minutes({ count: Math.floor(hours * 60) });
 }
 
-function deadDependency(task: TaskRecord, parent: TaskRecord): Diagnostic {
+function deadDependency(task: TaskRecord, parent: TaskRecord): Unrendered<Diagnostic> {
   const { id, spec, archived, status } = parent;
   const fate = archived ? 'archived' : status === 'failed' ? 'failed' : 'cancelled';
-  const happened = { archived: 'was archived unfinished', failed: 'failed', cancelled: 'was cancelled' }[fate];
+  const happened = { archived: say.wasArchived, failed: say.failed, cancelled: say.wasCancelled }[fate];
   return {
     rule: 'dead_dependency',
     severity: 'error',
-    message: `It cannot start, because its parent "${spec.title}" ${happened}.`,
+    message: say.deadParent({ title: spec.title, happened }),
     measured: null,
     threshold: null,
     parent: { id, title: spec.title, fate },
     actions: [
-      { action: 'retry_parent', label: 'Retry the parent', parent_id: id, request: request('POST', parent, 'retry') },
-      { action: 'drop_link', label: 'Drop the link', parent_id: id, request: request('DELETE', task, `after/${id}`) },
+      { action: 'retry_parent', label: say.retryParent, parent_id: id, request: request('POST', parent, 'retry') },
+      { action: 'drop_link', label: say.dropLink, parent_id: id, request: request('DELETE', task, `after/${id}`) },
       archive(task),
     ],
   };
@@ -72,8 +75,8 @@ function timeGauge(task: TaskRecord, dead: TaskRecord[], limits: Config['diagnos
     const gauge: Gauge = {
       rule: 'stranded_in_triage',
       threshold: limits.stranded_triage_hours,
-      explain: (time) => `This idea has been in triage for ${time}, and nothing works on it until it is specified.`,
-      actions: [{ action: 'specify', label: 'Specify', request: request('POST', task, 'specify') }, archive(task)],
+      explain: (hours) => say.strandedInTriage({ time: hoursText(hours) }),
+      actions: [{ action: 'specify', label: say.specify, request: request('POST', task, 'specify') }, archive(task)],
     };
     return [gauge, lastMove(task)];
   }
@@ -82,19 +85,19 @@ function timeGauge(task: TaskRecord, dead: TaskRecord[], limits: Config['diagnos
     const gauge: Gauge = {
       rule: 'stranded_in_ready',
       threshold: limits.stranded_ready_hours,
-      explain: (time) => `It has been ready for ${time}, and no worker has claimed it.`,
-      actions: [{ action: 'show_dispatcher', label: "See the dispatcher's state", request: status }, archive(task)],
+      explain: (hours) => say.strandedInReady({ time: hoursText(hours) }),
+      actions: [{ action: 'show_dispatcher', label: say.seeDispatcher, request: status }, archive(task)],
     };
     return [gauge, Math.max(lastMove(task), wait?.until ?? 0)];
   }
   const waitsForParents = wait?.reason === 'dependency';
   if (task.status !== 'blocked' || (waitsForParents && dead.length === 0)) return undefined;
-  const unblock = { action: 'unblock', label: 'Unblock', request: request('POST', task, 'unblock') } as const;
+  const unblock = { action: 'unblock', label: say.unblock, request: request('POST', task, 'unblock') } as const;
   const gauge: Gauge = {
     rule: 'stuck_in_blocked',
     threshold: limits.stuck_blocked_hours,
-    explain: (time) => `It has been blocked for ${time}.`,
-    actions: [{ action: 'comment', label: 'Comment' }, ...(waitsForParents ? [] : [unblock]), archive(task)],
+    explain: (hours) => say.stuckInBlocked({ time: hoursText(hours) }),
+    actions: [{ action: 'comment', label: say.comment }, ...(waitsForParents ? [] : [unblock]), archive(task)],
   };
   return [gauge, Math.max(lastMove(task), waitsForParents ? Math.min(...dead.map(deathOf)) : 0)];
 }
@@ -103,15 +106,15 @@ function countGauges(task: TaskRecord, limits: Config['diagnostics']): [Gauge, n
   const failures: Gauge = {
     rule: 'repeated_failures',
     threshold: limits.repeated_failures,
-    explain: (count) => `Its last ${count === '1' ? 'attempt has' : `${count} attempts have all`} failed.`,
-    actions: [{ action: 'edit_and_retry', label: 'Edit the description and retry' }, archive(task)],
+    explain: (count) => (count === 1 ? say.lastAttemptFailed : say.attemptsFailed({ count })),
+    actions: [{ action: 'edit_and_retry', label: say.editAndRetry }, archive(task)],
   };
   const reasons = request('GET', task, 'events?kinds=BLOCKED');
   const cycles: Gauge = {
     rule: 'block_unblock_cycling',
     threshold: limits.block_cycles,
-    explain: (count) => `It has been blocked and unblocked ${count === '1' ? 'once' : `${count} times`}.`,
-    actions: [{ action: 'review_blocks', label: 'Review the reasons', request: reasons }],
+    explain: (count) => (count === 1 ? say.blockedOnce : say.blockCycles({ count })),
+    actions: [{ action: 'review_blocks', label: say.reviewReasons, request: reasons }],
   };
   return [
     [failures, task.state.failuresInARow],
@@ -119,9 +122,9 @@ function countGauges(task: TaskRecord, limits: Config['diagnostics']): [Gauge, n
   ];
 }
 
-function reading({ explain, ...gauge }: Gauge, measured: number, amount: (value: number) => string): Diagnostic[] {
+function reading({ explain, ...gauge }: Gauge, measured: number): Unrendered<Diagnostic>[] {
   const severity = severities.find(([, times]) => measured >= gauge.threshold * times)?.[0];
-  return severity ? [{ ...gauge, severity, message: explain(amount(measured)), measured, parent: null }] : [];
+  return severity ? [{ ...gauge, severity, message: explain(measured), measured, parent: null }] : [];
 }
 
 export function diagnose(
@@ -135,13 +138,13 @@ export function diagnose(
   const dead = parents.filter(isDead);
   const diagnostics = [
     ...dead.map((parent) => deadDependency(task, parent)),
-    ...countGauges(task, limits).flatMap(([gauge, count]) => reading(gauge, count, String)),
+    ...countGauges(task, limits).flatMap(([gauge, count]) => reading(gauge, count)),
   ];
   const [gauge, since = 0] = timeGauge(task, dead, limits) ?? [];
-  if (gauge) diagnostics.push(...reading(gauge, (now - since) / HOUR_MS, hoursText));
+  if (gauge) diagnostics.push(...reading(gauge, (now - since) / HOUR_MS));
   const steps = gauge ? severities.map(([, times]) => Math.ceil(since + gauge.threshold * times * HOUR_MS)) : [];
   // A dead parent is the cause of whatever else is wrong.
-  const rank = ({ parent, severity }: Diagnostic) =>
+  const rank = ({ parent, severity }: Unrendered<Diagnostic>) =>
     parent ? -1 : severities.findIndex(([name]) => name === severity);
   return {
     diagnostics: diagnostics.sort((a, b) => rank(a) - rank(b)),

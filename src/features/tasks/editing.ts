@@ -8,16 +8,18 @@ import type { EventData } from '../../contract/events.ts';
 import { findCycle } from '../../contract/graph.ts';
 import { invalidInput, parseInput } from '../../contract/input.ts';
 import { MAX_METADATA_CHARACTERS } from '../../contract/limits.ts';
+import { statusName } from '../../contract/moves.ts';
 import { defaults, type PlanTask, priorities, refuseIdleFields } from '../../contract/plan.ts';
 import { isFinished, type Metadata, type NewTask, type TaskChanges } from '../../contract/task.ts';
+import type { Unrendered } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import type { Agents } from '../agents/agents.ts';
 import type { BoardRecord } from '../boards/boards.ts';
 import { isDone } from './facts.ts';
 import type { Lifecycle } from './lifecycle.ts';
-import { childrenOf } from './links.js';
-import { deleteLink, insertLink, parentIdsOf, parentsOf } from './links.ts';
+import { childrenOf, deleteLink, insertLink, parentIdsOf, parentsOf } from './links.ts';
+import { say } from './phrases.ts';
 import type { TaskSpec, TaskState } from './tables.ts';
 import { getTask, insertTask, type NewTaskRecord, type TaskRecord, tasksById, updateTask } from './tasks.ts';
 
@@ -53,7 +55,7 @@ export function specFrom(task: Omit<PlanTask, 'key'> & { key?: string }, inherit
   };
 }
 
-export function differences(before: object, after: object): EventData['EDITED']['changes'] {
+export function differences(before: object, after: object): Unrendered<EventData>['EDITED']['changes'] {
   const old = new Map(Object.entries(before));
   const changed = Object.entries(after).filter(([field, value]) => !isDeepStrictEqual(old.get(field), value));
   return Object.fromEntries(changed.map(([field, value]) => [field, { old: old.get(field), new: value }]));
@@ -66,7 +68,7 @@ function mergeMetadata(metadata: Metadata, changes: Metadata): Metadata {
     throw invalidInput([
       {
         path: ['metadata'],
-        message: `This can be at most ${MAX_METADATA_CHARACTERS} characters of JSON. Keep the data in a file.`,
+        message: say.metadataTooLarge({ most: MAX_METADATA_CHARACTERS }),
       },
     ]);
   return kept;
@@ -114,24 +116,16 @@ export class Editing {
     const { version, after, result, metadata, budget, agent, verifier: judge, ...written } = changes;
     const { title } = task.spec;
     if ((result !== undefined || metadata) && !isFinished(task.status)) {
-      throw new MusterError(
-        'illegal_move',
-        `"${title}" is ${task.status}. Its result and metadata can be edited once it is completed, failed or cancelled.`,
-      );
+      throw new MusterError('illegal_move', say.notFinished({ title, status: statusName(task.status) }));
     }
     if (version !== task.version) {
-      throw new MusterError(
-        'stale_version',
-        `"${title}" has changed since version ${version}. Read it again, and send your changes with version ${task.version}.`,
-        { version: task.version },
-      );
+      throw new MusterError('stale_version', say.staleVersion({ title, version, current: task.version }), {
+        version: task.version,
+      });
     }
     const { run = task.spec.run } = written;
     if (task.spec.is_goal && (run || agent || written.model || written.fallback_models?.length || written.verified))
-      throw new MusterError(
-        'invalid_input',
-        'A goal does no work, so it has no command, agent or model. Change its "checks" or its "verifier".',
-      );
+      throw new MusterError('invalid_input', say.goalDoesNoWork);
     if (judge?.agent && judge.agent !== task.spec.verifier.agent)
       this.agents.choose(judge.agent, ['verifier', 'agent']);
     const verifier = { ...task.spec.verifier, ...judge };
@@ -202,10 +196,7 @@ export class Editing {
   async #acceptableParent(tx: Tx, task: TaskRecord, parentId: string): Promise<TaskRecord> {
     const parent = await getTask(tx, parentId);
     if (parent.boardId !== task.boardId)
-      throw new MusterError(
-        'invalid_input',
-        `"${parent.spec.title}" is on another board. A task can depend only on its own board's tasks.`,
-      );
+      throw new MusterError('invalid_input', say.otherBoard({ title: parent.spec.title }));
     await this.#refuseCycle(tx, task, parent);
     return parent;
   }
@@ -219,10 +210,7 @@ export class Editing {
   async setLink(tx: Tx, task: TaskRecord, parent: TaskRecord, linked: boolean): Promise<void> {
     if (!(await (linked ? insertLink : deleteLink)(tx, task.id, parent.id))) return;
     if (isDone(task)) {
-      throw new MusterError(
-        'illegal_move',
-        `"${task.spec.title}" is completed, and its parents are part of how it was made. Request changes on it first.`,
-      );
+      throw new MusterError('illegal_move', say.parentsAreFixed({ title: task.spec.title }));
     }
     await updateTask(tx, task, {});
     if (!task.state.landing) await this.lifecycle.outdateRun(tx, task);
@@ -243,10 +231,6 @@ export class Editing {
     if (!cycle) return;
     const titles = new Map((await tasksById(tx, [...new Set(cycle)])).map(({ id, spec }) => [id, spec.title]));
     const path = cycle.map((id) => titles.get(id)).join(' → ');
-    throw new MusterError(
-      'cycle',
-      `These tasks would wait for each other in a cycle: ${path}. Remove one of the other links first.`,
-      { cycle },
-    );
+    throw new MusterError('cycle', say.cycle({ path }), { cycle });
   }
 }

@@ -3,7 +3,7 @@ import { defineFeature } from '../../engine/feature.ts';
 import { agentsFeature } from '../agents/feature.ts';
 import { boardsFeature } from '../boards/feature.ts';
 import { BoardEditing } from './board-editing.ts';
-import { BulkChanges } from './bulk.js';
+import { BulkChanges } from './bulk.ts';
 import { Commands } from './commands.ts';
 import { Editing } from './editing.ts';
 import { taskKinds } from './kinds.ts';

@@ -23,6 +23,7 @@ import { describeEnding } from '../../platform/shell/shell.ts';
 import { allowanceOfTask } from './allowance.ts';
 import { briefingFor } from './briefing.ts';
 import type { Outcomes } from './outcomes.ts';
+import { say } from './phrases.ts';
 import type { AgentWork, CommandWork } from './run-spec.ts';
 import { getTask } from './tasks.ts';
 
@@ -90,7 +91,7 @@ async function runCommand(context: RunContext<CommandWork>): Promise<void> {
     },
   });
   if (result.exitCode === 0) return;
-  const message = `The command \`${command}\` ${describeEnding(result, timeoutSeconds)}.`;
+  const message = say.commandFailed({ command, ending: describeEnding(result, timeoutSeconds) });
   throw new MusterError('command_failed', message, { exit_code: result.exitCode, output: result.output });
 }
 
@@ -153,7 +154,7 @@ export function taskKinds(engine: Engine, outcomes: Outcomes): Record<string, Ru
   const command: RunKind<CommandWork> = {
     ...hooks,
     workspace: {
-      startsOver: { conflictRemedy: 'A command cannot resolve that: put an agent task between it and its parents.' },
+      startsOver: { conflictRemedy: say.commandCannotResolve },
     },
     phases: {
       prepare: prepareFiles,
@@ -166,7 +167,7 @@ export function taskKinds(engine: Engine, outcomes: Outcomes): Record<string, Ru
     ...hooks,
     workspace: {
       startsOver: {
-        conflictRemedy: 'Land the tasks, which hands the conflict to their agents, or make one come after the other.',
+        conflictRemedy: say.goalCannotResolve,
       },
     },
     phases: {

@@ -3,6 +3,7 @@ import type { ErrorInfo } from '../../contract/errors.ts';
 import type { EventData, EventKind } from '../../contract/events.ts';
 import { priorities } from '../../contract/plan.ts';
 import { isStarted, type Status } from '../../contract/task.ts';
+import type { Unrendered } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { getRun, helpersOf } from '../../engine/runs/queries.ts';
 import type { Run, Wait } from '../../engine/runs/run.ts';
@@ -16,7 +17,7 @@ import { Project } from '../../engine/workspaces/project.ts';
 import { Workspace } from '../../engine/workspaces/workspace.ts';
 import { delayAfter } from '../../platform/backoff.ts';
 import type { Tx } from '../../platform/db/database.ts';
-import { fromJson, toJson } from '../../platform/db/schema.js';
+import { fromJson, toJson } from '../../platform/db/schema.ts';
 import { newRowId } from '../../platform/ids.ts';
 import { type Agents, missingAgent } from '../agents/agents.ts';
 import { type Boards, isAtRest } from '../boards/boards.ts';
@@ -27,8 +28,8 @@ import { childrenOf, hasUnfinishedParent, parentsOf } from './links.ts';
 import { getPlan } from './plan-records.ts';
 import { isAttempt, runSpecFor, workspaceFor } from './run-spec.ts';
 import type { TaskState } from './tables.ts';
-import type { TaskRecord } from './tasks.js';
-import { oneByOne, updateTask } from './tasks.js';
+import type { TaskRecord } from './tasks.ts';
+import { oneByOne, updateTask } from './tasks.ts';
 
 const MOST_COMMENTS = 1000;
 
@@ -52,7 +53,7 @@ export class Lifecycle {
     tx: Tx,
     task: TaskRecord,
     kind: Kind,
-    data: EventData[Kind],
+    data: Unrendered<EventData>[Kind],
     runId = task.state.runId,
   ): Promise<void> {
     return this.engine.events.append(tx, { boardId: task.boardId, taskId: task.id, runId }, kind, data);
@@ -188,7 +189,7 @@ export class Lifecycle {
   }
 
   /** Uses up an attempt. */
-  async fail(tx: Tx, task: TaskRecord, error: ErrorInfo, changes: Partial<TaskState> = {}): Promise<void> {
+  async fail(tx: Tx, task: TaskRecord, error: Unrendered<ErrorInfo>, changes: Partial<TaskState> = {}): Promise<void> {
     const failures = task.state.failures + 1;
     const state = {
       runId: null,

@@ -1,4 +1,5 @@
 import type { ErrorInfo } from '../../contract/errors.ts';
+import type { Unrendered } from '../../contract/text.ts';
 import type { Delivery, Run } from '../../engine/runs/run.ts';
 import { isPatient } from '../../engine/runs/standing.ts';
 import { postMail } from '../../engine/sessions/inbox.ts';
@@ -75,7 +76,12 @@ export class Outcomes {
     await this.queue.takeResult(tx, task, seenConcerns);
   }
 
-  async #onFailure(tx: Tx, task: TaskRecord, { sessionId, progress }: Run, error: ErrorInfo): Promise<void> {
+  async #onFailure(
+    tx: Tx,
+    task: TaskRecord,
+    { sessionId, progress }: Run,
+    error: Unrendered<ErrorInfo>,
+  ): Promise<void> {
     const notice = `The previous attempt was cut short: ${error.message} Go on from where you were.`;
     if (CUT_SHORT.includes(error.code)) await postMail(tx, sessionId, { kind: 'notice', text: notice });
     const verification = progress.verification?.passed === false ? { ...progress.verification, accepted: false } : null;

@@ -3,6 +3,7 @@ import { MusterError } from '../../contract/errors.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
 import { prepared } from '../../platform/db/prepared.ts';
 import { fromJson, type Tables, toJson } from '../../platform/db/schema.ts';
+import { say } from './phrases.ts';
 import type { PlanSettings } from './tables.ts';
 
 export interface PlanRecord {
@@ -22,7 +23,7 @@ const rowWithId = prepared((sql, { id }: { id: string }) => sql.selectFrom('plan
 
 export async function getPlan(reader: Reader, id: string): Promise<PlanRecord> {
   const row = await rowWithId.first(reader, { id });
-  if (!row) throw new MusterError('not_found', `There is no plan "${id}".`);
+  if (!row) throw new MusterError('not_found', say.noPlan({ id }));
   return fromRow(row);
 }
 

@@ -1,6 +1,7 @@
 // Points a board at its folder, after that was moved or renamed.
 
 import { invalidInput } from '../../contract/input.ts';
+import type { Text } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { runsOfTask } from '../../engine/runs/queries.ts';
 import { runFromRow } from '../../engine/runs/tables.ts';
@@ -12,6 +13,7 @@ import { findCheckout } from '../../platform/git/git.ts';
 import { Repository } from '../../platform/git/repository.ts';
 import type { BoardRecord, Boards } from '../boards/boards.ts';
 import { boardWorkspace } from '../boards/boards.ts';
+import { say } from './phrases.ts';
 import { workspaceIdOf } from './run-spec.ts';
 import { listTasks } from './tasks.ts';
 
@@ -54,17 +56,15 @@ async function moveRuns({ runs }: Engine, tx: Tx, boardId: string, { folder, git
 
 export async function relocate(engine: Engine, boards: Boards, board: BoardRecord, repo: string): Promise<void> {
   const { db, env, events, home, hosts } = engine;
-  const refuse = (message: string) => invalidInput([{ path: ['repo'], message }]);
-  if (!hosts.isHere(board.host)) throw refuse("Its folder is on another machine. Ask that machine's server.");
-  if (board.hasOwnFolder) throw refuse('This board keeps its files in the home. Make a new board for that folder.');
+  const refuse = (message: Text) => invalidInput([{ path: ['repo'], message }]);
+  if (!hosts.isHere(board.host)) throw refuse(say.folderElsewhere);
+  if (board.hasOwnFolder) throw refuse(say.filesInHome);
   const given = await boards.existingFolder(repo);
   const checkout = await findCheckout(given, env);
   const place = { folder: checkout?.root ?? given, gitDir: checkout?.gitDir ?? board.gitDir };
   if (place.folder === board.folder && place.gitDir === board.gitDir) return;
   if (board.isPrivate !== !checkout || (checkout && (await holdsWorkOf(engine, board, place.gitDir)) === false))
-    throw refuse(
-      `${place.folder} is not this board's project: it lacks the work of its tasks. Give the folder that was moved, or make a new board.`,
-    );
+    throw refuse(say.otherProject({ folder: place.folder }));
 
   const records = await workspacesOf(engine, board);
   for (const { id, branch } of records) {

@@ -5,6 +5,7 @@ import { type Handlers, onlyPage, page } from '../../contract/handlers.ts';
 import { suggest } from '../../contract/input.ts';
 import type { TaskCommand } from '../../contract/moves.ts';
 import type { Task } from '../../contract/task.ts';
+import type { Unrendered } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { boardView } from '../boards/boards.ts';
@@ -12,6 +13,7 @@ import { reviewText } from './agent-notes.ts';
 import type { CommandInput } from './commands.ts';
 import type { TaskServices } from './feature.ts';
 import { laneOf } from './lifecycle.ts';
+import { say } from './phrases.ts';
 import type { PlanRecord } from './plan-records.ts';
 import { latestPlanNamed, planNamesOf } from './plan-records.ts';
 import { followMovedBoard } from './relocation.ts';
@@ -29,7 +31,7 @@ export function taskHandlers(engine: Engine, services: TaskServices): Handlers {
       .pin(queued, signal)
       .catch((error) => (error instanceof MusterError ? undefined : Promise.reject(error)))
       .finally(() => serve(queued));
-  const view = async (task: TaskRecord) => (await viewTasks(engine, [task]))[0] as Task;
+  const view = async (task: TaskRecord) => (await viewTasks(engine, [task]))[0] as Unrendered<Task>;
   /** With what has happened to its target. */
   const current = async (id: string) => {
     const task = await getTask(db, id);
@@ -126,15 +128,17 @@ export function taskHandlers(engine: Engine, services: TaskServices): Handlers {
       const { queued, refused } = await db.transact(async (tx) => {
         const tasks = (await tasksById(tx, body.tasks)).filter(({ boardId }) => boardId === id);
         const missing = body.tasks.find((wanted) => !tasks.some((task) => task.id === wanted));
-        if (missing) throw new MusterError('not_found', `This board has no task "${missing}".`);
+        if (missing) throw new MusterError('not_found', say.notOnBoard({ id: missing }));
         const plans: PlanRecord[] = [];
         for (const name of body.plans) {
           const plan = await latestPlanNamed(tx, id, name);
-          if (!plan)
-            throw new MusterError(
-              'not_found',
-              `"${board.name}" has no plan "${name}". ${suggest(name, await planNamesOf(tx, id))}`.trim(),
-            );
+          if (!plan) {
+            const suggestion = suggest(name, await planNamesOf(tx, id));
+            throw new MusterError('not_found', say.noPlanNamed({ board: board.name, name, suggestion }), {
+              plan: name,
+              suggestion,
+            });
+          }
           plans.push(plan);
         }
         return landings.request(tx, tasks, plans, seen);

@@ -5,10 +5,18 @@ import type { Landed, LandMode, PullRequest } from '../../contract/landing.ts';
 import type { Priority } from '../../contract/plan.ts';
 import type { Check, Concern, Verification } from '../../contract/receipt.ts';
 import type { Metadata, Status } from '../../contract/task.ts';
+import type { Text, Unrendered } from '../../contract/text.ts';
 import type { Wait } from '../../engine/runs/run.ts';
 import type { RunSpec } from '../../engine/runs/spec.ts';
-import { withSerialId } from '../../platform/db/schema.js';
-import { columns, type Flag, fromJson, type Json, type Migration, toJson } from '../../platform/db/schema.ts';
+import {
+  columns,
+  type Flag,
+  fromJson,
+  type Json,
+  type Migration,
+  toJson,
+  withSerialId,
+} from '../../platform/db/schema.ts';
 import type { Environment } from '../boards/tables.ts';
 
 /** What a person asked for. */
@@ -45,7 +53,7 @@ export interface TaskState {
   runIsOutdated?: boolean;
   wait: Wait | null;
   /** An explicit block. `interrupt` is Ctrl-C in a `muster run` whose work another process does. */
-  block: { by: 'person' | 'agent' | 'interrupt'; reason: string } | null;
+  block: { by: 'person' | 'agent' | 'interrupt'; reason: Text } | null;
   attempts: number;
   /** The current attempt has been counted; a run that replaces another after an edit is the same attempt. */
   attemptIsOpen: boolean;
@@ -60,14 +68,14 @@ export interface TaskState {
   dropped: boolean;
   result: string | null;
   metadata: Metadata;
-  error: ErrorInfo | null;
+  error: Unrendered<ErrorInfo> | null;
   commit: string | null;
   branch: string | null;
-  verification: Verification | null;
+  verification: Unrendered<Verification> | null;
   /** The parents' commits that the result holds, and whether it adds anything to them. */
   builtOn: string[];
   hasChanges: boolean;
-  concerns: Concern[];
+  concerns: Unrendered<Concern>[];
 
   /** It lands as soon as it and its parents allow. This outlasts a trip back to the agent. */
   wantsLanding: boolean;

@@ -3,12 +3,12 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { MusterError } from '../../contract/errors.ts';
 import type { Status } from '../../contract/task.ts';
-import type { Database } from '../../platform/db/database.js';
-import type { Reader, Tx } from '../../platform/db/database.ts';
+import type { Database, Reader, Tx } from '../../platform/db/database.ts';
 import { insertInto, prepared } from '../../platform/db/prepared.ts';
 import { fromJson, inBatches, type Tables, toFlag, toJson } from '../../platform/db/schema.ts';
 import { newRowId } from '../../platform/ids.ts';
 import { hasResult, isProposed, waitsForPerson } from './facts.ts';
+import { say } from './phrases.ts';
 import type { TaskSpec, TaskState } from './tables.ts';
 
 const PAGE = 500;
@@ -80,7 +80,7 @@ const lastOnBoard = prepared((sql, { boardId }: { boardId: string }) =>
 
 export async function getTask(reader: Reader, id: string): Promise<TaskRecord> {
   const row = await rowWithId.first(reader, { id });
-  if (!row) throw new MusterError('not_found', `There is no task "${id}".`);
+  if (!row) throw new MusterError('not_found', say.noTask({ id }));
   return taskFromRow(row);
 }
 

@@ -6,6 +6,7 @@ import { listOf, parseInput } from '../../contract/input.ts';
 import { priorities } from '../../contract/plan.ts';
 import { checkText } from '../../contract/receipt.ts';
 import { NewTask, statuses, type Task } from '../../contract/task.ts';
+import type { Unrendered } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { ToolError } from '../../engine/sessions/tool-error.ts';
 import { defineTool, type Tool, type ToolContext } from '../../engine/tools/tool.ts';
@@ -41,7 +42,7 @@ function factsForModel({
   checks,
   result,
   metadata,
-}: Task) {
+}: Unrendered<Task>) {
   const checked = verification && { passed: verification.passed, reason: verification.reason };
   return {
     number,
@@ -141,7 +142,7 @@ export function boardTools(engine: Engine, boards: Boards, editing: Editing, age
     detail: ({ number }) => `#${number}`,
     async run({ number, board: name }, toolContext) {
       const record = await taskNumbered(engine.db, await boardFor(engine.db, name, toolContext), number);
-      const [task] = (await viewTasks(engine, [record])) as [Task];
+      const [task] = (await viewTasks(engine, [record])) as [Unrendered<Task>];
       const after = (await tasksById(engine.db, task.after)).map((parent) => parent.number);
       const [text, room] = [
         JSON.stringify({ after, ...factsForModel(task) }),

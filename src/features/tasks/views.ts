@@ -2,7 +2,9 @@
 
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { ifUsable } from '../../contract/errors.ts';
+import { listed } from '../../contract/input.ts';
 import type { Task } from '../../contract/task.ts';
+import type { Unrendered } from '../../contract/text.ts';
 import { nothingSpent, spentBy } from '../../engine/budgets/ledger.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { runsById } from '../../engine/runs/queries.ts';
@@ -10,31 +12,34 @@ import { standingOf, waitingView } from '../../engine/runs/standing.ts';
 import { startOfResult, workspacesById } from '../../engine/workspaces/records.ts';
 import { workspaceRef } from '../../engine/workspaces/workspace.ts';
 import { isoTime } from '../../platform/clock.ts';
-import { inBatches } from '../../platform/db/schema.js';
+import { inBatches } from '../../platform/db/schema.ts';
 import { allowanceFrom } from './allowance.ts';
 import type { Around } from './destination.ts';
 import { destinationFrom, planAndBoardOf } from './destination.ts';
 import { diagnose } from './diagnostics.ts';
 import { hasResult, isDone, landingStateOf, outdatedParents, pendingChecks } from './facts.ts';
 import { parentIdsOf } from './links.ts';
+import { say } from './phrases.ts';
 import { workspaceIdOf } from './run-spec.ts';
 import { type TaskRecord, tasksById } from './tasks.ts';
 
-function waitingOf({ state: { wait } }: TaskRecord, parents: TaskRecord[]): Task['waiting'] {
+function waitingOf({ state: { wait } }: TaskRecord, parents: TaskRecord[]): Unrendered<Task>['waiting'] {
   if (wait?.reason !== 'dependency') return waitingView(wait);
   const unfinished = parents.filter((parent) => !hasResult(parent)).map(({ spec }) => `"${spec.title}"`);
-  const more = unfinished.length > 3 ? ` and ${unfinished.length - 3} more` : '';
-  return { reason: 'dependency', message: `Waits for ${unfinished.slice(0, 3).join(', ')}${more}.`, until: null };
+  return { reason: 'dependency', message: say.waitsFor({ parents: listed(unfinished, 3) }), until: null };
 }
 
 /** Nothing has passed while one of its checks has yet to run. */
-function receiptOf(verification: Task['verification'], pending: string[]): Task['verification'] {
+function receiptOf(
+  verification: Unrendered<Task>['verification'],
+  pending: string[],
+): Unrendered<Task>['verification'] {
   if (!verification?.passed || pending.length === 0) return verification;
-  return { ...verification, passed: false, reason: `\`${pending[0]}\` has not been checked on this commit.` };
+  return { ...verification, passed: false, reason: say.notCheckedYet({ command: pending[0] }) };
 }
 
-export async function viewTasks(engine: Engine, tasks: TaskRecord[]): Promise<Task[]> {
-  const views: Task[] = [];
+export async function viewTasks(engine: Engine, tasks: TaskRecord[]): Promise<Unrendered<Task>[]> {
+  const views: Unrendered<Task>[] = [];
   for (const batch of inBatches(tasks)) {
     // A large plan must not keep other requests waiting.
     if (views.length > 0) await nextTurn();
@@ -43,7 +48,7 @@ export async function viewTasks(engine: Engine, tasks: TaskRecord[]): Promise<Ta
   return views;
 }
 
-async function viewBatch(engine: Engine, tasks: TaskRecord[]): Promise<Task[]> {
+async function viewBatch(engine: Engine, tasks: TaskRecord[]): Promise<Unrendered<Task>[]> {
   const { db, config, clock, profileOf, hosts } = engine;
   const [limits, now] = [config.lastValid.diagnostics, clock.now()];
   const ids = tasks.map(({ id }) => id);

@@ -8,6 +8,7 @@ import type { TaskServices } from './feature.ts';
 import type { Wanted } from './landing/changes.ts';
 import { changesOf } from './landing/changes.ts';
 import { projectOf } from './landing/preview.ts';
+import { say } from './phrases.ts';
 import { getTask } from './tasks.ts';
 
 const TRANSFER_TIMEOUT_MS = 300_000;
@@ -29,7 +30,7 @@ export function workHandlers(engine: Engine, { boards, targets }: TaskServices):
 
   async function mustCompare(taskId: string, wanted: Wanted) {
     const changes = await compare(taskId, wanted);
-    if (!changes) throw new MusterError('not_found', 'The task has no files yet. It gets them when it starts.');
+    if (!changes) throw new MusterError('not_found', say.noFilesYet);
     return changes.comparison;
   }
 

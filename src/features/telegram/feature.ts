@@ -1,6 +1,7 @@
 import type { Handlers } from '../../contract/handlers.ts';
 import type { Notifications } from '../../contract/notices.ts';
 import { noticeKinds } from '../../contract/notices.ts';
+import type { Unrendered } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { defineFeature } from '../../engine/feature.ts';
 import { agentsFeature } from '../agents/feature.ts';
@@ -9,6 +10,7 @@ import { noticesFeature } from '../notices/feature.ts';
 import { saveSecret } from '../notices/secrets.ts';
 import { settingsFeature } from '../settings/feature.ts';
 import { TelegramListener } from './listener.ts';
+import { say } from './phrases.ts';
 import { TelegramSender } from './sender.ts';
 
 export const telegramFeature = defineFeature({
@@ -43,14 +45,12 @@ function notificationRoutes(engine: Engine, telegram: TelegramSender, listener: 
   const { outbox, webhook } = engine.features.use(noticesFeature);
   const { settings } = engine.features.use(settingsFeature);
 
-  function notifications(): Notifications {
+  function notifications(): Unrendered<Notifications> {
     const { bot, problem, strangers } = listener;
     const { allowed_senders = [], events = [...noticeKinds] } = telegram.settings ?? {};
-    const lacksToken =
-      telegram.settings &&
-      !telegram.token &&
-      'It has no token. Save one in Settings, or name its variable as "token_env".';
+    const lacksToken = telegram.settings && !telegram.token && say.noToken;
     return {
+      language: telegram.language,
       webhook: {
         ...{
           is_on: webhook.isOn,
@@ -79,6 +79,7 @@ function notificationRoutes(engine: Engine, telegram: TelegramSender, listener: 
       const { secret, ...hook } = body.webhook ?? {};
       const { token, ...bot } = body.telegram ?? {};
       engine.config.change({
+        language: body.language,
         webhook: body.webhook && { ...hook, ...(secret && { secret_env: null }) },
         telegram: body.telegram && { ...bot, ...(token && { token_env: null }) },
       });

@@ -5,6 +5,8 @@ import type { CallbackQuery, Message, Update, User } from 'grammy/types';
 import { readDecision } from '../../contract/approval.ts';
 import { MusterError } from '../../contract/errors.ts';
 import type { Notifications } from '../../contract/notices.ts';
+import type { Text, Unrendered } from '../../contract/text.ts';
+import { render } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { delayAfter } from '../../platform/backoff.ts';
 import { sleep } from '../../platform/clock.ts';
@@ -16,6 +18,7 @@ import { findMentions } from '../agents/mentions.ts';
 import type { Channels } from '../chat/channels.ts';
 import { moveCursor, positionOf } from '../notices/cursors.ts';
 import type { Outbox } from '../notices/outbox.ts';
+import { say } from './phrases.ts';
 import type { TelegramSender } from './sender.ts';
 import { CHANNEL, failureOf, inParts } from './sender.ts';
 
@@ -27,8 +30,8 @@ const REPEATS_WITHIN = 100_000;
 
 export class TelegramListener {
   bot: User | undefined;
-  problem: string | null = null;
-  strangers: Notifications['telegram']['strangers'] = [];
+  problem: Text | null = null;
+  strangers: Unrendered<Notifications>['telegram']['strangers'] = [];
 
   constructor(
     private readonly engine: Engine,
@@ -72,8 +75,8 @@ export class TelegramListener {
         for (const update of updates) await this.#handleOnce(update, cursor, api);
       } catch (error) {
         if (signal.aborted) return;
-        const { message, advice } = failureOf(error);
-        this.problem = message;
+        const { words, advice } = failureOf(error);
+        this.problem = words;
         await sleep(clock, advice.retryAfterMs ?? delayAfter(failures++, RETRY_DELAYS), signal).catch(() => {});
       }
     }
@@ -84,12 +87,12 @@ export class TelegramListener {
     cursor: string,
     api: Api,
   ): Promise<void> {
-    const once = (work: (tx: Tx) => Promise<string | undefined>) =>
+    const once = (work: (tx: Tx) => Promise<Text | undefined>) =>
       this.engine.db.transact(async (tx) => {
         const next = (await positionOf(tx, cursor)) ?? 0;
         if (id < next && id > next - REPEATS_WITHIN) return undefined;
         await moveCursor(tx, cursor, id + 1);
-        const answer = await work(tx);
+        const answer = render(await work(tx), this.sender.language);
         for (const text of message && answer ? inParts(answer) : [])
           await this.outbox.post(tx, CHANNEL, recipientOf(message as Message), { text });
         return answer;
@@ -97,7 +100,7 @@ export class TelegramListener {
     // What is refused is undone, and then answered with the reason.
     const text = await once(async (tx) =>
       press ? this.#pressed(tx, press) : message && this.#written(tx, message),
-    ).catch((error) => (error instanceof MusterError ? once(async () => error.message) : Promise.reject(error)));
+    ).catch((error) => (error instanceof MusterError ? once(async () => error.words) : Promise.reject(error)));
     if (press) await api.answerCallbackQuery(press.id, { text: text?.slice(0, 200) }).catch(() => {});
   }
 
@@ -105,18 +108,18 @@ export class TelegramListener {
     return !!user && !user.is_bot && !!this.sender.settings?.allowed_senders.includes(String(user.id));
   }
 
-  async #pressed(tx: Tx, { from, data = '' }: CallbackQuery): Promise<string> {
-    if (!this.#isAllowed(from)) return 'You are not among the allowed senders.';
+  async #pressed(tx: Tx, { from, data = '' }: CallbackQuery): Promise<Text> {
+    if (!this.#isAllowed(from)) return say.notAllowed;
     const [choice, id = ''] = data.split(' ');
     const { options } = await this.engine.approvals.get(tx, id);
     const shown = await tx.sql.selectFrom('approval_messages').select('note').where('approval_id', '=', id).execute();
     const note = [options[Number(choice)], ...shown.map(({ note }) => fromJson(note))].filter(Boolean).join('\n\n');
     await this.engine.approvals.decide(tx, id, { approve: choice !== 'no', note });
-    return choice === 'no' ? 'Rejected.' : 'Accepted.';
+    return choice === 'no' ? say.rejected : say.accepted;
   }
 
   /** Returns what to answer at once, if anything. */
-  async #written(tx: Tx, message: Message): Promise<string | undefined> {
+  async #written(tx: Tx, message: Message): Promise<Text | undefined> {
     const { from, chat, reply_to_message: repliedTo } = message;
     const isPrivate = chat.type === 'private';
     if (!from || !this.#isAllowed(from)) {
@@ -135,9 +138,8 @@ export class TelegramListener {
       repliedTo?.from?.id === this.bot?.id ||
       findMentions(text, this.agents.list()).length > 0;
     if (!isAddressed) return undefined;
-    if (!text) return written ? 'Say what you want after the mention.' : 'Only text can be read here.';
-    if (text === '/start')
-      return 'You are connected to Muster. Write to talk to its default agent, or mention another.';
+    if (!text) return written ? say.sayWhat : say.onlyText;
+    if (text === '/start') return say.connected;
 
     const key = `${chat.id} ${repliedTo?.message_id}`;
     const shown = await tx.sql
@@ -160,9 +162,9 @@ export class TelegramListener {
     tx: Tx,
     { message, approval_id, note }: Tables['approval_messages'],
     text: string,
-  ): Promise<string> {
+  ): Promise<Text> {
     const approval = await this.engine.approvals.get(tx, approval_id);
-    if (approval.status !== 'pending') return `That is no longer asked: it was ${approval.status}.`;
+    if (approval.status !== 'pending') return say.noLongerAsked({ status: approval.status });
     const decision = readDecision(approval, text);
     const whole = [fromJson(note), decision ? decision.note : text].filter(Boolean).join('\n\n');
     if (!decision) {
@@ -171,10 +173,10 @@ export class TelegramListener {
         .set({ note: toJson<string | null>(whole) })
         .where('message', '=', message)
         .execute();
-      return 'Noted. Now press Accept or Reject.';
+      return say.noted;
     }
     await this.engine.approvals.decide(tx, approval_id, { ...decision, note: whole });
-    return decision.approve ? 'Accepted.' : 'Rejected.';
+    return decision.approve ? say.accepted : say.rejected;
   }
 }
 

@@ -3,8 +3,11 @@
 import type { Api } from 'grammy';
 import type { Approval } from '../../contract/approval.ts';
 import { approvalText } from '../../contract/approval.ts';
-import { messageOf } from '../../contract/errors.ts';
+import { wordsOf } from '../../contract/errors.ts';
 import type { MusterEvent } from '../../contract/events.ts';
+import type { Language } from '../../contract/language.ts';
+import type { Text, Unrendered } from '../../contract/text.ts';
+import { paragraphs, render, sentences, verbatim } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { toJson } from '../../platform/db/schema.ts';
@@ -13,6 +16,7 @@ import { headlineOf, newsOf } from '../notices/news.ts';
 import type { ChannelSender } from '../notices/outbox.ts';
 import { Undelivered } from '../notices/outbox.ts';
 import { secretOf } from '../notices/secrets.ts';
+import { say } from './phrases.ts';
 
 export const CHANNEL = 'telegram';
 const MAX_MESSAGE_LENGTH = 4096;
@@ -20,7 +24,8 @@ const MAX_MESSAGE_LENGTH = 4096;
 const [PRIVATE_PAUSE_MS, GROUP_PAUSE_MS, MOST_A_SECOND] = [1000, 3000, 25];
 
 /** A text, with the buttons of an approval if it is the last part of one; or the end of those buttons. */
-export type Outgoing = { text: string; approval?: Pick<Approval, 'id' | 'kind' | 'options'> } | { settles: number };
+export type Outgoing =
+  { text: string; approval?: Pick<Unrendered<Approval>, 'id' | 'kind' | 'options'> } | { settles: number };
 
 /** It breaks at the end of a line where it can, and never inside a character. */
 export function inParts(text: string): string[] {
@@ -34,17 +39,17 @@ export function inParts(text: string): string[] {
   return parts.filter((part) => part.trim());
 }
 
-function keyboardFor({ id, kind, options }: Pick<Approval, 'id' | 'kind' | 'options'>) {
+function keyboardFor({ id, kind, options }: Pick<Unrendered<Approval>, 'id' | 'kind' | 'options'>, language: Language) {
   const button = (text: string, choice: string | number) => ({
     text: text.slice(0, 100).toWellFormed(),
     callback_data: `${choice} ${id}`,
   });
-  const decline = button(kind === 'question' ? 'Decline' : '✗ Reject', 'no');
+  const decline = button(kind === 'question' ? say.decline.in(language) : `✗ ${say.reject.in(language)}`, 'no');
   return {
     inline_keyboard:
       options.length > 0
         ? [...options.map((option, index) => [button(option, index)]), [decline]]
-        : [[button('✓ Accept', 'yes'), decline]],
+        : [[button(`✓ ${say.accept.in(language)}`, 'yes'), decline]],
   };
 }
 
@@ -57,6 +62,10 @@ export class TelegramSender implements ChannelSender<Outgoing> {
 
   get settings() {
     return this.engine.config.lastValid.telegram;
+  }
+
+  get language(): Language {
+    return this.engine.config.lastValid.language;
   }
 
   get token(): string | undefined {
@@ -82,7 +91,7 @@ export class TelegramSender implements ChannelSender<Outgoing> {
   }
 
   /** Where the message came from that a chat is answering, if that was Telegram. */
-  async #askerOf(tx: Tx, { id, chat_id }: MusterEvent): Promise<string | undefined> {
+  async #askerOf(tx: Tx, { id, chat_id }: Unrendered<MusterEvent>): Promise<string | undefined> {
     const [last] = chat_id
       ? await this.engine.events.list(tx, {
           sessionIds: [chat_id],
@@ -97,7 +106,7 @@ export class TelegramSender implements ChannelSender<Outgoing> {
     return isOurs && this.settings?.allowed_senders.includes(origin.peer) ? (origin.group ?? origin.peer) : undefined;
   }
 
-  async deliveriesFor(tx: Tx, event: MusterEvent): Promise<[string, Outgoing][]> {
+  async deliveriesFor(tx: Tx, event: Unrendered<MusterEvent>): Promise<[string, Outgoing][]> {
     const { kind, data, actor } = event;
     if (kind === 'APPROVAL_DECIDED' || kind === 'APPROVAL_WITHDRAWN') {
       const shown = await tx.sql
@@ -107,25 +116,23 @@ export class TelegramSender implements ChannelSender<Outgoing> {
         .execute();
       return shown.map(({ message }) => message.split(' ')).map(([chat = '', id]) => [chat, { settles: Number(id) }]);
     }
-    const [asker, news] = [await this.#askerOf(tx, event), await newsOf(tx, event)];
+    const [asker, news] = [await this.#askerOf(tx, event), await newsOf(tx, event, this.language)];
     const isWanted = news && this.settings?.events.includes(news.kind);
     const recipients = asker ? [asker] : isWanted ? (this.settings?.allowed_senders ?? []) : [];
     const approval = news?.approval_id
       ? await this.engine.approvals.get(tx, news.approval_id).catch(() => undefined)
       : undefined;
-    let text = news && `${headlineOf(news)}\n\n${news.text}`;
+    let text: Text | string | undefined = news && paragraphs(headlineOf(news), verbatim(news.text));
     if (kind === 'REPLIED' || (kind === 'MESSAGE_SENT' && asker)) text = `${data.name}:\n${data.text}`;
-    else if (kind === 'RUN_ENDED' && data.error && !actor) text = `There is no answer. ${data.error.message}`;
+    else if (kind === 'RUN_ENDED' && data.error && !actor) text = say.noAnswer({ cause: data.error.message });
     else if (kind === 'RUN_PARKED' && ['setup', 'budget'].includes(data.reason))
-      text = `The answer has to wait. ${data.message}`;
+      text = say.answerWaits({ cause: data.message });
     else if (approval) {
-      const { head, body } = approvalText(approval);
-      text =
-        approval.status === 'pending'
-          ? `${head}\n\n${body}\n\nReply to this message to ${approval.kind === 'question' ? 'answer' : 'add a note'}.`
-          : '';
+      const { head, body } = approvalText(approval, this.language);
+      const howToReply = approval.kind === 'question' ? say.replyToAnswer : say.replyToNote;
+      text = approval.status === 'pending' ? paragraphs(verbatim(head), verbatim(body), howToReply) : '';
     }
-    const parts = inParts(text ?? '');
+    const parts = inParts(render(text, this.language));
     const buttons = approval && { id: approval.id, kind: approval.kind, options: approval.options };
     return recipients.flatMap((recipient) =>
       parts.map((text, index): [string, Outgoing] => [
@@ -138,8 +145,7 @@ export class TelegramSender implements ChannelSender<Outgoing> {
   async send(recipient: string, outgoing: Outgoing, signal: AbortSignal): Promise<number> {
     const { db, clock } = this.engine;
     this.#recent = this.#recent.filter((at) => at > clock.now() - 1000);
-    if (this.#recent.length >= MOST_A_SECOND)
-      throw new Undelivered('Many messages are waiting.', { retryAfterMs: 1000 });
+    if (this.#recent.length >= MOST_A_SECOND) throw new Undelivered(say.manyWaiting, { retryAfterMs: 1000 });
     this.#recent.push(clock.now());
     const [chat = '', topic] = recipient.split(':');
     const api = await this.api();
@@ -150,7 +156,7 @@ export class TelegramSender implements ChannelSender<Outgoing> {
         const more = {
           message_thread_id: topic ? Number(topic) : undefined,
           link_preview_options: { is_disabled: true },
-          reply_markup: approval && keyboardFor(approval),
+          reply_markup: approval && keyboardFor(approval, this.language),
         };
         const { message_id } = await api.sendMessage(chat, text, more, signal as never);
         const row = approval && {
@@ -182,12 +188,12 @@ export class TelegramSender implements ChannelSender<Outgoing> {
 export function failureOf(error: unknown): Undelivered {
   const { error_code: code, parameters } = error as { error_code?: number; parameters?: { retry_after?: number } };
   const advice = {
-    401: ' Check the token.',
-    404: ' Check the token.',
-    403: ' The person must first write to the bot.',
-    409: ' Another program, or a webhook, uses this bot.',
+    401: say.checkToken,
+    404: say.checkToken,
+    403: say.writeFirst,
+    409: say.botInUse,
   }[code ?? 0];
-  return new Undelivered(messageOf(error) + (advice ?? ''), {
+  return new Undelivered(sentences(wordsOf(error), advice), {
     isFinal: code === 400 || code === 403,
     retryAfterMs: parameters?.retry_after && parameters.retry_after * 1000,
   });

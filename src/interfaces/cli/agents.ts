@@ -7,10 +7,12 @@ import type { Agent } from '../../contract/agent.ts';
 import { MusterError } from '../../contract/errors.ts';
 import { fields, ModelName, parseInput } from '../../contract/input.ts';
 import { presets } from '../../contract/outside.ts';
+import { verbatim } from '../../contract/text.ts';
 import { readText } from '../../platform/config/document.ts';
 import type { Env } from '../../platform/config/home.ts';
 import { withClient } from './connection.ts';
 import { indent, oneLine, pad, printable, printJson, Terminal, widest } from './format.ts';
+import { shown, t } from './language.ts';
 import { ask, canAsk } from './prompt.ts';
 
 interface Options {
@@ -32,8 +34,10 @@ export interface AddOptions extends Options {
 
 const modelText = ({ model, thinking_effort, acp }: Agent) =>
   acp
-    ? `runs ${[acp.command, ...(acp.args ?? [])].join(' ')}`
-    : [model ? `${model.provider}/${model.id}` : 'the default model', thinking_effort].filter(Boolean).join(', ');
+    ? t(`runs ${[acp.command, ...(acp.args ?? [])].join(' ')}`, `运行 ${[acp.command, ...(acp.args ?? [])].join(' ')}`)
+    : [model ? `${model.provider}/${model.id}` : t('the default model', '默认模型'), thinking_effort]
+        .filter(Boolean)
+        .join(', ');
 
 function printAgents(agents: Agent[]): void {
   const terminal = new Terminal();
@@ -41,9 +45,15 @@ function printAgents(agents: Agent[]): void {
   for (const agent of agents) {
     const { id, name, is_default, cannot_start } = agent;
     terminal.say(
-      `${pad(oneLine(id), idWidth)}  ${pad(oneLine(name), nameWidth)}  ${oneLine(modelText(agent))}${is_default ? '  (default agent)' : ''}`,
+      `${pad(oneLine(id), idWidth)}  ${pad(oneLine(name), nameWidth)}  ${oneLine(modelText(agent))}${is_default ? t('  (default agent)', '  （默认智能体）') : ''}`,
     );
-    if (cannot_start) terminal.say(terminal.paint('yellow', indent(`Cannot start: ${printable(cannot_start)}`, 2)));
+    if (cannot_start)
+      terminal.say(
+        terminal.paint(
+          'yellow',
+          indent(t(`Cannot start: ${printable(cannot_start)}`, `无法启动：${printable(cannot_start)}`), 2),
+        ),
+      );
   }
 }
 
@@ -69,7 +79,10 @@ export function addAgent(id: string, options: AddOptions, env: Env): Promise<num
   const model = provider ? { provider, id: rest.join('/') } : undefined;
   const preset = presets.find(({ id }) => id === options.preset);
   if (options.allow && !preset)
-    throw new MusterError('invalid_input', '--allow is for an outside agent. Add --preset.');
+    throw new MusterError(
+      'invalid_input',
+      t('--allow is for an outside agent. Add --preset.', '--allow 只用于外部智能体。请加上 --preset。'),
+    );
   const body = {
     id,
     name: name ?? preset?.name,
@@ -98,7 +111,10 @@ export async function importAgents(given: string[], { json }: Options, env: Env)
   if (paths.length === 0)
     throw new MusterError(
       'invalid_input',
-      `There is no .md file in ${given.join(', ')}. Give a folder such as .claude/agents.`,
+      t(
+        `There is no .md file in ${given.join(', ')}. Give a folder such as .claude/agents.`,
+        `${given.join(', ')} 中没有 .md 文件。请给出 .claude/agents 这样的文件夹。`,
+      ),
     );
   const [agents, refusals, terminal] = [[] as Agent[], [] as string[], new Terminal()];
   await withClient(env, async (client) => {
@@ -109,11 +125,12 @@ export async function importAgents(given: string[], { json }: Options, env: Env)
         for (const note of notes) terminal.warn(`${path}: ${note}`);
       } catch (error) {
         if (!(error instanceof MusterError)) throw error;
-        refusals.push(error.message.includes(path) ? error.message : `${path}: ${error.message}`);
+        const refusal = shown(error.words);
+        refusals.push(refusal.includes(path) ? refusal : `${path}: ${refusal}`);
       }
     }
   });
-  if (agents.length === 0) throw new MusterError('invalid_input', refusals.join('\n'));
+  if (agents.length === 0) throw new MusterError('invalid_input', verbatim(refusals.join('\n')));
   if (json) printJson(given.length === 1 && given[0] === paths[0] ? agents[0] : { agents });
   else printAgents(agents);
   for (const refusal of refusals) console.error(printable(refusal));
@@ -132,21 +149,25 @@ export function showAgent(id: string, options: Options, env: Env): Promise<numbe
     const { identity, session_idle_minutes: idle, session_daily_reset: daily } = agent;
     const files = (await client.call('listWorkspace', { id })).items;
     const facts = {
-      Description: agent.description,
-      Mentions: identity.mention_patterns.join(', '),
-      'Answers as': identity.name,
-      Tools: agent.tools && (agent.tools.join(', ') || 'none'),
-      Skills: agent.skills && (agent.skills.join(', ') || 'none'),
-      Approval: agent.approve.join(', '),
-      Scope: agent.session_scope,
-      Resets:
-        [idle > 0 && `after ${idle} idle minutes`, daily && `daily at ${daily.time} ${daily.time_zone}`]
+      [t('Description', '描述')]: agent.description,
+      [t('Mentions', '提及方式')]: identity.mention_patterns.join(', '),
+      [t('Answers as', '回答时的名字')]: identity.name,
+      [t('Tools', '工具')]: agent.tools && (agent.tools.join(', ') || t('none', '无')),
+      [t('Skills', '技能')]: agent.skills && (agent.skills.join(', ') || t('none', '无')),
+      [t('Approval', '需要批准')]: agent.approve.join(', '),
+      [t('Scope', '会话范围')]: agent.session_scope,
+      [t('Resets', '重置')]:
+        [
+          idle > 0 && t(`after ${idle} idle minutes`, `空闲 ${idle} 分钟后`),
+          daily && t(`daily at ${daily.time} ${daily.time_zone}`, `每天 ${daily.time} ${daily.time_zone}`),
+        ]
           .filter(Boolean)
-          .join(', ') || 'never',
-      Sessions: String((await client.call('agentUsage', { id })).sessions),
-      File: agent.file,
-      Workspace: `${agent.workspace} (${files.map(({ name, exists }) => (exists ? name : `${name} is missing`)).join(', ')})`,
-      Prompt: agent.system_prompt,
+          .join(', ') || t('never', '从不'),
+      [t('Sessions', '会话')]: String((await client.call('agentUsage', { id })).sessions),
+      [t('File', '文件')]: agent.file,
+      [t('Workspace', '工作区')]:
+        `${agent.workspace} (${files.map(({ name, exists }) => (exists ? name : t(`${name} is missing`, `缺少 ${name}`))).join(', ')})`,
+      [t('Prompt', '提示词')]: agent.system_prompt,
     };
     const terminal = new Terminal();
     for (const [name, value] of Object.entries(facts))
@@ -164,18 +185,28 @@ export async function deleteAgent(id: string, { json, yes }: Options & { yes?: b
   if (!yes && !agent.is_default && !usage.is_running) {
     const tasks =
       usage.unfinished_tasks > 0
-        ? ` Its unfinished tasks (${usage.unfinished_tasks}) are blocked until they get another agent.`
+        ? t(
+            ` Its unfinished tasks (${usage.unfinished_tasks}) are blocked until they get another agent.`,
+            `它未完成的任务（${usage.unfinished_tasks} 个）会被阻塞，直到换用另一个智能体。`,
+          )
         : '';
-    const warning = `This deletes the agent "${id}", its workspace ${agent.workspace} and its sessions (${usage.sessions}). It cannot be undone.${tasks}`;
-    if (!canAsk(terminal)) throw new MusterError('invalid_input', `${warning} To go ahead, add --yes.`);
+    const warning = t(
+      `This deletes the agent "${id}", its workspace ${agent.workspace} and its sessions (${usage.sessions}). It cannot be undone.${tasks}`,
+      `这会删除智能体 "${id}"、它的工作区 ${agent.workspace} 和它的会话（${usage.sessions} 个），且无法撤销。${tasks}`,
+    );
+    if (!canAsk(terminal))
+      throw new MusterError(
+        'invalid_input',
+        t(`${warning} To go ahead, add --yes.`, `${warning}如要继续，请加上 --yes。`),
+      );
     terminal.say(warning);
-    if ((await ask(terminal, 'Type its id to go ahead: ')) !== id) {
-      terminal.say('Nothing was deleted.');
+    if ((await ask(terminal, t('Type its id to go ahead: ', '输入它的 id 以继续：'))) !== id) {
+      terminal.say(t('Nothing was deleted.', '没有删除任何内容。'));
       return 1;
     }
   }
   await withClient(env, (client) => client.call('deleteAgent', { id }));
   if (json) printJson({ deleted: id });
-  else terminal.say(`Deleted "${id}".`);
+  else terminal.say(t(`Deleted "${id}".`, `已删除 "${id}"。`));
   return 0;
 }

@@ -1,4 +1,5 @@
 // `muster export` and `muster import`. They open the database themselves, since the API has no way to it as a whole.
+
 import { migrations, openApp } from '../../app.ts';
 import { MusterError } from '../../contract/errors.ts';
 import type { Exported } from '../../features/backup/export.ts';
@@ -9,6 +10,7 @@ import { Home } from '../../platform/config/home.ts';
 import { openDatabase } from '../../platform/db/open.ts';
 import { tryFileLock } from '../../platform/db/sqlite.ts';
 import { printable, printJson, Terminal } from './format.ts';
+import { t } from './language.ts';
 
 interface Options {
   json?: boolean;
@@ -28,21 +30,34 @@ export async function exportTo(file: string, options: Options, env: Env): Promis
   return report(
     options,
     result,
-    `Wrote ${result.rows} rows and ${result.files} files to ${file}. Saved keys, the token and your projects are not in it. Transcripts are, so keep it private.`,
+    t(
+      `Wrote ${result.rows} rows and ${result.files} files to ${file}. Saved keys, the token and your projects are not in it. Transcripts are, so keep it private.`,
+      `已将 ${result.rows} 行数据和 ${result.files} 个文件写入 ${file}。其中没有已保存的密钥、令牌和你的项目，但有对话记录，请妥善保管。`,
+    ),
   );
 }
 
 export async function importFrom(file: string, options: Options, env: Env): Promise<number> {
   const home = new Home(env);
   const unlock = tryFileLock(home.ownerLock);
-  if (!unlock) throw new MusterError('home_in_use', `Muster is running in ${home.root}. Stop it, and then import.`);
+  if (!unlock)
+    throw new MusterError(
+      'home_in_use',
+      t(
+        `Muster is running in ${home.root}. Stop it, and then import.`,
+        `Muster 正在 ${home.root} 中运行。请先停止它，再导入。`,
+      ),
+    );
   try {
     const db = await openDatabase(home, env);
     const result = await importHome(home, db, migrations, file).finally(() => db.close());
     return report(
       options,
       result,
-      `Read ${result.rows} rows and ${result.files} files. Keys are not in an export: give this home its own.`,
+      t(
+        `Read ${result.rows} rows and ${result.files} files. Keys are not in an export: give this home its own.`,
+        `已读入 ${result.rows} 行数据和 ${result.files} 个文件。导出文件不含密钥：请为这个主目录另行设置。`,
+      ),
     );
   } finally {
     unlock();

@@ -1,46 +1,95 @@
 // The commands that try, show and change a board's settings.
+
 import { type Command, Option } from 'commander';
 import type { Env } from '../../platform/config/home.ts';
+import { t } from './language.ts';
 import { board, exitWith, json, repeated } from './options.ts';
 
 /** Those that a trial runs with. */
 const settingOptions = () => [
-  new Option('--setup <command>', 'what prepares a fresh copy, such as npm ci; repeat it for more lines').argParser(
+  new Option(
+    '--setup <command>',
+    t(
+      'what prepares a fresh copy, such as npm ci; repeat it for more lines',
+      '准备全新副本的命令，如 npm ci；重复使用可写多行',
+    ),
+  ).argParser(repeated),
+  new Option('--no-setup', t('have no set-up', '不要初始化命令')),
+  new Option('--check <command>', t('a command that must pass; may be repeated', '必须通过的命令，可重复')).argParser(
     repeated,
   ),
-  new Option('--no-setup', 'have no set-up'),
-  new Option('--check <command>', 'a command that must pass; may be repeated').argParser(repeated),
-  new Option('--no-check', 'have no checks'),
-  new Option('--setup-env <name>', 'a variable that the set-up alone gets; may be repeated').argParser(repeated),
-  new Option('--no-setup-env', 'give the set-up no such variables'),
-  new Option('--copy <path>', 'an uncommitted file that tasks need, such as .env; may be repeated').argParser(repeated),
-  new Option('--no-copy', 'copy no files'),
+  new Option('--no-check', t('have no checks', '不要检查')),
+  new Option(
+    '--setup-env <name>',
+    t('a variable that the set-up alone gets; may be repeated', '只传给初始化命令的变量，可重复'),
+  ).argParser(repeated),
+  new Option('--no-setup-env', t('give the set-up no such variables', '不给初始化命令传这类变量')),
+  new Option(
+    '--copy <path>',
+    t('an uncommitted file that tasks need, such as .env; may be repeated', '任务需要的未提交文件，如 .env，可重复'),
+  ).argParser(repeated),
+  new Option('--no-copy', t('copy no files', '不复制文件')),
 ];
 
 export function defineDoctorCommand(program: Command, env: Env): void {
   const forTrial = [
     ...settingOptions(),
-    new Option('--save', 'if the trial passes, make or change the board with what was tried'),
-    new Option('--repo <dir>', 'the project, instead of the current folder').conflicts('board'),
+    new Option(
+      '--save',
+      t(
+        'if the trial passes, make or change the board with what was tried',
+        '试运行通过后，按所试的设置新建或修改看板',
+      ),
+    ),
+    new Option(
+      '--repo <dir>',
+      t('the project, instead of the current folder', '项目所在位置，代替当前文件夹'),
+    ).conflicts('board'),
     board(),
   ];
   const command = program
     .command('doctor')
-    .description("check git, the sandbox, the configuration and the model, and try a project's set-up and checks")
-    .option('--model [provider/id]', 'have this model, or the default one, call a tool: two short requests')
+    .description(
+      t(
+        "check git, the sandbox, the configuration and the model, and try a project's set-up and checks",
+        '检查 git、沙箱、配置和模型，并试运行项目的初始化命令和检查',
+      ),
+    )
+    .option(
+      '--model [provider/id]',
+      t(
+        'have this model, or the default one, call a tool: two short requests',
+        '让该模型或默认模型调用一次工具：两个简短的请求',
+      ),
+    )
     .addOption(json())
-    .option('--project', "also run the board's set-up and checks on a clean copy of its target, with no model");
+    .option(
+      '--project',
+      t(
+        "also run the board's set-up and checks on a clean copy of its target, with no model",
+        '另外在目标分支的干净副本上运行看板的初始化命令和检查，不用模型',
+      ),
+    );
   for (const option of forTrial) command.addOption(option);
   command
     .addHelpText(
       'after',
-      `
+      t(
+        `
 The options after --project belong to it. Each replaces that setting of the board,
 or of the board that Muster proposes for a folder that has none.
 
 Examples:
   muster doctor --project
   muster doctor --project --setup "npm ci" --setup "npm run build" --check "npm test" --save`,
+        `
+--project 之后的选项都属于它。每个选项会替换看板的对应设置；
+文件夹还没有看板时，替换的是 Muster 建议的设置。
+
+示例：
+  muster doctor --project
+  muster doctor --project --setup "npm ci" --setup "npm run build" --check "npm test" --save`,
+      ),
     )
     .action(
       exitWith(async (options) => {
@@ -49,7 +98,12 @@ Examples:
           return value !== undefined && option.negate === (value === false);
         });
         if (stray && !options.project)
-          command.error(`error: ${stray.long} is for a trial of the project. Add --project.`);
+          command.error(
+            t(
+              `error: ${stray.long} is for a trial of the project. Add --project.`,
+              `错误：${stray.long} 用于项目的试运行。请加上 --project。`,
+            ),
+          );
         return (await import('./doctor.ts')).doctor(options, env);
       }),
     );
@@ -59,29 +113,46 @@ export function defineBoardCommands(group: Command, env: Env): void {
   const load = () => import('./boards.ts');
   group
     .command('show')
-    .description("show a board's settings, and any red or flaky check")
+    .description(t("show a board's settings, and any red or flaky check", '查看看板的设置，以及未通过或不稳定的检查'))
     .action(exitWith(async (options) => (await load()).showBoard(options, env)));
 
   const set = group
     .command('set')
-    .description("change a board's settings")
-    .option('--repo <dir>', 'where its folder is now, after it was moved or renamed')
-    .option('--target <branch>', 'the branch that work starts from and lands on');
+    .description(t("change a board's settings", '修改看板的设置'))
+    .option('--repo <dir>', t('where its folder is now, after it was moved or renamed', '文件夹移动或改名后的新位置'))
+    .option('--target <branch>', t('the branch that work starts from and lands on', '工作从中开始并合入的分支'));
   for (const option of settingOptions()) set.addOption(option);
   set
-    .option('--subfolder <path>', 'the part of the repository that the board is about, from its top')
-    .option('--no-subfolder', 'it is about the whole repository')
-    .option('--paused', 'let no task run')
-    .option('--no-paused', 'let its tasks run again')
-    .option('--land <mode>', '"review" leaves finished work on branches, "auto" lands it, "pr" opens pull requests')
+    .option(
+      '--subfolder <path>',
+      t('the part of the repository that the board is about, from its top', '看板所针对的仓库子目录，从仓库顶层算起'),
+    )
+    .option('--no-subfolder', t('it is about the whole repository', '针对整个仓库'))
+    .option('--paused', t('let no task run', '不运行任何任务'))
+    .option('--no-paused', t('let its tasks run again', '让任务恢复运行'))
+    .option(
+      '--land <mode>',
+      t(
+        '"review" leaves finished work on branches, "auto" lands it, "pr" opens pull requests',
+        '"review" 把完成的工作留在分支上，"auto" 自动合入，"pr" 创建拉取请求',
+      ),
+    )
     .addHelpText(
       'after',
-      `
+      t(
+        `
 Each option replaces that setting, and the others stay. --check keeps the checks that a verifier judges.
 
 Examples:
   muster board set --check "npm test" --check "npm run lint" --no-copy
   muster board set --repo .     in a folder that was moved`,
+        `
+每个选项只替换对应的设置，其余不变。--check 会保留由验证者评判的检查。
+
+示例：
+  muster board set --check "npm test" --check "npm run lint" --no-copy
+  muster board set --repo .     在移动后的文件夹中运行`,
+      ),
     )
     .action(exitWith(async (options) => (await load()).setBoard(options, env)));
   for (const command of group.commands) command.addOption(board()).addOption(json());

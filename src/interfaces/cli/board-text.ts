@@ -1,9 +1,11 @@
 // A board's settings and health, as text.
+
 import type { Board, BoardHealth } from '../../contract/board.ts';
 import { defaults } from '../../contract/plan.ts';
 import type { Check } from '../../contract/receipt.ts';
 import type { Settings } from './board-settings.ts';
 import { indent, oneLine, outputLines, pad, printable, type Terminal } from './format.ts';
+import { t } from './language.ts';
 import { budgetText } from './task-text.ts';
 
 const NAME_WIDTH = 10;
@@ -16,46 +18,67 @@ export const factLines = (terminal: Terminal, facts: Facts) =>
   );
 
 function checkLine(check: Check): string {
-  if ('semantic' in check) return `${check.semantic} (judged by a verifier)`;
+  if ('semantic' in check) return t(`${check.semantic} (judged by a verifier)`, `${check.semantic}（由验证者评判）`);
   const { shell, timeout_seconds } = check;
-  return timeout_seconds === defaults.check_timeout_seconds ? shell : `${shell} (at most ${timeout_seconds}s)`;
+  return timeout_seconds === defaults.check_timeout_seconds
+    ? shell
+    : t(`${shell} (at most ${timeout_seconds}s)`, `${shell}（最多 ${timeout_seconds} 秒）`);
 }
 
 export const settingFacts = ({ setup, setup_env, copy, checks }: Settings): Facts => ({
-  'Set-up': setup ?? 'none',
-  Variables: setup_env.length > 0 && `${setup_env.join(', ')} (for the set-up alone)`,
-  Copies: copy.join(', '),
-  Checks: checks.map(checkLine).join('\n') || 'none',
+  [t('Set-up', '初始化')]: setup ?? t('none', '无'),
+  [t('Variables', '变量')]:
+    setup_env.length > 0 &&
+    t(`${setup_env.join(', ')} (for the set-up alone)`, `${setup_env.join(', ')}（只传给初始化命令）`),
+  [t('Copies', '复制')]: copy.join(', '),
+  [t('Checks', '检查')]: checks.map(checkLine).join('\n') || t('none', '无'),
 });
 
 export const redText = ({ command, target, commit, output }: BoardHealth['red'][number]) =>
-  [`The check \`${command}\` fails on ${target} itself (${commit.slice(0, 12)}).`, ...outputLines(output)].join('\n');
+  [
+    t(
+      `The check \`${command}\` fails on ${target} itself (${commit.slice(0, 12)}).`,
+      `检查 \`${command}\` 在 ${target} 本身（${commit.slice(0, 12)}）上就未通过。`,
+    ),
+    ...outputLines(output),
+  ].join('\n');
 
 export function boardInFull(terminal: Terminal, board: Board, { folder_missing, red, flaky }: BoardHealth): string {
-  const state = board.archived ? ' (archived)' : board.paused ? ' (paused)' : '';
+  const state = board.archived ? t(' (archived)', '（已归档）') : board.paused ? t(' (paused)', '（已暂停）') : '';
   const sections = {
-    'Its folder is missing': folder_missing && 'If you moved it, run this in the new folder: muster board set --repo .',
-    'Tasks wait for a red target':
-      red.length > 0 && [...red.map(redText), 'Mend it there. To try it: muster doctor --project'].join('\n'),
-    'Flaky checks': flaky
-      .map(
-        ({ command, times, last_at }) =>
+    [t('Its folder is missing', '找不到它的文件夹')]:
+      folder_missing &&
+      t(
+        'If you moved it, run this in the new folder: muster board set --repo .',
+        '如果你移动了它，请在新文件夹中运行：muster board set --repo .',
+      ),
+    [t('Tasks wait for a red target', '任务在等待目标分支修复')]:
+      red.length > 0 &&
+      [
+        ...red.map(redText),
+        t('Mend it there. To try it: muster doctor --project', '请在目标分支上修复。试运行：muster doctor --project'),
+      ].join('\n'),
+    [t('Flaky checks', '不稳定的检查')]: flaky
+      .map(({ command, times, last_at }) =>
+        t(
           `${oneLine(command)}: failed and then passed ${times === 1 ? 'once' : `${times} times`}, last on ${last_at.slice(0, 10)}`,
+          `${oneLine(command)}：先失败后通过 ${times} 次，最近一次在 ${last_at.slice(0, 10)}`,
+        ),
       )
       .join('\n'),
   };
   return [
     `${terminal.paint('bold', oneLine(board.name))}${state}`,
     ...factLines(terminal, {
-      Folder: board.repo ?? "in Muster's home",
-      'Sub-folder': board.subfolder,
-      Target: board.target,
+      [t('Folder', '文件夹')]: board.repo ?? t("in Muster's home", '在 Muster 的主目录中'),
+      [t('Sub-folder', '子目录')]: board.subfolder,
+      [t('Target', '目标分支')]: board.target,
       ...settingFacts(board),
-      Land: board.land,
-      Approve: board.approve.join(', '),
-      Budget: budgetText(board.budget),
-      'Daily cap': board.daily_cost_usd !== null && `$${board.daily_cost_usd}`,
-      Slots: board.slots !== null && String(board.slots),
+      [t('Land', '合入方式')]: board.land,
+      [t('Approve', '需要批准')]: board.approve.join(', '),
+      [t('Budget', '预算')]: budgetText(board.budget),
+      [t('Daily cap', '每日上限')]: board.daily_cost_usd !== null && `$${board.daily_cost_usd}`,
+      [t('Slots', '槽位')]: board.slots !== null && String(board.slots),
       Id: board.id,
     }),
     ...Object.entries(sections).flatMap(([name, text]) =>

@@ -11,6 +11,7 @@ import { changedSettings, readSettings, type SettingFlags } from './board-settin
 import { boardInFull } from './board-text.ts';
 import { withClient } from './connection.ts';
 import { printJson, Terminal } from './format.ts';
+import { t } from './language.ts';
 import { findBoard, pickBoard } from './lookup.ts';
 import { claimMovedBoard, lostBoards } from './moved-boards.ts';
 
@@ -64,7 +65,12 @@ async function moveBoard(client: Client, named: string | undefined, folder: stri
   if (!board) return claimMovedBoard(client, await lostBoards(client, items), repo);
   const moved = await client.call('changeBoard', { id: board.id, body: { repo } });
   for (const { name, id } of there.filter(({ id }) => id !== board.id))
-    new Terminal().warn(`"${name}" (${id}) is a board of that folder too. Archive one of them in the web app.`);
+    new Terminal().warn(
+      t(
+        `"${name}" (${id}) is a board of that folder too. Archive one of them in the web app.`,
+        `“${name}”（${id}）也是该文件夹的看板。请在网页中归档其中一个。`,
+      ),
+    );
   return moved;
 }
 
@@ -85,7 +91,10 @@ export function setBoard(options: SetOptions, env: Env): Promise<number> {
   if (Object.values({ ...given, ...flags }).every((value) => value === undefined))
     throw new MusterError(
       'invalid_input',
-      'Say what to change, such as --check "npm test". "muster board set --help" lists the settings.',
+      t(
+        'Say what to change, such as --check "npm test". "muster board set --help" lists the settings.',
+        '请说明要改什么，例如 --check "npm test"。"muster board set --help" 会列出各项设置。',
+      ),
     );
   const { '--repo': repo, '--target': target, '--subfolder': subfolder, '--land': land } = flags;
   return withClient(env, async (client) => {

@@ -12,6 +12,7 @@ import { DatabaseDamaged } from '../../platform/db/database.ts';
 import { tryFileLock } from '../../platform/db/sqlite.ts';
 import { printFault } from '../../platform/faults.ts';
 import type { Address } from '../http/server.ts';
+import { language, t } from './language.ts';
 
 const OWNER_PATIENCE_MS = 20_000;
 
@@ -40,7 +41,7 @@ async function reachOwner(home: Home): Promise<{ owner?: Owner; connection?: Con
   const owner = await readFile(home.serverFile, 'utf8')
     .then((text): Owner => JSON.parse(text))
     .catch(() => undefined);
-  const client = owner && new Client(owner);
+  const client = owner && new Client({ ...owner, language });
   const answers = await client
     ?.send('GET', '/api/status', undefined, { signal: AbortSignal.timeout(5000) })
     .catch(() => false);
@@ -53,7 +54,13 @@ export async function awaitOwner(env: Env, stop: AbortSignal): Promise<Connectio
     const { connection } = await reachOwner(new Home(env));
     if (connection) return connection;
   }
-  throw new MusterError('home_in_use', 'Stopped following. The tasks go on when "muster serve" is back.');
+  throw new MusterError(
+    'home_in_use',
+    t(
+      'Stopped following. The tasks go on when "muster serve" is back.',
+      '已停止跟踪。"muster serve" 恢复后，任务会继续。',
+    ),
+  );
 }
 
 export async function connect(env: Env, ownership?: Ownership): Promise<Connection> {
@@ -80,12 +87,18 @@ export async function connect(env: Env, ownership?: Ownership): Promise<Connecti
     if (health?.includes('no_database'))
       throw new MusterError(
         'home_in_use',
-        `Muster (pid ${owner?.pid}) cannot reach PostgreSQL. It goes on by itself once that is back.`,
+        t(
+          `Muster (pid ${owner?.pid}) cannot reach PostgreSQL. It goes on by itself once that is back.`,
+          `Muster（pid ${owner?.pid}）连不上 PostgreSQL。连接恢复后它会自行继续。`,
+        ),
       );
     if (Date.now() > deadline) {
       throw new MusterError(
         'home_in_use',
-        `${home.root} is held by a process${owner ? ` (pid ${owner.pid})` : ''} that does not answer. Stop it, or resume it if it is suspended.`,
+        t(
+          `${home.root} is held by a process${owner ? ` (pid ${owner.pid})` : ''} that does not answer. Stop it, or resume it if it is suspended.`,
+          `${home.root} 被一个没有响应的进程${owner ? `（pid ${owner.pid}）` : ''}占用。请停止它；如果它被挂起了，请让它继续。`,
+        ),
       );
     }
     await sleep(50);
@@ -104,7 +117,7 @@ async function openHome(
     import('../http/server.ts'),
   ]);
   await rm(home.serverFile, { force: true });
-  const report = ownership?.onFault ?? printFault;
+  const report = ownership?.onFault ?? ((error) => printFault(error, language));
   function onFault(error: unknown): void {
     report(error);
     // No run can be handed back without the database. This ends them as a kill would, and frees the home for a restore.
@@ -122,6 +135,7 @@ async function openHome(
     const client = new Client({
       url: 'http://localhost',
       token: 'in-process',
+      language,
       fetch: createApi(app, 'in-process').request,
     });
     return { client, app, close: closeApp };
@@ -135,7 +149,7 @@ async function openHome(
     await server?.close();
     await closeApp();
   }
-  return { client: new Client(owner), owner, app, close };
+  return { client: new Client({ ...owner, language }), owner, app, close };
 }
 
 export async function withClient<Result>(

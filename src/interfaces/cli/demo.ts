@@ -7,6 +7,7 @@ import { SCRIPTED_MODEL, SCRIPTED_PROVIDER, startScriptedModel } from '../../fea
 import { ConfigFile } from '../../platform/config/config-file.ts';
 import { type Env, Home } from '../../platform/config/home.ts';
 import { Terminal } from './format.ts';
+import { t } from './language.ts';
 import { runPlan } from './run.ts';
 
 export async function demo(options: { json?: boolean; model?: string; scripted?: boolean }, env: Env): Promise<number> {
@@ -29,8 +30,14 @@ export async function demo(options: { json?: boolean; model?: string; scripted?:
   );
   terminal.say(
     realModel
-      ? `The demo uses your model, ${realModel}, and its calls cost what they usually do. Add --scripted to call none.`
-      : `${options.scripted ? 'The' : 'No model is configured, so the'} agents' replies are scripted. All else is real: the tools, git and the checks.`,
+      ? t(
+          `The demo uses your model, ${realModel}, and its calls cost what they usually do. Add --scripted to call none.`,
+          `演示使用你的模型 ${realModel}，调用照常计费。加上 --scripted 则不调用模型。`,
+        )
+      : t(
+          `${options.scripted ? 'The' : 'No model is configured, so the'} agents' replies are scripted. All else is real: the tools, git and the checks.`,
+          `${options.scripted ? '' : '没有配置模型，因此'}智能体的回复是预先写好的。其余都是真的：工具、git 和检查。`,
+        ),
   );
   try {
     const run = { repo, json: options.json, model: realModel ?? SCRIPTED_MODEL };

@@ -1,4 +1,5 @@
 // `muster task diff`.
+
 import type { QueryOf } from '../../contract/api.ts';
 import type { Client } from '../../contract/client.ts';
 import { MusterError } from '../../contract/errors.ts';
@@ -6,6 +7,7 @@ import type { Env } from '../../platform/config/home.ts';
 import { type Changes, sizeText, surprises } from './changes-text.ts';
 import { withClient } from './connection.ts';
 import { oneLine, printJson, shellWord, Terminal } from './format.ts';
+import { t } from './language.ts';
 import { findTask } from './lookup.ts';
 
 export interface DiffOptions {
@@ -56,7 +58,10 @@ export function showDiff(name: string, options: DiffOptions, env: Env): Promise<
     if (options.sinceApproved && !landing.approved_commit)
       throw new MusterError(
         'illegal_move',
-        `#${number} does not wait for another look at work that you approved. For all its changes: muster task diff ${number}`,
+        t(
+          `#${number} does not wait for another look at work that you approved. For all its changes: muster task diff ${number}`,
+          `#${number} 没有需要你再看一遍的已批准工作。查看它的全部改动：muster task diff ${number}`,
+        ),
       );
     const view = options.own ? 'own' : options.sinceApproved ? 'since_approved' : 'landing';
     const changes = await allChanges(client, id, view);
@@ -68,7 +73,13 @@ export function showDiff(name: string, options: DiffOptions, env: Env): Promise<
       const { diff, truncated } = await client.call('getDiff', { id, query });
       if (options.json) items.push({ ...file, diff, truncated });
       else terminal.say(painted(terminal, diff));
-      if (truncated) notes.warn(`The diff of ${oneLine(file.path)} is too long, and only its start is shown.`);
+      if (truncated)
+        notes.warn(
+          t(
+            `The diff of ${oneLine(file.path)} is too long, and only its start is shown.`,
+            `${oneLine(file.path)} 的差异太长，只显示开头。`,
+          ),
+        );
     }
     if (options.json) {
       printJson({ ...changes, items });
@@ -76,19 +87,33 @@ export function showDiff(name: string, options: DiffOptions, env: Env): Promise<
     }
 
     const scope = {
-      own: ' of its own',
-      since_approved: ' since you approved it',
-      landing: changes.commit ? ` on ${oneLine(landing.target)}` : '',
+      own: t(' of its own', '自己'),
+      since_approved: t(' since you approved it', '在你批准之后'),
+      landing: changes.commit ? t(` on ${oneLine(landing.target)}`, `在 ${oneLine(landing.target)} 上`) : '',
     }[view];
-    notes.say(changes.tree ? `#${number} changes ${sizeText(changes)}${scope}.` : `#${number} has no files yet.`);
+    notes.say(
+      changes.tree
+        ? t(`#${number} changes ${sizeText(changes)}${scope}.`, `#${number} ${scope}改动了 ${sizeText(changes)}。`)
+        : t(`#${number} has no files yet.`, `#${number} 还没有文件。`),
+    );
     if (view === 'own' && changes.includes.length > 0) {
-      notes.say(`Other tasks' work lands with it. To see all of that: muster task diff ${number}`);
+      notes.say(
+        t(
+          `Other tasks' work lands with it. To see all of that: muster task diff ${number}`,
+          `其他任务的工作会随它一起合入。查看全部：muster task diff ${number}`,
+        ),
+      );
       return 0;
     }
     for (const line of surprises(changes, landing.target)) notes.say(line);
     const board = options.board ? ` --board ${shellWord(options.board)}` : '';
     if (changes.commit && landing.state === 'possible')
-      notes.say(`To land exactly this: muster land ${number} --commit ${changes.commit.slice(0, 12)}${board}`);
+      notes.say(
+        t(
+          `To land exactly this: muster land ${number} --commit ${changes.commit.slice(0, 12)}${board}`,
+          `原样合入这些改动：muster land ${number} --commit ${changes.commit.slice(0, 12)}${board}`,
+        ),
+      );
     return 0;
   });
 }

@@ -1,6 +1,7 @@
 import { ModelName, parseInput } from '../../contract/input.ts';
 import type { Env } from '../../platform/config/home.ts';
 import { withClient } from './connection.ts';
+import { t } from './language.ts';
 
 /** `doctor --model`. The process that owns the home sends the requests, since its keys are the ones that tasks use. */
 export function tryModel(chosen: string | true, env: Env) {
@@ -16,12 +17,18 @@ export function tryModel(chosen: string | true, env: Env) {
     const { problem } = await client.call('testProvider', { name, body: { model: id } });
     if (problem) return { status: 'problem' as const, message: problem.message };
     const { has_price, context } = await facts();
-    const message = `${whole} called a tool and took its result. It has ${context} tokens of context.`;
+    const message = t(
+      `${whole} called a tool and took its result. It has ${context} tokens of context.`,
+      `${whole} 调用了工具并接收了结果。它的上下文为 ${context} 个 token。`,
+    );
     return has_price
       ? { status: 'ok' as const, message }
       : {
           status: 'warning' as const,
-          message: `${message} Its price is unknown: set "price" in config.json to see costs.`,
+          message: t(
+            `${message} Its price is unknown: set "price" in config.json to see costs.`,
+            `${message}它的价格未知：在 config.json 中设置 "price" 才能看到费用。`,
+          ),
         };
   });
 }

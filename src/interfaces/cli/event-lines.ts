@@ -3,7 +3,9 @@ import type { MusterEvent } from '../../contract/events.ts';
 import { caveatText, concernText } from '../../contract/receipt.ts';
 import type { Waiting } from '../../contract/task.ts';
 import { oneLine, shellWord, untilText, waitTimes } from './format.ts';
+import { shown, t } from './language.ts';
 import { undoneText } from './receipt.ts';
+import { word } from './words.ts';
 
 /** An event as a line for a person, or nothing when it is only bookkeeping. */
 export function describeEvent(event: MusterEvent): string | undefined {
@@ -15,104 +17,159 @@ function describe(event: MusterEvent): string | undefined {
   switch (event.kind) {
     case 'STATUS_CHANGED': {
       const { to, reason, cause, message = '', since, until } = event.data;
-      if (to === 'running' && event.data.landing) return 'landing';
+      if (to === 'running' && event.data.landing) return t('landing', '正在合入');
       if (to === 'ready' || reason === 'dependency') return undefined;
       // The task that met the red target has said it all.
-      if (cause === 'behind_red_target') return 'waits for the target to be mended';
+      if (cause === 'behind_red_target') return t('waits for the target to be mended', '等待目标分支修复');
       return to === 'blocked'
-        ? `blocked (${waitName({ reason, cause })})${until ? ` ${waitTimes({ reason, since, until })}` : ''}: ${oneLine(message)}`
-        : to;
+        ? t(
+            `blocked (${waitName({ reason, cause })})${until ? ` ${waitTimes({ reason, since, until })}` : ''}: ${oneLine(message)}`,
+            `阻塞（${waitName({ reason, cause })}）${until ? ` ${waitTimes({ reason, since, until })}` : ''}：${oneLine(message)}`,
+          )
+        : word(to);
     }
     case 'RUN_ENDED':
-      if (event.actor && event.actor !== 'verifier' && !event.data.error) return event.data.outcome;
+      if (event.actor && event.actor !== 'verifier' && !event.data.error) return word(event.data.outcome);
       return event.data.error && event.data.error.code !== 'landing_failed'
-        ? `${event.actor ? '' : 'attempt '}failed: ${oneLine(event.data.error.message)}`
+        ? t(
+            `${event.actor ? '' : 'attempt '}failed: ${oneLine(event.data.error.message)}`,
+            `${event.actor ? '' : '本次尝试'}失败：${oneLine(event.data.error.message)}`,
+          )
         : undefined;
     case 'RUN_QUEUED':
-      return event.data.not_before ? `waits to retry ${untilText(event.data.not_before)}` : undefined;
+      return event.data.not_before
+        ? t(`waits to retry ${untilText(event.data.not_before)}`, `等待重试，${untilText(event.data.not_before)}`)
+        : undefined;
     case 'RUN_RECLAIMED':
-      return 'its worker died; resuming from the last step';
+      return t('its worker died; resuming from the last step', '工作进程已退出；从上一步继续');
     case 'MOVED':
-      return `goes on at ${oneLine(event.data.host)}${event.data.lost.length > 0 ? `, without the changes of: ${oneLine(event.data.lost.join('; '))}` : ''}`;
+      return t(
+        `goes on at ${oneLine(event.data.host)}${event.data.lost.length > 0 ? `, without the changes of: ${oneLine(event.data.lost.join('; '))}` : ''}`,
+        `转到 ${oneLine(event.data.host)} 继续${event.data.lost.length > 0 ? `，丢失了这些步骤的改动：${oneLine(event.data.lost.join('; '))}` : ''}`,
+      );
     case 'WORKSPACE_REMOVED':
       return event.data.ref
-        ? `its folder is removed, and its files are kept as ${event.data.ref}${event.data.agent_git ? `, and its agent's own commits in ${event.data.agent_git}` : ''}`
+        ? t(
+            `its folder is removed, and its files are kept as ${event.data.ref}${event.data.agent_git ? `, and its agent's own commits in ${event.data.agent_git}` : ''}`,
+            `文件夹已删除，文件保存为 ${event.data.ref}${event.data.agent_git ? `，智能体自己的提交在 ${event.data.agent_git}` : ''}`,
+          )
         : undefined;
     case 'CONFLICT':
-      return `conflict in ${oneLine(event.data.files.join(', '))}`;
+      return t(
+        `conflict in ${oneLine(event.data.files.join(', '))}`,
+        `${oneLine(event.data.files.join(', '))} 中有冲突`,
+      );
     case 'COMMAND_STARTED':
-      return `${event.data.purpose === 'landing' ? 'check on the merged tree' : actionName(event.data.purpose)}: ${oneLine(event.data.command.replaceAll('\n', ' ⏎ '))}`;
+      return `${event.data.purpose === 'landing' ? t('check on the merged tree', '在合并结果上检查') : actionName(event.data.purpose)}: ${oneLine(event.data.command.replaceAll('\n', ' ⏎ '))}`;
     case 'TOOL_STARTED':
       return `${event.data.tool}: ${oneLine(event.data.detail)}`;
     case 'TOOL_FINISHED':
-      if (event.data.tool === 'verdict' && !event.data.is_error) return `says: ${oneLine(event.data.detail)}`;
+      if (event.data.tool === 'verdict' && !event.data.is_error)
+        return t(`says: ${oneLine(event.data.detail)}`, `说：${oneLine(event.data.detail)}`);
       return event.data.tool === 'finish' && !event.data.is_error
-        ? `says it is done: ${oneLine(event.data.detail)}`
+        ? t(`says it is done: ${oneLine(event.data.detail)}`, `称已完成：${oneLine(event.data.detail)}`)
         : undefined;
     case 'MODEL_CALL_ENDED':
       return event.data.error && oneLine(event.data.error);
     case 'DELEGATED':
-      return event.data.by === 'muster' ? `hands the message to ${oneLine(event.data.keys.join())}` : undefined;
+      return event.data.by === 'muster'
+        ? t(`hands the message to ${oneLine(event.data.keys.join())}`, `把消息转给 ${oneLine(event.data.keys.join())}`)
+        : undefined;
     case 'STOP_REQUESTED':
-      return event.data.strategy === 'graceful' ? 'ends after this step' : 'stops at a checkpoint';
+      return event.data.strategy === 'graceful'
+        ? t('ends after this step', '本步骤结束后停止')
+        : t('stops at a checkpoint', '停在检查点');
     case 'BUDGET_LOW': {
       const { limit, used, allowed, model } = event.data;
-      return `has used ${amountText(limit, used)} of ${amountText(limit, allowed)}, and ${model ? `moves to ${model} to finish` : 'is told to finish'}`;
+      return t(
+        `has used ${amountText(limit, used)} of ${amountText(limit, allowed)}, and ${model ? `moves to ${model} to finish` : 'is told to finish'}`,
+        `已用 ${amountText(limit, used)}（上限 ${amountText(limit, allowed)}），${model ? `改用 ${model} 收尾` : '已被要求收尾'}`,
+      );
     }
     case 'COMPACTED':
-      return 'compacted its conversation';
+      return t('compacted its conversation', '压缩了对话');
     case 'VERIFIED':
       return event.data.passed
-        ? `checks passed on ${event.data.commit.slice(0, 7)}`
-        : `not accepted: ${oneLine(event.data.reason)}`;
+        ? t(`checks passed on ${event.data.commit.slice(0, 7)}`, `检查在 ${event.data.commit.slice(0, 7)} 上通过`)
+        : t(`not accepted: ${oneLine(event.data.reason)}`, `未被接受：${oneLine(event.data.reason)}`);
     case 'ACCEPTED':
-      return 'accepted by a person, although its checks failed';
+      return t('accepted by a person, although its checks failed', '检查未通过，但已由人工接受');
     case 'BROUGHT_UP_TO_DATE':
-      return 'is brought up to date with its parents';
+      return t('is brought up to date with its parents', '已更新到前置任务的最新结果');
     case 'LANDING_REFUSED':
-      return `cannot land, and goes back to work: ${oneLine(event.data.message)}`;
+      return t(
+        `cannot land, and goes back to work: ${oneLine(event.data.message)}`,
+        `无法合入，退回继续处理：${oneLine(event.data.message)}`,
+      );
     case 'LANDING_CANCELLED':
-      return 'landing cancelled';
+      return t('landing cancelled', '合入已取消');
     case 'LANDED':
-      return `landed on ${event.data.target}${event.data.commit ? ` as ${event.data.commit.slice(0, 7)}` : ''}`;
+      return t(
+        `landed on ${event.data.target}${event.data.commit ? ` as ${event.data.commit.slice(0, 7)}` : ''}`,
+        `已合入 ${event.data.target}${event.data.commit ? `，提交 ${event.data.commit.slice(0, 7)}` : ''}`,
+      );
     case 'LANDING_UNDONE':
-      return `no longer landed: its work was ${undoneText(event.data.how, event.data.target)}`;
+      return t(
+        `no longer landed: its work was ${undoneText(event.data.how, event.data.target)}`,
+        `不再是已合入：它的工作${undoneText(event.data.how, event.data.target)}`,
+      );
     case 'APPROVAL_OUTDATED':
-      return `has changed since you approved ${event.data.approved.slice(0, 7)}, and waits for another look`;
+      return t(
+        `has changed since you approved ${event.data.approved.slice(0, 7)}, and waits for another look`,
+        `在你批准 ${event.data.approved.slice(0, 7)} 之后又有改动，等待你再看一遍`,
+      );
     case 'RECHECKED':
-      return event.data.edited ? "is checked again, with a person's edits" : 'is checked again';
+      return event.data.edited
+        ? t("is checked again, with a person's edits", '连同人工修改重新检查')
+        : t('is checked again', '重新检查');
     case 'WORK_QUESTIONED':
-      return `goes back to its agent: ${oneLine([...event.data.concerns.map(concernText), ...event.data.caveats.map(caveatText)].join(' '))}`;
+      return t(
+        `goes back to its agent: ${oneLine([...event.data.concerns.map(concernText), ...event.data.caveats.map(caveatText)].map(shown).join(' '))}`,
+        `退回给智能体：${oneLine([...event.data.concerns.map(concernText), ...event.data.caveats.map(caveatText)].map(shown).join(' '))}`,
+      );
     case 'REVISION_DROPPED':
-      return 'its revision is stopped, and it keeps the result that it had';
+      return t('its revision is stopped, and it keeps the result that it had', '修改已停止，保留原来的结果');
     case 'PULL_REQUEST_CHANGED':
-      return `pull request into ${event.data.base} is ${event.data.state}: ${oneLine(event.data.url)}`;
+      return t(
+        `pull request into ${event.data.base} is ${event.data.state}: ${oneLine(event.data.url)}`,
+        `合入 ${event.data.base} 的拉取请求${word(event.data.state)}：${oneLine(event.data.url)}`,
+      );
     case 'COMMENTED':
-      return `comment: ${oneLine(event.data.text)}`;
+      return t(`comment: ${oneLine(event.data.text)}`, `评论：${oneLine(event.data.text)}`);
     case 'MESSAGE_SENT':
-      return `message: ${oneLine(event.data.text)}`;
+      return t(`message: ${oneLine(event.data.text)}`, `消息：${oneLine(event.data.text)}`);
     case 'APPROVAL_DECIDED':
-      return [event.data.approved ? 'accepted' : 'rejected', event.data.note && oneLine(event.data.note)]
+      return [
+        event.data.approved ? t('accepted', '已批准') : t('rejected', '已拒绝'),
+        event.data.note && oneLine(event.data.note),
+      ]
         .filter(Boolean)
         .join(': ');
     case 'EDITED':
-      return `edited: ${event.data.fields.join(', ')}`;
+      return t(`edited: ${event.data.fields.join(', ')}`, `已编辑：${event.data.fields.join(', ')}`);
     case 'PROVIDER_PAUSED': {
       const { provider, reason, since, until } = event.data;
       return until
-        ? `${provider} is paused ${waitTimes({ reason, since, until })}. To ${reason === 'outage' ? 'try' : 'end that'} now: muster provider resume ${shellWord(provider)}`
+        ? t(
+            `${provider} is paused ${waitTimes({ reason, since, until })}. To ${reason === 'outage' ? 'try' : 'end that'} now: muster provider resume ${shellWord(provider)}`,
+            `${provider} 已暂停，${waitTimes({ reason, since, until })}。立即${reason === 'outage' ? '重试' : '恢复'}：muster provider resume ${shellWord(provider)}`,
+          )
         : undefined;
     }
     case 'PROVIDER_RESUMED':
-      return `${event.data.provider} is resumed`;
+      return t(`${event.data.provider} is resumed`, `${event.data.provider} 已恢复`);
     default:
       return undefined;
   }
 }
 
 export function actionName(action: string): string {
-  return action === 'baseline' ? 'check without this work' : action;
+  return action === 'baseline' ? t('check without this work', '不含本次工作的检查') : word(action);
 }
 
 export const waitName = ({ reason, cause }: Partial<Waiting>) =>
-  cause === 'target_red' || cause === 'behind_red_target' ? 'red target' : (cause?.replaceAll('_', ' ') ?? reason);
+  cause === 'target_red' || cause === 'behind_red_target'
+    ? t('red target', '目标分支检查未通过')
+    : cause
+      ? word(cause)
+      : reason && t(reason, reason === 'setup' ? '需要设置' : word(reason));

@@ -9,6 +9,7 @@ import { awaitOwner, connect } from './connection.ts';
 import type { Followed } from './follow.ts';
 import { followTasks } from './follow.ts';
 import type { Terminal } from './format.ts';
+import { t } from './language.ts';
 import { showProgress } from './progress.ts';
 import { canAsk } from './prompt.ts';
 import { stopSignal } from './signals.ts';
@@ -31,7 +32,7 @@ export class Foreground {
     const { hosts = [] } = connection.app || !env.MUSTER_DATABASE_URL ? {} : await connection.client.call('status', {});
     const hasServer = hosts.some(({ pid, role }) => pid === connection.owner?.pid && role === 'server');
     const waitForServer = () => {
-      terminal.say('The server has stopped. Waiting for it…');
+      terminal.say(t('The server has stopped. Waiting for it…', '服务器已停止。正在等它恢复…'));
       return awaitOwner(env, stop);
     };
     return new Foreground(stop, connection, terminal, hasServer ? waitForServer : takeOver, hasServer);
@@ -46,22 +47,36 @@ export class Foreground {
     if (app && slots === 0)
       throw new MusterError(
         'invalid_input',
-        '"slots" is 0 in config.json, so nothing would run. Raise it, or add --slots.',
+        t(
+          '"slots" is 0 in config.json, so nothing would run. Raise it, or add --slots.',
+          'config.json 中的 "slots" 为 0，不会运行任何任务。请调高它，或加上 --slots。',
+        ),
       );
     if (app) return;
     if (this.hasWorkers) {
       this.terminal.say(
-        `The Muster at ${owner?.url} and its workers do the work, with their own keys and ${slots} slots.`,
+        t(
+          `The Muster at ${owner?.url} and its workers do the work, with their own keys and ${slots} slots.`,
+          `工作由 ${owner?.url} 的 Muster 及其工作进程完成，使用它们自己的密钥和 ${slots} 个槽位。`,
+        ),
       );
-      if (slots === 0) this.terminal.warn('Nothing runs until you start a "muster worker".');
-      if (requested !== undefined) this.terminal.warn('--slots does not apply to them.');
+      if (slots === 0)
+        this.terminal.warn(
+          t('Nothing runs until you start a "muster worker".', '启动 "muster worker" 之前不会运行任何任务。'),
+        );
+      if (requested !== undefined) this.terminal.warn(t('--slots does not apply to them.', '--slots 对它们不起作用。'));
       return;
     }
     this.terminal.say(
-      `The Muster at ${owner?.url} (pid ${owner?.pid}) owns this home and does the work, with its own keys and its ${slots} slots.`,
+      t(
+        `The Muster at ${owner?.url} (pid ${owner?.pid}) owns this home and does the work, with its own keys and its ${slots} slots.`,
+        `${owner?.url} 的 Muster（pid ${owner?.pid}）持有这个主目录，工作由它完成，使用它自己的密钥和 ${slots} 个槽位。`,
+      ),
     );
     if (requested !== undefined && requested !== slots)
-      this.terminal.warn('--slots applies only if this process takes over from it.');
+      this.terminal.warn(
+        t('--slots applies only if this process takes over from it.', '只有本进程接手之后，--slots 才起作用。'),
+      );
   }
 
   /** When the process that owned the home ends first, this one takes over. A server on PostgreSQL is waited for instead. */
@@ -89,7 +104,10 @@ export class Foreground {
     const notice = setTimeout(
       () =>
         this.terminal.say(
-          'Other work is in the middle of a step. It stops after that, and goes on when its plan is run again…',
+          t(
+            'Other work is in the middle of a step. It stops after that, and goes on when its plan is run again…',
+            '其他工作正进行到某一步。它会在这一步之后停止，再次运行其计划时继续…',
+          ),
         ),
       1000,
     );

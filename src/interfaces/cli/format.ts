@@ -1,17 +1,20 @@
 // Text for the terminal.
+
 import { stripVTControlCharacters, styleText } from 'node:util';
 import stringWidth from 'string-width';
 import { hasSpent, type Spent, sumSpent, type Task, type Waiting } from '../../contract/task.ts';
+import { jsonIn, type Text } from '../../contract/text.ts';
 import { quoted } from '../../platform/shell/programs.ts';
+import { language, shown, t } from './language.ts';
 
 type Style = Parameters<typeof styleText>[0];
 
 /** What a model or a command wrote must not move the cursor or retitle the window. */
-export function printable(text: string): string {
-  return stripVTControlCharacters(text).replaceAll(/[^\P{Cc}\n\t]/gu, '');
+export function printable(text: Text | string): string {
+  return stripVTControlCharacters(shown(text)).replaceAll(/[^\P{Cc}\n\t]/gu, '');
 }
 
-export function oneLine(text: string): string {
+export function oneLine(text: Text | string): string {
   return printable(text).trim().replaceAll(/\s+/g, ' ');
 }
 
@@ -53,7 +56,10 @@ export function timeOfDay(time: string): string {
 
 export function untilText(time: string): string {
   const left = Date.parse(time) - Date.now();
-  return `until ${timeOfDay(time)}${left > 0 ? ` (${duration(left)})` : ''}`;
+  return t(
+    `until ${timeOfDay(time)}${left > 0 ? ` (${duration(left)})` : ''}`,
+    `直到 ${timeOfDay(time)}${left > 0 ? ` (${duration(left)})` : ''}`,
+  );
 }
 
 /** An outage has no known end, only a next try. */
@@ -61,17 +67,28 @@ export function waitTimes({ reason, since, until }: { reason?: string; since?: s
   if (reason !== 'outage' || !since) return untilText(until);
   const isToday = new Date(since).toDateString() === new Date().toDateString();
   const start = isToday ? timeOfDay(since) : new Date(since).toLocaleString('en-GB');
-  return `since ${start}, next try at ${timeOfDay(until)}`;
+  return t(`since ${start}, next try at ${timeOfDay(until)}`, `自 ${start} 起，下次尝试在 ${timeOfDay(until)}`);
 }
 
 /** A provider's pause, or a task's wait. */
 export const pausedText = ({ until, ...wait }: Pick<Waiting, 'reason' | 'message' | 'since' | 'until'>) =>
-  until ? `${wait.message} Paused ${waitTimes({ ...wait, until })}.` : wait.message;
+  until
+    ? t(
+        `${wait.message} Paused ${waitTimes({ ...wait, until })}.`,
+        `${wait.message}已暂停，${waitTimes({ ...wait, until })}。`,
+      )
+    : wait.message;
 
 export function spentText(spent: Spent): string {
   const { tokens, cost_usd } = spent;
-  const count = tokens > 0 && `${new Intl.NumberFormat('en', { notation: 'compact' }).format(tokens)} tokens`;
-  const cost = cost_usd === null ? 'cost unknown' : `$${cost_usd.toFixed(cost_usd > 0 && cost_usd < 0.01 ? 4 : 2)}`;
+  const count =
+    tokens > 0 &&
+    t(
+      `${new Intl.NumberFormat('en', { notation: 'compact' }).format(tokens)} tokens`,
+      `${new Intl.NumberFormat('en', { notation: 'compact' }).format(tokens)} 个 token`,
+    );
+  const cost =
+    cost_usd === null ? t('cost unknown', '费用未知') : `$${cost_usd.toFixed(cost_usd > 0 && cost_usd < 0.01 ? 4 : 2)}`;
   return hasSpent(spent) ? [count, cost].filter(Boolean).join(', ') : '';
 }
 
@@ -110,11 +127,13 @@ export class Terminal {
     this.stream.write(`${text}\n`);
   }
 
-  warn(text: string): void {
-    process.stderr.write(`${styleText('yellow', 'Warning:', { stream: process.stderr })} ${printable(text)}\n`);
+  warn(text: Text | string): void {
+    process.stderr.write(
+      `${styleText('yellow', t('Warning:', '警告：'), { stream: process.stderr })} ${printable(text)}\n`,
+    );
   }
 }
 
 export function printJson(value: unknown): void {
-  process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
+  process.stdout.write(`${jsonIn(language, value, 2)}\n`);
 }

@@ -1,6 +1,7 @@
 import type { Env } from '../../platform/config/home.ts';
 import { withClient } from './connection.ts';
 import { printable, printJson, Terminal } from './format.ts';
+import { t } from './language.ts';
 export function collectGarbage(
   { dryRun = false, caches = false, json }: { dryRun?: boolean; caches?: boolean; json?: boolean },
   env: Env,
@@ -11,10 +12,13 @@ export function collectGarbage(
     const terminal = new Terminal(json);
     if (json) printJson(report);
     terminal.say(
-      `${dryRun ? 'Would remove' : 'Removed'}: events ${events}, run records ${runs}, folders ${workspaces.length}${caches ? `, package caches ${report.caches.length}` : ''}.`,
+      t(
+        `${dryRun ? 'Would remove' : 'Removed'}: events ${events}, run records ${runs}, folders ${workspaces.length}${caches ? `, package caches ${report.caches.length}` : ''}.`,
+        `${dryRun ? '将删除' : '已删除'}：事件 ${events} 条，运行记录 ${runs} 条，文件夹 ${workspaces.length} 个${caches ? `，软件包缓存 ${report.caches.length} 个` : ''}。`,
+      ),
     );
     for (const path of [...workspaces, ...report.caches]) terminal.say(`  ${printable(path)}`);
-    for (const { path, reason } of kept) terminal.warn(`${path} is kept. ${reason}`);
+    for (const { path, reason } of kept) terminal.warn(t(`${path} is kept. ${reason}`, `保留了 ${path}。${reason}`));
     return 0;
   });
 }

@@ -6,6 +6,7 @@ import { MusterError } from '../../contract/errors.ts';
 import { fields, parseInput } from '../../contract/input.ts';
 import { line } from '../../contract/plan.ts';
 import { isStarted, Seen, type Task } from '../../contract/task.ts';
+import { verbatim } from '../../contract/text.ts';
 import { readDocument } from '../../platform/config/document.ts';
 import type { Env } from '../../platform/config/home.ts';
 import { inBatches } from '../../platform/db/schema.ts';
@@ -13,6 +14,7 @@ import { fileLines, sizeText, surprises } from './changes-text.ts';
 import type { Followed } from './follow.ts';
 import { Foreground } from './foreground.ts';
 import { indent, oneLine, printable, printJson, Terminal } from './format.ts';
+import { t } from './language.ts';
 import { findBoard, findTask } from './lookup.ts';
 import { planNameOf } from './run.ts';
 import { sharedCauses } from './shared-causes.ts';
@@ -59,15 +61,25 @@ async function lookAt(client: Client, terminal: Terminal, task: Task, commit: st
   if (commit && changes.commit && !changes.commit.startsWith(commit))
     throw new MusterError(
       'stale_version',
-      `#${number} is at ${changes.commit.slice(0, 12)} now, and not at ${commit.slice(0, 12)}, so nothing was landed. Look at it again: muster task diff ${number}`,
+      t(
+        `#${number} is at ${changes.commit.slice(0, 12)} now, and not at ${commit.slice(0, 12)}, so nothing was landed. Look at it again: muster task diff ${number}`,
+        `#${number} 现在位于 ${changes.commit.slice(0, 12)}，而不是 ${commit.slice(0, 12)}，因此没有合入。请再看一遍：muster task diff ${number}`,
+      ),
     );
   if (!changes.commit) return { commit };
   const notes = [
-    ...(landing.approved_commit && !commit ? ['It has changed since you last approved it.'] : []),
+    ...(landing.approved_commit && !commit
+      ? [t('It has changed since you last approved it.', '在你上次批准之后，它又有改动。')]
+      : []),
     ...surprises(changes, landing.target),
   ];
   if (notes.length > 0) {
-    terminal.say(`Landing #${number} changes ${sizeText(changes)} on ${oneLine(landing.target)}.`);
+    terminal.say(
+      t(
+        `Landing #${number} changes ${sizeText(changes)} on ${oneLine(landing.target)}.`,
+        `合入 #${number} 会改动 ${oneLine(landing.target)} 上的 ${sizeText(changes)}。`,
+      ),
+    );
     terminal.say(indent([...notes, ...fileLines(changes)].join('\n'), 2));
   }
   return { commit: commit ?? changes.commit, target: landing.target };
@@ -90,11 +102,20 @@ export async function land(names: string[], options: LandOptions, env: Env): Pro
     const status = await foreground.client.call('status', {});
     const { board, tasks: named, plans } = await resolveNames(foreground.client, names, options);
     if (commit && (named.length !== 1 || plans.length > 0))
-      throw new MusterError('invalid_input', '--commit is the work of one task. Name that task, and nothing else.');
+      throw new MusterError(
+        'invalid_input',
+        t(
+          '--commit is the work of one task. Name that task, and nothing else.',
+          '--commit 指的是单个任务的工作。请只给出那个任务。',
+        ),
+      );
     if (board.paused)
       throw new MusterError(
         'illegal_move',
-        `The board "${board.name}" is paused, so nothing lands. Resume it in the web app, or with: muster board set --no-paused`,
+        t(
+          `The board "${board.name}" is paused, so nothing lands. Resume it in the web app, or with: muster board set --no-paused`,
+          `看板“${board.name}”已暂停，不会合入任何内容。请在网页中恢复它，或运行：muster board set --no-paused`,
+        ),
       );
     foreground.explainSlots(status.slots, options.slots);
 
@@ -102,15 +123,25 @@ export async function land(names: string[], options: LandOptions, env: Env): Pro
     for (const task of named) seen[task.id] = await lookAt(foreground.client, terminal, task, commit);
     const body = { tasks: named.map(({ id }) => id), plans, seen };
     const { queued, refused } = await foreground.client.call('landTasks', { id: board.id, body }).catch((error) => {
-      throw error.code === 'not_found'
-        ? new MusterError('not_found', error.message.replace('has no plan', 'has no task or plan'))
-        : error;
+      const { plan, suggestion } = error.details ?? {};
+      if (!plan) throw error;
+      throw new MusterError(
+        'not_found',
+        t(
+          `"${board.name}" has no task or plan "${plan}". ${suggestion}`.trim(),
+          `“${board.name}”没有任务或计划 "${plan}"。${suggestion}`,
+        ),
+      );
     });
     const refusals = refused.map(({ error }) => error.message).join('\n');
     if (queued.length === 0)
       throw new MusterError(
         'illegal_move',
-        refusals || "There is nothing to land: the work was done in the board's own folder.",
+        verbatim(refusals) ||
+          t(
+            "There is nothing to land: the work was done in the board's own folder.",
+            '没有可合入的内容：工作是在看板自己的文件夹中完成的。',
+          ),
       );
 
     const followed: Followed = {

@@ -36,7 +36,7 @@ export function createLog() {
           if (kind === 'RUN_CLAIMED' && (data as { host: string }).host === hosts.ownId) own.add(run_id);
           if (!own.has(run_id)) continue;
           const { error, ...rest } = data as { error?: ErrorInfo };
-          log.info({ event_id: id, task_id, chat_id, run_id, ...rest, error: error?.message }, kind);
+          log.info({ event_id: id, task_id, chat_id, run_id, ...rest, error: error?.message.toString() }, kind);
           if (kind.startsWith('RUN_') && kind !== 'RUN_CLAIMED') own.delete(run_id);
         }
       }

@@ -4,8 +4,10 @@ import type { Env } from '../../platform/config/home.ts';
 import { withClient } from './connection.ts';
 import { describeEvent } from './event-lines.ts';
 import { indent, printable, printJson, Terminal } from './format.ts';
+import { t } from './language.ts';
 import { findBoard, findTask } from './lookup.ts';
 import { stopSignal } from './signals.ts';
+import { word } from './words.ts';
 
 export interface LogOptions {
   board?: string;
@@ -18,13 +20,16 @@ export interface LogOptions {
 function describe(event: MusterEvent, withOutput: boolean): string | undefined {
   if (event.kind === 'COMMAND_FINISHED') {
     const { exit_code, output } = event.data;
-    const ending = exit_code === null ? 'was killed' : `exit code ${exit_code}`;
+    const ending = exit_code === null ? t('was killed', '被终止') : t(`exit code ${exit_code}`, `退出码 ${exit_code}`);
     return withOutput && output ? `${ending}\n${indent(printable(output), 4)}` : ending;
   }
   const isPlain = ['CREATED', 'UNBLOCKED', 'ARCHIVED', 'RESTORED'].includes(event.kind);
   if (event.kind === 'STATUS_CHANGED')
-    return describeEvent(event) ?? (event.data.to === 'ready' ? 'ready' : 'waits for its parents');
-  return isPlain ? event.kind.toLowerCase() : describeEvent(event);
+    return (
+      describeEvent(event) ??
+      (event.data.to === 'ready' ? t('ready', '就绪') : t('waits for its parents', '等待前置任务'))
+    );
+  return isPlain ? word(event.kind.toLowerCase()) : describeEvent(event);
 }
 
 export function logs(name: string | undefined, options: LogOptions, env: Env): Promise<number> {
@@ -61,7 +66,12 @@ export function logs(name: string | undefined, options: LogOptions, env: Env): P
     for (const event of past) await print(event);
     if (!options.follow) return 0;
     if (!owner) {
-      terminal.warn('Muster is not running, so there is nothing to follow. Start it with: muster serve');
+      terminal.warn(
+        t(
+          'Muster is not running, so there is nothing to follow. Start it with: muster serve',
+          'Muster 没有运行，无从跟踪。启动它：muster serve',
+        ),
+      );
       return 1;
     }
 
@@ -76,7 +86,7 @@ export function logs(name: string | undefined, options: LogOptions, env: Env): P
       return 0;
     } catch (error) {
       if (!(error instanceof ConnectionLost)) throw error;
-      terminal.warn('Muster has stopped.');
+      terminal.warn(t('Muster has stopped.', 'Muster 已停止。'));
       return 1;
     } finally {
       await printing;

@@ -1,15 +1,35 @@
 // Which board and which task a person means.
+
 import type { Board } from '../../contract/board.ts';
 import type { Client } from '../../contract/client.ts';
 import { MusterError } from '../../contract/errors.ts';
 import { suggest } from '../../contract/input.ts';
 import type { Task } from '../../contract/task.ts';
+import { lines, sentences, verbatim } from '../../contract/text.ts';
 import { isWithin } from '../../platform/paths.ts';
+import { t } from './language.ts';
 import { movedHint } from './moved-boards.ts';
 
 const TASK_ID = /^task_[0-9a-f]{12}$/;
 
 const choices = (boards: Board[]) => boards.map(({ name, id }) => `"${name}" (${id})`).join(', ');
+
+/** The person must name a board. `muster mcp` words the remedy for its own argument. */
+export class BoardUnclear extends MusterError {
+  constructor(
+    readonly fact: string,
+    readonly choices: string,
+    hint = '',
+  ) {
+    super(
+      'invalid_input',
+      t(
+        `${fact} Add --board with one of: ${choices}.\n${hint}`.trim(),
+        `${fact}请用 --board 指定其中一个：${choices}。\n${hint}`.trim(),
+      ),
+    );
+  }
+}
 
 /** The one that is named, or else the current folder's. */
 export function pickBoard(boards: Board[], named: string | undefined, folder = process.cwd()): Board | undefined {
@@ -22,11 +42,13 @@ export function pickBoard(boards: Board[], named: string | undefined, folder = p
     : live
         .filter(({ repo }) => repo && isWithin(folder, repo))
         .filter(({ repo }, _, around) => around.every((other) => isWithin(repo ?? '', other.repo ?? '')));
-  if (found.length > 1)
-    throw new MusterError('invalid_input', `Several boards fit. Add --board with one of: ${choices(found)}.`);
+  if (found.length > 1) throw new BoardUnclear(t('Several boards fit.', '有多个看板符合。'), choices(found));
   if (named && found.length === 0) {
     const names = live.map(({ name }) => name);
-    throw new MusterError('not_found', `There is no board "${named}". ${suggest(named, names)}`.trim());
+    throw new MusterError(
+      'not_found',
+      sentences(t(`There is no board "${named}".`, `没有看板“${named}”。`), suggest(named, names)),
+    );
   }
   return found[0];
 }
@@ -36,11 +58,18 @@ export async function findBoard(client: Client, named: string | undefined, folde
   const live = items.filter(({ archived }) => !archived);
   const board = pickBoard(items, named, folder) ?? (live.length === 1 && !folder ? live[0] : undefined);
   if (board) return board;
-  const problem =
-    live.length === 0
-      ? 'There is no board yet. "muster task add" makes one, and so do "muster doctor --project --save" and the web app ("muster serve").'
-      : `${folder ?? 'This folder'} has no board. Add --board with one of: ${choices(live)}.`;
-  throw new MusterError('invalid_input', `${problem}\n${await movedHint(client, live)}`.trim());
+  const hint = await movedHint(client, live);
+  if (live.length > 0)
+    throw new BoardUnclear(
+      t(`${folder ?? 'This folder'} has no board.`, `${folder ?? '此文件夹'} 没有看板。`),
+      choices(live),
+      hint,
+    );
+  const problem = t(
+    'There is no board yet. "muster task add" makes one, and so do "muster doctor --project --save" and the web app ("muster serve").',
+    '还没有看板。"muster task add" 会新建一个，"muster doctor --project --save" 和网页（"muster serve"）也可以。',
+  );
+  throw new MusterError('invalid_input', lines(problem, verbatim(hint)));
 }
 
 /** By its number, its key or its id. */
@@ -54,9 +83,18 @@ export async function findTask(client: Client, name: string, boardName: string |
   if (!task)
     throw new MusterError(
       'not_found',
-      `"${board.name}" has no task "${name}". "muster task list" shows their numbers.`,
+      t(
+        `"${board.name}" has no task "${name}". "muster task list" shows their numbers.`,
+        `“${board.name}”没有任务 "${name}"。用 "muster task list" 查看任务编号。`,
+      ),
     );
   if (others.length === 0) return task;
   const numbers = [task, ...others].map(({ number }) => number).join(', ');
-  throw new MusterError('invalid_input', `Several tasks have the key "${name}". Give one's number: ${numbers}.`);
+  throw new MusterError(
+    'invalid_input',
+    t(
+      `Several tasks have the key "${name}". Give one's number: ${numbers}.`,
+      `有多个任务的键是 "${name}"。请给出其中一个的编号：${numbers}。`,
+    ),
+  );
 }

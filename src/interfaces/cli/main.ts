@@ -6,6 +6,8 @@ import { Argument, Command, CommanderError, Option } from 'commander';
 import { packagePath, version } from '../../platform/package-info.ts';
 import { defineAgentCommands, defineApprovalCommands } from './agent-commands.ts';
 import { defineBoardCommands, defineDoctorCommand } from './board-commands.ts';
+import { inLanguage, translateHelp } from './help.ts';
+import { t } from './language.ts';
 import { board, exitWith, json, wholeNumber, withRunOptions } from './options.ts';
 import { definePipelineCommands } from './pipeline-commands.ts';
 import { defineTaskCommands } from './task-commands.ts';
@@ -15,16 +17,20 @@ setFlagsFromString('--heap-growing-percent=50');
 
 const { env } = process;
 
-const program = new Command('muster')
+const program = translateHelp(new Command('muster'))
   .description(
-    'A board of tasks that AI agents work in parallel, each in its own git worktree, checked by Muster itself.',
+    t(
+      'A board of tasks that AI agents work in parallel, each in its own git worktree, checked by Muster itself.',
+      '一块由 AI 智能体并行处理的任务看板：每个任务在自己的 git 工作树中进行，由 Muster 亲自检查。',
+    ),
   )
-  .version(version)
+  .version(version, '-V, --version', t('output the version number', '显示版本号'))
   .exitOverride()
-  .showHelpAfterError('Add --help to see the usage.')
+  .showHelpAfterError(t('Add --help to see the usage.', '加上 --help 查看用法。'))
   .addHelpText(
     'after',
-    `
+    t(
+      `
 Examples:
   muster serve                                              open the board
   muster demo                                               watch an example; needs no model
@@ -34,39 +40,101 @@ Examples:
 
 Muster keeps its data and config.json in MUSTER_HOME (default ~/.muster).
 Exit status: 0 done, 1 the work did not all complete, 2 bad input.`,
+      `
+示例：
+  muster serve                                              打开看板
+  muster demo                                               观看示例，不需要模型
+  muster run plan.yaml --model anthropic/claude-sonnet-5-5  需设置 ANTHROPIC_API_KEY
+  muster doctor                                             检查本机
+  muster doctor --project                                   试运行本项目的初始化命令和检查
+
+Muster 把数据和 config.json 保存在 MUSTER_HOME（默认 ~/.muster）。
+退出状态：0 完成，1 工作未全部完成，2 输入有误。`,
+    ),
   );
 
 program
   .command('serve')
-  .description('serve the board and work its tasks')
-  .option('--port <n>', '0 takes a free one (default: 6878, or a free one if that is taken)', wholeNumber(0, 65_535))
-  .option('--host <address>', 'where to listen, such as 0.0.0.0; the token is still required (default: 127.0.0.1)')
-  .option('--slots <n>', 'how many tasks run at once (default: 4, or slots in config.json)', wholeNumber(0, 10_000))
-  .option('--url <url>', 'where workers reach this server, for boards with no origin (default: by --host and --port)')
-  .option('--json-logs', 'log one JSON object a line, and leave the link to "muster status"')
-  .option('--no-open', 'do not open the browser')
+  .description(t('serve the board and work its tasks', '提供看板服务并处理其中的任务'))
+  .option(
+    '--port <n>',
+    t(
+      '0 takes a free one (default: 6878, or a free one if that is taken)',
+      '0 表示任选空闲端口（默认：6878，被占用时任选）',
+    ),
+    wholeNumber(0, 65_535),
+  )
+  .option(
+    '--host <address>',
+    t(
+      'where to listen, such as 0.0.0.0; the token is still required (default: 127.0.0.1)',
+      '监听地址，如 0.0.0.0；仍然需要令牌（默认：127.0.0.1）',
+    ),
+  )
+  .option(
+    '--slots <n>',
+    t(
+      'how many tasks run at once (default: 4, or slots in config.json)',
+      '同时运行的任务数（默认：4，或 config.json 中的 slots）',
+    ),
+    wholeNumber(0, 10_000),
+  )
+  .option(
+    '--url <url>',
+    t(
+      'where workers reach this server, for boards with no origin (default: by --host and --port)',
+      '工作进程访问本服务器的地址，用于没有 origin 的看板（默认：由 --host 和 --port 得出）',
+    ),
+  )
+  .option(
+    '--json-logs',
+    t(
+      'log one JSON object a line, and leave the link to "muster status"',
+      '每行记录一个 JSON 对象，链接改由 "muster status" 给出',
+    ),
+  )
+  .option('--no-open', t('do not open the browser', '不打开浏览器'))
   .action(exitWith(async (options) => (await import('./serve.ts')).serve(options, env)));
 
 program
   .command('worker')
-  .description('work the tasks of the PostgreSQL database in MUSTER_DATABASE_URL')
-  .option('--slots <n>', 'how many tasks run at once (default: 4, or slots in config.json)', wholeNumber(1, 10_000))
-  .option('--port <n>', 'serve /healthz on this port', wholeNumber(0, 65_535))
-  .option('--host <address>', 'where that listens (default: 127.0.0.1)')
+  .description(
+    t(
+      'work the tasks of the PostgreSQL database in MUSTER_DATABASE_URL',
+      '处理 MUSTER_DATABASE_URL 所指 PostgreSQL 数据库中的任务',
+    ),
+  )
+  .option(
+    '--slots <n>',
+    t(
+      'how many tasks run at once (default: 4, or slots in config.json)',
+      '同时运行的任务数（默认：4，或 config.json 中的 slots）',
+    ),
+    wholeNumber(1, 10_000),
+  )
+  .option('--port <n>', t('serve /healthz on this port', '在此端口提供 /healthz'), wholeNumber(0, 65_535))
+  .option('--host <address>', t('where that listens (default: 127.0.0.1)', '它的监听地址（默认：127.0.0.1）'))
   .addHelpText(
     'after',
-    '\nIt logs JSON lines. Ctrl-C or SIGTERM hands each run back at its next step, and a second one stops at once.',
+    t(
+      '\nIt logs JSON lines. Ctrl-C or SIGTERM hands each run back at its next step, and a second one stops at once.',
+      `\n日志为每行一个 JSON。Ctrl-C 或 SIGTERM 会让每次运行在下一步交还，再来一次则立即停止。`,
+    ),
   )
   .action(exitWith(async (options) => (await import('./worker.ts')).work(options, env)));
 
 withRunOptions(program.command('run'))
-  .description('work a plan until nothing more can happen without a person')
-  .argument('<plan>', 'a YAML or JSON file')
-  .option('--for <task>', 'the task that the plan decomposes, which then runs after it')
+  .description(t('work a plan until nothing more can happen without a person', '执行计划，直到没有人就无法继续为止'))
+  .argument('<plan>', t('a YAML or JSON file', 'YAML 或 JSON 文件'))
+  .option(
+    '--for <task>',
+    t('the task that the plan decomposes, which then runs after it', '该计划所分解的任务，它会在计划之后运行'),
+  )
   .addOption(json())
   .addHelpText(
     'after',
-    `
+    t(
+      `
 A plan:
   setup: npm ci
   tasks:
@@ -83,97 +151,200 @@ Examples:
 
 Ctrl-C stops. The same command resumes: completed tasks stay done, failed ones
 are retried, and your edits to the rest apply.`,
+      `
+一个计划：
+  setup: npm ci
+  tasks:
+    - key: parser
+      description: 解析 docs/export.md 中描述的导出格式。
+      checks: [npm test]
+    - key: format
+      after: parser
+      run: npm run format
+
+示例：
+  muster run plan.yaml --model openai/gpt-6.1-sol
+  muster run plan.yaml --repo ../app --slots 2 --json
+
+按 Ctrl-C 停止。再次运行同一命令即可继续：已完成的任务保持不变，
+失败的会重试，你对其余任务的修改会生效。`,
+    ),
   )
   .action(exitWith(async (file, options) => (await import('./run.ts')).runPlan(file, options, env)));
 
 program
   .command('land')
-  .description('land completed work on its target, parents first, if the checks pass on the merged tree')
-  .argument('<tasks or plans...>', "a task's number, key or id, or a plan's name or file")
+  .description(
+    t(
+      'land completed work on its target, parents first, if the checks pass on the merged tree',
+      '把完成的工作合入目标分支，前置任务在先，且检查须在合并结果上通过',
+    ),
+  )
+  .argument(
+    '<tasks or plans...>',
+    t("a task's number, key or id, or a plan's name or file", '任务的编号、键或 id，或计划的名称或文件'),
+  )
   .addOption(board())
-  .addOption(new Option('--repo <dir>', 'the project, instead of the current folder').conflicts('board'))
-  .option('--commit <id>', 'land one task only if its work is still this commit, as "muster task diff" names it')
-  .option('--slots <n>', 'how many tasks that are sent back work at once', wholeNumber(1, 10_000))
+  .addOption(
+    new Option(
+      '--repo <dir>',
+      t('the project, instead of the current folder', '项目所在位置，代替当前文件夹'),
+    ).conflicts('board'),
+  )
+  .option(
+    '--commit <id>',
+    t(
+      'land one task only if its work is still this commit, as "muster task diff" names it',
+      '仅当任务的工作仍是该提交时才合入，提交由 "muster task diff" 给出',
+    ),
+  )
+  .option(
+    '--slots <n>',
+    t('how many tasks that are sent back work at once', '被退回的任务可同时运行几个'),
+    wholeNumber(1, 10_000),
+  )
   .addOption(json())
-  .addHelpText('after', '\nWork that changed its own tests or checks lands only when you name its task.')
+  .addHelpText(
+    'after',
+    t(
+      '\nWork that changed its own tests or checks lands only when you name its task.',
+      `\n改动了自己的测试或检查的工作，只有在你点名该任务时才会合入。`,
+    ),
+  )
   .action(exitWith(async (names, options) => (await import('./land.ts')).land(names, options, env)));
 
 definePipelineCommands(program, env);
-defineTaskCommands(program.command('task').description("add, list and move a board's tasks"), env);
-defineBoardCommands(program.command('board').description("show and change a board's settings"), env);
-defineAgentCommands(program.command('agent').description('add, import, list and delete agents'), env);
+defineTaskCommands(
+  program.command('task').description(t("add, list and move a board's tasks", '添加、列出和移动看板的任务')),
+  env,
+);
+defineBoardCommands(
+  program.command('board').description(t("show and change a board's settings", '查看和修改看板的设置')),
+  env,
+);
+defineAgentCommands(
+  program.command('agent').description(t('add, import, list and delete agents', '添加、导入、列出和删除智能体')),
+  env,
+);
 defineApprovalCommands(
-  program.command('approval').description("answer agents' questions and the tool calls that wait"),
+  program
+    .command('approval')
+    .description(t("answer agents' questions and the tool calls that wait", '答复智能体的提问和等待批准的工具调用')),
   env,
 );
 
 const mcp = program
   .command('mcp')
-  .description('serve the board to an MCP client, on standard input and output')
+  .description(
+    t('serve the board to an MCP client, on standard input and output', '通过标准输入输出向 MCP 客户端提供看板'),
+  )
   .action(exitWith(async () => (await import('../mcp/server.ts')).serveMcp(env)));
 mcp
   .command('list')
-  .description('try the MCP servers that agents can use')
+  .description(t('try the MCP servers that agents can use', '试用智能体可用的 MCP 服务器'))
   .action(exitWith(async (options) => (await import('./mcp-servers.ts')).listMcpServers(options, env)));
 mcp
   .command('accept <server>')
-  .description("let agents start a server of the project's .mcp.json")
+  .description(t("let agents start a server of the project's .mcp.json", '允许智能体启动项目 .mcp.json 中的某个服务器'))
   .action(exitWith(async (name, options) => (await import('./mcp-servers.ts')).acceptMcpServer(name, options, env)));
 for (const command of mcp.commands) command.addOption(board()).addOption(json());
 
 program
   .command('status')
-  .description('show whether Muster runs, its link, and what needs you')
-  .option('--board <name>', 'only this board')
+  .description(
+    t('show whether Muster runs, its link, and what needs you', '查看 Muster 是否在运行、它的链接，以及需要你处理的事'),
+  )
+  .option('--board <name>', t('only this board', '只看这个看板'))
   .addOption(json())
   .action(exitWith(async (options) => (await import('./status.ts')).status(options, env)));
 
 program
   .command('logs')
-  .description("show what has happened on a board, or to one task with its commands' output")
-  .argument('[task]', 'its number, key or id')
-  .option('-n, --lines <n>', 'how many of the latest events', wholeNumber(0, 1_000_000), 100)
-  .addOption(new Option('-f, --follow', 'go on printing until Ctrl-C').conflicts('json'))
+  .description(
+    t(
+      "show what has happened on a board, or to one task with its commands' output",
+      '查看看板上发生的事，或某个任务的经过及其命令输出',
+    ),
+  )
+  .argument('[task]', t('its number, key or id', '任务的编号、键或 id'))
+  .option('-n, --lines <n>', t('how many of the latest events', '显示最近多少条事件'), wholeNumber(0, 1_000_000), 100)
+  .addOption(
+    new Option('-f, --follow', t('go on printing until Ctrl-C', '持续输出，直到按下 Ctrl-C')).conflicts('json'),
+  )
   .addOption(board())
   .addOption(json())
   .action(exitWith(async (task, options) => (await import('./logs.ts')).logs(task, options, env)));
 
 program
   .command('gc')
-  .description('remove expired events, run records and workspace folders, as Muster does every six hours')
-  .option('--caches', "also empty the boards' package caches")
-  .option('--dry-run', 'only say what would go')
+  .description(
+    t(
+      'remove expired events, run records and workspace folders, as Muster does every six hours',
+      '删除过期的事件、运行记录和工作区文件夹；Muster 每六小时会自动做一次',
+    ),
+  )
+  .option('--caches', t("also empty the boards' package caches", '同时清空看板的软件包缓存'))
+  .option('--dry-run', t('only say what would go', '只说明会删除什么'))
   .addOption(json())
   .action(exitWith(async (options) => (await import('./gc.ts')).collectGarbage(options, env)));
 
 program
   .command('export')
-  .description('write the whole home to one file, without its secrets; Muster may be running')
-  .argument('<file>', 'a new file, such as backup.muster')
+  .description(
+    t(
+      'write the whole home to one file, without its secrets; Muster may be running',
+      '把整个主目录（不含机密）写入一个文件；Muster 可以保持运行',
+    ),
+  )
+  .argument('<file>', t('a new file, such as backup.muster', '一个新文件，如 backup.muster'))
   .addOption(json())
   .action(exitWith(async (file, options) => (await import('./backup.ts')).exportTo(file, options, env)));
 
 program
   .command('import')
-  .description('read an export into a home whose database is empty, SQLite or PostgreSQL')
+  .description(
+    t(
+      'read an export into a home whose database is empty, SQLite or PostgreSQL',
+      '把导出文件读入数据库为空的主目录，SQLite 或 PostgreSQL 均可',
+    ),
+  )
   .argument('<file>')
   .addOption(json())
   .action(exitWith(async (file, options) => (await import('./backup.ts')).importFrom(file, options, env)));
 
 program
   .command('restore')
-  .description('put a copy in the place of a damaged SQLite database, which is kept')
-  .argument('[file]', 'the copy (default: the newest sound one that Muster has made)')
-  .option('--list', 'only show the copies')
-  .addOption(new Option('--empty', 'start anew, with no boards').conflicts('list'))
+  .description(
+    t(
+      'put a copy in the place of a damaged SQLite database, which is kept',
+      '用副本替换损坏的 SQLite 数据库，损坏的那份会保留',
+    ),
+  )
+  .argument(
+    '[file]',
+    t('the copy (default: the newest sound one that Muster has made)', '副本（默认：Muster 所做的最新的完好副本）'),
+  )
+  .option('--list', t('only show the copies', '只列出副本'))
+  .addOption(new Option('--empty', t('start anew, with no boards', '从头开始，不含任何看板')).conflicts('list'))
   .addOption(json())
   .action(exitWith(async (file, options) => (await import('./restore.ts')).restore(file, options, env)));
 
 program
   .command('demo')
-  .description('run the bundled example in a temporary copy')
-  .option('--model <provider/id>', 'use this model (default: default_model, or scripted replies when there is none)')
-  .addOption(new Option('--scripted', 'use the scripted replies even when a model is configured').conflicts('model'))
+  .description(t('run the bundled example in a temporary copy', '在临时副本中运行自带的示例'))
+  .option(
+    '--model <provider/id>',
+    t(
+      'use this model (default: default_model, or scripted replies when there is none)',
+      '使用该模型（默认：default_model；没有时使用预先写好的回复）',
+    ),
+  )
+  .addOption(
+    new Option(
+      '--scripted',
+      t('use the scripted replies even when a model is configured', '即使配置了模型，也使用预先写好的回复'),
+    ).conflicts('model'),
+  )
   .addOption(json())
   .action(exitWith(async (options) => (await import('./demo.ts')).demo(options, env)));
 
@@ -181,16 +352,21 @@ defineDoctorCommand(program, env);
 
 program
   .command('schema')
-  .description('print the JSON Schema of plans or of config.json, for your editor')
-  .addArgument(new Argument('<plan or config>', 'which file').choices(['plan', 'config']))
+  .description(
+    t(
+      'print the JSON Schema of plans or of config.json, for your editor',
+      '输出计划或 config.json 的 JSON Schema，供编辑器使用',
+    ),
+  )
+  .addArgument(new Argument('<plan or config>', t('which file', '哪种文件')).choices(['plan', 'config']))
   .action((name) => void process.stdout.write(readFileSync(packagePath(`dist/${name}.schema.json`))));
 
 program
   .command('provider')
-  .description('manage model providers')
+  .description(t('manage model providers', '管理模型服务'))
   .command('resume')
-  .description("end a provider's rate-limit pause now")
-  .argument('[name]', 'the provider (default: all that are paused)')
+  .description(t("end a provider's rate-limit pause now", '立即结束模型服务因限流而进入的暂停'))
+  .argument('[name]', t('the provider (default: all that are paused)', '模型服务（默认：所有已暂停的）'))
   .addOption(json())
   .action(exitWith(async (name, options) => (await import('./providers.ts')).resumeProviders(name, options, env)));
 
@@ -201,7 +377,7 @@ async function report(thrown: unknown): Promise<number> {
     import('../../contract/errors.ts'),
     import('./format.ts'),
   ]);
-  const error = isUsage ? { code: 'invalid_input', message: thrown.message } : errorInfo(thrown);
+  const error = isUsage ? { code: 'invalid_input', message: inLanguage(thrown.message) } : errorInfo(thrown);
   if (!isUsage) {
     const explanation = (await import('../../platform/faults.ts')).explanationOf(thrown);
     console.error(explanation === undefined ? thrown : printable(explanation));

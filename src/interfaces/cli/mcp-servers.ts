@@ -5,6 +5,7 @@ import { PROJECT_MCP_FILES } from '../../contract/mcp.ts';
 import type { Env } from '../../platform/config/home.ts';
 import { withClient } from './connection.ts';
 import { indent, oneLine, printable, printJson, shellWord, Terminal } from './format.ts';
+import { t } from './language.ts';
 import { pickBoard } from './lookup.ts';
 import { boardToAddTo } from './tasks.ts';
 
@@ -34,14 +35,33 @@ export function listMcpServers(options: Options, env: Env): Promise<number> {
       terminal.say(
         `${server.problem ? terminal.paint('red', '✗') : terminal.paint('green', '✓')} ${oneLine(server.name)} (${server.source})  ${oneLine(commandOf(server))}`,
       );
-      terminal.say(indent(printable(server.problem ?? `${server.tools.length} tools: ${server.tools.join(', ')}`), 4));
+      terminal.say(
+        indent(
+          printable(
+            server.problem ??
+              t(
+                `${server.tools.length} tools: ${server.tools.join(', ')}`,
+                `${server.tools.length} 个工具：${server.tools.join(', ')}`,
+              ),
+          ),
+          4,
+        ),
+      );
     }
     if (!query.board && PROJECT_MCP_FILES.some((name) => existsSync(name)))
       terminal.warn(
-        'This project has no board yet, so its own servers are not listed. "muster mcp accept" or "muster task add" makes one.',
+        t(
+          'This project has no board yet, so its own servers are not listed. "muster mcp accept" or "muster task add" makes one.',
+          '此项目还没有看板，因此未列出它自己的服务器。"muster mcp accept" 或 "muster task add" 会新建一个。',
+        ),
       );
     else if (!options.json && items.length === 0)
-      terminal.say("There is no MCP server. Add one in Settings, or to .mcp.json in Muster's home or in the project.");
+      terminal.say(
+        t(
+          "There is no MCP server. Add one in Settings, or to .mcp.json in Muster's home or in the project.",
+          '没有 MCP 服务器。请在设置中添加，或写入 Muster 主目录或项目中的 .mcp.json。',
+        ),
+      );
     for (const { message } of broken) terminal.warn(message);
     return 0;
   });
@@ -56,7 +76,13 @@ export function acceptMcpServer(name: string, options: Options, env: Env): Promi
     );
     await client.call('acceptMcpServer', { id, name, body: { accepted: true, version: server?.version ?? 0 } });
     if (options.json) printJson({ ...server, is_accepted: true });
-    else terminal.say(`Accepted, until it changes: ${withNothingHidden(JSON.stringify(server?.definition))}`);
+    else
+      terminal.say(
+        t(
+          `Accepted, until it changes: ${withNothingHidden(JSON.stringify(server?.definition))}`,
+          `已接受，内容改变后须重新接受：${withNothingHidden(JSON.stringify(server?.definition))}`,
+        ),
+      );
     return 0;
   });
 }

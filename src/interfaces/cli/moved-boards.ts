@@ -1,7 +1,9 @@
 // Boards whose folder is no longer where it was.
+
 import type { Board } from '../../contract/board.ts';
 import type { Client } from '../../contract/client.ts';
 import { MusterError } from '../../contract/errors.ts';
+import { t } from './language.ts';
 
 export async function lostBoards(client: Client, boards: Board[]): Promise<Board[]> {
   const lost: Board[] = [];
@@ -10,7 +12,10 @@ export async function lostBoards(client: Client, boards: Board[]): Promise<Board
   return lost;
 }
 
-const places = (boards: Board[]) => boards.map(({ name, id, repo }) => `"${name}" (${id}, was at ${repo})`).join(', ');
+const places = (boards: Board[]) =>
+  boards
+    .map(({ name, id, repo }) => t(`"${name}" (${id}, was at ${repo})`, `“${name}”（${id}，原在 ${repo}）`))
+    .join(', ');
 
 /** For a folder that seems to have no board. Empty when no board has lost its folder. */
 export async function movedHint(client: Client, boards: Board[]): Promise<string> {
@@ -18,9 +23,18 @@ export async function movedHint(client: Client, boards: Board[]): Promise<string
   if (!first) return '';
   const fact =
     others.length === 0
-      ? `The board "${first.name}" has lost its folder, ${first.repo}. If you moved it`
-      : `These boards have lost their folders: ${places([first, ...others])}. If you moved one`;
-  return `${fact}, run this in the new folder: muster board set --repo .`;
+      ? t(
+          `The board "${first.name}" has lost its folder, ${first.repo}. If you moved it`,
+          `看板“${first.name}”找不到它的文件夹 ${first.repo}。如果你移动了它`,
+        )
+      : t(
+          `These boards have lost their folders: ${places([first, ...others])}. If you moved one`,
+          `这些看板找不到各自的文件夹：${places([first, ...others])}。如果你移动了其中一个`,
+        );
+  return t(
+    `${fact}, run this in the new folder: muster board set --repo .`,
+    `${fact}，请在新文件夹中运行：muster board set --repo .`,
+  );
 }
 
 /** Points the board that was moved to `repo` at it. */
@@ -38,7 +52,13 @@ export async function claimMovedBoard(client: Client, lost: Board[], repo: strin
   throw new MusterError(
     'invalid_input',
     lost.length === 0
-      ? `No board has lost its folder. Add --board to say which is now at ${repo}, or make one there with: muster doctor --project --save`
-      : `Several boards have lost their folders. Add --board with one of: ${places(lost)}.`,
+      ? t(
+          `No board has lost its folder. Add --board to say which is now at ${repo}, or make one there with: muster doctor --project --save`,
+          `没有看板丢失文件夹。请用 --board 指明现在位于 ${repo} 的是哪一个，或在那里新建：muster doctor --project --save`,
+        )
+      : t(
+          `Several boards have lost their folders. Add --board with one of: ${places(lost)}.`,
+          `有多个看板找不到文件夹。请用 --board 指定其中一个：${places(lost)}。`,
+        ),
   );
 }

@@ -1,16 +1,26 @@
 // What the definitions of commands share.
+
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { TaskCommand } from '../../contract/moves.ts';
+import { t } from './language.ts';
 
 export function wholeNumber(least: number, most: number) {
   return (text: string) => {
     if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
-    throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
+    throw new InvalidArgumentError(
+      t(`Give a whole number from ${least} to ${most}.`, `请给出 ${least} 到 ${most} 之间的整数。`),
+    );
   };
 }
 
 export const json = () =>
-  new Option('--json', 'print one JSON document on standard output, and all else on standard error');
+  new Option(
+    '--json',
+    t(
+      'print one JSON document on standard output, and all else on standard error',
+      '在标准输出上输出一份 JSON，其余内容写到标准错误',
+    ),
+  );
 
 export function exitWith<Arguments extends unknown[]>(action: (...args: Arguments) => Promise<number>) {
   return async (...args: Arguments) => {
@@ -18,7 +28,11 @@ export function exitWith<Arguments extends unknown[]>(action: (...args: Argument
   };
 }
 
-export const board = () => new Option('--board <name>', "a board's name or id (default: the current folder's)");
+export const board = () =>
+  new Option(
+    '--board <name>',
+    t("a board's name or id (default: the current folder's)", '看板的名称或 id（默认：当前文件夹的看板）'),
+  );
 
 export const repeated = (value: string, earlier: string[] | false = []) => [...(earlier || []), value];
 
@@ -30,12 +44,35 @@ export const commaSeparated = (value: string, earlier: string[] = []) => [
 /** What `muster task` can do to several tasks at once. */
 export type Move = TaskCommand | 'accept' | 'update' | 'recheck';
 
-export const repo = () => new Option('--repo <dir>', 'the project to work on (default: the current folder)');
+export const repo = () =>
+  new Option(
+    '--repo <dir>',
+    t('the project to work on (default: the current folder)', '要处理的项目（默认：当前文件夹）'),
+  );
 
 export const withRunOptions = (command: Command) =>
   command
     .addOption(repo())
-    .option('--model <provider/id>', 'the model for tasks that name none (default: default_model in config.json)')
-    .option('--slots <n>', 'how many tasks run at once (default: 4, or slots in config.json)', wholeNumber(1, 10_000))
-    .option('--land <mode>', '"review" leaves finished work on branches, "auto" lands it, "pr" opens pull requests')
-    .option('--again', 'start anew, instead of resuming the plan of this name');
+    .option(
+      '--model <provider/id>',
+      t(
+        'the model for tasks that name none (default: default_model in config.json)',
+        '未指定模型的任务所用的模型（默认：config.json 中的 default_model）',
+      ),
+    )
+    .option(
+      '--slots <n>',
+      t(
+        'how many tasks run at once (default: 4, or slots in config.json)',
+        '同时运行的任务数（默认：4，或 config.json 中的 slots）',
+      ),
+      wholeNumber(1, 10_000),
+    )
+    .option(
+      '--land <mode>',
+      t(
+        '"review" leaves finished work on branches, "auto" lands it, "pr" opens pull requests',
+        '"review" 把完成的工作留在分支上，"auto" 自动合入，"pr" 创建拉取请求',
+      ),
+    )
+    .option('--again', t('start anew, instead of resuming the plan of this name', '从头开始，而不是继续同名的计划'));

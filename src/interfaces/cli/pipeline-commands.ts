@@ -1,14 +1,22 @@
 import type { Command } from 'commander';
 import type { Env } from '../../platform/config/home.ts';
+import { t } from './language.ts';
 import { board, exitWith, json, repeated, repo, withRunOptions } from './options.ts';
 
 export function definePipelineCommands(program: Command, env: Env): void {
   const load = () => import('./pipelines.ts');
-  const group = program.command('pipeline').description('make a plan from a template, and run it');
+  const group = program
+    .command('pipeline')
+    .description(t('make a plan from a template, and run it', '用模板生成计划并运行'));
   group
     .command('list')
-    .description('list the templates of this project, of the home, and those that come with Muster')
-    .argument('[template]', "show this one's questions, roles and variants")
+    .description(
+      t(
+        'list the templates of this project, of the home, and those that come with Muster',
+        '列出本项目的、主目录的和 Muster 自带的模板',
+      ),
+    )
+    .argument('[template]', t("show this one's questions, roles and variants", '查看该模板的问题、角色和方案'))
     .addOption(repo())
     .action(exitWith(async (name, options) => (await load()).listTemplates(name, options, env)));
 
@@ -16,43 +24,62 @@ export function definePipelineCommands(program: Command, env: Env): void {
     group
       .command(name)
       .description(description)
-      .argument('<template>', 'its name, its SKILL.md or its folder')
-      .option('--answer <id=value>', 'an answer; repeat it for each question, and for several values', repeated)
-      .option('--variant <id>', 'instead of the first')
-      .option('--role <role=agent>', 'instead of the agent that fits best; may be repeated', repeated)
+      .argument('<template>', t('its name, its SKILL.md or its folder', '模板的名称、SKILL.md 或文件夹'))
+      .option(
+        '--answer <id=value>',
+        t('an answer; repeat it for each question, and for several values', '一个回答；每个问题、每个值各写一次'),
+        repeated,
+      )
+      .option('--variant <id>', t('instead of the first', '代替第一个方案'))
+      .option(
+        '--role <role=agent>',
+        t('instead of the agent that fits best; may be repeated', '代替最合适的智能体，可重复'),
+        repeated,
+      )
       .addHelpText(
         'after',
-        `\nExample:\n  muster pipeline ${name} bug-fix --answer bug="Totals ignore refunds" --answer test_command="npm test"`,
+        t(
+          `\nExample:\n  muster pipeline ${name} bug-fix --answer bug="Totals ignore refunds" --answer test_command="npm test"`,
+          `\n示例：\n  muster pipeline ${name} bug-fix --answer bug="合计没有扣除退款" --answer test_command="npm test"`,
+        ),
       );
-  withChoices('preview', 'print the plan that a template makes')
+  withChoices('preview', t('print the plan that a template makes', '输出模板生成的计划'))
     .addOption(repo())
     .action(exitWith(async (template, options) => (await load()).previewPipeline(template, options, env)));
-  withRunOptions(withChoices('run', 'work that plan, as "muster run" does')).action(
-    exitWith(async (template, options) => (await load()).runPipeline(template, options, env)),
-  );
+  withRunOptions(
+    withChoices('run', t('work that plan, as "muster run" does', '像 "muster run" 一样执行该计划')),
+  ).action(exitWith(async (template, options) => (await load()).runPipeline(template, options, env)));
   for (const command of group.commands) command.addOption(json());
 
   program
     .command('plan')
-    .description('have an agent read the project and propose a plan; nothing is started')
-    .argument('[wish...]', 'what you want')
-    .option('--task <task>', 'decompose this task')
-    .option('-o, --output <file>', 'write the plan to a new file')
-    .option('--agent <id>', 'instead of the default agent')
-    .option('--model <provider/id>', "instead of the agent's model")
+    .description(
+      t(
+        'have an agent read the project and propose a plan; nothing is started',
+        '让智能体阅读项目并提出计划；不会启动任何任务',
+      ),
+    )
+    .argument('[wish...]', t('what you want', '你想要什么'))
+    .option('--task <task>', t('decompose this task', '分解这个任务'))
+    .option('-o, --output <file>', t('write the plan to a new file', '把计划写入新文件'))
+    .option('--agent <id>', t('instead of the default agent', '代替默认智能体'))
+    .option('--model <provider/id>', t("instead of the agent's model", '代替智能体的模型'))
     .addOption(board())
     .addOption(json())
     .addHelpText(
       'after',
-      '\nExample:\n  muster plan "Let users export their data as CSV" -o plan.yaml && muster run plan.yaml',
+      t(
+        '\nExample:\n  muster plan "Let users export their data as CSV" -o plan.yaml && muster run plan.yaml',
+        `\n示例：\n  muster plan "让用户能把数据导出为 CSV" -o plan.yaml && muster run plan.yaml`,
+      ),
     )
     .action(exitWith(async (words, options) => (await import('./proposals.ts')).proposePlan(words, options, env)));
 
   program
     .command('skill')
-    .description('see which skills agents have')
+    .description(t('see which skills agents have', '查看智能体有哪些技能'))
     .command('list')
-    .description('list the skills of this project and of the home')
+    .description(t('list the skills of this project and of the home', '列出本项目和主目录的技能'))
     .addOption(repo())
     .addOption(json())
     .action(exitWith(async (options) => (await load()).listSkills(options, env)));

@@ -4,21 +4,24 @@ import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import cliTruncate from 'cli-truncate';
 import { MusterError } from '../../contract/errors.ts';
-import { suggest } from '../../contract/input.ts';
+import { located, suggest } from '../../contract/input.ts';
 import type { Template } from '../../contract/pipeline.ts';
 import type { Plan } from '../../contract/plan.ts';
 import type { BrokenFile, Skill } from '../../contract/skill.ts';
 import { findNamed } from '../../contract/skill.ts';
 import type { Task } from '../../contract/task.ts';
+import { lines, verbatim } from '../../contract/text.ts';
 import { skillFileIn } from '../../features/skills/skills.ts';
 import { readText, yamlOf } from '../../platform/config/document.ts';
 import type { TextFile } from '../../platform/config/frontmatter.ts';
 import type { Env } from '../../platform/config/home.ts';
 import { withClient } from './connection.ts';
 import { indent, oneLine, pad, printable, printJson, shellWord, Terminal, widest } from './format.ts';
+import { shown, t } from './language.ts';
 import { findTask } from './lookup.ts';
 import type { RunOptions } from './run.ts';
 import { workPlan } from './run.ts';
+import { word } from './words.ts';
 
 interface Options {
   repo?: string;
@@ -38,7 +41,7 @@ function printList(terminal: Terminal, items: (Skill | Template)[], broken: Brok
   for (const { name, source, description } of items)
     terminal.say(
       cliTruncate(
-        `${pad(oneLine(name), width)}  ${terminal.paint('dim', pad(source, 10))}  ${oneLine(description)}`,
+        `${pad(oneLine(name), width)}  ${terminal.paint('dim', pad(word(source), 10))}  ${oneLine(description)}`,
         terminal.stream.columns ?? 200,
       ),
     );
@@ -47,21 +50,21 @@ function printList(terminal: Terminal, items: (Skill | Template)[], broken: Brok
 
 function templateText({ name, description, path, groups, roles, variants }: Template): string {
   const sections = {
-    'Questions (--answer id=value)': groups.flatMap(({ questions }) =>
+    [t('Questions (--answer id=value)', '问题（--answer id=值）')]: groups.flatMap(({ questions }) =>
       questions.map(({ id, type, label, options, default: otherwise }) =>
         [
           `${id} (${type}): ${label}`,
-          options.length > 0 && `  Options: ${options.join(' | ')}`,
-          otherwise.length > 0 && `  Default: ${otherwise.join(', ')}`,
+          options.length > 0 && t(`  Options: ${options.join(' | ')}`, `  选项：${options.join(' | ')}`),
+          otherwise.length > 0 && t(`  Default: ${otherwise.join(', ')}`, `  默认：${otherwise.join(', ')}`),
         ]
           .filter(Boolean)
           .join('\n'),
       ),
     ),
-    'Roles (--role role=agent)': roles.map(
+    [t('Roles (--role role=agent)', '角色（--role 角色=智能体）')]: roles.map(
       ({ id, agent, description }) => `${id} → ${agent}${description && `: ${description}`}`,
     ),
-    'Variants (--variant id)':
+    [t('Variants (--variant id)', '方案（--variant id）')]:
       variants.length > 1 ? variants.map(({ id, label, description }) => `${id}: ${description || label}`) : [],
   };
   const parts = Object.entries(sections).flatMap(([title, lines]) =>
@@ -80,11 +83,19 @@ export function listTemplates(name: string | undefined, options: Options, env: E
       const cause = broken.find(({ path }) => file || basename(dirname(path)) === name)?.message;
       throw new MusterError(
         'not_found',
-        cause ??
-          `There is no template "${name}". ${suggest(
-            name,
-            items.map(({ name }) => name),
-          )}`,
+        (cause && verbatim(cause)) ||
+          t(
+            `There is no template "${name}". ${suggest(
+              name,
+              items.map(({ name }) => name),
+            )}`,
+            `没有模板 "${name}"。${shown(
+              suggest(
+                name,
+                items.map(({ name }) => name),
+              ),
+            )}`,
+          ),
       );
     }
     if (options.json) printJson(named || { templates: items, broken });
@@ -102,7 +113,10 @@ export function listSkills(options: Options, env: Env): Promise<number> {
     else printList(terminal, items, broken);
     if (items.length === 0)
       terminal.say(
-        `No skill is installed. Each is a folder with a SKILL.md, in .agents/skills, .claude/skills or ${home_folder}.`,
+        t(
+          `No skill is installed. Each is a folder with a SKILL.md, in .agents/skills, .claude/skills or ${home_folder}.`,
+          `没有安装技能。每个技能是一个含 SKILL.md 的文件夹，放在 .agents/skills、.claude/skills 或 ${home_folder} 中。`,
+        ),
       );
     return 0;
   });
@@ -112,7 +126,13 @@ function pairsOf(flag: string, words: string[] = []): [string, string][] {
   return words.map((word) => {
     const [name = '', value] = word.split(/=(.*)/s);
     if (value === undefined)
-      throw new MusterError('invalid_input', `${flag} "${word}" has no "=". Write it as ${flag} name=value.`);
+      throw new MusterError(
+        'invalid_input',
+        t(
+          `${flag} "${word}" has no "=". Write it as ${flag} name=value.`,
+          `${flag} "${word}" 中没有 "="。请写成 ${flag} 名称=值。`,
+        ),
+      );
     return [name.trim(), value];
   });
 }
@@ -138,9 +158,14 @@ async function planFrom(template: string, options: ChoiceOptions, env: Env) {
   };
   return withClient(env, (client) => client.call('previewPipeline', { query: projectOf(options), body })).catch(
     (error) => {
-      if (error instanceof MusterError)
-        error.message = error.message.replaceAll(/^(answer|role)s(?:\.([^:]+)|\["(.+?)"\])/gm, '--$1 $2$3');
-      throw error;
+      const problems = Object.entries<string>(error.details?.fields ?? {});
+      const flagOf = (field: string) => field.replace(/^(answer|role)s(?:\.(.+)|\["(.+?)"\])/, '--$1 $2$3');
+      if (problems.every(([field]) => flagOf(field) === field)) throw error;
+      throw new MusterError(
+        error.code,
+        lines(...problems.map(([field, what]) => located(flagOf(field), verbatim(what)))),
+        error.details,
+      );
     },
   );
 }
@@ -162,7 +187,10 @@ export async function runPipeline(template: string, options: ChoiceOptions & Run
   const { plan, warnings } = await planFrom(template, options, env);
   for (const warning of warnings) new Terminal().warn(warning);
   for (const { key, agent } of plan.tasks)
-    if (agent) new Terminal(options.json).say(`${oneLine(key)} goes to the agent "${agent}".`);
+    if (agent)
+      new Terminal(options.json).say(
+        t(`${oneLine(key)} goes to the agent "${agent}".`, `${oneLine(key)} 交给智能体 "${agent}"。`),
+      );
   return workPlan(plan, options, env);
 }
 
@@ -179,7 +207,13 @@ export function exportTasks(
   env: Env,
 ): Promise<number> {
   if (inRepo && !template)
-    throw new MusterError('invalid_input', '--in-repo says where a template goes. Add --template NAME.');
+    throw new MusterError(
+      'invalid_input',
+      t(
+        '--in-repo says where a template goes. Add --template NAME.',
+        '--in-repo 用来指定模板的位置。请加上 --template 名称。',
+      ),
+    );
   return withClient(env, async (client) => {
     const found: Task[] = [];
     for (const name of names) found.push(await findTask(client, name, board));
@@ -192,7 +226,15 @@ export function exportTasks(
       : await client.call('exportPlan', { id, body: { tasks } });
     if ('plan' in result) printPlan(result.plan, json);
     else if (json) printJson(result);
-    else terminal.say(printable(`Saved ${result.path}. To use it: muster pipeline run ${shellWord(result.name)}`));
+    else
+      terminal.say(
+        printable(
+          t(
+            `Saved ${result.path}. To use it: muster pipeline run ${shellWord(result.name)}`,
+            `已保存 ${result.path}。使用它：muster pipeline run ${shellWord(result.name)}`,
+          ),
+        ),
+      );
     for (const warning of result.warnings) terminal.warn(warning);
     return 0;
   });

@@ -1,10 +1,12 @@
 // How a plan is shown while it runs: a table that redraws in a terminal, and plain lines in a pipe.
+
 import cliTruncate from 'cli-truncate';
 import { createLogUpdate } from 'log-update';
 import type { EventKind, MusterEvent } from '../../contract/events.ts';
 import type { Task } from '../../contract/task.ts';
 import { describeEvent } from './event-lines.ts';
 import { duration, markOf, oneLine, pad, spentText, type Terminal, timeOfDay, totalSpent, widest } from './format.ts';
+import { t } from './language.ts';
 import { doing } from './task-text.ts';
 
 const WIDEST_KEY = 24;
@@ -66,11 +68,11 @@ function table(terminal: Terminal, tasks: Task[], keyWidth: number, startedAt: n
   const done = tasks.filter(({ status }) => status === 'completed').length;
   const hidden = tasks.length - shown.size;
   const footer = [
-    `${done} of ${tasks.length} completed`,
-    hidden && `${hidden} not shown`,
+    t(`${done} of ${tasks.length} completed`, `已完成 ${done}/${tasks.length}`),
+    hidden && t(`${hidden} not shown`, `${hidden} 个未显示`),
     duration(Date.now() - startedAt),
     spentText(totalSpent(tasks)),
-    'Ctrl-C stops',
+    t('Ctrl-C stops', '按 Ctrl-C 停止'),
   ];
   return ['', ...lines, terminal.paint('dim', footer.filter(Boolean).join(' · '))]
     .map((line) => cliTruncate(line, columns))

@@ -16,6 +16,7 @@ import type { Env } from '../../platform/config/home.ts';
 import { describeEvent } from './event-lines.ts';
 import { Foreground } from './foreground.ts';
 import { oneLine, printable, printJson, shellWord, spentText, Terminal } from './format.ts';
+import { t } from './language.ts';
 import { findTask } from './lookup.ts';
 import { printPlan } from './pipelines.ts';
 import { boardToAddTo } from './tasks.ts';
@@ -65,18 +66,21 @@ async function withProposal(
     if (slots === 0)
       throw new MusterError(
         'illegal_move',
-        'The Muster that serves this home has no slots, so no agent can work. Give it one.',
+        t(
+          'The Muster that serves this home has no slots, so no agent can work. Give it one.',
+          '服务于这个主目录的 Muster 没有槽位，智能体无法工作。请给它一个槽位。',
+        ),
       );
     const { id } = await client.call('propose', { id: boardId, body: wanted });
     await followProposal(foreground, id, last_event_id, terminal);
     const proposal = await client.call('getProposal', { id });
     const error = proposal.error ?? {
       code: proposal.waiting ? 'needs_setup' : 'stopped',
-      message: proposal.waiting?.message ?? 'Stopped.',
+      message: proposal.waiting?.message ?? t('Stopped.', '已停止。'),
     };
     if (proposal.notes) terminal.say(`\n${printable(proposal.notes)}\n`);
     if (proposal.state === 'ready') await use(proposal, client, terminal);
-    else terminal.say(printable(`No proposal was made. ${error.message}`));
+    else terminal.say(printable(t(`No proposal was made. ${error.message}`, `没有给出提议。${error.message}`)));
     if (json && proposal.state !== 'ready') printJson({ error });
     if (hasSpent(proposal.spent)) terminal.say(terminal.paint('dim', spentText(proposal.spent)));
     await client.call('dismissProposal', { id });
@@ -97,12 +101,18 @@ export function proposePlan(
   if (!text && !options.task)
     throw new MusterError(
       'invalid_input',
-      'Say what you want, as in: muster plan "Add a CSV export". Or name a task with --task.',
+      t(
+        'Say what you want, as in: muster plan "Add a CSV export". Or name a task with --task.',
+        '请说明你想要什么，例如：muster plan "添加 CSV 导出"。或用 --task 指定一个任务。',
+      ),
     );
   if (output && (existsSync(output) || !existsSync(dirname(output))))
     throw new MusterError(
       'invalid_input',
-      `${output} is already there, or its folder is not. Give --output a new file in a folder that exists.`,
+      t(
+        `${output} is already there, or its folder is not. Give --output a new file in a folder that exists.`,
+        `${output} 已存在，或它所在的文件夹不存在。请给 --output 指定现有文件夹中的一个新文件。`,
+      ),
     );
   let card: Task | undefined;
   return withProposal(
@@ -125,8 +135,11 @@ export function proposePlan(
       const run = `muster run ${shellWord(output ?? 'plan.yaml')}${card ? ` --for ${card.number}` : ''}`;
       terminal.say(
         output
-          ? `Wrote ${output}. Review it, then: ${run}`
-          : `Nothing is started. Save this as plan.yaml, review it, then: ${run}`,
+          ? t(`Wrote ${output}. Review it, then: ${run}`, `已写入 ${output}。审阅后运行：${run}`)
+          : t(
+              `Nothing is started. Save this as plan.yaml, review it, then: ${run}`,
+              `没有启动任何任务。把它保存为 plan.yaml，审阅后运行：${run}`,
+            ),
       );
     },
     json,
@@ -134,13 +147,23 @@ export function proposePlan(
 }
 
 export async function proposeSpecifications(names: string[], options: Options, env: Env): Promise<number> {
-  if (names.length > 1) throw new MusterError('invalid_input', '--propose takes one task at a time.');
+  if (names.length > 1)
+    throw new MusterError(
+      'invalid_input',
+      t('--propose takes one task at a time.', '--propose 一次只能处理一个任务。'),
+    );
   let card: Task;
   return withProposal(
     async (client) => {
       card = await findTask(client, names[0] ?? '', options.board);
       if (refusalOf(card, 'specify'))
-        throw new MusterError('illegal_move', `"${card.title}" is not in triage, so there is nothing to specify.`);
+        throw new MusterError(
+          'illegal_move',
+          t(
+            `"${card.title}" is not in triage, so there is nothing to specify.`,
+            `“${card.title}”不在待梳理中，无需细化。`,
+          ),
+        );
       return [card.board_id, { kind: 'task', task: card.id }];
     },
     env,
@@ -150,7 +173,10 @@ export async function proposeSpecifications(names: string[], options: Options, e
       if (options.json) printJson(task);
       else process.stdout.write(yamlOf(proposed ?? {}));
       terminal.say(
-        `#${task.number} is in the backlog, where you can edit it. To start it: muster task start ${task.number}`,
+        t(
+          `#${task.number} is in the backlog, where you can edit it. To start it: muster task start ${task.number}`,
+          `#${task.number} 已在待办中，可以在那里编辑。启动它：muster task start ${task.number}`,
+        ),
       );
     },
     options.json,

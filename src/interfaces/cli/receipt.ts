@@ -2,6 +2,8 @@ import type { CheckResult, Verdict } from '../../contract/receipt.ts';
 import { caveatText, checkText, resolvedText } from '../../contract/receipt.ts';
 import type { Task } from '../../contract/task.ts';
 import { indent, oneLine, spentText } from './format.ts';
+import { shown, t } from './language.ts';
+import { word } from './words.ts';
 
 // What Muster demanded of a task's work, and what it found.
 
@@ -16,69 +18,90 @@ const entry = (passed: boolean, head: string, ...details: string[]) =>
 function checkEntry(result: CheckResult): string {
   const { passed, command, exit_code, timed_out, output, excerpt, failed_on_start, flaky, new_failures = [] } = result;
   const ending = [
-    timed_out ? 'timed out' : `exit code ${exit_code ?? 'none'}`,
-    failed_on_start && 'it failed before this work too',
-    flaky && 'flaky: it failed, and passed when it was run again',
+    timed_out ? t('timed out', '超时') : t(`exit code ${exit_code ?? 'none'}`, `退出码 ${exit_code ?? '无'}`),
+    failed_on_start && t('it failed before this work too', '在这次工作之前也未通过'),
+    flaky && t('flaky: it failed, and passed when it was run again', '不稳定：先是失败，重跑时通过'),
   ];
   return entry(
     passed,
     `${command} (${ending.filter(Boolean).join('; ')})`,
-    new_failures.length > 0 ? `These failures are new:\n${indent(new_failures.map(oneLine).join('\n'), 2)}` : '',
+    new_failures.length > 0
+      ? t(
+          `These failures are new:\n${indent(new_failures.map(oneLine).join('\n'), 2)}`,
+          `这些失败是新出现的：\n${indent(new_failures.map(oneLine).join('\n'), 2)}`,
+        )
+      : '',
     passed ? tail(output, SHOWN_OUTPUT_LINES.passed) : excerpt || tail(output),
   );
 }
 
 function verdictEntry({ passed, criterion, reason, error_logs, agent, model, evidence }: Verdict): string {
-  const judge = `Judged by ${agent} (${model})${evidence.length > 0 ? ', which looked at:' : ' from the diff.'}`;
+  const judge = t(
+    `Judged by ${agent} (${model})${evidence.length > 0 ? ', which looked at:' : ' from the diff.'}`,
+    `由 ${agent}（${model}）${evidence.length > 0 ? '评判，它查看了：' : '根据差异评判。'}`,
+  );
   return entry(passed, criterion, reason, tail(error_logs), judge, ...evidence.map((call) => `  ${oneLine(call)}`));
 }
 
 export function receiptText({ number, checks, verification, pending_checks, status, commit, spent }: Task): string {
   const notReached = (judged: string[]) =>
     [...new Set([...checks.map(checkText), ...pending_checks])].flatMap((text) =>
-      judged.includes(text) ? [] : `○ ${text}${pending_checks.includes(text) ? ' (not run)' : ''}`,
+      judged.includes(text) ? [] : `○ ${text}${pending_checks.includes(text) ? t(' (not run)', '（未运行）') : ''}`,
     );
   const pending =
     pending_checks.length > 0 &&
-    `Not checked yet: a check was added after it completed. That runs before it lands, or now with: muster task recheck ${number}`;
+    t(
+      `Not checked yet: a check was added after it completed. That runs before it lands, or now with: muster task recheck ${number}`,
+      `尚未检查：完成之后又添加了检查。合入前会运行，也可以现在运行：muster task recheck ${number}`,
+    );
   if (!verification)
     return status === 'completed' && !pending
-      ? `Unchecked: it has no checks of its own. Its commit is ${commit?.slice(0, 12)}.`
+      ? t(
+          `Unchecked: it has no checks of its own. Its commit is ${commit?.slice(0, 12)}.`,
+          `未经检查：它没有自己的检查。它的提交是 ${commit?.slice(0, 12)}。`,
+        )
       : [pending, ...notReached([])].filter(Boolean).join('\n');
   const { checks: results, verdicts, credentials, sandbox, accepted, caveats = [] } = verification;
   return [
-    ...caveats.map((caveat) => `! ${caveatText(caveat)}`),
+    ...caveats.map((caveat) => `! ${shown(caveatText(caveat))}`),
     pending,
-    accepted && 'Its checks failed, and a person accepted it.',
+    accepted && t('Its checks failed, and a person accepted it.', '它的检查未通过，由人工接受。'),
     results.length === 0 && verdicts.length === 0 && !pending && verification.reason,
     ...results.map(checkEntry),
     ...credentials.map(({ type, subject, claimed, mismatch }) =>
       entry(
         !mismatch,
-        `${mismatch ? 'False credential' : 'Credential matches the record'}: ${subject}${claimed && ` (${type === 'command' ? 'exit code' : 'SHA-256'} ${claimed})`}`,
+        `${mismatch ? t('False credential', '凭据不实') : t('Credential matches the record', '凭据与记录一致')}: ${subject}${claimed && ` (${type === 'command' ? t('exit code', '退出码') : 'SHA-256'} ${claimed})`}`,
         mismatch ?? '',
       ),
     ),
     ...verdicts.map(verdictEntry),
     ...notReached([...results.map(({ command }) => command), ...verdicts.map(({ criterion }) => criterion)]),
-    `Run by Muster on ${verification.commit.slice(0, 12)}, ${sandbox ? 'in a sandbox' : 'without a sandbox'}. Cost: ${spentText(spent) || 'no model was called'}.`,
+    t(
+      `Run by Muster on ${verification.commit.slice(0, 12)}, ${sandbox ? 'in a sandbox' : 'without a sandbox'}. Cost: ${spentText(spent) || 'no model was called'}.`,
+      `由 Muster 在 ${verification.commit.slice(0, 12)} 上运行，${sandbox ? '在沙箱中' : '未使用沙箱'}。费用：${spentText(spent) || '未调用模型'}。`,
+    ),
   ]
     .filter(Boolean)
     .join('\n');
 }
 
 function checkedText({ is_goal, verification, pending_checks }: Task): string {
-  if (verification?.accepted) return 'accepted, checks failed';
-  if (pending_checks.length > 0) return 'not checked yet';
-  if (is_goal) return 'goal met';
-  if (!verification) return 'unchecked';
+  if (verification?.accepted) return t('accepted, checks failed', '已接受，检查未通过');
+  if (pending_checks.length > 0) return t('not checked yet', '尚未检查');
+  if (is_goal) return t('goal met', '目标已达成');
+  if (!verification) return t('unchecked', '未经检查');
   if (verification.caveats?.some(({ kind }) => kind === 'uncommitted_files'))
-    return 'checks pass only in its own folder';
-  return verification.checks.some(({ flaky }) => flaky) ? 'checks passed (flaky)' : 'checks passed';
+    return t('checks pass only in its own folder', '检查只在它自己的文件夹中通过');
+  return verification.checks.some(({ flaky }) => flaky)
+    ? t('checks passed (flaky)', '检查通过（不稳定）')
+    : t('checks passed', '检查通过');
 }
 
 export const undoneText = (how: 'removed' | 'reverted', target: string) =>
-  `${how === 'reverted' ? 'reverted on' : 'removed from'} ${oneLine(target)}`;
+  how === 'reverted'
+    ? t(`reverted on ${oneLine(target)}`, `已在 ${oneLine(target)} 上撤销`)
+    : t(`removed from ${oneLine(target)}`, `已从 ${oneLine(target)} 移除`);
 
 /** How a completed task stands, in a few words. */
 export function completedText(task: Task): string {
@@ -86,32 +109,67 @@ export function completedText(task: Task): string {
   const stillFailing = landing.result?.checks.find(({ passed }) => !passed);
   const place = {
     none: '',
-    possible: landing.approved_commit ? 'changed since you approved it' : concerns.length > 0 ? 'needs review' : '',
-    after_parents: 'lands after its parents',
+    possible: landing.approved_commit
+      ? t('changed since you approved it', '在你批准之后又有改动')
+      : concerns.length > 0
+        ? t('needs review', '需要审阅')
+        : '',
+    after_parents: t('lands after its parents', '在前置任务之后合入'),
     under_way: '',
-    proposed: `pull request #${landing.pull_request?.number}`,
-    landed: stillFailing ? `landed (\`${oneLine(stillFailing.command)}\` fails, as it did before)` : 'landed',
+    proposed: t(`pull request #${landing.pull_request?.number}`, `拉取请求 #${landing.pull_request?.number}`),
+    landed: stillFailing
+      ? t(
+          `landed (\`${oneLine(stillFailing.command)}\` fails, as it did before)`,
+          `已合入（\`${oneLine(stillFailing.command)}\` 和之前一样未通过）`,
+        )
+      : t('landed', '已合入'),
   }[landing.state];
   const undone = landing.undone && undoneText(landing.undone, landing.target);
-  return [checkedText(task), undone, place, outdated.length > 0 && 'outdated'].filter(Boolean).join(', ');
+  return [checkedText(task), undone, place, outdated.length > 0 && t('outdated', '已过时')]
+    .filter(Boolean)
+    .join(t(', ', '，'));
 }
 
 export function landingText({ landing, number, outdated, conflicts, status }: Task): string {
   const { state, target, result, pull_request, undone, approved_commit } = landing;
   return [
-    status === 'completed' && conflicts.length > 0 && resolvedText(conflicts),
+    status === 'completed' && conflicts.length > 0 && shown(resolvedText(conflicts)),
     outdated.length > 0 &&
-      `A parent has changed since this was built. To bring it up to date: muster task update ${number}`,
-    undone && `It had landed, and was ${undoneText(undone, target)} since.`,
+      t(
+        `A parent has changed since this was built. To bring it up to date: muster task update ${number}`,
+        `它完成之后，前置任务又有改动。更新到最新：muster task update ${number}`,
+      ),
+    undone &&
+      t(
+        `It had landed, and was ${undoneText(undone, target)} since.`,
+        `它曾经合入，后来${undoneText(undone, target)}。`,
+      ),
     approved_commit &&
-      `It has changed since you approved ${approved_commit.slice(0, 12)}. To see how: muster task diff ${number} --since-approved`,
-    state === 'possible' && `Not landed. To land it on ${target}: muster land ${number}`,
-    state === 'after_parents' && 'It lands once its parents have.',
+      t(
+        `It has changed since you approved ${approved_commit.slice(0, 12)}. To see how: muster task diff ${number} --since-approved`,
+        `在你批准 ${approved_commit.slice(0, 12)} 之后它又有改动。查看改动：muster task diff ${number} --since-approved`,
+      ),
+    state === 'possible' &&
+      t(
+        `Not landed. To land it on ${target}: muster land ${number}`,
+        `尚未合入。合入 ${target}：muster land ${number}`,
+      ),
+    state === 'after_parents' && t('It lands once its parents have.', '前置任务合入后，它就会合入。'),
     pull_request &&
-      `Pull request #${pull_request.number} into ${pull_request.base} is ${pull_request.state}: ${pull_request.url}`,
-    result && `Landed on ${result.target}${result.commit ? ` as ${result.commit.slice(0, 12)}` : ''}.`,
+      t(
+        `Pull request #${pull_request.number} into ${pull_request.base} is ${pull_request.state}: ${pull_request.url}`,
+        `合入 ${pull_request.base} 的拉取请求 #${pull_request.number} ${word(pull_request.state)}：${pull_request.url}`,
+      ),
+    result &&
+      t(
+        `Landed on ${result.target}${result.commit ? ` as ${result.commit.slice(0, 12)}` : ''}.`,
+        `已合入 ${result.target}${result.commit ? `，提交 ${result.commit.slice(0, 12)}` : ''}。`,
+      ),
     ...(result?.checks.length
-      ? ['On the merged tree:', ...result.checks.map((check) => checkEntry({ ...check, output: '', excerpt: '' }))]
+      ? [
+          t('On the merged tree:', '在合并结果上：'),
+          ...result.checks.map((check) => checkEntry({ ...check, output: '', excerpt: '' })),
+        ]
       : []),
   ]
     .filter(Boolean)

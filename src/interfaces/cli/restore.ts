@@ -1,4 +1,5 @@
 // `muster restore`.
+
 import { statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { openApp } from '../../app.ts';
@@ -9,6 +10,7 @@ import { type Env, Home } from '../../platform/config/home.ts';
 import { listCopies } from '../../platform/db/copies.ts';
 import { tryFileLock } from '../../platform/db/sqlite.ts';
 import { oneLine, pad, printable, printJson, shellWord, Terminal } from './format.ts';
+import { t } from './language.ts';
 
 const SHOWN_ITEMS = 20;
 
@@ -27,28 +29,43 @@ function list(home: Home, { json }: Options): number {
   if (json) printJson({ copies });
   else
     new Terminal().say(
-      [`${lines.length > 0 ? 'The copies' : 'There is no copy'} in ${home.backups}`, ...lines].join('\n'),
+      [
+        t(
+          `${lines.length > 0 ? 'The copies' : 'There is no copy'} in ${home.backups}`,
+          `${home.backups} 中${lines.length > 0 ? '的副本' : '没有副本'}`,
+        ),
+        ...lines,
+      ].join('\n'),
     );
   return 0;
 }
 
 function section(heading: string, items: string[]): string[] {
-  const more = items.length > SHOWN_ITEMS ? [`…and ${items.length - SHOWN_ITEMS} more.`] : [];
+  const more =
+    items.length > SHOWN_ITEMS
+      ? [t(`…and ${items.length - SHOWN_ITEMS} more.`, `…还有 ${items.length - SHOWN_ITEMS} 个。`)]
+      : [];
   const lines = [...items.slice(0, SHOWN_ITEMS), ...more].map((item) => `  ${oneLine(item)}`);
   return items.length > 0 ? ['', heading, ...lines] : [];
 }
 
 function describe({ copy, kept_in, newer_branches, moved_folders, paused_boards }: Restored): string {
   return [
-    copy ? `Restored ${copy}.` : 'The home has an empty database.',
-    `Whatever was in its place is kept in ${kept_in}.`,
+    copy ? t(`Restored ${copy}.`, `已恢复 ${copy}。`) : t('The home has an empty database.', '主目录现在是空数据库。'),
+    t(`Whatever was in its place is kept in ${kept_in}.`, `原来的内容保存在 ${kept_in}。`),
     ...section(
-      'These branches are newer than the copy, and stay as they are:',
+      t('These branches are newer than the copy, and stay as they are:', '这些分支比副本新，保持原样：'),
       newer_branches.map(({ board, branch }) => `${branch} (${board})`),
     ),
-    ...section('The files of work that it has no record of are now in:', moved_folders),
     ...section(
-      'These boards are paused, since their tasks may have been done already. Cancel those, and then go on with:',
+      t('The files of work that it has no record of are now in:', '副本中没有记录的工作，其文件现在位于：'),
+      moved_folders,
+    ),
+    ...section(
+      t(
+        'These boards are paused, since their tasks may have been done already. Cancel those, and then go on with:',
+        '这些看板已暂停，因为其中的任务可能已经做过。请取消那些任务，然后继续：',
+      ),
       paused_boards.map(({ id, name }) => `muster board set --no-paused --board ${shellWord(id)}  # ${name}`),
     ),
   ].join('\n');
@@ -58,17 +75,30 @@ export async function restore(file: string | undefined, options: Options, env: E
   if (env.MUSTER_DATABASE_URL)
     throw new MusterError(
       'invalid_input',
-      'MUSTER_DATABASE_URL is set, and Muster keeps no copies of PostgreSQL. Restore it with its own tools, or read an export with "muster import".',
+      t(
+        'MUSTER_DATABASE_URL is set, and Muster keeps no copies of PostgreSQL. Restore it with its own tools, or read an export with "muster import".',
+        '已设置 MUSTER_DATABASE_URL，而 Muster 不为 PostgreSQL 保存副本。请用它自己的工具恢复，或用 "muster import" 读入导出文件。',
+      ),
     );
   if (file && (options.list || options.empty))
     throw new MusterError(
       'invalid_input',
-      `--${options.list ? 'list' : 'empty'} takes no file. Leave one of them out.`,
+      t(
+        `--${options.list ? 'list' : 'empty'} takes no file. Leave one of them out.`,
+        `--${options.list ? 'list' : 'empty'} 不接受文件。请去掉其中一个。`,
+      ),
     );
   const home = new Home(env);
   if (options.list) return list(home, options);
   const unlock = tryFileLock(home.ownerLock);
-  if (!unlock) throw new MusterError('home_in_use', `Muster is running in ${home.root}. Stop it, and then restore.`);
+  if (!unlock)
+    throw new MusterError(
+      'home_in_use',
+      t(
+        `Muster is running in ${home.root}. Stop it, and then restore.`,
+        `Muster 正在 ${home.root} 中运行。请先停止它，再恢复。`,
+      ),
+    );
   const open = (home: Home) => openApp({ env, home });
   const restored = await restoreHome(env, { file, isEmpty: options.empty }, open).finally(unlock);
   const terminal = new Terminal(options.json);

@@ -8,6 +8,7 @@ import type { Env } from '../../platform/config/home.ts';
 import type { Followed } from './follow.ts';
 import { Foreground } from './foreground.ts';
 import { oneLine, printJson, Terminal } from './format.ts';
+import { t } from './language.ts';
 import { findTask } from './lookup.ts';
 import { sharedCauses } from './shared-causes.ts';
 import { printSummary } from './summary.ts';
@@ -68,18 +69,24 @@ export async function workPlan(written: Plan, options: RunOptions & { file?: str
     const target = submitted.target.replace(/^([0-9a-f]{12})[0-9a-f]{28,}$/, '$1');
     if (board.repo !== realpathSync(folder)) {
       terminal.warn(
-        `Commands, checks and "copy" start at the top of the repository, ${board.repo}, and not in ${folder}.`,
+        t(
+          `Commands, checks and "copy" start at the top of the repository, ${board.repo}, and not in ${folder}.`,
+          `命令、检查和 "copy" 都从仓库顶层 ${board.repo} 开始，而不是 ${folder}。`,
+        ),
       );
     }
     for (const warning of warnings) terminal.warn(warning);
     const left = items.filter(({ status }) => status !== 'completed').length;
     const size = resumed
-      ? `${left} of ${items.length} tasks left`
-      : `${items.length} task${items.length === 1 ? '' : 's'}`;
+      ? t(`${left} of ${items.length} tasks left`, `${items.length} 个任务还剩 ${left} 个`)
+      : t(`${items.length} task${items.length === 1 ? '' : 's'}`, `${items.length} 个任务`);
     terminal.say(
-      `${resumed ? 'Resuming' : 'Running'} ${terminal.paint('bold', oneLine(plan.name))}: ${size}, in ${board.repo}${board.private_repo ? '' : ` from ${target}`}`,
+      t(
+        `${resumed ? 'Resuming' : 'Running'} ${terminal.paint('bold', oneLine(plan.name))}: ${size}, in ${board.repo}${board.private_repo ? '' : ` from ${target}`}`,
+        `${resumed ? '继续' : '运行'} ${terminal.paint('bold', oneLine(plan.name))}：${size}，位于 ${board.repo}${board.private_repo ? '' : `，从 ${target} 开始`}`,
+      ),
     );
-    if (resumed && left === 0) terminal.say('To do it all over, add --again.');
+    if (resumed && left === 0) terminal.say(t('To do it all over, add --again.', '如要全部重做，请加上 --again。'));
 
     const all = goal ? [...items, goal] : items;
     const followed: Followed = {
@@ -100,7 +107,12 @@ export async function workPlan(written: Plan, options: RunOptions & { file?: str
     const causes = await sharedCauses(client, { tasks, board, plan, folder });
     printSummary(terminal, { tasks, board, target, plan: plan.name, wasInterrupted: stop.aborted, causes });
     if (card && card.status !== 'completed')
-      terminal.say(`#${card.number} comes after these tasks, and runs under "muster serve".`);
+      terminal.say(
+        t(
+          `#${card.number} comes after these tasks, and runs under "muster serve".`,
+          `#${card.number} 排在这些任务之后，由 "muster serve" 运行。`,
+        ),
+      );
     if (options.json)
       printJson({ tasks: tasks.filter(({ is_goal }) => !is_goal), goal: tasks.find(({ is_goal }) => is_goal) });
     await foreground.handOver();

@@ -8,6 +8,7 @@ import { isLoopback } from '../http/guard.ts';
 import { urlOf } from '../http/server.ts';
 import { connect, signInLink } from './connection.ts';
 import { Terminal } from './format.ts';
+import { t } from './language.ts';
 import { stopSignal } from './signals.ts';
 
 const USUAL_PORT = 6878;
@@ -33,7 +34,10 @@ export async function serve(options: ServeOptions, env: Env): Promise<number> {
   if (url && !(/^https?:/.test(url) && URL.canParse(url) && env.MUSTER_DATABASE_URL))
     throw new MusterError(
       'invalid_input',
-      '--url tells workers where this server is, as in http://build-1:6878. It needs MUSTER_DATABASE_URL.',
+      t(
+        '--url tells workers where this server is, as in http://build-1:6878. It needs MUSTER_DATABASE_URL.',
+        '--url 告诉工作进程本服务器的地址，如 http://build-1:6878。它需要 MUSTER_DATABASE_URL。',
+      ),
     );
   const terminal = new Terminal(options.jsonLogs);
   const logs = options.jsonLogs ? (await import('./log.ts')).createLog() : undefined;
@@ -46,7 +50,10 @@ export async function serve(options: ServeOptions, env: Env): Promise<number> {
   if (!app || !owner) {
     throw new MusterError(
       'home_in_use',
-      `Muster already serves this home: pid ${owner?.pid} at ${owner?.url}. "muster status" prints its link. Stop it, or set MUSTER_HOME to another folder.`,
+      t(
+        `Muster already serves this home: pid ${owner?.pid} at ${owner?.url}. "muster status" prints its link. Stop it, or set MUSTER_HOME to another folder.`,
+        `Muster 已在为这个主目录提供服务：pid ${owner?.pid}，地址 ${owner?.url}。"muster status" 会给出它的链接。请停止它，或把 MUSTER_HOME 设为另一个文件夹。`,
+      ),
     );
   }
   try {
@@ -56,25 +63,40 @@ export async function serve(options: ServeOptions, env: Env): Promise<number> {
     void logs?.logRuns(app.engine, app.eventsBefore, closed.signal).catch(logs.onFault);
     if (!logs)
       terminal.say(
-        `Muster is running. This link signs a browser in:\n\n  ${terminal.paint('bold', signInLink(owner))}\n`,
+        t(
+          `Muster is running. This link signs a browser in:\n\n  ${terminal.paint('bold', signInLink(owner))}\n`,
+          `Muster 正在运行。用这个链接在浏览器中登录：\n\n  ${terminal.paint('bold', signInLink(owner))}\n`,
+        ),
       );
     if (host && !isLoopback(host) && !logs) {
       const others = new URL(owner.url).hostname === '127.0.0.1' ? addressesForOthers(new URL(owner.url).port) : [];
       if (others.length > 0)
         terminal.say(
-          `From another machine:\n\n${others.map((url) => `  ${signInLink({ ...owner, url })}\n`).join('')}`,
+          t(
+            `From another machine:\n\n${others.map((url) => `  ${signInLink({ ...owner, url })}\n`).join('')}`,
+            `从其他机器访问：\n\n${others.map((url) => `  ${signInLink({ ...owner, url })}\n`).join('')}`,
+          ),
         );
       terminal.warn(
-        'Whoever has the token can run commands here, and it travels unencrypted. Use a network that you trust, or an HTTPS proxy.',
+        t(
+          'Whoever has the token can run commands here, and it travels unencrypted. Use a network that you trust, or an HTTPS proxy.',
+          '持有令牌的人都能在本机运行命令，而令牌是明文传输的。请使用可信的网络或 HTTPS 代理。',
+        ),
       );
     }
     const noSandbox = sandboxWarning(config.lastValid, await sandboxSupport());
-    if (noSandbox) (logs?.log ?? terminal).warn(noSandbox);
+    if (noSandbox && logs) logs.log.warn(String(noSandbox));
+    else if (noSandbox) terminal.warn(noSandbox);
     const idle = app.engine.hosts.areMany
-      ? 'It leaves the tasks to the workers. '
-      : 'It has no slots, so it runs no task. ';
+      ? t('It leaves the tasks to the workers. ', '任务交由工作进程处理。')
+      : t('It has no slots, so it runs no task. ', '它没有槽位，不会运行任务。');
     if (!logs)
-      terminal.say(`${app.engine.worker?.slots ? '' : idle}Ctrl-C stops it, and its tasks go on at the next start.`);
+      terminal.say(
+        t(
+          `${app.engine.worker?.slots ? '' : idle}Ctrl-C stops it, and its tasks go on at the next start.`,
+          `${app.engine.worker?.slots ? '' : idle}按 Ctrl-C 停止，任务会在下次启动时继续。`,
+        ),
+      );
     // Where there is no browser, the printed link serves.
     if (options.open)
       await open(signInLink(owner)).then(

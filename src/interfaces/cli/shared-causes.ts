@@ -1,4 +1,5 @@
 // What holds up many tasks at once is said once: a red target, a missing set-up, a missing folder.
+
 import type { Board, BoardHealth } from '../../contract/board.ts';
 import type { Client } from '../../contract/client.ts';
 import { defaults, type Plan } from '../../contract/plan.ts';
@@ -7,6 +8,7 @@ import type { Task } from '../../contract/task.ts';
 import { flagsFor, isBare, type Settings } from './board-settings.ts';
 import { redText } from './board-text.ts';
 import { oneLine, outputLines, shellWord } from './format.ts';
+import { t } from './language.ts';
 
 export interface SharedCauses {
   /** The tasks that need no explanation of their own. */
@@ -51,8 +53,11 @@ function failureLines(failed: Task[]): string[] {
   const results = failed.flatMap((task) => oldFailures(task).map((result) => ({ ...result, key: task.key })));
   return [...new Set(results.map(({ command }) => command))].flatMap((command) => {
     const alike = results.filter((result) => result.command === command);
-    const who = alike.length === 1 ? `"${alike[0]?.key}"` : `${alike.length} tasks`;
-    return [`The check \`${command}\` failed for ${who}.`, ...outputLines(alike[0]?.excerpt || alike[0]?.output)];
+    const who = alike.length === 1 ? `"${alike[0]?.key}"` : t(`${alike.length} tasks`, `${alike.length} 个任务`);
+    return [
+      t(`The check \`${command}\` failed for ${who}.`, `${who} 的检查 \`${command}\` 未通过。`),
+      ...outputLines(alike[0]?.excerpt || alike[0]?.output),
+    ];
   });
 }
 
@@ -97,12 +102,24 @@ export async function sharedCauses(client: Client, held: Held): Promise<SharedCa
       failed.filter((task) => oldFailures(task).some((old) => !red.some(({ command }) => command === old.command))),
     ),
     waiting.length > 0 &&
-      `${waiting.length === 1 ? 'One task waits' : `${waiting.length} tasks wait`} until that is mended, and ${waiting.length === 1 ? 'spends' : 'spend'} nothing.`,
+      t(
+        `${waiting.length === 1 ? 'One task waits' : `${waiting.length} tasks wait`} until that is mended, and ${waiting.length === 1 ? 'spends' : 'spend'} nothing.`,
+        `${waiting.length} 个任务在等待修复，其间不产生费用。`,
+      ),
     setup &&
-      `Neither the plan nor the board has a set-up, so nothing was installed. Muster proposes \`${oneLine(setup.replaceAll('\n', ' ⏎ '))}\`.`,
-    `${setup ? 'To try that' : 'To try it'} with no model:  ${trial.join(' ')}`,
+      t(
+        `Neither the plan nor the board has a set-up, so nothing was installed. Muster proposes \`${oneLine(setup.replaceAll('\n', ' ⏎ '))}\`.`,
+        `计划和看板都没有初始化命令，所以什么也没有安装。Muster 建议使用 \`${oneLine(setup.replaceAll('\n', ' ⏎ '))}\`。`,
+      ),
+    t(
+      `${setup ? 'To try that' : 'To try it'} with no model:  ${trial.join(' ')}`,
+      `不用模型试运行：  ${trial.join(' ')}`,
+    ),
     first &&
-      `To let one task go on all the same, such as the one that mends it:  muster task unblock ${first.number}${isHere ? '' : ` --board ${board.id}`}`,
+      t(
+        `To let one task go on all the same, such as the one that mends it:  muster task unblock ${first.number}${isHere ? '' : ` --board ${board.id}`}`,
+        `仍要让某个任务继续（例如负责修复的那个）：  muster task unblock ${first.number}${isHere ? '' : ` --board ${board.id}`}`,
+      ),
   ];
   return {
     taskIds: new Set([...waiting, ...failed].map(({ id }) => id)),

@@ -4,8 +4,10 @@ import type { HostView } from '../../contract/settings.ts';
 import type { Env } from '../../platform/config/home.ts';
 import { signInLink, withClient } from './connection.ts';
 import { duration, indent, oneLine, pad, pausedText, printable, printJson, Terminal } from './format.ts';
+import { t } from './language.ts';
 import { pickBoard } from './lookup.ts';
 import { taskLines } from './task-text.ts';
+import { word } from './words.ts';
 
 const SHOWN_TASKS = 15;
 
@@ -15,10 +17,14 @@ function hostText(
 ): string {
   const age = duration(Date.parse(now) - Date.parse(heartbeat_at));
   return [
-    `${pad(role, 6)}  ${oneLine(host)}, pid ${pid}: ${is_lost ? 'lost' : `${busy_slots} of ${slots} slots busy`}, heartbeat ${age} ago${is_draining ? ', draining' : ''}`,
+    t(
+      `${pad(role, 6)}  ${oneLine(host)}, pid ${pid}: ${is_lost ? 'lost' : `${busy_slots} of ${slots} slots busy`}, heartbeat ${age} ago${is_draining ? ', draining' : ''}`,
+      `${pad(role, 6)}  ${oneLine(host)}，pid ${pid}：${is_lost ? '失联' : `槽位占用 ${busy_slots}/${slots}`}，上次心跳在 ${age} 前${is_draining ? '，正在退出' : ''}`,
+    ),
     ...(problem && slots > 0 ? [`! ${problem}`] : []),
     ...runs.map(
-      ({ title, actor, activity }) => `● ${title}${actor ? ` [${actor}]` : ''}: ${activity?.action ?? 'preparing'}`,
+      ({ title, actor, activity }) =>
+        `● ${title}${actor ? ` [${actor}]` : ''}: ${word(activity?.action ?? 'preparing')}`,
     ),
   ]
     .map((line, index) => (index > 0 ? indent(oneLine(line), 8) : line))
@@ -46,29 +52,52 @@ export function status(options: { board?: string; json?: boolean }, env: Env): P
     const terminal = new Terminal();
     terminal.say(
       owner
-        ? `Running as pid ${owner.pid}, with ${state.busy_slots} of ${state.slots} slots busy and ${state.queued} waiting.\n${signInLink(owner)}`
-        : `${state.hosts.length > 0 ? 'No server runs in this home' : 'Muster is not running'}. Start it with: muster serve`,
+        ? t(
+            `Running as pid ${owner.pid}, with ${state.busy_slots} of ${state.slots} slots busy and ${state.queued} waiting.\n${signInLink(owner)}`,
+            `正在运行，pid ${owner.pid}，槽位占用 ${state.busy_slots}/${state.slots}，${state.queued} 个在等待。\n${signInLink(owner)}`,
+          )
+        : t(
+            `${state.hosts.length > 0 ? 'No server runs in this home' : 'Muster is not running'}. Start it with: muster serve`,
+            `${state.hosts.length > 0 ? '这个主目录中没有运行服务器' : 'Muster 没有运行'}。启动它：muster serve`,
+          ),
     );
     if (state.database === 'postgres') for (const host of state.hosts) terminal.say(hostText(host, state.now));
     else if (state.workers.some(({ only_plans }) => only_plans))
-      terminal.say('It is a "muster run", and works only its own plans.');
+      terminal.say(
+        t('It is a "muster run", and works only its own plans.', '它是一个 "muster run"，只处理自己的计划。'),
+      );
     for (const pause of state.pauses) terminal.warn(pausedText(pause));
     if (state.config_problem) terminal.warn(state.config_problem);
     for (const { id, name, repo, paused, counts, running, needs_you } of boards) {
       terminal.say(
-        `\n${terminal.paint('bold', oneLine(name))}${paused ? ' (paused)' : ''}  ${terminal.paint('dim', printable(repo ?? ''))}`,
+        `\n${terminal.paint('bold', oneLine(name))}${paused ? t(' (paused)', '（已暂停）') : ''}  ${terminal.paint('dim', printable(repo ?? ''))}`,
       );
       if ((await client.call('boardHealth', { id })).folder_missing)
-        terminal.say('Its folder is missing. If you moved it, run this in the new folder: muster board set --repo .');
-      const filled = Object.entries(counts).flatMap(([column, count]) => (count > 0 ? `${count} ${column}` : []));
+        terminal.say(
+          t(
+            'Its folder is missing. If you moved it, run this in the new folder: muster board set --repo .',
+            '找不到它的文件夹。如果你移动了它，请在新文件夹中运行：muster board set --repo .',
+          ),
+        );
+      const filled = Object.entries(counts).flatMap(([column, count]) => (count > 0 ? `${count} ${word(column)}` : []));
       terminal.say(
-        [...filled, ...(needs_you.length > 0 ? [`${needs_you.length} waiting for you`] : [])].join(' · ') ||
-          'No tasks.',
+        [
+          ...filled,
+          ...(needs_you.length > 0
+            ? [t(`${needs_you.length} waiting for you`, `${needs_you.length} 个需要你处理`)]
+            : []),
+        ].join(' · ') || t('No tasks.', '没有任务。'),
       );
       const notable = [...needs_you, ...running];
       const tasks = await client.all('listTasks', { id, query: { ids: notable.slice(0, SHOWN_TASKS) } });
       for (const line of taskLines(terminal, tasks)) terminal.say(line);
-      if (notable.length > SHOWN_TASKS) terminal.say(`…and ${notable.length - SHOWN_TASKS} more: muster task list`);
+      if (notable.length > SHOWN_TASKS)
+        terminal.say(
+          t(
+            `…and ${notable.length - SHOWN_TASKS} more: muster task list`,
+            `…还有 ${notable.length - SHOWN_TASKS} 个：muster task list`,
+          ),
+        );
     }
     return 0;
   });

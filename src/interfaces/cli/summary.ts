@@ -18,9 +18,11 @@ import {
   totalSpent,
   widest,
 } from './format.ts';
+import { shown, t } from './language.ts';
 import { timeTaken } from './progress.ts';
 import { completedText } from './receipt.ts';
 import type { SharedCauses } from './shared-causes.ts';
+import { word } from './words.ts';
 
 const SHOWN_OUTPUT_LINES = 12;
 
@@ -37,10 +39,14 @@ export interface Ending {
 function outcome(task: Task): string {
   const { status, waiting, attempts } = task;
   if (status === 'completed') return completedText(task);
-  if (status === 'failed' && task.is_goal) return 'goal not met';
-  if (status === 'failed') return `failed after ${attempts} attempt${attempts === 1 ? '' : 's'}`;
-  if (waiting) return waiting.reason === 'dependency' ? 'not started' : `blocked (${waitName(waiting)})`;
-  return status === 'cancelled' ? status : attempts > 0 ? 'stopped' : 'not started';
+  if (status === 'failed' && task.is_goal) return t('goal not met', '目标未达成');
+  if (status === 'failed')
+    return t(`failed after ${attempts} attempt${attempts === 1 ? '' : 's'}`, `尝试 ${attempts} 次后失败`);
+  if (waiting)
+    return waiting.reason === 'dependency'
+      ? t('not started', '未启动')
+      : t(`blocked (${waitName(waiting)})`, `阻塞（${waitName(waiting)}）`);
+  return status === 'cancelled' ? word(status) : attempts > 0 ? t('stopped', '已停止') : t('not started', '未启动');
 }
 
 const changedNothing = (task: Task) =>
@@ -53,14 +59,23 @@ const boardFlag = ({ id, repo }: Board) => (repo === process.cwd() ? '' : ` --bo
 /** The step that ends a wait, where that is not simply to try again. */
 function wayOut({ waiting, after }: Task, { tasks, board, target }: Ending): string | undefined {
   if (waiting?.cause === 'branch_checked_out')
-    return `In that folder: git switch ${shellWord(target)}\nThen run this command again.`;
+    return t(
+      `In that folder: git switch ${shellWord(target)}\nThen run this command again.`,
+      `在那个文件夹中运行：git switch ${shellWord(target)}\n然后再次运行此命令。`,
+    );
   if (waiting?.cause !== 'parent_reverted') return undefined;
   const undone = tasks.filter(({ landing }) => landing.undone);
   const parents = undone.filter(({ id }) => after.includes(id));
   const numbers = (parents.length > 0 ? parents : undone).map(({ number }) => number);
   return numbers.length > 0
-    ? `To bring that work back: muster land ${numbers.join(' ')}${boardFlag(board)}`
-    : `To see which task was taken off: muster task list${boardFlag(board)}`;
+    ? t(
+        `To bring that work back: muster land ${numbers.join(' ')}${boardFlag(board)}`,
+        `找回那项工作：muster land ${numbers.join(' ')}${boardFlag(board)}`,
+      )
+    : t(
+        `To see which task was taken off: muster task list${boardFlag(board)}`,
+        `查看哪个任务被撤下了：muster task list${boardFlag(board)}`,
+      );
 }
 
 function explanation(task: Task, ending: Ending): string {
@@ -68,21 +83,34 @@ function explanation(task: Task, ending: Ending): string {
   if (ending.causes.taskIds.has(task.id)) return '';
   const ownFiles = verification?.caveats?.filter(({ kind }) => kind === 'uncommitted_files').map(caveatText) ?? [];
   if (status === 'completed' && !task.landed && (task.concerns.length + ownFiles.length > 0 || error))
-    return [...ownFiles, ...task.concerns.slice(0, 10).map(concernText), error?.message].filter(Boolean).join('\n');
-  if (status === 'completed' && task.conflicts.length > 0) return resolvedText(task.conflicts);
+    return [...ownFiles, ...task.concerns.slice(0, 10).map(concernText), error?.message ?? '']
+      .map(shown)
+      .filter(Boolean)
+      .join('\n');
+  if (status === 'completed' && task.conflicts.length > 0) return shown(resolvedText(task.conflicts));
   if (task.landing.state === 'proposed') return task.landing.pull_request?.url ?? '';
   // With no diff to read, what the agent said is all there is.
   if (changedNothing(task) && task.agent)
     return quoted(task.result?.split('\n').slice(0, SHOWN_OUTPUT_LINES) ?? []).join('\n');
-  if (waiting?.reason === 'human') return `${waiting.message}\nTo answer an agent, add to the task's "description".`;
+  if (waiting?.reason === 'human')
+    return t(
+      `${waiting.message}\nTo answer an agent, add to the task's "description".`,
+      `${waiting.message}\n要答复智能体，请补充任务的 "description"。`,
+    );
   if (waiting?.reason === 'approval' || waiting?.reason === 'question')
-    return `${waiting.message}\nAnswer it with "muster approval", or run the plan in a terminal.`;
+    return t(
+      `${waiting.message}\nAnswer it with "muster approval", or run the plan in a terminal.`,
+      `${waiting.message}\n请用 "muster approval" 答复，或在终端中运行该计划。`,
+    );
   if (waiting?.reason === 'dependency')
     return diagnostics.find(({ rule }) => rule === 'dead_dependency')?.message ?? waiting.message;
   const step = wayOut(task, ending);
   if (step) return `${waiting?.message}\n${step}`;
   if (waiting?.cause && !waiting.until)
-    return `${waiting.message}\nOnce that is mended: run this command again, or muster task unblock ${task.number}`;
+    return t(
+      `${waiting.message}\nOnce that is mended: run this command again, or muster task unblock ${task.number}`,
+      `${waiting.message}\n解决之后：再次运行此命令，或运行 muster task unblock ${task.number}`,
+    );
   if (waiting) return pausedText(waiting);
   if (status !== 'failed' || !error) return '';
   // A failed check's output is an excerpt, which begins with what failed.
@@ -111,16 +139,31 @@ function nextSteps({ tasks, board, target, plan, wasInterrupted }: Ending): stri
     .slice(0, 10)
     .map(({ key, branch, workspace }) =>
       board.private_repo
-        ? `The files of "${oneLine(key)}" are in ${workspace ?? `git: git clone -b ${shellWord(branch ?? '')} ${shellWord(board.private_repo)} files`}`
-        : `Review:  ${git} diff ${shellWord(target)}...${shellWord(branch ?? '')}`,
+        ? t(
+            `The files of "${oneLine(key)}" are in ${workspace ?? `git: git clone -b ${shellWord(branch ?? '')} ${shellWord(board.private_repo)} files`}`,
+            `"${oneLine(key)}" 的文件在 ${workspace ?? `git 中：git clone -b ${shellWord(branch ?? '')} ${shellWord(board.private_repo)} files`}`,
+          )
+        : t(
+            `Review:  ${git} diff ${shellWord(target)}...${shellWord(branch ?? '')}`,
+            `审阅：  ${git} diff ${shellWord(target)}...${shellWord(branch ?? '')}`,
+          ),
     );
-  if (results.length > 10) steps.push(`…and ${results.length - 10} more, listed above.`);
+  if (results.length > 10)
+    steps.push(t(`…and ${results.length - 10} more, listed above.`, `…还有 ${results.length - 10} 个，见上方列表。`));
   if (results.some(({ after }) => after.length > 0))
-    steps.push("A task's result includes the work of the tasks that it comes after.");
+    steps.push(
+      t("A task's result includes the work of the tasks that it comes after.", '任务的结果包含其前置任务的工作。'),
+    );
   for (const { number } of changed)
     steps.push(
-      `#${number} has changed since you approved it, so it has not landed.`,
-      `Review:  muster task diff ${number} --since-approved${boardFlag(board)}`,
+      t(
+        `#${number} has changed since you approved it, so it has not landed.`,
+        `#${number} 在你批准之后又有改动，因此没有合入。`,
+      ),
+      t(
+        `Review:  muster task diff ${number} --since-approved${boardFlag(board)}`,
+        `审阅：  muster task diff ${number} --since-approved${boardFlag(board)}`,
+      ),
     );
 
   const possible = board.private_repo ? [] : unlanded.filter(({ landing }) => landing.state === 'possible');
@@ -129,13 +172,22 @@ function nextSteps({ tasks, board, target, plan, wasInterrupted }: Ending): stri
   const planWord = isUnmet || tasks.some(({ key }) => key === plan) ? undefined : plan;
   const others = possible.filter((task) => !landsOnlyByName(task)).map(({ number }) => String(number));
   const names = [...(planWord && others.length > 0 ? [shellWord(planWord)] : others), ...flagged];
-  if (names.length > 0) steps.push(`Land:    muster land ${names.join(' ')}${where}`);
+  if (names.length > 0)
+    steps.push(t(`Land:    muster land ${names.join(' ')}${where}`, `合入：  muster land ${names.join(' ')}${where}`));
   if (!board.private_repo && tasks.some(({ landing }) => landing.result?.commit))
-    steps.push(`Landed:  ${git} log --first-parent ${shellWord(target)}`);
-  if (wasInterrupted) steps.push('Stopped. Run the same command to resume.');
+    steps.push(
+      t(
+        `Landed:  ${git} log --first-parent ${shellWord(target)}`,
+        `已合入：${git} log --first-parent ${shellWord(target)}`,
+      ),
+    );
+  if (wasInterrupted) steps.push(t('Stopped. Run the same command to resume.', '已停止。再次运行同一命令即可继续。'));
   else if (tasks.some(({ status }) => status !== 'completed')) {
     steps.push(
-      'Deal with the causes above, then run the same command. Completed tasks stay done, and edits to the others apply.',
+      t(
+        'Deal with the causes above, then run the same command. Completed tasks stay done, and edits to the others apply.',
+        '请先处理上面的原因，再运行同一命令。已完成的任务保持不变，对其他任务的修改会生效。',
+      ),
     );
   }
   return steps;
@@ -150,7 +202,7 @@ export function printSummary(terminal: Terminal, ending: Ending): void {
     place: task.is_goal
       ? ''
       : changedNothing(task)
-        ? 'no changes'
+        ? t('no changes', '没有改动')
         : task.status === 'completed'
           ? [task.branch, task.commit?.slice(0, 7)].filter(Boolean).join(' @ ')
           : '',
@@ -168,19 +220,24 @@ export function printSummary(terminal: Terminal, ending: Ending): void {
     const why = printable(explanation(task, ending));
     if (why)
       terminal.say(
-        indent(why.length > 100 && firstToSay.has(why) ? `The same as for "${firstToSay.get(why)}".` : why, 4),
+        indent(
+          why.length > 100 && firstToSay.has(why)
+            ? t(`The same as for "${firstToSay.get(why)}".`, `与 "${firstToSay.get(why)}" 相同。`)
+            : why,
+          4,
+        ),
       );
     if (!firstToSay.has(why)) firstToSay.set(why, key);
     const isUntouched = task.waiting && ending.causes.taskIds.has(task.id);
     if (task.status !== 'completed' && task.worktree && task.workspace && !isUntouched)
-      terminal.say(indent(`Its files are in ${task.workspace}`, 4));
+      terminal.say(indent(t(`Its files are in ${task.workspace}`, `它的文件在 ${task.workspace}`), 4));
   }
   if (ending.causes.lines.length > 0) terminal.say(`\n${printable(ending.causes.lines.join('\n'))}`);
   const counted = tasks.filter(({ is_goal }) => !is_goal);
   const done = counted.filter(({ status }) => status === 'completed').length;
   const landed = counted.filter((task) => task.landed).length;
   terminal.say(
-    `\n${terminal.paint('bold', [`${done} of ${counted.length} completed`, landed > 0 && `${landed} landed`, spentText(totalSpent(tasks))].filter(Boolean).join(' · '))}`,
+    `\n${terminal.paint('bold', [t(`${done} of ${counted.length} completed`, `已完成 ${done}/${counted.length}`), landed > 0 && t(`${landed} landed`, `已合入 ${landed}`), spentText(totalSpent(tasks))].filter(Boolean).join(' · '))}`,
   );
   for (const step of nextSteps(ending)) terminal.say(step);
 }

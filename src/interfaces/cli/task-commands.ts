@@ -1,82 +1,165 @@
 import { type Command, Option } from 'commander';
 import type { Env } from '../../platform/config/home.ts';
+import { t } from './language.ts';
 import type { Move } from './options.ts';
 import { board, commaSeparated, exitWith, json, repeated } from './options.ts';
 
 const moves: Record<Move, { does: string; message?: string }> = {
-  start: { does: 'start tasks; each runs once its parents have completed' },
-  cancel: { does: 'stop tasks and their sub-agents; one that was being revised goes back to its earlier result' },
-  retry: { does: 'try tasks again', message: 'what should change; a completed task needs this' },
-  accept: { does: 'complete tasks whose checks failed; the receipt says so' },
-  update: { does: "bring tasks, and all that is built on them, up to date with their parents' results" },
-  recheck: { does: "check completed tasks again, with any checks added since and a person's edits to their files" },
-  block: { does: 'stop tasks at their next step', message: 'why' },
-  unblock: { does: 'let blocked tasks go on' },
-  specify: { does: 'move tasks from triage to the backlog' },
-  archive: { does: 'archive tasks, cancelling those that are started' },
-  restore: { does: 'bring tasks back from the archive' },
+  start: {
+    does: t('start tasks; each runs once its parents have completed', '启动任务；每个任务在其前置任务完成后运行'),
+  },
+  cancel: {
+    does: t(
+      'stop tasks and their sub-agents; one that was being revised goes back to its earlier result',
+      '停止任务及其子智能体；正在修改的任务会回到之前的结果',
+    ),
+  },
+  retry: {
+    does: t('try tasks again', '重试任务'),
+    message: t('what should change; a completed task needs this', '要改什么；已完成的任务必须给出'),
+  },
+  accept: {
+    does: t('complete tasks whose checks failed; the receipt says so', '把检查未通过的任务标为完成；回执会注明'),
+  },
+  update: {
+    does: t(
+      "bring tasks, and all that is built on them, up to date with their parents' results",
+      '把任务及基于它的所有工作更新到前置任务的最新结果',
+    ),
+  },
+  recheck: {
+    does: t(
+      "check completed tasks again, with any checks added since and a person's edits to their files",
+      '重新检查已完成的任务，包括后来添加的检查和人工对其文件的修改',
+    ),
+  },
+  block: { does: t('stop tasks at their next step', '让任务在下一步停下'), message: t('why', '原因') },
+  unblock: { does: t('let blocked tasks go on', '让阻塞的任务继续') },
+  specify: { does: t('move tasks from triage to the backlog', '把任务从待梳理移到待办') },
+  archive: { does: t('archive tasks, cancelling those that are started', '归档任务，已启动的会被取消') },
+  restore: { does: t('bring tasks back from the archive', '从归档中恢复任务') },
 };
 
 export function defineTaskCommands(group: Command, env: Env): void {
   const load = () => import('./tasks.ts');
   const define = (name: string, description: string) => group.command(name).description(description);
 
-  define('add', "add a task to the backlog of this folder's board, which is made if need be")
+  define(
+    'add',
+    t(
+      "add a task to the backlog of this folder's board, which is made if need be",
+      '向当前文件夹的看板添加待办任务，没有看板时会新建',
+    ),
+  )
     .argument('<title>')
-    .option('-d, --description <text>', 'what to do')
-    .option('--after <tasks>', 'the tasks that it depends on, with commas between', commaSeparated)
-    .option('--check <command>', "a command that must pass; may be repeated (default: the board's)", repeated)
-    .option('--no-check', "leave out the board's checks")
-    .option('--semantic <statement>', 'what an independent verifier must find true; may be repeated', repeated)
-    .option('--verified', 'demand credentials and an independent verifier')
-    .option('--budget <key=value>', 'a limit, such as max_cost_usd=2; may be repeated', repeated)
-    .option('--priority <level>', 'urgent, high, normal or low')
-    .option('--agent <id>', 'instead of the default agent')
-    .option('--model <provider/id>', "instead of the agent's model")
-    .option('--fallback-models <models>', 'what takes over when its model is down, with commas between', commaSeparated)
-    .option('--approve <tools>', 'tools that wait for your approval, such as bash,write', commaSeparated)
-    .option('--skills <names>', 'skills that its agent reads first', commaSeparated)
-    .option('--run <command>', 'run this command instead of an agent')
-    .option('--start', 'start it at once')
-    .addOption(new Option('--triage', 'keep it as a rough idea').conflicts('start'))
+    .option('-d, --description <text>', t('what to do', '要做什么'))
+    .option(
+      '--after <tasks>',
+      t('the tasks that it depends on, with commas between', '它依赖的任务，用逗号分隔'),
+      commaSeparated,
+    )
+    .option(
+      '--check <command>',
+      t(
+        "a command that must pass; may be repeated (default: the board's)",
+        '必须通过的命令，可重复（默认：看板的检查）',
+      ),
+      repeated,
+    )
+    .option('--no-check', t("leave out the board's checks", '不用看板的检查'))
+    .option(
+      '--semantic <statement>',
+      t('what an independent verifier must find true; may be repeated', '须由独立验证者确认的陈述，可重复'),
+      repeated,
+    )
+    .option('--verified', t('demand credentials and an independent verifier', '要求提供凭据并经独立验证'))
+    .option(
+      '--budget <key=value>',
+      t('a limit, such as max_cost_usd=2; may be repeated', '一项上限，如 max_cost_usd=2，可重复'),
+      repeated,
+    )
+    .option('--priority <level>', t('urgent, high, normal or low', 'urgent、high、normal 或 low'))
+    .option('--agent <id>', t('instead of the default agent', '代替默认智能体'))
+    .option('--model <provider/id>', t("instead of the agent's model", '代替智能体的模型'))
+    .option(
+      '--fallback-models <models>',
+      t('what takes over when its model is down, with commas between', '它的模型不可用时接手的模型，用逗号分隔'),
+      commaSeparated,
+    )
+    .option(
+      '--approve <tools>',
+      t('tools that wait for your approval, such as bash,write', '需要你批准的工具，如 bash,write'),
+      commaSeparated,
+    )
+    .option('--skills <names>', t('skills that its agent reads first', '智能体先阅读的技能'), commaSeparated)
+    .option('--run <command>', t('run this command instead of an agent', '运行这条命令，而不用智能体'))
+    .option('--start', t('start it at once', '立即启动'))
+    .addOption(new Option('--triage', t('keep it as a rough idea', '先作为粗略的想法保留')).conflicts('start'))
     .addHelpText(
       'after',
-      '\nExample:\n  muster task add "Parse the export format" --check "npm test" --after 3,4 --start',
+      t(
+        '\nExample:\n  muster task add "Parse the export format" --check "npm test" --after 3,4 --start',
+        `\n示例：\n  muster task add "解析导出格式" --check "npm test" --after 3,4 --start`,
+      ),
     )
     .action(exitWith(async (title, options) => (await load()).addTask(title, options, env)));
 
-  define('list', 'list the tasks')
-    .option('--status <statuses>', 'only these, such as running,blocked', commaSeparated)
-    .option('--all', 'the archived ones too')
+  define('list', t('list the tasks', '列出任务'))
+    .option(
+      '--status <statuses>',
+      t('only these, such as running,blocked', '只列出这些状态，如 running,blocked'),
+      commaSeparated,
+    )
+    .option('--all', t('the archived ones too', '包括已归档的'))
     .action(exitWith(async (options) => (await load()).listTasks(options, env)));
 
-  define('show', 'show a task with its checks, result and changed files')
-    .argument('<task>', 'its number, key or id')
+  define('show', t('show a task with its checks, result and changed files', '查看任务及其检查、结果和改动的文件'))
+    .argument('<task>', t('its number, key or id', '任务的编号、键或 id'))
     .action(exitWith(async (task, options) => (await load()).showTask(task, options, env)));
 
-  define('diff', 'print what landing a task would change; before it completes and after it lands, what it changed')
-    .argument('<task>', 'its number, key or id')
-    .option('--own', "leave out other tasks' work that lands with it")
-    .addOption(new Option('--since-approved', 'only what differs from the work that you approved').conflicts('own'))
+  define(
+    'diff',
+    t(
+      'print what landing a task would change; before it completes and after it lands, what it changed',
+      '输出合入该任务会带来的改动；完成之前和合入之后，则是它做过的改动',
+    ),
+  )
+    .argument('<task>', t('its number, key or id', '任务的编号、键或 id'))
+    .option('--own', t("leave out other tasks' work that lands with it", '不含随它一起合入的其他任务的工作'))
+    .addOption(
+      new Option(
+        '--since-approved',
+        t('only what differs from the work that you approved', '只看与你批准的工作不同的部分'),
+      ).conflicts('own'),
+    )
     .action(exitWith(async (task, options) => (await import('./diff.ts')).showDiff(task, options, env)));
 
-  define('budget', "show or change a task's limits; raising the one that stopped it lets it go on")
-    .argument('<task>', 'its number, key or id')
-    .argument('[key=value...]', 'such as max_cost_usd=2; "key=" removes one')
+  define(
+    'budget',
+    t(
+      "show or change a task's limits; raising the one that stopped it lets it go on",
+      '查看或修改任务的上限；调高使它停下的那一项，它就会继续',
+    ),
+  )
+    .argument('<task>', t('its number, key or id', '任务的编号、键或 id'))
+    .argument(
+      '[key=value...]',
+      t('such as max_cost_usd=2; "key=" removes one', '如 max_cost_usd=2；"key=" 表示删除一项'),
+    )
     .action(exitWith(async (task, words, options) => (await load()).changeBudget(task, words, options, env)));
-  define('comment', 'comment on a task; its agent reads that at its next step')
-    .argument('<task>', 'its number, key or id')
+  define('comment', t('comment on a task; its agent reads that at its next step', '评论任务；智能体会在下一步读到'))
+    .argument('<task>', t('its number, key or id', '任务的编号、键或 id'))
     .argument('<text...>')
     .action(exitWith(async (task, words, options) => (await load()).commentOnTask(task, words, options, env)));
 
-  define('export', 'print tasks as a plan, or save them as a template')
-    .argument('<tasks...>', 'their numbers, keys or ids')
-    .option('--template <name>', 'save them as a template in the home')
-    .option('--in-repo', "save it in the project's .agents/skills instead")
+  define('export', t('print tasks as a plan, or save them as a template', '把任务输出为计划，或保存为模板'))
+    .argument('<tasks...>', t('their numbers, keys or ids', '任务的编号、键或 id'))
+    .option('--template <name>', t('save them as a template in the home', '保存为主目录中的模板'))
+    .option('--in-repo', t("save it in the project's .agents/skills instead", '改为保存在项目的 .agents/skills 中'))
     .action(exitWith(async (tasks, options) => (await import('./pipelines.ts')).exportTasks(tasks, options, env)));
   for (const [name, { does, message }] of Object.entries(moves)) {
     const command = define(name, does)
-      .argument('<tasks...>', 'their numbers, keys or ids')
+      .argument('<tasks...>', t('their numbers, keys or ids', '任务的编号、键或 id'))
       .action(
         exitWith(async (tasks, options) =>
           options.propose
@@ -85,12 +168,21 @@ export function defineTaskCommands(group: Command, env: Env): void {
         ),
       );
     if (name === 'specify')
-      command.option('--propose', 'have an agent read the project and write its title, description and checks');
+      command.option(
+        '--propose',
+        t(
+          'have an agent read the project and write its title, description and checks',
+          '让智能体阅读项目，写出任务的标题、描述和检查',
+        ),
+      );
     if (message) command.option('-m, --message <text>', message);
     if (name === 'cancel')
       command.option(
         '--strategy <how>',
-        '"immediate" (default), "graceful" after the step, or "checkpoint" to resume later',
+        t(
+          '"immediate" (default), "graceful" after the step, or "checkpoint" to resume later',
+          '"immediate" 立即（默认），"graceful" 本步骤结束后，"checkpoint" 留待以后继续',
+        ),
       );
   }
   for (const command of group.commands) command.addOption(board()).addOption(json());

@@ -19,26 +19,36 @@ import {
   waitTimes,
   widest,
 } from './format.ts';
+import { shown, t } from './language.ts';
 import { completedText, landingText, receiptText, tail } from './receipt.ts';
+import { word } from './words.ts';
 
 const WIDEST_TITLE = 48;
 
 function waitText({ reason, cause, message, since, until }: Waiting): string {
-  if (until && reason === 'outage') return `outage ${waitTimes({ reason, since, until })}: ${message}`;
-  return until && reason === 'rate_limit' && !cause ? `rate-limited ${untilText(until)}` : message;
+  if (until && reason === 'outage')
+    return t(
+      `outage ${waitTimes({ reason, since, until })}: ${message}`,
+      `服务中断，${waitTimes({ reason, since, until })}：${message}`,
+    );
+  return until && reason === 'rate_limit' && !cause
+    ? t(`rate-limited ${untilText(until)}`, `已被限流，${untilText(until)}`)
+    : message;
 }
 
 export function doing(task: Task): string {
   const { status, activity, waiting, retry_at, landing, error } = task;
-  if (activity) return activity.detail ? `${actionName(activity.action)}: ${activity.detail}` : activity.action;
+  if (activity) return activity.detail ? `${actionName(activity.action)}: ${activity.detail}` : word(activity.action);
   if (waiting) return waitText(waiting);
-  if (retry_at) return `waits to retry ${untilText(retry_at)}`;
+  if (retry_at) return t(`waits to retry ${untilText(retry_at)}`, `等待重试，${untilText(retry_at)}`);
   if (status === 'completed') return completedText(task);
-  if (status === 'ready') return landing.state === 'under_way' ? 'waits to land' : 'waits for a slot';
-  return status === 'failed' && error ? error.message : status;
+  if (status === 'ready')
+    return landing.state === 'under_way' ? t('waits to land', '等待合入') : t('waits for a slot', '等待槽位');
+  return status === 'failed' && error ? error.message : word(status);
 }
 
-const statusOf = ({ status, archived }: Task) => (archived ? `${status}, archived` : status);
+const statusOf = ({ status, archived }: Task) =>
+  archived ? t(`${status}, archived`, `${word(status)}，已归档`) : word(status);
 
 export function taskLines(terminal: Terminal, tasks: Task[]): string[] {
   const numberWidth = widest(tasks.map(({ number }) => `#${number}`));
@@ -46,8 +56,8 @@ export function taskLines(terminal: Terminal, tasks: Task[]): string[] {
   const statusWidth = widest(tasks.map(statusOf));
   return tasks.map((task) => {
     const [mark, style] = markOf(task);
-    const flags = new Set(task.diagnostics.map(({ rule }) => `[${rule.replaceAll('_', ' ')}]`));
-    const note = [...flags, doing(task) === task.status ? '' : doing(task)].join(' ');
+    const flags = new Set(task.diagnostics.map(({ rule }) => `[${word(rule)}]`));
+    const note = [...flags, doing(task) === word(task.status) ? '' : doing(task)].join(' ');
     const title = pad(cliTruncate(oneLine(task.title), titleWidth), titleWidth);
     const line = `${terminal.paint(style, mark)} ${pad(`#${task.number}`, numberWidth)}  ${title}  ${pad(statusOf(task), statusWidth)}  ${oneLine(note)}`;
     return cliTruncate(line.trimEnd(), terminal.stream.columns ?? 200);
@@ -78,8 +88,8 @@ function subAgentLines(all: SubAgent[], parentId: string | null): string[] {
         oneLine(
           [
             `${subAgentMarks[status]} ${key}`,
-            mode,
-            status,
+            word(mode),
+            word(status),
             spentText(spent),
             waiting?.message ?? error?.message ?? result,
           ]
@@ -102,35 +112,43 @@ export interface Related {
 export function taskInFull(terminal: Terminal, task: Task, { parents, changes, comments, subAgents }: Related): string {
   const { verification, error } = task;
   const facts = {
-    Status: [statusOf(task), doing(task) !== task.status && oneLine(doing(task))].filter(Boolean).join(': '),
-    Priority: task.priority,
-    After: parents.map(({ number, title, status }) => `#${number} ${oneLine(title)} (${status})`).join(', '),
-    Agent: task.agent && [task.agent, task.model].filter(Boolean).join(', '),
-    Fallback: task.fallback_models?.join(', '),
-    Skills: task.skills.join(', '),
-    Attempts: task.attempts && String(task.attempts),
-    Spent: spentText(task.spent),
-    Budget: budgetText(task.budget),
-    Branch: task.branch && [task.branch, task.commit?.slice(0, 12)].filter(Boolean).join(' @ '),
-    Files: task.workspace ?? (task.workspace_ref && `kept in git, as ${task.workspace_ref}`),
+    [t('Status', '状态')]: [statusOf(task), doing(task) !== word(task.status) && oneLine(doing(task))]
+      .filter(Boolean)
+      .join(': '),
+    [t('Priority', '优先级')]: word(task.priority),
+    [t('After', '前置任务')]: parents
+      .map(({ number, title, status }) => `#${number} ${oneLine(title)} (${word(status)})`)
+      .join(', '),
+    [t('Agent', '智能体')]: task.agent && [task.agent, task.model].filter(Boolean).join(', '),
+    [t('Fallback', '备用模型')]: task.fallback_models?.join(', '),
+    [t('Skills', '技能')]: task.skills.join(', '),
+    [t('Attempts', '尝试次数')]: task.attempts && String(task.attempts),
+    [t('Spent', '花费')]: spentText(task.spent),
+    [t('Budget', '预算')]: budgetText(task.budget),
+    [t('Branch', '分支')]: task.branch && [task.branch, task.commit?.slice(0, 12)].filter(Boolean).join(' @ '),
+    [t('Files', '文件')]:
+      task.workspace ??
+      (task.workspace_ref && t(`kept in git, as ${task.workspace_ref}`, `保存在 git 中：${task.workspace_ref}`)),
     Id: task.id,
   };
   const sections = {
-    'Review this first': task.concerns.map(concernText).join('\n'),
-    Diagnostics: task.diagnostics.map(({ severity, message }) => `${severity}: ${message}`).join('\n'),
-    Description: task.description,
-    Command: task.run,
-    [verification || task.status === 'completed' ? 'Receipt' : 'Checks']: receiptText(task),
-    Landing: landingText(task),
-    'Sub-agents': subAgentLines(subAgents, null).join('\n'),
-    Error:
+    [t('Review this first', '请先审阅')]: task.concerns.map(concernText).map(shown).join('\n'),
+    [t('Diagnostics', '诊断')]: task.diagnostics
+      .map(({ severity, message }) => `${word(severity)}: ${message}`)
+      .join('\n'),
+    [t('Description', '描述')]: task.description,
+    [t('Command', '命令')]: task.run,
+    [verification || task.status === 'completed' ? t('Receipt', '回执') : t('Checks', '检查')]: receiptText(task),
+    [t('Landing', '合入')]: landingText(task),
+    [t('Sub-agents', '子智能体')]: subAgentLines(subAgents, null).join('\n'),
+    [t('Error', '错误')]:
       error &&
       error.message !== verification?.reason &&
       `${error.message}\n${task.waiting?.cause === 'target_red' ? error.output : tail(error.output)}`,
-    Result: task.result,
-    Metadata: Object.keys(task.metadata).length > 0 && JSON.stringify(task.metadata, null, 2),
-    Changes: changes && changesText(task, changes),
-    Comments: comments.join('\n\n'),
+    [t('Result', '结果')]: task.result,
+    [t('Metadata', '元数据')]: Object.keys(task.metadata).length > 0 && JSON.stringify(task.metadata, null, 2),
+    [t('Changes', '改动')]: changes && changesText(task, changes),
+    [t('Comments', '评论')]: comments.join('\n\n'),
   };
   return [
     terminal.paint('bold', `#${task.number} ${oneLine(task.title)}`),

@@ -7,9 +7,11 @@ import { MusterError, messageOf } from '../../contract/errors.ts';
 import { choice, fields, listOf, parseInput } from '../../contract/input.ts';
 import { checkText } from '../../contract/receipt.ts';
 import { isStarted, NewTask, statuses, type Task } from '../../contract/task.ts';
+import { verbatim } from '../../contract/text.ts';
 import type { Env } from '../../platform/config/home.ts';
 import { type Connection, withClient } from './connection.ts';
 import { oneLine, printable, printJson, Terminal } from './format.ts';
+import { t } from './language.ts';
 import { findBoard, findTask, pickBoard } from './lookup.ts';
 import { movedHint } from './moved-boards.ts';
 import type { Move } from './options.ts';
@@ -45,7 +47,13 @@ function readBudget(words: string[]): BudgetChanges {
   const entries = words.map((word) => {
     const [key, value] = word.split(/=(.*)/);
     if (value === undefined)
-      throw new MusterError('invalid_input', `Write "${word}" as key=value, such as max_cost_usd=2.`);
+      throw new MusterError(
+        'invalid_input',
+        t(
+          `Write "${word}" as key=value, such as max_cost_usd=2.`,
+          `请把 "${word}" 写成 key=value，如 max_cost_usd=2。`,
+        ),
+      );
     return [key, value === '' ? null : Number.isNaN(Number(value)) ? value : Number(value)];
   });
   return parseInput(BudgetChanges, Object.fromEntries(entries));
@@ -68,15 +76,37 @@ export async function boardToAddTo(client: Client, named: string | undefined, te
   if (picked) return picked;
   const { suggestion } = await client.call('suggestBoard', { query: { folder: process.cwd() } });
   if (!suggestion && items.some(({ archived }) => !archived)) return findBoard(client, undefined);
-  const board = await client.call('createBoard', { query: { reuse: true }, body: suggestion ?? { name: 'Tasks' } });
+  const board = await client.call('createBoard', {
+    query: { reuse: true },
+    body: suggestion ?? { name: t('Tasks', '任务') },
+  });
   if (items.some(({ id }) => id === board.id)) {
-    terminal.say(printable(`The board "${board.name}" has followed its folder to ${board.repo}.`));
+    terminal.say(
+      printable(
+        t(
+          `The board "${board.name}" has followed its folder to ${board.repo}.`,
+          `看板“${board.name}”已随它的文件夹移到 ${board.repo}。`,
+        ),
+      ),
+    );
     return board;
   }
   const hint = await movedHint(client, items);
-  if (hint) terminal.warn(`${hint} --board <its name or id>`);
-  const check = board.checks[0] ? ` Its default check is \`${checkText(board.checks[0])}\`.` : '';
-  terminal.say(printable(`Made the board "${board.name}"${board.repo ? ` for ${board.repo}` : ''}.${check}`));
+  if (hint) terminal.warn(t(`${hint} --board <its name or id>`, `${hint} --board <名称或 id>`));
+  const check = board.checks[0]
+    ? t(
+        ` Its default check is \`${checkText(board.checks[0])}\`.`,
+        `它的默认检查是 \`${checkText(board.checks[0])}\`。`,
+      )
+    : '';
+  terminal.say(
+    printable(
+      t(
+        `Made the board "${board.name}"${board.repo ? ` for ${board.repo}` : ''}.${check}`,
+        `已${board.repo ? `为 ${board.repo} ` : ''}新建看板“${board.name}”。${check}`,
+      ),
+    ),
+  );
   return board;
 }
 
@@ -88,11 +118,25 @@ async function warnOfObstacles({ client, owner }: Connection, tasks: Task[], ter
   for (const { message } of (await client.call('startWarnings', { id: board.id })).items) terminal.warn(message);
   if (board.paused)
     terminal.warn(
-      `The board "${board.name}" is paused. Resume it in the web app, or with: muster board set --no-paused`,
+      t(
+        `The board "${board.name}" is paused. Resume it in the web app, or with: muster board set --no-paused`,
+        `看板“${board.name}”已暂停。请在网页中恢复它，或运行：muster board set --no-paused`,
+      ),
     );
-  if (!owner) terminal.warn('Muster is not running, so nothing works on it yet. Start it with: muster serve');
+  if (!owner)
+    terminal.warn(
+      t(
+        'Muster is not running, so nothing works on it yet. Start it with: muster serve',
+        'Muster 没有运行，所以还不会处理它。启动：muster serve',
+      ),
+    );
   else if (status.workers.every(({ only_plans }) => only_plans))
-    terminal.warn('No worker takes this board\'s tasks. "muster status" shows why.');
+    terminal.warn(
+      t(
+        'No worker takes this board\'s tasks. "muster status" shows why.',
+        '没有工作进程接手这个看板的任务。"muster status" 会说明原因。',
+      ),
+    );
   for (const { id, cannot_start, acp } of (await client.call('listAgents', {})).items)
     if (owner && cannot_start && tasks.some(({ agent, model }) => agent === id && (acp || !model)))
       terminal.warn(cannot_start);
@@ -137,7 +181,13 @@ export function addTask(title: string, options: AddOptions, env: Env): Promise<n
     if (options.start)
       task = await client.call('start', { id: task.id }).catch((error) => {
         throw error instanceof MusterError
-          ? new MusterError(error.code, `#${task.number} is added to the backlog, but not started. ${error.message}`)
+          ? new MusterError(
+              error.code,
+              t(
+                `#${task.number} is added to the backlog, but not started. ${error.message}`,
+                `#${task.number} 已加入待办，但没有启动。${error.message}`,
+              ),
+            )
           : error;
       });
     report(terminal, [task], options);
@@ -154,7 +204,13 @@ export function listTasks(options: Options & { status?: string[]; all?: boolean 
     const query = { status: flags['--status'], archived: options.all ? undefined : false };
     const tasks = await client.all('listTasks', { id: board.id, query });
     report(terminal, tasks, options, { tasks });
-    if (tasks.length === 0) terminal.say(`"${oneLine(board.name)}" has no ${options.status ? 'such ' : ''}tasks.`);
+    if (tasks.length === 0)
+      terminal.say(
+        t(
+          `"${oneLine(board.name)}" has no ${options.status ? 'such ' : ''}tasks.`,
+          `“${oneLine(board.name)}”没有${options.status ? '这样的' : ''}任务。`,
+        ),
+      );
     return 0;
   });
 }
@@ -169,7 +225,9 @@ export function showTask(name: string, options: Options, env: Env): Promise<numb
       const related = {
         parents: await client.all('listTasks', { id: board_id, query: { ids: after.slice(0, 100) } }),
         changes: await client.call('listChanges', { id, query: { limit: SHOWN_FILES } }).catch((error) => {
-          new Terminal().warn(`Its changes cannot be listed. ${messageOf(error)}`);
+          new Terminal().warn(
+            t(`Its changes cannot be listed. ${messageOf(error)}`, `无法列出它的改动。${messageOf(error)}`),
+          );
           return undefined;
         }),
         subAgents: (await client.call('taskSubAgents', { id })).items,
@@ -195,23 +253,36 @@ export function commandTasks(
     ...(command === 'retry' && { text: options.message }),
   };
   return withClient(env, async (client, connection) => {
-    const ids = new Set<string>();
-    for (const name of names) ids.add((await findTask(client, name, options.board)).id);
+    const titles = new Map<string, string>();
+    for (const name of names) {
+      const { id, title } = await findTask(client, name, options.board);
+      titles.set(id, title);
+    }
     const tasks: Task[] = [];
     const refusals: string[] = [];
-    for (const id of ids) {
+    for (const [id, title] of titles) {
       await client.call(command, { id, body: body as never }).then(
         (task) => tasks.push(task),
         (error) => {
           if (!(error instanceof MusterError)) throw error;
-          refusals.push(error.message.replace('in "text"', 'with --message'));
+          refusals.push(
+            error.details.refusal === 'needs_text'
+              ? t(
+                  `"${title}" is completed. To reopen it, say with --message what should change.`,
+                  `“${title}”已完成。要重新打开，请用 --message 说明要改什么。`,
+                )
+              : error.message,
+          );
         },
       );
     }
-    if (tasks.length === 0) throw new MusterError('illegal_move', refusals.join('\n'));
+    if (tasks.length === 0) throw new MusterError('illegal_move', verbatim(refusals.join('\n')));
     report(terminal, tasks, options, names.length === 1 ? tasks[0] : { tasks });
     for (const { number, status } of command === 'cancel' ? tasks : [])
-      if (status === 'completed') terminal.say(`#${number} is stopped, and keeps the result that it had.`);
+      if (status === 'completed')
+        terminal.say(
+          t(`#${number} is stopped, and keeps the result that it had.`, `#${number} 已停止，保留原来的结果。`),
+        );
     for (const refusal of refusals) console.error(printable(refusal));
     if (command !== 'block') await warnOfObstacles(connection, tasks, terminal);
     return refusals.length > 0 ? 1 : 0;
@@ -224,7 +295,12 @@ export function commentOnTask(name: string, words: string[], options: Options, e
     const task = await client.call('comment', { id, body: { text: words.join(' ') } });
     if (options.json) printJson(task);
     else
-      new Terminal().say(`Commented on #${task.number}.${task.agent ? ' Its agent reads that at its next step.' : ''}`);
+      new Terminal().say(
+        t(
+          `Commented on #${task.number}.${task.agent ? ' Its agent reads that at its next step.' : ''}`,
+          `已评论 #${task.number}。${task.agent ? '智能体会在下一步读到。' : ''}`,
+        ),
+      );
     return 0;
   });
 }

@@ -1,26 +1,33 @@
 // Shows a trial's steps as they happen.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import cliTruncate from 'cli-truncate';
 import { createLogUpdate } from 'log-update';
 import type { Trial } from '../../contract/board.ts';
 import type { Client } from '../../contract/client.ts';
 import { duration, indent, oneLine, outputLines, printable, type Terminal } from './format.ts';
+import { t } from './language.ts';
 
 const LOOK_EVERY_MS = 200;
 
 type Step = Trial['steps'][number];
 
 const nameOf = ({ kind, command }: Step) =>
-  `${kind === 'setup' ? 'set-up' : 'check '}  ${oneLine(command.replaceAll('\n', ' ⏎ '))}`;
+  `${kind === 'setup' ? t('set-up', '初始化') : t('check ', '检查  ')}  ${oneLine(command.replaceAll('\n', ' ⏎ '))}`;
 
 const timeOf = (milliseconds: number) =>
   milliseconds < 10_000 ? `${(milliseconds / 1000).toFixed(1)}s` : duration(milliseconds);
 
 function endedText(terminal: Terminal, step: Step): string {
   const { status, timed_out, exit_code, duration_ms, excerpt, output, remedy } = step;
-  if (status === 'skipped') return terminal.paint('dim', `○ ${nameOf(step)}  (not run)`);
+  if (status === 'skipped')
+    return terminal.paint('dim', t(`○ ${nameOf(step)}  (not run)`, `○ ${nameOf(step)}  （未运行）`));
   if (status === 'passed') return `${terminal.paint('green', '✓')} ${nameOf(step)}  (${timeOf(duration_ms)})`;
-  const how = timed_out ? 'timed out' : exit_code === null ? 'killed' : `exit code ${exit_code}`;
+  const how = timed_out
+    ? t('timed out', '超时')
+    : exit_code === null
+      ? t('killed', '被终止')
+      : t(`exit code ${exit_code}`, `退出码 ${exit_code}`);
   const details = [...outputLines(excerpt || output, excerpt ? Infinity : undefined), ...(remedy ? [remedy] : [])];
   return [
     `${terminal.paint('red', '✗')} ${nameOf(step)}  (${how}, ${timeOf(duration_ms)})`,

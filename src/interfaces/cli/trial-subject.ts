@@ -1,11 +1,14 @@
 // What `muster doctor --project` tries: a board or the proposal for one, with the person's edits.
+
 import { realpath } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { type Board, type BoardSuggestion, NewBoard } from '../../contract/board.ts';
 import type { Client } from '../../contract/client.ts';
 import { MusterError } from '../../contract/errors.ts';
 import { parseInput } from '../../contract/input.ts';
+import { lines, verbatim } from '../../contract/text.ts';
 import { changedSettings, isBare, type Settings } from './board-settings.ts';
+import { t } from './language.ts';
 import { pickBoard } from './lookup.ts';
 import { movedHint } from './moved-boards.ts';
 
@@ -39,10 +42,13 @@ export async function findSubject(client: Client, place: Place, given: Partial<S
     ? await suggestFor(resolve(board.repo ?? '', board.subfolder ?? '.')).catch(() => null)
     : own;
   const hint = board ? '' : await movedHint(client, items);
-  const refuse = (message: string) => new MusterError('invalid_input', [message, hint].filter(Boolean).join('\n'));
+  const refuse = (message: string) => new MusterError('invalid_input', lines(verbatim(message), verbatim(hint)));
   if (!board && !suggestion)
     throw refuse(
-      `${here} is in no git repository, so there is no commit to try. Run this in your project, or add --repo with its folder. For a new project, run "git init" and commit first.`,
+      t(
+        `${here} is in no git repository, so there is no commit to try. Run this in your project, or add --repo with its folder. For a new project, run "git init" and commit first.`,
+        `${here} 不在 git 仓库中，没有可试运行的提交。请在你的项目中运行，或用 --repo 指定其文件夹。新项目请先运行 "git init" 并提交。`,
+      ),
     );
 
   const isProposed = !!suggestion && (!board || isBare(board));
@@ -53,10 +59,19 @@ export async function findSubject(client: Client, place: Place, given: Partial<S
   if (isBare(settings)) {
     const why =
       'setup' in given || given.checks
-        ? 'With neither a set-up nor a check there is nothing to try.'
-        : `There is nothing to try: ${board ? `the board "${board.name}" has no set-up or check, and ` : ''}Muster found no way to install or test ${board?.repo ?? here} in its committed files.`;
+        ? t(
+            'With neither a set-up nor a check there is nothing to try.',
+            '既没有初始化命令也没有检查，没有可试运行的内容。',
+          )
+        : t(
+            `There is nothing to try: ${board ? `the board "${board.name}" has no set-up or check, and ` : ''}Muster found no way to install or test ${board?.repo ?? here} in its committed files.`,
+            `没有可试运行的内容：${board ? `看板“${board.name}”没有初始化命令或检查，而且 ` : ''}Muster 在 ${board?.repo ?? here} 已提交的文件中没有找到安装或测试的办法。`,
+          );
     throw refuse(
-      `${why} Name the commands yourself, such as: muster doctor --project --setup make --check 'make test'`,
+      t(
+        `${why} Name the commands yourself, such as: muster doctor --project --setup make --check 'make test'`,
+        `${why}请自己给出命令，例如：muster doctor --project --setup make --check 'make test'`,
+      ),
     );
   }
   return { board, suggestion, isProposed, settings, hint };

@@ -1,4 +1,5 @@
 // `muster doctor --project`: a trial of a project's set-up and checks, and what to do after it.
+
 import { isDeepStrictEqual } from 'node:util';
 import type { Board, BoardSuggestion, Trial } from '../../contract/board.ts';
 import { type Client, ConnectionLost } from '../../contract/client.ts';
@@ -9,6 +10,7 @@ import { changedSettings, flagsFor, type Settings } from './board-settings.ts';
 import { factLines, settingFacts } from './board-text.ts';
 import { Foreground } from './foreground.ts';
 import { oneLine, printable, shellWord, Terminal } from './format.ts';
+import { t } from './language.ts';
 import { followTrial } from './trial-progress.ts';
 import { findSubject, type Place, type Subject } from './trial-subject.ts';
 
@@ -34,18 +36,28 @@ function introduction(
 ): string[] {
   const proposal = isProposed ? suggestion : null;
   const heading = !board
-    ? `${suggestion?.repo} has no board, so this tries the one that Muster proposes`
+    ? t(
+        `${suggestion?.repo} has no board, so this tries the one that Muster proposes`,
+        `${suggestion?.repo} 没有看板，因此试运行 Muster 建议的设置`,
+      )
     : proposal
-      ? `The board "${board.name}" has no set-up or check, so this tries what Muster proposes`
-      : `This tries the board "${board.name}"`;
+      ? t(
+          `The board "${board.name}" has no set-up or check, so this tries what Muster proposes`,
+          `看板“${board.name}”没有初始化命令或检查，因此试运行 Muster 建议的设置`,
+        )
+      : t(`This tries the board "${board.name}"`, `试运行看板“${board.name}”`);
   const subfolder = board?.subfolder ?? proposal?.subfolder;
   return [
-    `${oneLine(heading)}${isEdited ? ', with your changes' : ''}.`,
+    oneLine(heading) + (isEdited ? t(', with your changes.', '，并带上你的修改。') : t('.', '。')),
     ...factLines(terminal, {
-      'Sub-folder': !!subfolder && `${subfolder} (commands start at the top of the repository)`,
+      [t('Sub-folder', '子目录')]:
+        !!subfolder &&
+        t(`${subfolder} (commands start at the top of the repository)`, `${subfolder}（命令从仓库顶层开始）`),
       ...settingFacts(settings),
-      'CI file':
-        !!proposal?.ci_file && settings.setup === proposal.setup && `${proposal.ci_file} gave the set-up's build step`,
+      [t('CI file', 'CI 文件')]:
+        !!proposal?.ci_file &&
+        settings.setup === proposal.setup &&
+        t(`${proposal.ci_file} gave the set-up's build step`, `初始化命令中的构建步骤来自 ${proposal.ci_file}`),
     }),
   ];
 }
@@ -76,24 +88,40 @@ function nextStep(
       : [];
   const again = (flags: Partial<Settings>, saves = options.save) =>
     ['muster doctor --project', ...place, ...flagsFor(flags), ...(saves ? ['--save'] : [])].join(' ');
-  const unsaved = options.save ? ' Nothing was saved.' : '';
-  if (status === 'running') return [`Stopped.${unsaved} To start again:`, again(given)];
+  const unsaved = options.save ? t(' Nothing was saved.', '没有保存任何内容。') : '';
+  if (status === 'running')
+    return [t(`Stopped.${unsaved} To start again:`, `已停止。${unsaved}重新开始：`), again(given)];
   if (status === 'failed') {
     // The commands are spelled out, to be edited.
     const { setup, checks } = settings;
     const flags = { ...given, ...(setup && { setup }), ...(commandsOf(checks).length > 0 && { checks }) };
     return !setup && !('setup' in given) && suggestion?.setup
       ? [
-          `The trial failed.${unsaved} The board has no set-up. To try the one that Muster proposes:`,
+          t(
+            `The trial failed.${unsaved} The board has no set-up. To try the one that Muster proposes:`,
+            `试运行未通过。${unsaved}看板没有初始化命令。试用 Muster 建议的命令：`,
+          ),
           again({ ...flags, setup: suggestion.setup }),
         ]
-      : [`The trial failed.${unsaved} Commit a fix, or edit this command, and try again:`, again(flags)];
+      : [
+          t(
+            `The trial failed.${unsaved} Commit a fix, or edit this command, and try again:`,
+            `试运行未通过。${unsaved}请提交修复或修改这条命令，然后重试：`,
+          ),
+          again(flags),
+        ];
   }
   if (!options.save && !(board && isDeepStrictEqual(changedSettings(board, {}), settings)))
-    return [`The trial passed. To ${board ? 'give the board these settings' : 'make this board'}:`, again(given, true)];
+    return [
+      t(
+        `The trial passed. To ${board ? 'give the board these settings' : 'make this board'}:`,
+        `试运行通过。${board ? '把这些设置用于看板' : '新建这个看板'}：`,
+      ),
+      again(given, true),
+    ];
   return hasServer
-    ? ['The trial passed. For the link to the board:', 'muster status']
-    : ['The trial passed. To open the board:', 'muster serve'];
+    ? [t('The trial passed. For the link to the board:', '试运行通过。获取看板的链接：'), 'muster status']
+    : [t('The trial passed. To open the board:', '试运行通过。打开看板：'), 'muster serve'];
 }
 
 export async function tryProject(given: Partial<Settings>, options: TrialOptions, env: Env): Promise<TrialReport> {
@@ -108,21 +136,38 @@ export async function tryProject(given: Partial<Settings>, options: TrialOptions
     if (hint) terminal.warn(hint);
     const isOwnEnvironment = !!connection.app;
     for (const name of isOwnEnvironment ? settings.setup_env : [])
-      if (env[name] === undefined) terminal.warn(`${name} is not set here, so the set-up does not get it.`);
+      if (env[name] === undefined)
+        terminal.warn(
+          t(`${name} is not set here, so the set-up does not get it.`, `这里没有设置 ${name}，初始化命令拿不到它。`),
+        );
     if (!isOwnEnvironment)
-      terminal.say(`The Muster at ${connection.owner?.url} runs it, with its own PATH and variables.`);
+      terminal.say(
+        t(
+          `The Muster at ${connection.owner?.url} runs it, with its own PATH and variables.`,
+          `由 ${connection.owner?.url} 的 Muster 运行，使用它自己的 PATH 和变量。`,
+        ),
+      );
 
     const place = board ? { board: board.id } : { repo: suggestion?.repo };
     const started = await client.call('startTrial', { body: { ...place, ...settings } });
     const { id, target, commit, sandbox } = started;
     terminal.say(
-      `\nOn a clean copy of ${oneLine(target)} (${commit.slice(0, 12)}), ${sandbox ? 'in a sandbox' : 'without a sandbox'}:`,
+      t(
+        `\nOn a clean copy of ${oneLine(target)} (${commit.slice(0, 12)}), ${sandbox ? 'in a sandbox' : 'without a sandbox'}:`,
+        `\n在 ${oneLine(target)}（${commit.slice(0, 12)}）的干净副本上，${sandbox ? '在沙箱中' : '未使用沙箱'}：`,
+      ),
     );
     const trial = await followTrial(client, started, terminal, stop).finally(() => client.call('stopTrial', { id }));
     if (trial.error) terminal.say(printable(trial.error));
 
     const saved = options.save && trial.status === 'passed' ? await save(client, subject) : undefined;
-    if (saved) terminal.say(`\n${board ? 'Changed' : 'Made'} the board "${oneLine(saved.name)}", with what was tried.`);
+    if (saved)
+      terminal.say(
+        t(
+          `\n${board ? 'Changed' : 'Made'} the board "${oneLine(saved.name)}", with what was tried.`,
+          `\n已按所试的设置${board ? '修改' : '新建'}看板“${oneLine(saved.name)}”。`,
+        ),
+      );
     const [why, next] = nextStep(subject, given, trial, options, !connection.app);
     terminal.say(`${saved ? '' : '\n'}${why}\n  ${printable(next)}`);
     await foreground.handOver();
@@ -130,7 +175,13 @@ export async function tryProject(given: Partial<Settings>, options: TrialOptions
     return { trial, tried: settings, proposal, board: saved ?? board ?? null, saved: !!saved, next };
   } catch (error) {
     if (!(error instanceof ConnectionLost)) throw error;
-    throw new MusterError('home_in_use', 'The Muster that ran the trial has stopped. Run this command again.');
+    throw new MusterError(
+      'home_in_use',
+      t(
+        'The Muster that ran the trial has stopped. Run this command again.',
+        '进行试运行的 Muster 已停止。请再次运行此命令。',
+      ),
+    );
   } finally {
     await connection.close();
   }

@@ -1,4 +1,5 @@
 // `muster worker`.
+
 import { once } from 'node:events';
 import { Hono } from 'hono';
 import type { App } from '../../app.ts';
@@ -12,6 +13,7 @@ import { gitProblem } from '../../platform/git/git.ts';
 import { sandboxWarning } from '../../platform/shell/sandbox.ts';
 import { health } from '../http/monitoring.ts';
 import { bind } from '../http/server.ts';
+import { t } from './language.ts';
 import { createLog } from './log.ts';
 import { stopSignal } from './signals.ts';
 
@@ -34,10 +36,16 @@ export async function work({ slots, port, host }: JoinOptions, env: Env): Promis
   if (!env.MUSTER_DATABASE_URL)
     throw new MusterError(
       'invalid_input',
-      'A worker joins a PostgreSQL database. Set MUSTER_DATABASE_URL to the one that "muster serve" uses. On one machine, "muster serve" does the work itself.',
+      t(
+        'A worker joins a PostgreSQL database. Set MUSTER_DATABASE_URL to the one that "muster serve" uses. On one machine, "muster serve" does the work itself.',
+        '工作进程需要加入 PostgreSQL 数据库。请把 MUSTER_DATABASE_URL 设为 "muster serve" 所用的那个。只有一台机器时，"muster serve" 自己就会处理任务。',
+      ),
     );
   if (host && port === undefined)
-    throw new MusterError('invalid_input', '--host says where /healthz listens. Add --port.');
+    throw new MusterError(
+      'invalid_input',
+      t('--host says where /healthz listens. Add --port.', '--host 指定 /healthz 的监听地址。请加上 --port。'),
+    );
   const problem = await gitProblem(env);
   if (problem) throw new MusterError('invalid_input', problem);
   const [stop, closed] = [stopSignal(), new AbortController()];
@@ -56,7 +64,7 @@ export async function work({ slots, port, host }: JoinOptions, env: Env): Promis
     const { problem: noModel, slots: taken } = (worker as Worker).facts;
     log.info({ host_id: engine.hosts.ownId, folder: home.data, slots: taken, port: server?.port }, 'joined');
     for (const warning of [noModel, sandboxWarning(engine.config.lastValid, await engine.sandboxSupport())])
-      if (warning) log.warn(warning);
+      if (warning) log.warn(String(warning));
     logging = logRuns(engine, eventsBefore, closed.signal).catch(onFault);
     if (!stop.aborted) await once(stop, 'abort');
     log.info('draining');

@@ -1,17 +1,21 @@
 import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
+import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import type { App } from '../../app.ts';
 import type { QueryOf } from '../../contract/api.ts';
 import { type RouteName, routes } from '../../contract/api.ts';
-import { errorInfo, MusterError, messageOf, requestErrorStatus } from '../../contract/errors.ts';
+import { errorInfo, MusterError, requestErrorStatus, wordsOf } from '../../contract/errors.ts';
 import { parseInput } from '../../contract/input.ts';
 import { excessIn, MAX_INPUT_BYTES, MAX_INPUT_MEGABYTES } from '../../contract/limits.ts';
 import type { Route } from '../../contract/routes/route.ts';
+import { jsonIn } from '../../contract/text.ts';
 import { explanationOf } from '../../platform/faults.ts';
 import { eventStream } from './event-stream.ts';
 import { checkHostAndOrigin, confinePages, requireToken } from './guard.ts';
+import { languageAskedBy } from './language.ts';
 import { health, metrics } from './monitoring.ts';
 import { openApiDocument } from './openapi.ts';
+import { say } from './phrases.ts';
 
 async function readJson(context: Context): Promise<unknown> {
   const text = await context.req.text();
@@ -19,11 +23,15 @@ async function readJson(context: Context): Promise<unknown> {
   try {
     body = text.trim() ? JSON.parse(text) : {};
   } catch (error) {
-    throw new MusterError('invalid_input', `The body is not valid JSON: ${messageOf(error)}`);
+    throw new MusterError('invalid_input', say.bodyNotJson({ cause: wordsOf(error) }));
   }
   const excess = excessIn(body);
   if (excess) throw new MusterError('invalid_input', excess);
   return body;
+}
+
+function answer(context: Context, value: object, status: ContentfulStatusCode): Response {
+  return context.body(jsonIn(languageAskedBy(context), value), status, { 'content-type': 'application/json' });
 }
 
 export function createApi(app: App, token: string, listensOn = '127.0.0.1'): Hono {
@@ -38,7 +46,7 @@ export function createApi(app: App, token: string, listensOn = '127.0.0.1'): Hon
     bodyLimit({
       maxSize: MAX_INPUT_BYTES,
       onError() {
-        throw new MusterError('too_large', `A request can be at most ${MAX_INPUT_MEGABYTES} MB. Split it up.`);
+        throw new MusterError('too_large', say.requestTooLarge({ most: MAX_INPUT_MEGABYTES }));
       },
     }),
   );
@@ -54,8 +62,7 @@ export function createApi(app: App, token: string, listensOn = '127.0.0.1'): Hon
     const handle = handlers[name] as ((input: object) => Promise<object>) | undefined;
     if (!handle) throw new Error(`No feature answers the route "${name}".`);
     api.on(route.method, route.path, async (context) => {
-      if (context.req.url.includes('%00'))
-        throw new MusterError('invalid_input', 'The address holds a NUL character. Remove it.');
+      if (context.req.url.includes('%00')) throw new MusterError('invalid_input', say.nulInAddress);
       const query = route.query && parseInput(route.query, context.req.query());
       const body = route.body && parseInput(route.body, await readJson(context));
       context.header('cache-control', 'no-store');
@@ -67,21 +74,22 @@ export function createApi(app: App, token: string, listensOn = '127.0.0.1'): Hon
         body,
         http: context,
         signal: context.req.raw.signal,
+        language: languageAskedBy(context),
       });
       return route.produces
         ? context.newResponse((result as Response).body, result as Response)
-        : context.json(result, route.status ?? 200);
+        : answer(context, result, route.status ?? 200);
     });
   }
 
   const noRoute = ({ req }: Context): never => {
-    throw new MusterError('not_found', `There is no route ${req.method} ${req.path}. See /api/openapi.json.`);
+    throw new MusterError('not_found', say.noRoute({ method: req.method, path: req.path }));
   };
   api.all('/api/*', noRoute).notFound(noRoute);
   api.onError((thrown, context) => {
     if (explanationOf(thrown) === undefined) engine.onFault(thrown);
     const error = errorInfo(thrown);
-    return context.json({ error }, requestErrorStatus[error.code as keyof typeof requestErrorStatus] ?? 400);
+    return answer(context, { error }, requestErrorStatus[error.code as keyof typeof requestErrorStatus] ?? 400);
   });
   return api;
 }

@@ -1,7 +1,10 @@
 import type { Context } from 'hono';
 import { streamSSE } from 'hono/streaming';
 import { MusterError } from '../../contract/errors.ts';
+import { jsonIn } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
+import { languageAskedBy } from './language.ts';
+import { say } from './phrases.ts';
 
 const KEEP_ALIVE_MS = 10_000;
 
@@ -12,10 +15,10 @@ export async function eventStream(
   withDrafts: boolean,
 ): Promise<Response> {
   const resumeFrom = context.req.header('last-event-id');
-  if (resumeFrom && !/^\d{1,15}$/.test(resumeFrom))
-    throw new MusterError('invalid_input', 'Last-Event-ID must be the id of an event.');
+  if (resumeFrom && !/^\d{1,15}$/.test(resumeFrom)) throw new MusterError('invalid_input', say.badEventId);
   // An id from the future belongs to a database that has been replaced.
   const after = Math.min(resumeFrom ? Number(resumeFrom) : Infinity, await events.lastId(db));
+  const language = languageAskedBy(context);
   context.header('x-accel-buffering', 'no');
   return streamSSE(context, async (stream) => {
     const closed = new AbortController();
@@ -23,7 +26,7 @@ export async function eventStream(
     const keepAlive = setInterval(() => stream.write(': still here\n\n'), KEEP_ALIVE_MS).unref();
     async function relay<Item>(batches: AsyncIterable<Item[]>, head: (item: Item) => string) {
       for await (const batch of batches)
-        await stream.write(batch.map((item) => `${head(item)}\ndata: ${JSON.stringify(item)}\n\n`).join(''));
+        await stream.write(batch.map((item) => `${head(item)}\ndata: ${jsonIn(language, item)}\n\n`).join(''));
     }
     try {
       await stream.write(': connected\n\n');

@@ -1,10 +1,13 @@
 // The API can run shell commands, so a request must come from someone who has the token, and not from a foreign page.
+
 import { createHash, timingSafeEqual } from 'node:crypto';
 import { isIP } from 'node:net';
 import { hostname } from 'node:os';
 import type { MiddlewareHandler } from 'hono';
 import { secureHeaders } from 'hono/secure-headers';
 import { MusterError } from '../../contract/errors.ts';
+import type { Text } from '../../contract/text.ts';
+import { say } from './phrases.ts';
 
 const LOOPBACK_NAMES = ['localhost', '127.0.0.1', '[::1]'];
 
@@ -21,19 +24,15 @@ function isOwnName(name: string, listensOn: string): boolean {
 }
 
 export function checkHostAndOrigin(listensOn: string, allowedOrigins: () => string[]): MiddlewareHandler {
-  const refuse = (what: string) =>
-    new MusterError(
-      'forbidden',
-      `Requests ${what} are refused. If that is your proxy, add its origin to "allowed_origins" in the settings.`,
-    );
+  const refuse = (what: Text) => new MusterError('forbidden', say.refused({ what }));
   return (context, next) => {
     const url = new URL(context.req.url);
     const allowed = allowedOrigins();
     if (!isOwnName(url.hostname, listensOn) && !allowed.some((origin) => new URL(origin).hostname === url.hostname))
-      throw refuse(`for the host "${url.host}"`);
+      throw refuse(say.forHost({ host: url.host }));
     const origin = context.req.header('origin');
     if (origin !== undefined && origin !== `http://${url.host}` && !allowed.includes(origin))
-      throw refuse(`from "${origin}"`);
+      throw refuse(say.fromOrigin({ origin }));
     return next();
   };
 }
@@ -65,9 +64,6 @@ export function requireToken(token: string): MiddlewareHandler {
   return (context, next) => {
     const given = /^Bearer (.+)$/i.exec(context.req.header('authorization') ?? '')?.[1] ?? '';
     if (timingSafeEqual(digest(given), expected)) return next();
-    throw new MusterError(
-      'unauthorized',
-      'Send "Authorization: Bearer <token>", with the token from server.json in the home.',
-    );
+    throw new MusterError('unauthorized', say.needsToken);
   };
 }

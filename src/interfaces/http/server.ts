@@ -8,11 +8,13 @@ import { getRequestListener } from '@hono/node-server';
 import { Hono } from 'hono';
 import writeFileAtomic from 'write-file-atomic';
 import type { App } from '../../app.ts';
-import { MusterError, messageOf } from '../../contract/errors.ts';
+import { MusterError, wordsOf } from '../../contract/errors.ts';
+import type { Text } from '../../contract/text.ts';
 import type { Home } from '../../platform/config/home.ts';
 import { createApi } from './api.ts';
 import { gitRoutes } from './git.ts';
 import { pages } from './pages.ts';
+import { say } from './phrases.ts';
 
 const KEEP_ALIVE_MS = 120_000;
 const EVERY_ADDRESS = ['0.0.0.0', '::'];
@@ -46,11 +48,11 @@ async function tokenOf({ tokenFile }: Home): Promise<string> {
 export const urlOf = (host: string, port: number | string) => `http://${isIPv6(host) ? `[${host}]` : host}:${port}`;
 
 function cannotListen(error: unknown, host: string, port: number): MusterError {
-  const causes: Record<string, string> = {
-    EADDRINUSE: `Port ${port} is in use. Choose another with --port, or 0 for any free one.`,
-    EACCES: `You may not listen on port ${port}. Choose one above 1023 with --port.`,
+  const causes: Record<string, Text> = {
+    EADDRINUSE: say.portInUse({ port }),
+    EACCES: say.portForbidden({ port }),
   };
-  const otherwise = `Cannot listen on ${host} (${messageOf(error)}). Give --host one of this machine's addresses, or 0.0.0.0 for all.`;
+  const otherwise = say.cannotListen({ host, cause: wordsOf(error) });
   return new MusterError('invalid_input', causes[(error as NodeJS.ErrnoException).code ?? ''] ?? otherwise);
 }
 

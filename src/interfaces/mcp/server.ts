@@ -8,7 +8,7 @@ import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js'
 import { z } from 'zod';
 import type { Board } from '../../contract/board.ts';
 import type { Client } from '../../contract/client.ts';
-import { MusterError, messageOf } from '../../contract/errors.ts';
+import { messageOf } from '../../contract/errors.ts';
 import { parseInput } from '../../contract/input.ts';
 import { Plan, priorities } from '../../contract/plan.ts';
 import type { Task } from '../../contract/task.ts';
@@ -18,7 +18,8 @@ import type { Env } from '../../platform/config/home.ts';
 import { Locks } from '../../platform/locks.ts';
 import { version } from '../../platform/package-info.ts';
 import { withClient } from '../cli/connection.ts';
-import { findBoard, findTask } from '../cli/lookup.ts';
+import { speakEnglish } from '../cli/language.ts';
+import { BoardUnclear, findBoard, findTask } from '../cli/lookup.ts';
 import { completedText } from '../cli/receipt.ts';
 
 const BoardName = z
@@ -64,6 +65,7 @@ async function boardFor(client: Client, name: string | undefined, { orNew = fals
 }
 
 export async function serveMcp(env: Env): Promise<number> {
+  speakEnglish();
   const server = new McpServer({ name: 'muster', version });
   const turns = new Locks();
 
@@ -90,10 +92,11 @@ export async function serveMcp(env: Env): Promise<number> {
           );
           return { content: [{ type: 'text', text: JSON.stringify(result) }] };
         } catch (error) {
-          return {
-            content: [{ type: 'text', text: messageOf(error).replace('Add --board with', 'Give "board" as') }],
-            isError: true,
-          };
+          const text =
+            error instanceof BoardUnclear
+              ? `${error.fact} Give "board" as one of: ${error.choices}.`
+              : messageOf(error);
+          return { content: [{ type: 'text', text }], isError: true };
         }
       },
     );
@@ -113,7 +116,7 @@ export async function serveMcp(env: Env): Promise<number> {
     async (client, { board, plan: given }) => {
       const plan = typeof given === 'string' ? parseText('plan', given, Plan) : parseInput(Plan, given);
       if (plan.land && plan.land !== 'review')
-        throw new MusterError('forbidden', 'Only a person decides how work lands. Leave "land" out.');
+        throw new Error('Only a person decides how work lands. Leave "land" out.');
       // Resuming a plan could take the approvals off its tasks.
       const { items, plan_id, warnings } = await client.call('submitPlan', {
         id: (await boardFor(client, board, { orNew: true })).id,

@@ -1,4 +1,5 @@
 // Reads YAML in a time that grows with its size alone. The library's own checks of keys and aliases take the square of it.
+
 import {
   type Document,
   isAlias,
@@ -13,6 +14,7 @@ import {
   visit,
   YAMLParseError,
 } from 'yaml';
+import { WordedError } from '../../contract/errors.ts';
 import {
   DEEPEST_NESTING,
   MAX_INPUT_BYTES,
@@ -21,17 +23,28 @@ import {
   TOO_DEEP,
   TOO_MANY_VALUES,
 } from '../../contract/limits.ts';
+import type { Text } from '../../contract/text.ts';
+import { say } from './phrases.ts';
 
 const OPTIONS = { prettyErrors: false, merge: true, uniqueKeys: false, logLevel: 'error' } as const;
 const SAMPLE_CHARACTERS = 50_000;
 
 /** The message names the limit or the mistake, and its remedy. */
-export class Refusal extends Error {
+export class Refusal extends WordedError {
   constructor(
     readonly offset: number,
-    message: string,
+    message: Text,
   ) {
     super(message);
+  }
+}
+
+export class DuplicateKey extends YAMLParseError {
+  constructor(
+    at: number,
+    readonly words: Text,
+  ) {
+    super([at, at], 'DUPLICATE_KEY', String(words));
   }
 }
 
@@ -67,7 +80,7 @@ export function parseYaml(source: string, lineCounter?: LineCounter): Document {
         if (!isPair(item) || !isScalar(item.key)) continue;
         const at = startOf(item.key);
         if (keys.has(item.key.value) && document.errors.length === 0)
-          document.errors.push(new YAMLParseError([at, at], 'DUPLICATE_KEY', `"${item.key.value}" is given twice`));
+          document.errors.push(new DuplicateKey(at, say.givenTwice({ key: String(item.key.value) })));
         keys.add(item.key.value);
       }
     },
@@ -81,8 +94,6 @@ interface Size {
   depth: number;
 }
 
-const WITH_ALIASES = 'With its aliases written out, ';
-
 /** Puts in each alias's place the node that it stands for, unless the document would then be past a limit. */
 export function expandAliases(document: Document): void {
   /** One that is still being read has no size. */
@@ -91,18 +102,13 @@ export function expandAliases(document: Document): void {
 
   function anchorOf(name: string, offset: number): [Node, number] {
     const { node, size } = anchors.get(name) ?? {};
-    if (!node)
-      throw new Refusal(offset, `There is no anchor "${name}" above. Put a value that starts with "*" in quotes.`);
+    if (!node) throw new Refusal(offset, say.noAnchor({ name }));
     if (!size) throw new Refusal(offset, TOO_DEEP);
     total.values += size.values;
     total.characters += size.characters;
     if (total.characters > MAX_INPUT_BYTES)
-      throw new Refusal(
-        offset,
-        `${WITH_ALIASES}a file can be at most ${MAX_INPUT_MEGABYTES} MB. Put a long text into a file of the project, and name that file.`,
-      );
-    if (total.values > MOST_VALUES)
-      throw new Refusal(offset, `${WITH_ALIASES}a file can have at most ${MOST_VALUES} values. Use fewer of them.`);
+      throw new Refusal(offset, say.aliasesTooLarge({ most: MAX_INPUT_MEGABYTES }));
+    if (total.values > MOST_VALUES) throw new Refusal(offset, say.aliasesTooMany({ most: MOST_VALUES }));
     return [node, size.depth];
   }
 

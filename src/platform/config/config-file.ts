@@ -1,9 +1,10 @@
 import { readFileSync, statSync } from 'node:fs';
 import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
-import { MusterError, messageOf } from '../../contract/errors.ts';
+import { MusterError, wordsOf } from '../../contract/errors.ts';
 import { parseInput } from '../../contract/input.ts';
 import { readDocument } from './document.ts';
+import { say } from './phrases.ts';
 
 export type JsonObject = Record<string, unknown>;
 
@@ -31,10 +32,7 @@ function asWritten(path: string): unknown {
   try {
     return JSON.parse(text.trim() || '{}');
   } catch {
-    throw new MusterError(
-      'invalid_input',
-      `${path} is not plain JSON, and saving would drop its comments or its layout. Edit it by hand, or make it plain JSON.`,
-    );
+    throw new MusterError('invalid_input', say.notPlainJson({ path }));
   }
 }
 
@@ -71,7 +69,7 @@ export class ConfigFile<Content> {
     try {
       this.#reload();
     } catch (error) {
-      throw new MusterError('needs_setup', messageOf(error));
+      throw new MusterError('needs_setup', wordsOf(error));
     }
     return this.#content;
   }

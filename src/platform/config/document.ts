@@ -1,4 +1,5 @@
 // Reads a YAML or JSON file that a person wrote, and reports each problem with its file and line.
+
 import { readFileSync, statSync } from 'node:fs';
 import {
   type Document,
@@ -13,12 +14,15 @@ import {
   type YAMLError,
 } from 'yaml';
 import type { z } from 'zod';
-import { MusterError, messageOf } from '../../contract/errors.ts';
-import { check, describeProblem, shortened } from '../../contract/input.ts';
+import { MusterError, WordedError, wordsOf } from '../../contract/errors.ts';
+import { check, describeProblem, located } from '../../contract/input.ts';
 import { excessIn, MAX_INPUT_BYTES, MAX_INPUT_MEGABYTES } from '../../contract/limits.ts';
 import { concise } from '../../contract/plan.ts';
-import { expandAliases, parseYaml, Refusal, startOf } from './bounded-yaml.ts';
+import type { Text } from '../../contract/text.ts';
+import { atMost, lines } from '../../contract/text.ts';
+import { DuplicateKey, expandAliases, parseYaml, Refusal, startOf } from './bounded-yaml.ts';
 import { isJsonFile, jsonFault } from './json-faults.ts';
+import { say } from './phrases.ts';
 
 /** Keys whose values are text even when they look like numbers, so that `key: 1.10` stays "1.10". */
 const TEXT_KEYS = new Set<unknown>([
@@ -27,39 +31,34 @@ const TEXT_KEYS = new Set<unknown>([
 ]);
 const PROSE_KEY = /^(label|(title|description)(_template)?)$/;
 
-const syntaxRemedies: Record<string, string> = {
-  BLOCK_AS_IMPLICIT_KEY: 'If the value holds ": ", put it in quotes; otherwise check the indentation.',
-  DUPLICATE_KEY: 'Remove the duplicate key.',
-  MULTIPLE_DOCS: 'Keep one document in the file.',
-  TAB_AS_INDENT: 'Indent with spaces.',
+const syntaxRemedies: Record<string, Text> = {
+  BLOCK_AS_IMPLICIT_KEY: say.quoteOrIndent,
+  DUPLICATE_KEY: say.removeDuplicate,
+  MULTIPLE_DOCS: say.oneDocument,
+  TAB_AS_INDENT: say.indentWithSpaces,
 };
 
-const FOREIGN_COMMENT = 'Comments of this kind are not allowed here. Remove it, or start it with #.';
-const JSON_COMMENT = 'Comments are not allowed in JSON. Remove it.';
-const BARE_BRACE = 'A value that starts with "{" must be in quotes.';
-
 /** What comes along when a file is pasted from a chat or a web page, and which YAML's own errors do not name. */
-const pastedIn: [RegExp, string][] = [
-  [/^\s*```/, 'This line is a Markdown code fence. Remove it, and the closing one.'],
-  [/^\s*\/[/*]/, FOREIGN_COMMENT],
-  [/^ *[\u00a0\u3000]|:[\u00a0\u3000]/, 'This line has a no-break or full-width space. Type a plain space instead.'],
-  [/^[\s-]*\w+：/, 'This line has a full-width colon after its key. Type ":" and a space instead.'],
-  [/(:|^\s*-)\s+\{[\p{L}\p{N}_-]+\}/u, BARE_BRACE],
+const pastedIn: [RegExp, Text][] = [
+  [/^\s*```/, say.codeFence],
+  [/^\s*\/[/*]/, say.foreignComment],
+  [/^ *[\u00a0\u3000]|:[\u00a0\u3000]/, say.oddSpace],
+  [/^[\s-]*\w+：/, say.fullWidthColon],
+  [/(:|^\s*-)\s+\{[\p{L}\p{N}_-]+\}/u, say.bareBrace],
 ];
 
 export function readText(path: string): string {
   try {
-    if (statSync(path).size > MAX_INPUT_BYTES)
-      throw new Error(`A file can be at most ${MAX_INPUT_MEGABYTES} MB. Split it up.`);
+    if (statSync(path).size > MAX_INPUT_BYTES) throw new WordedError(say.fileTooLarge({ most: MAX_INPUT_MEGABYTES }));
     return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path));
   } catch (error) {
-    const causes: Record<string, string> = {
-      ENOENT: 'There is no such file. Check the path.',
-      EISDIR: 'This is a folder. Give the path of a file.',
-      ERR_ENCODING_INVALID_ENCODED_DATA: 'The file is not UTF-8 text. Save it as UTF-8.',
+    const causes: Record<string, Text> = {
+      ENOENT: say.noFile,
+      EISDIR: say.isFolder,
+      ERR_ENCODING_INVALID_ENCODED_DATA: say.notUtf8,
     };
-    const cause = causes[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error);
-    throw new MusterError('invalid_input', `${path}: ${cause}`);
+    const cause = causes[(error as NodeJS.ErrnoException).code ?? ''] ?? wordsOf(error);
+    throw new MusterError('invalid_input', located(path, cause));
   }
 }
 
@@ -103,12 +102,17 @@ function syntaxFault(path: string, source: string, fault: YAMLError, line: strin
   const [at] = fault.pos;
   const pasted = pastedIn.find(([pattern]) => pattern.test(line))?.[1];
   const isJson = isJsonFile(path);
-  if (pasted && !(isJson && pasted === BARE_BRACE))
-    return new Refusal(at, isJson && pasted === FOREIGN_COMMENT ? JSON_COMMENT : pasted);
-  const remedy = syntaxRemedies[fault.code] ?? 'Check the quotes, brackets and indentation there.';
-  const cause = fault.code === 'MULTIPLE_DOCS' ? 'A second document starts here' : fault.message.replace(/\.$/, '');
+  if (pasted && !(isJson && pasted === say.bareBrace))
+    return new Refusal(at, isJson && pasted === say.foreignComment ? say.jsonComment : pasted);
+  const remedy = syntaxRemedies[fault.code] ?? say.checkSyntax;
+  const cause =
+    fault.code === 'MULTIPLE_DOCS'
+      ? say.secondDocument
+      : fault instanceof DuplicateKey
+        ? fault.words
+        : say.notYaml({ detail: fault.message.replace(/\.$/, '') });
   const asJson = isJson && fault.code !== 'DUPLICATE_KEY' ? jsonFault(source, at) : undefined;
-  return asJson ?? new Refusal(at, `${cause}. ${remedy}`);
+  return asJson ?? new Refusal(at, say.causeAndRemedy({ cause, remedy }));
 }
 
 /** What is valid YAML, and is not what the person meant. */
@@ -118,19 +122,18 @@ function refuseMisreadings(path: string, source: string, document: Document): vo
     Pair(_, { key, value }) {
       const isProse = isScalar(key) && PROSE_KEY.test(String(key.value));
       if (!isProse || !isScalar(value) || value.type !== 'PLAIN' || !/^\S/.test(value.comment ?? '')) return;
-      const message = `YAML reads "#${value.comment}" as a comment and drops it. Put the whole value in quotes.`;
+      const message = say.droppedComment({ comment: value.comment });
       throw new Refusal(value.range?.[1] ?? 0, message);
     },
     Scalar(place, node) {
       // YAML would take such a comment, and the key after it, for a piece of text.
       if (node.type === 'PLAIN' && (place === 'key' || isJson) && /(^|\s)\/[/*]/.test(node.source ?? ''))
-        throw new Refusal(startOf(node), isJson ? JSON_COMMENT : FOREIGN_COMMENT);
+        throw new Refusal(startOf(node), isJson ? say.jsonComment : say.foreignComment);
       // So it would a number, and the key that follows it with no comma.
       const fault =
         isJson && node.type === 'PLAIN' && /\s"[^"]*":/.test(node.source ?? '') && jsonFault(source, startOf(node));
       if (fault) throw fault;
-      if (node.tag === '!')
-        throw new Refusal(startOf(node), 'YAML drops a leading "!". Put the whole value in quotes.');
+      if (node.tag === '!') throw new Refusal(startOf(node), say.droppedBang);
     },
   });
 }
@@ -162,16 +165,18 @@ export function openText(path: string, text: string) {
     content = read(path, text.replaceAll(/\r\n?/g, '\n'), lineCounter);
   } catch (error) {
     const place = error instanceof Refusal ? lineAt(error.offset) : path;
-    throw new MusterError('invalid_input', `${place}: ${shortened(messageOf(error))}`);
+    throw new MusterError('invalid_input', located(place, atMost(wordsOf(error))));
   }
   return <Schema extends z.ZodType>(schema: Schema): z.output<Schema> => {
     const checked = check(schema, content.data);
     if (!checked.problems) return checked.value;
-    const lines = checked.problems
+    const texts = checked.problems
       .map((problem) => ({ problem, offset: problem.isCount ? Infinity : offsetOf(content.document, problem.path) }))
       .sort((a, b) => a.offset - b.offset)
-      .map(({ problem, offset }) => (problem.isCount ? '' : `${lineAt(offset)}: `) + describeProblem(problem));
-    throw new MusterError('invalid_input', lines.join('\n'));
+      .map(({ problem, offset }) =>
+        problem.isCount ? problem.message : located(lineAt(offset), describeProblem(problem)),
+      );
+    throw new MusterError('invalid_input', lines(...texts));
   };
 }
 

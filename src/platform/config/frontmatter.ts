@@ -3,8 +3,11 @@
 
 import type { z } from 'zod';
 import { MusterError } from '../../contract/errors.ts';
+import { located } from '../../contract/input.ts';
+import type { Text } from '../../contract/text.ts';
 import { expandAliases, parseYaml } from './bounded-yaml.ts';
 import { parseText } from './document.ts';
+import { say } from './phrases.ts';
 
 const MAX_CHARACTERS = 1_000_000;
 const FENCE = /^---\s*$/;
@@ -89,16 +92,12 @@ export function parseFrontmatter<Schema extends z.ZodType>(
     0,
     lines.findIndex((line) => line.trim()),
   );
-  const refuse = (message: string) => new MusterError('invalid_input', `${path}:${start + 1}: ${message}`);
-  if (!FENCE.test(lines[start] ?? ''))
-    throw refuse('The file must begin with a line "---", followed by its "name" and "description".');
+  const refuse = (message: Text) => new MusterError('invalid_input', located(`${path}:${start + 1}`, message));
+  if (!FENCE.test(lines[start] ?? '')) throw refuse(say.noFrontmatter);
   const end = lines.findIndex((line, index) => index > start && FENCE.test(line));
-  if (end < 0) throw refuse('This "---" is never closed. Add another such line after the last key.');
+  if (end < 0) throw refuse(say.openFrontmatter);
   const head = lines.slice(start + 1, end);
-  if (head.join('\n').length > MAX_CHARACTERS)
-    throw refuse(
-      `There can be at most ${MAX_CHARACTERS} characters between the two "---". Put long material into files beside it.`,
-    );
+  if (head.join('\n').length > MAX_CHARACTERS) throw refuse(say.longFrontmatter({ most: MAX_CHARACTERS }));
   const entries = entriesOf(head, knownKeys).filter(({ lines }) => lines.length > 0);
   const source = '\n'.repeat(start + 1) + entries.map(asYaml).join('\n');
   return {

@@ -2,8 +2,9 @@ import { existsSync, mkdirSync, readFileSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { MusterError, messageOf } from '../../contract/errors.ts';
+import { MusterError, wordsOf } from '../../contract/errors.ts';
 import { newId } from '../ids.ts';
+import { say } from './phrases.ts';
 
 export type Env = Record<string, string | undefined>;
 
@@ -27,10 +28,7 @@ export class Home {
     try {
       mkdirSync(path, { recursive: true, mode: 0o700 });
     } catch (error) {
-      throw new MusterError(
-        'invalid_input',
-        `Cannot use ${path} as the home: ${messageOf(error)}. Set MUSTER_HOME to a folder you can write to.`,
-      );
+      throw new MusterError('invalid_input', say.badHome({ path, cause: wordsOf(error) }));
     }
     this.root = realpathSync(path);
     this.data = workerNumber ? join(this.root, 'workers', String(workerNumber)) : this.root;

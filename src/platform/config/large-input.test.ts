@@ -5,6 +5,7 @@ import { errorInfo, problemOf } from '../../contract/errors.ts';
 import { parseInput } from '../../contract/input.ts';
 import { excessIn } from '../../contract/limits.ts';
 import { Plan } from '../../contract/plan.ts';
+import { jsonIn } from '../../contract/text.ts';
 import { parseText } from './document.ts';
 import { parseFrontmatter } from './frontmatter.ts';
 
@@ -15,7 +16,7 @@ function refusalOf(attempt: () => unknown): string {
   try {
     return `Taken: ${typeof attempt()}`;
   } catch (error) {
-    return JSON.stringify(errorInfo(error));
+    return jsonIn('en', errorInfo(error));
   }
 }
 
@@ -48,9 +49,9 @@ test.each([
 });
 
 test("a file's error has the lines of its first problems, and the count of the rest", () => {
-  const lines = problemOf(() => readPlan(`tasks:\n${many(500, (at) => `- { key: ${at}, rn: x }\n`).join('')}`))?.split(
-    '\n',
-  );
+  const lines = problemOf(() => readPlan(`tasks:\n${many(500, (at) => `- { key: ${at}, rn: x }\n`).join('')}`))
+    ?.toString()
+    .split('\n');
   expect(lines).toHaveLength(21);
   expect([lines?.[19], lines?.[20]]).toEqual([expect.stringMatching(/^plan.yaml:21: .*"run"/), '…and 480 more.']);
 });
@@ -62,8 +63,8 @@ test('a large file of another kind is refused by its first line, and a large sou
 });
 
 test('too many values are refused with the limit', () => {
-  expect(excessIn({ tasks: Array(100_001).fill(1) })).toContain('at most 100000 items');
-  expect(excessIn(Array(11).fill(Array(100_000).fill(1)))).toContain('at most 1000000 values');
+  expect(String(excessIn({ tasks: Array(100_001).fill(1) }))).toContain('at most 100000 items');
+  expect(String(excessIn(Array(11).fill(Array(100_000).fill(1))))).toContain('at most 1000000 values');
   expect(excessIn(Array(9).fill(Array(100_000).fill(1)))).toBeUndefined();
   expect(() => readPlan(`tasks: [${'1,'.repeat(15_000_000)}]`)).toThrow('at most 1000000 values');
   const content = `---\n${'user: hello\n'.repeat(100_000)}---\n`;

@@ -1,11 +1,13 @@
 // Copies of a home's SQLite database. Each is a whole database in one file, named for its time and its reason.
+
 import { readdirSync, statfsSync, statSync } from 'node:fs';
 import { mkdir, open, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { MusterError, messageOf } from '../../contract/errors.ts';
+import { MusterError, WordedError, wordsOf } from '../../contract/errors.ts';
 import { isoTime } from '../clock.ts';
 import type { Home } from '../config/home.ts';
 import { newId } from '../ids.ts';
+import { say } from './phrases.ts';
 import { copyDatabase } from './sqlite.ts';
 
 const MOST_KEPT = { daily: 3, upgrade: 2 };
@@ -58,17 +60,14 @@ export async function keepCopy(home: Home, reason: CopyReason, now: number): Pro
       if (name.startsWith(UNFINISHED)) await rm(join(backups, name), { force: true });
     const { bavail, bsize } = statfsSync(backups);
     // A copy that only just fits would fill the disk for the tasks.
-    if (bavail * bsize < 2 * statSync(databaseFile).size) throw new Error('too little of the disk is free');
+    if (bavail * bsize < 2 * statSync(databaseFile).size) throw new WordedError(say.littleDisk);
     await writeCopy(databaseFile, draft);
     await rename(draft, path);
     await sync(dirname(path));
   } catch (error) {
     await rm(draft, { force: true }).catch(() => {});
-    const which = reason === 'daily' ? 'Its daily copy' : 'It needs an upgrade, and the copy that comes first';
-    throw new MusterError(
-      'internal',
-      `${databaseFile} is unharmed. ${which} could not be written to ${backups} (${messageOf(error)}). Make room there, or mend that folder.`,
-    );
+    const which = reason === 'daily' ? say.dailyCopy : say.upgradeCopy;
+    throw new MusterError('internal', say.copyFailed({ databaseFile, which, backups, cause: wordsOf(error) }));
   }
   const older = listCopies(home).filter((copy) => copy.reason === reason && copy.path !== path);
   for (const copy of older.slice(MOST_KEPT[reason] - 1)) await rm(copy.path, { force: true });

@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Kysely, sql } from 'kysely';
+import { WordedError } from '../../contract/errors.ts';
 import type { Clock } from '../clock.ts';
 import type { Tables } from './schema.ts';
 
@@ -33,7 +34,7 @@ export interface Tx extends Reader {
 }
 
 /** The connection broke or the disk is full, so it is unknown whether the last write happened. */
-export class DatabaseAway extends Error {}
+export class DatabaseAway extends WordedError {}
 
 /** SQLite's file is lost or broken. It is no failure of any run's, and only a restore mends it. */
 export class DatabaseDamaged extends DatabaseAway {}

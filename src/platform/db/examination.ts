@@ -1,6 +1,8 @@
 // Looks through a SQLite file for damage.
+import type { Text } from '../../contract/text.ts';
+import { say } from './phrases.ts';
 import type { Json, Tables } from './schema.ts';
-import { BROKEN_PAGES, firstUntrue } from './sqlite.ts';
+import { firstUntrue } from './sqlite.ts';
 
 type JsonColumn<Row> = { [Column in keyof Row]: Row[Column] extends Json<unknown> ? Column : never }[keyof Row];
 
@@ -24,20 +26,18 @@ const BULK: { [Table in keyof Tables]?: JsonColumn<Tables[Table]>[] } = {
 const isBroken = (column: string) =>
   `instr(cast(${column} as blob), x'ff') or (not json_valid(${column}) and length(${column}) - length(replace(replace(${column}, '[', ''), '{', '')) < 1000)`;
 
-const ROWS_ARE_WHOLE = Object.fromEntries(
-  Object.entries(BULK).map(([table, columns]) => [
-    `a row of its table ${table} is overwritten`,
-    `not exists (select 1 from main.${table} where ${columns.map(isBroken).join(' or ')})`,
-  ]),
-);
+const ROWS_ARE_WHOLE = Object.entries(BULK).map(([table, columns]): [Text, string] => [
+  say.rowOverwritten({ table }),
+  `not exists (select 1 from main.${table} where ${columns.map(isBroken).join(' or ')})`,
+]);
 
-export const NO_TABLES = 'it has none of the tables of Muster';
+export const NO_TABLES = say.noTables;
 
 /** What is wrong, if anything is. `full` also compares each index with its table, and takes three times as long. */
-export function findDamage(path: string, depth: 'quick' | 'full'): Promise<string | undefined> {
-  return firstUntrue(path, {
-    [BROKEN_PAGES]: `(select * from pragma_${depth === 'full' ? 'integrity' : 'quick'}_check(1)) = 'ok'`,
-    [NO_TABLES]: `count(*) = 2 from main.sqlite_schema where name in ('migrations', 'runs')`,
+export function findDamage(path: string, depth: 'quick' | 'full'): Promise<Text | undefined> {
+  return firstUntrue(path, [
+    [say.brokenPages, `(select * from pragma_${depth === 'full' ? 'integrity' : 'quick'}_check(1)) = 'ok'`],
+    [NO_TABLES, `count(*) = 2 from main.sqlite_schema where name in ('migrations', 'runs')`],
     ...ROWS_ARE_WHOLE,
-  });
+  ]);
 }

@@ -1,5 +1,6 @@
 import { MusterError } from '../../contract/errors.ts';
 import type { Database } from './database.ts';
+import { say } from './phrases.ts';
 import { columns, type Migration } from './schema.ts';
 
 /** Kysely's own migrator uses no transaction on SQLite, so a kill would leave half a schema. */
@@ -21,10 +22,7 @@ function applyPending(db: Database, migrations: Migration[], when: 'if_new' | 'a
     const applied = (await tx.sql.selectFrom('migrations').select('name').execute()).map((row) => row.name);
     const unknown = applied.find((name) => !migrations.some((migration) => migration.name === name));
     if (unknown) {
-      throw new MusterError(
-        'invalid_input',
-        `This database was written by a newer version of Muster (migration ${unknown}). Upgrade Muster to open it.`,
-      );
+      throw new MusterError('invalid_input', say.newerDatabase({ migration: unknown }));
     }
     const pending = migrations.filter(({ name }) => !applied.includes(name));
     if (when === 'if_new' && applied.length > 0) return pending.length === 0;

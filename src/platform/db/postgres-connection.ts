@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
 import { messageOf } from '../../contract/errors.ts';
 import { DatabaseAway } from './database.ts';
+import { say } from './phrases.ts';
 import { statementNames } from './prepared.ts';
 
 /** A restart of the server is waited out. */
@@ -10,7 +11,7 @@ export const RECONNECT_MS = 250;
 
 // An AggregateError, from trying several addresses, has only a code.
 export const causeOf = (error: unknown) => messageOf(error) || String((error as { code?: string }).code);
-const away = (error: unknown) => new DatabaseAway(`The connection to PostgreSQL was lost: ${causeOf(error)}`);
+const away = (error: unknown) => new DatabaseAway(say.postgresLost({ cause: causeOf(error) }));
 
 /** One of a pipelining pool's. Its queries tell a broken connection from a refused statement. */
 export class PostgresConnection {

@@ -2,11 +2,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { CompiledQuery, Kysely, PostgresDialect, type PostgresPool } from 'kysely';
 import pg from 'pg';
 import { MusterError } from '../../contract/errors.ts';
+import type { Text } from '../../contract/text.ts';
 import { type Clock, systemClock } from '../clock.ts';
 import { newId } from '../ids.ts';
 import { Locks } from '../locks.ts';
 import type { Backend, Reader } from './database.ts';
 import { Database, MISSED_SIGNALS } from './database.ts';
+import { say } from './phrases.ts';
 import { causeOf, PostgresConnection, RECONNECT_MS } from './postgres-connection.ts';
 import { statementNames } from './prepared.ts';
 import type { Tables } from './schema.ts';
@@ -54,9 +56,8 @@ async function listen(url: string, hear: (payload: string | undefined) => void):
 
 /** Unless it is given a clock, it keeps the database's, so that machines whose own clocks differ agree. */
 export async function openPostgres(url: string, givenClock?: Clock): Promise<Database> {
-  const refuse = (why: string) =>
-    new MusterError('invalid_input', `${why} Check MUSTER_DATABASE_URL, as in postgres://user:password@host/database.`);
-  if (!/^postgres(ql)?:\/\//.test(url)) throw refuse('The database must be given as a PostgreSQL address.');
+  const refuse = (why: Text) => new MusterError('invalid_input', say.checkDatabaseUrl({ why }));
+  if (!/^postgres(ql)?:\/\//.test(url)) throw refuse(say.notPostgres);
 
   const types = new pg.TypeOverrides();
   // Times, counts and sums all fit a double; the driver would hand them over as strings.
@@ -115,7 +116,7 @@ export async function openPostgres(url: string, givenClock?: Clock): Promise<Dat
   const stopListening = await listen(url, (payload) => {
     if (!payload?.startsWith(self)) db.hear(payload?.slice(self.length) ?? MISSED_SIGNALS);
   }).catch((error) => {
-    throw refuse(`Cannot connect to PostgreSQL: ${causeOf(error)}.`);
+    throw refuse(say.cannotConnect({ cause: causeOf(error) }));
   });
   return db;
 }

@@ -1,6 +1,8 @@
 import type { CreateTableBuilder, Kysely } from 'kysely';
 import { MusterError } from '../../contract/errors.ts';
+import { parseStored } from '../../contract/text.ts';
 import type { Dialect } from './database.ts';
+import { say } from './phrases.ts';
 
 /** Each folder adds its own tables to this interface, beside its migrations. */
 export interface Tables {
@@ -24,12 +26,9 @@ export function toJson<Value>(value: Value): Json<Value> {
 
 export function fromJson<Value>(json: Json<Value>): Value {
   try {
-    return JSON.parse(json);
+    return parseStored(json);
   } catch {
-    throw new MusterError(
-      'internal',
-      'A row of the database cannot be read, so it may be damaged. Run "muster doctor".',
-    );
+    throw new MusterError('internal', say.unreadableRow);
   }
 }
 

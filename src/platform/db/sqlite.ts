@@ -1,26 +1,27 @@
 // The only file that names the SQLite driver.
+
 import { pathToFileURL } from 'node:url';
 import { type CompiledQuery, DummyDriver, Kysely, SqliteDialect } from 'kysely';
 import Sqlite from 'libsql';
+import { wordsOf } from '../../contract/errors.ts';
+import type { Text } from '../../contract/text.ts';
 import type { Clock } from '../clock.ts';
 import { type Backend, Database, DatabaseAway, DatabaseDamaged, type Reader } from './database.ts';
 import { GroupCommit } from './group-commit.ts';
+import { say } from './phrases.ts';
 import type { Tables } from './schema.ts';
 import { WriteAheadLog } from './write-ahead-log.ts';
 
 const CACHED_STATEMENTS = 500;
 
 export interface Safeguards extends Pick<Backend, 'beforeUpgrade'> {
-  damaged(cause: string): DatabaseDamaged;
+  damaged(cause: Text): DatabaseDamaged;
 }
 
-export const BROKEN_PAGES = 'part of it is missing or overwritten';
-
-function damageIn(error: unknown): string | undefined {
+function damageIn(error: unknown): Text | undefined {
   const { code = '', message } = error as NodeJS.ErrnoException;
-  if (code === 'SQLITE_NOTADB' || message === 'unsupported file format')
-    return 'it does not begin as a SQLite database does';
-  return code.startsWith('SQLITE_CORRUPT') ? BROKEN_PAGES : undefined;
+  if (code === 'SQLITE_NOTADB' || message === 'unsupported file format') return say.badHeader;
+  return code.startsWith('SQLITE_CORRUPT') ? say.brokenPages : undefined;
 }
 
 interface Prepared {
@@ -66,7 +67,7 @@ class Connection {
   }
 
   #prepare(text: string, statements: Map<string, Prepared>): Prepared {
-    if (this.#isClosed) throw new DatabaseAway('The database has been closed.');
+    if (this.#isClosed) throw new DatabaseAway(say.closed);
     const statement = this.sqlite.prepare(text);
     const known = {
       statement,
@@ -107,9 +108,7 @@ class Connection {
       if (this.#damage) throw this.#damage;
       const { code = '', message } = error as NodeJS.ErrnoException;
       if (!/^SQLITE_(FULL|IOERR)/.test(code)) throw error;
-      throw new DatabaseAway(
-        `The database cannot be written (${message}). Make room on its disk, and the work goes on.`,
-      );
+      throw new DatabaseAway(say.cannotWrite({ message }));
     }
   }
 
@@ -130,7 +129,7 @@ class Connection {
 export function openSqlite(
   path: string,
   clock: Clock,
-  safeguards: Safeguards = { damaged: (cause) => new DatabaseDamaged(`${path} is damaged: ${cause}.`) },
+  safeguards: Safeguards = { damaged: (cause) => new DatabaseDamaged(say.damaged({ path, cause })) },
 ): Database {
   const connection = new Connection(new Sqlite(path), safeguards);
   // The last one makes the log's file.
@@ -173,23 +172,21 @@ async function readAside(path: string, statements: string): Promise<void> {
 }
 
 /**
- * The name of the first condition that does not hold. Only `exec` leaves the main thread, and it returns no rows, so
+ * The fault of the first condition that does not hold. Only `exec` leaves the main thread, and it returns no rows, so
  * the answer comes as a constraint that fails.
  */
-export function firstUntrue(path: string, conditions: Record<string, string>): Promise<string | undefined> {
-  const statements = Object.entries(conditions).map(
-    ([name, condition], index) =>
-      `create temp table answer_${index} (holds constraint "${name}" check (holds)); insert into answer_${index} select ${condition};`,
+export function firstUntrue(path: string, conditions: [fault: Text, condition: string][]): Promise<Text | undefined> {
+  const statements = conditions.map(
+    ([, condition], index) =>
+      `create temp table answer_${index} (holds constraint "${index}" check (holds)); insert into answer_${index} select ${condition};`,
   );
   return readAside(path, `pragma temp_store = memory; ${statements.join('')}`).then(
     () => undefined,
     (error) => {
-      if (error.code === 'SQLITE_CONSTRAINT_CHECK') return error.message.replace(/^.*?: /, '');
-      const cause = /^no such (table|column)/.test(error.message) ? BROKEN_PAGES : damageIn(error);
+      if (error.code === 'SQLITE_CONSTRAINT_CHECK') return conditions[Number(error.message.replace(/^.*?: /, ''))]?.[0];
+      const cause = /^no such (table|column)/.test(error.message) ? say.brokenPages : damageIn(error);
       if (cause) return cause;
-      throw new DatabaseAway(
-        `${path} cannot be opened (${error.message}). Make room on its disk, or check its permissions.`,
-      );
+      throw new DatabaseAway(say.cannotOpen({ path, cause: wordsOf(error) }));
     },
   );
 }

@@ -1,7 +1,8 @@
 import { closeSync, fdatasync, openSync } from 'node:fs';
 import { promisify } from 'node:util';
-import { messageOf } from '../../contract/errors.ts';
+import { wordsOf } from '../../contract/errors.ts';
 import { DatabaseAway } from './database.ts';
+import { say } from './phrases.ts';
 
 const LONGEST_UNSYNCED_MS = 100;
 const syncData = promisify(fdatasync);
@@ -27,7 +28,7 @@ export class WriteAheadLog {
       const syncing = syncData(this.#file);
       this.#current = syncing.catch(() => {});
       await syncing.catch((error) => {
-        throw new DatabaseAway(`The database could not be written to the disk: ${messageOf(error)}`);
+        throw new DatabaseAway(say.cannotSync({ cause: wordsOf(error) }));
       });
     });
     return this.#next;

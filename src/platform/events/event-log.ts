@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-
 import type { EventData, EventKind, MusterEvent } from '../../contract/events.ts';
+import type { Unrendered } from '../../contract/text.ts';
 import { isoTime } from '../clock.ts';
 import type { Database, Reader, Tx } from '../db/database.ts';
 import { DatabaseAway, MISSED_SIGNALS } from '../db/database.ts';
@@ -47,7 +47,7 @@ export class EventLog {
     tx: Tx,
     subject: EventSubject,
     kind: Kind,
-    data: EventData[Kind],
+    data: Unrendered<EventData>[Kind],
   ): Promise<void> {
     const { boardId = null, taskId = null, sessionId = null, runId = null, chatId = null, actor = null } = subject;
     await insertEvent(tx, {
@@ -64,7 +64,7 @@ export class EventLog {
     tx.afterCommit(this.#announce);
   }
 
-  async list(reader: Reader, filter: EventFilter): Promise<MusterEvent[]> {
+  async list(reader: Reader, filter: EventFilter): Promise<Unrendered<MusterEvent>[]> {
     const { after, boardId, taskId, sessionIds, kinds, newestFirst, limit } = filter;
     let query = reader.sql
       .selectFrom('events')
@@ -77,7 +77,7 @@ export class EventLog {
     if (sessionIds) query = query.where('session_id', 'in', sessionIds);
     if (kinds?.length) query = query.where('kind', 'in', kinds as EventKind[]);
     return (await query.execute()).map(
-      (row) => ({ ...row, at: isoTime(row.at), data: fromJson(row.data) }) as MusterEvent,
+      (row) => ({ ...row, at: isoTime(row.at), data: fromJson(row.data) }) as Unrendered<MusterEvent>,
     );
   }
 
@@ -94,7 +94,7 @@ export class EventLog {
     after: number,
     signal: AbortSignal,
     { kinds, pauseMs = PAUSE_MS }: { kinds?: EventKind[]; pauseMs?: number } = {},
-  ): AsyncGenerator<MusterEvent[]> {
+  ): AsyncGenerator<Unrendered<MusterEvent>[]> {
     // With `last`, events of other kinds are not gone through again.
     const read = async () => ({
       last: kinds ? await this.lastId(this.db) : 0,

@@ -3,8 +3,10 @@ import { lstat, readdir, readFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { glob } from 'tinyglobby';
 import { MusterError } from '../../contract/errors.ts';
+import type { Text } from '../../contract/text.ts';
 import { foldersAbove } from '../paths.ts';
 import { findCheckout, git, splitOutput } from './git.ts';
+import { say } from './phrases.ts';
 import type { Repository } from './repository.ts';
 import { isGitlink, parseChanges } from './work-tree.ts';
 
@@ -12,15 +14,15 @@ import { isGitlink, parseChanges } from './work-tree.ts';
 
 /** By the file that git keeps while it is unfinished. */
 const OPERATIONS = {
-  MERGE_HEAD: 'a merge',
-  CHERRY_PICK_HEAD: 'a cherry-pick',
-  REVERT_HEAD: 'a revert',
-  sequencer: 'a cherry-pick or a revert',
-  'rebase-apply': 'git am',
-  'index.lock': 'another git command (index.lock)',
+  MERGE_HEAD: say.merge,
+  CHERRY_PICK_HEAD: say.cherryPick,
+  REVERT_HEAD: say.revert,
+  sequencer: say.cherryPickOrRevert,
+  'rebase-apply': say.am,
+  'index.lock': say.otherCommand,
 };
 
-export type Obstacle = { folder: string } & ({ operation: string } | { files: string[] });
+export type Obstacle = { folder: string } & ({ operation: Text } | { files: string[] });
 
 export class BranchMove {
   constructor(
@@ -58,7 +60,7 @@ export class BranchMove {
   }
 
   async obstacle(): Promise<Obstacle | undefined> {
-    if (await this.#isBeingRebased()) return { folder: this.folder, operation: `a rebase of ${this.branch}` };
+    if (await this.#isBeingRebased()) return { folder: this.folder, operation: say.rebaseOf({ branch: this.branch }) };
     const folder = await this.#checkout();
     if (!folder) return undefined;
     const gitDir = await this.#gitIn(folder, ['rev-parse', '--absolute-git-dir']);
@@ -113,7 +115,7 @@ export class BranchMove {
     const { repository, branch, from, to } = this;
     return repository.exclusively(async () => {
       const [folder, current] = [await this.#checkout(), await repository.resolve(`refs/heads/${branch}`)];
-      if (current && current !== from) throw new MusterError('git_failed', `${branch} has moved.`);
+      if (current && current !== from) throw new MusterError('git_failed', say.branchMoved({ branch }));
       if (!folder)
         return void (await repository.git(['update-ref', '-m', reason, `refs/heads/${branch}`, to, current ?? '']));
       // The user's own settings for merges must not make this anything but a fast-forward.

@@ -2,6 +2,7 @@ import { MusterError } from '../../contract/errors.ts';
 import type { ChangedFile } from '../../contract/work.ts';
 import { versionOf } from '../ids.ts';
 import { splitOutput } from './git.ts';
+import { say } from './phrases.ts';
 import type { Repository } from './repository.ts';
 
 const MAX_DIFF_BYTES = 300_000;
@@ -79,8 +80,7 @@ export class Comparison {
   /** A link gives its target's name, and is not followed. */
   async read(path: string): Promise<{ size: number; content: AsyncGenerator<Buffer> }> {
     const blob = await this.repository.blobAt(this.tree, path);
-    if (!blob)
-      throw new MusterError('not_found', `The task has no file "${path}". Give a path from its list of changes.`);
+    if (!blob) throw new MusterError('not_found', say.noSuchFile({ path }));
     return { size: blob.size, content: this.repository.stream(['cat-file', 'blob', blob.id]) };
   }
 }

@@ -4,12 +4,14 @@ import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
-import { MusterError } from '../../contract/errors.ts';
+import { MusterError, wordsOf } from '../../contract/errors.ts';
+import type { Text } from '../../contract/text.ts';
 import { stampOf } from '../config/config-file.ts';
 import type { Env } from '../config/home.ts';
 import { Memo } from '../memo.ts';
 import { spawnWithPipes } from '../shell/spawn.ts';
 import { explained } from './failure.ts';
+import { say } from './phrases.ts';
 
 /** Nothing that an agent can write may make git run a program here, outside the sandbox. */
 const SAFE_SETTINGS = ['core.hooksPath=/dev/null', 'core.fsmonitor=false', 'submodule.recurse=false', 'gc.auto=0'];
@@ -58,7 +60,10 @@ export async function* gitOutput(args: string[], options: GitOptions & { feed?: 
     yield* child.stdout;
     const [[code], complaint] = await ended;
     if (code !== 0)
-      throw new MusterError('git_failed', `git ${args[0]} failed: ${explained(complaint.toString().trim())}`);
+      throw new MusterError(
+        'git_failed',
+        say.failed({ command: args[0], cause: explained(complaint.toString().trim()) }),
+      );
   } finally {
     child.kill();
   }
@@ -71,19 +76,14 @@ export async function git(args: string[], options: GitOptions): Promise<GitResul
   const exited = new Promise<number>((resolve, reject) => {
     child.on('close', (code) => resolve(code ?? -1));
     child.on('error', (error) => {
-      if (options.signal?.aborted) return reject(new MusterError('git_failed', `git ${args[0]} took too long.`));
-      reject(
-        new MusterError(
-          'git_failed',
-          `git could not be started in ${cwd} (${error.message}). Check that git is installed and that the folder exists.`,
-        ),
-      );
+      if (options.signal?.aborted) return reject(new MusterError('git_failed', say.tookTooLong({ command: args[0] })));
+      reject(new MusterError('git_failed', say.cannotStart({ cwd, cause: wordsOf(error) })));
     });
   });
   const [code, stdout, stderr] = await Promise.all([exited, buffer(child.stdout), buffer(child.stderr)]);
   if (code !== 0 && !accept.includes(code)) {
-    const complaint = explained(stderr.toString().trim()) || `exit code ${code}`;
-    throw new MusterError('git_failed', `git ${args[0]} failed: ${complaint}`);
+    const complaint = explained(stderr.toString().trim()) || say.exitCode({ code });
+    throw new MusterError('git_failed', say.failed({ command: args[0], cause: complaint }));
   }
   return { code, stdout: stdout.toString(encoding).replace(/\n$/, ''), stderr: stderr.toString().trim() };
 }
@@ -93,15 +93,13 @@ export function splitOutput(output: string, separator = '\n'): string[] {
 }
 
 /** `merge-tree --write-tree` came with 2.38. */
-export async function gitProblem(env: Env): Promise<string | undefined> {
+export async function gitProblem(env: Env): Promise<Text | undefined> {
   const version = await git(['version'], { env }).then(
     ({ stdout }) => /(\d+)\.(\d+)\S*/.exec(stdout),
     () => null,
   );
-  if (!version) return 'git is not installed. Install git 2.38 or later.';
-  return Number(version[1]) * 1000 + Number(version[2]) < 2038
-    ? `git ${version[0]} is too old. Install git 2.38 or later.`
-    : undefined;
+  if (!version) return say.notInstalled;
+  return Number(version[1]) * 1000 + Number(version[2]) < 2038 ? say.tooOld({ version: version[0] }) : undefined;
 }
 
 export interface Checkout {
@@ -132,7 +130,7 @@ export async function findCheckout(folder: string, env: Env): Promise<Checkout |
   if (/not a git repository \(or any/.test(found.stderr)) return undefined;
   const [root, gitDir] = splitOutput(found.stdout);
   if (found.code !== 0 || !root || !gitDir)
-    throw new MusterError('invalid_input', `${folder} cannot be used as a checkout: ${found.stderr}`);
+    throw new MusterError('invalid_input', say.noCheckout({ folder, stderr: found.stderr }));
   const branch = await git(['symbolic-ref', '--quiet', 'HEAD'], options);
   const head = branch.stdout.replace('refs/heads/', '') || (await git(['rev-parse', 'HEAD'], options)).stdout;
   return { root, gitDir, head };

@@ -1,9 +1,11 @@
 // Git LFS. Muster's git runs the user's own filter, so a file's content goes to their store and comes from it.
+
 import { existsSync, lstatSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { MusterError } from '../../contract/errors.ts';
 import type { Setting } from './config.ts';
 import { INSTALL_LFS } from './failure.ts';
+import { say } from './phrases.ts';
 import type { Repository } from './repository.ts';
 import type { WorkTree } from './work-tree.ts';
 
@@ -34,9 +36,5 @@ export async function refuseUnfiltered(repository: Repository, files: WorkTree, 
     'lfs',
     written.map(({ path }) => path),
   );
-  if (paths.length > 0)
-    throw new MusterError(
-      'needs_setup',
-      `${paths.join(', ')} must go into Git LFS, which is not set up. ${INSTALL_LFS}`,
-    );
+  if (paths.length > 0) throw new MusterError('needs_setup', say.needsLfs({ paths, remedy: INSTALL_LFS }));
 }

@@ -1,8 +1,11 @@
 import { MusterError } from '../../contract/errors.ts';
+import type { Text } from '../../contract/text.ts';
+import { verbatim } from '../../contract/text.ts';
 import { withoutLogins } from '../shell/environment.ts';
 import { explained } from './failure.ts';
 import { splitOutput } from './git.ts';
 import { hasLfsContent } from './lfs.ts';
+import { say } from './phrases.ts';
 import type { Repository } from './repository.ts';
 
 const TIMEOUT_MS = 300_000;
@@ -23,8 +26,7 @@ async function remoteFor(repository: Repository, target: string): Promise<string
   const remote = [followed, remotes.length === 1 ? remotes[0] : 'origin'].find(
     (name) => name && remotes.includes(name),
   );
-  if (!remote)
-    throw new MusterError('needs_setup', 'The repository has no remote to push to. Add one: git remote add origin URL');
+  if (!remote) throw new MusterError('needs_setup', say.noRemote);
   return remote;
 }
 
@@ -48,7 +50,7 @@ export async function pushBranch(
 ): Promise<void> {
   const remote = await remoteFor(repository, target);
   const options = { cwd: folder, ...networkOptions(repository, signal) };
-  const failure = (why: string) => new MusterError('git_failed', `The push of ${branch} failed. ${why}`);
+  const failure = (why: Text) => new MusterError('git_failed', say.pushFailed({ branch, why }));
   // The hook that would send Git LFS content does not run.
   if (await hasLfsContent(repository)) {
     const sent = await repository.git(['lfs', 'push', '--', remote, commit], { ...options, accept: [1, 2, 128] });
@@ -62,7 +64,7 @@ export async function pushBranch(
   );
   if (code === 0) return;
   const why = /fetch first|non-fast-forward|stale info/.test(stderr)
-    ? `${remote} has commits on ${branch} that the task lacks. Pull them into that branch and request changes, or delete the remote's branch.`
-    : withoutLogins(stderr);
+    ? say.remoteIsAhead({ remote, branch })
+    : verbatim(withoutLogins(stderr));
   throw failure(why);
 }

@@ -11,6 +11,7 @@ import { Locks } from '../locks.ts';
 import { Memo } from '../memo.ts';
 import { currentConfig } from './config.ts';
 import { type GitOptions, type GitResult, git, gitOutput, splitOutput } from './git.ts';
+import { say } from './phrases.ts';
 
 const repositoryLocks = new Locks();
 /** By a commit's id, or by the stamps of the files that they follow from. */
@@ -214,10 +215,7 @@ export class Repository {
     const tip = await this.resolve(isCommitId(target) ? target : `refs/heads/${target}`);
     if (tip) return tip;
     if ((await this.#output(['symbolic-ref', '--quiet', 'HEAD'], { accept: [1] })) !== `refs/heads/${target}`) {
-      throw new MusterError(
-        'git_failed',
-        `The target branch "${target}" does not exist. Restore it, choose another in the board's settings, or run the plan from another branch.`,
-      );
+      throw new MusterError('git_failed', say.noTarget({ target }));
     }
     // The fixed date makes it the same commit every time, so that all tasks share an ancestor.
     const date = '2000-01-01T00:00:00Z';
@@ -282,7 +280,7 @@ export class Repository {
       );
       const [head = '', ...notes] = stdout.split('\0\0');
       const [tree, ...files] = splitOutput(head, '\0');
-      if (!tree) throw new MusterError('git_failed', `git merge-tree failed: ${stderr}`);
+      if (!tree) throw new MusterError('git_failed', say.mergeTreeFailed({ stderr }));
       conflicts.files.push(...files.filter((file) => !conflicts.files.includes(file)));
       conflicts.details.push(
         ...splitOutput(notes.join('\0'), '\0')

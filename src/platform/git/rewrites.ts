@@ -1,4 +1,3 @@
-// Merging work into a branch that no longer has all that the work was built on: after a reset, an amend or a rebase.
 import type { Merge, Repository } from './repository.ts';
 
 /** Those of the commits that `tip` does not contain, less any that another of them contains. */

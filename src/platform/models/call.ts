@@ -1,4 +1,5 @@
 // One streamed request to a model. It retries nothing and runs no tool.
+
 import type {
   LanguageModelV3FunctionTool,
   LanguageModelV3Prompt,
@@ -12,6 +13,7 @@ import { FOR_THE_MESSAGE } from './chat-request.ts';
 import { exchange } from './clients.ts';
 import { endingOf } from './endings.ts';
 import { classifyFailure, KnownFailure, type ModelFailure } from './failure.ts';
+import { say } from './phrases.ts';
 import { sendablePrompt, sendableTools } from './sendable.ts';
 import { StallWatch } from './stall-watch.ts';
 import { billedMicros, estimateTokens, noUsage, type Usage } from './usage.ts';
@@ -130,15 +132,11 @@ class ReplyBuilder {
     const reason = this.finish?.finishReason ?? { unified: 'other', raw: undefined };
     const ending = endingOf(reason);
     if (ending !== 'whole' && ending !== 'cut_off')
-      throw new KnownFailure(
-        ending,
-        reason.raw ? `it ended with ${reason.raw}` : 'the stream ended before the reply was complete',
-      );
+      throw new KnownFailure(ending, reason.raw ? say.endedWith({ reason: reason.raw }) : say.streamEnded);
     const calls = this.parts.filter((part) => part.type === 'tool-call');
-    if (ending === 'whole' && calls.some(({ name }) => !name))
-      throw new KnownFailure('bad_reply', 'it has a call that names no tool');
+    if (ending === 'whole' && calls.some(({ name }) => !name)) throw new KnownFailure('bad_reply', say.namelessCall);
     if (calls.length === 0 && /^(tool|function)_/.test(reason.raw ?? ''))
-      throw new KnownFailure('bad_reply', `it ended with ${reason.raw}, and the server sent no call`);
+      throw new KnownFailure('bad_reply', say.endedWithoutCall({ reason: reason.raw }));
     return { parts: this.parts, cutOff: ending === 'cut_off' };
   }
 }

@@ -1,9 +1,12 @@
 // From "provider/id" to everything that is needed to call that model.
+
 import { calcPrice } from '@pydantic/genai-prices';
 import type { ModelConfig, ProviderType } from '../../contract/config.ts';
 import { MusterError } from '../../contract/errors.ts';
+import type { Text } from '../../contract/text.ts';
 import type { Env } from '../config/home.ts';
 import { knownEfforts } from './efforts.ts';
+import { say } from './phrases.ts';
 import { makerOf, presets } from './presets.ts';
 import { describeProvider, type Provider, type ProviderSources } from './provider.ts';
 
@@ -48,11 +51,10 @@ function defaultMaxOutput(provider: Provider, id: string): number {
   return /gpt-4|gpt-3/.test(id) ? 16_384 : AMPLE_OUTPUT;
 }
 
-export function noModelAdvice(env: Env): string {
+export function noModelAdvice(env: Env): Text {
   const [name, preset] = [...presets].find(([, { keyVariables }]) => keyVariables.some((name) => env[name])) ?? [];
-  if (preset)
-    return `A key for ${name} is set, so choose a default model in Provider settings, or add --model ${name}/${preset.example}.`;
-  return 'Connect one in Provider settings, or set a key such as ANTHROPIC_API_KEY and run a plan with --model provider/id.';
+  if (preset) return say.chooseDefault({ name, example: preset.example });
+  return say.connectOne;
 }
 
 type Priced = Pick<Model, 'id' | 'provider'>;

@@ -1,4 +1,5 @@
 // Reads a reply in OpenAI's chat format. Hardly two servers stream it alike, so this takes whatever has a clear meaning.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { JSONObject, LanguageModelV3StreamPart, LanguageModelV3Usage } from '@ai-sdk/provider';
 import { createParser } from 'eventsource-parser';
@@ -6,6 +7,7 @@ import { type CallFragment, ChatCalls, isWholeJson } from './chat-calls.ts';
 import { CHAT, FOR_THE_MESSAGE, type ReasoningField } from './chat-request.ts';
 import { parseJson } from './error-answer.ts';
 import { KnownFailure } from './failure.ts';
+import { say } from './phrases.ts';
 import { type Piece, ThinkTags } from './think-tags.ts';
 
 type Detail = { type?: string; index?: number; text?: string; summary?: string };
@@ -129,7 +131,7 @@ export class ChatReader {
   #readLine(line: string, chunk: unknown): void {
     if (typeof chunk === 'object' && chunk !== null) this.#read(chunk);
     // Other data, such as "ping", is a keep-alive.
-    else if (line.includes('{')) throw new KnownFailure('bad_reply', `an event is not JSON: ${line}`);
+    else if (line.includes('{')) throw new KnownFailure('bad_reply', say.eventNotJson({ line }));
   }
 
   #read(chunk: Chunk): void {

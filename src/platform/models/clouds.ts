@@ -1,10 +1,13 @@
 // Where Azure, Bedrock and Vertex are, and the credentials that stand in for a key. No metadata server is asked.
+
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { ProviderConfig, type ProviderType } from '../../contract/config.ts';
 import { MusterError } from '../../contract/errors.ts';
+import type { Text } from '../../contract/text.ts';
 import { type Env, expandHome, userHome } from '../config/home.ts';
+import { say } from './phrases.ts';
 
 const LARGEST_FILE_BYTES = 100_000;
 
@@ -47,7 +50,7 @@ function nameIn(env: Env, ...variables: string[]): string | undefined {
   const variable = variables.find((name) => firstOf(env, name));
   const value = variable && firstOf(env, variable);
   if (ProviderConfig.shape[variable?.includes('PROJECT') ? 'project' : 'region'].safeParse(value).success) return value;
-  throw new MusterError('needs_setup', `${variable} must be a plain name, of letters, digits and hyphens.`);
+  throw new MusterError('needs_setup', say.plainName({ variable }));
 }
 
 function vertexHost(region: string): string {
@@ -87,11 +90,7 @@ function awsCredentials(env: Env): Credentials | undefined {
   const [accessKeyId, secretAccessKey] = [firstOf(env, 'AWS_ACCESS_KEY_ID'), firstOf(env, 'AWS_SECRET_ACCESS_KEY')];
   if (!accessKeyId || !secretAccessKey) return undefined;
   const aws = { accessKeyId, secretAccessKey, sessionToken: firstOf(env, 'AWS_SESSION_TOKEN') };
-  if (/[^\x21-\x7e]/.test(Object.values(aws).join('')))
-    throw new MusterError(
-      'needs_setup',
-      'An AWS_ variable holds a space or a character that no key has. Copy it again.',
-    );
+  if (/[^\x21-\x7e]/.test(Object.values(aws).join(''))) throw new MusterError('needs_setup', say.badAwsVariable);
   return { source: 'AWS_ACCESS_KEY_ID', aws };
 }
 
@@ -109,7 +108,7 @@ function googleCredentials(configured: ProviderConfig, env: Env): Credentials | 
     const { code } = error as NodeJS.ErrnoException;
     throw new MusterError(
       'needs_setup',
-      `${source} ${code ? `cannot be read (${code})` : 'holds no Google credentials that Muster can use'}. Name a service account's JSON key, or run "gcloud auth application-default login".`,
+      say.badGoogleFile({ source, what: code ? say.cannotBeRead({ code }) : say.noGoogleCredentials }),
     );
   }
 }
@@ -120,7 +119,7 @@ export function credentialsOf(type: ProviderType, configured: ProviderConfig, en
 }
 
 /** What a person can give in place of a key. */
-export const credentialsAdvice: Partial<Record<ProviderType, string>> = {
-  bedrock: 'AWS_ACCESS_KEY_ID with AWS_SECRET_ACCESS_KEY will also do.',
-  vertex: 'A credentials file, named there or in GOOGLE_APPLICATION_CREDENTIALS, will also do.',
+export const credentialsAdvice: Partial<Record<ProviderType, Text>> = {
+  bedrock: say.awsAlsoWorks,
+  vertex: say.googleAlsoWorks,
 };

@@ -141,7 +141,7 @@ test.each([
   ],
   ['<html><head><title>400 Bad Request</title>', '400 Bad Request'],
 ])("the provider's own words are taken from %s", (body, words) => {
-  expect(classify(400, body).message).toBe(`x/big refused the request (HTTP 400: ${words}).`);
+  expect(String(classify(400, body).message)).toBe(`x/big refused the request (HTTP 400: ${words}).`);
 });
 
 test.each([

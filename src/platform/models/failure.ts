@@ -1,6 +1,11 @@
 // Sorts the many ways in which providers fail into the few that Muster treats differently.
+
+import { WordedError } from '../../contract/errors.ts';
+import type { Text } from '../../contract/text.ts';
+import { verbatim } from '../../contract/text.ts';
 import type { Model } from './catalog.ts';
 import { type ErrorFacts, readErrorAnswer } from './error-answer.ts';
+import { say } from './phrases.ts';
 import { retryDelayMs } from './retry-delay.ts';
 
 export type FailureKind =
@@ -24,15 +29,15 @@ export type FailureKind =
 
 export interface ModelFailure {
   kind: FailureKind;
-  message: string;
+  message: Text;
   retryAfterMs?: number;
 }
 
 /** A failure whose kind is plain where it is found. Its message is the detail, or with `isWhole` all that is to be said. */
-export class KnownFailure extends Error {
+export class KnownFailure extends WordedError {
   constructor(
     readonly kind: FailureKind,
-    message: string,
+    message: Text,
     readonly isWhole = false,
   ) {
     super(message);
@@ -40,29 +45,24 @@ export class KnownFailure extends Error {
 }
 
 type Subject = Pick<Model, 'provider' | 'name'>;
-type Wording = (detail: string, subject: Subject) => string;
+type Wording = (detail: Text, subject: Subject) => Text;
 
-function keyRemedy({ provider: { keyVariable, credentials } }: Subject): string {
-  if (credentials) return `Renew the credentials in ${credentials.source}, or enter a key in Provider settings.`;
-  return keyVariable
-    ? `Enter a valid key in Provider settings, or set ${keyVariable} to one and start Muster again.`
-    : 'Enter a valid key in Provider settings, or name its variable as "api_key_env" in config.json.';
+function keyRemedy({ provider: { keyVariable, credentials } }: Subject): Text {
+  if (credentials) return say.renewCredentials({ source: credentials.source });
+  return keyVariable ? say.enterKeyOrSet({ keyVariable }) : say.enterKeyOrName;
 }
 
 const wordings: Record<FailureKind, Wording> = {
-  account: (detail, subject) => `"${subject.provider.name}" did not accept the key (${detail}). ${keyRemedy(subject)}`,
-  rate_limit: (detail, { provider }) => `"${provider.name}" is rate-limited or overloaded (${detail}).`,
-  context_overflow: (detail, { name }) =>
-    `The conversation does not fit ${name} (${detail}). Set the model's real "context" in config.json.`,
-  no_such_model: (detail, { name, provider }) =>
-    `${name} is not available at ${provider.baseUrl} (${detail}). Check the model's id, the address and the key's access.`,
-  unreachable: (detail, { provider }) =>
-    `Cannot reach "${provider.name}" at ${provider.baseUrl} (${detail}). Check the address, the network and that the server runs.`,
-  stalled: (detail, { name }) => `The reply from ${name} stalled: ${detail} (stall_timeout_seconds).`,
-  transient: (detail, { name }) => `The reply from ${name} failed (${detail}).`,
-  bad_reply: (detail, { name }) => `The reply from ${name} cannot be used (${detail}).`,
-  declined: (detail, { name }) => `${name} declined to answer (${detail}). Reword the task, or choose another model.`,
-  refused: (detail, { name }) => `${name} refused the request (${detail}).`,
+  account: (detail, subject) => say.keyRefused({ name: subject.provider.name, detail, remedy: keyRemedy(subject) }),
+  rate_limit: (detail, { provider }) => say.rateLimited({ name: provider.name, detail }),
+  context_overflow: (detail, { name }) => say.contextOverflow({ name, detail }),
+  no_such_model: (detail, { name, provider }) => say.noSuchModel({ name, baseUrl: provider.baseUrl, detail }),
+  unreachable: (detail, { provider }) => say.unreachable({ name: provider.name, baseUrl: provider.baseUrl, detail }),
+  stalled: (detail, { name }) => say.stalled({ name, detail }),
+  transient: (detail, { name }) => say.replyFailed({ name, detail }),
+  bad_reply: (detail, { name }) => say.badReply({ name, detail }),
+  declined: (detail, { name }) => say.declined({ name, detail }),
+  refused: (detail, { name }) => say.refused({ name, detail }),
 };
 
 const anyOf = (...patterns: RegExp[]) => new RegExp(patterns.map(({ source }) => source).join('|'), 'i');
@@ -133,41 +133,23 @@ function verdictOn({ status, headers, text, isForeign }: ErrorFacts): Verdict {
     return [
       'no_such_model',
       (_, { provider }) =>
-        `${provider.baseUrl} answered with ${headers['content-type'] ?? 'something else'}, not a model's stream. Check the provider's "base_url".`,
+        say.noStream({ baseUrl: provider.baseUrl, type: headers['content-type'] ?? say.somethingElse }),
     ];
   if (status >= 300 && status < 400)
     return [
       'no_such_model',
-      (_, { provider }) =>
-        `${provider.baseUrl} redirects to ${headers.location}. Set the provider's "base_url" to where it really is.`,
+      (_, { provider }) => say.redirects({ baseUrl: provider.baseUrl, location: headers.location }),
     ];
   if (PASSING.test(text) || (status === 402 && headers['retry-after'])) return 'rate_limit';
   if (status === 402 || NO_MONEY.test(text))
-    return [
-      'account',
-      (detail, { provider }) =>
-        `The balance at "${provider.name}" is used up, or its spending limit is reached (${detail}). Add credit or raise the limit there, or choose another model.`,
-    ];
+    return ['account', (detail, { provider }) => say.noBalance({ name: provider.name, detail })];
   if (status === 401 || BAD_KEY.test(text)) return 'account';
-  if (NO_QUOTA.test(text))
-    return [
-      'no_such_model',
-      (detail, { name }) => `The key has no quota for ${name} (${detail}). Change its plan, or choose another model.`,
-    ];
-  if (isAboveRate(text))
-    return [
-      'context_overflow',
-      (detail, { name }) =>
-        `One request is more than the key's whole rate limit for ${name} (${detail}). Raise the limit there, or lower the model's "context" and "max_output" in config.json.`,
-    ];
+  if (NO_QUOTA.test(text)) return ['no_such_model', (detail, { name }) => say.noQuota({ name, detail })];
+  if (isAboveRate(text)) return ['context_overflow', (detail, { name }) => say.overRateLimit({ name, detail })];
   if ([429, 498, 503, 529].includes(status) || ((status === 200 || status === 500) && OVERLOADED.test(text)))
     return 'rate_limit';
   if (status === 413 || OVERFLOW.test(text)) return 'context_overflow';
-  if (OUTPUT_LIMIT.test(text))
-    return [
-      'no_such_model',
-      (detail, { name }) => `${name} allows no reply that long (${detail}). Set its "max_output" in config.json.`,
-    ];
+  if (OUTPUT_LIMIT.test(text)) return ['no_such_model', (detail, { name }) => say.replyTooLong({ name, detail })];
   if (FILTERED.test(text) || (status === 403 && /moderation|flagged|guardrail/i.test(text))) return 'declined';
   if (MALFORMED_CALL.test(text)) return 'bad_reply';
   if ([403, 404, 405, 407, 410, 501, 505].includes(status) || UNUSABLE_MODEL.test(text)) return 'no_such_model';
@@ -203,11 +185,7 @@ function verdictOnFault(causes: Error[]): Verdict {
   const text = causes.map((cause) => `${cause.name} ${Object(cause).code ?? ''} ${cause.message}`).join(' ');
   if (text.includes('UND_ERR_INVALID_ARG')) return 'refused';
   if (WRONG_TLS.test(text) || /Proxy response \(40[37]\)/.test(text))
-    return [
-      'no_such_model',
-      (detail, { provider }) =>
-        `Cannot talk to ${provider.baseUrl} (${detail}). Check http or https in the address, and the proxy. NODE_EXTRA_CA_CERTS names a certificate to trust.`,
-    ];
+    return ['no_such_model', (detail, { provider }) => say.cannotTalk({ baseUrl: provider.baseUrl, detail })];
   if (NEVER_CONNECTED.test(text)) return 'unreachable';
   return BROKEN_CONNECTION.test(text) ? 'transient' : 'bad_reply';
 }
@@ -222,7 +200,7 @@ function withoutSecrets(text: string, { apiKey, credentials }: Subject['provider
 export function classifyFailure(error: unknown, subject: Subject, now: number): ModelFailure {
   const causes = causesOf(error);
   const known = causes.find((cause) => cause instanceof KnownFailure);
-  if (known?.isWhole) return { kind: known.kind, message: known.message };
+  if (known?.isWhole) return { kind: known.kind, message: known.words };
   const answer = known ? undefined : [error, ...causes].map(readErrorAnswer).find(Boolean);
   const verdict = known?.kind ?? (answer ? verdictOn(answer) : verdictOnFault(causes));
   const [kind, wording] = typeof verdict === 'string' ? [verdict, wordings[verdict]] : verdict;
@@ -237,7 +215,9 @@ export function classifyFailure(error: unknown, subject: Subject, now: number): 
     .trim()
     .slice(0, 600)
     .toWellFormed();
-  const message = wording([status, brief].filter(Boolean).join(': '), subject);
+  // Muster's own words for it can be put into another language, unless they had to be cut or cleaned.
+  const detail = known?.message === brief ? known.words : verbatim([status, brief].filter(Boolean).join(': '));
+  const message = wording(detail, subject);
   const mayPass = answer && (kind === 'rate_limit' || kind === 'transient');
   return { kind, message, ...(mayPass && { retryAfterMs: retryDelayMs(answer.headers, answer.text, now) }) };
 }

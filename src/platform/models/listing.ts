@@ -1,10 +1,12 @@
 // Asks a provider which models it has, and what it says of them.
+
 import { z } from 'zod';
 import type { ProviderType } from '../../contract/config.ts';
 import type { Env } from '../config/home.ts';
 import type { ListedFacts } from './catalog.ts';
 import { ErrorAnswer, parseJson } from './error-answer.ts';
 import { classifyFailure, type ModelFailure } from './failure.ts';
+import { say } from './phrases.ts';
 import { makerOf } from './presets.ts';
 import { keyHeader, type Provider } from './provider.ts';
 import { Wire } from './wire.ts';
@@ -107,13 +109,13 @@ export async function listModels(provider: Provider, env: Env, timeoutMs = TIMEO
   const fail = (failure: ModelFailure) => ({ ids: [], facts: {}, failure });
   const listing = listings[provider.type];
   if (!listing) {
-    const what = provider.type === 'azure' ? "a deployment's name" : "a model's id";
-    return fail({ kind: 'no_such_model', message: `"${provider.name}" has no list of models. Give ${what} to test.` });
+    const what = provider.type === 'azure' ? say.deploymentName : say.modelId;
+    return fail({ kind: 'no_such_model', message: say.hasNoList({ name: provider.name, what }) });
   }
   const noList = (status: number) =>
     fail({
       kind: 'no_such_model',
-      message: `${provider.baseUrl}/models gave no list of models (HTTP ${status}). Check the address, which often ends in /v1, and the type.`,
+      message: say.gaveNoList({ baseUrl: provider.baseUrl, status }),
     });
   const { headers, query, cursor, page } = listing;
   const [wire, signal] = [new Wire(env), AbortSignal.timeout(timeoutMs)];
@@ -134,7 +136,7 @@ export async function listModels(provider: Provider, env: Env, timeoutMs = TIMEO
   } catch (error) {
     if (error instanceof ErrorAnswer && (error.status < 400 || error.status === 404)) return noList(error.status);
     if (!signal.aborted) return fail(classifyFailure(error, { provider, name: provider.name }, Date.now()));
-    const message = `${provider.baseUrl} did not answer in ${timeoutMs / 1000} s. Check the address and the network.`;
+    const message = say.noAnswer({ baseUrl: provider.baseUrl, seconds: timeoutMs / 1000 });
     return fail({ kind: 'unreachable', message });
   }
 }

@@ -4,11 +4,13 @@ import type { Config, ProviderConfig } from '../../contract/config.ts';
 import { ifUsable, MusterError, problemOf } from '../../contract/errors.ts';
 import { fields } from '../../contract/input.ts';
 import { ApiKey } from '../../contract/settings.ts';
+import type { Text } from '../../contract/text.ts';
 import { systemClock } from '../clock.ts';
 import { ConfigFile } from '../config/config-file.ts';
 import type { Env, Home } from '../config/home.ts';
 import { describeModel, listEntry, type Model, type ModelSources, noModelAdvice, resolveModel } from './catalog.ts';
 import { ListedModels } from './listed.ts';
+import { say } from './phrases.ts';
 import { describeProvider, type ProviderSources } from './provider.ts';
 
 const SavedKeys = z.record(z.string(), fields({ key: ApiKey, origin: z.string() }));
@@ -57,7 +59,7 @@ export class Models {
     await Promise.all(asked);
   }
 
-  problemWith(chosen: string | null): string | null {
+  problemWith(chosen: string | null): Text | null {
     return problemOf(() => this.resolve(chosen));
   }
 
@@ -65,7 +67,7 @@ export class Models {
   resolve(chosen: string | null | undefined): Model {
     const config = this.config.read();
     const name = chosen ?? config.default_model;
-    if (!name) throw new MusterError('needs_setup', `No model is chosen. ${noModelAdvice(this.env)}`);
+    if (!name) throw new MusterError('needs_setup', say.noModel({ advice: noModelAdvice(this.env) }));
     const sources = this.sources(config);
     return resolveModel(name, { ...sources, providers: { ...this.own, ...sources.providers } });
   }

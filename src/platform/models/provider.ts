@@ -1,9 +1,12 @@
 // From a provider's name to its address and its key.
+
 import type { Config, ProviderConfig, ProviderType } from '../../contract/config.ts';
-import { MusterError } from '../../contract/errors.ts';
+import { MusterError, wordsOf } from '../../contract/errors.ts';
 import { suggest } from '../../contract/input.ts';
+import type { Text } from '../../contract/text.ts';
 import type { Env } from '../config/home.ts';
 import { type Credentials, credentialsAdvice, credentialsOf, placeOf } from './clouds.ts';
+import { say } from './phrases.ts';
 import { isCloud, type Preset, presetFor, presets } from './presets.ts';
 
 export interface Provider {
@@ -27,7 +30,7 @@ export interface ProviderSources {
   env: Env;
 }
 
-type Described = Provider & { problem?: string };
+type Described = Provider & { problem?: Text };
 
 /** The variables by which each maker's own SDK is pointed at a gateway. */
 const gateways: Partial<Record<ProviderType, string>> = {
@@ -58,7 +61,7 @@ function located(bare: Provider, configured: ProviderConfig, preset: Preset | un
 function withCredentials(provider: Provider, credentials: Credentials): Described {
   const { google, source } = credentials;
   const project = provider.project ?? google?.project_id ?? google?.quota_project_id;
-  const problem = `${source} names no project. Set the provider's "project", or GOOGLE_CLOUD_PROJECT.`;
+  const problem = say.noProject({ source });
   return { ...provider, project, credentials, ...(google && !project && { problem }) };
 }
 
@@ -82,7 +85,7 @@ function withKey(
   if (apiKey && !/^[\x20-\x7e]+$/.test(apiKey))
     return {
       ...provider,
-      problem: `${keyVariable} holds a line break or a character that no key has. Copy the key again.`,
+      problem: say.badKey({ keyVariable }),
     };
   if (apiKey) return provider;
 
@@ -90,13 +93,11 @@ function withKey(
   const credentials = wantsCredentials && credentialsOf(type, configured, env);
   if (credentials) return withCredentials(keyless, credentials);
   if (!saved && !keyVariable && !isCloud(type)) return provider;
-  const otherwise = keyVariable
-    ? `set ${keyVariable} in the environment that starts Muster`
-    : 'name its variable as "api_key_env" in config.json';
+  const otherwise = keyVariable ? say.setVariable({ keyVariable }) : say.nameVariable;
   const problem = saved
-    ? `The key of "${name}" was saved for ${saved.origin}, and its address has changed. Enter the key again in Provider settings.`
-    : `The provider "${name}" has no key. Enter one in Provider settings, or ${otherwise}. ${(wantsCredentials && credentialsAdvice[type]) || ''}`;
-  return { ...provider, problem: problem.trim() };
+    ? say.addressChanged({ name, origin: saved.origin })
+    : say.noKey({ name, otherwise, advice: (wantsCredentials && credentialsAdvice[type]) || '' });
+  return { ...provider, problem };
 }
 
 /** What is known of a provider, usable or not. */
@@ -105,10 +106,7 @@ export function describeProvider(name: string, sources: ProviderSources): Descri
   const configured = Object.hasOwn(providers, name) ? providers[name] : presets.get(name) && {};
   if (!configured) {
     const names = [...Object.keys(providers), ...presets.keys()];
-    throw new MusterError(
-      'needs_setup',
-      `There is no provider "${name}". ${suggest(name, names)} Others can be added in Provider settings or config.json.`,
-    );
+    throw new MusterError('needs_setup', say.noProvider({ name, suggestion: suggest(name, names) }));
   }
   const preset = presetFor(name, configured);
   const type = configured.type ?? preset?.type ?? 'openai-compatible';
@@ -116,11 +114,11 @@ export function describeProvider(name: string, sources: ProviderSources): Descri
   try {
     provider = located(provider, configured, preset, env);
     if (provider.baseUrl) return withKey(provider, configured, preset, sources);
-    const variable = type === 'azure' ? ', or AZURE_OPENAI_ENDPOINT' : '';
-    return { ...provider, problem: `The provider "${name}" has no valid address. Set its "base_url"${variable}.` };
+    const variable = type === 'azure' ? say.orAzureEndpoint : '';
+    return { ...provider, problem: say.noAddress({ name, variable }) };
   } catch (error) {
     if (!(error instanceof MusterError)) throw error;
-    return { ...provider, problem: error.message };
+    return { ...provider, problem: wordsOf(error) };
   }
 }
 

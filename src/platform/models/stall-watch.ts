@@ -1,4 +1,6 @@
+import type { Text } from '../../contract/text.ts';
 import type { Clock } from '../clock.ts';
+import { say } from './phrases.ts';
 
 /** For how many timeouts a server may send pings and nothing else. */
 const PATIENCE = 12;
@@ -6,7 +8,7 @@ const PATIENCE = 12;
 /** A model may think for long with nothing to show but keep-alive pings. A dead connection sends not even those. */
 export class StallWatch {
   /** What was wrong, once the stream has stalled. */
-  stall?: string;
+  stall?: Text;
   #cancel = () => {};
   #progressAt: number;
   #isStopped = false;
@@ -23,9 +25,11 @@ export class StallWatch {
   noteBytes(): void {
     if (this.#isStopped) return;
     this.#cancel();
-    this.#cancel = this.clock.after(this.seconds * 1000, () => this.#giveUp(`nothing came for ${this.seconds} s`));
+    this.#cancel = this.clock.after(this.seconds * 1000, () =>
+      this.#giveUp(say.nothingCame({ seconds: this.seconds })),
+    );
     const longest = this.seconds * PATIENCE;
-    if (this.clock.now() - this.#progressAt > longest * 1000) this.#giveUp(`only pings came for ${longest} s`);
+    if (this.clock.now() - this.#progressAt > longest * 1000) this.#giveUp(say.onlyPings({ seconds: longest }));
   }
 
   noteProgress(): void {
@@ -37,7 +41,7 @@ export class StallWatch {
     this.#cancel();
   }
 
-  #giveUp(stall: string): void {
+  #giveUp(stall: Text): void {
     this.stall = stall;
     this.stop();
     this.onStall();

@@ -1,7 +1,8 @@
 // Gemini and Claude on Vertex AI, in their makers' formats at Google Cloud's addresses.
+
 import type { LanguageModelV3 } from '@ai-sdk/provider';
 import type { AuthClient } from 'google-auth-library';
-import { messageOf } from '../../contract/errors.ts';
+import { wordsOf } from '../../contract/errors.ts';
 import type { Env } from '../config/home.ts';
 import { Memo } from '../memo.ts';
 import { proxiedFetch } from '../network/proxy.ts';
@@ -9,6 +10,7 @@ import type { Model } from './catalog.ts';
 import type { GoogleLogin } from './clouds.ts';
 import { ErrorAnswer } from './error-answer.ts';
 import { KnownFailure } from './failure.ts';
+import { say } from './phrases.ts';
 import { keyHeader } from './provider.ts';
 import type { Wire } from './wire.ts';
 
@@ -43,8 +45,8 @@ async function headersFor({ provider }: Model, env: Env): Promise<Record<string,
     const { response } = error as { response?: { status: number; data: unknown } };
     if (response && (response.status >= 500 || response.status === 429))
       throw new ErrorAnswer(response.status, {}, JSON.stringify(response.data));
-    if (response || login.type === 'service_account') throw new KnownFailure('account', messageOf(error));
-    throw new KnownFailure('unreachable', `no token could be had from Google: ${messageOf(error)}`);
+    if (response || login.type === 'service_account') throw new KnownFailure('account', wordsOf(error));
+    throw new KnownFailure('unreachable', say.noGoogleToken({ cause: wordsOf(error) }));
   }
 }
 
@@ -60,12 +62,7 @@ export async function vertexClient(model: Model, { env, fetch }: Wire): Promise<
       ...{ headers, fetch, generateId: () => '' },
     });
   }
-  if (!credentials)
-    throw new KnownFailure(
-      'no_such_model',
-      `Vertex serves ${model.id} to no API key. Remove the key, and give the provider a "credentials_file".`,
-      true,
-    );
+  if (!credentials) throw new KnownFailure('no_such_model', say.vertexNeedsCredentials({ id: model.id }), true);
   const { AnthropicMessagesLanguageModel } = await import('@ai-sdk/anthropic/internal');
   return new AnthropicMessagesLanguageModel(model.id, {
     ...{ provider: 'anthropic.messages', baseURL: root, headers, fetch },

@@ -1,9 +1,11 @@
 // One HTTP exchange with a provider, for every format. It tells a model's stream from all else that may come back.
+
 import { ReadableStream } from 'node:stream/web';
 import type { Env } from '../config/home.ts';
 import { proxied } from '../network/proxy.ts';
 import { ErrorAnswer } from './error-answer.ts';
 import { KnownFailure } from './failure.ts';
+import { say } from './phrases.ts';
 
 const LARGEST_ANSWER_BYTES = 256_000_000;
 /** What an event stream may begin with. llama.cpp has used a field "error". */
@@ -26,7 +28,7 @@ export class Wire {
     let size = 0;
     for await (const bytes of body) {
       size += bytes.length;
-      if (size > LARGEST_ANSWER_BYTES) throw new KnownFailure('bad_reply', 'it is longer than 256 MB');
+      if (size > LARGEST_ANSWER_BYTES) throw new KnownFailure('bad_reply', say.replyTooLarge);
       this.onBytes();
       yield bytes;
     }

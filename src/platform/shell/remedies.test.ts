@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { likelyRemedy } from './remedies.ts';
 
 const remedyFor = (output: string, { hasNetwork = true, ...more } = {}) =>
-  likelyRemedy({ command: 'npm test', output, exitCode: 1, timedOut: false, ...more }, hasNetwork);
+  likelyRemedy({ command: 'npm test', output, exitCode: 1, timedOut: false, ...more }, hasNetwork)?.toString();
 
 const outputs = {
   '`setup_env`': [

@@ -5,16 +5,18 @@ import { lstatSync, readlinkSync, statSync } from 'node:fs';
 import { promisify } from 'node:util';
 import type { Config } from '../../contract/config.ts';
 import { MusterError, messageOf } from '../../contract/errors.ts';
+import type { Text } from '../../contract/text.ts';
 import type { Env } from '../config/home.ts';
 import { isWithin } from '../paths.ts';
 import { type Bounds, inMountOrder, type Mount } from './bounds.ts';
 import { shortageIn } from './outages.ts';
+import { say } from './phrases.ts';
 import { seatbelt } from './seatbelt.ts';
 
 export type SandboxKind = 'bubblewrap' | 'seatbelt' | 'none';
 export type SandboxSupport =
   /** `sharesProc`: the kernel gives no new /proc where parts of the old one are covered, as in a container. */
-  { kind: 'bubblewrap'; sharesProc: boolean } | { kind: 'seatbelt' } | { kind: 'none'; why: string };
+  { kind: 'bubblewrap'; sharesProc: boolean } | { kind: 'seatbelt' } | { kind: 'none'; why: Text };
 
 const NOBODY = '65534';
 
@@ -57,9 +59,9 @@ export function sandboxPrefix(support: SandboxSupport, bounds: Bounds, cwd: stri
 const APPARMOR_PROFILE = '/usr/share/apparmor/extra-profiles/bwrap-userns-restrict';
 
 /** To follow what bubblewrap said, if that means that it was refused a namespace. */
-export function namespaceRemedy(complaint: string): string {
+export function namespaceRemedy(complaint: string): Text {
   if (!/bwrap: .*(namespace|[ug]id map|loopback|setgroups|make \/ slave)/.test(complaint)) return '';
-  return ` It needs unprivileged user namespaces: allow them on this machine or container. On Ubuntu 24.04, AppArmor denies them until you run: sudo apt install apparmor-profiles && sudo cp ${APPARMOR_PROFILE} /etc/apparmor.d/ && sudo apparmor_parser -r /etc/apparmor.d/bwrap-userns-restrict`;
+  return say.needsNamespaces({ profile: APPARMOR_PROFILE });
 }
 
 /** Starts a sandbox for real: one can be installed and still be forbidden by the kernel or a container. */
@@ -90,28 +92,28 @@ export async function probeSandbox(env: Env, sharesProc = false): Promise<Sandbo
     if (code === 'ENOENT') {
       return {
         kind: 'none',
-        why: 'bubblewrap is not installed. Install it, on Debian or Ubuntu with: sudo apt install bubblewrap',
+        why: say.noBubblewrap,
       };
     }
-    const remedy = kind === 'seatbelt' ? ' It cannot start inside another sandbox.' : namespaceRemedy(stderr ?? '');
-    return { kind: 'none', why: `${kind} cannot start (${stderr?.trim()}).${remedy}` };
+    const remedy = kind === 'seatbelt' ? say.nestedSandbox : namespaceRemedy(stderr ?? '');
+    return { kind: 'none', why: say.sandboxCannotStart({ kind, stderr: stderr?.trim(), remedy }) };
   }
 }
 
 /** The sandbox to use under these settings. Refuses when the settings ask for more than the machine has. */
 export function chooseSandbox(config: Config, support: SandboxSupport): SandboxKind {
   if (config.sandbox === 'required' && support.kind === 'none') {
-    throw new MusterError('needs_setup', `config.json says "sandbox": "required", but ${support.why}`);
+    throw new MusterError('needs_setup', say.sandboxRequired({ why: support.why }));
   }
   const kind = config.sandbox === 'off' ? 'none' : support.kind;
   if (kind === 'none' && !config.commands.network) {
-    const why = support.kind === 'none' ? support.why : '"sandbox" is "off". Set it to "auto".';
-    throw new MusterError('needs_setup', `config.json turns the network off, which takes a sandbox, but ${why}`);
+    const why = support.kind === 'none' ? support.why : say.sandboxOff;
+    throw new MusterError('needs_setup', say.networkNeedsSandbox({ why }));
   }
   return kind;
 }
 
-export function sandboxWarning(config: Config, support: SandboxSupport): string | undefined {
+export function sandboxWarning(config: Config, support: SandboxSupport): Text | undefined {
   if (config.sandbox !== 'auto' || support.kind !== 'none') return undefined;
-  return `No sandbox: agents' commands run with all your permissions, because ${support.why}`;
+  return say.noSandbox({ why: support.why });
 }

@@ -1,4 +1,5 @@
 // The package managers' settings in a private home: the user's registries, and the way to the cache.
+
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import ini from 'ini';
@@ -6,6 +7,7 @@ import * as toml from 'smol-toml';
 import * as yaml from 'yaml';
 import { MusterError, messageOf } from '../../contract/errors.ts';
 import { type Env, userHome } from '../config/home.ts';
+import { say } from './phrases.ts';
 import { filterSettings, isSection, type Settings, type SettingsRules } from './settings-filter.ts';
 
 interface Format {
@@ -121,7 +123,7 @@ function usersSettings(file: SettingsFile, env: Env): Settings {
       return isSection(settings) ? settings : {};
     } catch (error) {
       const cause = messageOf(error).split('\n')[0];
-      throw new MusterError('needs_setup', `Cannot read the registry settings in ${path}: ${cause}. Mend that file.`);
+      throw new MusterError('needs_setup', say.badRegistrySettings({ path, cause }));
     }
   }
   return {};

@@ -4,12 +4,14 @@ import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
-import { MusterError } from '../../contract/errors.ts';
+import type { Text } from '../../contract/text.ts';
 import type { Clock } from '../clock.ts';
 import type { Env } from '../config/home.ts';
 import { newId } from '../ids.ts';
 import { withPortIfNamed } from './environment.ts';
+import { MachineFault } from './machine-fault.ts';
 import { MAX_OUTPUT_BYTES, readTail } from './output.ts';
+import { say } from './phrases.ts';
 import { spawnWithPipes } from './spawn.ts';
 import { supervisorCommand, TAG_VARIABLE } from './supervisor.ts';
 
@@ -130,7 +132,7 @@ export class Shell {
       });
       signal.throwIfAborted();
       if (!this.#hasStartedAny) {
-        throw new MusterError('needs_setup', `The shell could not start: ${this.#errors.trim()}. Run "muster doctor".`);
+        throw new MachineFault(say.shellCannotStart({ errors: this.#errors.trim() }));
       }
       const stopped = this.#running?.stopped ?? (exitCode === null ? 'shell_died' : undefined);
       const { text, truncated } = await readTail(log, maxOutputBytes);
@@ -214,10 +216,9 @@ export class Shell {
 }
 
 /** How a command ended, as the end of a sentence that starts with the command. */
-export function describeEnding({ exitCode, stopped }: CommandResult, timeoutSeconds: number): string {
-  if (stopped === 'timeout') return `timed out after ${timeoutSeconds} s and was killed`;
-  if (stopped === 'output_limit') return 'printed more than 1 GiB and was killed';
-  if (stopped === 'shell_died')
-    return 'ended when the shell that runs commands was killed, along with all background processes';
-  return `exited with code ${exitCode}`;
+export function describeEnding({ exitCode, stopped }: CommandResult, timeoutSeconds: number): Text {
+  if (stopped === 'timeout') return say.timedOut({ seconds: timeoutSeconds });
+  if (stopped === 'output_limit') return say.printedTooMuch;
+  if (stopped === 'shell_died') return say.shellKilled;
+  return say.exited({ exitCode });
 }

@@ -1,8 +1,10 @@
 // Finds and ends the processes that carry a tag. It is bash, for 3.2, because it must also work once Muster is dead.
+
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { MusterError } from '../../contract/errors.ts';
 import type { Env } from '../config/home.ts';
+import { MachineFault } from './machine-fault.ts';
+import { say } from './phrases.ts';
 
 /** Marks every process of a workspace, as `<workspace>/<shell>`. It is inherited even by one that detaches. */
 export const TAG_VARIABLE = 'MUSTER_PROCESS_TAG';
@@ -53,9 +55,6 @@ export async function endLeftoverProcesses(workspaceId: string, env: Env): Promi
   await promisify(execFile)('bash', args, { env: { PATH: env.PATH }, cwd: '/' }).catch((error) => {
     // Otherwise bash did not start at all.
     if (typeof error.code !== 'number') throw error;
-    throw new MusterError(
-      'needs_setup',
-      `Earlier commands may still be running. ${error.stderr.trim().slice(-500)} End any that are, and run "muster doctor".`,
-    );
+    throw new MachineFault(say.leftovers({ complaint: error.stderr.trim().slice(-500) }));
   });
 }

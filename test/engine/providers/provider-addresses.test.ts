@@ -203,7 +203,7 @@ test.each([
   ],
   ['vertex', () => ({ GOOGLE_APPLICATION_CREDENTIALS: googleFile(user) }), /names no project.*GOOGLE_CLOUD_PROJECT/],
 ])('%s says what it lacks (%#)', (name, env, problem) => {
-  expect(describeProvider(name, sources(env())).problem).toMatch(problem);
+  expect(describeProvider(name, sources(env())).problem?.toString()).toMatch(problem);
 });
 
 test.each(['qwen', 'kimi', 'glm', 'azure', 'bedrock', 'vertex'])(
@@ -225,7 +225,7 @@ test("a preset at its maker's other site keeps its key, and another server of a 
   };
   expect(describeProvider('kimi', sources(keys, providers)).apiKey).toBe(keys.MOONSHOT_API_KEY);
   const { problem, credentials, apiKey } = describeProvider('other', sources({ ...keys, ...aws }, providers));
-  expect([problem, credentials, apiKey]).toEqual([expect.stringContaining('has no key'), undefined, undefined]);
+  expect([String(problem), credentials, apiKey]).toEqual([expect.stringContaining('has no key'), undefined, undefined]);
 });
 
 test.each([

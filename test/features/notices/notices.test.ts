@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { TestClock } from '../../support/clock.ts';
+import { englishIn } from '../../support/language.ts';
 import { bash, call, say } from '../../support/model.ts';
 import { startTelegram, TOKEN } from '../../support/telegram.ts';
 import { createWorld } from '../../support/world.ts';
@@ -62,6 +63,17 @@ test('`muster run` tells of its last task before it ends', async () => {
   });
   await world.cli('run', world.planFile({ tasks: [{ key: 'a', run: 'true' }] }));
   expect(hook.posts.map(({ body }) => JSON.parse(body).text)).toEqual(['#1 a is completed, unchecked.']);
+});
+
+test('notices are in the language that is set, whatever the locale', async () => {
+  const [hook, world] = [await receiver(), await createWorld()];
+  const muster = await world.open();
+  await muster.call('changeNotifications', { body: { language: 'zh', webhook: { url: hook.url, secret: 'made-up' } } });
+  await muster.submit({ tasks: [{ key: 'a', run: 'false', max_attempts: 1 }] });
+  await expect.poll(() => hook.posts).toHaveLength(1);
+  const { type, text } = JSON.parse(hook.posts[0].body);
+  expect([type, text]).toEqual(['failed', expect.stringMatching(/^#1 a.*失败/)]);
+  expect(englishIn(text)).toEqual([]);
 });
 
 async function withTelegram() {

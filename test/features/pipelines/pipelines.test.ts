@@ -2,7 +2,6 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { inChinese } from '../../../web/pipelines/bundled-words.ts';
 import { skillText, withBomAndCrlf, writeFiles } from '../../support/files.ts';
 import { bash, write } from '../../support/model.ts';
 import { byKey, createWorld } from '../../support/world.ts';
@@ -266,16 +265,16 @@ test('what is probably a slip of the pen is a warning', async () => {
 
 test('all that the wizard shows of a bundled template is in Chinese too', async () => {
   const muster = await (await createWorld()).open({ works: false });
-  const shown = (await muster.call('listTemplates')).items
-    .map(inChinese)
-    .flatMap(({ description, groups, roles, variants }) => [
+  const shown = (await muster.chinese.call('listTemplates', {})).items.flatMap(
+    ({ description, groups, roles, variants }) => [
       description,
       ...groups.flatMap(({ label, questions }) => [
         label,
         ...questions.flatMap((each) => [each.label, ...each.options, ...each.default]),
       ]),
       ...[...roles, ...variants].flatMap(({ label, description }) => [label, description]),
-    ]);
+    ],
+  );
   expect(shown.length).toBeGreaterThan(50);
   expect(shown.filter((text) => text && text !== 'default' && !/\p{sc=Han}/u.test(text))).toEqual([]);
 });

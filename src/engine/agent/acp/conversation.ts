@@ -18,6 +18,7 @@ import { SERVER_NAME } from './endpoint.ts';
 import { failureOf } from './failure.ts';
 import { launch } from './launch.ts';
 import type { OutsideAgent } from './outside-agent.ts';
+import { say } from './phrases.ts';
 import { habitsOf } from './programs/habits.ts';
 import { KIND_OF, type Terms, termsOf, underTerms } from './terms.ts';
 import { endCall, fingerprintOf, lateResult, Turn } from './turn.ts';
@@ -104,14 +105,10 @@ async function listen(agent: OutsideAgent, turn: Turn, shared: StepContext): Pro
       const said = left > 0 ? await agent.peek(patience, lease.signal) : undefined;
       turn.workedMs += engine.clock.now() - since;
       if (!said && patience < left) {
-        const message = `${model.name} said nothing for ${stall} s (stall_timeout_seconds), and was stopped.`;
+        const message = say.saidNothing({ name: model.name, seconds: stall });
         throw await turn.fail({ kind: 'stalled', message }, shared);
       }
-      if (!said)
-        throw new MusterError(
-          'model_stalled',
-          `${model.name} took more than ${limit} s for one turn ("timeout_seconds" in its "acp"), and was stopped.`,
-        );
+      if (!said) throw new MusterError('model_stalled', say.turnTooLong({ name: model.name, seconds: limit }));
       isOver = await turn.hear(said, shared);
       show(...turn.draft);
     }

@@ -50,7 +50,7 @@ test.each([
 });
 
 test('the advice on logging in names what would work here', () => {
-  const advice = (acp) => failureOf(rejection('Authentication required', undefined, -32_000), acp, now).message;
+  const advice = (acp) => String(failureOf(rejection('Authentication required', undefined, -32_000), acp, now).message);
   expect(advice(codex)).toMatch(/"codex login".*OPENAI_API_KEY set\. Then/);
   expect(advice({ ...codex, env: ['CODEX_API_KEY'] })).toContain('does not pass on OPENAI_API_KEY');
 

@@ -2,7 +2,9 @@
 
 import { messageOf } from '../../../contract/errors.ts';
 import type { Acp } from '../../../contract/outside.ts';
+import type { Text } from '../../../contract/text.ts';
 import type { FailureKind, ModelFailure } from '../../../platform/models/failure.ts';
+import { say } from './phrases.ts';
 import { habitsOf, programName } from './programs/habits.ts';
 
 const [AUTHENTICATION_REQUIRED, QUOTA_EXCEEDED] = [-32_000, -32_003];
@@ -59,13 +61,13 @@ function statedDelay(text: string): number | undefined {
     : undefined;
 }
 
-function signInAdvice(acp: Acp): string {
+function signInAdvice(acp: Acp): Text {
   const { signIn, keys = [] } = habitsOf(acp);
   const key = keys.at(-1);
-  if (!key) return `${signIn}, or name its key's variable under "env".`;
+  if (!key) return say.signInOrName({ signIn });
   const unnamed = keys.filter((each) => !acp.env?.includes(each));
-  const naming = unnamed.length > 0 ? ` Its "env" does not pass on ${unnamed.join(' or ')} yet.` : '';
-  return `${signIn}, or start Muster with ${key} set.${naming}`;
+  const naming = unnamed.length > 0 ? say.notPassedOn({ unnamed: unnamed.join(' / ') }) : '';
+  return say.signInOrSet({ signIn, key, naming });
 }
 
 /** `resetsAt` is the end of a limit that the program has told of before. */
@@ -76,35 +78,28 @@ export function failureOf(error: unknown, acp: Acp, now: number, resetsAt?: numb
   const said = (words.filter(Boolean).join(': ') || text).replaceAll(/\s+/g, ' ').trim().slice(0, 600);
   const status = code >= 400 ? code : (statusIn(text) ?? 0);
   const name = programName(acp);
-  const failure = (kind: FailureKind, message: string) => ({ kind, message });
+  const failure = (kind: FailureKind, message: Text) => ({ kind, message });
 
   const until = [Date.parse(String(data?.resetsAt)), resetsAt, statedTime(text, now)].find(Number.isFinite);
   const delay = until === undefined ? statedDelay(text) : until - now;
   // A subscription's limit also offers credit for sale, but ends by itself.
-  if (status === 402 || (EMPTY_BALANCE.test(text) && !delay))
-    return failure(
-      'account',
-      `The balance behind ${name} is used up (${said}). Add credit or raise the limit there, then unblock the task.`,
-    );
+  if (status === 402 || (EMPTY_BALANCE.test(text) && !delay)) return failure('account', say.noBalance({ name, said }));
   const isLimited = code === QUOTA_EXCEEDED || status === 429 || LIMITED.test(text) || EMPTY_BALANCE.test(text);
   if (isLimited || [503, 529].includes(status) || OVERLOADED.test(text))
     return {
-      ...failure('rate_limit', `${name} is ${isLimited ? 'rate-limited' : 'overloaded'}: ${said}`),
+      ...failure('rate_limit', say[isLimited ? 'rateLimited' : 'overloaded']({ name, said })),
       retryAfterMs: delay && delay > 0 ? Math.min(Math.ceil(delay), LONGEST_WAIT_MS) : undefined,
     };
-  if (status >= 500 || status === 408) return failure('transient', `${name} got no answer from its model: ${said}`);
-  if (NEVER_CONNECTED.test(text))
-    return failure('unreachable', `${name} cannot reach its model (${said}). Check the network, and its address.`);
+  if (status >= 500 || status === 408) return failure('transient', say.noAnswer({ name, said }));
+  if (NEVER_CONNECTED.test(text)) return failure('unreachable', say.cannotReach({ name, said }));
   if (code === AUTHENTICATION_REQUIRED || status === 401 || LOGGED_OUT.test(text))
-    return failure('account', `${name} is not logged in (${said}). ${signInAdvice(acp)} Then unblock the task.`);
+    return failure('account', say.notLoggedIn({ name, said, advice: signInAdvice(acp) }));
   if (status === 403 || status === 404 || NO_MODEL.test(text))
-    return failure('no_such_model', `${name} cannot use its model (${said}). Choose another in its own settings.`);
-  if (status === 413 || OVERFLOW.test(text))
-    return failure('context_overflow', `The conversation no longer fits the model of ${name}: ${said}`);
-  if (status >= 400 || /invalid_request/.test(text))
-    return failure('refused', `The model of ${name} refused a request: ${said}`);
+    return failure('no_such_model', say.cannotUseModel({ name, said }));
+  if (status === 413 || OVERFLOW.test(text)) return failure('context_overflow', say.contextOverflow({ name, said }));
+  if (status >= 400 || /invalid_request/.test(text)) return failure('refused', say.refused({ name, said }));
   // What is not known to pass must not be waited on for ever.
   return BROKEN.test(text)
-    ? failure('transient', `${name} got no answer from its model: ${said}`)
-    : failure('bad_reply', `${name} failed: ${said}`);
+    ? failure('transient', say.noAnswer({ name, said }))
+    : failure('bad_reply', say.failed({ name, said }));
 }

@@ -4,20 +4,23 @@ import { readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Acp, Preset } from '../../../contract/outside.ts';
 import { presetOf } from '../../../contract/outside.ts';
+import type { Text } from '../../../contract/text.ts';
+import { verbatim } from '../../../contract/text.ts';
 import type { Env } from '../../../platform/config/home.ts';
 import { findProgram } from '../../../platform/shell/programs.ts';
+import { say } from './phrases.ts';
 import { habitsOf } from './programs/habits.ts';
 
 /** The command, and the Node that it takes. */
-function howToInstall({ acp, install }: Preset): string {
+function howToInstall({ acp, install }: Preset): Text {
   const { needs } = habitsOf(acp);
-  return needs ? `${install} (on Node ${needs.node} or later)` : install;
+  return needs ? say.installOnNode({ install, node: needs.node }) : verbatim(install);
 }
 
-export function outdated(acp: Acp, version: string | undefined): string | null {
+export function outdated(acp: Acp, version: string | undefined): Text | null {
   const [preset, { needs }] = [presetOf(acp), habitsOf(acp)];
   if (!preset || !needs || !version || version.localeCompare(needs.version, 'en', { numeric: true }) >= 0) return null;
-  return `${preset.acp.command} ${version} is too old. It is what npm picks on a Node before ${needs.node}. Switch to Node ${needs.node} or later, and run: ${preset.install}`;
+  return say.tooOld({ command: preset.acp.command, version, node: needs.node, install: preset.install });
 }
 
 /** For one that npm has installed. Any other says its version when it starts. */
@@ -31,9 +34,9 @@ function installedVersion(path: string, { package: name }: Preset): string | und
   }
 }
 
-export function programProblem(acp: Acp, env: Env): string | null {
+export function programProblem(acp: Acp, env: Env): Text | null {
   const [path, preset] = [findProgram(acp.command, env), presetOf(acp)];
   if (path) return preset ? outdated(acp, installedVersion(path, preset)) : null;
-  const remedy = preset ? `Install it with: ${howToInstall(preset)}` : 'Install it, or give its full path under "acp".';
-  return `The program "${acp.command}" was not found. ${remedy}`;
+  const remedy = preset ? say.installWith({ command: howToInstall(preset) }) : say.installOrPath;
+  return say.notFound({ command: acp.command, remedy });
 }

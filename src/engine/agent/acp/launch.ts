@@ -9,16 +9,14 @@ import { Program } from '../../workspaces/program.ts';
 import type { AgentContext } from '../context.ts';
 import { OutsideAgent } from './outside-agent.ts';
 import { OwnFolders } from './own-folders.ts';
+import { say } from './phrases.ts';
 import { habitsOf, programName } from './programs/habits.ts';
 import type { Terms } from './terms.ts';
 
 export async function launch({ engine, workspace, run }: AgentContext, acp: Acp, terms: Terms): Promise<OutsideAgent> {
   const { env, config } = engine;
   if (!config.read().commands.network)
-    throw new MusterError(
-      'needs_setup',
-      `${programName(acp)} must reach its model, and config.json turns the network off. Turn it on, or use another agent.`,
-    );
+    throw new MusterError('needs_setup', say.needsNetwork({ program: programName(acp) }));
   const habits = habitsOf(acp);
   const passed = variablesNamed(acp.env ?? [], env);
   const folders = new OwnFolders(acp, env);

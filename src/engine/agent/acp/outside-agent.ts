@@ -6,6 +6,7 @@ import * as acp from '@agentclientprotocol/sdk';
 import { MusterError } from '../../../contract/errors.ts';
 import { suggest } from '../../../contract/input.ts';
 import type { Acp } from '../../../contract/outside.ts';
+import type { Text } from '../../../contract/text.ts';
 import { sleep } from '../../../platform/clock.ts';
 import type { ModelFailure } from '../../../platform/models/failure.ts';
 import { version } from '../../../platform/package-info.ts';
@@ -21,6 +22,7 @@ import { openEndpoint } from './endpoint.ts';
 import { outdated } from './installed.ts';
 import { ClaudeMessage } from './meter.ts';
 import type { OwnFolders } from './own-folders.ts';
+import { say } from './phrases.ts';
 import { habitsOf, programName } from './programs/habits.ts';
 import type { Terms } from './terms.ts';
 import type { Turn } from './turn.ts';
@@ -40,7 +42,7 @@ export type Said =
   | { type: 'end'; response: acp.PromptResponse }
   | { type: 'claude'; message: ClaudeMessage }
   | { type: 'refusal'; error: unknown }
-  | { type: 'exit'; how: string };
+  | { type: 'exit'; how: Text };
 
 export class OutsideAgent {
   readonly #queue: Said[] = [];
@@ -99,13 +101,13 @@ export class OutsideAgent {
   async open(cwd: string, tools: Tool[], earlier: string | undefined, signal: AbortSignal): Promise<string> {
     const name = programName(this.settings);
     const done = new AbortController();
-    const fail = (why: string) => Promise.reject(new MusterError('needs_setup', `${name} did not start. ${why}`));
+    const fail = (why: Text) => Promise.reject(new MusterError('needs_setup', say.didNotStart({ name, why })));
     try {
       return await Promise.race([
         this.#open(cwd, tools, earlier),
-        this.program.ended.then((how) => fail(`Check its "command" and "args". ${how}`)),
+        this.program.ended.then((how) => fail(say.checkCommand({ how }))),
         sleep(this.engine.clock, START_TIMEOUT_MS, AbortSignal.any([signal, done.signal])).then(() =>
-          fail(`It did not answer in ${START_TIMEOUT_MS / 1000} s. Check that its "args" make it speak ACP.`),
+          fail(say.noHandshake({ seconds: START_TIMEOUT_MS / 1000 })),
         ),
       ]);
     } finally {
@@ -127,7 +129,7 @@ export class OutsideAgent {
     if (protocolVersion !== acp.PROTOCOL_VERSION)
       throw new MusterError(
         'needs_setup',
-        `${programName(this.settings)} speaks version ${protocolVersion} of ACP, and Muster version ${acp.PROTOCOL_VERSION}. Upgrade the older of the two.`,
+        say.otherProtocol({ program: programName(this.settings), theirs: protocolVersion, ours: acp.PROTOCOL_VERSION }),
       );
     const habits = habitsOf(this.settings);
     const mcpServers = [this.#endpoint.describe(can.mcpCapabilities?.http)];
@@ -149,13 +151,14 @@ export class OutsideAgent {
     if (this.settings.mode && !known.includes(modeId))
       throw new MusterError(
         'needs_setup',
-        `${programName(this.settings)} has no mode "${modeId}". ${suggest(modeId, known) || 'Remove "mode" from its "acp".'}`,
+        say.noMode({
+          program: programName(this.settings),
+          modeId,
+          suggestion: suggest(modeId, known) || say.removeMode,
+        }),
       );
     if (habits.mode && !known.includes(modeId))
-      throw new MusterError(
-        'needs_setup',
-        `This version of ${programName(this.settings)} has no mode "${modeId}", which Muster needs. Upgrade it, or choose a "mode" in its "acp": ${known.join(', ')}.`,
-      );
+      throw new MusterError('needs_setup', say.lacksNeededMode({ program: programName(this.settings), modeId, known }));
     if (known.includes(modeId) && modes?.currentModeId !== modeId)
       await agent.request('session/set_mode', { sessionId, modeId });
     await setImmediate();
@@ -254,7 +257,7 @@ export class OutsideAgent {
           this.program.ended,
           setTimeout(CANCEL_GRACE_MS, undefined, { ref: false }),
         ]);
-        if (typeof last === 'object' && last.type === 'end')
+        if (typeof last === 'object' && 'type' in last && last.type === 'end')
           await this.turn?.ledger.closeLate(last.response, this.engine);
       }
       turnDown();

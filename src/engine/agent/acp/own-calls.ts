@@ -10,6 +10,7 @@ import type { ToolResult } from '../../sessions/entry.ts';
 import { unifiedDiff } from '../../tools/file-text.ts';
 import type { AgentSettings } from '../settings.ts';
 import { SERVER_NAME } from './endpoint.ts';
+import { say } from './phrases.ts';
 import { allows } from './terms.ts';
 
 const MAX_RESULT_TOKENS = 8000;
@@ -90,7 +91,6 @@ export function assertWasFree(call: ToolCallUpdate, detail: string, settings: Ag
   if (!limit) return;
   throw new MusterError(
     'needs_setup',
-    `${settings.model.name} used ${name} without asking (${detail.slice(0, 200)}), so "${limit}" cannot hold, and it was stopped. ` +
-      `What it did is in the workspace. Have it ask, in its "mode" or its own settings, or change "${limit}". Then unblock the task.`,
+    say.usedUnasked({ program: settings.model.name, tool: name, detail: detail.slice(0, 200), limit }),
   );
 }

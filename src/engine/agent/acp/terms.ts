@@ -2,7 +2,9 @@
 
 import { MusterError } from '../../../contract/errors.ts';
 import type { Acp } from '../../../contract/outside.ts';
+import type { Text } from '../../../contract/text.ts';
 import type { AgentSettings } from '../settings.ts';
+import { say } from './phrases.ts';
 import { habitsOf, programName } from './programs/habits.ts';
 
 /** Muster's tools for files, commands and the web, each with the kind of call that a program makes instead. */
@@ -32,17 +34,15 @@ const isLimited = (settings: Settings) =>
   Object.keys(KIND_OF).some((name) => lacks(settings, name) || settings.approve.includes(name));
 
 /** Why the settings cannot be made to hold, if that is known beforehand. */
-export function unenforceable(settings: Settings): string | null {
+export function unenforceable(settings: Settings): Text | null {
   const { acp, approve } = settings;
   const [name, { borrows }] = [programName(acp), habitsOf(acp)];
   if (borrows === 'to_ask' && acp.mode && acp.mode !== 'read-only' && isLimited(settings))
-    return `In the mode "${acp.mode}" ${name} does not ask, so "tools" and "approve" cannot hold. Remove "mode" from its "acp".`;
+    return say.modeNeverAsks({ mode: acp.mode, name });
   if (borrows) return null;
   const watched = READING.find((tool) => approve.includes(tool));
-  if (watched)
-    return `${name} reads files without asking, so "approve" cannot hold for ${watched}. Take it off that list, or use another agent.`;
-  if (lacks(settings, 'read') && lacks(settings, 'bash'))
-    return `${name} reads files without asking, so "tools" cannot leave out read. Add it, or use another agent.`;
+  if (watched) return say.cannotApproveReading({ name, watched });
+  if (lacks(settings, 'read') && lacks(settings, 'bash')) return say.cannotForbidReading({ name });
   return null;
 }
 

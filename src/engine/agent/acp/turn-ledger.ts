@@ -2,6 +2,7 @@
 
 import type { UsageUpdate } from '@agentclientprotocol/sdk';
 import type { Acp } from '../../../contract/outside.ts';
+import type { Text } from '../../../contract/text.ts';
 import type { Tx } from '../../../platform/db/database.ts';
 import { addOutsideCost, assertBelowCaps, countOutsideTurn } from '../../budgets/reported.ts';
 import type { AgentEngine } from '../engine.ts';
@@ -64,7 +65,7 @@ export class TurnLedger {
     if (!this.hasHandedIn) await assertBelowCaps(engine, engine.db, run);
   }
 
-  async close(tx: Tx, { context, settings }: StepContext, error?: string): Promise<void> {
+  async close(tx: Tx, { context, settings }: StepContext, error?: Text): Promise<void> {
     const { usage } = this.meter;
     await context.lease.record(tx, 'MODEL_CALL_ENDED', {
       ...{ model: settings.model.name, input_tokens: usage.input, output_tokens: usage.output },

@@ -11,6 +11,7 @@ import { MusterError } from '../../../contract/errors.ts';
 import type { Draft } from '../../../contract/events.ts';
 import type { Acp } from '../../../contract/outside.ts';
 import type { Activity } from '../../../contract/task.ts';
+import { verbatim } from '../../../contract/text.ts';
 import type { Tx } from '../../../platform/db/database.ts';
 import type { ReplyPart } from '../../../platform/models/call.ts';
 import type { ModelFailure } from '../../../platform/models/failure.ts';
@@ -41,6 +42,7 @@ import {
   resultOf,
   standingAnswer,
 } from './own-calls.ts';
+import { say } from './phrases.ts';
 import { habitsOf } from './programs/habits.ts';
 import type { TurnLedger } from './turn-ledger.ts';
 
@@ -116,7 +118,7 @@ export class Turn {
       case 'exit':
         throw new MusterError(
           'model_unavailable',
-          `${shared.settings.model.name} ended in the middle of its turn. ${said.how}`,
+          say.endedMidTurn({ name: shared.settings.model.name, how: said.how }),
         );
     }
   }
@@ -273,7 +275,7 @@ export class Turn {
         ...{ kind: 'tool', agent_id: settings.profile.id, title: context.run.spec.title, tool: call.name, options: [] },
         ...{
           input: { title: own.title, ...Object(own.rawInput) },
-          text: detailOf(own, context.workspace.files),
+          text: verbatim(detailOf(own, context.workspace.files)),
           diff: diffOf(own),
         },
       };
@@ -283,7 +285,7 @@ export class Turn {
       this.isAsking = true;
       isAllowed ??= (await decisionOn(context, call, async () => ask)).status === 'approved';
       this.isAsking = false;
-      await context.lease.begin({ action: call.name, detail: ask.text.slice(0, 300) }, (tx) =>
+      await context.lease.begin({ action: call.name, detail: String(ask.text).slice(0, 300) }, (tx) =>
         context.session.journal(tx, call, 'started'),
       );
     }
@@ -328,11 +330,7 @@ export class Turn {
       if (stopReason === 'cancelled' && !this.#isCancelled)
         await postMail(tx, session.id, { kind: 'notice', text: notice });
     });
-    if (stopReason === 'refusal')
-      throw new MusterError(
-        'model_refused',
-        `${settings.model.name} declined to go on. Reword the task, or choose another agent.`,
-      );
+    if (stopReason === 'refusal') throw new MusterError('model_refused', say.declined({ name: settings.model.name }));
   }
 }
 

@@ -1,4 +1,5 @@
 // What a person is shown of a task's files: what landing it would change, and otherwise what the task itself has changed.
+
 import { existsSync } from 'node:fs';
 import type { QueryOf } from '../../../contract/api.ts';
 import { MusterError } from '../../../contract/errors.ts';
@@ -11,6 +12,7 @@ import { Workspace } from '../../../engine/workspaces/workspace.ts';
 import { Comparison } from '../../../platform/git/comparison.ts';
 import { isDone, workedInPlace } from '../facts.ts';
 import type { TaskRecord } from '../tasks.ts';
+import { say } from './phrases.ts';
 import type { Piece } from './pieces.ts';
 import { afterLanding, bundleOf, othersIn } from './preview.ts';
 
@@ -43,10 +45,7 @@ async function changesToLand(
   const after = await afterLanding(repository, tip, pieces);
   const approved = view === 'since_approved' && task.state.approved?.work;
   if (view === 'since_approved' && !approved)
-    throw new MusterError(
-      'invalid_input',
-      `No earlier work of "${task.spec.title}" has been approved. Leave "view" out.`,
-    );
+    throw new MusterError('invalid_input', say.nothingApproved({ title: task.spec.title }));
   if (approved) await project.need([approved.commit, ...approved.foreign]);
   const base = approved ? (await afterLanding(repository, tip, [...pieces.slice(0, -1), approved])).commit : tip;
   const comparison = new Comparison(repository, base, tree ?? (await repository.treeOf(after.commit)));

@@ -8,6 +8,7 @@ import { choice } from '../../../contract/input.ts';
 import type { Env } from '../../../platform/config/home.ts';
 import { withoutGitVariables } from '../../../platform/git/git.ts';
 import { networkFailureIn } from '../../../platform/shell/outages.ts';
+import { say } from './phrases.ts';
 
 const TIMEOUT_MS = 120_000;
 const FIELDS = 'number,url,state,baseRefName,headRefOid,mergedAt';
@@ -60,9 +61,9 @@ export class GitHub {
       const { code, stderr } = error as { code?: string; stderr?: string };
       const why =
         code === 'ENOENT'
-          ? 'A pull request needs the GitHub CLI. Install gh and run "gh auth login".'
-          : `gh ${args[0]} ${args[1]} failed: ${stderr?.trim() || 'it gave no answer.'}`;
-      throw new MusterError(networkFailureIn(why) ? 'git_failed' : 'needs_setup', why);
+          ? say.needsGh
+          : say.ghFailed({ group: args[0], command: args[1], stderr: stderr?.trim() || say.ghSilent });
+      throw new MusterError(networkFailureIn(stderr ?? '') ? 'git_failed' : 'needs_setup', why);
     }
   }
 
@@ -71,10 +72,7 @@ export class GitHub {
     try {
       return schema.parse(JSON.parse(output));
     } catch {
-      throw new MusterError(
-        'needs_setup',
-        `gh pr ${command} did not print the JSON that was asked for. Update gh. It printed: ${output.slice(0, 200)}`,
-      );
+      throw new MusterError('needs_setup', say.ghNoJson({ command, output: output.slice(0, 200) }));
     }
   }
 
@@ -89,11 +87,7 @@ export class GitHub {
   async create(head: string, base: string, title: string, body: string): Promise<Listed> {
     const output = await this.#pr('create', '--base', base, '--head', head, '--title', title, '--body', body);
     const [url, number] = /https?:\S+\/pull\/(\d+)/.exec(output) ?? [];
-    if (!url)
-      throw new MusterError(
-        'needs_setup',
-        `gh pr create printed no address of a pull request: ${output.slice(0, 200)}`,
-      );
+    if (!url) throw new MusterError('needs_setup', say.ghNoAddress({ output: output.slice(0, 200) }));
     return { number: Number(number), url, state: 'open', base, head: undefined, merged_at: null };
   }
 

@@ -1,4 +1,6 @@
+import { listed } from '../../../contract/input.ts';
 import type { PullRequest } from '../../../contract/landing.ts';
+import type { Text } from '../../../contract/text.ts';
 import type { Engine } from '../../../engine/engine.ts';
 import type { WorkspaceSpec } from '../../../engine/runs/spec.ts';
 import { Project } from '../../../engine/workspaces/project.ts';
@@ -7,19 +9,15 @@ import { BranchMove } from '../../../platform/git/branch-move.ts';
 import { Repository } from '../../../platform/git/repository.ts';
 import { getTask } from '../tasks.ts';
 import type { Targets } from './following.ts';
+import { say } from './phrases.ts';
 import type { PullRequests } from './pull-requests.ts';
 import type { Candidate } from './work.ts';
 
 // The parts of a landing that happen in the user's checkout, or with their login, wherever its checks ran.
 
-const MOST_NAMED_FILES = 20;
-
-export const listed = (files: string[]) =>
-  `${files.slice(0, MOST_NAMED_FILES).join(', ')}${files.length > MOST_NAMED_FILES ? ` and ${files.length - MOST_NAMED_FILES} more` : ''}`;
-
 interface LandingCalls {
   /** What in the checkout keeps the candidate from landing. */
-  checkoutProblem: InProject<{ candidate: Candidate }, string | undefined>;
+  checkoutProblem: InProject<{ candidate: Candidate }, Text | undefined>;
   moveTarget: InProject<{ candidate: Candidate; reason: string }, void>;
   followTarget: InProject<{ boardId: string }, void>;
   proposePullRequest: InProject<{ taskId: string }, PullRequest>;
@@ -40,8 +38,8 @@ export function landingCalls(engine: Engine, pullRequests: PullRequests, targets
       const obstacle = await (await moveOf(spec, candidate, signal)).obstacle();
       if (!obstacle) return undefined;
       return 'files' in obstacle
-        ? `Landing would overwrite your uncommitted ${listed(obstacle.files)} in ${obstacle.folder}. Commit, stash or move them, and it goes on.`
-        : `${obstacle.folder} is in the middle of ${obstacle.operation}. Finish or abort that, and the landing goes on.`;
+        ? say.wouldOverwrite({ files: listed(obstacle.files, 20), folder: obstacle.folder })
+        : say.midOperation({ folder: obstacle.folder, operation: obstacle.operation });
     },
     moveTarget: async ({ spec, candidate, reason }, signal) => (await moveOf(spec, candidate, signal)).perform(reason),
     followTarget: ({ boardId }) => targets.follow(boardId),

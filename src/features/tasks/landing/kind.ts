@@ -1,7 +1,7 @@
 import { isFullDisk, MusterError } from '../../../contract/errors.ts';
 import type { PullRequest } from '../../../contract/landing.ts';
 import type { RunKind } from '../../../engine/agent/context.ts';
-import { LeaseLost } from '../../../engine/runs/lease.js';
+import { LeaseLost } from '../../../engine/runs/lease.ts';
 import { outageBehind } from '../../../engine/runs/outage.ts';
 import type { WorkspaceContext } from '../../../engine/workspaces/context.ts';
 import type { Tx } from '../../../platform/db/database.ts';
@@ -12,10 +12,11 @@ import type { Outcomes } from '../outcomes.ts';
 import type { TaskRecord } from '../tasks.ts';
 import { getTask } from '../tasks.ts';
 import { lastLook } from './last-look.ts';
-import type { Merged } from './merge.js';
+import type { Merged } from './merge.ts';
 import { mergeIntoTarget } from './merge.ts';
 import { isBehind } from './merged-checks.ts';
 import { allBefore, carriedBy } from './order.ts';
+import { say } from './phrases.ts';
 import { droppedFrom } from './pieces.ts';
 import type { PullRequests } from './pull-requests.ts';
 import type { LandingQueue } from './queue.ts';
@@ -36,7 +37,7 @@ async function propose(context: WorkspaceContext, task: TaskRecord, work: Landin
   if (dropped.some((commit) => commit !== tip && !stacked.includes(commit))) {
     const was_behind =
       outdatedParents({ ...task, status: 'completed' }, parents).length > 0 || (await isBehind(context, piece, tip));
-    const message = `Its branch holds commits that ${spec.target}, or a task before it, no longer has.`;
+    const message = say.holdsDroppedCommits({ target: spec.target });
     throw new MusterError('landing_failed', message, { was_behind });
   }
   return project.ask('proposePullRequest', { taskId: task.id });
@@ -117,7 +118,7 @@ export function landingKind(
             !error.details.cause &&
             !isFullDisk(error) &&
             !outageBehind(error);
-          throw isOutside ? cannotLand(error.message) : error;
+          throw isOutside ? cannotLand(error.words) : error;
         }),
     },
   };

@@ -1,14 +1,16 @@
 // Lands a result on its target: builds the merge aside, checks it, and only then moves the branch.
+
 import { MusterError } from '../../../contract/errors.ts';
+import { listed } from '../../../contract/input.ts';
 import type { CheckResult } from '../../../contract/receipt.ts';
 import { Park } from '../../../engine/runs/lease.ts';
 import type { WorkspaceContext } from '../../../engine/workspaces/context.ts';
 import { commitMessage } from '../../../platform/git/repository.ts';
 import type { BoardRecord } from '../../boards/boards.ts';
 import type { TaskRecord } from '../tasks.ts';
-import { listed } from './host-calls.ts';
 import { lastLook } from './last-look.ts';
 import { checkMergedTree } from './merged-checks.ts';
+import { say } from './phrases.ts';
 import type { Piece } from './pieces.ts';
 import { landedOn } from './pieces.ts';
 import type { Candidate, Detour, LandingWork } from './work.ts';
@@ -36,7 +38,11 @@ async function buildCandidate(
   const { commit, conflicts } = await landedOn(repository, tip, piece, message);
   if (conflicts.files.length > 0) {
     const details = { files: conflicts.files, output: conflicts.details.join('\n'), was_behind: true };
-    throw new MusterError('landing_failed', `It conflicts with ${spec.target} in ${listed(conflicts.files)}.`, details);
+    throw new MusterError(
+      'landing_failed',
+      say.conflicts({ target: spec.target, files: listed(conflicts.files, 20) }),
+      details,
+    );
   }
   return { tip, commit: (await repository.treeOf(commit)) === (await repository.treeOf(tip)) ? tip : commit };
 }

@@ -1,7 +1,9 @@
-import { MusterError } from '../../../contract/errors.ts';
+import { MusterError, wordsOf } from '../../../contract/errors.ts';
 import { GOAL_KEY } from '../../../contract/plan.ts';
 import type { CheckResult, ShellCheck } from '../../../contract/receipt.ts';
 import { commandsOf } from '../../../contract/receipt.ts';
+import type { Text } from '../../../contract/text.ts';
+import { sentences, verbatim } from '../../../contract/text.ts';
 import type { PastCheck, Tried } from '../../../engine/verify/check-history.ts';
 import {
   baselineOf,
@@ -25,6 +27,7 @@ import { getPlan } from '../plan-records.ts';
 import { usualChecks } from '../run-spec.ts';
 import type { TaskRecord } from '../tasks.ts';
 import { listTasks, tasksLandedSince } from '../tasks.ts';
+import { say } from './phrases.ts';
 import type { Piece } from './pieces.ts';
 import type { Candidate, LandingWork } from './work.ts';
 import { cannotLand } from './work.ts';
@@ -58,8 +61,8 @@ export async function checkMergedTree(
   );
   const checks = [...work.checks, ...inherited];
   if (checks.length === 0) return [];
-  const refusal = async (what: string, output: unknown) =>
-    new MusterError('landing_failed', `Merged with ${spec.target}, the work does not pass. ${what}`, {
+  const refusal = async (what: Text, output: unknown) =>
+    new MusterError('landing_failed', say.failsMerged({ target: spec.target, what }), {
       output,
       was_behind: await isBehind(context, piece, tip),
     });
@@ -78,10 +81,10 @@ export async function checkMergedTree(
       'baseline',
     )([]).catch((other) => {
       throw isFailedSetup(other)
-        ? cannotLand(`${error.message} It fails on ${spec.target} as well. Mend that, then let it try again.`)
+        ? cannotLand(say.failsOnTargetToo({ cause: wordsOf(error), target: spec.target }))
         : other;
     });
-    throw await refusal(error.message, error.details.output);
+    throw await refusal(error.words, error.details.output);
   }
 
   const usual = usualChecks(board, task.planId ? await getPlan(engine.db, task.planId) : undefined);
@@ -100,11 +103,7 @@ export async function checkMergedTree(
   await recordChecks(context, commit, results);
 
   const unclear = results.find((result) => !result.passed && before(result)?.hasPassed && !before(result)?.last.passed);
-  if (unclear)
-    throw cannotLand(
-      `The check \`${unclear.command}\` fails on the merge, and now on ${spec.target} too, where it has passed before. The cause is outside the repository, so it says nothing about the work. Clear that, then let it try again.`,
-      unclear.excerpt,
-    );
+  if (unclear) throw cannotLand(say.causeIsOutside({ command: unclear.command, target: spec.target }), unclear.excerpt);
   const compared = results.map((result) => forReceipt(comparedWith(result, before(result)?.last)));
   const failed = compared.filter(({ passed }) => !passed);
   const broken = failed.filter(({ failed_on_start, new_failures }) => !failed_on_start || new_failures?.length);
@@ -112,8 +111,8 @@ export async function checkMergedTree(
   const [red] = broken.length === 0 ? failed.filter(isOwn) : [];
   if (red && !task.state.ignoresRedTarget) throw waitForGreen(context, tip, onTip.get(red.command) as PastCheck);
   if (broken.length === 0 && !red) return compared;
-  const { reasons, logs } = failedChecksText(red ? [red] : broken, spec.target);
-  throw await refusal(reasons.join(' '), logs.join('\n\n'));
+  const { reasons, logs } = failedChecksText(red ? [red] : broken, verbatim(spec.target));
+  throw await refusal(sentences(...reasons), logs.join('\n\n'));
 }
 
 /** Whether the work would start from something else if it went back now. */

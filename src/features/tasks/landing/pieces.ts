@@ -1,4 +1,3 @@
-// What one task's landing adds to the target. Changes and the merge queue both get it from here, so they agree.
 import type { WorkspaceEngine } from '../../../engine/workspaces/engine.ts';
 import type { Project } from '../../../engine/workspaces/project.ts';
 import { startOfResult, targetUnder, workspacesById } from '../../../engine/workspaces/records.ts';

@@ -1,6 +1,7 @@
 import type { CheckResult, Verdict } from '../../../contract/receipt.ts';
 import { caveatText, concernText, resolvedText } from '../../../contract/receipt.ts';
 import type { Task } from '../../../contract/task.ts';
+import type { Unrendered } from '../../../contract/text.ts';
 import { fenced } from '../../../platform/models/prompt-text.ts';
 
 // A receipt as Markdown. What a model or a command wrote is fenced, so that it mentions nobody and closes no issue.
@@ -27,7 +28,7 @@ function verdictSection({ criterion, passed, reason, model, evidence }: Verdict)
 
 /** `after` are the pull requests whose work this one holds. */
 export function pullRequestText(
-  { concerns, verification, commit, result, spent, conflicts }: Task,
+  { concerns, verification, commit, result, spent, conflicts }: Unrendered<Task>,
   after: number[],
 ): string {
   const cost = spent.cost_usd === null ? 'cost unknown' : `$${spent.cost_usd.toFixed(4)}`;
@@ -39,7 +40,7 @@ export function pullRequestText(
     !!verification?.caveats?.length && fenced(verification.caveats.map(caveatText).join('\n')),
     concerns.length > 0 && `**Review this first.**\n\n${fenced(concerns.slice(0, 30).map(concernText).join('\n'))}`,
     verification?.accepted && '**Its checks failed, and a person accepted it.**',
-    conflicts.length > 0 && fenced(resolvedText(conflicts)),
+    conflicts.length > 0 && fenced(String(resolvedText(conflicts))),
     after.length > 0 && `Builds on ${after.map((number) => `#${number}`).join(', ')}. Merge that first.`,
     result && `## Summary\n\n${fenced(result.slice(0, 8000))}`,
     '## Receipt',

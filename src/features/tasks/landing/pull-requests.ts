@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { MusterError } from '../../../contract/errors.ts';
 import type { PullRequest } from '../../../contract/landing.ts';
 import type { Task } from '../../../contract/task.ts';
+import type { Unrendered } from '../../../contract/text.ts';
 import type { Engine } from '../../../engine/engine.ts';
 import type { WorkspaceSpec } from '../../../engine/runs/spec.ts';
 import { knownSecrets, secretsToBePushed, withoutSecrets } from '../../../engine/workspaces/secrets.ts';
@@ -20,6 +21,7 @@ import { viewTasks } from '../views.ts';
 import type { Listed } from './gh.ts';
 import { GitHub } from './gh.ts';
 import { allBefore } from './order.ts';
+import { say } from './phrases.ts';
 import { pullRequestText } from './pull-request-text.ts';
 import type { LandingQueue } from './queue.ts';
 
@@ -49,15 +51,12 @@ export class PullRequests {
 
     const [secret] = await secretsToBePushed(this.engine, repository, spec, commit);
     if (secret)
-      throw new MusterError(
-        'needs_setup',
-        `Its commits hold a secret in ${secret.path} (${secret.label}), and Muster pushes none. Cancel the landing and request changes, or push ${branch} yourself if it is no secret.`,
-      );
+      throw new MusterError('needs_setup', say.holdsSecret({ path: secret.path, label: secret.label, branch }));
     const known = await find();
     if (!known || known.state === 'open')
       await pushBranch(repository, spec, branch, commit, signal, task.state.pullRequest?.commit);
     const under = await this.#openBefore(task);
-    const [view] = (await viewTasks(this.engine, [task])) as [Task];
+    const [view] = (await viewTasks(this.engine, [task])) as [Unrendered<Task>];
     const text = pullRequestText(
       view,
       under.flatMap(({ state }) => state.pullRequest?.number ?? []),
@@ -126,9 +125,7 @@ export class PullRequests {
     const isStranded =
       state === 'merged' && !!lower && lower.state !== 'open' && (lower.merged_at ?? '') < (merged_at ?? '');
     const hasLanded = state === 'merged' && !isStranded && (!under || !!under.state.landed);
-    const fate = isStranded
-      ? `was merged into ${base}, which does not take it to ${target}`
-      : 'was closed without being merged';
+    const fate = isStranded ? say.mergedElsewhere({ base, target }) : say.closedUnmerged;
 
     await db.transact(async (tx) => {
       const current = await getTask(tx, task.id);
@@ -139,7 +136,7 @@ export class PullRequests {
         await this.queue.noteLanded(tx, current, { commit: null, checks: [], target });
         await this.queue.offerDescendants(tx, current);
       } else if (wasProposed && !isProposed(current)) {
-        const message = `Pull request #${before.number} ${fate}. Land the task to open another, or archive it.`;
+        const message = say.pullRequestEnded({ number: before.number, fate });
         await updateTask(tx, current, { state: { error: { code: 'landing_failed', message } } });
       }
     });

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { ErrorInfo } from '../../../contract/errors.ts';
 import type { Landed } from '../../../contract/landing.ts';
 import type { Concern } from '../../../contract/receipt.ts';
+import type { Unrendered } from '../../../contract/text.ts';
 import type { Run } from '../../../engine/runs/run.ts';
 import { postMail } from '../../../engine/sessions/inbox.ts';
 import { isoTime } from '../../../platform/clock.ts';
@@ -23,7 +24,7 @@ export class LandingQueue {
   constructor(private readonly lifecycle: Lifecycle) {}
 
   /** A task has a new result. It lands before it completes, if it is to land and can. `seen` are its last result's concerns. */
-  async takeResult(tx: Tx, task: TaskRecord, seen: Concern[]): Promise<void> {
+  async takeResult(tx: Tx, task: TaskRecord, seen: Unrendered<Concern>[]): Promise<void> {
     const { wantsLanding: wasWanted, concerns } = task.state;
     const hasNothingNew = concerns.every((concern) => seen.some((old) => isDeepStrictEqual(old, concern)));
     // Work that is still landed has only been checked again.
@@ -126,7 +127,7 @@ export class LandingQueue {
   }
 
   /** That the target has moved on is nobody's failure. Work that was up to date and still cannot land has failed. */
-  async #sendBack(tx: Tx, task: TaskRecord, error: ErrorInfo): Promise<void> {
+  async #sendBack(tx: Tx, task: TaskRecord, error: Unrendered<ErrorInfo>): Promise<void> {
     const { sessionId } = task.state;
     await this.lifecycle.record(tx, task, 'LANDING_REFUSED', {
       message: error.message,
@@ -146,7 +147,7 @@ export class LandingQueue {
   }
 }
 
-function sentBackNotice({ message, output, files }: ErrorInfo): string {
+function sentBackNotice({ message, output, files }: Unrendered<ErrorInfo>): string {
   return [
     '# Your work could not land',
     message,

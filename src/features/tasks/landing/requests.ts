@@ -1,7 +1,10 @@
 import type { ErrorInfo } from '../../../contract/errors.ts';
 import { MusterError } from '../../../contract/errors.ts';
+import { about } from '../../../contract/input.ts';
+import { statusName } from '../../../contract/moves.ts';
 import { checkText, commandsOf, concernText } from '../../../contract/receipt.ts';
 import type { Seen } from '../../../contract/task.ts';
+import type { Text, Unrendered } from '../../../contract/text.ts';
 import type { Engine } from '../../../engine/engine.ts';
 import type { Tx } from '../../../platform/db/database.ts';
 import type { Boards } from '../../boards/boards.ts';
@@ -11,10 +14,10 @@ import { destinationOf } from '../destination.ts';
 import { isProposed, needsReview, workedInPlace } from '../facts.ts';
 import type { Lifecycle } from '../lifecycle.ts';
 import type { PlanRecord } from '../plan-records.ts';
-import { oneByOne } from '../tasks.js';
 import type { TaskRecord } from '../tasks.ts';
-import { getTask, listTasks, updateTask } from '../tasks.ts';
+import { getTask, listTasks, oneByOne, updateTask } from '../tasks.ts';
 import { allBefore } from './order.ts';
+import { say } from './phrases.ts';
 import { type Piece, pieceOf } from './pieces.ts';
 import { bundleOf, projectOf, workNow } from './preview.ts';
 import type { LandingQueue } from './queue.ts';
@@ -24,14 +27,14 @@ import type { LandingQueue } from './queue.ts';
 export interface Requested {
   /** With the ancestors that have to go first. */
   queued: TaskRecord[];
-  refused: { id: string; error: ErrorInfo }[];
+  refused: { id: string; error: Unrendered<ErrorInfo> }[];
 }
 
-function whyItNeedsReview({ state: { concerns, undone, approved } }: TaskRecord): string {
+function whyItNeedsReview({ state: { concerns, undone, approved } }: TaskRecord): Text {
   if (undone)
-    return `It was ${undone.how === 'reverted' ? 'reverted on' : 'removed from'} ${undone.landed.target} after it landed.`;
-  if (approved?.isOutdated) return 'It has changed since you approved it.';
-  return concerns[0] ? concernText(concerns[0]) : 'It was accepted without passing.';
+    return say.wasUndone({ how: undone.how === 'reverted' ? say.reverted : say.removed, target: undone.landed.target });
+  if (approved?.isOutdated) return say.changedSinceApproval;
+  return concerns[0] ? concernText(concerns[0]) : say.acceptedUnpassed;
 }
 
 export class LandingRequests {
@@ -51,7 +54,7 @@ export class LandingRequests {
     seenWork = new Map<string, Piece>(),
   ): Promise<Requested> {
     const [queued, refused]: [Map<string, TaskRecord>, Requested['refused']] = [new Map(), []];
-    const refuse = ({ id }: TaskRecord, message: string) =>
+    const refuse = ({ id }: TaskRecord, message: Text) =>
       refused.push({ id, error: { code: 'illegal_move', message } });
 
     const wanted = new Map(named.map((task) => [task.id, task]));
@@ -59,11 +62,7 @@ export class LandingRequests {
     for (const plan of plans) {
       const tasks = await listTasks(tx, { planId: plan.id, archived: false });
       const unmet = tasks.find(({ spec, status }) => spec.is_goal && status === 'failed');
-      if (unmet)
-        refuse(
-          unmet,
-          `The goal of "${plan.name}" is not met. Mend that, accept the goal's card, or land its tasks by name.`,
-        );
+      if (unmet) refuse(unmet, say.goalUnmet({ name: plan.name }));
       else for (const task of tasks) if (!task.spec.is_goal && task.spec.worktree) wanted.set(task.id, task);
     }
 
@@ -73,11 +72,10 @@ export class LandingRequests {
       [...wanted.values()].sort((a, b) => a.number - b.number),
     )) {
       const ancestors = task.state.landed ? [] : await allBefore(tx, task, seen);
-      let objection: string | undefined;
+      let objection: Text | undefined;
       for (const each of [task, ...ancestors]) {
         const why = objection ? undefined : await this.#objectionTo(tx, each, namedIds.has(each.id));
-        if (why)
-          objection = `"${task.spec.title}" ${each === task ? '' : `is built on "${each.spec.title}", which `}${why}`;
+        if (why) objection = about(task.spec.title, each === task ? why : say.builtOn({ title: each.spec.title, why }));
       }
       if (objection) refuse(task, objection);
       for (const each of objection ? [] : [...ancestors.reverse(), task]) {
@@ -89,23 +87,21 @@ export class LandingRequests {
     return { queued: [...queued.values()], refused };
   }
 
-  async #objectionTo(tx: Tx, task: TaskRecord, isNamed: boolean): Promise<string | undefined> {
+  async #objectionTo(tx: Tx, task: TaskRecord, isNamed: boolean): Promise<Text | undefined> {
     const { landed, wantsLanding, verification } = task.state;
     if (landed || wantsLanding) return undefined;
-    if (task.archived) return 'is archived. Restore it first.';
-    if (task.status !== 'completed') return `is ${task.status}, and only a completed task can land.`;
-    if (workedInPlace(task))
-      return "worked in the board's own folder, so it has nothing to land. Commit its changes there.";
+    if (task.archived) return say.isArchived;
+    if (task.status !== 'completed') return say.notCompleted({ status: statusName(task.status) });
+    if (workedInPlace(task)) return say.workedInPlace;
 
     const destination = await destinationOf(tx, task);
     const problem = destinationProblem(destination, (await this.boards.get(tx, task.boardId)).isPrivate);
-    if (problem) return `cannot land. ${problem}`;
+    if (problem) return say.cannotLand({ problem });
     const commands = commandsOf(task.spec.checks).map(checkText);
     const failing = verification?.checks.find(({ passed, command }) => !passed && commands.includes(command));
-    if (failing && destination.mode !== 'pr' && !task.spec.is_goal)
-      return `fails its check \`${failing.command}\`, and nothing lands that does. Request changes, or take that check off the task.`;
+    if (failing && destination.mode !== 'pr' && !task.spec.is_goal) return say.failsCheck({ command: failing.command });
     if (isNamed || !needsReview(task) || isProposed(task)) return undefined;
-    return `needs your review. ${whyItNeedsReview(task)} Look at #${task.number}, and then land that task by name.`;
+    return say.needsReview({ why: whyItNeedsReview(task), number: task.number });
   }
 
   async #add(tx: Tx, task: TaskRecord, work: Piece | undefined): Promise<void> {
@@ -128,17 +124,13 @@ export class LandingRequests {
       const task = await getTask(engine.db, id);
       if (task.status !== 'completed' || task.state.landed || workedInPlace(task)) continue;
       const project = await projectOf(engine, await this.boards.inPlace(task.boardId), task, signal);
-      const stale = (what: string, details = {}) =>
-        new MusterError(
-          'stale_version',
-          `"${task.spec.title}" ${what} Look at its changes again, and then land it.`,
-          details,
-        );
+      const stale = (what: Text, details = {}) =>
+        new MusterError('stale_version', say.notAsSeen({ title: task.spec.title, what }), details);
       if (target && target !== project.spec.target)
-        throw stale(`would now land on ${project.spec.target}, and not on ${target}.`);
+        throw stale(say.otherTarget({ now: project.spec.target, seen: target }));
       const bundle = await bundleOf(engine, project, task);
       if (commit && !bundle.commit.startsWith(commit))
-        throw stale(`is at ${bundle.commit.slice(0, 12)} now, and not at ${commit.slice(0, 12)}.`, {
+        throw stale(say.otherCommit({ now: bundle.commit.slice(0, 12), seen: commit.slice(0, 12) }), {
           commit: bundle.commit,
         });
       for (const [each, piece] of bundle.pieces) pieces.set(each.id, piece);
@@ -164,13 +156,13 @@ export class LandingRequests {
   async recheck(id: string, signal: AbortSignal): Promise<TaskRecord> {
     const { engine, lifecycle } = this;
     const read = await getTask(engine.db, id);
-    const refuse = (why: string) => new MusterError('illegal_move', `"${read.spec.title}" ${why}`);
-    if (read.archived) throw refuse('is archived. Restore it first.');
-    if (read.status !== 'completed') throw refuse(`is ${read.status}, and only a completed task can be checked again.`);
+    const refuse = (why: Text) => new MusterError('illegal_move', about(read.spec.title, why));
+    if (read.archived) throw refuse(say.isArchived);
+    if (read.status !== 'completed') throw refuse(say.cannotRecheck({ status: statusName(read.status) }));
     const commit = await workNow(await projectOf(engine, await this.boards.inPlace(read.boardId), read, signal), read);
     return engine.db.transact(async (tx) => {
       const task = await getTask(tx, id);
-      if (task.version !== read.version) throw refuse('has just changed. Try again.');
+      if (task.version !== read.version) throw refuse(say.justChanged);
       // An edit to what has landed is new work, which has not.
       const isNew = commit !== task.state.commit && task.state.landed;
       await (task.spec.is_goal ? lifecycle.reopen(tx, task) : lifecycle.recheck(tx, task, commit));

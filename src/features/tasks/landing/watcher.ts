@@ -1,3 +1,4 @@
+import { isSameText } from '../../../contract/text.ts';
 import type { Engine } from '../../../engine/engine.ts';
 import { getRun, runsWaitingFor } from '../../../engine/runs/queries.ts';
 import type { Run } from '../../../engine/runs/run.ts';
@@ -24,7 +25,8 @@ const STILL_STANDS: Record<string, (run: Run, project: Project, engine: Engine) 
   async [WAITS_FOR_CHECKOUT]({ progress, wait }, project) {
     const candidate = progress.candidate as Candidate;
     return (
-      (await project.tip()) === candidate.tip && (await project.ask('checkoutProblem', { candidate })) === wait?.message
+      (await project.tip()) === candidate.tip &&
+      isSameText(await project.ask('checkoutProblem', { candidate }), wait?.message)
     );
   },
   [WAITS_FOR_BRANCH]: async (_, { repository, spec }, { db }) =>

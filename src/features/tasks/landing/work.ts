@@ -1,4 +1,5 @@
 import type { CheckResult, ShellCheck } from '../../../contract/receipt.ts';
+import type { Text } from '../../../contract/text.ts';
 import { Park } from '../../../engine/runs/lease.ts';
 
 // A landing is a run of its task that has only the deliver phase.
@@ -30,7 +31,7 @@ declare module '../../../engine/runs/run.ts' {
 }
 
 /** Only a person can tell when it is mended. The task is out of the queue meanwhile. */
-export const cannotLand = (message: string, output?: string) =>
+export const cannotLand = (message: Text, output?: string) =>
   Park.until({
     reason: 'setup',
     cause: 'cannot_land',

@@ -1,3 +1,4 @@
+import { say } from '../phrases.ts';
 import type { Habits } from './habits.ts';
 
 export const claude: Habits = {
@@ -15,9 +16,7 @@ export const claude: Habits = {
     },
   ],
   get signIn() {
-    return process.platform === 'darwin'
-      ? 'On macOS its login is in the Keychain, which the sandbox hides. Run "claude setup-token" and start Muster with CLAUDE_CODE_OAUTH_TOKEN set to the token'
-      : 'Run "claude" in a terminal and log in';
+    return process.platform === 'darwin' ? say.claudeOnMac : say.claudeSignIn;
   },
   keys: ['CLAUDE_CODE_OAUTH_TOKEN', 'ANTHROPIC_API_KEY'],
   variables({ passed, isLoggedIn }) {

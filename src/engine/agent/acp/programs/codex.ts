@@ -1,11 +1,12 @@
-import { MusterError, messageOf } from '../../../../contract/errors.ts';
+import { MusterError, wordsOf } from '../../../../contract/errors.ts';
+import { say } from '../phrases.ts';
 import type { Habits } from './habits.ts';
 
 function settingsIn(text = '{}'): Record<string, object> {
   try {
     return Object(JSON.parse(text));
   } catch (error) {
-    throw new MusterError('needs_setup', `CODEX_CONFIG must be a JSON object (${messageOf(error)}). Mend or unset it.`);
+    throw new MusterError('needs_setup', say.badCodexConfig({ cause: wordsOf(error) }));
   }
 }
 
@@ -18,7 +19,7 @@ export const codex: Habits = {
       login: 'auth.json',
     },
   ],
-  signIn: 'Run "codex login" in a terminal, with cli_auth_credentials_store left at "file"',
+  signIn: say.codexSignIn,
   keys: ['CODEX_API_KEY', 'OPENAI_API_KEY'],
   savesKeys: true,
   variables({ terms, passed, isLoggedIn }) {

@@ -1,3 +1,4 @@
+import { say } from '../phrases.ts';
 import type { Habits } from './habits.ts';
 
 export const gemini: Habits = {
@@ -11,7 +12,7 @@ export const gemini: Habits = {
       login: 'oauth_creds.json',
     },
   ],
-  signIn: 'Run "gemini" in a terminal and log in',
+  signIn: say.geminiSignIn,
   keys: ['GEMINI_API_KEY'],
   // In a folder that it does not trust, it starts no MCP server.
   variables: () => ({ GEMINI_CLI_TRUST_WORKSPACE: 'true' }),

@@ -3,7 +3,9 @@
 import { basename } from 'node:path';
 import type { Acp } from '../../../../contract/outside.ts';
 import { presetOf } from '../../../../contract/outside.ts';
+import type { Text } from '../../../../contract/text.ts';
 import type { Env } from '../../../../platform/config/home.ts';
+import { say } from '../phrases.ts';
 import type { Terms } from '../terms.ts';
 import { claude } from './claude.ts';
 import { codex } from './codex.ts';
@@ -36,7 +38,7 @@ export interface Start {
 export interface Habits {
   folders: Folder[];
   /** How a person logs in, as the start of a sentence. */
-  signIn: string;
+  signIn: Text;
   /** Variables with a key that does instead. */
   keys?: string[];
   /** It would save such a key in its folder. */
@@ -66,7 +68,7 @@ export interface Habits {
 }
 
 const known = { claude, codex, gemini, opencode };
-const unknown: Habits = { folders: [], signIn: 'Log in with it, and name its folder under "login" in its "acp"' };
+const unknown: Habits = { folders: [], signIn: say.signIn };
 
 export function habitsOf(acp: Acp): Habits {
   const preset = presetOf(acp);

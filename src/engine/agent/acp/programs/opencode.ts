@@ -1,3 +1,4 @@
+import { say } from '../phrases.ts';
 import type { Habits } from './habits.ts';
 
 export const opencode: Habits = {
@@ -11,7 +12,7 @@ export const opencode: Habits = {
       ],
     },
   ],
-  signIn: 'Run "opencode auth login" in a terminal',
+  signIn: say.opencodeSignIn,
   // By itself it asks for nothing.
   variables: ({ passed }) => ({
     OPENCODE_PERMISSION: passed.OPENCODE_PERMISSION ?? '{"edit":"ask","bash":"ask","webfetch":"ask"}',

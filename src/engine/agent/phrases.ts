@@ -1,0 +1,36 @@
+import { definePhrases } from '../../contract/text.ts';
+
+export const say = definePhrases('agent', {
+  noAnswerCall: ['{model} answered without calling `{answerTool}`.', '{model} 作了回答，却没有调用 `{answerTool}`。'],
+  onlyEmptyReplies: [
+    '{model} sent only empty replies. Choose a model that can call tools.',
+    '{model} 只发来空的回复。请选择能调用工具的模型。',
+  ],
+  fallbackUnusable: ['The fallback {name} cannot take over: {cause}', '备用模型 {name} 无法接手：{cause}'],
+  sameReply: ['the same reply', '同样的回复'],
+  noProgress: [
+    'The agent kept repeating itself with the same results, even after it was told so. Last: {example}. Give it a hint or a smaller task, or choose another model.',
+    '智能体一直在重复同样的操作并得到同样的结果，提醒之后仍是如此。最近一次：{example}。请给它提示或更小的任务，或换一个模型。',
+  ],
+  failsThisRequest: [
+    '{message} It answers other requests, and has failed this one again and again.',
+    '{message}它能回答其他请求，唯独这个请求屡次失败。',
+  ],
+  calledWrongly: [
+    'It called `{tool}` wrongly {count} times. The last time: {last}',
+    '它 {count} 次错误地调用了 `{tool}`。最近一次：{last}',
+  ],
+  neverCalled: ['It did not call `{tool}` in {steps} steps.', '它在 {steps} 步之内没有调用 `{tool}`。'],
+  howToWork: [
+    'How this agent should work. What you write below joins its instructions.',
+    '这个智能体应当如何工作。你写在下面的内容会加入它的指令。',
+  ],
+  manner: [
+    'The manner that this agent should have. What you write below joins its instructions.',
+    '这个智能体应有的风格。你写在下面的内容会加入它的指令。',
+  ],
+  aboutYou: [
+    'What this agent should know about you. What you write below joins its instructions.',
+    '这个智能体应当了解的你的情况。你写在下面的内容会加入它的指令。',
+  ],
+});

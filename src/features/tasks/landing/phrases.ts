@@ -1,0 +1,93 @@
+import { definePhrases } from '../../../contract/text.ts';
+
+export const say = definePhrases('landing', {
+  nothingApproved: [
+    'No earlier work of "{title}" has been approved. Leave "view" out.',
+    '“{title}”此前没有被批准过的成果。请去掉 "view"。',
+  ],
+  needsGh: [
+    'A pull request needs the GitHub CLI. Install gh and run "gh auth login".',
+    '拉取请求需要 GitHub CLI。请安装 gh 并运行 "gh auth login"。',
+  ],
+  ghFailed: ['gh {group} {command} failed: {stderr}', 'gh {group} {command} 失败：{stderr}'],
+  ghSilent: ['it gave no answer.', '它没有响应。'],
+  ghNoJson: [
+    'gh pr {command} did not print the JSON that was asked for. Update gh. It printed: {output}',
+    'gh pr {command} 没有输出所要求的 JSON。请更新 gh。它输出的是：{output}',
+  ],
+  ghNoAddress: [
+    'gh pr create printed no address of a pull request: {output}',
+    'gh pr create 没有输出拉取请求的地址：{output}',
+  ],
+  wouldOverwrite: [
+    'Landing would overwrite your uncommitted {files} in {folder}. Commit, stash or move them, and it goes on.',
+    '合入会覆盖你在 {folder} 中未提交的 {files}。提交、储藏（stash）或移走它们之后，合入会继续。',
+  ],
+  midOperation: [
+    '{folder} is in the middle of {operation}. Finish or abort that, and the landing goes on.',
+    '{folder} 正在进行{operation}。完成或中止它之后，合入会继续。',
+  ],
+  holdsDroppedCommits: [
+    'Its branch holds commits that {target}, or a task before it, no longer has.',
+    '它的分支含有 {target} 或其前置任务已不再有的提交。',
+  ],
+  conflicts: ['It conflicts with {target} in {files}.', '它与 {target} 在 {files} 中有冲突。'],
+  failsMerged: ['Merged with {target}, the work does not pass. {what}', '与 {target} 合并后，成果未通过检查。{what}'],
+  failsOnTargetToo: [
+    '{cause} It fails on {target} as well. Mend that, then let it try again.',
+    '{cause}它在 {target} 上同样失败。请先修复，再让它重试。',
+  ],
+  causeIsOutside: [
+    'The check `{command}` fails on the merge, and now on {target} too, where it has passed before. The cause is outside the repository, so it says nothing about the work. Clear that, then let it try again.',
+    '检查 `{command}` 在合并结果上未通过，现在在 {target} 上也未通过，而它此前在那里是通过的。原因在仓库之外，与这份成果无关。请排除原因，再让它重试。',
+  ],
+  holdsSecret: [
+    'Its commits hold a secret in {path} ({label}), and Muster pushes none. Cancel the landing and request changes, or push {branch} yourself if it is no secret.',
+    '它的提交在 {path} 中含有机密（{label}），而 Muster 不推送机密。请取消合入并要求修改；如果那不是机密，请自行推送 {branch}。',
+  ],
+  mergedElsewhere: [
+    'was merged into {base}, which does not take it to {target}',
+    '已合并到 {base}，但这不会把它带到 {target}',
+  ],
+  closedUnmerged: ['was closed without being merged', '未经合并就被关闭了'],
+  pullRequestEnded: [
+    'Pull request #{number} {fate}. Land the task to open another, or archive it.',
+    '拉取请求 #{number} {fate}。再次合入该任务会发起新的拉取请求，也可以将它归档。',
+  ],
+  builtOn: ['is built on "{title}", which {why}', '基于“{title}”，而后者{why}'],
+  wasUndone: ['It was {how} {target} after it landed.', '它合入之后，已从 {target} 上{how}。'],
+  reverted: ['reverted on', '被还原'],
+  removed: ['removed from', '被移除'],
+  changedSinceApproval: ['It has changed since you approved it.', '它在你批准之后有变动。'],
+  acceptedUnpassed: ['It was accepted without passing.', '它未通过检查就被接受了。'],
+  goalUnmet: [
+    'The goal of "{name}" is not met. Mend that, accept the goal\'s card, or land its tasks by name.',
+    '“{name}”的目标尚未达成。请先解决，或接受目标的卡片，或逐个指定要合入的任务。',
+  ],
+  isArchived: ['is archived. Restore it first.', '已归档。请先恢复它。'],
+  notCompleted: ['is {status}, and only a completed task can land.', '的状态是“{status}”，只有已完成的任务才能合入。'],
+  workedInPlace: [
+    "worked in the board's own folder, so it has nothing to land. Commit its changes there.",
+    '是在看板自己的文件夹里工作的，所以没有可合入的内容。请在那里提交它的改动。',
+  ],
+  cannotLand: ['cannot land. {problem}', '无法合入。{problem}'],
+  failsCheck: [
+    'fails its check `{command}`, and nothing lands that does. Request changes, or take that check off the task.',
+    '未通过检查 `{command}`，未通过检查的成果不能合入。请要求修改，或从任务中去掉这项检查。',
+  ],
+  needsReview: [
+    'needs your review. {why} Look at #{number}, and then land that task by name.',
+    '需要你审阅。{why}请查看 #{number}，然后单独指定它来合入。',
+  ],
+  notAsSeen: [
+    '"{title}" {what} Look at its changes again, and then land it.',
+    '“{title}”{what}请重新查看它的改动，再合入。',
+  ],
+  otherTarget: ['would now land on {now}, and not on {seen}.', '现在会合入 {now}，而不是 {seen}。'],
+  otherCommit: ['is at {now} now, and not at {seen}.', '现在位于 {now}，而不是 {seen}。'],
+  cannotRecheck: [
+    'is {status}, and only a completed task can be checked again.',
+    '的状态是“{status}”，只有已完成的任务才能重新检查。',
+  ],
+  justChanged: ['has just changed. Try again.', '刚刚有变动。请重试。'],
+});
