@@ -26,7 +26,7 @@ export const MentionPatterns = listOf(
   line(100).refine((pattern) => /[^\s@＠]/.test(pattern), saying(say.mentionNeedsName)),
 );
 
-/** Those that an agent can do without. */
+/** The tools that an agent can do without. */
 export const optionalTools = [
   ...(['read', 'grep', 'find', 'write', 'edit', 'bash', 'web_fetch', 'delegate', 'list_agents'] as const),
   ...(['create_task', 'list_tasks', 'get_task', 'interactive_feedback', 'send_message'] as const),

@@ -16,7 +16,7 @@ export type CallInput<Name extends RouteName> = PathOf<Name> & {
   body?: Routes[Name] extends { body: infer Body } ? z.input<Body> : never;
 };
 
-/** It can be left out where the path has no parameter. */
+/** The input can be left out where the path has no parameter. */
 type InputOf<Name extends RouteName> = [input: CallInput<Name>] | (keyof PathOf<Name> extends never ? [] : never);
 
 /** The server could not be reached, or went away in the middle. */

@@ -35,7 +35,7 @@ export interface EventData {
     until?: string;
     /** The change belongs to landing the task's work, not to making it. */
     landing?: true;
-    /** It had completed before, and has only been landing since. */
+    /** The task had completed before, and has only been landing since. */
     again?: true;
   };
   BLOCKED: { by: 'person' | 'agent'; reason: Sentence };
@@ -61,7 +61,7 @@ export interface EventData {
   RUN_PARKED: { reason: string; message: Sentence; until: string | null };
   RUN_WOKEN: Nothing;
   RUN_RELEASED: Nothing;
-  /** It goes on at another host, without the changes of the calls in `lost`. */
+  /** The run goes on at another host, without the changes of the calls in `lost`. */
   MOVED: { host: string; lost: string[] };
   RUN_RECLAIMED: { reclaims: number };
   RUN_ENDED: { outcome: 'completed' | 'failed' | 'cancelled' | 'superseded'; error?: ErrorInfo };
@@ -95,14 +95,14 @@ export interface EventData {
   BROUGHT_UP_TO_DATE: Nothing;
   LANDING_REQUESTED: Nothing;
   LANDING_CANCELLED: Nothing;
-  /** It went back to its agent or its command. */
+  /** The work went back to its agent or its command. */
   LANDING_REFUSED: { message: Sentence; files: string[] };
   LANDED: { target: string; commit: string | null };
   /** The target no longer has its work. */
   LANDING_UNDONE: { target: string; how: 'removed' | 'reverted' };
   /** The work differs from the commit that a person approved, and waits for another look. */
   APPROVAL_OUTDATED: { approved: string };
-  /** It is checked again, with a person's edits or with checks that were added. */
+  /** The task is checked again, with a person's edits or with checks that were added. */
   RECHECKED: { edited: boolean };
   /** The work went back to its agent for these, at the cost of no round. */
   WORK_QUESTIONED: { concerns: Concern[]; caveats: Caveat[] };

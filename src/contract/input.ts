@@ -12,7 +12,7 @@ import { atMost, lines, shortened, verbatim } from './text.ts';
 export interface Problem {
   path: PropertyKey[];
   message: Text;
-  /** It only says how many more there are. */
+  /** This problem only says how many more there are. */
   isCount?: boolean;
 }
 
@@ -72,7 +72,7 @@ export function saying(words: Text | ((issue: Issue) => Text | undefined)) {
   };
 }
 
-/** The same in a refinement. */
+/** Gives a refinement's error in both languages. */
 export function complain(context: z.RefinementCtx, text: Text, path: PropertyKey[] = []): void {
   context.addIssue({ code: 'custom', path, message: String(text), text });
 }

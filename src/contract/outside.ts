@@ -85,7 +85,7 @@ export const presets: Preset[] = [
   },
 ];
 
-/** It is known by its program's name, also behind npx or node. */
+/** A preset is known by its program's name, also behind npx or node. */
 export function presetOf({ command, args }: Pick<Acp, 'command' | 'args'>): Preset | undefined {
   const words = [command, ...(args ?? [])];
   return presets.find((preset) =>

@@ -44,7 +44,7 @@ const count = z.int().min(1).max(1_000_000);
 
 export const AgentId = z.string().regex(/^[a-z][a-z0-9_-]{0,39}$/, saying(say.idForm));
 
-/** Those that can be made to wait for a person's approval. */
+/** The tools that can be made to wait for a person's approval. */
 export const toolNames = [
   ...(['bash', 'write', 'edit', 'read', 'grep', 'find', 'web_fetch', 'finish'] as const),
   ...(['create_task', 'list_tasks', 'get_task', 'list_agents', 'send_message', 'delegate', 'mcp'] as const),

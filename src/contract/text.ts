@@ -143,7 +143,7 @@ export function shortened(text: string, most = LONGEST_TEXT): string {
 
 renderers.set('shortened', ({ text, most }, language) => shortened(render(text, language), Number(render(most, 'en'))));
 
-/** The same in whichever language it is read. */
+/** Shortens a text when it is read, in whichever language. */
 export const atMost = (text: Text, most = LONGEST_TEXT): Text =>
   text instanceof Phrase ? new Phrase('shortened', { text, most }) : verbatim(shortened(text, most));
 

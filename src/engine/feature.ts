@@ -58,12 +58,12 @@ export class Features {
     return opened as Opened;
   };
 
-  /** That part of each feature that has it, in the order of the list. */
+  /** One part of each feature that has it, in the order of app.ts. */
   all<Name extends keyof Parts>(name: Name): NonNullable<Parts[Name]>[] {
     return [...this.#opened.values()].flatMap((parts) => (parts[name] ? [parts[name]] : []));
   }
 
-  /** The same for a part that is a table of names, as one table. */
+  /** Merges the features' tables of one part into a single table. */
   merged<Name extends 'runKinds' | 'hostCalls' | 'routes' | 'provides'>(name: Name): NonNullable<Parts[Name]> {
     if (!this.#merged.has(name)) this.#merged.set(name, Object.assign({}, ...this.all(name)));
     return this.#merged.get(name) as NonNullable<Parts[Name]>;

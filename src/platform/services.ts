@@ -7,7 +7,7 @@ import { sleep } from './clock.ts';
 export type ProcessRole = 'reader' | 'run' | 'server' | 'worker';
 
 export const WORKING: ProcessRole[] = ['run', 'server', 'worker'];
-/** These have the user's repositories, and may tell people outside. */
+/** These roles have the user's repositories, and may tell people outside. */
 export const AT_HOME: ProcessRole[] = ['run', 'server'];
 
 export interface Service {

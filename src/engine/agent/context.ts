@@ -25,7 +25,7 @@ export interface LoopRules<Of extends Work = Work> {
   announcesReplies?: boolean;
   /** Whether it may end while its sub-agents work on. */
   leavesHelpers?(run: Run<Of>): boolean;
-  /** It judges another's work, so no project's rules, low budget or outside program sway it. */
+  /** The agent judges another's work, so no project's rules, low budget or outside program sway it. */
   isIndependent?: boolean;
 }
 

@@ -36,7 +36,7 @@ export interface Provided {
   /** Throws `needs_setup` for an agent that is missing or broken. */
   profileOf(agentId: string): Profile;
   skillsIn: WorkspaceEngine['skillsIn'];
-  /** Those that other programs offer the agent. Throws `needs_setup` if one that it requires is not there. */
+  /** The tools that other programs offer the agent. Throws `needs_setup` if one that it requires is not there. */
   outsideTools(context: WorkspaceContext, profile: Profile): Promise<Tool[]>;
   delegation(): Delegation;
   /** Brings the agents, skills and settings up to date with the other hosts'. */

@@ -68,7 +68,7 @@ export async function projectLayers(
   return rules.map(({ path, ...file }) => ({ kind: 'project_rules', source: join(folder, path), ...file }));
 }
 
-/** It names no path of the agent's, since its id is part of those. */
+/** The prompt names no path of the agent's folder, since those paths hold the agent's id. */
 export function systemPromptOf(layers: Unrendered<ContextLayer>[], rules: Rules[] = []): string {
   const parts = layers.map(({ kind, source, text, truncated }) => {
     const heading =

@@ -54,7 +54,7 @@ export async function saveWithRules(
   const paths = await ruleFilesIn(files, folders);
   const due = paths.filter((path) => !inPrompt.includes(dirname(path)) && !isGiven(context, path));
   if (due.length === 0) return save(result);
-  // Those of the folders above are read too, so that a link to one of them is known for what it is.
+  // The parent folders' rules are read too, so that a link to one of them is seen to be a repeat.
   const found = await readRules(files, paths);
 
   // Reads run side by side, and only one of them is to bring the rules.

@@ -11,7 +11,7 @@ const [TOLD_AFTER, ENDED_AFTER, RECENT, WARNING_LASTS] = [5, 4, 10, 20];
 /** An agent that sleeps between looks is waiting for something, so it may look this many times as often. */
 const PATIENCE_WITH_POLLING = 5;
 const SHORTEST_POLL_MS = 5000;
-/** They change no file. */
+/** The tools that change no file. */
 const LOOKING = ['read', 'grep', 'find'];
 const TOPIC = 'no_progress';
 
@@ -70,7 +70,7 @@ export async function noticeNoProgress(
   by: 'transcript' | 'mail' = 'transcript',
 ): Promise<boolean> {
   const { engine, lease, run, session } = context;
-  // Those that must answer have few steps anyway.
+  // Verifiers and planners have a low limit on steps anyway.
   if (context.answerTool) return false;
   const latest = session.entries.slice(-(RECENT + TOLD_AFTER * PATIENCE_WITH_POLLING) * 2);
   const entries = latest.slice(latest.findLastIndex(isNews) + 1);

@@ -53,7 +53,7 @@ export function fitRules(rules: Rules[], maxBytes: number): Rules[] {
   });
 }
 
-/** Those for the system prompt: from the top down to the folder that the board is about. */
+/** The rules for the system prompt: from the top down to the folder that the board is about. */
 export async function projectRules(files: ProjectFiles, subfolder: string | undefined): Promise<Rules[]> {
   return fitRules(await readRules(files, await ruleFilesIn(files, foldersDownTo(subfolder))), MAX_PROMPT_BYTES);
 }

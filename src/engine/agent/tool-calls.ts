@@ -79,7 +79,7 @@ async function runCall(request: Request, call: Call, step: StepContext): Promise
 
   if (!request.tool) return lease.write((tx) => end(tx, { text: request.refusal, isError: true }));
   const { tool, input } = request;
-  // One that has been put to a person stays theirs to decide, even if the setting has changed since.
+  // A call that has been put to a person stays theirs to decide, even if the setting has changed since.
   const needsPerson = call.state === 'awaiting' || (call.state === 'planned' && needsApproval(settings, tool, input));
   if (tool.effect === 'question' || needsPerson) {
     const decision = await decisionOn(context, call, () => askOf(tool, input, toolContext));

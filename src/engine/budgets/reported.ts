@@ -13,7 +13,7 @@ import { say } from './phrases.ts';
 import { readingOf } from './reserve.ts';
 // An outside agent makes its own model calls, so nothing can be reserved. Muster counts what it reports, and stops it at a cap.
 
-/** Its cost is unknown until the agent reports one. */
+/** The turn's cost is unknown until the agent reports one. */
 export async function openOutsideTurn(tx: Tx, run: Run, model: Model, reportsCost: boolean): Promise<string> {
   const id = await openCall(tx, run, model, noUsage);
   await tx.sql

@@ -136,7 +136,7 @@ export class HostCalls {
         throw new Error('The run has been reclaimed.');
       answer = { value: await this.#perform(name, input, signal) };
     } catch (error) {
-      // It is asked for again.
+      // With no answer stored, the call is performed again later.
       if (signal.aborted || error instanceof DatabaseAway) return;
       answer = { error: errorInfo(error) };
     }
@@ -144,7 +144,7 @@ export class HostCalls {
     await db.tellOthers('answered', id);
   }
 
-  /** Those whose caller has died. */
+  /** Deletes the calls whose caller has died. */
   async forgetOld(tx: Tx): Promise<void> {
     await tx.sql
       .deleteFrom('errands')

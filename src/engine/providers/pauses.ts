@@ -150,7 +150,7 @@ export class ProviderPauses {
       .onConflict((conflict) => conflict.column('provider').doUpdateSet(row))
       .execute();
     await this.events.append(tx, { runId }, 'PROVIDER_PAUSED', toPause(row));
-    // Those that leave the probing to another only learn the news. The rest wake, and work out their wait anew.
+    // A run that waits behind another's probe only gets the new message. The others wake, and work out their wait anew.
     for (const run of await runsWaitingFor(tx, KEY_PREFIX + provider))
       if (run.wait?.wakeAt && reason === 'outage') await this.runs.park(tx, run, behindProbe(waitOf(row, row.until)));
       else await this.runs.wake(tx, run);

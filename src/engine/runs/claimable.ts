@@ -40,7 +40,7 @@ export interface RunQueue {
   onChanged(tx: Tx, row: RunRow, before: Run): Promise<void>;
 }
 
-/** Those whose turn it is for the mutex or the board's slots that this run needs, or has just freed. */
+/** The runs whose turn it is for the mutex or the board's slots that this run needs, or has just freed. */
 export async function nextInLine(reader: Reader, { mutex, board_id, board_slots }: RunRow): Promise<RunRow[]> {
   if (!board_slots) return mutex ? claimable(reader).where('mutex', '=', mutex).limit(1).execute() : [];
   const onBoard = { board_id, board_slots };

@@ -6,7 +6,7 @@ import type { Work } from './spec.ts';
 /** What the task or the chat that a run serves may use. */
 export interface Allowance {
   limits: Limits;
-  /** Its cost and its tokens are shared by the plan's tasks. */
+  /** Limits on cost and tokens that the plan's tasks share. */
   plan?: Budget;
   dailyCostUsd?: number | null;
 }

@@ -73,7 +73,7 @@ export async function helpersOf({ sql }: Reader, { taskId, chatId }: Pick<Run, '
   return rows.map(runFromRow);
 }
 
-/** Those of the helpers that work for the run's session, however far below. */
+/** The runs of the helpers that work for the run's session, however far below. */
 export async function descendantsOf(reader: Reader, run: Run): Promise<Run[]> {
   const isBelow = ({ id, spec }: Run) =>
     id !== run.id && (!run.parentId || spec.lineage?.some((above) => above.id === run.sessionId));
@@ -148,7 +148,7 @@ export async function laneIsActive({ sql }: Reader, lane: string): Promise<boole
     .where('lane', '=', lane)
     .where('status', 'in', LIVE)
     .where((where) => {
-      // Neither the end of a wait for sub-agents that are stuck, nor tomorrow's budget, is worth staying for.
+      // A provider's pause ends soon, so it keeps the plan active. Stuck sub-agents and tomorrow's budget do not.
       const isTimed = where('wake_at', 'is not', null).and(
         where.or([where('wait_key', 'is', null), where('wait_key', 'like', 'provider:%')]),
       );

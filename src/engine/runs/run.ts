@@ -87,7 +87,7 @@ export type Outcome =
   | { status: 'failed'; error: Unrendered<ErrorInfo> }
   | {
       status: 'cancelled';
-      /** Whoever it worked for has ended, or what it came after did not complete. */
+      /** The run's parent has ended, or a run that it comes after did not complete. */
       cause?: 'parent' | 'skipped';
       /** What there was when it wound down. */
       partial?: { summary: string; commit: string | null };
@@ -111,7 +111,7 @@ export interface Run<Of extends Work = Work> {
   actor: string | null;
   lane: string;
   status: 'queued' | 'running' | 'parked' | 'ended';
-  /** It stops at its next step, and is not claimed. */
+  /** The run stops at its next step, and is not claimed. */
   suspended: boolean;
   phase: Phase;
   spec: RunSpec<Of>;
@@ -122,7 +122,7 @@ export interface Run<Of extends Work = Work> {
   stop: Stop | null;
   outcome: Outcome | null;
   activity: Activity | null;
-  /** The one that has it, or had it last. */
+  /** The host that has the run, or had it last. */
   host: string | null;
   /** Rises whenever the run is claimed, so an earlier holder's writes can be told apart. */
   fence: number;

@@ -51,7 +51,7 @@ export interface NewRun
   /** Of the runs that share one, only one works at a time. */
   mutex?: string;
   boardSlots?: number | null;
-  /** It carries on from work that is done, and so goes before new work. */
+  /** The run carries on from work that is done, and so goes before new work. */
   from?: { phase: Phase; progress?: Progress };
   /** Begin parked. */
   wait?: Wait;
@@ -171,7 +171,7 @@ export class Runs {
     const claimed: Run[] = [];
     for (const row of rows) {
       claimed.push(await this.take(tx, row));
-      // The rest were chosen before this one held what it does.
+      // This run now holds a mutex or a board's slot, so the remaining candidates must be chosen again.
       if (row.mutex || row.board_slots) return [...claimed, ...(await this.claim(tx, count - claimed.length, lanes))];
     }
     return claimed;

@@ -10,11 +10,11 @@ export interface ParentWork {
   workspaceId: string;
   commit: string;
   branch: string | null;
-  /** It worked in the board's folder. */
+  /** The parent worked in the board's folder. */
   inPlace: boolean;
   /** The target has its changes, in other commits. */
   isInTarget?: true;
-  /** Its work, or work that it is built on, was taken off the target in a way that a merge does not bring back. */
+  /** The parent's work, or work that it is built on, was taken off the target in a way that a merge does not bring back. */
   isUndone?: true;
 }
 
@@ -24,7 +24,7 @@ export interface WorkspaceSpec {
   host?: string;
   /** What the work needs is only there. */
   staysAtHost?: boolean;
-  /** They are this chat's, on whichever host has the run. */
+  /** The files are this chat's, on whichever host has the run. */
   chat?: { id: string; agentId: string };
   gitDir: string;
   /** Muster's own repository, for a folder that has none. */
@@ -48,7 +48,7 @@ export interface WorkspaceSpec {
   subfolder?: string;
 }
 
-/** The rest of it is for its kind to define. */
+/** Each kind of run defines its other fields. */
 export interface Work {
   /** The name under which a feature has registered that kind. */
   kind: string;
@@ -76,12 +76,12 @@ export interface Judge extends Omit<ModelWork, 'kind'> {
 /** What work must pass. */
 export interface Gate {
   checks: Check[];
-  /** They judge the work later, as it lands. A change to what they run is as much a concern. */
+  /** The checks that run at landing. A change to what they run is a concern too. */
   laterChecks?: ShellCheck[];
-  /** Those that the target must pass before the work begins. Absent when the work is to go on whatever the target does. */
+  /** The checks that the target must pass before the work begins. Absent when the work is to go on whatever the target does. */
   targetChecks?: ShellCheck[];
   maxRounds: number;
-  /** It must cite credentials, and a verifier judges it even if no check is semantic. */
+  /** The agent must cite credentials, and a verifier judges it even if no check is semantic. */
   isVerified: boolean;
   /** Absent when there is nothing for one to judge. */
   verifier?: Judge;

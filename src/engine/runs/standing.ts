@@ -10,7 +10,7 @@ import type { Runs } from './runs.ts';
 
 export type Standing = Pick<Run, 'status' | 'wait' | 'activity' | 'heartbeatAt'>;
 
-/** It ends when other runs have done their work. */
+/** Whether the wait ends by itself, when other runs have done their work. */
 export const isPatient = (wait: Wait | null) => wait?.reason === 'children' || wait?.reason === 'held';
 
 /** What the helpers wait for, if none of them can go on. */

@@ -18,11 +18,11 @@ export interface RunRow {
   /** Lets a worker serve some runs only, as `muster run` does for its plan. */
   lane: string;
   status: Run['status'];
-  /** Its board is paused. */
+  /** The run's board is paused. */
   suspended: Flag;
   /** How many of its board's runs may work at once. */
   board_slots: number | null;
-  /** The one that has it, or had it last. */
+  /** The host that has the run, or had it last. */
   host: string | null;
   phase: Phase;
   /** Dispatch order: runs that have worked before, then by priority, then by age. */

@@ -28,7 +28,7 @@ export interface SummaryMessage {
   keepFrom: number;
   /** Which were live then, from the store. */
   subAgents: string;
-  /** It was made because the provider refused the conversation. */
+  /** The summary was made because the provider refused the conversation. */
   isRepair?: true;
 }
 
@@ -89,9 +89,9 @@ export interface OutsideSession {
   command: string;
   id: string;
   reportedMicros?: number;
-  /** It works with Muster's tools for files and commands. */
+  /** The outside agent works with Muster's tools for files and commands. */
   borrowsTools?: boolean;
-  /** It has this many of the entries already, from a turn that its model did not answer. */
+  /** The outside agent has this many of the entries already, from a turn that its model did not answer. */
   told?: number;
 }
 

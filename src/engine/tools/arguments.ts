@@ -16,7 +16,7 @@ export function declarationOf(tool: Tool): LanguageModelV3FunctionTool {
     const { properties, required } = z.toJSONSchema(tool.input, {
       target: 'draft-7',
       override({ jsonSchema }) {
-        // Noise to a model, and refused by some servers.
+        // These keywords are noise to a model, and are refused by some servers.
         delete jsonSchema.propertyNames;
         if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
       },

@@ -78,7 +78,7 @@ export type Tool<Input = unknown> = Described<Input> &
         run(input: Input, context: ToolContext, tx: Tx): Promise<ToolResult>;
       }
     | {
-        /** It may park the run, and then runs again. What it returns commits together with its result. */
+        /** The tool may park the run, and then runs again. What it returns commits together with its result. */
         effect: 'waiting';
         run(input: Input, context: WaitingContext): Promise<(tx: Tx) => Promise<ToolResult>>;
       }

@@ -5,7 +5,7 @@ import { parse } from 'shell-quote';
 
 const DEEPEST = 6;
 
-/** They come before the real command. */
+/** Wrappers that stand before the real command. */
 const WRAPPER =
   /^(if|then|else|elif|while|until|do|!|\{|time|env|exec|command|nice|timeout|xargs|npx|bunx|sudo|\d+[smh]?|-.*|\w+=.*)$/s;
 const LOADS_A_FILE = /^(-r|--require|--import|--loader)$/;

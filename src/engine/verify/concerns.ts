@@ -20,7 +20,7 @@ const PROSE = /\.(md|mdx|rst|adoc)$/i;
 /** A file such as test.txt is named like a test, and is none. */
 const DATA = /\.(txt|log|csv|json|ya?ml|toml|html)$/i;
 
-// These are given to git as well, so they keep to POSIX.
+// These patterns are given to git as well, so they keep to POSIX.
 const SKIP = String.raw`(it|test|describe|suite)\.(skip|only|todo)|x(it|describe)\(|skip: true|mark\.(skip|xfail)|(pytest|unittest)\.skip|skipTest|#\[ignore|@(Disabled|Ignore)|t\.Skip`;
 /** Rust keeps tests in the files that they test. */
 const INLINE_TEST = String.raw`#\[(tokio::)?test`;

@@ -86,7 +86,7 @@ export async function matchCredentials(
   return results;
 }
 
-/** So that an honest model can cite them. */
+/** Lists the commands that ran, so that a model can cite them as credentials. */
 export function citableCommands(session: Session, tree: string): string {
   const all = [...commandsRun(session, tree)].filter(([, { exitCode }]) => exitCode !== null);
   const list = (isCurrent: boolean) =>

@@ -18,7 +18,7 @@ const ALWAYS_GENERATED =
 /** People also give these names to folders of their own, so it takes many files, or one that a tool leaves. */
 const OFTEN_GENERATED = /(^|\/)(build|_build|out|target|obj|vendor|deps|coverage|htmlcov|env|Pods|\.cache)$/;
 const TOOL_MARK = /(^|\/)(CACHEDIR\.TAG|pyvenv\.cfg|CMakeCache\.txt|lcov\.info|[^/]+\.(o|class|pyc|js\.map|min\.js))$/;
-/** These give a generated folder away, whatever it is called. */
+/** These files give a generated folder away, whatever it is called. */
 const SIGNATURE =
   /^(.+?)\/(CACHEDIR\.TAG|pyvenv\.cfg|CMakeCache\.txt|\.buildinfo|member-search-index\.js|static\.files\/rustdoc-[^/]+)$/;
 const FIXTURE = /(^|\/)(_*fixtures?_*|testdata)\//;

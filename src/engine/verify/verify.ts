@@ -26,7 +26,7 @@ import { collectVerdicts } from './verifiers.ts';
 export interface VerifyRules {
   /** For work that an agent can repair. Without it, the first failure stands. */
   feedback?: FeedbackWords;
-  /** Its commit is meant to land, so it is looked through for secrets and other harms. */
+  /** The commit is meant to land, so it is looked through for secrets and other harms. */
   lands?: boolean;
   /** What a verifier's diff begins at. Default: what the work started from. */
   base?(context: WorkspaceContext): Promise<string>;

@@ -7,7 +7,7 @@ import { descendantsOf, getRun, helpersOf } from '../runs/queries.ts';
 import type { Run, Stop } from '../runs/run.ts';
 import { say } from './phrases.ts';
 
-/** It belongs to no call in the transcript. */
+/** A checkpoint's approval belongs to no call in the transcript. */
 const NO_CALL = { seq: -1, position: 0 };
 
 export async function cancelRun(

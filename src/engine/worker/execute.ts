@@ -124,7 +124,7 @@ async function leave(
         until: tx.now + TRY_AGAIN_MS,
       },
     );
-  // Whatever failed, that is why.
+  // A missing folder is the cause of whatever failed.
   const moved =
     hosts.isHere(run.spec.workspace.host) &&
     !run.spec.workspace.chat &&

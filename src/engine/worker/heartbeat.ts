@@ -18,7 +18,7 @@ export interface Beating {
   held(): Run[];
   /** Gets those of the held runs that are no longer its own. */
   onBeat(lost: Run[]): void;
-  /** Its leases are about to lapse. */
+  /** This host's leases are about to lapse. */
   onCutOff(): void;
 }
 
@@ -102,7 +102,7 @@ export class Heartbeat {
     });
   }
 
-  /** Its own runs beat first, so a machine that wakes from sleep does not reclaim them. */
+  /** This host's own runs beat first, so a machine that wakes from sleep does not reclaim them. */
   async #beat(timeoutMs: number): Promise<void> {
     const { db, runs, clock } = this.engine;
     const askedAt = clock.now();

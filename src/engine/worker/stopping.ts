@@ -15,7 +15,7 @@ export async function obey(context: RunContext, stop: Stop): Promise<void> {
   await (stop.strategy === 'graceful' ? windDown(context) : restAtCheckpoint(context, stop.approvalId));
 }
 
-/** Its sub-agents wind down too, and what they had becomes part of what it has. */
+/** Ends a run gracefully. Its sub-agents end too, and their work becomes part of its own. */
 async function windDown(context: RunContext): Promise<void> {
   const { engine, lease, run, session } = context;
   await engine.delegation().takeResults(context);

@@ -154,7 +154,7 @@ export class Worker implements Taker, Service {
     if (this.#stopped) lease.giveUp(this.#stopped);
     const done = workspaceLocks
       .with(run.spec.workspace.id, () => executeRun(this.engine, lease))
-      // Its heartbeat stops here, so the run is reclaimed.
+      // The run's heartbeat stops here, so the run is reclaimed.
       .catch(onFault)
       .finally(() => {
         this.#active.delete(lease);

@@ -14,7 +14,7 @@ import type { Start } from './tables.ts';
 import { Workspace } from './workspace.ts';
 
 const COPY_TIMEOUT_SECONDS = 1800;
-/** Both share blocks where the file system can. Hard links would let a write reach the parent's file. */
+/** Both commands share blocks where the file system can. Hard links would let a write reach the parent's file. */
 const COPY = process.platform === 'darwin' ? 'cp -Rpc' : 'cp -a --reflink=auto';
 
 /** A parent that has touched no file has no folder, and then its own parent's serves. On another host there may be none. */
@@ -45,7 +45,7 @@ export async function makeClone(context: WorkspaceContext, start: Start, commit:
   await workspace.noteLeftovers(commit);
 }
 
-/** It runs in a sandbox, where a link that the parent swaps in meanwhile leads nowhere. */
+/** The copy runs in a sandbox, where a link that the parent swaps in meanwhile leads nowhere. */
 async function copyFolder(
   engine: WorkspaceEngine,
   lease: Lease,
@@ -76,7 +76,7 @@ async function copyFolder(
     isSealed: true,
     mounts: [folder, ...(hasModules ? [source.privateGit] : [])].map((path) => ({ path, access: 'read' })),
   });
-  // A file that vanishes under it is no failure.
+  // A file that vanishes during the copy is no failure.
   await sandbox
     .run(`${list} | ${copy}${copyModules}`, { timeoutSeconds: COPY_TIMEOUT_SECONDS, signal: lease.signal })
     .finally(() => sandbox.close());

@@ -27,7 +27,7 @@ const MOST_UNSAVED = 50;
 /** Processes that work beside the sandbox's own, on the same files. */
 export interface Companion {
   shells: Shell[];
-  /** They may start again afterwards. */
+  /** The processes may start again afterwards. */
   close(): Promise<void>;
 }
 

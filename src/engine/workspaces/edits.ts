@@ -27,13 +27,13 @@ async function folderAsCommit(
   }
   const entry = await workspace.worktreeEntry();
   const head = (existsSync(entry) && (await new Repository(entry, env).resolve('HEAD'))) || result.commit;
-  // Whoever has checked out some other history there is only looking at it.
+  // A person who has checked out unrelated history in the folder is only looking at it.
   if (head !== result.commit && !(await dated.contains(head, start.bases[0] ?? head))) return undefined;
   const tree = await workspace.treeAtRest(lastPointOf(start, result));
   return tree === (await dated.treeOf(head)) ? head : dated.commit(tree, [head], 'Edit by hand');
 }
 
-/** The last result with those edits. The same edits give the same commit, so that a person can name it. */
+/** The last result with a person's edits. The same edits give the same commit, so that the person can name it. */
 export async function withEdits(
   engine: WorkspaceEngine,
   workspace: Workspace,
@@ -71,7 +71,7 @@ export async function prepareRecheck(context: WorkspaceContext, named: string): 
   let commit = isNewer ? now.commit : named;
   let { bases, upstream } = startOfResult(record) as Start;
   const taken = await repository.commonAncestor([tip, commit]);
-  // They have merged a newer target in, or rebased onto it. That is not the task's work.
+  // The person may have merged a newer target in, or rebased onto it. That is not the task's work.
   if (
     taken &&
     result &&
@@ -113,7 +113,7 @@ export async function returnToResult(
   const record = await findWorkspace(db, workspace.spec.id);
   if (!record?.start || !record.result?.start || !record.branch || record.host !== hosts.ownId) return;
   const { start, result, branch } = record;
-  // It had not begun, so whatever is in the folder is the person's.
+  // The revision had not begun, so whatever is in the folder is the person's.
   if (start.fingerprint === result.start?.fingerprint) return;
   if (workspace.exists) {
     await workspace.clearLocks();

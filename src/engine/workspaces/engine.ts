@@ -13,14 +13,14 @@ export interface WorkspaceEngine extends RunEngine {
   workspaceLocks: Locks;
   /** What a project's folder holds for Muster itself, such as skills. */
   projectPaths(): string[];
-  /** Those of the home, and of the project in that folder. */
+  /** The skills of the home, and of the project in that folder. */
   skillsIn(folder: string | undefined): Skill[];
   profileOf(agentId: string): { folder: string };
 }
 
 /** The part of a kind of run that is about its files. */
 export interface WorkspaceRules {
-  /** Its commands have no network, write to none of the user's folders, and do not run without a sandbox. */
+  /** The run's commands have no network, write to none of the user's folders, and do not run without a sandbox. */
   isSealed?: boolean;
   /** For work that has no agent. It cannot go on from earlier files, nor resolve a conflict. */
   startsOver?: { conflictRemedy: Text };

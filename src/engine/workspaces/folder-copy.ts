@@ -27,7 +27,7 @@ export async function readFolder(
   const files: FolderFiles = {};
   if (!existsSync(folder)) return files;
   const paths = new Set(await filesUnder(folder, copy));
-  // Nobody named these, so a link among them must not lead to a secret.
+  // Nobody named these files, so a link among them must not lead to a secret.
   const secrets = [...credentialPaths(env), home.root];
   for (const path of await filesUnder(folder, projectPaths())) {
     const real = await realpath(join(folder, path));

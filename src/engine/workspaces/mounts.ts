@@ -55,7 +55,7 @@ export async function workspaceMounts(
   ];
 
   const secrets = [...credentialPaths(env), musterHome, userHome(env), spec.folder].filter((path) => existsSync(path));
-  // These were found and not asked for, so they must not open what is around them.
+  // Muster found these folders itself, so none of them may contain a secret's path.
   const found = readable.filter((folder) => !secrets.some((secret) => isWithin(realpathSync.native(secret), folder)));
   const host = mountsFor([...SYSTEM_PATHS, ...toolchains, ...found], 'read');
   const visible = [...host, ...requested, ...own];

@@ -59,7 +59,7 @@ export async function runOwnCommand(
   shell: Pick<Sandbox, 'run'>,
   onOutput?: CommandOptions['onOutput'],
 ): Promise<OwnResult> {
-  // Otherwise only the last line of a check would count.
+  // Without `set -e`, only the last line of a check would count.
   const script = command.includes('\n') ? `set -e; ${command}` : command;
   const result = await shell.run(script, { timeoutSeconds, maxOutputBytes: KEPT_OUTPUT_BYTES, signal, onOutput });
   // The agent reads this, and the set-up's own variables are not for it.

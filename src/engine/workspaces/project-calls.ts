@@ -28,7 +28,7 @@ export interface ProjectCalls {
   branches: InProject<{ globs: string[] }, string[]>;
   /** Returns where it was, if it was there. */
   ensureBranch: InProject<{ branch: string; base: string }, string | undefined>;
-  /** It leaves behind only the commits in `from`. Returns an obstacle: a checkout of the branch, or else other commits on it. */
+  /** Moves the branch, dropping no commit but those in `from`. Returns an obstacle: a checkout of the branch, or other commits on it. */
   moveBranch: InProject<{ branch: string; from: unknown[]; commit: string }, { checkout?: string } | undefined>;
   /** The last result, with what a person has changed on its branch or in its folder since. */
   workNow: InProject<{ workspaceId: string }, Merge | undefined>;

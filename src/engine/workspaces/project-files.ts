@@ -79,7 +79,7 @@ export function cutTo(maxBytes: number, file: FileText): FileText {
   return { ...file, text: text.trimEnd(), truncated: true };
 }
 
-/** The same text, cut at the same place, with or without a BOM and CRLF. */
+/** A file's text, cut at the same place with or without a BOM and CRLF. */
 export async function textIn(files: ProjectFiles, path: string, maxBytes: number): Promise<FileText> {
   const empty = { text: '', truncated: false, problem: null };
   try {

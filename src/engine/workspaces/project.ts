@@ -131,7 +131,7 @@ export class Project {
     this.#freshTip = undefined;
     if (this.isHere) return tip;
     await this.need([tip]);
-    // So that `git diff main` works there too.
+    // The target's ref is made here too, so that `git diff main` works.
     if (!isCommitId(this.spec.target) && this.repository.looseTip(this.spec.target) !== tip)
       await this.repository.exclusively(() => this.repository.setRef(`refs/heads/${this.spec.target}`, tip));
     return tip;

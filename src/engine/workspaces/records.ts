@@ -7,7 +7,7 @@ import type { Start } from './tables.ts';
 
 export interface WorkspaceRecord {
   id: string;
-  /** The one that has its files. */
+  /** The host that has the files. */
   host: string;
   path: string | null;
   /** The last snapshot that other hosts can have, and the calls that have changed the files since. */
@@ -20,7 +20,7 @@ export interface WorkspaceRecord {
     commit: string;
     bases: string[];
     start?: Start;
-    /** It holds something harmful, so no later result may have it in its history. */
+    /** The result holds something harmful, so no later result may have it in its history. */
     isTainted?: boolean;
   } | null;
   start: Start | null;

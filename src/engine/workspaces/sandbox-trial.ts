@@ -25,7 +25,7 @@ const LOOPBACK = node(`
     net.connect(server.address().port, '127.0.0.1').on('end', () => process.exit()).resume());
   process.on('uncaughtException', (error) => { console.log(error.message); process.exit(1); });`);
 
-/** It leaves its process group, so only a sweep can end it. It holds a pipe open, by which it is seen from outside. */
+/** A process that leaves its group, so that only a sweep can end it. It holds a pipe open, which shows that it lives. */
 const RUNAWAY = `mkfifo pipe && ${node(`
   const stdio = ['ignore', fs.openSync('pipe', 'r+'), 'ignore'];
   child_process.spawn(process.execPath, ['-e', 'setTimeout(() => {}, 30000)'], { detached: true, stdio }).unref();`)}`;

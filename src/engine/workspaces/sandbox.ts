@@ -27,11 +27,11 @@ interface Opened {
 
 /** What an outside agent's sandbox has besides. */
 export interface Fittings {
-  /** They get no link in its home. */
+  /** More mounts, which get no link in the sandbox's home. */
   mounts?: Mount[];
   /** Places in its home, and what each leads to. */
   links?: [place: string, target: string][];
-  /** It is set wherever TMPDIR is. */
+  /** A variable that is set wherever TMPDIR is. */
   tmpVariable?: string;
   /** For the workspace's files. */
   isReadOnly?: boolean;
@@ -40,7 +40,7 @@ export interface Fittings {
 export interface SandboxOptions {
   /** Sealed, it has no network and writes to none of the user's folders, whatever the settings allow. */
   isSealed?: boolean;
-  /** It has a loopback of its own, and no other network. */
+  /** The sandbox has a loopback of its own, and no other network. */
   hasOwnPorts?: boolean;
   /** Variables of Muster's own environment that its commands get, besides the usual ones. */
   variables?: string[];
@@ -127,7 +127,7 @@ export class Sandbox {
     await shell?.close();
     if (shell?.wasKilled) await endLeftoverProcesses(this.workspace.spec.id, this.engine.env);
     if (shell && opened.kind !== 'bubblewrap') await this.workspace.linkGit('gitlink');
-    // Its commands may have saved a token in their settings, where a later sandbox's file tools could read it.
+    // The set-up's commands may have saved a token in their settings, where a later sandbox's file tools could read it.
     if (shell && this.options.variables?.length) await this.#furnish(opened, {}).catch(() => {});
     // A command may have left a folder that cannot be removed. It costs space, and the next /tmp is a new one.
     await rm(this.#own('tmp'), { recursive: true, force: true }).catch(() => {});

@@ -28,7 +28,7 @@ interface Note {
   commit: string;
   /** The git directory that it was filled from, relative to the project's so that both may move. */
   source?: string;
-  /** Its `.git` and files are not all there yet. */
+  /** The submodule's `.git` and files are not all there yet. */
   isFilling?: boolean;
   /** By path, the entries that `setup` left. */
   leftovers?: Record<string, string>;
@@ -36,7 +36,7 @@ interface Note {
   fetched?: string;
   /** The commit that `setup` left checked out. */
   head?: string;
-  /** It held edits when `setup` last ran, so what differs now is not all from that. */
+  /** The submodule held edits when `setup` last ran, so what differs now is not all from that. */
   wasKept?: boolean;
   /** The tree of its files at the last snapshot. Null for an empty folder. */
   snapshot?: string | null;
@@ -64,7 +64,7 @@ export class Submodule {
     });
   }
 
-  /** Those of any depth that Muster has a note of. It starts no git. */
+  /** The submodules, at any depth, that Muster has a note of. This starts no git. */
   static known(workspace: Workspace): Submodule[] {
     const store = workspace.at(STORE);
     const notes = existsSync(store) ? readdirSync(store).flatMap((name) => readNote(join(store, name)) ?? []) : [];
@@ -187,7 +187,7 @@ export class Submodule {
   /** Leaves the folder as it is, although `commit` becomes the recorded one. */
   async keep(commit: string): Promise<void> {
     await this.#markRecorded(commit);
-    // Its HEAD is now judged against the new commit alone.
+    // The submodule's HEAD is now judged against the new commit alone.
     if (commit !== this.commit) await this.#write({ head: undefined });
     for (const submodule of this.#withInner) await submodule.#write({ wasKept: true });
   }

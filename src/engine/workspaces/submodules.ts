@@ -117,7 +117,7 @@ export class Submodules {
   async adopt(other: Workspace, commit: string, setFiles: () => Promise<void>): Promise<void> {
     const { workspace } = this;
     if (existsSync(other.at(STORE))) await cp(other.at(STORE), workspace.at(STORE), { recursive: true });
-    // Those from the user's own folder name git directories that were not copied, and so are filled anew.
+    // Submodules from the user's own folder name git directories that were not copied, and so are filled anew.
     const isFromUser = other.spec.inPlace && existsSync(join(workspace.files, '.gitmodules'));
     for (const [path, recorded] of isFromUser ? await gitlinksOf(workspace.repository, commit) : [])
       if (hasRealFolder(workspace.files, path)) await new Submodule(workspace, path, recorded).clear(false);

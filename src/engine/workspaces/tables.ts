@@ -8,9 +8,9 @@ export interface Start {
   fingerprint: string;
   /** The target's tip and the parents' commits. */
   bases: string[];
-  /** Their merge. */
+  /** The merge of the bases. */
   commit: string;
-  /** The same without the task's own earlier commits: what its changes are measured against. */
+  /** That merge without the task's own earlier commits. The task's changes are measured against it. */
   upstream: string;
   /** For the result commit: the merge, or the bases themselves, so that no conflict marker enters history. */
   resultParents: string[];

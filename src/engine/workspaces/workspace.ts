@@ -39,7 +39,7 @@ export const TRASH = 'trash';
 
 /** A command may have left a folder that cannot be removed. That only costs space. */
 export async function discardFolder(root: string): Promise<void> {
-  // It is moved away first, so that a crash leaves no half of a workspace for a snapshot to take as work.
+  // The folder is moved away first, so that a crash leaves no half of a workspace for a snapshot to take as work.
   const trash = join(dirname(root), newId(TRASH));
   await rename(root, trash)
     .then(() => promisify(execFile)('rm', ['-rf', '--', trash]))
@@ -117,7 +117,7 @@ export class Workspace {
     mkdirSync(this.root, { recursive: true });
     const patterns = paths.map((path) => `/${path.replaceAll(/[\\*?[ ]/g, '\\$&')}`);
     const text = [`${DRAFT_PREFIX}*`, ...patterns, ''].join('\n');
-    // These keep secrets out of commits, and so must outlast a power cut.
+    // The exclusions keep secrets out of commits, and so must outlast a power cut.
     if (paths.length > 0) await writeFileAtomic(this.at('exclude'), text);
     else writeFileSync(this.at('exclude'), text);
   }
@@ -319,7 +319,7 @@ export class Workspace {
     return this.#stage(start.commit);
   }
 
-  /** It leaves alone what git ignores. */
+  /** Sets the files to a tree, and leaves alone what git ignores. */
   async setFiles(start: Start, tree: string): Promise<void> {
     await this.#tree.load(start.commit);
     await this.#tree.refresh();

@@ -138,7 +138,7 @@ export class Agents {
     const workspace = () => join(this.folderOf(id), 'workspace');
     return {
       ...stored.profile,
-      // It may be a link that a person moves.
+      // The folder may be a link that a person moves.
       get folder() {
         return realFolder(workspace());
       },
@@ -200,7 +200,7 @@ export class Agents {
     return this.get(id);
   }
 
-  /** It is made aside and moved into place, so that a crash leaves a whole agent or none. */
+  /** The folder is made aside and moved into place, so that a crash leaves a whole agent or none. */
   #write(content: NewAgent, language = languageOfEnv(this.env)): void {
     const draft = join(this.home.agents, `.${newId('new')}`);
     try {

@@ -59,7 +59,7 @@ export function findMentions<Who extends Mentionable>(text: string, agents: Who[
     });
 }
 
-/** The first that is mentioned, or else the default. */
+/** The first agent that is mentioned, or else the default. */
 export function route(text: string, agents: Unrendered<Agent>[]): { agent: Unrendered<Agent>; pattern: string | null } {
   const [first] = findMentions(text, agents);
   return first ?? { agent: agents.find(({ is_default }) => is_default) as Unrendered<Agent>, pattern: null };

@@ -13,7 +13,7 @@ export interface Header {
   muster_export: number;
   version: string;
   migrations: string[];
-  /** These are replaced by the importing home's own. */
+  /** The exporting home's paths, which an import replaces with its own. */
   home: string;
   host: string;
 }
@@ -25,7 +25,7 @@ export type Item =
   | { piece: string }
   | { end: true };
 
-/** They describe live processes, or are copies of files. */
+/** These tables describe live processes, or are copies of files. */
 const PASSING_TABLES = ['migrations', 'hosts', 'errands', 'shared_files'];
 
 export async function lastingTables({ sql }: Reader) {

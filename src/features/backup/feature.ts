@@ -8,7 +8,7 @@ const HOUR_MS = 3_600_000;
 const DAY_MS = 24 * HOUR_MS;
 
 async function copyIfDue({ home, clock, db, events }: Engine): Promise<void> {
-  // One that is dated far ahead was made by a clock that was wrong.
+  // A copy that is dated far ahead was made by a clock that was wrong.
   const isRecent = (time: number) => Math.abs(clock.now() - time) < DAY_MS;
   if (listCopies(home).some(({ reason, madeAt }) => reason === 'daily' && isRecent(madeAt))) return;
   if ((await events.lastId(db)) === 0) return;

@@ -21,7 +21,7 @@ export interface NewerWork {
   paused_boards: { id: string; name: string }[];
   /** The folders of work that began after the copy was made, where they are now. */
   moved_folders: string[];
-  /** Those under muster/ that the copy does not know, or that have moved since. */
+  /** The branches under muster/ that the copy does not know, or that have moved since. */
   newer_branches: { board: string; branch: string }[];
 }
 
@@ -85,7 +85,7 @@ export async function settleNewerWork(engine: Engine, keptIn: string, notes: Tex
   }
 
   for (const { id, name, gitDir } of await boards.list(db)) {
-    // Its tasks may since have been finished, landed or cancelled, and its money spent.
+    // The board's tasks may since have been finished, landed or cancelled, and its money spent.
     if (live.some(({ boardId }) => boardId === id)) {
       await boardEditing.change(id, { paused: true });
       work.paused_boards.push({ id, name });

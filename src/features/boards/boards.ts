@@ -24,7 +24,7 @@ import type { BoardSettings } from './tables.ts';
 export interface BoardRecord {
   id: string;
   name: string;
-  /** The one that has its folder and its repository. */
+  /** The host that has the board's folder and repository. */
   host: string;
   /** The user's folder, or one in the home when the board was given none. */
   folder: string;

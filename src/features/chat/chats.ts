@@ -145,7 +145,7 @@ export class Chats {
     await tx.sql.deleteFrom('chats').where('id', '=', id).execute();
     const sessionIds = await sessionsOfChat(tx, id);
     const { runs, approvals, events, features } = this.engine;
-    // What they cost stays in the ledger.
+    // What the chat's turns cost stays in the ledger.
     for (const sessionId of sessionIds) {
       await deleteTranscript(tx, sessionId);
       for (const owner of [runs, approvals, events]) await owner.forgetSession(tx, sessionId);
@@ -155,7 +155,7 @@ export class Chats {
     return sessionIds;
   }
 
-  /** Those that are the chat's alone, such as its commands' logs. The agent's folder stays. */
+  /** Removes the files that are the chat's alone, such as its commands' logs. The agent's folder stays. */
   removeFiles(id: string): Promise<void> {
     const { home, workspaceLocks } = this.engine;
     return workspaceLocks.with(id, () => rm(home.workspace(id), { recursive: true, force: true }));

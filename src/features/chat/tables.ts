@@ -15,7 +15,7 @@ export interface ChatRow {
   title: Json<string>;
   origin: Json<Origin | null>;
   goal: Json<Unrendered<Goal> | null>;
-  /** Its latest turn, live or ended. */
+  /** The chat's latest turn, live or ended. */
   run_id: string | null;
   needs_person: Flag;
   created_at: number;

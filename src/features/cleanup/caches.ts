@@ -66,7 +66,7 @@ export const cacheCalls = (engine: Engine): CacheCalls => ({
       const problem = problemOf(() => {
         if (isDry) return;
         renameSync(path, join(engine.home.board(id), newId(OLD_CACHE)));
-        // At once, since a sandbox may be about to start.
+        // A new cache is made at once, since a sandbox may be about to start.
         prepareCache(path);
       });
       if (problem) report.kept.push({ path, reason: say.checkPermissions({ problem }) });

@@ -34,7 +34,7 @@ async function startOf(
   const { repository } = workspace;
   if (record?.start) {
     const { start } = record;
-    // Its clone goes when it completes, and is made again from its result if it is resumed.
+    // A sub-agent's clone goes when it completes, and is made again from its result if it is resumed.
     return start.pending || workspace.exists
       ? start
       : { ...start, pending: (await repository.resolve(workspace.ref('snapshot'))) ?? start.commit };

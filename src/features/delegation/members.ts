@@ -72,7 +72,7 @@ export const hasFallen = ({ run: { outcome } }: Member) => !!outcome && outcome.
 export const unreportedTo = (reader: Reader, sessionId: string) =>
   findMembers(reader, { parent_session_id: sessionId, is_reported: 0 });
 
-/** Those whose parent can be told how they ended. A chain and a swarm answer as a whole. */
+/** The sub-agents whose parent can be told how they ended. A chain and a swarm answer as a whole. */
 export function dueAmong(members: Member[]): Member[] {
   const isHeldBack = ({ mode, group_id }: Member) =>
     (mode === 'chain' || mode === 'swarm') && members.some((other) => other.group_id === group_id && isLive(other));

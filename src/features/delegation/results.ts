@@ -35,7 +35,7 @@ async function baseFor(repository: Repository, member: Member, commit: string, m
   return (await repository.merge(await repository.independent(had), 'What the parent has had')).commit;
 }
 
-/** One that is built on others holds their work and has settled their conflicts, so only it is merged. */
+/** A sub-agent that is built on others holds their work and has settled their conflicts, so only it is merged. */
 async function bringBack(context: WorkspaceContext, due: Member[]): Promise<Map<string, Returned>> {
   const { workspace, sandbox, engine } = context;
   const { repository } = workspace;
@@ -71,7 +71,7 @@ async function bringBack(context: WorkspaceContext, due: Member[]): Promise<Map<
   const unmerged = new Set([...clashes.values()].flat());
   for (const { member, commit } of done) {
     const conflicts = clashes.get(member.id) ?? [];
-    // One that others were built on came back through those, and so did not if they clashed.
+    // Work that others were built on comes back through them, so it is left out wherever they conflicted.
     const isLeftOut = (path: string) => (latest.includes(commit) ? conflicts.includes(path) : unmerged.has(path));
     const own = await new Comparison(repository, starts.get(member.id)?.start?.commit ?? member.fork, commit).files();
     const files = own

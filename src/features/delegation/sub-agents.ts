@@ -192,7 +192,7 @@ export class SubAgents {
     };
   }
 
-  /** It would only wait for a person, and its parent with it. */
+  /** A sub-agent with a dollar cap and no price would only wait for a person, and its parent with it. */
   #refuseUnpriced(child: Run, allowance: Allowance): void {
     const { agentId, model: chosen } = child.spec.work as SubAgentWork;
     const { acp, model: usual } = this.engine.profileOf(agentId);

@@ -33,7 +33,7 @@ export interface Returned {
 }
 
 export interface SubAgentRow {
-  /** Its session's, and its workspace's. */
+  /** Also the id of the sub-agent's session and workspace. */
   id: string;
   /** Who gets its result, and that one's id if it is a sub-agent too. */
   parent_session_id: string;

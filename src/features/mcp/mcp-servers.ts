@@ -170,7 +170,7 @@ export class McpServers {
     });
   }
 
-  /** It runs in an empty workspace, and can only read the project. A server that has come back wakes those who lacked it. */
+  /** Starts the server in an empty workspace, with the project read-only. If it is back, the runs that waited for it wake. */
   async test(name: string, board: BoardRecord | undefined): Promise<Omit<Listing, 'at'>> {
     const entry = this.#named(name, board);
     const problem = this.#problemOf(entry);

@@ -64,7 +64,7 @@ class Rewriter {
     private readonly deepest: number,
   ) {}
 
-  /** One that is too large loses its deepest levels, and not its last arguments. */
+  /** A schema that is too large loses its deepest levels, and not its last arguments. */
   static rewrite(root: Schema, deepest = DEEPEST): Schema {
     const rewriter = new Rewriter(root, deepest);
     const whole = rewriter.#rewrite({ ...root, type: 'object' }, new Set(['#']), 0);

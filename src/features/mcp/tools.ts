@@ -50,7 +50,7 @@ export class McpTools implements Companion {
     return [...this.#open].flatMap(({ program }) => program?.shell ?? []);
   }
 
-  /** They stay the same while the lease lasts, so that requests keep their prefix. */
+  /** The tools stay the same while the lease lasts, so that requests keep their prefix. */
   async tools(profile: Profile): Promise<Tool[]> {
     const choices = JSON.stringify(profile.mcp);
     if (this.#tools?.choices !== choices) {

@@ -4,7 +4,7 @@ import { columns, type Json, type Migration, withSerialId } from '../../platform
 export interface DeliveryRow {
   id: number;
   channel: string;
-  /** Those to one recipient go out in order. */
+  /** Notices to one recipient go out in order. */
   recipient: string;
   payload: Json<unknown>;
   attempts: number;

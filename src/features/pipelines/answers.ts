@@ -27,7 +27,7 @@ export function neededBy(template: TemplateFile, seeds: Seed[]): string[] {
   );
 }
 
-/** Those that no seed has a place for. Without them, what the person wrote would reach no agent. */
+/** The questions that no seed has a place for. Without them, what the person wrote would reach no agent. */
 export function unplaced(template: TemplateFile, values: Values): Question[] {
   const mentioned = mentionedIn(
     template,
@@ -77,7 +77,7 @@ export function readAnswers(
   return { values, warnings };
 }
 
-/** Neither is an error: braces may be meant, and a role needs no description. */
+/** Warnings, and not errors: braces may be meant, and a role needs no description. */
 export function slipsIn(template: TemplateFile, seeds: Seed[]): Text[] {
   const ids = [...template.questions.map(({ id }) => id), ITEM];
   const described = template.roles.filter(({ isDeclared }) => isDeclared).map(({ id }) => id);

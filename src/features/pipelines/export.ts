@@ -114,7 +114,7 @@ function templateText({ tasks, name: _, ...settings }: Plan, name: string, descr
   return `---\n${yamlOf({ name, description: about, pipeline_spec: { ...settings, role_templates, task_graph_seed } })}---\n\n${guide}\n`;
 }
 
-/** It replaces nothing. */
+/** Never replaces an existing template. */
 export async function saveTemplate(
   plan: Plan,
   place: string,

@@ -133,7 +133,7 @@ const phases = phasesOnACopy<PlannerWork>({
 });
 
 export const plannerKind = (engine: Engine, boards: Boards): RunKind<PlannerWork> => ({
-  /** Its card pays for it, or else the board. */
+  /** The card that is being planned pays, or else the board. */
   async allowance(reader, { boardId, taskId, spec }) {
     if (taskId) return { ...(await allowanceOfTask(engine, reader, await getTask(reader, taskId))), plan: undefined };
     const { budget, daily_cost_usd } = (await boards.get(reader, boardId ?? '')).settings;

@@ -5,7 +5,7 @@ import type { Unrendered } from '../../contract/text.ts';
 
 // Which agent fits a template's role. A specialist in something else does worse than the default agent, so a match must be whole.
 
-/** These make an agent no narrower. */
+/** These words make an agent no narrower. */
 const GENERAL = new Set(['code', 'agent', 'senior', 'expert', 'pro', 'genera', 'the']);
 
 /** Enough of each word that "reviewer" meets "review". */

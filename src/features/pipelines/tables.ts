@@ -2,7 +2,7 @@ import { columns, type Flag, type Migration } from '../../platform/db/schema.ts'
 
 /** How it stands, and what was proposed, is its run's to say. */
 export interface ProposalRow {
-  /** Its session's. */
+  /** Also the id of the planner's session. */
   id: string;
   board_id: string;
   run_id: string;

@@ -10,12 +10,12 @@ import { getTask, updateTask } from '../tasks/tasks.ts';
 // What submitting a plan does to its tasks, as the steps of a bulk change.
 
 export type PlanStep =
-  /** It belongs to an earlier start of the plan. */
+  /** The task belongs to an earlier start of the plan. */
   | { do: 'abandon'; id: string }
   | { do: 'create'; id: string; boardId: string; planId: string; key: string; spec: TaskSpec }
   | { do: 'rewrite'; id: string; spec: TaskSpec }
   | { do: 'link' | 'unlink'; id: string; parentId: string }
-  /** It is no longer in the plan's file. */
+  /** The task is no longer in the plan's file. */
   | { do: 'drop'; id: string }
   /** A goal that was met has other checks or other parents now. */
   | { do: 'judge_again'; id: string }

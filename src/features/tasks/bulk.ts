@@ -64,7 +64,7 @@ export class BulkChanges {
     await tx.sql.deleteFrom('bulk_changes').where('id', '=', batch.id).execute();
   }
 
-  /** Nobody sees half of what a killed process had begun. On PostgreSQL that process may die while this one runs. */
+  /** Finishes what a killed process had begun. On PostgreSQL that process may die while this one runs. */
   get service(): Service {
     const { db } = this.platform;
     const finishAll = async (signal?: AbortSignal) => {

@@ -74,7 +74,7 @@ function mergeMetadata(metadata: Metadata, changes: Metadata): Metadata {
   return kept;
 }
 
-/** These are read as they are needed, or only name the work. */
+/** These fields are read as they are needed, or only name the work. */
 const HARMLESS_FIELDS = ['title', 'priority', 'budget', 'max_attempts', 'result', 'metadata'];
 
 /** Whether a run that was begun before this edit would now be doing the wrong thing. */

@@ -11,17 +11,17 @@ interface Facts {
   state: TaskState;
 }
 
-/** Its children may build on it. */
+/** The task's children may build on it. */
 export const hasResult = ({ status, state }: Facts) => status === 'completed' || state.landing === 'after_completing';
 
-/** Its work is done, though it may still be on its way to the target. */
+/** The task's work is done, though it may still be on its way to the target. */
 export const isDone = ({ status, state }: Facts) => status === 'completed' || !!state.landing;
 
 /** For one with a result. An agent that touched no file has no branch either, but it has no changes. */
 export const workedInPlace = ({ spec, state }: { spec: TaskSpec; state: TaskState }) =>
   !state.branch && (state.hasChanges || !spec.worktree);
 
-/** It lands only when a person names it. */
+/** The task lands only when a person names it. */
 export const needsReview = ({ state }: Facts) =>
   state.concerns.length > 0 || !!(state.verification?.accepted || state.undone || state.approved?.isOutdated);
 
@@ -38,7 +38,7 @@ export function pendingChecks(task: Facts & { spec: TaskSpec }): string[] {
   return [...commands, ...criteria.filter((text) => !verdicts.some(({ criterion }) => criterion === text))];
 }
 
-/** Its result is in a pull request that has yet to reach the target. */
+/** The task's result is in a pull request that has yet to reach the target. */
 export function isProposed({ status, state: { pullRequest, commit, landed } }: Facts): boolean {
   return status === 'completed' && !landed && pullRequest?.commit === commit && pullRequest.state !== 'closed';
 }

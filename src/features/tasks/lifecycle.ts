@@ -127,7 +127,7 @@ export class Lifecycle {
     await this.updateChildren(tx, task);
   }
 
-  /** Its result no longer stands. How it stood is kept, so that Stop can go back to that. */
+  /** The task's result no longer stands. How it stood is kept, so that Stop can go back to that. */
   async unfinish(tx: Tx, task: TaskRecord, changes: Partial<TaskState>): Promise<void> {
     const { verification, concerns, error, landed, landedAs = null, undone = null } = task.state;
     // A goal's result is about work that has changed.

@@ -59,7 +59,7 @@ const addLink = prepared((sql, link: Tables['task_parents']) =>
     .returning('task_id'),
 );
 
-/** Both return whether anything changed. */
+/** `insertLink` and `deleteLink` return whether anything changed. */
 export async function insertLink(tx: Tx, taskId: string, parentId: string): Promise<boolean> {
   return (await addLink(tx, { task_id: taskId, parent_id: parentId })).length > 0;
 }

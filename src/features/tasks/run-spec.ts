@@ -71,7 +71,7 @@ export interface Surroundings {
   parents: TaskRecord[];
   board: BoardRecord;
   plan: PlanRecord | undefined;
-  /** It verifies what has no agent of its own. */
+  /** This agent verifies what has no agent of its own. */
   defaultAgent: string;
 }
 
@@ -123,7 +123,7 @@ function gateFor(task: TaskRecord, { parents, board, plan, defaultAgent }: Surro
           asked,
           agentId: verifier.agent ?? agent ?? defaultAgent,
           model: verifier.model ?? (verifier.agent ? null : model),
-          // One that was given a model of its own is meant to be that model.
+          // A verifier that was given a model of its own takes no fallback.
           fallbackModels: verifier.model ? [] : verifier.agent ? undefined : task.spec.fallback_models,
           usesInstructions: !!verifier.agent,
           approve: approvalsFor(task, board),

@@ -64,7 +64,7 @@ export interface TaskState {
   blockCycles: number;
   /** When it was last archived or restored. */
   archivedOrRestoredAt: number | null;
-  /** It was taken out of its plan's file. */
+  /** The task was taken out of its plan's file. */
   dropped: boolean;
   result: string | null;
   metadata: Metadata;
@@ -77,9 +77,9 @@ export interface TaskState {
   hasChanges: boolean;
   concerns: Unrendered<Concern>[];
 
-  /** It lands as soon as it and its parents allow. This outlasts a trip back to the agent. */
+  /** The task lands as soon as it and its parents allow. This outlasts a trip back to the agent. */
   wantsLanding: boolean;
-  /** Its run is a landing. One that began after the task had completed does not hold up its children again. */
+  /** Set while the task's run is a landing. One that began after completion does not hold up the children again. */
   landing: 'before_completing' | 'after_completing' | null;
   landed: Landed | null;
   pullRequest: PullRequest | null;
@@ -142,7 +142,7 @@ declare module '../../platform/db/schema.ts' {
       key: string;
       status: Status;
       archived: Flag;
-      /** These follow from the rest, and are here to be searched by. */
+      /** These columns follow from the rest, and are here to be searched by. */
       agent_id: string | null;
       needs_person: Flag;
       has_result: Flag;

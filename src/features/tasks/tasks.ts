@@ -193,7 +193,7 @@ function searchedColumns(task: Pick<TaskRecord, 'status' | 'archived' | 'spec' |
   };
 }
 
-/** Those whose pull request may still change something. */
+/** The tasks whose pull request may still change something. */
 export async function tasksWithPullRequest(reader: Reader): Promise<TaskRecord[]> {
   const query = reader.sql.selectFrom('tasks').select(TASK_COLUMNS).where('has_pull_request', '=', 1);
   return (await query.orderBy('number').execute()).map(taskFromRow);

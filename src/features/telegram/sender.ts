@@ -27,7 +27,7 @@ const [PRIVATE_PAUSE_MS, GROUP_PAUSE_MS, MOST_A_SECOND] = [1000, 3000, 25];
 export type Outgoing =
   { text: string; approval?: Pick<Unrendered<Approval>, 'id' | 'kind' | 'options'> } | { settles: number };
 
-/** It breaks at the end of a line where it can, and never inside a character. */
+/** Splits a long message at the end of a line where it can, and never inside a character. */
 export function inParts(text: string): string[] {
   const parts: string[] = [];
   for (let rest = text.trim(); rest; ) {

@@ -5,7 +5,7 @@ import type { Env } from '../../platform/config/home.ts';
 import { t } from './language.ts';
 import { board, exitWith, json, repeated } from './options.ts';
 
-/** Those that a trial runs with. */
+/** The settings that a trial runs with. */
 const settingOptions = () => [
   new Option(
     '--setup <command>',

@@ -62,5 +62,5 @@ export function flagsFor({ setup, checks, setup_env, copy }: Partial<Settings>):
   );
 }
 
-/** Such a board is what `muster run` makes. */
+/** A board with no set-up and no commands to check, as `muster run` makes one. */
 export const isBare = ({ setup, checks }: Settings) => !setup && commandsOf(checks).length === 0;

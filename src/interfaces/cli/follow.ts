@@ -57,7 +57,7 @@ export async function followTasks(
     if (!decision && !moot.signal.aborted) asker = undefined;
     if (decision) {
       await client.call('decide', { id: approval.id, body: decision }).catch((error) => {
-        // It was answered in the web app at the same moment.
+        // The approval was answered in the web app at the same moment.
         if (!(error instanceof MusterError)) throw error;
       });
     }
@@ -75,7 +75,7 @@ export async function followTasks(
       const readingMs = performance.now() - startedAt;
       progress.show(tasks);
       if (await askNext()) continue;
-      // The last lines are still on their way when the followed is seen to have stopped.
+      // The last events may still be on their way when the tasks are seen to have stopped.
       finalEventId = active ? undefined : (finalEventId ?? (await client.call('status', {})).last_event_id);
       if (finalEventId !== undefined && followed.lastEventId >= finalEventId) return;
       await news;

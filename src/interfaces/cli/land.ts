@@ -87,7 +87,7 @@ async function lookAt(client: Client, terminal: Terminal, task: Task, commit: st
 
 /** Naming a task approves it as it now is, so only those that are still on their way are named again. */
 async function resumeLanding(client: Client, boardId: string, read: Followed['read']): Promise<void> {
-  // Such a worker goes on with them unasked, and could finish one between the look and the request.
+  // A server's worker goes on with them unasked, and could finish one between the look and the request.
   if ((await client.call('status', {})).workers.some(({ only_plans }) => !only_plans)) return;
   const { tasks } = await read(client);
   const onTheirWay = tasks.filter(({ status, landing }) => isStarted(status) || landing.state === 'after_parents');

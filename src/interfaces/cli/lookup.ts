@@ -31,7 +31,7 @@ export class BoardUnclear extends MusterError {
   }
 }
 
-/** The one that is named, or else the current folder's. */
+/** The board that is named, or else the current folder's. */
 export function pickBoard(boards: Board[], named: string | undefined, folder = process.cwd()): Board | undefined {
   const live = boards.filter(({ archived }) => !archived);
   const found = named

@@ -27,7 +27,7 @@ export interface Held {
 
 const waitsForGreen = ({ waiting }: Task) => waiting?.cause === 'target_red' || waiting?.cause === 'behind_red_target';
 
-/** Those that this work is not known to have broken. */
+/** The failed checks that this work is not known to have broken. */
 const oldFailures = ({ status, error, verification }: Task) =>
   status === 'failed' && error?.code === 'checks_failed'
     ? (verification?.checks.filter(({ passed, failed_on_start }) => !passed && failed_on_start !== false) ?? [])

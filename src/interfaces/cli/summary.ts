@@ -30,7 +30,7 @@ export interface Ending {
   tasks: Task[];
   board: Board;
   target: string;
-  /** Its name, when the tasks are a whole plan. */
+  /** The plan's name, when the tasks are a whole plan. */
   plan?: string;
   wasInterrupted: boolean;
   causes: SharedCauses;

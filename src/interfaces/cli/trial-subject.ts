@@ -19,7 +19,7 @@ export interface Subject {
   /** The proposal stands in for a board that is missing or has nothing to run. */
   isProposed: boolean;
   settings: Settings;
-  /** That a board may have been moved here. */
+  /** Says that a board may have been moved here. */
   hint: string;
 }
 

@@ -20,7 +20,7 @@ export interface TrialOptions extends Place {
 }
 
 export interface TrialReport {
-  /** Its status is still "running" if it was stopped. */
+  /** The trial's status is still "running" if it was stopped. */
   trial: Trial;
   tried: Settings;
   proposal: BoardSuggestion | null;

@@ -36,7 +36,7 @@ function answer(context: Context, value: object, status: ContentfulStatusCode): 
 
 export function createApi(app: App, token: string, listensOn = '127.0.0.1'): Hono {
   const api = new Hono();
-  // It tells nothing, so a supervisor may ask under any name.
+  // The health check reveals nothing, so a supervisor may ask under any host name.
   api.get('/healthz', (context) => health(context, app));
   api.use(confinePages);
   api.use(checkHostAndOrigin(listensOn, () => app.engine.config.lastValid.allowed_origins));

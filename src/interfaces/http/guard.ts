@@ -54,7 +54,7 @@ export const confinePages = secureHeaders({
     frameAncestors: none,
   },
   xFrameOptions: 'DENY',
-  // That is for a proxy to decide.
+  // HSTS is for a proxy to decide.
   strictTransportSecurity: false,
 });
 

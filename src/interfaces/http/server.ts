@@ -21,7 +21,7 @@ const EVERY_ADDRESS = ['0.0.0.0', '::'];
 
 export interface Address {
   host?: string;
-  /** The first that is free is taken. 0 is any. */
+  /** The first free port is taken. 0 means any. */
   ports?: number[];
   /** How workers reach it, if not by that. */
   url?: string;
@@ -36,7 +36,7 @@ export interface Listening {
   close(): Promise<void>;
 }
 
-/** It outlasts the process, so that an open tab finds its way back after a restart. */
+/** The token outlasts the process, so that an open tab finds its way back after a restart. */
 async function tokenOf({ tokenFile }: Home): Promise<string> {
   const stored = (await readFile(tokenFile, 'utf8').catch(() => '')).trim();
   if (/^[\w-]{32,}$/.test(stored)) return stored;

@@ -96,7 +96,7 @@ interface Size {
 
 /** Puts in each alias's place the node that it stands for, unless the document would then be past a limit. */
 export function expandAliases(document: Document): void {
-  /** One that is still being read has no size. */
+  /** An anchor that is still being read has no size. */
   const anchors = new Map<string, { node: Node; size?: Size }>();
   const total = { values: 0, characters: 0 };
 

@@ -129,7 +129,7 @@ function refuseMisreadings(path: string, source: string, document: Document): vo
       // YAML would take such a comment, and the key after it, for a piece of text.
       if (node.type === 'PLAIN' && (place === 'key' || isJson) && /(^|\s)\/[/*]/.test(node.source ?? ''))
         throw new Refusal(startOf(node), isJson ? say.jsonComment : say.foreignComment);
-      // So it would a number, and the key that follows it with no comma.
+      // YAML would also take a number, and a key that follows it with no comma, for one piece of text.
       const fault =
         isJson && node.type === 'PLAIN' && /\s"[^"]*":/.test(node.source ?? '') && jsonFault(source, startOf(node));
       if (fault) throw fault;

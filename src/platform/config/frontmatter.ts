@@ -20,7 +20,7 @@ export interface TextFile {
 
 interface Entry {
   key: string;
-  /** The first is what follows the key's colon. */
+  /** The first line is what follows the key's colon. */
   lines: string[];
 }
 
@@ -60,7 +60,7 @@ function entriesOf(lines: string[], knownKeys: string[]): Entry[] {
   return entries;
 }
 
-/** It keeps the number of lines, so that messages name the right one. */
+/** Keeps the number of lines, so that messages name the right one. */
 function asYaml({ key, lines }: Entry): string {
   const typed = lines.join('\n');
   const written = key ? `${key}:${typed}` : typed;

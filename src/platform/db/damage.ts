@@ -24,7 +24,7 @@ function withRemedy(home: Home, problem: Text): DatabaseDamaged {
   return new DatabaseDamaged(say.unusable({ databaseFile: home.databaseFile, problem, remedy }));
 }
 
-/** It leaves a mark, so that the next start looks through the file whatever its size. */
+/** Leaves a mark, so that the next start examines the file whatever its size. */
 export function damaged(home: Home, cause: Text): DatabaseDamaged {
   problemOf(() => writeFileSync(home.damageMark, ''));
   return withRemedy(home, say.isDamaged({ cause }));
@@ -45,7 +45,7 @@ function refuseIfLost(home: Home): void {
 export async function assertSound(home: Home, depth: 'quick' | 'full'): Promise<void> {
   refuseIfLost(home);
   const cause = sizeOf(home.databaseFile) && (await findDamage(home.databaseFile, depth));
-  // One that was cut off at its very first start has no tables yet.
+  // A database that was cut off at its very first start has no tables yet.
   const isUnborn = cause === NO_TABLES && listCopies(home).length === 0;
   if (cause && !isUnborn) throw damaged(home, cause);
   if (depth === 'full') rmSync(home.damageMark, { force: true });

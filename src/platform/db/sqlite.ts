@@ -33,7 +33,7 @@ interface Prepared {
 class Connection {
   /** After `all` or a failure, libsql's `get` would use the values that the statement had then. So it has its own. */
   readonly #statements = { all: new Map<string, Prepared>(), get: new Map<string, Prepared>() };
-  /** The first has the connection. */
+  /** Those who want the connection, in order. The first has it. */
   readonly #line: (() => void)[] = [];
 
   #isClosed = false;
@@ -132,7 +132,7 @@ export function openSqlite(
   safeguards: Safeguards = { damaged: (cause) => new DatabaseDamaged(say.damaged({ path, cause })) },
 ): Database {
   const connection = new Connection(new Sqlite(path), safeguards);
-  // The last one makes the log's file.
+  // Reading `schema_version` makes the log's file.
   for (const pragma of [
     'busy_timeout = 10000',
     'journal_mode = wal',

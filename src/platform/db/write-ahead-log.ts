@@ -22,7 +22,7 @@ export class WriteAheadLog {
   }
 
   sync(): Promise<void> {
-    // One that is under way may have begun before the commit.
+    // A sync that is under way may have begun before the commit.
     this.#next ??= this.#current.then(async () => {
       this.#next = undefined;
       const syncing = syncData(this.#file);

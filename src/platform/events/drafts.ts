@@ -4,13 +4,13 @@ import type { Database } from '../db/database.ts';
 import { Bell } from './bell.ts';
 
 const FRAME_MS = 60;
-/** So that a piece fits a signal, however it is escaped. */
+/** Short enough for a piece to fit a signal, however it is escaped. */
 const PIECE_LENGTH = 1000;
 
 /** What each session is in the middle of writing. It is only for watching, so it lives in memory. */
 export class Drafts {
   readonly #current = new Map<string, Draft>();
-  /** Those that other processes write. */
+  /** The drafts that other processes write. */
   readonly #foreign = new Set<string>();
   readonly #bell = new Bell();
 

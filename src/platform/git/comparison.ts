@@ -56,7 +56,7 @@ export class Comparison {
     return splitOutput((await this.repository.git([...this.#diff, '-z', '--name-only', `-G${pattern}`])).stdout, '\0');
   }
 
-  /** The same for two comparisons that add and remove the same lines, wherever in their files those are. */
+  /** A hash that is equal for two comparisons that add and remove the same lines, wherever in their files those are. */
   async signature(): Promise<string> {
     const { stdout } = await this.repository.git([...this.#diff, '--patch', '--unified=0', '--binary'], {
       encoding: 'latin1',

@@ -23,7 +23,7 @@ async function readConfig(gitDir: string, env: Env) {
     const [origin = '', entry = ''] = parts.slice(index, index + 2);
     const [file, [key, value]] = [origin.replace(/^file:/, ''), entry.split(/\n(.*)/s, 2) as [string, string]];
     if (file !== origin) files.add(file);
-    // It may be missing or empty as yet.
+    // An included file may be missing or empty as yet, and so be no entry's origin.
     if (/^include(if\..*)?\.path$/.test(key) && value)
       files.add(value.startsWith('~') ? expandHome(value, env) : resolve(dirname(file), value));
     config.set(key, value);

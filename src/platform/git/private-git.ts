@@ -35,7 +35,7 @@ export async function addSettings(gitDir: string, settings: Setting[]): Promise<
   await appendFile(join(gitDir, 'config'), lines.join(''));
 }
 
-/** It follows no link, so it may be used on a git directory that an agent has had. */
+/** Follows no link, so it may be used on a git directory that an agent has had. */
 export function borrowObjects(gitDir: string, repository: Repository): Promise<void> {
   return writeFile(clearPlace(gitDir, 'objects/info/alternates'), `${join(repository.gitDir, 'objects')}\n`);
 }

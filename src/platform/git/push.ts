@@ -39,7 +39,7 @@ export async function headOnGitHub(repository: Repository, target: string, branc
   return remotes.length > 1 && owner ? `${owner}:${branch}` : branch;
 }
 
-/** It replaces no commit but `pushed`, Muster's own last push, so what someone else has pushed to the branch stays. */
+/** Replaces no commit but `pushed`, Muster's own last push, so what someone else has pushed to the branch stays. */
 export async function pushBranch(
   repository: Repository,
   { folder, target }: { folder: string; target: string },

@@ -235,7 +235,7 @@ export class Repository {
         variables,
       },
     );
-    // Its tree is nearly always asked for next.
+    // A new commit's tree is nearly always asked for next.
     await facts.of([this.gitDir, 'tree', commit], async () => tree);
     return commit;
   }
@@ -330,7 +330,7 @@ export class Repository {
     });
   }
 
-  /** Those of the files that still hold conflict markers. */
+  /** The files that still hold conflict markers. */
   async withConflictMarkers(commit: string, files: string[]): Promise<string[]> {
     if (files.length === 0) return [];
     const found = await this.#output(['grep', '-lzE', '^(<{7}|>{7}) [0-9a-f]{40}', commit, '--', ...files], {

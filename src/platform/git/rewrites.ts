@@ -1,6 +1,6 @@
 import type { Merge, Repository } from './repository.ts';
 
-/** Those of the commits that `tip` does not contain, less any that another of them contains. */
+/** The commits that `tip` does not contain, less any that another of them contains. */
 export async function lackedBy(repository: Repository, tip: string, commits: string[]): Promise<string[]> {
   return (await repository.independent([tip, ...commits])).filter((commit) => commit !== tip);
 }

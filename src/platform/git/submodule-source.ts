@@ -52,7 +52,7 @@ export async function hasFilesOf(repository: Repository, commit: string): Promis
   );
 }
 
-/** Its `core.worktree` may name a folder that is gone, where git would refuse to start. */
+/** The git directory's `core.worktree` may name a folder that is gone, where git would refuse to start. */
 export const openSource = (gitDir: string, env: Env) =>
   new Repository(gitDir, env, { GIT_WORK_TREE: '/', GIT_ALLOW_PROTOCOL: 'none' });
 

@@ -17,7 +17,7 @@ async function mergeLines(repository: Repository, ids: string[]): Promise<string
     const files = ids.map((_, index) => join(folder, String(index)));
     for (const [index, id] of ids.entries())
       await writeFile(files[index] ?? '', repository.stream(['cat-file', 'blob', id]));
-    // Its exit code is the number of conflicts.
+    // merge-file's exit code is the number of conflicts.
     const { code } = await repository.git(['merge-file', '--quiet', ...files], { accept: [...Array(256).keys()] });
     return code === 0
       ? (await repository.git(['hash-object', '-w', '--no-filters', files[0] ?? ''])).stdout

@@ -159,7 +159,7 @@ export class WorkTree {
     return [...(await this.#gitlinks())].filter(([path]) => hasRealFolder(this.path, path));
   }
 
-  /** Those of the paths, as `changes` gives them, to which the attributes give this filter. */
+  /** The paths, as `changes` gives them, to which the attributes give this filter. */
   async withFilter(filter: string, paths: string[]): Promise<string[]> {
     const found = await this.#git(['check-attr', '-z', '--stdin', 'filter'], paths.map((path) => `${path}\0`).join(''));
     const answers = [...asText(found).matchAll(/([^\0]+)\0filter\0([^\0]*)\0/g)];
@@ -233,7 +233,7 @@ export class WorkTree {
     this.#holds = held;
   }
 
-  /** The same for an index that is not Muster's, and may change at any moment. */
+  /** Starts from an index that is not Muster's, and may change at any moment. */
   async borrow(indexFile: string): Promise<void> {
     const stamp = stampOf(indexFile);
     this.#holds = undefined;

@@ -56,7 +56,7 @@ export interface CallOptions {
   onDraft?(kind: 'reply' | 'reasoning', text: string): void;
 }
 
-/** It has neither a reply nor a failure if the signal aborted it. */
+/** A result has neither a reply nor a failure if the signal aborted it. */
 export interface CallResult {
   usage: Usage;
   reply?: Reply;
@@ -127,7 +127,7 @@ class ReplyBuilder {
     return billed === undefined ? usage : { ...usage, billedMicros: billed };
   }
 
-  /** It throws unless the reply can be used. */
+  /** Throws unless the reply can be used. */
   reply(): Reply {
     const reason = this.finish?.finishReason ?? { unified: 'other', raw: undefined };
     const ending = endingOf(reason);

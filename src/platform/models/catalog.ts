@@ -18,7 +18,7 @@ export interface Model {
   context: number;
   maxOutput: number;
   price: ModelConfig['price'];
-  /** Those that it supports, and the one to use. */
+  /** The efforts that the model supports, and the one to use. */
   efforts: string[];
   effort?: string;
 }

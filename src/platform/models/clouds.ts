@@ -45,7 +45,7 @@ export interface Place {
 
 const firstOf = (env: Env, ...variables: string[]) => variables.map((name) => env[name]?.trim()).find(Boolean);
 
-/** These become part of an address, so what a variable holds is checked as the setting is. */
+/** These names become part of an address, so what a variable holds is checked as the setting is. */
 function nameIn(env: Env, ...variables: string[]): string | undefined {
   const variable = variables.find((name) => firstOf(env, name));
   const value = variable && firstOf(env, variable);

@@ -6,11 +6,11 @@ import type { Provider } from './provider.ts';
 
 const USUAL = ['low', 'medium', 'high'];
 
-/** These take a number of tokens, and no word. */
+/** These models take a number of tokens, and no word. */
 const BUDGETED = /claude-(3[-.]7|(opus|sonnet|haiku)-4([-.][015]\b|[-@]\d{8}|$))|gemini-2\.5/;
 const BUDGETS: Record<string, number> = { minimal: 1024, low: 2048, medium: 8192, high: 16_384 };
 
-/** The first that matches applies. "efforts" in config.json overrides all. */
+/** The first pattern that matches applies. "efforts" in config.json overrides all. */
 const known: [RegExp, string[]][] = [
   [/-chat\b|-image\b|-tts\b|-audio\b|^o1-(mini|preview)/, []],
   [BUDGETED, USUAL],
@@ -25,7 +25,7 @@ const known: [RegExp, string[]][] = [
   [/gemini-[3-9]/, USUAL],
 ];
 
-/** These sign their thinking together with all that came before it, so a compaction or another tool voids it. */
+/** These models sign their thinking together with all that came before it, so a compaction or another tool voids it. */
 export const bindsThinking = (id: string) => /claude-[a-z]+-(5[-.][1-9]\b|[6-9])/.test(id);
 
 export function knownEfforts(provider: Provider, id: string): string[] {

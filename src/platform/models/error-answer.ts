@@ -16,12 +16,12 @@ export class ErrorAnswer extends Error {
 }
 
 export interface ErrorFacts {
-  /** That of the answer, or the one that an error inside a 200 answer gives as its code. Otherwise 200. */
+  /** The answer's status, or the code of an error inside a 200 answer. Otherwise 200. */
   status: number;
   headers: Record<string, string>;
   /** The provider's own words. */
   words: string;
-  /** Those and all codes, to be searched. */
+  /** The provider's words and all its codes, to be searched. */
   text: string;
   /** The answer is neither a stream nor an error: a web page, or some other service's data. */
   isForeign: boolean;

@@ -127,7 +127,7 @@ function isAboveRate(text: string): boolean {
 
 type Verdict = FailureKind | [FailureKind, Wording];
 
-/** The first that fits applies. A status is a poor guide: the words come first wherever they are clear. */
+/** The first rule that fits applies. A status is a poor guide: the words come first wherever they are clear. */
 function verdictOn({ status, headers, text, isForeign }: ErrorFacts): Verdict {
   if (isForeign)
     return [
@@ -179,7 +179,7 @@ function causesOf(error: unknown): Error[] {
 
 /** For an error that is no word of the provider's. */
 function verdictOnFault(causes: Error[]): Verdict {
-  // These quote what was sent or received, so only their names are searched.
+  // The SDK's errors quote what was sent or received, so only their names are searched.
   const named = causes.map(({ name }) => sdkErrors[name]).find(Boolean);
   if (named) return named;
   const text = causes.map((cause) => `${cause.name} ${Object(cause).code ?? ''} ${cause.message}`).join(' ');

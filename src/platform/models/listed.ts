@@ -36,7 +36,7 @@ export class ListedModels {
     try {
       this.#lists = Lists.parse(JSON.parse(readFileSync(this.path, 'utf8')));
     } catch {
-      // It is only a copy, and is written anew with the next list.
+      // The file is only a copy, and is written anew with the next list.
     }
     return this.#lists;
   }
@@ -52,7 +52,7 @@ export class ListedModels {
     const known = this.#read();
     if (!list.failure && JSON.stringify(list.facts) !== JSON.stringify(known[provider.baseUrl] ?? {})) {
       this.#lists = { ...known, [provider.baseUrl]: list.facts };
-      // With a full disk this process still knows it.
+      // With a full disk this process still knows the list.
       await writeFileAtomic(this.path, JSON.stringify(this.#lists)).catch(() => {});
     }
     return list;

@@ -41,7 +41,7 @@ export class Models {
     return describeProvider(name, this.sources());
   }
 
-  /** It may not be usable, as when its provider has no key. */
+  /** The model may not be usable, as when its provider has no key. */
   describeModel(provider: string, id: string): Model {
     return describeModel(this.describe(provider), id, this.sources());
   }

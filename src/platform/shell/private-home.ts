@@ -58,7 +58,7 @@ function writeGitSettings(home: string, { name, email }: Furnishings['identity']
   writeFileSync(clearPlace(home, '.gitconfig'), text);
 }
 
-/** It replaces every settings file, so that no login is left from an earlier sandbox. That one's processes must have ended. */
+/** Replaces every settings file, so that no login is left from an earlier sandbox, whose processes must have ended. */
 export function furnishHome(home: string, furnishings: Furnishings): void {
   const { cache, env, variables, identity } = furnishings;
   prepareCache(cache);

@@ -11,7 +11,7 @@ export interface Failure {
 }
 
 interface Cause {
-  /** The first group of the one that matches is what the remedy names. */
+  /** The remedy names the first group of the pattern that matches. */
   signs: RegExp[];
   remedy(named: string | undefined, hasNetwork: boolean): Text;
 }
@@ -23,7 +23,7 @@ const NETWORK_SIGNS = [
 ];
 const NOT_INSTALLED = say.notInstalled;
 
-/** The first that matches is taken. Those whose output also shows a later one's signs come first. */
+/** The first cause that matches is taken. One whose output also shows another's signs comes before it. */
 const CAUSES: Cause[] = [
   {
     // A bare 401 is more often a test's own subject.

@@ -85,7 +85,7 @@ export async function probeSandbox(env: Env, sharesProc = false): Promise<Sandbo
     await promisify(execFile)(program, [...args, '/bin/sh', '-c', ':'], { env: { PATH: env.PATH }, cwd: '/' });
     return { kind, sharesProc };
   } catch (error) {
-    // That says nothing of the sandbox, and must not let a command run without one.
+    // A shortage says nothing of the sandbox, and must not let a command run without one.
     if (shortageIn(messageOf(error))) throw error;
     const { code, stderr } = error as { code?: string; stderr?: string };
     if (!sharesProc && stderr?.includes('mount proc')) return probeSandbox(env, true);

@@ -10,7 +10,7 @@ export interface SettingsRules {
   /** For a format that can refer to a variable. */
   login?: {
     secret: RegExp;
-    /** These say how to use a secret, and are an error without one. */
+    /** These keys say how to use a secret, and are an error without one. */
     beside: RegExp;
     refer(variable: string): string;
   };

@@ -92,7 +92,7 @@ export class Shell {
         this.#errors = error.message;
         resolve();
       });
-      // Its complaint must have been read before a failure to start is reported.
+      // The supervisor's error output must have been read before a failure to start is reported.
       this.#process.on('exit', () => (this.#hasStartedAny ? resolve() : this.#process.on('close', () => resolve())));
     }).then(() => {
       this.alive = false;

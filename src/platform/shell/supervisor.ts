@@ -49,7 +49,7 @@ export function supervisorCommand(
   { prefix, hasOwnProcesses, outputFolder, workspaceId }: Supervised,
   tag: string,
 ): string[] {
-  // The last is for a sweep on macOS, which is shown the arguments of bash and not its variables.
+  // The last argument is for a sweep on macOS, which is shown the arguments of bash and not its variables.
   const args = [outputFolder, tag, String(hasOwnProcesses), `${TAG_VARIABLE}=${workspaceId}/`];
   const supervisor = [...prefix, 'bash', '--norc', '-c', SUPERVISOR, 'muster', ...args];
   if (hasOwnProcesses) return supervisor;

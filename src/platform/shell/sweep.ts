@@ -53,7 +53,7 @@ sweep() {
 export async function endLeftoverProcesses(workspaceId: string, env: Env): Promise<void> {
   const args = ['--norc', '-c', `${SWEEP}\nsweep "$1"`, 'bash', `${workspaceId}/`];
   await promisify(execFile)('bash', args, { env: { PATH: env.PATH }, cwd: '/' }).catch((error) => {
-    // Otherwise bash did not start at all.
+    // Without an exit code, bash did not start at all.
     if (typeof error.code !== 'number') throw error;
     throw new MachineFault(say.leftovers({ complaint: error.stderr.trim().slice(-500) }));
   });

@@ -46,7 +46,7 @@ function statedTime(text: string, now: number): number | undefined {
   const dates = month
     ? (year ? [year] : [thisYear, thisYear + 1]).map((each) => new Date(`${month} ${day}, ${each}`))
     : [new Date(now), new Date(now + DAY_MS)];
-  // One that has only just passed does not mean tomorrow.
+  // A reset time that passed minutes ago means today, and not tomorrow.
   return dates.map((date) => on(date) + MINUTE_MS).find((at) => at > now - 10 * MINUTE_MS);
 }
 

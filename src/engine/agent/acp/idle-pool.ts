@@ -18,7 +18,7 @@ export class IdleAgentPool {
     for (const oldest of [...this.#kept.keys()].slice(0, -MOST_KEPT)) void this.close(oldest);
   }
 
-  /** It is of no use if another worker has had the run since, or if the files are about to be set anew. */
+  /** An idle agent is of no use if another worker has had the run since, or if the files are about to be set anew. */
   async take({ id, fence, phase }: Run): Promise<OutsideAgent | undefined> {
     const kept = this.#kept.get(id);
     if (kept?.fence !== fence - 1 || phase === 'prepare' || !kept.agent.isAlive) return void (await this.close(id));

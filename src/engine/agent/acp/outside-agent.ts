@@ -145,7 +145,7 @@ export class OutsideAgent {
       ));
     const { sessionId, modes }: acp.NewSessionResponse = resumed || (await agent.request('session/new', place));
 
-    // Some start in a mode that writes without asking.
+    // Some programs start in a mode that writes without asking.
     const modeId = this.settings.mode ?? habits.mode?.(this.terms) ?? 'default';
     const known = modes?.availableModes.map(({ id }) => id) ?? [];
     if (this.settings.mode && !known.includes(modeId))
@@ -200,7 +200,7 @@ export class OutsideAgent {
       });
   }
 
-  /** It stays first until `shift`, so a run that parks over it meets it again. Nothing is returned if the time runs out. */
+  /** The program's next message. It stays first until `shift`, so a run that parks over it meets it again. Nothing is returned if the time runs out. */
   async peek(timeoutMs: number, signal: AbortSignal): Promise<Said | undefined> {
     if (this.#queue.length === 0) {
       const done = new AbortController();
@@ -229,7 +229,7 @@ export class OutsideAgent {
     return this.#isFrozen ? [] : [this.program.shell];
   }
 
-  /** It waits for an answer, or else it is idle and would lose its conversation. */
+  /** The program waits for an answer, or else it is idle and would lose its conversation. */
   get isWorthKeeping(): boolean {
     return this.isAlive && (this.turn ? this.turn.isAsking : !this.canResume && !!this.#sessionId);
   }
@@ -239,7 +239,7 @@ export class OutsideAgent {
     await this.program.shell.signalAll('STOP');
   }
 
-  /** It is given a moment to end its turn, so that it saves its conversation. */
+  /** The program is given a moment to end its turn, so that it saves its conversation. */
   close(): Promise<void> {
     this.#closing ??= (async () => {
       const turnDown = () => {

@@ -77,7 +77,7 @@ export class OwnFolders {
     for (const { variable } of this.#folders) if (variable) this.variables[variable] = this.env[variable];
   }
 
-  /** Its earlier processes must have ended. Its conversations stay from one to the next. */
+  /** The program's earlier processes must have ended. Its conversations are kept from one process to the next. */
   makePrivate(workspace: Workspace): void {
     mkdirSync(workspace.root, { recursive: true });
     for (const folder of this.#folders) {

@@ -18,9 +18,9 @@ const CHANGING = ['write', 'edit', 'bash'];
 /** Fixed when its process starts. */
 export interface Terms {
   isSandboxed: boolean;
-  /** Its own tools are turned off, and it works with Muster's. */
+  /** The program's own tools are turned off, and it works with Muster's. */
   borrowsTools: boolean;
-  /** Its process cannot change the workspace. */
+  /** The program's process cannot change the workspace. */
   isReadOnly: boolean;
 }
 

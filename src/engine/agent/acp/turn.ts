@@ -75,7 +75,7 @@ export class Turn {
   workedMs = 0;
   /** The program's conversation holds replies, which a provider may come to refuse. */
   hasHistory = false;
-  /** It has put something to Muster that must wait. */
+  /** The program has asked for a permission, and waits for the answer. */
   isAsking = false;
 
   constructor(
@@ -135,7 +135,7 @@ export class Turn {
     const now = shared.context.engine.clock.now();
     if (!this.ledger.hasHandedIn)
       throw await this.fail(failureOf(error, shared.settings.acp as Acp, now, this.#resetsAt), shared);
-    // Only its closing words are lost.
+    // The work has been handed in, so the error loses only the closing words.
     this.#text = '';
     await this.#end('end_turn', shared);
   }
@@ -198,7 +198,7 @@ export class Turn {
       toolCallId,
       Object.assign(call, Object.fromEntries(Object.entries(changes).filter(([, value]) => value != null))),
     );
-    // Such a call is entered when it arrives at the endpoint.
+    // A call to one of Muster's tools is journalled when it reaches the endpoint.
     call.isMusters ||= isCallToMuster(call);
     return call;
   }

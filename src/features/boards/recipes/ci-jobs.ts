@@ -10,11 +10,11 @@ const MOST_FILES = 50;
 const MOST_JOBS = 100;
 const MAX_FILE_BYTES = 200_000;
 const DEEPEST_EXTENDS = 5;
-/** Such a file is read first, and wins where jobs are otherwise alike. */
+/** A workflow with a usual name is read first, and wins where jobs are otherwise alike. */
 const USUAL_NAME = /^(ci|tests?|main|build)\.ya?ml$/i;
 
 export interface CiCommand extends Step {
-  /** It is run every time, and needs no secret. */
+  /** The command is run every time, and needs no secret. */
   isCertain: boolean;
 }
 
@@ -24,7 +24,7 @@ export interface CiJob {
   commands: CiCommand[];
   /** The jobs that it waits for, by name. */
   needs: string[];
-  /** It hands files to later jobs. */
+  /** The job hands files to later jobs. */
   hasArtifacts: boolean;
 }
 
@@ -36,7 +36,7 @@ function yamlIn(files: ProjectFiles, path: string): Promise<unknown> {
     .catch(() => undefined);
 }
 
-/** It follows `cd`, and knows no more of the shell than where a command may not be reached. */
+/** Splits a script into commands. It follows `cd`, and notes which commands may not be reached. */
 function commandsOf(script: string, start: string, isCertain: boolean): CiCommand[] {
   const commands: CiCommand[] = [];
   let [folder, depth] = [join(start, '.'), 0];

@@ -10,7 +10,7 @@ interface Kind {
 
 const go = { check: 'go test ./...', runners: ['go test', 'go generate', 'go run'] };
 
-/** The first whose file is there applies. Their tests compile what they need, so none has its own build as a runner. */
+/** The first kind whose file is there applies. Their tests compile what they need, so none has a build step. */
 const kinds: Record<string, Kind> = {
   'Cargo.toml': { check: 'cargo test', runners: ['cargo test', 'cargo nextest', 'cargo run', 'cargo xtask'] },
   'go.mod': go,

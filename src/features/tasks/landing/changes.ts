@@ -18,7 +18,7 @@ import { afterLanding, bundleOf, othersIn } from './preview.ts';
 
 export interface Changes {
   comparison: Comparison;
-  /** The rest is for work that waits to land. */
+  /** The remaining fields are set only for work that waits to land. */
   commit?: string;
   edited?: boolean;
   includes?: TaskRecord[];

@@ -41,7 +41,7 @@ export class Targets {
     private readonly queue: LandingQueue,
   ) {}
 
-  /** It costs next to nothing while no target has moved. A repository that cannot be read changes no card. */
+  /** Brings the cards into line with their targets. This is cheap while none has moved, and an unreadable repository changes no card. */
   follow(boardId: string): Promise<void> {
     return this.#turns.with(boardId, async () => {
       const targets = await targetsOf(this.engine.db, boardId);

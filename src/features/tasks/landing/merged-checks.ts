@@ -97,7 +97,7 @@ export async function checkMergedTree(
   });
   const before = ({ command }: Tried) =>
     doubted.some((each) => each.command === command) ? onTip.get(command) : undefined;
-  // One that hangs has had a single run so far. It gets its second only if it would be blamed.
+  // A check that hangs has had a single run so far. It gets its second only if it would be blamed.
   const isBlamedHang = (result: Tried) => result.timed_out && before(result)?.last.passed !== false;
   if (results.some(isBlamedHang)) results = await confirm({ results, hasMetAnother: false }, isBlamedHang);
   await recordChecks(context, commit, results);

@@ -48,7 +48,7 @@ export async function pieceOf(
   return { commit, upstream, foreign: [...foreign], reverted };
 }
 
-/** Those of the foreign commits that the piece holds and `tip` does not. */
+/** The foreign commits that the piece holds and `tip` does not. */
 export async function droppedFrom(repository: Repository, tip: string, { commit, foreign }: Piece): Promise<string[]> {
   const dropped: string[] = [];
   if ((await lackedBy(repository, tip, foreign)).length === 0) return dropped;

@@ -25,7 +25,7 @@ export async function projectOf(
   return project;
 }
 
-/** Its result, with what a person has changed since. */
+/** The task's result, with what a person has changed since. */
 export async function workNow(project: Project, { id, state }: TaskRecord): Promise<string> {
   const edited = state.branch ? await project.ask('workNow', { workspaceId: id }) : undefined;
   await project.need([edited?.commit]);
@@ -68,7 +68,7 @@ export async function afterLanding(repository: Repository, tip: string, pieces: 
   return { commit, conflicts: { files, details: [] } };
 }
 
-/** The other tasks whose changes are among those. */
+/** The other tasks whose changes land with this bundle. */
 export async function othersIn(
   { db }: Engine,
   { pieces }: Bundle,

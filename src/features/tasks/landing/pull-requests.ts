@@ -35,7 +35,7 @@ export class PullRequests {
     private readonly queue: LandingQueue,
   ) {}
 
-  /** It looks for a pull request before it opens one, so a crash at any point makes no second. */
+  /** Looks for a pull request before it opens one, so a crash at any point makes no second. */
   async propose(
     task: TaskRecord,
     repository: Repository,
@@ -61,7 +61,7 @@ export class PullRequests {
       view,
       under.flatMap(({ state }) => state.pullRequest?.number ?? []),
     );
-    // A summary, or a check's output, may quote one.
+    // A summary, or a check's output, may quote a secret.
     const body = withoutSecrets(text, await knownSecrets(this.engine, spec));
     if (known?.state === 'open') await github.edit(known.number, '--body', body);
     const { number, url, base } =

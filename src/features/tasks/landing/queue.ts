@@ -126,7 +126,7 @@ export class LandingQueue {
     await this.offerDescendants(tx, task);
   }
 
-  /** That the target has moved on is nobody's failure. Work that was up to date and still cannot land has failed. */
+  /** A target that has moved on costs no attempt. Work that was up to date and still cannot land has failed. */
   async #sendBack(tx: Tx, task: TaskRecord, error: Unrendered<ErrorInfo>): Promise<void> {
     const { sessionId } = task.state;
     await this.lifecycle.record(tx, task, 'LANDING_REFUSED', {

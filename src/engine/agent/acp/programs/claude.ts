@@ -22,7 +22,7 @@ export const claude: Habits = {
   variables({ passed, isLoggedIn }) {
     const hasPlan = (isLoggedIn || passed.CLAUDE_CODE_OAUTH_TOKEN) && !passed.ANTHROPIC_BASE_URL;
     return {
-      // It would prefer the key, and bill by the token for what the subscription covers.
+      // Claude Code would prefer the key, and bill by the token for what the subscription covers.
       ...(hasPlan && { ANTHROPIC_API_KEY: undefined }),
       // By itself it tries for minutes, while the card would say that it is thinking.
       CLAUDE_CODE_MAX_RETRIES: passed.CLAUDE_CODE_MAX_RETRIES ?? '2',

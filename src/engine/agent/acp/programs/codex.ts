@@ -35,7 +35,7 @@ export const codex: Habits = {
       agents: { enabled: false },
       features: {
         ...given.features,
-        // It would wait for the network for ever, and say nothing.
+        // Codex would wait for the network for ever, and say nothing.
         unbounded_connection_retries: false,
         // This is a file with every variable, the key among them.
         shell_snapshot: false,

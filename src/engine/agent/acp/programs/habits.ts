@@ -41,17 +41,17 @@ export interface Habits {
   signIn: Text;
   /** Variables with a key that does instead. */
   keys?: string[];
-  /** It would save such a key in its folder. */
+  /** The program would save such a key in its folder. */
   savesKeys?: boolean;
-  /** They come after those that are passed on. */
+  /** Variables that override those from Muster's environment. */
   variables?(start: Start): Env;
-  /** It reads this one and not TMPDIR. */
+  /** The variable that the program reads instead of TMPDIR. */
   tmpVariable?: string;
   /** The `_meta` of a new or resumed session. */
   sessionMeta?(terms: Terms): Record<string, unknown>;
   /** Default: the one called "default". */
   mode?(terms: Terms): string;
-  /** Its own tools can be turned off. `to_ask`: they must be, for a person to be asked about a command. */
+  /** The program's own tools can be turned off. `to_ask`: they must be, for a person to be asked about a command. */
   borrows?: 'if_limited' | 'to_ask';
   /** How long it waits for a call to an MCP server. Default: a minute. */
   callSeconds?: number;
@@ -59,7 +59,7 @@ export interface Habits {
   reportsCost?: boolean;
   /** The size of its context, which it reports after each model call, is all that this call used. */
   contextIsUsage?: boolean;
-  /** It drops all of a turn that was broken off, with the prompt. */
+  /** The program drops all of a turn that was broken off, with the prompt. */
   forgetsCutTurns?: boolean;
   /** A prompt stays in its conversation though its model never answered. */
   keepsUnansweredPrompts?: boolean;

@@ -13,7 +13,7 @@ export const opencode: Habits = {
     },
   ],
   signIn: say.opencodeSignIn,
-  // By itself it asks for nothing.
+  // By default opencode asks for nothing.
   variables: ({ passed }) => ({
     OPENCODE_PERMISSION: passed.OPENCODE_PERMISSION ?? '{"edit":"ask","bash":"ask","webfetch":"ask"}',
     OPENCODE_DISABLE_AUTOUPDATE: 'true',
