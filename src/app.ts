@@ -23,12 +23,10 @@ import { skillsFeature } from './features/skills/feature.ts';
 import { tasksFeature } from './features/tasks/feature.ts';
 import { telegramFeature } from './features/telegram/feature.ts';
 import type { Clock } from './platform/clock.ts';
-import type { Env } from './platform/config/home.ts';
-import { Home } from './platform/config/home.ts';
+import { type Env, Home } from './platform/config/home.ts';
 import { migrate } from './platform/db/migrate.ts';
 import { printFault } from './platform/faults.ts';
-import type { Platform } from './platform/platform.ts';
-import { openPlatform } from './platform/platform.ts';
+import { openPlatform, type Platform } from './platform/platform.ts';
 import { Services } from './platform/services.ts';
 
 const features: Feature[] = [

@@ -3,8 +3,7 @@ import { fields, text } from './input.ts';
 import type { Language } from './language.ts';
 import { say } from './phrases.ts';
 import { Time } from './task.ts';
-import type { Unrendered } from './text.ts';
-import { render, Sentence } from './text.ts';
+import { render, Sentence, type Unrendered } from './text.ts';
 
 /** Something that an agent has put before a person. */
 export const Approval = z

@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import { Landing } from './landing.ts';
 import { Task } from './task.ts';
-import type { Unrendered } from './text.ts';
-import { atMost, Sentence } from './text.ts';
+import { atMost, Sentence, type Unrendered } from './text.ts';
 
 const SHOWN_CHARACTERS = 300;
 

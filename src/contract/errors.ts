@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import type { Text, Unrendered } from './text.ts';
-import { Sentence, verbatim } from './text.ts';
+import { Sentence, type Text, type Unrendered, verbatim } from './text.ts';
 
 /** Why a request was refused. */
 export const requestErrorStatus = {

@@ -6,8 +6,7 @@ import type { PullRequest } from './landing.ts';
 import type { Caveat, Concern, Verification } from './receipt.ts';
 import type { ProviderPause } from './settings.ts';
 import type { DelegationMode } from './sub-agent.ts';
-import type { WaitCause } from './task.ts';
-import { type Phase, type Status, Time, type WaitReason } from './task.ts';
+import { type Phase, type Status, Time, type WaitCause, type WaitReason } from './task.ts';
 import type { Sentence } from './text.ts';
 
 type Nothing = Record<string, never>;

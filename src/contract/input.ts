@@ -6,8 +6,7 @@ import { en, zhCN } from 'zod/locales';
 import { MusterError } from './errors.ts';
 import { excessIn } from './limits.ts';
 import { say } from './phrases.ts';
-import type { Text } from './text.ts';
-import { atMost, lines, shortened, verbatim } from './text.ts';
+import { atMost, lines, shortened, type Text, verbatim } from './text.ts';
 
 export interface Problem {
   path: PropertyKey[];

@@ -8,7 +8,9 @@ const described = { plan: Plan, config: Config };
 
 export function jsonSchemaOf(name: keyof typeof described): object {
   return z.toJSONSchema(described[name].meta({ id: undefined, title: `Muster ${name}` }), {
-    ...{ target: 'draft-7', io: 'input', unrepresentable: 'any' },
+    target: 'draft-7',
+    io: 'input',
+    unrepresentable: 'any',
     override({ zodSchema, jsonSchema }) {
       const { description, ...long } = jsonSchema;
       const short = shortForms.get(zodSchema)?.(long);

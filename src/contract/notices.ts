@@ -5,8 +5,7 @@ import type { MusterEvent } from './events.ts';
 import { choice, listOf, saying, text, VariableName } from './input.ts';
 import { languageOf, languages } from './language.ts';
 import { say } from './phrases.ts';
-import type { Text, Unrendered } from './text.ts';
-import { Sentence } from './text.ts';
+import { Sentence, type Text, type Unrendered } from './text.ts';
 
 export const noticeKinds = ['needs_person', 'failed', 'completed'] as const;
 export type NoticeKind = (typeof noticeKinds)[number];

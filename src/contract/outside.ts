@@ -49,7 +49,9 @@ const fromNpm = (name: string, more = '') => ({ package: name, install: `npm ins
 
 export const presets: Preset[] = [
   {
-    ...{ id: 'claude', name: 'Claude Code', program: 'claude' },
+    id: 'claude',
+    name: 'Claude Code',
+    program: 'claude',
     // Without these, npm on Node 20 picks an old version and says nothing.
     ...fromNpm('@agentclientprotocol/claude-agent-acp', '@latest --engine-strict'),
     acp: {
@@ -65,12 +67,16 @@ export const presets: Preset[] = [
     },
   },
   {
-    ...{ id: 'codex', name: 'Codex', program: 'codex' },
+    id: 'codex',
+    name: 'Codex',
+    program: 'codex',
     ...fromNpm('@agentclientprotocol/codex-acp'),
     acp: { command: 'codex-acp', args: [], env: ['CODEX_API_KEY', 'OPENAI_API_KEY', 'OPENAI_BASE_URL'] },
   },
   {
-    ...{ id: 'gemini', name: 'Gemini CLI', program: 'gemini' },
+    id: 'gemini',
+    name: 'Gemini CLI',
+    program: 'gemini',
     ...fromNpm('@google/gemini-cli'),
     acp: {
       command: 'gemini',
@@ -79,7 +85,9 @@ export const presets: Preset[] = [
     },
   },
   {
-    ...{ id: 'opencode', name: 'opencode', program: 'opencode' },
+    id: 'opencode',
+    name: 'opencode',
+    program: 'opencode',
     ...fromNpm('opencode-ai'),
     acp: { command: 'opencode', args: ['acp'], env: [] },
   },

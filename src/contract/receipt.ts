@@ -2,8 +2,7 @@
 
 import { z } from 'zod';
 import { say } from './phrases.ts';
-import type { Text, Unrendered } from './text.ts';
-import { Sentence } from './text.ts';
+import { Sentence, type Text, type Unrendered } from './text.ts';
 
 export const ShellCheck = z.object({ shell: z.string(), timeout_seconds: z.number() });
 export type ShellCheck = z.infer<typeof ShellCheck>;

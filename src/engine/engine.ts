@@ -5,8 +5,7 @@
 import { eventMigrations } from '../platform/events/tables.ts';
 import { Locks } from '../platform/locks.ts';
 import type { Platform } from '../platform/platform.ts';
-import type { ProcessRole } from '../platform/services.ts';
-import { WORKING } from '../platform/services.ts';
+import { type ProcessRole, WORKING } from '../platform/services.ts';
 import { IdleAgentPool } from './agent/acp/idle-pool.ts';
 import type { RunKind } from './agent/context.ts';
 import type { Provided } from './agent/engine.ts';
@@ -32,8 +31,7 @@ import { verifyMigrations } from './verify/tables.ts';
 import { verdict } from './verify/verdict-tool.ts';
 import { verifierKind } from './verify/verifier-kind.ts';
 import type { WorkerEngine } from './worker/execute.ts';
-import type { WorkerOptions } from './worker/worker.ts';
-import { Worker } from './worker/worker.ts';
+import { Worker, type WorkerOptions } from './worker/worker.ts';
 import { projectCalls } from './workspaces/project-calls.ts';
 import { workspaceMigrations } from './workspaces/tables.ts';
 

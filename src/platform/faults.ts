@@ -1,7 +1,6 @@
 import { isFullDisk, MusterError, wordsOf } from '../contract/errors.ts';
 import type { Language } from '../contract/language.ts';
-import type { Text } from '../contract/text.ts';
-import { render } from '../contract/text.ts';
+import { render, type Text } from '../contract/text.ts';
 import { DatabaseAway } from './db/database.ts';
 import { say } from './phrases.ts';
 

@@ -7,8 +7,7 @@ import { openDatabase } from './db/open.ts';
 import { Drafts } from './events/drafts.ts';
 import { EventLog } from './events/event-log.ts';
 import { Models } from './models/models.ts';
-import type { SandboxSupport } from './shell/sandbox.ts';
-import { probeSandbox } from './shell/sandbox.ts';
+import { probeSandbox, type SandboxSupport } from './shell/sandbox.ts';
 
 /** What every part of one process shares. */
 export interface Platform {

@@ -1,7 +1,6 @@
 // The one way in which whatever outlasts a request is started and stopped.
 
-import type { Clock } from './clock.ts';
-import { sleep } from './clock.ts';
+import { type Clock, sleep } from './clock.ts';
 
 /** What a process is for. A `reader` only reads and writes the board, and a `run` works only the plans that it is given. */
 export type ProcessRole = 'reader' | 'run' | 'server' | 'worker';

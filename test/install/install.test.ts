@@ -18,8 +18,12 @@ function machine() {
   );
   const env = {
     ...Object.fromEntries(kept),
-    ...{ HOME: root, npm_config_userconfig: npmSetting('userconfig'), npm_config_registry: npmSetting('registry') },
-    ...{ npm_config_cache: npmSetting('cache'), npm_config_prefer_offline: 'true', npm_config_audit: 'false' },
+    HOME: root,
+    npm_config_userconfig: npmSetting('userconfig'),
+    npm_config_registry: npmSetting('registry'),
+    npm_config_cache: npmSetting('cache'),
+    npm_config_prefer_offline: 'true',
+    npm_config_audit: 'false',
   };
   const run = async (script: string) => (await promisify(execFile)('bash', ['-ec', script], { cwd: root, env })).stdout;
 

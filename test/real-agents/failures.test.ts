@@ -2,7 +2,8 @@ import { expect, test } from 'vitest';
 import { finish, only, programs, withAgent } from './programs.ts';
 
 const refusal = (status: number, type: string, message: string, more = {}, headers = {}) => ({
-  ...{ status, headers },
+  status,
+  headers,
   error: { type, code: type, message, ...more },
 });
 

@@ -31,7 +31,13 @@ export async function createCluster({
   const homeOf = (name: string) => join(world.root, name);
 
   const cluster = {
-    ...{ postgres, world, server, client, board, origin, homeOf },
+    postgres,
+    world,
+    server,
+    client,
+    board,
+    origin,
+    homeOf,
     /** With the same name again, it is the same machine after a restart. */
     async worker(name: string, { slots = 2, env = {}, config = undefined, args = [] } = {}) {
       writeFiles(homeOf(name), {});

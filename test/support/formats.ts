@@ -132,7 +132,10 @@ function chat({ calls = [], reason = calls.length > 0 ? 'tool_calls' : 'stop' }:
           isGoogle || url.includes('api.openai') ? undefined : THOUGHT,
       };
   const tool_calls = calls.map(([name, input], index) => ({
-    ...{ index, id: newId(), type: 'function', function: { name, arguments: JSON.stringify(input) } },
+    index,
+    id: newId(),
+    type: 'function',
+    function: { name, arguments: JSON.stringify(input) },
     extra_content: isGoogle && index === 0 ? { google: { thought_signature: SIGNATURE } } : undefined,
   }));
   return events(...[thinking, { content: 'Here.' }, { tool_calls }].map((delta) => ({ choices: [{ delta }] })), {

@@ -42,9 +42,16 @@ export async function createWorld({
   };
 
   const world = {
-    ...{ root, home, repo, userHome, git, model },
+    root,
+    home,
+    repo,
+    userHome,
+    git,
+    model,
     env: {
-      ...{ PATH: process.env.PATH, HOME: userHome, MUSTER_HOME: home },
+      PATH: process.env.PATH,
+      HOME: userHome,
+      MUSTER_HOME: home,
       // No test asks the machine's own logind to keep it awake.
       DBUS_SYSTEM_BUS_ADDRESS: `unix:path=${root}/no-bus`,
       ...(await emptyDatabase()),

@@ -9,8 +9,12 @@ import { createWorld } from '../support/world.ts';
 
 export const manifest = (more = {}) =>
   JSON.stringify({
-    ...{ name: 'app', version: '1.0.0', license: 'MIT' },
-    ...{ scripts: { test: 'node test.js' }, dependencies: { '@own/answer': '1.0.0' }, ...more },
+    name: 'app',
+    version: '1.0.0',
+    license: 'MIT',
+    scripts: { test: 'node test.js' },
+    dependencies: { '@own/answer': '1.0.0' },
+    ...more,
   });
 
 const node = {
@@ -42,30 +46,39 @@ export const projects = {
   'yarn-classic': {
     ...node,
     settings: (url: string) => ({ '.yarnrc': `# yarn lockfile v1\n\nregistry "${url}"\n` }),
-    ...{ lock: 'yarn install', setup: 'yarn install --frozen-lockfile', check: 'yarn test' },
+    lock: 'yarn install',
+    setup: 'yarn install --frozen-lockfile',
+    check: 'yarn test',
   },
   'yarn-berry': {
     ...node,
     settings: (url: string) => ({
       '.yarnrc.yml': `npmRegistryServer: "${url}"\nunsafeHttpWhitelist: [127.0.0.1]\nenableTelemetry: false\n`,
     }),
-    ...{ lock: 'yarn install', setup: 'yarn install --immutable', check: 'yarn test' },
+    lock: 'yarn install',
+    setup: 'yarn install --immutable',
+    check: 'yarn test',
   },
   bun: {
     ...node,
     settings: (url: string) => ({ '.bunfig.toml': `[install]\nregistry = "${url}"\n` }),
-    ...{ lock: 'bun install', setup: 'bun install --frozen-lockfile', check: 'bun run test' },
+    lock: 'bun install',
+    setup: 'bun install --frozen-lockfile',
+    check: 'bun run test',
   },
   pip: {
     ...python,
     settings: (url: string) => ({ '.config/pip/pip.conf': `[global]\nindex-url = ${url}\ntrusted-host = 127.0.0.1\n` }),
-    ...{ lock: pipInstall, setup: pipInstall, check: '.venv/bin/python test.py' },
+    lock: pipInstall,
+    setup: pipInstall,
+    check: '.venv/bin/python test.py',
   },
   uv: {
     ...python,
     settings: (url: string) => ({ '.config/uv/uv.toml': `[[index]]\nname = "own"\nurl = "${url}"\ndefault = true\n` }),
     lock: 'uv sync && uv tool install answer',
-    ...{ setup: 'uv sync --locked', check: 'uv run test.py && uvx answer' },
+    setup: 'uv sync --locked',
+    check: 'uv run test.py && uvx answer',
   },
   cargo: {
     kind: 'cargo',
@@ -76,7 +89,9 @@ export const projects = {
       '.gitignore': 'target\n',
     },
     settings: (url: string) => ({ '.cargo/config.toml': `[registries.own]\nindex = "sparse+${url}"\n` }),
-    ...{ lock: 'cargo fetch', setup: 'cargo fetch --locked', check: 'cargo test --lib' },
+    lock: 'cargo fetch',
+    setup: 'cargo fetch --locked',
+    check: 'cargo test --lib',
   },
   go: {
     kind: 'go',
@@ -88,7 +103,9 @@ export const projects = {
     },
     // Only root could otherwise remove the test's folder.
     settings: (url: string) => ({ '.config/go/env': `GOPROXY=${url}\nGONOSUMDB=own.example\nGOFLAGS=-modcacherw\n` }),
-    ...{ lock: 'go mod tidy', setup: 'go mod download', check: 'go test -vet=off ./...' },
+    lock: 'go mod tidy',
+    setup: 'go mod download',
+    check: 'go test -vet=off ./...',
   },
 };
 

@@ -6,8 +6,7 @@ import type { Agent } from '../../src/contract/agent.ts';
 import { api } from '../data/api.ts';
 import { useApi } from '../data/queries.ts';
 import { PageHeader } from '../shell/page.tsx';
-import type { TypedBudget } from '../spend/budget-fields.tsx';
-import { budgetText } from '../spend/budget-fields.tsx';
+import { budgetText, type TypedBudget } from '../spend/budget-fields.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
 import { openDialog } from '../ui/dialog.tsx';
 import { Form } from '../ui/form.tsx';
@@ -22,8 +21,17 @@ import { AssembledContext } from './assembled-context.tsx';
 import { Capabilities } from './capabilities.tsx';
 import { Conflict } from './conflict.tsx';
 import { DeleteAgentDialog } from './delete-dialog.tsx';
-import type { FieldName, Fields } from './draft.ts';
-import { type AgentDraft, about, differs, fieldNames, fieldsOf, type Tab, useAgentDraft } from './draft.ts';
+import {
+  type AgentDraft,
+  about,
+  differs,
+  type FieldName,
+  type Fields,
+  fieldNames,
+  fieldsOf,
+  type Tab,
+  useAgentDraft,
+} from './draft.ts';
 import { ModelTab } from './model-tab.tsx';
 import { OverviewTab } from './overview-tab.tsx';
 import { SessionsTab } from './sessions-tab.tsx';

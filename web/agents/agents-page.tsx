@@ -1,11 +1,10 @@
-import { agentIdFrom } from '../../src/contract/agent.ts';
+import { type Agent, agentIdFrom } from '../../src/contract/agent.ts';
 import { ImportButton } from './import-button.tsx';
 import './agents.css';
 import { useMutation } from '@tanstack/react-query';
 import { Bot, Plus } from 'lucide-react';
 import { Link } from 'wouter';
 import { navigate } from 'wouter/use-browser-location';
-import type { Agent } from '../../src/contract/agent.ts';
 import { api } from '../data/api.ts';
 import { reread, useApi } from '../data/queries.ts';
 import { PageHeader } from '../shell/page.tsx';

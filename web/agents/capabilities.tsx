@@ -1,8 +1,6 @@
 import { Link } from 'wouter';
-import type { OptionalTool } from '../../src/contract/agent.ts';
-import { optionalTools } from '../../src/contract/agent.ts';
-import type { McpUse } from '../../src/contract/mcp.ts';
-import { chosenUse } from '../../src/contract/mcp.ts';
+import { type OptionalTool, optionalTools } from '../../src/contract/agent.ts';
+import { chosenUse, type McpUse } from '../../src/contract/mcp.ts';
 import { findNamed, foldedName } from '../../src/contract/skill.ts';
 import { useApi } from '../data/queries.ts';
 import { Section } from '../settings/section.tsx';
@@ -11,8 +9,7 @@ import { BrokenFiles, sourceNames, useProject } from '../ui/found-files.tsx';
 import { Sentence } from '../ui/markdown.tsx';
 import { t } from '../ui/preferences.ts';
 import { Pending } from '../ui/states.tsx';
-import type { AgentDraft } from './draft.ts';
-import { about } from './draft.ts';
+import { type AgentDraft, about } from './draft.ts';
 
 const toolUses: Record<OptionalTool, string> = {
   read: t('Read files, and with that its skills', '读取文件，也用于读取技能'),

@@ -1,4 +1,4 @@
-import { toNumber } from '../spend/budget-fields.tsx';
+import { budgetLabel, toBudget, toNumber, typedBudget } from '../spend/budget-fields.tsx';
 // The unsaved edits to an agent. They outlast a failed save, a change of tab and a reload.
 
 import { useMutation } from '@tanstack/react-query';
@@ -6,7 +6,6 @@ import type { Agent, AgentChanges } from '../../src/contract/agent.ts';
 import { MusterError } from '../../src/contract/errors.ts';
 import { api } from '../data/api.ts';
 import { reread } from '../data/queries.ts';
-import { budgetLabel, toBudget, typedBudget } from '../spend/budget-fields.tsx';
 import { toLines } from '../ui/form.tsx';
 import { t } from '../ui/preferences.ts';
 import { fieldProblem } from '../ui/problem.tsx';

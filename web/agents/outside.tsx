@@ -3,8 +3,7 @@ import { useApi } from '../data/queries.ts';
 import { Section } from '../settings/section.tsx';
 import { Checkbox, Field, Input, Select, TextArea, toLines } from '../ui/form.tsx';
 import { t } from '../ui/preferences.ts';
-import type { AgentDraft } from './draft.ts';
-import { about } from './draft.ts';
+import { type AgentDraft, about } from './draft.ts';
 
 // An agent whose work is done by a program such as Claude Code.
 

@@ -1,8 +1,7 @@
-import { Sparkles } from 'lucide-react';
+import { Columns3, Pause, Play, Plus, SearchX, Settings2, Sparkles, SquareKanban, Workflow } from 'lucide-react';
 import { wizardHref } from '../pipelines/proposal.tsx';
 import './board.css';
 import './card.css';
-import { Columns3, Pause, Play, Plus, SearchX, Settings2, SquareKanban, Workflow } from 'lucide-react';
 import { lazy, Suspense, useEffect, useMemo, useState } from 'react';
 import { Link } from 'wouter';
 import { navigate } from 'wouter/use-browser-location';

@@ -17,8 +17,7 @@ import {
 } from 'lucide-react';
 import { type ReactNode, use } from 'react';
 import type { Card } from '../../src/contract/card.ts';
-import type { Activity } from '../../src/contract/task.ts';
-import { hasSpent } from '../../src/contract/task.ts';
+import { type Activity, hasSpent } from '../../src/contract/task.ts';
 import { useAgentName } from '../data/agents.ts';
 import { useApi } from '../data/queries.ts';
 import { dollars, spentInFull, tokensText } from '../ui/format.ts';

@@ -14,8 +14,7 @@ import type { MenuItem } from '../ui/menu.tsx';
 import { t } from '../ui/preferences.ts';
 import { isKept } from '../ui/store.ts';
 import { toast, toastProblem, toastRefusals } from '../ui/toast.tsx';
-import type { Scope } from './scope.ts';
-import { taskHref } from './scope.ts';
+import { type Scope, taskHref } from './scope.ts';
 
 // Landing, accepting and updating, as a person asks for them.
 

@@ -7,8 +7,7 @@ import { useAgents } from '../data/agents.ts';
 import { api } from '../data/api.ts';
 import { limitNames, toNumber } from '../spend/budget-fields.tsx';
 import { Button } from '../ui/button.tsx';
-import type { TypedCheck } from '../ui/check-list.tsx';
-import { CheckList, toChecks, typedChecks } from '../ui/check-list.tsx';
+import { CheckList, type TypedCheck, toChecks, typedChecks } from '../ui/check-list.tsx';
 import { closeDialog, Dialog } from '../ui/dialog.tsx';
 import { Fold } from '../ui/fold.tsx';
 import { Checkbox, Field, Form, Input, Select, TextArea } from '../ui/form.tsx';
@@ -54,7 +53,10 @@ export function NewTaskDialog({
       api.call('createTask', {
         id: board.id,
         body: {
-          ...{ title, description, priority, status: isIdea ? 'triage' : 'backlog' },
+          title,
+          description,
+          priority,
+          status: isIdea ? 'triage' : 'backlog',
           ...(run.trim()
             ? { run }
             : { model: model.trim() || undefined, agent: agent || undefined, approve, verified }),

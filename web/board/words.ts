@@ -1,15 +1,13 @@
 import type { Landing, LandMode } from '../../src/contract/landing.ts';
-import { shown } from '../ui/preferences.ts';
+import { shown, t } from '../ui/preferences.ts';
 // What the board calls things.
 
 import type { Diagnostic } from '../../src/contract/diagnostic.ts';
 import type { Column, DropRefusal, TaskCommand } from '../../src/contract/moves.ts';
 import type { Priority } from '../../src/contract/plan.ts';
-import type { Caveat, Concern } from '../../src/contract/receipt.ts';
-import { caveatText, concernText } from '../../src/contract/receipt.ts';
+import { type Caveat, type Concern, caveatText, concernText } from '../../src/contract/receipt.ts';
 import type { CancelStrategy } from '../../src/contract/sub-agent.ts';
 import type { Status, WaitCause, Waiting, WaitReason } from '../../src/contract/task.ts';
-import { t } from '../ui/preferences.ts';
 
 export const statusNames: Record<Status | Column, string> = {
   triage: t('Triage', '待梳理'),

@@ -1,6 +1,5 @@
 import { History } from 'lucide-react';
-import type { Task } from '../../src/contract/task.ts';
-import { hasSpent } from '../../src/contract/task.ts';
+import { hasSpent, type Task } from '../../src/contract/task.ts';
 import type { Attempt } from '../../src/contract/work.ts';
 import { StatusGlyph } from '../board/glyphs.tsx';
 import { failureName, statusNames } from '../board/words.ts';

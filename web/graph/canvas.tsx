@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect, useEffectEvent, useMemo, useState } from 'react';
 // Boxes and the lines between them, laid out by their links. A line is drawn by dragging, and removed by its button.
 
 import {
@@ -19,7 +19,6 @@ import {
   useReactFlow,
 } from '@xyflow/react';
 import { Maximize, Minus, Plus, X } from 'lucide-react';
-import { useEffect, useEffectEvent, useMemo, useState } from 'react';
 import { IconButton } from '../ui/button.tsx';
 import { classes } from '../ui/format.ts';
 import { t } from '../ui/preferences.ts';
@@ -131,7 +130,12 @@ export function Canvas({ boxes, lines, first, note, onLink }: Props) {
     const id = `${source} ${target}`;
     const tone = id === chosenEdge ? 'accent' : line.tone;
     return {
-      ...{ id, source, target, type: 'line', className: `edge-${tone}`, ariaLabel: label },
+      id,
+      source,
+      target,
+      type: 'line',
+      className: `edge-${tone}`,
+      ariaLabel: label,
       markerEnd: { type: MarkerType.ArrowClosed, color: `var(--${tone})`, width: 14, height: 14 },
       data: { removal: id === chosenEdge ? removal : undefined },
     };

@@ -10,8 +10,7 @@ import { taskHref, useScope } from '../board/scope.ts';
 import { statusNames } from '../board/words.ts';
 import { count } from '../ui/format.ts';
 import { t } from '../ui/preferences.ts';
-import type { Box, Line } from './canvas.tsx';
-import { Canvas } from './canvas.tsx';
+import { type Box, Canvas, type Line } from './canvas.tsx';
 import { cardsToDraw, linksAmong } from './layout.ts';
 
 function CardBox({ card, status }: { card: Card; status: Status | 'archived' }) {

@@ -1,7 +1,6 @@
 import { navigate } from 'wouter/use-browser-location';
 import type { MusterEvent } from '../../src/contract/events.ts';
-import type { NoticeKind } from '../../src/contract/notices.ts';
-import { noticeOf } from '../../src/contract/notices.ts';
+import { type NoticeKind, noticeOf } from '../../src/contract/notices.ts';
 import { api } from '../data/api.ts';
 import { preference, shown, t } from '../ui/preferences.ts';
 import { sourceHref } from './approval-dialog.tsx';

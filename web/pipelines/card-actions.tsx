@@ -1,5 +1,5 @@
 import { useMutation } from '@tanstack/react-query';
-import { BookmarkPlus, Workflow } from 'lucide-react';
+import { BookmarkPlus, Download, Workflow } from 'lucide-react';
 import { useState } from 'react';
 import { navigate } from 'wouter/use-browser-location';
 import type { Card } from '../../src/contract/card.ts';
@@ -14,9 +14,8 @@ import { t } from '../ui/preferences.ts';
 import { fieldProblem, Problem } from '../ui/problem.tsx';
 import { toast, toastProblem } from '../ui/toast.tsx';
 import { decompose, wizardHref } from './proposal.tsx';
-// What can be made of cards that are already on the board.
 
-import { Download } from 'lucide-react';
+// What can be made of cards that are already on the board.
 
 function saveAs(name: string, text: string): void {
   const href = URL.createObjectURL(new Blob([text], { type: 'application/yaml' }));

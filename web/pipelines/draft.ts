@@ -1,8 +1,7 @@
 import { addUnique, findCycle } from '../../src/contract/graph.ts';
 import type { Plan, PlanTask } from '../../src/contract/plan.ts';
 import type { Check } from '../../src/contract/receipt.ts';
-import type { TypedCheck } from '../ui/check-list.tsx';
-import { toChecks, typedChecks } from '../ui/check-list.tsx';
+import { type TypedCheck, toChecks, typedChecks } from '../ui/check-list.tsx';
 import { t } from '../ui/preferences.ts';
 // A plan while a person edits it. What the editor has no field for is kept as it came.
 

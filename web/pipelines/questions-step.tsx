@@ -10,8 +10,7 @@ import { Button } from '../ui/button.tsx';
 import { Checkbox, Field, Form, Input, Select, TextArea, toLines } from '../ui/form.tsx';
 import { t } from '../ui/preferences.ts';
 import { Problem } from '../ui/problem.tsx';
-import type { Draft } from './draft.ts';
-import { draftOf } from './draft.ts';
+import { type Draft, draftOf } from './draft.ts';
 
 function Several({
   options,

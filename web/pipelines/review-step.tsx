@@ -4,8 +4,7 @@ import type { Board } from '../../src/contract/board.ts';
 import type { LandMode } from '../../src/contract/landing.ts';
 import { landNames } from '../board/words.ts';
 import { useAgentName } from '../data/agents.ts';
-import type { Box, Line } from '../graph/canvas.tsx';
-import { Canvas } from '../graph/canvas.tsx';
+import { type Box, Canvas, type Line } from '../graph/canvas.tsx';
 import { linksAmong, MOST_NODES } from '../graph/layout.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { CheckList } from '../ui/check-list.tsx';
@@ -14,8 +13,7 @@ import { count, plural } from '../ui/format.ts';
 import { t } from '../ui/preferences.ts';
 import { fieldProblem } from '../ui/problem.tsx';
 import { toast } from '../ui/toast.tsx';
-import type { Draft, DraftTask } from './draft.ts';
-import { titleOf, withNewTask, withoutTask, withTask, wouldMakeCycle } from './draft.ts';
+import { type Draft, type DraftTask, titleOf, withNewTask, withoutTask, withTask, wouldMakeCycle } from './draft.ts';
 import { CostCap, TaskEditor } from './task-editor.tsx';
 
 // The graph as it will be created, to be edited and started.
@@ -130,7 +128,9 @@ export function ReviewStep({ board, draft, error, onChange }: Props) {
 
   const boxes = tasks.slice(0, MOST_NODES).map(
     (task): Box => ({
-      ...{ id: task.key, status: 'backlog', isOpen: task === open },
+      id: task.key,
+      status: 'backlog',
+      isOpen: task === open,
       content: <TaskBox task={task} hasProblem={!!problemOf(task)} onOpen={() => setOpenKey(task.key)} />,
     }),
   );
@@ -140,7 +140,9 @@ export function ReviewStep({ board, draft, error, onChange }: Props) {
       const run = () =>
         onChange(withTask(draft, child, { after: taskAt(child).after.filter((key) => key !== parent) }));
       return {
-        ...{ link: [parent, child], tone: 'faint', label: t(`${to} runs after ${from}`, `“${to}”在“${from}”之后运行`) },
+        link: [parent, child],
+        tone: 'faint',
+        label: t(`${to} runs after ${from}`, `“${to}”在“${from}”之后运行`),
         removal: { label: t(`Remove the link from ${from} to ${to}`, `移除“${from}”到“${to}”的依赖`), run },
       };
     },

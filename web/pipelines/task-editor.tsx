@@ -1,8 +1,7 @@
 import { X } from 'lucide-react';
 import { useState } from 'react';
 import type { Board } from '../../src/contract/board.ts';
-import type { Budget } from '../../src/contract/budget.ts';
-import { changedBudget } from '../../src/contract/budget.ts';
+import { type Budget, changedBudget } from '../../src/contract/budget.ts';
 import { AgentPicker, SkillPicker } from '../agents/pickers.tsx';
 import { verifiedLabel } from '../board/words.ts';
 import { limitNames, toNumber } from '../spend/budget-fields.tsx';
@@ -12,8 +11,7 @@ import { Fold } from '../ui/fold.tsx';
 import { Checkbox, Field, Input, Select, TextArea } from '../ui/form.tsx';
 import { t } from '../ui/preferences.ts';
 import { Notice } from '../ui/problem.tsx';
-import type { Draft, DraftTask } from './draft.ts';
-import { titleOf, withTask, wouldMakeCycle } from './draft.ts';
+import { type Draft, type DraftTask, titleOf, withTask, wouldMakeCycle } from './draft.ts';
 
 interface Props {
   board: Board;

@@ -1,8 +1,7 @@
 import { useMutation } from '@tanstack/react-query';
 import { X } from 'lucide-react';
 import { useEffect, useRef } from 'react';
-import type { LineComment, Task } from '../../src/contract/task.ts';
-import { isFinished } from '../../src/contract/task.ts';
+import { isFinished, type LineComment, type Task } from '../../src/contract/task.ts';
 import { reviewKey } from '../board/landing.ts';
 import { api } from '../data/api.ts';
 import { Button, IconButton } from '../ui/button.tsx';
@@ -30,7 +29,9 @@ export function useReview({ id, agent, archived, status }: Task) {
   const set = (next: LineComment[]) => keep(next.length > 0 ? next : null);
   const at = (place: Place) => comments.find((comment) => isAt(comment, place));
   const review = {
-    ...{ comments, justOpened, at },
+    comments,
+    justOpened,
+    at,
     begin(place: Place) {
       justOpened.current = place;
       set(at(place) ? [...comments] : [...comments.filter(({ text }) => text.trim()), { ...place, text: '' }]);

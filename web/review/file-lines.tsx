@@ -1,13 +1,11 @@
-import type { KeyboardEvent } from 'react';
-import { useMemo } from 'react';
+import { type KeyboardEvent, useMemo } from 'react';
 import { type ChangeData, Decoration, Diff, type FileData, getChangeKey, Hunk, parseDiff } from 'react-diff-view';
 import type { ChangedFile } from '../../src/contract/work.ts';
 import { useApi } from '../data/queries.ts';
 import { t } from '../ui/preferences.ts';
 import { Pending } from '../ui/states.tsx';
 import { coloursOf } from './colours.ts';
-import type { PendingReview, Place } from './comments.tsx';
-import { CommentBox, lineName } from './comments.tsx';
+import { CommentBox, lineName, type PendingReview, type Place } from './comments.tsx';
 import { isPointer, noLinesText, Pointer } from './file-kinds.tsx';
 
 export interface FileProps {

@@ -57,7 +57,12 @@ function BoardForm({ board }: { board: Board }) {
       slots,
     }: typeof typed) {
       const body = {
-        ...{ name, repo, target, approve, land, checks: checks && toChecks(checks, board.checks) },
+        name,
+        repo,
+        target,
+        approve,
+        land,
+        checks: checks && toChecks(checks, board.checks),
         budget: budget && toBudget(budget),
         slots: slots === undefined ? undefined : toNumber(slots),
         daily_cost_usd: daily === undefined ? undefined : toNumber(daily),

@@ -1,9 +1,8 @@
-import { lazy, Suspense } from 'react';
+import { Component, lazy, type ReactNode, Suspense, useEffect } from 'react';
 import { SpendPage } from '../spend/spend-page.tsx';
 import { WorkersPage } from '../workers/workers-page.tsx';
 import './shell.css';
 import { Compass, Unplug } from 'lucide-react';
-import { Component, type ReactNode, useEffect } from 'react';
 import { Link, Redirect, Route, Switch } from 'wouter';
 import type { Board } from '../../src/contract/board.ts';
 import { AgentPage } from '../agents/agent-page.tsx';

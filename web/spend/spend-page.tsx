@@ -1,6 +1,5 @@
 import { Coins } from 'lucide-react';
-import type { ReactNode } from 'react';
-import { useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import { Link } from 'wouter';
 import type { Board } from '../../src/contract/board.ts';
 import type { SpendRow } from '../../src/contract/budget.ts';

@@ -1,10 +1,13 @@
-import { hasSpent } from '../../src/contract/task.ts';
+import { hasSpent, type Status } from '../../src/contract/task.ts';
 // The sub-agents of a task or a chat: each call's together, and below each one its own.
 
 import { Ellipsis, RotateCcw } from 'lucide-react';
-import type { CancelStrategy, DelegationMode, SubAgent } from '../../src/contract/sub-agent.ts';
-import { cancelStrategies } from '../../src/contract/sub-agent.ts';
-import type { Status } from '../../src/contract/task.ts';
+import {
+  type CancelStrategy,
+  cancelStrategies,
+  type DelegationMode,
+  type SubAgent,
+} from '../../src/contract/sub-agent.ts';
 import { Doing } from '../board/card-face.tsx';
 import { StatusGlyph } from '../board/glyphs.tsx';
 import { failureName, statusNames, strategyNames, waitName } from '../board/words.ts';

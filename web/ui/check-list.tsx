@@ -1,6 +1,5 @@
 import { Plus, X } from 'lucide-react';
-import type { Check } from '../../src/contract/receipt.ts';
-import { checkText, commandsOf } from '../../src/contract/receipt.ts';
+import { type Check, checkText, commandsOf } from '../../src/contract/receipt.ts';
 import { Button, IconButton } from './button.tsx';
 import { Select, TextArea } from './form.tsx';
 import { t } from './preferences.ts';

@@ -1,6 +1,5 @@
 import type { Language } from '../../src/contract/language.ts';
-import type { Text } from '../../src/contract/text.ts';
-import { render } from '../../src/contract/text.ts';
+import { render, type Text } from '../../src/contract/text.ts';
 
 // What this browser remembers: the language and the theme. Each follows the browser until one is chosen.
 type Preference = 'language' | 'theme' | 'notifications';

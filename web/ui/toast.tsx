@@ -1,6 +1,5 @@
 import { Check, X } from 'lucide-react';
-import type { ErrorInfo } from '../../src/contract/errors.ts';
-import { MusterError } from '../../src/contract/errors.ts';
+import { type ErrorInfo, MusterError } from '../../src/contract/errors.ts';
 import { verbatim } from '../../src/contract/text.ts';
 import { Button, IconButton } from './button.tsx';
 import { count } from './format.ts';

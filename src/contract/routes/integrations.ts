@@ -6,8 +6,7 @@ import { FoundProgram } from '../outside.ts';
 import { ApiKey } from '../settings.ts';
 import { BrokenFile } from '../skill.ts';
 import { Sentence } from '../text.ts';
-import type { Route } from './route.ts';
-import { Nothing, pageOf } from './route.ts';
+import { Nothing, pageOf, type Route } from './route.ts';
 
 const onBoard = fields({ board: z.string().optional().describe("With the servers of this board's repository.") });
 const trial = z.object({ problem: Sentence.nullable() });

@@ -4,8 +4,7 @@ import { choiceFields, NewProposal, Proposal, Template } from '../pipeline.ts';
 import { DraftPlan, line } from '../plan.ts';
 import { BrokenFile, Skill } from '../skill.ts';
 import { Sentence } from '../text.ts';
-import type { Route } from './route.ts';
-import { pageOf, SentFile } from './route.ts';
+import { pageOf, type Route, SentFile } from './route.ts';
 
 /** Whose skills and templates count, besides the home's. */
 const project = {

@@ -1,8 +1,7 @@
 // Holds a tool call until a person has answered it.
 
 import type { Approval } from '../../contract/approval.ts';
-import type { Unrendered } from '../../contract/text.ts';
-import { verbatim } from '../../contract/text.ts';
+import { type Unrendered, verbatim } from '../../contract/text.ts';
 import { waitFor } from '../approvals/approvals.ts';
 import type { Ask } from '../approvals/tables.ts';
 import { Park } from '../runs/lease.ts';

@@ -1,7 +1,6 @@
 // The sections that the first messages of tasks, chats, sub-agents and planners share.
 
-import type { Check, ShellCheck } from '../../contract/receipt.ts';
-import { checkText, commandsOf, criteriaFor } from '../../contract/receipt.ts';
+import { type Check, checkText, commandsOf, criteriaFor, type ShellCheck } from '../../contract/receipt.ts';
 import { fenced } from '../../platform/models/prompt-text.ts';
 import type { WorkspaceSpec } from '../runs/spec.ts';
 import type { WorkspaceContext } from '../workspaces/context.ts';

@@ -2,8 +2,7 @@
 
 import { isInDollars } from '../../contract/budget.ts';
 import { wordsOf } from '../../contract/errors.ts';
-import type { Text } from '../../contract/text.ts';
-import { isSameText, lines } from '../../contract/text.ts';
+import { isSameText, lines, type Text } from '../../contract/text.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import type { Model } from '../../platform/models/catalog.ts';
 import { hasPrice } from '../../platform/models/usage.ts';

@@ -6,8 +6,7 @@ import { callModel, type Reply } from '../../platform/models/call.ts';
 import type { FailureKind, ModelFailure } from '../../platform/models/failure.ts';
 import { estimateTokens, type Usage } from '../../platform/models/usage.ts';
 import { settleCall } from '../budgets/ledger.ts';
-import type { BoundedRequest } from '../budgets/reserve.ts';
-import { reserve } from '../budgets/reserve.ts';
+import { type BoundedRequest, reserve } from '../budgets/reserve.ts';
 import { Park } from '../runs/lease.ts';
 import type { AgentContext } from './context.ts';
 import { assertProviderAwake, consequenceOfFailure, noteAnswer } from './provider-failures.ts';
@@ -25,7 +24,11 @@ const SHORT_PROBE = 'Reply with OK.';
 
 /** A reply that breaks off is billed, and a server may fail one conversation for ever. A short request costs little, and tells that from an outage. */
 const shortProbe = ({ model, cacheKey }: BoundedRequest): BoundedRequest => ({
-  ...{ model, cacheKey, tools: [], estimatedInput: estimateTokens(SHORT_PROBE), mostInput: mostTokens(SHORT_PROBE) },
+  model,
+  cacheKey,
+  tools: [],
+  estimatedInput: estimateTokens(SHORT_PROBE),
+  mostInput: mostTokens(SHORT_PROBE),
   prompt: [{ role: 'user', content: [{ type: 'text', text: SHORT_PROBE }] }],
 });
 

@@ -9,8 +9,7 @@ import { fillScratch } from '../workspaces/scratch.ts';
 import { runAgent } from './agent-loop.ts';
 import type { Phases, RunContext } from './context.ts';
 import { assertModelAvailable } from './provider-failures.ts';
-import type { AgentSettings } from './settings.ts';
-import { settingsOf } from './settings.ts';
+import { type AgentSettings, settingsOf } from './settings.ts';
 
 export interface Opening<Of extends ModelWork> {
   commit(context: RunContext<Of>): Promise<string>;

@@ -1,7 +1,6 @@
 // What a run does as its limits come near.
 
-import type { Exhaustion } from '../../contract/budget.ts';
-import { amountText } from '../../contract/budget.ts';
+import { amountText, type Exhaustion } from '../../contract/budget.ts';
 import { limitsOf, scopeOf, stopFor, waitForBudget } from '../budgets/limits.ts';
 import { lowCap } from '../budgets/reserve.ts';
 import type { Allowance } from '../runs/hooks.ts';

@@ -6,13 +6,13 @@ import { FOR_THE_MESSAGE } from '../../platform/models/chat-request.ts';
 import { bindsThinking } from '../../platform/models/efforts.ts';
 import { estimateTokens } from '../../platform/models/usage.ts';
 import type { BoundedRequest } from '../budgets/reserve.ts';
-import type { SummaryMessage } from '../sessions/entry.ts';
 import {
   type AssistantMessage,
   type Entry,
   isOfKind,
   isReply,
   isSummary,
+  type SummaryMessage,
   type UserMessage,
 } from '../sessions/entry.ts';
 import type { Session } from '../sessions/session.ts';

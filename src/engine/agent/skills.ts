@@ -1,6 +1,5 @@
 import type { ContextLayer } from '../../contract/agent.ts';
-import type { Skill } from '../../contract/skill.ts';
-import { findNamed } from '../../contract/skill.ts';
+import { findNamed, type Skill } from '../../contract/skill.ts';
 import type { Unrendered } from '../../contract/text.ts';
 import type { Profile } from './engine.ts';
 

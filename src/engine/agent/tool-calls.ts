@@ -1,8 +1,7 @@
 // Carries out the tool calls of a reply, and journals each one so that none that finished runs again.
 
 import { MusterError, messageOf } from '../../contract/errors.ts';
-import type { Tx } from '../../platform/db/database.ts';
-import { DatabaseAway } from '../../platform/db/database.ts';
+import { DatabaseAway, type Tx } from '../../platform/db/database.ts';
 import { isDefect } from '../../platform/faults.ts';
 import { LeaseLost, Park } from '../runs/lease.ts';
 import { outageBehind } from '../runs/outage.ts';
@@ -10,8 +9,7 @@ import type { AssistantMessage, Call, Entry, ToolResult } from '../sessions/entr
 import type { Session } from '../sessions/session.ts';
 import { ToolError } from '../sessions/tool-error.ts';
 import { type Request, readRequest } from '../tools/arguments.ts';
-import type { ToolContext } from '../tools/tool.ts';
-import { needsApproval } from '../tools/tool.ts';
+import { needsApproval, type ToolContext } from '../tools/tool.ts';
 import { answerOf, askOf, decisionOn } from './asking.ts';
 import type { AgentContext } from './context.ts';
 import { saveWithRules } from './nested-rules.ts';

@@ -3,8 +3,7 @@
 import type { Approval, Decision } from '../../contract/approval.ts';
 import { MusterError } from '../../contract/errors.ts';
 import type { EventData, EventKind } from '../../contract/events.ts';
-import type { Text, Unrendered } from '../../contract/text.ts';
-import { atMost, verbatim } from '../../contract/text.ts';
+import { atMost, type Text, type Unrendered, verbatim } from '../../contract/text.ts';
 import { isoTime } from '../../platform/clock.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
 import { prepared } from '../../platform/db/prepared.ts';
@@ -102,16 +101,20 @@ export class Approvals {
     ask: Ask,
   ): Promise<Unrendered<Approval>> {
     const row: ApprovalRow = {
-      ...{ id: newId('approval'), session_id: run.sessionId, seq, position, run_id: run.id },
-      ...{
-        board_id: run.boardId,
-        task_id: run.taskId,
-        chat_id: run.chatId,
-        actor: run.actor,
-        status: 'pending',
-        ask: toJson(ask),
-      },
-      ...{ note: toJson<string | null>(null), created_at: tx.now },
+      id: newId('approval'),
+      session_id: run.sessionId,
+      seq,
+      position,
+      run_id: run.id,
+
+      board_id: run.boardId,
+      task_id: run.taskId,
+      chat_id: run.chatId,
+      actor: run.actor,
+      status: 'pending',
+      ask: toJson(ask),
+      note: toJson<string | null>(null),
+      created_at: tx.now,
     };
     await tx.sql.insertInto('approvals').values(row).execute();
     const { kind, tool, text } = ask;

@@ -39,14 +39,23 @@ export const heldKey = ({ boardId, accountId }: Pick<Run, 'boardId' | 'accountId
 export async function openCall(tx: Tx, run: Run, model: Model, held: Usage): Promise<string> {
   const { work, lineage = [] } = run.spec;
   const row: CallRow = {
-    ...{ id: newRowId('call'), account_id: run.accountId, session_id: run.sessionId, run_id: run.id, fence: run.fence },
-    ...{ board_id: run.boardId, task_id: run.taskId, chat_id: run.chatId, lane: run.lane },
-    ...{
-      lineage: lineage.map(({ id }) => id).join(),
-      agent_id: work.agentId ?? '',
-      model: model.name,
-    },
-    ...{ day: dayOf(tx.now), started_at: tx.now, ended_at: null, ...usageColumns(model, held) },
+    id: newRowId('call'),
+    account_id: run.accountId,
+    session_id: run.sessionId,
+    run_id: run.id,
+    fence: run.fence,
+    board_id: run.boardId,
+    task_id: run.taskId,
+    chat_id: run.chatId,
+    lane: run.lane,
+
+    lineage: lineage.map(({ id }) => id).join(),
+    agent_id: work.agentId ?? '',
+    model: model.name,
+    day: dayOf(tx.now),
+    started_at: tx.now,
+    ended_at: null,
+    ...usageColumns(model, held),
   };
   await insertCall(tx, row);
   return row.id;

@@ -31,7 +31,12 @@ export async function spendBy(
     )
     .execute();
   return rows.map(({ name, tokens, micros, calls, priced }) => ({
-    ...{ id: name ?? '', label: name ?? '', board_id: null },
-    ...{ tokens, cost_usd: micros / 1e6, calls, unpriced_calls: calls - priced },
+    id: name ?? '',
+    label: name ?? '',
+    board_id: null,
+    tokens,
+    cost_usd: micros / 1e6,
+    calls,
+    unpriced_calls: calls - priced,
   }));
 }

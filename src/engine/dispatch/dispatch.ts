@@ -4,8 +4,7 @@ import type { Tx } from '../../platform/db/database.ts';
 import type { Host } from '../hosts/hosts.ts';
 import type { HostFacts } from '../hosts/tables.ts';
 import type { RunQueue } from '../runs/claimable.ts';
-import type { Run } from '../runs/run.ts';
-import { CHAT_LANE } from '../runs/run.ts';
+import { CHAT_LANE, type Run } from '../runs/run.ts';
 import type { WorkspaceEngine } from '../workspaces/engine.ts';
 
 /** Chats and proposals have slots of their own. */

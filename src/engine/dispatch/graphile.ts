@@ -5,8 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Logger, run, runMigrations, type WorkerEvents } from 'graphile-worker';
 import { createPool } from '../../platform/db/postgres.ts';
 import type { Run } from '../runs/run.ts';
-import type { Feed, SlotKind, Taker } from './dispatch.ts';
-import { jobName, slotKinds } from './dispatch.ts';
+import { type Feed, jobName, type SlotKind, slotKinds, type Taker } from './dispatch.ts';
 
 /** New jobs are announced. This only finds those whose time has come, and those missed in an outage. */
 const POLL_MS = 1000;
@@ -99,8 +98,14 @@ export class GraphileFeed implements Feed {
       this.pools.add(poolId);
     });
     const runner = await run({
-      ...{ pgPool: this.#pgPool, concurrency, events, logger, pollInterval: POLL_MS },
-      ...{ noHandleSignals: true, parsedCronItems: [], gracefulShutdownAbortTimeout: 0 },
+      pgPool: this.#pgPool,
+      concurrency,
+      events,
+      logger,
+      pollInterval: POLL_MS,
+      noHandleSignals: true,
+      parsedCronItems: [],
+      gracefulShutdownAbortTimeout: 0,
       taskList: { [jobName(kind)]: task, [jobName(kind, this.hostId)]: task },
     });
     const stop = () => void runner.stop().catch(() => {});

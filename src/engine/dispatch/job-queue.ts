@@ -4,16 +4,14 @@
 import { sql } from 'kysely';
 import type { Database, Reader, Tx } from '../../platform/db/database.ts';
 import { fromJson } from '../../platform/db/schema.ts';
-import type { Host, Hosts } from '../hosts/hosts.ts';
-import { takesRuns } from '../hosts/hosts.ts';
+import { type Host, type Hosts, takesRuns } from '../hosts/hosts.ts';
 import { claimable, claimableWithId, nextInLine } from '../runs/claimable.ts';
 import type { Run } from '../runs/run.ts';
 import type { Runs } from '../runs/runs.ts';
 import type { RunRow } from '../runs/tables.ts';
 import type { WorkspaceEngine } from '../workspaces/engine.ts';
 import { findWorkspace } from '../workspaces/records.ts';
-import type { Dispatch, Feed, Taker } from './dispatch.ts';
-import { jobName, slotKindOf, slotKinds } from './dispatch.ts';
+import { type Dispatch, type Feed, jobName, slotKindOf, slotKinds, type Taker } from './dispatch.ts';
 import { localFeed } from './local.ts';
 
 export class JobQueue implements Dispatch {

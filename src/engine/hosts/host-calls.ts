@@ -3,11 +3,9 @@
 
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { ErrorCode } from '../../contract/errors.ts';
-import { errorInfo, MusterError } from '../../contract/errors.ts';
+import { type ErrorCode, errorInfo, MusterError } from '../../contract/errors.ts';
 import type { Text } from '../../contract/text.ts';
-import type { Database, Tx } from '../../platform/db/database.ts';
-import { DatabaseAway } from '../../platform/db/database.ts';
+import { type Database, DatabaseAway, type Tx } from '../../platform/db/database.ts';
 import { insertInto, prepared } from '../../platform/db/prepared.ts';
 import { fromJson, type Json, toJson } from '../../platform/db/schema.ts';
 import { newId } from '../../platform/ids.ts';

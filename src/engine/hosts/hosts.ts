@@ -45,7 +45,10 @@ export class Hosts {
     const rows = await hostRows(reader, { withLost: toFlag(withLost) });
     return rows.map(({ id, is_lost, facts, started_at, heartbeat_at }) => ({
       ...fromJson(facts),
-      ...{ id, isLost: is_lost === 1, startedAt: started_at, heartbeatAt: heartbeat_at },
+      id,
+      isLost: is_lost === 1,
+      startedAt: started_at,
+      heartbeatAt: heartbeat_at,
     }));
   }
 

@@ -19,24 +19,27 @@ export async function viewHosts(
     const { name, pid, version, role, slots, isDraining, problem } = id === hosts.ownId && own ? own : stored;
     const runs = running.filter(({ host }) => host === id);
     return {
-      ...{
-        id,
-        host: name,
-        pid,
-        version,
-        role,
-        problem,
-        slots: isLost ? 0 : slots,
-        is_lost: isLost,
-        is_draining: isDraining,
-        only_plans: role === 'run',
-      },
+      id,
+      host: name,
+      pid,
+      version,
+      role,
+      problem,
+      slots: isLost ? 0 : slots,
+      is_lost: isLost,
+      is_draining: isDraining,
+      only_plans: role === 'run',
       busy_slots: runs.filter(({ lane }) => lane !== CHAT_LANE).length,
       started_at: isoTime(startedAt),
       heartbeat_at: isoTime(heartbeatAt),
       runs: runs.map((run) => ({
-        ...{ id: run.id, board_id: run.boardId, task_id: run.taskId, chat_id: run.chatId },
-        ...{ title: run.spec.title, actor: run.actor, activity: run.activity },
+        id: run.id,
+        board_id: run.boardId,
+        task_id: run.taskId,
+        chat_id: run.chatId,
+        title: run.spec.title,
+        actor: run.actor,
+        activity: run.activity,
       })),
     };
   });

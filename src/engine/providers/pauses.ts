@@ -35,7 +35,10 @@ function toPause({ provider, reason, message, since, until }: PauseRow): Unrende
 }
 
 const waitOf = ({ provider, reason, message, since, paused_at }: PauseRow, until: number | null): Wait => ({
-  ...{ reason, message: fromJson(message), until, key: KEY_PREFIX + provider },
+  reason,
+  message: fromJson(message),
+  until,
+  key: KEY_PREFIX + provider,
   since: reason === 'setup' ? undefined : (since ?? paused_at),
 });
 
@@ -141,7 +144,12 @@ export class ProviderPauses {
     // The other models that failed get another try with each probe.
     const working = Object.entries(modelsOf(before)).filter(([, state]) => state === 'working');
     const row: PauseRow = {
-      ...{ provider, reason, message: toJson(message), ...streak, paused_at: tx.now, prober: null },
+      provider,
+      reason,
+      message: toJson(message),
+      ...streak,
+      paused_at: tx.now,
+      prober: null,
       models: toJson({ ...Object.fromEntries(working), ...failing }),
     };
     await tx.sql

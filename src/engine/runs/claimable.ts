@@ -1,7 +1,6 @@
 import type { Reader, Tx } from '../../platform/db/database.ts';
 import { prepared } from '../../platform/db/prepared.ts';
-import type { Run } from './run.ts';
-import { CHAT_LANE } from './run.ts';
+import { CHAT_LANE, type Run } from './run.ts';
 import type { RunRow } from './tables.ts';
 /** The queued runs that nothing holds back, in dispatch order. */
 export function claimable({ sql }: Pick<Reader, 'sql'>) {

@@ -3,8 +3,7 @@ import type { Reader } from '../../platform/db/database.ts';
 import { prepared } from '../../platform/db/prepared.ts';
 import { inBatches } from '../../platform/db/schema.ts';
 import { CHAT_LANE, type Run } from './run.ts';
-import type { RunRow } from './tables.ts';
-import { runFromRow } from './tables.ts';
+import { type RunRow, runFromRow } from './tables.ts';
 
 export const updateRun = prepared((sql, { id, ...changes }: Updateable<RunRow> & { id: string }) =>
   sql.updateTable('runs').set(changes).where('id', '=', id),

@@ -15,10 +15,8 @@ import { inBatches, toFlag, toJson } from '../../platform/db/schema.ts';
 import { Bell } from '../../platform/events/bell.ts';
 import { newRowId } from '../../platform/ids.ts';
 import type { Platform } from '../../platform/platform.ts';
-import type { Mail } from '../sessions/inbox.ts';
-import { postMail } from '../sessions/inbox.ts';
-import type { RunQueue } from './claimable.ts';
-import { claimable, firstClaimable } from './claimable.ts';
+import { type Mail, postMail } from '../sessions/inbox.ts';
+import { claimable, firstClaimable, type RunQueue } from './claimable.ts';
 import type { Allowance, RunHooks } from './hooks.ts';
 import { say } from './phrases.ts';
 import {
@@ -115,7 +113,11 @@ export class Runs {
     const { lane, priority, age, ordinal, wait, from } = wanted;
     const id = newRowId('run');
     const row: RunRow = {
-      ...{ id, lane, priority, age, ordinal },
+      id,
+      lane,
+      priority,
+      age,
+      ordinal,
       ...waitColumns(wait ?? null),
       session_id: wanted.sessionId,
       board_id: wanted.boardId,
@@ -136,7 +138,12 @@ export class Runs {
       outcome: toJson<Outcome | null>(null),
       activity: toJson<Run['activity']>(null),
       stop: toJson<Run['stop']>(null),
-      ...{ fence: 0, reclaims: 0, heartbeat_at: null, created_at: tx.now, started_at: null, ended_at: null },
+      fence: 0,
+      reclaims: 0,
+      heartbeat_at: null,
+      created_at: tx.now,
+      started_at: null,
+      ended_at: null,
     };
     await insertRun(tx, row);
     await this.wiring.queue.offer(tx, row);
@@ -155,8 +162,18 @@ export class Runs {
       .executeTakeFirstOrThrow();
     const { boardId, taskId, chatId, accountId, lane } = parent;
     return this.create(tx, {
-      ...{ boardId, taskId, chatId, accountId, lane, priority, age, ordinal },
-      ...{ parentId: parent.id, suspended: suspended === 1, boardSlots: board_slots, from: { phase: 'prepare' } },
+      boardId,
+      taskId,
+      chatId,
+      accountId,
+      lane,
+      priority,
+      age,
+      ordinal,
+      parentId: parent.id,
+      suspended: suspended === 1,
+      boardSlots: board_slots,
+      from: { phase: 'prepare' },
       ...child,
     });
   }

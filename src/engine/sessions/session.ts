@@ -1,7 +1,6 @@
 import type { Reader, Tx } from '../../platform/db/database.ts';
 import { insertInto, prepared } from '../../platform/db/prepared.ts';
-import type { Tables } from '../../platform/db/schema.ts';
-import { fromJson, toJson } from '../../platform/db/schema.ts';
+import { fromJson, type Tables, toJson } from '../../platform/db/schema.ts';
 import type { Call, Entry, Message, OutsideSession, ToolResult } from './entry.ts';
 import { takeMail } from './inbox.ts';
 

@@ -5,10 +5,8 @@ import type { CommandPurpose } from '../../contract/events.ts';
 import type { CheckResult, ShellCheck } from '../../contract/receipt.ts';
 import type { WorkspaceContext } from '../workspaces/context.ts';
 import { comparable, newComplaints } from '../workspaces/failure-report.ts';
-import type { PastCheck, Tried } from './check-history.ts';
-import { CheckHistory, flakyChecks } from './check-history.ts';
-import type { Conditions, Pass, Place } from './places.ts';
-import { cleanCopyOf } from './places.ts';
+import { CheckHistory, flakyChecks, type PastCheck, type Tried } from './check-history.ts';
+import { type Conditions, cleanCopyOf, type Pass, type Place } from './places.ts';
 
 const PORT_IN_USE =
   /EADDRINUSE|AddrInUse|address (is )?already in use|port \S* ?(is )?already (in use|allocated|used)/i;

@@ -1,7 +1,6 @@
 import { buffer } from 'node:stream/consumers';
 import picomatch from 'picomatch';
-import type { Concern, ShellCheck } from '../../contract/receipt.ts';
-import { checkText } from '../../contract/receipt.ts';
+import { type Concern, checkText, type ShellCheck } from '../../contract/receipt.ts';
 import type { Unrendered } from '../../contract/text.ts';
 import type { ChangedFile } from '../../contract/work.ts';
 import { Comparison } from '../../platform/git/comparison.ts';

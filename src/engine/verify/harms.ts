@@ -1,14 +1,12 @@
 // What should not enter a history by accident, because taking it out again means rewriting that history.
 
 import type { Concern } from '../../contract/receipt.ts';
-import type { Unrendered } from '../../contract/text.ts';
-import { verbatim } from '../../contract/text.ts';
+import { type Unrendered, verbatim } from '../../contract/text.ts';
 import type { ChangedFile } from '../../contract/work.ts';
 import { newBlobs } from '../../platform/git/new-blobs.ts';
 import type { Repository } from '../../platform/git/repository.ts';
 import { foldersAbove } from '../../platform/paths.ts';
-import type { Secret } from '../workspaces/secrets.ts';
-import { findSecrets } from '../workspaces/secrets.ts';
+import { findSecrets, type Secret } from '../workspaces/secrets.ts';
 
 const LARGE_BYTES = 10_000_000;
 const MOST_OF_A_KIND = 50;

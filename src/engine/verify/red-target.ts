@@ -6,8 +6,7 @@ import { Park } from '../runs/lease.ts';
 import { runsWaitingFor } from '../runs/queries.ts';
 import type { Wait } from '../runs/run.ts';
 import type { WorkspaceContext } from '../workspaces/context.ts';
-import type { PastCheck } from './check-history.ts';
-import { CheckHistory } from './check-history.ts';
+import { CheckHistory, type PastCheck } from './check-history.ts';
 import { baselineOf, isFailedSetup } from './checks.ts';
 import { say } from './phrases.ts';
 

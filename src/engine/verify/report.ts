@@ -1,10 +1,16 @@
 // The words of a receipt, and of the feedback that a model gets from it.
 
 import { listed } from '../../contract/input.ts';
-import type { Caveat, CheckResult, Concern, Verdict, Verification } from '../../contract/receipt.ts';
-import { caveatText, concernText } from '../../contract/receipt.ts';
-import type { Text, Unrendered } from '../../contract/text.ts';
-import { lines, sentences } from '../../contract/text.ts';
+import {
+  type Caveat,
+  type CheckResult,
+  type Concern,
+  caveatText,
+  concernText,
+  type Verdict,
+  type Verification,
+} from '../../contract/receipt.ts';
+import { lines, sentences, type Text, type Unrendered } from '../../contract/text.ts';
 import { fenced } from '../../platform/models/prompt-text.ts';
 import type { Findings } from '../runs/run.ts';
 import type { Gate } from '../runs/spec.ts';

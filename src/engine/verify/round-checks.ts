@@ -3,8 +3,7 @@ import type { Caveat, ShellCheck } from '../../contract/receipt.ts';
 import type { Findings, Snapshot } from '../runs/run.ts';
 import type { WorkspaceContext } from '../workspaces/context.ts';
 import { findCopiedFiles } from '../workspaces/copied-files.ts';
-import type { PastCheck, Tried } from './check-history.ts';
-import { CheckHistory } from './check-history.ts';
+import { CheckHistory, type PastCheck, type Tried } from './check-history.ts';
 import {
   baselineOf,
   checkedCopyOf,

@@ -1,6 +1,5 @@
 import { MusterError } from '../../contract/errors.ts';
-import type { Verdict } from '../../contract/receipt.ts';
-import { checkText, commandsOf, criteriaFor } from '../../contract/receipt.ts';
+import { checkText, commandsOf, criteriaFor, type Verdict } from '../../contract/receipt.ts';
 import { sentences } from '../../contract/text.ts';
 import { delayAfter, USUAL_BACKOFF } from '../../platform/backoff.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
@@ -21,8 +20,7 @@ import { viewCall } from '../tools/transcript.ts';
 import type { WorkspaceContext } from '../workspaces/context.ts';
 import { scratchSpec } from '../workspaces/scratch.ts';
 import { say } from './phrases.ts';
-import type { VerifierWork } from './verifier-kind.ts';
-import { verifierUnavailable } from './verifier-kind.ts';
+import { type VerifierWork, verifierUnavailable } from './verifier-kind.ts';
 import type { VerifyRules } from './verify.ts';
 
 // Starts a verifier for each criterion, and waits for their verdicts. A verifier that gives none has said nothing
@@ -102,8 +100,12 @@ async function startVerifier(tx: Tx, { engine, run }: WorkspaceContext, gate: Ga
   const sessionId = newRowId('session');
   const work: VerifierWork = {
     ...(gate.verifier as Judge),
-    ...{ kind: 'verifier', criterion, summary: claim?.summary ?? '' },
-    ...{ base, commit: (round as Round).snapshot.commit, passedChecks: commandsOf(gate.checks).map(checkText) },
+    kind: 'verifier',
+    criterion,
+    summary: claim?.summary ?? '',
+    base,
+    commit: (round as Round).snapshot.commit,
+    passedChecks: commandsOf(gate.checks).map(checkText),
   };
   const { title, workspace, lineage } = run.spec;
   const spec = { title, work, lineage, workspace: scratchSpec(workspace, sessionId) };

@@ -2,10 +2,8 @@
 // all of that is put before a verifier.
 
 import { MusterError } from '../../contract/errors.ts';
-import type { Caveat, CheckResult, Concern, Verification } from '../../contract/receipt.ts';
-import { commandsOf } from '../../contract/receipt.ts';
-import type { Unrendered } from '../../contract/text.ts';
-import { sentences } from '../../contract/text.ts';
+import { type Caveat, type CheckResult, type Concern, commandsOf, type Verification } from '../../contract/receipt.ts';
+import { sentences, type Unrendered } from '../../contract/text.ts';
 import { Comparison } from '../../platform/git/comparison.ts';
 import { commitMessage } from '../../platform/git/repository.ts';
 import type { Findings, Round, Run, Snapshot } from '../runs/run.ts';
@@ -17,8 +15,7 @@ import { findConcerns } from './concerns.ts';
 import { citableCommands, matchCredentials } from './credentials.ts';
 import { findHarms, isHarm } from './harms.ts';
 import { say } from './phrases.ts';
-import type { FeedbackWords } from './report.ts';
-import { feedback, judge, needsOwnFiles, questionText } from './report.ts';
+import { type FeedbackWords, feedback, judge, needsOwnFiles, questionText } from './report.ts';
 import { checkRound } from './round-checks.ts';
 import { collectVerdicts } from './verifiers.ts';
 

@@ -2,8 +2,7 @@
 
 import type { Tx } from '../../platform/db/database.ts';
 import { releaseLostCalls } from '../budgets/ledger.ts';
-import type { Host } from '../hosts/hosts.ts';
-import { hostKey } from '../hosts/hosts.ts';
+import { type Host, hostKey } from '../hosts/hosts.ts';
 import type { HostFacts } from '../hosts/tables.ts';
 import { runningRuns } from '../runs/queries.ts';
 import type { Run } from '../runs/run.ts';

@@ -3,14 +3,12 @@ import type { Tx } from '../../platform/db/database.ts';
 import { version } from '../../platform/package-info.ts';
 import type { Service } from '../../platform/services.ts';
 import { releaseLostCalls } from '../budgets/ledger.ts';
-import type { Feed, SlotKind, Taker } from '../dispatch/dispatch.ts';
-import { slotKindOf } from '../dispatch/dispatch.ts';
+import { type Feed, type SlotKind, slotKindOf, type Taker } from '../dispatch/dispatch.ts';
 import type { HostFacts } from '../hosts/tables.ts';
 import { Lease } from '../runs/lease.ts';
 import { nextWakeTime } from '../runs/queries.ts';
 import type { Run } from '../runs/run.ts';
-import type { WorkerEngine } from './execute.ts';
-import { executeRun } from './execute.ts';
+import { executeRun, type WorkerEngine } from './execute.ts';
 import { Heartbeat } from './heartbeat.ts';
 
 const RETRY_AFTER_FAULT_MS = 1000;

@@ -1,13 +1,11 @@
 // What a person changes in a finished task: on its branch, in its folder, or as a commit there.
 import { existsSync } from 'node:fs';
-import type { Merge } from '../../platform/git/repository.ts';
-import { Repository } from '../../platform/git/repository.ts';
+import { type Merge, Repository } from '../../platform/git/repository.ts';
 import { ensureBranch } from './branch.ts';
 import type { WorkspaceContext } from './context.ts';
 import type { WorkspaceEngine } from './engine.ts';
 import { adoptStart, fillWorktree } from './prepare.ts';
-import type { WorkspaceRecord } from './records.ts';
-import { findWorkspace, isSettled, saveWorkspace, startOfResult } from './records.ts';
+import { findWorkspace, isSettled, saveWorkspace, startOfResult, type WorkspaceRecord } from './records.ts';
 import { lastPointOf } from './start.ts';
 import type { Start } from './tables.ts';
 import type { Workspace } from './workspace.ts';

@@ -57,8 +57,14 @@ export async function deferredStart(context: WorkspaceContext): Promise<Start | 
   if (!commit || toMerge.length > 0) return undefined;
   await repository.keep(commit);
   return {
-    ...{ fingerprint: fingerprintOf(bases), bases, commit, upstream: commit, resultParents: [commit] },
-    ...{ conflicts: { files: [], details: [] }, pending: commit, isDeferred: true },
+    fingerprint: fingerprintOf(bases),
+    bases,
+    commit,
+    upstream: commit,
+    resultParents: [commit],
+    conflicts: { files: [], details: [] },
+    pending: commit,
+    isDeferred: true,
   };
 }
 

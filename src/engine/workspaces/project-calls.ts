@@ -1,17 +1,14 @@
 // What a board's host does in the user's repository, for a run of its own or of another host.
 import { resolve } from 'node:path';
-import type { Merge } from '../../platform/git/repository.ts';
-import { Repository } from '../../platform/git/repository.ts';
+import { type Merge, Repository } from '../../platform/git/repository.ts';
 import type { Parcel } from '../../platform/git/transfer.ts';
 import { withoutLogins } from '../../platform/shell/environment.ts';
 import { endLeftoverProcesses } from '../../platform/shell/supervisor.ts';
 import type { WorkspaceSpec } from '../runs/spec.ts';
 import { withEdits } from './edits.ts';
 import type { WorkspaceEngine } from './engine.ts';
-import type { FolderFiles, Stamps } from './folder-copy.ts';
-import { readFolder } from './folder-copy.ts';
-import type { Description } from './project.ts';
-import { assertNotMoved, Project, usesOrigin } from './project.ts';
+import { type FolderFiles, readFolder, type Stamps } from './folder-copy.ts';
+import { assertNotMoved, type Description, Project, usesOrigin } from './project.ts';
 import { findWorkspace } from './records.ts';
 import type { Start } from './tables.ts';
 import { Workspace } from './workspace.ts';

@@ -6,14 +6,25 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { MusterError } from '../../contract/errors.ts';
 import type { Text } from '../../contract/text.ts';
-import type { Identity } from '../../platform/git/repository.ts';
-import { isCommitId, Repository } from '../../platform/git/repository.ts';
-import type { Parcel, Remote } from '../../platform/git/transfer.ts';
-import { fetchCommits, packCommits, pushCommits, unpackCommits } from '../../platform/git/transfer.ts';
+import { type Identity, isCommitId, Repository } from '../../platform/git/repository.ts';
+import {
+  fetchCommits,
+  type Parcel,
+  packCommits,
+  pushCommits,
+  type Remote,
+  unpackCommits,
+} from '../../platform/git/transfer.ts';
 import { Locks } from '../../platform/locks.ts';
 import { withoutLogins } from '../../platform/shell/environment.ts';
-import type { Caller, HostCallInput, HostCallKinds, HostCallResult } from '../hosts/host-calls.ts';
-import { hostIsAway, outOfReach } from '../hosts/host-calls.ts';
+import {
+  type Caller,
+  type HostCallInput,
+  type HostCallKinds,
+  type HostCallResult,
+  hostIsAway,
+  outOfReach,
+} from '../hosts/host-calls.ts';
 import type { Run } from '../runs/run.ts';
 import type { WorkspaceSpec } from '../runs/spec.ts';
 import type { WorkspaceEngine } from './engine.ts';

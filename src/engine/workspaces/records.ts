@@ -1,8 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Reader, Tx } from '../../platform/db/database.ts';
 import { prepared } from '../../platform/db/prepared.ts';
-import type { Tables } from '../../platform/db/schema.ts';
-import { fromJson, inBatches, toJson } from '../../platform/db/schema.ts';
+import { fromJson, inBatches, type Tables, toJson } from '../../platform/db/schema.ts';
 import type { Start } from './tables.ts';
 
 export interface WorkspaceRecord {
@@ -41,8 +40,15 @@ type Row = Tables['workspaces'];
 
 function fromRow({ id, host, path, branch, ...row }: Row): WorkspaceRecord {
   return {
-    ...{ id, path, host, branch, gitDir: row.git_dir, branchBase: row.branch_base },
-    ...{ saved: fromJson(row.saved), result: fromJson(row.result), start: fromJson(row.start) },
+    id,
+    path,
+    host,
+    branch,
+    gitDir: row.git_dir,
+    branchBase: row.branch_base,
+    saved: fromJson(row.saved),
+    result: fromJson(row.result),
+    start: fromJson(row.start),
   };
 }
 
@@ -72,8 +78,16 @@ const saveRow = prepared((sql, { id, created_at, ...changeable }: Row) =>
 
 export async function saveWorkspace(tx: Tx, { id, host, path, branch, ...record }: WorkspaceRecord): Promise<void> {
   await saveRow(tx, {
-    ...{ id, path, host, branch, git_dir: record.gitDir, branch_base: record.branchBase, created_at: tx.now },
-    ...{ saved: toJson(record.saved), result: toJson(record.result), start: toJson(record.start) },
+    id,
+    path,
+    host,
+    branch,
+    git_dir: record.gitDir,
+    branch_base: record.branchBase,
+    created_at: tx.now,
+    saved: toJson(record.saved),
+    result: toJson(record.result),
+    start: toJson(record.start),
   });
 }
 

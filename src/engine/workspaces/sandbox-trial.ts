@@ -4,8 +4,7 @@ import { closeSync, constants, existsSync, mkdirSync, openSync, readSync, writeF
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, problemOf, wordsOf } from '../../contract/errors.ts';
-import type { Text } from '../../contract/text.ts';
-import { sentences } from '../../contract/text.ts';
+import { sentences, type Text } from '../../contract/text.ts';
 import { newId } from '../../platform/ids.ts';
 import { MachineFault } from '../../platform/shell/machine-fault.ts';
 import { quoted } from '../../platform/shell/programs.ts';

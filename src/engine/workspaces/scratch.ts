@@ -12,15 +12,14 @@ import type { Workspace } from './workspace.ts';
 
 export const scratchSpec = (spec: WorkspaceSpec, id = spec.id): WorkspaceSpec => ({
   ...spec,
-  ...{
-    id,
-    inPlace: false,
-    isScratch: true,
-    clonedFrom: undefined,
 
-    parents: [],
-    branch: spec.branch || 'work',
-  },
+  id,
+  inPlace: false,
+  isScratch: true,
+  clonedFrom: undefined,
+
+  parents: [],
+  branch: spec.branch || 'work',
 });
 
 /** Returns how `setup` failed, if it did. It has a sandbox of its own, since it may need what the work is denied. */
@@ -45,6 +44,14 @@ export async function fillScratch(
 
 /** A folder that belongs to no board, used as it is. */
 export const folderWorkspace = (id: string, folder: string, root: string): WorkspaceSpec => ({
-  ...{ id, folder, inPlace: true, gitDir: join(root, 'repository.git'), isPrivate: true },
-  ...{ target: 'main', branch: '', parents: [], setup: null, copy: [] },
+  id,
+  folder,
+  inPlace: true,
+  gitDir: join(root, 'repository.git'),
+  isPrivate: true,
+  target: 'main',
+  branch: '',
+  parents: [],
+  setup: null,
+  copy: [],
 });

@@ -3,8 +3,7 @@
 import { readFile, stat } from 'node:fs/promises';
 import { extname, join } from 'node:path';
 import type { Text } from '../../contract/text.ts';
-import type { NewBlob } from '../../platform/git/new-blobs.ts';
-import { newBlobs, readBlobs } from '../../platform/git/new-blobs.ts';
+import { type NewBlob, newBlobs, readBlobs } from '../../platform/git/new-blobs.ts';
 import type { Repository } from '../../platform/git/repository.ts';
 import type { WorkspaceSpec } from '../runs/spec.ts';
 import { filesUnder } from './copied-files.ts';

@@ -1,10 +1,8 @@
 import { MusterError } from '../../contract/errors.ts';
 import { sentences } from '../../contract/text.ts';
 import { describeEnding } from '../../platform/shell/shell.ts';
-import type { CopiedFile } from './copied-files.ts';
-import { copyFiles } from './copied-files.ts';
-import type { CommandRunner } from './own-command.ts';
-import { remedyFor } from './own-command.ts';
+import { type CopiedFile, copyFiles } from './copied-files.ts';
+import { type CommandRunner, remedyFor } from './own-command.ts';
 import { say } from './phrases.ts';
 import { Sandbox } from './sandbox.ts';
 import type { Workspace } from './workspace.ts';

@@ -1,14 +1,12 @@
 // What a workspace starts from: the target, the parents' results, and whatever work it already holds.
 
-import type { Conflicts, Merge } from '../../platform/git/repository.ts';
-import { commitMessage } from '../../platform/git/repository.ts';
+import { type Conflicts, commitMessage, type Merge } from '../../platform/git/repository.ts';
 import { applyChanges, lackedBy, withoutDropped } from '../../platform/git/rewrites.ts';
 import { Park } from '../runs/lease.ts';
 import type { WorkspaceContext } from './context.ts';
 import type { CopiedFile } from './copied-files.ts';
 import { say } from './phrases.ts';
-import type { WorkspaceRecord } from './records.ts';
-import { isSettled, targetUnder, workspacesById } from './records.ts';
+import { isSettled, targetUnder, type WorkspaceRecord, workspacesById } from './records.ts';
 import type { Start } from './tables.ts';
 
 export const fingerprintOf = (

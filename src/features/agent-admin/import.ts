@@ -2,15 +2,12 @@
 
 import { basename, extname } from 'node:path';
 import { z } from 'zod';
-import type { Agent, OptionalTool } from '../../contract/agent.ts';
-import { agentIdFrom, NewAgent, optionalTools } from '../../contract/agent.ts';
+import { type Agent, agentIdFrom, NewAgent, type OptionalTool, optionalTools } from '../../contract/agent.ts';
 import { MusterError } from '../../contract/errors.ts';
 import { check, describeProblem, listOf, located, text } from '../../contract/input.ts';
 import { line, toolNames } from '../../contract/plan.ts';
-import type { Text, Unrendered } from '../../contract/text.ts';
-import { sentences } from '../../contract/text.ts';
-import type { TextFile } from '../../platform/config/frontmatter.ts';
-import { parseFrontmatter } from '../../platform/config/frontmatter.ts';
+import { sentences, type Text, type Unrendered } from '../../contract/text.ts';
+import { parseFrontmatter, type TextFile } from '../../platform/config/frontmatter.ts';
 import type { Models } from '../../platform/models/models.ts';
 import type { Agents } from '../agents/agents.ts';
 import { say } from './phrases.ts';
@@ -50,8 +47,13 @@ type ClaudeAgent = z.output<typeof ClaudeAgent>;
 const ourTools = new Map<string, OptionalTool>([
   ...optionalTools.map((tool) => [tool, tool] as const),
   ...Object.entries<OptionalTool>({
-    ...{ multiedit: 'edit', glob: 'find', ls: 'find', webfetch: 'web_fetch' },
-    ...{ task: 'delegate', agent: 'delegate', askuserquestion: 'interactive_feedback' },
+    multiedit: 'edit',
+    glob: 'find',
+    ls: 'find',
+    webfetch: 'web_fetch',
+    task: 'delegate',
+    agent: 'delegate',
+    askuserquestion: 'interactive_feedback',
   }),
 ]);
 const ourTool = (rule: string) => ourTools.get(rule.replace(/\(.*/, '').toLowerCase());
@@ -126,13 +128,11 @@ export function importAgent(
     notes.push(say.descriptionCut({ most: MAX_DESCRIPTION_CHARACTERS }));
   if (fields.tools?.length === 0) notes.push(say.allTools);
   const wanted = check(NewAgent, {
-    ...{
-      id,
-      name,
-      description: description.slice(0, MAX_DESCRIPTION_CHARACTERS).toWellFormed(),
-      system_prompt: body,
-      allow_discovery: true,
-    },
+    id,
+    name,
+    description: description.slice(0, MAX_DESCRIPTION_CHARACTERS).toWellFormed(),
+    system_prompt: body,
+    allow_discovery: true,
     ...toolsOf(fields, notes),
     mcp: serversOf(fields, notes),
     model: modelOf(fields, models, notes),

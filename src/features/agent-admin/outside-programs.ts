@@ -1,6 +1,5 @@
 import type { Agent } from '../../contract/agent.ts';
-import type { FoundProgram } from '../../contract/outside.ts';
-import { presetOf, presets } from '../../contract/outside.ts';
+import { type FoundProgram, presetOf, presets } from '../../contract/outside.ts';
 import type { Unrendered } from '../../contract/text.ts';
 import { programProblem } from '../../engine/agent/acp/installed.ts';
 import { habitsOf } from '../../engine/agent/acp/programs/habits.ts';

@@ -25,21 +25,20 @@ import { boardsFeature } from '../boards/feature.ts';
 import { findMembers } from '../delegation/members.ts';
 import { workspaceFor } from '../tasks/run-spec.ts';
 import { listTasks } from '../tasks/tasks.ts';
-import type { Header, Item } from './archive.ts';
-import { FORMAT, lastingTables } from './archive.ts';
+import { FORMAT, type Header, type Item, lastingTables } from './archive.ts';
 import { say } from './phrases.ts';
 
 const ROWS_A_QUERY = 500;
 /** Of the tables that have no id. */
 const KEYS: Record<string, string[]> = {
-  ...{ messages: ['session_id', 'seq'], tool_calls: ['session_id', 'seq', 'position'] },
-  ...{
-    task_parents: ['task_id', 'parent_id'],
-    targets: ['board_id', 'branch'],
-    provider_pauses: ['provider'],
-    cursors: ['name'],
-    approval_messages: ['message'],
-  },
+  messages: ['session_id', 'seq'],
+  tool_calls: ['session_id', 'seq', 'position'],
+
+  task_parents: ['task_id', 'parent_id'],
+  targets: ['board_id', 'branch'],
+  provider_pauses: ['provider'],
+  cursors: ['name'],
+  approval_messages: ['message'],
 };
 /** Workspaces, caches and mirrors can be made again. */
 const KEPT = /^(agents|skills|examples)(\/|$)|^boards(\/board_\w+(\/(repository\.git|folder)(\/.*)?)?)?$/s;
@@ -178,7 +177,10 @@ export async function exportHome(engine: Engine, path: string): Promise<Exported
   async function* lines(reader: Reader) {
     const applied = await reader.sql.selectFrom('migrations').select('name').execute();
     const header: Header = {
-      ...{ muster_export: FORMAT, version, home: home.root, host: hosts.ownId },
+      muster_export: FORMAT,
+      version,
+      home: home.root,
+      host: hosts.ownId,
       migrations: applied.map(({ name }) => name),
     };
     // The files come after the rows, so they hold every commit that a row names.

@@ -10,8 +10,7 @@ import { migrate } from '../../platform/db/migrate.ts';
 import type { Migration } from '../../platform/db/schema.ts';
 import { clearPlace, isWithin } from '../../platform/paths.ts';
 import { setAside } from '../sharing/home-files.ts';
-import type { Header, Item } from './archive.ts';
-import { FORMAT, lastingTables, readArchive } from './archive.ts';
+import { FORMAT, type Header, type Item, lastingTables, readArchive } from './archive.ts';
 import { say } from './phrases.ts';
 
 const ROWS_A_STATEMENT = 200;

@@ -176,7 +176,17 @@ export const boardWorkspace = (
   { host, gitDir, isPrivate, folder, target, settings }: BoardRecord,
 ): WorkspaceSpec => ({
   // The example's replies are served by the process that made it.
-  ...{ id, host, gitDir, isPrivate, folder, target, staysAtHost: settings.scripted },
-  ...{ inPlace: false, branch: '', parents: [], setup: null, copy: [] },
+  id,
+  host,
+  gitDir,
+  isPrivate,
+  folder,
+  target,
+  staysAtHost: settings.scripted,
+  inPlace: false,
+  branch: '',
+  parents: [],
+  setup: null,
+  copy: [],
   subfolder: settings.subfolder ?? undefined,
 });

@@ -1,8 +1,7 @@
 import type { Budget } from '../../contract/budget.ts';
 import type { LandMode } from '../../contract/landing.ts';
 import type { Check } from '../../contract/receipt.ts';
-import type { Migration } from '../../platform/db/schema.ts';
-import { columns, fromJson, toJson } from '../../platform/db/schema.ts';
+import { columns, fromJson, type Migration, toJson } from '../../platform/db/schema.ts';
 
 export interface Environment {
   setup: string | null;

@@ -4,23 +4,20 @@
 import type { NewTrial, Trial } from '../../contract/board.ts';
 import { MusterError, wordsOf } from '../../contract/errors.ts';
 import { invalidInput } from '../../contract/input.ts';
-import type { ShellCheck } from '../../contract/receipt.ts';
-import { commandsOf } from '../../contract/receipt.ts';
+import { commandsOf, type ShellCheck } from '../../contract/receipt.ts';
 import type { Unrendered } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { WorkspaceSpec } from '../../engine/runs/spec.ts';
 import { isFailedSetup } from '../../engine/verify/checks.ts';
 import { cleanCopyOf } from '../../engine/verify/places.ts';
-import type { CommandRunner } from '../../engine/workspaces/own-command.ts';
-import { remedyFor, runOwnCommand } from '../../engine/workspaces/own-command.ts';
+import { type CommandRunner, remedyFor, runOwnCommand } from '../../engine/workspaces/own-command.ts';
 import { Project } from '../../engine/workspaces/project.ts';
 import { Workspace } from '../../engine/workspaces/workspace.ts';
 import { findCheckout } from '../../platform/git/git.ts';
 import { isCommitId } from '../../platform/git/repository.ts';
 import { newId } from '../../platform/ids.ts';
 import { chooseSandbox } from '../../platform/shell/sandbox.ts';
-import type { Boards } from './boards.ts';
-import { boardWorkspace } from './boards.ts';
+import { type Boards, boardWorkspace } from './boards.ts';
 import { say } from './phrases.ts';
 
 const [MOST_RUNNING, MOST_KEPT] = [4, 50];

@@ -39,15 +39,20 @@ export class Chats {
   async begin(tx: Tx, agentId: string, firstText: string, from: Partial<ChatRow> = {}): Promise<ChatRow> {
     const title = [...firstText.slice(0, 1000).replaceAll(/\s+/g, ' ')].slice(0, TITLE_CHARACTERS).join('');
     const row: ChatRow = {
-      ...{ id: newRowId('session'), agent_id: agentId, key: null, group_key: null, heard_up_to: 0 },
-      ...{
-        title: toJson(title),
-        origin: toJson<Origin | null>(null),
-        goal: toJson<Unrendered<Goal> | null>(null),
-        run_id: null,
-        needs_person: 0,
-      },
-      ...{ created_at: tx.now, last_message_at: tx.now, last_active_at: tx.now },
+      id: newRowId('session'),
+      agent_id: agentId,
+      key: null,
+      group_key: null,
+      heard_up_to: 0,
+
+      title: toJson(title),
+      origin: toJson<Origin | null>(null),
+      goal: toJson<Unrendered<Goal> | null>(null),
+      run_id: null,
+      needs_person: 0,
+      created_at: tx.now,
+      last_message_at: tx.now,
+      last_active_at: tx.now,
       ...from,
     };
     await tx.sql.insertInto('chats').values(row).execute();

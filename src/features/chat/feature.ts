@@ -11,8 +11,7 @@ import { Channels } from './channels.ts';
 import { Chats } from './chats.ts';
 import { chatKind } from './kind.ts';
 import { findChats, getChat, viewChats } from './records.ts';
-import type { ChatRow } from './tables.ts';
-import { chatMigrations } from './tables.ts';
+import { type ChatRow, chatMigrations } from './tables.ts';
 
 export const chatFeature = defineFeature({
   migrations: chatMigrations,

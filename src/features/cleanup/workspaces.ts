@@ -21,8 +21,7 @@ import { newId } from '../../platform/ids.ts';
 import type { Boards } from '../boards/boards.ts';
 import { findMembers } from '../delegation/members.ts';
 import { workspaceFor } from '../tasks/run-spec.ts';
-import type { TaskRecord } from '../tasks/tasks.ts';
-import { tasksById } from '../tasks/tasks.ts';
+import { type TaskRecord, tasksById } from '../tasks/tasks.ts';
 import { BATCH_SIZE } from './batches.ts';
 import { say } from './phrases.ts';
 

@@ -1,5 +1,4 @@
-import type { Handlers } from '../../contract/handlers.ts';
-import { onlyPage } from '../../contract/handlers.ts';
+import { type Handlers, onlyPage } from '../../contract/handlers.ts';
 import type { SubAgent } from '../../contract/sub-agent.ts';
 import type { Unrendered } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
@@ -10,8 +9,7 @@ import { getChat } from '../chat/records.ts';
 import { getTask } from '../tasks/tasks.ts';
 import { DelegationInTheLoop } from './in-the-loop.ts';
 import { subAgentKind } from './kind.ts';
-import type { Member } from './members.ts';
-import { findMembers, getMember, viewMembers } from './members.ts';
+import { findMembers, getMember, type Member, viewMembers } from './members.ts';
 import { SubAgents } from './sub-agents.ts';
 import { delegationMigrations } from './tables.ts';
 import { delegationTools } from './tools.ts';

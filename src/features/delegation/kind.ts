@@ -16,8 +16,15 @@ import { savedAs } from '../../engine/workspaces/prepare.ts';
 import { filesInFolder } from '../../engine/workspaces/project-files.ts';
 import type { Start } from '../../engine/workspaces/tables.ts';
 import type { Reader } from '../../platform/db/database.ts';
-import type { Member } from './members.ts';
-import { discardSpentClones, findMembers, getMember, isLive, waitsForSiblings, workOf } from './members.ts';
+import {
+  discardSpentClones,
+  findMembers,
+  getMember,
+  isLive,
+  type Member,
+  waitsForSiblings,
+  workOf,
+} from './members.ts';
 import type { SubAgents } from './sub-agents.ts';
 import type { SubAgentWork } from './tables.ts';
 import { assignmentText } from './wording.ts';

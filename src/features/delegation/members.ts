@@ -8,8 +8,7 @@ import type { Unrendered } from '../../contract/text.ts';
 import { spentBy } from '../../engine/budgets/ledger.ts';
 import { runsById } from '../../engine/runs/queries.ts';
 import type { Run } from '../../engine/runs/run.ts';
-import type { Runs } from '../../engine/runs/runs.ts';
-import { waitForChildren } from '../../engine/runs/runs.ts';
+import { type Runs, waitForChildren } from '../../engine/runs/runs.ts';
 import { standingOf, waitingView } from '../../engine/runs/standing.ts';
 import { discardFolder } from '../../engine/workspaces/workspace.ts';
 import { isoTime } from '../../platform/clock.ts';
@@ -102,7 +101,15 @@ async function viewMember(runs: Runs, reader: Reader, member: Member, spent: Spe
         ? 'cancelled'
         : outcome?.status;
   return {
-    ...{ id, parent_id, group_id, mode, key, prompt, after, waiting, spent },
+    id,
+    parent_id,
+    group_id,
+    mode,
+    key,
+    prompt,
+    after,
+    waiting,
+    spent,
     agent_id: member.agentId,
     status: ended ?? live,
     stopping: (!outcome && run.stop?.strategy) || null,

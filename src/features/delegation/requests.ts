@@ -69,7 +69,9 @@ export function readWanted(
   const keys = asked.map(({ key }, index) => (isLinked && key) || `step-${index + 1}`);
   const { tasks } = parsed(Graph, {
     tasks: asked.map(({ after = [], checks = [], budget = {} }, index) => ({
-      ...{ key: keys[index], checks, budget },
+      key: keys[index],
+      checks,
+      budget,
       after: mode === 'chain' ? keys.slice(Math.max(0, index - 1), index) : after,
     })),
   });

@@ -12,8 +12,7 @@ import { toJson } from '../../platform/db/schema.ts';
 import { Comparison } from '../../platform/git/comparison.ts';
 import type { Repository } from '../../platform/git/repository.ts';
 import { shorten } from '../../platform/models/prompt-text.ts';
-import type { Member } from './members.ts';
-import { discardSpentClones, findMembers, updateMember, viewMembers, workOf } from './members.ts';
+import { discardSpentClones, findMembers, type Member, updateMember, viewMembers, workOf } from './members.ts';
 import type { Returned } from './tables.ts';
 
 const MOST_FILES = 200;

@@ -1,12 +1,10 @@
 // Starting, resuming and ending sub-agents. Each is a session with a run of its own, made when it is asked for;
 // one that comes after others is parked until they have completed.
 
-import type { Budget } from '../../contract/budget.ts';
-import { type BudgetChanges, changedBudget, isInDollars, narrowed } from '../../contract/budget.ts';
+import { type Budget, type BudgetChanges, changedBudget, isInDollars, narrowed } from '../../contract/budget.ts';
 import { ifUsable, MusterError } from '../../contract/errors.ts';
 import { defaults } from '../../contract/plan.ts';
-import type { Check } from '../../contract/receipt.ts';
-import { criteriaOf } from '../../contract/receipt.ts';
+import { type Check, criteriaOf } from '../../contract/receipt.ts';
 import type { CancelStrategy, DelegationMode } from '../../contract/sub-agent.ts';
 import { habitsOf, programName } from '../../engine/agent/acp/programs/habits.ts';
 import { capsOn } from '../../engine/budgets/limits.ts';
@@ -18,8 +16,7 @@ import type { Run } from '../../engine/runs/run.ts';
 import { childrenKey } from '../../engine/runs/runs.ts';
 import type { Gate, ModelWork, RunSpec } from '../../engine/runs/spec.ts';
 import { isOfKind } from '../../engine/sessions/entry.ts';
-import type { Mail } from '../../engine/sessions/inbox.ts';
-import { postMail } from '../../engine/sessions/inbox.ts';
+import { type Mail, postMail } from '../../engine/sessions/inbox.ts';
 import { ToolError } from '../../engine/sessions/tool-error.ts';
 import { cancelRun } from '../../engine/worker/control.ts';
 import type { WorkspaceContext } from '../../engine/workspaces/context.ts';
@@ -30,8 +27,16 @@ import { toJson } from '../../platform/db/schema.ts';
 import { newRowId } from '../../platform/ids.ts';
 import { hasPrice } from '../../platform/models/usage.ts';
 import { admit } from './admission.ts';
-import type { Member } from './members.ts';
-import { dueAmong, findMembers, getMember, hasFallen, isLive, updateMember, waitsForSiblings } from './members.ts';
+import {
+  dueAmong,
+  findMembers,
+  getMember,
+  hasFallen,
+  isLive,
+  type Member,
+  updateMember,
+  waitsForSiblings,
+} from './members.ts';
 import { say } from './phrases.ts';
 import type { Assignment, Returned, SubAgentRow, SubAgentWork } from './tables.ts';
 import { STALE_FILES } from './wording.ts';
@@ -72,7 +77,9 @@ function gateFor({ gate }: RunSpec, { prompt, checks }: Wanted, work: SubAgentWo
   const { agentId, model, fallbackModels, approve } = work;
   const judge = gate?.verifier ?? { agentId, model, fallbackModels, approve, usesInstructions: false };
   return {
-    ...{ checks, isVerified, maxRounds: gate?.maxRounds ?? defaults.max_verification_rounds },
+    checks,
+    isVerified,
+    maxRounds: gate?.maxRounds ?? defaults.max_verification_rounds,
     verifier: isVerified || criteriaOf(checks).length > 0 ? { ...judge, asked: prompt } : undefined,
   };
 }
@@ -125,25 +132,21 @@ export class SubAgents {
       const { agentId } = spec.work as SubAgentWork;
       const notes = [...(asker?.notes ?? []), ...own];
       const row: SubAgentRow = {
-        ...{
-          id,
-          spawner_id,
-          parent_session_id: splitter?.parent_session_id ?? session.id,
-          parent_id: splitter ? splitter.parent_id : spawner_id,
-        },
-        ...{
-          group_id: group.id,
-          account_id: run.accountId,
-          task_id: run.taskId,
-          chat_id: run.chatId,
-          run_id: child.id,
-        },
-        ...{
-          is_reported: 0,
-          returned: toJson<Returned | null>(null),
-          ordinal: existing.length + index,
-          created_at: tx.now,
-        },
+        id,
+        spawner_id,
+        parent_session_id: splitter?.parent_session_id ?? session.id,
+        parent_id: splitter ? splitter.parent_id : spawner_id,
+
+        group_id: group.id,
+        account_id: run.accountId,
+        task_id: run.taskId,
+        chat_id: run.chatId,
+        run_id: child.id,
+
+        is_reported: 0,
+        returned: toJson<Returned | null>(null),
+        ordinal: existing.length + index,
+        created_at: tx.now,
         assignment: toJson<Assignment>({
           mode,
           key,
@@ -173,7 +176,9 @@ export class SubAgents {
     const own = this.engine.profileOf(asking.agentId);
     const other = wanted.agentId && wanted.agentId !== own.id ? this.engine.profileOf(wanted.agentId) : undefined;
     const work: SubAgentWork = {
-      ...{ kind: 'sub_agent', mode, agentId: (other ?? own).id },
+      kind: 'sub_agent',
+      mode,
+      agentId: (other ?? own).id,
       model: other?.model ? null : (asking.model ?? own.model),
       fallbackModels: other?.model ? undefined : (asking.fallbackModels ?? own.fallbackModels ?? undefined),
       // Handing a call to a sub-agent gets around no approval.
@@ -186,7 +191,9 @@ export class SubAgents {
     const before = wanted.after.toReversed().map((id) => ({ id, inPlace: false }));
     const clonedFrom = [...before, { id: spec.id, inPlace: spec.inPlace }, ...(spec.clonedFrom ?? [])];
     return {
-      ...{ title: run.spec.title, work, gate: gateFor(run.spec, wanted, work) },
+      title: run.spec.title,
+      work,
+      gate: gateFor(run.spec, wanted, work),
       workspace: { ...scratchSpec(spec, wanted.id), clonedFrom },
       lineage: [...above, { id: wanted.id, budget }],
     };

@@ -9,21 +9,17 @@ import type { Engine } from '../../engine/engine.ts';
 import { Park } from '../../engine/runs/lease.ts';
 import { waitForChildren } from '../../engine/runs/runs.ts';
 import type { ToolResult } from '../../engine/sessions/entry.ts';
-import type { Mail } from '../../engine/sessions/inbox.ts';
-import { waitingMail } from '../../engine/sessions/inbox.ts';
+import { type Mail, waitingMail } from '../../engine/sessions/inbox.ts';
 import { ToolError } from '../../engine/sessions/tool-error.ts';
 import { readRequest } from '../../engine/tools/arguments.ts';
 import { parsed, withoutNulls } from '../../engine/tools/loose-input.ts';
-import type { Tool, WaitingContext } from '../../engine/tools/tool.ts';
-import { defineTool, needsApproval } from '../../engine/tools/tool.ts';
+import { defineTool, needsApproval, type Tool, type WaitingContext } from '../../engine/tools/tool.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
 import type { Agents } from '../agents/agents.ts';
-import type { Member } from './members.ts';
-import { dueAmong, findMembers, getMember, isLive, unreportedTo, viewMembers } from './members.ts';
+import { dueAmong, findMembers, getMember, isLive, type Member, unreportedTo, viewMembers } from './members.ts';
 import { AskedList, LooseBudget, readWanted, runsCommands, withoutRepeats } from './requests.ts';
 import { outcomeOf, progressOf, takeResultsOf } from './results.ts';
-import type { Group } from './sub-agents.ts';
-import { forkOf, type SubAgents } from './sub-agents.ts';
+import { forkOf, type Group, type SubAgents } from './sub-agents.ts';
 
 const USUAL_WAIT_SECONDS = 600;
 const WaitSeconds = z.coerce

@@ -3,8 +3,7 @@ import { checksSection, conflictSection, subfolderNote } from '../../engine/agen
 import { isOfKind, isReply, textOf } from '../../engine/sessions/entry.ts';
 import type { WorkspaceContext } from '../../engine/workspaces/context.ts';
 import { fenced, shorten } from '../../platform/models/prompt-text.ts';
-import type { Member } from './members.ts';
-import { workOf } from './members.ts';
+import { type Member, workOf } from './members.ts';
 
 const EARLIER_RESULT_TOKENS = 15_000;
 

@@ -2,8 +2,7 @@ import type { Engine } from '../../engine/engine.ts';
 import { defineFeature } from '../../engine/feature.ts';
 import { childrenKey } from '../../engine/runs/runs.ts';
 import { DatabaseAway } from '../../platform/db/database.ts';
-import type { Service } from '../../platform/services.ts';
-import { every, WORKING } from '../../platform/services.ts';
+import { every, type Service, WORKING } from '../../platform/services.ts';
 import { type Inhibitor, inhibitSleep } from './inhibitor.ts';
 
 /** No system sleeps after less than a minute. */

@@ -9,23 +9,19 @@ import type { RequestOptions } from '@modelcontextprotocol/sdk/shared/protocol.j
 import type { CallToolResult, Tool as ListedTool } from '@modelcontextprotocol/sdk/types.js';
 import { messageOf, WordedError } from '../../contract/errors.ts';
 import type { McpDefinition } from '../../contract/mcp.ts';
-import type { Text } from '../../contract/text.ts';
-import { verbatim } from '../../contract/text.ts';
+import { type Text, verbatim } from '../../contract/text.ts';
 import type { Run } from '../../engine/runs/run.ts';
 import type { ToolResult } from '../../engine/sessions/entry.ts';
 import type { WorkspaceEngine } from '../../engine/workspaces/engine.ts';
 import { mountsFor } from '../../engine/workspaces/mounts.ts';
-import type { ProgramSpec } from '../../engine/workspaces/program.ts';
-import { Program } from '../../engine/workspaces/program.ts';
+import { Program, type ProgramSpec } from '../../engine/workspaces/program.ts';
 import type { Workspace } from '../../engine/workspaces/workspace.ts';
-import type { Clock } from '../../platform/clock.ts';
-import { sleep } from '../../platform/clock.ts';
+import { type Clock, sleep } from '../../platform/clock.ts';
 import { userHome } from '../../platform/config/home.ts';
 import { proxiedFetch } from '../../platform/network/proxy.ts';
 import { version } from '../../platform/package-info.ts';
 import { isWithin } from '../../platform/paths.ts';
-import type { UsableServer } from './listings.ts';
-import { withVariables } from './listings.ts';
+import { type UsableServer, withVariables } from './listings.ts';
 import { say } from './phrases.ts';
 
 const DEFAULT_TIMEOUT_SECONDS = 120;

@@ -5,8 +5,7 @@ import { WordedError, wordsOf } from '../../contract/errors.ts';
 import type { McpDefinition } from '../../contract/mcp.ts';
 import type { Text } from '../../contract/text.ts';
 import type { Clock } from '../../platform/clock.ts';
-import type { Env } from '../../platform/config/home.ts';
-import { userHome } from '../../platform/config/home.ts';
+import { type Env, userHome } from '../../platform/config/home.ts';
 import { say } from './phrases.ts';
 
 export interface UsableServer {

@@ -3,8 +3,7 @@ import { join } from 'node:path';
 import type { Agent } from '../../contract/agent.ts';
 import { MusterError, problemOf, wordsOf } from '../../contract/errors.ts';
 import { suggest } from '../../contract/input.ts';
-import type { McpDefinition, McpServer } from '../../contract/mcp.ts';
-import { chosenUse, HIDDEN_VALUE, PROJECT_MCP_FILES } from '../../contract/mcp.ts';
+import { chosenUse, HIDDEN_VALUE, type McpDefinition, type McpServer, PROJECT_MCP_FILES } from '../../contract/mcp.ts';
 import type { BrokenFile } from '../../contract/skill.ts';
 import type { Text, Unrendered } from '../../contract/text.ts';
 import type { Profile } from '../../engine/agent/engine.ts';
@@ -13,13 +12,10 @@ import { localSpec } from '../../engine/workspaces/project.ts';
 import { folderWorkspace } from '../../engine/workspaces/scratch.ts';
 import { Workspace } from '../../engine/workspaces/workspace.ts';
 import { newId } from '../../platform/ids.ts';
-import type { BoardRecord, Boards } from '../boards/boards.ts';
-import { boardWorkspace } from '../boards/boards.ts';
-import type { Listing, UsableServer } from './listings.ts';
-import { Listings, requiredIsDown, withVariables } from './listings.ts';
+import { type BoardRecord, type Boards, boardWorkspace } from '../boards/boards.ts';
+import { type Listing, Listings, requiredIsDown, type UsableServer, withVariables } from './listings.ts';
 import { say } from './phrases.ts';
-import type { FoundServer } from './server-files.ts';
-import { serversIn, writeServer } from './server-files.ts';
+import { type FoundServer, serversIn, writeServer } from './server-files.ts';
 
 // Which MCP servers there are, which an agent may use, and whether they answer.
 
@@ -107,7 +103,11 @@ export class McpServers {
     const items = entries.map((entry): Unrendered<McpServer> => {
       const { name, path, version, project, definition = {} } = entry;
       return {
-        ...{ name, path, version, source: project ? 'repository' : 'home', is_accepted: entry.isAccepted },
+        name,
+        path,
+        version,
+        source: project ? 'repository' : 'home',
+        is_accepted: entry.isAccepted,
         // What is to be accepted is shown whole.
         definition: project
           ? definition

@@ -1,9 +1,7 @@
 import type { MusterEvent } from '../../contract/events.ts';
 import type { Language } from '../../contract/language.ts';
-import type { NoticeKind } from '../../contract/notices.ts';
-import { noticeOf } from '../../contract/notices.ts';
-import type { Phrase, Unrendered } from '../../contract/text.ts';
-import { isSameText, render } from '../../contract/text.ts';
+import { type NoticeKind, noticeOf } from '../../contract/notices.ts';
+import { isSameText, type Phrase, render, type Unrendered } from '../../contract/text.ts';
 import type { Reader } from '../../platform/db/database.ts';
 import type { EventLog } from '../../platform/events/event-log.ts';
 import { getTask } from '../tasks/tasks.ts';

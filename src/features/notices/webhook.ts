@@ -3,16 +3,14 @@
 import { createHmac } from 'node:crypto';
 import { wordsOf } from '../../contract/errors.ts';
 import type { MusterEvent } from '../../contract/events.ts';
-import type { Text, Unrendered } from '../../contract/text.ts';
-import { jsonIn } from '../../contract/text.ts';
+import { jsonIn, type Text, type Unrendered } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { isoTime } from '../../platform/clock.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { newId } from '../../platform/ids.ts';
 import { proxiedFetch } from '../../platform/network/proxy.ts';
 import { headlineOf, newsOf } from './news.ts';
-import type { ChannelSender } from './outbox.ts';
-import { Undelivered } from './outbox.ts';
+import { type ChannelSender, Undelivered } from './outbox.ts';
 import { say } from './phrases.ts';
 import { secretOf } from './secrets.ts';
 

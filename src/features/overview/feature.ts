@@ -1,7 +1,6 @@
 import { cardOf } from '../../contract/card.ts';
 import { MusterError } from '../../contract/errors.ts';
-import type { Handlers } from '../../contract/handlers.ts';
-import { onlyPage, page } from '../../contract/handlers.ts';
+import { type Handlers, onlyPage, page } from '../../contract/handlers.ts';
 import { spendBy } from '../../engine/budgets/spend.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { defineFeature } from '../../engine/feature.ts';

@@ -1,14 +1,10 @@
-import type { Problem } from '../../contract/input.ts';
-import { invalidInput, nearest, suggest } from '../../contract/input.ts';
+import { invalidInput, nearest, type Problem, suggest } from '../../contract/input.ts';
 import type { Choices, Question } from '../../contract/pipeline.ts';
 import { foldedName } from '../../contract/skill.ts';
-import type { Text } from '../../contract/text.ts';
-import { sentences } from '../../contract/text.ts';
+import { sentences, type Text } from '../../contract/text.ts';
 import { say } from './phrases.ts';
-import type { Values } from './placeholders.ts';
-import { placeholdersIn } from './placeholders.ts';
-import type { Seed, TemplateFile } from './template-file.ts';
-import { ITEM } from './template-file.ts';
+import { placeholdersIn, type Values } from './placeholders.ts';
+import { ITEM, type Seed, type TemplateFile } from './template-file.ts';
 
 // A person's answers, held against a template's questions.
 

@@ -5,19 +5,15 @@ import { MusterError } from '../../contract/errors.ts';
 import { addUnique } from '../../contract/graph.ts';
 import { invalidInput, parseInput } from '../../contract/input.ts';
 import { MAX_INPUT_BYTES, MAX_INPUT_MEGABYTES, MOST_PLAN_TASKS, MOST_VALUES } from '../../contract/limits.ts';
-import type { PlanTask } from '../../contract/plan.ts';
-import { Plan } from '../../contract/plan.ts';
+import { Plan, type PlanTask } from '../../contract/plan.ts';
 import type { Check } from '../../contract/receipt.ts';
 import { foldedName } from '../../contract/skill.ts';
-import type { Text } from '../../contract/text.ts';
-import { verbatim } from '../../contract/text.ts';
+import { type Text, verbatim } from '../../contract/text.ts';
 import { slug } from '../../engine/workspaces/branch.ts';
 import { unplaced } from './answers.ts';
 import { say } from './phrases.ts';
-import type { Values } from './placeholders.ts';
-import { fillCommand, fillText, placeholdersIn } from './placeholders.ts';
-import type { Seed, TemplateFile } from './template-file.ts';
-import { ITEM, parentsOfSeed } from './template-file.ts';
+import { fillCommand, fillText, placeholdersIn, type Values } from './placeholders.ts';
+import { ITEM, parentsOfSeed, type Seed, type TemplateFile } from './template-file.ts';
 
 const MAX_TITLE_CHARACTERS = 120;
 const MOST_COPIES = 1000;
@@ -108,9 +104,12 @@ export function expand(template: TemplateFile, seeds: Seed[], answers: Values, a
     ]);
     const stem = own.key && item === undefined ? own.key : slug(own.key ? `${own.key} ${item}` : title);
     return {
+      // These stand first in the plan's file, whatever the order in the template.
       ...{ key: '', title, description },
       ...own,
-      ...{ key: addUnique(keys, stem), title, description },
+      key: addUnique(keys, stem),
+      title,
+      description,
       ...(own.run
         ? { run: fillCommand(own.run, values) }
         : { agent: own.agent ?? agents.get(role ?? ''), skills: [...skills] }),
@@ -143,7 +142,9 @@ export function expand(template: TemplateFile, seeds: Seed[], answers: Values, a
     .digest('hex');
   return parseInput(Plan, {
     name: `${slug(template.name)}-${digest.slice(0, 6)}`,
-    ...{ ...template.settings, setup: setup && fillCommand(setup, answers), checks: fillChecks(checks, answers) },
+    ...template.settings,
+    setup: setup && fillCommand(setup, answers),
+    checks: fillChecks(checks, answers),
     tasks,
   });
 }

@@ -5,8 +5,7 @@ import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { MusterError, wordsOf } from '../../contract/errors.ts';
 import { addUnique } from '../../contract/graph.ts';
-import type { Plan, PlanTask } from '../../contract/plan.ts';
-import { defaults } from '../../contract/plan.ts';
+import { defaults, type Plan, type PlanTask } from '../../contract/plan.ts';
 import type { Text } from '../../contract/text.ts';
 import { slug } from '../../engine/workspaces/branch.ts';
 import { yamlOf } from '../../platform/config/document.ts';
@@ -15,30 +14,32 @@ import type { BoardRecord } from '../boards/boards.ts';
 import { skillFileIn } from '../skills/skills.ts';
 import { parentIdsOf } from '../tasks/links.ts';
 import { getPlan } from '../tasks/plan-records.ts';
-import type { TaskRecord } from '../tasks/tasks.ts';
-import { tasksById } from '../tasks/tasks.ts';
+import { type TaskRecord, tasksById } from '../tasks/tasks.ts';
 import { say } from './phrases.ts';
 
 const unless = <Value>(value: Value, usual: Value) => (value === usual ? undefined : value);
 
 function written({ spec }: TaskRecord, key: string, after: string[], defaultAgent: string): PlanTask {
   return {
-    ...{ key, title: unless(spec.title, key), description: unless(spec.description, ''), after },
+    key,
+    title: unless(spec.title, key),
+    description: unless(spec.description, ''),
+    after,
     priority: unless(spec.priority, 'normal'),
     agent: unless(spec.agent ?? defaultAgent, defaultAgent),
-    ...{
-      model: spec.model ?? undefined,
-      fallback_models: spec.fallback_models,
-      run: spec.run ?? undefined,
-      timeout_seconds: spec.timeout_seconds ?? undefined,
-    },
-    ...{ checks: spec.checks, verified: unless(spec.verified, false), verifier: spec.verifier },
-    ...{
-      skills: spec.skills,
-      approve: spec.approve as PlanTask['approve'],
-      budget: spec.budget,
-      worktree: unless(spec.worktree, true),
-    },
+
+    model: spec.model ?? undefined,
+    fallback_models: spec.fallback_models,
+    run: spec.run ?? undefined,
+    timeout_seconds: spec.timeout_seconds ?? undefined,
+    checks: spec.checks,
+    verified: unless(spec.verified, false),
+    verifier: spec.verifier,
+
+    skills: spec.skills,
+    approve: spec.approve as PlanTask['approve'],
+    budget: spec.budget,
+    worktree: unless(spec.worktree, true),
     max_attempts: unless(spec.max_attempts, defaults.max_attempts),
     max_verification_rounds: unless(spec.max_verification_rounds, defaults.max_verification_rounds),
   };
@@ -72,14 +73,12 @@ export async function planOfCards(
   const goals = all.filter(({ spec }) => spec.is_goal);
   return {
     plan: {
-      ...{
-        setup: setup ?? undefined,
-        copy,
-        land,
-        budget,
-        checks: goals.flatMap(({ spec }) => spec.checks),
-        verifier: goals[0]?.spec.verifier,
-      },
+      setup: setup ?? undefined,
+      copy,
+      land,
+      budget,
+      checks: goals.flatMap(({ spec }) => spec.checks),
+      verifier: goals[0]?.spec.verifier,
       tasks: tasks.map((task) =>
         written(
           task,
@@ -97,7 +96,10 @@ export async function planOfCards(
 function templateText({ tasks, name: _, ...settings }: Plan, name: string, description: string | undefined): string {
   const indexes = new Map(tasks.map(({ key }, index) => [key, index]));
   const task_graph_seed = tasks.map(({ key, title = key, description, agent, after = [], ...rest }) => ({
-    ...{ key, title_template: title, description_template: description, role: agent },
+    key,
+    title_template: title,
+    description_template: description,
+    role: agent,
     parents: after.map((parent) => indexes.get(parent)),
     ...rest,
   }));

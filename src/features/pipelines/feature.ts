@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import type { QueryOf } from '../../contract/api.ts';
-import type { Handlers } from '../../contract/handlers.ts';
-import { onlyPage } from '../../contract/handlers.ts';
+import { type Handlers, onlyPage } from '../../contract/handlers.ts';
 import { invalidInput } from '../../contract/input.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { defineFeature } from '../../engine/feature.ts';

@@ -1,8 +1,7 @@
 // Puts answers in the place of {id}. It goes over a text once, so nothing in an answer is read as a placeholder.
 
 import { WordedError } from '../../contract/errors.ts';
-import type { Text } from '../../contract/text.ts';
-import { verbatim } from '../../contract/text.ts';
+import { type Text, verbatim } from '../../contract/text.ts';
 import { quoted } from '../../platform/shell/programs.ts';
 import { say } from './phrases.ts';
 

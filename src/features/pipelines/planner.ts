@@ -13,8 +13,7 @@ import { filesInFolder } from '../../engine/workspaces/project-files.ts';
 import { fenced, shorten } from '../../platform/models/prompt-text.ts';
 import type { BoardRecord, Boards } from '../boards/boards.ts';
 import { allowanceOfTask } from '../tasks/allowance.ts';
-import type { TaskRecord } from '../tasks/tasks.ts';
-import { getTask } from '../tasks/tasks.ts';
+import { getTask, type TaskRecord } from '../tasks/tasks.ts';
 
 // What the agent is told that specifies or decomposes.
 

@@ -3,14 +3,12 @@
 import { z } from 'zod';
 import { listOf, text } from '../../contract/input.ts';
 import { CheckInput, line, Plan } from '../../contract/plan.ts';
-import type { Check } from '../../contract/receipt.ts';
-import { checkText, commandsOf } from '../../contract/receipt.ts';
+import { type Check, checkText, commandsOf } from '../../contract/receipt.ts';
 import type { Metadata } from '../../contract/task.ts';
 import type { ToolResult } from '../../engine/sessions/entry.ts';
 import { ToolError } from '../../engine/sessions/tool-error.ts';
 import { LooseCheck, parsed, withoutNulls } from '../../engine/tools/loose-input.ts';
-import type { Tool, ToolContext } from '../../engine/tools/tool.ts';
-import { defineTool } from '../../engine/tools/tool.ts';
+import { defineTool, type Tool, type ToolContext } from '../../engine/tools/tool.ts';
 import { slug } from '../../engine/workspaces/branch.ts';
 import type { Database } from '../../platform/db/database.ts';
 import { quoted } from '../../platform/shell/programs.ts';

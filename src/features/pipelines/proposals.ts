@@ -4,8 +4,7 @@ import type { Unrendered } from '../../contract/text.ts';
 import { nothingSpent, spentBy } from '../../engine/budgets/ledger.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { getRun } from '../../engine/runs/queries.ts';
-import type { Run } from '../../engine/runs/run.ts';
-import { CHAT_LANE } from '../../engine/runs/run.ts';
+import { CHAT_LANE, type Run } from '../../engine/runs/run.ts';
 import type { RunSpec } from '../../engine/runs/spec.ts';
 import { waitingView } from '../../engine/runs/standing.ts';
 import { scratchSpec } from '../../engine/workspaces/scratch.ts';
@@ -13,14 +12,12 @@ import { isoTime } from '../../platform/clock.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
 import { newRowId } from '../../platform/ids.ts';
 import type { Agents } from '../agents/agents.ts';
-import type { Boards } from '../boards/boards.ts';
-import { boardWorkspace } from '../boards/boards.ts';
+import { type Boards, boardWorkspace } from '../boards/boards.ts';
 import { refuseToDecompose } from '../plans/decomposition.ts';
 import { parentsOf } from '../tasks/links.ts';
 import { getTask } from '../tasks/tasks.ts';
 import { say } from './phrases.ts';
-import type { PlannerWork } from './planner.ts';
-import { wishText } from './planner.ts';
+import { type PlannerWork, wishText } from './planner.ts';
 import type { ProposalRow } from './tables.ts';
 
 // Specify and Decompose. A proposal is a run, paid for by its card or else by the board, and it waits for a person to take it up.
@@ -57,7 +54,10 @@ export class Proposals {
 
     const comments = task ? await events.list(tx, { taskId: task.id, kinds: ['COMMENTED'], limit: 100 }) : [];
     const brief = wishText({
-      ...{ proposes: kind, text, task, board },
+      proposes: kind,
+      text,
+      task,
+      board,
       parents: task ? await parentsOf(tx, task.id) : [],
       comments: comments.flatMap((event) => (event.kind === 'COMMENTED' ? event.data.text : [])),
       agents: this.agents.discoverableBy(this.agents.defaultId),
@@ -108,18 +108,18 @@ export class Proposals {
     const claim = outcome?.status === 'completed' ? outcome.claim : undefined;
     const { task = null, plan = null } = (claim?.metadata ?? {}) as Partial<Unrendered<Proposal>>;
     return {
-      ...{
-        id,
-        board_id,
-        task_id: run.taskId,
-        kind: (spec.work as PlannerWork).proposes,
-        title: spec.title,
-        state: stateOf(run),
-      },
+      id,
+      board_id,
+      task_id: run.taskId,
+      kind: (spec.work as PlannerWork).proposes,
+      title: spec.title,
+      state: stateOf(run),
       activity: run.status === 'running' ? (run.activity ?? { action: 'preparing', detail: '' }) : null,
       waiting: waitingView(wait),
       error: outcome?.status === 'failed' ? outcome.error : (wait?.error ?? null),
-      ...{ task, plan, notes: claim?.summary ?? '' },
+      task,
+      plan,
+      notes: claim?.summary ?? '',
       spent: (await spentBy(reader, 'run_id', [run_id])).get(run_id) ?? nothingSpent,
       created_at: isoTime(created_at),
     };

@@ -5,13 +5,11 @@ import { z } from 'zod';
 import { problemOf } from '../../contract/errors.ts';
 import { findCycle } from '../../contract/graph.ts';
 import { choice, complain, fields, listOf, saying, suggest, text } from '../../contract/input.ts';
-import type { Question } from '../../contract/pipeline.ts';
-import { questionTypes } from '../../contract/pipeline.ts';
+import { type Question, questionTypes } from '../../contract/pipeline.ts';
 import { line, planFields, refuseIdleFields, SkillList, taskFields, taskKeyHints } from '../../contract/plan.ts';
 import { checkText, commandsOf } from '../../contract/receipt.ts';
 import type { Text } from '../../contract/text.ts';
-import type { TextFile } from '../../platform/config/frontmatter.ts';
-import { parseFrontmatter } from '../../platform/config/frontmatter.ts';
+import { parseFrontmatter, type TextFile } from '../../platform/config/frontmatter.ts';
 import { skillKeys } from '../skills/skills.ts';
 import { say } from './phrases.ts';
 import { fillCommand, ID } from './placeholders.ts';
@@ -183,7 +181,9 @@ export function parseTemplate(file: TextFile) {
   const stem = basename(file.path, extname(file.path));
   return {
     name: name ?? (stem.toLowerCase() === 'skill' ? basename(dirname(resolve(file.path))) : stem),
-    ...{ description, groups, settings },
+    description,
+    groups,
+    settings,
     questions: groups.flatMap(({ questions }) => questions),
     roles: [...roles.values()],
     variants: variants

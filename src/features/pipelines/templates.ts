@@ -4,20 +4,17 @@ import { MusterError, wordsOf } from '../../contract/errors.ts';
 import { invalidInput, suggest } from '../../contract/input.ts';
 import type { Language } from '../../contract/language.ts';
 import type { Choices, Template } from '../../contract/pipeline.ts';
-import type { BrokenFile } from '../../contract/skill.ts';
-import { findNamed, foldedName } from '../../contract/skill.ts';
+import { type BrokenFile, findNamed, foldedName } from '../../contract/skill.ts';
 import type { Unrendered } from '../../contract/text.ts';
 import { readText } from '../../platform/config/document.ts';
 import type { TextFile } from '../../platform/config/frontmatter.ts';
 import type { Agents } from '../agents/agents.ts';
-import type { Skills } from '../skills/skills.ts';
-import { missingSkillWarnings } from '../skills/skills.ts';
+import { missingSkillWarnings, type Skills } from '../skills/skills.ts';
 import { neededBy, readAnswers, slipsIn } from './answers.ts';
 import { expand } from './expand.ts';
 import { say } from './phrases.ts';
 import { proposeAgent } from './roles.ts';
-import type { TemplateFile } from './template-file.ts';
-import { parseTemplate } from './template-file.ts';
+import { parseTemplate, type TemplateFile } from './template-file.ts';
 import { translated } from './translation.ts';
 // Finding templates, and making a plan of one.
 

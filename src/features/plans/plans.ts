@@ -12,8 +12,7 @@ import type { Engine } from '../../engine/engine.ts';
 import { inBatches } from '../../platform/db/schema.ts';
 import { newId } from '../../platform/ids.ts';
 import { chooseSandbox } from '../../platform/shell/sandbox.ts';
-import type { BoardRecord } from '../boards/boards.ts';
-import { isAtRest } from '../boards/boards.ts';
+import { type BoardRecord, isAtRest } from '../boards/boards.ts';
 import { refuseUnreachable } from '../boards/destination.ts';
 import { startWarnings } from '../boards/start-warnings.ts';
 import { missingSkillWarnings } from '../skills/skills.ts';
@@ -33,8 +32,7 @@ import { getTask, startedTaskIds, type TaskRecord, tasksOfPlan } from '../tasks/
 import { parentsHandedDown } from './decomposition.ts';
 import { say } from './phrases.ts';
 import { revise } from './revision.ts';
-import type { PlanStep } from './steps.ts';
-import { planStepsOn } from './steps.ts';
+import { type PlanStep, planStepsOn } from './steps.ts';
 import { chooseTarget, resumeWarnings } from './warnings.ts';
 
 export interface SubmitOptions {

@@ -2,12 +2,10 @@
 
 import { isDeepStrictEqual } from 'node:util';
 import type { Language } from '../../contract/language.ts';
-import type { Plan } from '../../contract/plan.ts';
-import { GOAL_KEY } from '../../contract/plan.ts';
+import { GOAL_KEY, type Plan } from '../../contract/plan.ts';
 import type { Text } from '../../contract/text.ts';
 import { newRowId } from '../../platform/ids.ts';
-import type { Inherited } from '../tasks/editing.ts';
-import { differences, specFrom } from '../tasks/editing.ts';
+import { differences, type Inherited, specFrom } from '../tasks/editing.ts';
 import { isDone } from '../tasks/facts.ts';
 import type { PlanRecord } from '../tasks/plan-records.ts';
 import type { TaskSpec } from '../tasks/tables.ts';

@@ -4,8 +4,7 @@ import type { Tx } from '../../platform/db/database.ts';
 import { isDone } from '../tasks/facts.ts';
 import type { TaskServices } from '../tasks/feature.ts';
 import type { TaskSpec } from '../tasks/tables.ts';
-import type { TaskRecord } from '../tasks/tasks.ts';
-import { getTask, updateTask } from '../tasks/tasks.ts';
+import { getTask, type TaskRecord, updateTask } from '../tasks/tasks.ts';
 
 // What submitting a plan does to its tasks, as the steps of a bulk change.
 

@@ -20,7 +20,8 @@ export interface SharedFile {
 }
 
 export const sharedFile = (content: Buffer, mode: number): SharedFile => ({
-  ...{ content, mode: mode & 0o777 },
+  content,
+  mode: mode & 0o777,
   hash: createHash('sha256')
     .update(content)
     .update(String(mode & 0o100))
@@ -45,7 +46,9 @@ export class HomeFiles {
   async readAll(): Promise<Map<string, SharedFile>> {
     const instructions = workspaceFiles.map((name) => `agents/*/workspace/${name}`);
     const paths = await glob(['agents/default.txt', 'agents/*/agent.json', ...instructions, 'skills/**'], {
-      ...{ cwd: this.home.data, dot: true, caseSensitiveMatch: false },
+      cwd: this.home.data,
+      dot: true,
+      caseSensitiveMatch: false,
       ignore: ['agents/.*/**', '**/.git/**', '**/node_modules/**', '**/.venv/**'],
     });
     const files = new Map<string, SharedFile>();

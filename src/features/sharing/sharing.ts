@@ -10,8 +10,7 @@ import type { Engine } from '../../engine/engine.ts';
 import { readDocument } from '../../platform/config/document.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { Locks } from '../../platform/locks.ts';
-import type { SharedFile } from './home-files.ts';
-import { HomeFiles, isInstructionFile, setAside, sharedFile } from './home-files.ts';
+import { HomeFiles, isInstructionFile, type SharedFile, setAside, sharedFile } from './home-files.ts';
 
 const SETTINGS = 'shared-config.json';
 

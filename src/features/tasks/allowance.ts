@@ -1,7 +1,6 @@
 // What a task may use: its own budget first, then its plan's, its agent's and its board's.
 
-import type { Budget } from '../../contract/budget.ts';
-import { limitsFrom } from '../../contract/budget.ts';
+import { type Budget, limitsFrom } from '../../contract/budget.ts';
 import { ifUsable } from '../../contract/errors.ts';
 import { criteriaOf } from '../../contract/receipt.ts';
 import type { Text } from '../../contract/text.ts';
@@ -12,8 +11,7 @@ import type { Engine } from '../../engine/engine.ts';
 import type { Allowance } from '../../engine/runs/hooks.ts';
 import type { Reader } from '../../platform/db/database.ts';
 import { hasPrice } from '../../platform/models/usage.ts';
-import type { Around } from './destination.ts';
-import { planAndBoardOf } from './destination.ts';
+import { type Around, planAndBoardOf } from './destination.ts';
 import { say } from './phrases.ts';
 import type { TaskRecord } from './tasks.ts';
 

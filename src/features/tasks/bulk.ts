@@ -6,8 +6,7 @@ import type { Reader, Tx } from '../../platform/db/database.ts';
 import { fromJson, inBatches, toJson } from '../../platform/db/schema.ts';
 import { Locks } from '../../platform/locks.ts';
 import type { Platform } from '../../platform/platform.ts';
-import type { Service } from '../../platform/services.ts';
-import { every } from '../../platform/services.ts';
+import { every, type Service } from '../../platform/services.ts';
 
 const STEPS_A_BATCH = 40;
 const ROWS_A_STATEMENT = 100;

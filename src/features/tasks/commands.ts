@@ -4,10 +4,8 @@ import { type ErrorInfo, errorInfo, MusterError } from '../../contract/errors.ts
 import { about } from '../../contract/input.ts';
 import { commandSources, type Refusal, refusalOf, statusName, type TaskCommand } from '../../contract/moves.ts';
 import type { CancelStrategy } from '../../contract/sub-agent.ts';
-import type { Review } from '../../contract/task.ts';
-import { isStarted } from '../../contract/task.ts';
-import type { Text, Unrendered } from '../../contract/text.ts';
-import { verbatim } from '../../contract/text.ts';
+import { isStarted, type Review } from '../../contract/task.ts';
+import { type Text, type Unrendered, verbatim } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { cancelRun, tryAgain } from '../../engine/worker/control.ts';
 import type { Tx } from '../../platform/db/database.ts';

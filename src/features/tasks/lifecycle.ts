@@ -28,8 +28,7 @@ import { childrenOf, hasUnfinishedParent, parentsOf } from './links.ts';
 import { getPlan } from './plan-records.ts';
 import { isAttempt, runSpecFor, workspaceFor } from './run-spec.ts';
 import type { TaskState } from './tables.ts';
-import type { TaskRecord } from './tasks.ts';
-import { oneByOne, updateTask } from './tasks.ts';
+import { oneByOne, type TaskRecord, updateTask } from './tasks.ts';
 
 const MOST_COMMENTS = 1000;
 

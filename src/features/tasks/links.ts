@@ -1,9 +1,7 @@
 import type { Reader, Tx } from '../../platform/db/database.ts';
 import { prepared } from '../../platform/db/prepared.ts';
-import type { Tables } from '../../platform/db/schema.ts';
-import { inBatches } from '../../platform/db/schema.ts';
-import type { TaskRecord } from './tasks.ts';
-import { TASK_COLUMNS, taskFromRow } from './tasks.ts';
+import { inBatches, type Tables } from '../../platform/db/schema.ts';
+import { TASK_COLUMNS, type TaskRecord, taskFromRow } from './tasks.ts';
 
 // The dependencies between tasks.
 

@@ -8,8 +8,7 @@ import type { Tx } from '../../platform/db/database.ts';
 import type { LandingQueue } from './landing/queue.ts';
 import { addTarget } from './landing/targets.ts';
 import type { Lifecycle } from './lifecycle.ts';
-import type { TaskRecord } from './tasks.ts';
-import { getTask, updateTask } from './tasks.ts';
+import { getTask, type TaskRecord, updateTask } from './tasks.ts';
 
 // What follows for a task from a change to one of its runs.
 
@@ -61,8 +60,14 @@ export class Outcomes {
     const seenConcerns = task.state.concerns;
     await updateTask(tx, task, {
       state: {
-        ...{ attemptIsOpen: false, failuresInARow: 0, error: null, commit, branch, hasChanges: !!hasChanges },
-        ...{ result: claim.summary, metadata: { ...task.state.metadata, ...claim.metadata } },
+        attemptIsOpen: false,
+        failuresInARow: 0,
+        error: null,
+        commit,
+        branch,
+        hasChanges: !!hasChanges,
+        result: claim.summary,
+        metadata: { ...task.state.metadata, ...claim.metadata },
         builtOn: spec.recheck ? task.state.builtOn : spec.workspace.parents.map((parent) => parent.commit),
         recheck: null,
         before: null,

@@ -9,8 +9,7 @@ import { outdatedParents } from './facts.ts';
 import type { Lifecycle } from './lifecycle.ts';
 import { childrenOf, hasUnfinishedParent, parentsOf, relativesOf } from './links.ts';
 import { say } from './phrases.ts';
-import type { TaskRecord } from './tasks.ts';
-import { updateTask } from './tasks.ts';
+import { type TaskRecord, updateTask } from './tasks.ts';
 
 // What a person can make of a result, besides landing it or asking for changes.
 

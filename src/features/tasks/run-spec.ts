@@ -5,8 +5,7 @@ import type { Gate, ModelWork, ParentWork, RunSpec, WorkspaceSpec } from '../../
 import { slug } from '../../engine/workspaces/branch.ts';
 import { scratchSpec } from '../../engine/workspaces/scratch.ts';
 import { fenced } from '../../platform/models/prompt-text.ts';
-import type { BoardRecord } from '../boards/boards.ts';
-import { boardWorkspace } from '../boards/boards.ts';
+import { type BoardRecord, boardWorkspace } from '../boards/boards.ts';
 import { workedInPlace } from './facts.ts';
 import type { LandingWork } from './landing/work.ts';
 import type { PlanRecord } from './plan-records.ts';

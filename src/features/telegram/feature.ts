@@ -1,6 +1,5 @@
 import type { Handlers } from '../../contract/handlers.ts';
-import type { Notifications } from '../../contract/notices.ts';
-import { noticeKinds } from '../../contract/notices.ts';
+import { type Notifications, noticeKinds } from '../../contract/notices.ts';
 import type { Unrendered } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { defineFeature } from '../../engine/feature.ts';
@@ -52,21 +51,18 @@ function notificationRoutes(engine: Engine, telegram: TelegramSender, listener: 
     return {
       language: telegram.language,
       webhook: {
-        ...{
-          is_on: webhook.isOn,
-          url: webhook.settings?.url ?? '',
-          events: webhook.settings?.events ?? [...noticeKinds],
-        },
-        ...{ has_secret: !!webhook.secret, problem: (webhook.isOn && outbox.problems.get(webhook.name)) || null },
+        is_on: webhook.isOn,
+        url: webhook.settings?.url ?? '',
+        events: webhook.settings?.events ?? [...noticeKinds],
+        has_secret: !!webhook.secret,
+        problem: (webhook.isOn && outbox.problems.get(webhook.name)) || null,
       },
       telegram: {
-        ...{
-          is_on: !!telegram.settings,
-          allowed_senders,
-          events,
-          has_secret: !!telegram.token,
-          bot: bot?.username ?? null,
-        },
+        is_on: !!telegram.settings,
+        allowed_senders,
+        events,
+        has_secret: !!telegram.token,
+        bot: bot?.username ?? null,
         problem: lacksToken || (problem ?? outbox.problems.get(telegram.name) ?? null),
         strangers: strangers.filter(({ id }) => !allowed_senders.includes(id)),
       },

@@ -1,20 +1,17 @@
 // What Muster sends through Telegram. All of it is plain text, so nothing that a model wrote becomes markup.
 
 import type { Api } from 'grammy';
-import type { Approval } from '../../contract/approval.ts';
-import { approvalText } from '../../contract/approval.ts';
+import { type Approval, approvalText } from '../../contract/approval.ts';
 import { wordsOf } from '../../contract/errors.ts';
 import type { MusterEvent } from '../../contract/events.ts';
 import type { Language } from '../../contract/language.ts';
-import type { Text, Unrendered } from '../../contract/text.ts';
-import { paragraphs, render, sentences, verbatim } from '../../contract/text.ts';
+import { paragraphs, render, sentences, type Text, type Unrendered, verbatim } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { toJson } from '../../platform/db/schema.ts';
 import { proxiedFetch } from '../../platform/network/proxy.ts';
 import { headlineOf, newsOf } from '../notices/news.ts';
-import type { ChannelSender } from '../notices/outbox.ts';
-import { Undelivered } from '../notices/outbox.ts';
+import { type ChannelSender, Undelivered } from '../notices/outbox.ts';
 import { secretOf } from '../notices/secrets.ts';
 import { say } from './phrases.ts';
 

@@ -1,5 +1,4 @@
-import type { Command } from 'commander';
-import { Option } from 'commander';
+import { type Command, Option } from 'commander';
 import type { Env } from '../../platform/config/home.ts';
 import { t } from './language.ts';
 import { commaSeparated, exitWith, json, repeated } from './options.ts';

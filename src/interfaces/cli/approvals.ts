@@ -1,5 +1,4 @@
-import type { Approval, Decision } from '../../contract/approval.ts';
-import { approvalText, readDecision } from '../../contract/approval.ts';
+import { type Approval, approvalText, type Decision, readDecision } from '../../contract/approval.ts';
 import { MusterError } from '../../contract/errors.ts';
 import type { Env } from '../../platform/config/home.ts';
 import { withClient } from './connection.ts';

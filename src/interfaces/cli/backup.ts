@@ -2,11 +2,9 @@
 
 import { migrations, openApp } from '../../app.ts';
 import { MusterError } from '../../contract/errors.ts';
-import type { Exported } from '../../features/backup/export.ts';
-import { exportHome } from '../../features/backup/export.ts';
+import { type Exported, exportHome } from '../../features/backup/export.ts';
 import { importHome } from '../../features/backup/import.ts';
-import type { Env } from '../../platform/config/home.ts';
-import { Home } from '../../platform/config/home.ts';
+import { type Env, Home } from '../../platform/config/home.ts';
 import { openDatabase } from '../../platform/db/open.ts';
 import { tryFileLock } from '../../platform/db/sqlite.ts';
 import { printable, printJson, Terminal } from './format.ts';

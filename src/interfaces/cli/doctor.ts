@@ -41,8 +41,13 @@ async function examineSandbox(file: ConfigFile<Config>, env: Env): Promise<Findi
   const [config, support] = [file.lastValid, await probeSandbox(env)];
   const kind = chooseSandbox(config, support);
   const faults = await trySandbox({
-    ...{ home: new Home(env), env, config: file, clock: systemClock, drafts: new Drafts() },
-    ...{ skillsIn: () => [], sandboxSupport: async () => support },
+    home: new Home(env),
+    env,
+    config: file,
+    clock: systemClock,
+    drafts: new Drafts(),
+    skillsIn: () => [],
+    sandboxSupport: async () => support,
   });
   const { status, message } = describeSandbox(config, kind, support);
   const lastResort =

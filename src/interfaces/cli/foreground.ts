@@ -1,13 +1,10 @@
-import type { Client } from '../../contract/client.ts';
-import { ConnectionLost } from '../../contract/client.ts';
+import { type Client, ConnectionLost } from '../../contract/client.ts';
 import { MusterError } from '../../contract/errors.ts';
 import type { Task } from '../../contract/task.ts';
 import type { Env } from '../../platform/config/home.ts';
 import { askAbout } from './approvals.ts';
-import type { Connection } from './connection.ts';
-import { awaitOwner, connect } from './connection.ts';
-import type { Followed } from './follow.ts';
-import { followTasks } from './follow.ts';
+import { awaitOwner, type Connection, connect } from './connection.ts';
+import { type Followed, followTasks } from './follow.ts';
 import type { Terminal } from './format.ts';
 import { t } from './language.ts';
 import { showProgress } from './progress.ts';

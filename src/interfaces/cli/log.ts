@@ -1,7 +1,6 @@
 // Structured logs: one JSON object a line, on standard output.
 import { pino } from 'pino';
-import type { ErrorInfo } from '../../contract/errors.ts';
-import { messageOf } from '../../contract/errors.ts';
+import { type ErrorInfo, messageOf } from '../../contract/errors.ts';
 import type { EventKind } from '../../contract/events.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { explanationOf } from '../../platform/faults.ts';

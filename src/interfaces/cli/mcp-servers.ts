@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { withNothingHidden } from '../../contract/approval.ts';
-import type { McpServer } from '../../contract/mcp.ts';
-import { PROJECT_MCP_FILES } from '../../contract/mcp.ts';
+import { type McpServer, PROJECT_MCP_FILES } from '../../contract/mcp.ts';
 import type { Env } from '../../platform/config/home.ts';
 import { withClient } from './connection.ts';
 import { indent, oneLine, printable, printJson, shellWord, Terminal } from './format.ts';

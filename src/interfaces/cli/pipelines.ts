@@ -7,8 +7,7 @@ import { MusterError } from '../../contract/errors.ts';
 import { located, suggest } from '../../contract/input.ts';
 import type { Template } from '../../contract/pipeline.ts';
 import type { Plan } from '../../contract/plan.ts';
-import type { BrokenFile, Skill } from '../../contract/skill.ts';
-import { findNamed } from '../../contract/skill.ts';
+import { type BrokenFile, findNamed, type Skill } from '../../contract/skill.ts';
 import type { Task } from '../../contract/task.ts';
 import { lines, verbatim } from '../../contract/text.ts';
 import { skillFileIn } from '../../features/skills/skills.ts';
@@ -19,8 +18,7 @@ import { withClient } from './connection.ts';
 import { indent, oneLine, pad, printable, printJson, shellWord, Terminal, widest } from './format.ts';
 import { shown, t } from './language.ts';
 import { findTask } from './lookup.ts';
-import type { RunOptions } from './run.ts';
-import { workPlan } from './run.ts';
+import { type RunOptions, workPlan } from './run.ts';
 import { word } from './words.ts';
 
 interface Options {

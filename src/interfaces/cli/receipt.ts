@@ -1,5 +1,4 @@
-import type { CheckResult, Verdict } from '../../contract/receipt.ts';
-import { caveatText, checkText, resolvedText } from '../../contract/receipt.ts';
+import { type CheckResult, caveatText, checkText, resolvedText, type Verdict } from '../../contract/receipt.ts';
 import type { Task } from '../../contract/task.ts';
 import { indent, oneLine, spentText } from './format.ts';
 import { shown, t } from './language.ts';

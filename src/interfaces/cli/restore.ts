@@ -22,8 +22,10 @@ interface Options {
 
 function list(home: Home, { json }: Options): number {
   const copies = listCopies(home).map(({ path, madeAt, reason }) => ({
-    ...{ path, reason },
-    ...{ made_at: isoTime(madeAt), bytes: statSync(path).size },
+    path,
+    reason,
+    made_at: isoTime(madeAt),
+    bytes: statSync(path).size,
   }));
   const lines = copies.map(({ path, bytes }) => `  ${pad(basename(path), 30)} ${(bytes / 1e6).toFixed(1)} MB`);
   if (json) printJson({ copies });

@@ -44,7 +44,10 @@ export async function serve(options: ServeOptions, env: Env): Promise<number> {
   const closed = new AbortController();
   const stop = stopSignal();
   const { app, owner, close } = await connect(env, {
-    ...{ host, slots, url, ...(logs && { onFault: logs.onFault }) },
+    host,
+    slots,
+    url,
+    ...(logs && { onFault: logs.onFault }),
     ports: port === undefined ? [USUAL_PORT, 0] : [port],
   });
   if (!app || !owner) {

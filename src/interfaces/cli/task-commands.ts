@@ -1,8 +1,7 @@
 import { type Command, Option } from 'commander';
 import type { Env } from '../../platform/config/home.ts';
 import { t } from './language.ts';
-import type { Move } from './options.ts';
-import { board, commaSeparated, exitWith, json, repeated } from './options.ts';
+import { board, commaSeparated, exitWith, json, type Move, repeated } from './options.ts';
 
 const moves: Record<Move, { does: string; message?: string }> = {
   start: {

@@ -2,12 +2,10 @@
 
 import { once } from 'node:events';
 import { Hono } from 'hono';
-import type { App } from '../../app.ts';
-import { openApp } from '../../app.ts';
+import { type App, openApp } from '../../app.ts';
 import { MusterError } from '../../contract/errors.ts';
 import type { Worker } from '../../engine/worker/worker.ts';
-import type { Env } from '../../platform/config/home.ts';
-import { Home } from '../../platform/config/home.ts';
+import { type Env, Home } from '../../platform/config/home.ts';
 import { tryFileLock } from '../../platform/db/sqlite.ts';
 import { gitProblem } from '../../platform/git/git.ts';
 import { sandboxWarning } from '../../platform/shell/sandbox.ts';

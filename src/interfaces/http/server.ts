@@ -101,7 +101,10 @@ export async function listen(home: Home, { host = '127.0.0.1', ports = [0], url 
   const { port, close } = await bind(async (request, env) => (await site).fetch(request, env), host, ports);
   const isEverywhere = EVERY_ADDRESS.includes(host);
   return {
-    ...{ url: urlOf(isEverywhere ? '127.0.0.1' : host, port), token, serve, close },
+    url: urlOf(isEverywhere ? '127.0.0.1' : host, port),
+    token,
+    serve,
+    close,
     git: { url: url?.replace(/\/+$/, '') ?? urlOf(isEverywhere ? hostname() : host, port), token: gitToken },
   };
 }

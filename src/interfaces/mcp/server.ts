@@ -11,8 +11,7 @@ import type { Client } from '../../contract/client.ts';
 import { messageOf } from '../../contract/errors.ts';
 import { parseInput } from '../../contract/input.ts';
 import { Plan, priorities } from '../../contract/plan.ts';
-import type { Task } from '../../contract/task.ts';
-import { statuses } from '../../contract/task.ts';
+import { statuses, type Task } from '../../contract/task.ts';
 import { parseText } from '../../platform/config/document.ts';
 import type { Env } from '../../platform/config/home.ts';
 import { Locks } from '../../platform/locks.ts';
@@ -130,13 +129,11 @@ export async function serveMcp(env: Env): Promise<number> {
     'create_task',
     "Add one task to a board's backlog, or start it.",
     {
-      ...{
-        board: BoardName,
-        title: z.string(),
-        description: z.string().optional(),
-        agent: z.string().optional(),
-        priority: z.enum(priorities).optional(),
-      },
+      board: BoardName,
+      title: z.string(),
+      description: z.string().optional(),
+      agent: z.string().optional(),
+      priority: z.enum(priorities).optional(),
       checks: z.array(z.string()).optional().describe("Shell commands that must pass. Default: the board's."),
       after: z.array(named('A task that it waits for')).optional(),
       start: z.boolean().optional(),

@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { stampOf } from '../config/config-file.ts';
-import type { Env } from '../config/home.ts';
-import { expandHome, userHome } from '../config/home.ts';
+import { type Env, expandHome, userHome } from '../config/home.ts';
 import { Memo } from '../memo.ts';
 import { withoutLogins } from '../shell/environment.ts';
 import { git, splitOutput } from './git.ts';

@@ -1,7 +1,6 @@
 // git reports what a large or partial repository lacks in words that give neither the cause nor the remedy.
 
-import type { Text } from '../../contract/text.ts';
-import { lines, verbatim } from '../../contract/text.ts';
+import { lines, type Text, verbatim } from '../../contract/text.ts';
 import { withoutLogins } from '../shell/environment.ts';
 import { say } from './phrases.ts';
 

@@ -1,6 +1,5 @@
 import { MusterError } from '../../contract/errors.ts';
-import type { Text } from '../../contract/text.ts';
-import { verbatim } from '../../contract/text.ts';
+import { type Text, verbatim } from '../../contract/text.ts';
 import { withoutLogins } from '../shell/environment.ts';
 import { explained } from './failure.ts';
 import { splitOutput } from './git.ts';

@@ -18,7 +18,8 @@ async function talkTo(repository: Repository, { token, cwd }: Remote, args: stri
   const options = networkOptions(repository, signal);
   // In the environment, since anyone can read a command line.
   const login = token && {
-    ...{ GIT_CONFIG_COUNT: '1', GIT_CONFIG_KEY_0: 'http.extraHeader' },
+    GIT_CONFIG_COUNT: '1',
+    GIT_CONFIG_KEY_0: 'http.extraHeader',
     GIT_CONFIG_VALUE_0: `Authorization: Bearer ${token}`,
   };
   const { code, stderr } = await repository.git(args, {

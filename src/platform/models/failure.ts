@@ -1,8 +1,7 @@
 // Sorts the many ways in which providers fail into the few that Muster treats differently.
 
 import { WordedError } from '../../contract/errors.ts';
-import type { Text } from '../../contract/text.ts';
-import { verbatim } from '../../contract/text.ts';
+import { type Text, verbatim } from '../../contract/text.ts';
 import type { Model } from './catalog.ts';
 import { type ErrorFacts, readErrorAnswer } from './error-answer.ts';
 import { say } from './phrases.ts';

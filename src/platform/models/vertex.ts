@@ -58,14 +58,20 @@ export async function vertexClient(model: Model, { env, fetch }: Wire): Promise<
   if (!model.id.startsWith('claude')) {
     const { GoogleGenerativeAILanguageModel } = await import('@ai-sdk/google/internal');
     return new GoogleGenerativeAILanguageModel(model.id, {
-      ...{ provider: 'google.vertex.chat', baseURL: `${root}/publishers/google` },
-      ...{ headers, fetch, generateId: () => '' },
+      provider: 'google.vertex.chat',
+      baseURL: `${root}/publishers/google`,
+      headers,
+      fetch,
+      generateId: () => '',
     });
   }
   if (!credentials) throw new KnownFailure('no_such_model', say.vertexNeedsCredentials({ id: model.id }), true);
   const { AnthropicMessagesLanguageModel } = await import('@ai-sdk/anthropic/internal');
   return new AnthropicMessagesLanguageModel(model.id, {
-    ...{ provider: 'anthropic.messages', baseURL: root, headers, fetch },
+    provider: 'anthropic.messages',
+    baseURL: root,
+    headers,
+    fetch,
     buildRequestUrl: () => `${root}/publishers/anthropic/models/${model.id}:streamRawPredict`,
     transformRequestBody: ({ model: _, ...body }) => ({ ...body, anthropic_version: 'vertex-2023-10-16' }),
     supportsStrictTools: false,

@@ -38,8 +38,11 @@ export class Wire {
   async send(url: string, { method, headers: sent, body, signal }: Init): Promise<Answer> {
     const { undici, dispatcher } = await proxied(this.env);
     const response = await undici.request(url, {
-      ...{ dispatcher, method, signal },
-      ...{ headers: sent as Record<string, string>, body: body as string },
+      dispatcher,
+      method,
+      signal,
+      headers: sent as Record<string, string>,
+      body: body as string,
     });
     const headers = Object.fromEntries(Object.entries(response.headers).map(([name, value]) => [name, String(value)]));
     const rest = this.#watched(response.body);

@@ -1,6 +1,5 @@
 import { MusterError } from '../../contract/errors.ts';
-import type { Text } from '../../contract/text.ts';
-import { sentences } from '../../contract/text.ts';
+import { sentences, type Text } from '../../contract/text.ts';
 import { say } from './phrases.ts';
 
 /** The machine cannot run commands as it should. `fact` is for `muster doctor` itself, to which the message points. */

@@ -2,8 +2,7 @@
 
 import { accessSync, constants, existsSync, realpathSync, statSync } from 'node:fs';
 import { delimiter, dirname, isAbsolute, join } from 'node:path';
-import type { Env } from '../config/home.ts';
-import { expandHome } from '../config/home.ts';
+import { type Env, expandHome } from '../config/home.ts';
 
 export const quoted = (word: string) => `'${word.replaceAll("'", String.raw`'\''`)}'`;
 

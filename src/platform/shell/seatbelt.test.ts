@@ -127,8 +127,14 @@ test('a project and a home that lie in a shared folder are hidden by rules of th
     gitDir: join(root, 'main.git'),
   };
   const mounts = await workspaceMounts(new Workspace(own, spec, env), {
-    ...{ env, musterHome: join(root, 'home'), cache: join(own, 'cache'), home: join(own, 'home') },
-    ...{ requested: [], toolchains: [], readable: [], seesBeyondMounts: true },
+    env,
+    musterHome: join(root, 'home'),
+    cache: join(own, 'cache'),
+    home: join(own, 'home'),
+    requested: [],
+    toolchains: [],
+    readable: [],
+    seesBeyondMounts: true,
   });
   const shared = (path: string) => path.replace(root, '/private/tmp/x');
   const allows = reading({ ...bounds, mounts: mounts.map((mount) => ({ ...mount, path: shared(mount.path) })) });

@@ -40,7 +40,8 @@ test('a worker with only a key gets the agent, skills, settings and files, and i
   onTestFinished(() => stop.abort());
   client.follow(0, stop.signal, { onEvent() {}, onDraft: ({ text }) => drafts.push(text) }).catch(() => {});
   await submit({
-    ...{ land: 'auto', copy: ['.env'] },
+    land: 'auto',
+    copy: ['.env'],
     tasks: [
       { key: 'verse', agent: 'poet', checks: ['test -f verse.txt', { semantic: 'It rhymes.' }] },
       { key: 'copy', after: ['verse'], run: 'cp verse.txt copy.txt' },

@@ -40,7 +40,10 @@ test('a verifier has a fresh context, the real diff, and no way to change the wo
   expect(world.filesOf(card)).toEqual(['README.md', 'parse.js']);
   expect(world.git('-C', card.workspace, 'status', '--porcelain')).toBe('');
   expect(card.verification).toMatchObject({
-    ...{ passed: true, error_logs: '', sandbox: true, commit: card.commit },
+    passed: true,
+    error_logs: '',
+    sandbox: true,
+    commit: card.commit,
     verdicts: [
       {
         criterion: semantic.semantic,
@@ -180,18 +183,15 @@ test('changes to what judges the work are concerns, and other changes are not', 
   const scripts = (test: string, more = {}) => JSON.stringify({ scripts: { test }, ...more });
   const world = await createWorld({
     files: {
-      ...{
-        'package.json': scripts('sh scripts/all.sh'),
-        'scripts/all.sh': 'node judge.js data.txt\n',
-        'judge.js': '',
-        'data.txt': '',
-      },
-      ...{
-        'test/a.js': "test('a', run);\n",
-        'src/b.test.js': 'b\n',
-        'lib.rs': '#[test]\nfn c() {}\n',
-        'test/README.md': '',
-      },
+      'package.json': scripts('sh scripts/all.sh'),
+      'scripts/all.sh': 'node judge.js data.txt\n',
+      'judge.js': '',
+      'data.txt': '',
+
+      'test/a.js': "test('a', run);\n",
+      'src/b.test.js': 'b\n',
+      'lib.rs': '#[test]\nfn c() {}\n',
+      'test/README.md': '',
     },
   });
   const cases = {

@@ -58,12 +58,10 @@ async function outcome(isKilled: boolean) {
   return {
     kills,
     same: {
-      ...{
-        tasks,
-        tree: world.git('rev-parse', 'main^{tree}'),
-        history: world.git('log', '--format=%s', 'main'),
-        dirt: world.git('status', '-s'),
-      },
+      tasks,
+      tree: world.git('rev-parse', 'main^{tree}'),
+      history: world.git('log', '--format=%s', 'main'),
+      dirt: world.git('status', '-s'),
       once: await Promise.all(['DELEGATED', 'APPROVAL_REQUESTED', 'VERIFIED', 'LANDED'].map(count)),
     },
     repeated: world.model.requests.length - new Set(world.model.requests.map(({ brief, turn }) => brief + turn)).size,

@@ -27,13 +27,12 @@ test('a file that is not valid YAML loads, and what cannot be mapped is reported
     id: 'a-reviewer-whose-name-is-much-too-long-f',
     description: 'Use it when: code changed.\nExamples:\nuser: "Look at this"\nassistant: "I will"',
     system_prompt: '审查代码。\nBe brief.',
-    ...{
-      tools: ['read', 'find', 'bash'],
-      approve: ['bash'],
-      mcp: { '*': 'disable', db: 'allow' },
-      model: null,
-      allow_discovery: true,
-    },
+
+    tools: ['read', 'find', 'bash'],
+    approve: ['bash'],
+    mcp: { '*': 'disable', db: 'allow' },
+    model: null,
+    allow_discovery: true,
   });
   expect(notes).toEqual(
     [/Its id is/, /tool for NotebookEdit\./, /only some uses of bash/, /MCP servers.*db/, /"sonnet"/, /"color"/].map(

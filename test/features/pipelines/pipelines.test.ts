@@ -73,7 +73,11 @@ test('a template yields a plan in its own order, with one task an item and each 
   const { plan, warnings, skill_warnings } = await preview({ answers });
   expect(plan.tasks).toMatchObject([
     {
-      ...{ title: 'Into German', agent: 'translation', skills: ['glossary'], budget: { max_cost_usd: 1 }, after: [] },
+      title: 'Into German',
+      agent: 'translation',
+      skills: ['glossary'],
+      budget: { max_cost_usd: 1 },
+      after: [],
       description: `Translate ${TEXT} into German, in a Plain tone. Keep {braces}.\n\n## Who reads it\n\nChildren`,
     },
     { title: 'Into 中文 (简体)', skills: ['glossary', 'punctuation'] },

@@ -1,8 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { RequestError } from '@agentclientprotocol/sdk';
 import { MusterError } from '../../../contract/errors.ts';
-import type { Acp } from '../../../contract/outside.ts';
-import { DEFAULT_TURN_SECONDS } from '../../../contract/outside.ts';
+import { type Acp, DEFAULT_TURN_SECONDS } from '../../../contract/outside.ts';
 import { fenced, shorten } from '../../../platform/models/prompt-text.ts';
 import { assertBelowCaps, assertNoDollarCap, openOutsideTurn } from '../../budgets/reported.ts';
 import { Park } from '../../runs/lease.ts';

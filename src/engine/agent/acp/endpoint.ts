@@ -55,7 +55,9 @@ export async function openEndpoint(tools: Tool[], onCall: (name: string, input: 
       speaksHttp
         ? { type: 'http', name: SERVER_NAME, url, headers: [{ name: 'Authorization', value: authorization }] }
         : {
-            ...{ name: SERVER_NAME, command: process.execPath, args: ['-e', BRIDGE] },
+            name: SERVER_NAME,
+            command: process.execPath,
+            args: ['-e', BRIDGE],
             env: Object.entries({ MUSTER_MCP_URL: url, MUSTER_MCP_AUTHORIZATION: authorization }).map(
               ([name, value]) => ({ name, value }),
             ),

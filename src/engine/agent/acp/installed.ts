@@ -2,10 +2,8 @@
 
 import { readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Acp, Preset } from '../../../contract/outside.ts';
-import { presetOf } from '../../../contract/outside.ts';
-import type { Text } from '../../../contract/text.ts';
-import { verbatim } from '../../../contract/text.ts';
+import { type Acp, type Preset, presetOf } from '../../../contract/outside.ts';
+import { type Text, verbatim } from '../../../contract/text.ts';
 import type { Env } from '../../../platform/config/home.ts';
 import { findProgram } from '../../../platform/shell/programs.ts';
 import { say } from './phrases.ts';

@@ -26,7 +26,9 @@ export async function launch({ engine, workspace, run }: AgentContext, acp: Acp,
       folders.makePrivate(workspace);
     else folders.useUsers();
     const program = await Program.start(engine, workspace, run, {
-      ...{ name: 'agent', command: acp.command, args: acp.args ?? [] },
+      name: 'agent',
+      command: acp.command,
+      args: acp.args ?? [],
       // Muster's tools are on loopback.
       env: { NO_PROXY: proxySettings(env).noProxy.replace(/^,/, ''), ...passed, ...own, ...folders.variables },
       mounts: mountsFor(folders.others, 'write'),

@@ -47,8 +47,10 @@ const totalOf = ({ input, output }: Usage) => input + output;
 const sumOf = (usages: Usage[]) =>
   usages.reduce(
     (sum, each) => ({
-      ...{ input: sum.input + each.input, output: sum.output + each.output },
-      ...{ cacheRead: sum.cacheRead + each.cacheRead, cacheWrite: sum.cacheWrite + each.cacheWrite },
+      input: sum.input + each.input,
+      output: sum.output + each.output,
+      cacheRead: sum.cacheRead + each.cacheRead,
+      cacheWrite: sum.cacheWrite + each.cacheWrite,
       estimated: sum.estimated || each.estimated,
     }),
     noUsage,

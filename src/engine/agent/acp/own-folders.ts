@@ -4,15 +4,13 @@
 import { copyFileSync, existsSync, mkdirSync, readdirSync, realpathSync, symlinkSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Acp } from '../../../contract/outside.ts';
-import type { Env } from '../../../platform/config/home.ts';
-import { expandHome, userHome } from '../../../platform/config/home.ts';
+import { type Env, expandHome, userHome } from '../../../platform/config/home.ts';
 import { clearPlace } from '../../../platform/paths.ts';
 import type { Mount } from '../../../platform/shell/bounds.ts';
 import { mountsFor } from '../../workspaces/mounts.ts';
 import type { Workspace } from '../../workspaces/workspace.ts';
 import { LoginCopy, loginAt } from './login-copy.ts';
-import type { Folder } from './programs/habits.ts';
-import { habitsOf } from './programs/habits.ts';
+import { type Folder, habitsOf } from './programs/habits.ts';
 
 const usualPath = ({ place }: Folder, env: Env) => join(userHome(env), place);
 

@@ -9,8 +9,13 @@ import { habitsOf, programName } from './programs/habits.ts';
 
 /** Muster's tools for files, commands and the web, each with the kind of call that a program makes instead. */
 export const KIND_OF: Record<string, string> = {
-  ...{ read: 'read', grep: 'search', find: 'search' },
-  ...{ write: 'edit', edit: 'edit', bash: 'execute', web_fetch: 'fetch' },
+  read: 'read',
+  grep: 'search',
+  find: 'search',
+  write: 'edit',
+  edit: 'edit',
+  bash: 'execute',
+  web_fetch: 'fetch',
 };
 const READING = ['read', 'grep', 'find'];
 const CHANGING = ['write', 'edit', 'bash'];

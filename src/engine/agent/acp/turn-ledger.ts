@@ -68,9 +68,12 @@ export class TurnLedger {
   async close(tx: Tx, { context, settings }: StepContext, error?: Text): Promise<void> {
     const { usage } = this.meter;
     await context.lease.record(tx, 'MODEL_CALL_ENDED', {
-      ...{ model: settings.model.name, input_tokens: usage.input, output_tokens: usage.output },
+      model: settings.model.name,
+      input_tokens: usage.input,
+      output_tokens: usage.output,
       cost_usd: await countOutsideTurn(tx, this.ledgerId, usage, error !== undefined),
-      ...{ estimated: usage.estimated, error },
+      estimated: usage.estimated,
+      error,
     });
   }
 

@@ -20,8 +20,7 @@ import type { Ask } from '../../approvals/tables.ts';
 import { assertBelowCaps } from '../../budgets/reported.ts';
 import { Park } from '../../runs/lease.ts';
 import type { AssistantMessage, Call, Entry, OutsideSession, ToolResult } from '../../sessions/entry.ts';
-import type { Mail } from '../../sessions/inbox.ts';
-import { postMail, waitingMail } from '../../sessions/inbox.ts';
+import { type Mail, postMail, waitingMail } from '../../sessions/inbox.ts';
 import type { Session } from '../../sessions/session.ts';
 import { decisionOn } from '../asking.ts';
 import type { AgentContext } from '../context.ts';
@@ -272,12 +271,15 @@ export class Turn {
     if (!isAllowed) {
       const call = await this.#enter(own, shared);
       const ask: Ask = {
-        ...{ kind: 'tool', agent_id: settings.profile.id, title: context.run.spec.title, tool: call.name, options: [] },
-        ...{
-          input: { title: own.title, ...Object(own.rawInput) },
-          text: verbatim(detailOf(own, context.workspace.files)),
-          diff: diffOf(own),
-        },
+        kind: 'tool',
+        agent_id: settings.profile.id,
+        title: context.run.spec.title,
+        tool: call.name,
+        options: [],
+
+        input: { title: own.title, ...Object(own.rawInput) },
+        text: verbatim(detailOf(own, context.workspace.files)),
+        diff: diffOf(own),
       };
       isAllowed =
         call.state === 'awaiting' ? undefined : (this.answers.get(fingerprintOf(ask)) ?? standingAnswer(own, settings));

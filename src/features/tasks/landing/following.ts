@@ -14,11 +14,9 @@ import { destinationOf } from '../destination.ts';
 import type { Lifecycle } from '../lifecycle.ts';
 import { childrenOf, relativesOf } from '../links.ts';
 import type { Undone } from '../tables.ts';
-import type { TaskRecord } from '../tasks.ts';
-import { getTask, listTasks, updateTask } from '../tasks.ts';
+import { getTask, listTasks, type TaskRecord, updateTask } from '../tasks.ts';
 import type { LandingQueue } from './queue.ts';
-import type { Target } from './targets.ts';
-import { noteSeenTip, targetsOf } from './targets.ts';
+import { noteSeenTip, type Target, targetsOf } from './targets.ts';
 
 /** A completed task, as far as its target is concerned. */
 interface Work {

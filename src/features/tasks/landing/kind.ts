@@ -9,11 +9,9 @@ import type { Boards } from '../../boards/boards.ts';
 import { destinationProblem } from '../../boards/destination.ts';
 import { outdatedParents } from '../facts.ts';
 import type { Outcomes } from '../outcomes.ts';
-import type { TaskRecord } from '../tasks.ts';
-import { getTask } from '../tasks.ts';
+import { getTask, type TaskRecord } from '../tasks.ts';
 import { lastLook } from './last-look.ts';
-import type { Merged } from './merge.ts';
-import { mergeIntoTarget } from './merge.ts';
+import { type Merged, mergeIntoTarget } from './merge.ts';
 import { isBehind } from './merged-checks.ts';
 import { allBefore, carriedBy } from './order.ts';
 import { say } from './phrases.ts';
@@ -21,8 +19,7 @@ import { droppedFrom } from './pieces.ts';
 import type { PullRequests } from './pull-requests.ts';
 import type { LandingQueue } from './queue.ts';
 import { noteSeenTip } from './targets.ts';
-import type { Detour, LandingWork } from './work.ts';
-import { cannotLand } from './work.ts';
+import { cannotLand, type Detour, type LandingWork } from './work.ts';
 
 /** A pull request shows a branch's whole history, so that must hold nothing but the work. */
 async function propose(context: WorkspaceContext, task: TaskRecord, work: LandingWork): Promise<PullRequest | Detour> {

@@ -6,8 +6,7 @@ import { isProposed, pendingChecks } from '../facts.ts';
 import type { Approved } from '../tables.ts';
 import { getTask, updateTask } from '../tasks.ts';
 import { nextBefore } from './order.ts';
-import type { Piece } from './pieces.ts';
-import { pieceOf } from './pieces.ts';
+import { type Piece, pieceOf } from './pieces.ts';
 import { workNow } from './preview.ts';
 import type { Detour, LandingWork } from './work.ts';
 

@@ -11,8 +11,7 @@ import type { TaskRecord } from '../tasks.ts';
 import { lastLook } from './last-look.ts';
 import { checkMergedTree } from './merged-checks.ts';
 import { say } from './phrases.ts';
-import type { Piece } from './pieces.ts';
-import { landedOn } from './pieces.ts';
+import { landedOn, type Piece } from './pieces.ts';
 import type { Candidate, Detour, LandingWork } from './work.ts';
 
 export const WAITS_FOR_CHECKOUT = 'checkout';

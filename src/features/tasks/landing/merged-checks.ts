@@ -1,9 +1,7 @@
 import { MusterError, wordsOf } from '../../../contract/errors.ts';
 import { GOAL_KEY } from '../../../contract/plan.ts';
-import type { CheckResult, ShellCheck } from '../../../contract/receipt.ts';
-import { commandsOf } from '../../../contract/receipt.ts';
-import type { Text } from '../../../contract/text.ts';
-import { sentences, verbatim } from '../../../contract/text.ts';
+import { type CheckResult, commandsOf, type ShellCheck } from '../../../contract/receipt.ts';
+import { sentences, type Text, verbatim } from '../../../contract/text.ts';
 import type { PastCheck, Tried } from '../../../engine/verify/check-history.ts';
 import {
   baselineOf,
@@ -25,12 +23,10 @@ import type { BoardRecord } from '../../boards/boards.ts';
 import { parentsOf, relativesOf } from '../links.ts';
 import { getPlan } from '../plan-records.ts';
 import { usualChecks } from '../run-spec.ts';
-import type { TaskRecord } from '../tasks.ts';
-import { listTasks, tasksLandedSince } from '../tasks.ts';
+import { listTasks, type TaskRecord, tasksLandedSince } from '../tasks.ts';
 import { say } from './phrases.ts';
 import type { Piece } from './pieces.ts';
-import type { Candidate, LandingWork } from './work.ts';
-import { cannotLand } from './work.ts';
+import { type Candidate, cannotLand, type LandingWork } from './work.ts';
 
 // What the merged tree must pass: the task's own commands, and those that the target passes now and must go on passing.
 

@@ -8,8 +8,7 @@ import { getPlan } from '../plan-records.ts';
 import { workspaceFor } from '../run-spec.ts';
 import type { TaskRecord } from '../tasks.ts';
 import { allBefore, carriedBy } from './order.ts';
-import type { Piece } from './pieces.ts';
-import { landedOn, pieceOf } from './pieces.ts';
+import { landedOn, type Piece, pieceOf } from './pieces.ts';
 
 const MOST_READ_FOR_EDITS = 30;
 

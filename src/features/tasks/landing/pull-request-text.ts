@@ -1,5 +1,4 @@
-import type { CheckResult, Verdict } from '../../../contract/receipt.ts';
-import { caveatText, concernText, resolvedText } from '../../../contract/receipt.ts';
+import { type CheckResult, caveatText, concernText, resolvedText, type Verdict } from '../../../contract/receipt.ts';
 import type { Task } from '../../../contract/task.ts';
 import type { Unrendered } from '../../../contract/text.ts';
 import { fenced } from '../../../platform/models/prompt-text.ts';

@@ -14,8 +14,7 @@ import { isProposed, needsReview, workedInPlace } from '../facts.ts';
 import type { Lifecycle } from '../lifecycle.ts';
 import { childrenOf, relativesOf } from '../links.ts';
 import type { Approved, TaskState } from '../tables.ts';
-import type { TaskRecord } from '../tasks.ts';
-import { updateTask } from '../tasks.ts';
+import { type TaskRecord, updateTask } from '../tasks.ts';
 import { landsWithItsChildren, nextBefore } from './order.ts';
 
 // Which tasks land, and what becomes of one that has tried. The queue itself is the order in which their runs are claimed.

@@ -1,5 +1,4 @@
-import type { ErrorInfo } from '../../../contract/errors.ts';
-import { MusterError } from '../../../contract/errors.ts';
+import { type ErrorInfo, MusterError } from '../../../contract/errors.ts';
 import { about } from '../../../contract/input.ts';
 import { statusName } from '../../../contract/moves.ts';
 import { checkText, commandsOf, concernText } from '../../../contract/receipt.ts';
@@ -14,8 +13,7 @@ import { destinationOf } from '../destination.ts';
 import { isProposed, needsReview, workedInPlace } from '../facts.ts';
 import type { Lifecycle } from '../lifecycle.ts';
 import type { PlanRecord } from '../plan-records.ts';
-import type { TaskRecord } from '../tasks.ts';
-import { getTask, listTasks, oneByOne, updateTask } from '../tasks.ts';
+import { getTask, listTasks, oneByOne, type TaskRecord, updateTask } from '../tasks.ts';
 import { allBefore } from './order.ts';
 import { say } from './phrases.ts';
 import { type Piece, pieceOf } from './pieces.ts';

@@ -1,8 +1,7 @@
 // What Muster knows of each program besides the protocol: where it keeps its login, and how it is made to behave.
 
 import { basename } from 'node:path';
-import type { Acp } from '../../../../contract/outside.ts';
-import { presetOf } from '../../../../contract/outside.ts';
+import { type Acp, presetOf } from '../../../../contract/outside.ts';
 import type { Text } from '../../../../contract/text.ts';
 import type { Env } from '../../../../platform/config/home.ts';
 import { say } from '../phrases.ts';
