@@ -1,14 +1,28 @@
 // `npm run bench [-- NAME...]`. docs/performance.md says what each one measures.
+
 import { cpus } from 'node:os';
 import { chain, independent, scale, steps } from './cases/agents.js';
 import { board } from './cases/board.js';
 import { commands } from './cases/commands.js';
 import { fork } from './cases/fork.js';
+import { largePlan } from './cases/large-plan.js';
 import { parked, streaming } from './cases/load.js';
 import { workers } from './cases/workers.js';
 import { Rig } from './support/rig.js';
 
-const cases = { chain, independent, steps, commands, scale, streaming, parked, board, fork, workers };
+const cases = {
+  chain,
+  independent,
+  steps,
+  commands,
+  scale,
+  streaming,
+  parked,
+  board,
+  fork,
+  workers,
+  'large-plan': largePlan,
+};
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(cases);
 const unknown = names.find((name) => !Object.hasOwn(cases, name));
 if (unknown) {

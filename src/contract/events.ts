@@ -87,6 +87,7 @@ export interface EventData {
   STOP_REQUESTED: { strategy: 'graceful' | 'checkpoint' };
   /** Four fifths of a cap are spent. `model` is the one that the run has moved to. */
   BUDGET_LOW: Exhaustion & { model: string | null };
+  FELL_BACK: { model: string; instead_of: string };
   COMPACTED: { messages: number };
   VERIFIED: Verification;
   ACCEPTED: { commit: string };

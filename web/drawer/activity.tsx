@@ -118,6 +118,11 @@ function lineOf({ kind, data, actor }: MusterEvent): Line | undefined {
       return [icon(Pause), named(strategyNames[data.strategy])];
     case 'BUDGET_LOW':
       return [icon(Coins), named(lowBudgetText(data))];
+    case 'FELL_BACK':
+      return [
+        icon(RefreshCw),
+        named(t(`${data.model} took over from ${data.instead_of}`, `${data.model} 接替了 ${data.instead_of}`)),
+      ];
     case 'CREATED':
       return [icon(Plus), t('Created', '已创建')];
     case 'EDITED':

@@ -28,6 +28,7 @@ export async function runAgent(context: AgentContext): Promise<void> {
   await learnModel(context);
   for (;;) {
     const settings = await withOutsideTools(context, settingsOf(context));
+    context.offered = settings.tools;
     const outside = settings.acp && (await import('./acp/conversation.ts'));
     const reply = session.entries.findLast(isReply);
     // One result may fill about half of a small window, and no more.

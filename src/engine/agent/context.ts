@@ -4,7 +4,7 @@ import type { Lease } from '../runs/lease.ts';
 import type { Run } from '../runs/run.ts';
 import type { ModelWork, Work } from '../runs/spec.ts';
 import type { Session } from '../sessions/session.ts';
-import type { ToolGroup } from '../tools/tool.ts';
+import type { Tool, ToolGroup } from '../tools/tool.ts';
 import { WorkspaceContext } from '../workspaces/context.ts';
 import type { WorkspaceRules } from '../workspaces/engine.ts';
 import type { WorkspaceRecord } from '../workspaces/records.ts';
@@ -50,6 +50,8 @@ export class RunContext<Of extends Work = Work> extends WorkspaceContext<Of> {
   readonly loop: LoopRules;
   /** The outside agent's process, while there is one. */
   outside?: OutsideAgent;
+  /** The tools of the present step, which count towards the price of a call. */
+  offered: Tool[] = [];
 
   constructor(
     override readonly engine: AgentEngine,

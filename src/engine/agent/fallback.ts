@@ -7,12 +7,13 @@ import type { Tx } from '../../platform/db/database.ts';
 import type { Model } from '../../platform/models/catalog.ts';
 import { hasPrice } from '../../platform/models/usage.ts';
 import { capsOn } from '../budgets/limits.ts';
-import { unpricedProblem } from '../budgets/reserve.ts';
+import { canAfford, unpricedProblem } from '../budgets/reserve.ts';
 import type { AskedModel } from '../providers/pauses.ts';
 import type { Wait } from '../runs/run.ts';
 import { isAbout, isReply } from '../sessions/entry.ts';
 import type { AgentContext } from './context.ts';
 import { say } from './phrases.ts';
+import { buildRequest } from './request.ts';
 import { settingsOf } from './settings.ts';
 
 const FALLBACK_AFTER_MS = 120_000;
@@ -37,15 +38,19 @@ export async function choose(context: AgentContext, tx: Tx, usual: Model): Promi
   const needsPrice = capsOn(run, await engine.runs.allowanceOf(tx, run), tx.now).some(({ limit }) =>
     isInDollars(limit),
   );
+  const isAffordable = async (model: Model) =>
+    !needsPrice ||
+    (hasPrice(model) && canAfford(engine, tx, run, buildRequest(context.session, model, context.offered)));
+  async function obstacleTo(model: AskedModel): Promise<Pick<Wait, 'message' | 'until'> | undefined> {
+    if (needsPrice && !hasPrice(model)) return { message: unpricedProblem(model) };
+    // If the run's own model is too dear as well, the cap is what a person must hear of.
+    if (!(await isAffordable(model)) && (await isAffordable(usual))) return { message: say.fallbackTooDear };
+    return engine.pauses.waitFor(tx, run.id, model);
+  }
   let { message, until } = wait;
   for (const name of names) {
     const model = resolved(context, name, usual);
-    const obstacle: Pick<Wait, 'message' | 'until'> | undefined =
-      'message' in model
-        ? model
-        : needsPrice && !hasPrice(model)
-          ? { message: unpricedProblem(model) }
-          : await engine.pauses.waitFor(tx, run.id, model);
+    const obstacle: Pick<Wait, 'message' | 'until'> | undefined = 'message' in model ? model : await obstacleTo(model);
     if (!obstacle) return { model: model as AskedModel };
     if (!isSameText(obstacle.message, wait.message))
       message = lines(message, say.fallbackUnusable({ name, cause: obstacle.message }));
@@ -75,8 +80,10 @@ export async function modelForStep(context: AgentContext, usual: Model): Promise
     const text = `${usual.name} has not been available for two minutes, so ${model.name} takes over until it is. Go on with the work.`;
     const topic = `fallback ${model.name}`;
     const last = session.entries.findLast((entry) => isReply(entry) || isAbout(topic)(entry))?.message;
-    if (!last || (last.role === 'assistant' && last.model !== model.name))
+    if (!last || (last.role === 'assistant' && last.model !== model.name)) {
       await session.append(tx, { role: 'user', kind: 'notice', topic, text });
+      await lease.record(tx, 'FELL_BACK', { model: model.name, instead_of: usual.name });
+    }
     return model;
   });
 }

@@ -33,4 +33,9 @@ export const say = definePhrases('agent', {
     'What this agent should know about you. What you write below joins its instructions.',
     '这个智能体应当了解的你的情况。你写在下面的内容会加入它的指令。',
   ],
+  fallbackTooDear: ['A call to it could cost more than is left of the cap.', '调用它的费用可能超过上限的剩余额度。'],
+  neverAnswered: [
+    '{message} It has never answered here, so Muster takes this for a wrong setting, and neither waits nor uses a fallback.',
+    '{message}它从未应答过，因此 Muster 认为是设置有误，既不等待，也不改用备用模型。',
+  ],
 });

@@ -5,6 +5,7 @@ import type { Text } from '../../contract/text.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import type { Model } from '../../platform/models/catalog.ts';
 import type { ModelFailure } from '../../platform/models/failure.ts';
+import { addressOf, modelAddressOf } from '../providers/addresses.ts';
 import { type AskedModel, behindProbe, type Refusal } from '../providers/pauses.ts';
 import { Park } from '../runs/lease.ts';
 import type { AgentContext } from './context.ts';
@@ -37,9 +38,6 @@ export class ProviderWait extends Park {
   }
 }
 
-const addressOf = ({ provider }: Model) => provider.baseUrl || provider.name;
-const modelAddressOf = (model: Model) => `${addressOf(model)} ${model.id}`;
-
 /** Before work that is of no use without a model. */
 export async function assertModelAvailable(context: AgentContext, tx: Tx, model: Model): Promise<void> {
   if ((await choose(context, tx, model)).wait) throw new ProviderWait(context, model);
@@ -54,7 +52,7 @@ export async function assertProviderAwake(context: AgentContext, tx: Tx, model: 
 /** The answer to a probe that is not the run's own request says only that the model is there. */
 export async function noteAnswer(context: AgentContext, tx: Tx, model: AskedModel, isOwnRequest = true): Promise<void> {
   const { engine, lease, run } = context;
-  for (const address of [addressOf(model), modelAddressOf(model)]) await engine.addresses.noteAnswer(tx, address);
+  await engine.addresses.noteModel(tx, model);
   await engine.pauses.noteSuccess(tx, run.id, model);
   if (isOwnRequest && run.progress.unanswered?.model === model.name)
     await lease.advance(tx, run.phase, { unanswered: undefined });
@@ -84,7 +82,9 @@ export async function consequenceOfFailure(
       const known = kind === 'unreachable' ? addressOf(model) : modelAddressOf(model);
       // A fallback that is set up wrongly must not call a person while the run's own model may come back.
       const mayPass = model.insteadOf || (await engine.addresses.hasAnswered(engine.db, known));
-      return mayPass ? lease.write((tx) => pause(tx, 'outage')) : new MusterError('needs_setup', message);
+      return mayPass
+        ? lease.write((tx) => pause(tx, 'outage'))
+        : new MusterError('needs_setup', fallbackNames(context).length > 0 ? say.neverAnswered({ message }) : message);
     }
     case 'stalled':
     case 'transient':

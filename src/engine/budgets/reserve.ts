@@ -75,6 +75,9 @@ async function assess(engine: RunEngine, tx: Tx, run: Run, request: BoundedReque
     : { output: available, isCapped: caps.length > 0 };
 }
 
+export const canAfford = async (engine: RunEngine, tx: Tx, run: Run, request: BoundedRequest) =>
+  !('exhausted' in (await assess(engine, tx, run, request)));
+
 /** Enters the call in the ledger, and says how long its reply may be. It throws if the call cannot be made now. */
 export async function reserve(
   engine: RunEngine,

@@ -15,7 +15,10 @@ const QUESTION = 'Call the tool `read` with the path "word.txt". Then reply with
 const FILE = 'lantern';
 
 /** No tool is run: every call gets the same made-up result. */
-export async function converse({ env, clock, tools }: Engine, model: Model): Promise<ModelFailure | undefined> {
+export async function converse(
+  { env, clock, tools, db, addresses }: Engine,
+  model: Model,
+): Promise<ModelFailure | undefined> {
   const entries: Entry[] = [
     { seq: 0, at: clock.now(), message: { role: 'user', kind: 'chat', text: QUESTION }, calls: [] },
   ];
@@ -34,6 +37,7 @@ export async function converse({ env, clock, tools }: Engine, model: Model): Pro
 
   const { reply, usage, failure } = await step();
   if (!reply) return failure;
+  await db.transact((tx) => addresses.noteModel(tx, model));
   const calls = reply.parts
     .filter((part) => part.type === 'tool-call')
     .map(({ name, input }, position) => ({

@@ -86,6 +86,10 @@ function describe(event: MusterEvent): string | undefined {
         `已用 ${amountText(limit, used)}（上限 ${amountText(limit, allowed)}），${model ? `改用 ${model} 收尾` : '已被要求收尾'}`,
       );
     }
+    case 'FELL_BACK': {
+      const { model, instead_of } = event.data;
+      return oneLine(t(`${model} takes over from ${instead_of}`, `${model} 接替 ${instead_of}`));
+    }
     case 'COMPACTED':
       return t('compacted its conversation', '压缩了对话');
     case 'VERIFIED':

@@ -32,7 +32,7 @@ function waitText({ reason, cause, message, since, until }: Waiting): string {
       `服务中断，${waitTimes({ reason, since, until })}：${message}`,
     );
   return until && reason === 'rate_limit' && !cause
-    ? t(`rate-limited ${untilText(until)}`, `已被限流，${untilText(until)}`)
+    ? t(`rate-limited ${untilText(until)}: ${message}`, `已被限流，${untilText(until)}：${message}`)
     : message;
 }
 
@@ -106,10 +106,16 @@ export interface Related {
   parents: Task[];
   changes: Changes | undefined;
   comments: string[];
+  /** The fallback models that have taken over at some time. */
+  standIns: string[];
   subAgents: SubAgent[];
 }
 
-export function taskInFull(terminal: Terminal, task: Task, { parents, changes, comments, subAgents }: Related): string {
+export function taskInFull(
+  terminal: Terminal,
+  task: Task,
+  { parents, changes, comments, standIns, subAgents }: Related,
+): string {
   const { verification, error } = task;
   const facts = {
     [t('Status', '状态')]: [statusOf(task), doing(task) !== word(task.status) && oneLine(doing(task))]
@@ -121,6 +127,7 @@ export function taskInFull(terminal: Terminal, task: Task, { parents, changes, c
       .join(', '),
     [t('Agent', '智能体')]: task.agent && [task.agent, task.model].filter(Boolean).join(', '),
     [t('Fallback', '备用模型')]: task.fallback_models?.join(', '),
+    [t('Took over', '曾接替')]: standIns.join(', '),
     [t('Skills', '技能')]: task.skills.join(', '),
     [t('Attempts', '尝试次数')]: task.attempts && String(task.attempts),
     [t('Spent', '花费')]: spentText(task.spent),

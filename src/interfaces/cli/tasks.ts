@@ -221,7 +221,7 @@ export function showTask(name: string, options: Options, env: Env): Promise<numb
     if (options.json) printJson(task);
     else {
       const { id, board_id, after } = task;
-      const comments = await client.all('taskEvents', { id, query: { kinds: ['COMMENTED'] } });
+      const events = await client.all('taskEvents', { id, query: { kinds: ['COMMENTED', 'FELL_BACK'] } });
       const related = {
         parents: await client.all('listTasks', { id: board_id, query: { ids: after.slice(0, 100) } }),
         changes: await client.call('listChanges', { id, query: { limit: SHOWN_FILES } }).catch((error) => {
@@ -231,7 +231,8 @@ export function showTask(name: string, options: Options, env: Env): Promise<numb
           return undefined;
         }),
         subAgents: (await client.call('taskSubAgents', { id })).items,
-        comments: comments.flatMap((event) => (event.kind === 'COMMENTED' ? event.data.text : [])),
+        standIns: [...new Set(events.flatMap((event) => (event.kind === 'FELL_BACK' ? event.data.model : [])))],
+        comments: events.flatMap((event) => (event.kind === 'COMMENTED' ? event.data.text : [])),
       };
       const terminal = new Terminal();
       terminal.say(taskInFull(terminal, task, related));

@@ -183,6 +183,8 @@ function verdictOnFault(causes: Error[]): Verdict {
   if (named) return named;
   const text = causes.map((cause) => `${cause.name} ${Object(cause).code ?? ''} ${cause.message}`).join(' ');
   if (text.includes('UND_ERR_INVALID_ARG')) return 'refused';
+  // A reply that ends with its connection, and is cut off, is reported as a fault of HTTP.
+  if (/Invalid EOF state/.test(text)) return 'transient';
   if (WRONG_TLS.test(text) || /Proxy response \(40[37]\)/.test(text))
     return ['no_such_model', (detail, { provider }) => say.cannotTalk({ baseUrl: provider.baseUrl, detail })];
   if (NEVER_CONNECTED.test(text)) return 'unreachable';

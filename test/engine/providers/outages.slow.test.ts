@@ -1,9 +1,10 @@
 import { writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { TestClock } from '../../support/clock.ts';
 import { writeFiles } from '../../support/files.ts';
-import { bash, finish, gate, refuse, say, startModel, write } from '../../support/model.ts';
+import { bash, call, finish, gate, refuse, say, startModel, write } from '../../support/model.ts';
 import { ahead, reach, waitOut } from '../../support/night.ts';
 import { createWorld } from '../../support/world.ts';
 
@@ -184,6 +185,9 @@ test('a fallback takes over after two minutes, says so, and hands back when the 
   await until('card', { status: 'completed', result: 'By its own model.', attempts: 1 });
   const said = (await transcript('card')).slice(1).map(({ model, text }) => model ?? text);
   expect(said).toEqual([expect.stringContaining('spare/big takes over'), 'spare/big', 'spare/big', 'local/big']);
+  expect(await muster.events('card', 'FELL_BACK')).toMatchObject([
+    { data: { model: 'spare/big', instead_of: 'local/big' } },
+  ]);
 });
 
 test.each([
@@ -230,6 +234,29 @@ test('a fallback spends under the same cap, and one that cannot be used is passe
   await waits('card', 1);
   await until('card', { waiting: { reason: 'budget' }, spent: { cost_usd: 1.20015 } });
   expect(model.requests.every(({ turn }) => turn === 0)).toBe(true);
+});
+
+test('a fallback that is too dear for the cap is passed over', async () => {
+  const { world, model, spare, muster, waits, until } = await withFallback();
+  const dear = spare.provider({ price: { input: 1000, output: 5000 } });
+  world.configure({ providers: { local: model.provider(), spare: spare.provider(), dear } });
+  await muster.applySettings();
+  await muster.submit({
+    tasks: [once('card', { fallback_models: ['dear/big', 'spare/big'], budget: { max_cost_usd: 0.25 } })],
+  });
+  await waits('card', 7);
+  await until('card', { status: 'completed', attempts: 1 });
+  expect(await muster.events('card', 'FELL_BACK')).toMatchObject([{ data: { model: 'spare/big' } }]);
+});
+
+test('a model that has answered only the connection test is waited for', async () => {
+  const world = await createWorld();
+  world.model.otherwise([call('read', { path: 'word.txt' }), say('lantern')]);
+  const muster = await world.open();
+  expect(await muster.call('testProvider', { name: 'local', body: { model: 'big' } })).toMatchObject({ ok: true });
+  world.model.otherwise(() => refuse(404, 'No such model'));
+  await muster.submit({ tasks: [once('card')] });
+  await muster.until('card', { waiting: { reason: 'outage' } });
 });
 
 test('a refused conversation is sent again as plain text, and is left as it was if that does not help', async () => {
@@ -319,4 +346,18 @@ test('a command that could not fork is run again, but not for ever', async () =>
   mend();
   await waits('card', 1);
   await until('card', { status: 'completed', attempts: 1, verification: { passed: true } });
+});
+
+test('a reply that is cut off with its connection is an outage, and no fault of the address', async () => {
+  const head = 'HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\nconnection: close\r\ntransfer-encoding: chunked';
+  const server = createServer((socket) =>
+    socket.once('data', () => socket.end(`${head}\r\n\r\n3\r\n:\n\n\r\n`)).on('error', () => {}),
+  );
+  await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
+  onTestFinished(() => void server.close());
+  const providers = { local: { base_url: `http://127.0.0.1:${server.address().port}/v1` } };
+  const muster = await (await createWorld({ config: { providers } })).open();
+  await muster.submit({ tasks: [once('card')] });
+  const { waiting } = await muster.until('card', { waiting: { reason: 'outage' } });
+  expect(waiting.message).not.toContain('certificate');
 });
