@@ -39,7 +39,7 @@ test('the transcript is live: a reply as it is written, output as it is printed,
 test('a long transcript opens at its end, follows it, and keeps few rows on the page', async () => {
   const { world, muster, visit } = await boardInBrowser();
   const held = gate();
-  const step = (turn: number) => [say(`Step ${turn}.`), call('nothing', {})];
+  const step = (turn: number) => [say(`Step ${turn}.`), call(`nothing_${turn}`, {})];
   world.model.on('card', ({ turn }) => (turn < 150 ? step(turn) : turn < 170 ? held.thenReply(step(turn))() : never()));
   const { items } = await muster.submit({ tasks: [{ key: 'card' }] });
   await expect.poll(() => world.model.requests.length).toBe(151);

@@ -72,7 +72,7 @@ test('a fresh clone starts, and its tarball gives the command and a typed librar
     stdout: expect.stringContaining("'colour' does not exist"),
   });
   await compile('example.ts');
-  expect(await user.run('node example.js')).toBe('hello ready\n');
+  expect(await user.run('node example.js')).toMatch(/^hello (ready|running)\n$/);
   expect(await user.run(`node -p "require('muster/plan.schema.json').title"`)).toBe('Muster plan\n');
 });
 

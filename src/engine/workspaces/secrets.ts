@@ -72,10 +72,13 @@ export const withoutSecrets = (text: string, secrets: Secret[]) =>
   secrets.reduce((clean, { value }) => clean.replaceAll(value, '[secret]'), text);
 
 async function lint(path: string, content: string): Promise<Secret[]> {
-  const [{ lintSource }, { rules: all }] = await Promise.all([
+  const [{ lintSource }, { rules: all }, { secretLintProfiler }] = await Promise.all([
     import('@secretlint/core'),
     import('@secretlint/secretlint-rule-preset-recommend'),
+    import('@secretlint/profiler'),
   ]);
+  // secretlint's profiler keeps every mark and searches them all at each new one, so a server would grow and slow down.
+  secretLintProfiler.mark = () => {};
   // With that rule, a comment in the file would silence the others.
   const rules = all
     .filter(({ meta }) => !meta.id.endsWith('filter-comments'))

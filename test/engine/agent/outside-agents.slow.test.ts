@@ -2,6 +2,7 @@ import { execSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { packagePath } from '../../../src/platform/package-info.ts';
 import { TestClock } from '../../support/clock.ts';
 import { writeFiles } from '../../support/files.ts';
 import { bash, call, delegate, finish, gate, never, refuse, say, verdict, write } from '../../support/model.ts';
@@ -10,7 +11,7 @@ import { waitOut } from '../../support/night.ts';
 import { processesWith } from '../../support/processes.ts';
 import { createWorld } from '../../support/world.ts';
 
-const FIXTURE = join(import.meta.dirname, 'support/outside-agent.js');
+const FIXTURE = packagePath('test/support/outside-agent.js');
 const ask = (path: string) => call('ask', { path, content: 'new\n' });
 
 async function withOutsideAgent({ flags = [], acp = {}, config = {}, agent = {}, ...options } = {}) {

@@ -74,9 +74,15 @@ test('a weakened test inside a Rust source file is flagged, and a new one or a c
   expect([adds, codes]).toMatchObject(Array(2).fill({ concerns: [], landing: { state: 'possible' } }));
 });
 
+test('looking for secrets leaves nothing behind in a server', async () => {
+  const { work } = await openProject();
+  await work([{ key: 'card', run: 'echo text > a.txt' }]);
+  expect(performance.getEntriesByType('mark').length).toBe(0);
+});
+
 test('ordinary work raises no flag', async () => {
   const { world, work } = await withSecrets();
-  const test = "import { a } from '../../slow/repositories/a.js';\ntest('a', () => a());";
+  const test = "import { a } from './a.js';\ntest('a', () => a());";
   world.commit({ 'test/a.test.js': test, 'test/keys.js': `fake("${GITHUB_TOKEN}")\n`, 'dist/kept.js': '' });
   world.model.on('card', [
     [

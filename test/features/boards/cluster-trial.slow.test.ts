@@ -32,7 +32,7 @@ test('300 tasks get through killed and frozen workers and a crash of PostgreSQL'
   // An agent does it again until it has seen it succeed. The greedy one never ends.
   world.model.otherwise((request) =>
     request.title === 'greedy'
-      ? bash('true')
+      ? bash(`echo ${request.turn}`)
       : request.last.endsWith('exited with code 0.]')
         ? finish()
         : bash(/Run: (.*)/.exec(request.brief)[1]),
