@@ -18,7 +18,8 @@ function fork(tool, turn, body) {
 const scripts = {
   instant: () => finish,
   slow: () => sleep(200, finish),
-  steps: (steps, turn) => (turn < Number(steps) ? ['read', { path: 'file' }] : finish),
+  // An agent that repeats one call exactly is stopped.
+  steps: (steps, turn) => (turn < Number(steps) ? ['read', { path: 'file', limit: 100 + turn }] : finish),
   ask: () => ['interactive_feedback', { question: 'Go on?' }],
   fork,
 };

@@ -102,8 +102,9 @@ class Server {
     while (!isSo(await this.client.call('status', {}))) await sleep(250);
   }
 
-  idle() {
-    return this.until(({ queued, busy_slots }) => queued + busy_slots === 0);
+  /** A run that is claimed while the status is read is in neither figure, so this looks twice. */
+  async idle() {
+    for (let looks = 0; looks < 2; looks++) await this.until(({ queued, busy_slots }) => queued + busy_slots === 0);
   }
 
   /** `ms` is from before the board is made until the last task has completed. `msAtWork` begins with the first task. */

@@ -111,7 +111,7 @@ test('the command line follows the locale', async () => {
   ])
     ran.push(await world.cli(...line.split(' ')));
   for (const { stdout, stderr } of ran) {
-    const prose = (stdout + stderr).replaceAll(/\b(muster|git|systemd-inhibit:) [ -~]*/g, '');
+    const prose = (stdout + stderr).replaceAll(/\b(muster|git|systemd-inhibit:) [ -~]*|<[ -~]+>/g, '');
     expect([prose, englishIn(prose)]).toEqual([expect.stringMatching(HAN), []]);
   }
 });

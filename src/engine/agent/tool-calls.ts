@@ -85,12 +85,12 @@ async function runCall(request: Request, call: Call, step: StepContext): Promise
       return lease.step((tx) => end(tx, answerOf(decision)));
   }
   if (tool.effect === 'database') {
-    return lease.proceed(activity, async (tx) => end(tx, await tool.run(input, toolContext, tx).catch(asToolResult)));
+    return lease.begin(activity, async (tx) => end(tx, await tool.run(input, toolContext, tx).catch(asToolResult)));
   }
   if (tool.effect === 'once' && call.state === 'started')
     return lease.write((tx) => end(tx, { text: INTERRUPTED, isError: true }));
 
-  await lease[tool.effect === 'read' ? 'proceed' : 'begin'](activity, async (tx) => {
+  await lease.begin(activity, async (tx) => {
     if (call.state === 'started') return;
     await session.journal(tx, call, 'started');
     await lease.record(tx, 'TOOL_STARTED', { tool: call.name, detail });

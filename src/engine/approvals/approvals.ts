@@ -6,7 +6,6 @@ import type { EventData, EventKind } from '../../contract/events.ts';
 import { atMost, type Text, type Unrendered, verbatim } from '../../contract/text.ts';
 import { isoTime } from '../../platform/clock.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
-import { prepared } from '../../platform/db/prepared.ts';
 import { fromJson, toJson } from '../../platform/db/schema.ts';
 import type { EventLog } from '../../platform/events/event-log.ts';
 import { newId } from '../../platform/ids.ts';
@@ -45,15 +44,6 @@ function fromRow({
   };
 }
 
-const pendingRows = prepared((sql, within: { session_id?: string }) =>
-  sql
-    .selectFrom('approvals')
-    .selectAll()
-    .where((where) => where.and({ ...within, status: 'pending' }))
-    .orderBy('created_at')
-    .orderBy('id'),
-);
-
 const excerpt = (text: Text) => atMost(text, SHOWN_CHARACTERS);
 
 export function waitFor({ id, kind, tool, text }: Unrendered<Approval>): Wait {
@@ -80,7 +70,14 @@ export class Approvals {
 
   /** Oldest first. */
   async pending(reader: Reader, sessionId?: string): Promise<Unrendered<Approval>[]> {
-    return (await pendingRows.ifAny(reader, { session_id: sessionId })).map(fromRow);
+    const rows = await reader.sql
+      .selectFrom('approvals')
+      .selectAll()
+      .where((where) => where.and({ session_id: sessionId, status: 'pending' }))
+      .orderBy('created_at')
+      .orderBy('id')
+      .execute();
+    return rows.map(fromRow);
   }
 
   /** What has been asked about a call, if it still stands. */

@@ -5,7 +5,6 @@ import { sql as raw } from 'kysely';
 import type { Spent } from '../../contract/task.ts';
 import { dayOf } from '../../platform/clock.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
-import { insertInto, prepared } from '../../platform/db/prepared.ts';
 import { inBatches, toFlag } from '../../platform/db/schema.ts';
 import { newRowId } from '../../platform/ids.ts';
 import type { Model } from '../../platform/models/catalog.ts';
@@ -14,10 +13,8 @@ import type { Run } from '../runs/run.ts';
 import type { Runs } from '../runs/runs.ts';
 import type { CallRow } from './tables.ts';
 
-const insertCall = insertInto('model_calls');
-const updateCall = prepared((sql, { id, ...changes }: Partial<CallRow> & { id: string }) =>
-  sql.updateTable('model_calls').set(changes).where('id', '=', id),
-);
+const updateCall = ({ sql }: Tx, { id, ...changes }: Partial<CallRow> & { id: string }) =>
+  sql.updateTable('model_calls').set(changes).where('id', '=', id).execute();
 
 export function tokenColumns(usage: Usage) {
   return {
@@ -57,7 +54,7 @@ export async function openCall(tx: Tx, run: Run, model: Model, held: Usage): Pro
     ended_at: null,
     ...usageColumns(model, held),
   };
-  await insertCall(tx, row);
+  await tx.sql.insertInto('model_calls').values(row).execute();
   return row.id;
 }
 

@@ -5,7 +5,7 @@ import { sql } from 'kysely';
 import type { Database, Reader, Tx } from '../../platform/db/database.ts';
 import { fromJson } from '../../platform/db/schema.ts';
 import { type Host, type Hosts, takesRuns } from '../hosts/hosts.ts';
-import { claimable, claimableWithId, nextInLine } from '../runs/claimable.ts';
+import { claimable, nextInLine } from '../runs/claimable.ts';
 import type { Run } from '../runs/run.ts';
 import type { Runs } from '../runs/runs.ts';
 import type { RunRow } from '../runs/tables.ts';
@@ -45,7 +45,7 @@ export class JobQueue implements Dispatch {
   async #claim(tx: Tx, runs: Runs, worker: Taker, runId: string): Promise<Run | undefined> {
     const { hosts } = this;
     await runs.wakeDue(tx);
-    const row = await claimableWithId.first(tx, { id: runId });
+    const row = await claimable(tx).where('id', '=', runId).executeTakeFirst();
     if (!row) return undefined;
     // Jobs arrive together, and the first to get here need not be the first in line.
     const next = await nextInLine(tx, row);

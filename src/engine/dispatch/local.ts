@@ -13,7 +13,7 @@ export function localFeed({ db, runs }: RunEngine, worker: Taker): Feed {
         (free('task') > 0 && (await hasQueued(db, {}))) ||
         (free('chat') > 0 && (await hasQueued(db, { lane: CHAT_LANE })));
       if (!canClaim) return;
-      const claimed = await db.transactUnflushed(async (tx) => [
+      const claimed = await db.transact(async (tx) => [
         ...(await runs.claim(tx, free('task'), worker.lanes && [...worker.lanes])),
         ...(await runs.claim(tx, worker.lanes ? 0 : free('chat'), [CHAT_LANE])),
       ]);

@@ -5,9 +5,8 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type ErrorCode, errorInfo, MusterError } from '../../contract/errors.ts';
 import type { Text } from '../../contract/text.ts';
-import { type Database, DatabaseAway, type Tx } from '../../platform/db/database.ts';
-import { insertInto, prepared } from '../../platform/db/prepared.ts';
-import { fromJson, type Json, toJson } from '../../platform/db/schema.ts';
+import { type Database, DatabaseAway, type Reader, type Tx } from '../../platform/db/database.ts';
+import { fromJson, toJson } from '../../platform/db/schema.ts';
 import { newId } from '../../platform/ids.ts';
 import { getRun } from '../runs/queries.ts';
 import type { Run } from '../runs/run.ts';
@@ -18,17 +17,8 @@ import type { HostCallAnswer } from './tables.ts';
 const LOOK_AGAIN_MS = 1000;
 const FORGOTTEN_AFTER_MS = 3_600_000;
 
-const insertCall = insertInto('errands');
-const callWithId = prepared((sql, { id }: { id: string }) =>
-  sql.selectFrom('errands').selectAll().where('id', '=', id),
-);
-const openCalls = prepared((sql, { hostId }: { hostId: string }) =>
-  sql.selectFrom('errands').select('id').where('host_id', '=', hostId).where('answer', 'is', null),
-);
-const saveAnswer = prepared((sql, { id, answer }: { id: string; answer: Json<HostCallAnswer> }) =>
-  sql.updateTable('errands').set({ answer }).where('id', '=', id),
-);
-const deleteCall = prepared((sql, { id }: { id: string }) => sql.deleteFrom('errands').where('id', '=', id));
+const findCall = ({ sql }: Reader, id: string) =>
+  sql.selectFrom('errands').selectAll().where('id', '=', id).executeTakeFirst();
 
 /** Each folder adds its own to this interface, beside their code. Their input and their result are JSON. */
 // biome-ignore lint/suspicious/noEmptyInterface: it is filled by declaration merging.
@@ -82,13 +72,13 @@ export class HostCalls {
     let news = new AbortController();
     const stopListening = db.on(['answered'], (answered) => answered === id && news.abort());
     try {
-      await insertCall(db, { id, host_id: hostId, request, created_at: db.clock.now() });
+      await db.sql.insertInto('errands').values({ id, host_id: hostId, request, created_at: db.clock.now() }).execute();
       while (await hosts.find(db, hostId)) {
         await db.tellOthers('errand', hostId);
         await sleep(LOOK_AGAIN_MS, undefined, { signal: AbortSignal.any([signal, news.signal]) }).catch(() => {});
         signal.throwIfAborted();
         news = new AbortController();
-        const row = await callWithId.first(db, { id });
+        const row = await findCall(db, id);
         if (!row) break;
         if (!row.answer) continue;
         const { value, error } = fromJson(row.answer);
@@ -99,7 +89,7 @@ export class HostCalls {
       throw hostIsAway(hostId);
     } finally {
       stopListening();
-      await deleteCall(db, { id });
+      await db.sql.deleteFrom('errands').where('id', '=', id).execute();
     }
   }
 
@@ -107,7 +97,12 @@ export class HostCalls {
   async serve(signal: AbortSignal): Promise<void> {
     const { db, hosts, onFault } = this;
     const look = async () => {
-      for (const { id } of await openCalls(db, { hostId: hosts.ownId }))
+      for (const { id } of await db.sql
+        .selectFrom('errands')
+        .select('id')
+        .where('host_id', '=', hosts.ownId)
+        .where('answer', 'is', null)
+        .execute())
         if (!this.#doing.has(id) && !signal.aborted)
           this.#doing.set(
             id,
@@ -124,7 +119,7 @@ export class HostCalls {
 
   async #answer(id: string, signal: AbortSignal): Promise<void> {
     const { db } = this;
-    const row = await callWithId.first(db, { id });
+    const row = await findCall(db, id);
     if (!row || row.answer) return;
     const { name, input, lease } = fromJson(row.request);
     let answer: HostCallAnswer;
@@ -138,7 +133,11 @@ export class HostCalls {
       if (signal.aborted || error instanceof DatabaseAway) return;
       answer = { error: errorInfo(error) };
     }
-    await saveAnswer(db, { id, answer: toJson(answer) });
+    await db.sql
+      .updateTable('errands')
+      .set({ answer: toJson(answer) })
+      .where('id', '=', id)
+      .execute();
     await db.tellOthers('answered', id);
   }
 

@@ -2,15 +2,10 @@
 
 import type { Home } from '../../platform/config/home.ts';
 import type { Database, Reader, Tx } from '../../platform/db/database.ts';
-import { prepared } from '../../platform/db/prepared.ts';
-import { type Flag, fromJson, toFlag, toJson } from '../../platform/db/schema.ts';
+import { fromJson, toFlag, toJson } from '../../platform/db/schema.ts';
 import type { HostFacts } from './tables.ts';
 
 const LOST_SHOWN_MS = 3_600_000;
-
-const hostRows = prepared((sql, { withLost }: { withLost: Flag }) =>
-  sql.selectFrom('hosts').selectAll().where('is_lost', '<=', withLost).orderBy('started_at').orderBy('id'),
-);
 
 export interface Host extends HostFacts {
   id: string;
@@ -42,7 +37,13 @@ export class Hosts {
   }
 
   async list(reader: Reader, { withLost = false } = {}): Promise<Host[]> {
-    const rows = await hostRows(reader, { withLost: toFlag(withLost) });
+    const rows = await reader.sql
+      .selectFrom('hosts')
+      .selectAll()
+      .where('is_lost', '<=', toFlag(withLost))
+      .orderBy('started_at')
+      .orderBy('id')
+      .execute();
     return rows.map(({ id, is_lost, facts, started_at, heartbeat_at }) => ({
       ...fromJson(facts),
       id,

@@ -5,7 +5,6 @@ import type { Text, Unrendered } from '../../contract/text.ts';
 import { lengthen, stillCounts, USUAL_BACKOFF } from '../../platform/backoff.ts';
 import { isoTime } from '../../platform/clock.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
-import { prepared } from '../../platform/db/prepared.ts';
 import { fromJson, toJson } from '../../platform/db/schema.ts';
 import type { EventLog } from '../../platform/events/event-log.ts';
 import type { Model } from '../../platform/models/catalog.ts';
@@ -22,10 +21,8 @@ const KEY_PREFIX = 'provider:';
 /** `insteadOf` marks a fallback model. */
 export type AskedModel = Model & { insteadOf?: Model };
 
-const pausesOf = prepared((sql, { provider }: { provider: string }) =>
-  sql.selectFrom('provider_pauses').selectAll().where('provider', '=', provider),
-);
-const pauseOf = (reader: Reader, provider: string) => pausesOf.first(reader, { provider });
+const pauseOf = (reader: Reader, provider: string) =>
+  reader.sql.selectFrom('provider_pauses').selectAll().where('provider', '=', provider).executeTakeFirst();
 const isInForce = (row: PauseRow, now: number) => row.until === null || row.until > now;
 const modelsOf = (row?: PauseRow) => (row?.models ? fromJson(row.models) : {});
 const stateOf = (row: PauseRow | undefined, { name }: Model) => modelsOf(row)[name];

@@ -1,6 +1,5 @@
 import type { Reader, Tx } from '../../platform/db/database.ts';
-import { prepared } from '../../platform/db/prepared.ts';
-import { CHAT_LANE, type Run } from './run.ts';
+import type { Run } from './run.ts';
 import type { RunRow } from './tables.ts';
 /** The queued runs that nothing holds back, in dispatch order. */
 export function claimable({ sql }: Pick<Reader, 'sql'>) {
@@ -22,15 +21,6 @@ export function claimable({ sql }: Pick<Reader, 'sql'>) {
     .orderBy('age')
     .orderBy('ordinal');
 }
-
-/** With no lane, from all but that of the chats. */
-export const firstClaimable = prepared((sql, { count, lane }: { count: number; lane?: string }) =>
-  claimable({ sql })
-    .where('lane', lane ? '=' : '<>', lane ?? CHAT_LANE)
-    .limit(count),
-);
-
-export const claimableWithId = prepared((sql, { id }: { id: string }) => claimable({ sql }).where('id', '=', id));
 
 /** How runs reach other processes. */
 export interface RunQueue {

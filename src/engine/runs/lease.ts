@@ -3,7 +3,6 @@ import type { EventData, EventKind } from '../../contract/events.ts';
 import type { Activity, Phase } from '../../contract/task.ts';
 import type { Unrendered } from '../../contract/text.ts';
 import type { Database, Tx } from '../../platform/db/database.ts';
-import { prepared } from '../../platform/db/prepared.ts';
 import { fromJson, toJson } from '../../platform/db/schema.ts';
 import type { Submission } from '../sessions/submission.ts';
 import { updateRun } from './queries.ts';
@@ -29,13 +28,6 @@ export class Park extends Error {
 }
 
 const FIRST_ACTIVITY: Activity = { action: 'preparing', detail: '' };
-
-const requestsTo = prepared((sql, { id, fence }: Pick<Run, 'id' | 'fence'>) =>
-  sql
-    .selectFrom('runs')
-    .select(['hold', 'stop', 'suspended'])
-    .where((where) => where.and({ id, fence, status: 'running' })),
-);
 
 /** One worker's right to one run. All that the run writes goes through here. */
 export class Lease<Of extends Work = Work> {
@@ -63,8 +55,12 @@ export class Lease<Of extends Work = Work> {
 
   /** A transaction that happens only if the lease is still held. */
   write<Result>(work: (tx: Tx) => Promise<Result>): Promise<Result> {
-    return this.db.transactUnflushed(async (tx) => {
-      const row = await requestsTo.first(tx, { id: this.run.id, fence: this.run.fence });
+    return this.db.transact(async (tx) => {
+      const row = await tx.sql
+        .selectFrom('runs')
+        .select(['hold', 'stop', 'suspended'])
+        .where((where) => where.and({ id: this.run.id, fence: this.run.fence, status: 'running' }))
+        .executeTakeFirst();
       if (!row) throw new LeaseLost();
       this.run.hold = fromJson(row.hold);
       this.run.stop = fromJson(row.stop);
@@ -78,8 +74,8 @@ export class Lease<Of extends Work = Work> {
     return !!hold || suspended || stop?.strategy === 'checkpoint' || this.#leaveAtNextStep;
   }
 
-  /** Goes on to something else. A run that was asked to stop does so here. */
-  proceed<Result>(activity: Activity, work: (tx: Tx) => Promise<Result>): Promise<Result> {
+  /** Records the start of a step. A run that was asked to stop does so here. */
+  begin<Result>(activity: Activity, work: (tx: Tx) => Promise<Result>): Promise<Result> {
     return this.write(async (tx) => {
       this.signal.throwIfAborted();
       if (this.isAskedToStop) throw new Park();
@@ -90,14 +86,7 @@ export class Lease<Of extends Work = Work> {
     });
   }
 
-  /** The same before what costs money or cannot be undone: all that was written until then is on the disk. */
-  async begin<Result>(activity: Activity, work: (tx: Tx) => Promise<Result>): Promise<Result> {
-    const result = await this.proceed(activity, work);
-    await this.db.flush();
-    return result;
-  }
-
-  /** Records a finished step. */
+  /** Records the end of a step, which shows that the run does not kill every worker that takes it. */
   step<Result>(work: (tx: Tx) => Promise<Result>): Promise<Result> {
     return this.write(async (tx) => {
       if (this.run.reclaims > 0) {

@@ -1,23 +1,17 @@
 import type { Updateable } from 'kysely';
-import type { Reader } from '../../platform/db/database.ts';
-import { prepared } from '../../platform/db/prepared.ts';
+import type { Reader, Tx } from '../../platform/db/database.ts';
 import { inBatches } from '../../platform/db/schema.ts';
 import { CHAT_LANE, type Run } from './run.ts';
 import { type RunRow, runFromRow } from './tables.ts';
 
-export const updateRun = prepared((sql, { id, ...changes }: Updateable<RunRow> & { id: string }) =>
-  sql.updateTable('runs').set(changes).where('id', '=', id),
-);
+export const updateRun = ({ sql }: Tx, { id, ...changes }: Updateable<RunRow> & { id: string }) =>
+  sql.updateTable('runs').set(changes).where('id', '=', id).execute();
 
-const rowsWith = prepared((sql, equal: Partial<Pick<RunRow, 'id' | 'wait_key' | 'parent_id'>>) =>
-  sql
-    .selectFrom('runs')
-    .selectAll()
-    .where((where) => where.and(equal)),
-);
+const rowsWith = ({ sql }: Reader, column: 'id' | 'wait_key' | 'parent_id', value: string) =>
+  sql.selectFrom('runs').selectAll().where(column, '=', value).execute();
 
 export async function getRunRow(reader: Reader, id: string): Promise<RunRow> {
-  const row = await rowsWith.first(reader, { id });
+  const [row] = await rowsWith(reader, 'id', id);
   if (!row) throw new Error(`There is no run "${id}".`);
   return row;
 }
@@ -25,7 +19,7 @@ export async function getRunRow(reader: Reader, id: string): Promise<RunRow> {
 export const getRun = async (reader: Reader, id: string): Promise<Run> => runFromRow(await getRunRow(reader, id));
 
 export async function findRun(reader: Reader, id: string): Promise<Run | undefined> {
-  const row = await rowsWith.first(reader, { id });
+  const [row] = await rowsWith(reader, 'id', id);
   return row && runFromRow(row);
 }
 
@@ -53,9 +47,7 @@ export async function runsOfTask({ sql }: Reader, taskId: string): Promise<Run[]
 const LIVE = ['queued', 'running', 'parked'] as const;
 
 export async function liveChildren(reader: Reader, runId: string): Promise<Run[]> {
-  return (await rowsWith.ifAny(reader, { parent_id: runId }))
-    .filter(({ status }) => status !== 'ended')
-    .map(runFromRow);
+  return (await rowsWith(reader, 'parent_id', runId)).filter(({ status }) => status !== 'ended').map(runFromRow);
 }
 
 /** The live runs that serve the same task or chat as its own run does. */
@@ -95,19 +87,17 @@ export async function sessionsOfChat({ sql }: Reader, chatId: string): Promise<s
 }
 
 export async function runsWaitingFor(reader: Reader, key: string): Promise<Run[]> {
-  return (await rowsWith.ifAny(reader, { wait_key: key })).map(runFromRow);
+  return (await rowsWith(reader, 'wait_key', key)).map(runFromRow);
 }
 
-const firstQueued = prepared((sql, within: { lane?: string }) =>
-  sql
+export async function hasQueued(reader: Reader, within: { lane?: string }): Promise<boolean> {
+  const row = await reader.sql
     .selectFrom('runs')
     .select('id')
     .where((where) => where.and({ ...within, status: 'queued', suspended: 0 }))
-    .limit(1),
-);
-
-export async function hasQueued(reader: Reader, within: { lane?: string }): Promise<boolean> {
-  return !!(await firstQueued.first(reader, within));
+    .limit(1)
+    .executeTakeFirst();
+  return !!row;
 }
 
 export async function countQueued({ sql }: Reader): Promise<number> {
@@ -131,12 +121,15 @@ export async function runningRuns({ sql }: Reader, heartbeatBefore = Number.MAX_
   return rows.map(runFromRow);
 }
 
-const firstToWake = prepared((sql) =>
-  sql.selectFrom('runs').select('wake_at').where('wake_at', 'is not', null).orderBy('wake_at').limit(1),
-);
-
 export async function nextWakeTime(reader: Reader): Promise<number | null> {
-  return (await firstToWake.first(reader, {}))?.wake_at ?? null;
+  const row = await reader.sql
+    .selectFrom('runs')
+    .select('wake_at')
+    .where('wake_at', 'is not', null)
+    .orderBy('wake_at')
+    .limit(1)
+    .executeTakeFirst();
+  return row?.wake_at ?? null;
 }
 
 /** Whether anything in the lane will still move without a person. */

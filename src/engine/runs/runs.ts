@@ -10,13 +10,12 @@ import type { Phase } from '../../contract/task.ts';
 import type { Unrendered } from '../../contract/text.ts';
 import { isoTime } from '../../platform/clock.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
-import { insertInto } from '../../platform/db/prepared.ts';
 import { inBatches, toFlag, toJson } from '../../platform/db/schema.ts';
 import { Bell } from '../../platform/events/bell.ts';
 import { newRowId } from '../../platform/ids.ts';
 import type { Platform } from '../../platform/platform.ts';
 import { type Mail, postMail } from '../sessions/inbox.ts';
-import { claimable, firstClaimable, type RunQueue } from './claimable.ts';
+import { claimable, type RunQueue } from './claimable.ts';
 import type { Allowance, RunHooks } from './hooks.ts';
 import { say } from './phrases.ts';
 import {
@@ -34,7 +33,6 @@ import type { RunSpec } from './spec.ts';
 import { type RunRow, runFromRow } from './tables.ts';
 
 const RECLAIMS_THAT_FAIL = 5;
-const insertRun = insertInto('runs');
 
 export interface NewRun
   extends Pick<Run, 'sessionId' | 'boardId' | 'taskId' | 'chatId' | 'lane' | 'spec' | 'suspended'> {
@@ -145,7 +143,7 @@ export class Runs {
       started_at: null,
       ended_at: null,
     };
-    await insertRun(tx, row);
+    await tx.sql.insertInto('runs').values(row).execute();
     await this.wiring.queue.offer(tx, row);
     const run = runFromRow(row);
     await this.record(tx, run, 'RUN_QUEUED', { not_before: isoTime(row.wake_at) });
@@ -181,10 +179,10 @@ export class Runs {
   /** Takes the first runs in dispatch order, from the given lanes or else from all but that of the chats. */
   async claim(tx: Tx, count: number, lanes?: string[]): Promise<Run[]> {
     if (count <= 0 || lanes?.length === 0) return [];
-    const rows =
-      lanes && lanes.length > 1
-        ? await claimable(tx).where('lane', 'in', lanes).limit(count).execute()
-        : await firstClaimable(tx, { count, lane: lanes?.[0] });
+    const rows = await claimable(tx)
+      .where('lane', lanes ? 'in' : 'not in', lanes ?? [CHAT_LANE])
+      .limit(count)
+      .execute();
     const claimed: Run[] = [];
     for (const row of rows) {
       claimed.push(await this.take(tx, row));

@@ -1,6 +1,5 @@
 // Only the run that holds a session writes its transcript. Everyone else leaves mail.
 import type { Reader, Tx } from '../../platform/db/database.ts';
-import { prepared } from '../../platform/db/prepared.ts';
 import { fromJson, toJson } from '../../platform/db/schema.ts';
 import type { UserMessage } from './entry.ts';
 
@@ -11,12 +10,10 @@ export async function postMail(tx: Tx, sessionId: string, mail: Mail): Promise<v
   await tx.sql.insertInto('inbox').values({ session_id: sessionId, at: tx.now, message }).execute();
 }
 
-const mailFor = prepared((sql, { sessionId }: { sessionId: string }) =>
-  sql.selectFrom('inbox').select('message').where('session_id', '=', sessionId).orderBy('id'),
-);
-
 export async function waitingMail(reader: Reader, sessionId: string): Promise<UserMessage[]> {
-  return (await mailFor.ifAny(reader, { sessionId })).map((row) => fromJson(row.message));
+  return (
+    await reader.sql.selectFrom('inbox').select('message').where('session_id', '=', sessionId).orderBy('id').execute()
+  ).map((row) => fromJson(row.message));
 }
 
 /** The caller puts the mail into the transcript in the same transaction, so each piece arrives exactly once. */

@@ -1,19 +1,7 @@
 import type { Reader, Tx } from '../../platform/db/database.ts';
-import { insertInto, prepared } from '../../platform/db/prepared.ts';
-import { fromJson, type Tables, toJson } from '../../platform/db/schema.ts';
+import { fromJson, toJson } from '../../platform/db/schema.ts';
 import type { Call, Entry, Message, OutsideSession, ToolResult } from './entry.ts';
 import { takeMail } from './inbox.ts';
-
-const [insertSession, insertMessage] = [insertInto('sessions'), insertInto('messages')];
-const findSession = prepared((sql, { id }: { id: string }) =>
-  sql.selectFrom('sessions').select(['system_prompt', 'outside']).where('id', '=', id),
-);
-const saveCall = prepared((sql, { session_id, seq, position, ...progress }: Tables['tool_calls']) =>
-  sql
-    .insertInto('tool_calls')
-    .values({ session_id, seq, position, ...progress })
-    .onConflict((conflict) => conflict.columns(['session_id', 'seq', 'position']).doUpdateSet(progress)),
-);
 
 function toEntry(seq: number, at: number, message: Message): Entry {
   const requests = message.role === 'assistant' ? message.parts.filter((part) => part.type === 'tool-call') : [];
@@ -61,18 +49,25 @@ export class Session {
   ) {}
 
   static async load(reader: Reader, id: string): Promise<Session> {
-    const session = await findSession.first(reader, { id });
+    const session = await reader.sql
+      .selectFrom('sessions')
+      .select(['system_prompt', 'outside'])
+      .where('id', '=', id)
+      .executeTakeFirst();
     if (!session) return new Session(id, undefined, []);
     return new Session(id, fromJson(session.system_prompt), await readEntries(reader, id), fromJson(session.outside));
   }
 
   async begin(tx: Tx, systemPrompt: string): Promise<void> {
-    await insertSession(tx, {
-      id: this.id,
-      system_prompt: toJson(systemPrompt),
-      outside: toJson(this.outside),
-      created_at: tx.now,
-    });
+    await tx.sql
+      .insertInto('sessions')
+      .values({
+        id: this.id,
+        system_prompt: toJson(systemPrompt),
+        outside: toJson(this.outside),
+        created_at: tx.now,
+      })
+      .execute();
     this.systemPrompt = systemPrompt;
   }
 
@@ -88,7 +83,10 @@ export class Session {
   /** The tool calls in a reply count as planned from here on. */
   async append(tx: Tx, message: Message): Promise<void> {
     const seq = this.entries.length;
-    await insertMessage(tx, { session_id: this.id, seq, at: tx.now, message: toJson(message) });
+    await tx.sql
+      .insertInto('messages')
+      .values({ session_id: this.id, seq, at: tx.now, message: toJson(message) })
+      .execute();
     this.entries.push(toEntry(seq, tx.now, message));
   }
 
@@ -102,7 +100,12 @@ export class Session {
   async journal(tx: Tx, call: Call, state: Call['state'], result: ToolResult | null = null): Promise<void> {
     const startedAt = call.startedAt ?? (state === 'started' ? tx.now : null);
     const { seq, position } = call;
-    await saveCall(tx, { session_id: this.id, seq, position, state, result: toJson(result), started_at: startedAt });
+    const progress = { state, result: toJson(result), started_at: startedAt };
+    await tx.sql
+      .insertInto('tool_calls')
+      .values({ session_id: this.id, seq, position, ...progress })
+      .onConflict((conflict) => conflict.columns(['session_id', 'seq', 'position']).doUpdateSet(progress))
+      .execute();
     Object.assign(call, { state, result, startedAt });
   }
 }

@@ -141,7 +141,7 @@ export class Worker implements Taker, Service {
     const { db, runs, clock } = this.engine;
     const wakeAt = await nextWakeTime(db);
     const isDue = wakeAt !== null && wakeAt <= clock.now();
-    if (isDue) await db.transactUnflushed((tx) => runs.wakeDue(tx));
+    if (isDue) await db.transact((tx) => runs.wakeDue(tx));
     await feed.look();
     return isDue ? nextWakeTime(db) : wakeAt;
   }

@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Reader, Tx } from '../../platform/db/database.ts';
-import { prepared } from '../../platform/db/prepared.ts';
 import { fromJson, inBatches, type Tables, toJson } from '../../platform/db/schema.ts';
 import type { Start } from './tables.ts';
 
@@ -52,12 +51,8 @@ function fromRow({ id, host, path, branch, ...row }: Row): WorkspaceRecord {
   };
 }
 
-const rowWithId = prepared((sql, { id }: { id: string }) =>
-  sql.selectFrom('workspaces').selectAll().where('id', '=', id),
-);
-
 export async function findWorkspace(reader: Reader, id: string): Promise<WorkspaceRecord | undefined> {
-  const row = await rowWithId.first(reader, { id });
+  const row = await reader.sql.selectFrom('workspaces').selectAll().where('id', '=', id).executeTakeFirst();
   return row && fromRow(row);
 }
 
@@ -69,26 +64,22 @@ export async function workspacesById({ sql }: Reader, ids: string[]): Promise<Ma
   return records;
 }
 
-const saveRow = prepared((sql, { id, created_at, ...changeable }: Row) =>
-  sql
-    .insertInto('workspaces')
-    .values({ id, created_at, ...changeable })
-    .onConflict((conflict) => conflict.column('id').doUpdateSet(changeable)),
-);
-
 export async function saveWorkspace(tx: Tx, { id, host, path, branch, ...record }: WorkspaceRecord): Promise<void> {
-  await saveRow(tx, {
-    id,
+  const row = {
     path,
     host,
     branch,
     git_dir: record.gitDir,
     branch_base: record.branchBase,
-    created_at: tx.now,
     saved: toJson(record.saved),
     result: toJson(record.result),
     start: toJson(record.start),
-  });
+  };
+  await tx.sql
+    .insertInto('workspaces')
+    .values({ id, created_at: tx.now, ...row })
+    .onConflict((conflict) => conflict.column('id').doUpdateSet(row))
+    .execute();
 }
 
 export async function branchIsReserved({ sql }: Reader, gitDir: string, branch: string): Promise<boolean> {

@@ -12,7 +12,6 @@ import { assertNotMoved } from '../../engine/workspaces/project.ts';
 import { isoTime } from '../../platform/clock.ts';
 import { expandHome } from '../../platform/config/home.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
-import { prepared } from '../../platform/db/prepared.ts';
 import { fromJson, type Tables, toJson } from '../../platform/db/schema.ts';
 import { findCheckout, gitProblem } from '../../platform/git/git.ts';
 import { newId } from '../../platform/ids.ts';
@@ -51,8 +50,6 @@ export function boardView(board: BoardRecord): Board {
   };
 }
 
-const rowWithId = prepared((sql, { id }: { id: string }) => sql.selectFrom('boards').selectAll().where('id', '=', id));
-
 export class Boards {
   constructor(private readonly engine: Engine) {}
 
@@ -73,7 +70,7 @@ export class Boards {
   }
 
   async get(reader: Reader, id: string): Promise<BoardRecord> {
-    const row = await rowWithId.first(reader, { id });
+    const row = await reader.sql.selectFrom('boards').selectAll().where('id', '=', id).executeTakeFirst();
     if (!row) throw new MusterError('not_found', say.noBoard({ id }));
     return this.#fromRow(row);
   }

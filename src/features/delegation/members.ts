@@ -13,7 +13,6 @@ import { standingOf, waitingView } from '../../engine/runs/standing.ts';
 import { discardFolder } from '../../engine/workspaces/workspace.ts';
 import { isoTime } from '../../platform/clock.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
-import { prepared } from '../../platform/db/prepared.ts';
 import { fromJson } from '../../platform/db/schema.ts';
 import type { Platform } from '../../platform/platform.ts';
 import { say } from './phrases.ts';
@@ -24,20 +23,17 @@ export interface Member extends Omit<SubAgentRow, 'assignment' | 'returned'>, As
   returned: Returned | null;
 }
 
-const rowsWith = prepared((sql, equal: Filter) =>
-  sql
+type Filter = { [Column in keyof SubAgentRow]?: NonNullable<SubAgentRow[Column]> };
+
+/** Oldest first. */
+export async function findMembers(reader: Reader, equal: Filter): Promise<Member[]> {
+  const rows = await reader.sql
     .selectFrom('sub_agents')
     .selectAll()
     .where((where) => where.and(equal))
     .orderBy('created_at')
-    .orderBy('ordinal'),
-);
-
-type Filter = { [Column in keyof SubAgentRow]?: NonNullable<SubAgentRow[Column]> };
-
-/** Oldest first. */
-export async function findMembers(reader: Reader, where: Filter): Promise<Member[]> {
-  const rows = await rowsWith.ifAny(reader, where);
+    .orderBy('ordinal')
+    .execute();
   const runs = await runsById(
     reader,
     rows.map(({ run_id }) => run_id),

@@ -1,21 +1,17 @@
 import { MusterError } from '../../contract/errors.ts';
 import type { Reader } from '../../platform/db/database.ts';
-import { prepared } from '../../platform/db/prepared.ts';
 import { fromJson } from '../../platform/db/schema.ts';
 import type { Destination } from '../boards/destination.ts';
 import { say } from './phrases.ts';
 import type { TaskRecord } from './tasks.ts';
 
-const boardAndPlan = prepared((sql, { boardId, planId }: Pick<TaskRecord, 'boardId' | 'planId'>) =>
-  sql
+export async function planAndBoardOf(reader: Reader, { boardId, planId }: TaskRecord) {
+  const row = await reader.sql
     .selectFrom('boards')
     .leftJoin('plans', (join) => join.on('plans.id', '=', planId))
     .select(['boards.target', 'boards.settings', 'plans.target as plan_target', 'plans.settings as plan_settings'])
-    .where('boards.id', '=', boardId),
-);
-
-export async function planAndBoardOf(reader: Reader, { boardId, planId }: TaskRecord) {
-  const row = await boardAndPlan.first(reader, { boardId, planId });
+    .where('boards.id', '=', boardId)
+    .executeTakeFirst();
   if (!row) throw new MusterError('not_found', say.noBoard({ boardId }));
   const { target, settings, plan_target, plan_settings } = row;
   const plan = plan_target && plan_settings ? { target: plan_target, settings: fromJson(plan_settings) } : undefined;

@@ -36,7 +36,7 @@ async function beginPreparing(context: RunContext): Promise<boolean> {
   await sandbox.kind();
   const { recheck } = run.spec;
   if (!recheck || run.progress.claim) return false;
-  await lease.proceed(PREPARING, async () => {});
+  await lease.begin(PREPARING, async () => {});
   await (workspace.spec.inPlace ? prepareWorkspace(context) : prepareRecheck(context, recheck.commit));
   await lease.step((tx) => lease.handIn(tx, recheck.claim));
   return true;
@@ -45,7 +45,7 @@ async function beginPreparing(context: RunContext): Promise<boolean> {
 async function prepareFiles(context: RunContext): Promise<void> {
   const { lease } = context;
   if (await beginPreparing(context)) return;
-  await lease.proceed(PREPARING, async () => {});
+  await lease.begin(PREPARING, async () => {});
   await prepareWorkspace(context);
   await lease.step((tx) => lease.advance(tx, 'work'));
 }
@@ -55,7 +55,7 @@ async function prepareAgent(context: RunContext<AgentWork>): Promise<void> {
   if (await beginPreparing(context)) return;
   const { model } = settingsOf(context);
   const begin = (more?: (tx: Tx) => Promise<void>) =>
-    lease.proceed(PREPARING, async (tx) => {
+    lease.begin(PREPARING, async (tx) => {
       await assertModelAvailable(context, tx, model);
       await more?.(tx);
     });
@@ -112,11 +112,11 @@ async function deliver(context: RunContext): Promise<void> {
   assertPassed(run);
   if (!claim || !round) throw new Error('There is nothing to deliver.');
   const { commit } = round.snapshot;
-  await lease.proceed({ action: 'saving', detail: '' }, async () => {});
+  await lease.begin({ action: 'saving', detail: '' }, async () => {});
   // Someone has committed to the branch meanwhile, and preparing again merges that in.
   if (!(await moveBranch(context, commit))) return lease.write((tx) => lease.advance(tx, 'prepare'));
   const trees = await Promise.all([commit, start.upstream].map((commit) => workspace.repository.treeOf(commit)));
-  await lease.proceed({ action: 'saving', detail: '' }, async (tx) => {
+  await lease.begin({ action: 'saving', detail: '' }, async (tx) => {
     await context.updateRecord(tx, {
       result: { commit, bases: start.bases, start, isTainted: round.findings?.concerns.some(isHarm) },
     });

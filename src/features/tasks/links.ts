@@ -1,6 +1,5 @@
 import type { Reader, Tx } from '../../platform/db/database.ts';
-import { prepared } from '../../platform/db/prepared.ts';
-import { inBatches, type Tables } from '../../platform/db/schema.ts';
+import { inBatches } from '../../platform/db/schema.ts';
 import { TASK_COLUMNS, type TaskRecord, taskFromRow } from './tasks.ts';
 
 // The dependencies between tasks.
@@ -20,46 +19,41 @@ export async function parentIdsOf({ sql }: Reader, taskIds: string[]): Promise<M
   return parents;
 }
 
-const linked = (own: 'task_id' | 'parent_id', other: 'task_id' | 'parent_id') => {
-  const rows = prepared((sql, { id }: { id: string }) =>
-    sql
-      .selectFrom('task_parents')
-      .innerJoin('tasks', 'tasks.id', other)
-      .select(TASK_COLUMNS)
-      .where(own, '=', id)
-      .orderBy('number'),
-  );
-  return async (reader: Reader, id: string) => (await rows(reader, { id })).map(taskFromRow);
+const linked = (own: 'task_id' | 'parent_id', other: 'task_id' | 'parent_id') => async (reader: Reader, id: string) => {
+  const rows = await reader.sql
+    .selectFrom('task_parents')
+    .innerJoin('tasks', 'tasks.id', other)
+    .select(TASK_COLUMNS)
+    .where(own, '=', id)
+    .orderBy('number')
+    .execute();
+  return rows.map(taskFromRow);
 };
 
 export const parentsOf = linked('task_id', 'parent_id');
 export const childrenOf = linked('parent_id', 'task_id');
 
-const unfinishedParent = prepared((sql, { id }: { id: string }) =>
-  sql
+export async function hasUnfinishedParent(reader: Reader, id: string): Promise<boolean> {
+  const row = await reader.sql
     .selectFrom('task_parents')
     .innerJoin('tasks', 'tasks.id', 'parent_id')
     .select('parent_id')
     .where('task_id', '=', id)
     .where('tasks.has_result', '=', 0)
-    .limit(1),
-);
-
-export async function hasUnfinishedParent(reader: Reader, id: string): Promise<boolean> {
-  return !!(await unfinishedParent.first(reader, { id }));
+    .limit(1)
+    .executeTakeFirst();
+  return !!row;
 }
-
-const addLink = prepared((sql, link: Tables['task_parents']) =>
-  sql
-    .insertInto('task_parents')
-    .values(link)
-    .onConflict((conflict) => conflict.doNothing())
-    .returning('task_id'),
-);
 
 /** `insertLink` and `deleteLink` return whether anything changed. */
 export async function insertLink(tx: Tx, taskId: string, parentId: string): Promise<boolean> {
-  return (await addLink(tx, { task_id: taskId, parent_id: parentId })).length > 0;
+  const added = await tx.sql
+    .insertInto('task_parents')
+    .values({ task_id: taskId, parent_id: parentId })
+    .onConflict((conflict) => conflict.doNothing())
+    .returning('task_id')
+    .execute();
+  return added.length > 0;
 }
 
 export async function deleteLink(tx: Tx, taskId: string, parentId: string): Promise<boolean> {

@@ -1,7 +1,6 @@
 import type { Selectable } from 'kysely';
 import { MusterError } from '../../contract/errors.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
-import { prepared } from '../../platform/db/prepared.ts';
 import { fromJson, type Tables, toJson } from '../../platform/db/schema.ts';
 import { say } from './phrases.ts';
 import type { PlanSettings } from './tables.ts';
@@ -19,10 +18,8 @@ function fromRow({ id, board_id, name, generation, target, settings }: Selectabl
   return { id, boardId: board_id, name, generation, target, settings: fromJson(settings) };
 }
 
-const rowWithId = prepared((sql, { id }: { id: string }) => sql.selectFrom('plans').selectAll().where('id', '=', id));
-
 export async function getPlan(reader: Reader, id: string): Promise<PlanRecord> {
-  const row = await rowWithId.first(reader, { id });
+  const row = await reader.sql.selectFrom('plans').selectAll().where('id', '=', id).executeTakeFirst();
   if (!row) throw new MusterError('not_found', say.noPlan({ id }));
   return fromRow(row);
 }

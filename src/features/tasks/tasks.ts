@@ -4,7 +4,6 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { MusterError } from '../../contract/errors.ts';
 import type { Status } from '../../contract/task.ts';
 import type { Database, Reader, Tx } from '../../platform/db/database.ts';
-import { insertInto, prepared } from '../../platform/db/prepared.ts';
 import { fromJson, inBatches, type Tables, toFlag, toJson } from '../../platform/db/schema.ts';
 import { newRowId } from '../../platform/ids.ts';
 import { hasResult, isProposed, waitsForPerson } from './facts.ts';
@@ -67,19 +66,8 @@ export function taskFromRow(row: Pick<Tables['tasks'], (typeof TASK_COLUMNS)[num
   };
 }
 
-const rowWithId = prepared((sql, { id }: { id: string }) =>
-  sql.selectFrom('tasks').select(TASK_COLUMNS).where('id', '=', id),
-);
-const insertRow = insertInto('tasks');
-const updateRow = prepared((sql, { id, ...changes }: Partial<Tables['tasks']> & { id: string }) =>
-  sql.updateTable('tasks').set(changes).where('id', '=', id),
-);
-const lastOnBoard = prepared((sql, { boardId }: { boardId: string }) =>
-  sql.selectFrom('tasks').select('number').where('board_id', '=', boardId).orderBy('number', 'desc').limit(1),
-);
-
 export async function getTask(reader: Reader, id: string): Promise<TaskRecord> {
-  const row = await rowWithId.first(reader, { id });
+  const row = await reader.sql.selectFrom('tasks').select(TASK_COLUMNS).where('id', '=', id).executeTakeFirst();
   if (!row) throw new MusterError('not_found', say.noTask({ id }));
   return taskFromRow(row);
 }
@@ -131,7 +119,13 @@ export interface NewTaskRecord {
 
 export async function insertTask(tx: Tx, record: NewTaskRecord): Promise<TaskRecord> {
   const { id = newRowId('task'), boardId, planId, key, status, spec } = record;
-  const last = await lastOnBoard.first(tx, { boardId });
+  const last = await tx.sql
+    .selectFrom('tasks')
+    .select('number')
+    .where('board_id', '=', boardId)
+    .orderBy('number', 'desc')
+    .limit(1)
+    .executeTakeFirst();
   const number = (last?.number ?? 0) + 1;
   const state: TaskState = {
     statusSince: tx.now,
@@ -173,7 +167,7 @@ export async function insertTask(tx: Tx, record: NewTaskRecord): Promise<TaskRec
     state: toJson(state),
     created_at: tx.now,
   };
-  await insertRow(tx, row);
+  await tx.sql.insertInto('tasks').values(row).execute();
   isFirstWrite(tx, id);
   return taskFromRow(row);
 }
@@ -243,7 +237,11 @@ export async function updateTask(tx: Tx, task: TaskRecord, { state, ...changes }
   const before: Record<string, unknown> = searchedColumns(stored);
   const changed = Object.entries(searchedColumns(task)).filter(([name, value]) => value !== before[name]);
   const columns = { key: changes.key, spec: changes.spec && toJson(task.spec), ...Object.fromEntries(changed) };
-  await updateRow(tx, { id: task.id, version, state: toJson(task.state), ...columns });
+  await tx.sql
+    .updateTable('tasks')
+    .set({ version, state: toJson(task.state), ...columns })
+    .where('id', '=', task.id)
+    .execute();
 }
 
 /** Reads each task as its turn comes, for a loop in which changing one may change the next. */

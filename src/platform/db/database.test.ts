@@ -5,10 +5,9 @@ import { openEmptyDatabase } from '../../../test/support/database.ts';
 import { temporaryFolder } from '../../../test/support/files.ts';
 import { systemClock } from '../clock.ts';
 import { DatabaseAway } from './database.ts';
-import { insertInto, prepared } from './prepared.ts';
 import { openSqlite } from './sqlite.ts';
 
-const addNote = insertInto('notes');
+const addNote = (tx, note) => tx.sql.insertInto('notes').values(note).execute();
 const notesIn = async (reader) =>
   (await reader.sql.selectFrom('notes').select('text').orderBy('text').execute()).map(({ text }) => text);
 
@@ -49,42 +48,32 @@ test('a transaction that has returned is there for another connection, however m
   const db = await withNotes(openFile());
   const other = openFile(db.path);
   const areSeen = Array.from({ length: 100 }, async (_, index) => {
-    await db.transactUnflushed((tx) => addNote(tx, { text: String(index) }));
+    await db.transact((tx) => addNote(tx, { text: String(index) }));
     return (await notesIn(other)).includes(String(index));
   });
   expect(await Promise.all(areSeen)).not.toContain(false);
 });
 
-test('when the disk fills, no transaction that is undone with the others passes for written', async () => {
+test('when the disk fills, the transaction that does not fit is undone, and the next one works', async () => {
   const db = await withNotes(openFile());
   await sql`pragma max_page_count = 20`.execute(db.sql);
-  const texts = ['before', 'x'.repeat(200_000), 'after'];
+  const texts = ['before', 'x'.repeat(200_000), 'later'];
 
   const outcomes = await Promise.allSettled(texts.map((text) => db.transact((tx) => addNote(tx, { text }))));
 
-  for (const { reason } of outcomes) expect(reason).toBeInstanceOf(DatabaseAway);
-  expect(await notesIn(db)).toEqual([]);
-  await db.transact((tx) => addNote(tx, { text: 'later' }));
-  expect(await notesIn(db)).toEqual(['later']);
+  expect(outcomes[1].reason).toBeInstanceOf(DatabaseAway);
+  expect(await notesIn(db)).toEqual(['before', 'later']);
+});
+
+test('each commit waits for the disk', async () => {
+  expect((await sql`pragma synchronous`.execute(openFile().sql)).rows).toEqual([{ synchronous: 2 }]);
 });
 
 test('closing waits for the transactions that were asked for', async () => {
   const path = join(temporaryFolder(), 'db');
   const db = await withNotes(openSqlite(path, systemClock));
-  await Promise.all([db.transactUnflushed((tx) => addNote(tx, { text: 'last' })), db.close()]);
+  await Promise.all([db.transact((tx) => addNote(tx, { text: 'last' })), db.close()]);
   expect(await notesIn(openFile(path))).toEqual(['last']);
-});
-
-test('a prepared query answers for the values that it is given, whichever way it was last asked', async () => {
-  const db = await withNotes(await openEmptyDatabase());
-  for (const text of ['a', 'b']) await db.transact((tx) => addNote(tx, { text }));
-  const find = prepared((sql, { text }) => sql.selectFrom('notes').selectAll().where('text', '=', text));
-
-  expect(await find(db, { text: 'a' })).toEqual([{ text: 'a' }]);
-  expect(await find.first(db, { text: 'b' })).toEqual({ text: 'b' });
-  expect(await find(db, { text: 'none' })).toEqual([]);
-  expect(await find.ifAny(db, { text: 'a' })).toEqual([{ text: 'a' }]);
-  expect(await find.first(db, { text: 'none' })).toBeUndefined();
 });
 
 test('a refused write fails its transaction with its own error, even as the last statement', async () => {

@@ -1,23 +1,18 @@
 import { EventEmitter } from 'node:events';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { type Kysely, sql } from 'kysely';
 import { WordedError } from '../../contract/errors.ts';
 import type { Clock } from '../clock.ts';
+import { Locks } from '../locks.ts';
 import type { Tables } from './schema.ts';
 
 export type Sql = Kysely<Tables>;
 export type Dialect = 'sqlite' | 'postgres';
-export type RowsWanted = 'all' | 'first' | 'none';
 
 /** Anything that can be queried: the database itself, or a transaction. */
 export interface Reader {
   readonly sql: Sql;
   readonly dialect: Dialect;
-  /**
-   * Runs a statement without waiting, or returns nothing if it cannot. SQLite can while nobody else has the connection.
-   * PostgreSQL can in a transaction when no rows are wanted, and a failure then shows at a later query or the commit.
-   */
-  readonly runAtOnce?: (text: string, parameters: unknown[], wanted: RowsWanted) => { rows: unknown[] } | undefined;
 }
 
 export interface Tx extends Reader {
@@ -44,10 +39,8 @@ export const MISSED_SIGNALS = 'missed';
 
 /** What the two databases do differently. */
 export interface Backend extends Reader {
-  /** Waits for its turn to write. What has committed survives a kill. */
-  transaction<Result>(work: (reader: Reader) => Promise<Result>): Promise<Result>;
-  /** Where more is needed to survive a power cut. */
-  flush?(): Promise<void>;
+  /** Opens a transaction on the connection, once no other process has one. */
+  begin(connection: Sql): Promise<unknown>;
   /** Where there are other processes. Each signal is a topic, a space and a detail. */
   tellOthers?(reader: Reader, signals: string[]): Promise<void>;
   /** Where Muster keeps the copies. */
@@ -55,12 +48,14 @@ export interface Backend extends Reader {
   close(): Promise<void>;
 }
 
+/** How many statements a connection keeps compiled. */
+export const KEPT_STATEMENTS = 500;
 const HINT_DELAY_MS = 100;
 
 export class Database implements Reader {
   readonly sql: Sql;
   readonly dialect: Dialect;
-  readonly runAtOnce: Reader['runAtOnce'];
+  readonly #turns = new Locks();
   readonly #listeners = new EventEmitter().setMaxListeners(0);
   readonly #hints = new Map<string, Promise<unknown>>();
 
@@ -68,30 +63,23 @@ export class Database implements Reader {
     private readonly backend: Backend,
     readonly clock: Clock,
   ) {
-    ({ sql: this.sql, dialect: this.dialect, runAtOnce: this.runAtOnce } = backend);
+    ({ sql: this.sql, dialect: this.dialect } = backend);
   }
 
   /**
    * Write transactions take turns on both databases. So a check and the write that relies on it cannot be
    * parted, there is no lock order to get wrong, and event ids rise in commit order.
+   * A transaction that has returned is on the disk. That is the only rule of durability.
    * `work` must make no model, git or shell call, and must query only through `tx`.
    */
   async transact<Result>(work: (tx: Tx) => Promise<Result>): Promise<Result> {
-    const result = await this.transactUnflushed(work);
-    await this.flush();
-    return result;
-  }
-
-  /** The same, without waiting for the disk. For a write that nothing outside acts on before the next `flush`. */
-  async transactUnflushed<Result>(work: (tx: Tx) => Promise<Result>): Promise<Result> {
     const [callbacks, signals] = [new Set<() => void>(), new Set<string>()];
-    const result = await this.backend.transaction(async ({ sql: queries, dialect, runAtOnce }) => {
+    const result = await this.#inTurn(async (queries) => {
       const run = (statement: string) => sql.raw(statement).execute(queries);
       const lastWrites = new Set<(tx: Tx) => Promise<void>>();
       const tx: Tx = {
         sql: queries,
-        dialect,
-        runAtOnce,
+        dialect: this.dialect,
         now: this.clock.now(),
         beforeCommit: (write) => lastWrites.add(write),
         async isolate(work, onFault) {
@@ -120,8 +108,23 @@ export class Database implements Reader {
     return result;
   }
 
-  async flush(): Promise<void> {
-    await this.backend.flush?.();
+  #inTurn<Result>(work: (connection: Sql) => Promise<Result>): Promise<Result> {
+    return this.#turns.with('', async () => {
+      // SQLite answers at once, so a line of transactions would otherwise keep requests and timers waiting.
+      await nextTurn();
+      return this.sql.connection().execute(async (connection) => {
+        try {
+          await this.backend.begin(connection);
+          const result = await work(connection);
+          await sql`commit`.execute(connection);
+          return result;
+        } catch (error) {
+          // After some failures the database has rolled back by itself.
+          await sql`rollback`.execute(connection).catch(() => {});
+          throw error;
+        }
+      });
+    });
   }
 
   async beforeUpgrade(): Promise<void> {
@@ -171,7 +174,7 @@ export class Database implements Reader {
   }
 
   async close(): Promise<void> {
-    await Promise.all(this.#hints.values());
+    await Promise.all([...this.#hints.values(), this.#turns.idle()]);
     await this.backend.close();
   }
 }

@@ -54,5 +54,4 @@ export const say = definePhrases('db', {
     '{path} cannot be opened ({cause}). Make room on its disk, or check its permissions.',
     '无法打开 {path}（{cause}）。请在它所在的磁盘上腾出空间，或检查它的权限。',
   ],
-  cannotSync: ['The database could not be written to the disk: {cause}', '数据库未能写入磁盘：{cause}'],
 });

@@ -1,9 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
 import { messageOf } from '../../contract/errors.ts';
-import { DatabaseAway } from './database.ts';
+import { DatabaseAway, KEPT_STATEMENTS } from './database.ts';
 import { say } from './phrases.ts';
-import { statementNames } from './prepared.ts';
 
 /** A restart of the server is waited out. */
 const OUTAGE_PATIENCE_MS = 60_000;
@@ -13,11 +12,20 @@ export const RECONNECT_MS = 250;
 export const causeOf = (error: unknown) => messageOf(error) || String((error as { code?: string }).code);
 const away = (error: unknown) => new DatabaseAway(say.postgresLost({ cause: causeOf(error) }));
 
-/** One of a pipelining pool's. Its queries tell a broken connection from a refused statement. */
+/** A statement with this many values is a batch, whose text seldom comes again. */
+const BATCH_VALUES = 100;
+const statementNames = new Map<string, string>();
+
+/** PostgreSQL compiles a statement that has a name only once for each connection. */
+function nameOf(text: string): string | undefined {
+  if (!statementNames.has(text) && statementNames.size < KEPT_STATEMENTS)
+    statementNames.set(text, `muster_${statementNames.size}`);
+  return statementNames.get(text);
+}
+
+/** A connection of the pool, whose queries tell a broken connection from a refused statement. */
 export class PostgresConnection {
   #isBroken = false;
-  #lastSent?: Promise<unknown>;
-  #failure?: unknown;
 
   private constructor(private readonly client: pg.PoolClient) {}
 
@@ -31,32 +39,15 @@ export class PostgresConnection {
     }
   }
 
-  /** If something that was sent before it has failed, it fails with that error, which is the cause of its own. */
-  async query(text: string, values?: unknown[]): Promise<pg.QueryResult> {
-    if (text.startsWith('rollback')) {
-      await this.#lastSent;
-      this.#failure = undefined;
-    }
-    const [result] = await Promise.allSettled([this.#query(text, values), this.#lastSent]);
-    if (this.#failure || result.status === 'rejected') throw this.#failure ?? (result as PromiseRejectedResult).reason;
-    return result.value;
-  }
-
-  /** For a statement in a transaction whose answer is not needed. It travels with the next, which saves a round trip. */
-  send(text: string, values?: unknown[]): void {
-    const { stream } = this.client.connection;
-    stream.cork();
-    process.nextTick(() => stream.uncork());
-    this.#lastSent = this.#query(text, values).catch((error) => {
-      this.#failure ??= error;
-    });
-  }
-
-  #query(text: string, values?: unknown[]): Promise<pg.QueryResult> {
-    return this.client.query({ text, values, name: statementNames.get(text) }).catch((error) => {
-      this.#isBroken ||= !(error instanceof pg.DatabaseError) || /^(08|57P|25P03)/.test(error.code ?? '');
-      throw this.#isBroken ? away(error) : error;
-    });
+  query(text: string, values?: unknown[]): Promise<pg.QueryResult> {
+    return this.client
+      .query({ text, values, name: values?.length && values.length < BATCH_VALUES ? nameOf(text) : undefined })
+      .catch((error) => {
+        this.#isBroken ||= !(error instanceof pg.DatabaseError) || /^(08|57P|25P03)/.test(error.code ?? '');
+        // Another process has migrated a table, and this connection's compiled statements no longer fit it.
+        this.#isBroken ||= error.routine === 'RevalidateCachedQuery';
+        throw this.#isBroken ? away(error) : error;
+      });
   }
 
   release(): void {

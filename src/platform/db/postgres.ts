@@ -1,22 +1,19 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { CompiledQuery, Kysely, PostgresDialect, type PostgresPool } from 'kysely';
+import { CompiledQuery, Kysely, PostgresDialect, type PostgresPool, sql } from 'kysely';
 import pg from 'pg';
 import { MusterError } from '../../contract/errors.ts';
 import type { Text } from '../../contract/text.ts';
 import { type Clock, systemClock } from '../clock.ts';
 import { newId } from '../ids.ts';
-import { Locks } from '../locks.ts';
-import { type Backend, Database, MISSED_SIGNALS, type Reader } from './database.ts';
+import { type Backend, Database, MISSED_SIGNALS } from './database.ts';
 import { say } from './phrases.ts';
 import { causeOf, PostgresConnection, RECONNECT_MS } from './postgres-connection.ts';
-import { statementNames } from './prepared.ts';
 import type { Tables } from './schema.ts';
 
 const WRITE_LOCK = 0x6d757374;
 const CHANNEL = 'muster';
 const TAKE_TURN = `select floor(extract(epoch from clock_timestamp()) * 1000) as now from pg_advisory_xact_lock(${WRITE_LOCK})`;
 const NOTIFY = `select pg_notify('${CHANNEL}', $1 || signal) from unnest($2::text[]) as signal`;
-statementNames.set(TAKE_TURN, 'muster_turn').set(NOTIFY, 'muster_notify');
 
 const settingsFor = (connectionString: string) => ({
   connectionString,
@@ -63,47 +60,25 @@ export async function openPostgres(url: string, givenClock?: Clock): Promise<Dat
   types.setTypeParser(pg.types.builtins.INT8, Number);
   types.setTypeParser(pg.types.builtins.NUMERIC, Number);
   // A frozen process must not keep the write lock from the others.
-  const pool = createPool(url, { types, max: 4, pipeline: true, idle_in_transaction_session_timeout: 10_000 });
+  const pool = createPool(url, { types, max: 4, idle_in_transaction_session_timeout: 10_000 });
   const [self, closed] = [`${newId('process')} `, new AbortController()];
   let skewMs = 0;
   const clock = givenClock ?? { ...systemClock, now: () => Date.now() + skewMs };
   const connect = () => PostgresConnection.from(pool, closed.signal);
-  const queriesThrough = (
-    connect: () => Promise<Pick<PostgresConnection, 'query' | 'release'>>,
-    end = async () => {},
-  ) => new Kysely<Tables>({ dialect: new PostgresDialect({ pool: { connect, end } as unknown as PostgresPool }) });
-  const [queries, turns] = [queriesThrough(connect, () => pool.end()), new Locks()];
-
-  async function transaction<Result>(work: (reader: Reader) => Promise<Result>): Promise<Result> {
-    const connection = await connect();
-    const held = { query: connection.query.bind(connection), release() {} };
-    const runAtOnce: Reader['runAtOnce'] = (text, parameters, wanted) => {
-      if (wanted !== 'none') return undefined;
-      connection.send(text, parameters);
-      return { rows: [] };
-    };
-    try {
-      connection.send('begin');
-      skewMs = (await connection.query(TAKE_TURN)).rows[0].now - Date.now();
-      const result = await work({ sql: queriesThrough(async () => held), dialect: 'postgres', runAtOnce });
-      await connection.query('commit');
-      return result;
-    } catch (error) {
-      await connection.query('rollback').catch(() => {});
-      throw error;
-    } finally {
-      connection.release();
-    }
-  }
+  const queries = new Kysely<Tables>({
+    dialect: new PostgresDialect({ pool: { connect, end: () => pool.end() } as unknown as PostgresPool }),
+  });
 
   const backend: Backend = {
     sql: queries,
     dialect: 'postgres',
-    // Waiting here leaves the other connections free for reading.
-    transaction: (work) => turns.with('', () => transaction(work)),
+    async begin(connection) {
+      await sql`begin`.execute(connection);
+      const { rows } = await sql.raw<{ now: number }>(TAKE_TURN).execute(connection);
+      skewMs = Number(rows[0]?.now) - Date.now();
+    },
     async tellOthers(reader, signals) {
-      if (!reader.runAtOnce?.(NOTIFY, [self, signals], 'none'))
-        await reader.sql.executeQuery(CompiledQuery.raw(NOTIFY, [self, signals]));
+      await reader.sql.executeQuery(CompiledQuery.raw(NOTIFY, [self, signals]));
     },
     async close() {
       closed.abort();

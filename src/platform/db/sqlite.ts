@@ -1,18 +1,14 @@
 // The only file that names the SQLite driver.
 
 import { pathToFileURL } from 'node:url';
-import { type CompiledQuery, DummyDriver, Kysely, SqliteDialect } from 'kysely';
+import { Kysely, type SqliteDatabase, SqliteDialect, type SqliteStatement, sql } from 'kysely';
 import Sqlite from 'libsql';
 import { wordsOf } from '../../contract/errors.ts';
 import type { Text } from '../../contract/text.ts';
 import type { Clock } from '../clock.ts';
-import { type Backend, Database, DatabaseAway, DatabaseDamaged, type Reader } from './database.ts';
-import { GroupCommit } from './group-commit.ts';
+import { type Backend, Database, DatabaseAway, DatabaseDamaged, KEPT_STATEMENTS } from './database.ts';
 import { say } from './phrases.ts';
 import type { Tables } from './schema.ts';
-import { WriteAheadLog } from './write-ahead-log.ts';
-
-const CACHED_STATEMENTS = 500;
 
 export interface Safeguards extends Pick<Backend, 'beforeUpgrade'> {
   damaged(cause: Text): DatabaseDamaged;
@@ -24,20 +20,11 @@ function damageIn(error: unknown): Text | undefined {
   return code.startsWith('SQLITE_CORRUPT') ? say.brokenPages : undefined;
 }
 
-interface Prepared {
-  statement: Sqlite.Statement;
-  columns?: string[];
-}
-
-/** Kysely's own driver wakes every waiter at each turn, and libsql is slow to make objects of rows. */
-class Connection {
-  /** After `all` or a failure, libsql's `get` would use the values that the statement had then. So it has its own. */
-  readonly #statements = { all: new Map<string, Prepared>(), get: new Map<string, Prepared>() };
-  /** Those who want the connection, in order. The first has it. */
-  readonly #line: (() => void)[] = [];
-
+/** libsql in the shape that Kysely drives, with its failures put into words. */
+class Connection implements SqliteDatabase {
+  readonly #statements = new Map<string, Sqlite.Statement>();
   #isClosed = false;
-  /** Once there is some, nothing more is run: a write could spread it. */
+  /** Once damage is seen, nothing more is run: a write could spread it. */
   #damage?: DatabaseDamaged;
 
   constructor(
@@ -45,64 +32,26 @@ class Connection {
     private readonly safeguards: Safeguards,
   ) {}
 
-  get isFree(): boolean {
-    return this.#line.length === 0;
-  }
-
-  take(): Promise<void> {
-    return new Promise((resolve) => this.#line.push(resolve) === 1 && resolve());
-  }
-
-  release(): void {
-    this.#line.shift();
-    this.#line[0]?.();
-  }
-
-  /** A statement keeps the file open, and would go on working. */
-  close(): void {
-    this.#isClosed = true;
-    for (const statements of Object.values(this.#statements)) statements.clear();
-    this.sqlite.close();
-    this.release();
-  }
-
-  #prepare(text: string, statements: Map<string, Prepared>): Prepared {
+  prepare(text: string): SqliteStatement {
     if (this.#isClosed) throw new DatabaseAway(say.closed);
-    const statement = this.sqlite.prepare(text);
-    const known = {
-      statement,
-      columns: statement.reader
-        ? statement
-            .raw()
-            .columns()
-            .map(({ name }) => name)
-        : undefined,
+    const statement = this.#guarded(text, () => this.#statements.get(text) ?? this.sqlite.prepare(text));
+    if (this.#statements.size >= KEPT_STATEMENTS) this.#statements.clear();
+    this.#statements.set(text, statement);
+    return {
+      reader: statement.reader,
+      all: (values) => this.#guarded(text, () => statement.all(values)),
+      run: (values) => this.#guarded(text, () => statement.run(values)),
+      iterate: (values) => statement.iterate(values),
     };
-    if (statements.size >= CACHED_STATEMENTS) statements.clear();
-    statements.set(text, known);
-    return known;
   }
 
-  exec(statement: string): void {
-    this.run(statement);
-  }
-
-  /** libsql is much quicker to get one row, or none, than all of them. */
-  run(text: string, parameters: readonly unknown[] = [], onlyFirst = false) {
+  #guarded<Result>(text: string, work: () => Result): Result {
     if (this.#damage && text !== 'rollback') throw this.#damage;
-    const statements = this.#statements[onlyFirst ? 'get' : 'all'];
     try {
-      const { statement, columns } = statements.get(text) ?? this.#prepare(text, statements);
-      if (!columns) return { rows: [], numAffectedRows: BigInt(statement.run(parameters).changes) };
-      const found = onlyFirst ? [statement.get(parameters)].filter(Boolean) : statement.all(parameters);
-      const rows = (found as unknown[][]).map((values) => {
-        const row: Record<string, unknown> = {};
-        for (let index = 0; index < columns.length; index++) row[columns[index] as string] = values[index];
-        return row;
-      });
-      return { rows };
+      return work();
     } catch (error) {
-      statements.delete(text);
+      // libsql would run a statement that has failed with its old values.
+      this.#statements.delete(text);
       const cause = damageIn(error);
       if (cause) this.#damage ??= this.safeguards.damaged(cause);
       if (this.#damage) throw this.#damage;
@@ -112,17 +61,11 @@ class Connection {
     }
   }
 
-  /** `isTaken` is for whoever has the connection already. */
-  reader(isTaken: boolean): Reader {
-    const queries = { executeQuery: async ({ sql, parameters }: CompiledQuery) => this.run(sql, parameters) };
-    const driver = Object.assign(new DummyDriver(), {
-      acquireConnection: async () => (isTaken ? queries : this.take().then(() => queries)),
-      releaseConnection: async () => isTaken || this.release(),
-    });
-    const dialect = Object.assign(new SqliteDialect({} as never), { createDriver: () => driver });
-    const runAtOnce: Reader['runAtOnce'] = (text, parameters, wanted) =>
-      isTaken || this.isFree ? this.run(text, parameters, wanted === 'first') : undefined;
-    return { sql: new Kysely<Tables>({ dialect }), dialect: 'sqlite', runAtOnce };
+  /** A statement keeps the file open, and would go on working. */
+  close(): void {
+    this.#isClosed = true;
+    this.#statements.clear();
+    this.sqlite.close();
   }
 }
 
@@ -131,37 +74,19 @@ export function openSqlite(
   clock: Clock,
   safeguards: Safeguards = { damaged: (cause) => new DatabaseDamaged(say.damaged({ path, cause })) },
 ): Database {
-  const connection = new Connection(new Sqlite(path), safeguards);
-  // Reading `schema_version` makes the log's file.
-  for (const pragma of [
-    'busy_timeout = 10000',
-    'journal_mode = wal',
-    'synchronous = normal',
-    'cache_size = -8000',
-    'wal_autocheckpoint = 4000',
-    'schema_version',
-  ])
-    connection.exec(`pragma ${pragma}`);
-  const log = new WriteAheadLog(path);
-  const [writer, groups] = [connection.reader(true), new GroupCommit(connection)];
-
-  async function transaction<Result>(work: (reader: Reader) => Promise<Result>): Promise<Result> {
-    const result = await groups.transaction(() => work(writer));
-    log.syncSoon();
-    return result;
-  }
-
-  async function close(): Promise<void> {
-    await groups.idle();
-    await connection.take();
-    await log.close().finally(() => connection.close());
-  }
-
-  const { beforeUpgrade } = safeguards;
-  return new Database(
-    { ...connection.reader(false), transaction, flush: () => log.sync(), beforeUpgrade, close },
-    clock,
-  );
+  const database = new Connection(new Sqlite(path), safeguards);
+  for (const pragma of ['busy_timeout = 10000', 'journal_mode = wal', 'synchronous = full', 'cache_size = -8000'])
+    database.prepare(`pragma ${pragma}`).all([]);
+  const queries = new Kysely<Tables>({ dialect: new SqliteDialect({ database }) });
+  const backend: Backend = {
+    sql: queries,
+    dialect: 'sqlite',
+    // A plain `begin` that later writes fails at once when another process has written. This one waits its turn.
+    begin: (connection) => sql`begin immediate`.execute(connection),
+    beforeUpgrade: safeguards.beforeUpgrade,
+    close: () => queries.connection().execute(async () => database.close()),
+  };
+  return new Database(backend, clock);
 }
 
 /** Runs statements off the main thread, on a connection that can only read the file and so holds up no writer. */

@@ -3,15 +3,12 @@ import type { EventData, EventKind, MusterEvent } from '../../contract/events.ts
 import type { Unrendered } from '../../contract/text.ts';
 import { isoTime } from '../clock.ts';
 import { type Database, DatabaseAway, MISSED_SIGNALS, type Reader, type Tx } from '../db/database.ts';
-import { insertInto, prepared } from '../db/prepared.ts';
 import { fromJson, toJson } from '../db/schema.ts';
 import { Bell } from './bell.ts';
 
 const BATCH_SIZE = 500;
 /** A follower reads many commits at once when they come quickly. */
 const PAUSE_MS = 20;
-const insertEvent = insertInto('events');
-const lastEvent = prepared((sql) => sql.selectFrom('events').select('id').orderBy('id', 'desc').limit(1));
 
 export interface EventSubject {
   boardId?: string | null;
@@ -49,17 +46,20 @@ export class EventLog {
     data: Unrendered<EventData>[Kind],
   ): Promise<void> {
     const { boardId = null, taskId = null, sessionId = null, runId = null, chatId = null, actor = null } = subject;
-    await insertEvent(tx, {
-      at: tx.now,
-      kind,
-      board_id: boardId,
-      task_id: taskId,
-      session_id: sessionId,
-      run_id: runId,
-      chat_id: chatId,
-      actor,
-      data: toJson<unknown>(data),
-    });
+    await tx.sql
+      .insertInto('events')
+      .values({
+        at: tx.now,
+        kind,
+        board_id: boardId,
+        task_id: taskId,
+        session_id: sessionId,
+        run_id: runId,
+        chat_id: chatId,
+        actor,
+        data: toJson<unknown>(data),
+      })
+      .execute();
     tx.afterCommit(this.#announce);
   }
 
@@ -85,7 +85,8 @@ export class EventLog {
   }
 
   async lastId(reader: Reader): Promise<number> {
-    return (await lastEvent.first(reader, {}))?.id ?? 0;
+    const last = await reader.sql.selectFrom('events').select('id').orderBy('id', 'desc').limit(1).executeTakeFirst();
+    return last?.id ?? 0;
   }
 
   /** Every event after the given id, in order and in batches, until the signal aborts. */

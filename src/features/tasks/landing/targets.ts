@@ -1,25 +1,18 @@
 // The branches that a board's work is meant for, and how far the cards have followed each.
 import type { Reader, Tx } from '../../../platform/db/database.ts';
-import { prepared } from '../../../platform/db/prepared.ts';
 import type { Tables } from '../../../platform/db/schema.ts';
 
 export type Target = Tables['targets'];
 
-export const addTarget = prepared((sql, target: Target) =>
+export const addTarget = ({ sql }: Tx, target: Target) =>
   sql
     .insertInto('targets')
     .values(target)
-    .onConflict((conflict) => conflict.doNothing()),
-);
+    .onConflict((conflict) => conflict.doNothing())
+    .execute();
 
-const rowsWith = prepared((sql, equal: Partial<Target>) =>
-  sql
-    .selectFrom('targets')
-    .selectAll()
-    .where((where) => where.and(equal)),
-);
-
-export const targetsOf = (reader: Reader, boardId: string) => rowsWith(reader, { board_id: boardId });
+export const targetsOf = (reader: Reader, boardId: string) =>
+  reader.sql.selectFrom('targets').selectAll().where('board_id', '=', boardId).execute();
 
 /** Returns false, having changed nothing, if someone else has followed it meanwhile. */
 export async function noteSeenTip(tx: Tx, before: Target, seen: string): Promise<boolean> {
