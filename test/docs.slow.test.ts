@@ -89,6 +89,14 @@ test('every link leads to a file and a heading', () => {
   }
 });
 
+test('every path in the architecture is there', () => {
+  const paths = read('docs/architecture.md').match(
+    /(?<=`)(src|test|web|contract|platform|engine|features|interfaces)\/[\w./-]+(?=`)/g,
+  );
+  expect(paths.length).toBeGreaterThan(40);
+  expect(paths.filter((path) => ![path, `src/${path}`].some((each) => existsSync(packagePath(each))))).toEqual([]);
+});
+
 test('the library exports what it has promised', () => {
   const promised = [
     'Agent',
