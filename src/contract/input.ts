@@ -153,7 +153,10 @@ function plainMessage(issue: Issue): Text | undefined {
     case 'invalid_type': {
       const expected = kinds[issue.expected] ?? issue.expected;
       if (issue.input === undefined) return say.required({ expected });
-      return say.wrongType({ expected, given: JSON.stringify(issue.input).slice(0, 80) });
+      const given = JSON.stringify(issue.input).slice(0, 80);
+      return expected === say.keysWithValues && /^"\w+：/.test(given)
+        ? say.wideColon({ given })
+        : say.wrongType({ expected, given });
     }
     case 'too_small':
       if (issue.origin === 'string' || issue.origin === 'array') return say.empty;

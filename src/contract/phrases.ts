@@ -78,7 +78,7 @@ export const say = definePhrases('contract', {
   failed: ['failed', '失败'],
   cancelled: ['cancelled', '已取消'],
   moreProblems: ['…and {more} more.', '……另有 {more} 处。'],
-  didYouMean: ['Did you mean "{match}"?', '是不是想写“{match}”？'],
+  didYouMean: ['Did you mean "{match}"?', '是不是想写 "{match}"？'],
   chooseFrom: ['Choose from: {candidates}{more}.', '可选：{candidates}{more}。'],
   listForKeys: [
     'Expected keys with values, found a list. The keys here are: {keys}.',
@@ -90,7 +90,7 @@ export const say = definePhrases('contract', {
   notAllowed: ['{given} is not allowed', '不能是 {given}'],
   nulCharacter: ['This cannot hold a NUL character. Remove it.', '这里不能含有 NUL 字符。请删除它。'],
   wholeNumber: ['a whole number', '整数'],
-  trueOrFalse: ['true or false', 'true 或 false'],
+  trueOrFalse: ['true or false', '布尔值 true 或 false'],
   keysWithValues: ['keys with values', '键值对'],
   required: ['This is required ({expected}).', '此项必填（{expected}）。'],
   wrongType: ['Expected {expected}, found {given}.', '应为{expected}，实际是 {given}。'],
@@ -184,7 +184,7 @@ export const say = definePhrases('contract', {
   ],
   runHasNoCredentials: [
     'A task with "run" has no agent to give credentials. Use a "semantic" check instead.',
-    '带 "run" 的任务没有智能体来提供凭据。请改用 "semantic" 检查。',
+    '带 "run" 的任务没有智能体来提供证据。请改用 "semantic" 检查。',
   ],
   timeoutIsForRun: [
     'This limits a "run" command. To limit an agent, set budget.max_agent_iterations.',
@@ -254,4 +254,8 @@ export const say = definePhrases('contract', {
   textRequired: ['This is required (text).', '此项必填（文本）。'],
   cursor: ['Pass the "next_cursor" of the previous page.', '请传入上一页的 "next_cursor"。'],
   valueOfChanges: ['Pass the value that the list of changes gave.', '请传入改动列表给出的值。'],
+  wideColon: [
+    'Expected keys with values, and the colon in {given} is full-width. Type ":" and a space instead.',
+    '应为键值对，而 {given} 中的冒号是全角的。请改为 ":" 加一个空格。',
+  ],
 });

@@ -23,6 +23,7 @@ export type Question = z.infer<typeof Question>;
 
 export const Role = z.object({
   id: z.string(),
+  label: z.string().describe('Its id, or a translation of that.'),
   description: z.string(),
   skills: z.array(z.string()),
   missing_skills: z.array(z.string()),
@@ -33,6 +34,7 @@ export type Role = z.infer<typeof Role>;
 export const Template = z
   .object({
     name: z.string(),
+    label: z.string().describe('Its name, or a translation of that.'),
     description: z.string(),
     path: z.string(),
     source: SkillSource,

@@ -2,6 +2,8 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { expect, test } from 'vitest';
+import { Plan } from '../../src/contract/plan.ts';
+import { parseText } from '../../src/platform/config/document.ts';
 import { packagePath } from '../../src/platform/package-info.ts';
 import { englishIn } from '../support/language.ts';
 import { call, finish, write } from '../support/model.ts';
@@ -89,6 +91,13 @@ test('the first agent has a name in each language, until a person gives it one',
   expect((await names()).map((name) => HAN.test(name))).toEqual([false, true]);
   await muster.changeAgent('main', { name: 'Ada' });
   expect(await names()).toEqual(['Ada', 'Ada']);
+});
+
+test.each([
+  ['tasks:\n- key：a', /colon.*full-width/],
+  ['tasks:\n- {key: b, run: echo，worktree: false}', /full-width comma/],
+])('full-width punctuation in %j is named', (plan, cause) => {
+  expect(() => parseText('plan.yaml', plan, Plan)).toThrow(cause);
 });
 
 test('the command line follows the locale', async () => {

@@ -160,7 +160,7 @@ export function Capabilities({ draft }: { draft: AgentDraft }) {
         title={t('Tools', '工具')}
         about={t(
           'A change applies from its next step. A task can always hand in and block.',
-          '修改从下一步起生效。任务始终可以交付和阻塞。',
+          '修改从下一步起生效。智能体始终可以提交结果或报告受阻。',
         )}
       >
         <Choice

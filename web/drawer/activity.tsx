@@ -24,12 +24,14 @@ import {
 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { EventData, MusterEvent } from '../../src/contract/events.ts';
+import type { Priority } from '../../src/contract/plan.ts';
 import type { Metadata } from '../../src/contract/task.ts';
 import { StatusGlyph } from '../board/glyphs.tsx';
 import {
   caveatName,
   concernName,
   failureName,
+  priorityNames,
   statusNames,
   strategyNames,
   undoneText,
@@ -58,7 +60,7 @@ const chineseFields: Record<string, string> = {
   model: '模型',
   agent: '智能体',
   approve: '需要批准的工具',
-  verified: '凭据验证',
+  verified: '证据核验',
   verifier: '验证者',
   result: '结果',
   metadata: '元数据',
@@ -79,6 +81,8 @@ function valueText(value: unknown): string {
 /** Metadata is shown key by key, as it is merged. */
 function changedValues({ changes }: EventData['EDITED']): [string, unknown, unknown][] {
   return Object.entries(changes).flatMap(([name, change]): [string, unknown, unknown][] => {
+    if (name === 'priority')
+      return [[fieldName(name), priorityNames[change.old as Priority], priorityNames[change.new as Priority]]];
     if (name !== 'metadata') return [[fieldName(name), change.old, change.new]];
     const [before, after] = [change.old as Metadata, change.new as Metadata];
     const keys = Object.keys({ ...before, ...after }).filter(

@@ -193,7 +193,7 @@ export function Properties({ task }: { task: Task }) {
           </Editable>
         )}
       </Fact>
-      <Fact name={t('Verified', '凭据验证')}>
+      <Fact name={t('Verified', '证据核验')}>
         {task.agent && (
           <Checkbox checked={task.verified} onChange={(verified) => changeTask(task, { verified }).catch(toastProblem)}>
             {verifiedLabel}

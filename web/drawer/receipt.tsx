@@ -140,7 +140,7 @@ function CredentialRow({ credential: { type, subject, claimed, mismatch } }: { c
       <code className="grow clip strong" title={subject}>
         {subject}
       </code>
-      <span className="hint figure">{t('credential', '凭据')}</span>
+      <span className="hint figure">{t('credential', '证据')}</span>
     </>
   );
   return (

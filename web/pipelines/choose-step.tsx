@@ -53,7 +53,7 @@ export function ChooseStep({ board, templates, onTemplate, onOwn }: Props) {
               <li key={template.path}>
                 <button type="button" className="panel" onClick={() => onTemplate(template)}>
                   <span className="row">
-                    <strong className="grow clip">{template.name}</strong>
+                    <strong className="grow clip">{template.label}</strong>
                     <span className="tag">{sourceNames[template.source]}</span>
                   </span>
                   <span className="muted">{template.description}</span>

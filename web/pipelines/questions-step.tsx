@@ -83,10 +83,10 @@ function Roles({
   return (
     <Section title={t('Who does what', '角色分工')}>
       <div className="fields">
-        {roles.map(({ id, description, missing_skills: missing, agent }) => (
+        {roles.map(({ id, label, description, missing_skills: missing, agent }) => (
           <Field
             key={id}
-            label={id}
+            label={label}
             hint={[
               description,
               missing.length > 0 && t(`Not installed: ${missing.join(', ')}`, `未安装的技能：${missing.join('、')}`),
@@ -124,7 +124,7 @@ interface Props {
 
 export function QuestionsStep({
   board,
-  template: { name, description, groups, roles, variants },
+  template: { name, label, description, groups, roles, variants },
   value,
   onChange,
   onPlan,
@@ -147,7 +147,7 @@ export function QuestionsStep({
   return (
     <div className="page-scroll">
       <Form className="page-column" busy={preview.isPending} onSubmit={preview.mutate}>
-        <Section title={name} about={description}>
+        <Section title={label} about={description}>
           {variants.length > 1 && (
             <Field label={t('Variant', '方案')} hint={variant?.description}>
               <Select

@@ -41,7 +41,7 @@ function TaskBox({ task, hasProblem, onOpen }: { task: DraftTask; hasProblem: bo
           : checks > 0
             ? t(plural(checks, 'check'), `${checks} 项检查`)
             : task.verified
-              ? t('Verified', '凭据验证')
+              ? t('Verified', '证据核验')
               : t('No checks', '没有检查')}
       </span>
     </>

@@ -154,7 +154,7 @@ const work: Setting[] = [
   },
   {
     path: 'allowed_origins',
-    label: t('Proxy origins', '代理来源'),
+    label: t('Proxy origins', '反向代理地址（Origin）'),
     hint: t(
       'One a line, such as https://muster.example.com. The token is still required',
       '每行一个，如 https://muster.example.com。仍需令牌',

@@ -17,7 +17,7 @@ export const say = definePhrases('budgets', {
     "resume it with a larger budget, which cannot pass its parent's,",
     '用更大的预算（不能超过其上级的预算）恢复它',
   ],
-  restTooLittle: [', and the rest is too little for another model call', '，余量不够再调用一次模型'],
+  restTooLittle: [', and the rest is too little for another model call', '，余量不够为下一次模型调用预留费用'],
   used: [
     '{owner} has used {used} of its {allowed} ({limit}){rest}.',
     '{owner}已用 {used}，上限是 {allowed}（{limit}）{rest}。',

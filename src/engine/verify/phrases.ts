@@ -33,7 +33,7 @@ export const say = definePhrases('verify', {
   checkFailed: ['The check `{command}` {ending}.{history}', '检查 `{command}` {ending}。{history}'],
   noCredentials: [
     'No verifiable credentials were given. Saying that the work is done proves nothing.',
-    '没有给出可验证的凭据。只说已经完成，证明不了什么。',
+    '没有给出可核验的证据。只说已经完成，证明不了什么。',
   ],
   conflictMarkers: ['Conflict markers remain in {files}.', '{files} 中仍有冲突标记。'],
   submoduleEdits: [
@@ -44,7 +44,7 @@ export const say = definePhrases('verify', {
     'On a clean copy of this work, the set-up fails. {cause}',
     '在这份成果的干净副本上，初始化失败。{cause}',
   ],
-  falseCredential: ['The credential `{subject}` is false: {mismatch}', '凭据 `{subject}` 不属实：{mismatch}'],
+  falseCredential: ['The credential `{subject}` is false: {mismatch}', '证据 `{subject}` 不属实：{mismatch}'],
   verifierRefused: ['The verifier did not accept "{criterion}": {reason}', '验证者不认可“{criterion}”：{reason}'],
   checkPassed: ['The check passed.', '检查已通过。'],
   allPassed: ['All {count} checks passed.', '全部 {count} 项检查已通过。'],

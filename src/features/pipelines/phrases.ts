@@ -3,7 +3,7 @@ import { definePhrases } from '../../contract/text.ts';
 export const say = definePhrases('pipelines', {
   strayPlaceholder: ['{placeholder} is no question, and stays as it is.', '{placeholder} 不是问题，将保持原样。'],
   noQuestion: ['"{name}" has no such question. {suggestion}', '“{name}”没有这个问题。{suggestion}'],
-  needsAnswer: ['"{label}" needs an answer.{options}', '“{label}”需要回答。{options}'],
+  needsAnswer: ['"{label}" needs an answer.{options}', '请填写“{label}”。{options}'],
   itsOptions: [' Its options: {options}.', '它的选项：{options}。'],
   oneAnswer: ['"{label}" takes one answer, and was given {count}.', '“{label}”只接受一个回答，却收到了 {count} 个。'],
   notAnOption: [

@@ -15,7 +15,7 @@ import { expand } from './expand.ts';
 import { say } from './phrases.ts';
 import { proposeAgent } from './roles.ts';
 import { parseTemplate, type TemplateFile } from './template-file.ts';
-import { translated } from './translation.ts';
+import { translated, translatorFor } from './translation.ts';
 // Finding templates, and making a plan of one.
 
 export class Templates {
@@ -41,10 +41,12 @@ export class Templates {
       .filter(({ isTemplate }) => isTemplate)
       .flatMap(({ path, source }): Template[] => {
         try {
-          const template = translated(parseTemplate({ path, content: readText(path) }), path, language);
+          const translate = translatorFor(path, language);
+          const template = translated(parseTemplate({ path, content: readText(path) }), translate);
           const { name, description, groups } = template;
           const roles = template.roles.map(({ isDeclared: _, ...role }) => ({
             ...role,
+            label: translate(role.id),
             missing_skills: role.skills.filter((skill) => !findNamed(installed, skill)),
             agent: proposeAgent(role, agents).id,
           }));
@@ -52,7 +54,7 @@ export class Templates {
             ...variant,
             needs: neededBy(template, seeds),
           }));
-          return [{ name, description, path, source, groups, roles, variants }];
+          return [{ name, label: translate(name), description, path, source, groups, roles, variants }];
         } catch (error) {
           broken.push({ path, message: wordsOf(error) });
           return [];
@@ -89,7 +91,9 @@ export class Templates {
   ): Unrendered<ResultOf<'previewPipeline'>> {
     const file = typeof source === 'string' ? this.#fileNamed(source, folder) : source;
     const template =
-      typeof source === 'string' ? translated(parseTemplate(file), file.path, language) : parseTemplate(file);
+      typeof source === 'string'
+        ? translated(parseTemplate(file), translatorFor(file.path, language))
+        : parseTemplate(file);
     const { seeds } =
       (variant ? template.variants.find(({ id }) => foldedName(id) === foldedName(variant)) : template.variants[0]) ??
       {};

@@ -10,11 +10,14 @@ import type { TemplateFile } from './template-file.ts';
 /** What a person reads. A seed's description is for its agent, and stays as it is. */
 const SHOWN = ['label', 'description', 'options', 'default', 'title_template'];
 
-export function translated(template: TemplateFile, path: string, language: Language): TemplateFile {
+/** Returns the function that translates. What the file lacks stays as it is. */
+export function translatorFor(path: string, language: Language): (text: string) => string {
   const file = join(dirname(path), `${language}.json`);
-  if (!existsSync(file)) return template;
-  const words = new Map(Object.entries(readDocument(file, z.record(z.string(), z.string()))));
-  const translate = (text: unknown) => words.get(text as string) ?? text;
+  const words = new Map(Object.entries(existsSync(file) ? readDocument(file, z.record(z.string(), z.string())) : {}));
+  return (text) => words.get(text) ?? text;
+}
+
+export function translated(template: TemplateFile, translate: (text: string) => string): TemplateFile {
   return JSON.parse(JSON.stringify(template), (key, value) =>
     !SHOWN.includes(key) ? value : Array.isArray(value) ? value.map(translate) : translate(value),
   );

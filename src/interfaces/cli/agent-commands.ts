@@ -14,7 +14,7 @@ export function defineAgentCommands(group: Command, env: Env): void {
     .description(t('make an agent, with a workspace of its own', '新建一个智能体，带有自己的工作区'))
     .option('--name <name>', t('its display name', '显示名称'))
     .option('-d, --description <text>', t('what it is for', '它的用途'))
-    .option('--model <provider/id>', t('instead of the default model', '代替默认模型'))
+    .option('--model <provider/id>', t('instead of the default model', '指定模型，而不用默认的'))
     .option(
       '--fallback-models <models>',
       t('what takes over when that is down, with commas between', '该模型不可用时接手的模型，用逗号分隔'),

@@ -83,7 +83,7 @@ Examples:
   muster doctor --project
   muster doctor --project --setup "npm ci" --setup "npm run build" --check "npm test" --save`,
         `
---project 之后的选项都属于它。每个选项会替换看板的对应设置；
+上面从 --setup 起的选项须与 --project 一起使用。每个选项会替换看板的对应设置；
 文件夹还没有看板时，替换的是 Muster 建议的设置。
 
 示例：

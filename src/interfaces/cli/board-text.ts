@@ -7,6 +7,7 @@ import type { Settings } from './board-settings.ts';
 import { indent, oneLine, outputLines, pad, printable, type Terminal } from './format.ts';
 import { t } from './language.ts';
 import { budgetText } from './task-text.ts';
+import { word } from './words.ts';
 
 const NAME_WIDTH = 10;
 
@@ -74,7 +75,7 @@ export function boardInFull(terminal: Terminal, board: Board, { folder_missing, 
       [t('Sub-folder', '子目录')]: board.subfolder,
       [t('Target', '目标分支')]: board.target,
       ...settingFacts(board),
-      [t('Land', '合入方式')]: board.land,
+      [t('Land', '合入方式')]: word(board.land),
       [t('Approve', '需要批准')]: board.approve.join(', '),
       [t('Budget', '预算')]: budgetText(board.budget),
       [t('Daily cap', '每日上限')]: board.daily_cost_usd !== null && `$${board.daily_cost_usd}`,

@@ -3,7 +3,7 @@ import type { MusterEvent } from '../../contract/events.ts';
 import { caveatText, concernText } from '../../contract/receipt.ts';
 import type { Waiting } from '../../contract/task.ts';
 import { oneLine, shellWord, untilText, waitTimes } from './format.ts';
-import { shown, t } from './language.ts';
+import { colon, shown, t } from './language.ts';
 import { undoneText } from './receipt.ts';
 import { word } from './words.ts';
 
@@ -60,14 +60,14 @@ function describe(event: MusterEvent): string | undefined {
         `${oneLine(event.data.files.join(', '))} 中有冲突`,
       );
     case 'COMMAND_STARTED':
-      return `${event.data.purpose === 'landing' ? t('check on the merged tree', '在合并结果上检查') : actionName(event.data.purpose)}: ${oneLine(event.data.command.replaceAll('\n', ' ⏎ '))}`;
+      return `${event.data.purpose === 'landing' ? t('check on the merged tree', '在合并结果上检查') : actionName(event.data.purpose)}${colon()}${oneLine(event.data.command.replaceAll('\n', ' ⏎ '))}`;
     case 'TOOL_STARTED':
       return `${event.data.tool}: ${oneLine(event.data.detail)}`;
     case 'TOOL_FINISHED':
       if (event.data.tool === 'verdict' && !event.data.is_error)
         return t(`says: ${oneLine(event.data.detail)}`, `说：${oneLine(event.data.detail)}`);
       return event.data.tool === 'finish' && !event.data.is_error
-        ? t(`says it is done: ${oneLine(event.data.detail)}`, `称已完成：${oneLine(event.data.detail)}`)
+        ? t(`says it is done: ${oneLine(event.data.detail)}`, `报告已完成：${oneLine(event.data.detail)}`)
         : undefined;
     case 'MODEL_CALL_ENDED':
       return event.data.error && oneLine(event.data.error);
@@ -148,9 +148,9 @@ function describe(event: MusterEvent): string | undefined {
         event.data.note && oneLine(event.data.note),
       ]
         .filter(Boolean)
-        .join(': ');
+        .join(colon());
     case 'EDITED':
-      return t(`edited: ${event.data.fields.join(', ')}`, `已编辑：${event.data.fields.join(', ')}`);
+      return t(`edited: ${event.data.fields.join(', ')}`, `已编辑：${event.data.fields.map(word).join('、')}`);
     case 'PROVIDER_PAUSED': {
       const { provider, reason, since, until } = event.data;
       return until
@@ -168,7 +168,7 @@ function describe(event: MusterEvent): string | undefined {
 }
 
 export function actionName(action: string): string {
-  return action === 'baseline' ? t('check without this work', '不含本次工作的检查') : word(action);
+  return action === 'baseline' ? t('check without this work', '在不含本次改动的代码上检查') : word(action);
 }
 
 export const waitName = ({ reason, cause }: Partial<Waiting>) =>

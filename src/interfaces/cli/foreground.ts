@@ -67,7 +67,7 @@ export class Foreground {
     this.terminal.say(
       t(
         `The Muster at ${owner?.url} (pid ${owner?.pid}) owns this home and does the work, with its own keys and its ${slots} slots.`,
-        `${owner?.url} 的 Muster（pid ${owner?.pid}）持有这个主目录，工作由它完成，使用它自己的密钥和 ${slots} 个槽位。`,
+        `${owner?.url} 的 Muster（pid ${owner?.pid}）已在这个主目录中运行，将交给它执行，并使用它的密钥和 ${slots} 个槽位。`,
       ),
     );
     if (requested !== undefined && requested !== slots)

@@ -5,7 +5,7 @@ import stringWidth from 'string-width';
 import { hasSpent, type Spent, sumSpent, type Task, type Waiting } from '../../contract/task.ts';
 import { jsonIn, type Text } from '../../contract/text.ts';
 import { quoted } from '../../platform/shell/programs.ts';
-import { language, shown, t } from './language.ts';
+import { comma, language, shown, t } from './language.ts';
 
 type Style = Parameters<typeof styleText>[0];
 
@@ -84,12 +84,12 @@ export function spentText(spent: Spent): string {
   const count =
     tokens > 0 &&
     t(
-      `${new Intl.NumberFormat('en', { notation: 'compact' }).format(tokens)} tokens`,
-      `${new Intl.NumberFormat('en', { notation: 'compact' }).format(tokens)} 个 token`,
+      `${new Intl.NumberFormat(language, { notation: 'compact' }).format(tokens)} tokens`,
+      `${new Intl.NumberFormat(language, { notation: 'compact' }).format(tokens)} 个 token`,
     );
   const cost =
     cost_usd === null ? t('cost unknown', '费用未知') : `$${cost_usd.toFixed(cost_usd > 0 && cost_usd < 0.01 ? 4 : 2)}`;
-  return hasSpent(spent) ? [count, cost].filter(Boolean).join(', ') : '';
+  return hasSpent(spent) ? [count, cost].filter(Boolean).join(comma()) : '';
 }
 
 export function totalSpent(tasks: Task[]): Spent {
@@ -129,7 +129,7 @@ export class Terminal {
 
   warn(text: Text | string): void {
     process.stderr.write(
-      `${styleText('yellow', t('Warning:', '警告：'), { stream: process.stderr })} ${printable(text)}\n`,
+      `${styleText('yellow', t('Warning:', '警告：'), { stream: process.stderr })}${t(' ', '')}${printable(text)}\n`,
     );
   }
 }

@@ -14,3 +14,7 @@ export const t = (english: string, chinese: string) => (language === 'en' ? engl
 
 /** For a text that did not come through the API, which would have put it into the language. */
 export const shown = (text: Text | string): string => (typeof text === 'string' ? text : text.in(language));
+
+export const colon = () => t(': ', '：');
+export const comma = () => t(', ', '，');
+export const inBrackets = (text: string) => t(` (${text})`, `（${text}）`);

@@ -13,7 +13,7 @@ export function definePipelineCommands(program: Command, env: Env): void {
     .description(
       t(
         'list the templates of this project, of the home, and those that come with Muster',
-        '列出本项目的、主目录的和 Muster 自带的模板',
+        '列出本项目的、主目录的和 Muster 内置的模板',
       ),
     )
     .argument('[template]', t("show this one's questions, roles and variants", '查看该模板的问题、角色和方案'))
@@ -27,13 +27,13 @@ export function definePipelineCommands(program: Command, env: Env): void {
       .argument('<template>', t('its name, its SKILL.md or its folder', '模板的名称、SKILL.md 或文件夹'))
       .option(
         '--answer <id=value>',
-        t('an answer; repeat it for each question, and for several values', '一个回答；每个问题、每个值各写一次'),
+        t('an answer; repeat it for each question, and for several values', '回答模板的问题，可重复'),
         repeated,
       )
-      .option('--variant <id>', t('instead of the first', '代替第一个方案'))
+      .option('--variant <id>', t('instead of the first', '使用指定方案（默认：第一个）'))
       .option(
         '--role <role=agent>',
-        t('instead of the agent that fits best; may be repeated', '代替最合适的智能体，可重复'),
+        t('instead of the agent that fits best; may be repeated', '为角色指定智能体，可重复'),
         repeated,
       )
       .addHelpText(
@@ -62,8 +62,8 @@ export function definePipelineCommands(program: Command, env: Env): void {
     .argument('[wish...]', t('what you want', '你想要什么'))
     .option('--task <task>', t('decompose this task', '分解这个任务'))
     .option('-o, --output <file>', t('write the plan to a new file', '把计划写入新文件'))
-    .option('--agent <id>', t('instead of the default agent', '代替默认智能体'))
-    .option('--model <provider/id>', t("instead of the agent's model", '代替智能体的模型'))
+    .option('--agent <id>', t('instead of the default agent', '指定智能体，而不用默认的'))
+    .option('--model <provider/id>', t("instead of the agent's model", '指定模型，而不用智能体自己的'))
     .addOption(board())
     .addOption(json())
     .addHelpText(

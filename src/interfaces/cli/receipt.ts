@@ -1,7 +1,7 @@
 import { type CheckResult, caveatText, checkText, resolvedText, type Verdict } from '../../contract/receipt.ts';
 import type { Task } from '../../contract/task.ts';
 import { indent, oneLine, spentText } from './format.ts';
-import { shown, t } from './language.ts';
+import { inBrackets, shown, t } from './language.ts';
 import { word } from './words.ts';
 
 // What Muster demanded of a task's work, and what it found.
@@ -23,7 +23,7 @@ function checkEntry(result: CheckResult): string {
   ];
   return entry(
     passed,
-    `${command} (${ending.filter(Boolean).join('; ')})`,
+    command + inBrackets(ending.filter(Boolean).join(t('; ', '；'))),
     new_failures.length > 0
       ? t(
           `These failures are new:\n${indent(new_failures.map(oneLine).join('\n'), 2)}`,
@@ -70,7 +70,7 @@ export function receiptText({ number, checks, verification, pending_checks, stat
     ...credentials.map(({ type, subject, claimed, mismatch }) =>
       entry(
         !mismatch,
-        `${mismatch ? t('False credential', '凭据不实') : t('Credential matches the record', '凭据与记录一致')}: ${subject}${claimed && ` (${type === 'command' ? t('exit code', '退出码') : 'SHA-256'} ${claimed})`}`,
+        `${mismatch ? t('False credential', '证据不实') : t('Credential matches the record', '证据与记录一致')}: ${subject}${claimed && ` (${type === 'command' ? t('exit code', '退出码') : 'SHA-256'} ${claimed})`}`,
         mismatch ?? '',
       ),
     ),
@@ -78,7 +78,7 @@ export function receiptText({ number, checks, verification, pending_checks, stat
     ...notReached([...results.map(({ command }) => command), ...verdicts.map(({ criterion }) => criterion)]),
     t(
       `Run by Muster on ${verification.commit.slice(0, 12)}, ${sandbox ? 'in a sandbox' : 'without a sandbox'}. Cost: ${spentText(spent) || 'no model was called'}.`,
-      `由 Muster 在 ${verification.commit.slice(0, 12)} 上运行，${sandbox ? '在沙箱中' : '未使用沙箱'}。费用：${spentText(spent) || '未调用模型'}。`,
+      `由 Muster 在 ${verification.commit.slice(0, 12)} 上运行，${sandbox ? '在沙箱中' : '未使用沙箱'}。花费：${spentText(spent) || '未调用模型'}。`,
     ),
   ]
     .filter(Boolean)
@@ -93,8 +93,8 @@ function checkedText({ is_goal, verification, pending_checks }: Task): string {
   if (verification.caveats?.some(({ kind }) => kind === 'uncommitted_files'))
     return t('checks pass only in its own folder', '检查只在它自己的文件夹中通过');
   return verification.checks.some(({ flaky }) => flaky)
-    ? t('checks passed (flaky)', '检查通过（不稳定）')
-    : t('checks passed', '检查通过');
+    ? t('checks passed (flaky)', '检查已通过（不稳定）')
+    : t('checks passed', '检查已通过');
 }
 
 export const undoneText = (how: 'removed' | 'reverted', target: string) =>

@@ -71,15 +71,15 @@ export function defineTaskCommands(group: Command, env: Env): void {
       t('what an independent verifier must find true; may be repeated', '须由独立验证者确认的陈述，可重复'),
       repeated,
     )
-    .option('--verified', t('demand credentials and an independent verifier', '要求提供凭据并经独立验证'))
+    .option('--verified', t('demand credentials and an independent verifier', '要求提供完成证据，并经独立验证'))
     .option(
       '--budget <key=value>',
       t('a limit, such as max_cost_usd=2; may be repeated', '一项上限，如 max_cost_usd=2，可重复'),
       repeated,
     )
     .option('--priority <level>', t('urgent, high, normal or low', 'urgent、high、normal 或 low'))
-    .option('--agent <id>', t('instead of the default agent', '代替默认智能体'))
-    .option('--model <provider/id>', t("instead of the agent's model", '代替智能体的模型'))
+    .option('--agent <id>', t('instead of the default agent', '指定智能体，而不用默认的'))
+    .option('--model <provider/id>', t("instead of the agent's model", '指定模型，而不用智能体自己的'))
     .option(
       '--fallback-models <models>',
       t('what takes over when its model is down, with commas between', '它的模型不可用时接手的模型，用逗号分隔'),

@@ -19,7 +19,7 @@ import {
   waitTimes,
   widest,
 } from './format.ts';
-import { shown, t } from './language.ts';
+import { colon, shown, t } from './language.ts';
 import { completedText, landingText, receiptText, tail } from './receipt.ts';
 import { word } from './words.ts';
 
@@ -38,7 +38,8 @@ function waitText({ reason, cause, message, since, until }: Waiting): string {
 
 export function doing(task: Task): string {
   const { status, activity, waiting, retry_at, landing, error } = task;
-  if (activity) return activity.detail ? `${actionName(activity.action)}: ${activity.detail}` : word(activity.action);
+  if (activity)
+    return activity.detail ? `${actionName(activity.action)}${colon()}${activity.detail}` : word(activity.action);
   if (waiting) return waitText(waiting);
   if (retry_at) return t(`waits to retry ${untilText(retry_at)}`, `等待重试，${untilText(retry_at)}`);
   if (status === 'completed') return completedText(task);
@@ -120,7 +121,7 @@ export function taskInFull(
   const facts = {
     [t('Status', '状态')]: [statusOf(task), doing(task) !== word(task.status) && oneLine(doing(task))]
       .filter(Boolean)
-      .join(': '),
+      .join(colon()),
     [t('Priority', '优先级')]: word(task.priority),
     [t('After', '前置任务')]: parents
       .map(({ number, title, status }) => `#${number} ${oneLine(title)} (${word(status)})`)

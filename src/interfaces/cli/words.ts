@@ -90,7 +90,7 @@ const chinese: Record<Listed, string> & Record<string, string> = {
   reserving: '等待预算',
   repository: '仓库',
   home: '主目录',
-  bundled: '自带',
+  bundled: '内置',
   server: '服务器',
   worker: '工作进程',
   database: '数据库',
@@ -98,6 +98,14 @@ const chinese: Record<Listed, string> & Record<string, string> = {
   awake: '防休眠',
   agents: '智能体',
   model: '模型',
+  title: '标题',
+  description: '描述',
+  priority: '优先级',
+  checks: '检查',
+  agent: '智能体',
+  review: '审阅后合入',
+  auto: '自动合入',
+  pr: '通过拉取请求合入',
   fallback: '备用模型',
 };
 

@@ -43,6 +43,7 @@ const pastedIn: [RegExp, Text][] = [
   [/^\s*\/[/*]/, say.foreignComment],
   [/^ *[\u00a0\u3000]|:[\u00a0\u3000]/, say.oddSpace],
   [/^[\s-]*\w+：/, say.fullWidthColon],
+  [/，\s*"?\w+"?:/, say.fullWidthComma],
   [/(:|^\s*-)\s+\{[\p{L}\p{N}_-]+\}/u, say.bareBrace],
 ];
 

@@ -83,4 +83,8 @@ export const say = definePhrases('config', {
     'This is not valid JSON. {cause}. Check the quotes, commas and brackets there.',
     '这不是有效的 JSON。{cause}。请检查那里的引号、逗号和括号。',
   ],
+  fullWidthComma: [
+    'This line has a full-width comma between its keys. Type "," instead.',
+    '这一行的键之间是全角逗号。请改为半角的 ","。',
+  ],
 });

@@ -270,7 +270,8 @@ test('what is probably a slip of the pen is a warning', async () => {
 test('all that the wizard shows of a bundled template is in Chinese too', async () => {
   const muster = await (await createWorld()).open({ works: false });
   const shown = (await muster.chinese.call('listTemplates', {})).items.flatMap(
-    ({ description, groups, roles, variants }) => [
+    ({ label, description, groups, roles, variants }) => [
+      label,
       description,
       ...groups.flatMap(({ label, questions }) => [
         label,
