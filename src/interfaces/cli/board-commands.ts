@@ -3,7 +3,7 @@
 import { type Command, Option } from 'commander';
 import type { Env } from '../../platform/config/home.ts';
 import { t } from './language.ts';
-import { board, exitWith, json, repeated } from './options.ts';
+import { board, exitWith, json, landMode, repeated, repoOrBoard } from './options.ts';
 
 /** The settings that a trial runs with. */
 const settingOptions = () => [
@@ -41,10 +41,7 @@ export function defineDoctorCommand(program: Command, env: Env): void {
         '试运行通过后，按所试的设置新建或修改看板',
       ),
     ),
-    new Option(
-      '--repo <dir>',
-      t('the project, instead of the current folder', '项目所在位置，代替当前文件夹'),
-    ).conflicts('board'),
+    repoOrBoard(),
     board(),
   ];
   const command = program
@@ -130,13 +127,7 @@ export function defineBoardCommands(group: Command, env: Env): void {
     .option('--no-subfolder', t('it is about the whole repository', '针对整个仓库'))
     .option('--paused', t('let no task run', '不运行任何任务'))
     .option('--no-paused', t('let its tasks run again', '让任务恢复运行'))
-    .option(
-      '--land <mode>',
-      t(
-        '"review" leaves finished work on branches, "auto" lands it, "pr" opens pull requests',
-        '"review" 把完成的工作留在分支上，"auto" 自动合入，"pr" 创建拉取请求',
-      ),
-    )
+    .addOption(landMode())
     .addHelpText(
       'after',
       t(

@@ -8,7 +8,7 @@ import { defineAgentCommands, defineApprovalCommands } from './agent-commands.ts
 import { defineBoardCommands, defineDoctorCommand } from './board-commands.ts';
 import { inLanguage, translateHelp } from './help.ts';
 import { t } from './language.ts';
-import { board, exitWith, json, wholeNumber, withRunOptions } from './options.ts';
+import { board, exitWith, json, repoOrBoard, slots, wholeNumber, withRunOptions } from './options.ts';
 import { definePipelineCommands } from './pipeline-commands.ts';
 import { defineTaskCommands } from './task-commands.ts';
 
@@ -71,14 +71,7 @@ program
       '监听地址，如 0.0.0.0；仍然需要令牌（默认：127.0.0.1）',
     ),
   )
-  .option(
-    '--slots <n>',
-    t(
-      'how many tasks run at once (default: 4, or slots in config.json)',
-      '同时运行的任务数（默认：4，或 config.json 中的 slots）',
-    ),
-    wholeNumber(0, 10_000),
-  )
+  .addOption(slots(0))
   .option(
     '--url <url>',
     t(
@@ -104,14 +97,7 @@ program
       '处理 MUSTER_DATABASE_URL 所指 PostgreSQL 数据库中的任务',
     ),
   )
-  .option(
-    '--slots <n>',
-    t(
-      'how many tasks run at once (default: 4, or slots in config.json)',
-      '同时运行的任务数（默认：4，或 config.json 中的 slots）',
-    ),
-    wholeNumber(1, 10_000),
-  )
+  .addOption(slots(1))
   .option('--port <n>', t('serve /healthz on this port', '在此端口提供 /healthz'), wholeNumber(0, 65_535))
   .option('--host <address>', t('where that listens (default: 127.0.0.1)', '它的监听地址（默认：127.0.0.1）'))
   .addHelpText(
@@ -185,12 +171,7 @@ program
     t("a task's number, key or id, or a plan's name or file", '任务的编号、键或 id，或计划的名称或文件'),
   )
   .addOption(board())
-  .addOption(
-    new Option(
-      '--repo <dir>',
-      t('the project, instead of the current folder', '项目所在位置，代替当前文件夹'),
-    ).conflicts('board'),
-  )
+  .addOption(repoOrBoard())
   .option(
     '--commit <id>',
     t(

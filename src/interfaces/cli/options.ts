@@ -50,6 +50,29 @@ export const repo = () =>
     t('the project to work on (default: the current folder)', '要处理的项目（默认：当前文件夹）'),
   );
 
+export const repoOrBoard = () =>
+  new Option('--repo <dir>', t('the project, instead of the current folder', '项目所在位置，代替当前文件夹')).conflicts(
+    'board',
+  );
+
+export const slots = (least: number) =>
+  new Option(
+    '--slots <n>',
+    t(
+      'how many tasks run at once (default: 4, or slots in config.json)',
+      '同时运行的任务数（默认：4，或 config.json 中的 slots）',
+    ),
+  ).argParser(wholeNumber(least, 10_000));
+
+export const landMode = () =>
+  new Option(
+    '--land <mode>',
+    t(
+      '"review" leaves finished work on branches, "auto" lands it, "pr" opens pull requests',
+      '"review" 把完成的工作留在分支上，"auto" 自动合入，"pr" 创建拉取请求',
+    ),
+  );
+
 export const withRunOptions = (command: Command) =>
   command
     .addOption(repo())
@@ -60,19 +83,6 @@ export const withRunOptions = (command: Command) =>
         '未指定模型的任务所用的模型（默认：config.json 中的 default_model）',
       ),
     )
-    .option(
-      '--slots <n>',
-      t(
-        'how many tasks run at once (default: 4, or slots in config.json)',
-        '同时运行的任务数（默认：4，或 config.json 中的 slots）',
-      ),
-      wholeNumber(1, 10_000),
-    )
-    .option(
-      '--land <mode>',
-      t(
-        '"review" leaves finished work on branches, "auto" lands it, "pr" opens pull requests',
-        '"review" 把完成的工作留在分支上，"auto" 自动合入，"pr" 创建拉取请求',
-      ),
-    )
+    .addOption(slots(1))
+    .addOption(landMode())
     .option('--again', t('start anew, instead of resuming the plan of this name', '从头开始，而不是继续同名的计划'));
