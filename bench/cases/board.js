@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { chromium } from 'playwright-core';
 import { numbered } from '../support/rig.js';
 import { interleaved, row } from '../support/rounds.js';
@@ -5,7 +6,8 @@ import { interleaved, row } from '../support/rounds.js';
 /** From the address being entered, with an empty cache, until cards are on the screen and until all are counted. */
 export async function board(rig) {
   const muster = await rig.muster({ slots: 0 });
-  const browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? '/usr/bin/chromium' });
+  const installed = ['/usr/bin/chromium', '/usr/bin/chromium-headless-shell'].find(existsSync);
+  const browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? installed });
   rig.cleanUps.push(() => browser.close());
   async function openers(count) {
     const tasks = numbered(count, (index) => ({ key: `t${index}`, after: index % 2 ? [`t${index - 1}`] : [] }));

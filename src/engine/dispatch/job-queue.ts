@@ -6,6 +6,7 @@ import type { Database, Reader, Tx } from '../../platform/db/database.ts';
 import { fromJson } from '../../platform/db/schema.ts';
 import { type Host, type Hosts, takesRuns } from '../hosts/hosts.ts';
 import { claimable, nextInLine } from '../runs/claimable.ts';
+import { getRunRow } from '../runs/queries.ts';
 import type { Run } from '../runs/run.ts';
 import type { Runs } from '../runs/runs.ts';
 import type { RunRow } from '../runs/tables.ts';
@@ -118,13 +119,13 @@ export class JobQueue implements Dispatch {
   async mend(tx: Tx, most: number): Promise<void> {
     const takers = await this.#takers(tx);
     const names = slotKinds.flatMap((kind) => [kind, ...takers.map(({ id }) => jobName(kind, id))]);
-    const isOffered = sql<boolean>`exists (select from graphile_worker.jobs
-      where jobs.key = runs.id and locked_at is null and task_identifier = any(${names}::text[]))`;
-    const rows = await claimable(tx)
-      .where((where) => where.not(isOffered))
-      .limit(most)
-      .execute();
-    for (const row of rows) await this.offer(tx, row);
+    // The two lists are compared here. Just after a large plan, PostgreSQL's statistics would have it compare every pair.
+    const jobs = await sql<{ key: string }>`select key from graphile_worker.jobs
+      where locked_at is null and task_identifier = any(${names}::text[])`.execute(tx.sql);
+    const offered = new Set(jobs.rows.map(({ key }) => key));
+    const waiting = await claimable(tx).clearSelect().select('id').execute();
+    for (const { id } of waiting.filter(({ id }) => !offered.has(id)).slice(0, most))
+      await this.offer(tx, await getRunRow(tx, id));
   }
 }
 

@@ -58,11 +58,16 @@ test('a lapsed heartbeat is reclaimed by a worker that was already running, and 
   expect(world.fileOf(card, 'log.txt')).toBe('once');
 });
 
+/** A longer jump would outlast the lease. */
+async function passASecond(muster, clock: TestClock) {
+  await expect.poll(() => clock.hasTimerIn(2000 / 3)).toBe(true);
+  clock.advance(1000);
+  await muster.until('card', { activity: { heartbeat_at: new Date(clock.now()).toISOString() } });
+}
+
 async function streamSlowly(muster, clock: TestClock, request) {
   for (let second = 0; second < 8; second++) {
-    await expect.poll(() => clock.hasTimerIn(2000 / 3)).toBe(true);
-    clock.advance(1000);
-    await muster.until('card', { activity: { heartbeat_at: new Date(clock.now()).toISOString() } });
+    await passASecond(muster, clock);
     request.send({ content: 'word ' });
     // The token has arrived once the stall timer starts over.
     await expect.poll(() => clock.hasTimerIn(3000)).toBe(true);
@@ -104,7 +109,9 @@ test('a stream that goes silent ends at the stall timeout, and the card says so'
   await muster.submit({ tasks: [{ key: 'card', max_attempts: 1 }] });
   await expect.poll(() => world.model.requests.length).toBe(1);
   await streamSlowly(muster, clock, world.model.requests[0]);
-  clock.advance(3000);
+  for (let second = 0; second < 2; second++) await passASecond(muster, clock);
+  await expect.poll(() => clock.hasTimerIn(2000 / 3)).toBe(true);
+  clock.advance(1000);
 
   const message = expect.stringContaining('stall_timeout_seconds');
   await muster.until('card', { status: 'blocked', waiting: { reason: 'outage', message } });
