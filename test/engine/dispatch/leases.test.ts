@@ -69,8 +69,8 @@ async function streamSlowly(muster, clock: TestClock, request) {
   for (let second = 0; second < 8; second++) {
     await passASecond(muster, clock);
     request.send({ content: 'word ' });
-    // The token has arrived once the stall timer starts over.
-    await expect.poll(() => clock.hasTimerIn(3000)).toBe(true);
+    // The token has arrived once the stall timer starts over. No other timer has this delay.
+    await expect.poll(() => clock.hasTimerIn(2500)).toBe(true);
   }
 }
 
@@ -78,7 +78,7 @@ test.each([
   ['a new card', false],
   ['a card whose previous heartbeat is an hour old', true],
 ])('a slow stream is left alone on %s', async (_, hasOldRun) => {
-  const world = await createWorld({ config: { heartbeat_timeout_seconds: 2, stall_timeout_seconds: 3 } });
+  const world = await createWorld({ config: { heartbeat_timeout_seconds: 2, stall_timeout_seconds: 2.5 } });
   const clock = new TestClock();
   const done = gate();
   world.model.on('card', done.thenReply(finish()));
@@ -102,7 +102,7 @@ test.each([
 });
 
 test('a stream that goes silent ends at the stall timeout, and the card says so', async () => {
-  const world = await createWorld({ config: { heartbeat_timeout_seconds: 2, stall_timeout_seconds: 3 } });
+  const world = await createWorld({ config: { heartbeat_timeout_seconds: 2, stall_timeout_seconds: 2.5 } });
   const clock = new TestClock();
   world.model.on('card', never);
   const muster = await world.open({ clock });
