@@ -144,11 +144,11 @@ test('in a group each agent hears the others once, by name', async () => {
 });
 
 test('mentioning another agent in a chat adds a directive, which the person is not shown as their words', async () => {
-  const { muster, reaches, last } = await open();
+  const { world, muster, reaches } = await open();
   await muster.addAgent('notes', { name: 'Scribe' });
   const { id } = await muster.call('createChat', { body: { agent: 'main', text: '@notes file this' } });
   await reaches(id, { agent_id: 'main', state: 'idle' });
-  expect(last().last).toMatch(/^Scribe file this\n\n.*mentioned the agent "Scribe".*handed to it/);
+  expect(world.model.requests[0].last).toMatch(/^Scribe file this\n\n.*mentioned the agent "Scribe".*handed to it/);
   expect((await muster.call('getTranscript', { id })).items[0].text).toBe('@notes file this');
 });
 
