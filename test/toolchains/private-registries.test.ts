@@ -50,7 +50,7 @@ test.each([
 
   const refused = await run(setup);
   expect(refused.exitCode).not.toBe(0);
-  expect(likelyRemedy(refused, true), refused.output).toContain('setup_env');
+  expect(String(likelyRemedy(refused, true)), refused.output).toContain('setup_env');
 
   const given = await run(setup, { variables: Object.keys(variables) });
   expect(given.exitCode, given.output).toBe(0);
