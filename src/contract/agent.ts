@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Budget, BudgetChanges } from './budget.ts';
-import { choice, FallbackModels, fields, listOf, saying, text } from './input.ts';
+import { choice, FallbackModels, fields, listOf, named, saying, text } from './input.ts';
 import { mcpUses } from './mcp.ts';
 import { Acp, acpFields } from './outside.ts';
 import { say } from './phrases.ts';
@@ -91,39 +91,37 @@ export const AgentChanges = fields(
 );
 export type AgentChanges = z.output<typeof AgentChanges>;
 
-export const Agent = z
-  .object({
-    id: z.string(),
-    name: z.string(),
-    description: z.string(),
-    identity: z.object({
-      name: z.string().nullable().describe('The name that it answers under in a channel. Null is its `name`.'),
-      mention_patterns: z.array(z.string()),
-    }),
-    model: z.object({ provider: z.string(), id: z.string() }).nullable().describe('Null is the default model.'),
-    fallback_models: z.array(z.string()).nullable().describe('Null is those of config.json.'),
-    thinking_effort: z.string().nullable(),
-    system_prompt: z.string(),
-    allow_discovery: z.boolean(),
-    session_scope: z.enum(sessionScopes),
-    session_idle_minutes: z.number().describe('0 is never.'),
-    session_daily_reset: z.object({ time: z.string(), time_zone: z.string() }).nullable(),
-    tools: z.array(z.string()).nullable().describe('Null is all of them.'),
-    skills: z.array(z.string()).nullable().describe('Null is all that are installed.'),
-    mcp: z
-      .record(z.string(), z.enum(mcpUses))
-      .describe('By server. "*" is for the others, which are allowed by default.'),
-    acp: Acp.nullable().describe('The program that does its work, instead of a model.'),
-    approve: z.array(z.string()),
-    budget: z.object(Budget.shape).describe('For each of its tasks and chat turns.'),
-    version: z.int().describe("Made from the file's content, so an edit by hand changes it too."),
-    is_default: z.boolean(),
-    file: z.string(),
-    workspace: z.string(),
-    error: Sentence.nullable().describe('Why its file cannot be read. The other fields are then defaults.'),
-    cannot_start: Sentence.nullable().describe('Why it could not work now.'),
-  })
-  .meta({ id: 'Agent' });
+export const Agent = named('Agent', {
+  id: z.string(),
+  name: z.string(),
+  description: z.string(),
+  identity: z.object({
+    name: z.string().nullable().describe('The name that it answers under in a channel. Null is its `name`.'),
+    mention_patterns: z.array(z.string()),
+  }),
+  model: z.object({ provider: z.string(), id: z.string() }).nullable().describe('Null is the default model.'),
+  fallback_models: z.array(z.string()).nullable().describe('Null is those of config.json.'),
+  thinking_effort: z.string().nullable(),
+  system_prompt: z.string(),
+  allow_discovery: z.boolean(),
+  session_scope: z.enum(sessionScopes),
+  session_idle_minutes: z.number().describe('0 is never.'),
+  session_daily_reset: z.object({ time: z.string(), time_zone: z.string() }).nullable(),
+  tools: z.array(z.string()).nullable().describe('Null is all of them.'),
+  skills: z.array(z.string()).nullable().describe('Null is all that are installed.'),
+  mcp: z
+    .record(z.string(), z.enum(mcpUses))
+    .describe('By server. "*" is for the others, which are allowed by default.'),
+  acp: Acp.nullable().describe('The program that does its work, instead of a model.'),
+  approve: z.array(z.string()),
+  budget: z.object(Budget.shape).describe('For each of its tasks and chat turns.'),
+  version: z.int().describe("Made from the file's content, so an edit by hand changes it too."),
+  is_default: z.boolean(),
+  file: z.string(),
+  workspace: z.string(),
+  error: Sentence.nullable().describe('Why its file cannot be read. The other fields are then defaults.'),
+  cannot_start: Sentence.nullable().describe('Why it could not work now.'),
+});
 export type Agent = z.infer<typeof Agent>;
 
 /** Makes an id of a name. It is empty if the name has no Latin letter. */
@@ -137,17 +135,15 @@ export const agentIdFrom = (name: string) =>
     .slice(0, 40)
     .replace(/-$/, '');
 
-export const WorkspaceFile = z
-  .object({
-    name: z.enum(workspaceFiles),
-    path: z.string(),
-    exists: z.boolean(),
-    writable: z.boolean(),
-    error: Sentence.nullable().describe('Why it is not writable.'),
-    size: z.int().nullable(),
-    modified_at: Time.nullable(),
-  })
-  .meta({ id: 'WorkspaceFile' });
+export const WorkspaceFile = named('WorkspaceFile', {
+  name: z.enum(workspaceFiles),
+  path: z.string(),
+  exists: z.boolean(),
+  writable: z.boolean(),
+  error: Sentence.nullable().describe('Why it is not writable.'),
+  size: z.int().nullable(),
+  modified_at: Time.nullable(),
+});
 export type WorkspaceFile = z.infer<typeof WorkspaceFile>;
 
 export const WorkspaceFileContent = WorkspaceFile.extend({ content: z.string(), version: z.int() });

@@ -1,34 +1,32 @@
 import { z } from 'zod';
-import { fields, text } from './input.ts';
+import { fields, named, text } from './input.ts';
 import type { Language } from './language.ts';
 import { say } from './phrases.ts';
 import { Time } from './task.ts';
 import { render, Sentence, type Unrendered } from './text.ts';
 
 /** Something that an agent has put before a person. */
-export const Approval = z
-  .object({
-    id: z.string(),
-    kind: z
-      .enum(['tool', 'question', 'checkpoint', 'message'])
-      .describe('Accepting a checkpoint resumes the work, and rejecting it cancels. A message is only dismissed.'),
-    status: z.enum(['pending', 'approved', 'rejected', 'withdrawn']),
-    agent_id: z.string(),
-    session_id: z.string(),
-    board_id: z.string().nullable(),
-    task_id: z.string().nullable(),
-    chat_id: z.string().nullable(),
-    actor: z.string().nullable().describe("Set when it is not the task's or the chat's own agent that asks."),
-    title: z.string().describe("The task's or the chat's."),
-    tool: z.string(),
-    input: z.record(z.string(), z.unknown()).describe("The call's arguments, as they will be used."),
-    text: Sentence.describe('The command, the path, the question or the message.'),
-    diff: z.string().nullable().describe('What the call would do to a file.'),
-    options: z.array(z.string()),
-    note: z.string().nullable(),
-    created_at: Time,
-  })
-  .meta({ id: 'Approval' });
+export const Approval = named('Approval', {
+  id: z.string(),
+  kind: z
+    .enum(['tool', 'question', 'checkpoint', 'message'])
+    .describe('Accepting a checkpoint resumes the work, and rejecting it cancels. A message is only dismissed.'),
+  status: z.enum(['pending', 'approved', 'rejected', 'withdrawn']),
+  agent_id: z.string(),
+  session_id: z.string(),
+  board_id: z.string().nullable(),
+  task_id: z.string().nullable(),
+  chat_id: z.string().nullable(),
+  actor: z.string().nullable().describe("Set when it is not the task's or the chat's own agent that asks."),
+  title: z.string().describe("The task's or the chat's."),
+  tool: z.string(),
+  input: z.record(z.string(), z.unknown()).describe("The call's arguments, as they will be used."),
+  text: Sentence.describe('The command, the path, the question or the message.'),
+  diff: z.string().nullable().describe('What the call would do to a file.'),
+  options: z.array(z.string()),
+  note: z.string().nullable(),
+  created_at: Time,
+});
 export type Approval = z.infer<typeof Approval>;
 
 export const Decision = fields({ approve: z.boolean(), note: text(z.string().trim().max(100_000)).nullish() });

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Budget, BudgetChanges, Dollars } from './budget.ts';
-import { fields, listOf, saying, text, VariableName } from './input.ts';
+import { fields, listOf, named, saying, text, VariableName } from './input.ts';
 import { landModes } from './landing.ts';
 import { say } from './phrases.ts';
 import { CheckInput, CopyList, Land, ProjectPath, Script, ToolList } from './plan.ts';
@@ -8,32 +8,30 @@ import { Check } from './receipt.ts';
 import { Time } from './task.ts';
 import { Sentence } from './text.ts';
 
-export const Board = z
-  .object({
-    id: z.string(),
-    name: z.string(),
-    repo: z.string().nullable().describe("The user's folder. Null when the board keeps its files in the home."),
-    private_repo: z.string().nullable().describe('Where the commits are kept when `repo` is not a git repository.'),
-    target: z.string(),
-    setup: z.string().nullable(),
-    setup_env: z.array(z.string()).describe("Variables of Muster's own environment that the set-up alone gets."),
-    subfolder: z
-      .string()
-      .nullable()
-      .describe('The part of the repository that the board is about. Commands start at the top.'),
-    copy: z.array(z.string()),
-    checks: z.array(Check).describe('For a task that is made on its own and names none. No landing may break them.'),
-    land: z.enum(landModes).describe('Unless a plan says otherwise.'),
-    approve: z.array(z.string()).describe('Tools that wait for a person, in every task.'),
-    budget: z.object(Budget.shape).describe('For each task, where neither it, its plan nor its agent says otherwise.'),
-    daily_cost_usd: z.number().nullable().describe("For all its tasks together, by the server's day."),
-    slots: z.int().nullable().describe('How many of its runs work at once, on all hosts together. Null is any number.'),
-    paused: z.boolean(),
-    archived: z.boolean(),
-    scripted: z.boolean().describe('It holds the bundled example, whose replies are scripted.'),
-    created_at: Time,
-  })
-  .meta({ id: 'Board' });
+export const Board = named('Board', {
+  id: z.string(),
+  name: z.string(),
+  repo: z.string().nullable().describe("The user's folder. Null when the board keeps its files in the home."),
+  private_repo: z.string().nullable().describe('Where the commits are kept when `repo` is not a git repository.'),
+  target: z.string(),
+  setup: z.string().nullable(),
+  setup_env: z.array(z.string()).describe("Variables of Muster's own environment that the set-up alone gets."),
+  subfolder: z
+    .string()
+    .nullable()
+    .describe('The part of the repository that the board is about. Commands start at the top.'),
+  copy: z.array(z.string()),
+  checks: z.array(Check).describe('For a task that is made on its own and names none. No landing may break them.'),
+  land: z.enum(landModes).describe('Unless a plan says otherwise.'),
+  approve: z.array(z.string()).describe('Tools that wait for a person, in every task.'),
+  budget: z.object(Budget.shape).describe('For each task, where neither it, its plan nor its agent says otherwise.'),
+  daily_cost_usd: z.number().nullable().describe("For all its tasks together, by the server's day."),
+  slots: z.int().nullable().describe('How many of its runs work at once, on all hosts together. Null is any number.'),
+  paused: z.boolean(),
+  archived: z.boolean(),
+  scripted: z.boolean().describe('It holds the bundled example, whose replies are scripted.'),
+  created_at: Time,
+});
 export type Board = z.infer<typeof Board>;
 
 const Name = text(z.string().trim().min(1).max(200));
@@ -102,29 +100,27 @@ export const NewTrial = fields({
 }).refine(({ board, repo }) => !board !== !repo, { path: ['repo'], ...saying(say.boardOrRepo) });
 export type NewTrial = z.output<typeof NewTrial>;
 
-export const Trial = z
-  .object({
-    id: z.string(),
-    status: z.enum(['running', 'passed', 'failed']),
-    target: z.string(),
-    commit: z.string(),
-    sandbox: z.boolean(),
-    error: Sentence.nullable().describe('What kept it from running its steps.'),
-    steps: z.array(
-      z.object({
-        kind: z.enum(['setup', 'check']),
-        command: z.string(),
-        status: z.enum(['waiting', 'running', 'passed', 'failed', 'skipped']),
-        exit_code: z.int().nullable(),
-        timed_out: z.boolean(),
-        duration_ms: z.number(),
-        output: z.string().describe('Its end, which grows while it runs.'),
-        excerpt: z.string().describe('For a failed step: the parts of its whole output that say what failed.'),
-        remedy: Sentence.nullable().describe('For a failed step: what would most likely mend it.'),
-      }),
-    ),
-  })
-  .meta({ id: 'Trial' });
+export const Trial = named('Trial', {
+  id: z.string(),
+  status: z.enum(['running', 'passed', 'failed']),
+  target: z.string(),
+  commit: z.string(),
+  sandbox: z.boolean(),
+  error: Sentence.nullable().describe('What kept it from running its steps.'),
+  steps: z.array(
+    z.object({
+      kind: z.enum(['setup', 'check']),
+      command: z.string(),
+      status: z.enum(['waiting', 'running', 'passed', 'failed', 'skipped']),
+      exit_code: z.int().nullable(),
+      timed_out: z.boolean(),
+      duration_ms: z.number(),
+      output: z.string().describe('Its end, which grows while it runs.'),
+      excerpt: z.string().describe('For a failed step: the parts of its whole output that say what failed.'),
+      remedy: Sentence.nullable().describe('For a failed step: what would most likely mend it.'),
+    }),
+  ),
+});
 export type Trial = z.infer<typeof Trial>;
 
 export const StartWarning = z.object({

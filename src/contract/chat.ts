@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { ErrorInfo } from './errors.ts';
-import { fields, text } from './input.ts';
+import { fields, named, text } from './input.ts';
 import { Check, Verification } from './receipt.ts';
 import { Activity, Spent, Time, Waiting } from './task.ts';
 
@@ -31,21 +31,19 @@ export const Goal = z.object({
 });
 export type Goal = z.infer<typeof Goal>;
 
-export const Chat = z
-  .object({
-    id: z.string().describe("The session's id."),
-    agent_id: z.string(),
-    title: z.string(),
-    origin: Origin.nullable().describe('Where its latest message came from. Null for one begun in the web app.'),
-    state: z.enum(['idle', 'queued', 'running', 'waiting', 'failed', 'stopped']),
-    activity: Activity.nullable(),
-    waiting: Waiting.nullable(),
-    error: ErrorInfo.nullable(),
-    goal: Goal.nullable(),
-    live_sub_agents: z.int().describe('They go on while it is idle, and their results wake it.'),
-    spent: Spent,
-    created_at: Time,
-    last_active_at: Time,
-  })
-  .meta({ id: 'Chat' });
+export const Chat = named('Chat', {
+  id: z.string().describe("The session's id."),
+  agent_id: z.string(),
+  title: z.string(),
+  origin: Origin.nullable().describe('Where its latest message came from. Null for one begun in the web app.'),
+  state: z.enum(['idle', 'queued', 'running', 'waiting', 'failed', 'stopped']),
+  activity: Activity.nullable(),
+  waiting: Waiting.nullable(),
+  error: ErrorInfo.nullable(),
+  goal: Goal.nullable(),
+  live_sub_agents: z.int().describe('They go on while it is idle, and their results wake it.'),
+  spent: Spent,
+  created_at: Time,
+  last_active_at: Time,
+});
 export type Chat = z.infer<typeof Chat>;

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { named } from './input.ts';
 import { Sentence } from './text.ts';
 
 export const DiagnosticAction = z.object({
@@ -22,24 +23,20 @@ export const DiagnosticAction = z.object({
 });
 export type DiagnosticAction = z.infer<typeof DiagnosticAction>;
 
-export const Diagnostic = z
-  .object({
-    rule: z.enum([
-      'stranded_in_ready',
-      'repeated_failures',
-      'stuck_in_blocked',
-      'dead_dependency',
-      'stranded_in_triage',
-      'block_unblock_cycling',
-    ]),
-    severity: z.enum(['warning', 'error', 'critical']),
-    message: Sentence,
-    measured: z.number().nullable().describe('Hours, or a count.'),
-    threshold: z.number().nullable(),
-    parent: z
-      .object({ id: z.string(), title: z.string(), fate: z.enum(['failed', 'cancelled', 'archived']) })
-      .nullable(),
-    actions: z.array(DiagnosticAction),
-  })
-  .meta({ id: 'Diagnostic' });
+export const Diagnostic = named('Diagnostic', {
+  rule: z.enum([
+    'stranded_in_ready',
+    'repeated_failures',
+    'stuck_in_blocked',
+    'dead_dependency',
+    'stranded_in_triage',
+    'block_unblock_cycling',
+  ]),
+  severity: z.enum(['warning', 'error', 'critical']),
+  message: Sentence,
+  measured: z.number().nullable().describe('Hours, or a count.'),
+  threshold: z.number().nullable(),
+  parent: z.object({ id: z.string(), title: z.string(), fate: z.enum(['failed', 'cancelled', 'archived']) }).nullable(),
+  actions: z.array(DiagnosticAction),
+});
 export type Diagnostic = z.infer<typeof Diagnostic>;

@@ -99,3 +99,6 @@ export function ifUsable<Result>(find: () => Result): Result | undefined {
     throw error;
   }
 }
+
+/** For a `catch` whose caller meets the same refusal later, or can do without the result. */
+export const ignoreRefusal = (error: unknown) => (error instanceof MusterError ? undefined : Promise.reject(error));

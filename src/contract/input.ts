@@ -94,6 +94,9 @@ export function fields<Shape extends z.ZodRawShape>(shape: Shape, hints: Record<
   );
 }
 
+/** An object that has this name in the OpenAPI document. */
+export const named = <Shape extends z.ZodRawShape>(id: string, shape: Shape) => z.object(shape).meta({ id });
+
 /** One of a fixed set of words, in any letter case. */
 export function choice<const Words extends readonly [string, ...string[]]>(words: Words) {
   return z.preprocess(
@@ -222,6 +225,8 @@ export function invalidInput(all: Problem[]): MusterError {
     ),
   });
 }
+
+export const invalidField = (path: PropertyKey[], message: Text) => invalidInput([{ path, message }]);
 
 export function parseInput<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
   const checked = check(schema, input);

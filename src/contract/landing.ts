@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { named } from './input.ts';
 import { CheckResult } from './receipt.ts';
 
 export const landModes = ['review', 'auto', 'pr'] as const;
@@ -23,23 +24,21 @@ export const PullRequest = z.object({
 });
 export type PullRequest = z.infer<typeof PullRequest>;
 
-export const Landing = z
-  .object({
-    mode: z.enum(landModes),
-    target: z.string(),
-    state: z
-      .enum(['none', 'possible', 'after_parents', 'under_way', 'proposed', 'landed'])
-      .describe('"none" has nothing to land yet, "possible" waits for a person, "proposed" has a pull request.'),
-    result: Landed.nullable(),
-    undone: z
-      .enum(['removed', 'reverted'])
-      .nullable()
-      .describe('It had landed, and was taken off the target since. It lands again only when a person names it.'),
-    approved_commit: z
-      .string()
-      .nullable()
-      .describe('What a person approved, when the work has changed since and waits for another look.'),
-    pull_request: PullRequest.nullable(),
-  })
-  .meta({ id: 'Landing' });
+export const Landing = named('Landing', {
+  mode: z.enum(landModes),
+  target: z.string(),
+  state: z
+    .enum(['none', 'possible', 'after_parents', 'under_way', 'proposed', 'landed'])
+    .describe('"none" has nothing to land yet, "possible" waits for a person, "proposed" has a pull request.'),
+  result: Landed.nullable(),
+  undone: z
+    .enum(['removed', 'reverted'])
+    .nullable()
+    .describe('It had landed, and was taken off the target since. It lands again only when a person names it.'),
+  approved_commit: z
+    .string()
+    .nullable()
+    .describe('What a person approved, when the work has changed since and waits for another look.'),
+  pull_request: PullRequest.nullable(),
+});
 export type Landing = z.infer<typeof Landing>;

@@ -1,7 +1,7 @@
 // MCP servers whose tools agents can use.
 
 import { z } from 'zod';
-import { choice, complain, listOf, text } from './input.ts';
+import { choice, complain, listOf, named, text } from './input.ts';
 import { say } from './phrases.ts';
 import { line } from './plan.ts';
 import { Sentence } from './text.ts';
@@ -35,21 +35,19 @@ export const McpDefinition = z
   });
 export type McpDefinition = z.output<typeof McpDefinition>;
 
-export const McpServer = z
-  .object({
-    name: z.string(),
-    source: z.enum(['home', 'repository']),
-    path: z.string(),
-    definition: z
-      .looseObject({})
-      .describe(
-        'As written, except that a value in "env" or "headers" that names no variable is hidden.',
-      ) as z.ZodType<McpDefinition>,
-    version: z.int(),
-    is_accepted: z.boolean().describe("A repository's starts only once a person has accepted it as it is."),
-    problem: Sentence.nullable(),
-  })
-  .meta({ id: 'McpServer' });
+export const McpServer = named('McpServer', {
+  name: z.string(),
+  source: z.enum(['home', 'repository']),
+  path: z.string(),
+  definition: z
+    .looseObject({})
+    .describe(
+      'As written, except that a value in "env" or "headers" that names no variable is hidden.',
+    ) as z.ZodType<McpDefinition>,
+  version: z.int(),
+  is_accepted: z.boolean().describe("A repository's starts only once a person has accepted it as it is."),
+  problem: Sentence.nullable(),
+});
 export type McpServer = z.infer<typeof McpServer>;
 
 /** Sent back unchanged, it keeps the stored value. */

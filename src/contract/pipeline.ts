@@ -2,7 +2,7 @@
 
 import { z } from 'zod';
 import { ErrorInfo } from './errors.ts';
-import { choice, fields, listOf, ModelName, saying, text } from './input.ts';
+import { choice, fields, listOf, ModelName, named, saying, text } from './input.ts';
 import { say } from './phrases.ts';
 import { DraftPlan, line } from './plan.ts';
 import { Check } from './receipt.ts';
@@ -31,27 +31,25 @@ export const Role = z.object({
 });
 export type Role = z.infer<typeof Role>;
 
-export const Template = z
-  .object({
-    name: z.string(),
-    label: z.string().describe('Its name, or a translation of that.'),
-    description: z.string(),
-    path: z.string(),
-    source: SkillSource,
-    groups: z.array(z.object({ label: z.string(), questions: z.array(Question) })),
-    roles: z.array(Role),
-    variants: z
-      .array(
-        z.object({
-          id: z.string(),
-          label: z.string(),
-          description: z.string(),
-          needs: z.array(z.string()).describe('The questions that must be answered.'),
-        }),
-      )
-      .describe('The first is the default.'),
-  })
-  .meta({ id: 'Template' });
+export const Template = named('Template', {
+  name: z.string(),
+  label: z.string().describe('Its name, or a translation of that.'),
+  description: z.string(),
+  path: z.string(),
+  source: SkillSource,
+  groups: z.array(z.object({ label: z.string(), questions: z.array(Question) })),
+  roles: z.array(Role),
+  variants: z
+    .array(
+      z.object({
+        id: z.string(),
+        label: z.string(),
+        description: z.string(),
+        needs: z.array(z.string()).describe('The questions that must be answered.'),
+      }),
+    )
+    .describe('The first is the default.'),
+});
 export type Template = z.infer<typeof Template>;
 
 export const choiceFields = {
@@ -62,7 +60,6 @@ export const choiceFields = {
 export type Choices = z.output<z.ZodObject<typeof choiceFields>>;
 
 const SpecifiedTask = z.object({ title: z.string(), description: z.string(), checks: z.array(Check) });
-export type SpecifiedTask = z.infer<typeof SpecifiedTask>;
 
 export const NewProposal = fields({
   kind: choice(['task', 'plan'])
@@ -80,22 +77,20 @@ export const NewProposal = fields({
 });
 export type NewProposal = z.output<typeof NewProposal>;
 
-export const Proposal = z
-  .object({
-    id: z.string().describe("Also its session's id."),
-    board_id: z.string(),
-    task_id: z.string().nullable(),
-    kind: z.enum(['task', 'plan']),
-    title: z.string().describe("The task's, or the start of what was asked."),
-    state: z.enum(['queued', 'running', 'waiting', 'ready', 'failed', 'stopped']),
-    activity: Activity.nullable(),
-    waiting: Waiting.nullable(),
-    error: ErrorInfo.nullable(),
-    task: SpecifiedTask.nullable(),
-    plan: DraftPlan.nullable(),
-    notes: z.string().describe('What the agent assumed, or wants a person to know.'),
-    spent: Spent,
-    created_at: Time,
-  })
-  .meta({ id: 'Proposal' });
+export const Proposal = named('Proposal', {
+  id: z.string().describe("Also its session's id."),
+  board_id: z.string(),
+  task_id: z.string().nullable(),
+  kind: z.enum(['task', 'plan']),
+  title: z.string().describe("The task's, or the start of what was asked."),
+  state: z.enum(['queued', 'running', 'waiting', 'ready', 'failed', 'stopped']),
+  activity: Activity.nullable(),
+  waiting: Waiting.nullable(),
+  error: ErrorInfo.nullable(),
+  task: SpecifiedTask.nullable(),
+  plan: DraftPlan.nullable(),
+  notes: z.string().describe('What the agent assumed, or wants a person to know.'),
+  spent: Spent,
+  created_at: Time,
+});
 export type Proposal = z.infer<typeof Proposal>;

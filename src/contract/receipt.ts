@@ -1,6 +1,7 @@
 // What Muster demands of work, and what it found.
 
 import { z } from 'zod';
+import { named } from './input.ts';
 import { say } from './phrases.ts';
 import { Sentence, type Text, type Unrendered } from './text.ts';
 
@@ -104,22 +105,20 @@ export function caveatText({ kind, names: list }: Caveat): Text {
   }[kind];
 }
 
-export const Verification = z
-  .object({
-    concerns: z.array(Concern),
-    caveats: z.array(Caveat).optional(),
-    passed: z.boolean(),
-    reason: Sentence,
-    error_logs: z.string(),
-    commit: z.string(),
-    round: z.int(),
-    sandbox: z.boolean(),
-    checks: z.array(CheckResult),
-    credentials: z.array(CredentialResult),
-    verdicts: z.array(Verdict),
-    accepted: z.boolean().describe('It did not pass, and a person accepted the work all the same.'),
-  })
-  .meta({ id: 'Verification' });
+export const Verification = named('Verification', {
+  concerns: z.array(Concern),
+  caveats: z.array(Caveat).optional(),
+  passed: z.boolean(),
+  reason: Sentence,
+  error_logs: z.string(),
+  commit: z.string(),
+  round: z.int(),
+  sandbox: z.boolean(),
+  checks: z.array(CheckResult),
+  credentials: z.array(CredentialResult),
+  verdicts: z.array(Verdict),
+  accepted: z.boolean().describe('It did not pass, and a person accepted the work all the same.'),
+});
 export type Verification = z.infer<typeof Verification>;
 
 export const resolvedText = (files: string[]) => say.resolved({ files: files.slice(0, 20) });

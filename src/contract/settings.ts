@@ -2,50 +2,46 @@
 
 import { z } from 'zod';
 import { Config, ModelConfig, ProviderConfig, providerTypes, thresholdFields, tuningFields } from './config.ts';
-import { changesTo, fields, saying } from './input.ts';
+import { changesTo, fields, named, saying } from './input.ts';
 import { say } from './phrases.ts';
 import { Activity, Time } from './task.ts';
 import { Sentence } from './text.ts';
 
-export const ProviderPause = z
-  .object({
-    provider: z.string(),
-    reason: z.enum(['rate_limit', 'setup', 'outage']),
-    message: Sentence,
-    since: Time.optional().describe('When it began to fail.'),
-    until: Time.nullable(),
-  })
-  .meta({ id: 'ProviderPause' });
+export const ProviderPause = named('ProviderPause', {
+  provider: z.string(),
+  reason: z.enum(['rate_limit', 'setup', 'outage']),
+  message: Sentence,
+  since: Time.optional().describe('When it began to fail.'),
+  until: Time.nullable(),
+});
 export type ProviderPause = z.infer<typeof ProviderPause>;
 
-export const HostView = z
-  .object({
-    id: z.string(),
-    host: z.string().describe("Its machine's name."),
-    pid: z.int(),
-    version: z.string(),
-    role: z.enum(['server', 'worker', 'run']),
-    slots: z.int(),
-    busy_slots: z.int(),
-    only_plans: z.boolean().describe('It is a "muster run", which works only the plans that it is given.'),
-    is_lost: z.boolean().describe('Its heartbeat has lapsed. It is listed for an hour, with no slots.'),
-    is_draining: z.boolean().describe('It takes nothing new, and hands its runs back at their next step.'),
-    problem: Sentence.nullable().describe('Why it could not call the default model.'),
-    started_at: Time,
-    heartbeat_at: Time,
-    runs: z.array(
-      z.object({
-        id: z.string(),
-        board_id: z.string().nullable(),
-        task_id: z.string().nullable(),
-        chat_id: z.string().nullable(),
-        title: z.string(),
-        actor: z.string().nullable(),
-        activity: Activity.nullable(),
-      }),
-    ),
-  })
-  .meta({ id: 'Host' });
+export const HostView = named('Host', {
+  id: z.string(),
+  host: z.string().describe("Its machine's name."),
+  pid: z.int(),
+  version: z.string(),
+  role: z.enum(['server', 'worker', 'run']),
+  slots: z.int(),
+  busy_slots: z.int(),
+  only_plans: z.boolean().describe('It is a "muster run", which works only the plans that it is given.'),
+  is_lost: z.boolean().describe('Its heartbeat has lapsed. It is listed for an hour, with no slots.'),
+  is_draining: z.boolean().describe('It takes nothing new, and hands its runs back at their next step.'),
+  problem: Sentence.nullable().describe('Why it could not call the default model.'),
+  started_at: Time,
+  heartbeat_at: Time,
+  runs: z.array(
+    z.object({
+      id: z.string(),
+      board_id: z.string().nullable(),
+      task_id: z.string().nullable(),
+      chat_id: z.string().nullable(),
+      title: z.string(),
+      actor: z.string().nullable(),
+      activity: Activity.nullable(),
+    }),
+  ),
+});
 export type HostView = z.infer<typeof HostView>;
 
 export const DispatcherState = z.object({
@@ -105,27 +101,22 @@ export type ProviderChanges = z.output<typeof ProviderChanges>;
 
 export const ModelFacts = z.object({ efforts: z.array(z.string()), has_price: z.boolean(), context: z.int() });
 
-export const Provider = z
-  .object({
-    name: z.string(),
-    type: z.enum(providerTypes),
-    base_url: z.string().nullable(),
-    built_in: z.boolean(),
-    configured: z.boolean().describe('It has an entry in config.json, or a saved key.'),
-    key: z.enum(['saved', 'variable', 'missing', 'not_needed']),
-    key_variable: z.string().nullable(),
-    credentials: z
-      .string()
-      .nullable()
-      .describe("The variable or file of a cloud's credentials, used in place of a key."),
-    region: z.string().nullable(),
-    project: z.string().nullable(),
-    models: z.record(z.string(), ModelConfig).describe('What the settings say of its models.'),
-    example_model: z.string().nullable(),
-    problem: Sentence.nullable(),
-    pause: ProviderPause.nullable(),
-  })
-  .meta({ id: 'Provider' });
+export const Provider = named('Provider', {
+  name: z.string(),
+  type: z.enum(providerTypes),
+  base_url: z.string().nullable(),
+  built_in: z.boolean(),
+  configured: z.boolean().describe('It has an entry in config.json, or a saved key.'),
+  key: z.enum(['saved', 'variable', 'missing', 'not_needed']),
+  key_variable: z.string().nullable(),
+  credentials: z.string().nullable().describe("The variable or file of a cloud's credentials, used in place of a key."),
+  region: z.string().nullable(),
+  project: z.string().nullable(),
+  models: z.record(z.string(), ModelConfig).describe('What the settings say of its models.'),
+  example_model: z.string().nullable(),
+  problem: Sentence.nullable(),
+  pause: ProviderPause.nullable(),
+});
 export type Provider = z.infer<typeof Provider>;
 
 export const ConnectionTest = z.object({

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { Budget, BudgetChanges, Limits } from './budget.ts';
 import { Diagnostic } from './diagnostic.ts';
 import { ErrorInfo } from './errors.ts';
-import { choice, fields, saying, text } from './input.ts';
+import { choice, fields, named, saying, text } from './input.ts';
 import { Landing } from './landing.ts';
 import { say } from './phrases.ts';
 import { priorities, refuseIdleFields, taskFields, taskKeyHints } from './plan.ts';
@@ -92,69 +92,64 @@ export const Waiting = z.object({
 });
 export type Waiting = z.infer<typeof Waiting>;
 
-export const Task = z
-  .object({
-    id: z.string(),
-    board_id: z.string(),
-    plan_id: z.string().nullable(),
-    number: z.int().describe('Counts up within the board.'),
-    key: z.string(),
-    title: z.string(),
-    description: z.string(),
-    status: z.enum(statuses),
-    archived: z.boolean(),
-    priority: z.enum(priorities),
-    after: z.array(z.string()),
-    agent: z.string().nullable(),
-    model: z.string().nullable(),
-    fallback_models: z.array(z.string()).nullable().describe("Null is the agent's."),
-    run: z.string().nullable(),
-    timeout_seconds: z.number().nullable(),
-    checks: z.array(Check),
-    verified: z.boolean(),
-    verifier: z.object({ agent: z.string().nullable(), model: z.string().nullable() }),
-    is_goal: z.boolean().describe("It does no work, and runs its plan's own checks on the work of all the others."),
-    approve: z.array(z.string()).describe("Tools that wait for a person, besides the agent's and the board's."),
-    skills: z.array(z.string()).describe('Its agent is told to read these first.'),
-    worktree: z.boolean(),
-    max_attempts: z.int(),
-    max_verification_rounds: z.int(),
-    budget: z.object(Budget.shape).describe('What the task itself sets.'),
-    limits: z.object(Limits.shape).describe("In force: its own budget, then its plan's, its agent's and its board's."),
-    attempts: z.int(),
-    result: z.string().nullable(),
-    metadata: Metadata,
-    waiting: Waiting.nullable(),
-    retry_at: Time.nullable().describe('When a ready task that failed is tried again.'),
-    activity: Activity.extend({ phase: Phase, heartbeat_at: Time }).nullable(),
-    error: ErrorInfo.nullable(),
-    branch: z.string().nullable(),
-    commit: z.string().nullable(),
-    base_commits: z.array(z.string()).describe("The target's tip and the parents' commits that the task started from."),
-    start_commit: z.string().nullable().describe('Their merge. A task that changed nothing has it as its `commit`.'),
-    conflicts: z.array(z.string()).describe('Files in which those commits conflict.'),
-    workspace: z.string().nullable().describe('Null while it has no files, and while they are on another host.'),
-    workspace_ref: z
-      .string()
-      .nullable()
-      .describe('The git ref that has its files, once their folder has been removed.'),
-    landed: z.boolean(),
-    landing: Landing,
-    outdated: z.array(z.string()).describe('The parents whose result has changed since it was built on them.'),
-    concerns: z.array(Concern).describe('With any of these it does not land by itself.'),
-    spent: Spent,
-    verification: Verification.nullable(),
-    pending_checks: z
-      .array(z.string())
-      .describe('Checks that were added after it completed. They run before it lands, or on "recheck".'),
-    diagnostics: z.array(Diagnostic),
-    recheck_at: Time.nullable().describe('When the passing of time alone changes `diagnostics`.'),
-    version: z.int(),
-    created_at: Time,
-    started_at: Time.nullable(),
-    status_since: Time,
-  })
-  .meta({ id: 'Task' });
+export const Task = named('Task', {
+  id: z.string(),
+  board_id: z.string(),
+  plan_id: z.string().nullable(),
+  number: z.int().describe('Counts up within the board.'),
+  key: z.string(),
+  title: z.string(),
+  description: z.string(),
+  status: z.enum(statuses),
+  archived: z.boolean(),
+  priority: z.enum(priorities),
+  after: z.array(z.string()),
+  agent: z.string().nullable(),
+  model: z.string().nullable(),
+  fallback_models: z.array(z.string()).nullable().describe("Null is the agent's."),
+  run: z.string().nullable(),
+  timeout_seconds: z.number().nullable(),
+  checks: z.array(Check),
+  verified: z.boolean(),
+  verifier: z.object({ agent: z.string().nullable(), model: z.string().nullable() }),
+  is_goal: z.boolean().describe("It does no work, and runs its plan's own checks on the work of all the others."),
+  approve: z.array(z.string()).describe("Tools that wait for a person, besides the agent's and the board's."),
+  skills: z.array(z.string()).describe('Its agent is told to read these first.'),
+  worktree: z.boolean(),
+  max_attempts: z.int(),
+  max_verification_rounds: z.int(),
+  budget: z.object(Budget.shape).describe('What the task itself sets.'),
+  limits: z.object(Limits.shape).describe("In force: its own budget, then its plan's, its agent's and its board's."),
+  attempts: z.int(),
+  result: z.string().nullable(),
+  metadata: Metadata,
+  waiting: Waiting.nullable(),
+  retry_at: Time.nullable().describe('When a ready task that failed is tried again.'),
+  activity: Activity.extend({ phase: Phase, heartbeat_at: Time }).nullable(),
+  error: ErrorInfo.nullable(),
+  branch: z.string().nullable(),
+  commit: z.string().nullable(),
+  base_commits: z.array(z.string()).describe("The target's tip and the parents' commits that the task started from."),
+  start_commit: z.string().nullable().describe('Their merge. A task that changed nothing has it as its `commit`.'),
+  conflicts: z.array(z.string()).describe('Files in which those commits conflict.'),
+  workspace: z.string().nullable().describe('Null while it has no files, and while they are on another host.'),
+  workspace_ref: z.string().nullable().describe('The git ref that has its files, once their folder has been removed.'),
+  landed: z.boolean(),
+  landing: Landing,
+  outdated: z.array(z.string()).describe('The parents whose result has changed since it was built on them.'),
+  concerns: z.array(Concern).describe('With any of these it does not land by itself.'),
+  spent: Spent,
+  verification: Verification.nullable(),
+  pending_checks: z
+    .array(z.string())
+    .describe('Checks that were added after it completed. They run before it lands, or on "recheck".'),
+  diagnostics: z.array(Diagnostic),
+  recheck_at: Time.nullable().describe('When the passing of time alone changes `diagnostics`.'),
+  version: z.int(),
+  created_at: Time,
+  started_at: Time.nullable(),
+  status_since: Time,
+});
 export type Task = z.infer<typeof Task>;
 
 export const NewTask = fields({ ...taskFields, status: choice(['backlog', 'triage']).default('backlog') }, taskKeyHints)

@@ -1,23 +1,23 @@
 // What a task's work left behind: attempts, conversations and changed files.
+
 import { z } from 'zod';
 import { ErrorInfo } from './errors.ts';
+import { named } from './input.ts';
 import { Verification } from './receipt.ts';
 import { Spent, Time } from './task.ts';
 
-export const Attempt = z
-  .object({
-    number: z.int(),
-    session_ids: z
-      .array(z.string())
-      .describe('Attempts may share one. Handing the task to another agent begins another.'),
-    started_at: Time,
-    ended_at: Time.nullable(),
-    outcome: z.enum(['completed', 'failed', 'cancelled']).nullable(),
-    error: ErrorInfo.nullable(),
-    verification: Verification.nullable(),
-    spent: Spent,
-  })
-  .meta({ id: 'Attempt' });
+export const Attempt = named('Attempt', {
+  number: z.int(),
+  session_ids: z
+    .array(z.string())
+    .describe('Attempts may share one. Handing the task to another agent begins another.'),
+  started_at: Time,
+  ended_at: Time.nullable(),
+  outcome: z.enum(['completed', 'failed', 'cancelled']).nullable(),
+  error: ErrorInfo.nullable(),
+  verification: Verification.nullable(),
+  spent: Spent,
+});
 export type Attempt = z.infer<typeof Attempt>;
 
 export const ToolCall = z.object({
@@ -29,36 +29,32 @@ export const ToolCall = z.object({
 });
 export type ToolCall = z.infer<typeof ToolCall>;
 
-export const TranscriptEntry = z
-  .object({
-    seq: z.int(),
-    at: Time,
-    kind: z
-      .enum(['reply', 'chat', 'overheard', 'person', 'report', 'brief', 'notice', 'reminder', 'feedback', 'summary'])
-      .describe(
-        '"reply" is the model, "chat" and "person" are people, "overheard" is said in a group, "report" is from sub-agents, and the rest are Muster.',
-      ),
-    from: z.string().nullable().describe('Who said it, where several speak.'),
-    text: z.string(),
-    reasoning: z.string(),
-    model: z.string().nullable(),
-    calls: z.array(ToolCall),
-  })
-  .meta({ id: 'TranscriptEntry' });
+export const TranscriptEntry = named('TranscriptEntry', {
+  seq: z.int(),
+  at: Time,
+  kind: z
+    .enum(['reply', 'chat', 'overheard', 'person', 'report', 'brief', 'notice', 'reminder', 'feedback', 'summary'])
+    .describe(
+      '"reply" is the model, "chat" and "person" are people, "overheard" is said in a group, "report" is from sub-agents, and the rest are Muster.',
+    ),
+  from: z.string().nullable().describe('Who said it, where several speak.'),
+  text: z.string(),
+  reasoning: z.string(),
+  model: z.string().nullable(),
+  calls: z.array(ToolCall),
+});
 export type TranscriptEntry = z.infer<typeof TranscriptEntry>;
 
 const FileKind = z.enum(['file', 'executable', 'link', 'submodule']);
 
-export const ChangedFile = z
-  .object({
-    path: z.string(),
-    old_path: z.string().nullable(),
-    change: z.enum(['added', 'modified', 'deleted', 'renamed']),
-    old_kind: FileKind.nullable().describe('Null for an added file.'),
-    kind: FileKind.nullable().describe('Null for a deleted one.'),
-    binary: z.boolean(),
-    additions: z.int(),
-    deletions: z.int(),
-  })
-  .meta({ id: 'ChangedFile' });
+export const ChangedFile = named('ChangedFile', {
+  path: z.string(),
+  old_path: z.string().nullable(),
+  change: z.enum(['added', 'modified', 'deleted', 'renamed']),
+  old_kind: FileKind.nullable().describe('Null for an added file.'),
+  kind: FileKind.nullable().describe('Null for a deleted one.'),
+  binary: z.boolean(),
+  additions: z.int(),
+  deletions: z.int(),
+});
 export type ChangedFile = z.infer<typeof ChangedFile>;

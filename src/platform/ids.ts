@@ -21,3 +21,5 @@ export function newRowId(prefix: string): string {
 export function versionOf(content: Buffer): number {
   return createHash('sha256').update(content).digest().readUIntBE(0, 6);
 }
+
+export const idsOf = (items: readonly { id: string }[]) => items.map(({ id }) => id);

@@ -4,7 +4,7 @@ import { choiceFields, NewProposal, Proposal, Template } from '../pipeline.ts';
 import { DraftPlan, line } from '../plan.ts';
 import { BrokenFile, Skill } from '../skill.ts';
 import { Sentence } from '../text.ts';
-import { pageOf, type Route, SentFile } from './route.ts';
+import { pageOf, route, SentFile } from './route.ts';
 
 /** Whose skills and templates count, besides the home's. */
 const project = {
@@ -15,39 +15,32 @@ const cards = { tasks: z.array(text()).min(1).max(10_000) };
 const warnings = z.array(Sentence);
 
 export const pipelineRoutes = {
-  listSkills: {
-    method: 'GET',
-    path: '/api/skills',
-    summary: 'List the skills',
+  listSkills: route.get('/api/skills', 'List the skills', {
     query: fields(project),
     result: pageOf(Skill).extend({ broken: z.array(BrokenFile), home_folder: z.string() }),
-  },
-  listTemplates: {
-    method: 'GET',
-    path: '/api/templates',
-    summary: 'List the pipeline templates',
+  }),
+  listTemplates: route.get('/api/templates', 'List the pipeline templates', {
     query: fields({ ...project, file: z.string().optional().describe('The full path of one to read instead.') }),
     result: pageOf(Template).extend({ broken: z.array(BrokenFile) }),
-  },
-  previewPipeline: {
-    method: 'POST',
-    path: '/api/pipeline-preview',
-    summary: 'The plan that a template makes of some answers. Nothing is created',
-    query: fields(project),
-    body: fields({ template: z.union([z.string(), SentFile]).describe('Its name, or its file.'), ...choiceFields }),
-    result: z.object({ plan: DraftPlan, warnings: warnings.describe('About the answers.'), skill_warnings: warnings }),
-  },
-  exportPlan: {
-    method: 'POST',
-    path: '/api/boards/:id/export',
-    summary: 'Write tasks as a plan',
+  }),
+  previewPipeline: route.post(
+    '/api/pipeline-preview',
+    'The plan that a template makes of some answers. Nothing is created',
+    {
+      query: fields(project),
+      body: fields({ template: z.union([z.string(), SentFile]).describe('Its name, or its file.'), ...choiceFields }),
+      result: z.object({
+        plan: DraftPlan,
+        warnings: warnings.describe('About the answers.'),
+        skill_warnings: warnings,
+      }),
+    },
+  ),
+  exportPlan: route.post('/api/boards/:id/export', 'Write tasks as a plan', {
     body: fields({ ...cards, name: line(200).optional() }),
     result: z.object({ plan: DraftPlan, yaml: z.string(), warnings }),
-  },
-  saveTemplate: {
-    method: 'POST',
-    path: '/api/boards/:id/templates',
-    summary: 'Save tasks as a template',
+  }),
+  saveTemplate: route.post('/api/boards/:id/templates', 'Save tasks as a template', {
     body: fields({
       ...cards,
       name: line(64),
@@ -56,26 +49,15 @@ export const pipelineRoutes = {
     }),
     result: z.object({ name: z.string(), path: z.string(), warnings }),
     status: 201,
-  },
-  propose: {
-    method: 'POST',
-    path: '/api/boards/:id/proposals',
-    summary: 'Have an agent read the repository and propose a task or a plan. It changes nothing',
-    body: NewProposal,
-    result: Proposal,
-    status: 201,
-  },
-  listProposals: {
-    method: 'GET',
-    path: '/api/boards/:id/proposals',
-    summary: 'List the proposals that have not been dismissed',
+  }),
+  propose: route.post(
+    '/api/boards/:id/proposals',
+    'Have an agent read the repository and propose a task or a plan. It changes nothing',
+    { body: NewProposal, result: Proposal, status: 201 },
+  ),
+  listProposals: route.get('/api/boards/:id/proposals', 'List the proposals that have not been dismissed', {
     result: pageOf(Proposal),
-  },
-  getProposal: { method: 'GET', path: '/api/proposals/:id', summary: 'Get a proposal', result: Proposal },
-  dismissProposal: {
-    method: 'DELETE',
-    path: '/api/proposals/:id',
-    summary: 'Dismiss a proposal, stopping its agent',
-    result: z.object({}),
-  },
-} as const satisfies Record<string, Route>;
+  }),
+  getProposal: route.get('/api/proposals/:id', 'Get a proposal', { result: Proposal }),
+  dismissProposal: route.delete('/api/proposals/:id', 'Dismiss a proposal, stopping its agent'),
+};

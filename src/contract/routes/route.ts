@@ -28,6 +28,30 @@ export const paging = {
 
 export const Flag = z.stringbool().optional();
 export const Nothing = fields({});
+
+type Details = Partial<Pick<Route, 'query' | 'body' | 'result' | 'produces' | 'status'>>;
+
+const withMethod =
+  <const Usual extends Details>(method: Route['method'], usual: Usual) =>
+  <const Path extends string, const Given extends Details = Record<never, never>>(
+    path: Path,
+    summary: string,
+    given?: Given,
+  ) =>
+    ({ method, path, summary, ...usual, ...given }) as unknown as Omit<Usual, keyof Given> &
+      Given &
+      Pick<Route, 'method' | 'summary'> & { path: Path };
+
+const result = z.object({});
+
+/** Unless it says otherwise, a route answers with an empty object, and a POST takes one. */
+export const route = {
+  get: withMethod('GET', { result }),
+  post: withMethod('POST', { result, body: Nothing }),
+  put: withMethod('PUT', { result }),
+  patch: withMethod('PATCH', { result }),
+  delete: withMethod('DELETE', { result }),
+};
 /** A file that the client has read. The path only names it. */
 export const SentFile = fields({ path: z.string().min(1).max(5000), content: z.string().max(1_000_000) });
 

@@ -6,10 +6,10 @@ import { choice, fields, text } from '../input.ts';
 import { taskCommands } from '../moves.ts';
 import { Cancellation } from '../sub-agent.ts';
 import { Comment, NewTask, Review, Seen, statuses, Task, TaskChanges } from '../task.ts';
-import { commaList, Flag, Nothing, pageOf, paging, type Route } from './route.ts';
+import { commaList, Flag, Nothing, pageOf, paging, route } from './route.ts';
 
 const command = <const Name extends string, Body extends z.ZodType>(name: Name, summary: string, body: Body) =>
-  ({ method: 'POST', path: `/api/tasks/:id/${name}`, summary, body, result: Task }) as const;
+  route.post(`/api/tasks/:id/${name}`, summary, { body, result: Task });
 
 const Reason = text(z.string().trim().min(1).max(10_000)).optional();
 
@@ -25,58 +25,39 @@ const TaskQuery = fields({
 const EventQuery = fields({ ...paging, kinds: commaList(z.string()), newest_first: Flag });
 
 export const taskRoutes = {
-  listTasks: {
-    method: 'GET',
-    path: '/api/boards/:id/tasks',
-    summary: "List a board's tasks",
-    query: TaskQuery,
-    result: pageOf(Task),
-  },
-  listCards: {
-    method: 'GET',
-    path: '/api/boards/:id/cards',
-    summary: "List a board's tasks without their long texts",
+  listTasks: route.get('/api/boards/:id/tasks', "List a board's tasks", { query: TaskQuery, result: pageOf(Task) }),
+  listCards: route.get('/api/boards/:id/cards', "List a board's tasks without their long texts", {
     query: TaskQuery,
     result: pageOf(Card),
-  },
-  searchTasks: {
-    method: 'GET',
-    path: '/api/boards/:id/search',
-    summary: 'The ids of the tasks whose number, key, title, description or result hold every word',
-    query: fields({ q: z.string().max(1000) }),
-    result: pageOf(z.string()),
-  },
-  createTask: {
-    method: 'POST',
-    path: '/api/boards/:id/tasks',
-    summary: "Make a task. With no checks given, it gets the board's",
+  }),
+  searchTasks: route.get(
+    '/api/boards/:id/search',
+    'The ids of the tasks whose number, key, title, description or result hold every word',
+    { query: fields({ q: z.string().max(1000) }), result: pageOf(z.string()) },
+  ),
+  createTask: route.post('/api/boards/:id/tasks', "Make a task. With no checks given, it gets the board's", {
     body: NewTask,
     result: Task,
     status: 201,
-  },
-  commandTasks: {
-    method: 'POST',
-    path: '/api/boards/:id/commands',
-    summary: 'Give many tasks one command. A task that refuses it holds up no other',
-    body: fields({ command: choice(taskCommands), tasks: z.array(text()).min(1).max(100_000), reason: Reason }),
-    result: z.object({ done: z.array(z.string()), refused: z.array(z.object({ id: z.string(), error: ErrorInfo })) }),
-  },
-  boardEvents: {
-    method: 'GET',
-    path: '/api/boards/:id/events',
-    summary: "List a board's events",
+  }),
+  commandTasks: route.post(
+    '/api/boards/:id/commands',
+    'Give many tasks one command. A task that refuses it holds up no other',
+    {
+      body: fields({ command: choice(taskCommands), tasks: z.array(text()).min(1).max(100_000), reason: Reason }),
+      result: z.object({ done: z.array(z.string()), refused: z.array(z.object({ id: z.string(), error: ErrorInfo })) }),
+    },
+  ),
+  boardEvents: route.get('/api/boards/:id/events', "List a board's events", {
     query: EventQuery,
     result: pageOf(MusterEvent),
-  },
+  }),
 
-  getTask: { method: 'GET', path: '/api/tasks/:id', summary: 'Get a task', result: Task },
-  changeTask: {
-    method: 'PATCH',
-    path: '/api/tasks/:id',
-    summary: 'Change a task. "result" and "metadata" change only once it has ended',
+  getTask: route.get('/api/tasks/:id', 'Get a task', { result: Task }),
+  changeTask: route.patch('/api/tasks/:id', 'Change a task. "result" and "metadata" change only once it has ended', {
     body: TaskChanges,
     result: Task,
-  },
+  }),
   specify: command('specify', 'Move a task from triage to the backlog', Nothing),
   start: command('start', 'Start a task', Nothing),
   block: command('block', 'Stop a task at its next step', fields({ reason: Reason })),
@@ -87,27 +68,31 @@ export const taskRoutes = {
   update: command('update', 'Bring a task and all that was built on it up to date with their parents', Nothing),
   recheck: command('recheck', "Check a completed task again, with a person's edits to its branch or folder", Nothing),
   land: command('land', 'Queue a completed task to land, after its parents. "landed" follows', Seen),
-  landTasks: {
-    method: 'POST',
-    path: '/api/boards/:id/land',
-    summary: 'Queue tasks and whole plans to land, parents first. One that cannot land holds up only its dependents',
-    body: fields({
-      tasks: z.array(text()).max(100_000).default([]),
-      plans: z.array(text()).max(1000).default([]).describe('Their names.'),
-      seen: z.record(z.string(), Seen).default({}).describe('By task id: what the person saw of it.'),
-    }),
-    result: z.object({ queued: z.array(z.string()), refused: z.array(z.object({ id: z.string(), error: ErrorInfo })) }),
-  },
+  landTasks: route.post(
+    '/api/boards/:id/land',
+    'Queue tasks and whole plans to land, parents first. One that cannot land holds up only its dependents',
+    {
+      body: fields({
+        tasks: z.array(text()).max(100_000).default([]),
+        plans: z.array(text()).max(1000).default([]).describe('Their names.'),
+        seen: z.record(z.string(), Seen).default({}).describe('By task id: what the person saw of it.'),
+      }),
+      result: z.object({
+        queued: z.array(z.string()),
+        refused: z.array(z.object({ id: z.string(), error: ErrorInfo })),
+      }),
+    },
+  ),
   archive: command('archive', 'Archive a task, cancelling it if it is started', Nothing),
   restore: command('restore', 'Bring a task back from the archive', Nothing),
-  link: { method: 'PUT', path: '/api/tasks/:id/after/:parent', summary: 'Add a dependency', result: Task },
-  unlink: { method: 'DELETE', path: '/api/tasks/:id/after/:parent', summary: 'Remove a dependency', result: Task },
-  comment: { ...command('comments', 'Comment on a task. Its agent reads it at its next step', Comment), status: 201 },
-  taskEvents: {
-    method: 'GET',
-    path: '/api/tasks/:id/events',
-    summary: "List a task's events",
+  link: route.put('/api/tasks/:id/after/:parent', 'Add a dependency', { result: Task }),
+  unlink: route.delete('/api/tasks/:id/after/:parent', 'Remove a dependency', { result: Task }),
+  comment: {
+    ...command('comments', 'Comment on a task. Its agent reads it at its next step', Comment),
+    status: 201 as const,
+  },
+  taskEvents: route.get('/api/tasks/:id/events', "List a task's events", {
     query: EventQuery,
     result: pageOf(MusterEvent),
-  },
-} as const satisfies Record<string, Route>;
+  }),
+};

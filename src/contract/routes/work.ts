@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { choice, fields, saying, text } from '../input.ts';
 import { say } from '../phrases.ts';
 import { Attempt, ChangedFile, ToolCall, TranscriptEntry } from '../work.ts';
-import { pageOf, paging, Raw, type Route } from './route.ts';
+import { pageOf, paging, Raw, route } from './route.ts';
 
 const ObjectId = z.string().regex(/^[0-9a-f]{40,64}$/, saying(say.valueOfChanges));
 const Path = text(z.string().min(1));
@@ -13,69 +13,58 @@ const state = {
 };
 
 export const workRoutes = {
-  listAttempts: {
-    method: 'GET',
-    path: '/api/tasks/:id/attempts',
-    summary: "List a task's attempts",
-    result: pageOf(Attempt),
-  },
-  listChanges: {
-    method: 'GET',
-    path: '/api/tasks/:id/changes',
-    summary:
-      'List the files that landing a task would change now. Before it completes and after it lands, those that it changed',
-    query: fields({
-      ...paging,
-      ...state,
-      view: choice(['landing', 'own', 'since_approved'])
-        .optional()
-        .describe('"own" leaves out other tasks\' work, and "since_approved" what a person has approved.'),
-    }),
-    result: pageOf(ChangedFile).extend({
-      tree: z.string().nullable().describe('The state of the files that was read. Null before the task has any.'),
-      base: z.string().nullable().describe('What it was compared with.'),
-      commit: z.string().nullable().describe('For "land" to name. Null unless it waits to land.'),
-      edited: z.boolean().describe('A person has changed its branch or its folder since the checks ran.'),
-      includes: z
-        .array(z.object({ id: z.string(), number: z.int(), title: z.string() }))
-        .describe('The other tasks whose work lands with it.'),
-      conflicts: z.array(z.string()).describe('Files that conflict with the target. They are shown with markers.'),
-      files: z.int(),
-      additions: z.int(),
-      deletions: z.int(),
-    }),
-  },
-  getDiff: {
-    method: 'GET',
-    path: '/api/tasks/:id/diff',
-    summary: "One file's changes, as a unified diff",
+  listAttempts: route.get('/api/tasks/:id/attempts', "List a task's attempts", { result: pageOf(Attempt) }),
+  listChanges: route.get(
+    '/api/tasks/:id/changes',
+    'List the files that landing a task would change now. Before it completes and after it lands, those that it changed',
+    {
+      query: fields({
+        ...paging,
+        ...state,
+        view: choice(['landing', 'own', 'since_approved'])
+          .optional()
+          .describe('"own" leaves out other tasks\' work, and "since_approved" what a person has approved.'),
+      }),
+      result: pageOf(ChangedFile).extend({
+        tree: z.string().nullable().describe('The state of the files that was read. Null before the task has any.'),
+        base: z.string().nullable().describe('What it was compared with.'),
+        commit: z.string().nullable().describe('For "land" to name. Null unless it waits to land.'),
+        edited: z.boolean().describe('A person has changed its branch or its folder since the checks ran.'),
+        includes: z
+          .array(z.object({ id: z.string(), number: z.int(), title: z.string() }))
+          .describe('The other tasks whose work lands with it.'),
+        conflicts: z.array(z.string()).describe('Files that conflict with the target. They are shown with markers.'),
+        files: z.int(),
+        additions: z.int(),
+        deletions: z.int(),
+      }),
+    },
+  ),
+  getDiff: route.get('/api/tasks/:id/diff', "One file's changes, as a unified diff", {
     query: fields({ path: Path, old_path: Path.optional(), ...state }),
     result: z.object({ diff: z.string(), truncated: z.boolean() }),
-  },
-  downloadFile: {
-    method: 'GET',
-    path: '/api/tasks/:id/file',
-    summary: "Download one of a task's files",
+  }),
+  downloadFile: route.get('/api/tasks/:id/file', "Download one of a task's files", {
     query: fields({ path: Path, tree: ObjectId.optional() }),
     result: Raw,
     produces: 'application/octet-stream',
-  },
+  }),
 
-  getTranscript: {
-    method: 'GET',
-    path: '/api/sessions/:id/transcript',
-    summary: "A session's messages. The cursor is the `seq` to begin at",
-    query: fields(paging),
-    result: pageOf(TranscriptEntry).extend({
-      queued: z
-        .array(TranscriptEntry.pick({ kind: true, text: true, from: true }))
-        .describe('What people have said that the agent reads at its next step.'),
-    }),
-  },
-  getToolCall: {
-    method: 'GET',
-    path: '/api/sessions/:id/transcript/:seq/calls/:position',
-    summary: 'A tool call with its arguments and its result',
-    result: ToolCall.extend({ input: z.string(), output: z.string().nullable() }),
-  },
-} as const satisfies Record<string, Route>;
+  getTranscript: route.get(
+    '/api/sessions/:id/transcript',
+    "A session's messages. The cursor is the `seq` to begin at",
+    {
+      query: fields(paging),
+      result: pageOf(TranscriptEntry).extend({
+        queued: z
+          .array(TranscriptEntry.pick({ kind: true, text: true, from: true }))
+          .describe('What people have said that the agent reads at its next step.'),
+      }),
+    },
+  ),
+  getToolCall: route.get(
+    '/api/sessions/:id/transcript/:seq/calls/:position',
+    'A tool call with its arguments and its result',
+    { result: ToolCall.extend({ input: z.string(), output: z.string().nullable() }) },
+  ),
+};

@@ -47,8 +47,8 @@ export async function runAgent(context: AgentContext): Promise<void> {
       continue;
     }
     const otherModel = await pace(context, !!outside);
-    for (const text of context.answerTool ? [] : await engine.delegation().newsFor(context, settings.profile))
-      await lease.write((tx) => session.append(tx, { role: 'user', kind: 'notice', text }));
+    for (const news of context.answerTool ? [] : await engine.delegation().newsFor(context, settings.profile))
+      await lease.write((tx) => session.append(tx, { role: 'user', ...news }));
     if (outside) {
       await outside.takeTurn(shared);
       continue;
@@ -73,7 +73,7 @@ async function handIn(context: AgentContext, claim: Submission): Promise<boolean
   };
   const left = await lease.write(async (tx) => (await leftFor(tx)) ?? context.handIn(tx, claim));
   if (left !== 'running') return !left;
-  await lease.begin({ action: 'waiting', detail: '' }, async () => {});
+  await lease.begin({ action: 'waiting', detail: '' });
   throw new Park(async (tx) => ((await leftFor(tx)) === 'running' ? waitForChildren(session.id) : undefined));
 }
 

@@ -1,23 +1,21 @@
 // The sections that the first messages of tasks, chats, sub-agents and planners share.
 
 import { type Check, checkText, commandsOf, criteriaFor, type ShellCheck } from '../../contract/receipt.ts';
-import { fenced } from '../../platform/models/prompt-text.ts';
+import { fenced, sections } from '../../platform/models/prompt-text.ts';
 import type { WorkspaceSpec } from '../runs/spec.ts';
 import type { WorkspaceContext } from '../workspaces/context.ts';
 
 export function conflictSection({ start: { conflicts } }: Pick<WorkspaceContext, 'start'>): string | false {
   return (
     conflicts.files.length > 0 &&
-    [
+    sections(
       '# First: resolve a merge conflict',
       'The work that this task starts from was merged, and these files conflict:',
       conflicts.files.map((file) => `- ${file}`).join('\n'),
       conflicts.details.length > 0 && fenced(conflicts.details.join('\n')),
       'Before anything else, edit each one so that the intent of both sides is kept and no <<<<<<<, ======= or >>>>>>> marker remains. ' +
         'No merge is in progress, so `git status` does not list them; just edit the files. The task cannot complete while markers remain.',
-    ]
-      .filter(Boolean)
-      .join('\n\n')
+    )
   );
 }
 
@@ -29,7 +27,7 @@ const CREDENTIALS =
 export function checksSection(checks: Check[], isVerified = false, onCopy = false, later: ShellCheck[] = []): string {
   const others = [...new Set(later.map(checkText))].filter((shell) => !checks.map(checkText).includes(shell));
   const [commands, criteria] = [commandsOf(checks).map(({ shell }) => fenced(shell)), criteriaFor(checks, isVerified)];
-  return [
+  return sections(
     '# Checks',
     checks.length === 0 && !isVerified && 'Nothing is run when you finish, so verify the work yourself with care.',
     commands.length > 0 &&
@@ -39,9 +37,7 @@ export function checksSection(checks: Check[], isVerified = false, onCopy = fals
     others.length > 0 &&
       `When it lands, it must pass these as well, so do not break them:\n\n${others.map(fenced).join('\n')}`,
     isVerified && CREDENTIALS,
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+  );
 }
 
 export function subfolderNote({ subfolder }: WorkspaceSpec): string | false {

@@ -1,4 +1,5 @@
 import type { Reader } from '../../platform/db/database.ts';
+import type { Mail } from '../sessions/inbox.ts';
 import type { WorkspaceContext } from '../workspaces/context.ts';
 import type { Profile } from './engine.ts';
 
@@ -11,7 +12,7 @@ export interface Delegation {
   /** `unread` if one has a result to take, or else `running` if one has yet to end. */
   outstanding(reader: Reader, sessionId: string): Promise<'unread' | 'running' | undefined>;
   /** Before a request: what has changed among the other agents. */
-  newsFor(context: WorkspaceContext, profile: Profile): Promise<string[]>;
+  newsFor(context: WorkspaceContext, profile: Profile): Promise<Mail[]>;
   /** Before the work ends: delegates to whoever a person mentioned, if the model has not. */
   handOverMentions(context: WorkspaceContext): Promise<void>;
   /** The live ones, for a conversation that is being compacted. */

@@ -41,10 +41,11 @@ export async function choose(context: AgentContext, tx: Tx, usual: Model): Promi
   const isAffordable = async (model: Model) =>
     !needsPrice ||
     (hasPrice(model) && canAfford(engine, tx, run, buildRequest(context.session, model, context.offered)));
+  const usualIsAffordable = await isAffordable(usual);
   async function obstacleTo(model: AskedModel): Promise<Pick<Wait, 'message' | 'until'> | undefined> {
     if (needsPrice && !hasPrice(model)) return { message: unpricedProblem(model) };
     // If the run's own model is too dear as well, the cap is what a person must hear of.
-    if (!(await isAffordable(model)) && (await isAffordable(usual))) return { message: say.fallbackTooDear };
+    if (usualIsAffordable && !(await isAffordable(model))) return { message: say.fallbackTooDear };
     return engine.pauses.waitFor(tx, run.id, model);
   }
   let { message, until } = wait;

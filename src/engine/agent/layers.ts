@@ -5,6 +5,7 @@ import { readdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { type ContextLayer, type WorkspaceFileName, workspaceFiles } from '../../contract/agent.ts';
 import type { Unrendered } from '../../contract/text.ts';
+import { sections } from '../../platform/models/prompt-text.ts';
 import { spellingAmong } from '../../platform/paths.ts';
 import { filesInFolder, textIn } from '../workspaces/project-files.ts';
 import type { AgentEngine } from './engine.ts';
@@ -75,7 +76,7 @@ export function systemPromptOf(layers: Unrendered<ContextLayer>[], rules: Rules[
       kind === 'system_prompt'
         ? '# Your instructions\n\nThey apply within the rules above.'
         : kind === 'workspace_file' && `# From your ${basename(source ?? '')}`;
-    return text && [heading, text, truncated && '[Cut for length.]'].filter(Boolean).join('\n\n');
+    return text && sections(heading, text, truncated && '[Cut for length.]');
   });
-  return [...parts, rulesText("# The project's rules", rules)].filter(Boolean).join('\n\n');
+  return sections(...parts, rulesText("# The project's rules", rules));
 }

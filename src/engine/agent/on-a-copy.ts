@@ -3,6 +3,7 @@
 import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import type { MusterError } from '../../contract/errors.ts';
+import { PREPARING } from '../runs/run.ts';
 import type { ModelWork } from '../runs/spec.ts';
 import type { Submission } from '../sessions/submission.ts';
 import { fillScratch } from '../workspaces/scratch.ts';
@@ -26,7 +27,7 @@ export function phasesOnACopy<Of extends ModelWork>(opening: Opening<Of>): Phase
     async prepare(context) {
       const { lease, session, workspace } = context;
       const settings = settingsOf(context);
-      await lease.begin({ action: 'preparing', detail: '' }, (tx) => assertModelAvailable(context, tx, settings.model));
+      await lease.begin(PREPARING, (tx) => assertModelAvailable(context, tx, settings.model));
       const setupFailure = await fillScratch(context, workspace, await opening.commit(context));
       const words = session.systemPrompt === undefined && (await opening.words(context, settings, setupFailure));
       await writeFile(workspace.at('ready'), '');
@@ -40,7 +41,7 @@ export function phasesOnACopy<Of extends ModelWork>(opening: Opening<Of>): Phase
     },
     work(context) {
       const { lease, workspace } = context;
-      return existsSync(workspace.at('ready')) ? runAgent(context) : lease.write((tx) => lease.advance(tx, 'prepare'));
+      return existsSync(workspace.at('ready')) ? runAgent(context) : lease.goOn('prepare');
     },
     verify: ({ lease, run }) => lease.write((tx) => lease.complete(tx, run.progress.claim as Submission)),
   };

@@ -60,7 +60,7 @@ async function filesHaveMoved(context: AgentContext, { seq, calls }: Entry): Pro
   if (!tree || trees.includes(tree)) return false;
   const hasMoved = trees.length > 0;
   const repeating = { trees: [...trees, tree].slice(-RECENT), movedAt: hasMoved ? seq : movedAt };
-  await lease.write((tx) => lease.advance(tx, run.phase, { repeating }));
+  await lease.goOn(run.phase, { repeating });
   return hasMoved;
 }
 

@@ -1,7 +1,8 @@
 // A provider can refuse a stored conversation for its form: a signature that it no longer accepts, or a shape that its template cannot take.
 // The same conversation as plain text has no such form.
+
 import type { Model } from '../../platform/models/catalog.ts';
-import { shorten } from '../../platform/models/prompt-text.ts';
+import { sections, shorten } from '../../platform/models/prompt-text.ts';
 import { isReply, isSummary, type SummaryMessage } from '../sessions/entry.ts';
 import { inputLimit, renderLog } from './compaction.ts';
 import type { AgentContext } from './context.ts';
@@ -22,7 +23,7 @@ export async function plainVersions({ engine, session }: AgentContext, model: Mo
   const earlier = entries.findLast(isSummary)?.message.text;
   const subAgents = await engine.db.transact((tx) => engine.delegation().restate(tx, session.id));
   return DETAIL.map((tokensEach) => {
-    const log = shorten([earlier, renderLog(live, tokensEach)].filter(Boolean).join('\n\n'), inputLimit(model) / 2);
+    const log = shorten(sections(earlier, renderLog(live, tokensEach)), inputLimit(model) / 2);
     const text = `${model.name} refused the conversation as it was stored, so this is a plain log of it. Go on by calling tools as usual.\n\n${log}`;
     return { role: 'summary', text, keepFrom: entries.length, subAgents, isRepair: true };
   });

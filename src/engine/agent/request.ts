@@ -4,6 +4,7 @@ import type { LanguageModelV3Message, LanguageModelV3Prompt } from '@ai-sdk/prov
 import type { Model } from '../../platform/models/catalog.ts';
 import { FOR_THE_MESSAGE } from '../../platform/models/chat-request.ts';
 import { bindsThinking } from '../../platform/models/efforts.ts';
+import { sections } from '../../platform/models/prompt-text.ts';
 import { estimateTokens } from '../../platform/models/usage.ts';
 import type { BoundedRequest } from '../budgets/reserve.ts';
 import {
@@ -36,16 +37,14 @@ function restatement(entries: Entry[], { keepFrom, text: summary, subAgents }: S
   const notes = dropped.filter(isOfKind('person')).map(({ message }) => asSaid(message));
   const latest = entries.findLast(isOfKind('chat'));
   const feedback = entries.findLast(isOfKind('feedback'));
-  return [
+  return sections(
     dropped.findLast(isOfKind('brief'))?.message.text,
     ...notes,
     feedback && feedback.seq < keepFrom && `# The last time your work was checked\n\n${feedback.message.text}`,
     `# Your work so far\n\nThe earlier conversation was replaced by this summary to save space. Your files are unchanged.\n\n${summary}`,
     subAgents,
     latest && latest.seq < keepFrom && `# The latest message to you\n\n${asSaid(latest.message)}`,
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+  );
 }
 
 function replyMessages(

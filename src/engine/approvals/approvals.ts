@@ -62,21 +62,15 @@ export class Approvals {
     private readonly runs: Runs,
   ) {}
 
-  async get({ sql }: Reader, id: string): Promise<Unrendered<Approval>> {
-    const row = await sql.selectFrom('approvals').selectAll().where('id', '=', id).executeTakeFirst();
+  async get(reader: Reader, id: string): Promise<Unrendered<Approval>> {
+    const row = await reader.rows('approvals', { id }).first();
     if (!row) throw new MusterError('not_found', say.noApproval({ id }));
     return fromRow(row);
   }
 
   /** Oldest first. */
   async pending(reader: Reader, sessionId?: string): Promise<Unrendered<Approval>[]> {
-    const rows = await reader.sql
-      .selectFrom('approvals')
-      .selectAll()
-      .where((where) => where.and({ session_id: sessionId, status: 'pending' }))
-      .orderBy('created_at')
-      .orderBy('id')
-      .execute();
+    const rows = await reader.rows('approvals', { session_id: sessionId, status: 'pending' }).all('created_at', 'id');
     return rows.map(fromRow);
   }
 
@@ -113,7 +107,7 @@ export class Approvals {
       note: toJson<string | null>(null),
       created_at: tx.now,
     };
-    await tx.sql.insertInto('approvals').values(row).execute();
+    await tx.rows('approvals').insert(row);
     const { kind, tool, text } = ask;
     if (kind !== 'message')
       await this.runs.record(tx, run, 'APPROVAL_REQUESTED', { approval_id: row.id, kind, tool, text: excerpt(text) });
@@ -165,7 +159,7 @@ export class Approvals {
   }
 
   async forgetSession(tx: Tx, sessionId: string): Promise<void> {
-    await tx.sql.deleteFrom('approvals').where('session_id', '=', sessionId).execute();
+    await tx.rows('approvals', { session_id: sessionId }).delete();
   }
 
   async #close<Kind extends EventKind>(

@@ -1,6 +1,6 @@
 import type { Approval } from '../../contract/approval.ts';
 import type { Unrendered } from '../../contract/text.ts';
-import { columns, type Json, type Migration } from '../../platform/db/schema.ts';
+import type { Json, Migration } from '../../platform/db/schema.ts';
 
 /** What is put before the person. */
 export type Ask = Pick<
@@ -34,30 +34,12 @@ declare module '../../platform/db/schema.ts' {
 export const approvalMigrations: Migration[] = [
   {
     name: '0001-approvals',
-    async up({ schema }) {
-      await schema
-        .createTable('approvals')
-        .$call(columns({ id: 'text', session_id: 'text', seq: 'integer', position: 'integer', run_id: 'text' }))
-        .$call(
-          columns({
-            board_id: 'text?',
-            task_id: 'text?',
-            chat_id: 'text?',
-            actor: 'text?',
-            status: 'text',
-            ask: 'text',
-            note: 'text',
-            created_at: 'bigint',
-          }),
-        )
-        .addPrimaryKeyConstraint('approvals_key', ['id'])
-        .execute();
-      await schema
-        .createIndex('approvals_by_call')
-        .on('approvals')
-        .columns(['session_id', 'seq', 'position'])
-        .execute();
-      await schema.createIndex('approvals_by_status').on('approvals').columns(['status', 'session_id']).execute();
-    },
+    sql: `
+      create table approvals (id text not null, session_id text not null, seq integer not null,
+        position integer not null, run_id text not null, board_id text, task_id text, chat_id text, actor text,
+        status text not null, ask text not null, note text not null, created_at bigint not null,
+        constraint approvals_key primary key (id));
+      create index approvals_by_call on approvals (session_id, seq, position);
+      create index approvals_by_status on approvals (status, session_id);`,
   },
 ];

@@ -6,15 +6,15 @@ import type { Spent } from '../../contract/task.ts';
 import { dayOf } from '../../platform/clock.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
 import { inBatches, toFlag } from '../../platform/db/schema.ts';
-import { newRowId } from '../../platform/ids.ts';
+import { idsOf, newRowId } from '../../platform/ids.ts';
 import type { Model } from '../../platform/models/catalog.ts';
 import { costOf, type Usage } from '../../platform/models/usage.ts';
 import type { Run } from '../runs/run.ts';
 import type { Runs } from '../runs/runs.ts';
 import type { CallRow } from './tables.ts';
 
-const updateCall = ({ sql }: Tx, { id, ...changes }: Partial<CallRow> & { id: string }) =>
-  sql.updateTable('model_calls').set(changes).where('id', '=', id).execute();
+const updateCall = (tx: Tx, { id, ...changes }: Partial<CallRow> & { id: string }) =>
+  tx.rows('model_calls', { id }).update(changes);
 
 export function tokenColumns(usage: Usage) {
   return {
@@ -46,7 +46,7 @@ export async function openCall(tx: Tx, run: Run, model: Model, held: Usage): Pro
     chat_id: run.chatId,
     lane: run.lane,
 
-    lineage: lineage.map(({ id }) => id).join(),
+    lineage: idsOf(lineage).join(),
     agent_id: work.agentId ?? '',
     model: model.name,
     day: dayOf(tx.now),
@@ -54,7 +54,7 @@ export async function openCall(tx: Tx, run: Run, model: Model, held: Usage): Pro
     ended_at: null,
     ...usageColumns(model, held),
   };
-  await tx.sql.insertInto('model_calls').values(row).execute();
+  await tx.rows('model_calls').insert(row);
   return row.id;
 }
 

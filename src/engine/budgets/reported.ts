@@ -16,11 +16,7 @@ import { readingOf } from './reserve.ts';
 /** The turn's cost is unknown until the agent reports one. */
 export async function openOutsideTurn(tx: Tx, run: Run, model: Model, reportsCost: boolean): Promise<string> {
   const id = await openCall(tx, run, model, noUsage);
-  await tx.sql
-    .updateTable('model_calls')
-    .set({ ended_at: tx.now, cost_micros: reportsCost ? 0 : null })
-    .where('id', '=', id)
-    .execute();
+  await tx.rows('model_calls', { id }).update({ ended_at: tx.now, cost_micros: reportsCost ? 0 : null });
   return id;
 }
 

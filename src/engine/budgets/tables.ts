@@ -1,6 +1,4 @@
-import { sql } from 'kysely';
-
-import { columns, type Flag, type Migration } from '../../platform/db/schema.ts';
+import type { Flag, Migration } from '../../platform/db/schema.ts';
 
 export interface CallRow {
   id: string;
@@ -40,20 +38,18 @@ declare module '../../platform/db/schema.ts' {
 export const budgetMigrations: Migration[] = [
   {
     name: '0001-budgets',
-    async up({ schema }) {
-      await schema
-        .createTable('model_calls')
-        .$call(columns({ id: 'text', account_id: 'text', session_id: 'text', run_id: 'text', fence: 'integer' }))
-        .$call(columns({ board_id: 'text?', task_id: 'text?', chat_id: 'text?', lane: 'text', lineage: 'text' }))
-        .$call(columns({ agent_id: 'text', model: 'text', input_tokens: 'bigint', output_tokens: 'bigint' }))
-        .$call(columns({ cache_read_tokens: 'bigint', cache_write_tokens: 'bigint', cost_micros: 'bigint?' }))
-        .$call(columns({ estimated: 'integer', day: 'text', started_at: 'bigint', ended_at: 'bigint?' }))
-        .addPrimaryKeyConstraint('model_calls_key', ['id'])
-        .execute();
-      const index = (column: string) => schema.createIndex(`model_calls_by_${column}`).on('model_calls').column(column);
-      for (const column of ['account_id', 'run_id', 'lane', 'day']) await index(column).execute();
-      await index('chat_id').where(sql.ref('chat_id'), 'is not', null).execute();
-      await index('ended_at').where(sql.ref('ended_at'), 'is', null).execute();
-    },
+    sql: `
+      create table model_calls (id text not null, account_id text not null, session_id text not null,
+        run_id text not null, fence integer not null, board_id text, task_id text, chat_id text, lane text not null,
+        lineage text not null, agent_id text not null, model text not null, input_tokens bigint not null,
+        output_tokens bigint not null, cache_read_tokens bigint not null, cache_write_tokens bigint not null,
+        cost_micros bigint, estimated integer not null, day text not null, started_at bigint not null,
+        ended_at bigint, constraint model_calls_key primary key (id));
+      create index model_calls_by_account_id on model_calls (account_id);
+      create index model_calls_by_chat_id on model_calls (chat_id) where chat_id is not null;
+      create index model_calls_by_day on model_calls (day);
+      create index model_calls_by_ended_at on model_calls (ended_at) where ended_at is null;
+      create index model_calls_by_lane on model_calls (lane);
+      create index model_calls_by_run_id on model_calls (run_id);`,
   },
 ];

@@ -1,4 +1,3 @@
-import { hasQueued } from '../runs/queries.ts';
 import { CHAT_LANE } from '../runs/run.ts';
 import type { RunEngine } from '../runs/runs.ts';
 import type { Dispatch, Feed, SlotKind, Taker } from './dispatch.ts';
@@ -9,10 +8,8 @@ export function localFeed({ db, runs }: RunEngine, worker: Taker): Feed {
   return {
     pools: [],
     async look() {
-      const canClaim =
-        (free('task') > 0 && (await hasQueued(db, {}))) ||
-        (free('chat') > 0 && (await hasQueued(db, { lane: CHAT_LANE })));
-      if (!canClaim) return;
+      const hasQueued = (lane?: string) => db.rows('runs', { lane, status: 'queued', suspended: 0 }).exist();
+      if (!(free('task') > 0 && (await hasQueued())) && !(free('chat') > 0 && (await hasQueued(CHAT_LANE)))) return;
       const claimed = await db.transact(async (tx) => [
         ...(await runs.claim(tx, free('task'), worker.lanes && [...worker.lanes])),
         ...(await runs.claim(tx, worker.lanes ? 0 : free('chat'), [CHAT_LANE])),

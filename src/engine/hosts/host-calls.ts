@@ -17,8 +17,7 @@ import type { HostCallAnswer } from './tables.ts';
 const LOOK_AGAIN_MS = 1000;
 const FORGOTTEN_AFTER_MS = 3_600_000;
 
-const findCall = ({ sql }: Reader, id: string) =>
-  sql.selectFrom('errands').selectAll().where('id', '=', id).executeTakeFirst();
+const findCall = (reader: Reader, id: string) => reader.rows('errands', { id }).first();
 
 /** Each folder adds its own to this interface, beside their code. Their input and their result are JSON. */
 // biome-ignore lint/suspicious/noEmptyInterface: it is filled by declaration merging.
@@ -72,7 +71,7 @@ export class HostCalls {
     let news = new AbortController();
     const stopListening = db.on(['answered'], (answered) => answered === id && news.abort());
     try {
-      await db.sql.insertInto('errands').values({ id, host_id: hostId, request, created_at: db.clock.now() }).execute();
+      await db.rows('errands').insert({ id, host_id: hostId, request, created_at: db.clock.now() });
       while (await hosts.find(db, hostId)) {
         await db.tellOthers('errand', hostId);
         await sleep(LOOK_AGAIN_MS, undefined, { signal: AbortSignal.any([signal, news.signal]) }).catch(() => {});
@@ -89,7 +88,7 @@ export class HostCalls {
       throw hostIsAway(hostId);
     } finally {
       stopListening();
-      await db.sql.deleteFrom('errands').where('id', '=', id).execute();
+      await db.rows('errands', { id }).delete();
     }
   }
 
@@ -97,12 +96,7 @@ export class HostCalls {
   async serve(signal: AbortSignal): Promise<void> {
     const { db, hosts, onFault } = this;
     const look = async () => {
-      for (const { id } of await db.sql
-        .selectFrom('errands')
-        .select('id')
-        .where('host_id', '=', hosts.ownId)
-        .where('answer', 'is', null)
-        .execute())
+      for (const { id } of await db.rows('errands', { host_id: hosts.ownId, answer: null }).all())
         if (!this.#doing.has(id) && !signal.aborted)
           this.#doing.set(
             id,
@@ -133,11 +127,7 @@ export class HostCalls {
       if (signal.aborted || error instanceof DatabaseAway) return;
       answer = { error: errorInfo(error) };
     }
-    await db.sql
-      .updateTable('errands')
-      .set({ answer: toJson(answer) })
-      .where('id', '=', id)
-      .execute();
+    await db.rows('errands', { id }).update({ answer: toJson(answer) });
     await db.tellOthers('answered', id);
   }
 

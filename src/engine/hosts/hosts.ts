@@ -61,17 +61,13 @@ export class Hosts {
   async beat(tx: Tx, facts: HostFacts): Promise<boolean> {
     const all = await this.list(tx);
     const now = { is_lost: toFlag(false), facts: toJson(facts), heartbeat_at: tx.now };
-    await tx.sql
-      .insertInto('hosts')
-      .values({ id: this.ownId, started_at: tx.now, ...now })
-      .onConflict((conflict) => conflict.column('id').doUpdateSet(now))
-      .execute();
+    await tx.rows('hosts').upsert({ id: this.ownId, started_at: tx.now, ...now }, 'id', now);
     this.hasOtherServers = all.some(({ id, role }) => id !== this.ownId && role === 'server');
     return !all.some(({ id }) => id === this.ownId);
   }
 
   async markLost(tx: Tx, id: string): Promise<void> {
-    await tx.sql.updateTable('hosts').set({ is_lost: 1 }).where('id', '=', id).execute();
+    await tx.rows('hosts', { id }).update({ is_lost: 1 });
   }
 
   async forgetLongLost(tx: Tx): Promise<void> {
@@ -83,6 +79,6 @@ export class Hosts {
   }
 
   async remove(tx: Tx, id: string): Promise<void> {
-    await tx.sql.deleteFrom('hosts').where('id', '=', id).execute();
+    await tx.rows('hosts', { id }).delete();
   }
 }

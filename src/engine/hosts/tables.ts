@@ -1,6 +1,6 @@
 import type { ErrorInfo } from '../../contract/errors.ts';
 import type { Text, Unrendered } from '../../contract/text.ts';
-import { columns, type Json, type Migration } from '../../platform/db/schema.ts';
+import type { Json, Migration } from '../../platform/db/schema.ts';
 import type { ProcessRole } from '../../platform/services.ts';
 
 /** What a process says of itself. */
@@ -39,17 +39,10 @@ declare module '../../platform/db/schema.ts' {
 export const hostMigrations: Migration[] = [
   {
     name: '0001-hosts',
-    async up({ schema }) {
-      await schema
-        .createTable('hosts')
-        .$call(columns({ id: 'text', is_lost: 'integer', facts: 'text', started_at: 'bigint', heartbeat_at: 'bigint' }))
-        .addPrimaryKeyConstraint('hosts_key', ['id'])
-        .execute();
-      await schema
-        .createTable('errands')
-        .$call(columns({ id: 'text', host_id: 'text', request: 'text', answer: 'text?', created_at: 'bigint' }))
-        .addPrimaryKeyConstraint('errands_key', ['id'])
-        .execute();
-    },
+    sql: `
+      create table hosts (id text not null, is_lost integer not null, facts text not null, started_at bigint not null,
+        heartbeat_at bigint not null, constraint hosts_key primary key (id));
+      create table errands (id text not null, host_id text not null, request text not null, answer text,
+        created_at bigint not null, constraint errands_key primary key (id));`,
   },
 ];

@@ -14,11 +14,7 @@ export class Addresses {
 
   async noteAnswer(tx: Tx, address: string): Promise<void> {
     if (this.#answered.has(address)) return;
-    await tx.sql
-      .insertInto('answered_addresses')
-      .values({ id: idOf(address) })
-      .onConflict((conflict) => conflict.doNothing())
-      .execute();
+    await tx.rows('answered_addresses').upsert({ id: idOf(address) });
     tx.afterCommit(() => this.#answered.add(address));
   }
 
@@ -26,10 +22,7 @@ export class Addresses {
     for (const address of [addressOf(model), modelAddressOf(model)]) await this.noteAnswer(tx, address);
   }
 
-  async hasAnswered({ sql }: Reader, address: string): Promise<boolean> {
-    return (
-      this.#answered.has(address) ||
-      !!(await sql.selectFrom('answered_addresses').select('id').where('id', '=', idOf(address)).executeTakeFirst())
-    );
+  async hasAnswered(reader: Reader, address: string): Promise<boolean> {
+    return this.#answered.has(address) || !!(await reader.rows('answered_addresses', { id: idOf(address) }).first());
   }
 }

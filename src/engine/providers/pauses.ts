@@ -21,8 +21,7 @@ const KEY_PREFIX = 'provider:';
 /** `insteadOf` marks a fallback model. */
 export type AskedModel = Model & { insteadOf?: Model };
 
-const pauseOf = (reader: Reader, provider: string) =>
-  reader.sql.selectFrom('provider_pauses').selectAll().where('provider', '=', provider).executeTakeFirst();
+const pauseOf = (reader: Reader, provider: string) => reader.rows('provider_pauses', { provider }).first();
 const isInForce = (row: PauseRow, now: number) => row.until === null || row.until > now;
 const modelsOf = (row?: PauseRow) => (row?.models ? fromJson(row.models) : {});
 const stateOf = (row: PauseRow | undefined, { name }: Model) => modelsOf(row)[name];
@@ -89,7 +88,7 @@ export class ProviderPauses {
 
   async list(reader: Reader, now: number): Promise<Unrendered<ProviderPause>[]> {
     const pauses: Unrendered<ProviderPause>[] = [];
-    for (const row of await reader.sql.selectFrom('provider_pauses').selectAll().orderBy('provider').execute())
+    for (const row of await reader.rows('provider_pauses').all('provider'))
       if (isInForce(row, now) || (await isProbed(reader, row))) pauses.push(toPause(row));
     return pauses;
   }
@@ -149,11 +148,7 @@ export class ProviderPauses {
       prober: null,
       models: toJson({ ...Object.fromEntries(working), ...failing }),
     };
-    await tx.sql
-      .insertInto('provider_pauses')
-      .values(row)
-      .onConflict((conflict) => conflict.column('provider').doUpdateSet(row))
-      .execute();
+    await tx.rows('provider_pauses').upsert(row, 'provider');
     await this.events.append(tx, { runId }, 'PROVIDER_PAUSED', toPause(row));
     // A run that waits behind another's probe only gets the new message. The others wake, and work out their wait anew.
     for (const run of await runsWaitingFor(tx, KEY_PREFIX + provider))
@@ -169,7 +164,7 @@ export class ProviderPauses {
     const isOwnTrouble = state === 'failing' || !row.models;
     // A rate limit also holds for those whose requests got in before it.
     if (row.reason === 'rate_limit' && isInForce(row, tx.now) && (isOwnTrouble || !model.insteadOf)) return;
-    if (isOwnTrouble) await tx.sql.deleteFrom('provider_pauses').where('provider', '=', provider).execute();
+    if (isOwnTrouble) await tx.rows('provider_pauses', { provider }).delete();
     else
       await this.#change(tx, row, {
         models: toJson({ ...modelsOf(row), [model.name]: 'working' }),
@@ -184,7 +179,7 @@ export class ProviderPauses {
   async resume(tx: Tx, provider: string): Promise<boolean> {
     const row = await pauseOf(tx, provider);
     if (row?.reason === 'outage') await this.#change(tx, row, { until: tx.now, strikes: 0, prober: null });
-    else await tx.sql.deleteFrom('provider_pauses').where('provider', '=', provider).execute();
+    else await tx.rows('provider_pauses', { provider }).delete();
     await this.runs.wakeWaitingFor(tx, KEY_PREFIX + provider);
     if (!row || !isInForce(row, tx.now)) return false;
     await this.events.append(tx, {}, 'PROVIDER_RESUMED', { provider });
@@ -192,7 +187,7 @@ export class ProviderPauses {
   }
 
   async #change(tx: Tx, { provider }: PauseRow, changes: Partial<PauseRow>): Promise<void> {
-    await tx.sql.updateTable('provider_pauses').set(changes).where('provider', '=', provider).execute();
+    await tx.rows('provider_pauses', { provider }).update(changes);
   }
 
   /** Ends the pause that is behind a wait, if one is. */

@@ -1,5 +1,5 @@
 import type { Text } from '../../contract/text.ts';
-import { columns, type Json, type Migration } from '../../platform/db/schema.ts';
+import type { Json, Migration } from '../../platform/db/schema.ts';
 
 export interface PauseRow {
   provider: string;
@@ -28,32 +28,16 @@ declare module '../../platform/db/schema.ts' {
 export const providerMigrations: Migration[] = [
   {
     name: '0001-providers',
-    up: ({ schema }) =>
-      schema
-        .createTable('provider_pauses')
-        .$call(
-          columns({
-            provider: 'text',
-            reason: 'text',
-            message: 'text',
-            until: 'bigint?',
-            strikes: 'integer',
-            paused_at: 'bigint',
-          }),
-        )
-        .addPrimaryKeyConstraint('provider_pauses_key', ['provider'])
-        .execute(),
+    sql: `
+      create table provider_pauses (provider text not null, reason text not null, message text not null, until bigint,
+        strikes integer not null, paused_at bigint not null, constraint provider_pauses_key primary key (provider));`,
   },
   {
     name: '0003-outages',
-    async up({ schema }) {
-      await schema.alterTable('provider_pauses').addColumn('since', 'bigint').execute();
-      await schema.alterTable('provider_pauses').addColumn('prober', 'text').execute();
-      await schema.alterTable('provider_pauses').addColumn('models', 'text').execute();
-      await schema
-        .createTable('answered_addresses')
-        .addColumn('id', 'text', (column) => column.primaryKey())
-        .execute();
-    },
+    sql: `
+      alter table provider_pauses add column since bigint;
+      alter table provider_pauses add column prober text;
+      alter table provider_pauses add column models text;
+      create table answered_addresses (id text primary key);`,
   },
 ];

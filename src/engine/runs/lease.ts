@@ -7,6 +7,7 @@ import { fromJson, toJson } from '../../platform/db/schema.ts';
 import type { Submission } from '../sessions/submission.ts';
 import { updateRun } from './queries.ts';
 import type { Delivery, Outcome, Progress, Run, Stop, Wait } from './run.ts';
+import { PREPARING } from './run.ts';
 import type { Runs } from './runs.ts';
 import type { Work } from './spec.ts';
 
@@ -26,8 +27,6 @@ export class Park extends Error {
     return new Park(async () => wait);
   }
 }
-
-const FIRST_ACTIVITY: Activity = { action: 'preparing', detail: '' };
 
 /** One worker's right to one run. All that the run writes goes through here. */
 export class Lease<Of extends Work = Work> {
@@ -75,14 +74,14 @@ export class Lease<Of extends Work = Work> {
   }
 
   /** Records the start of a step. A run that was asked to stop does so here. */
-  begin<Result>(activity: Activity, work: (tx: Tx) => Promise<Result>): Promise<Result> {
+  begin<Result = void>(activity: Activity, work?: (tx: Tx) => Promise<Result>): Promise<Result> {
     return this.write(async (tx) => {
       this.signal.throwIfAborted();
       if (this.isAskedToStop) throw new Park();
-      if (!isDeepStrictEqual(activity, this.run.activity ?? FIRST_ACTIVITY))
+      if (!isDeepStrictEqual(activity, this.run.activity ?? PREPARING))
         await updateRun(tx, { id: this.run.id, activity: toJson<Activity | null>(activity) });
       tx.afterCommit(() => Object.assign(this.run, { activity }));
-      return work(tx);
+      return (await work?.(tx)) as Result;
     });
   }
 
@@ -114,6 +113,11 @@ export class Lease<Of extends Work = Work> {
   async end(tx: Tx, outcome: Outcome): Promise<void> {
     await this.runs.end(tx, this.run, outcome);
     tx.afterCommit(() => Object.assign(this.run, { status: 'ended', outcome }));
+  }
+
+  /** Advances in a transaction of its own. */
+  goOn(phase: Phase, changes?: Partial<Progress>): Promise<void> {
+    return this.write((tx) => this.advance(tx, phase, changes));
   }
 
   async advance(tx: Tx, phase: Phase, changes: Partial<Progress> = {}): Promise<void> {

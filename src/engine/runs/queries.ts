@@ -1,67 +1,57 @@
 import type { Updateable } from 'kysely';
 import type { Reader, Tx } from '../../platform/db/database.ts';
-import { inBatches } from '../../platform/db/schema.ts';
+import type { Match } from '../../platform/db/rows.ts';
 import { CHAT_LANE, type Run } from './run.ts';
 import { type RunRow, runFromRow } from './tables.ts';
 
-export const updateRun = ({ sql }: Tx, { id, ...changes }: Updateable<RunRow> & { id: string }) =>
-  sql.updateTable('runs').set(changes).where('id', '=', id).execute();
-
-const rowsWith = ({ sql }: Reader, column: 'id' | 'wait_key' | 'parent_id', value: string) =>
-  sql.selectFrom('runs').selectAll().where(column, '=', value).execute();
+export const updateRun = (tx: Tx, { id, ...changes }: Updateable<RunRow> & { id: string }) =>
+  tx.rows('runs', { id }).update(changes);
 
 export async function getRunRow(reader: Reader, id: string): Promise<RunRow> {
-  const [row] = await rowsWith(reader, 'id', id);
+  const row = await reader.rows('runs', { id }).first();
   if (!row) throw new Error(`There is no run "${id}".`);
   return row;
 }
 
 export const getRun = async (reader: Reader, id: string): Promise<Run> => runFromRow(await getRunRow(reader, id));
 
-export async function findRun(reader: Reader, id: string): Promise<Run | undefined> {
-  const [row] = await rowsWith(reader, 'id', id);
-  return row && runFromRow(row);
-}
+export const findRuns = async (reader: Reader, match: Match<'runs'>, ...order: (keyof RunRow)[]): Promise<Run[]> =>
+  (await reader.rows('runs', match).all(...order)).map(runFromRow);
+
+export const findRun = async (reader: Reader, id: string) => (await findRuns(reader, { id })).at(0);
 
 /** The run that a helper serves, however far above. For any other run, itself. */
 export async function topOf(reader: Reader, run: Run): Promise<Run> {
   return run.parentId ? topOf(reader, await getRun(reader, run.parentId)) : run;
 }
 
-export async function runsById({ sql }: Reader, ids: string[]): Promise<Map<string, Run>> {
-  const runs = new Map<string, Run>();
-  for (const batch of inBatches(ids)) {
-    for (const row of await sql.selectFrom('runs').selectAll().where('id', 'in', batch).execute())
-      runs.set(row.id, runFromRow(row));
-  }
-  return runs;
+export async function runsById(reader: Reader, ids: string[]): Promise<Map<string, Run>> {
+  return new Map((await reader.rows('runs').withIds(ids)).map((row) => [row.id, runFromRow(row)]));
 }
 
 /** Oldest first. */
-export async function runsOfTask({ sql }: Reader, taskId: string): Promise<Run[]> {
-  const rows = await sql.selectFrom('runs').selectAll().where('task_id', '=', taskId).execute();
+export async function runsOfTask(reader: Reader, taskId: string): Promise<Run[]> {
   const end = (run: Run) => run.endedAt ?? Number.MAX_SAFE_INTEGER;
-  return rows.map(runFromRow).sort((a, b) => a.createdAt - b.createdAt || end(a) - end(b));
+  return (await findRuns(reader, { task_id: taskId })).sort((a, b) => a.createdAt - b.createdAt || end(a) - end(b));
 }
 
-const LIVE = ['queued', 'running', 'parked'] as const;
-
-export async function liveChildren(reader: Reader, runId: string): Promise<Run[]> {
-  return (await rowsWith(reader, 'parent_id', runId)).filter(({ status }) => status !== 'ended').map(runFromRow);
-}
+export const LIVE = ['queued', 'running', 'parked'] as const;
 
 /** The live runs that serve the same task or chat as its own run does. */
-export async function helpersOf({ sql }: Reader, { taskId, chatId }: Pick<Run, 'taskId' | 'chatId'>): Promise<Run[]> {
-  const rows = await sql
+export async function helpersOf(reader: Reader, { taskId, chatId }: Pick<Run, 'taskId' | 'chatId'>): Promise<Run[]> {
+  const owner = taskId ? { task_id: taskId } : { chat_id: chatId ?? '' };
+  const query = reader.sql
     .selectFrom('runs')
     .selectAll()
-    .where(taskId ? 'task_id' : 'chat_id', '=', taskId ?? chatId)
     .where('parent_id', 'is not', null)
-    .where('status', '<>', 'ended')
-    .orderBy('created_at')
-    .orderBy('id')
-    .execute();
-  return rows.map(runFromRow);
+    .where('status', '<>', 'ended');
+  return (
+    await query
+      .where((where) => where.and(owner))
+      .orderBy('created_at')
+      .orderBy('id')
+      .execute()
+  ).map(runFromRow);
 }
 
 /** The runs of the helpers that work for the run's session, however far below. */
@@ -71,34 +61,15 @@ export async function descendantsOf(reader: Reader, run: Run): Promise<Run[]> {
   return (await helpersOf(reader, run)).filter(isBelow);
 }
 
-export async function liveRunOf({ sql }: Reader, sessionId: string): Promise<Run | undefined> {
-  const row = await sql
-    .selectFrom('runs')
-    .selectAll()
-    .where('session_id', '=', sessionId)
-    .where('status', '<>', 'ended')
-    .executeTakeFirst();
-  return row && runFromRow(row);
-}
+export const liveRunOf = async (reader: Reader, session_id: string) =>
+  (await findRuns(reader, { session_id })).find(({ outcome }) => !outcome);
 
 export async function sessionsOfChat({ sql }: Reader, chatId: string): Promise<string[]> {
   const rows = await sql.selectFrom('runs').select('session_id').where('chat_id', '=', chatId).execute();
   return [...new Set([chatId, ...rows.map(({ session_id }) => session_id)])];
 }
 
-export async function runsWaitingFor(reader: Reader, key: string): Promise<Run[]> {
-  return (await rowsWith(reader, 'wait_key', key)).map(runFromRow);
-}
-
-export async function hasQueued(reader: Reader, within: { lane?: string }): Promise<boolean> {
-  const row = await reader.sql
-    .selectFrom('runs')
-    .select('id')
-    .where((where) => where.and({ ...within, status: 'queued', suspended: 0 }))
-    .limit(1)
-    .executeTakeFirst();
-  return !!row;
-}
+export const runsWaitingFor = (reader: Reader, wait_key: string) => findRuns(reader, { wait_key });
 
 export async function countQueued({ sql }: Reader): Promise<number> {
   const { count } = await sql
@@ -111,15 +82,8 @@ export async function countQueued({ sql }: Reader): Promise<number> {
   return count;
 }
 
-export async function runningRuns({ sql }: Reader, heartbeatBefore = Number.MAX_SAFE_INTEGER): Promise<Run[]> {
-  const rows = await sql
-    .selectFrom('runs')
-    .selectAll()
-    .where('status', '=', 'running')
-    .where('heartbeat_at', '<', heartbeatBefore)
-    .execute();
-  return rows.map(runFromRow);
-}
+export const runningRuns = async (reader: Reader, heartbeatBefore = Number.MAX_SAFE_INTEGER) =>
+  (await findRuns(reader, { status: 'running' })).filter(({ heartbeatAt }) => (heartbeatAt ?? 0) < heartbeatBefore);
 
 export async function nextWakeTime(reader: Reader): Promise<number | null> {
   const row = await reader.sql

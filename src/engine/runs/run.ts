@@ -137,3 +137,6 @@ export interface Run<Of extends Work = Work> {
 
 /** Chats and proposals have slots of their own, so that a busy board does not keep a person waiting for an answer. */
 export const CHAT_LANE = 'chat';
+
+/** What a run does until its first step says otherwise. */
+export const PREPARING: Activity = { action: 'preparing', detail: '' };

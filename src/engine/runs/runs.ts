@@ -12,7 +12,7 @@ import { isoTime } from '../../platform/clock.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
 import { inBatches, toFlag, toJson } from '../../platform/db/schema.ts';
 import { Bell } from '../../platform/events/bell.ts';
-import { newRowId } from '../../platform/ids.ts';
+import { idsOf, newRowId } from '../../platform/ids.ts';
 import type { Platform } from '../../platform/platform.ts';
 import { type Mail, postMail } from '../sessions/inbox.ts';
 import { claimable, type RunQueue } from './claimable.ts';
@@ -20,8 +20,9 @@ import type { Allowance, RunHooks } from './hooks.ts';
 import { say } from './phrases.ts';
 import {
   findRun,
+  findRuns,
   getRunRow,
-  liveChildren,
+  LIVE,
   liveRunOf,
   nextWakeTime,
   runsWaitingFor,
@@ -143,7 +144,7 @@ export class Runs {
       started_at: null,
       ended_at: null,
     };
-    await tx.sql.insertInto('runs').values(row).execute();
+    await tx.rows('runs').insert(row);
     await this.wiring.queue.offer(tx, row);
     const run = runFromRow(row);
     await this.record(tx, run, 'RUN_QUEUED', { not_before: isoTime(row.wake_at) });
@@ -153,11 +154,7 @@ export class Runs {
 
   /** A run that serves the same task or chat as its parent, on the same account and in the same place in the queue. */
   async createChild(tx: Tx, parent: Run, child: Pick<NewRun, 'sessionId' | 'spec' | 'actor' | 'wait'>): Promise<Run> {
-    const { priority, age, ordinal, suspended, board_slots } = await tx.sql
-      .selectFrom('runs')
-      .select(['priority', 'age', 'ordinal', 'suspended', 'board_slots'])
-      .where('id', '=', parent.id)
-      .executeTakeFirstOrThrow();
+    const { priority, age, ordinal, suspended, board_slots } = await getRunRow(tx, parent.id);
     const { boardId, taskId, chatId, accountId, lane } = parent;
     return this.create(tx, {
       boardId,
@@ -207,11 +204,7 @@ export class Runs {
         .updateTable('runs')
         .set({ heartbeat_at: tx.now })
         .where((where) => where.and({ status: 'running', host: this.wiring.hostId }))
-        .where(
-          'id',
-          'in',
-          batch.map(({ id }) => id),
-        )
+        .where('id', 'in', idsOf(batch))
         .returning(['id', 'fence'])
         .execute();
       for (const { id, fence } of rows) kept.add(`${id} ${fence}`);
@@ -247,12 +240,8 @@ export class Runs {
     reasons: Wait['reason'][],
     within: Partial<Pick<RunRow, 'board_id' | 'task_id' | 'lane'>> = {},
   ): Promise<void> {
-    const rows = await tx.sql
-      .selectFrom('runs')
-      .selectAll()
-      .where((where) => where.and({ ...within, status: 'parked' }))
-      .execute();
-    for (const run of rows.map(runFromRow)) if (run.wait && reasons.includes(run.wait.reason)) await this.wake(tx, run);
+    for (const run of await findRuns(tx, { ...within, status: 'parked' }))
+      if (run.wait && reasons.includes(run.wait.reason)) await this.wake(tx, run);
   }
 
   /** Leaves mail. An agent that only waits for its sub-agents reads it at once. */
@@ -271,7 +260,7 @@ export class Runs {
     const rows = await tx.sql
       .updateTable('runs')
       .set({ suspended: toFlag(suspended), board_slots: slots })
-      .where('status', 'in', ['queued', 'running', 'parked'])
+      .where('status', 'in', LIVE)
       .where('board_id', '=', boardId)
       .where('lane', '<>', CHAT_LANE)
       .returningAll()
@@ -318,11 +307,8 @@ export class Runs {
       outcome: outcome.status,
       error: 'error' in outcome ? outcome.error : undefined,
     });
-    const children = await liveChildren(tx, run.id);
-    await this.endAll(
-      tx,
-      children.filter((child) => this.hooksOf(child).endsWithParent),
-    );
+    const ending = (await findRuns(tx, { parent_id: id })).filter((child) => this.hooksOf(child).endsWithParent);
+    await this.endAll(tx, ending);
     if (run.parentId) await this.wakeWaitingFor(tx, childrenKey(run.parentId));
   }
 
@@ -332,7 +318,7 @@ export class Runs {
   }
 
   async forgetSession(tx: Tx, sessionId: string): Promise<void> {
-    await tx.sql.deleteFrom('runs').where('session_id', '=', sessionId).execute();
+    await tx.rows('runs', { session_id: sessionId }).delete();
   }
 
   async setPriority(tx: Tx, runId: string, priority: number): Promise<void> {

@@ -1,6 +1,5 @@
-import { sql } from 'kysely';
 import type { Activity, Phase } from '../../contract/task.ts';
-import { columns, type Flag, fromJson, type Json, type Migration } from '../../platform/db/schema.ts';
+import { type Flag, fromJson, type Json, type Migration } from '../../platform/db/schema.ts';
 import type { Outcome, Progress, Run, Stop, Wait } from './run.ts';
 import type { RunSpec } from './spec.ts';
 
@@ -87,44 +86,23 @@ export function runFromRow(row: RunRow): Run {
 export const runMigrations: Migration[] = [
   {
     name: '0001-runs',
-    async up({ schema }) {
-      await schema
-        .createTable('runs')
-        .$call(columns({ id: 'text', session_id: 'text', board_id: 'text?', task_id: 'text?', lane: 'text' }))
-        .$call(columns({ chat_id: 'text?', account_id: 'text', parent_id: 'text?', actor: 'text?', mutex: 'text?' }))
-        .$call(columns({ status: 'text', phase: 'text', job: 'text', progress: 'text', outcome: 'text' }))
-        .$call(columns({ is_new: 'integer', priority: 'integer', age: 'bigint', ordinal: 'integer' }))
-        .$call(
-          columns({
-            wait: 'text',
-            wait_key: 'text?',
-            wake_at: 'bigint?',
-            hold: 'text',
-            stop: 'text',
-            activity: 'text',
-          }),
-        )
-        .$call(
-          columns({
-            fence: 'integer',
-            reclaims: 'integer',
-            heartbeat_at: 'bigint?',
-            host: 'text?',
-            board_slots: 'integer?',
-          }),
-        )
-        .$call(columns({ suspended: 'integer', created_at: 'bigint', started_at: 'bigint?', ended_at: 'bigint?' }))
-        .addPrimaryKeyConstraint('runs_key', ['id'])
-        .execute();
-      const index = (name: string, ...on: string[]) => schema.createIndex(name).on('runs').columns(on);
-      await index('runs_in_dispatch_order', 'status', 'suspended', 'is_new', 'priority', 'age', 'ordinal').execute();
-      await index('runs_by_lane', 'lane', 'status', 'suspended', 'is_new', 'priority', 'age', 'ordinal').execute();
-      // Most runs have none of these, and so cost these indexes nothing.
-      for (const column of ['wake_at', 'wait_key', 'chat_id', 'parent_id'])
-        await index(`runs_by_${column}`, column).where(sql.ref(column), 'is not', null).execute();
-      await index('runs_by_task', 'task_id', 'created_at').execute();
-      await index('runs_by_session', 'session_id').execute();
-      await index('one_live_run_a_session', 'session_id').unique().where(sql.ref('status'), '<>', 'ended').execute();
-    },
+    sql: `
+      create table runs (id text not null, session_id text not null, board_id text, task_id text, lane text not null,
+        chat_id text, account_id text not null, parent_id text, actor text, mutex text, status text not null,
+        phase text not null, job text not null, progress text not null, outcome text not null,
+        is_new integer not null, priority integer not null, age bigint not null, ordinal integer not null,
+        wait text not null, wait_key text, wake_at bigint, hold text not null, stop text not null,
+        activity text not null, fence integer not null, reclaims integer not null, heartbeat_at bigint, host text,
+        board_slots integer, suspended integer not null, created_at bigint not null, started_at bigint,
+        ended_at bigint, constraint runs_key primary key (id));
+      create unique index one_live_run_a_session on runs (session_id) where status <> 'ended';
+      create index runs_by_chat_id on runs (chat_id) where chat_id is not null;
+      create index runs_by_lane on runs (lane, status, suspended, is_new, priority, age, ordinal);
+      create index runs_by_parent_id on runs (parent_id) where parent_id is not null;
+      create index runs_by_session on runs (session_id);
+      create index runs_by_task on runs (task_id, created_at);
+      create index runs_by_wait_key on runs (wait_key) where wait_key is not null;
+      create index runs_by_wake_at on runs (wake_at) where wake_at is not null;
+      create index runs_in_dispatch_order on runs (status, suspended, is_new, priority, age, ordinal);`,
   },
 ];

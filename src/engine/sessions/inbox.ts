@@ -7,18 +7,16 @@ export type Mail = Omit<UserMessage, 'role'>;
 
 export async function postMail(tx: Tx, sessionId: string, mail: Mail): Promise<void> {
   const message = toJson<UserMessage>({ role: 'user', ...mail });
-  await tx.sql.insertInto('inbox').values({ session_id: sessionId, at: tx.now, message }).execute();
+  await tx.rows('inbox').insert({ session_id: sessionId, at: tx.now, message });
 }
 
 export async function waitingMail(reader: Reader, sessionId: string): Promise<UserMessage[]> {
-  return (
-    await reader.sql.selectFrom('inbox').select('message').where('session_id', '=', sessionId).orderBy('id').execute()
-  ).map((row) => fromJson(row.message));
+  return (await reader.rows('inbox', { session_id: sessionId }).all('id')).map((row) => fromJson(row.message));
 }
 
 /** The caller puts the mail into the transcript in the same transaction, so each piece arrives exactly once. */
 export async function takeMail(tx: Tx, sessionId: string): Promise<UserMessage[]> {
   const mail = await waitingMail(tx, sessionId);
-  if (mail.length > 0) await tx.sql.deleteFrom('inbox').where('session_id', '=', sessionId).execute();
+  if (mail.length > 0) await tx.rows('inbox', { session_id: sessionId }).delete();
   return mail;
 }

@@ -49,44 +49,30 @@ export class Session {
   ) {}
 
   static async load(reader: Reader, id: string): Promise<Session> {
-    const session = await reader.sql
-      .selectFrom('sessions')
-      .select(['system_prompt', 'outside'])
-      .where('id', '=', id)
-      .executeTakeFirst();
+    const session = await reader.rows('sessions', { id }).first();
     if (!session) return new Session(id, undefined, []);
     return new Session(id, fromJson(session.system_prompt), await readEntries(reader, id), fromJson(session.outside));
   }
 
   async begin(tx: Tx, systemPrompt: string): Promise<void> {
-    await tx.sql
-      .insertInto('sessions')
-      .values({
-        id: this.id,
-        system_prompt: toJson(systemPrompt),
-        outside: toJson(this.outside),
-        created_at: tx.now,
-      })
-      .execute();
+    await tx.rows('sessions').insert({
+      id: this.id,
+      system_prompt: toJson(systemPrompt),
+      outside: toJson(this.outside),
+      created_at: tx.now,
+    });
     this.systemPrompt = systemPrompt;
   }
 
   async setOutside(tx: Tx, outside: OutsideSession | null): Promise<void> {
-    await tx.sql
-      .updateTable('sessions')
-      .set({ outside: toJson(outside) })
-      .where('id', '=', this.id)
-      .execute();
+    await tx.rows('sessions', { id: this.id }).update({ outside: toJson(outside) });
     this.outside = outside;
   }
 
   /** The tool calls in a reply count as planned from here on. */
   async append(tx: Tx, message: Message): Promise<void> {
     const seq = this.entries.length;
-    await tx.sql
-      .insertInto('messages')
-      .values({ session_id: this.id, seq, at: tx.now, message: toJson(message) })
-      .execute();
+    await tx.rows('messages').insert({ session_id: this.id, seq, at: tx.now, message: toJson(message) });
     this.entries.push(toEntry(seq, tx.now, message));
   }
 
@@ -101,11 +87,9 @@ export class Session {
     const startedAt = call.startedAt ?? (state === 'started' ? tx.now : null);
     const { seq, position } = call;
     const progress = { state, result: toJson(result), started_at: startedAt };
-    await tx.sql
-      .insertInto('tool_calls')
-      .values({ session_id: this.id, seq, position, ...progress })
-      .onConflict((conflict) => conflict.columns(['session_id', 'seq', 'position']).doUpdateSet(progress))
-      .execute();
+    await tx
+      .rows('tool_calls')
+      .upsert({ session_id: this.id, seq, position, ...progress }, ['session_id', 'seq', 'position'], progress);
     Object.assign(call, { state, result, startedAt });
   }
 }

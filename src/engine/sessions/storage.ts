@@ -22,7 +22,6 @@ export async function bytesOfSessions(reader: Reader, ids: string[]): Promise<nu
 }
 
 export async function deleteTranscript(tx: Tx, id: string): Promise<void> {
-  for (const table of ['messages', 'tool_calls', 'inbox'] as const)
-    await tx.sql.deleteFrom(table).where('session_id', '=', id).execute();
-  await tx.sql.deleteFrom('sessions').where('id', '=', id).execute();
+  for (const table of ['messages', 'tool_calls', 'inbox'] as const) await tx.rows(table, { session_id: id }).delete();
+  await tx.rows('sessions', { id }).delete();
 }

@@ -1,5 +1,5 @@
 import type { Generated } from 'kysely';
-import { columns, type Json, type Migration, withSerialId } from '../../platform/db/schema.ts';
+import type { Json, Migration } from '../../platform/db/schema.ts';
 import type { Call, Message, OutsideSession, ToolResult, UserMessage } from './entry.ts';
 
 declare module '../../platform/db/schema.ts' {
@@ -21,35 +21,15 @@ declare module '../../platform/db/schema.ts' {
 export const sessionMigrations: Migration[] = [
   {
     name: '0001-sessions',
-    async up({ schema }, dialect) {
-      await schema
-        .createTable('sessions')
-        .$call(columns({ id: 'text', system_prompt: 'text', outside: 'text', created_at: 'bigint' }))
-        .addPrimaryKeyConstraint('sessions_key', ['id'])
-        .execute();
-      await schema
-        .createTable('messages')
-        .$call(columns({ session_id: 'text', seq: 'integer', at: 'bigint', message: 'text' }))
-        .addPrimaryKeyConstraint('messages_key', ['session_id', 'seq'])
-        .execute();
-      await schema
-        .createTable('tool_calls')
-        .$call(
-          columns({
-            session_id: 'text',
-            seq: 'integer',
-            position: 'integer',
-            state: 'text',
-            result: 'text',
-            started_at: 'bigint?',
-          }),
-        )
-        .addPrimaryKeyConstraint('tool_calls_key', ['session_id', 'seq', 'position'])
-        .execute();
-      await withSerialId(schema.createTable('inbox'), dialect)
-        .$call(columns({ session_id: 'text', at: 'bigint', message: 'text' }))
-        .execute();
-      await schema.createIndex('inbox_by_session').on('inbox').columns(['session_id', 'id']).execute();
-    },
+    sql: `
+      create table sessions (id text not null, system_prompt text not null, outside text not null,
+        created_at bigint not null, constraint sessions_key primary key (id));
+      create table messages (session_id text not null, seq integer not null, at bigint not null,
+        message text not null, constraint messages_key primary key (session_id, seq));
+      create table tool_calls (session_id text not null, seq integer not null, position integer not null,
+        state text not null, result text not null, started_at bigint,
+        constraint tool_calls_key primary key (session_id, seq, position));
+      create table inbox (id serial primary key, session_id text not null, at bigint not null, message text not null);
+      create index inbox_by_session on inbox (session_id, id);`,
   },
 ];

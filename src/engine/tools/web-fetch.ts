@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { messageOf } from '../../contract/errors.ts';
+import { sections } from '../../platform/models/prompt-text.ts';
 import type { Platform } from '../../platform/platform.ts';
 import { ToolError } from '../sessions/tool-error.ts';
 import { defineTool } from './tool.ts';
@@ -66,13 +67,11 @@ export const webFetch = (platform: Platform) =>
           ? `[Characters ${offset}-${end} of ${text.length} shown. Continue with offset=${end}.]`
           : page.truncated && '[Only the first 2 MB were fetched.]';
       return {
-        text: [
+        text: sections(
           `[From ${page.url}]`,
           text.slice(offset, end) || '[It has no text. It may need scripts to show any.]',
           rest,
-        ]
-          .filter(Boolean)
-          .join('\n\n'),
+        ),
       };
     },
   });

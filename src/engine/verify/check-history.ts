@@ -32,9 +32,8 @@ export class CheckHistory {
       .digest('hex');
   }
 
-  async get({ sql }: Reader, command: string): Promise<PastCheck | undefined> {
-    const query = sql.selectFrom('check_outcomes').select('outcome').where('id', '=', this.#id(command));
-    const row = await query.executeTakeFirst();
+  async get(reader: Reader, command: string): Promise<PastCheck | undefined> {
+    const row = await reader.rows('check_outcomes', { id: this.#id(command) }).first();
     return row && fromJson(row.outcome);
   }
 
@@ -54,11 +53,9 @@ export class CheckHistory {
   async #save(tx: Tx, outcome: PastCheck): Promise<void> {
     const { command, flaky = false } = outcome.last;
     const changes = { outcome: toJson(outcome), at: outcome.at, ...(flaky && { flaky: toFlag(true) }) };
-    await tx.sql
-      .insertInto('check_outcomes')
-      .values({ id: this.#id(command), board_id: this.boardId, command, flaky: 0, ...changes })
-      .onConflict((conflict) => conflict.column('id').doUpdateSet(changes))
-      .execute();
+    await tx
+      .rows('check_outcomes')
+      .upsert({ id: this.#id(command), board_id: this.boardId, command, flaky: 0, ...changes }, 'id', changes);
   }
 }
 

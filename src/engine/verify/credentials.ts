@@ -4,7 +4,7 @@ import { relative } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { CredentialResult } from '../../contract/receipt.ts';
 import type { Text, Unrendered } from '../../contract/text.ts';
-import { fenced } from '../../platform/models/prompt-text.ts';
+import { fenced, sections } from '../../platform/models/prompt-text.ts';
 import type { Session } from '../sessions/session.ts';
 import type { WorkspaceContext } from '../workspaces/context.ts';
 import { FileAccess } from '../workspaces/file-access.ts';
@@ -96,12 +96,10 @@ export function citableCommands(session: Session, tree: string): string {
       .map(([command, { exitCode }]) => JSON.stringify({ type: 'command', command, exit_code: exitCode }))
       .join('\n');
   const [current, stale] = [list(true), list(false)];
-  return [
+  return sections(
     current
       ? `These commands ran after your last edit. Cite those that prove the work in verifiable_credentials, exactly so:\n${fenced(current)}`
       : 'No command has run since your last edit. Run one that proves the work, and cite it in verifiable_credentials.',
     stale && `These ran before it, so run them again if you cite them:\n${fenced(stale)}`,
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+  );
 }

@@ -11,7 +11,7 @@ import {
   type Verification,
 } from '../../contract/receipt.ts';
 import { lines, sentences, type Text, type Unrendered } from '../../contract/text.ts';
-import { fenced } from '../../platform/models/prompt-text.ts';
+import { fenced, sections } from '../../platform/models/prompt-text.ts';
 import type { Findings } from '../runs/run.ts';
 import type { Gate } from '../runs/spec.ts';
 import { say } from './phrases.ts';
@@ -77,7 +77,7 @@ export function judge(
     reason:
       lines(...reasons) ||
       sentences(...caveats.filter(needsOwnFiles).map(caveatText), success, ...concerns.slice(0, 3).map(concernText)),
-    error_logs: [...failed.logs, ...refusals.map(({ error_logs }) => error_logs)].filter(Boolean).join('\n\n'),
+    error_logs: sections(...failed.logs, ...refusals.map(({ error_logs }) => error_logs)),
   };
 }
 
@@ -105,7 +105,7 @@ export function feedback(
   // A verifier is asked only once all else has passed.
   const isVerdict = verdicts.length > 0;
 
-  return [
+  return sections(
     `${unmet}: Muster checked your work and it did not pass (round ${round} of ${maxRounds}).`,
     reason,
     isVerdict && error_logs && `What the verifier saw, as evidence of the fault:\n${fenced(error_logs)}`,
@@ -114,9 +114,7 @@ export function feedback(
       'background processes were stopped.',
     citable,
     !isVerdict && error_logs && fenced(error_logs),
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+  );
 }
 
 const REMEDIES: Partial<Record<Unrendered<Concern>['kind'], string>> = {
@@ -128,7 +126,7 @@ const REMEDIES: Partial<Record<Unrendered<Concern>['kind'], string>> = {
 /** For what fails no check, and should still be mended before a person sees it. */
 export function questionText(harms: Unrendered<Concern>[], caveats: Caveat[], checks: CheckResult[]): string {
   const cleanRuns = checks.flatMap(({ command, excerpt }) => (excerpt === undefined ? [] : `$ ${command}\n${excerpt}`));
-  return [
+  return sections(
     'The task is not complete yet: Muster looked at your work as it would be committed.',
     harms.map((harm) => `- ${String(concernText(harm)).replace(/^It/, 'You')} ${REMEDIES[harm.kind]}`).join('\n'),
     ...caveats.map(
@@ -137,7 +135,5 @@ export function questionText(harms: Unrendered<Concern>[], caveats: Caveat[], ch
     ),
     `Mend that and call \`finish\` again, ${WHOLE_SUMMARY}. If it is meant to be so, leave it, and say why there; a person will be told.`,
     caveats.length > 0 && `On the clean copy:\n${fenced(cleanRuns.join('\n\n'))}`,
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+  );
 }

@@ -1,4 +1,4 @@
-import { columns, type Flag, type Json, type Migration } from '../../platform/db/schema.ts';
+import type { Flag, Json, Migration } from '../../platform/db/schema.ts';
 import type { PastCheck } from './check-history.ts';
 
 declare module '../../platform/db/schema.ts' {
@@ -19,15 +19,10 @@ declare module '../../platform/db/schema.ts' {
 export const verifyMigrations: Migration[] = [
   {
     name: '0002-check-outcomes',
-    async up({ schema }) {
-      await schema
-        .createTable('check_outcomes')
-        .$call(
-          columns({ id: 'text', board_id: 'text', command: 'text', flaky: 'integer', outcome: 'text', at: 'bigint' }),
-        )
-        .addPrimaryKeyConstraint('check_outcomes_key', ['id'])
-        .execute();
-      await schema.createIndex('flaky_checks').on('check_outcomes').columns(['board_id', 'flaky']).execute();
-    },
+    sql: `
+      create table check_outcomes (id text not null, board_id text not null, command text not null,
+        flaky integer not null, outcome text not null, at bigint not null,
+        constraint check_outcomes_key primary key (id));
+      create index flaky_checks on check_outcomes (board_id, flaky);`,
   },
 ];

@@ -5,7 +5,7 @@ import { delayAfter, USUAL_BACKOFF } from '../../platform/backoff.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
 import { newRowId } from '../../platform/ids.ts';
 import { Park } from '../runs/lease.ts';
-import { liveChildren, runsById } from '../runs/queries.ts';
+import { findRuns, LIVE, runsById } from '../runs/queries.ts';
 import type { Round, Run, Wait } from '../runs/run.ts';
 import { waitForChildren } from '../runs/runs.ts';
 import type { Gate, Judge } from '../runs/spec.ts';
@@ -75,7 +75,9 @@ export async function collectVerdicts(context: WorkspaceContext, gate: Gate, rul
     await lease.advance(tx, 'verify', { round: { ...round, verifiers: started } });
   });
   throw new Park(async (tx) =>
-    (await liveChildren(tx, run.id)).some(({ id }) => run.progress.round?.verifiers?.includes(id))
+    (await findRuns(tx, { parent_id: run.id, status: LIVE })).some(({ id }) =>
+      run.progress.round?.verifiers?.includes(id),
+    )
       ? waitForChildren(run.id)
       : undefined,
   );

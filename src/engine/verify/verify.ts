@@ -168,7 +168,7 @@ async function takeSnapshot(context: WorkspaceContext, rules: VerifyRules): Prom
     await workspace.restore(earlier.snapshot);
     return earlier.snapshot;
   }
-  await lease.begin({ action: 'saving', detail: '' }, async () => {});
+  await lease.begin({ action: 'saving', detail: '' });
   const body = rules.commitBody ?? claim?.summary;
   const message = withoutSecrets(commitMessage(run.spec.title, body), await knownSecrets(engine, workspace.spec));
   return workspace.snapshot(context.start, message);

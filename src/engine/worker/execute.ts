@@ -64,8 +64,7 @@ async function runPhases(engine: WorkerEngine, lease: Lease): Promise<void> {
     await context.workspace.clearLocks();
     await context.workspace.linkGit('gitlink');
     const commandWasCutOff = run.phase === 'work' && context.rules.startsOver;
-    if (commandWasCutOff || !(context.workspace.exists || context.record?.start?.pending))
-      await lease.write((tx) => lease.advance(tx, 'prepare'));
+    if (commandWasCutOff || !(context.workspace.exists || context.record?.start?.pending)) await lease.goOn('prepare');
   }
 
   let isWaiting = false;
@@ -97,12 +96,8 @@ async function runPhases(engine: WorkerEngine, lease: Lease): Promise<void> {
   }
 }
 
-async function leave(
-  { runs, hosts, onFault }: WorkerEngine,
-  { run, obeyed }: Lease,
-  tx: Tx,
-  cause: unknown,
-): Promise<void> {
+async function leave(engine: WorkerEngine, { run, obeyed }: Lease, tx: Tx, cause: unknown): Promise<void> {
+  const { runs } = engine;
   // What it holds in memory may differ from what was committed, so it starts from the database again.
   if (cause instanceof DatabaseAway) return runs.release(tx, run);
   if (run.stop && !isDeepStrictEqual(run.stop, obeyed)) return runs.release(tx, run);
@@ -110,48 +105,40 @@ async function leave(
     const wait = run.hold ?? (await cause.waitFor(tx));
     return wait ? runs.park(tx, run, wait) : runs.release(tx, run);
   }
-  const outage = outageBehind(cause);
-  if (outage) return runs.park(tx, run, run.hold ?? (await waitOut(tx, run, outage)));
-  if (isFullDisk(cause))
-    return runs.park(
-      tx,
-      run,
-      run.hold ?? {
-        reason: 'setup',
-        message: say.diskFull({ cause: wordsOf(cause) }),
-        until: tx.now + TRY_AGAIN_MS,
-      },
-    );
+  const wait = await waitAfter(engine, tx, run, cause);
+  return wait ? runs.park(tx, run, run.hold ?? wait) : runs.end(tx, run, { status: 'failed', error: errorInfo(cause) });
+}
+
+/** Nothing, for an error that is the work's own. */
+async function waitAfter(
+  { hosts, onFault }: WorkerEngine,
+  tx: Tx,
+  run: Run,
+  cause: unknown,
+): Promise<Wait | undefined> {
+  const [outage, until, { workspace }] = [outageBehind(cause), tx.now + TRY_AGAIN_MS, run.spec];
+  if (outage) return waitOut(tx, run, outage);
+  if (isFullDisk(cause)) return { reason: 'setup', message: say.diskFull({ cause: wordsOf(cause) }), until };
   // A missing folder is the cause of whatever failed.
-  const moved =
-    hosts.isHere(run.spec.workspace.host) &&
-    !run.spec.workspace.chat &&
-    problemOf(() => assertNotMoved(run.spec.workspace));
+  const moved = hosts.isHere(workspace.host) && !workspace.chat && problemOf(() => assertNotMoved(workspace));
   if (moved || (cause instanceof MusterError && cause.details.cause === 'folder_missing'))
-    return runs.park(
-      tx,
-      run,
-      run.hold ?? { reason: 'setup', cause: 'folder_missing', message: moved || wordsOf(cause) },
-    );
-  if (cause instanceof MusterError && cause.code === 'needs_setup') {
-    const host = cause.details.waits_for_host;
-    const again = host ? { key: hostKey(String(host)), until: tx.now + TRY_AGAIN_MS } : {};
-    const place =
-      host || hosts.isHere(run.spec.workspace.host) ? '' : say.onHost({ hostname: hostname(), pid: process.pid });
-    return runs.park(
-      tx,
-      run,
-      run.hold ?? {
-        reason: 'setup',
-        message: sentences(place, cause.words),
-        mendIn: cause.details.mend_in as Wait['mendIn'],
-        ...again,
-      },
-    );
+    return { reason: 'setup', cause: 'folder_missing', message: moved || wordsOf(cause) };
+  if (!(cause instanceof MusterError)) {
+    onFault(cause);
+    return waitAtDefect(tx, run, cause);
   }
-  if (cause instanceof MusterError) return runs.end(tx, run, { status: 'failed', error: errorInfo(cause) });
-  onFault(cause);
-  return runs.park(tx, run, run.hold ?? (await waitAtDefect(tx, run, cause)));
+  if (cause.code !== 'needs_setup') return undefined;
+  const { waits_for_host: host, mend_in: mendIn } = cause.details as {
+    waits_for_host?: string;
+    mend_in?: Wait['mendIn'];
+  };
+  const place = host || hosts.isHere(workspace.host) ? '' : say.onHost({ hostname: hostname(), pid: process.pid });
+  return {
+    reason: 'setup',
+    message: sentences(place, cause.words),
+    mendIn,
+    ...(host && { key: hostKey(host), until }),
+  };
 }
 
 /** An error that Muster did not foresee says nothing against the work, so it costs no attempt. */

@@ -1,5 +1,6 @@
 // What a run does about a request to stop, between two of its steps.
 
+import { sections } from '../../platform/models/prompt-text.ts';
 import type { RunContext } from '../agent/context.ts';
 import { dropUnfinishedCalls } from '../agent/tool-calls.ts';
 import { waitFor } from '../approvals/approvals.ts';
@@ -29,9 +30,7 @@ async function windDown(context: RunContext): Promise<void> {
     .filter(isReply)
     .map(({ message, calls }) => calls.at(-1)?.result?.claim?.summary ?? textOf(message));
   const unread = run.parentId ? (await waitingMail(engine.db, session.id)).filter(({ kind }) => kind === 'report') : [];
-  const summary = [said.findLast(Boolean) ?? run.progress.claim?.summary, ...unread.map(({ text }) => text)]
-    .filter(Boolean)
-    .join('\n\n');
+  const summary = sections(said.findLast(Boolean) ?? run.progress.claim?.summary, ...unread.map(({ text }) => text));
   await lease.write(async (tx) => {
     await dropUnfinishedCalls(tx, session);
     await lease.end(tx, { status: 'cancelled', partial: { summary, commit } });

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Reader, Tx } from '../../platform/db/database.ts';
-import { fromJson, inBatches, type Tables, toJson } from '../../platform/db/schema.ts';
+import type { Row } from '../../platform/db/rows.ts';
+import { fromJson, toJson } from '../../platform/db/schema.ts';
 import type { Start } from './tables.ts';
 
 export interface WorkspaceRecord {
@@ -35,9 +36,7 @@ export const isSettled = (start: Start, result: WorkspaceRecord['result']): resu
   !!result &&
   (result.start ? result.start.fingerprint === start.fingerprint : isDeepStrictEqual(result.bases, start.bases));
 
-type Row = Tables['workspaces'];
-
-function fromRow({ id, host, path, branch, ...row }: Row): WorkspaceRecord {
+function fromRow({ id, host, path, branch, ...row }: Row<'workspaces'>): WorkspaceRecord {
   return {
     id,
     path,
@@ -52,16 +51,12 @@ function fromRow({ id, host, path, branch, ...row }: Row): WorkspaceRecord {
 }
 
 export async function findWorkspace(reader: Reader, id: string): Promise<WorkspaceRecord | undefined> {
-  const row = await reader.sql.selectFrom('workspaces').selectAll().where('id', '=', id).executeTakeFirst();
+  const row = await reader.rows('workspaces', { id }).first();
   return row && fromRow(row);
 }
 
-export async function workspacesById({ sql }: Reader, ids: string[]): Promise<Map<string, WorkspaceRecord>> {
-  const records = new Map<string, WorkspaceRecord>();
-  for (const batch of inBatches(ids))
-    for (const row of await sql.selectFrom('workspaces').selectAll().where('id', 'in', batch).execute())
-      records.set(row.id, fromRow(row));
-  return records;
+export async function workspacesById(reader: Reader, ids: string[]): Promise<Map<string, WorkspaceRecord>> {
+  return new Map((await reader.rows('workspaces').withIds(ids)).map((row) => [row.id, fromRow(row)]));
 }
 
 export async function saveWorkspace(tx: Tx, { id, host, path, branch, ...record }: WorkspaceRecord): Promise<void> {
@@ -75,18 +70,8 @@ export async function saveWorkspace(tx: Tx, { id, host, path, branch, ...record 
     result: toJson(record.result),
     start: toJson(record.start),
   };
-  await tx.sql
-    .insertInto('workspaces')
-    .values({ id, created_at: tx.now, ...row })
-    .onConflict((conflict) => conflict.column('id').doUpdateSet(row))
-    .execute();
+  await tx.rows('workspaces').upsert({ id, created_at: tx.now, ...row }, 'id', row);
 }
 
-export async function branchIsReserved({ sql }: Reader, gitDir: string, branch: string): Promise<boolean> {
-  return !!(await sql
-    .selectFrom('workspaces')
-    .select('id')
-    .where('git_dir', '=', gitDir)
-    .where('branch', '=', branch)
-    .executeTakeFirst());
-}
+export const branchIsReserved = (reader: Reader, git_dir: string, branch: string) =>
+  reader.rows('workspaces', { git_dir, branch }).exist();

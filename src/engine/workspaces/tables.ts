@@ -1,4 +1,4 @@
-import { columns, type Json, type Migration } from '../../platform/db/schema.ts';
+import type { Json, Migration } from '../../platform/db/schema.ts';
 import type { Conflicts } from '../../platform/git/repository.ts';
 import type { WorkspaceRecord } from './records.ts';
 
@@ -50,26 +50,10 @@ declare module '../../platform/db/schema.ts' {
 export const workspaceMigrations: Migration[] = [
   {
     name: '0001-workspaces',
-    async up({ schema }) {
-      await schema
-        .createTable('workspaces')
-        .$call(
-          columns({
-            id: 'text',
-            host: 'text',
-            saved: 'text',
-            path: 'text?',
-            git_dir: 'text',
-            branch: 'text?',
-            branch_base: 'text?',
-            result: 'text',
-            start: 'text',
-            created_at: 'bigint',
-          }),
-        )
-        .addPrimaryKeyConstraint('workspaces_key', ['id'])
-        .addUniqueConstraint('one_workspace_a_branch', ['git_dir', 'branch'])
-        .execute();
-    },
+    sql: `
+      create table workspaces (id text not null, host text not null, saved text not null, path text,
+        git_dir text not null, branch text, branch_base text, result text not null, start text not null,
+        created_at bigint not null, constraint workspaces_key primary key (id),
+        constraint one_workspace_a_branch unique (git_dir, branch));`,
   },
 ];

@@ -22,10 +22,7 @@ import { createFile, listFiles, readFile, writeFile } from './workspace-files.ts
 export const agentAdminFeature = defineFeature({ open: (engine) => ({ routes: routesOf(engine) }) });
 
 function routesOf(engine: Engine): Handlers {
-  const {
-    db,
-    features: { use },
-  } = engine;
+  const [{ db }, { use }] = [engine, engine.features];
   const { agents } = use(agentsFeature);
   const { boards } = use(boardsFeature);
   const { settings } = use(settingsFeature);

@@ -4,6 +4,7 @@ import { basename, extname } from 'node:path';
 import { z } from 'zod';
 import { type Agent, agentIdFrom, NewAgent, type OptionalTool, optionalTools } from '../../contract/agent.ts';
 import { MusterError } from '../../contract/errors.ts';
+import { addUnique } from '../../contract/graph.ts';
 import { check, describeProblem, listOf, located, text } from '../../contract/input.ts';
 import { line, toolNames } from '../../contract/plan.ts';
 import { sentences, type Text, type Unrendered } from '../../contract/text.ts';
@@ -101,12 +102,6 @@ function modelOf({ model }: ClaudeAgent, models: Models, notes: Text[]): NewAgen
   return undefined;
 }
 
-function freeId(wanted: string, taken: string[]): string {
-  let id = wanted;
-  for (let count = 2; taken.includes(id); count++) id = `${wanted.slice(0, 36).replace(/-$/, '')}-${count}`;
-  return id;
-}
-
 export function importAgent(
   file: TextFile,
   agents: Agents,
@@ -120,7 +115,9 @@ export function importAgent(
   if (same) throw new MusterError('already_exists', say.alreadyImported({ path: file.path, id: same.id }));
 
   const notes: Text[] = [];
-  const id = freeId(agentIdFrom(name) || agentIdFrom(stem) || 'agent', agents.ids());
+  const usual = agentIdFrom(name) || agentIdFrom(stem) || 'agent';
+  // An id has forty characters at most.
+  const id = addUnique(new Set(agents.ids()), agents.has(usual) ? usual.slice(0, 36).replace(/-$/, '') : usual);
   if (id !== name) notes.push(say.otherId({ id, name, why: agents.has(name) ? say.taken : say.notValid }));
   // Claude Code writes the line breaks of a description as \n.
   const description = fields.description?.replaceAll(/\\+n/g, '\n') ?? '';

@@ -175,7 +175,7 @@ export async function exportHome(engine: Engine, path: string): Promise<Exported
   await saveUnfinishedWork(engine, exported.notes);
 
   async function* lines(reader: Reader) {
-    const applied = await reader.sql.selectFrom('migrations').select('name').execute();
+    const applied = await reader.rows('migrations').all();
     const header: Header = {
       muster_export: FORMAT,
       version,

@@ -89,8 +89,7 @@ async function insertRows(
 
 async function refuseUnlessEmpty(tx: Tx): Promise<void> {
   for (const table of ['boards', 'chats'] as const)
-    if (await tx.sql.selectFrom(table).select('id').limit(1).executeTakeFirst())
-      throw new MusterError('invalid_input', say.notEmpty({ table }));
+    if (await tx.rows(table).first()) throw new MusterError('invalid_input', say.notEmpty({ table }));
 }
 
 /** The caller owns the home. The rows come last and in one transaction, so an import that is cut off can be repeated. */
@@ -124,9 +123,9 @@ export async function importHome(home: Home, db: Database, migrations: Migration
       const tables = await lastingTables(tx);
       // A server that has only been started has left events.
       for (const { name } of tables) await sql`delete from ${sql.id(name)}`.execute(tx.sql);
-      await tx.sql.deleteFrom('shared_files').execute();
+      await tx.rows('shared_files').delete();
       const rows = await insertRows(tx, readArchive(path), relocate);
-      if (header.host !== hostId) await tx.sql.updateTable('workspaces').set({ path: null }).execute();
+      if (header.host !== hostId) await tx.rows('workspaces').update({ path: null });
       for (const { name, columns } of db.dialect === 'postgres' ? tables : [])
         if (columns.some(({ isAutoIncrementing }) => isAutoIncrementing))
           await sql`select setval(pg_get_serial_sequence(${name}, 'id'), coalesce(max(id), 0) + 1, false) from ${sql.id(name)}`.execute(
@@ -135,7 +134,7 @@ export async function importHome(home: Home, db: Database, migrations: Migration
       return rows;
     });
     await migrate(db, migrations);
-    for (const { name, folder } of await db.sql.selectFrom('boards').select(['name', 'folder']).execute())
+    for (const { name, folder } of await db.rows('boards').all())
       if (folder && !existsSync(folder)) notes.push(say.needsProject({ name, folder }));
     return { rows, files, notes };
   } finally {

@@ -6,8 +6,8 @@ import { dirname, join } from 'node:path';
 import { wordsOf } from '../../contract/errors.ts';
 import type { Text } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
+import { findRuns, LIVE } from '../../engine/runs/queries.ts';
 import type { Run } from '../../engine/runs/run.ts';
-import { runFromRow } from '../../engine/runs/tables.ts';
 import { postMail } from '../../engine/sessions/inbox.ts';
 import { findWorkspace } from '../../engine/workspaces/records.ts';
 import { folderWorkspace } from '../../engine/workspaces/scratch.ts';
@@ -60,7 +60,7 @@ async function saveFilesOf({ db, home, env }: Engine, { spec: { workspace: spec 
 }
 
 async function newerBranchesIn({ db, env }: Engine, gitDir: string): Promise<string[]> {
-  const rows = await db.sql.selectFrom('workspaces').select('id').where('git_dir', '=', gitDir).execute();
+  const rows = await db.rows('workspaces', { git_dir: gitDir }).all();
   const tips = await new Repository(gitDir, env).branchTips(['muster/**', 'muster-*']);
   for (const { id } of rows) {
     const { branch, branchBase, result } = (await findWorkspace(db, id)) ?? {};
@@ -75,7 +75,7 @@ export async function settleNewerWork(engine: Engine, keptIn: string, notes: Tex
   const work: NewerWork = { paused_boards: [], moved_folders: [], newer_branches: [] };
   work.moved_folders = await moveUnknownFolders(engine, keptIn);
 
-  const live = (await db.sql.selectFrom('runs').selectAll().where('status', '<>', 'ended').execute()).map(runFromRow);
+  const live = await findRuns(db, { status: LIVE });
   for (const run of live.filter(({ phase }) => phase !== 'prepare')) {
     await saveFilesOf(engine, run).catch((error) =>
       notes.push(say.onlyInFolder({ title: run.spec.title, cause: wordsOf(error) })),

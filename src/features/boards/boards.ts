@@ -1,10 +1,9 @@
 import { realpath, stat } from 'node:fs/promises';
 import { isAbsolute, join } from 'node:path';
-import type { Selectable } from 'kysely';
 import type { Board, NewBoard } from '../../contract/board.ts';
 import { changedBudget } from '../../contract/budget.ts';
 import { MusterError, problemOf } from '../../contract/errors.ts';
-import { invalidInput } from '../../contract/input.ts';
+import { invalidField } from '../../contract/input.ts';
 import type { Text } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { WorkspaceSpec } from '../../engine/runs/spec.ts';
@@ -12,7 +11,8 @@ import { assertNotMoved } from '../../engine/workspaces/project.ts';
 import { isoTime } from '../../platform/clock.ts';
 import { expandHome } from '../../platform/config/home.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
-import { fromJson, type Tables, toJson } from '../../platform/db/schema.ts';
+import type { Row } from '../../platform/db/rows.ts';
+import { fromJson, toJson } from '../../platform/db/schema.ts';
 import { findCheckout, gitProblem } from '../../platform/git/git.ts';
 import { newId } from '../../platform/ids.ts';
 import { isWithin } from '../../platform/paths.ts';
@@ -53,7 +53,7 @@ export function boardView(board: BoardRecord): Board {
 export class Boards {
   constructor(private readonly engine: Engine) {}
 
-  #fromRow(row: Selectable<Tables['boards']>): BoardRecord {
+  #fromRow(row: Row<'boards'>): BoardRecord {
     const own = this.engine.hosts.isHere(row.host) ? this.engine.home.board(row.id) : join(row.home, 'boards', row.id);
     return {
       id: row.id,
@@ -70,7 +70,7 @@ export class Boards {
   }
 
   async get(reader: Reader, id: string): Promise<BoardRecord> {
-    const row = await reader.sql.selectFrom('boards').selectAll().where('id', '=', id).executeTakeFirst();
+    const row = await reader.rows('boards', { id }).first();
     if (!row) throw new MusterError('not_found', say.noBoard({ id }));
     return this.#fromRow(row);
   }
@@ -87,10 +87,8 @@ export class Boards {
     return this.engine.hosts.isHere(board.host) ? problemOf(() => assertNotMoved(board)) : null;
   }
 
-  async list({ sql }: Reader): Promise<BoardRecord[]> {
-    return (await sql.selectFrom('boards').selectAll().orderBy('created_at').orderBy('id').execute()).map((row) =>
-      this.#fromRow(row),
-    );
+  async list(reader: Reader): Promise<BoardRecord[]> {
+    return (await reader.rows('boards').all('created_at', 'id')).map((row) => this.#fromRow(row));
   }
 
   /** With `reuse`, a board that the folder already has is returned instead. */
@@ -101,7 +99,7 @@ export class Boards {
     if (problem) throw new MusterError('invalid_input', problem);
     const given = repo ? await this.existingFolder(repo) : null;
     if (given && isWithin(given, this.engine.home.root) && !scripted)
-      throw invalidInput([{ path: ['repo'], message: say.inHome({ given }) }]);
+      throw invalidField(['repo'], say.inHome({ given }));
     const checkout = given ? await findCheckout(given, env) : undefined;
     const place = {
       host: this.engine.hosts.ownId,
@@ -144,22 +142,18 @@ export class Boards {
         settings,
         created_at: tx.now,
       };
-      await tx.sql.insertInto('boards').values(row).execute();
+      await tx.rows('boards').insert(row);
       await events.append(tx, { boardId: row.id }, 'BOARD_CREATED', { name });
       return this.#fromRow(row);
     });
   }
 
   async save(tx: Tx, { id, name, target, settings }: BoardRecord): Promise<void> {
-    await tx.sql
-      .updateTable('boards')
-      .set({ name, target, settings: toJson(settings) })
-      .where('id', '=', id)
-      .execute();
+    await tx.rows('boards', { id }).update({ name, target, settings: toJson(settings) });
   }
 
   async existingFolder(repo: string): Promise<string> {
-    const refuse = (message: Text) => invalidInput([{ path: ['repo'], message }]);
+    const refuse = (message: Text) => invalidField(['repo'], message);
     if (!isAbsolute(repo) && !repo.startsWith('~')) throw refuse(say.fullPath({ repo }));
     const path = expandHome(repo, this.engine.env);
     if (!(await stat(path).catch(() => undefined))?.isDirectory()) throw refuse(say.noFolder({ path }));

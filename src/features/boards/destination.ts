@@ -1,4 +1,4 @@
-import { invalidInput } from '../../contract/input.ts';
+import { invalidField } from '../../contract/input.ts';
 import type { Landing } from '../../contract/landing.ts';
 import type { Text } from '../../contract/text.ts';
 import { isCommitId } from '../../platform/git/repository.ts';
@@ -16,5 +16,5 @@ export function destinationProblem({ mode, target }: Destination, isPrivate: boo
 /** A mode that lands by itself is refused where it never could. */
 export function refuseUnreachable(destination: Destination, isPrivate: boolean): void {
   const message = destination.mode !== 'review' && destinationProblem(destination, isPrivate);
-  if (message) throw invalidInput([{ path: ['land'], message }]);
+  if (message) throw invalidField(['land'], message);
 }

@@ -1,7 +1,7 @@
 import type { Budget } from '../../contract/budget.ts';
 import type { LandMode } from '../../contract/landing.ts';
 import type { Check } from '../../contract/receipt.ts';
-import { columns, fromJson, type Migration, toJson } from '../../platform/db/schema.ts';
+import { fromJson, type Migration, toJson } from '../../platform/db/schema.ts';
 
 export interface Environment {
   setup: string | null;
@@ -45,13 +45,10 @@ declare module '../../platform/db/schema.ts' {
 export const boardMigrations: Migration[] = [
   {
     name: '0001-board',
-    up: ({ schema }) =>
-      schema
-        .createTable('boards')
-        .$call(columns({ id: 'text', name: 'text', host: 'text', home: 'text', folder: 'text?', git_dir: 'text?' }))
-        .$call(columns({ target: 'text', settings: 'text', created_at: 'bigint' }))
-        .addPrimaryKeyConstraint('boards_key', ['id'])
-        .execute(),
+    sql: `
+      create table boards (id text not null, name text not null, host text not null, home text not null, folder text,
+        git_dir text, target text not null, settings text not null, created_at bigint not null,
+        constraint boards_key primary key (id));`,
   },
   {
     name: '0002-board-setup-env',

@@ -3,7 +3,7 @@
 
 import type { NewTrial, Trial } from '../../contract/board.ts';
 import { MusterError, wordsOf } from '../../contract/errors.ts';
-import { invalidInput } from '../../contract/input.ts';
+import { invalidField } from '../../contract/input.ts';
 import { commandsOf, type ShellCheck } from '../../contract/receipt.ts';
 import type { Unrendered } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
@@ -50,7 +50,7 @@ export class Trials {
       return { spec: boardWorkspace(id, board), settings: board.settings };
     }
     const checkout = await findCheckout(await this.boards.existingFolder(repo), this.engine.env);
-    if (!checkout) throw invalidInput([{ path: ['repo'], message: say.noCommitToTry({ repo }) }]);
+    if (!checkout) throw invalidField(['repo'], say.noCommitToTry({ repo }));
     const { root: folder, gitDir, head: target } = checkout;
     const spec: WorkspaceSpec = {
       id,
@@ -75,7 +75,7 @@ export class Trials {
     const { spec, settings } = await this.#placeOf(id, input);
     const { setup = null, setup_env = [], copy = [], checks: all = [] } = { ...settings, ...input };
     const checks = commandsOf(all);
-    if (!setup && checks.length === 0) throw invalidInput([{ path: ['checks'], message: say.nothingToTry }]);
+    if (!setup && checks.length === 0) throw invalidField(['checks'], say.nothingToTry);
     const project = new Project(
       engine,
       { ...spec, setup, copy, setupEnv: setup_env.length > 0 ? setup_env : undefined },

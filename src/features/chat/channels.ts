@@ -7,6 +7,7 @@ import type { Engine } from '../../engine/engine.ts';
 import { postMail } from '../../engine/sessions/inbox.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { toJson } from '../../platform/db/schema.ts';
+import { idsOf } from '../../platform/ids.ts';
 import type { Agents } from '../agents/agents.ts';
 import { route } from '../agents/mentions.ts';
 import type { Chats } from './chats.ts';
@@ -56,7 +57,7 @@ export class Channels {
     );
     if (others.length === 0) return;
     const filter = {
-      sessionIds: others.map(({ id }) => id),
+      sessionIds: idsOf(others),
       kinds: ['MESSAGE_RECEIVED', 'REPLIED'],
       newestFirst: true,
       limit: MOST_OVERHEARD,

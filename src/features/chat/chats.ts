@@ -55,7 +55,7 @@ export class Chats {
       last_active_at: tx.now,
       ...from,
     };
-    await tx.sql.insertInto('chats').values(row).execute();
+    await tx.rows('chats').insert(row);
     return row;
   }
 
@@ -147,7 +147,7 @@ export class Chats {
   /** Returns its sessions, whose files the caller then removes. */
   async forget(tx: Tx, id: string): Promise<string[]> {
     await this.stop(tx, await getChat(tx, id));
-    await tx.sql.deleteFrom('chats').where('id', '=', id).execute();
+    await tx.rows('chats', { id }).delete();
     const sessionIds = await sessionsOfChat(tx, id);
     const { runs, approvals, events, features } = this.engine;
     // What the chat's turns cost stays in the ledger.

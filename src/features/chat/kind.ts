@@ -56,10 +56,7 @@ export const chatKind = ({ profileOf }: Engine, chats: Chats): RunKind<ModelWork
   phases: {
     prepare,
     work: runAgent,
-    verify: (context) =>
-      context.run.spec.gate
-        ? verify(context, { feedback })
-        : context.lease.write((tx) => context.lease.advance(tx, 'deliver')),
+    verify: (context) => (context.run.spec.gate ? verify(context, { feedback }) : context.lease.goOn('deliver')),
     deliver,
   },
 });

@@ -5,16 +5,18 @@ import type { Unrendered } from '../../contract/text.ts';
 import { nothingSpent, spentBy } from '../../engine/budgets/ledger.ts';
 import { helpersOf, runsById } from '../../engine/runs/queries.ts';
 import type { Run } from '../../engine/runs/run.ts';
+import { PREPARING } from '../../engine/runs/run.ts';
 import type { RunEngine, Runs } from '../../engine/runs/runs.ts';
 import { type Standing, standingOf, waitingView, waitOfHelpers } from '../../engine/runs/standing.ts';
 import { isoTime } from '../../platform/clock.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
 import { fromJson } from '../../platform/db/schema.ts';
+import { idsOf } from '../../platform/ids.ts';
 import { say } from './phrases.ts';
 import type { ChatRow } from './tables.ts';
 
-export async function getChat({ sql }: Reader, id: string): Promise<ChatRow> {
-  const row = await sql.selectFrom('chats').selectAll().where('id', '=', id).executeTakeFirst();
+export async function getChat(reader: Reader, id: string): Promise<ChatRow> {
+  const row = await reader.rows('chats', { id }).first();
   if (!row) throw new MusterError('not_found', say.noChat({ id }));
   return row;
 }
@@ -41,7 +43,7 @@ export async function chatIdsOf(reader: Reader, agentId: string): Promise<string
 }
 
 export async function updateChat(tx: Tx, id: string, changes: Updateable<ChatRow>): Promise<void> {
-  await tx.sql.updateTable('chats').set(changes).where('id', '=', id).execute();
+  await tx.rows('chats', { id }).update(changes);
 }
 
 function stateOf({ outcome }: Run, { status }: Standing): Unrendered<Chat>['state'] {
@@ -64,11 +66,7 @@ export async function viewChats(engine: RunEngine, rows: ChatRow[]): Promise<Unr
     reader,
     rows.flatMap(({ run_id }) => run_id ?? []),
   );
-  const spent = await spentBy(
-    reader,
-    'chat_id',
-    rows.map(({ id }) => id),
-  );
+  const spent = await spentBy(reader, 'chat_id', idsOf(rows));
   const standings = new Map<string | null, Standing & { helpers: Run[] }>();
   for (const run of runs.values()) standings.set(run.id, await standingOfChat(engine.runs, reader, run));
 
@@ -81,7 +79,7 @@ export async function viewChats(engine: RunEngine, rows: ChatRow[]): Promise<Unr
       title: fromJson(row.title),
       origin: fromJson(row.origin),
       state: run && standing ? stateOf(run, standing) : 'idle',
-      activity: standing?.status === 'running' ? (standing.activity ?? { action: 'preparing', detail: '' }) : null,
+      activity: standing?.status === 'running' ? (standing.activity ?? PREPARING) : null,
       waiting: waitingView(wait),
       live_sub_agents: standing?.helpers.filter(({ spec }) => spec.work.kind === 'sub_agent').length ?? 0,
       goal: goal && { ...goal, verification: run?.progress.verification ?? goal.verification },

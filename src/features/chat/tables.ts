@@ -1,6 +1,6 @@
 import type { Goal, Origin } from '../../contract/chat.ts';
 import type { Unrendered } from '../../contract/text.ts';
-import { columns, type Flag, type Json, type Migration } from '../../platform/db/schema.ts';
+import type { Flag, Json, Migration } from '../../platform/db/schema.ts';
 
 export interface ChatRow {
   /** The session's. */
@@ -32,17 +32,15 @@ declare module '../../platform/db/schema.ts' {
 export const chatMigrations: Migration[] = [
   {
     name: '0001-chats',
-    async up({ schema }) {
-      await schema
-        .createTable('chats')
-        .$call(columns({ id: 'text', agent_id: 'text', key: 'text?', group_key: 'text?', heard_up_to: 'bigint' }))
-        .$call(columns({ title: 'text', origin: 'text', goal: 'text', run_id: 'text?', needs_person: 'integer' }))
-        .$call(columns({ created_at: 'bigint', last_message_at: 'bigint', last_active_at: 'bigint' }))
-        .addPrimaryKeyConstraint('chats_key', ['id'])
-        .addUniqueConstraint('one_chat_a_key', ['key'])
-        .execute();
-      for (const column of ['agent_id', 'group_key', 'last_active_at', 'needs_person'])
-        await schema.createIndex(`chats_by_${column}`).on('chats').column(column).execute();
-    },
+    sql: `
+      create table chats (id text not null, agent_id text not null, key text, group_key text,
+        heard_up_to bigint not null, title text not null, origin text not null, goal text not null, run_id text,
+        needs_person integer not null, created_at bigint not null, last_message_at bigint not null,
+        last_active_at bigint not null, constraint chats_key primary key (id),
+        constraint one_chat_a_key unique (key));
+      create index chats_by_agent_id on chats (agent_id);
+      create index chats_by_group_key on chats (group_key);
+      create index chats_by_last_active_at on chats (last_active_at);
+      create index chats_by_needs_person on chats (needs_person);`,
   },
 ];

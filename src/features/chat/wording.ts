@@ -3,6 +3,7 @@
 import type { Agent } from '../../contract/agent.ts';
 import type { Unrendered } from '../../contract/text.ts';
 import type { Mail } from '../../engine/sessions/inbox.ts';
+import { sections } from '../../platform/models/prompt-text.ts';
 import { findMentions, withoutPatterns } from '../agents/mentions.ts';
 
 export const ANOTHER_ANSWER = 'The person asks you to try again. Give a new answer to their latest message.';
@@ -26,9 +27,7 @@ export function messageTo(agentId: string, text: string, from: string | undefine
   const mentions = findMentions(text, agents);
   const others = [...new Set(mentions.flatMap(({ agent }) => (agent.id === agentId ? [] : agent.name)))];
   const said = withoutPatterns(text, mentions, agentId);
-  const forModel = [from ? labelled('Person', from, said) : said, others.length > 0 && handOver(others)]
-    .filter(Boolean)
-    .join('\n\n');
+  const forModel = sections(from ? labelled('Person', from, said) : said, others.length > 0 && handOver(others));
   return { kind: 'chat', text, from, forModel: forModel === text ? undefined : forModel };
 }
 

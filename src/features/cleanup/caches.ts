@@ -10,6 +10,7 @@ import type { ClearedCaches } from '../../contract/cleanup.ts';
 import { problemOf } from '../../contract/errors.ts';
 import type { Unrendered } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
+import { findRuns } from '../../engine/runs/queries.ts';
 import { boardCache } from '../../engine/workspaces/sandbox.ts';
 import { newId } from '../../platform/ids.ts';
 import { prepareCache } from '../../platform/shell/package-cache.ts';
@@ -31,12 +32,7 @@ declare module '../../engine/hosts/host-calls.ts' {
 }
 
 async function isAtWork({ db, hosts }: Engine, boardId: string): Promise<boolean> {
-  const running = db.sql
-    .selectFrom('runs')
-    .select('host')
-    .where('board_id', '=', boardId)
-    .where('status', '=', 'running');
-  return (await running.execute()).some(({ host }) => hosts.isHere(host));
+  return (await findRuns(db, { board_id: boardId, status: 'running' })).some(({ host }) => hosts.isHere(host));
 }
 
 /** Go makes its modules' folders read-only. Neither program follows the links that it meets. */

@@ -46,8 +46,7 @@ export async function sweepEvents({ db, events }: Engine, { before, isDry, signa
     const ids = old.flatMap(({ id, kind, status }) =>
       AUDIT.includes(kind) || (status && isStarted(status)) ? [] : id,
     );
-    if (ids.length > 0 && !isDry)
-      await db.transact((tx) => tx.sql.deleteFrom('events').where('id', 'in', ids).execute());
+    if (ids.length > 0 && !isDry) await db.transact((tx) => tx.rows('events', { id: ids }).delete());
     count += ids.length;
     if (old.length === 0) break;
     after = rows.at(-1)?.id ?? latest;

@@ -1,10 +1,12 @@
 // Old runs, with their transcripts. A receipt is part of its task and spend is in the ledger, so both stay.
+
 import { setImmediate } from 'node:timers/promises';
 import { isStarted } from '../../contract/task.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { Sweep } from '../../engine/feature.ts';
 import { deleteTranscript } from '../../engine/sessions/storage.ts';
 import type { Tx } from '../../platform/db/database.ts';
+import { idsOf } from '../../platform/ids.ts';
 import { getTask, updateTask } from '../tasks/tasks.ts';
 import { BATCH_SIZE } from './batches.ts';
 
@@ -22,11 +24,7 @@ async function sweepOwner(
   { before, isDry }: Sweep,
   keptFolders: string[],
 ): Promise<number> {
-  const runs = await tx.sql
-    .selectFrom('runs')
-    .select(['id', 'session_id', 'ended_at'])
-    .where(column, '=', id)
-    .execute();
+  const runs = await tx.rows('runs', { [column]: id }).all();
   const task = column === 'task_id' ? await getTask(tx, id) : undefined;
   if (!areOld(runs, before) || (task && isStarted(task.status))) return 0;
   if (keptFolders.some((name) => name.startsWith(id) || runs.some(({ session_id }) => session_id === name))) return 0;
@@ -36,7 +34,7 @@ async function sweepOwner(
     for (const forget of features.all('forgetSession')) await forget(tx, sessionId);
     await tx.sql.deleteFrom('approvals').where('session_id', '=', sessionId).where('status', '<>', 'pending').execute();
   }
-  await tx.sql.deleteFrom('runs').where(column, '=', id).execute();
+  await tx.rows('runs', { [column]: id }).delete();
   if (task?.state.sessionId) await updateTask(tx, task, { state: { sessionId: null } });
   return runs.length;
 }
@@ -57,9 +55,9 @@ async function sweepTurns({ db }: Engine, { before, isDry, signal }: Sweep): Pro
       .orderBy('runs.id')
       .limit(BATCH_SIZE)
       .execute();
-    const ids = rows.map(({ id }) => id);
+    const ids = idsOf(rows);
     if (ids.length === 0) break;
-    if (!isDry) await db.transact((tx) => tx.sql.deleteFrom('runs').where('id', 'in', ids).execute());
+    if (!isDry) await db.transact((tx) => tx.rows('runs', { id: ids }).delete());
     [count, after] = [count + ids.length, ids.at(-1) ?? ''];
   }
   return count;

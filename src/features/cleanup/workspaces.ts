@@ -6,6 +6,7 @@ import { dirname, join } from 'node:path';
 import { glob } from 'tinyglobby';
 import type { CleanupReport } from '../../contract/cleanup.ts';
 import { WordedError, wordsOf } from '../../contract/errors.ts';
+import { listed } from '../../contract/input.ts';
 import { isStarted } from '../../contract/task.ts';
 import type { Unrendered } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
@@ -34,7 +35,7 @@ const isRealFolder = async (path: string) => !!(await lstat(path).catch(() => un
 /** No snapshot holds an edit inside a submodule, so the folder has its only copy. */
 async function refuseIfOnlyCopy(workspace: Workspace): Promise<void> {
   const edits = await workspace.submoduleEdits();
-  const names = `${edits.slice(0, 5).join(', ')}${edits.length > 5 ? `, +${edits.length - 5}` : ''}`;
+  const names = listed(edits, 5);
   if (edits.length > 0) throw new WordedError(say.onlyCopy({ names, folder: workspace.files }));
   if (existsSync(workspace.at(SET_ASIDE)))
     throw new WordedError(say.onlyEarlierCopy({ folder: workspace.at(SET_ASIDE) }));

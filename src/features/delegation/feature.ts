@@ -25,7 +25,7 @@ export const delegationFeature = defineFeature({
       tools: delegationTools(engine, subAgents, agents),
       provides: { delegation: () => inTheLoop },
       routes: routesOf(engine, subAgents),
-      forgetSession: async (tx, id) => void (await tx.sql.deleteFrom('sub_agents').where('id', '=', id).execute()),
+      forgetSession: async (tx, id) => void (await tx.rows('sub_agents', { id }).delete()),
     };
   },
 });

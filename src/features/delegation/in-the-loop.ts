@@ -4,20 +4,21 @@ import { MusterError } from '../../contract/errors.ts';
 import type { Delegation } from '../../engine/agent/delegation.ts';
 import type { Profile } from '../../engine/agent/engine.ts';
 import { liveEntries } from '../../engine/agent/request.ts';
-import { type Entry, isOfKind, type UserMessage } from '../../engine/sessions/entry.ts';
-import { postMail } from '../../engine/sessions/inbox.ts';
+import { type Entry, isAbout, isOfKind, type UserMessage } from '../../engine/sessions/entry.ts';
+import { type Mail, postMail } from '../../engine/sessions/inbox.ts';
 import type { Session } from '../../engine/sessions/session.ts';
 import { ToolError } from '../../engine/sessions/tool-error.ts';
 import type { WorkspaceContext } from '../../engine/workspaces/context.ts';
 import type { Reader } from '../../platform/db/database.ts';
-import { shorten } from '../../platform/models/prompt-text.ts';
+import { idsOf } from '../../platform/ids.ts';
+import { sections, shorten } from '../../platform/models/prompt-text.ts';
 import type { Agents } from '../agents/agents.ts';
 import { findMentions, withoutPatterns } from '../agents/mentions.ts';
 import { dueAmong, findMembers, getMember, unreportedTo, workOf } from './members.ts';
 import { takeResultsOf } from './results.ts';
 import { forkOf, type Group, type SubAgents } from './sub-agents.ts';
 import type { SubAgentWork } from './tables.ts';
-import { backgroundOf, GUIDE, lateReport, ROSTER_HEADING, resultSections, rosterText } from './wording.ts';
+import { backgroundOf, GUIDE, lateReport, resultSections, rosterText } from './wording.ts';
 
 const LATE_REPORT_TOKENS = 15_000;
 
@@ -53,32 +54,26 @@ export class DelegationInTheLoop implements Delegation {
     return members.length === 0 ? undefined : dueAmong(members).length > 0 ? 'unread' : 'running';
   }
 
-  async newsFor(context: WorkspaceContext, profile: Profile): Promise<string[]> {
+  async newsFor(context: WorkspaceContext, profile: Profile): Promise<Mail[]> {
     return [...this.#rosterNews(context.session, profile), ...(await this.#findings(context))];
   }
 
   /** The system prompt stays as it was, so that it stays cached. */
-  #rosterNews({ systemPrompt = '', entries }: Session, profile: Profile): string[] {
+  #rosterNews({ systemPrompt = '', entries }: Session, profile: Profile): Mail[] {
     if (!canDelegate(profile)) return [];
-    const notices = liveEntries(entries)
-      .filter(isOfKind('notice'))
-      .map(({ message }) => message.text);
-    const told = notices.findLast((text) => text.includes(ROSTER_HEADING)) ?? systemPrompt;
+    const told = liveEntries(entries).filter(isOfKind('notice')).findLast(isAbout('roster'))?.message.text;
     const roster = this.#rosterFor(profile);
-    return told.includes(roster) ? [] : [`The agents that you can delegate to have changed.\n\n${roster}`];
+    const text = `The agents that you can delegate to have changed.\n\n${roster}`;
+    return (told ?? systemPrompt).includes(roster) ? [] : [{ kind: 'notice', topic: 'roster', text }];
   }
 
-  async #findings({ engine: { db }, run: { spec }, session }: WorkspaceContext): Promise<string[]> {
+  async #findings({ engine: { db }, run: { spec }, session }: WorkspaceContext): Promise<Mail[]> {
     if ((spec.work as Partial<SubAgentWork>).mode !== 'swarm') return [];
-    const told = session.entries
-      .filter(isOfKind('notice'))
-      .map(({ message }) => message.text)
-      .join();
+    const told = session.entries.flatMap(({ message }) => (message.role === 'user' && message.topic?.split(' ')) || []);
     const swarm = await findMembers(db, { group_id: (await getMember(db, session.id)).group_id });
     const fresh = swarm.filter((member) => workOf(member) && !told.includes(member.id));
-    return fresh.length > 0
-      ? [['# What other members of the swarm have found', ...resultSections(fresh)].join('\n\n')]
-      : [];
+    const text = sections('# What other members of the swarm have found', ...resultSections(fresh));
+    return fresh.length > 0 ? [{ kind: 'notice', topic: idsOf(fresh).join(' '), text }] : [];
   }
 
   /** Only people's words count, so agents that mention each other set nothing going. */
@@ -96,11 +91,13 @@ export class DelegationInTheLoop implements Delegation {
       const mentions = findMentions(message.text, all);
       for (const agent of new Set(mentions.flatMap(({ agent }) => (agent.id === work.agentId ? [] : agent)))) {
         const refusal = `Muster could not hand the person's message to ${JSON.stringify(agent.name)}. Tell them so.`;
-        const wasRefused = session.entries
-          .slice(seq)
-          .some((entry) => isOfKind('notice')(entry) && entry.message.text.startsWith(refusal));
+        const topic = `mention ${seq} ${agent.id}`;
         const members = await findMembers(engine.db, { parent_session_id: session.id });
-        if (wasRefused || members.some((member) => member.agentId === agent.id && member.seq > seq)) continue;
+        if (
+          session.entries.some(isAbout(topic)) ||
+          members.some((member) => member.agentId === agent.id && member.seq > seq)
+        )
+          continue;
 
         const id = `${session.id}-${seq}-${agent.id}`;
         const group: Group = { id, mode: 'spawn', by: 'muster', fork: await forkOf(context, id) };
@@ -114,7 +111,7 @@ export class DelegationInTheLoop implements Delegation {
           .catch((error) => {
             if (!(error instanceof ToolError || error instanceof MusterError)) throw error;
             return lease.write((tx) =>
-              postMail(tx, session.id, { kind: 'notice', text: `${refusal} ${error.message}` }),
+              postMail(tx, session.id, { kind: 'notice', topic, text: `${refusal} ${error.message}` }),
             );
           });
       }

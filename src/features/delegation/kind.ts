@@ -8,6 +8,7 @@ import { SUB_AGENT_CONSTRAINTS } from '../../engine/agent/prompt.ts';
 import { assertModelAvailable } from '../../engine/agent/provider-failures.ts';
 import { settingsOf } from '../../engine/agent/settings.ts';
 import { Park } from '../../engine/runs/lease.ts';
+import { PREPARING } from '../../engine/runs/run.ts';
 import type { Submission } from '../../engine/sessions/submission.ts';
 import { FINISH_AGAIN } from '../../engine/verify/report.ts';
 import { assertPassed, verify } from '../../engine/verify/verify.ts';
@@ -66,7 +67,7 @@ async function prepare(context: AgentContext): Promise<void> {
     );
 
   const { model } = settingsOf(context);
-  await lease.begin({ action: 'preparing', detail: '' }, (tx) => assertModelAvailable(context, tx, model));
+  await lease.begin(PREPARING, (tx) => assertModelAvailable(context, tx, model));
   const start = await startOf(context, member, before);
   await lease.write((tx) =>
     context.updateRecord(tx, { start, saved: savedAs(context, start.pending) ?? context.record?.saved ?? null }),
@@ -99,7 +100,7 @@ async function prepare(context: AgentContext): Promise<void> {
 async function verifyIfThereIsAnything(context: AgentContext): Promise<void> {
   const { lease, run, start } = context;
   const isDemanded = run.spec.gate?.isVerified || run.spec.gate?.checks.length || start.conflicts.files.length;
-  if (start.pending && !isDemanded) return lease.write((tx) => lease.advance(tx, 'deliver'));
+  if (start.pending && !isDemanded) return lease.goOn('deliver');
   await context.needFiles();
   await verify(context, { feedback: FINISH_AGAIN });
 }

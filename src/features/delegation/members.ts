@@ -8,6 +8,7 @@ import type { Unrendered } from '../../contract/text.ts';
 import { spentBy } from '../../engine/budgets/ledger.ts';
 import { runsById } from '../../engine/runs/queries.ts';
 import type { Run } from '../../engine/runs/run.ts';
+import { PREPARING } from '../../engine/runs/run.ts';
 import { type Runs, waitForChildren } from '../../engine/runs/runs.ts';
 import { standingOf, waitingView } from '../../engine/runs/standing.ts';
 import { discardFolder } from '../../engine/workspaces/workspace.ts';
@@ -27,13 +28,7 @@ type Filter = { [Column in keyof SubAgentRow]?: NonNullable<SubAgentRow[Column]>
 
 /** Oldest first. */
 export async function findMembers(reader: Reader, equal: Filter): Promise<Member[]> {
-  const rows = await reader.sql
-    .selectFrom('sub_agents')
-    .selectAll()
-    .where((where) => where.and(equal))
-    .orderBy('created_at')
-    .orderBy('ordinal')
-    .execute();
+  const rows = await reader.rows('sub_agents', equal).all('created_at', 'ordinal');
   const runs = await runsById(
     reader,
     rows.map(({ run_id }) => run_id),
@@ -53,11 +48,7 @@ export async function getMember(reader: Reader, id: string): Promise<Member> {
 }
 
 export async function updateMember(tx: Tx, { id, run_id }: Member, changes: Updateable<SubAgentRow>): Promise<void> {
-  await tx.sql
-    .updateTable('sub_agents')
-    .set(changes)
-    .where((where) => where.and({ id, run_id }))
-    .execute();
+  await tx.rows('sub_agents', { id, run_id }).update(changes);
 }
 
 export const isLive = ({ run }: Member) => !run.outcome;
@@ -109,7 +100,7 @@ async function viewMember(runs: Runs, reader: Reader, member: Member, spent: Spe
     agent_id: member.agentId,
     status: ended ?? live,
     stopping: (!outcome && run.stop?.strategy) || null,
-    activity: !outcome && live === 'running' ? (standing.activity ?? { action: 'preparing', detail: '' }) : null,
+    activity: !outcome && live === 'running' ? (standing.activity ?? PREPARING) : null,
     result: work?.summary ?? null,
     metadata: work?.metadata ?? {},
     error: outcome?.status === 'failed' ? outcome.error : (standing.wait?.error ?? null),

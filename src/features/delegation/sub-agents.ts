@@ -159,7 +159,7 @@ export class SubAgents {
           by,
         }),
       };
-      await tx.sql.insertInto('sub_agents').values(row).execute();
+      await tx.rows('sub_agents').insert(row);
     }
     await lease.record(tx, 'DELEGATED', { mode: group.mode, keys: named.map(({ key }) => key), by: group.by });
     return named.map(({ id, key }) => ({ id, key }));

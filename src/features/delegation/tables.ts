@@ -1,6 +1,6 @@
 import type { DelegationMode } from '../../contract/sub-agent.ts';
 import type { ModelWork } from '../../engine/runs/spec.ts';
-import { columns, type Flag, type Json, type Migration } from '../../platform/db/schema.ts';
+import type { Flag, Json, Migration } from '../../platform/db/schema.ts';
 
 /** A part of another agent's work, on a clone of that one's files. It ends with a plain reply. */
 export interface SubAgentWork extends ModelWork {
@@ -62,20 +62,15 @@ declare module '../../platform/db/schema.ts' {
 export const delegationMigrations: Migration[] = [
   {
     name: '0001-delegation',
-    async up({ schema }) {
-      await schema
-        .createTable('sub_agents')
-        .$call(
-          columns({ id: 'text', parent_session_id: 'text', parent_id: 'text?', spawner_id: 'text?', group_id: 'text' }),
-        )
-        .$call(
-          columns({ account_id: 'text', task_id: 'text?', chat_id: 'text?', run_id: 'text', is_reported: 'integer' }),
-        )
-        .$call(columns({ assignment: 'text', returned: 'text', ordinal: 'integer', created_at: 'bigint' }))
-        .addPrimaryKeyConstraint('sub_agents_key', ['id'])
-        .execute();
-      for (const column of ['parent_session_id', 'group_id', 'account_id', 'task_id', 'chat_id'])
-        await schema.createIndex(`sub_agents_by_${column}`).on('sub_agents').column(column).execute();
-    },
+    sql: `
+      create table sub_agents (id text not null, parent_session_id text not null, parent_id text, spawner_id text,
+        group_id text not null, account_id text not null, task_id text, chat_id text, run_id text not null,
+        is_reported integer not null, assignment text not null, returned text not null, ordinal integer not null,
+        created_at bigint not null, constraint sub_agents_key primary key (id));
+      create index sub_agents_by_account_id on sub_agents (account_id);
+      create index sub_agents_by_chat_id on sub_agents (chat_id);
+      create index sub_agents_by_group_id on sub_agents (group_id);
+      create index sub_agents_by_parent_session_id on sub_agents (parent_session_id);
+      create index sub_agents_by_task_id on sub_agents (task_id);`,
   },
 ];

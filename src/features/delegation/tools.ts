@@ -171,13 +171,8 @@ export function delegationTools(engine: Engine, subAgents: SubAgents, agents: Ag
         if (ids.length === 0) return action === 'list' ? all : all.filter(({ is_reported }) => !is_reported);
         return [...new Set(ids)].map((name) => {
           const member = all.findLast(({ id, key }) => id === name || key === name);
-          if (!member)
-            throw new ToolError(
-              `You have no sub-agent "${name}". ${suggest(
-                name,
-                all.map(({ key }) => key),
-              )}`,
-            );
+          const keys = all.map(({ key }) => key);
+          if (!member) throw new ToolError(`You have no sub-agent "${name}". ${suggest(name, keys)}`);
           return member;
         });
       }

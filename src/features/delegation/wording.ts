@@ -1,8 +1,9 @@
 // What agents are told about delegating, and what a sub-agent is told of its work.
+
 import { checksSection, conflictSection, subfolderNote } from '../../engine/agent/briefing.ts';
 import { isOfKind, isReply, textOf } from '../../engine/sessions/entry.ts';
 import type { WorkspaceContext } from '../../engine/workspaces/context.ts';
-import { fenced, shorten } from '../../platform/models/prompt-text.ts';
+import { fenced, sections, shorten } from '../../platform/models/prompt-text.ts';
 import { type Member, workOf } from './members.ts';
 
 const EARLIER_RESULT_TOKENS = 15_000;
@@ -22,8 +23,6 @@ A good prompt gives the goal, what you already know, which files to change, and 
 
 Results that come later arrive by themselves, so never poll. A sub-agent's report is a claim unless it says that it was checked.`;
 
-export const ROSTER_HEADING = '## Other agents';
-
 export function rosterText(agents: { name: string; description: string }[]): string {
   const lines = agents.map(
     ({ name, description }) =>
@@ -33,7 +32,7 @@ export function rosterText(agents: { name: string; description: string }[]): str
     lines.length > 0
       ? `${lines.join('\n')}\n\nThat is the whole list. Give one's name as \`agent\`; with none, a sub-agent is a fresh copy of you.`
       : 'None is listed. A sub-agent is a fresh copy of you.';
-  return `${ROSTER_HEADING}\n\n${text}`;
+  return `## Other agents\n\n${text}`;
 }
 
 export function lateReport(reports: object[]): { text: string; forModel: string } {
@@ -47,7 +46,7 @@ export function lateReport(reports: object[]): { text: string; forModel: string 
 export function resultSections(members: Member[]): string[] {
   return members.map((member) => {
     const { summary = '', metadata = {} } = workOf(member) ?? {};
-    const text = [summary, Object.keys(metadata).length > 0 && JSON.stringify(metadata)].filter(Boolean).join('\n\n');
+    const text = sections(summary, Object.keys(metadata).length > 0 && JSON.stringify(metadata));
     return `## ${member.key} (${member.id})\n\n${fenced(shorten(text || 'It left no report.', EARLIER_RESULT_TOKENS / members.length))}`;
   });
 }
@@ -62,7 +61,7 @@ export function assignmentText(
   before: Member[],
 ): string {
   const { checks = [], isVerified = false } = run.spec.gate ?? {};
-  return [
+  return sections(
     `# Your assignment\n\n${prompt}`,
     conflictSection({ start }),
     ...(before.length > 0
@@ -73,9 +72,7 @@ export function assignmentText(
     (checks.length > 0 || isVerified) && checksSection(checks, isVerified),
     `# Workspace\n\nYour copy of the files is in ${workspace.files}. Paths are relative to it.`,
     subfolderNote(workspace.spec),
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+  );
 }
 
 export const STALE_FILES =

@@ -82,20 +82,9 @@ export class McpServers {
   #named(name: string, board: BoardRecord | undefined): Entry {
     const { entries, broken } = this.#entries(board);
     const entry = entries.find((entry) => entry.name === name);
-    if (!entry)
-      throw new MusterError(
-        'not_found',
-        say.noServer({
-          name,
-          hint:
-            broken[0]?.message ??
-            suggest(
-              name,
-              entries.map(({ name }) => name),
-            ),
-        }),
-      );
-    return entry;
+    if (entry) return entry;
+    const names = entries.map(({ name }) => name);
+    throw new MusterError('not_found', say.noServer({ name, hint: broken[0]?.message ?? suggest(name, names) }));
   }
 
   list(board: BoardRecord | undefined): { items: Unrendered<McpServer>[]; broken: Unrendered<BrokenFile>[] } {

@@ -13,7 +13,7 @@ import { postMail, waitingMail } from '../../engine/sessions/inbox.ts';
 import { ToolError } from '../../engine/sessions/tool-error.ts';
 import { defineTool, type Tool, type ToolContext } from '../../engine/tools/tool.ts';
 import type { Companion, WorkspaceContext } from '../../engine/workspaces/context.ts';
-import { shorten } from '../../platform/models/prompt-text.ts';
+import { sections, shorten } from '../../platform/models/prompt-text.ts';
 import { networkFailureIn } from '../../platform/shell/outages.ts';
 import type { Shell } from '../../platform/shell/shell.ts';
 import type { McpConnection } from './connection.ts';
@@ -84,10 +84,7 @@ export class McpTools implements Companion {
 
   /** One on the network that has answered before is waited for. */
   async #require({ name, definition: { url } }: UsableServer, problem: Text | null): Promise<void> {
-    const {
-      engine,
-      context: { lease },
-    } = this;
+    const [{ engine }, { lease }] = [this, this.context];
     if (!problem) return url ? lease.write((tx) => engine.addresses.noteAnswer(tx, url)) : undefined;
     const isDown = codeOf(problem) === 'mcp.noAnswer' || networkFailureIn(String(problem));
     const message = requiredIsDown(name, problem);
@@ -105,7 +102,7 @@ export class McpTools implements Companion {
     return defineTool({
       name: nameFor(server.name, name, hasTwin),
       effect: annotations?.readOnlyHint ? 'read' : 'once',
-      description: [description.slice(0, 4000), note].filter(Boolean).join('\n\n'),
+      description: sections(description.slice(0, 4000), note),
       input: Anything,
       schema,
       detail: (input) => JSON.stringify(input),

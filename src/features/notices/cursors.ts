@@ -1,12 +1,8 @@
 import type { Reader, Tx } from '../../platform/db/database.ts';
-export async function positionOf({ sql }: Reader, name: string): Promise<number | undefined> {
-  return (await sql.selectFrom('cursors').select('position').where('name', '=', name).executeTakeFirst())?.position;
+export async function positionOf(reader: Reader, name: string): Promise<number | undefined> {
+  return (await reader.rows('cursors', { name }).first())?.position;
 }
 
-export async function moveCursor({ sql }: Tx, name: string, position: number): Promise<void> {
-  await sql
-    .insertInto('cursors')
-    .values({ name, position })
-    .onConflict((conflict) => conflict.column('name').doUpdateSet({ position }))
-    .execute();
+export async function moveCursor(tx: Tx, name: string, position: number): Promise<void> {
+  await tx.rows('cursors').upsert({ name, position }, 'name', { position });
 }

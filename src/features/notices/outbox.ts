@@ -78,10 +78,9 @@ export class Outbox implements Service {
   }
 
   async post(tx: Tx, channel: string, recipient: string, payload: unknown): Promise<void> {
-    await tx.sql
-      .insertInto('deliveries')
-      .values({ channel, recipient, payload: toJson(payload), attempts: 0, due_at: tx.now, created_at: tx.now })
-      .execute();
+    await tx
+      .rows('deliveries')
+      .insert({ channel, recipient, payload: toJson(payload), attempts: 0, due_at: tx.now, created_at: tx.now });
     tx.afterCommit(this.#bell.ring);
   }
 
@@ -89,8 +88,7 @@ export class Outbox implements Service {
   async #collect(onSince?: number): Promise<void> {
     const { db, events } = this.engine;
     const senders = this.#sendersOn;
-    if (senders.length === 0)
-      return void (await db.transact((tx) => tx.sql.deleteFrom('cursors').where('name', '=', CURSOR).execute()));
+    if (senders.length === 0) return void (await db.transact((tx) => tx.rows('cursors', { name: CURSOR }).delete()));
     for (let hasMore = true; hasMore; ) {
       const last = await events.lastId(db);
       hasMore = await db.transact(async (tx) => {
@@ -139,13 +137,9 @@ export class Outbox implements Service {
     const { db, clock } = this.engine;
     const putOff = (delayMs: number, tried: number, ifStill = {}) =>
       db.transact((tx) =>
-        tx.sql
-          .updateTable('deliveries')
-          .set({ due_at: Math.ceil(tx.now + delayMs), attempts: tried })
-          .where((where) => where.and({ id, ...ifStill }))
-          .executeTakeFirst(),
+        tx.rows('deliveries', { id, ...ifStill }).update({ due_at: Math.ceil(tx.now + delayMs), attempts: tried }),
       );
-    if ((await putOff(CLAIM_MS, attempts, { due_at })).numUpdatedRows === 0n) return;
+    if (!(await putOff(CLAIM_MS, attempts, { due_at }))) return;
     const sender = this.#sendersOn.find(({ name }) => name === channel);
     try {
       this.#restingUntil.set(
@@ -161,7 +155,7 @@ export class Outbox implements Service {
       if (!isFinal && delay !== undefined)
         return void (await putOff(delay, attempts + Number(retryAfterMs === undefined)));
     }
-    await db.transact((tx) => tx.sql.deleteFrom('deliveries').where('id', '=', id).execute());
+    await db.transact((tx) => tx.rows('deliveries', { id }).delete());
   }
 
   async start(): Promise<void> {

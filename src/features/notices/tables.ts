@@ -1,5 +1,5 @@
 import type { Generated } from 'kysely';
-import { columns, type Json, type Migration, withSerialId } from '../../platform/db/schema.ts';
+import type { Json, Migration } from '../../platform/db/schema.ts';
 
 export interface DeliveryRow {
   id: number;
@@ -26,29 +26,11 @@ declare module '../../platform/db/schema.ts' {
 export const noticeMigrations: Migration[] = [
   {
     name: '0001-notices',
-    async up({ schema }, dialect) {
-      await withSerialId(schema.createTable('deliveries'), dialect)
-        .$call(
-          columns({
-            channel: 'text',
-            recipient: 'text',
-            payload: 'text',
-            attempts: 'integer',
-            due_at: 'bigint',
-            created_at: 'bigint',
-          }),
-        )
-        .execute();
-      await schema
-        .createTable('cursors')
-        .$call(columns({ name: 'text', position: 'bigint' }))
-        .addPrimaryKeyConstraint('cursors_key', ['name'])
-        .execute();
-      await schema
-        .createTable('approval_messages')
-        .$call(columns({ message: 'text', approval_id: 'text', note: 'text', created_at: 'bigint' }))
-        .addPrimaryKeyConstraint('approval_messages_key', ['message'])
-        .execute();
-    },
+    sql: `
+      create table deliveries (id serial primary key, channel text not null, recipient text not null,
+        payload text not null, attempts integer not null, due_at bigint not null, created_at bigint not null);
+      create table cursors (name text not null, position bigint not null, constraint cursors_key primary key (name));
+      create table approval_messages (message text not null, approval_id text not null, note text not null,
+        created_at bigint not null, constraint approval_messages_key primary key (message));`,
   },
 ];

@@ -10,6 +10,7 @@ import { waitingMail } from '../../engine/sessions/inbox.ts';
 import { readEntries } from '../../engine/sessions/session.ts';
 import { viewCall, viewEntry } from '../../engine/tools/transcript.ts';
 import { dayOf, isoTime } from '../../platform/clock.ts';
+import { idsOf } from '../../platform/ids.ts';
 import { version } from '../../platform/package-info.ts';
 import { boardsFeature } from '../boards/feature.ts';
 import { findChats, viewChats } from '../chat/records.ts';
@@ -68,14 +69,7 @@ function routesOf(engine: Engine): Handlers {
       const boardId = board && (await boards.get(db, board)).id;
       const by = (column: Parameters<typeof spendBy>[1]) => spendBy(db, column, dayOf(clock.now(), 1 - days), boardId);
       const rows = await by('task_id');
-      const tasks = new Map(
-        (
-          await tasksById(
-            db,
-            rows.map(({ id }) => id),
-          )
-        ).map((task) => [task.id, task]),
-      );
+      const tasks = new Map((await tasksById(db, idsOf(rows))).map((task) => [task.id, task]));
       const by_task = rows.map((row) => {
         const task = tasks.get(row.id);
         return task ? { ...row, label: `#${task.number} ${task.spec.title}`, board_id: task.boardId } : row;

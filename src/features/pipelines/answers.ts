@@ -2,6 +2,7 @@ import { invalidInput, nearest, type Problem, suggest } from '../../contract/inp
 import type { Choices, Question } from '../../contract/pipeline.ts';
 import { foldedName } from '../../contract/skill.ts';
 import { sentences, type Text } from '../../contract/text.ts';
+import { idsOf } from '../../platform/ids.ts';
 import { say } from './phrases.ts';
 import { placeholdersIn, type Values } from './placeholders.ts';
 import { ITEM, type Seed, type TemplateFile } from './template-file.ts';
@@ -38,7 +39,7 @@ export function readAnswers(
   seeds: Seed[],
   answers: Choices['answers'],
 ): { values: Values; warnings: Text[] } {
-  const ids = template.questions.map(({ id }) => id);
+  const ids = idsOf(template.questions);
   const given = new Map(Object.entries(answers));
   const problems: Problem[] = [...given.keys()]
     .filter((id) => !ids.includes(id))

@@ -3,13 +3,14 @@
 import { createHash } from 'node:crypto';
 import { MusterError } from '../../contract/errors.ts';
 import { addUnique } from '../../contract/graph.ts';
-import { invalidInput, parseInput } from '../../contract/input.ts';
+import { invalidField, parseInput } from '../../contract/input.ts';
 import { MAX_INPUT_BYTES, MAX_INPUT_MEGABYTES, MOST_PLAN_TASKS, MOST_VALUES } from '../../contract/limits.ts';
 import { Plan, type PlanTask } from '../../contract/plan.ts';
 import type { Check } from '../../contract/receipt.ts';
 import { foldedName } from '../../contract/skill.ts';
 import { type Text, verbatim } from '../../contract/text.ts';
 import { slug } from '../../engine/workspaces/branch.ts';
+import { sections } from '../../platform/models/prompt-text.ts';
 import { unplaced } from './answers.ts';
 import { say } from './phrases.ts';
 import { fillCommand, fillText, placeholdersIn, type Values } from './placeholders.ts';
@@ -40,12 +41,7 @@ function itemsOf({ repeat_for }: Seed, values: Values): (string | undefined)[] {
     ...new Set(values.get(repeat_for)?.flatMap((value) => value.split('\n').flatMap((line) => line.trim() || []))),
   ];
   if (items.length > MOST_COPIES)
-    throw invalidInput([
-      {
-        path: ['answers', repeat_for],
-        message: say.tooManyCopies({ count: items.length, most: MOST_COPIES }),
-      },
-    ]);
+    throw invalidField(['answers', repeat_for], say.tooManyCopies({ count: items.length, most: MOST_COPIES }));
   return items;
 }
 
@@ -94,7 +90,7 @@ export function expand(template: TemplateFile, seeds: Seed[], answers: Values, a
     const whole = fillText(title_template ?? own.title ?? own.key ?? '', values).trim();
     const title = asTitle(whole) || (own.key ?? template.name);
     const written = fillText(description_template ?? own.description ?? '', values).trim();
-    const description = [title !== whole && whole, written, ...(own.run ? [] : context)].filter(Boolean).join('\n\n');
+    const description = sections(title !== whole && whole, written, ...(own.run ? [] : context));
     const forItem =
       Object.entries(repeat_for_item_skills).find(([name]) => foldedName(name) === foldedName(item ?? ''))?.[1] ?? [];
     const skills = new Set([

@@ -10,6 +10,7 @@ import type { Text } from '../../contract/text.ts';
 import { slug } from '../../engine/workspaces/branch.ts';
 import { yamlOf } from '../../platform/config/document.ts';
 import type { Reader } from '../../platform/db/database.ts';
+import { idsOf } from '../../platform/ids.ts';
 import type { BoardRecord } from '../boards/boards.ts';
 import { skillFileIn } from '../skills/skills.ts';
 import { parentIdsOf } from '../tasks/links.ts';
@@ -53,7 +54,7 @@ export async function planOfCards(
   defaultAgent: string,
 ): Promise<{ plan: Plan; warnings: Text[] }> {
   const all = (await tasksById(reader, [...new Set(ids)])).filter(({ boardId }) => boardId === board.id);
-  const found = new Set(all.map(({ id }) => id));
+  const found = new Set(idsOf(all));
   const missing = ids.find((id) => !found.has(id));
   if (missing) throw new MusterError('not_found', say.noTask({ id: missing }));
   const tasks = all.filter(({ spec }) => !spec.is_goal);

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { QueryOf } from '../../contract/api.ts';
 import { type Handlers, onlyPage } from '../../contract/handlers.ts';
-import { invalidInput } from '../../contract/input.ts';
+import { invalidField } from '../../contract/input.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { defineFeature } from '../../engine/feature.ts';
 import { yamlOf } from '../../platform/config/document.ts';
@@ -28,7 +28,7 @@ export const pipelinesFeature = defineFeature({
       runKinds: { planner: plannerKind(engine, boards) },
       tools: proposalTools(engine.db, agents),
       routes: routesOf(engine, boards, agents),
-      forgetSession: async (tx, id) => void (await tx.sql.deleteFrom('proposals').where('id', '=', id).execute()),
+      forgetSession: async (tx, id) => void (await tx.rows('proposals', { id }).delete()),
     };
   },
 });
@@ -63,7 +63,7 @@ function routesOf(engine: Engine, boards: Boards, agents: Agents): Handlers {
     async saveTemplate({ id, body: { tasks, name, description, place } }) {
       const board = await boards.get(db, id);
       if (place === 'repository' && (board.hasOwnFolder || !engine.hosts.isHere(board.host)))
-        throw invalidInput([{ path: ['place'], message: say.noRepository }]);
+        throw invalidField(['place'], say.noRepository);
       const { plan, warnings } = await planOfCards(db, board, tasks, agents.defaultId);
       const folder = place === 'home' ? home.skills : join(board.folder, REPOSITORY_FOLDERS[0]);
       return { name, path: await saveTemplate(plan, folder, name, description), warnings };

@@ -4,7 +4,7 @@ import type { Unrendered } from '../../contract/text.ts';
 import { nothingSpent, spentBy } from '../../engine/budgets/ledger.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { getRun } from '../../engine/runs/queries.ts';
-import { CHAT_LANE, type Run } from '../../engine/runs/run.ts';
+import { CHAT_LANE, PREPARING, type Run } from '../../engine/runs/run.ts';
 import type { RunSpec } from '../../engine/runs/spec.ts';
 import { waitingView } from '../../engine/runs/standing.ts';
 import { scratchSpec } from '../../engine/workspaces/scratch.ts';
@@ -88,15 +88,12 @@ export class Proposals {
       spec,
       ...order,
     });
-    await tx.sql
-      .insertInto('proposals')
-      .values({ id, board_id: boardId, run_id: run.id, is_dismissed: 0, created_at: tx.now })
-      .execute();
+    await tx.rows('proposals').insert({ id, board_id: boardId, run_id: run.id, is_dismissed: 0, created_at: tx.now });
     return id;
   }
 
-  async #row({ sql }: Reader, id: string): Promise<ProposalRow> {
-    const row = await sql.selectFrom('proposals').selectAll().where('id', '=', id).executeTakeFirst();
+  async #row(reader: Reader, id: string): Promise<ProposalRow> {
+    const row = await reader.rows('proposals', { id }).first();
     if (!row) throw new MusterError('not_found', say.noProposal({ id }));
     return row;
   }
@@ -114,7 +111,7 @@ export class Proposals {
       kind: (spec.work as PlannerWork).proposes,
       title: spec.title,
       state: stateOf(run),
-      activity: run.status === 'running' ? (run.activity ?? { action: 'preparing', detail: '' }) : null,
+      activity: run.status === 'running' ? (run.activity ?? PREPARING) : null,
       waiting: waitingView(wait),
       error: outcome?.status === 'failed' ? outcome.error : (wait?.error ?? null),
       task,
@@ -126,12 +123,9 @@ export class Proposals {
   }
 
   async list(reader: Reader, board_id: string): Promise<Unrendered<Proposal>[]> {
-    const query = reader.sql
-      .selectFrom('proposals')
-      .select('id')
-      .where((where) => where.and({ board_id, is_dismissed: 0 }));
     const proposals: Unrendered<Proposal>[] = [];
-    for (const { id } of await query.orderBy('created_at').execute()) proposals.push(await this.get(reader, id));
+    for (const { id } of await reader.rows('proposals', { board_id, is_dismissed: 0 }).all('created_at'))
+      proposals.push(await this.get(reader, id));
     return proposals;
   }
 
@@ -139,7 +133,7 @@ export class Proposals {
     const { runs } = this.engine;
     const run = await getRun(tx, (await this.#row(tx, id)).run_id);
     await runs.end(tx, run, { status: 'cancelled' });
-    await tx.sql.updateTable('proposals').set({ is_dismissed: 1 }).where('id', '=', id).execute();
+    await tx.rows('proposals', { id }).update({ is_dismissed: 1 });
     await runs.record(tx, run, 'PROPOSAL_DISMISSED', {});
   }
 }

@@ -1,4 +1,4 @@
-import { columns, type Flag, type Migration } from '../../platform/db/schema.ts';
+import type { Flag, Migration } from '../../platform/db/schema.ts';
 
 /** How it stands, and what was proposed, is its run's to say. */
 export interface ProposalRow {
@@ -19,13 +19,9 @@ declare module '../../platform/db/schema.ts' {
 export const proposalMigrations: Migration[] = [
   {
     name: '0001-proposals',
-    async up({ schema }) {
-      await schema
-        .createTable('proposals')
-        .$call(columns({ id: 'text', board_id: 'text', run_id: 'text', is_dismissed: 'integer', created_at: 'bigint' }))
-        .addPrimaryKeyConstraint('proposals_key', ['id'])
-        .execute();
-      await schema.createIndex('proposals_by_board').on('proposals').columns(['board_id', 'is_dismissed']).execute();
-    },
+    sql: `
+      create table proposals (id text not null, board_id text not null, run_id text not null,
+        is_dismissed integer not null, created_at bigint not null, constraint proposals_key primary key (id));
+      create index proposals_by_board on proposals (board_id, is_dismissed);`,
   },
 ];

@@ -1,13 +1,14 @@
 import { basename, dirname } from 'node:path';
 import type { ResultOf } from '../../contract/api.ts';
 import { MusterError, wordsOf } from '../../contract/errors.ts';
-import { invalidInput, suggest } from '../../contract/input.ts';
+import { invalidField, suggest } from '../../contract/input.ts';
 import type { Language } from '../../contract/language.ts';
 import type { Choices, Template } from '../../contract/pipeline.ts';
 import { type BrokenFile, findNamed, foldedName } from '../../contract/skill.ts';
 import type { Unrendered } from '../../contract/text.ts';
 import { readText } from '../../platform/config/document.ts';
 import type { TextFile } from '../../platform/config/frontmatter.ts';
+import { idsOf } from '../../platform/ids.ts';
 import type { Agents } from '../agents/agents.ts';
 import { missingSkillWarnings, type Skills } from '../skills/skills.ts';
 import { neededBy, readAnswers, slipsIn } from './answers.ts';
@@ -69,17 +70,8 @@ export class Templates {
     const path =
       broken.find(({ path }) => foldedName(basename(dirname(path))) === foldedName(name))?.path ??
       findNamed(all, name)?.path;
-    if (!path)
-      throw new MusterError(
-        'not_found',
-        say.noTemplate({
-          name,
-          suggestion: suggest(
-            name,
-            all.map(({ name }) => name),
-          ),
-        }),
-      );
+    const names = all.map(({ name }) => name);
+    if (!path) throw new MusterError('not_found', say.noTemplate({ name, suggestion: suggest(name, names) }));
     return { path, content: readText(path) };
   }
 
@@ -98,18 +90,13 @@ export class Templates {
       (variant ? template.variants.find(({ id }) => foldedName(id) === foldedName(variant)) : template.variants[0]) ??
       {};
     if (!seeds)
-      throw invalidInput([
-        {
-          path: ['variant'],
-          message: say.noVariant({
-            variant,
-            suggestion: suggest(
-              variant ?? '',
-              template.variants.map(({ id }) => id),
-            ),
-          }),
-        },
-      ]);
+      throw invalidField(
+        ['variant'],
+        say.noVariant({
+          variant,
+          suggestion: suggest(variant ?? '', idsOf(template.variants)),
+        }),
+      );
     const { values, warnings } = readAnswers(template, seeds, answers);
     const plan = expand(template, seeds, values, this.#cast(template, new Map(Object.entries(roles))));
     const wanted = plan.tasks.flatMap(({ skills = [] }) => skills);
@@ -122,12 +109,10 @@ export class Templates {
   }
 
   #cast({ name, roles }: TemplateFile, chosen: Map<string, string>): Map<string, string> {
-    const [ids, agents] = [roles.map(({ id }) => id), this.agents.list()];
+    const [ids, agents] = [idsOf(roles), this.agents.list()];
     const unknown = [...chosen.keys()].find((id) => !ids.includes(id));
     if (unknown !== undefined)
-      throw invalidInput([
-        { path: ['roles', unknown], message: say.noRole({ name, suggestion: suggest(unknown, ids) }) },
-      ]);
+      throw invalidField(['roles', unknown], say.noRole({ name, suggestion: suggest(unknown, ids) }));
     const agentFor = (role: TemplateFile['roles'][number]) =>
       chosen.has(role.id)
         ? this.agents.choose(chosen.get(role.id)?.toLowerCase(), ['roles', role.id])

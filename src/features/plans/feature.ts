@@ -4,6 +4,7 @@ import type { Unrendered } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { defineFeature } from '../../engine/feature.ts';
 import { laneIsActive } from '../../engine/runs/queries.ts';
+import { idsOf } from '../../platform/ids.ts';
 import { isProposed } from '../tasks/facts.ts';
 import { type TaskServices, tasksFeature } from '../tasks/feature.ts';
 import { getPlan } from '../tasks/plan-records.ts';
@@ -39,14 +40,7 @@ function routesOf(engine: Engine, plans: Plans, { pullRequests, targets, bulk }:
       // With no server running, this is the only time that a merge is noticed.
       const proposed = tasks.filter(isProposed);
       await pullRequests.refresh(proposed, signal);
-      const refreshed = new Map(
-        (
-          await tasksById(
-            db,
-            proposed.map(({ id }) => id),
-          )
-        ).map((task) => [task.id, task]),
-      );
+      const refreshed = new Map((await tasksById(db, idsOf(proposed))).map((task) => [task.id, task]));
       const views = await viewTasks(
         engine,
         tasks.map((task) => refreshed.get(task.id) ?? task),

@@ -10,7 +10,7 @@ import { commandsOf } from '../../contract/receipt.ts';
 import type { Text } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { inBatches } from '../../platform/db/schema.ts';
-import { newId } from '../../platform/ids.ts';
+import { idsOf, newId } from '../../platform/ids.ts';
 import { chooseSandbox } from '../../platform/shell/sandbox.ts';
 import { type BoardRecord, isAtRest } from '../boards/boards.ts';
 import { refuseUnreachable } from '../boards/destination.ts';
@@ -162,14 +162,7 @@ export class Plans {
       inherited: { agent: agents.defaultId, model: options.model, verifier: input.verifier },
       card: card && { id: card.id, parentIds: await parentsHandedDown(db, card, plan) },
     };
-    const { steps, entries, warnings } = revise(
-      wanted,
-      known,
-      await parentIdsOf(
-        db,
-        known.map(({ id }) => id),
-      ),
-    );
+    const { steps, entries, warnings } = revise(wanted, known, await parentIdsOf(db, idsOf(known)));
     for (const batch of inBatches(entries)) {
       for (const { spec, known } of batch) {
         const staysAsItIs =

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Config, ProviderName } from '../../contract/config.ts';
 import { ifUsable, MusterError } from '../../contract/errors.ts';
-import { invalidInput, parseInput } from '../../contract/input.ts';
+import { invalidField, parseInput } from '../../contract/input.ts';
 import type { Connection, ConnectionTest, Provider, ProviderChanges } from '../../contract/settings.ts';
 import type { Unrendered } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
@@ -67,7 +67,7 @@ export class Providers {
     const { providers } = parseInput(Config, { providers: withChanges(current.providers, { [name]: connection }) });
     const { baseUrl, type } = describeProvider(name, { ...current, providers });
     const example = type === 'azure' ? 'https://my-resource.openai.azure.com' : 'http://127.0.0.1:8000/v1';
-    if (!baseUrl) throw invalidInput([{ path: ['base_url'], message: say.needsAddress({ example }) }]);
+    if (!baseUrl) throw invalidField(['base_url'], say.needsAddress({ example }));
     // A saved key would win over the variable or the file that the person has just named.
     const key = api_key
       ? { key: api_key, origin: new URL(baseUrl).origin }

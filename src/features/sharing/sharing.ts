@@ -1,5 +1,6 @@
 // Keeps the hosts' agents, skills and settings alike, through the database. Each host remembers what it last had in
 // common with it, which shows on which side a file has changed. If it has on both, the database wins.
+
 import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -9,6 +10,7 @@ import { problemOf } from '../../contract/errors.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { readDocument } from '../../platform/config/document.ts';
 import type { Tx } from '../../platform/db/database.ts';
+import type { Row } from '../../platform/db/rows.ts';
 import { Locks } from '../../platform/locks.ts';
 import { HomeFiles, isInstructionFile, type SharedFile, setAside, sharedFile } from './home-files.ts';
 
@@ -121,19 +123,16 @@ export class Sharing {
   }
 
   async #download(path: string): Promise<void> {
-    const query = this.engine.db.sql.selectFrom('shared_files').selectAll().where('path', '=', path);
-    const { hash, content, mode } = await query.executeTakeFirstOrThrow();
+    const { hash, content, mode } = (await this.engine.db
+      .rows('shared_files', { path })
+      .first()) as Row<'shared_files'>;
     await (hash ? this.#files.write(path, Buffer.from(content, 'base64'), mode) : this.#files.remove(path));
   }
 
   async #upload(tx: Tx, files: Map<string, SharedFile | undefined>): Promise<void> {
     for (const [path, file] of files) {
       const row = { hash: file?.hash ?? '', content: file?.content.toString('base64') ?? '', mode: file?.mode ?? 0 };
-      await tx.sql
-        .insertInto('shared_files')
-        .values({ path, ...row })
-        .onConflict((conflict) => conflict.column('path').doUpdateSet(row))
-        .execute();
+      await tx.rows('shared_files').upsert({ path, ...row }, 'path', row);
     }
     tx.signal('files');
   }

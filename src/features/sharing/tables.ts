@@ -1,4 +1,4 @@
-import { columns, type Migration } from '../../platform/db/schema.ts';
+import type { Migration } from '../../platform/db/schema.ts';
 
 declare module '../../platform/db/schema.ts' {
   interface Tables {
@@ -10,11 +10,8 @@ declare module '../../platform/db/schema.ts' {
 export const sharingMigrations: Migration[] = [
   {
     name: '0001-sharing',
-    up: ({ schema }) =>
-      schema
-        .createTable('shared_files')
-        .$call(columns({ path: 'text', hash: 'text', content: 'text', mode: 'integer' }))
-        .addPrimaryKeyConstraint('shared_files_key', ['path'])
-        .execute(),
+    sql: `
+      create table shared_files (path text not null, hash text not null, content text not null, mode integer not null,
+        constraint shared_files_key primary key (path));`,
   },
 ];

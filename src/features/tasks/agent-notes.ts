@@ -2,20 +2,18 @@ import type { ErrorInfo } from '../../contract/errors.ts';
 import type { EventData } from '../../contract/events.ts';
 import type { Review } from '../../contract/task.ts';
 import type { Unrendered } from '../../contract/text.ts';
-import { fenced } from '../../platform/models/prompt-text.ts';
+import { fenced, sections } from '../../platform/models/prompt-text.ts';
 import type { Undone } from './tables.ts';
 
 // What a task's agent is told between its runs.
 
 export function failureNotice({ message, output }: Unrendered<ErrorInfo>): string {
-  return [
+  return sections(
     '# The previous attempt at this task failed',
     message,
     typeof output === 'string' && output && fenced(output),
     'Its changes are still in the workspace: review them with `git status` and `git diff`, keep what is good, and do not repeat what failed.',
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+  );
 }
 
 export const TAKE_OVER_NOTICE =
@@ -38,7 +36,7 @@ export function reviewText({ text, lines = [] }: Review): string {
     const place = `On ${path}, line ${line}${side === 'old' ? ' as it was before the change' : ''}:`;
     return [place, code?.trim() && fenced(code.slice(0, 2000).toWellFormed()), text].filter(Boolean).join('\n');
   });
-  return [text, ...remarks].filter(Boolean).join('\n\n');
+  return sections(text, ...remarks);
 }
 
 export function revertedNotice({ landed, changes: [from, to] }: Undone): string {

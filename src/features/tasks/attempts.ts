@@ -6,16 +6,13 @@ import { runsOfTask } from '../../engine/runs/queries.ts';
 import type { Run } from '../../engine/runs/run.ts';
 import { isoTime } from '../../platform/clock.ts';
 import type { Reader } from '../../platform/db/database.ts';
+import { idsOf } from '../../platform/ids.ts';
 import { isAttempt } from './run-spec.ts';
 
 /** An attempt begins with the first claim of a run, and takes in the runs that replace it after an edit. */
 export async function attemptsOf(reader: Reader, taskId: string): Promise<Unrendered<Attempt>[]> {
   const runs = await runsOfTask(reader, taskId);
-  const spent = await spentBy(
-    reader,
-    'run_id',
-    runs.map(({ id }) => id),
-  );
+  const spent = await spentBy(reader, 'run_id', idsOf(runs));
   const attempts: Unrendered<Attempt>[] = [];
   const helpersOf = (id: string): Run[] =>
     runs.flatMap((run) => (run.parentId === id ? [run, ...helpersOf(run.id)] : []));

@@ -1,6 +1,6 @@
 import type { BoardChanges } from '../../contract/board.ts';
 import { changedBudget } from '../../contract/budget.ts';
-import { invalidInput, suggest } from '../../contract/input.ts';
+import { invalidField, suggest } from '../../contract/input.ts';
 import { criteriaOf } from '../../contract/receipt.ts';
 import type { Text } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
@@ -79,7 +79,7 @@ export class BoardEditing {
 
   async #checkTarget(board: BoardRecord, target: string): Promise<void> {
     if (target === board.target) return;
-    const refuse = (message: Text) => invalidInput([{ path: ['target'], message }]);
+    const refuse = (message: Text) => invalidField(['target'], message);
     if (board.isPrivate) throw refuse(say.noOtherBranch);
     const project = new Project(this.engine, boardWorkspace(board.id, board), { signal: AbortSignal.timeout(30_000) });
     const branches = await project.ask('branches', { globs: ['**'] });

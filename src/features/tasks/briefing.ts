@@ -10,7 +10,7 @@ import { isOfKind } from '../../engine/sessions/entry.ts';
 import { filesInCommit, filesInFolder } from '../../engine/workspaces/project-files.ts';
 import type { Start } from '../../engine/workspaces/tables.ts';
 import type { Tx } from '../../platform/db/database.ts';
-import { fenced } from '../../platform/models/prompt-text.ts';
+import { fenced, sections } from '../../platform/models/prompt-text.ts';
 import type { AgentWork } from './run-spec.ts';
 
 const UPDATED = 'The task has changed. Your own edits are kept. This is how it stands now.';
@@ -25,9 +25,7 @@ function workspaceSection({ workspace: { files, spec }, engine }: RunContext, st
     ? `Setup failed here. Fix the cause and run it again.\n${fenced(start.setupFailure)}`
     : `This setup command has already run there:\n${fenced(spec.setup ?? '')}`;
   const network = !engine.config.lastValid.commands.network && 'Commands have no network access.';
-  return ['# Workspace', place, subfolderNote(spec), spec.setup && !spec.inPlace && setup, network]
-    .filter(Boolean)
-    .join('\n\n');
+  return sections('# Workspace', place, subfolderNote(spec), spec.setup && !spec.inPlace && setup, network);
 }
 
 /** Returns what enters it in the transcript, unless it is there. */
@@ -40,8 +38,8 @@ export async function briefingFor(context: RunContext, work: AgentWork, start: S
   const skills = work.skills.length > 0 && skillsSection(engine.skillsIn(folder), work.skills);
   const [conflicts, place] = [conflictSection({ start }), workspaceSection(context, start)];
   const checking = checksSection(checks, isVerified, !workspace.spec.inPlace, later);
-  const task = [work.brief, skills, checking].filter(Boolean).join('\n\n');
-  const text = [conflicts, task, place].filter(Boolean).join('\n\n');
+  const task = sections(work.brief, skills, checking);
+  const text = sections(conflicts, task, place);
   const earlier = session.entries.findLast(isOfKind('brief'));
   if (earlier?.message.text === text) return undefined;
   const files = start.isDeferred
@@ -60,7 +58,7 @@ export async function briefingFor(context: RunContext, work: AgentWork, start: S
     const count = await session.receiveMail(tx);
     if (count > 0) await context.lease.record(tx, 'MAIL_DELIVERED', { count });
     const isSameTask = earlier.message.text.includes(`${task}\n\n# Workspace`);
-    const forModel = isSameTask ? [conflicts, place].filter(Boolean).join('\n\n') : undefined;
+    const forModel = isSameTask ? sections(conflicts, place) : undefined;
     await session.append(tx, { role: 'user', kind: 'notice', text: isSameTask ? REBASED : UPDATED });
     await session.append(tx, { role: 'user', kind: 'brief', text, forModel });
   };

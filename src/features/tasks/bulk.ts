@@ -1,7 +1,6 @@
 // A change to more tasks than one transaction should hold, since all other writes wait for it. The transaction that decides
 // on the change only stores its steps. They are then applied a batch at a time, after a crash too, so the change is all or nothing.
 
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Reader, Tx } from '../../platform/db/database.ts';
 import { fromJson, inBatches, toJson } from '../../platform/db/schema.ts';
 import { Locks } from '../../platform/locks.ts';
@@ -50,7 +49,6 @@ export class BulkChanges {
     return this.#turns.with(boardId, async () => {
       while (!signal?.aborted && (await this.isPending(db, boardId))) {
         await db.transact((tx) => this.#applyNext(tx, boardId));
-        await nextTurn();
       }
     });
   }
@@ -60,7 +58,7 @@ export class BulkChanges {
     if (!batch) return;
     const apply = this.#kinds.get(batch.kind) as Apply<unknown>;
     for (const step of fromJson(batch.steps)) await tx.isolate(() => apply(tx, step), this.platform.onFault);
-    await tx.sql.deleteFrom('bulk_changes').where('id', '=', batch.id).execute();
+    await tx.rows('bulk_changes', { id: batch.id }).delete();
   }
 
   /** Finishes what a killed process had begun. On PostgreSQL that process may die while this one runs. */

@@ -6,7 +6,7 @@ import { changedBudget } from '../../contract/budget.ts';
 import { MusterError } from '../../contract/errors.ts';
 import type { EventData } from '../../contract/events.ts';
 import { findCycle } from '../../contract/graph.ts';
-import { invalidInput, parseInput } from '../../contract/input.ts';
+import { invalidField, parseInput } from '../../contract/input.ts';
 import { MAX_METADATA_CHARACTERS } from '../../contract/limits.ts';
 import { statusName } from '../../contract/moves.ts';
 import { defaults, type PlanTask, priorities, refuseIdleFields } from '../../contract/plan.ts';
@@ -18,7 +18,7 @@ import type { Agents } from '../agents/agents.ts';
 import type { BoardRecord } from '../boards/boards.ts';
 import { isDone } from './facts.ts';
 import type { Lifecycle } from './lifecycle.ts';
-import { childrenOf, deleteLink, insertLink, parentIdsOf, parentsOf } from './links.ts';
+import { childrenOf, parentIdsOf, parentsOf } from './links.ts';
 import { say } from './phrases.ts';
 import type { TaskSpec, TaskState } from './tables.ts';
 import { getTask, insertTask, type NewTaskRecord, type TaskRecord, tasksById, updateTask } from './tasks.ts';
@@ -65,12 +65,7 @@ function mergeMetadata(metadata: Metadata, changes: Metadata): Metadata {
   const merged = Object.entries({ ...metadata, ...changes });
   const kept = Object.fromEntries(merged.filter(([key]) => changes[key] !== null));
   if (JSON.stringify(kept).length > Math.max(MAX_METADATA_CHARACTERS, JSON.stringify(metadata).length))
-    throw invalidInput([
-      {
-        path: ['metadata'],
-        message: say.metadataTooLarge({ most: MAX_METADATA_CHARACTERS }),
-      },
-    ]);
+    throw invalidField(['metadata'], say.metadataTooLarge({ most: MAX_METADATA_CHARACTERS }));
   return kept;
 }
 
@@ -208,7 +203,8 @@ export class Editing {
 
   /** For a link that is known to close no cycle. The caller then advances the task. */
   async setLink(tx: Tx, task: TaskRecord, parent: TaskRecord, linked: boolean): Promise<void> {
-    if (!(await (linked ? insertLink : deleteLink)(tx, task.id, parent.id))) return;
+    const link = { task_id: task.id, parent_id: parent.id };
+    if (!(await (linked ? tx.rows('task_parents').upsert(link) : tx.rows('task_parents', link).delete()))) return;
     if (isDone(task)) {
       throw new MusterError('illegal_move', say.parentsAreFixed({ title: task.spec.title }));
     }

@@ -1,7 +1,6 @@
 // The three kinds of run that do a task's work and end in a commit: an agent's, a command's and a goal's.
 
 import { MusterError } from '../../contract/errors.ts';
-import type { Activity } from '../../contract/task.ts';
 import { hasMoreToRead, runAgent } from '../../engine/agent/agent-loop.ts';
 import type { RunContext, RunKind } from '../../engine/agent/context.ts';
 import { FINISH_REMINDER } from '../../engine/agent/prompt.ts';
@@ -9,6 +8,7 @@ import { assertModelAvailable } from '../../engine/agent/provider-failures.ts';
 import { settingsOf } from '../../engine/agent/settings.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { RunHooks } from '../../engine/runs/hooks.ts';
+import { PREPARING } from '../../engine/runs/run.ts';
 import { isHarm } from '../../engine/verify/harms.ts';
 import { stopIfTargetIsRed } from '../../engine/verify/red-target.ts';
 import { FINISH_AGAIN } from '../../engine/verify/report.ts';
@@ -27,8 +27,6 @@ import { say } from './phrases.ts';
 import type { AgentWork, CommandWork } from './run-spec.ts';
 import { getTask } from './tasks.ts';
 
-const PREPARING: Activity = { action: 'preparing', detail: '' };
-
 /** Returns whether the run only checks an earlier commit again, and so has gone straight on to that. */
 async function beginPreparing(context: RunContext): Promise<boolean> {
   const { lease, run, sandbox, workspace } = context;
@@ -36,7 +34,7 @@ async function beginPreparing(context: RunContext): Promise<boolean> {
   await sandbox.kind();
   const { recheck } = run.spec;
   if (!recheck || run.progress.claim) return false;
-  await lease.begin(PREPARING, async () => {});
+  await lease.begin(PREPARING);
   await (workspace.spec.inPlace ? prepareWorkspace(context) : prepareRecheck(context, recheck.commit));
   await lease.step((tx) => lease.handIn(tx, recheck.claim));
   return true;
@@ -45,7 +43,7 @@ async function beginPreparing(context: RunContext): Promise<boolean> {
 async function prepareFiles(context: RunContext): Promise<void> {
   const { lease } = context;
   if (await beginPreparing(context)) return;
-  await lease.begin(PREPARING, async () => {});
+  await lease.begin(PREPARING);
   await prepareWorkspace(context);
   await lease.step((tx) => lease.advance(tx, 'work'));
 }
@@ -112,9 +110,9 @@ async function deliver(context: RunContext): Promise<void> {
   assertPassed(run);
   if (!claim || !round) throw new Error('There is nothing to deliver.');
   const { commit } = round.snapshot;
-  await lease.begin({ action: 'saving', detail: '' }, async () => {});
+  await lease.begin({ action: 'saving', detail: '' });
   // Someone has committed to the branch meanwhile, and preparing again merges that in.
-  if (!(await moveBranch(context, commit))) return lease.write((tx) => lease.advance(tx, 'prepare'));
+  if (!(await moveBranch(context, commit))) return lease.goOn('prepare');
   const trees = await Promise.all([commit, start.upstream].map((commit) => workspace.repository.treeOf(commit)));
   await lease.begin({ action: 'saving', detail: '' }, async (tx) => {
     await context.updateRecord(tx, {

@@ -1,6 +1,6 @@
-import type { Reader, Tx } from '../../platform/db/database.ts';
+import type { Reader } from '../../platform/db/database.ts';
 import { inBatches } from '../../platform/db/schema.ts';
-import { TASK_COLUMNS, type TaskRecord, taskFromRow } from './tasks.ts';
+import { type TaskRecord, taskFromRow } from './tasks.ts';
 
 // The dependencies between tasks.
 
@@ -23,7 +23,7 @@ const linked = (own: 'task_id' | 'parent_id', other: 'task_id' | 'parent_id') =>
   const rows = await reader.sql
     .selectFrom('task_parents')
     .innerJoin('tasks', 'tasks.id', other)
-    .select(TASK_COLUMNS)
+    .selectAll('tasks')
     .where(own, '=', id)
     .orderBy('number')
     .execute();
@@ -43,26 +43,6 @@ export async function hasUnfinishedParent(reader: Reader, id: string): Promise<b
     .limit(1)
     .executeTakeFirst();
   return !!row;
-}
-
-/** `insertLink` and `deleteLink` return whether anything changed. */
-export async function insertLink(tx: Tx, taskId: string, parentId: string): Promise<boolean> {
-  const added = await tx.sql
-    .insertInto('task_parents')
-    .values({ task_id: taskId, parent_id: parentId })
-    .onConflict((conflict) => conflict.doNothing())
-    .returning('task_id')
-    .execute();
-  return added.length > 0;
-}
-
-export async function deleteLink(tx: Tx, taskId: string, parentId: string): Promise<boolean> {
-  const { numDeletedRows } = await tx.sql
-    .deleteFrom('task_parents')
-    .where('task_id', '=', taskId)
-    .where('parent_id', '=', parentId)
-    .executeTakeFirst();
-  return numDeletedRows > 0n;
 }
 
 /** All that can be reached in one direction, the nearest first. It goes on past a task only if `goesOn` says so. */

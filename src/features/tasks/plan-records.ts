@@ -1,7 +1,7 @@
-import type { Selectable } from 'kysely';
 import { MusterError } from '../../contract/errors.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
-import { fromJson, type Tables, toJson } from '../../platform/db/schema.ts';
+import type { Row } from '../../platform/db/rows.ts';
+import { fromJson, toJson } from '../../platform/db/schema.ts';
 import { say } from './phrases.ts';
 import type { PlanSettings } from './tables.ts';
 
@@ -14,34 +14,26 @@ export interface PlanRecord {
   settings: PlanSettings;
 }
 
-function fromRow({ id, board_id, name, generation, target, settings }: Selectable<Tables['plans']>): PlanRecord {
+function fromRow({ id, board_id, name, generation, target, settings }: Row<'plans'>): PlanRecord {
   return { id, boardId: board_id, name, generation, target, settings: fromJson(settings) };
 }
 
 export async function getPlan(reader: Reader, id: string): Promise<PlanRecord> {
-  const row = await reader.sql.selectFrom('plans').selectAll().where('id', '=', id).executeTakeFirst();
+  const row = await reader.rows('plans', { id }).first();
   if (!row) throw new MusterError('not_found', say.noPlan({ id }));
   return fromRow(row);
 }
 
-export async function latestPlanNamed({ sql }: Reader, boardId: string, name: string): Promise<PlanRecord | undefined> {
-  const row = await sql
-    .selectFrom('plans')
-    .selectAll()
-    .where('board_id', '=', boardId)
-    .where('name', '=', name)
-    .orderBy('generation', 'desc')
-    .executeTakeFirst();
+export async function latestPlanNamed(reader: Reader, boardId: string, name: string): Promise<PlanRecord | undefined> {
+  const row = (await reader.rows('plans', { board_id: boardId, name }).all('generation')).at(-1);
   return row && fromRow(row);
 }
 
 export async function savePlan(tx: Tx, { id, boardId, name, generation, target, settings }: PlanRecord): Promise<void> {
   const changeable = { target, settings: toJson(settings) };
-  await tx.sql
-    .insertInto('plans')
-    .values({ id, board_id: boardId, name, generation, created_at: tx.now, ...changeable })
-    .onConflict((conflict) => conflict.column('id').doUpdateSet(changeable))
-    .execute();
+  await tx
+    .rows('plans')
+    .upsert({ id, board_id: boardId, name, generation, created_at: tx.now, ...changeable }, 'id', changeable);
 }
 
 export async function planNamesOf({ sql }: Reader, boardId: string): Promise<string[]> {

@@ -1,6 +1,6 @@
 // Points a board at its folder, after that was moved or renamed.
 
-import { invalidInput } from '../../contract/input.ts';
+import { invalidField } from '../../contract/input.ts';
 import type { Text } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { runsOfTask } from '../../engine/runs/queries.ts';
@@ -11,6 +11,7 @@ import type { Tx } from '../../platform/db/database.ts';
 import { inBatches, toJson } from '../../platform/db/schema.ts';
 import { findCheckout } from '../../platform/git/git.ts';
 import { Repository } from '../../platform/git/repository.ts';
+import { idsOf } from '../../platform/ids.ts';
 import { type BoardRecord, type Boards, boardWorkspace } from '../boards/boards.ts';
 import { say } from './phrases.ts';
 import { workspaceIdOf } from './run-spec.ts';
@@ -44,18 +45,14 @@ async function moveRuns({ runs }: Engine, tx: Tx, boardId: string, { folder, git
   const moved = rows.map((row) => ({ row, run: runFromRow(row) }));
   for (const { row, run } of moved) {
     const job = toJson({ ...run.spec, workspace: { ...run.spec.workspace, folder, gitDir } });
-    await tx.sql
-      .updateTable('runs')
-      .set({ job, mutex: row.mutex && gitDir })
-      .where('id', '=', run.id)
-      .execute();
+    await tx.rows('runs', { id: run.id }).update({ job, mutex: row.mutex && gitDir });
   }
   for (const { run } of moved) if (run.wait?.cause === 'folder_missing') await runs.wake(tx, run);
 }
 
 export async function relocate(engine: Engine, boards: Boards, board: BoardRecord, repo: string): Promise<void> {
   const { db, env, events, home, hosts } = engine;
-  const refuse = (message: Text) => invalidInput([{ path: ['repo'], message }]);
+  const refuse = (message: Text) => invalidField(['repo'], message);
   if (!hosts.isHere(board.host)) throw refuse(say.folderElsewhere);
   if (board.hasOwnFolder) throw refuse(say.filesInHome);
   const given = await boards.existingFolder(repo);
@@ -72,8 +69,8 @@ export async function relocate(engine: Engine, boards: Boards, board: BoardRecor
   }
   await db.transact(async (tx) => {
     const git_dir = board.isPrivate ? null : place.gitDir;
-    await tx.sql.updateTable('boards').set({ folder: place.folder, git_dir }).where('id', '=', board.id).execute();
-    for (const ids of inBatches(records.map(({ id }) => id))) {
+    await tx.rows('boards', { id: board.id }).update({ folder: place.folder, git_dir });
+    for (const ids of inBatches(idsOf(records))) {
       const own = tx.sql.updateTable('workspaces').where('id', 'in', ids);
       await own.set({ git_dir: place.gitDir }).execute();
       await own.set({ path: place.folder }).where('path', '=', board.folder).execute();

@@ -1,6 +1,6 @@
 import type { QueryOf } from '../../contract/api.ts';
 import { cardOf } from '../../contract/card.ts';
-import { MusterError } from '../../contract/errors.ts';
+import { ignoreRefusal, MusterError } from '../../contract/errors.ts';
 import { type Handlers, onlyPage, page } from '../../contract/handlers.ts';
 import { suggest } from '../../contract/input.ts';
 import type { TaskCommand } from '../../contract/moves.ts';
@@ -28,7 +28,7 @@ export function taskHandlers(engine: Engine, services: TaskServices): Handlers {
   const setGoing = (queued: TaskRecord[], signal: AbortSignal) =>
     landings
       .pin(queued, signal)
-      .catch((error) => (error instanceof MusterError ? undefined : Promise.reject(error)))
+      .catch(ignoreRefusal)
       .finally(() => serve(queued));
   const view = async (task: TaskRecord) => (await viewTasks(engine, [task]))[0] as Unrendered<Task>;
   /** With what has happened to its target. */

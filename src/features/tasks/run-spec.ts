@@ -4,7 +4,7 @@ import type { Run } from '../../engine/runs/run.ts';
 import type { Gate, ModelWork, ParentWork, RunSpec, WorkspaceSpec } from '../../engine/runs/spec.ts';
 import { slug } from '../../engine/workspaces/branch.ts';
 import { scratchSpec } from '../../engine/workspaces/scratch.ts';
-import { fenced } from '../../platform/models/prompt-text.ts';
+import { fenced, sections } from '../../platform/models/prompt-text.ts';
 import { type BoardRecord, boardWorkspace } from '../boards/boards.ts';
 import { workedInPlace } from './facts.ts';
 import type { LandingWork } from './landing/work.ts';
@@ -32,14 +32,12 @@ const RESULT_CHARACTERS = 60_000;
 
 function parentResult({ key, spec, state }: TaskRecord, room: number): string {
   const fit = (text: string) => (text.length > room ? `${text.slice(0, room)}\n[Cut for length.]` : text);
-  return [
+  return sections(
     `## ${spec.title}${spec.title === key ? '' : ` (${key})`}`,
     state.result ? fenced(fit(state.result)) : 'It left no summary.',
     Object.keys(state.metadata).length > 0 && `Metadata:\n${fenced(fit(JSON.stringify(state.metadata)))}`,
     !state.verification && 'Its work was not checked.',
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+  );
 }
 
 function goalSection(plan: PlanRecord | undefined): string | false {
@@ -61,9 +59,7 @@ function brief({ spec }: TaskRecord, { parents, plan }: Surroundings): string {
     'Their changes are already in your files. These are their own reports.',
     ...parents.map((parent) => parentResult(parent, Math.floor(RESULT_CHARACTERS / parents.length))),
   ];
-  return [`# Your task: ${spec.title}`, spec.description.trim(), goalSection(plan), ...(results || [])]
-    .filter(Boolean)
-    .join('\n\n');
+  return sections(`# Your task: ${spec.title}`, spec.description.trim(), goalSection(plan), ...(results || []));
 }
 
 export interface Surroundings {
@@ -107,7 +103,7 @@ function gateFor(task: TaskRecord, { parents, board, plan, defaultAgent }: Surro
   const usual = usualChecks(board, plan);
   const asked = is_goal
     ? `A plan of these tasks, whose work is merged:\n\n${parents.map(({ spec }) => `- ${spec.title}`).join('\n')}`
-    : [title, description.trim(), run && `It was done by this command:\n${fenced(run)}`].filter(Boolean).join('\n\n');
+    : sections(title, description.trim(), run && `It was done by this command:\n${fenced(run)}`);
   return {
     checks,
     laterChecks: commandsOf([...board.settings.checks, ...(plan?.settings.checks ?? [])]),

@@ -8,15 +8,7 @@ import type { Metadata, Status } from '../../contract/task.ts';
 import type { Text, Unrendered } from '../../contract/text.ts';
 import type { Wait } from '../../engine/runs/run.ts';
 import type { RunSpec } from '../../engine/runs/spec.ts';
-import {
-  columns,
-  type Flag,
-  fromJson,
-  type Json,
-  type Migration,
-  toJson,
-  withSerialId,
-} from '../../platform/db/schema.ts';
+import { type Flag, fromJson, type Json, type Migration, toJson } from '../../platform/db/schema.ts';
 import type { Environment } from '../boards/tables.ts';
 
 /** What a person asked for. */
@@ -164,62 +156,31 @@ declare module '../../platform/db/schema.ts' {
 export const taskMigrations: Migration[] = [
   {
     name: '0001-board',
-    async up({ schema }) {
-      await schema
-        .createTable('plans')
-        .$call(
-          columns({
-            id: 'text',
-            board_id: 'text',
-            name: 'text',
-            generation: 'integer',
-            target: 'text',
-            settings: 'text',
-            created_at: 'bigint',
-          }),
-        )
-        .addPrimaryKeyConstraint('plans_key', ['id'])
-        .addUniqueConstraint('plans_by_name', ['board_id', 'name', 'generation'])
-        .execute();
-      await schema
-        .createTable('tasks')
-        .$call(
-          columns({ id: 'text', board_id: 'text', plan_id: 'text?', number: 'integer', key: 'text', status: 'text' }),
-        )
-        .$call(columns({ archived: 'integer', version: 'integer', spec: 'text', state: 'text', created_at: 'bigint' }))
-        .$call(
-          columns({
-            agent_id: 'text?',
-            needs_person: 'integer',
-            has_result: 'integer',
-            has_pull_request: 'integer',
-            landed_at: 'bigint?',
-          }),
-        )
-        .addPrimaryKeyConstraint('tasks_key', ['id'])
-        .addUniqueConstraint('tasks_by_number', ['board_id', 'number'])
-        .execute();
-      await schema.createIndex('tasks_by_plan').on('tasks').columns(['plan_id', 'number']).execute();
-      await schema.createIndex('tasks_needing_a_person').on('tasks').column('needs_person').execute();
-      await schema.createIndex('tasks_with_a_pull_request').on('tasks').column('has_pull_request').execute();
-      await schema.createIndex('tasks_by_landing').on('tasks').columns(['board_id', 'landed_at']).execute();
-      await schema
-        .createTable('task_parents')
-        .$call(columns({ task_id: 'text', parent_id: 'text' }))
-        .addPrimaryKeyConstraint('task_parents_key', ['task_id', 'parent_id'])
-        .execute();
-      await schema.createIndex('task_children').on('task_parents').column('parent_id').execute();
-    },
+    sql: `
+      create table plans (id text not null, board_id text not null, name text not null, generation integer not null,
+        target text not null, settings text not null, created_at bigint not null,
+        constraint plans_key primary key (id), constraint plans_by_name unique (board_id, name, generation));
+      create table tasks (id text not null, board_id text not null, plan_id text, number integer not null,
+        key text not null, status text not null, archived integer not null, version integer not null,
+        spec text not null, state text not null, created_at bigint not null, agent_id text,
+        needs_person integer not null, has_result integer not null, has_pull_request integer not null,
+        landed_at bigint, constraint tasks_key primary key (id),
+        constraint tasks_by_number unique (board_id, number));
+      create index tasks_by_landing on tasks (board_id, landed_at);
+      create index tasks_by_plan on tasks (plan_id, number);
+      create index tasks_needing_a_person on tasks (needs_person);
+      create index tasks_with_a_pull_request on tasks (has_pull_request);
+      create table task_parents (task_id text not null, parent_id text not null,
+        constraint task_parents_key primary key (task_id, parent_id));
+      create index task_children on task_parents (parent_id);`,
   },
 
   {
     name: '0002-targets',
+    sql: `
+      create table targets (board_id text not null, branch text not null, seen text not null,
+        constraint targets_key primary key (board_id, branch));`,
     async up(db) {
-      await db.schema
-        .createTable('targets')
-        .$call(columns({ board_id: 'text', branch: 'text', seen: 'text' }))
-        .addPrimaryKeyConstraint('targets_key', ['board_id', 'branch'])
-        .execute();
       const tasks = await db
         .selectFrom('tasks')
         .innerJoin('boards', 'boards.id', 'tasks.board_id')
@@ -246,10 +207,8 @@ export const taskMigrations: Migration[] = [
   },
   {
     name: '0004-bulk-changes',
-    async up({ schema }, dialect) {
-      await withSerialId(schema.createTable('bulk_changes'), dialect)
-        .$call(columns({ board_id: 'text', kind: 'text', steps: 'text' }))
-        .execute();
-    },
+    sql: `
+      create table bulk_changes (id serial primary key, board_id text not null, kind text not null,
+        steps text not null);`,
   },
 ];

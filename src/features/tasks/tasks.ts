@@ -3,8 +3,10 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { MusterError } from '../../contract/errors.ts';
 import type { Status } from '../../contract/task.ts';
+import { statuses } from '../../contract/task.ts';
 import type { Database, Reader, Tx } from '../../platform/db/database.ts';
-import { fromJson, inBatches, type Tables, toFlag, toJson } from '../../platform/db/schema.ts';
+import type { Row } from '../../platform/db/rows.ts';
+import { fromJson, toFlag, toJson } from '../../platform/db/schema.ts';
 import { newRowId } from '../../platform/ids.ts';
 import { hasResult, isProposed, waitsForPerson } from './facts.ts';
 import { say } from './phrases.ts';
@@ -35,22 +37,7 @@ function isFirstWrite(tx: Tx, id: string): boolean {
   return !ids.has(id) && !!ids.add(id);
 }
 
-/** All but those that are only there to be searched by. */
-export const TASK_COLUMNS = [
-  'id',
-  'board_id',
-  'plan_id',
-  'number',
-  'key',
-  'status',
-  'archived',
-  'version',
-  'spec',
-  'state',
-  'created_at',
-] as const;
-
-export function taskFromRow(row: Pick<Tables['tasks'], (typeof TASK_COLUMNS)[number]>): TaskRecord {
+export function taskFromRow(row: Row<'tasks'>): TaskRecord {
   return {
     id: row.id,
     boardId: row.board_id,
@@ -67,7 +54,7 @@ export function taskFromRow(row: Pick<Tables['tasks'], (typeof TASK_COLUMNS)[num
 }
 
 export async function getTask(reader: Reader, id: string): Promise<TaskRecord> {
-  const row = await reader.sql.selectFrom('tasks').select(TASK_COLUMNS).where('id', '=', id).executeTakeFirst();
+  const row = await reader.rows('tasks', { id }).first();
   if (!row) throw new MusterError('not_found', say.noTask({ id }));
   return taskFromRow(row);
 }
@@ -87,7 +74,7 @@ export interface TaskFilter {
 export async function listTasks(reader: Reader, filter: TaskFilter): Promise<TaskRecord[]> {
   const { boardId, planId, ids, status, archived, number, key, afterNumber = 0, limit } = filter;
   if (ids?.length === 0 || status?.length === 0) return [];
-  let query = reader.sql.selectFrom('tasks').select(TASK_COLUMNS).where('number', '>', afterNumber).orderBy('number');
+  let query = reader.sql.selectFrom('tasks').selectAll().where('number', '>', afterNumber).orderBy('number');
   if (boardId) query = query.where('board_id', '=', boardId);
   if (planId) query = query.where('plan_id', '=', planId);
   if (ids) query = query.where('id', 'in', ids);
@@ -100,12 +87,7 @@ export async function listTasks(reader: Reader, filter: TaskFilter): Promise<Tas
 }
 
 export async function tasksById(reader: Reader, ids: string[]): Promise<TaskRecord[]> {
-  const tasks: TaskRecord[] = [];
-  for (const batch of inBatches(ids)) {
-    for (const row of await reader.sql.selectFrom('tasks').select(TASK_COLUMNS).where('id', 'in', batch).execute())
-      tasks.push(taskFromRow(row));
-  }
-  return tasks.sort((a, b) => a.number - b.number);
+  return (await reader.rows('tasks').withIds(ids)).map(taskFromRow).sort((a, b) => a.number - b.number);
 }
 
 export interface NewTaskRecord {
@@ -167,7 +149,7 @@ export async function insertTask(tx: Tx, record: NewTaskRecord): Promise<TaskRec
     state: toJson(state),
     created_at: tx.now,
   };
-  await tx.sql.insertInto('tasks').values(row).execute();
+  await tx.rows('tasks').insert(row);
   isFirstWrite(tx, id);
   return taskFromRow(row);
 }
@@ -189,8 +171,7 @@ function searchedColumns(task: Pick<TaskRecord, 'status' | 'archived' | 'spec' |
 
 /** The tasks whose pull request may still change something. */
 export async function tasksWithPullRequest(reader: Reader): Promise<TaskRecord[]> {
-  const query = reader.sql.selectFrom('tasks').select(TASK_COLUMNS).where('has_pull_request', '=', 1);
-  return (await query.orderBy('number').execute()).map(taskFromRow);
+  return (await reader.rows('tasks', { has_pull_request: 1 }).all('number')).map(taskFromRow);
 }
 
 /** The latest first. */
@@ -202,29 +183,20 @@ export async function tasksLandedSince(
 ): Promise<TaskRecord[]> {
   const query = reader.sql
     .selectFrom('tasks')
-    .select(TASK_COLUMNS)
+    .selectAll()
     .where('board_id', '=', boardId)
     .where('landed_at', '>=', time);
   return (await query.orderBy('landed_at', 'desc').limit(limit).execute()).map(taskFromRow);
 }
 
 export async function tasksNeedingPerson(reader: Reader, boardIds: string[]): Promise<TaskRecord[]> {
-  if (boardIds.length === 0) return [];
-  const query = reader.sql
-    .selectFrom('tasks')
-    .select(TASK_COLUMNS)
-    .where('needs_person', '=', 1)
-    .where('board_id', 'in', boardIds);
-  return (await query.orderBy('created_at').orderBy('number').execute()).map(taskFromRow);
+  const rows = await reader.rows('tasks', { needs_person: 1, board_id: boardIds }).all('created_at', 'number');
+  return rows.map(taskFromRow);
 }
 
-export async function unfinishedTasksOf(reader: Reader, agentId: string): Promise<TaskRecord[]> {
-  const query = reader.sql
-    .selectFrom('tasks')
-    .select(TASK_COLUMNS)
-    .where('agent_id', '=', agentId)
-    .where('archived', '=', 0);
-  return (await query.where('status', 'not in', ['completed', 'cancelled']).execute()).map(taskFromRow);
+export async function unfinishedTasksOf(reader: Reader, agent_id: string): Promise<TaskRecord[]> {
+  const status = statuses.filter((each) => each !== 'completed' && each !== 'cancelled');
+  return (await reader.rows('tasks', { agent_id, archived: 0, status }).all()).map(taskFromRow);
 }
 
 /** The changes are laid over the stored row, so an older copy of the task undoes nothing. `task` is brought up to date. */
@@ -237,11 +209,7 @@ export async function updateTask(tx: Tx, task: TaskRecord, { state, ...changes }
   const before: Record<string, unknown> = searchedColumns(stored);
   const changed = Object.entries(searchedColumns(task)).filter(([name, value]) => value !== before[name]);
   const columns = { key: changes.key, spec: changes.spec && toJson(task.spec), ...Object.fromEntries(changed) };
-  await tx.sql
-    .updateTable('tasks')
-    .set({ version, state: toJson(task.state), ...columns })
-    .where('id', '=', task.id)
-    .execute();
+  await tx.rows('tasks', { id: task.id }).update({ version, state: toJson(task.state), ...columns });
 }
 
 /** Reads each task as its turn comes, for a loop in which changing one may change the next. */

@@ -28,21 +28,9 @@ async function taskNumbered(reader: Reader, board: BoardRecord, number: number):
   return task;
 }
 
-function factsForModel({
-  number,
-  title,
-  status,
-  waiting,
-  error,
-  verification,
-  branch,
-  landed,
-  description,
-  run,
-  checks,
-  result,
-  metadata,
-}: Unrendered<Task>) {
+function factsForModel(task: Unrendered<Task>) {
+  const { number, title, status, waiting, error, verification, branch, landed, description, run, checks } = task;
+  const { result, metadata } = task;
   const checked = verification && { passed: verification.passed, reason: verification.reason };
   return {
     number,

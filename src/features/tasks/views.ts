@@ -13,6 +13,7 @@ import { startOfResult, workspacesById } from '../../engine/workspaces/records.t
 import { workspaceRef } from '../../engine/workspaces/workspace.ts';
 import { isoTime } from '../../platform/clock.ts';
 import { inBatches } from '../../platform/db/schema.ts';
+import { idsOf } from '../../platform/ids.ts';
 import { allowanceFrom } from './allowance.ts';
 import { type Around, destinationFrom, planAndBoardOf } from './destination.ts';
 import { diagnose } from './diagnostics.ts';
@@ -50,7 +51,7 @@ export async function viewTasks(engine: Engine, tasks: TaskRecord[]): Promise<Un
 async function viewBatch(engine: Engine, tasks: TaskRecord[]): Promise<Unrendered<Task>[]> {
   const { db, config, clock, profileOf, hosts } = engine;
   const [limits, now] = [config.lastValid.diagnostics, clock.now()];
-  const ids = tasks.map(({ id }) => id);
+  const ids = idsOf(tasks);
   const parentIds = await parentIdsOf(db, ids);
   const known = new Map(tasks.map((task) => [task.id, task]));
   for (const parent of await tasksById(

@@ -14,10 +14,7 @@ import { TelegramSender } from './sender.ts';
 
 export const telegramFeature = defineFeature({
   open(engine) {
-    const {
-      db,
-      features: { use },
-    } = engine;
+    const [{ db }, { use }] = [engine, engine.features];
     const telegram = new TelegramSender(engine);
     const listener = new TelegramListener(
       engine,

@@ -11,6 +11,7 @@ import { delayAfter } from '../../platform/backoff.ts';
 import { sleep } from '../../platform/clock.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { fromJson, type Tables, toJson } from '../../platform/db/schema.ts';
+import { sections } from '../../platform/models/prompt-text.ts';
 import type { Agents } from '../agents/agents.ts';
 import { findMentions } from '../agents/mentions.ts';
 import type { Channels } from '../chat/channels.ts';
@@ -109,8 +110,8 @@ export class TelegramListener {
     if (!this.#isAllowed(from)) return say.notAllowed;
     const [choice, id = ''] = data.split(' ');
     const { options } = await this.engine.approvals.get(tx, id);
-    const shown = await tx.sql.selectFrom('approval_messages').select('note').where('approval_id', '=', id).execute();
-    const note = [options[Number(choice)], ...shown.map(({ note }) => fromJson(note))].filter(Boolean).join('\n\n');
+    const shown = await tx.rows('approval_messages', { approval_id: id }).all();
+    const note = sections(options[Number(choice)], ...shown.map(({ note }) => fromJson(note)));
     await this.engine.approvals.decide(tx, id, { approve: choice !== 'no', note });
     return choice === 'no' ? say.rejected : say.accepted;
   }
@@ -139,11 +140,7 @@ export class TelegramListener {
     if (text === '/start') return say.connected;
 
     const key = `${chat.id} ${repliedTo?.message_id}`;
-    const shown = await tx.sql
-      .selectFrom('approval_messages')
-      .selectAll()
-      .where('message', '=', key)
-      .executeTakeFirst();
+    const shown = await tx.rows('approval_messages', { message: key }).first();
     if (shown) return this.#repliedToApproval(tx, shown, text);
     await this.channels.receive(tx, {
       channel: CHANNEL,
@@ -163,13 +160,9 @@ export class TelegramListener {
     const approval = await this.engine.approvals.get(tx, approval_id);
     if (approval.status !== 'pending') return say.noLongerAsked({ status: approval.status });
     const decision = readDecision(approval, text);
-    const whole = [fromJson(note), decision ? decision.note : text].filter(Boolean).join('\n\n');
+    const whole = sections(fromJson(note), decision ? decision.note : text);
     if (!decision) {
-      await tx.sql
-        .updateTable('approval_messages')
-        .set({ note: toJson<string | null>(whole) })
-        .where('message', '=', message)
-        .execute();
+      await tx.rows('approval_messages', { message }).update({ note: toJson<string | null>(whole) });
       return say.noted;
     }
     await this.engine.approvals.decide(tx, approval_id, { ...decision, note: whole });

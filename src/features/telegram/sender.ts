@@ -106,11 +106,7 @@ export class TelegramSender implements ChannelSender<Outgoing> {
   async deliveriesFor(tx: Tx, event: Unrendered<MusterEvent>): Promise<[string, Outgoing][]> {
     const { kind, data, actor } = event;
     if (kind === 'APPROVAL_DECIDED' || kind === 'APPROVAL_WITHDRAWN') {
-      const shown = await tx.sql
-        .selectFrom('approval_messages')
-        .select('message')
-        .where('approval_id', '=', data.approval_id)
-        .execute();
+      const shown = await tx.rows('approval_messages', { approval_id: data.approval_id }).all();
       return shown.map(({ message }) => message.split(' ')).map(([chat = '', id]) => [chat, { settles: Number(id) }]);
     }
     const [asker, news] = [await this.#askerOf(tx, event), await newsOf(tx, event, this.language)];
@@ -162,14 +158,7 @@ export class TelegramSender implements ChannelSender<Outgoing> {
           note: toJson<string | null>(null),
           created_at: clock.now(),
         };
-        if (row)
-          await db.transact((tx) =>
-            tx.sql
-              .insertInto('approval_messages')
-              .values(row)
-              .onConflict((conflict) => conflict.doNothing())
-              .execute(),
-          );
+        if (row) await db.transact((tx) => tx.rows('approval_messages').upsert(row));
       }
     } catch (error) {
       // A group that has become a supergroup has a new id.

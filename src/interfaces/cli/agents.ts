@@ -10,6 +10,7 @@ import { presets } from '../../contract/outside.ts';
 import { verbatim } from '../../contract/text.ts';
 import { readText } from '../../platform/config/document.ts';
 import type { Env } from '../../platform/config/home.ts';
+import { idsOf } from '../../platform/ids.ts';
 import { withClient } from './connection.ts';
 import { indent, oneLine, pad, printable, printJson, Terminal, widest } from './format.ts';
 import { shown, t } from './language.ts';
@@ -41,7 +42,7 @@ const modelText = ({ model, thinking_effort, acp }: Agent) =>
 
 function printAgents(agents: Agent[]): void {
   const terminal = new Terminal();
-  const [idWidth, nameWidth] = [widest(agents.map(({ id }) => id)), widest(agents.map(({ name }) => oneLine(name)))];
+  const [idWidth, nameWidth] = [widest(idsOf(agents)), widest(agents.map(({ name }) => oneLine(name)))];
   for (const agent of agents) {
     const { id, name, is_default, cannot_start } = agent;
     terminal.say(

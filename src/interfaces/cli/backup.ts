@@ -37,15 +37,7 @@ export async function exportTo(file: string, options: Options, env: Env): Promis
 
 export async function importFrom(file: string, options: Options, env: Env): Promise<number> {
   const home = new Home(env);
-  const unlock = tryFileLock(home.ownerLock);
-  if (!unlock)
-    throw new MusterError(
-      'home_in_use',
-      t(
-        `Muster is running in ${home.root}. Stop it, and then import.`,
-        `Muster 正在 ${home.root} 中运行。请先停止它，再导入。`,
-      ),
-    );
+  const unlock = takeHome(home);
   try {
     const db = await openDatabase(home, env);
     const result = await importHome(home, db, migrations, file).finally(() => db.close());
@@ -60,4 +52,14 @@ export async function importFrom(file: string, options: Options, env: Env): Prom
   } finally {
     unlock();
   }
+}
+
+/** For a command that replaces the home's data. Returns the function that lets go of it. */
+export function takeHome({ ownerLock, root }: Home): () => void {
+  const unlock = tryFileLock(ownerLock);
+  if (unlock) return unlock;
+  throw new MusterError(
+    'home_in_use',
+    t(`Muster is running in ${root}. Stop it first.`, `Muster 正在 ${root} 中运行。请先停止它。`),
+  );
 }

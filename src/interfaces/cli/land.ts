@@ -10,6 +10,7 @@ import { verbatim } from '../../contract/text.ts';
 import { readDocument } from '../../platform/config/document.ts';
 import type { Env } from '../../platform/config/home.ts';
 import { inBatches } from '../../platform/db/schema.ts';
+import { idsOf } from '../../platform/ids.ts';
 import { fileLines, sizeText, surprises } from './changes-text.ts';
 import type { Followed } from './follow.ts';
 import { Foreground } from './foreground.ts';
@@ -91,7 +92,7 @@ async function resumeLanding(client: Client, boardId: string, read: Followed['re
   if ((await client.call('status', {})).workers.some(({ only_plans }) => !only_plans)) return;
   const { tasks } = await read(client);
   const onTheirWay = tasks.filter(({ status, landing }) => isStarted(status) || landing.state === 'after_parents');
-  await client.call('landTasks', { id: boardId, body: { tasks: onTheirWay.map(({ id }) => id) } });
+  await client.call('landTasks', { id: boardId, body: { tasks: idsOf(onTheirWay) } });
 }
 
 export async function land(names: string[], options: LandOptions, env: Env): Promise<number> {
@@ -121,7 +122,7 @@ export async function land(names: string[], options: LandOptions, env: Env): Pro
 
     const seen: Record<string, Seen> = {};
     for (const task of named) seen[task.id] = await lookAt(foreground.client, terminal, task, commit);
-    const body = { tasks: named.map(({ id }) => id), plans, seen };
+    const body = { tasks: idsOf(named), plans, seen };
     const { queued, refused } = await foreground.client.call('landTasks', { id: board.id, body }).catch((error) => {
       const { plan, suggestion } = error.details ?? {};
       if (!plan) throw error;

@@ -14,6 +14,7 @@ import { skillFileIn } from '../../features/skills/skills.ts';
 import { readText, yamlOf } from '../../platform/config/document.ts';
 import type { TextFile } from '../../platform/config/frontmatter.ts';
 import type { Env } from '../../platform/config/home.ts';
+import { idsOf } from '../../platform/ids.ts';
 import { withClient } from './connection.ts';
 import { indent, oneLine, pad, printable, printJson, shellWord, Terminal, widest } from './format.ts';
 import { shown, t } from './language.ts';
@@ -215,7 +216,7 @@ export function exportTasks(
   return withClient(env, async (client) => {
     const found: Task[] = [];
     for (const name of names) found.push(await findTask(client, name, board));
-    const [id, tasks, terminal] = [found[0]?.board_id ?? '', found.map(({ id }) => id), new Terminal()];
+    const [id, tasks, terminal] = [found[0]?.board_id ?? '', idsOf(found), new Terminal()];
     const result = template
       ? await client.call('saveTemplate', {
           id,

@@ -8,7 +8,7 @@ import { type Restored, restoreHome } from '../../features/backup/restore.ts';
 import { isoTime } from '../../platform/clock.ts';
 import { type Env, Home } from '../../platform/config/home.ts';
 import { listCopies } from '../../platform/db/copies.ts';
-import { tryFileLock } from '../../platform/db/sqlite.ts';
+import { takeHome } from './backup.ts';
 import { oneLine, pad, printable, printJson, shellWord, Terminal } from './format.ts';
 import { t } from './language.ts';
 
@@ -92,15 +92,7 @@ export async function restore(file: string | undefined, options: Options, env: E
     );
   const home = new Home(env);
   if (options.list) return list(home, options);
-  const unlock = tryFileLock(home.ownerLock);
-  if (!unlock)
-    throw new MusterError(
-      'home_in_use',
-      t(
-        `Muster is running in ${home.root}. Stop it, and then restore.`,
-        `Muster 正在 ${home.root} 中运行。请先停止它，再恢复。`,
-      ),
-    );
+  const unlock = takeHome(home);
   const open = (home: Home) => openApp({ env, home });
   const restored = await restoreHome(env, { file, isEmpty: options.empty }, open).finally(unlock);
   const terminal = new Terminal(options.json);

@@ -5,6 +5,7 @@ import { fields, ModelName, parseInput } from '../../contract/input.ts';
 import { Land, Plan } from '../../contract/plan.ts';
 import { readDocument } from '../../platform/config/document.ts';
 import type { Env } from '../../platform/config/home.ts';
+import { idsOf } from '../../platform/ids.ts';
 import type { Followed } from './follow.ts';
 import { Foreground } from './foreground.ts';
 import { oneLine, printJson, Terminal } from './format.ts';
@@ -90,7 +91,7 @@ export async function workPlan(written: Plan, options: RunOptions & { file?: str
 
     const all = goal ? [...items, goal] : items;
     const followed: Followed = {
-      taskIds: all.map(({ id }) => id),
+      taskIds: idsOf(all),
       lastEventId: status.last_event_id,
       async read(client) {
         const { active, tasks, goal } = await client.call('getPlan', { id: plan_id });

@@ -5,6 +5,7 @@ import type { Client } from '../../contract/client.ts';
 import { defaults, type Plan } from '../../contract/plan.ts';
 import { checkText } from '../../contract/receipt.ts';
 import type { Task } from '../../contract/task.ts';
+import { idsOf } from '../../platform/ids.ts';
 import { flagsFor, isBare, type Settings } from './board-settings.ts';
 import { redText } from './board-text.ts';
 import { oneLine, outputLines, shellWord } from './format.ts';
@@ -64,8 +65,7 @@ function failureLines(failed: Task[]): string[] {
 export async function sharedCauses(client: Client, held: Held): Promise<SharedCauses> {
   const { tasks, board, plan, folder = board.repo } = held;
   const homeless = tasks.filter(({ waiting }) => waiting?.cause === 'folder_missing');
-  if (homeless[0]?.waiting)
-    return { taskIds: new Set(homeless.map(({ id }) => id)), lines: [homeless[0].waiting.message] };
+  if (homeless[0]?.waiting) return { taskIds: new Set(idsOf(homeless)), lines: [homeless[0].waiting.message] };
 
   const waiting = tasks.filter(waitsForGreen);
   const red = await redChecks(client, board, waiting);

@@ -4,6 +4,7 @@ import { type Kysely, sql } from 'kysely';
 import { WordedError } from '../../contract/errors.ts';
 import type { Clock } from '../clock.ts';
 import { Locks } from '../locks.ts';
+import { type AnyTables, type Match, Rows } from './rows.ts';
 import type { Tables } from './schema.ts';
 
 export type Sql = Kysely<Tables>;
@@ -13,7 +14,14 @@ export type Dialect = 'sqlite' | 'postgres';
 export interface Reader {
   readonly sql: Sql;
   readonly dialect: Dialect;
+  rows<Table extends keyof Tables>(table: Table, match?: Match<Table>): Rows<Table>;
 }
+
+const readerOn = (sql: Sql, dialect: Dialect): Reader => ({
+  sql,
+  dialect,
+  rows: (table, match = {}) => new Rows(sql as unknown as AnyTables, table, match),
+});
 
 export interface Tx extends Reader {
   /** One instant for the whole transaction. */
@@ -38,7 +46,7 @@ export class DatabaseDamaged extends DatabaseAway {}
 export const MISSED_SIGNALS = 'missed';
 
 /** What the two databases do differently. */
-export interface Backend extends Reader {
+export interface Backend extends Omit<Reader, 'rows'> {
   /** Opens a transaction on the connection, once no other process has one. */
   begin(connection: Sql): Promise<unknown>;
   /** Where there are other processes. Each signal is a topic, a space and a detail. */
@@ -55,6 +63,7 @@ const HINT_DELAY_MS = 100;
 export class Database implements Reader {
   readonly sql: Sql;
   readonly dialect: Dialect;
+  readonly rows: Reader['rows'];
   readonly #turns = new Locks();
   readonly #listeners = new EventEmitter().setMaxListeners(0);
   readonly #hints = new Map<string, Promise<unknown>>();
@@ -63,7 +72,7 @@ export class Database implements Reader {
     private readonly backend: Backend,
     readonly clock: Clock,
   ) {
-    ({ sql: this.sql, dialect: this.dialect } = backend);
+    ({ sql: this.sql, dialect: this.dialect, rows: this.rows } = readerOn(backend.sql, backend.dialect));
   }
 
   /**
@@ -78,8 +87,7 @@ export class Database implements Reader {
       const run = (statement: string) => sql.raw(statement).execute(queries);
       const lastWrites = new Set<(tx: Tx) => Promise<void>>();
       const tx: Tx = {
-        sql: queries,
-        dialect: this.dialect,
+        ...readerOn(queries, this.dialect),
         now: this.clock.now(),
         beforeCommit: (write) => lastWrites.add(write),
         async isolate(work, onFault) {
@@ -138,7 +146,7 @@ export class Database implements Reader {
       const run = (statement: string) => sql.raw(statement).execute(connection);
       await run(dialect === 'postgres' ? 'begin isolation level repeatable read read only' : 'begin deferred');
       if (dialect === 'postgres') await run('set local idle_in_transaction_session_timeout = 0');
-      return work({ sql: connection, dialect }).finally(() => run('rollback'));
+      return work(readerOn(connection, dialect)).finally(() => run('rollback'));
     });
   }
 

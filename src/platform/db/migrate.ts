@@ -1,7 +1,8 @@
+import { sql } from 'kysely';
 import { MusterError } from '../../contract/errors.ts';
-import type { Database } from './database.ts';
+import type { Database, Tx } from './database.ts';
 import { say } from './phrases.ts';
-import { columns, type Migration } from './schema.ts';
+import type { Migration } from './schema.ts';
 
 /** Kysely's own migrator uses no transaction on SQLite, so a kill would leave half a schema. */
 export async function migrate(db: Database, migrations: Migration[]): Promise<void> {
@@ -13,13 +14,12 @@ export async function migrate(db: Database, migrations: Migration[]): Promise<vo
 /** Returns whether none is left. */
 function applyPending(db: Database, migrations: Migration[], when: 'if_new' | 'always'): Promise<boolean> {
   return db.transact(async (tx) => {
-    await tx.sql.schema
-      .createTable('migrations')
-      .ifNotExists()
-      .$call(columns({ name: 'text', applied_at: 'bigint' }))
-      .addPrimaryKeyConstraint('migrations_key', ['name'])
-      .execute();
-    const applied = (await tx.sql.selectFrom('migrations').select('name').execute()).map((row) => row.name);
+    await runStatements(
+      tx,
+      `create table if not exists migrations
+      (name text not null, applied_at bigint not null, constraint migrations_key primary key (name))`,
+    );
+    const applied = (await tx.rows('migrations').all()).map((row) => row.name);
     const unknown = applied.find((name) => !migrations.some((migration) => migration.name === name));
     if (unknown) {
       throw new MusterError('invalid_input', say.newerDatabase({ migration: unknown }));
@@ -27,9 +27,18 @@ function applyPending(db: Database, migrations: Migration[], when: 'if_new' | 'a
     const pending = migrations.filter(({ name }) => !applied.includes(name));
     if (when === 'if_new' && applied.length > 0) return pending.length === 0;
     for (const name of [...new Set(pending.map(({ name }) => name))].sort((a, b) => a.localeCompare(b))) {
-      for (const part of pending) if (part.name === name) await part.up(tx.sql, db.dialect);
-      await tx.sql.insertInto('migrations').values({ name, applied_at: tx.now }).execute();
+      for (const part of pending.filter((part) => part.name === name)) {
+        await runStatements(tx, part.sql);
+        await part.up?.(tx.sql);
+      }
+      await tx.rows('migrations').insert({ name, applied_at: tx.now });
     }
     return true;
   });
+}
+
+async function runStatements(tx: Tx, statements = ''): Promise<void> {
+  const serial = tx.dialect === 'sqlite' ? 'integer primary key autoincrement' : 'bigserial primary key';
+  for (const statement of statements.split(';').filter((statement) => statement.trim()))
+    await sql.raw(statement.replace('serial primary key', serial)).execute(tx.sql);
 }

@@ -1,7 +1,6 @@
-import type { CreateTableBuilder, Kysely } from 'kysely';
+import type { Kysely } from 'kysely';
 import { MusterError } from '../../contract/errors.ts';
 import { parseStored } from '../../contract/text.ts';
-import type { Dialect } from './database.ts';
 import { say } from './phrases.ts';
 
 /** Each folder adds its own tables to this interface, beside its migrations. */
@@ -12,7 +11,10 @@ export interface Tables {
 export interface Migration {
   /** Migrations run in the order of their names, and those with one name are parts of one. A released one never changes. */
   name: string;
-  up(db: Kysely<Tables>, dialect: Dialect): Promise<void>;
+  /** Statements that both databases take. A `serial` only ever rises. */
+  sql?: string;
+  /** Changes rows, after those. */
+  up?(db: Kysely<Tables>): Promise<void>;
 }
 
 declare const holds: unique symbol;
@@ -35,27 +37,6 @@ export function fromJson<Value>(json: Json<Value>): Value {
 /** A boolean in an integer column, since SQLite has no other kind. */
 export type Flag = 0 | 1;
 export const toFlag = (value: boolean): Flag => (value ? 1 : 0);
-
-/** Adds an `id` that only ever rises. */
-export function withSerialId<Table extends string>(table: CreateTableBuilder<Table>, dialect: Dialect) {
-  return dialect === 'sqlite'
-    ? table.addColumn('id', 'integer', (column) => column.primaryKey().autoIncrement())
-    : table.addColumn('id', 'bigserial', (column) => column.primaryKey());
-}
-
-type ColumnType = 'text' | 'integer' | 'bigint';
-
-/** Adds columns by type; one whose type ends in `?` may be null. */
-export function columns(types: Record<string, ColumnType | `${ColumnType}?`>) {
-  return (table: CreateTableBuilder<string, string>) =>
-    Object.entries(types).reduce(
-      (built, [name, type]) =>
-        built.addColumn(name, type.replace('?', '') as ColumnType, (column) =>
-          type.endsWith('?') ? column : column.notNull(),
-        ),
-      table,
-    );
-}
 
 /** Splits a list so that no statement passes either database's limit on parameters. */
 export function* inBatches<Item>(items: readonly Item[], size = 500): Generator<Item[]> {

@@ -46,20 +46,17 @@ export class EventLog {
     data: Unrendered<EventData>[Kind],
   ): Promise<void> {
     const { boardId = null, taskId = null, sessionId = null, runId = null, chatId = null, actor = null } = subject;
-    await tx.sql
-      .insertInto('events')
-      .values({
-        at: tx.now,
-        kind,
-        board_id: boardId,
-        task_id: taskId,
-        session_id: sessionId,
-        run_id: runId,
-        chat_id: chatId,
-        actor,
-        data: toJson<unknown>(data),
-      })
-      .execute();
+    await tx.rows('events').insert({
+      at: tx.now,
+      kind,
+      board_id: boardId,
+      task_id: taskId,
+      session_id: sessionId,
+      run_id: runId,
+      chat_id: chatId,
+      actor,
+      data: toJson<unknown>(data),
+    });
     tx.afterCommit(this.#announce);
   }
 
@@ -81,7 +78,7 @@ export class EventLog {
   }
 
   async forgetSession(tx: Tx, sessionId: string): Promise<void> {
-    await tx.sql.deleteFrom('events').where('session_id', '=', sessionId).execute();
+    await tx.rows('events', { session_id: sessionId }).delete();
   }
 
   async lastId(reader: Reader): Promise<number> {

@@ -1,6 +1,6 @@
 import type { Generated } from 'kysely';
 import type { EventKind } from '../../contract/events.ts';
-import { columns, type Json, type Migration, withSerialId } from '../db/schema.ts';
+import type { Json, Migration } from '../db/schema.ts';
 
 declare module '../db/schema.ts' {
   interface Tables {
@@ -22,24 +22,10 @@ declare module '../db/schema.ts' {
 export const eventMigrations: Migration[] = [
   {
     name: '0001-events',
-    async up({ schema }, dialect) {
-      await withSerialId(schema.createTable('events'), dialect)
-        .$call(
-          columns({
-            at: 'bigint',
-            kind: 'text',
-            board_id: 'text?',
-            task_id: 'text?',
-            session_id: 'text?',
-            run_id: 'text?',
-            chat_id: 'text?',
-            actor: 'text?',
-            data: 'text',
-          }),
-        )
-        .execute();
-      await schema.createIndex('events_by_task').on('events').columns(['task_id', 'id']).execute();
-      await schema.createIndex('events_by_session').on('events').columns(['session_id', 'id']).execute();
-    },
+    sql: `
+      create table events (id serial primary key, at bigint not null, kind text not null, board_id text, task_id text,
+        session_id text, run_id text, chat_id text, actor text, data text not null);
+      create index events_by_session on events (session_id, id);
+      create index events_by_task on events (task_id, id);`,
   },
 ];

@@ -16,3 +16,6 @@ export function shorten(text: string, tokens: number): string {
   const keep = Math.max(1, Math.floor((text.length * tokens) / size));
   return `${text.slice(0, keep / 4)}\n[…]\n${text.slice(-Math.ceil(keep * 0.75))}`.toWellFormed();
 }
+
+/** Joins the parts of a prompt that are there. */
+export const sections = (...parts: unknown[]) => parts.filter(Boolean).join('\n\n');

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { RequestError } from '@agentclientprotocol/sdk';
 import { MusterError } from '../../../contract/errors.ts';
 import { type Acp, DEFAULT_TURN_SECONDS } from '../../../contract/outside.ts';
-import { fenced, shorten } from '../../../platform/models/prompt-text.ts';
+import { fenced, sections, shorten } from '../../../platform/models/prompt-text.ts';
 import { assertBelowCaps, assertNoDollarCap, openOutsideTurn } from '../../budgets/reported.ts';
 import { Park } from '../../runs/lease.ts';
 import { isOfKind, isReply } from '../../sessions/entry.ts';
@@ -46,13 +46,11 @@ function preamble(shared: StepContext, terms: Terms): string {
     ? 'Your own tools for commands and the web are turned off, so use those named above, also to read and change files.'
     : 'For files, commands and the web, use your own tools in place of those named above.';
   const own = `# Your tools here\n\n${whose} These are on the MCP server "${SERVER_NAME}": ${names.join(', ')}.${cite}`;
-  return [
+  return sections(
     session.systemPrompt,
     settings.profile.tools && `Use only tools like these: ${settings.profile.tools.join(', ')}.`,
     own,
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+  );
 }
 
 function promptFor(shared: StepContext, terms: Terms, remembers: boolean): string {
@@ -68,13 +66,11 @@ function promptFor(shared: StepContext, terms: Terms, remembers: boolean): strin
       earlier.findLast(isOfKind('brief'))?.message.text,
       `# The conversation so far\n\nYou may no longer remember this. Your files are unchanged.\n\n${fenced(shorten(renderLog(earlier, 500), RESTATED_TOKENS))}`,
     ];
-  const text = [
+  const text = sections(
     (!remembers || (lastReply < 0 && !told)) && preamble(shared, terms),
     ...(history || []),
     ...(news.length > 0 ? news : [GO_ON]),
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+  );
   // To an agent, a prompt that starts with a slash is one of its own commands.
   return text.startsWith('/') ? `The message:\n${text}` : text;
 }

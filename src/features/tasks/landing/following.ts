@@ -1,13 +1,15 @@
 // "Landed" is a fact about the target. When someone else moves that, the cards follow: a reset or a revert takes the mark
 // off, and a merge by hand puts it on.
-import { MusterError } from '../../../contract/errors.ts';
+
+import { ignoreRefusal } from '../../../contract/errors.ts';
 import type { Engine } from '../../../engine/engine.ts';
-import { runsById } from '../../../engine/runs/queries.ts';
+import { findRuns, LIVE } from '../../../engine/runs/queries.ts';
 import { startOfResult, workspacesById } from '../../../engine/workspaces/records.ts';
 import type { Tx } from '../../../platform/db/database.ts';
 import { existing, filesChangedBy, isRebasedInto, notIn } from '../../../platform/git/history.ts';
 import { Repository } from '../../../platform/git/repository.ts';
 import { hasChanges } from '../../../platform/git/rewrites.ts';
+import { idsOf } from '../../../platform/ids.ts';
 import { Locks } from '../../../platform/locks.ts';
 import type { BoardRecord, Boards } from '../../boards/boards.ts';
 import { destinationOf } from '../destination.ts';
@@ -45,10 +47,7 @@ export class Targets {
       const targets = await targetsOf(this.engine.db, boardId);
       const board = targets.length > 0 && (await this.boards.get(this.engine.db, boardId));
       if (!board || !this.engine.hosts.isHere(board.host) || this.boards.whyMissing(board)) return;
-      for (const target of targets)
-        await this.#follow(board, target).catch((error) =>
-          error instanceof MusterError ? undefined : Promise.reject(error),
-        );
+      for (const target of targets) await this.#follow(board, target).catch(ignoreRefusal);
     });
   }
 
@@ -62,18 +61,9 @@ export class Targets {
     const repository = new Repository(board.gitDir, env);
     const tip = await repository.tipIfAny(target.branch);
     if (!tip || tip === target.seen) return;
-    const landings = await db.sql
-      .selectFrom('runs')
-      .select('id')
-      .where('status', 'in', ['queued', 'running', 'parked'])
-      .where('mutex', '=', board.gitDir)
-      .execute();
-    const runs = await runsById(
-      db,
-      landings.map(({ id }) => id),
-    );
+    const runs = await findRuns(db, { status: LIVE, mutex: board.gitDir });
     // Muster has just moved it, and is about to record that.
-    if ([...runs.values()].some(({ progress }) => progress.candidate?.commit === tip)) return;
+    if (runs.some(({ progress }) => progress.candidate?.commit === tip)) return;
 
     const works = await this.#worksFor(repository, board, target.branch);
     const fates = await fatesOf(
@@ -108,10 +98,7 @@ export class Targets {
       if (!destinations.has(task.planId)) destinations.set(task.planId, (await destinationOf(db, task)).target);
       if (((landed ?? undone?.landed)?.target ?? destinations.get(task.planId)) === branch) tasks.push(task);
     }
-    const records = await workspacesById(
-      db,
-      tasks.map(({ id }) => id),
-    );
+    const records = await workspacesById(db, idsOf(tasks));
     const candidates = tasks.map(({ id, state: { commit, landed, undone } }) => {
       const [record, moved] = [records.get(id), landed?.commit];
       return [

@@ -84,7 +84,7 @@ export async function mergeIntoTarget(
       if (checks.length > 0) continue;
     }
 
-    await lease.begin({ action: 'landing', detail: spec.target }, async () => {});
+    await lease.begin({ action: 'landing', detail: spec.target });
     try {
       await project.ask('moveTarget', { candidate, reason: `muster: land #${task.number}` });
       return { ...candidate, checks };

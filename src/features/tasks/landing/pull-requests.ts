@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { MusterError } from '../../../contract/errors.ts';
+import { ignoreRefusal, MusterError } from '../../../contract/errors.ts';
 import type { PullRequest } from '../../../contract/landing.ts';
 import type { Task } from '../../../contract/task.ts';
 import type { Unrendered } from '../../../contract/text.ts';
@@ -95,9 +95,7 @@ export class PullRequests {
   /** Finds out what has become of the pull requests. One that GitHub cannot be asked about stays as it is. */
   async refresh(tasks: TaskRecord[], signal: AbortSignal): Promise<void> {
     for (const task of tasks) {
-      await this.#refresh(task, signal).catch((error) =>
-        error instanceof MusterError ? undefined : Promise.reject(error),
-      );
+      await this.#refresh(task, signal).catch(ignoreRefusal);
     }
   }
 

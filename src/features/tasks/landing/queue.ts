@@ -7,7 +7,7 @@ import type { Run } from '../../../engine/runs/run.ts';
 import { postMail } from '../../../engine/sessions/inbox.ts';
 import { isoTime } from '../../../platform/clock.ts';
 import type { Tx } from '../../../platform/db/database.ts';
-import { fenced } from '../../../platform/models/prompt-text.ts';
+import { fenced, sections } from '../../../platform/models/prompt-text.ts';
 import { revertedNotice } from '../agent-notes.ts';
 import { destinationOf } from '../destination.ts';
 import { isProposed, needsReview, workedInPlace } from '../facts.ts';
@@ -147,14 +147,12 @@ export class LandingQueue {
 }
 
 function sentBackNotice({ message, output, files }: Unrendered<ErrorInfo>): string {
-  return [
+  return sections(
     '# Your work could not land',
     message,
     'The target as it is now has been merged into your files. What is on it is other finished work: keep its intent as well as your own, ' +
       'and do not undo it or weaken its tests. Make the two work together, try what bears on that, and call `finish` with a summary of the whole task.',
     // A conflict is described next, as it stands in the agent's own files.
     !files && typeof output === 'string' && output && fenced(output),
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+  );
 }

@@ -4,32 +4,14 @@ import type { Tables } from '../../../platform/db/schema.ts';
 
 export type Target = Tables['targets'];
 
-export const addTarget = ({ sql }: Tx, target: Target) =>
-  sql
-    .insertInto('targets')
-    .values(target)
-    .onConflict((conflict) => conflict.doNothing())
-    .execute();
+export const addTarget = (tx: Tx, target: Target) => tx.rows('targets').upsert(target);
 
-export const targetsOf = (reader: Reader, boardId: string) =>
-  reader.sql.selectFrom('targets').selectAll().where('board_id', '=', boardId).execute();
+export const targetsOf = (reader: Reader, boardId: string) => reader.rows('targets', { board_id: boardId }).all();
 
 /** Returns false, having changed nothing, if someone else has followed it meanwhile. */
-export async function noteSeenTip(tx: Tx, before: Target, seen: string): Promise<boolean> {
-  const { numUpdatedRows } = await tx.sql
-    .updateTable('targets')
-    .set({ seen })
-    .where((where) => where.and(before))
-    .executeTakeFirst();
-  return numUpdatedRows > 0n;
-}
+export const noteSeenTip = (tx: Tx, before: Target, seen: string) => tx.rows('targets', before).update({ seen });
 
 /** For a card that may have missed a move of the branch. */
 export async function forgetSeenTips(tx: Tx, boardId: string, branch: string | undefined): Promise<void> {
-  if (branch)
-    await tx.sql
-      .updateTable('targets')
-      .set({ seen: '' })
-      .where((where) => where.and({ board_id: boardId, branch }))
-      .execute();
+  if (branch) await tx.rows('targets', { board_id: boardId, branch }).update({ seen: '' });
 }
