@@ -26,6 +26,12 @@ export const Board = named('Board', {
   approve: z.array(z.string()).describe('Tools that wait for a person, in every task.'),
   budget: z.object(Budget.shape).describe('For each task, where neither it, its plan nor its agent says otherwise.'),
   daily_cost_usd: z.number().nullable().describe("For all its tasks together, by the server's day."),
+  self_start_usd: z
+    .number()
+    .nullable()
+    .describe(
+      'A chat may start plans by itself, while their caps add up to no more than this in a day. Null is never.',
+    ),
   slots: z.int().nullable().describe('How many of its runs work at once, on all hosts together. Null is any number.'),
   paused: z.boolean(),
   archived: z.boolean(),
@@ -48,6 +54,7 @@ const settings = {
   approve: ToolList.optional(),
   budget: BudgetChanges.optional(),
   daily_cost_usd: Dollars.nullish(),
+  self_start_usd: Dollars.nullish(),
   slots: z.int().min(1).max(10_000).nullish(),
 };
 

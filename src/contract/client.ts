@@ -14,10 +14,13 @@ const LONGEST_SILENCE_MS = 25_000;
 export type CallInput<Name extends RouteName> = PathOf<Name> & {
   query?: Partial<QueryOf<Name>>;
   body?: Routes[Name] extends { body: infer Body } ? z.input<Body> : never;
+  /** A POST that is sent again with the same key takes effect once. */
+  idempotencyKey?: string;
 };
 
 /** The input can be left out where the path has no parameter. */
-type InputOf<Name extends RouteName> = [input: CallInput<Name>] | (keyof PathOf<Name> extends never ? [] : never);
+export type InputOf<Name extends RouteName> =
+  [input: CallInput<Name>] | (keyof PathOf<Name> extends never ? [] : never);
 
 /** The server could not be reached, or went away in the middle. */
 export class ConnectionLost extends WordedError {}
@@ -81,7 +84,10 @@ export class Client {
       given.length > 0
         ? `?${new URLSearchParams(given.map(([key, value]): [string, string] => [key, String(value)]))}`
         : '';
-    const response = await this.send(route.method, path + query, route.body ? (input.body ?? {}) : undefined);
+    const headers = input.idempotencyKey ? { 'idempotency-key': input.idempotencyKey } : undefined;
+    const response = await this.send(route.method, path + query, route.body ? (input.body ?? {}) : undefined, {
+      headers,
+    });
     return (route.produces ? response : await response.json().catch(lost)) as ResultOf<Name>;
   }
 

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Dollars } from './budget.ts';
 import { retentionFields } from './cleanup.ts';
 import { choice, FallbackModels, fields, HostPath, listOf, ModelName, saying, VariableName } from './input.ts';
 import { NoticeLanguage, telegramFields, webhookFields } from './notices.ts';
@@ -74,6 +75,7 @@ export const tuningFields = {
     'They take over, in order, when a model has been down for two minutes.',
   ),
   slots: Slots.default(4).describe('How many tasks run at once.'),
+  chat_daily_cost_usd: Dollars.optional().describe("For all chats together, by the server's day. Default: no cap."),
   sandbox: choice(['auto', 'required', 'off'])
     .default('auto')
     .describe('Where none can start, auto warns and required refuses.'),

@@ -41,7 +41,8 @@ export interface EventData {
   UNBLOCKED: Nothing;
   ARCHIVED: Nothing;
   RESTORED: Nothing;
-  COMMENTED: { text: string };
+  /** `from` is the agent's name, if a chat has commented. */
+  COMMENTED: { text: string; from?: string };
 
   MESSAGE_RECEIVED: { text: string; from: string | null; origin: Origin | null };
   /** `name` is the agent's channel identity. */

@@ -1,7 +1,7 @@
 import { useMutation } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { Button } from './button.tsx';
-import { closeDialog, Dialog } from './dialog.tsx';
+import { closeDialog, Dialog, openDialog } from './dialog.tsx';
 import { t } from './preferences.ts';
 import { Problem } from './problem.tsx';
 
@@ -27,5 +27,15 @@ export function Confirmation({ title, action, disabled, run, children }: Props) 
         </Button>
       </div>
     </Dialog>
+  );
+}
+
+/** For a step that would throw away what a person has typed or edited. With nothing `atStake`, it goes on at once. */
+export function askBeforeLosing(atStake: string | false | null | undefined, action: string, goOn: () => unknown): void {
+  if (!atStake) return void goOn();
+  openDialog(
+    <Confirmation title={t('Lose your changes?', '放弃你的修改？')} action={action} run={async () => goOn()}>
+      <p>{atStake}</p>
+    </Confirmation>,
   );
 }

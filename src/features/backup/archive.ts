@@ -26,7 +26,7 @@ export type Item =
   | { end: true };
 
 /** These tables describe live processes, or are copies of files. */
-const PASSING_TABLES = ['migrations', 'hosts', 'errands', 'shared_files'];
+const PASSING_TABLES = ['migrations', 'hosts', 'errands', 'shared_files', 'request_keys'];
 
 export async function lastingTables({ sql }: Reader) {
   const all = await sql.introspection.getTables();

@@ -46,6 +46,7 @@ export function boardView(board: BoardRecord): Board {
     private_repo: board.isPrivate ? board.gitDir : null,
     target: board.target,
     ...settings,
+    self_start_usd: settings.self_start_usd ?? null,
     created_at: isoTime(board.createdAt),
   };
 }
@@ -128,6 +129,7 @@ export class Boards {
         approve,
         budget: changedBudget({}, input.budget),
         daily_cost_usd: input.daily_cost_usd ?? null,
+        self_start_usd: input.self_start_usd,
         slots: input.slots ?? null,
         paused: false,
         archived: false,

@@ -16,6 +16,7 @@ export interface BoardSettings extends Environment {
   approve: string[];
   budget: Budget;
   daily_cost_usd: number | null;
+  self_start_usd?: number | null;
   slots: number | null;
   paused: boolean;
   archived: boolean;

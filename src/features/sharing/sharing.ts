@@ -22,7 +22,7 @@ const SharedSettings = z
     ...Object.fromEntries(
       [
         ...['providers', 'default_model', 'fallback_models', 'sandbox', 'web_fetch', 'retention'],
-        ...['rate_limit_pause_seconds', 'heartbeat_timeout_seconds', 'stall_timeout_seconds'],
+        ...['rate_limit_pause_seconds', 'heartbeat_timeout_seconds', 'stall_timeout_seconds', 'chat_daily_cost_usd'],
       ].map((key) => [key, z.unknown()]),
     ),
     commands: z.object({ network: z.unknown().optional() }),

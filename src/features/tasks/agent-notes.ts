@@ -2,6 +2,7 @@ import type { ErrorInfo } from '../../contract/errors.ts';
 import type { EventData } from '../../contract/events.ts';
 import type { Review } from '../../contract/task.ts';
 import type { Unrendered } from '../../contract/text.ts';
+import type { Mail } from '../../engine/sessions/inbox.ts';
 import { fenced, sections } from '../../platform/models/prompt-text.ts';
 import type { Undone } from './tables.ts';
 
@@ -45,3 +46,9 @@ export function revertedNotice({ landed, changes: [from, to] }: Undone): string 
     `\`git diff --binary ${from} ${to} | git apply --3way\` brings it back, if you are to build on it.`
   );
 }
+
+export const commentMail = ({ text, from }: EventData['COMMENTED']): Mail => ({
+  kind: 'person',
+  text,
+  from: from && `the agent ${JSON.stringify(from)}, which follows this task in a chat`,
+});

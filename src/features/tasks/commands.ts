@@ -10,7 +10,7 @@ import type { Engine } from '../../engine/engine.ts';
 import { cancelRun, tryAgain } from '../../engine/worker/control.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { inBatches } from '../../platform/db/schema.ts';
-import { reviewText } from './agent-notes.ts';
+import { commentMail, reviewText } from './agent-notes.ts';
 import { priceProblemOf } from './allowance.ts';
 import { planAndBoardOf } from './destination.ts';
 import { isDone } from './facts.ts';
@@ -28,6 +28,8 @@ export interface CommandInput extends Review {
   strategy?: CancelStrategy;
   /** For `unblock`: a red target is looked at again, and not ignored. */
   onlyLooksAgain?: boolean;
+  /** The name of the agent that gives the command, if no person does. */
+  from?: string;
 }
 
 /** Small enough that running tasks get their turns to write in between. */
@@ -82,7 +84,7 @@ export class Commands {
       case 'cancel':
         return this.#cancel(tx, task, input.strategy);
       case 'retry':
-        return this.#retry(tx, task, reviewText(input));
+        return this.#retry(tx, task, reviewText(input), input.from);
       case 'archive':
       case 'restore':
         return this.#setArchived(tx, task, command === 'archive');
@@ -128,9 +130,10 @@ export class Commands {
     await this.lifecycle.advance(tx, task);
   }
 
-  async comment(tx: Tx, task: TaskRecord, text: string): Promise<void> {
+  /** `from` names an agent that comments. Its words never stand for a person's answer. */
+  async comment(tx: Tx, task: TaskRecord, text: string, from?: string): Promise<void> {
     const { agent } = task.spec;
-    await this.#tell(tx, task, text);
+    await this.#tell(tx, task, text, from);
     // What lands cannot be changed any more, so the agent answers first.
     if (agent && isDone(task) && task.state.wantsLanding) {
       await this.queue.stop(tx, task);
@@ -138,10 +141,10 @@ export class Commands {
     }
   }
 
-  async #tell(tx: Tx, task: TaskRecord, text: string): Promise<void> {
-    await this.lifecycle.record(tx, task, 'COMMENTED', { text });
+  async #tell(tx: Tx, task: TaskRecord, text: string, from?: string): Promise<void> {
+    await this.lifecycle.record(tx, task, 'COMMENTED', { text, from });
     if (task.state.sessionId && task.spec.agent)
-      await this.engine.runs.sendMail(tx, task.state.sessionId, { kind: 'person', text });
+      await this.engine.runs.sendMail(tx, task.state.sessionId, commentMail({ text, from }));
   }
 
   async #unblock(tx: Tx, task: TaskRecord, { onlyLooksAgain }: CommandInput): Promise<void> {
@@ -172,8 +175,8 @@ export class Commands {
     await this.lifecycle.advance(tx, task);
   }
 
-  async #retry(tx: Tx, task: TaskRecord, requestedChanges: string): Promise<void> {
-    if (requestedChanges) await this.#tell(tx, task, requestedChanges);
+  async #retry(tx: Tx, task: TaskRecord, requestedChanges: string, from?: string): Promise<void> {
+    if (requestedChanges) await this.#tell(tx, task, requestedChanges, from);
     await this.lifecycle[task.status === 'completed' ? 'reopen' : 'begin'](tx, task);
   }
 

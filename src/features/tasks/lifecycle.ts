@@ -21,7 +21,7 @@ import { fromJson, toJson } from '../../platform/db/schema.ts';
 import { newRowId } from '../../platform/ids.ts';
 import { type Agents, missingAgent } from '../agents/agents.ts';
 import { type Boards, isAtRest } from '../boards/boards.ts';
-import { earlierAnswer, failureNotice, revertedNotice, TAKE_OVER_NOTICE } from './agent-notes.ts';
+import { commentMail, earlierAnswer, failureNotice, revertedNotice, TAKE_OVER_NOTICE } from './agent-notes.ts';
 import { hasResult } from './facts.ts';
 import { forgetSeenTips } from './landing/targets.ts';
 import { childrenOf, hasUnfinishedParent, parentsOf } from './links.ts';
@@ -321,7 +321,7 @@ export class Lifecycle {
 
     const filter = { taskId: task.id, kinds: ['COMMENTED', 'APPROVAL_DECIDED'], limit: MOST_COMMENTS };
     for (const { kind, data } of await this.engine.events.list(tx, filter)) {
-      if (kind === 'COMMENTED') await postMail(tx, sessionId, { kind: 'person', text: data.text });
+      if (kind === 'COMMENTED') await postMail(tx, sessionId, commentMail(data));
       else if (kind === 'APPROVAL_DECIDED' && data.note)
         await postMail(tx, sessionId, { kind: 'person', text: data.note, forModel: earlierAnswer(data) });
     }

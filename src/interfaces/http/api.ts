@@ -8,6 +8,7 @@ import { parseInput } from '../../contract/input.ts';
 import { excessIn, MAX_INPUT_BYTES, MAX_INPUT_MEGABYTES } from '../../contract/limits.ts';
 import type { Route } from '../../contract/routes/route.ts';
 import { jsonIn } from '../../contract/text.ts';
+import { requestKeysFeature } from '../../features/request-keys/feature.ts';
 import { explanationOf } from '../../platform/faults.ts';
 import { eventStream } from './event-stream.ts';
 import { checkHostAndOrigin, confinePages, requireToken } from './guard.ts';
@@ -51,6 +52,7 @@ export function createApi(app: App, token: string, listensOn = '127.0.0.1'): Hon
   );
 
   const { engine } = app;
+  const { requestKeys } = engine.features.use(requestKeysFeature);
   const handlers = {
     ...engine.features.merged('routes'),
     openApi: async () => openApiDocument(),
@@ -67,14 +69,19 @@ export function createApi(app: App, token: string, listensOn = '127.0.0.1'): Hon
       context.header('cache-control', 'no-store');
       // A worker must have an agent that was edited by hand before it has that agent's task.
       if (route.method !== 'GET') await app.engine.catchUp();
-      const result = await handle({
-        ...context.req.param(),
-        query,
-        body,
-        http: context,
-        signal: context.req.raw.signal,
-        language: languageAskedBy(context),
-      });
+      const perform = () =>
+        handle({
+          ...context.req.param(),
+          query,
+          body,
+          http: context,
+          signal: context.req.raw.signal,
+          language: languageAskedBy(context),
+        });
+      const key = route.method === 'POST' ? context.req.header('idempotency-key') : undefined;
+      const result = await (key === undefined
+        ? perform()
+        : requestKeys.once(key, [context.req.path, query, body], perform));
       return route.produces
         ? context.newResponse((result as Response).body, result as Response)
         : answer(context, result, route.status ?? 200);

@@ -20,7 +20,7 @@ export function openApiDocument() {
     'application/json': { schema: describe(schema, io) },
   });
 
-  function parametersOf({ path, query }: Route) {
+  function parametersOf({ method, path, query }: Route) {
     const inPath = [...path.matchAll(/:(\w+)/g)].map(([, name]) => ({
       name,
       in: 'path',
@@ -34,7 +34,8 @@ export function openApiDocument() {
       explode: false,
       schema: describe(field, 'output'),
     }));
-    return [...inPath, ...inQuery];
+    const key = { name: 'Idempotency-Key', in: 'header', schema: { type: 'string', maxLength: 200 } };
+    return [...inPath, ...inQuery, ...(method === 'POST' ? [key] : [])];
   }
 
   const paths: Record<string, Record<string, object>> = {};
