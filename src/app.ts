@@ -17,6 +17,7 @@ import { noticesFeature } from './features/notices/feature.ts';
 import { overviewFeature } from './features/overview/feature.ts';
 import { pipelinesFeature } from './features/pipelines/feature.ts';
 import { plansFeature } from './features/plans/feature.ts';
+import { proposalsFeature } from './features/proposals/feature.ts';
 import { requestKeysFeature } from './features/request-keys/feature.ts';
 import { settingsFeature } from './features/settings/feature.ts';
 import { sharingFeature } from './features/sharing/feature.ts';
@@ -43,6 +44,7 @@ const features: Feature[] = [
   plansFeature,
   demoFeature,
   chatFeature,
+  proposalsFeature,
   delegationFeature,
   pipelinesFeature,
   mcpFeature,

@@ -60,7 +60,7 @@ export type LimitName = Exclude<keyof Budget, 'downgrade_model'> | 'daily_cost_u
 export interface Exhaustion {
   limit: LimitName;
   /** Whose limit it is. */
-  scope: 'task' | 'turn' | 'plan' | 'board' | 'sub_agent';
+  scope: 'task' | 'turn' | 'plan' | 'board' | 'chats' | 'sub_agent';
   allowed: number;
   used: number;
 }

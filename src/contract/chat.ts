@@ -12,6 +12,7 @@ export const ChannelMessage = fields({
   account: Name,
   peer: Name,
   group: Name.nullish(),
+  name: text(z.string().trim().min(1).max(200)).optional().describe("The sender's, for where several people speak."),
   text: MessageText,
 });
 export type ChannelMessage = z.output<typeof ChannelMessage>;
@@ -21,6 +22,7 @@ export const Origin = z.object({
   account: z.string(),
   peer: z.string(),
   group: z.string().nullable(),
+  name: z.string().optional(),
 });
 export type Origin = z.infer<typeof Origin>;
 
@@ -31,15 +33,35 @@ export const Goal = z.object({
 });
 export type Goal = z.infer<typeof Goal>;
 
-export const Chat = named('Chat', {
-  id: z.string().describe("The session's id."),
-  agent_id: z.string(),
-  title: z.string(),
-  origin: Origin.nullable().describe('Where its latest message came from. Null for one begun in the web app.'),
+const turnFields = {
   state: z.enum(['idle', 'queued', 'running', 'waiting', 'failed', 'stopped']),
   activity: Activity.nullable(),
   waiting: Waiting.nullable(),
   error: ErrorInfo.nullable(),
+};
+
+/** An agent in a chat. */
+export const ChatMember = z.object({
+  agent_id: z.string(),
+  session_id: z.string().describe('Its own transcript, with its tool calls.'),
+  ...turnFields,
+  held: z
+    .array(z.object({ text: z.string(), from: z.string().nullable() }))
+    .describe('Messages that wait while it answers someone else.'),
+});
+export type ChatMember = z.infer<typeof ChatMember>;
+
+export const Chat = named('Chat', {
+  id: z.string().describe("Also the id of its first agent's session."),
+  agent_id: z.string().describe('It answers whatever mentions no other.'),
+  board_id: z.string().nullable().describe('The board that it is about.'),
+  title: z.string(),
+  origin: Origin.nullable().describe('Where its latest message came from. Null for one begun in the web app.'),
+  members: z.array(ChatMember),
+  speaker_id: z
+    .string()
+    .describe('The agent that is answering, or spoke last. "state" and the three after it are its.'),
+  ...turnFields,
   goal: Goal.nullable(),
   live_sub_agents: z.int().describe('They go on while it is idle, and their results wake it.'),
   spent: Spent,

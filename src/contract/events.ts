@@ -44,11 +44,16 @@ export interface EventData {
   /** `from` is the agent's name, if a chat has commented. */
   COMMENTED: { text: string; from?: string };
 
-  MESSAGE_RECEIVED: { text: string; from: string | null; origin: Origin | null };
-  /** `name` is the agent's channel identity. */
-  REPLIED: { agent_id: string; name: string; text: string };
+  /** `agents` are those that it is for. */
+  MESSAGE_RECEIVED: { text: string; from: string | null; origin: Origin | null; agents?: string[] };
+  /** The message of `to` waits, because the agent's answer to someone else does. */
+  MESSAGE_HELD: { to: Origin };
+  /** `name` is the agent's channel identity. `to` is null for an answer to the web app or the API. */
+  REPLIED: { agent_id: string; name: string; text: string; to: Origin | null };
   CHAT_DELETED: Nothing;
-  PROPOSAL_DISMISSED: Nothing;
+  PROPOSED: { proposal_id: string; to: Origin | null };
+  PROPOSAL_STARTED: { proposal_id: string; plan_id: string; by: 'person' | 'agent'; to: Origin | null };
+  PROPOSAL_DISMISSED: { proposal_id: string };
   APPROVAL_REQUESTED: { approval_id: string; kind: 'tool' | 'question' | 'checkpoint'; tool: string; text: Sentence };
   APPROVAL_DECIDED: { approval_id: string; tool: string; text: Sentence; approved: boolean; note: string | null };
   APPROVAL_WITHDRAWN: { approval_id: string };

@@ -78,9 +78,15 @@ export const NewProposal = fields({
 export type NewProposal = z.output<typeof NewProposal>;
 
 export const Proposal = named('Proposal', {
-  id: z.string().describe("Also its session's id."),
+  id: z.string().describe("Outside a chat, also its session's id."),
   board_id: z.string(),
   task_id: z.string().nullable(),
+  chat_id: z.string().nullable(),
+  agent_id: z.string(),
+  plan_id: z.string().nullable().describe('Set once it has been started.'),
+  started_by: z.enum(['person', 'agent']).nullable(),
+  is_dismissed: z.boolean().describe('It was discarded, or a newer one has replaced it.'),
+  is_stale: z.boolean().describe('Its card has been edited since it was asked for.'),
   kind: z.enum(['task', 'plan']),
   title: z.string().describe("The task's, or the start of what was asked."),
   state: z.enum(['queued', 'running', 'waiting', 'ready', 'failed', 'stopped']),

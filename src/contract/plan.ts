@@ -47,7 +47,16 @@ export const AgentId = z.string().regex(/^[a-z][a-z0-9_-]{0,39}$/, saying(say.id
 /** The tools that can be made to wait for a person's approval. */
 export const toolNames = [
   ...(['bash', 'write', 'edit', 'read', 'grep', 'find', 'web_fetch', 'finish'] as const),
-  ...(['create_task', 'list_tasks', 'get_task', 'list_agents', 'send_message', 'delegate', 'mcp'] as const),
+  ...([
+    'create_task',
+    'list_tasks',
+    'get_task',
+    'steer_task',
+    'list_agents',
+    'send_message',
+    'delegate',
+    'mcp',
+  ] as const),
 ] as const;
 export const SkillList = listOf(line(200));
 

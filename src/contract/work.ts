@@ -33,12 +33,25 @@ export const TranscriptEntry = named('TranscriptEntry', {
   seq: z.int(),
   at: Time,
   kind: z
-    .enum(['reply', 'chat', 'overheard', 'person', 'report', 'brief', 'notice', 'reminder', 'feedback', 'summary'])
+    .enum([
+      'reply',
+      'chat',
+      'overheard',
+      'person',
+      'report',
+      'outcome',
+      'brief',
+      'notice',
+      'reminder',
+      'feedback',
+      'summary',
+    ])
     .describe(
-      '"reply" is the model, "chat" and "person" are people, "overheard" is said in a group, "report" is from sub-agents, and the rest are Muster.',
+      '"reply" is the model, "chat" and "person" are people, "overheard" was said to or by another agent, "report" is from sub-agents, "outcome" is a plan\'s, and the rest are Muster.',
     ),
   from: z.string().nullable().describe('Who said it, where several speak.'),
   text: z.string(),
+  copy_of: z.string().nullable().describe('The session of the same chat that has the original.'),
   reasoning: z.string(),
   model: z.string().nullable(),
   calls: z.array(ToolCall),

@@ -24,6 +24,7 @@ const toolUses: Record<OptionalTool, string> = {
   create_task: t('Add tasks to a backlog', '向待办添加任务'),
   list_tasks: t('List a board’s tasks', '列出看板上的任务'),
   get_task: t('Look at a task and its result', '查看任务及其结果'),
+  steer_task: t('Comment on, retry, link and cancel tasks', '评论、重试、关联和取消任务'),
   interactive_feedback: t('Ask you a question', '向你提问'),
   send_message: t('Notify you', '向你发送通知'),
 };

@@ -7,7 +7,8 @@ import type { DispatcherState } from '../../src/contract/settings.ts';
 import { useAgents } from '../data/agents.ts';
 import { api } from '../data/api.ts';
 import { useApi } from '../data/queries.ts';
-import { dismissProposal, wizardHref } from '../pipelines/proposal.tsx';
+import { wizardHref } from '../pipelines/proposal.tsx';
+import { discardProposal } from '../pipelines/proposed-plan.ts';
 import { PauseNotice } from '../shell/dispatcher-dialog.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
 import { openDialog } from '../ui/dialog.tsx';
@@ -37,7 +38,7 @@ function ProposalBanner({ proposal: { id, board_id, task_id, kind, state, title 
   const actions = (
     <>
       <Button onClick={open}>{t('Show', '查看')}</Button>
-      <IconButton icon={X} label={t('Discard the proposal', '放弃此方案')} onClick={() => dismissProposal(id)} />
+      <IconButton icon={X} label={t('Discard the proposal', '放弃此方案')} onClick={() => discardProposal(id)} />
     </>
   );
   return (
@@ -51,7 +52,7 @@ export function BoardBanners({ board, status }: { board: Board; status: Dispatch
   const pauses = status?.pauses.filter(
     ({ since, until }) => !until || Date.parse(until) - Date.parse(since ?? status.now) > SHORTEST_SHOWN_PAUSE_MS,
   );
-  const proposals = useApi('listProposals', { id: board.id }).data?.items;
+  const proposals = useApi('listProposals', { id: board.id }).data?.items.filter(({ chat_id }) => !chat_id);
   const anyCanStart = useAgents().some(({ cannot_start }) => !cannot_start);
   const lacksModel = status?.model_problem && !status.config_problem && !anyCanStart;
   const connect = lacksModel && (

@@ -1,4 +1,16 @@
-import { Columns3, Pause, Play, Plus, SearchX, Settings2, Sparkles, SquareKanban, Workflow } from 'lucide-react';
+import {
+  Columns3,
+  MessagesSquare,
+  Pause,
+  Play,
+  Plus,
+  SearchX,
+  Settings2,
+  Sparkles,
+  SquareKanban,
+  Workflow,
+} from 'lucide-react';
+import { BoardChat, useBoardChat } from '../chats/board-chat.tsx';
 import { wizardHref } from '../pipelines/proposal.tsx';
 import './board.css';
 import './card.css';
@@ -45,6 +57,7 @@ function BoardHeader({ board, place, onNewTask }: { board: Board; place: Place; 
     { view: undefined, Icon: Columns3, label: t('Board', '看板') },
     { view: 'graph', Icon: Workflow, label: t('Graph', '依赖图') },
   ];
+  const [chat, showChat] = useBoardChat(board.id);
   const settings = t('Board settings', '看板设置');
   return (
     <PageHeader title={board.name}>
@@ -71,6 +84,13 @@ function BoardHeader({ board, place, onNewTask }: { board: Board; place: Place; 
       <Button icon={board.paused ? Play : Pause} onClick={() => setBoard(board, { paused: !board.paused })}>
         <span className="wide-label">{board.paused ? t('Resume', '继续') : t('Pause', '暂停')}</span>
       </Button>
+      <Button
+        icon={MessagesSquare}
+        aria-pressed={!!chat.isOpen}
+        onClick={() => showChat({ ...chat, isOpen: !chat.isOpen })}
+      >
+        <span className="wide-label">{t('Chat', '对话')}</span>
+      </Button>
       <Link className="button" href={wizardHref(board.id)} title={t('New pipeline', '新建流水线')}>
         <Sparkles aria-hidden />
         <span className="wide-label">{t('New pipeline', '新建流水线')}</span>
@@ -91,6 +111,7 @@ export function BoardPage({ board }: { board: Board }) {
   const { cards, isPartial, error } = useStore(scope.cards.state);
   const status = useApi('status', {}).data;
   const place = usePlace();
+  const [chat, showChat] = useBoardChat(board.id);
   const [filter, setFilter] = useState(noFilter);
   const shown = useFiltered(board.id, cards, filter);
   const needingYou = useMemo(() => cards?.filter(needsPerson).length ?? 0, [cards]);
@@ -111,6 +132,7 @@ export function BoardPage({ board }: { board: Board }) {
   };
   useShortcuts({
     c: newTask,
+    a: () => showChat({ ...chat, isOpen: !chat.isOpen }),
     p: () => navigate(wizardHref(board.id)),
     g: () => navigate(hrefOf(board.id, { ...place, view: place.view ? undefined : 'graph' })),
     Escape() {
@@ -182,6 +204,7 @@ export function BoardPage({ board }: { board: Board }) {
             {content()}
           </div>
           {place.taskId && <Drawer key={place.taskId} id={place.taskId} tab={place.tab} onClose={closeDrawer} />}
+          {chat.isOpen && !place.taskId && <BoardChat boardId={board.id} />}
         </div>
       </StandstillContext>
     </ScopeContext>

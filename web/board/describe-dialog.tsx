@@ -25,7 +25,10 @@ import { commandNames, failureName } from './words.ts';
 /** Asks for one when the dialog opens, unless the task has one already or no agent could answer. */
 function useSpecification(task: Task, isWanted: boolean) {
   const list = useApi('listProposals', { id: task.board_id }, { enabled: isWanted });
-  const proposal = list.data?.items.find(({ task_id, kind }) => isWanted && task_id === task.id && kind === 'task');
+  // An earlier list may not know that the card has been edited.
+  const proposal = (list.isFetchedAfterMount ? list.data?.items : undefined)?.find(
+    ({ task_id, kind, is_stale }) => isWanted && task_id === task.id && kind === 'task' && !is_stale,
+  );
   const agent = useAgents().find(({ id }) => id === task.agent);
   const canAsk = isWanted && !!agent && (!agent.cannot_start || !!task.model);
   const asking = useMutation({

@@ -155,6 +155,8 @@ const actionNames = new Map(
     create_task: t('Create a task', '创建任务'),
     list_tasks: t('List tasks', '列出任务'),
     get_task: t('Look at task', '查看任务'),
+    steer_task: t('Steer a task', '调整任务'),
+    open_board: t('Open a board', '打开看板'),
     delegate: t('Delegate', '委派'),
     split: t('Split', '分裂'),
     sub_agents: t('Sub-agents', '子智能体'),

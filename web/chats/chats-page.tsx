@@ -1,20 +1,19 @@
+import { NewChat } from './new-chat.tsx';
 import './chats.css';
 import { useQuery } from '@tanstack/react-query';
-import { ArrowLeft, MessagesSquare, SquarePen } from 'lucide-react';
-import { useRef, useState } from 'react';
+import { ArrowLeft, SquarePen } from 'lucide-react';
 import { Link, useSearchParams } from 'wouter';
 import { navigate } from 'wouter/use-browser-location';
 import type { Chat } from '../../src/contract/chat.ts';
 import { AgentPicker } from '../agents/pickers.tsx';
 import { StatusGlyph } from '../board/glyphs.tsx';
-import { MessageBox } from '../conversation/message-box.tsx';
 import { useAgentName, useAgents } from '../data/agents.ts';
 import { api } from '../data/api.ts';
 import { keyOf } from '../data/queries.ts';
 import { PageHeader } from '../shell/page.tsx';
 import { classes } from '../ui/format.ts';
 import { t } from '../ui/preferences.ts';
-import { Empty, Pending } from '../ui/states.tsx';
+import { Pending } from '../ui/states.tsx';
 import { Age } from '../ui/time.tsx';
 import { VirtualList } from '../ui/virtual-list.tsx';
 import { Conversation, originText } from './conversation.tsx';
@@ -55,49 +54,6 @@ function ChatList({ agent, openId, search }: { agent: string; openId: string | u
   );
 }
 
-function NewChat({ suggested, search }: { suggested: string; search: string }) {
-  const agents = useAgents();
-  const [agent, setAgent] = useState(suggested);
-  const made = useRef('');
-  async function send(text: string) {
-    made.current = (await api.call('createChat', { body: { text, agent: agent || undefined } })).id;
-  }
-  return (
-    <>
-      <Link className="button quiet back start" href={`/chats${search}`}>
-        <ArrowLeft aria-hidden /> {t('All chats', '全部对话')}
-      </Link>
-      <Empty
-        icon={MessagesSquare}
-        title={t('New chat', '新对话')}
-        action={
-          agents.length > 1 && (
-            <AgentPicker
-              blank={t('Whoever I mention, or the default', '我提及的智能体，或默认智能体')}
-              value={agent}
-              onChange={setAgent}
-            />
-          )
-        }
-      >
-        {t(
-          'An agent can answer, work in its own folder, and write tasks for your boards. Begin with /goal to have Muster check that it gets there.',
-          '智能体可以回答问题、在自己的文件夹中工作，也可以为看板创建任务。以 /goal 开头，Muster 会检查目标是否达成。',
-        )}
-      </Empty>
-      <MessageBox
-        takesFocus
-        draftKey="new-chat"
-        label={t('Message', '消息')}
-        placeholder={t('Write a message. @ mentions an agent', '输入消息，用 @ 提及智能体')}
-        mentionable={agents}
-        send={send}
-        onSent={() => navigate(`/chats/${made.current}${search}`)}
-      />
-    </>
-  );
-}
-
 /** On a phone the list and the conversation are two pages. `id` is "new" for a chat that is yet to begin. */
 export function ChatsPage({ id }: { id: string | undefined }) {
   const [params, setParams] = useSearchParams();
@@ -124,9 +80,15 @@ export function ChatsPage({ id }: { id: string | undefined }) {
       </div>
       <div className="chat">
         {id && id !== 'new' ? (
-          <Conversation key={id} id={id} back={`/chats${search}`} />
+          <Conversation key={id} id={id} back={`/chats${search}`} onGone={() => navigate(`/chats${search}`)} />
         ) : (
-          <NewChat key={agent} suggested={agent} search={search} />
+          <>
+            <Link className="button quiet back start" href={`/chats${search}`}>
+              <ArrowLeft aria-hidden />
+              {t('All chats', '全部对话')}
+            </Link>
+            <NewChat key={agent} agent={agent} onBegun={(id) => navigate(`/chats/${id}${search}`)} />
+          </>
         )}
       </div>
     </div>

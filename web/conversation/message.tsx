@@ -15,6 +15,7 @@ import { Ago } from '../ui/time.tsx';
 const musterSays = {
   brief: t('Muster briefed the agent', 'Muster 向智能体说明了任务'),
   report: t('Its sub-agents reported', '子智能体汇报了结果'),
+  outcome: t('Muster reported on the plan', 'Muster 汇报了计划的情况'),
   notice: t('Muster sent a notice', 'Muster 发出了通知'),
   reminder: t('Muster reminded it to finish', 'Muster 提醒它提交结果'),
   feedback: t('Muster sent the failure back', 'Muster 反馈了失败信息'),
@@ -78,7 +79,7 @@ export function Note({ label, text, at }: { label: string; text: string; at?: st
 }
 
 export const speaker = ({ kind, from }: Pick<TranscriptEntry, 'kind' | 'from'>) =>
-  from ?? (kind === 'chat' ? t('Message', '消息') : t('Note', '留言'));
+  from ?? (kind === 'person' ? t('Note', '留言') : t('Message', '消息'));
 
 export function Message({ sessionId, entry, isLive }: { sessionId: string; entry: TranscriptEntry; isLive: boolean }) {
   const { seq, kind, text, reasoning, calls, at } = entry;
@@ -88,7 +89,9 @@ export function Message({ sessionId, entry, isLive }: { sessionId: string; entry
   if (kind === 'overheard') {
     return (
       <div className="aside overheard">
-        <p className="hint">{t(`${entry.from}, elsewhere in the group`, `${entry.from}（群内其他对话）`)}</p>
+        <p className="hint">
+          {t(`${speaker(entry)}, in another agent’s chat`, `${speaker(entry)}（在其他智能体的对话中）`)}
+        </p>
         <Markdown text={text} />
       </div>
     );

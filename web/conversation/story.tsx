@@ -1,4 +1,5 @@
 // A conversation from top to bottom, for a task's drawer and for a chat.
+import { Fragment } from 'react';
 import './conversation.css';
 import { type ReactNode, useState } from 'react';
 import type { Activity } from '../../src/contract/task.ts';
@@ -22,11 +23,20 @@ export interface Row {
 const keyOf = ({ key }: Row) => key;
 
 /** What is being written right now. */
-function Live({ transcript: { sessionId, entries }, activity }: { transcript: Transcript; activity: Activity }) {
+function Live({
+  transcript: { sessionId, entries },
+  activity,
+  name,
+}: {
+  transcript: Transcript;
+  activity: Activity;
+  name?: string;
+}) {
   const draft = useStore(drafts, (all) => all.get(sessionId));
   const isInTranscript = entries.at(-1)?.calls.some(({ state }) => state === 'started');
   return (
     <>
+      {name && <p className="speaker">{name}</p>}
       {draft?.kind === 'reply' && <Markdown text={draft.text} />}
       {!isInTranscript && (
         <p className="row muted live-line">
@@ -41,8 +51,16 @@ function Live({ transcript: { sessionId, entries }, activity }: { transcript: Tr
   );
 }
 
+/** The agent of one session. It has a name where several speak. */
+interface Voice {
+  name?: string;
+  activity: Activity | null;
+  isLive: boolean;
+}
+
 interface Props {
-  transcripts: Transcript[];
+  /** Sessions that follow one another, or, each with a voice, that go on side by side. */
+  transcripts: (Transcript & { voice?: Voice })[];
   activity: Activity | null;
   /** Whether the last session has a run that has not ended. */
   isLive: boolean;
@@ -53,22 +71,62 @@ interface Props {
 
 export function Story({ transcripts, activity, isLive, otherRows = [], footer }: Props) {
   const [folds] = useState(() => new Map<string, boolean>());
-  const latest = transcripts.at(-1);
-  const messages = transcripts.flatMap(({ sessionId, entries }) =>
-    entries.map((entry) => ({
-      key: `${sessionId} ${entry.seq}`,
-      at: entry.at,
-      content: <Message sessionId={sessionId} entry={entry} isLive={isLive && sessionId === latest?.sessionId} />,
-    })),
+  const voiced = transcripts.map(
+    (transcript) =>
+      ({
+        voice: transcript === transcripts.at(-1) ? { activity, isLive } : undefined,
+        ...transcript,
+      }) as Props['transcripts'][number],
   );
-  const rows = [...otherRows, ...messages].sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
+  const isOriginal = ({ copy_of }: { copy_of: string | null }) =>
+    !transcripts.some(({ sessionId }) => sessionId === copy_of);
+  const messages = voiced.flatMap(({ sessionId, entries, voice }) =>
+    entries
+      .filter(isOriginal)
+      .map((entry) => ({ key: `${sessionId} ${entry.seq}`, at: entry.at, sessionId, entry, voice })),
+  );
+  let speaking: string | undefined;
+  const rows = [...otherRows, ...messages]
+    .sort((a, b) => Date.parse(a.at) - Date.parse(b.at))
+    .map((row): Row => {
+      if (!('entry' in row)) return row;
+      const { key, at, sessionId, entry, voice } = row;
+      const name = entry.kind === 'reply' && speaking !== sessionId && voice?.name;
+      speaking = entry.kind === 'reply' ? sessionId : undefined;
+      return {
+        key,
+        at,
+        content: (
+          <>
+            {name && <p className="speaker">{name}</p>}
+            <Message sessionId={sessionId} entry={entry} isLive={!!voice?.isLive} />
+          </>
+        ),
+      };
+    });
   // One row that is always last, so that a reader at the end stays there as it changes.
   const tail = (
     <>
-      {latest && activity && <Live transcript={latest} activity={activity} />}
-      {latest?.queued.map((mail, index) => (
-        <Note key={index} label={speaker(mail)} text={mail.text} />
-      ))}
+      {voiced.map((transcript) => {
+        const { sessionId, voice, queued } = transcript;
+        return (
+          voice && (
+            <Fragment key={sessionId}>
+              {voice.activity && (
+                <Live
+                  transcript={transcript}
+                  activity={voice.activity}
+                  name={speaking === sessionId ? undefined : voice.name}
+                />
+              )}
+              {queued.filter(isOriginal).map((mail, index) => (
+                // biome-ignore lint/suspicious/noArrayIndexKey: mail has no id, and is only ever added at the end.
+                <Note key={index} label={speaker(mail)} text={mail.text} />
+              ))}
+            </Fragment>
+          )
+        );
+      })}
       {footer}
     </>
   );

@@ -30,6 +30,7 @@ const approvalNews: EventKind[] = [
   'MESSAGE_DISMISSED',
 ];
 const turnNews: EventKind[] = ['RUN_QUEUED', 'RUN_CLAIMED', 'RUN_PARKED', 'RUN_WOKEN', 'RUN_ENDED', 'CHAT_DELETED'];
+const proposalNews: EventKind[] = ['PROPOSED', 'PROPOSAL_STARTED', 'PROPOSAL_DISMISSED'];
 const chatNews: Trigger = (event, id) => !event.task_id && any(...turnNews, 'MESSAGE_RECEIVED')(event, id);
 
 /** What landing a task would change also follows the target, and the tasks that land with it. */
@@ -92,8 +93,10 @@ const triggers: Partial<Record<RouteName, Trigger>> = {
   listMcpServers: any('SETTINGS_CHANGED'),
   listOutsidePrograms: any('SETTINGS_CHANGED'),
   getNotifications: any('SETTINGS_CHANGED'),
-  getProposal: own(),
-  listProposals: (event, id) => event.actor === 'planner' && event.board_id === id,
+  getProposal: (event, id) => own()(event, id) || any(...proposalNews, 'EDITED')(event, id),
+  listProposals: (event, id) => event.board_id === id && (event.actor === 'planner' || event.kind === 'EDITED'),
+  chatProposals: own(...proposalNews),
+  getPlan: any('STATUS_CHANGED', 'LANDED', 'LANDING_UNDONE', 'EDITED', 'ARCHIVED', 'RESTORED', 'MODEL_CALL_ENDED'),
   listTemplates: any('SETTINGS_CHANGED'),
   spend: any('MODEL_CALL_ENDED'),
   getTranscript: own(),

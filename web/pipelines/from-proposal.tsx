@@ -1,8 +1,11 @@
+import { Link } from 'wouter';
 import { navigate } from 'wouter/use-browser-location';
 import type { Board } from '../../src/contract/board.ts';
-import { taskHref } from '../board/scope.ts';
+import type { Proposal } from '../../src/contract/pipeline.ts';
+import type { Plan } from '../../src/contract/plan.ts';
+import { hrefOf, taskHref } from '../board/scope.ts';
+import { useBoardChat } from '../chats/board-chat.tsx';
 import { Story } from '../conversation/story.tsx';
-import { api } from '../data/api.ts';
 import { useTranscripts } from '../data/history.ts';
 import { useApi } from '../data/queries.ts';
 import { Button } from '../ui/button.tsx';
@@ -10,55 +13,35 @@ import { t } from '../ui/preferences.ts';
 import { Notice } from '../ui/problem.tsx';
 import { Pending } from '../ui/states.tsx';
 import { useKept } from '../ui/store.ts';
-import { type Draft, draftOf } from './draft.ts';
-import { dismissProposal, ProposalState, wizardHref } from './proposal.tsx';
+import { ProposalState, wizardHref } from './proposal.tsx';
+import { discardProposal, useProposedPlan } from './proposed-plan.ts';
 import '../board/card.css';
 import './pipelines.css';
 import { Header, Review } from './start-step.tsx';
 
-export function FromProposal({ board, id }: { board: Board; id: string }) {
-  const query = useApi('getProposal', { id });
-  const [edited, setEdited] = useKept<Draft | null>(`pipeline.${id}`, null);
+function ReviewProposal({
+  board,
+  proposal,
+  plan,
+  leave,
+}: {
+  board: Board;
+  proposal: Proposal;
+  plan: Plan;
+  leave(): void;
+}) {
+  const { id, task_id } = proposal;
+  const { draft, change, start } = useProposedPlan(id, plan);
   const [, setWish] = useKept(`wish.${board.id}`, '');
-  const [transcript] = useTranscripts(id, [id]);
-  const proposal = query.data;
-  const card = useApi('getTask', { id: proposal?.task_id ?? '' }, { enabled: !!proposal?.task_id }).data;
-  const leave = () => navigate(proposal?.task_id ? taskHref(board.id, proposal.task_id) : wizardHref(board.id));
-  const discard = (
-    <Button onClick={() => dismissProposal(id).then(leave)}>
-      {proposal?.activity ? t('Stop', '停止') : t('Discard', '放弃')}
-    </Button>
-  );
-
-  if (!proposal?.plan)
-    return (
-      <>
-        <Header board={board} onBack={leave} />
-        <div className="banners">{proposal && <ProposalState proposal={proposal} actions={discard} />}</div>
-        {proposal && transcript?.data ? (
-          <Story transcripts={[transcript.data]} activity={null} isLive={!!proposal.activity} />
-        ) : (
-          <Pending of={query} />
-        )}
-      </>
-    );
-  function onStarted() {
-    setEdited(null);
-    setWish('');
-    dismissProposal(id);
-  }
+  const [, showChat] = useBoardChat(board.id);
+  const card = useApi('getTask', { id: task_id ?? '' }, { enabled: !!task_id }).data;
+  const onStarted = () => (proposal.chat_id ? showChat({ isOpen: true, id: proposal.chat_id }) : setWish(''));
   return (
-    <Review
-      board={board}
-      draft={edited ?? draftOf(proposal.plan)}
-      start={(body) =>
-        api.call('submitPlan', { id: board.id, query: { fresh: true, for_task: proposal.task_id ?? undefined }, body })
-      }
-      onChange={setEdited}
-      onBack={leave}
-      onStarted={onStarted}
-    >
-      <ProposalState proposal={proposal} actions={discard} />
+    <Review board={board} draft={draft} start={start} onChange={change} onBack={leave} onStarted={onStarted}>
+      <ProposalState
+        proposal={proposal}
+        actions={<Button onClick={() => discardProposal(id, leave)}>{t('Discard', '放弃')}</Button>}
+      />
       {card && (
         <Notice tone="info">
           {card.status === 'completed'
@@ -70,5 +53,54 @@ export function FromProposal({ board, id }: { board: Board; id: string }) {
         </Notice>
       )}
     </Review>
+  );
+}
+
+export function FromProposal({ board, id }: { board: Board; id: string }) {
+  const query = useApi('getProposal', { id });
+  const [transcript] = useTranscripts(id, [id]);
+  const [, showChat] = useBoardChat(board.id);
+  const proposal = query.data;
+  function leave() {
+    if (proposal?.chat_id) showChat({ isOpen: true, id: proposal.chat_id });
+    navigate(
+      proposal?.task_id
+        ? taskHref(board.id, proposal.task_id)
+        : proposal?.chat_id
+          ? hrefOf(board.id, {})
+          : wizardHref(board.id),
+    );
+  }
+  if (proposal?.plan && !proposal.plan_id && !proposal.is_dismissed)
+    return <ReviewProposal {...{ board, proposal, leave }} plan={proposal.plan} />;
+
+  const action =
+    proposal?.plan_id || proposal?.is_dismissed ? (
+      <Link className="button" href={hrefOf(board.id, {})}>
+        {t('Go to the board', '前往看板')}
+      </Link>
+    ) : (
+      <Button onClick={() => discardProposal(id, leave)}>
+        {proposal?.activity ? t('Stop', '停止') : t('Discard', '放弃')}
+      </Button>
+    );
+  return (
+    <>
+      <Header board={board} onBack={leave} />
+      <div className="banners">
+        {proposal && (
+          <ProposalState
+            proposal={proposal}
+            actions={action}
+            onRetried={(next) => navigate(wizardHref(board.id, next), { replace: true })}
+          />
+        )}
+      </div>
+      {proposal && transcript?.data ? (
+        <Story transcripts={[transcript.data]} activity={null} isLive={!!proposal.activity} />
+      ) : (
+        <Pending of={query} />
+      )}
+    </>
   );
 }

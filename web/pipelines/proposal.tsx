@@ -1,4 +1,5 @@
-import { Sparkles } from 'lucide-react';
+import { useMutation } from '@tanstack/react-query';
+import { RotateCcw, Sparkles } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { navigate } from 'wouter/use-browser-location';
@@ -8,12 +9,15 @@ import { Doing } from '../board/card-face.tsx';
 import { StatusGlyph } from '../board/glyphs.tsx';
 import { waitName } from '../board/words.ts';
 import { api } from '../data/api.ts';
+import { Button } from '../ui/button.tsx';
+import { askBeforeLosing } from '../ui/confirmation.tsx';
 import { closeDialog } from '../ui/dialog.tsx';
 import { spentInFull } from '../ui/format.ts';
 import { Sentence } from '../ui/markdown.tsx';
 import { t } from '../ui/preferences.ts';
 import { Notice } from '../ui/problem.tsx';
 import { toastProblem } from '../ui/toast.tsx';
+import { editsTo } from './proposed-plan.ts';
 // An agent's proposal, while it is being made.
 
 export const wizardHref = (boardId: string, proposalId?: string) =>
@@ -21,21 +25,63 @@ export const wizardHref = (boardId: string, proposalId?: string) =>
 
 export const dismissProposal = (id: string) => api.call('dismissProposal', { id }).catch(toastProblem);
 
+/** A card has one proposal, so a new one takes the place of the last, with its edits. */
 export async function decompose(boardId: string, wish: { task?: string; text?: string }): Promise<void> {
-  navigate(wizardHref(boardId, (await api.call('propose', { id: boardId, body: { kind: 'plan', ...wish } })).id));
+  const ask = async () =>
+    navigate(wizardHref(boardId, (await api.call('propose', { id: boardId, body: { kind: 'plan', ...wish } })).id));
+  const open = wish.task ? await api.all('listProposals', { id: boardId }) : [];
+  const earlier = open.find(({ task_id, kind }) => task_id === wish.task && kind === 'plan');
+  const edits = earlier && editsTo(earlier.id);
+  return edits ? askBeforeLosing(edits, t('Decompose again', '重新拆解'), ask) : ask();
 }
 
-export function ProposalState({ proposal, actions }: { proposal: Proposal; actions: ReactNode }) {
+function RetryButton({ id, onRetried }: { id: string; onRetried?(id: string): void }) {
+  const retrying = useMutation({
+    mutationFn: () => api.call('retryProposal', { id }),
+    onSuccess: (next) => onRetried?.(next.id),
+    onError: toastProblem,
+  });
+  return (
+    <Button icon={RotateCcw} busy={retrying.isPending} onClick={() => retrying.mutate()}>
+      {t('Retry', '重试')}
+    </Button>
+  );
+}
+
+export function ProposalState({
+  proposal,
+  actions,
+  onRetried,
+}: {
+  proposal: Proposal;
+  actions: ReactNode;
+  onRetried?(id: string): void;
+}) {
   const { state, activity, waiting, error, spent, notes } = proposal;
   const cost = hasSpent(spent) && <span className="hint figure"> {spentInFull(spent)}</span>;
-  if (state === 'ready')
+  if (proposal.plan_id || proposal.is_dismissed)
     return (
       <Notice
         tone="info"
         icon={Sparkles}
+        actions={actions}
+        title={
+          proposal.plan_id
+            ? t('This plan has been started.', '这个计划已经启动。')
+            : t('This proposal was discarded or replaced.', '这个方案已被放弃或取代。')
+        }
+      />
+    );
+  if (state === 'ready')
+    return (
+      <Notice
+        tone={proposal.is_stale ? 'warning' : 'info'}
+        icon={Sparkles}
         title={
           <>
-            {t('Proposed by an agent. Review it first.', '由智能体提出，请先审阅。')}
+            {proposal.is_stale
+              ? t('Proposed before the card was last edited.', '这个方案是在卡片最近一次修改之前提出的。')
+              : t('Proposed by an agent. Review it first.', '由智能体提出，请先审阅。')}
             {cost}
           </>
         }
@@ -55,8 +101,14 @@ export function ProposalState({ proposal, actions }: { proposal: Proposal; actio
             {cost}
           </>
         }
-        actions={actions}
+        actions={
+          <>
+            <RetryButton id={proposal.id} onRetried={onRetried} />
+            {actions}
+          </>
+        }
       >
+        {' '}
         {error && <Sentence text={error.message} />}
       </Notice>
     );

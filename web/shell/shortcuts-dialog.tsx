@@ -5,6 +5,7 @@ import { t } from '../ui/preferences.ts';
 const shortcuts: [string, ...string[]][] = [
   [t('New task', '新建任务'), 'C'],
   [t('New pipeline', '新建流水线'), 'P'],
+  [t('Ask an agent about this board', '向智能体询问这个看板'), 'A'],
   [t('Search', '搜索'), '/'],
   [t('Show only what needs you', '只看需要你处理的'), 'N'],
   [t('Switch between board and graph', '切换看板与依赖图'), 'G'],

@@ -11,13 +11,21 @@ export const chatRoutes = {
     result: z.object({ agent_id: z.string(), session_id: z.string() }),
   }),
   listChats: route.get('/api/sessions', 'List the chats, the latest first', {
-    query: fields({ ...paging, agent: z.string().optional() }),
+    query: fields({ ...paging, agent: z.string().optional(), board: z.string().optional() }),
     result: pageOf(Chat),
   }),
   createChat: route.post(
     '/api/sessions',
     'Begin a chat. With no agent given, a mention picks one, and else it is the default',
-    { body: fields({ text: MessageText, agent: z.string().optional() }), result: Chat, status: 201 },
+    {
+      body: fields({
+        text: MessageText,
+        agent: z.string().optional(),
+        board: z.string().optional().describe('The id of the board that it is about.'),
+      }),
+      result: Chat,
+      status: 201,
+    },
   ),
   getChat: route.get('/api/sessions/:id', 'Get a chat', { result: Chat }),
   deleteChat: route.delete('/api/sessions/:id', 'Stop a chat and delete it'),
@@ -25,8 +33,12 @@ export const chatRoutes = {
     body: fields({ text: MessageText }),
     result: Chat,
   }),
-  stopChat: route.post('/api/sessions/:id/stop', 'Stop the reply at once', { result: Chat }),
+  stopChat: route.post('/api/sessions/:id/stop', 'Stop the reply at once', {
+    body: fields({ agent: z.string().optional().describe('Default: every agent in it.') }),
+    result: Chat,
+  }),
   retryChat: route.post('/api/sessions/:id/retry', 'Go on after a failure or a stop, or ask for another answer', {
+    body: fields({ agent: z.string().optional().describe('Default: the one that spoke last.') }),
     result: Chat,
   }),
 };

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { choice, fields, text } from '../input.ts';
 import { choiceFields, NewProposal, Proposal, Template } from '../pipeline.ts';
-import { DraftPlan, line } from '../plan.ts';
+import { DraftPlan, line, Plan } from '../plan.ts';
 import { BrokenFile, Skill } from '../skill.ts';
 import { Sentence } from '../text.ts';
 import { pageOf, route, SentFile } from './route.ts';
@@ -55,9 +55,29 @@ export const pipelineRoutes = {
     'Have an agent read the repository and propose a task or a plan. It changes nothing',
     { body: NewProposal, result: Proposal, status: 201 },
   ),
-  listProposals: route.get('/api/boards/:id/proposals', 'List the proposals that have not been dismissed', {
+  listProposals: route.get(
+    '/api/boards/:id/proposals',
+    'List the proposals that have been neither started nor dismissed',
+    {
+      result: pageOf(Proposal),
+    },
+  ),
+  getProposal: route.get('/api/proposals/:id', 'Get a proposal', { result: Proposal }),
+  chatProposals: route.get('/api/sessions/:id/proposals', 'List all that was proposed in a chat', {
     result: pageOf(Proposal),
   }),
-  getProposal: route.get('/api/proposals/:id', 'Get a proposal', { result: Proposal }),
+  startProposal: route.post(
+    '/api/proposals/:id/start',
+    "Make and start a proposal's tasks, once. Its chat follows them",
+    {
+      body: fields({ plan: Plan.optional().describe('As the person has edited it.') }),
+      result: z.object({ proposal: Proposal, warnings }),
+    },
+  ),
+  retryProposal: route.post(
+    '/api/proposals/:id/retry',
+    'Ask again for a proposal that failed. A new one takes its place',
+    { result: Proposal, status: 201 },
+  ),
   dismissProposal: route.delete('/api/proposals/:id', 'Dismiss a proposal, stopping its agent'),
 };

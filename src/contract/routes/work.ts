@@ -57,7 +57,7 @@ export const workRoutes = {
       query: fields(paging),
       result: pageOf(TranscriptEntry).extend({
         queued: z
-          .array(TranscriptEntry.pick({ kind: true, text: true, from: true }))
+          .array(TranscriptEntry.pick({ kind: true, text: true, from: true, copy_of: true }))
           .describe('What people have said that the agent reads at its next step.'),
       }),
     },

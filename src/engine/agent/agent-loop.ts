@@ -47,7 +47,9 @@ export async function runAgent(context: AgentContext): Promise<void> {
       continue;
     }
     const otherModel = await pace(context, !!outside);
-    for (const news of context.answerTool ? [] : await engine.delegation().newsFor(context, settings.profile))
+    for (const news of context.answerTool || context.loop.worksAlone
+      ? []
+      : await engine.delegation().newsFor(context, settings.profile))
       await lease.write((tx) => session.append(tx, { role: 'user', ...news }));
     if (outside) {
       await outside.takeTurn(shared);

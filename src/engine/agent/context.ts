@@ -1,3 +1,4 @@
+import type { Tx } from '../../platform/db/database.ts';
 import type { Shell } from '../../platform/shell/shell.ts';
 import type { RunHooks } from '../runs/hooks.ts';
 import type { Lease } from '../runs/lease.ts';
@@ -9,7 +10,7 @@ import { WorkspaceContext } from '../workspaces/context.ts';
 import type { WorkspaceRules } from '../workspaces/engine.ts';
 import type { WorkspaceRecord } from '../workspaces/records.ts';
 import type { OutsideAgent } from './acp/outside-agent.ts';
-import type { AgentEngine } from './engine.ts';
+import type { AgentEngine, Profile } from './engine.ts';
 
 /** The part of a kind of run that is about the agent loop. */
 export interface LoopRules<Of extends Work = Work> {
@@ -21,8 +22,10 @@ export interface LoopRules<Of extends Work = Work> {
   answerTool?(work: Of): string;
   /** Said once to a model that replies with no call. Without it, such a reply ends the work. */
   reminder?: string;
-  /** Each reply with no call is told to people. */
-  announcesReplies?: boolean;
+  /** Commits together with each reply that has no call. */
+  onAnswer?(tx: Tx, run: Run, agent: Profile, text: string): Promise<void>;
+  /** It has no sub-agents. */
+  worksAlone?: boolean;
   /** Whether it may end while its sub-agents work on. */
   leavesHelpers?(run: Run<Of>): boolean;
   /** The agent judges another's work, so no project's rules, low budget or outside program sway it. */

@@ -24,8 +24,8 @@ export async function nextReply(
       }
       await session.append(tx, { role: 'assistant', model: model.name, usage, ...reply });
       const text = textOf(reply);
-      const isAnswer = context.loop.announcesReplies && text && reply.parts.every(({ type }) => type !== 'tool-call');
-      if (isAnswer) await lease.record(tx, 'REPLIED', { agent_id: profile.id, name: profile.name, text });
+      if (text && reply.parts.every(({ type }) => type !== 'tool-call'))
+        await context.loop.onAnswer?.(tx, context.run, profile, text);
     });
   const askInPlainText = async (refusal: RefusedRequest) => {
     for (const message of await plainVersions(context, model)) {

@@ -1,8 +1,9 @@
-// Work on a throw-away copy of a commit, whose only result is an answer: a verifier's, or a planner's.
+// Work on a throw-away copy of a commit, whose only result is an answer: a verifier's, a planner's or a chat's.
 
 import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import type { MusterError } from '../../contract/errors.ts';
+import type { Tx } from '../../platform/db/database.ts';
 import { PREPARING } from '../runs/run.ts';
 import type { ModelWork } from '../runs/spec.ts';
 import type { Submission } from '../sessions/submission.ts';
@@ -10,32 +11,31 @@ import { fillScratch } from '../workspaces/scratch.ts';
 import { runAgent } from './agent-loop.ts';
 import type { Phases, RunContext } from './context.ts';
 import { assertModelAvailable } from './provider-failures.ts';
-import { type AgentSettings, settingsOf } from './settings.ts';
+import { settingsOf } from './settings.ts';
 
 export interface Opening<Of extends ModelWork> {
   commit(context: RunContext<Of>): Promise<string>;
-  /** The system prompt and the first message. The copy is there by then. */
-  words(
+  /** Returns what begins the work in the transcript. The copy is there by then, and may have been made before. */
+  begin(
     context: RunContext<Of>,
-    settings: AgentSettings,
-    setupFailure: MusterError | undefined,
-  ): Promise<[prompt: string, brief: string]>;
+    copy: { commit: string; setupFailure?: MusterError },
+  ): Promise<(tx: Tx) => Promise<void>>;
 }
 
 export function phasesOnACopy<Of extends ModelWork>(opening: Opening<Of>): Phases<Of> {
   return {
     async prepare(context) {
-      const { lease, session, workspace } = context;
+      const { lease, workspace } = context;
       const settings = settingsOf(context);
       await lease.begin(PREPARING, (tx) => assertModelAvailable(context, tx, settings.model));
-      const setupFailure = await fillScratch(context, workspace, await opening.commit(context));
-      const words = session.systemPrompt === undefined && (await opening.words(context, settings, setupFailure));
+      const commit = await opening.commit(context);
+      const begin = await opening.begin(context, {
+        commit,
+        setupFailure: await fillScratch(context, workspace, commit),
+      });
       await writeFile(workspace.at('ready'), '');
       await lease.step(async (tx) => {
-        if (words) {
-          await session.begin(tx, words[0]);
-          await session.append(tx, { role: 'user', kind: 'brief', text: words[1] });
-        }
+        await begin(tx);
         await lease.advance(tx, 'work');
       });
     },

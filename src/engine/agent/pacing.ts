@@ -9,7 +9,7 @@ import type { Session } from '../sessions/session.ts';
 import { assertAnswerIsInReach } from './answering.ts';
 import type { AgentContext } from './context.ts';
 
-/** All of a task's, and a chat's since its latest message. */
+/** All of a task's, and a chat's since a person's latest message. */
 export const entriesSoFar = ({ entries }: Session) => entries.slice(entries.findLastIndex(isOfKind('chat')) + 1);
 
 export function assertStepsLeft({ engine, run, session, answerTool }: AgentContext, allowance: Allowance): void {

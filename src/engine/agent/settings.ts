@@ -42,7 +42,11 @@ export function settingsOf(context: AgentContext, otherModel?: string): AgentSet
   const model = acp ? standInFor(acp, engine.env) : engine.models.resolve(otherModel ?? work.model ?? profile.model);
   const own = [answerTool, ...(loop.ownTools?.(work) ?? [])];
   const isOffered = ({ name, partOf = name, group }: Tool) =>
-    group ? loop.groups.includes(group) && (profile.tools?.includes(partOf) ?? true) : own.includes(name);
+    own.includes(name) ||
+    (!!group &&
+      loop.groups.includes(group) &&
+      (profile.tools?.includes(partOf) ?? true) &&
+      !(loop.worksAlone && partOf === 'delegate'));
   return {
     profile,
     acp,

@@ -30,8 +30,16 @@ const usageColumns = (model: Model, usage: Usage) => ({ ...tokenColumns(usage), 
 
 const toDollars = (micros: number | null) => (micros === null ? null : micros / 1e6);
 
-/** No cap is shared beyond a board or a chat's turn. */
-export const heldKey = ({ boardId, accountId }: Pick<Run, 'boardId' | 'accountId'>) => `held:${boardId ?? accountId}`;
+const HELD_IN_CHATS = 'held:chats';
+
+/** No cap is shared beyond a board, or beyond the chats. */
+export const heldKey = ({ boardId, chatId }: Pick<Run, 'boardId' | 'chatId'>) =>
+  chatId ? HELD_IN_CHATS : `held:${boardId}`;
+
+/** A chat about a board is under the caps of both. */
+async function wakeHeld(runs: Runs, tx: Tx, boardId: string | null): Promise<void> {
+  for (const key of [HELD_IN_CHATS, heldKey({ boardId, chatId: null })]) await runs.wakeWaitingFor(tx, key);
+}
 
 export async function openCall(tx: Tx, run: Run, model: Model, held: Usage): Promise<string> {
   const { work, lineage = [] } = run.spec;
@@ -69,7 +77,7 @@ export async function settleCall(
 ): Promise<number | null> {
   const settled = usageColumns(model, usage);
   await updateCall(tx, { id, ...settled, ended_at: tx.now });
-  await runs.wakeWaitingFor(tx, heldKey(run));
+  await wakeHeld(runs, tx, run.boardId);
   return toDollars(settled.cost_micros);
 }
 
@@ -80,29 +88,31 @@ export async function releaseLostCalls({ runs }: { runs: Runs }, tx: Tx): Promis
     .leftJoin('runs', (join) =>
       join.onRef('runs.id', '=', 'run_id').onRef('runs.fence', '=', 'call.fence').on('status', '=', 'running'),
     )
-    .select(['call.id', 'call.board_id', 'call.account_id'])
+    .select(['call.id', 'call.board_id'])
     .where('call.ended_at', 'is', null)
     .where('runs.id', 'is', null)
     .execute();
-  for (const { id, board_id, account_id } of lost) {
+  for (const { id, board_id } of lost) {
     await updateCall(tx, { id, ended_at: tx.now });
-    await runs.wakeWaitingFor(tx, heldKey({ boardId: board_id, accountId: account_id }));
+    await wakeHeld(runs, tx, board_id);
   }
 }
 
 /** Which calls count against something. */
 export type Calls = Partial<Pick<CallRow, 'account_id' | 'session_id' | 'lane' | 'board_id' | 'day'>> & {
   under?: string;
+  inChats?: true;
 };
 
 /** In tokens or in micro-dollars. */
-export async function usedBy({ sql }: Reader, { under, ...equal }: Calls, unit: 'tokens' | 'micros') {
+export async function usedBy({ sql }: Reader, { under, inChats, ...equal }: Calls, unit: 'tokens' | 'micros') {
   const isHeld = raw<number>`case when ended_at is null then 1 else 0 end`;
   const amount = unit === 'tokens' ? raw`(input_tokens + output_tokens)` : raw`cost_micros`;
   const { all, held } = await sql
     .selectFrom('model_calls')
     .select([raw<number | null>`sum(${amount})`.as('all'), raw<number | null>`sum(${amount} * ${isHeld})`.as('held')])
     .where((where) => where.and(equal))
+    .$if(!!inChats, (query) => query.where('chat_id', 'is not', null))
     .$if(!!under, (query) => query.where('lineage', 'like', `%${under}%`))
     .executeTakeFirstOrThrow();
   return { spent: (all ?? 0) - (held ?? 0), held: held ?? 0 };

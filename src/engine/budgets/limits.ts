@@ -36,6 +36,7 @@ export function capsOn(run: Run, allowance: Allowance, now: number): Cap[] {
     ...both(ownerOf(run), allowance.limits, { account_id }),
     ...both('plan', allowance.plan, { lane: run.lane }),
     ...cap('board', 'daily_cost_usd', allowance.dailyCostUsd, { board_id: run.boardId, day: dayOf(now) }),
+    ...cap('chats', 'daily_cost_usd', allowance.chatsDailyCostUsd, { inChats: true, day: dayOf(now) }),
     ...(spec.lineage ?? []).flatMap(({ id, budget }) => both('sub_agent', budget, { account_id, under: id })),
     ...cap('sub_agent', 'context_budget', ownTokens, { account_id, session_id: run.sessionId }),
   ];
@@ -46,6 +47,7 @@ const owners = {
   turn: say.thisTurn,
   plan: say.thePlan,
   board: say.theBoardToday,
+  chats: say.theChatsToday,
   sub_agent: say.theSubAgent,
 };
 
@@ -54,6 +56,7 @@ const remedies = {
   turn: say.raiseAgentLimit,
   plan: say.raisePlanLimit,
   board: say.raiseDailyCap,
+  chats: say.raiseChatsCap,
   sub_agent: say.resumeWithMore,
 };
 
@@ -81,7 +84,7 @@ export function waitForBudget(exhaustion: Exhaustion, now: number): Wait {
     message: error.message,
     error,
     key: 'budget',
-    until: exhaustion.scope === 'board' ? startOfDay(now, 1) : null,
+    until: exhaustion.limit === 'daily_cost_usd' ? startOfDay(now, 1) : null,
   };
 }
 

@@ -104,14 +104,14 @@ export async function reserve(
   throw 'exhausted' in found ? stopFor(found.exhausted, recheck) : new Park(recheck);
 }
 
-/** A cap of which most is spent. The board's daily one is no reason for any one task to hurry. */
+/** A cap of which most is spent. A daily one is no reason for any one task to hurry. */
 export async function lowCap(
   { db, clock }: RunEngine,
   run: Run,
   allowance: Allowance,
 ): Promise<Exhaustion | undefined> {
   for (const cap of capsOn(run, allowance, clock.now())) {
-    const use = cap.scope !== 'board' && (await readingOf(db, cap));
+    const use = cap.limit !== 'daily_cost_usd' && (await readingOf(db, cap));
     if (use && use.used > 0 && use.used >= use.allowed * LOW_SHARE - 1e-9) return use;
   }
   return undefined;

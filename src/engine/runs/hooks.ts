@@ -8,7 +8,9 @@ export interface Allowance {
   limits: Limits;
   /** Limits on cost and tokens that the plan's tasks share. */
   plan?: Budget;
+  /** The board's, and that of all chats together. */
   dailyCostUsd?: number | null;
+  chatsDailyCostUsd?: number;
 }
 
 /**

@@ -4,8 +4,8 @@ import type { Submission } from './submission.ts';
 
 export interface UserMessage {
   role: 'user';
-  /** `chat` is a chat's message, `overheard` was said in its group to others, `person` is a note, `report` is from sub-agents. The rest is Muster speaking. */
-  kind: 'chat' | 'overheard' | 'person' | 'report' | 'brief' | 'notice' | 'reminder' | 'feedback';
+  /** `chat` is a chat's message, `overheard` was said to or by another agent, `person` is a note, `report` is from sub-agents, `outcome` is a plan's. The rest is Muster speaking. */
+  kind: 'chat' | 'overheard' | 'person' | 'report' | 'outcome' | 'brief' | 'notice' | 'reminder' | 'feedback';
   text: string;
   /** Who said it, where several speak. */
   from?: string;
@@ -13,6 +13,8 @@ export interface UserMessage {
   forModel?: string;
   /** For a notice that is not to be given twice: what it is about. */
   topic?: string;
+  /** The session of the same chat that has the original. */
+  copyOf?: string;
 }
 
 export interface AssistantMessage extends Reply {

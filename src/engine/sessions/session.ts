@@ -50,7 +50,7 @@ export class Session {
 
   static async load(reader: Reader, id: string): Promise<Session> {
     const session = await reader.rows('sessions', { id }).first();
-    if (!session) return new Session(id, undefined, []);
+    if (!session) return new Session(id, undefined, await readEntries(reader, id));
     return new Session(id, fromJson(session.system_prompt), await readEntries(reader, id), fromJson(session.outside));
   }
 

@@ -36,8 +36,8 @@ export interface Toolbox {
 export const needsApproval = ({ approve }: Toolbox, tool: Tool, input: unknown) =>
   approve.some((name) => [tool.name, tool.standsFor?.(input)].includes(name));
 
-/** `reading` changes nothing, `commands` run in the sandbox, `person` reaches a person, and `working` is the rest. */
-export type ToolGroup = 'reading' | 'commands' | 'working' | 'person';
+/** `reading` changes nothing, `commands` run in the sandbox, `person` reaches a person, `chat` and `planning` are for chats, and `working` is the rest. */
+export type ToolGroup = 'reading' | 'commands' | 'working' | 'person' | 'chat' | 'planning';
 
 interface Described<Input> {
   name: string;
@@ -49,7 +49,7 @@ interface Described<Input> {
   detail(input: Input): string;
   /** The detail is written for a person, who is shown all of it. */
   isProse?: boolean;
-  /** A kind of run takes whole groups. A tool that is in none is offered only by a kind that names it. */
+  /** A kind of run takes whole groups. It may also name single tools. */
   group?: ToolGroup;
   /** The tool in an agent's `tools` that it comes with. Default: itself. */
   partOf?: string;

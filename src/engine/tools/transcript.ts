@@ -19,7 +19,8 @@ export function viewCall(call: Call, tools: Tool[]): ToolCall {
 }
 
 export function viewEntry({ seq, at, message, calls }: Entry, tools: Tool[]): TranscriptEntry {
-  const common = { seq, at: isoTime(at), calls: calls.map((call) => viewCall(call, tools)) };
+  const copy_of = (message.role === 'user' && message.copyOf) || null;
+  const common = { seq, copy_of, at: isoTime(at), calls: calls.map((call) => viewCall(call, tools)) };
   if (message.role !== 'assistant') {
     const kind = message.role === 'user' ? message.kind : 'summary';
     return {

@@ -4,6 +4,7 @@ import { Comparison } from '../../platform/git/comparison.ts';
 import { inputLimit } from '../agent/compaction.ts';
 import type { RunKind } from '../agent/context.ts';
 import { phasesOnACopy } from '../agent/on-a-copy.ts';
+import { settingsOf } from '../agent/settings.ts';
 import type { Judge } from '../runs/spec.ts';
 import { say } from './phrases.ts';
 import { verdict } from './verdict-tool.ts';
@@ -31,13 +32,16 @@ export const verifierKind: RunKind<VerifierWork> = {
       : wait,
   workspace: { isSealed: true },
   loop: { groups: ['reading', 'commands'], answerTool: () => verdict.name, isIndependent: true },
-  phases: phasesOnACopy({
+  phases: phasesOnACopy<VerifierWork>({
     async commit({ run, project }) {
       const { base, commit } = run.spec.work;
       await project.need([base, commit]);
       return commit;
     },
-    async words({ run, workspace, sandbox }, { model, profile }, setupFailure) {
+    async begin(context, { setupFailure }) {
+      const { run, workspace, sandbox, session } = context;
+      if (session.systemPrompt !== undefined) return async () => {};
+      const { model, profile } = settingsOf(context);
       const { work } = run.spec;
       const circumstances = {
         roomTokens: inputLimit(model) / 3,
@@ -45,10 +49,15 @@ export const verifierKind: RunKind<VerifierWork> = {
         hasSandbox: (await sandbox.kind()) !== 'none',
         setupFailure,
       };
-      return [
-        verifierPrompt(work.usesInstructions ? profile.systemPrompt : ''),
-        await verifierBrief(work, new Comparison(workspace.repository, work.base, work.commit), circumstances),
-      ];
+      const text = await verifierBrief(
+        work,
+        new Comparison(workspace.repository, work.base, work.commit),
+        circumstances,
+      );
+      return async (tx) => {
+        await session.begin(tx, verifierPrompt(work.usesInstructions ? profile.systemPrompt : ''));
+        await session.append(tx, { role: 'user', kind: 'brief', text });
+      };
     },
   }),
 };

@@ -11,6 +11,7 @@ import { makeClone } from './clone.ts';
 import { outageOf } from './command-outage.ts';
 import { committedFile, type OneFile } from './committed-file.ts';
 import type { WorkspaceEngine, WorkspaceRules } from './engine.ts';
+import { mountsFor } from './mounts.ts';
 import { type CommandRunner, type OwnCommand, type OwnResult, runOwnCommand } from './own-command.ts';
 import { makeDeferredWorktree } from './prepare.ts';
 import { Project } from './project.ts';
@@ -50,6 +51,10 @@ export class WorkspaceContext<Of extends Work = Work> implements CommandRunner {
     this.workspace = new Workspace(engine.home.workspace(spec.id), spec, engine.env);
     this.sandbox = new Sandbox(engine, this.workspace, this.run, {
       isSealed: rules.isSealed,
+      isReadOnly: rules.isReadOnly,
+      mounts: rules.opensAgentsFolder
+        ? mountsFor([engine.profileOf(this.run.spec.work.agentId ?? '').folder], 'write')
+        : [],
       beside: () => this.otherShells(),
       beforeOpening: () => this.needFiles(),
     });

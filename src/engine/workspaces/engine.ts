@@ -22,6 +22,10 @@ export interface WorkspaceEngine extends RunEngine {
 export interface WorkspaceRules {
   /** The run's commands have no network, write to none of the user's folders, and do not run without a sandbox. */
   isSealed?: boolean;
+  /** The work cannot change the workspace's files. */
+  isReadOnly?: boolean;
+  /** The work can change its agent's own folder, besides. */
+  opensAgentsFolder?: boolean;
   /** For work that has no agent. It cannot go on from earlier files, nor resolve a conflict. */
   startsOver?: { conflictRemedy: Text };
 }

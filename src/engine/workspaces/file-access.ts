@@ -52,6 +52,8 @@ export class FileAccess {
       named = join(this.bounds.tmp, relative('/tmp', named));
     const real = await realLocation(named);
     if (this.allows(real, access)) return real;
+    if (access === 'write' && isWithin(real, this.cwd) && !this.allows(this.cwd, 'write'))
+      throw new ToolError(`${path} is in a read-only copy, where nothing can be changed.`);
     const why = this.allows(real, 'read') ? 'is read-only' : `${real === named ? 'is' : 'leads'} outside the workspace`;
     throw new ToolError(`${path} ${why}. Use a path inside ${this.cwd}.`);
   }

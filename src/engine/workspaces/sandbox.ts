@@ -39,6 +39,8 @@ export interface Fittings {
 export interface SandboxOptions {
   /** Sealed, it has no network and writes to none of the user's folders, whatever the settings allow. */
   isSealed?: boolean;
+  /** For the workspace's files. */
+  isReadOnly?: boolean;
   /** The sandbox has a loopback of its own, and no other network. */
   hasOwnPorts?: boolean;
   /** Variables of Muster's own environment that its commands get, besides the usual ones. */
@@ -160,7 +162,7 @@ export class Sandbox {
         ],
         home: this.#own('home'),
         seesBeyondMounts: kind === 'seatbelt',
-        isReadOnly: program?.isReadOnly,
+        isReadOnly: this.options.isReadOnly ?? program?.isReadOnly,
       });
       const first = workspace.spec.clonedFrom?.at(-1);
       const origin =

@@ -8,7 +8,8 @@ import { bytesOfSessions } from '../../engine/sessions/storage.ts';
 import { newId } from '../../platform/ids.ts';
 import type { Agents } from '../agents/agents.ts';
 import type { Chats } from '../chat/chats.ts';
-import { chatIdsOf } from '../chat/records.ts';
+import { chatIdsOf } from '../chat/members.ts';
+
 import type { Lifecycle } from '../tasks/lifecycle.ts';
 import { unfinishedTasksOf } from '../tasks/tasks.ts';
 import { say } from './phrases.ts';

@@ -7,28 +7,37 @@ import type { Tx } from '../../platform/db/database.ts';
 import type { Agents } from '../agents/agents.ts';
 import { agentsFeature } from '../agents/feature.ts';
 import { route } from '../agents/mentions.ts';
+import type { Boards } from '../boards/boards.ts';
+import { boardsFeature } from '../boards/feature.ts';
 import { Channels } from './channels.ts';
 import { Chats } from './chats.ts';
-import { chatKind } from './kind.ts';
-import { findChats, getChat, viewChats } from './records.ts';
+import { chatKinds } from './kind.ts';
+import { findChats, getChat } from './members.ts';
+import { openBoardTool } from './open-board-tool.ts';
 import { type ChatRow, chatMigrations } from './tables.ts';
+import { Turns } from './turns.ts';
+import { viewChats } from './views.ts';
 
 export const chatFeature = defineFeature({
   migrations: chatMigrations,
   open(engine) {
     const { agents } = engine.features.use(agentsFeature);
-    const chats = new Chats(engine, agents);
-    const channels = new Channels(engine, agents, chats);
+    const { boards } = engine.features.use(boardsFeature);
+    const turns = new Turns(engine, agents, boards);
+    const chats = new Chats(engine, agents, turns);
+    const channels = new Channels(agents, chats);
     return {
       chats,
       channels,
-      runKinds: { chat: chatKind(engine, chats) },
-      routes: routesOf(engine, agents, chats, channels),
+      turns,
+      runKinds: chatKinds(engine, turns, boards, agents),
+      tools: [openBoardTool(engine, boards)],
+      routes: routesOf(engine, agents, boards, chats, channels),
     };
   },
 });
 
-function routesOf(engine: Engine, agents: Agents, chats: Chats, channels: Channels): Handlers {
+function routesOf(engine: Engine, agents: Agents, boards: Boards, chats: Chats, channels: Channels): Handlers {
   const { db } = engine;
   const view = async (id: string) => (await viewChats(engine, [await getChat(db, id)]))[0] as Unrendered<Chat>;
   async function change(id: string, work: (tx: Tx, chat: ChatRow) => Promise<void>) {
@@ -41,14 +50,20 @@ function routesOf(engine: Engine, agents: Agents, chats: Chats, channels: Channe
       const { id, agent_id } = await db.transact((tx) => channels.receive(tx, body));
       return { agent_id, session_id: id };
     },
-    async listChats({ query: { agent, cursor = '0', limit } }) {
-      const found = await findChats(db, agent ? { agent_id: agent } : {}, { offset: Number(cursor), limit: limit + 1 });
+    async listChats({ query: { agent, board, cursor = '0', limit } }) {
+      const found = await findChats(
+        db,
+        { agent_id: agent, board_id: board },
+        { offset: Number(cursor), limit: limit + 1 },
+      );
       const { items, next_cursor } = page(found, limit, () => Number(cursor) + limit);
       return { items: await viewChats(engine, items), next_cursor };
     },
-    async createChat({ body: { text, agent } }) {
+    async createChat({ body: { text, agent, board } }) {
       const { id } = await db.transact(async (tx) => {
-        const chat = await chats.begin(tx, agent ? agents.choose(agent) : route(text, agents.list()).agent.id, text);
+        const chat = await chats.begin(tx, agent ? agents.choose(agent) : route(text, agents.list()).agent.id, text, {
+          board_id: board === undefined ? null : (await boards.get(tx, board)).id,
+        });
         await chats.say(tx, chat, text);
         return chat;
       });
@@ -56,11 +71,12 @@ function routesOf(engine: Engine, agents: Agents, chats: Chats, channels: Channe
     },
     getChat: ({ id }) => view(id),
     async deleteChat({ id }) {
-      for (const sessionId of await db.transact((tx) => chats.forget(tx, id))) await chats.removeFiles(sessionId);
+      for (const sessionId of await db.transact(async (tx) => chats.forget(tx, (await getChat(tx, id)).id)))
+        await chats.removeFiles(sessionId);
       return {};
     },
     sendToChat: ({ id, body }) => change(id, (tx, chat) => chats.say(tx, chat, body.text)),
-    stopChat: ({ id }) => change(id, (tx, chat) => chats.stop(tx, chat)),
-    retryChat: ({ id }) => change(id, (tx, chat) => chats.retry(tx, chat)),
+    stopChat: ({ id, body }) => change(id, (tx, chat) => chats.stop(tx, chat, body.agent)),
+    retryChat: ({ id, body }) => change(id, (tx, chat) => chats.retry(tx, chat, body.agent)),
   };
 }

@@ -15,4 +15,12 @@ export const say = definePhrases('chat', {
     '“{name}”不能未经询问就运行命令，所以带命令的目标只能在网页应用中设置。',
   ],
   noChat: ['There is no chat "{id}".', '没有对话 "{id}"。'],
+  tooManyHeld: [
+    '{most} messages wait for this agent already. Write again once it has answered some.',
+    '已有 {most} 条消息在等待这个智能体。请等它回答一些之后再发。',
+  ],
+  notInChat: [
+    '"{id}" has no part in this chat. Mention it to bring it in.',
+    '"{id}" 不在这个对话中。提及它即可让它加入。',
+  ],
 });

@@ -8,7 +8,7 @@ import type { ChatRow } from './tables.ts';
 
 const MINUTE_MS = 60_000;
 
-const keyParts: Record<SessionScope, (keyof Origin)[]> = {
+const keyParts: Record<SessionScope, ('account' | 'channel' | 'peer')[]> = {
   main: [],
   'per-peer': ['peer'],
   'per-channel-peer': ['channel', 'peer'],
@@ -20,6 +20,13 @@ const keyOf = (...parts: unknown[]) => createHash('sha256').update(JSON.stringif
 
 export const groupKey = ({ channel, account, group }: Origin) =>
   group === null ? null : keyOf(channel, account, group);
+
+const placeOf = (origin: Origin | null) =>
+  origin && keyOf(origin.channel, origin.account, origin.group, origin.group ? '' : origin.peer);
+
+/** Whether both read the same messages. Null is the web app. */
+export const isSamePlace = (a: Origin | null, b: Origin | null) => placeOf(a) === placeOf(b);
+export const isSamePerson = (a: Origin | null, b: Origin | null) => isSamePlace(a, b) && a?.peer === b?.peer;
 
 export function sessionKey({ id, session_scope }: Unrendered<Agent>, origin: Origin): string {
   const group = groupKey(origin);

@@ -1,21 +1,35 @@
 import type { Goal, Origin } from '../../contract/chat.ts';
 import type { Unrendered } from '../../contract/text.ts';
+import type { Mail } from '../../engine/sessions/inbox.ts';
 import type { Flag, Json, Migration } from '../../platform/db/schema.ts';
 
+/** Mail for a later turn. With no `to`, it starts none. */
+export interface Held {
+  mail: Mail;
+  to?: Origin | null;
+}
+
+/** One member of a chat. What is about the whole chat is in its host's row. */
 export interface ChatRow {
   /** The session's. */
   id: string;
   agent_id: string;
+  /** For a guest: the chat's id. */
+  host_id: string | null;
+  board_id: string | null;
+  /** The member whose turn began last. */
+  speaker_id: string | null;
+  held: Json<Held[]>;
   /** Which messages from channels come here. Null once a reset has ended it, and for a chat begun in the web app. */
   key: string | null;
   /** Shared by all agents' chats in one group. */
   group_key: string | null;
-  /** The last event of the group's other chats that it has been told of. */
+  /** The last event of other agents' that it has been told of. */
   heard_up_to: number;
   title: Json<string>;
   origin: Json<Origin | null>;
   goal: Json<Unrendered<Goal> | null>;
-  /** The chat's latest turn, live or ended. */
+  /** The member's latest turn, live or ended. */
   run_id: string | null;
   needs_person: Flag;
   created_at: number;
@@ -42,5 +56,14 @@ export const chatMigrations: Migration[] = [
       create index chats_by_group_key on chats (group_key);
       create index chats_by_last_active_at on chats (last_active_at);
       create index chats_by_needs_person on chats (needs_person);`,
+  },
+  {
+    name: '0009-chats-on-boards',
+    sql: `
+      alter table chats add column host_id text;
+      alter table chats add column board_id text;
+      alter table chats add column speaker_id text;
+      alter table chats add column held text not null default '[]';
+      create index chats_by_host on chats (host_id);`,
   },
 ];

@@ -1,10 +1,14 @@
 // A chat's messages as its model reads them.
 
 import type { Agent } from '../../contract/agent.ts';
+import type { Origin } from '../../contract/chat.ts';
 import type { Unrendered } from '../../contract/text.ts';
 import type { Mail } from '../../engine/sessions/inbox.ts';
-import { sections } from '../../platform/models/prompt-text.ts';
+import { sections, shorten } from '../../platform/models/prompt-text.ts';
 import { findMentions, withoutPatterns } from '../agents/mentions.ts';
+
+const OWNER = 'the owner';
+const OVERHEARD_TOKENS = 4000;
 
 export const ANOTHER_ANSWER = 'The person asks you to try again. Give a new answer to their latest message.';
 
@@ -14,28 +18,38 @@ function labelled(role: 'Person' | 'Agent', name: string, text: string): string 
   return `[${role}: ${safeName}] ${text.replaceAll(/\[(?=\s*(agent|person)\s*:)/gi, '(')}`;
 }
 
-function handOver(names: string[]): string {
-  const who = names.map((name) => JSON.stringify(name)).join(' and ');
-  return (
-    `[Muster] The person mentioned the agent ${who}, so this message is to be handed to ${names.length > 1 ? 'them' : 'it'}. ` +
-    'Do not answer in its place: call `delegate` with that agent, with the message and what it needs of this conversation, and pass its answer on.'
-  );
-}
+/** People choose their own names, so the channel's id goes with it. */
+export const nameOf = ({ name, peer }: Origin) => (name ? `${name} (${peer})` : peer);
 
-/** `from` is given where several people speak. */
-export function messageTo(agentId: string, text: string, from: string | undefined, agents: Unrendered<Agent>[]): Mail {
+/** `from` is given where several people speak. Null is whoever has the web app. */
+export function messageTo(
+  agentId: string,
+  text: string,
+  from: string | null | undefined,
+  agents: Unrendered<Agent>[],
+): Mail {
   const mentions = findMentions(text, agents);
-  const others = [...new Set(mentions.flatMap(({ agent }) => (agent.id === agentId ? [] : agent.name)))];
+  const name = agents.find(({ id }) => id === agentId)?.name;
   const said = withoutPatterns(text, mentions, agentId);
-  const forModel = sections(from ? labelled('Person', from, said) : said, others.length > 0 && handOver(others));
-  return { kind: 'chat', text, from, forModel: forModel === text ? undefined : forModel };
+  const forModel = sections(
+    from === undefined ? said : labelled('Person', from ?? OWNER, said),
+    mentions.some(({ agent }) => agent.id !== agentId) &&
+      `[Muster] You are ${JSON.stringify(name)}. The other agents named here answer for themselves.`,
+  );
+  return { kind: 'chat', text, from: from ?? undefined, forModel: forModel === text ? undefined : forModel };
 }
 
-export function overheard(role: 'Person' | 'Agent', from: string, text: string, agents: Unrendered<Agent>[]): Mail {
+export function overheard(
+  role: 'Person' | 'Agent',
+  from: string | null,
+  text: string,
+  agents: Unrendered<Agent>[],
+): Mail {
+  const said = withoutPatterns(text, findMentions(text, agents), '');
   return {
     kind: 'overheard',
     text,
-    from,
-    forModel: labelled(role, from, withoutPatterns(text, findMentions(text, agents), '')),
+    from: from ?? undefined,
+    forModel: labelled(role, from ?? OWNER, shorten(said, OVERHEARD_TOKENS)),
   };
 }

@@ -45,7 +45,7 @@ async function sweepTurns({ db }: Engine, { before, isDry, signal }: Sweep): Pro
   for (let after = ''; !signal.aborted; await setImmediate()) {
     const rows = await db.sql
       .selectFrom('runs')
-      .innerJoin('chats', 'chats.id', 'chat_id')
+      .innerJoin('chats', 'chats.id', 'session_id')
       .select('runs.id')
       .where('runs.id', '>', after)
       .where('ended_at', '<', before)

@@ -5,7 +5,8 @@ import type { Engine } from '../../engine/engine.ts';
 import { defineFeature } from '../../engine/feature.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { agentsFeature } from '../agents/feature.ts';
-import { getChat } from '../chat/records.ts';
+import { getChat } from '../chat/members.ts';
+
 import { getTask } from '../tasks/tasks.ts';
 import { DelegationInTheLoop } from './in-the-loop.ts';
 import { subAgentKind } from './kind.ts';

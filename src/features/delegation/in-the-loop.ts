@@ -4,7 +4,7 @@ import { MusterError } from '../../contract/errors.ts';
 import type { Delegation } from '../../engine/agent/delegation.ts';
 import type { Profile } from '../../engine/agent/engine.ts';
 import { liveEntries } from '../../engine/agent/request.ts';
-import { type Entry, isAbout, isOfKind, type UserMessage } from '../../engine/sessions/entry.ts';
+import { isAbout, isOfKind } from '../../engine/sessions/entry.ts';
 import { type Mail, postMail } from '../../engine/sessions/inbox.ts';
 import type { Session } from '../../engine/sessions/session.ts';
 import { ToolError } from '../../engine/sessions/tool-error.ts';
@@ -80,14 +80,15 @@ export class DelegationInTheLoop implements Delegation {
   async handOverMentions(context: WorkspaceContext): Promise<void> {
     const { engine, lease, run, session } = context;
     const { work } = run.spec;
-    if (run.parentId) return;
-    const said = session.entries.filter(
-      (entry) => entry.at >= run.createdAt && (isOfKind('chat')(entry) || isOfKind('person')(entry)),
-    );
+    // In a chat, whoever is mentioned answers for itself.
+    if (run.parentId || run.chatId) return;
+    const said = session.entries
+      .filter(isOfKind('person'))
+      .filter(({ at, message }) => at >= run.createdAt && !message.from);
     if (said.length === 0) return;
     const all = this.agents.list();
 
-    for (const { seq, message } of said as Entry<UserMessage>[]) {
+    for (const { seq, message } of said) {
       const mentions = findMentions(message.text, all);
       for (const agent of new Set(mentions.flatMap(({ agent }) => (agent.id === work.agentId ? [] : agent)))) {
         const refusal = `Muster could not hand the person's message to ${JSON.stringify(agent.name)}. Tell them so.`;
@@ -101,7 +102,7 @@ export class DelegationInTheLoop implements Delegation {
 
         const id = `${session.id}-${seq}-${agent.id}`;
         const group: Group = { id, mode: 'spawn', by: 'muster', fork: await forkOf(context, id) };
-        const prompt = `${withoutPatterns(message.text, mentions, agent.id)}\n\n${backgroundOf(context, seq)}`.trim();
+        const prompt = `${withoutPatterns(message.text, mentions, agent.id)}\n\n${backgroundOf(context)}`.trim();
         await lease
           .step((tx) =>
             this.subAgents.start(tx, context, group, [

@@ -1,7 +1,6 @@
 // What agents are told about delegating, and what a sub-agent is told of its work.
 
 import { checksSection, conflictSection, subfolderNote } from '../../engine/agent/briefing.ts';
-import { isOfKind, isReply, textOf } from '../../engine/sessions/entry.ts';
 import type { WorkspaceContext } from '../../engine/workspaces/context.ts';
 import { fenced, sections, shorten } from '../../platform/models/prompt-text.ts';
 import { type Member, workOf } from './members.ts';
@@ -78,17 +77,8 @@ export function assignmentText(
 export const STALE_FILES =
   'Your files are as you left them. They lack what others have changed since, so change only what the note below needs.';
 
-/** What an agent needs in order to make sense of a message that was written to it in someone else's conversation. */
-export function backgroundOf({ run: { spec }, session }: WorkspaceContext, before: number): string {
-  if ('brief' in spec.work)
-    return `A person wrote this about the following task, which another agent is doing.\n\n${fenced(shorten(String(spec.work.brief), 4000))}`;
-  const said = session.entries.slice(0, before).flatMap((entry) => {
-    if (isReply(entry)) return textOf(entry.message) ? `[Agent] ${textOf(entry.message)}` : [];
-    return isOfKind('chat')(entry) || isOfKind('overheard')(entry)
-      ? `[${entry.message.from ?? 'Person'}] ${entry.message.text}`
-      : [];
-  });
-  return said.length > 0
-    ? `A person wrote this in a chat, after these messages.\n\n${fenced(shorten(said.slice(-10).join('\n\n'), 4000))}`
+/** What an agent needs in order to make sense of a note on someone else's task. */
+export const backgroundOf = ({ run: { spec } }: WorkspaceContext) =>
+  'brief' in spec.work
+    ? `A person wrote this about the following task, which another agent is doing.\n\n${fenced(shorten(String(spec.work.brief), 4000))}`
     : '';
-}

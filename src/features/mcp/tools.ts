@@ -84,7 +84,7 @@ export class McpTools implements Companion {
 
   /** One on the network that has answered before is waited for. */
   async #require({ name, definition: { url } }: UsableServer, problem: Text | null): Promise<void> {
-    const [{ engine }, { lease }] = [this, this.context];
+    const [engine, { lease }] = [this.engine, this.context];
     if (!problem) return url ? lease.write((tx) => engine.addresses.noteAnswer(tx, url)) : undefined;
     const isDown = codeOf(problem) === 'mcp.noAnswer' || networkFailureIn(String(problem));
     const message = requiredIsDown(name, problem);

@@ -13,7 +13,9 @@ import { dayOf, isoTime } from '../../platform/clock.ts';
 import { idsOf } from '../../platform/ids.ts';
 import { version } from '../../platform/package-info.ts';
 import { boardsFeature } from '../boards/feature.ts';
-import { findChats, viewChats } from '../chat/records.ts';
+import { findChats } from '../chat/members.ts';
+import { viewChats } from '../chat/views.ts';
+
 import { settingsFeature } from '../settings/feature.ts';
 import { tasksById, tasksNeedingPerson } from '../tasks/tasks.ts';
 import { viewTasks } from '../tasks/views.ts';
@@ -85,8 +87,8 @@ function routesOf(engine: Engine): Handlers {
     async getTranscript({ id, query: { cursor = '0', limit } }) {
       const entries = await readEntries(db, id, Math.min(Number(cursor), 1e9), limit + 1);
       const { items, next_cursor } = page(entries, limit, ({ seq }) => seq + 1);
-      const queued = (await waitingMail(db, id)).flatMap(({ kind, text, from = null }) =>
-        kind === 'person' || kind === 'chat' ? { kind, text, from } : [],
+      const queued = (await waitingMail(db, id)).flatMap(({ kind, text, from = null, copyOf: copy_of = null }) =>
+        kind === 'person' || kind === 'chat' ? { kind, text, from, copy_of } : [],
       );
       return { items: items.map((entry) => viewEntry(entry, engine.tools())), next_cursor, queued };
     },

@@ -14,29 +14,19 @@ import { skillsFeature } from '../skills/feature.ts';
 import { REPOSITORY_FOLDERS } from '../skills/skills.ts';
 import { planOfCards, saveTemplate } from './export.ts';
 import { say } from './phrases.ts';
-import { plannerKind } from './planner.ts';
-import { proposalTools } from './proposal-tools.ts';
-import { Proposals } from './proposals.ts';
-import { proposalMigrations } from './tables.ts';
 import { Templates } from './templates.ts';
 export const pipelinesFeature = defineFeature({
-  migrations: proposalMigrations,
   open(engine) {
     const { agents } = engine.features.use(agentsFeature);
     const { boards } = engine.features.use(boardsFeature);
-    return {
-      runKinds: { planner: plannerKind(engine, boards) },
-      tools: proposalTools(engine.db, agents),
-      routes: routesOf(engine, boards, agents),
-      forgetSession: async (tx, id) => void (await tx.rows('proposals', { id }).delete()),
-    };
+    return { routes: routesOf(engine, boards, agents) };
   },
 });
 
 function routesOf(engine: Engine, boards: Boards, agents: Agents): Handlers {
-  const { db, env, home, worker } = engine;
+  const { db, env, home } = engine;
   const { skills } = engine.features.use(skillsFeature);
-  const [templates, proposals] = [new Templates(skills, agents), new Proposals(engine, boards, agents)];
+  const templates = new Templates(skills, agents);
 
   async function folderOf({ board, folder }: QueryOf<'listSkills'>): Promise<string | undefined> {
     if (board) return (await boards.get(db, board)).folder;
@@ -67,18 +57,6 @@ function routesOf(engine: Engine, boards: Boards, agents: Agents): Handlers {
       const { plan, warnings } = await planOfCards(db, board, tasks, agents.defaultId);
       const folder = place === 'home' ? home.skills : join(board.folder, REPOSITORY_FOLDERS[0]);
       return { name, path: await saveTemplate(plan, folder, name, description), warnings };
-    },
-    async propose({ id, body }) {
-      const hasOwnLane = !!worker?.lanes;
-      const proposalId = await db.transact((tx) => proposals.request(tx, id, body, hasOwnLane));
-      worker?.serveLane(proposalId);
-      return proposals.get(db, proposalId);
-    },
-    listProposals: async ({ id }) => onlyPage(await proposals.list(db, (await boards.get(db, id)).id)),
-    getProposal: ({ id }) => proposals.get(db, id),
-    async dismissProposal({ id }) {
-      await db.transact((tx) => proposals.dismiss(tx, id));
-      return {};
     },
   };
 }

@@ -44,7 +44,6 @@ export const say = definePhrases('pipelines', {
     '{token} stands in {place}, where an answer cannot be quoted. Set a variable to it first, as in: name={token}',
     '{token} 位于{place}，那里无法给回答加引号。请先把它赋给一个变量，例如：name={token}',
   ],
-  noProposal: ['There is no proposal "{id}".', '没有方案 "{id}"。'],
   needsRepeat: ['It uses {placeholder}, so it needs "repeat_for".', '它用到了 {placeholder}，所以需要 "repeat_for"。'],
   idForm: ['An id has only letters, digits, "_" and "-".', 'id 只能含字母、数字、"_" 和 "-"。'],
   needsTitle: ['A seed needs a "title_template".', '种子需要 "title_template"。'],

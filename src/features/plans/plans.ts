@@ -9,6 +9,7 @@ import type { Plan } from '../../contract/plan.ts';
 import { commandsOf } from '../../contract/receipt.ts';
 import type { Text } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
+import type { Tx } from '../../platform/db/database.ts';
 import { inBatches } from '../../platform/db/schema.ts';
 import { idsOf, newId } from '../../platform/ids.ts';
 import { chooseSandbox } from '../../platform/shell/sandbox.ts';
@@ -49,6 +50,8 @@ export interface SubmitOptions {
   /** Start from the branch that is checked out, instead of the board's target. */
   fromCheckout?: boolean;
   language?: Language;
+  /** Commits together with the plan. If it throws, nothing is made. */
+  onBegin?(tx: Tx, plan: PlanRecord): Promise<void>;
 }
 
 export interface Submitted {
@@ -179,6 +182,7 @@ export class Plans {
       const count = now ? await countTasksOf(tx, now.id) : 0;
       if (now?.id !== latest?.id || count !== earlier.length || (await bulk.isPending(tx, board.id))) return false;
       await savePlan(tx, plan);
+      await options.onBegin?.(tx, plan);
       await pauses.forgetAccountProblems(tx);
       await this.#begin(tx, board.id, abandoned.concat(steps));
       return true;

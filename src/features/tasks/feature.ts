@@ -50,12 +50,12 @@ export const tasksFeature = defineFeature({
   migrations: taskMigrations,
   open(engine) {
     const services = servicesOf(engine);
-    const { agents, boards, lifecycle, queue, editing, targets, pullRequests } = services;
+    const { boards, lifecycle, queue, targets, pullRequests } = services;
     const outcomes = new Outcomes(lifecycle, queue);
     return {
       ...services,
       runKinds: { ...taskKinds(engine, outcomes), landing: landingKind(boards, queue, pullRequests, outcomes) },
-      tools: boardTools(engine, boards, editing, agents),
+      tools: boardTools(engine, services),
       hostCalls: landingCalls(engine, pullRequests, targets),
       routes: { ...taskHandlers(engine, services), ...workHandlers(engine, services) },
       services: [services.bulk.service, ...landingWatchers(engine, pullRequests, targets)],

@@ -7,6 +7,7 @@ import { agentsFeature } from '../agents/feature.ts';
 import { chatFeature } from '../chat/feature.ts';
 import { noticesFeature } from '../notices/feature.ts';
 import { saveSecret } from '../notices/secrets.ts';
+import { proposalsFeature } from '../proposals/feature.ts';
 import { settingsFeature } from '../settings/feature.ts';
 import { TelegramListener } from './listener.ts';
 import { say } from './phrases.ts';
@@ -15,13 +16,15 @@ import { TelegramSender } from './sender.ts';
 export const telegramFeature = defineFeature({
   open(engine) {
     const [{ db }, { use }] = [engine, engine.features];
-    const telegram = new TelegramSender(engine);
+    const { proposals } = use(proposalsFeature);
+    const telegram = new TelegramSender(engine, proposals);
     const listener = new TelegramListener(
       engine,
       telegram,
       use(noticesFeature).outbox,
       use(chatFeature).channels,
       use(agentsFeature).agents,
+      proposals,
     );
     return {
       senders: [telegram],

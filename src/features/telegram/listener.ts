@@ -3,7 +3,7 @@
 import type { Api } from 'grammy';
 import type { CallbackQuery, Message, Update, User } from 'grammy/types';
 import { readDecision } from '../../contract/approval.ts';
-import { MusterError } from '../../contract/errors.ts';
+import { ignoreRefusal, MusterError } from '../../contract/errors.ts';
 import type { Notifications } from '../../contract/notices.ts';
 import { render, type Text, type Unrendered } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
@@ -17,6 +17,7 @@ import { findMentions } from '../agents/mentions.ts';
 import type { Channels } from '../chat/channels.ts';
 import { moveCursor, positionOf } from '../notices/cursors.ts';
 import type { Outbox } from '../notices/outbox.ts';
+import type { Proposals } from '../proposals/proposals.ts';
 import { say } from './phrases.ts';
 import { CHANNEL, failureOf, inParts, type TelegramSender } from './sender.ts';
 
@@ -37,6 +38,7 @@ export class TelegramListener {
     private readonly outbox: Outbox,
     private readonly channels: Channels,
     private readonly agents: Agents,
+    private readonly proposals: Proposals,
   ) {}
 
   /** Polls with whatever the settings say, until the signal aborts. */
@@ -95,10 +97,16 @@ export class TelegramListener {
           await this.outbox.post(tx, CHANNEL, recipientOf(message as Message), { text });
         return answer;
       });
+    // Starting a plan takes transactions of its own, and happens once however often it is asked for.
+    const [choice, subject = ''] = press?.data?.split(' ') ?? [];
+    const start = async () =>
+      choice === 'start' &&
+      this.#isAllowed(press?.from) &&
+      this.proposals.start(subject, 'person', undefined, this.sender.language);
     // What is refused is undone, and then answered with the reason.
-    const text = await once(async (tx) =>
-      press ? this.#pressed(tx, press) : message && this.#written(tx, message),
-    ).catch((error) => (error instanceof MusterError ? once(async () => error.words) : Promise.reject(error)));
+    const text = await start()
+      .then(() => once(async (tx) => (press ? this.#pressed(tx, press) : message && this.#written(tx, message))))
+      .catch((error) => (error instanceof MusterError ? once(async () => error.words) : Promise.reject(error)));
     if (press) await api.answerCallbackQuery(press.id, { text: text?.slice(0, 200) }).catch(() => {});
   }
 
@@ -109,6 +117,11 @@ export class TelegramListener {
   async #pressed(tx: Tx, { from, data = '' }: CallbackQuery): Promise<Text> {
     if (!this.#isAllowed(from)) return say.notAllowed;
     const [choice, id = ''] = data.split(' ');
+    if (choice === 'start') return say.started;
+    if (choice === 'discard') {
+      await this.proposals.dismiss(tx, id);
+      return (await this.proposals.get(tx, id)).plan_id ? say.started : say.discarded;
+    }
     const { options } = await this.engine.approvals.get(tx, id);
     const shown = await tx.rows('approval_messages', { approval_id: id }).all();
     const note = sections(options[Number(choice)], ...shown.map(({ note }) => fromJson(note)));
@@ -141,14 +154,21 @@ export class TelegramListener {
 
     const key = `${chat.id} ${repliedTo?.message_id}`;
     const shown = await tx.rows('approval_messages', { message: key }).first();
-    if (shown) return this.#repliedToApproval(tx, shown, text);
-    await this.channels.receive(tx, {
-      channel: CHANNEL,
-      account: String(this.bot?.id),
-      peer: String(from.id),
-      group: isPrivate ? null : recipientOf(message),
-      text,
-    });
+    // A reply to a proposal is for the agent that made it.
+    const author = shown && (await this.proposals.get(tx, shown.approval_id).catch(ignoreRefusal))?.agent_id;
+    if (shown && !shown.approval_id.startsWith('proposal_')) return this.#repliedToApproval(tx, shown, text);
+    await this.channels.receive(
+      tx,
+      {
+        channel: CHANNEL,
+        account: String(this.bot?.id),
+        peer: String(from.id),
+        name: [from.first_name, from.last_name].filter(Boolean).join(' ').slice(0, 200) || undefined,
+        group: isPrivate ? null : recipientOf(message),
+        text,
+      },
+      author,
+    );
     return undefined;
   }
 

@@ -2,27 +2,32 @@
 
 import type { Api } from 'grammy';
 import { type Approval, approvalText } from '../../contract/approval.ts';
-import { wordsOf } from '../../contract/errors.ts';
+import type { Origin } from '../../contract/chat.ts';
+import { ignoreRefusal, wordsOf } from '../../contract/errors.ts';
 import type { MusterEvent } from '../../contract/events.ts';
 import type { Language } from '../../contract/language.ts';
 import { paragraphs, render, sentences, type Text, type Unrendered, verbatim } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
+import { findRun } from '../../engine/runs/queries.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { toJson } from '../../platform/db/schema.ts';
 import { proxiedFetch } from '../../platform/network/proxy.ts';
+import { askerOf } from '../chat/members.ts';
 import { headlineOf, newsOf } from '../notices/news.ts';
 import { type ChannelSender, Undelivered } from '../notices/outbox.ts';
 import { secretOf } from '../notices/secrets.ts';
+import type { Proposals } from '../proposals/proposals.ts';
 import { say } from './phrases.ts';
+import { proposalText } from './proposal-text.ts';
 
 export const CHANNEL = 'telegram';
 const MAX_MESSAGE_LENGTH = 4096;
 /** The Bot API allows one message a second in a chat, twenty a minute in a group, and thirty a second in all. */
 const [PRIVATE_PAUSE_MS, GROUP_PAUSE_MS, MOST_A_SECOND] = [1000, 3000, 25];
 
-/** A text, with the buttons of an approval if it is the last part of one; or the end of those buttons. */
-export type Outgoing =
-  { text: string; approval?: Pick<Unrendered<Approval>, 'id' | 'kind' | 'options'> } | { settles: number };
+/** A text, with the buttons of an approval or a proposal if it is the last part of one; or the end of those buttons. */
+export type Outgoing = { text: string; approval?: Buttons } | { settles: number };
+type Buttons = { id: string; kind: Approval['kind'] | 'proposal'; options: string[] };
 
 /** Splits a long message at the end of a line where it can, and never inside a character. */
 export function inParts(text: string): string[] {
@@ -36,11 +41,15 @@ export function inParts(text: string): string[] {
   return parts.filter((part) => part.trim());
 }
 
-function keyboardFor({ id, kind, options }: Pick<Unrendered<Approval>, 'id' | 'kind' | 'options'>, language: Language) {
+function keyboardFor({ id, kind, options }: Buttons, language: Language) {
   const button = (text: string, choice: string | number) => ({
     text: text.slice(0, 100).toWellFormed(),
     callback_data: `${choice} ${id}`,
   });
+  if (kind === 'proposal')
+    return {
+      inline_keyboard: [[button(`▶ ${say.start.in(language)}`, 'start'), button(say.discard.in(language), 'discard')]],
+    };
   const decline = button(kind === 'question' ? say.decline.in(language) : `✗ ${say.reject.in(language)}`, 'no');
   return {
     inline_keyboard:
@@ -55,7 +64,10 @@ export class TelegramSender implements ChannelSender<Outgoing> {
   readonly name = CHANNEL;
   #recent: number[] = [];
 
-  constructor(private readonly engine: Engine) {}
+  constructor(
+    private readonly engine: Engine,
+    private readonly proposals: Proposals,
+  ) {}
 
   get settings() {
     return this.engine.config.lastValid.telegram;
@@ -87,36 +99,40 @@ export class TelegramSender implements ChannelSender<Outgoing> {
     return new Api(this.token ?? '', client as ConstructorParameters<typeof Api>[1]);
   }
 
-  /** Where the message came from that a chat is answering, if that was Telegram. */
-  async #askerOf(tx: Tx, { id, chat_id }: Unrendered<MusterEvent>): Promise<string | undefined> {
-    const [last] = chat_id
-      ? await this.engine.events.list(tx, {
-          sessionIds: [chat_id],
-          kinds: ['MESSAGE_RECEIVED'],
-          newestFirst: true,
-          after: id,
-          limit: 1,
-        })
-      : [];
-    const origin = last?.kind === 'MESSAGE_RECEIVED' ? last.data.origin : undefined;
+  /** Whom the chat is answering, if that is someone on Telegram. */
+  async #askerOf(tx: Tx, { kind, data, chat_id, run_id }: Unrendered<MusterEvent>): Promise<Origin | undefined> {
+    const isAddressed = kind === 'MESSAGE_HELD' || kind === 'PROPOSED' || kind === 'PROPOSAL_STARTED';
+    const run = chat_id && run_id && !isAddressed ? await findRun(tx, run_id) : undefined;
+    const origin = isAddressed ? data.to : run && (await askerOf(tx, run));
     const isOurs = origin?.channel === CHANNEL && origin.account === this.token?.split(':')[0];
-    return isOurs && this.settings?.allowed_senders.includes(origin.peer) ? (origin.group ?? origin.peer) : undefined;
+    return isOurs && this.settings?.allowed_senders.includes(origin.peer) ? origin : undefined;
+  }
+
+  /** Takes the buttons off the messages that asked. */
+  async #settle(tx: Tx, approval_id: string): Promise<[string, Outgoing][]> {
+    const shown = await tx.rows('approval_messages', { approval_id }).all();
+    return shown.map(({ message }) => message.split(' ')).map(([chat = '', id]) => [chat, { settles: Number(id) }]);
   }
 
   async deliveriesFor(tx: Tx, event: Unrendered<MusterEvent>): Promise<[string, Outgoing][]> {
     const { kind, data, actor } = event;
-    if (kind === 'APPROVAL_DECIDED' || kind === 'APPROVAL_WITHDRAWN') {
-      const shown = await tx.rows('approval_messages', { approval_id: data.approval_id }).all();
-      return shown.map(({ message }) => message.split(' ')).map(([chat = '', id]) => [chat, { settles: Number(id) }]);
-    }
+    if (kind === 'APPROVAL_DECIDED' || kind === 'APPROVAL_WITHDRAWN') return this.#settle(tx, data.approval_id);
+    if (kind === 'PROPOSAL_DISMISSED') return this.#settle(tx, data.proposal_id ?? '');
     const [asker, news] = [await this.#askerOf(tx, event), await newsOf(tx, event, this.language)];
     const isWanted = news && this.settings?.events.includes(news.kind);
-    const recipients = asker ? [asker] : isWanted ? (this.settings?.allowed_senders ?? []) : [];
+    const recipients = asker ? [asker.group ?? asker.peer] : isWanted ? (this.settings?.allowed_senders ?? []) : [];
     const approval = news?.approval_id
       ? await this.engine.approvals.get(tx, news.approval_id).catch(() => undefined)
       : undefined;
+    const proposal =
+      kind === 'PROPOSED' || kind === 'PROPOSAL_STARTED'
+        ? await this.proposals.get(tx, data.proposal_id).catch(ignoreRefusal)
+        : undefined;
     let text: Text | string | undefined = news && paragraphs(headlineOf(news), verbatim(news.text));
-    if (kind === 'REPLIED' || (kind === 'MESSAGE_SENT' && asker)) text = `${data.name}:\n${data.text}`;
+    if (kind === 'REPLIED' || (kind === 'MESSAGE_SENT' && asker))
+      text = `${data.name}${asker?.group && asker.name ? ` → ${asker.name}` : ''}:\n${data.text}`;
+    else if (kind === 'MESSAGE_HELD') text = say.held;
+    else if (proposal?.plan) text = proposalText(proposal, proposal.plan, kind === 'PROPOSED');
     else if (kind === 'RUN_ENDED' && data.error && !actor) text = say.noAnswer({ cause: data.error.message });
     else if (kind === 'RUN_PARKED' && ['setup', 'budget'].includes(data.reason))
       text = say.answerWaits({ cause: data.message });
@@ -126,13 +142,17 @@ export class TelegramSender implements ChannelSender<Outgoing> {
       text = approval.status === 'pending' ? paragraphs(verbatim(head), verbatim(body), howToReply) : '';
     }
     const parts = inParts(render(text, this.language));
-    const buttons = approval && { id: approval.id, kind: approval.kind, options: approval.options };
-    return recipients.flatMap((recipient) =>
+    const isOpen = proposal && !proposal.plan_id && !proposal.is_dismissed;
+    const buttons: Buttons | undefined = isOpen
+      ? { id: proposal.id, kind: 'proposal', options: [] }
+      : approval && { id: approval.id, kind: approval.kind, options: approval.options };
+    const messages = recipients.flatMap((recipient) =>
       parts.map((text, index): [string, Outgoing] => [
         recipient,
         { text, approval: index === parts.length - 1 ? buttons : undefined },
       ]),
     );
+    return kind === 'PROPOSAL_STARTED' ? [...(await this.#settle(tx, data.proposal_id)), ...messages] : messages;
   }
 
   async send(recipient: string, outgoing: Outgoing, signal: AbortSignal): Promise<number> {

@@ -13,7 +13,11 @@ import { say } from './phrases.ts';
 import { habitsOf, programName } from './programs/habits.ts';
 import type { Terms } from './terms.ts';
 
-export async function launch({ engine, workspace, run }: AgentContext, acp: Acp, terms: Terms): Promise<OutsideAgent> {
+export async function launch(
+  { engine, workspace, run, rules }: AgentContext,
+  acp: Acp,
+  terms: Terms,
+): Promise<OutsideAgent> {
   const { env, config } = engine;
   if (!config.read().commands.network)
     throw new MusterError('needs_setup', say.needsNetwork({ program: programName(acp) }));
@@ -36,7 +40,7 @@ export async function launch({ engine, workspace, run }: AgentContext, acp: Acp,
         mounts: folders.mounts,
         links: folders.links,
         tmpVariable: habits.tmpVariable,
-        isReadOnly: terms.isReadOnly,
+        isReadOnly: terms.isReadOnly || rules.isReadOnly,
       },
     });
     return new OutsideAgent({ program, folders, terms }, acp, engine);

@@ -323,10 +323,9 @@ export class Turn {
         if (seq !== undefined && callAt(session, seq).state !== 'done')
           await endCall(tx, context, callAt(session, seq), { text: 'The turn ended first.', isError: true });
       await this.#append(tx, shared, undefined, ['max_tokens', 'max_turn_requests', 'cancelled'].includes(stopReason));
-      const { profile } = settings;
+
       await this.ledger.close(tx, shared);
-      if (context.loop.announcesReplies && text && stopReason === 'end_turn')
-        await lease.record(tx, 'REPLIED', { agent_id: profile.id, name: profile.name, text });
+      if (text && stopReason === 'end_turn') await context.loop.onAnswer?.(tx, context.run, settings.profile, text);
       // To Codex a rejection means that the turn is over.
       const notice = this.#wasRejected ? REJECTED : 'Your turn was cut off. Go on from where you were.';
       if (stopReason === 'cancelled' && !this.#isCancelled)

@@ -1,19 +1,27 @@
-// The tools with which a planner answers. A proposal that could not be started goes back to it with the reason.
+// The tools with which an agent proposes work. A proposal that could not be started goes back to it with the reason.
 
+import { createHash } from 'node:crypto';
 import { z } from 'zod';
+import type { Budget } from '../../contract/budget.ts';
+import { MusterError } from '../../contract/errors.ts';
 import { listOf, text } from '../../contract/input.ts';
 import { CheckInput, line, Plan } from '../../contract/plan.ts';
 import { type Check, checkText, commandsOf } from '../../contract/receipt.ts';
-import type { Metadata } from '../../contract/task.ts';
+import type { Engine } from '../../engine/engine.ts';
 import type { ToolResult } from '../../engine/sessions/entry.ts';
 import { ToolError } from '../../engine/sessions/tool-error.ts';
 import { LooseCheck, parsed, withoutNulls } from '../../engine/tools/loose-input.ts';
 import { defineTool, type Tool, type ToolContext } from '../../engine/tools/tool.ts';
 import { slug } from '../../engine/workspaces/branch.ts';
-import type { Database } from '../../platform/db/database.ts';
+import type { Tx } from '../../platform/db/database.ts';
+import { sections } from '../../platform/models/prompt-text.ts';
 import { quoted } from '../../platform/shell/programs.ts';
 import type { Agents } from '../agents/agents.ts';
-import { getTask } from '../tasks/tasks.ts';
+import type { Boards } from '../boards/boards.ts';
+import { priceProblemOf } from '../tasks/allowance.ts';
+import { specFrom } from '../tasks/editing.ts';
+import { getTask, listTasks } from '../tasks/tasks.ts';
+import type { Proposals } from './proposals.ts';
 
 const REFUSED = 'The proposal was not taken. Mend this, and send all of it again:';
 const MOST_TASKS = 50;
@@ -53,14 +61,53 @@ async function refuseUnrunnable(checks: Check[], described: string, { sandbox, s
   if (problems.length > 0) throw new ToolError([REFUSED, ...problems].join('\n'));
 }
 
-const taken = (notes: string | undefined, metadata: Metadata): ToolResult => ({
-  text: 'Proposed.',
-  claim: { summary: notes ?? '', metadata },
-});
-export function proposalTools(db: Database, agents: Agents): Tool[] {
+/** For a chat's plan that names no cap, for each of its tasks. Tokens stand in where a model has no price. */
+const USUAL_CAP = { max_cost_usd: 2, budget_tokens: 2_000_000 };
+
+/** It ends a planner's work. */
+const TAKEN: ToolResult = { text: 'Proposed.', claim: { summary: '', metadata: {} } };
+
+const SHOWN =
+  'Proposed. The person now sees the whole plan, and can start it with one press. Do not repeat it: end your turn with a sentence or two.';
+export function proposalTools(engine: Engine, proposals: Proposals, boards: Boards, agents: Agents): Tool[] {
+  const { db } = engine;
+
+  /** A plan that a chat proposes always has a cap, and one that can hold. */
+  async function capped(plan: Plan, { run }: ToolContext): Promise<Plan> {
+    const board = await boards.get(db, run.boardId ?? '');
+    const problemWith = (budget: Budget) =>
+      plan.tasks
+        .map((task) =>
+          priceProblemOf(
+            engine,
+            { spec: specFrom(task, { agent: agents.defaultId }) },
+            { board, plan: { target: board.target, settings: { budget } } },
+          ),
+        )
+        .find(Boolean);
+    const problem = plan.budget && problemWith(plan.budget);
+    if (problem) throw new ToolError(`${REFUSED} ${problem} Leave max_cost_usd out, and the cap is set in tokens.`);
+    if (plan.budget || !run.chatId) return plan;
+    const limit = problemWith({ max_cost_usd: 1 }) ? 'budget_tokens' : 'max_cost_usd';
+    return { ...plan, budget: { [limit]: USUAL_CAP[limit] * plan.tasks.length } };
+  }
+
+  /** A plan that the agent may not start waits for the person, like any other. */
+  async function startByItself(id: string): Promise<(tx: Tx) => Promise<ToolResult>> {
+    try {
+      const warnings = await proposals.start(id, 'agent');
+      const tasks = await listTasks(db, { planId: (await proposals.get(db, id)).plan_id ?? '' });
+      const text = `Started as ${tasks.map(({ number }) => `#${number}`).join(', ')}. You are woken when it ends or is stuck, so tell the person and end your turn.`;
+      return async () => ({ text: sections(text, ...warnings) });
+    } catch (error) {
+      if (!(error instanceof ToolError || error instanceof MusterError)) throw error;
+      return (tx) => proposals.announce(tx, id).then(() => ({ text: `It was not started. ${error.message} ${SHOWN}` }));
+    }
+  }
+
   const proposeTask = defineTool({
     name: 'propose_task',
-    effect: 'repeatable',
+    effect: 'waiting',
     description: 'Propose the task. This ends your work, so call it by itself, once you have seen your other results.',
     input: z.object({ ...described, checks: Checks.describe('At least one.'), notes: Notes }),
     detail: ({ title }) => title,
@@ -74,7 +121,7 @@ export function proposalTools(db: Database, agents: Agents): Tool[] {
       const { run } = toolContext;
       const own = (await getTask(db, run.taskId ?? '')).spec.checks;
       const checks = [...own, ...task.checks.filter((check) => !own.map(checkText).includes(checkText(check)))];
-      return taken(notes, { task: { ...task, checks } });
+      return (tx) => proposals.put(tx, run.sessionId, run, { task: { ...task, checks }, notes }).then(() => TAKEN);
     },
   });
 
@@ -88,18 +135,27 @@ export function proposalTools(db: Database, agents: Agents): Tool[] {
 
   const proposePlan = defineTool({
     name: 'propose_plan',
-    effect: 'repeatable',
+    group: 'planning',
+    partOf: 'create_task',
+    effect: 'waiting',
     description:
-      'Propose the whole graph of tasks. This ends your work, so call it by itself, once you have seen your other results.',
+      'Propose the whole graph of tasks, for the person to edit and start. It replaces your last proposal that was not started. Call it by itself, once you have seen your other results.',
     input: z.object({
       name: z.string().optional().describe('Two or three words, such as csv-export.'),
       tasks: withoutNulls(z.array(ProposedTask).min(1).max(MOST_TASKS)),
       checks: Checks.optional().describe('What must hold for all the work merged, if no single task can show it.'),
+      max_cost_usd: z
+        .number()
+        .optional()
+        .describe(
+          `The most that all the tasks together may spend, with their retries. In a chat, default: ${USUAL_CAP.max_cost_usd} a task.`,
+        ),
+      start: z.boolean().optional().describe('Start it at once, if you were told that you may.'),
       notes: Notes,
     }),
     detail: ({ tasks }) => tasks.map(({ key }) => key).join(', '),
-    async run({ name, tasks: proposed, checks, notes }, toolContext) {
-      const { run } = toolContext;
+    async run({ name, tasks: proposed, checks, max_cost_usd, start, notes }, toolContext) {
+      const { run, call, context } = toolContext;
       // Only what the person is shown for review may come from the model.
       const allowed = Object.keys(ProposedTask.shape);
       const unknown = proposed.flatMap(Object.keys).find((key) => !allowed.includes(key));
@@ -109,22 +165,28 @@ export function proposalTools(db: Database, agents: Agents): Tool[] {
         ...task,
         agent: !agent?.trim() || /^default/i.test(agent) ? undefined : agents.named(agent).id,
       }));
-      const plan = parsed(
-        Plan,
-        {
-          name: // Running a plan whose name is taken would resume that one.
-          `${slug(name?.trim() || run.spec.title)}-${run.id.slice(-4)}`,
-          checks,
-          tasks,
-        },
-        REFUSED,
-      );
+      // Running a plan whose name is taken would resume that one. A chat's is started under a free name.
+      const stem = slug(name?.trim() || run.spec.title);
+      const budget = max_cost_usd === undefined ? undefined : { max_cost_usd };
+      const written = {
+        name: run.chatId ? stem : `${stem}-${run.id.slice(-4)}`,
+        checks,
+        tasks,
+        ...(budget && { budget }),
+      };
+      const plan = await capped(parsed(Plan, written, REFUSED), toolContext);
       await refuseUnrunnable(
         [plan, ...plan.tasks].flatMap(({ checks = [] }) => checks),
         plan.tasks.map(({ description }) => description).join(),
         toolContext,
       );
-      return taken(notes, { plan });
+      if (!run.chatId) return (tx) => proposals.put(tx, run.sessionId, run, { plan, notes }).then(() => TAKEN);
+
+      // The call may run again after a crash, and must then find its proposal.
+      const id = `proposal_${createHash('sha256').update(`${run.sessionId} ${call.seq} ${call.position}`).digest('hex').slice(0, 12)}`;
+      if (!start) return (tx) => proposals.put(tx, id, run, { plan, notes }).then(() => ({ text: SHOWN }));
+      await context.lease.write((tx) => proposals.put(tx, id, run, { plan, notes }, false));
+      return startByItself(id);
     },
   });
 

@@ -1,0 +1,44 @@
+// The chat that a board has at hand beside it.
+
+import { SquarePen, X } from 'lucide-react';
+import { useApi } from '../data/queries.ts';
+import { IconButton } from '../ui/button.tsx';
+import { t } from '../ui/preferences.ts';
+import { Pending } from '../ui/states.tsx';
+import { useKept } from '../ui/store.ts';
+import { Conversation } from './conversation.tsx';
+import { NewChat } from './new-chat.tsx';
+
+/** Whether it is open, and on which chat. With no `id` it shows the board's latest. */
+export const useBoardChat = (boardId: string) =>
+  useKept<{ isOpen?: boolean; id?: string }>(`board-chat.${boardId}`, {});
+
+export function BoardChat({ boardId }: { boardId: string }) {
+  const [{ id: chosen }, show] = useBoardChat(boardId);
+  const latest = useApi('listChats', { query: { board: boardId } }, { enabled: !chosen });
+  // A chat in a channel is someone's own conversation, and is found under Chats.
+  const id = chosen ?? (latest.isFetchedAfterMount && (latest.data?.items.find(({ origin }) => !origin)?.id ?? 'new'));
+  const open = (id?: string) => show({ isOpen: true, id });
+  const close = <IconButton icon={X} label={t('Close the chat', '关闭对话')} onClick={() => show({ id: chosen })} />;
+  const actions = (
+    <>
+      <IconButton icon={SquarePen} label={t('New chat', '新对话')} onClick={() => open('new')} />
+      {close}
+    </>
+  );
+  return (
+    <aside className="chat board-chat" aria-label={t('Chat', '对话')}>
+      {id && id !== 'new' ? (
+        <Conversation key={id} id={id} actions={actions} onGone={() => open('new')} />
+      ) : (
+        <>
+          <header className="page-header">
+            <h2 className="grow">{t('Chat', '对话')}</h2>
+            {close}
+          </header>
+          {id ? <NewChat boardId={boardId} onBegun={open} /> : <Pending of={latest} />}
+        </>
+      )}
+    </aside>
+  );
+}
