@@ -5,6 +5,7 @@ import type { MusterEvent } from './events.ts';
 import { choice, listOf, saying, text, VariableName } from './input.ts';
 import { languageOf, languages } from './language.ts';
 import { say } from './phrases.ts';
+import { Time } from './task.ts';
 import { Sentence, type Text, type Unrendered } from './text.ts';
 
 export const noticeKinds = ['needs_person', 'failed', 'completed'] as const;
@@ -34,6 +35,9 @@ export const NoticeLanguage = z.preprocess(
   z.enum(languages, saying(say.chooseFrom({ candidates: languages, more: '' }))),
 );
 
+/** Standard Webhooks libraries decode a secret as base64, with or without its prefix. */
+export const isStandardSecret = (secret: string) => /^(whsec_)?[A-Za-z\d+/]+={0,2}$/.test(secret);
+
 export const webhookFields = { url: Address, secret_env: VariableName.optional(), events };
 
 export const telegramFields = {
@@ -55,6 +59,10 @@ const state = {
   events: z.array(z.enum(noticeKinds)),
   has_secret: z.boolean(),
   problem: Sentence.nullable(),
+  queue: z.object({
+    count: z.int().describe('What has not been delivered yet.'),
+    next_try_at: Time.nullable().describe('Null unless a delivery has failed.'),
+  }),
 };
 
 export const Notifications = z.object({

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { changesTo, fields } from '../input.ts';
+import { changesTo, choice, fields } from '../input.ts';
 import { McpDefinition, McpServer } from '../mcp.ts';
 import { NoticeLanguage, Notifications, telegramFields, webhookFields } from '../notices.ts';
 import { FoundProgram } from '../outside.ts';
@@ -40,6 +40,9 @@ export const integrationRoutes = {
       telegram: fields(changesTo({ ...telegramFields, token: ApiKey })).nullish(),
     }),
     result: Notifications,
+  }),
+  retryNotices: route.post('/api/notifications/retry', 'Try now what waits to be delivered again', {
+    body: fields({ channel: choice(['webhook', 'telegram']) }),
   }),
   testWebhook: route.post('/api/notifications/webhook/test', 'Send the webhook one test message', { result: trial }),
 };

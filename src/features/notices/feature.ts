@@ -12,7 +12,17 @@ export const noticesFeature = defineFeature({
       webhook,
       senders: [webhook],
       services: [outbox],
-      routes: { testWebhook: async ({ signal }) => ({ problem: await webhook.test(signal) }) },
+      routes: {
+        async testWebhook({ signal }) {
+          const problem = await webhook.test(signal);
+          if (!problem) await engine.db.transact((tx) => outbox.retry(tx, webhook.name));
+          return { problem };
+        },
+        async retryNotices({ body }) {
+          await engine.db.transact((tx) => outbox.retry(tx, body.channel));
+          return {};
+        },
+      },
     };
   },
 });

@@ -1,8 +1,11 @@
+import { createHash } from 'node:crypto';
 import { WordedError, wordsOf } from '../../contract/errors.ts';
 import type { EventKind, MusterEvent } from '../../contract/events.ts';
+import type { Notifications } from '../../contract/notices.ts';
 import type { Text, Unrendered } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { delayAfter } from '../../platform/backoff.ts';
+import { isoTime } from '../../platform/clock.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { fromJson, toJson } from '../../platform/db/schema.ts';
 import { Bell } from '../../platform/events/bell.ts';
@@ -18,6 +21,8 @@ import type { DeliveryRow } from './tables.ts';
 const [RETRIES, RETRY_DELAYS] = [8, { firstMs: 1000, factor: 5, longestMs: 6_000_000 }];
 const CLAIM_MS = 60_000;
 const CURSOR = 'notices';
+/** Its position is a hash: which settings the waiting deliveries were tried with. */
+const SETTINGS_CURSOR = 'notice-settings';
 const BATCH_SIZE = 500;
 
 /** The other side did not take it. `retryAfterMs` is its own wish, which uses up no try. */
@@ -88,6 +93,45 @@ export class Outbox implements Service {
     tx.afterCommit(this.#bell.ring);
   }
 
+  async queueOf(channel: string): Promise<Notifications['webhook']['queue']> {
+    const rows = this.engine.db.sql.selectFrom('deliveries').where('channel', '=', channel);
+    const { count } = await rows.select(({ fn }) => fn.countAll<number>().as('count')).executeTakeFirstOrThrow();
+    const failed = await rows.select('due_at').where('attempts', '>', 0).orderBy('due_at').limit(1).executeTakeFirst();
+    return { count, next_try_at: failed ? isoTime(failed.due_at) : null };
+  }
+
+  /** What has failed is due now, with all its tries before it. */
+  async retry(tx: Tx, channel: string): Promise<void> {
+    await tx.sql
+      .updateTable('deliveries')
+      .set({ due_at: tx.now, attempts: 0 })
+      .where('channel', '=', channel)
+      .where('attempts', '>', 0)
+      .execute();
+    tx.afterCommit(() => {
+      this.problems.delete(channel);
+      this.#bell.ring();
+    });
+  }
+
+  async discard(channel: string): Promise<void> {
+    await this.engine.db.transact((tx) => tx.rows('deliveries', { channel }).delete());
+    this.problems.delete(channel);
+  }
+
+  /** A failure says nothing about other settings, even if they were changed while Muster was not running. */
+  async followSettings(): Promise<void> {
+    const { db, config, models } = this.engine;
+    const position = createHash('sha256').update(`${config.stamp} ${models.keys.stamp}`).digest().readUInt32BE();
+    const senders = this.#sendersOn;
+    if (senders.length === 0) return;
+    await db.transact(async (tx) => {
+      if ((await positionOf(tx, SETTINGS_CURSOR)) === position) return;
+      await moveCursor(tx, SETTINGS_CURSOR, position);
+      for (const { name } of senders) await this.retry(tx, name);
+    });
+  }
+
   /** What happened while all senders were off is not told later. */
   async #collect(onSince?: number): Promise<void> {
     const { db, events } = this.engine;
@@ -139,11 +183,15 @@ export class Outbox implements Service {
     signal: AbortSignal,
   ): Promise<void> {
     const { db, clock } = this.engine;
-    const putOff = (delayMs: number, tried: number, ifStill = {}) =>
-      db.transact((tx) =>
-        tx.rows('deliveries', { id, ...ifStill }).update({ due_at: Math.ceil(tx.now + delayMs), attempts: tried }),
-      );
-    if (!(await putOff(CLAIM_MS, attempts, { due_at }))) return;
+    let due = due_at;
+    /** It fails if another process has claimed the delivery, or if `retry` has made it due meanwhile. */
+    const putOff = (delayMs: number, tried: number) =>
+      db.transact(async (tx) => {
+        const row = tx.rows('deliveries', { id, due_at: due });
+        due = Math.ceil(tx.now + delayMs);
+        return row.update({ due_at: due, attempts: tried });
+      });
+    if (!(await putOff(CLAIM_MS, attempts))) return;
     const sender = this.#sendersOn.find(({ name }) => name === channel);
     try {
       this.#restingUntil.set(
@@ -163,6 +211,7 @@ export class Outbox implements Service {
   }
 
   async start(): Promise<void> {
+    await this.followSettings();
     await this.#collect();
     this.#wasOn = this.#sendersOn.length > 0;
   }
@@ -176,7 +225,9 @@ export class Outbox implements Service {
     const wanted = { kinds: [...KINDS, 'SETTINGS_CHANGED' as const], pauseMs: 100 };
     for await (const batch of events.follow(await events.lastId(db), signal, wanted)) {
       const isOn = this.#sendersOn.length > 0;
-      const first = batch.findLast(({ kind }) => kind === 'SETTINGS_CHANGED') ?? batch[0];
+      const change = batch.findLast(({ kind }) => kind === 'SETTINGS_CHANGED');
+      const first = change ?? batch[0];
+      if (change) await this.followSettings().catch(onFault);
       if (isOn || this.#wasOn) await this.#collect(first && first.id - 1).catch(onFault);
       this.#wasOn = isOn;
     }

@@ -3,6 +3,7 @@
 import { createHmac } from 'node:crypto';
 import { wordsOf } from '../../contract/errors.ts';
 import type { MusterEvent } from '../../contract/events.ts';
+import { isStandardSecret } from '../../contract/notices.ts';
 import { jsonIn, type Text, type Unrendered } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { isoTime } from '../../platform/clock.ts';
@@ -15,11 +16,18 @@ import { say } from './phrases.ts';
 import { secretOf } from './secrets.ts';
 
 const TIMEOUT_MS = 15_000;
+const PREFIX = 'whsec_';
 
 interface Message {
   /** The same on every try, so that the receiver can drop a repeat. */
   id: string;
   body: string;
+}
+
+/** Without the prefix, a receiver may take the secret as it is or as base64. It accepts any one of several signatures. */
+function keysOf(secret: string): (string | Buffer)[] {
+  if (secret.startsWith(PREFIX)) return [Buffer.from(secret.slice(PREFIX.length), 'base64')];
+  return isStandardSecret(secret) ? [secret, Buffer.from(secret, 'base64')] : [secret];
 }
 
 export class Webhook implements ChannelSender<Message> {
@@ -37,6 +45,11 @@ export class Webhook implements ChannelSender<Message> {
 
   get isOn(): boolean {
     return !!this.settings;
+  }
+
+  /** What keeps it from sending anything. */
+  get obstacle(): Text | null {
+    return this.isOn && !this.secret ? say.noSecret : null;
   }
 
   async deliveriesFor(tx: Tx, event: Unrendered<MusterEvent>): Promise<[string, Message][]> {
@@ -57,13 +70,14 @@ export class Webhook implements ChannelSender<Message> {
     const { secret, settings } = this;
     if (!secret || !settings) throw new Undelivered(say.noSecret);
     const timestamp = String(Math.floor(this.engine.clock.now() / 1000));
-    const key = secret.startsWith('whsec_') ? Buffer.from(secret.slice('whsec_'.length), 'base64') : secret;
-    const signature = createHmac('sha256', key).update(`${id}.${timestamp}.${body}`).digest('base64');
+    const signatures = keysOf(secret).map(
+      (key) => `v1,${createHmac('sha256', key).update(`${id}.${timestamp}.${body}`).digest('base64')}`,
+    );
     const headers = {
       'content-type': 'application/json',
       'webhook-id': id,
       'webhook-timestamp': timestamp,
-      'webhook-signature': `v1,${signature}`,
+      'webhook-signature': signatures.join(' '),
     };
     const request = await proxiedFetch(this.engine.env);
     const { host } = new URL(settings.url);

@@ -44,7 +44,7 @@ function notificationRoutes(engine: Engine, telegram: TelegramSender, listener: 
   const { outbox, webhook } = engine.features.use(noticesFeature);
   const { settings } = engine.features.use(settingsFeature);
 
-  function notifications(): Unrendered<Notifications> {
+  async function notifications(): Promise<Unrendered<Notifications>> {
     const { bot, problem, strangers } = listener;
     const { allowed_senders = [], events = [...noticeKinds] } = telegram.settings ?? {};
     const lacksToken = telegram.settings && !telegram.token && say.noToken;
@@ -55,7 +55,8 @@ function notificationRoutes(engine: Engine, telegram: TelegramSender, listener: 
         url: webhook.settings?.url ?? '',
         events: webhook.settings?.events ?? [...noticeKinds],
         has_secret: !!webhook.secret,
-        problem: (webhook.isOn && outbox.problems.get(webhook.name)) || null,
+        problem: webhook.obstacle ?? ((webhook.isOn && outbox.problems.get(webhook.name)) || null),
+        queue: await outbox.queueOf(webhook.name),
       },
       telegram: {
         is_on: !!telegram.settings,
@@ -64,25 +65,32 @@ function notificationRoutes(engine: Engine, telegram: TelegramSender, listener: 
         has_secret: !!telegram.token,
         bot: bot?.username ?? null,
         problem: lacksToken || (problem ?? outbox.problems.get(telegram.name) ?? null),
+        queue: await outbox.queueOf(telegram.name),
         strangers: strangers.filter(({ id }) => !allowed_senders.includes(id)),
       },
     };
   }
 
   return {
-    getNotifications: async () => notifications(),
+    getNotifications: notifications,
     async changeNotifications({ body }) {
       const { secret, ...hook } = body.webhook ?? {};
       const { token, ...bot } = body.telegram ?? {};
+      // It only signs and is never sent, so unlike a token it can follow the address.
+      const kept = hook.url && !webhook.settings?.secret_env ? webhook.secret : undefined;
+      const signWith = secret === undefined ? kept : secret;
       engine.config.change({
         language: body.language,
         webhook: body.webhook && { ...hook, ...(secret && { secret_env: null }) },
         telegram: body.telegram && { ...bot, ...(token && { token_env: null }) },
       });
-      if (secret !== undefined || body.webhook === null)
-        saveSecret(engine, webhook.name, webhook.settings?.url ?? '', secret ?? null);
+      if (signWith !== undefined || body.webhook === null)
+        saveSecret(engine, webhook.name, webhook.settings?.url ?? '', signWith ?? null);
       if (token !== undefined || body.telegram === null)
         saveSecret(engine, telegram.name, telegram.settings?.api_root ?? '', token ?? null);
+      if (body.webhook === null) await outbox.discard(webhook.name);
+      if (body.telegram === null) await outbox.discard(telegram.name);
+      await outbox.followSettings();
       await settings.apply();
       return notifications();
     },

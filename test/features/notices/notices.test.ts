@@ -1,26 +1,13 @@
 import { createHmac } from 'node:crypto';
-import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { text } from 'node:stream/consumers';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { TestClock } from '../../support/clock.ts';
 import { englishIn } from '../../support/language.ts';
 import { bash, call, say } from '../../support/model.ts';
 import { startTelegram, TOKEN } from '../../support/telegram.ts';
+import { receiver } from '../../support/webhook.ts';
 import { createWorld } from '../../support/world.ts';
-
-async function receiver(statuses: number[] = []) {
-  const posts = [];
-  const server = createServer(async (request, response) => {
-    posts.push({ headers: request.headers, body: await text(request) });
-    response.writeHead(statuses.shift() ?? 200).end();
-  });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => server.close().closeAllConnections());
-  return { posts, url: `http://127.0.0.1:${server.address().port}/hook` };
-}
 
 test('the webhook is signed, and tried again with the same id across a restart', async () => {
   const [hook, clock, world] = [await receiver([500]), new TestClock(), await createWorld()];
