@@ -53,7 +53,10 @@ export const Template = named('Template', {
 export type Template = z.infer<typeof Template>;
 
 export const choiceFields = {
-  answers: z.record(z.string(), listOf(text(z.string().max(200_000)))).default({}),
+  answers: z
+    .record(z.string(), listOf(text(z.string().max(200_000))))
+    .default({})
+    .describe('A question that is left out gets its default, and an empty list is none.'),
   variant: line(200).optional(),
   roles: z.record(z.string(), line(200)).default({}).describe('The agent for each role, instead of the proposed one.'),
 };

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { choice, fields, text } from '../input.ts';
 import { choiceFields, NewProposal, Proposal, Template } from '../pipeline.ts';
 import { DraftPlan, line, Plan } from '../plan.ts';
-import { BrokenFile, Skill } from '../skill.ts';
+import { BrokenFile, Skill, SkillSource } from '../skill.ts';
 import { Sentence } from '../text.ts';
 import { pageOf, route, SentFile } from './route.ts';
 
@@ -11,6 +11,10 @@ const project = {
   board: z.string().optional(),
   folder: z.string().optional().describe('Instead of a board: a folder in a project.'),
 };
+const oneTemplate = fields({
+  ...project,
+  source: SkillSource.optional().describe('Where it was listed. One of that name from elsewhere is left alone.'),
+});
 const cards = { tasks: z.array(text()).min(1).max(10_000) };
 const warnings = z.array(Sentence);
 
@@ -23,12 +27,24 @@ export const pipelineRoutes = {
     query: fields({ ...project, file: z.string().optional().describe('The full path of one to read instead.') }),
     result: pageOf(Template).extend({ broken: z.array(BrokenFile) }),
   }),
+  renameTemplate: route.patch('/api/templates/:name', 'Rename a template of the home or of a project', {
+    query: oneTemplate,
+    body: fields({ name: line(64) }),
+    result: z.object({ name: z.string(), path: z.string() }),
+  }),
+  deleteTemplate: route.delete('/api/templates/:name', 'Delete a template of the home or of a project', {
+    query: oneTemplate,
+  }),
   previewPipeline: route.post(
     '/api/pipeline-preview',
     'The plan that a template makes of some answers. Nothing is created',
     {
       query: fields(project),
-      body: fields({ template: z.union([z.string(), SentFile]).describe('Its name, or its file.'), ...choiceFields }),
+      body: fields({
+        template: z.union([z.string(), SentFile]).describe('Its name, or its file.'),
+        ...choiceFields,
+        others_are_meant: z.boolean().default(false).describe('An answer that is no option gets no warning.'),
+      }),
       result: z.object({
         plan: DraftPlan,
         warnings: warnings.describe('About the answers.'),
@@ -46,6 +62,7 @@ export const pipelineRoutes = {
       name: line(64),
       description: text(z.string().trim().max(1024)).optional(),
       place: choice(['home', 'repository']).default('home'),
+      replace: z.boolean().default(false).describe('Takes the place of a template with this name.'),
     }),
     result: z.object({ name: z.string(), path: z.string(), warnings }),
     status: 201,

@@ -16,13 +16,14 @@ function mentionedIn({ settings }: TemplateFile, seeds: Seed[]): Set<string> {
   ]);
 }
 
-/** The ids of the questions that these seeds cannot do without. */
-export function neededBy(template: TemplateFile, seeds: Seed[]): string[] {
+function requiredBy(template: TemplateFile, seeds: Seed[]): Question[] {
   const mentioned = mentionedIn(template, seeds);
-  return template.questions.flatMap((question) =>
-    question.required && question.default.length === 0 && mentioned.has(question.id) ? question.id : [],
-  );
+  return template.questions.filter(({ id, required }) => required && mentioned.has(id));
 }
+
+/** The ids of the questions that these seeds cannot do without, and that have no default. */
+export const neededBy = (template: TemplateFile, seeds: Seed[]) =>
+  idsOf(requiredBy(template, seeds).filter((question) => question.default.length === 0));
 
 /** The questions that no seed has a place for. Without them, what the person wrote would reach no agent. */
 export function unplaced(template: TemplateFile, values: Values): Question[] {
@@ -38,6 +39,7 @@ export function readAnswers(
   template: TemplateFile,
   seeds: Seed[],
   answers: Choices['answers'],
+  othersAreMeant: boolean,
 ): { values: Values; warnings: Text[] } {
   const ids = idsOf(template.questions);
   const given = new Map(Object.entries(answers));
@@ -47,16 +49,18 @@ export function readAnswers(
       path: ['answers', id],
       message: say.noQuestion({ name: template.name, suggestion: suggest(id, ids) }),
     }));
-  const [values, warnings, needed] = [new Map<string, string[]>(), [] as Text[], neededBy(template, seeds)];
+  const [values, warnings, needed] = [new Map<string, string[]>(), [] as Text[], idsOf(requiredBy(template, seeds))];
   const placed = mentionedIn(
     template,
     template.variants.flatMap(({ seeds }) => seeds),
   );
-  for (const { id, type, label, options, required, default: otherwise } of template.questions) {
+  for (const { id, type, label, options, required, default: usual } of template.questions) {
+    // Choosing none is an answer. A blank text, as an unset variable gives a script, is not.
+    const otherwise = given.has(id) && (type === 'multi-select' || given.get(id)?.length === 0) ? [] : usual;
     const typed = (given.get(id) ?? []).flatMap((value) => value.replaceAll(/\r\n?/g, '\n').trim() || []);
     const chosen = typed.map((value) => options.find((option) => foldedName(option) === foldedName(value)) ?? value);
     const refuse = (message: Text) => problems.push({ path: ['answers', id], message });
-    if (chosen.length === 0 && needed.includes(id))
+    if (chosen.length + otherwise.length === 0 && needed.includes(id))
       refuse(
         say.needsAnswer({
           label,
@@ -65,7 +69,7 @@ export function readAnswers(
       );
     if (chosen.length > 1 && type === 'select' && !seeds.some(({ repeat_for }) => repeat_for === id))
       refuse(say.oneAnswer({ label, count: chosen.length }));
-    for (const value of options.length > 0 ? chosen.filter((value) => !options.includes(value)) : [])
+    for (const value of options.length > 0 && !othersAreMeant ? chosen.filter((value) => !options.includes(value)) : [])
       warnings.push(say.notAnOption({ value, label }));
     if (chosen.length + otherwise.length === 0 && required && !placed.has(id)) warnings.push(say.noAnswer({ label }));
     values.set(id, chosen.length > 0 ? [...new Set(chosen)] : otherwise);
@@ -76,7 +80,7 @@ export function readAnswers(
 
 /** Warnings, and not errors: braces may be meant, and a role needs no description. */
 export function slipsIn(template: TemplateFile, seeds: Seed[]): Text[] {
-  const ids = [...template.questions.map(({ id }) => id), ITEM];
+  const ids = template.questions.length > 0 ? [...idsOf(template.questions), ITEM] : [];
   const described = template.roles.filter(({ isDeclared }) => isDeclared).map(({ id }) => id);
   const slips = (used: string[], known: string[], what: (word: string) => Text) =>
     [...new Set(used)].flatMap((word) =>

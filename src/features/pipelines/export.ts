@@ -1,21 +1,17 @@
 // From cards back to a plan or a template.
 
-import { mkdir } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
-import { MusterError, wordsOf } from '../../contract/errors.ts';
+import { MusterError } from '../../contract/errors.ts';
 import { addUnique } from '../../contract/graph.ts';
 import { defaults, type Plan, type PlanTask } from '../../contract/plan.ts';
 import type { Text } from '../../contract/text.ts';
 import { slug } from '../../engine/workspaces/branch.ts';
 import { yamlOf } from '../../platform/config/document.ts';
-import type { Reader } from '../../platform/db/database.ts';
+import type { Database } from '../../platform/db/database.ts';
 import { idsOf } from '../../platform/ids.ts';
 import type { BoardRecord } from '../boards/boards.ts';
-import { skillFileIn } from '../skills/skills.ts';
 import { parentIdsOf } from '../tasks/links.ts';
 import { getPlan } from '../tasks/plan-records.ts';
-import { type TaskRecord, tasksById } from '../tasks/tasks.ts';
+import { type TaskRecord, tasksById, tasksOfPlan } from '../tasks/tasks.ts';
 import { say } from './phrases.ts';
 
 const unless = <Value>(value: Value, usual: Value) => (value === usual ? undefined : value);
@@ -46,14 +42,27 @@ function written({ spec }: TaskRecord, key: string, after: string[], defaultAgen
   };
 }
 
+/** A goal judges its whole plan. So it comes along with all of that plan's tasks, and is `leftOut` with only some. */
+async function goalsOf(db: Database, chosen: TaskRecord[]): Promise<{ goals: TaskRecord[]; leftOut: string[] }> {
+  const ids = new Set(idsOf(chosen));
+  const [goals, leftOut] = [chosen.filter(({ spec }) => spec.is_goal), [] as string[]];
+  for (const planId of new Set(chosen.flatMap(({ planId }) => planId ?? []))) {
+    const rest = (await tasksOfPlan(db, planId)).filter(({ id, archived }) => !archived && !ids.has(id));
+    const goal = rest.find(({ spec }) => spec.is_goal);
+    if (goal && rest.length === 1) goals.push(goal);
+    else if (goal) leftOut.push(`#${goal.number}`);
+  }
+  return { goals, leftOut };
+}
+
 /** The cards of one plan bring that plan's settings along. */
 export async function planOfCards(
-  reader: Reader,
+  db: Database,
   board: BoardRecord,
   ids: string[],
   defaultAgent: string,
 ): Promise<{ plan: Plan; warnings: Text[] }> {
-  const all = (await tasksById(reader, [...new Set(ids)])).filter(({ boardId }) => boardId === board.id);
+  const all = (await tasksById(db, [...new Set(ids)])).filter(({ boardId }) => boardId === board.id);
   const found = new Set(idsOf(all));
   const missing = ids.find((id) => !found.has(id));
   if (missing) throw new MusterError('not_found', say.noTask({ id: missing }));
@@ -64,14 +73,14 @@ export async function planOfCards(
   const keys = new Map(
     tasks.map(({ id, key, number, spec }) => [id, addUnique(taken, key === `task-${number}` ? slug(spec.title) : key)]),
   );
-  const parents = await parentIdsOf(reader, [...keys.keys()]);
+  const parents = await parentIdsOf(db, [...keys.keys()]);
   const cut = tasks
     .filter(({ id }) => parents.get(id)?.some((parent) => !keys.has(parent)))
     .map(({ number }) => `#${number}`);
   const [planId, ...others] = new Set(tasks.map(({ planId }) => planId));
-  const own = planId && others.length === 0 ? await getPlan(reader, planId) : undefined;
+  const own = planId && others.length === 0 ? await getPlan(db, planId) : undefined;
   const { setup, copy, land, budget } = own?.settings ?? {};
-  const goals = all.filter(({ spec }) => spec.is_goal);
+  const { goals, leftOut } = await goalsOf(db, all);
   return {
     plan: {
       setup: setup ?? undefined,
@@ -89,12 +98,19 @@ export async function planOfCards(
         ),
       ),
     },
-    warnings: cut.length > 0 ? [say.linksLeftOut({ cut: cut.slice(0, 20) })] : [],
+    warnings: [
+      ...(cut.length > 0 ? [say.linksLeftOut({ cut: cut.slice(0, 20) })] : []),
+      ...leftOut.slice(0, 20).map((goal) => say.goalLeftOut({ goal })),
+    ],
   };
 }
 
 /** Each agent becomes a role, so that the template also works where that agent does not exist. */
-function templateText({ tasks, name: _, ...settings }: Plan, name: string, description: string | undefined): string {
+export function templateText(
+  { tasks, name: _, ...settings }: Plan,
+  name: string,
+  description: string | undefined,
+): string {
   const indexes = new Map(tasks.map(({ key }, index) => [key, index]));
   const task_graph_seed = tasks.map(({ key, title = key, description, agent, after = [], ...rest }) => ({
     key,
@@ -115,25 +131,4 @@ function templateText({ tasks, name: _, ...settings }: Plan, name: string, descr
   const guide =
     'To ask a question first, add `discovery_questions: [{ id: topic, label: Topic }]` to `pipeline_spec`, and write `{topic}` in a seed.';
   return `---\n${yamlOf({ name, description: about, pipeline_spec: { ...settings, role_templates, task_graph_seed } })}---\n\n${guide}\n`;
-}
-
-/** Never replaces an existing template. */
-export async function saveTemplate(
-  plan: Plan,
-  place: string,
-  name: string,
-  description: string | undefined,
-): Promise<string> {
-  const path = join(place, slug(name), 'SKILL.md');
-  if (skillFileIn(dirname(path))) {
-    const message = say.alreadyThere({ path });
-    throw new MusterError('already_exists', message, { fields: { name: message } });
-  }
-  try {
-    await mkdir(dirname(path), { recursive: true });
-    await writeFileAtomic(path, templateText(plan, name, description));
-  } catch (error) {
-    throw new MusterError('not_writable', say.cannotWrite({ path, cause: wordsOf(error) }));
-  }
-  return path;
 }

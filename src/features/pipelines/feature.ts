@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import type { QueryOf } from '../../contract/api.ts';
 import { type Handlers, onlyPage } from '../../contract/handlers.ts';
 import { invalidField } from '../../contract/input.ts';
@@ -11,8 +10,8 @@ import { agentsFeature } from '../agents/feature.ts';
 import type { Boards } from '../boards/boards.ts';
 import { boardsFeature } from '../boards/feature.ts';
 import { skillsFeature } from '../skills/feature.ts';
-import { REPOSITORY_FOLDERS } from '../skills/skills.ts';
-import { planOfCards, saveTemplate } from './export.ts';
+import { planOfCards, templateText } from './export.ts';
+import { OwnTemplates } from './own-templates.ts';
 import { say } from './phrases.ts';
 import { Templates } from './templates.ts';
 export const pipelinesFeature = defineFeature({
@@ -26,7 +25,7 @@ export const pipelinesFeature = defineFeature({
 function routesOf(engine: Engine, boards: Boards, agents: Agents): Handlers {
   const { db, env, home } = engine;
   const { skills } = engine.features.use(skillsFeature);
-  const templates = new Templates(skills, agents);
+  const [own, templates] = [new OwnTemplates(skills, home), new Templates(skills, agents)];
 
   async function folderOf({ board, folder }: QueryOf<'listSkills'>): Promise<string | undefined> {
     if (board) return (await boards.get(db, board)).folder;
@@ -50,13 +49,21 @@ function routesOf(engine: Engine, boards: Boards, agents: Agents): Handlers {
       const plan = { name, ...exported.plan };
       return { ...exported, plan, yaml: yamlOf(plan) };
     },
-    async saveTemplate({ id, body: { tasks, name, description, place } }) {
+    async renameTemplate({ name, query, body }) {
+      const path = own.rename({ name, folder: await folderOf(query), source: query.source }, body.name);
+      return { name: body.name, path };
+    },
+    async deleteTemplate({ name, query }) {
+      own.delete({ name, folder: await folderOf(query), source: query.source });
+      return {};
+    },
+    async saveTemplate({ id, body: { tasks, name, description, place, replace } }) {
       const board = await boards.get(db, id);
       if (place === 'repository' && (board.hasOwnFolder || !engine.hosts.isHere(board.host)))
         throw invalidField(['place'], say.noRepository);
       const { plan, warnings } = await planOfCards(db, board, tasks, agents.defaultId);
-      const folder = place === 'home' ? home.skills : join(board.folder, REPOSITORY_FOLDERS[0]);
-      return { name, path: await saveTemplate(plan, folder, name, description), warnings };
+      const content = templateText(plan, name, description);
+      return { name, path: own.save({ name, folder: board.folder, source: place }, content, replace), warnings };
     },
   };
 }

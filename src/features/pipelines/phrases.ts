@@ -31,9 +31,31 @@ export const say = definePhrases('pipelines', {
     'The links from {cut} to tasks that were not chosen are left out.',
     '{cut} 对未选任务的依赖已被略去。',
   ],
-  alreadyThere: [
-    '{path} is already there. Choose another name, or delete it.',
-    '{path} 已经存在。请换一个名称，或删除它。',
+  goalLeftOut: [
+    'The goal {goal} is left out, since it also judges tasks that were not chosen. Choose it to keep it.',
+    '目标 {goal} 还要验收未选的任务，所以已被略去。如要保留，请把它也选上。',
+  ],
+  nameTaken: ['The template "{name}" is already there. Choose another name.', '模板“{name}”已经存在。请换一个名称。'],
+  wouldReplace: [
+    'The template "{name}" is already there, as {path}. Choose another name, or replace it.',
+    '模板“{name}”已经存在，位于 {path}。请换一个名称，或替换它。',
+  ],
+  wouldHide: [
+    'The template "{name}" is already there, and this one would hide it. Choose another name, or replace it.',
+    '模板“{name}”已经存在，新模板会遮住它。请换一个名称，或替换它。',
+  ],
+  wouldBeHidden: [
+    'The project has a template "{name}", which would hide this one. Choose another name, or save it in the project.',
+    '项目中已有模板“{name}”，它会遮住新模板。请换一个名称，或保存到项目中。',
+  ],
+  brokenNamesake: [
+    '{path} has this name, and cannot be read. Choose another name, or mend or delete that file.',
+    '{path} 使用了这个名称，但无法读取。请换一个名称，或修复、删除该文件。',
+  ],
+  wouldBeBroken: ['That would be no valid template. {cause}', '这样得到的模板无效。{cause}'],
+  isBundled: [
+    '"{name}" comes with Muster, and cannot be renamed or deleted.',
+    '“{name}”是 Muster 内置的模板，不能重命名或删除。',
   ],
   cannotWrite: ['{path} cannot be written: {cause}', '无法写入 {path}：{cause}'],
   noRepository: [

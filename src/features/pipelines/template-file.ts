@@ -108,13 +108,14 @@ function checkSeeds(seeds: Seed[], ids: string[], report: Report): void {
     if (key && seeds.findIndex((other) => other.key === key) < index) report(say.duplicateKey({ key }), index, 'key');
     if (repeat_for && !ids.includes(repeat_for))
       report(say.noSuchQuestion({ id: repeat_for, suggestion: suggest(repeat_for, ids) }), index, 'repeat_for');
-    if (!repeat_for && JSON.stringify(seed).includes(`{${ITEM}}`))
+    // Where nothing is asked, as in saved cards, nothing can be repeated, and the braces are text.
+    if (!repeat_for && ids.length > 0 && JSON.stringify(seed).includes(`{${ITEM}}`))
       report(say.needsRepeat({ placeholder: `{${ITEM}}` }), index);
     for (const parent of parents.filter((parent) => parent >= seeds.length))
       report(say.noSeed({ parent, last: seeds.length - 1 }), index, 'parents');
     for (const name of after.filter((name) => !keys.includes(name)).slice(0, 3))
       report(say.noSeedKey({ name, suggestion: suggest(name, keys) }), index, 'after');
-    checkCommands(seed, [...ids, ITEM], (message, field) => report(message, index, field));
+    checkCommands(seed, repeat_for ? [...ids, ITEM] : ids, (message, field) => report(message, index, field));
   }
   const cycle = findCycle(new Map(seeds.map((seed, index) => [String(index), parentsOfSeed(seed, seeds).map(String)])));
   if (cycle) report(say.cycle({ cycle: cycle.join(' → ') }), Number(cycle[0]), 'parents');
@@ -192,3 +193,12 @@ export function parseTemplate(file: TextFile) {
   };
 }
 export type TemplateFile = ReturnType<typeof parseTemplate>;
+
+/** The rest of the file stays as it was written. */
+export function withName(content: string, name: string): string {
+  const written = `name: ${JSON.stringify(name)}`;
+  const old = /^["']?name["']?[ \t]*:.*(?:(?:\r\n?|\n)[ \t]+\S.*)*/im;
+  return content.replace(/^(---[ \t]*(\r\n?|\n))(.*?)(?=^---\s*$)/ms, (_, fence, lineEnd, head: string) =>
+    old.test(head) ? fence + head.replace(old, () => written) : fence + written + lineEnd + head,
+  );
+}

@@ -19,6 +19,14 @@ import { parseTemplate, type TemplateFile } from './template-file.ts';
 import { translated, translatorFor } from './translation.ts';
 // Finding templates, and making a plan of one.
 
+export const brokenNamed = (broken: { path: string }[], name: string) =>
+  broken.find(({ path }) => foldedName(basename(dirname(path))) === foldedName(name));
+
+export function noSuchTemplate(name: string, all: { name: string }[]): MusterError {
+  const names = all.map(({ name }) => name);
+  return new MusterError('not_found', say.noTemplate({ name, suggestion: suggest(name, names) }));
+}
+
 export class Templates {
   constructor(
     private readonly skills: Skills,
@@ -67,17 +75,14 @@ export class Templates {
   #fileNamed(name: string, folder: string | undefined): TextFile {
     const { found, broken } = this.skills.files(folder, { withBundled: true });
     const all = found.filter(({ isTemplate }) => isTemplate);
-    const path =
-      broken.find(({ path }) => foldedName(basename(dirname(path))) === foldedName(name))?.path ??
-      findNamed(all, name)?.path;
-    const names = all.map(({ name }) => name);
-    if (!path) throw new MusterError('not_found', say.noTemplate({ name, suggestion: suggest(name, names) }));
+    const path = brokenNamed(broken, name)?.path ?? findNamed(all, name)?.path;
+    if (!path) throw noSuchTemplate(name, all);
     return { path, content: readText(path) };
   }
 
   preview(
     source: string | TextFile,
-    { answers, variant, roles }: Choices,
+    { answers, variant, roles, others_are_meant }: Choices & { others_are_meant: boolean },
     folder: string | undefined,
     language: Language,
   ): Unrendered<ResultOf<'previewPipeline'>> {
@@ -97,7 +102,7 @@ export class Templates {
           suggestion: suggest(variant ?? '', idsOf(template.variants)),
         }),
       );
-    const { values, warnings } = readAnswers(template, seeds, answers);
+    const { values, warnings } = readAnswers(template, seeds, answers, others_are_meant);
     const plan = expand(template, seeds, values, this.#cast(template, new Map(Object.entries(roles))));
     const wanted = plan.tasks.flatMap(({ skills = [] }) => skills);
     for (const [index, { agent }] of plan.tasks.entries()) this.agents.choose(agent, ['tasks', index, 'agent']);

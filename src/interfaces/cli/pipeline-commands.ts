@@ -49,6 +49,20 @@ export function definePipelineCommands(program: Command, env: Env): void {
   withRunOptions(
     withChoices('run', t('work that plan, as "muster run" does', '像 "muster run" 一样执行该计划')),
   ).action(exitWith(async (template, options) => (await load()).runPipeline(template, options, env)));
+  group
+    .command('rename')
+    .description(t('rename a template of this project or of the home', '重命名本项目或主目录的模板'))
+    .argument('<template>', t('its name', '模板的名称'))
+    .argument('<name>', t('its new name', '新名称'))
+    .addOption(repo())
+    .action(exitWith(async (template, name, options) => (await load()).renameTemplate(template, name, options, env)));
+  group
+    .command('delete')
+    .description(t('delete a template of this project or of the home', '删除本项目或主目录的模板'))
+    .argument('<template>', t('its name', '模板的名称'))
+    .option('-y, --yes', t('do not ask', '不再询问'))
+    .addOption(repo())
+    .action(exitWith(async (template, options) => (await load()).deleteTemplate(template, options, env)));
   for (const command of group.commands) command.addOption(json());
 
   program

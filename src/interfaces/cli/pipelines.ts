@@ -19,6 +19,7 @@ import { withClient } from './connection.ts';
 import { indent, oneLine, pad, printable, printJson, shellWord, Terminal, widest } from './format.ts';
 import { shown, t } from './language.ts';
 import { findTask } from './lookup.ts';
+import { ask, canAsk } from './prompt.ts';
 import { type RunOptions, workPlan } from './run.ts';
 import { word } from './words.ts';
 
@@ -102,6 +103,42 @@ export function listTemplates(name: string | undefined, options: Options, env: E
     else printList(terminal, items, broken);
     return 0;
   });
+}
+
+export async function renameTemplate(name: string, to: string, options: Options, env: Env): Promise<number> {
+  const renamed = await withClient(env, (client) =>
+    client.call('renameTemplate', { name, query: projectOf(options), body: { name: to } }),
+  );
+  if (options.json) printJson(renamed);
+  else new Terminal().say(printable(t(`Renamed it. It is now ${renamed.path}.`, `已重命名，现位于 ${renamed.path}。`)));
+  return 0;
+}
+
+export async function deleteTemplate(name: string, options: Options & { yes?: boolean }, env: Env): Promise<number> {
+  const [terminal, query] = [new Terminal(options.json), projectOf(options)];
+  // The home is not held while the person thinks.
+  const { items } = await withClient(env, (client) => client.call('listTemplates', { query }));
+  const listed = findNamed(items, name);
+  if (!options.yes && listed?.source !== 'bundled') {
+    const what = listed?.path ?? `"${name}"`;
+    const warning = printable(t(`This deletes ${what}, and cannot be undone.`, `这会删除 ${what}，且无法撤销。`));
+    if (!canAsk(terminal))
+      throw new MusterError(
+        'invalid_input',
+        t(`${warning} To go ahead, add --yes.`, `${warning}如要继续，请加上 --yes。`),
+      );
+    terminal.say(warning);
+    if (!/^y(es)?$/i.test((await ask(terminal, t('Go ahead? [y/N] ', '是否继续？[y/N] '))) ?? '')) {
+      terminal.say(t('Nothing was deleted.', '没有删除任何内容。'));
+      return 1;
+    }
+  }
+  await withClient(env, (client) =>
+    client.call('deleteTemplate', { name, query: { ...query, source: listed?.source } }),
+  );
+  if (options.json) printJson({ deleted: name });
+  else terminal.say(printable(t(`Deleted "${name}".`, `已删除 "${name}"。`)));
+  return 0;
 }
 
 export function listSkills(options: Options, env: Env): Promise<number> {
@@ -197,31 +234,38 @@ export interface ExportOptions {
   board?: string;
   template?: string;
   inRepo?: boolean;
+  replace?: boolean;
   json?: boolean;
+}
+
+function namingReplace(error: unknown): never {
+  if (!(error instanceof MusterError && error.details.can_replace)) throw error;
+  const words = t(`${error.message} To replace it, add --replace.`, `${error.message}如要替换，请加上 --replace。`);
+  throw new MusterError(error.code, words, error.details);
 }
 
 export function exportTasks(
   names: string[],
-  { template, inRepo, json, board }: ExportOptions,
+  { template, inRepo, replace, json, board }: ExportOptions,
   env: Env,
 ): Promise<number> {
-  if (inRepo && !template)
+  const idle = !template && ((inRepo && '--in-repo') || (replace && '--replace'));
+  if (idle)
     throw new MusterError(
       'invalid_input',
-      t(
-        '--in-repo says where a template goes. Add --template NAME.',
-        '--in-repo 用来指定模板的位置。请加上 --template 名称。',
-      ),
+      t(`${idle} is for saving a template. Add --template NAME.`, `${idle} 用于保存模板。请加上 --template 名称。`),
     );
   return withClient(env, async (client) => {
     const found: Task[] = [];
     for (const name of names) found.push(await findTask(client, name, board));
     const [id, tasks, terminal] = [found[0]?.board_id ?? '', idsOf(found), new Terminal()];
     const result = template
-      ? await client.call('saveTemplate', {
-          id,
-          body: { tasks, name: template, place: inRepo ? 'repository' : 'home' },
-        })
+      ? await client
+          .call('saveTemplate', {
+            id,
+            body: { tasks, name: template, place: inRepo ? 'repository' : 'home', replace },
+          })
+          .catch(namingReplace)
       : await client.call('exportPlan', { id, body: { tasks } });
     if ('plan' in result) printPlan(result.plan, json);
     else if (json) printJson(result);

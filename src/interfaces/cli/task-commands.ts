@@ -155,6 +155,7 @@ export function defineTaskCommands(group: Command, env: Env): void {
     .argument('<tasks...>', t('their numbers, keys or ids', '任务的编号、键或 id'))
     .option('--template <name>', t('save them as a template in the home', '保存为主目录中的模板'))
     .option('--in-repo', t("save it in the project's .agents/skills instead", '改为保存在项目的 .agents/skills 中'))
+    .option('--replace', t('take the place of a template with that name', '替换同名的模板'))
     .action(exitWith(async (tasks, options) => (await import('./pipelines.ts')).exportTasks(tasks, options, env)));
   for (const [name, { does, message }] of Object.entries(moves)) {
     const command = define(name, does)

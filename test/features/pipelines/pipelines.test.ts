@@ -190,6 +190,7 @@ test('cards come back from a plan and from a template as they were', async () =>
   expect(parse(yaml)).toEqual({ setup: 'true', checks: ['test -s README.md'], tasks });
   expect((await muster.call('exportPlan', { id, body: { tasks: ids.slice(1, 2) } })).warnings).toEqual([
     expect.stringContaining('#2'),
+    expect.stringContaining('goal #3'),
   ]);
 
   const save = () => muster.call('saveTemplate', { id, body: { tasks: ids, name: '我的 flow', place: 'repository' } });
