@@ -88,3 +88,18 @@ test('a trial in the settings shows live output, and ends with Stop, with the fo
   await small.reload();
   await ends();
 });
+
+test('what was proposed or refused for one folder goes when another is typed', async () => {
+  const world = await createWorld({ files: { 'package.json': '{"scripts":{"test":"true"}}' } });
+  const page = await openPage(await (await world.open({ hasBoard: false })).listen());
+  await button(page, 'New board').click();
+  const form = dialog(page);
+  const name = form.getByLabel('Name', { exact: true });
+  await form.getByLabel('Repository').fill(world.repo);
+  await form.getByLabel('Variables for the setup').fill('MADE_UP=1');
+  await expect.poll(() => name.inputValue()).toBe('repo');
+  await button(form, 'Try it').click();
+  await sees(form.getByRole('alert'), 'and not its value');
+  await form.getByLabel('Repository').fill(world.userHome);
+  expect([await name.inputValue(), await form.getByRole('alert').count()]).toEqual(['', 0]);
+});

@@ -33,11 +33,10 @@ interface Props {
 }
 
 export function TrialPanel({ input, checks, place, obstacle }: Props) {
-  const { trial, signature: tried, isRunning, isCutOff, start, stop, error } = useTrial();
   const typed = checks.filter(({ text }) => text.trim());
   const commands = typed.filter(({ kind }) => kind === 'shell');
   const signature = JSON.stringify([{ ...input, checks: toChecks(commands) }, place]);
-  const isOutdated = !!trial && tried !== signature;
+  const { trial, isOutdated, isRunning, isCutOff, start, stop, error } = useTrial(signature);
   const why =
     obstacle ||
     (!input.setup &&

@@ -15,7 +15,8 @@ const isGone = (error: unknown) => error instanceof MusterError && error.code ==
 /** Nobody is left to tell if this fails, and the trial's commands have their timeouts. */
 const abandon = (id: string) => void partingApi.call('stopTrial', { id }).catch(() => {});
 
-export function useTrial() {
+/** `signature` stands for all that a trial of the form would depend on now. */
+export function useTrial(signature: string) {
   const [started, setStarted] = useState<{ trial: Trial; signature: string; isStopped?: boolean }>();
   const id = started?.trial.id ?? '';
   const polled = useQuery({
@@ -62,6 +63,9 @@ export function useTrial() {
   });
   const isRunning = trial?.status === 'running' && !isCutOff;
   const error =
-    start.error ?? (isRunning ? stop.error : null) ?? (started?.isStopped || stop.isPending ? null : polled.error);
-  return { trial, signature: started?.signature, isRunning, isCutOff, start, stop, error };
+    (start.variables?.signature === signature ? start.error : null) ??
+    (isRunning ? stop.error : null) ??
+    (started?.isStopped || stop.isPending ? null : polled.error);
+  const isOutdated = !!started && started.signature !== signature;
+  return { trial, isOutdated, isRunning, isCutOff, start, stop, error };
 }

@@ -44,9 +44,8 @@ export function NewBoardForm({ suggestion }: { suggestion: BoardSuggestion | und
   const [folder, setFolder] = useState(typed.repo?.trim() ?? '');
   const found = useApi('suggestBoard', { query: { folder } }, { enabled: !!folder }).data?.suggestion;
   const isSuggested = repo === suggestion?.repo;
-  const proposed = (isSuggested ? suggestion : repo && found) || undefined;
   // While another folder is being typed, what was found is still the last one's.
-  const current = isSuggested || folder === repo.trim() ? proposed : undefined;
+  const proposed = (isSuggested ? suggestion : folder === repo.trim() && found) || undefined;
   const name = typed.name ?? proposed?.name ?? '';
   const setup = typed.setup ?? proposed?.setup ?? '';
   const checks = typed.checks ?? (proposed?.checks ?? []).map((text) => ({ kind: 'shell', text }));
@@ -55,7 +54,7 @@ export function NewBoardForm({ suggestion }: { suggestion: BoardSuggestion | und
     async mutationFn() {
       const folder = repo.trim();
       // Enter in the folder's field comes before anything was proposed for it.
-      const fitting = current ?? (folder ? (await api.call('suggestBoard', { query: { folder } })).suggestion : null);
+      const fitting = proposed ?? (folder ? (await api.call('suggestBoard', { query: { folder } })).suggestion : null);
       const daily_cost_usd = toNumber(typed.daily ?? '');
       const body = { name, repo: folder || null, subfolder: fitting?.subfolder, ...project, daily_cost_usd };
       return api.call('createBoard', { body });
@@ -83,11 +82,11 @@ export function NewBoardForm({ suggestion }: { suggestion: BoardSuggestion | und
           placeholder="~/code/app"
         />
       </Field>
-      {current?.subfolder && (
+      {proposed?.subfolder && (
         <Notice tone="info">
           {t(
-            `The board is for the whole repository at ${current.repo}; commands start at its top. Agents are told that it is about ${current.subfolder}.`,
-            `看板对应位于 ${current.repo} 的整个仓库，命令从仓库顶层开始运行。智能体会被告知任务针对的是 ${current.subfolder}。`,
+            `The board is for the whole repository at ${proposed.repo}; commands start at its top. Agents are told that it is about ${proposed.subfolder}.`,
+            `看板对应位于 ${proposed.repo} 的整个仓库，命令从仓库顶层开始运行。智能体会被告知任务针对的是 ${proposed.subfolder}。`,
           )}
         </Notice>
       )}
@@ -98,7 +97,7 @@ export function NewBoardForm({ suggestion }: { suggestion: BoardSuggestion | und
         setup={{ value: setup, onChange: (setup) => setTyped({ ...typed, setup }) }}
         variables={{ value: variables, onChange: (variables) => setTyped({ ...typed, variables }) }}
         checks={{ value: checks, onChange: (checks) => setTyped({ ...typed, checks }) }}
-        ciFile={setup.includes(current?.setup ?? '') ? current?.ci_file : null}
+        ciFile={setup.includes(proposed?.setup ?? '') ? proposed?.ci_file : null}
         error={create.error}
       />
       {repo.trim() && <TrialPanel input={{ repo: repo.trim(), ...project }} checks={checks} />}
