@@ -43,6 +43,7 @@ test('from a template, through its questions and an edited graph, to completed c
 
   await button(page, 'Review: Security').click();
   await button(page, 'Remove this task').click();
+  await button(dialog(page), 'Remove').click();
   await button(page, 'Add a task').click();
   await button(page, 'Start 4 tasks').click();
   await sees(box(page, 'Untitled task'), 'Needs mending');
@@ -78,7 +79,7 @@ test('from a template, through its questions and an edited graph, to completed c
   await field(page, 'Name').fill('我的审查');
   await button(dialog(page), 'Save').click();
   await button(page, 'Use it').click();
-  await button(page, /^我的审查/).waitFor();
+  await page.getByRole('heading', { name: '我的审查' }).waitFor();
 });
 
 test('one sentence becomes a graph, in Chinese on a phone, and waits on the board until it is started', async () => {

@@ -1,25 +1,23 @@
 import { useMutation } from '@tanstack/react-query';
-import { Plus, Sparkles } from 'lucide-react';
+import { Sparkles } from 'lucide-react';
 import type { ResultOf } from '../../src/contract/api.ts';
 import type { Board } from '../../src/contract/board.ts';
-import type { Template } from '../../src/contract/pipeline.ts';
 import { Section } from '../settings/section.tsx';
 import { Button } from '../ui/button.tsx';
 import { Field, Form, TextArea } from '../ui/form.tsx';
-import { BrokenFiles, sourceNames } from '../ui/found-files.tsx';
+import { BrokenFiles } from '../ui/found-files.tsx';
 import { t } from '../ui/preferences.ts';
 import { Problem } from '../ui/problem.tsx';
 import { useKept } from '../ui/store.ts';
 import { decompose } from './proposal.tsx';
+import { TemplateList } from './template-list.tsx';
 
 interface Props {
   board: Board;
   templates: ResultOf<'listTemplates'>;
-  onTemplate(template: Template): void;
-  onOwn(): void;
 }
 
-export function ChooseStep({ board, templates, onTemplate, onOwn }: Props) {
+export function ChooseStep({ board, templates }: Props) {
   const [wish, setWish] = useKept(`wish.${board.id}`, '');
   const proposing = useMutation({ mutationFn: () => decompose(board.id, { text: wish }) });
   return (
@@ -48,30 +46,7 @@ export function ChooseStep({ board, templates, onTemplate, onOwn }: Props) {
           </div>
         </Form>
         <Section title={t('Or start from a template', '或从模板开始')}>
-          <ul className="template-list">
-            {templates.items.map((template) => (
-              <li key={template.path}>
-                <button type="button" className="panel" onClick={() => onTemplate(template)}>
-                  <span className="row">
-                    <strong className="grow clip">{template.label}</strong>
-                    <span className="tag">{sourceNames[template.source]}</span>
-                  </span>
-                  <span className="muted">{template.description}</span>
-                </button>
-              </li>
-            ))}
-            <li>
-              <button type="button" className="panel own" onClick={onOwn}>
-                <strong className="row">
-                  <Plus aria-hidden />
-                  {t('Build your own', '自己搭建')}
-                </strong>
-                <span className="muted">
-                  {t('Add tasks, and draw the lines between them.', '添加任务，并在它们之间连线。')}
-                </span>
-              </button>
-            </li>
-          </ul>
+          <TemplateList boardId={board.id} templates={templates.items} />
           <BrokenFiles files={templates.broken} />
         </Section>
       </div>

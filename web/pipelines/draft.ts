@@ -87,3 +87,5 @@ export function wouldMakeCycle({ tasks }: Draft, parent: string, child: string):
 }
 
 export const titleOf = ({ title }: DraftTask) => title?.trim() || t('Untitled task', '未命名任务');
+
+export const isSame = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);

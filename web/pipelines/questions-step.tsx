@@ -9,7 +9,7 @@ import { Section } from '../settings/section.tsx';
 import { Button } from '../ui/button.tsx';
 import { Checkbox, Field, Form, Input, Select, TextArea, toLines } from '../ui/form.tsx';
 import { t } from '../ui/preferences.ts';
-import { Problem } from '../ui/problem.tsx';
+import { fieldProblem, Problem } from '../ui/problem.tsx';
 import { type Draft, draftOf } from './draft.ts';
 
 function Several({
@@ -102,51 +102,59 @@ function Roles({
   );
 }
 
-/** A template that asks for the test command is given the board's. */
-export function firstAnswers({ groups }: Template, board: Board): Choices {
+/** The test command is the board's at first. The template's file may have changed since `choices` were made. */
+function filledIn({ groups, roles, variants }: Template, board: Board, choices: Choices): Choices {
   const usual = commandsOf(board.checks).slice(0, 1).map(checkText);
-  const questions = groups.flatMap(({ questions }) => questions);
+  const given = new Map(Object.entries(choices.answers));
+  const answers = groups
+    .flatMap(({ questions }) => questions)
+    .map(({ id, default: first }) => [id, given.get(id) ?? (id === 'test_command' && !first.length ? usual : first)]);
   return {
-    roles: {},
-    answers: Object.fromEntries(
-      questions.map(({ id, default: given }) => [id, id === 'test_command' && given.length === 0 ? usual : given]),
-    ),
+    answers: Object.fromEntries(answers),
+    roles: Object.fromEntries(Object.entries(choices.roles).filter(([role]) => roles.some(({ id }) => id === role))),
+    variant: (variants.find(({ id }) => id === choices.variant) ?? variants[0])?.id,
   };
 }
+
+const isBlank = (answer: string[] = []) => !answer.join('').trim();
 
 interface Props {
   board: Board;
   template: Template;
-  value: Choices;
-  onChange(value: Choices): void;
+  choices: Choices | undefined;
+  onChange(choices: Choices): void;
   onPlan(draft: Draft): void;
 }
 
-export function QuestionsStep({
-  board,
-  template: { name, label, description, groups, roles, variants },
-  value,
-  onChange,
-  onPlan,
-}: Props) {
-  const variant = variants.find(({ id }) => id === value.variant) ?? variants[0];
+export function QuestionsStep({ board, template, choices = { answers: {}, roles: {} }, onChange, onPlan }: Props) {
+  const { name, label, description, groups, roles, variants } = template;
+  const value = filledIn(template, board, choices);
+  const variant = variants.find(({ id }) => id === value.variant);
   const preview = useMutation({
-    mutationFn: () => api.call('previewPipeline', { query: { board: board.id }, body: { template: name, ...value } }),
-    onSuccess: ({ plan, warnings, skill_warnings }) =>
-      onPlan(
-        draftOf(plan, [...warnings.filter((warning) => !warning.includes('among the options')), ...skill_warnings]),
-      ),
+    mutationFn() {
+      // A field that was emptied must not get its default back.
+      const answers = Object.entries(value.answers).map(([id, given]) => [id, isBlank(given) ? [] : given]);
+      const body = { template: name, ...value, answers: Object.fromEntries(answers), others_are_meant: true };
+      return api.call('previewPipeline', { query: { board: board.id }, body });
+    },
   });
-  const answer = (id: string, given: string[]) => {
-    const answers = { ...value.answers, [id]: given };
-    if (!ids.some((other) => other !== id && isUnanswered(other))) preview.reset();
-    onChange({ ...value, answers });
-  };
-  const isUnanswered = (id: string) => variant?.needs.includes(id) && !value.answers[id]?.join('').trim();
-  const ids = groups.flatMap(({ questions }) => questions.map(({ id }) => id));
+  const review = () =>
+    preview.mutate(undefined, {
+      onSuccess: ({ plan, warnings, skill_warnings }) => onPlan(draftOf(plan, [...warnings, ...skill_warnings])),
+    });
+  /** A refusal, or a plan that is still on its way, is of the earlier choices. */
+  function choose(changes: Partial<Choices>) {
+    preview.reset();
+    onChange({ ...choices, ...changes });
+  }
+  function problemOf(id: string) {
+    const problem = fieldProblem(preview.error, `answers.${id}`) ?? fieldProblem(preview.error, `answers["${id}"]`);
+    return problem && isBlank(value.answers[id]) ? t('This needs an answer.', '此项需要填写。') : problem;
+  }
+  const answer = (id: string, given: string[]) => choose({ answers: { ...choices.answers, [id]: given } });
   return (
     <div className="page-scroll">
-      <Form className="page-column" busy={preview.isPending} onSubmit={preview.mutate}>
+      <Form className="page-column" busy={preview.isPending} onSubmit={review}>
         <Section title={label} about={description}>
           {variants.length > 1 && (
             <Field label={t('Variant', '方案')} hint={variant?.description}>
@@ -157,34 +165,27 @@ export function QuestionsStep({
                   )
                 }
                 value={variant?.id ?? ''}
-                onChange={(variant) => onChange({ ...value, variant })}
+                onChange={(variant) => choose({ variant })}
               />
             </Field>
           )}
         </Section>
         {groups.map(({ label, questions }) => (
           <Section key={questions[0]?.id} title={label || t('Questions', '问题')}>
-            {questions.map((question) => {
-              const { id } = question;
-              const needsAnswer =
-                preview.error && isUnanswered(id) ? t('This needs an answer.', '此项需要填写。') : undefined;
-              return (
-                <Field
-                  key={id}
-                  label={question.label}
-                  hint={!question.required && t('Optional', '可选')}
-                  problem={needsAnswer}
-                >
-                  {controlFor(question, value.answers[id] ?? [], (given) => answer(id, given))}
-                </Field>
-              );
-            })}
+            {questions.map((question) => (
+              <Field
+                key={question.id}
+                label={question.label}
+                hint={!question.required && t('Optional', '可选')}
+                problem={problemOf(question.id)}
+              >
+                {controlFor(question, value.answers[question.id] ?? [], (given) => answer(question.id, given))}
+              </Field>
+            ))}
           </Section>
         ))}
-        {roles.length > 0 && (
-          <Roles roles={roles} chosen={value.roles} onChange={(roles) => onChange({ ...value, roles })} />
-        )}
-        {!ids.some(isUnanswered) && <Problem error={preview.error} />}
+        {roles.length > 0 && <Roles roles={roles} chosen={value.roles} onChange={(roles) => choose({ roles })} />}
+        <Problem error={preview.error} shownBeside={['answers']} />
         <div className="row end">
           <Button tone="primary" type="submit" busy={preview.isPending}>
             {t('Review the graph', '查看任务图')}

@@ -8,6 +8,7 @@ import { type Box, Canvas, type Line } from '../graph/canvas.tsx';
 import { linksAmong, MOST_NODES } from '../graph/layout.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { CheckList } from '../ui/check-list.tsx';
+import { askBeforeLosing } from '../ui/confirmation.tsx';
 import { Field, Input, Select, TextArea } from '../ui/form.tsx';
 import { count, plural } from '../ui/format.ts';
 import { t } from '../ui/preferences.ts';
@@ -158,6 +159,13 @@ export function ReviewStep({ board, draft, error, onChange }: Props) {
       );
     else onChange(withTask(draft, child, { after: [...taskAt(child).after, parent] }));
   }
+  const remove = (task: DraftTask) =>
+    askBeforeLosing(
+      task.description?.trim() &&
+        t(`“${titleOf(task)}” is removed, with its description.`, `“${titleOf(task)}”及其描述将被移除。`),
+      t('Remove', '移除'),
+      () => onChange(withoutTask(draft, task)),
+    );
   function add() {
     const next = withNewTask(draft, board.checks);
     onChange(next);
@@ -189,11 +197,7 @@ export function ReviewStep({ board, draft, error, onChange }: Props) {
           )}
           <h2 className="grow clip">{open ? titleOf(open) : t('The whole pipeline', '整条流水线')}</h2>
           {open && tasks.length > 1 && (
-            <IconButton
-              icon={Trash2}
-              label={t('Remove this task', '移除此任务')}
-              onClick={() => onChange(withoutTask(draft, open))}
-            />
+            <IconButton icon={Trash2} label={t('Remove this task', '移除此任务')} onClick={() => remove(open)} />
           )}
           <Button icon={Plus} onClick={add}>
             {t('Add a task', '添加任务')}

@@ -5,6 +5,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { navigate } from 'wouter/use-browser-location';
 import type { Board } from '../../src/contract/board.ts';
+import { ConnectionLost } from '../../src/contract/client.ts';
 import { hrefOf } from '../board/scope.ts';
 import { api } from '../data/api.ts';
 import { PageHeader } from '../shell/page.tsx';
@@ -13,7 +14,8 @@ import { plural } from '../ui/format.ts';
 import { t } from '../ui/preferences.ts';
 import { fieldProblem, Notice, Problem } from '../ui/problem.tsx';
 import { toast } from '../ui/toast.tsx';
-import { type Draft, planOf } from './draft.ts';
+import { type Draft, isSame, planOf } from './draft.ts';
+import { stillRefused } from './refusal.ts';
 import { ReviewStep } from './review-step.tsx';
 import '../board/card.css';
 import './pipelines.css';
@@ -47,25 +49,21 @@ interface ReviewProps {
 }
 
 export function Review({ board, draft, start, children, onChange, onBack, onStarted }: ReviewProps) {
+  const plan = planOf(draft);
   const starting = useMutation({
-    mutationFn: () =>
-      start?.(planOf(draft)) ?? api.call('submitPlan', { id: board.id, query: { fresh: true }, body: planOf(draft) }),
+    mutationFn: (body: typeof plan) =>
+      start?.(body) ?? api.call('submitPlan', { id: board.id, query: { fresh: true }, body }),
     onSuccess({ warnings }) {
       navigate(hrefOf(board.id, {}));
       onStarted();
       for (const warning of warnings) if (!draft.warnings.includes(warning)) toast(warning, 'warning');
     },
   });
-  const isAboutTasks = !!fieldProblem(starting.error, 'tasks');
-  function change(next: Draft) {
-    // What was refused is named by its place in the list.
-    if (next.tasks.length !== draft.tasks.length) starting.reset();
-    onChange(next);
-  }
+  const error = stillRefused(starting.error, starting.variables, plan);
   return (
     <>
       <Header board={board} onBack={onBack}>
-        <Button tone="primary" icon={Play} busy={starting.isPending} onClick={() => starting.mutate()}>
+        <Button tone="primary" icon={Play} busy={starting.isPending} onClick={() => starting.mutate(plan)}>
           {t(`Start ${plural(draft.tasks.length, 'task')}`, `启动 ${draft.tasks.length} 个任务`)}
         </Button>
       </Header>
@@ -76,7 +74,19 @@ export function Review({ board, draft, start, children, onChange, onBack, onStar
             {warning}
           </Notice>
         ))}
-        {isAboutTasks ? (
+        {error instanceof ConnectionLost ? (
+          <Notice tone="error" role="alert">
+            {isSame(starting.variables, plan)
+              ? t(
+                  'No answer came, so the tasks may have started. Start again: they are made only once.',
+                  '没有收到答复，任务可能已经启动。请再次启动，任务只会创建一次。',
+                )
+              : t(
+                  'The tasks may have started as they were before your edit. Look at the board before you start these.',
+                  '修改之前的任务可能已经启动。请先查看看板，再启动这些任务。',
+                )}
+          </Notice>
+        ) : fieldProblem(error, 'tasks') ? (
           <Notice tone="error" role="alert">
             {t(
               'Nothing was started. Mend the marked tasks, and start again.',
@@ -84,10 +94,10 @@ export function Review({ board, draft, start, children, onChange, onBack, onStar
             )}
           </Notice>
         ) : (
-          <Problem error={starting.error} />
+          <Problem error={error} />
         )}
       </div>
-      <ReviewStep board={board} draft={draft} error={starting.error} onChange={change} />
+      <ReviewStep board={board} draft={draft} error={error} onChange={onChange} />
     </>
   );
 }

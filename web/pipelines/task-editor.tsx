@@ -13,6 +13,9 @@ import { t } from '../ui/preferences.ts';
 import { Notice } from '../ui/problem.tsx';
 import { type Draft, type DraftTask, titleOf, withTask, wouldMakeCycle } from './draft.ts';
 
+/** These show their problems beside them. */
+const OWN_FIELDS = ['title', 'description', 'checks', 'agent', 'run', 'budget'];
+
 interface Props {
   board: Board;
   draft: Draft;
@@ -27,8 +30,10 @@ export function TaskEditor({ board, draft, task, problemOf, onChange }: Props) {
   const others = draft.tasks.filter((other) => other !== task);
   const addable = others.filter((other) => !after.includes(other.key) && !wouldMakeCycle(draft, other.key, key));
   const isCommand = !!run.trim();
+  const problemElsewhere = !OWN_FIELDS.some(problemOf) && problemOf('');
   return (
     <>
+      {problemElsewhere && <Notice tone="error">{problemElsewhere}</Notice>}
       <Field label={t('Title', '标题')} problem={problemOf('title')}>
         <Input autoFocus={!task.title} value={task.title ?? ''} onChange={(title) => edit({ title })} />
       </Field>
