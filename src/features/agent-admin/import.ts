@@ -2,7 +2,14 @@
 
 import { basename, extname } from 'node:path';
 import { z } from 'zod';
-import { type Agent, agentIdFrom, NewAgent, type OptionalTool, optionalTools } from '../../contract/agent.ts';
+import {
+  type Agent,
+  agentIdFrom,
+  MentionPatterns,
+  NewAgent,
+  type OptionalTool,
+  optionalTools,
+} from '../../contract/agent.ts';
 import { MusterError } from '../../contract/errors.ts';
 import { addUnique } from '../../contract/graph.ts';
 import { check, describeProblem, listOf, located, text } from '../../contract/input.ts';
@@ -11,6 +18,7 @@ import { sentences, type Text, type Unrendered } from '../../contract/text.ts';
 import { parseFrontmatter, type TextFile } from '../../platform/config/frontmatter.ts';
 import type { Models } from '../../platform/models/models.ts';
 import type { Agents } from '../agents/agents.ts';
+import { foldedPattern } from '../agents/mentions.ts';
 import { say } from './phrases.ts';
 
 const UNUSED_KEYS = [
@@ -27,6 +35,7 @@ const UNUSED_KEYS = [
   'tags',
 ];
 const ALL = /^(\*|all)$/i;
+const MADE_UP_ID = 'agent';
 const MAX_DESCRIPTION_CHARACTERS = 10_000;
 
 /** A list, or one text with commas or spaces between its items. A rule such as Bash(git log:*) is one item. */
@@ -102,6 +111,16 @@ function modelOf({ model }: ClaudeAgent, models: Models, notes: Text[]): NewAgen
   return undefined;
 }
 
+/** An id has only Latin letters, so a name with others is a pattern of its own. */
+function identityOf(name: string, others: string[], agents: Agents): NewAgent['identity'] {
+  const pattern = `@${name}`;
+  const taken = [...others, ...agents.list().flatMap(({ identity }) => identity.mention_patterns)];
+  const isFree = !taken.map(foldedPattern).includes(foldedPattern(pattern));
+  return /\P{ASCII}/u.test(name) && isFree && !check(MentionPatterns, [pattern]).problems
+    ? { mention_patterns: [pattern, ...others] }
+    : undefined;
+}
+
 export function importAgent(
   file: TextFile,
   agents: Agents,
@@ -115,7 +134,7 @@ export function importAgent(
   if (same) throw new MusterError('already_exists', say.alreadyImported({ path: file.path, id: same.id }));
 
   const notes: Text[] = [];
-  const usual = agentIdFrom(name) || agentIdFrom(stem) || 'agent';
+  const usual = agentIdFrom(name) || agentIdFrom(stem) || MADE_UP_ID;
   // An id has forty characters at most.
   const id = addUnique(new Set(agents.ids()), agents.has(usual) ? usual.slice(0, 36).replace(/-$/, '') : usual);
   if (id !== name) notes.push(say.otherId({ id, name, why: agents.has(name) ? say.taken : say.notValid }));
@@ -127,6 +146,7 @@ export function importAgent(
   const wanted = check(NewAgent, {
     id,
     name,
+    identity: identityOf(name, usual === MADE_UP_ID ? [] : [`@${id}`], agents),
     description: description.slice(0, MAX_DESCRIPTION_CHARACTERS).toWellFormed(),
     system_prompt: body,
     allow_discovery: true,

@@ -35,6 +35,10 @@ test.each([
   ['Thanks, @notes!', 'Thanks, NOTES!'],
   ['@notes', 'NOTES'],
   ['@c++ knows', 'C knows'],
+  ['@notes帮我整理', '帮我整理'],
+  ['笔记助手，帮我整理', '帮我整理'],
+  ['笔记助手册在哪里', '笔记助手册在哪里'],
+  ['问问读书笔记助手。', '问问读书笔记助手。'],
 ])('a model reads %s as %s', (text, read) => {
   expect(withoutPatterns(text, findMentions(text, agents), 'notes')).toBe(read);
 });

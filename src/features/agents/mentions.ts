@@ -17,6 +17,7 @@ const UNSPACED = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangu
 const LETTER = String.raw`(?:(?!${UNSPACED})[\p{L}\p{N}_])`;
 const startsWithLetter = new RegExp(`^${LETTER}`, 'u');
 const endsWithLetter = new RegExp(`${LETTER}$`, 'u');
+const RUNS_ON = new RegExp(`^${UNSPACED}{2}$`, 'u');
 /** More of the same word, or the rest of a domain or of a package's name. */
 const GOES_ON = new RegExp(`^(?:${LETTER}|-${LETTER}|[./][a-z]{2})`, 'u');
 const ADDRESS = /[\p{sc=Latin}\d_][\p{sc=Latin}\d_.+-]{0,63}(?<!\.)@[\w-]+(?:\.[\w-]+)*/gu;
@@ -65,10 +66,19 @@ export function route(text: string, agents: Unrendered<Agent>[]): { agent: Unren
   return first ?? { agent: agents.find(({ is_default }) => is_default) as Unrendered<Agent>, pattern: null };
 }
 
+/** Without spaces, nothing tells "@研究" before "助手" from the one word "@研究助手". */
+const mayCutWord = (text: string, at: number) =>
+  RUNS_ON.test([...text.slice(0, at).slice(-2)].slice(-1).join('') + ([...text.slice(at, at + 2)][0] ?? ''));
+
 /** The text as a model reads it: patterns are for routing, so each gives way to its agent's name, or to nothing if it only addresses. */
 export function withoutPatterns(text: string, mentions: Mention<Mentionable>[], addresseeId: string): string {
   let [result, from] = ['', 0];
   for (const { agent, start, end } of mentions) {
+    if (mayCutWord(text, start) || mayCutWord(text, end)) {
+      result += text.slice(from, start) + text.slice(start, end).replace(/^[@＠]/, '');
+      from = end;
+      continue;
+    }
     const rest = text.slice(end).replace(/^[\s,:，：、]+/, '');
     const onlyAddresses = start === 0 && agent.id === addresseeId && rest !== '';
     result += onlyAddresses ? '' : text.slice(from, start) + agent.name;
