@@ -125,6 +125,14 @@ export function defineBoardCommands(group: Command, env: Env): void {
       t('the part of the repository that the board is about, from its top', '看板所针对的仓库子目录，从仓库顶层算起'),
     )
     .option('--no-subfolder', t('it is about the whole repository', '针对整个仓库'))
+    .option(
+      '--self-start-usd <dollars>',
+      t(
+        'let a chat start plans by itself, while their caps add up to no more than this in a day',
+        '允许对话自行启动计划，只要一天内这些计划的费用上限合计不超过此金额',
+      ),
+    )
+    .option('--no-self-start-usd', t("only a person starts a chat's plans", '对话提出的计划只能由人启动'))
     .option('--paused', t('let no task run', '不运行任何任务'))
     .option('--no-paused', t('let its tasks run again', '让任务恢复运行'))
     .addOption(landMode())

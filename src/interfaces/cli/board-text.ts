@@ -79,6 +79,8 @@ export function boardInFull(terminal: Terminal, board: Board, { folder_missing, 
       [t('Approve', '需要批准')]: board.approve.join(', '),
       [t('Budget', '预算')]: budgetText(board.budget),
       [t('Daily cap', '每日上限')]: board.daily_cost_usd !== null && `$${board.daily_cost_usd}`,
+      [t('Chats may start', '对话可自行启动')]:
+        board.self_start_usd !== null && t(`$${board.self_start_usd} a day`, `每天 $${board.self_start_usd}`),
       [t('Slots', '槽位')]: board.slots !== null && String(board.slots),
       Id: board.id,
     }),

@@ -26,6 +26,7 @@ export interface SetOptions extends Options, SettingFlags {
   subfolder?: string | false;
   land?: string;
   paused?: boolean;
+  selfStartUsd?: string | false;
 }
 
 const { shape } = BoardChanges;
@@ -35,6 +36,7 @@ const Flags = fields({
   '--subfolder': shape.subfolder,
   '--land': shape.land,
   '--paused': shape.paused,
+  '--self-start-usd': shape.self_start_usd,
 });
 
 async function report(client: Client, board: Board, { json }: Options): Promise<number> {
@@ -87,6 +89,7 @@ export function setBoard(options: SetOptions, env: Env): Promise<number> {
     '--subfolder': options.subfolder === undefined ? undefined : subfolderFrom(options.subfolder || '.'),
     '--land': options.land,
     '--paused': options.paused,
+    '--self-start-usd': options.selfStartUsd === undefined ? undefined : dollarsFrom(options.selfStartUsd || ''),
   });
   if (Object.values({ ...given, ...flags }).every((value) => value === undefined))
     throw new MusterError(
@@ -97,12 +100,16 @@ export function setBoard(options: SetOptions, env: Env): Promise<number> {
       ),
     );
   const { '--repo': repo, '--target': target, '--subfolder': subfolder, '--land': land } = flags;
+  const { '--paused': paused, '--self-start-usd': self_start_usd } = flags;
   return withClient(env, async (client) => {
     const board = await (repo ? moveBoard(client, options.board, resolve(repo)) : boardToChange(client, options.board));
-    const body = { ...changedSettings(board, given), target, subfolder, land, paused: flags['--paused'] };
+    const body = { ...changedSettings(board, given), target, subfolder, land, paused, self_start_usd };
     return report(client, await client.call('changeBoard', { id: board.id, body }), options);
   });
 }
+
+/** What is no number stays text, for the schema to refuse. */
+const dollarsFrom = (text: string) => (!text.trim() ? null : Number.isNaN(Number(text)) ? text : Number(text));
 
 /** A shell completes it as ./apps/web/. */
 function subfolderFrom(path: string): string | null {
