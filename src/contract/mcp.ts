@@ -50,7 +50,10 @@ export const McpServer = named('McpServer', {
 });
 export type McpServer = z.infer<typeof McpServer>;
 
-/** Sent back unchanged, it keeps the stored value. */
+export const HiddenMcpServer = z.object({ name: z.string(), path: z.string(), message: Sentence });
+export type HiddenMcpServer = z.infer<typeof HiddenMcpServer>;
+
+/** Sent back unchanged, it keeps the stored value, also under a new name. */
 export const HIDDEN_VALUE = '••••••';
 
 export const PROJECT_MCP_FILES = ['.mcp.json', '.vscode/mcp.json'];

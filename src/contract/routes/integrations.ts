@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { changesTo, choice, fields } from '../input.ts';
-import { McpDefinition, McpServer } from '../mcp.ts';
+import { HiddenMcpServer, McpDefinition, McpServer } from '../mcp.ts';
 import { NoticeLanguage, Notifications, telegramFields, webhookFields } from '../notices.ts';
 import { FoundProgram } from '../outside.ts';
+import { line } from '../plan.ts';
 import { ApiKey } from '../settings.ts';
 import { BrokenFile } from '../skill.ts';
 import { Sentence } from '../text.ts';
@@ -17,13 +18,24 @@ export const integrationRoutes = {
   }),
   listMcpServers: route.get('/api/mcp-servers', 'List the MCP servers', {
     query: onBoard,
-    result: pageOf(McpServer).extend({ broken: z.array(BrokenFile) }),
+    result: pageOf(McpServer).extend({
+      broken: z.array(BrokenFile),
+      hidden: z.array(HiddenMcpServer).describe('Those that are not used, since another has their name.'),
+    }),
   }),
+  addMcpServer: route.post(
+    '/api/mcp-servers',
+    "Add a server to the home's .mcp.json, under a name that is free there",
+    {
+      body: fields({ name: line(200), definition: McpDefinition }),
+      status: 201,
+    },
+  ),
   saveMcpServer: route.put('/api/mcp-servers/:name', "Add or replace a server in the home's .mcp.json", {
     body: McpDefinition,
   }),
   removeMcpServer: route.delete('/api/mcp-servers/:name', "Remove a server from the home's .mcp.json"),
-  testMcpServer: route.post('/api/mcp-servers/:name/test', 'Connect to a server, and list its tools', {
+  testMcpServer: route.post('/api/mcp-servers/:name/test', 'Start a server as a task would, and list its tools', {
     query: onBoard,
     result: trial.extend({ tools: z.array(z.string()) }),
   }),

@@ -21,6 +21,7 @@ import { userHome } from '../../platform/config/home.ts';
 import { proxiedFetch } from '../../platform/network/proxy.ts';
 import { version } from '../../platform/package-info.ts';
 import { isWithin } from '../../platform/paths.ts';
+import { withCommandSplit } from './command-line.ts';
 import { type UsableServer, withVariables } from './listings.ts';
 import { say } from './phrases.ts';
 
@@ -65,7 +66,7 @@ export class McpConnection {
   ): Promise<McpConnection> {
     // Outside the sandbox it must run nothing that an agent could have written.
     const place = written.sandbox === false ? { ...given, folder: project ?? userHome(engine.env) } : given;
-    const definition = withVariables(written, engine.env, place.folder);
+    const definition = withVariables(withCommandSplit(written, engine.env, place.folder), engine.env, place.folder);
     const connection = new McpConnection(engine.clock, definition.timeout_seconds ?? DEFAULT_TIMEOUT_SECONDS);
     try {
       await connection.#connect(engine, name, definition, place, signal);

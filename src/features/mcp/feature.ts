@@ -12,8 +12,8 @@ export const mcpFeature = defineFeature({
     const { settings } = engine.features.use(settingsFeature);
     const mcpServers = new McpServers(engine, boards);
     const boardOf = async ({ board }: { board?: string }) => (board ? boards.get(engine.db, board) : undefined);
-    async function save(...change: Parameters<McpServers['save']>) {
-      mcpServers.save(...change);
+    async function applied(change: () => void) {
+      change();
       await settings.apply();
       return {};
     }
@@ -32,8 +32,9 @@ export const mcpFeature = defineFeature({
       services: [{ stop: () => mcpServers.close() }],
       routes: {
         listMcpServers: async ({ query }) => ({ ...mcpServers.list(await boardOf(query)), next_cursor: null }),
-        saveMcpServer: ({ name, body }) => save(name, body),
-        removeMcpServer: ({ name }) => save(name, null),
+        addMcpServer: ({ body }) => applied(() => mcpServers.add(body.name, body.definition)),
+        saveMcpServer: ({ name, body }) => applied(() => mcpServers.save(name, body)),
+        removeMcpServer: ({ name }) => applied(() => mcpServers.remove(name)),
         async testMcpServer({ name, query }) {
           const { problem, tools } = await mcpServers.test(name, await boardOf(query));
           return { problem, tools: tools.map(({ name }) => name) };

@@ -1,40 +1,31 @@
-import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Agent } from '../../contract/agent.ts';
 import { MusterError, problemOf, wordsOf } from '../../contract/errors.ts';
 import { suggest } from '../../contract/input.ts';
-import { chosenUse, HIDDEN_VALUE, type McpDefinition, type McpServer, PROJECT_MCP_FILES } from '../../contract/mcp.ts';
+import {
+  chosenUse,
+  type HiddenMcpServer,
+  type McpDefinition,
+  type McpServer,
+  PROJECT_MCP_FILES,
+} from '../../contract/mcp.ts';
 import type { BrokenFile } from '../../contract/skill.ts';
 import type { Text, Unrendered } from '../../contract/text.ts';
 import type { Profile } from '../../engine/agent/engine.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { localSpec } from '../../engine/workspaces/project.ts';
-import { folderWorkspace } from '../../engine/workspaces/scratch.ts';
-import { Workspace } from '../../engine/workspaces/workspace.ts';
-import { newId } from '../../platform/ids.ts';
 import { type BoardRecord, type Boards, boardWorkspace } from '../boards/boards.ts';
 import { type Listing, Listings, requiredIsDown, type UsableServer, withVariables } from './listings.ts';
 import { say } from './phrases.ts';
+import { withSecretsHidden, withSecretsOf } from './secrets.ts';
 import { type FoundServer, serversIn, writeServer } from './server-files.ts';
+import { runsInWorktree, tryServer } from './trial.ts';
 
 // Which MCP servers there are, which an agent may use, and whether they answer.
 
 interface Entry extends FoundServer {
   project?: string;
   isAccepted: boolean;
-}
-
-function mapSecrets(
-  definition: McpDefinition,
-  change: (value: string, key: string, field: 'env' | 'headers') => string | undefined,
-): McpDefinition {
-  const mapped = (field: 'env' | 'headers') =>
-    definition[field] && {
-      [field]: Object.fromEntries(
-        Object.entries(definition[field]).map(([key, value]) => [key, change(value, key, field)]),
-      ),
-    };
-  return { ...definition, ...mapped('env'), ...mapped('headers') };
 }
 
 export class McpServers {
@@ -50,8 +41,10 @@ export class McpServers {
   }
 
   /** The home's come first, so a repository cannot take the place of one. */
-  #entries(board: BoardRecord | undefined): { entries: Entry[]; broken: Unrendered<BrokenFile>[] } {
-    const [entries, broken]: [Entry[], Unrendered<BrokenFile>[]] = [[], []];
+  #entries(board: BoardRecord | undefined) {
+    const entries: Entry[] = [];
+    const broken: Unrendered<BrokenFile>[] = [];
+    const hidden: Unrendered<HiddenMcpServer>[] = [];
     const folder = board && localSpec(this.engine, boardWorkspace(board.id, board)).folder;
     for (const path of [
       this.engine.home.mcpFile,
@@ -59,17 +52,19 @@ export class McpServers {
     ]) {
       const project = path === this.engine.home.mcpFile ? undefined : folder;
       try {
-        for (const found of serversIn(path).filter(({ name }) => !entries.some((other) => other.name === name)))
-          entries.push({
-            ...found,
-            project,
-            isAccepted: !project || !!board?.settings.accepted_mcp.includes(found.version),
-          });
+        for (const found of serversIn(path)) {
+          const { name, version } = found;
+          const namesake = entries.find((other) => other.name === name);
+          const isAccepted = !project || !!board?.settings.accepted_mcp.includes(version);
+          if (!namesake) entries.push({ ...found, project, isAccepted });
+          else if (namesake.version !== version)
+            hidden.push({ name, path, message: say.hiddenByNamesake({ name, path, other: namesake.path }) });
+        }
       } catch (error) {
         broken.push({ path, message: wordsOf(error) });
       }
     }
-    return { entries, broken };
+    return { entries, broken, hidden };
   }
 
   #problemOf({ problem, definition = {}, isAccepted }: Entry): Text | null {
@@ -87,8 +82,8 @@ export class McpServers {
     throw new MusterError('not_found', say.noServer({ name, hint: broken[0]?.message ?? suggest(name, names) }));
   }
 
-  list(board: BoardRecord | undefined): { items: Unrendered<McpServer>[]; broken: Unrendered<BrokenFile>[] } {
-    const { entries, broken } = this.#entries(board);
+  list(board: BoardRecord | undefined) {
+    const { entries, ...unusable } = this.#entries(board);
     const items = entries.map((entry): Unrendered<McpServer> => {
       const { name, path, version, project, definition = {} } = entry;
       return {
@@ -98,16 +93,14 @@ export class McpServers {
         source: project ? 'repository' : 'home',
         is_accepted: entry.isAccepted,
         // What is to be accepted is shown whole.
-        definition: project
-          ? definition
-          : mapSecrets(definition, (value) => (value.includes('${') ? value : HIDDEN_VALUE)),
+        definition: project ? definition : withSecretsHidden(definition),
         problem:
           entry.isAccepted || entry.problem
             ? (this.#problemOf(entry) ?? this.listings.last({ name, definition, project })?.problem ?? null)
             : null,
       };
     });
-    return { items, broken };
+    return { items, ...unusable };
   }
 
   async usableBy({ mcp }: Profile, boardId: string | null): Promise<UsableServer[]> {
@@ -127,14 +120,24 @@ export class McpServers {
       }));
   }
 
-  save(name: string, definition: McpDefinition | null): void {
-    const old = definition
-      ? this.#entries(undefined).entries.find((entry) => entry.name === name)
-      : this.#named(name, undefined);
-    const whole =
-      definition &&
-      mapSecrets(definition, (value, key, field) => (value === HIDDEN_VALUE ? old?.definition?.[field]?.[key] : value));
-    writeServer(this.engine.home.mcpFile, name, whole);
+  #atHome(name: string): Entry | undefined {
+    return this.#entries(undefined).entries.find((entry) => entry.name === name);
+  }
+
+  add(name: string, definition: McpDefinition): void {
+    if (this.#atHome(name)) {
+      const message = say.nameTaken({ name });
+      throw new MusterError('already_exists', message, { fields: { name: message } });
+    }
+    this.save(name, definition);
+  }
+
+  save(name: string, definition: McpDefinition): void {
+    writeServer(this.engine.home.mcpFile, name, withSecretsOf(this.#atHome(name)?.definition ?? {}, definition));
+  }
+
+  remove(name: string): void {
+    writeServer(this.engine.home.mcpFile, this.#named(name, undefined).name, null);
   }
 
   async accept(
@@ -159,32 +162,23 @@ export class McpServers {
     });
   }
 
-  /** Starts the server in an empty workspace, with the project read-only. If it is back, the runs that waited for it wake. */
+  /** If the server is back, the runs that waited for it wake. */
   async test(name: string, board: BoardRecord | undefined): Promise<Omit<Listing, 'at'>> {
     const entry = this.#named(name, board);
     const problem = this.#problemOf(entry);
     if (problem) return { problem, tools: [] };
     const server = { name, definition: entry.definition ?? {}, project: entry.project };
-    const key = `${name} ${entry.version}`;
-    const probing = this.#probing.get(key) ?? this.#probe(server).finally(() => this.#probing.delete(key));
+    const key = `${name} ${entry.version} ${board?.id}`;
+    const probing = this.#probing.get(key) ?? this.#probe(server, board).finally(() => this.#probing.delete(key));
     this.#probing.set(key, probing);
     return probing;
   }
 
-  async #probe(server: UsableServer): Promise<Listing> {
-    const { home, env, db, events, runs } = this.engine;
+  async #probe(server: UsableServer, board: BoardRecord | undefined): Promise<Listing> {
+    const { db, events, runs } = this.engine;
     const { signal } = this.#closed;
-    const [id, before] = [newId('trial'), this.listings.last(server)];
-    const root = home.workspace(id);
-    const workspace = new Workspace(root, folderWorkspace(id, join(root, 'work'), root), env);
-    const listing = await this.listings.refresh(server, async () => {
-      await mkdir(workspace.files, { recursive: true });
-      const { McpConnection } = await import('./connection.ts');
-      const place = { workspace, owner: { boardId: null, sessionId: id }, folder: server.project ?? workspace.files };
-      const connection = await McpConnection.open(this.engine, server, place, signal);
-      return connection.listTools(signal).finally(() => connection.close());
-    });
-    await workspace.discard();
+    const before = this.listings.last(server);
+    const listing = await this.listings.refresh(server, () => tryServer(this.engine, server, board, signal));
     if (before && !!before.problem !== !!listing.problem && !signal.aborted)
       await db.transact(async (tx) => {
         await events.append(tx, {}, 'SETTINGS_CHANGED', {});
@@ -202,9 +196,11 @@ export class McpServers {
       if (index < 0) return { ...agent, cannot_start: requiredIsDown(name, say.addOrDrop) };
       const { definition = {}, project } = this.#named(name, boards[index]);
       const server = { name, definition, project };
-      const fresh = this.listings.recent(server) ?? this.test(name, boards[index]);
+      // A list of agents is no reason to run a set-up.
+      const mayNeedSetup = runsInWorktree(definition) && boards[index]?.settings.setup;
+      const fresh = mayNeedSetup ? undefined : (this.listings.recent(server) ?? this.test(name, boards[index]));
       Promise.resolve(fresh).catch(() => {});
-      const { problem } = this.listings.last(server) ?? (await fresh);
+      const problem = (this.listings.last(server) ?? (await fresh))?.problem;
       if (problem) return { ...agent, cannot_start: requiredIsDown(name, problem) };
     }
     return agent;

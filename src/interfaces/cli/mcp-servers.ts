@@ -21,7 +21,7 @@ const commandOf = ({ definition: { url, command = '', args = [] } }: McpServer) 
 export function listMcpServers(options: Options, env: Env): Promise<number> {
   return withClient(env, async (client) => {
     const query = { board: pickBoard((await client.call('listBoards', {})).items, options.board)?.id };
-    const { items, broken } = await client.call('listMcpServers', { query });
+    const { items, broken, hidden } = await client.call('listMcpServers', { query });
     const servers = await Promise.all(
       items.map(async (server) => ({
         ...server,
@@ -29,7 +29,7 @@ export function listMcpServers(options: Options, env: Env): Promise<number> {
       })),
     );
     const terminal = new Terminal();
-    if (options.json) printJson({ servers, broken });
+    if (options.json) printJson({ servers, broken, hidden });
     for (const server of options.json ? [] : servers) {
       terminal.say(
         `${server.problem ? terminal.paint('red', '✗') : terminal.paint('green', '✓')} ${oneLine(server.name)} (${server.source})  ${oneLine(commandOf(server))}`,
@@ -61,7 +61,7 @@ export function listMcpServers(options: Options, env: Env): Promise<number> {
           '没有 MCP 服务器。请在设置中添加，或写入 Muster 主目录或项目中的 .mcp.json。',
         ),
       );
-    for (const { message } of broken) terminal.warn(message);
+    for (const { message } of [...broken, ...hidden]) terminal.warn(message);
     return 0;
   });
 }
