@@ -1,7 +1,15 @@
 // What the API shows of config.json and of the providers. A key goes in and never comes out.
 
 import { z } from 'zod';
-import { Config, ModelConfig, ProviderConfig, providerTypes, thresholdFields, tuningFields } from './config.ts';
+import {
+  Config,
+  ModelConfig,
+  ProviderConfig,
+  ProviderName,
+  providerTypes,
+  thresholdFields,
+  tuningFields,
+} from './config.ts';
 import { changesTo, fields, named, saying } from './input.ts';
 import { say } from './phrases.ts';
 import { Activity, Time } from './task.ts';
@@ -98,6 +106,9 @@ export const ProviderChanges = Connection.extend({
     .optional(),
 });
 export type ProviderChanges = z.output<typeof ProviderChanges>;
+
+export const NewProvider = ProviderChanges.extend({ name: ProviderName });
+export type NewProvider = z.output<typeof NewProvider>;
 
 export const ModelFacts = z.object({ efforts: z.array(z.string()), has_price: z.boolean(), context: z.int() });
 

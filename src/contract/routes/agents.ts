@@ -27,6 +27,10 @@ export const agentRoutes = {
     }),
     status: 201,
   }),
+  checkModels: route.post(
+    '/api/model-checks',
+    "Ask the providers whether they still list the default model and the agents' own",
+  ),
   getAgent: route.get('/api/agents/:id', 'Get an agent', { result: Agent }),
   changeAgent: route.patch('/api/agents/:id', 'Change the given fields of an agent. Null restores a default', {
     body: AgentChanges,

@@ -6,6 +6,7 @@ import {
   ConnectionTest,
   DispatcherState,
   ModelFacts,
+  NewProvider,
   Provider,
   ProviderChanges,
   Settings,
@@ -41,6 +42,11 @@ export const systemRoutes = {
   }),
 
   listProviders: route.get('/api/providers', 'List the providers', { result: pageOf(Provider) }),
+  addProvider: route.post('/api/providers', 'Add a provider, under a name that no other has', {
+    body: NewProvider,
+    result: Provider,
+    status: 201,
+  }),
   saveProvider: route.patch(
     '/api/providers/:name',
     'Add a provider, or change how it is reached and what its models cost. Null removes a value',

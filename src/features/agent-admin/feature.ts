@@ -37,6 +37,7 @@ function routesOf(engine: Engine): Handlers {
     createAgent: async ({ body, language }) => applied(agents.create(body, language)).then(viewIn(language)),
     importAgent: async ({ body }) => applied(importAgent(body, agents, engine.models)),
     listOutsidePrograms: async () => onlyPage(findOutsidePrograms(agents.list(), engine.env)),
+    checkModels: () => agents.checkModels().then(() => ({})),
     getAgent: async ({ id, language }) => viewIn(language)(agents.get(id)),
     changeAgent: async ({ id, body, language }) => applied(agents.change(id, body)).then(viewIn(language)),
     deleteAgent: ({ id }) => agentRemoval.remove(id).then(() => applied({})),

@@ -114,6 +114,8 @@ export function writeFile(
     const stored = await readBytes(folder, name);
     const { file, bytes } = stored;
     if (versionOf(bytes) !== version) {
+      // As when a save is sent again, because its answer was lost.
+      if (contentOf(stored).content === content) return contentOf(stored);
       throw new MusterError('stale_version', say.changedSinceOpened({ path: file.path }), {
         current: contentOf(stored),
       });

@@ -12,6 +12,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
 import { type Agent, type AgentChanges, AgentFile, type NewAgent, workspaceFiles } from '../../contract/agent.ts';
@@ -25,7 +26,8 @@ import { unenforceable } from '../../engine/agent/acp/terms.ts';
 import type { Profile } from '../../engine/agent/engine.ts';
 import { starterText } from '../../engine/agent/starter-files.ts';
 import { ToolError } from '../../engine/sessions/tool-error.ts';
-import { changeJsonFile, stampOf } from '../../platform/config/config-file.ts';
+import { isoTime } from '../../platform/clock.ts';
+import { changeJsonFile, stampOf, withChanges } from '../../platform/config/config-file.ts';
 import { readDocument } from '../../platform/config/document.ts';
 import type { Env, Home } from '../../platform/config/home.ts';
 import { newId, versionOf } from '../../platform/ids.ts';
@@ -107,6 +109,10 @@ export class Agents {
     return this.#view(id, this.defaultId);
   }
 
+  checkModels(): Promise<void> {
+    return this.models.check([null, ...this.list().flatMap((agent) => (agent.acp ? [] : modelNameOf(agent)))]);
+  }
+
   /** The agent that a task names, or else the default one. `path` is where it is named. */
   choose(named: string | undefined, path: PropertyKey[] = ['agent']): string {
     if (named === undefined) return this.defaultId;
@@ -183,6 +189,9 @@ export class Agents {
   change(id: string, { version, ...changes }: AgentChanges): Unrendered<Agent> {
     const agent = this.get(id);
     if (version !== agent.version) {
+      // As when a save is sent again, because its answer was lost.
+      const written = withChanges({}, this.#stored(id).written);
+      if (!agent.error && isDeepStrictEqual(withChanges(written, changes), written)) return agent;
       throw new MusterError('stale_version', say.staleVersion({ name: agent.name }), {
         current: agent,
       });
@@ -233,7 +242,7 @@ export class Agents {
     return stored;
   }
 
-  #configured(id: string): Omit<Unrendered<Agent>, 'is_default' | 'cannot_start'> {
+  #configured(id: string): Omit<Unrendered<Agent>, 'is_default' | 'created_at' | 'model_missing' | 'cannot_start'> {
     const { written, version, error } = this.#stored(id);
     const workspace = join(this.folderOf(id), 'workspace');
     return {
@@ -278,14 +287,17 @@ export class Agents {
 
   #view(id: string, defaultId: string): Unrendered<Agent> {
     const agent = this.#configured(id);
+    const missing = agent.acp || agent.error ? null : this.models.whyMissing(modelNameOf(agent));
     return {
       ...agent,
       is_default: id === defaultId,
+      created_at: isoTime(statSync(this.folderOf(id), { throwIfNoEntry: false })?.birthtimeMs ?? 0),
+      model_missing: !!missing,
       cannot_start:
         agent.error ??
         (agent.acp
           ? (programProblem(agent.acp, this.env) ?? unenforceable({ ...agent, acp: agent.acp }))
-          : this.models.problemWith(modelNameOf(agent))),
+          : (missing ?? this.models.problemWith(modelNameOf(agent)))),
     };
   }
 }

@@ -16,7 +16,7 @@ const FILE = 'lantern';
 
 /** No tool is run: every call gets the same made-up result. */
 export async function converse(
-  { env, clock, tools, db, addresses }: Engine,
+  { env, clock, tools, db, addresses, models }: Engine,
   model: Model,
 ): Promise<ModelFailure | undefined> {
   const entries: Entry[] = [
@@ -37,6 +37,7 @@ export async function converse(
 
   const { reply, usage, failure } = await step();
   if (!reply) return failure;
+  models.listed.noteAnswer(model);
   await db.transact((tx) => addresses.noteModel(tx, model));
   const calls = reply.parts
     .filter((part) => part.type === 'tool-call')

@@ -24,6 +24,7 @@ export const settingsFeature = defineFeature({
         getSettings: async () => settings.view(),
         changeSettings: ({ body }) => settings.change(body).then(() => settings.view()),
         listProviders: async () => onlyPage(await providers.list()),
+        addProvider: async ({ body }) => providers.add(body),
         saveProvider: ({ name, body }) => providers.save(name, body),
         removeProvider: ({ name }) => providers.remove(name).then(() => ({})),
         testProvider: ({ name, body }) => providers.test(name, body),

@@ -13,5 +13,9 @@ export const say = definePhrases('settings', {
     '模型调用了工具，但带有工具结果的请求失败了。{cause}',
   ],
   needsAddress: ['Give its address, such as {example}.', '请填写它的地址，例如 {example}。'],
+  nameTaken: [
+    'There is already a provider "{name}". Choose another name, or change that one.',
+    '已经有模型服务“{name}”了。请换一个名称，或直接修改它。',
+  ],
   noProvider: ['There is no provider "{name}".', '没有模型服务“{name}”。'],
 });

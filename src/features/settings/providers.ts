@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { Config, ProviderName } from '../../contract/config.ts';
 import { ifUsable, MusterError } from '../../contract/errors.ts';
 import { invalidField, parseInput } from '../../contract/input.ts';
-import type { Connection, ConnectionTest, Provider, ProviderChanges } from '../../contract/settings.ts';
+import type { Connection, ConnectionTest, NewProvider, Provider, ProviderChanges } from '../../contract/settings.ts';
 import type { Unrendered } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { withChanges } from '../../platform/config/config-file.ts';
@@ -13,6 +13,8 @@ import type { Agents } from '../agents/agents.ts';
 import { converse } from './connection-test.ts';
 import { say } from './phrases.ts';
 import type { Settings } from './settings.ts';
+
+const namesIn = ({ providers }: ProviderSources) => [...new Set([...presets.keys(), ...Object.keys(providers)])];
 
 export class Providers {
   constructor(
@@ -25,7 +27,7 @@ export class Providers {
     const { models, pauses, db, clock } = this.engine;
     const sources = models.sources();
     const paused = await pauses.list(db, clock.now());
-    return [...new Set([...presets.keys(), ...Object.keys(sources.providers)])].map((name) => {
+    return namesIn(sources).map((name) => {
       const { type, baseUrl, apiKey, keyVariable, credentials, region, project, problem } = describeProvider(
         name,
         sources,
@@ -78,6 +80,14 @@ export class Providers {
     return { ...current, providers, savedKeys };
   }
 
+  add({ name, ...changes }: NewProvider): Promise<Unrendered<Provider>> {
+    if (namesIn(this.engine.models.sources()).includes(name)) {
+      const message = say.nameTaken({ name });
+      throw new MusterError('already_exists', message, { fields: { name: message } });
+    }
+    return this.save(name, changes);
+  }
+
   async save(name: string, changes: ProviderChanges): Promise<Unrendered<Provider>> {
     const { config, models } = this.engine;
     const key = this.#draft(name, changes).savedKeys[name];
@@ -103,7 +113,7 @@ export class Providers {
     const sources = this.#draft(name, connection);
     const { problem, ...provider } = describeProvider(name, sources);
     if (problem) return { ok: false, problem: { kind: 'account', message: problem }, models: [] };
-    const listing = await this.engine.models.listed.fetch(provider);
+    const listing = await this.engine.models.listed.check(provider);
     // Some servers list their models for anyone, and some list none, so only a request is proof.
     const failure = model
       ? await converse(this.engine, this.#withEffort(describeModel(provider, model, sources)))

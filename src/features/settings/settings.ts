@@ -31,7 +31,7 @@ export class Settings {
     const { config, models } = this.engine;
     return {
       default_model: config.lastValid.default_model ?? null,
-      model_problem: models.problemWith(null),
+      model_problem: models.problemWith(null) ?? models.whyMissing(null),
       config_problem: problemOf(() => models.sources()),
     };
   }

@@ -66,6 +66,7 @@ function report({ json }: Options, agent: Agent): number {
 
 export function listAgents({ json }: Options, env: Env): Promise<number> {
   return withClient(env, async (client) => {
+    await client.call('checkModels', {});
     const { items } = await client.call('listAgents', {});
     if (json) printJson({ agents: items });
     else printAgents(items);
@@ -144,6 +145,7 @@ export function setDefaultAgent(id: string, options: Options, env: Env): Promise
 
 export function showAgent(id: string, options: Options, env: Env): Promise<number> {
   return withClient(env, async (client) => {
+    await client.call('checkModels', {});
     const agent = await client.call('getAgent', { id });
     report(options, agent);
     if (options.json || agent.error) return 0;

@@ -7,7 +7,9 @@ import { t } from './language.ts';
 export function tryModel(chosen: string | true, env: Env) {
   return withClient(env, async (client) => {
     const status = chosen === true ? await client.call('status', {}) : undefined;
-    if (status?.model_problem) return { status: 'problem' as const, message: status.model_problem };
+    // One that its provider does not list may be served all the same.
+    if (status?.model_problem && (!status.default_model || status.config_problem))
+      return { status: 'problem' as const, message: status.model_problem };
     const whole = parseInput(ModelName, status?.default_model ?? chosen);
     const [name = '', ...rest] = whole.split('/');
     const id = rest.join('/');

@@ -6,22 +6,27 @@ import { ModelConfig } from '../../contract/config.ts';
 import type { Clock } from '../clock.ts';
 import { stampOf } from '../config/config-file.ts';
 import type { Env } from '../config/home.ts';
-import type { ListedFacts } from './catalog.ts';
-import { listModels, type ModelList } from './listing.ts';
+import type { ListedFacts, Model } from './catalog.ts';
+import { isListed, listModels, type ModelList } from './listing.ts';
 import type { Provider } from './provider.ts';
 
 /** A local server's context changes when it is started again. */
 const [FRESH_MS, FRESH_FAILURE_MS] = [3_600_000, 60_000];
 /** Work waits for this list, and can do without it. */
-const TIMEOUT_MS = 5000;
+export const SHORT_WAIT_MS = 5000;
 
 /** By address, then by model. */
 const Lists = z.record(z.string(), z.record(z.string(), ModelConfig));
+
+/** Each key may see other models. */
+const accountOf = ({ baseUrl, apiKey }: Provider) => `${baseUrl} ${apiKey}`;
 
 export class ListedModels {
   #lists: z.output<typeof Lists> = {};
   #readAt = '';
   readonly #asked = new Map<string, { until: number; list: Promise<ModelList> }>();
+  readonly #checked = new Map<string, { until: number; list: ModelList }>();
+  readonly #servedUnlisted = new Set<string>();
 
   constructor(
     private readonly path: string,
@@ -46,8 +51,26 @@ export class ListedModels {
     return list && Object.hasOwn(list, id) ? list[id] : undefined;
   }
 
-  /** Asks now. */
-  async fetch(provider: Provider, timeoutMs?: number): Promise<ModelList> {
+  /** By the last check. A provider that gave no list says nothing against a model. */
+  lacks({ provider, id }: Model): boolean {
+    const { list, until = 0 } = this.#checked.get(accountOf(provider)) ?? {};
+    if (!list || list.failure || until <= this.clock.now()) return false;
+    return !isListed(list, id) && !this.#servedUnlisted.has(`${accountOf(provider)} ${id}`);
+  }
+
+  /** A gateway may serve more than it lists. */
+  noteAnswer(model: Model): void {
+    if (this.lacks(model)) this.#servedUnlisted.add(`${accountOf(model.provider)} ${model.id}`);
+  }
+
+  /** Asks now, for a person. */
+  async check(provider: Provider, timeoutMs?: number): Promise<ModelList> {
+    const list = await this.#fetch(provider, timeoutMs);
+    this.#checked.set(accountOf(provider), { until: this.clock.now() + FRESH_MS, list });
+    return list;
+  }
+
+  async #fetch(provider: Provider, timeoutMs?: number): Promise<ModelList> {
     const list = await listModels(provider, this.env, timeoutMs);
     const known = this.#read();
     if (!list.failure && JSON.stringify(list.facts) !== JSON.stringify(known[provider.baseUrl] ?? {})) {
@@ -60,10 +83,10 @@ export class ListedModels {
 
   /** Asks unless that was done lately. */
   async refresh(provider: Provider): Promise<void> {
-    const [key, now] = [`${provider.baseUrl} ${provider.apiKey}`, this.clock.now()];
+    const [key, now] = [accountOf(provider), this.clock.now()];
     let asked = this.#asked.get(key);
     if (!asked || asked.until <= now) {
-      asked = { until: now + FRESH_MS, list: this.fetch(provider, TIMEOUT_MS) };
+      asked = { until: now + FRESH_MS, list: this.#fetch(provider, SHORT_WAIT_MS) };
       this.#asked.set(key, asked);
     }
     const { failure } = await asked.list;

@@ -102,8 +102,16 @@ export interface ModelList {
   ids: string[];
   /** Only of those that it says something of. */
   facts: Record<string, ListedFacts>;
+  /** llama.cpp lists the file that it has loaded, and answers to any name. */
+  takesAnyName?: boolean;
   failure?: ModelFailure;
 }
+
+/** Makers list "claude-x-20260101" or "llama:latest", and also answer to "claude-x", "claude-x-latest" and "llama". */
+const stemOf = (id: string) => id.toLowerCase().replace(/(-0|-latest|-\d{8}|:(latest|nitro|floor|online))+$/, '');
+
+export const isListed = ({ ids, takesAnyName }: ModelList, id: string) =>
+  takesAnyName || ids.some((listed) => stemOf(listed) === stemOf(id));
 
 export async function listModels(provider: Provider, env: Env, timeoutMs = TIMEOUT_MS): Promise<ModelList> {
   const fail = (failure: ModelFailure) => ({ ids: [], facts: {}, failure });
@@ -120,6 +128,7 @@ export async function listModels(provider: Provider, env: Env, timeoutMs = TIMEO
   const { headers, query, cursor, page } = listing;
   const [wire, signal] = [new Wire(env), AbortSignal.timeout(timeoutMs)];
   const found = new Map<string, ListedFacts>();
+  let isLlamaCpp = false;
   try {
     let next: string | null | undefined;
     for (let count = 0; count === 0 || (next && count < MOST_PAGES); count++) {
@@ -129,10 +138,11 @@ export async function listModels(provider: Provider, env: Env, timeoutMs = TIMEO
       const { data } = page.safeParse(parseJson(answer.document ?? ''));
       if (!data) return noList(200);
       for (const model of data.models) found.set(model.id, factsIn(model, provider));
+      isLlamaCpp ||= data.models.some(({ owned_by }) => owned_by === 'llamacpp');
       next = data.next;
     }
     const told = [...found].filter(([, facts]) => Object.values(facts).some(Boolean));
-    return { ids: [...found.keys()], facts: Object.fromEntries(told) };
+    return { ids: [...found.keys()], facts: Object.fromEntries(told), takesAnyName: isLlamaCpp && found.size === 1 };
   } catch (error) {
     if (error instanceof ErrorAnswer && (error.status < 400 || error.status === 404)) return noList(error.status);
     if (!signal.aborted) return fail(classifyFailure(error, { provider, name: provider.name }, Date.now()));

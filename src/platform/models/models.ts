@@ -9,7 +9,7 @@ import { systemClock } from '../clock.ts';
 import { ConfigFile } from '../config/config-file.ts';
 import type { Env, Home } from '../config/home.ts';
 import { describeModel, listEntry, type Model, type ModelSources, noModelAdvice, resolveModel } from './catalog.ts';
-import { ListedModels } from './listed.ts';
+import { ListedModels, SHORT_WAIT_MS } from './listed.ts';
 import { say } from './phrases.ts';
 import { describeProvider, type ProviderSources } from './provider.ts';
 
@@ -57,6 +57,19 @@ export class Models {
       if (!isKnown) await this.listed.refresh(model.provider);
     });
     await Promise.all(asked);
+  }
+
+  /** Asks the providers of these models what they list now. */
+  async check(names: (string | null)[]): Promise<void> {
+    const providers = names.flatMap((name) => ifUsable(() => this.resolve(name))?.provider ?? []);
+    const distinct = [...new Map(providers.map((provider) => [provider.name, provider])).values()];
+    await Promise.all(distinct.map((provider) => this.listed.check(provider, SHORT_WAIT_MS)));
+  }
+
+  /** This only warns. A list can be wrong, so work is tried all the same. */
+  whyMissing(chosen: string | null): Text | null {
+    const model = ifUsable(() => this.resolve(chosen));
+    return model && this.listed.lacks(model) ? say.notListed({ provider: model.provider.name, id: model.id }) : null;
   }
 
   problemWith(chosen: string | null): Text | null {

@@ -102,6 +102,10 @@ export const say = definePhrases('models', {
     'Cannot talk to {baseUrl} ({detail}). Check http or https in the address, and the proxy. NODE_EXTRA_CA_CERTS names a certificate to trust.',
     '无法与 {baseUrl} 通信（{detail}）。请检查地址是 http 还是 https，并检查代理。可以用 NODE_EXTRA_CA_CERTS 指定要信任的证书。',
   ],
+  notListed: [
+    '{provider} does not list the model "{id}". Choose another, or test it in Provider settings if it is served all the same.',
+    '{provider} 的模型列表中没有 "{id}"。请另选一个；如果它其实可用，请在“模型服务设置”中测试它。',
+  ],
   hasNoList: ['"{name}" has no list of models. Give {what} to test.', '“{name}”没有模型列表。请给出{what}来测试。'],
   gaveNoList: [
     '{baseUrl}/models gave no list of models (HTTP {status}). Check the address, which often ends in /v1, and the type.',

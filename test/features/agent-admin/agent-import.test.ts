@@ -40,7 +40,8 @@ test('a file that is not valid YAML loads, and what cannot be mapped is reported
     ),
   );
   const other = await (await importer())(withBomAndCrlf(AGENT));
-  expect({ ...other.agent, file: '', workspace: '' }).toEqual({ ...agent, file: '', workspace: '' });
+  const place = { file: '', workspace: '', created_at: '' };
+  expect({ ...other.agent, ...place }).toEqual({ ...agent, ...place });
 });
 
 test('ids come from the name or the file, and no agent is replaced', async () => {
