@@ -24,11 +24,11 @@ test("Vertex is connected with a credentials file, and the test shows the provid
   await page.getByLabel('Region').fill('us-east5');
   await button(page, 'Test connection').click();
   await sees(page, 'It called a tool and took its result.');
-  expect(requests).toHaveLength(3);
+  expect(requests.filter(({ url }) => url.includes('claude-sonnet'))).toHaveLength(3);
   await button(page, 'Save').click();
   await sees(page, 'Cloud credentials');
   const { providers } = JSON.parse(readFileSync(join(world.home, 'config.json'), 'utf8'));
-  expect(providers.vertex).toEqual({ credentials_file, region: 'us-east5' });
+  expect(providers.vertex).toEqual({ credentials_file, region: 'us-east5', models: { 'claude-sonnet-5-5': {} } });
 
   const small = await visit({ path: '/settings/providers', ...phone, locale: 'zh-CN' });
   await small.getByText('通义千问').click();

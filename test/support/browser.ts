@@ -117,3 +117,14 @@ export async function compose(page: Page, text: string) {
   // Safari's order: the composition has ended when the key arrives.
   for (const modifiers of [0, 2]) await enter(229, modifiers);
 }
+
+/** The next such request takes effect, and its answer never arrives. */
+export async function loseNextAnswer(page: Page, method: string, path: string) {
+  let isLost = false;
+  await page.route(`**${path}`, async (route) => {
+    if (isLost || route.request().method() !== method) return route.fallback();
+    isLost = true;
+    await route.fetch();
+    await route.abort();
+  });
+}

@@ -5,6 +5,7 @@ import { navigate } from 'wouter/use-browser-location';
 import type { Agent } from '../../src/contract/agent.ts';
 import { api } from '../data/api.ts';
 import { useApi } from '../data/queries.ts';
+import { differs } from '../settings/edits.ts';
 import { PageHeader } from '../shell/page.tsx';
 import { budgetText, type TypedBudget } from '../spend/budget-fields.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
@@ -24,7 +25,7 @@ import { DeleteAgentDialog } from './delete-dialog.tsx';
 import {
   type AgentDraft,
   about,
-  differs,
+  draftKey,
   type FieldName,
   type Fields,
   fieldNames,
@@ -32,6 +33,7 @@ import {
   type Tab,
   useAgentDraft,
 } from './draft.ts';
+import { useModelCheck } from './model-check.ts';
 import { ModelTab } from './model-tab.tsx';
 import { OverviewTab } from './overview-tab.tsx';
 import { SessionsTab } from './sessions-tab.tsx';
@@ -96,14 +98,18 @@ function SaveFailure({ draft }: { draft: AgentDraft }) {
   );
 }
 
-function AgentEditor({ agent, tab }: { agent: Agent; tab: Tab }) {
+function AgentEditor({ agent, tab, isGone }: { agent: Agent; tab: Tab; isGone: boolean }) {
   const { id } = agent;
-  const [draft, files] = [useAgentDraft(agent), useFileDrafts(id)];
+  const [draft, files] = [useAgentDraft(agent), useFileDrafts(agent)];
   const unsavedFiles = Object.keys(files.drafts);
   const Content = tab === 'capabilities' ? Capabilities : tabs[tab].Content;
+  function discardAll(): void {
+    draft.discard();
+    files.discard();
+  }
   const actions = () => [
     { label: t('Chat with it', '与它对话'), icon: MessageSquarePlus, run: () => navigate(`/chats/new?agent=${id}`) },
-    ...(agent.is_default
+    ...(agent.is_default || agent.error
       ? []
       : [
           {
@@ -112,7 +118,11 @@ function AgentEditor({ agent, tab }: { agent: Agent; tab: Tab }) {
             run: () => api.call('setDefaultAgent', { id }).catch(toastProblem),
           },
         ]),
-    { label: t('Delete…', '删除…'), icon: Trash2, run: () => openDialog(<DeleteAgentDialog agent={agent} />) },
+    {
+      label: t('Delete…', '删除…'),
+      icon: Trash2,
+      run: () => openDialog(<DeleteAgentDialog agent={agent} onDeleted={discardAll} />),
+    },
   ];
   const isUnsaved = draft.isDirty || unsavedFiles.length > 0;
   return (
@@ -130,12 +140,19 @@ function AgentEditor({ agent, tab }: { agent: Agent; tab: Tab }) {
             <Button tone="quiet" onClick={draft.discard}>
               {t('Discard', '放弃')}
             </Button>
-            <Button tone="primary" busy={draft.saving.isPending} onClick={draft.save}>
+            <Button
+              tone="primary"
+              disabled={isGone || !!agent.error}
+              busy={draft.saving.isPending}
+              onClick={draft.save}
+            >
               {t('Save', '保存')}
             </Button>
           </>
         )}
-        <Menu items={actions} trigger={<IconButton icon={Ellipsis} label={t('More actions', '更多操作')} />} />
+        {!isGone && (
+          <Menu items={actions} trigger={<IconButton icon={Ellipsis} label={t('More actions', '更多操作')} />} />
+        )}
       </PageHeader>
       <div className="banners">
         <SaveFailure draft={draft} />
@@ -193,6 +210,7 @@ function AgentEditor({ agent, tab }: { agent: Agent; tab: Tab }) {
 
 export function AgentPage({ id, tab = '' }: { id: string; tab: string | undefined }) {
   const agents = useApi('listAgents', {});
+  useModelCheck();
   const last = useRef<Agent>(undefined);
   const found = agents.data?.items.find((agent) => agent.id === id);
   last.current = found ?? last.current;
@@ -200,11 +218,16 @@ export function AgentPage({ id, tab = '' }: { id: string; tab: string | undefine
     'It has been deleted. Copy what you want to keep of your edits.',
     '它已被删除。请复制你想保留的修改。',
   );
-  const hasEdits = isKept(`agent.${id}`) || isKept(`agent-files.${id}`);
+  const hasEdits = !!last.current && isKept(draftKey(last.current));
   const agent = found ?? (hasEdits && last.current && { ...last.current, cannot_start: gone });
   if (agent)
     return (
-      <AgentEditor agent={agent} tab={Object.hasOwn(tabs, tab) || tab === 'capabilities' ? (tab as Tab) : 'overview'} />
+      <AgentEditor
+        key={draftKey(agent)}
+        agent={agent}
+        isGone={!found}
+        tab={Object.hasOwn(tabs, tab) || tab === 'capabilities' ? (tab as Tab) : 'overview'}
+      />
     );
   const all = (
     <Link className="button" href="/agents">

@@ -1,5 +1,6 @@
 import { type Agent, agentIdFrom } from '../../src/contract/agent.ts';
 import { ImportButton } from './import-button.tsx';
+import { useModelCheck } from './model-check.ts';
 import './agents.css';
 import { useMutation } from '@tanstack/react-query';
 import { Bot, Plus } from 'lucide-react';
@@ -16,12 +17,17 @@ import { fieldProblem, Problem } from '../ui/problem.tsx';
 import { Pending } from '../ui/states.tsx';
 import { useKept } from '../ui/store.ts';
 
-export function AgentBadges({ agent: { is_default, cannot_start } }: { agent: Agent }) {
+export function AgentBadges({ agent: { is_default, model_missing, cannot_start } }: { agent: Agent }) {
   return (
     <>
       {is_default && (
         <span className="tag" data-tone="info">
           {t('Default', '默认')}
+        </span>
+      )}
+      {model_missing && (
+        <span className="tag" data-tone="warning">
+          {t('Missing model', '模型已缺失')}
         </span>
       )}
       {cannot_start && (
@@ -74,6 +80,7 @@ function NewAgentDialog() {
 
 export function AgentsPage() {
   const agents = useApi('listAgents', {});
+  useModelCheck();
   return (
     <>
       <PageHeader title={t('Agents', '智能体')}>
@@ -90,7 +97,7 @@ export function AgentsPage() {
               {agents.data.items.map((agent) => (
                 <li key={agent.id}>
                   <Link href={`/agents/${encodeURIComponent(agent.id)}`}>
-                    <span className="row">
+                    <span className="row wrap">
                       <Bot className="muted" aria-hidden />
                       <strong className="clip">{agent.name}</strong>
                       <code className="muted clip">{agent.id}</code>

@@ -63,11 +63,7 @@ function Plain({ name, note }: { name: string; note: string }) {
 export function AssembledContext({ id }: { id: string }) {
   const [board, setBoard] = useState('');
   const boards = useApi('listBoards', {}).data?.items.filter(({ archived }) => !archived) ?? [];
-  const layers = useApi(
-    'agentContext',
-    { id, query: { board: board || undefined } },
-    { keepPrevious: true, changesUnseen: true },
-  );
+  const layers = useApi('agentContext', { id, query: { board: board || undefined } }, { changesUnseen: true });
   const options = {
     '': t('For a chat', '用于对话'),
     ...Object.fromEntries(boards.map(({ id, name }) => [id, t(`For a task on ${name}`, `用于“${name}”的任务`)])),

@@ -79,7 +79,7 @@ function Choice({
 }
 
 function SkillChoice({ draft, board }: { draft: AgentDraft; board: string | undefined }) {
-  const skills = useApi('listSkills', { query: { board } }, { keepPrevious: true, changesUnseen: true });
+  const skills = useApi('listSkills', { query: { board } }, { changesUnseen: true });
   if (!skills.data) return <Pending of={skills} />;
   const { items, broken, home_folder } = skills.data;
   const absent = draft.agent.skills?.filter((name) => !findNamed(items, name)) ?? [];
@@ -124,8 +124,7 @@ const useNames: Record<McpUse, string> = {
 };
 
 function ServerChoice({ draft: { values, edit }, board }: { draft: AgentDraft; board: string | undefined }) {
-  const servers =
-    useApi('listMcpServers', { query: { board } }, { keepPrevious: true, changesUnseen: true }).data?.items ?? [];
+  const servers = useApi('listMcpServers', { query: { board } }, { changesUnseen: true }).data?.items ?? [];
   const names = [
     ...new Set([...servers.map(({ name }) => name), ...Object.keys(values.mcp).filter((name) => name !== '*'), '*']),
   ];

@@ -1,5 +1,6 @@
 import { navigate } from 'wouter/use-browser-location';
 import type { Agent } from '../../src/contract/agent.ts';
+import { useAgents } from '../data/agents.ts';
 import { api } from '../data/api.ts';
 import { useApi } from '../data/queries.ts';
 import { Confirmation } from '../ui/confirmation.tsx';
@@ -7,7 +8,8 @@ import { count } from '../ui/format.ts';
 import { t } from '../ui/preferences.ts';
 import { Notice, Problem } from '../ui/problem.tsx';
 
-export function DeleteAgentDialog({ agent: { id, name, workspace, is_default } }: { agent: Agent }) {
+export function DeleteAgentDialog({ agent, onDeleted }: { agent: Agent; onDeleted(): void }) {
+  const { id, name, workspace, is_default } = useAgents().find(({ id }) => id === agent.id) ?? agent;
   const { data: usage, error } = useApi('agentUsage', { id });
   const obstacle = is_default
     ? t('It is the default agent. Make another one the default first.', '它是默认智能体。请先将另一个智能体设为默认。')
@@ -15,8 +17,8 @@ export function DeleteAgentDialog({ agent: { id, name, workspace, is_default } }
       t('It is working. Wait for its tasks and chats, or stop them.', '它正在工作。请等待或停止它的任务和对话。');
   async function run() {
     await api.call('deleteAgent', { id });
-    for (const draft of ['agent', 'agent-files']) sessionStorage.removeItem(`muster.${draft}.${id}`);
     navigate('/agents');
+    onDeleted();
   }
   return (
     <Confirmation

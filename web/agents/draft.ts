@@ -1,4 +1,3 @@
-import { budgetLabel, toBudget, toNumber, typedBudget } from '../spend/budget-fields.tsx';
 // The unsaved edits to an agent. They outlast a failed save, a change of tab and a reload.
 
 import { useMutation } from '@tanstack/react-query';
@@ -6,6 +5,8 @@ import type { Agent, AgentChanges } from '../../src/contract/agent.ts';
 import { MusterError } from '../../src/contract/errors.ts';
 import { api } from '../data/api.ts';
 import { reread } from '../data/queries.ts';
+import { useEdits } from '../settings/edits.ts';
+import { budgetLabel, toBudget, toNumber, typedBudget } from '../spend/budget-fields.tsx';
 import { toLines } from '../ui/form.tsx';
 import { t } from '../ui/preferences.ts';
 import { fieldProblem } from '../ui/problem.tsx';
@@ -80,7 +81,6 @@ export const about: Record<FieldName, { label: string; path: string; tab: Tab }>
 };
 
 export const fieldNames = Object.keys(about) as FieldName[];
-export const differs = (a: unknown, b: unknown) => JSON.stringify(a) !== JSON.stringify(b);
 
 /** One a line, or with commas between those that start with @. */
 export const toPatterns = (text: string) => toLines(text.replaceAll(/[,，、]\s*(?=[@＠])/g, '\n'));
@@ -125,25 +125,38 @@ function changesOf(edits: Partial<Fields>, all: Fields) {
   } satisfies Partial<Record<keyof AgentChanges, unknown>>;
 }
 
+const together: FieldName[][] = [
+  ['provider', 'modelId'],
+  ['isOutside', 'command', 'args', 'variables'],
+  ['resetTime', 'resetZone'],
+];
+
+/** A new agent may have the id of a deleted one, and gets none of its drafts. */
+export const draftKey = ({ id, created_at }: Agent) => `agent.${id}.${created_at}`;
+
 export function useAgentDraft(agent: Agent) {
-  /** `base` is the agent as it was at the first edit. */
-  const [draft, setDraft] = useKept<{ base: Agent; edits: Partial<Fields> } | null>(`agent.${agent.id}`, null);
-  const { base, edits } = draft ?? { base: agent, edits: {} };
-  const values = { ...fieldsOf(agent), ...edits };
-  const keep = (base: Agent, wanted: Partial<Fields>, same = fieldsOf(base)) => {
-    const left = Object.entries(wanted).filter(([name, value]) => differs(value, same[name as FieldName]));
-    setDraft(left.length > 0 ? { base, edits: Object.fromEntries(left) } : null);
-  };
+  const form = useEdits(`${draftKey(agent)}.edits`, fieldsOf(agent), { together });
+  const { values, edits, isDirty } = form;
+  /** The agent as it was at the first edit. */
+  const [first, setBase] = useKept<Agent | null>(`base.${draftKey(agent)}`, null);
+  const base = (isDirty && first) || agent;
   const saving = useMutation({
     async mutationFn({ version, sent }: { version: number; sent: Partial<Fields> }) {
       const saved = api.call('changeAgent', { id: agent.id, body: { ...changesOf(sent, values), version } });
       return saved.finally(() => reread('listAgents'));
     },
-    // What was typed while the request was on its way is still unsaved.
-    onSuccess: (saved, { sent }) => keep(saved, edits, { ...fieldsOf(saved), ...sent }),
+    onSuccess(saved, { sent }) {
+      setBase(saved);
+      form.settle(sent);
+    },
   });
-  const edit = (changes: Partial<Fields>) => keep(base, { ...edits, ...changes });
-  const problemOf = (name: FieldName) => fieldProblem(saving.error, about[name].path);
+  function edit(changes: Partial<Fields>): void {
+    // How the last draft failed says nothing of this one.
+    if (!isDirty && saving.isError) saving.reset();
+    setBase(base);
+    form.edit(changes);
+  }
+  const problemOf = (name: FieldName) => (isDirty ? fieldProblem(saving.error, about[name].path) : undefined);
   return {
     agent,
     base,
@@ -152,18 +165,15 @@ export function useAgentDraft(agent: Agent) {
     saving,
     edit,
     problemOf,
-    isDirty: !!draft,
-    hasConflict: !!draft && saving.error instanceof MusterError && saving.error.code === 'stale_version',
-    save: () => draft && !saving.isPending && saving.mutate({ version: base.version, sent: edits }),
+    isDirty,
+    hasConflict: isDirty && saving.error instanceof MusterError && saving.error.code === 'stale_version',
+    save: () => isDirty && !saving.isPending && saving.mutate({ version: base.version, sent: edits }),
     /** For a person who has been shown the server's version. */
     saveOverTheirs() {
-      setDraft({ base: agent, edits });
+      setBase(agent);
       saving.mutate({ version: agent.version, sent: edits });
     },
-    discard() {
-      saving.reset();
-      setDraft(null);
-    },
+    discard: form.discard,
     field: (name: FieldName) => ({ label: about[name].label, problem: problemOf(name) }),
     control: <Name extends FieldName>(name: Name) => ({
       value: values[name],

@@ -1,5 +1,7 @@
+import { useId } from 'react';
 import { Link } from 'wouter';
 import { useApi } from '../data/queries.ts';
+import { providerLabel } from '../settings/providers.tsx';
 import { Section } from '../settings/section.tsx';
 import { BudgetFields, budgetLabel } from '../spend/budget-fields.tsx';
 import { Field, Input, Select, TextArea } from '../ui/form.tsx';
@@ -12,30 +14,33 @@ import { fallbackHint, ToolPicker } from './pickers.tsx';
 const marks = {
   unavailable: t('Unavailable', '不可用'),
   missing: t('Missing', '已缺失'),
+  unlisted: t('Not listed', '未列出'),
   unsupported: t('Unsupported', '不支持'),
 };
 
 /** A value that is not on offer stays, marked, so that opening the page replaces nothing. */
-function choices(offered: string[] | undefined, value: string, mark: string | false) {
+function choices(offered: string[] | undefined, value: string, mark: string | false, labelOf = (name: string) => name) {
   const kept = value && !offered?.includes(value) ? { [value]: mark ? `${value} (${mark})` : value } : {};
-  return { ...kept, ...Object.fromEntries((offered ?? []).map((name) => [name, name])) };
+  return { ...kept, ...Object.fromEntries((offered ?? []).map((name) => [name, labelOf(name)])) };
 }
 
-function ModelChoice({ draft: { values, edits, field, control, edit } }: { draft: AgentDraft }) {
+function ModelChoice({ draft: { agent, values, edits, field, control, edit } }: { draft: AgentDraft }) {
   const { provider, modelId, effort } = values;
   const providers = useApi('listProviders', {}).data?.items;
   const status = useApi('status', {}).data;
   const chosen = providers?.find(({ name }) => name === provider);
   const isUsable = !!chosen && !chosen.problem;
   const listing = useApi('testProvider', { name: provider }, { enabled: isUsable, changesUnseen: true }).data;
+  const isMissing = agent.model_missing && !('modelId' in edits);
   const unavailable = provider
     ? providers &&
       (chosen
         ? (chosen.problem ?? listing?.problem?.message)
         : t(`The provider “${provider}” is not configured.`, `模型服务“${provider}”尚未配置。`))
-    : status?.model_problem;
-  const offered = isUsable && listing?.ok ? listing.models : undefined;
-  const isMissing = !!modelId && !!offered && !offered.includes(modelId);
+    : !isMissing && status?.model_problem;
+  const named = Object.keys(chosen?.models ?? {}).filter((id) => !isMissing || id !== modelId);
+  const offered = isUsable && listing?.ok ? [...new Set([...listing.models, ...named])] : undefined;
+  const listId = useId();
 
   const [inUse = '', ...rest] = provider ? [provider, modelId] : (status?.default_model?.split('/') ?? []);
   const isKnown = !!rest[0] && !!providers?.some(({ name }) => name === inUse);
@@ -58,23 +63,32 @@ function ModelChoice({ draft: { values, edits, field, control, edit } }: { draft
                 providers?.map(({ name }) => name),
                 provider,
                 !!providers && marks.unavailable,
+                (name) => providerLabel(providers?.find((each) => each.name === name) ?? { name, built_in: false }),
               ),
             }}
             value={provider}
-            onChange={(provider) => edit({ provider, modelId: '' })}
+            onChange={(provider) =>
+              edit({ provider, modelId: provider === agent.model?.provider ? agent.model.id : '' })
+            }
           />
         </Field>
         <Field {...field('modelId')}>
           {!provider ? (
-            <Input readOnly value={status?.default_model ?? ''} onChange={() => {}} />
+            <Input
+              readOnly
+              value={`${status?.default_model ?? ''}${isMissing ? ` (${marks.missing})` : ''}`}
+              onChange={() => {}}
+            />
           ) : isUsable && listing && !listing.ok ? (
             // Some servers list no models, and still serve them.
-            <Input code {...control('modelId')} />
+            <Input code list={listId} {...control('modelId')} />
           ) : (
             <Select
               options={{
                 ...(!modelId && { '': offered || unavailable ? t('Choose…', '请选择…') : t('Loading…', '加载中…') }),
-                ...choices(offered, modelId, unavailable ? marks.unavailable : isMissing && marks.missing),
+                ...choices(offered, modelId, unavailable ? marks.unavailable : isMissing && marks.missing, (id) =>
+                  listing?.models.includes(id) ? id : `${id} (${marks.unlisted})`,
+                ),
               }}
               {...control('modelId')}
             />
@@ -95,6 +109,11 @@ function ModelChoice({ draft: { values, edits, field, control, edit } }: { draft
           />
         </Field>
       </div>
+      <datalist id={listId}>
+        {named.map((id) => (
+          <option key={id} value={id} />
+        ))}
+      </datalist>
       <Field {...field('fallbacks')} hint={fallbackHint}>
         <TextArea code rows={1} placeholder={t('As in the settings', '沿用全局设置')} {...control('fallbacks')} />
       </Field>
@@ -104,10 +123,10 @@ function ModelChoice({ draft: { values, edits, field, control, edit } }: { draft
         </Notice>
       )}
       {isMissing && (
-        <Notice tone="warning" title={marks.missing}>
+        <Notice tone="warning" title={marks.missing} actions={!provider && settings}>
           {t(
-            `${provider} no longer lists ${modelId}. It is kept until you choose another.`,
-            `${provider} 已不再提供 ${modelId}。在你选择其他模型之前，它会被保留。`,
+            `${inUse} no longer lists ${rest.join('/')}. It is kept until you choose another.`,
+            `${inUse} 已不再提供 ${rest.join('/')}。在你选择其他模型之前，它会被保留。`,
           )}
         </Notice>
       )}

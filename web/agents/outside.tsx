@@ -1,6 +1,8 @@
 import { DEFAULT_TURN_SECONDS, presetOf } from '../../src/contract/outside.ts';
 import { useApi } from '../data/queries.ts';
+import { differs } from '../settings/edits.ts';
 import { Section } from '../settings/section.tsx';
+import { askBeforeLosing } from '../ui/confirmation.tsx';
 import { Checkbox, Field, Input, Select, TextArea, toLines } from '../ui/form.tsx';
 import { t } from '../ui/preferences.ts';
 import { type AgentDraft, about } from './draft.ts';
@@ -19,7 +21,7 @@ export const capsAreLoose = t(
   '它自行调用模型，因此上限并不精确：它报告的用量达到上限后，Muster 才会停止它。Codex 和 Gemini CLI 不报告费用，请改用 token 上限。',
 );
 
-export function WorkerChoice({ draft: { values, field, edit } }: { draft: AgentDraft }) {
+export function WorkerChoice({ draft: { values, edits, field, edit } }: { draft: AgentDraft }) {
   const programs = useApi('listOutsidePrograms', {}, { changesUnseen: true }).data?.items ?? [];
   const chosen = values.isOutside
     ? (presetOf({ command: values.command, args: toLines(values.args) })?.id ?? 'other')
@@ -34,9 +36,24 @@ export function WorkerChoice({ draft: { values, field, edit } }: { draft: AgentD
     ),
     other: t('Another program that speaks ACP', '其他支持 ACP 的程序'),
   };
-  function choose(id: string) {
+  function fieldsFor(id: string) {
     const { command = '', args = [], env = [] } = programs.find((program) => program.id === id)?.acp ?? {};
-    edit(id ? { isOutside: true, command, args: args.join('\n'), variables: env.join('\n') } : { isOutside: false });
+    return { command, args: args.join('\n'), variables: env.join('\n') };
+  }
+  function choose(id: string) {
+    const { command, args, variables } = values;
+    const isTyped = 'command' in edits && differs({ command, args, variables }, fieldsFor(chosen));
+    askBeforeLosing(
+      !!id &&
+        values.isOutside &&
+        isTyped &&
+        t(
+          'The command, arguments and variables that you typed are replaced.',
+          '你填写的命令、参数和环境变量将被替换。',
+        ),
+      t('Replace them', '替换'),
+      () => edit(id ? { isOutside: true, ...fieldsFor(id) } : { isOutside: false }),
+    );
   }
   return (
     <Field {...field('isOutside')}>

@@ -9,17 +9,17 @@ import { type AgentDraft, about, toPatterns } from './draft.ts';
 function RoutingPreview({ id, patterns }: { id: string; patterns: string[] }) {
   const [typed, setTyped] = useState<string>();
   const text = typed ?? `${patterns[0] ?? ''}${t(' sort out today’s research notes', '帮我整理今天的研究记录')}`.trim();
-  const { data, error } = useApi(
-    'previewRouting',
-    { body: { text, mention_patterns: { [id]: patterns } } },
-    { keepPrevious: true },
-  );
+  const { data, error } = useApi('previewRouting', { body: { text, mention_patterns: { [id]: patterns } } });
   const why = data?.pattern
     ? t(`It mentions ${data.pattern}.`, `消息提及了 ${data.pattern}。`)
     : t('It mentions nobody, so the default agent gets it.', '消息没有提及任何智能体，因此交给默认智能体。');
   return (
     <div className="routing">
-      <Field label={t('Try a message', '试一条消息')} hint={data && why} problem={error ? explain(error) : undefined}>
+      <Field
+        label={t('Try a message', '试一条消息')}
+        hint={data ? why : '…'}
+        problem={error ? explain(error) : undefined}
+      >
         <Input
           value={text}
           onChange={setTyped}

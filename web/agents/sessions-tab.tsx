@@ -1,5 +1,5 @@
 import { Link } from 'wouter';
-import { type SessionScope, sessionScopes } from '../../src/contract/agent.ts';
+import type { SessionScope } from '../../src/contract/agent.ts';
 import { useApi } from '../data/queries.ts';
 import { Section } from '../settings/section.tsx';
 import { Field, Input, Select } from '../ui/form.tsx';
@@ -7,6 +7,13 @@ import { byteSize, count } from '../ui/format.ts';
 import { t } from '../ui/preferences.ts';
 import { Notice, Problem } from '../ui/problem.tsx';
 import { type AgentDraft, about, type FieldName } from './draft.ts';
+
+const scopeNames: Record<SessionScope, string> = {
+  main: t('One for everyone', '所有人共用'),
+  'per-peer': t('By person', '按人'),
+  'per-channel-peer': t('By channel and person', '按渠道和人'),
+  'per-account-channel-peer': t('By account, channel and person', '按账号、渠道和人'),
+};
 
 const scopeMeanings: Record<SessionScope, string> = {
   main: t(
@@ -34,7 +41,7 @@ export function SessionsTab({ draft: { agent, values, edits, saving, field, cont
         )}
       >
         <Field {...field('scope')} hint={scopeMeanings[values.scope as SessionScope]}>
-          <Select options={Object.fromEntries(sessionScopes.map((scope) => [scope, scope]))} {...control('scope')} />
+          <Select options={scopeNames} {...control('scope')} />
         </Field>
         <div className="fields">
           <Field

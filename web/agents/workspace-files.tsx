@@ -1,6 +1,6 @@
 import { useMutation } from '@tanstack/react-query';
-import { useState } from 'react';
-import type { WorkspaceFile, WorkspaceFileContent, WorkspaceFileName } from '../../src/contract/agent.ts';
+import { useEffect, useState } from 'react';
+import type { Agent, WorkspaceFile, WorkspaceFileContent, WorkspaceFileName } from '../../src/contract/agent.ts';
 import { MusterError } from '../../src/contract/errors.ts';
 import { api } from '../data/api.ts';
 import { reread, useApi } from '../data/queries.ts';
@@ -13,6 +13,7 @@ import { Pending } from '../ui/states.tsx';
 import { useKept } from '../ui/store.ts';
 import { Ago } from '../ui/time.tsx';
 import { Conflict } from './conflict.tsx';
+import { draftKey } from './draft.ts';
 
 const purposes: Record<WorkspaceFileName, string> = {
   'AGENTS.md': t('How it should work', '工作方式'),
@@ -26,13 +27,13 @@ interface FileDraft {
   version: number;
 }
 
-export function useFileDrafts(id: string) {
-  const [drafts, setDrafts] = useKept<Record<string, FileDraft>>(`agent-files.${id}`, {});
+export function useFileDrafts(agent: Agent) {
+  const [drafts, setDrafts] = useKept<Record<string, FileDraft>>(`${draftKey(agent)}.files`, {});
   function set(name: string, draft: FileDraft | undefined): void {
     const { [name]: _, ...others } = drafts;
     setDrafts(draft ? { ...others, [name]: draft } : others);
   }
-  return { drafts, set };
+  return { drafts, set, discard: () => setDrafts({}) };
 }
 
 interface Props {
@@ -50,6 +51,12 @@ function Editor({ id, file: { name, path, exists, error }, files }: Props) {
     mutationFn: (body: FileDraft) => api.call('writeWorkspaceFile', { id, name, body }).finally(rereadFiles),
     onSuccess: ({ version }, sent) =>
       files.set(name, draft && draft.content !== sent.content ? { ...draft, version } : undefined),
+  });
+  // What the file has come to hold is no draft, as after a save whose answer was lost.
+  useEffect(() => {
+    if (!draft || draft.content !== stored.data?.content || save.isPending) return;
+    save.reset();
+    files.set(name, undefined);
   });
   const shown = draft ?? stored.data;
   if (!shown) return <Pending of={stored} />;
@@ -72,9 +79,7 @@ function Editor({ id, file: { name, path, exists, error }, files }: Props) {
         aria-label={name}
         readOnly={!!error}
         value={shown.content}
-        onChange={(content) =>
-          files.set(name, content === stored.data?.content ? undefined : { content, version: shown.version })
-        }
+        onChange={(content) => files.set(name, { content, version: shown.version })}
       />
       {draft && theirs ? (
         <Conflict

@@ -33,6 +33,9 @@ const turnNews: EventKind[] = ['RUN_QUEUED', 'RUN_CLAIMED', 'RUN_PARKED', 'RUN_W
 const proposalNews: EventKind[] = ['PROPOSED', 'PROPOSAL_STARTED', 'PROPOSAL_DISMISSED'];
 const chatNews: Trigger = (event, id) => !event.task_id && any(...turnNews, 'MESSAGE_RECEIVED')(event, id);
 
+/** An agent's chats can rewrite its instruction files. */
+const agentFileNews: Trigger = (event, id) => !event.task_id && any('TOOL_FINISHED', 'RUN_ENDED')(event, id);
+
 /** What landing a task would change also follows the target, and the tasks that land with it. */
 const changesNews: Trigger = (event, id) =>
   own(
@@ -58,7 +61,10 @@ const triggers: Partial<Record<RouteName, Trigger>> = {
   ),
   getSettings: any('SETTINGS_CHANGED'),
   listAgents: any('SETTINGS_CHANGED'),
-  agentContext: any('SETTINGS_CHANGED'),
+  checkModels: any('SETTINGS_CHANGED'),
+  agentContext: (event, id) => event.kind === 'SETTINGS_CHANGED' || agentFileNews(event, id),
+  listWorkspace: agentFileNews,
+  readWorkspaceFile: agentFileNews,
   describeModel: any('SETTINGS_CHANGED'),
   previewRouting: any('SETTINGS_CHANGED'),
   agentUsage: any(...turnNews),

@@ -17,8 +17,8 @@ import { Field, Form, Input, Select, TextArea, toLines } from '../ui/form.tsx';
 import { t } from '../ui/preferences.ts';
 import { fieldProblem, Problem } from '../ui/problem.tsx';
 import { Empty } from '../ui/states.tsx';
-import { useKept } from '../ui/store.ts';
 import { ClearCache } from './clear-cache.tsx';
+import { useEdits } from './edits.ts';
 import { ProjectFields, toNames } from './project-fields.tsx';
 import { SaveRow, Section } from './section.tsx';
 
@@ -38,24 +38,13 @@ function BoardForm({ board }: { board: Board }) {
     budget: typedBudget(board.budget),
     slots: String(board.slots ?? ''),
     daily: String(board.daily_cost_usd ?? ''),
+    selfStart: String(board.self_start_usd ?? ''),
   };
-  const [typed, setTyped] = useKept<Partial<typeof saved>>(`board-settings.${id}`, {});
+  const { values: shown, edits, isDirty, control, settle, discard } = useEdits(`board-settings.${id}`, saved);
   const save = useMutation({
-    mutationFn({
-      name,
-      repo,
-      target,
-      subfolder,
-      setup,
-      variables,
-      copy,
-      checks,
-      approve,
-      land,
-      budget,
-      daily,
-      slots,
-    }: typeof typed) {
+    async mutationFn(sent: typeof edits) {
+      const { name, repo, target, approve, land, checks, budget, setup, variables, subfolder, copy } = sent;
+      const { slots, daily, selfStart } = sent;
       const body = {
         name,
         repo,
@@ -66,26 +55,23 @@ function BoardForm({ board }: { board: Board }) {
         budget: budget && toBudget(budget),
         slots: slots === undefined ? undefined : toNumber(slots),
         daily_cost_usd: daily === undefined ? undefined : toNumber(daily),
+        self_start_usd: selfStart === undefined ? undefined : toNumber(selfStart),
         setup: setup === undefined ? undefined : setup.trim() || null,
         setup_env: variables === undefined ? undefined : toNames(variables),
         subfolder: subfolder === undefined ? undefined : subfolder.trim() || null,
         copy: copy === undefined ? undefined : toLines(copy),
       };
-      return api.call('changeBoard', { id, body });
+      await api.call('changeBoard', { id, body });
+      await reread('listBoards');
     },
-    onSuccess: () => reread('listBoards').then(() => setTyped({})),
+    onSuccess: (_, sent) => settle(sent),
   });
   const archive = useMutation({
     mutationFn: () => api.call('changeBoard', { id, body: { archived: !board.archived } }),
   });
   const isMissing = useHealth(id)?.folder_missing;
-  const shown = { ...saved, ...typed };
-  const control = <Name extends keyof typeof saved>(name: Name) => ({
-    value: shown[name],
-    onChange: (value: (typeof saved)[Name]) => setTyped({ ...typed, [name]: value }),
-  });
   return (
-    <Form onSubmit={() => save.mutate(typed)} busy={save.isPending}>
+    <Form onSubmit={() => save.mutate(edits)} busy={save.isPending}>
       <div className="fields">
         <Field label={t('Name', '名称')} problem={fieldProblem(save.error, 'name')}>
           <Input required {...control('name')} />
@@ -109,7 +95,7 @@ function BoardForm({ board }: { board: Board }) {
           )}
           problem={
             fieldProblem(save.error, 'repo') ??
-            (isMissing && typed.repo === undefined
+            (isMissing && edits.repo === undefined
               ? t('The project is no longer here. Give its new place.', '项目已不在这里，请填写新的位置。')
               : undefined)
           }
@@ -193,15 +179,25 @@ function BoardForm({ board }: { board: Board }) {
       <Field label={limitNames.daily_cost_usd} hint={dailyCapHint}>
         <Input type="number" min={0} step="any" {...control('daily')} />
       </Field>
-      {control('daily').value && <PriceNote />}
+      <Field
+        label={t('Chats may start, in a day ($)', '对话每日可自行启动的额度（美元）')}
+        hint={t(
+          'A chat may start plans on this board by itself, while their caps add up to no more than this in a day. Empty means that a person must always press Start.',
+          '对话可以在此看板上自行启动计划，只要一天内这些计划的费用上限合计不超过此金额。留空则始终需要由人点击“启动”。',
+        )}
+        problem={fieldProblem(save.error, 'self_start_usd')}
+      >
+        <Input type="number" min={0} step="any" {...control('selfStart')} />
+      </Field>
+      {(shown.daily || shown.selfStart) && <PriceNote />}
       <Fold summary={t('Budget of each task', '每个任务的预算')} startsOpen={Object.keys(board.budget).length > 0}>
         <BudgetFields {...control('budget')} />
       </Fold>
       <Problem
         error={save.error ?? archive.error}
-        shownBeside={['name', 'repo', 'target', 'subfolder', 'setup_env', 'copy', 'land']}
+        shownBeside={['name', 'repo', 'target', 'subfolder', 'setup_env', 'copy', 'land', 'self_start_usd']}
       />
-      <SaveRow isDirty={Object.keys(typed).length > 0} saving={save}>
+      <SaveRow isDirty={isDirty} saving={save} onDiscard={discard}>
         <Button busy={archive.isPending} onClick={() => archive.mutate()}>
           {board.archived ? t('Restore the board', '恢复看板') : t('Archive the board', '归档看板')}
         </Button>

@@ -8,7 +8,7 @@ import { Field, Form, Input, Select, TextArea, toLines } from '../ui/form.tsx';
 import { prefer, preference, t } from '../ui/preferences.ts';
 import { fieldProblem, Problem } from '../ui/problem.tsx';
 import { Pending } from '../ui/states.tsx';
-import { useKept } from '../ui/store.ts';
+import { useEdits } from './edits.ts';
 import { SaveRow, Section } from './section.tsx';
 
 interface Setting {
@@ -19,14 +19,16 @@ interface Setting {
   /** A number, unless it is one of these. */
   options?: Record<string, string>;
   isList?: boolean;
+  /** What an empty number means. */
+  blank?: string;
 }
 
 function textOf(settings: Settings, { path }: Setting): string {
   const value = path.split('.').reduce<unknown>((within, key) => (within as Record<string, unknown>)[key], settings);
-  return Array.isArray(value) ? value.join('\n') : String(value);
+  return Array.isArray(value) ? value.join('\n') : String(value ?? '');
 }
 
-function changesOf(list: Setting[], typed: Record<string, string>): SettingsChanges {
+function changesOf(list: Setting[], typed: Partial<Record<string, string>>): SettingsChanges {
   const changes: Record<string, unknown> = {};
   for (const { path, options, isList } of list) {
     const text = typed[path];
@@ -38,23 +40,23 @@ function changesOf(list: Setting[], typed: Record<string, string>): SettingsChan
   return changes;
 }
 
-/** Only what was typed is sent, so an edit made elsewhere to another setting stands. */
 function SettingsForm({ list }: { list: Setting[] }) {
   const settings = useApi('getSettings', {});
-  const [typed, setTyped] = useKept<Record<string, string>>(`settings.${list[0]?.path}`, {});
+  return settings.data ? <LoadedForm list={list} settings={settings.data} /> : <Pending of={settings} />;
+}
+
+function LoadedForm({ list, settings }: { list: Setting[]; settings: Settings }) {
+  const saved = Object.fromEntries(list.map((setting) => [setting.path, textOf(settings, setting)]));
+  const form = useEdits(`settings.${list[0]?.path}`, saved as Record<Setting['path'], string>);
   const save = useMutation({
-    mutationFn: () => api.call('changeSettings', { body: changesOf(list, typed) }),
-    onSuccess: () => reread('getSettings').then(() => setTyped({})),
+    mutationFn: (sent: typeof form.edits) =>
+      api.call('changeSettings', { body: changesOf(list, sent) }).then(() => reread('getSettings')),
+    onSuccess: (_, sent) => form.settle(sent),
   });
-  if (!settings.data) return <Pending of={settings} />;
   return (
-    <Form className="panel settings-form" onSubmit={save.mutate} busy={save.isPending}>
-      {list.map((setting) => {
-        const { path, label, hint, options, isList } = setting;
-        const control = {
-          value: typed[path] ?? textOf(settings.data, setting),
-          onChange: (text: string) => setTyped({ ...typed, [path]: text }),
-        };
+    <Form className="panel settings-form" onSubmit={() => save.mutate(form.edits)} busy={save.isPending}>
+      {list.map(({ path, label, hint, options, isList, blank = t('Default', '默认') }) => {
+        const control = form.control(path);
         return (
           <Field key={path} label={label} hint={hint} problem={fieldProblem(save.error, path)}>
             {options ? (
@@ -62,13 +64,13 @@ function SettingsForm({ list }: { list: Setting[] }) {
             ) : isList ? (
               <TextArea code rows={1} {...control} />
             ) : (
-              <Input type="number" step="any" placeholder={t('Default', '默认')} {...control} />
+              <Input type="number" step="any" placeholder={blank} {...control} />
             )}
           </Field>
         );
       })}
       <Problem error={save.error} shownBeside={list.map(({ path }) => path)} />
-      <SaveRow isDirty={Object.keys(typed).length > 0} saving={save} />
+      <SaveRow isDirty={form.isDirty} saving={save} onDiscard={form.discard} />
     </Form>
   );
 }
@@ -123,6 +125,15 @@ const work: Setting[] = [
       'How many tasks run at once, unless Muster was started with --slots',
       '同时运行的任务数（以 --slots 启动时以该参数为准）',
     ),
+  },
+  {
+    path: 'chat_daily_cost_usd',
+    label: t('Daily cap for chats ($)', '对话的每日上限（美元）'),
+    hint: t(
+      'For all chats together. They wait at the cap until the next day. Empty is none',
+      '所有对话合计。达到上限后对话会等到次日。留空表示不限',
+    ),
+    blank: t('None', '不限'),
   },
   {
     path: 'sandbox',

@@ -7,7 +7,7 @@ import { Button, IconButton } from '../ui/button.tsx';
 import { Field, Form, Input } from '../ui/form.tsx';
 import { t } from '../ui/preferences.ts';
 import { Problem } from '../ui/problem.tsx';
-import { useKept } from '../ui/store.ts';
+import { useEdits } from './edits.ts';
 import { SaveRow } from './section.tsx';
 
 const blank = { id: '', input: '', output: '', context: '', efforts: '' };
@@ -21,8 +21,8 @@ const labels: Row = {
   efforts: t('Efforts', '思考强度'),
 };
 
-function rowsOf({ models }: Provider): Row[] {
-  return Object.entries(models).map(([id, { price, context, efforts }]) => ({
+function rowsOf(provider: Provider | undefined): Row[] {
+  return Object.entries(provider?.models ?? {}).map(([id, { price, context, efforts }]) => ({
     id,
     input: String(price?.input ?? ''),
     output: String(price?.output ?? ''),
@@ -46,17 +46,30 @@ function changesOf(before: Row[], rows: Row[]): ProviderChanges['models'] {
   return Object.fromEntries([...removed, ...changed]);
 }
 
+/** `before` is what the rows were at the first edit. */
+export const usePriceEdits = (provider: Provider | undefined) =>
+  useEdits(
+    `prices.${provider?.name ?? ''}`,
+    { before: rowsOf(provider), rows: rowsOf(provider) },
+    { together: [['before', 'rows']] },
+  );
+
 export function ModelPrices({ provider }: { provider: Provider }) {
   const { name } = provider;
-  const [draft, setDraft] = useKept<{ before: Row[]; rows: Row[] } | null>(`prices.${name}`, null);
-  const { before, rows } = draft ?? { before: rowsOf(provider), rows: rowsOf(provider) };
-  const setRows = (rows: Row[]) => setDraft({ before, rows });
+  const { values, isDirty, edit, settle, discard } = usePriceEdits(provider);
+  const { before, rows } = values;
+  const setRows = (rows: Row[]) => edit({ rows });
   const save = useMutation({
-    mutationFn: () => api.call('saveProvider', { name, body: { models: changesOf(before, rows) } }),
-    onSuccess: () => reread('listProviders').then(() => setDraft(null)),
+    async mutationFn(sent: typeof values) {
+      const twice = rows.map(({ id }) => id.trim()).find((id, index, all) => all.indexOf(id) < index);
+      if (twice) throw new Error(t(`${twice} has two rows. Remove one.`, `${twice} 有两行，请移除其中一行。`));
+      await api.call('saveProvider', { name, body: { models: changesOf(sent.before, sent.rows) } });
+      await reread('listProviders');
+    },
+    onSuccess: (_, sent) => settle(sent),
   });
   return (
-    <Form onSubmit={save.mutate} busy={save.isPending}>
+    <Form onSubmit={() => save.mutate({ before, rows })} busy={save.isPending}>
       <p className="hint">
         {t(
           'Prices are dollars for a million tokens. What you leave empty comes from a built-in list, and is unknown for a model that is not on it.',
@@ -85,7 +98,7 @@ export function ModelPrices({ provider }: { provider: Provider }) {
         </div>
       ))}
       <Problem error={save.error} />
-      <SaveRow isDirty={!!draft} saving={save}>
+      <SaveRow isDirty={isDirty} saving={save} onDiscard={discard}>
         <Button icon={Plus} onClick={() => setRows([...rows, blank])}>
           {t('Add a model', '添加模型')}
         </Button>

@@ -1,17 +1,21 @@
 import { useMutation } from '@tanstack/react-query';
 import { CircleCheck } from 'lucide-react';
-import { useId, useState } from 'react';
+import { useEffect, useEffectEvent, useId } from 'react';
 import { cloudTypes, type ProviderType } from '../../src/contract/config.ts';
 import type { Connection, ConnectionTest, Provider } from '../../src/contract/settings.ts';
+import { rereadModelMarks } from '../agents/model-check.ts';
 import { api } from '../data/api.ts';
 import { reread } from '../data/queries.ts';
 import { Button } from '../ui/button.tsx';
-import { Confirmation } from '../ui/confirmation.tsx';
+import { askBeforeLosing, Confirmation } from '../ui/confirmation.tsx';
 import { openDialog } from '../ui/dialog.tsx';
 import { Checkbox, Field, Form, Input, Select } from '../ui/form.tsx';
 import { plural } from '../ui/format.ts';
 import { t } from '../ui/preferences.ts';
 import { fieldProblem, Notice, Problem } from '../ui/problem.tsx';
+import { useResultFor } from '../ui/result.ts';
+import { useEdits } from './edits.ts';
+import { usePriceEdits } from './model-prices.tsx';
 import { SaveRow } from './section.tsx';
 
 const types: Record<ProviderType, string> = {
@@ -89,72 +93,104 @@ function addressHint(provider: Provider | undefined): string | undefined {
 /** Emptied, a setting is removed. */
 const asChange = (text: string | undefined) => (text === undefined ? undefined : text.trim() || null);
 
+const originOf = (address: string) => URL.parse(address.trim())?.origin;
+
 interface Props {
   /** Absent for a new one. */
   provider?: Provider;
+  /** The names that a new one cannot have. */
+  taken?: string[];
   defaultModel: string | null;
   onSaved?(name: string): void;
 }
 
-export function ProviderForm({ provider, defaultModel, onSaved }: Props) {
+export function ProviderForm({ provider, taken = [], defaultModel, onSaved }: Props) {
   const listId = useId();
   const ownDefault =
     provider && defaultModel?.startsWith(`${provider.name}/`) ? defaultModel.slice(provider.name.length + 1) : '';
-  const [name, setName] = useState(provider?.name ?? '');
-  const [typed, setTyped] = useState<{
-    type?: ProviderType;
-    base_url?: string;
-    api_key?: string;
-    api_key_env?: string;
-    region?: string;
-    project?: string;
-    credentials_file?: string;
-  }>({});
-  const [model, setModel] = useState(ownDefault);
-  const [isDefault, setDefault] = useState(!defaultModel || !!ownDefault);
-  const [listed, setListed] = useState<string[]>([]);
+  const form = useEdits(`provider.${provider?.name ?? ''}`, {
+    name: provider?.name ?? '',
+    type: provider?.type ?? 'openai-compatible',
+    base_url: provider?.base_url ?? '',
+    api_key_env: provider?.key_variable ?? '',
+    region: provider?.region ?? '',
+    project: provider?.project ?? '',
+    credentials_file: provider?.credentials ?? '',
+    model: ownDefault || (Object.keys(provider?.models ?? {}).at(-1) ?? ''),
+    isDefault: !defaultModel || !!ownDefault,
+  });
+  const secret = useEdits(`provider-key.${provider?.name ?? ''}`, { key: '' }, { holdsSecrets: true });
+  const prices = usePriceEdits(provider);
+  const { values, edits, edit, control } = form;
+  const { name, type, isDefault } = values;
+  const model = values.model.trim();
   const connection: Connection = {
-    type: typed.type,
-    base_url: asChange(typed.base_url),
-    api_key: typed.api_key?.trim() || undefined,
-    api_key_env: asChange(typed.api_key_env),
-    region: asChange(typed.region),
-    project: asChange(typed.project),
-    credentials_file: asChange(typed.credentials_file),
+    type: edits.type,
+    base_url: asChange(edits.base_url),
+    api_key: secret.values.key.trim() || undefined,
+    api_key_env: asChange(edits.api_key_env),
+    region: asChange(edits.region),
+    project: asChange(edits.project),
+    credentials_file: asChange(edits.credentials_file),
   };
-  const type = typed.type ?? provider?.type ?? 'openai-compatible';
   const followsRegion = type === 'bedrock' || type === 'vertex';
   const isCloud = cloudTypes.some((cloud) => cloud === type);
-  const newDefault =
-    isDefault && model.trim() && `${name}/${model.trim()}` !== defaultModel ? `${name}/${model.trim()}` : undefined;
+  const newDefault = isDefault && model && `${name}/${model}` !== defaultModel ? `${name}/${model}` : undefined;
+  const usesSavedKey = provider?.key === 'saved' && !connection.api_key;
+  const leavesKeyBehind = usesSavedKey && originOf(values.base_url) !== originOf(provider.base_url ?? '');
 
-  const test = useMutation({
-    mutationFn: (model: string) =>
-      api.call('testProvider', { name, body: { ...connection, model: model || undefined } }),
-    onMutate: () => save.reset(),
-    onSuccess({ models }) {
-      setListed(models);
-      if (!model)
-        setModel(models.find((id) => id === provider?.example_model) ?? (models.length === 1 ? (models[0] ?? '') : ''));
-    },
+  const tried = [{ ...values, model: '', isDefault: false }, secret.values, provider?.key];
+  const listing = useResultFor(tried, () => api.call('testProvider', { name, body: connection }));
+  const talk = useResultFor([tried, model], () =>
+    api.call('testProvider', { name, body: { ...connection, model } }).finally(rereadModelMarks),
+  );
+  const test = model ? talk : listing;
+  const outcome = talk.isPending ? undefined : (talk.data ?? listing.data);
+  const listed = outcome?.models ?? listing.data?.models ?? [];
+  const suggestFrom = useEffectEvent((models: string[]) => {
+    const only = models.length === 1 ? models[0] : undefined;
+    if (!model) edit({ model: models.find((id) => id === provider?.example_model) ?? only ?? '' });
   });
+  useEffect(() => listing.data && suggestFrom(listing.data.models), [listing.data]);
+
   const save = useMutation({
-    async mutationFn() {
-      await api.call('saveProvider', { name, body: connection });
+    async mutationFn(_: { fields: typeof edits; key: typeof secret.edits }) {
+      // One that is not to be the default is kept among the provider's own, where agents can choose it.
+      const body = { ...connection, models: 'model' in edits && model && !isDefault ? { [model]: {} } : undefined };
+      await (provider
+        ? api.call('saveProvider', { name, body })
+        : api.call('addProvider', { body: { name, ...body } }));
       if (newDefault) await api.call('changeSettings', { body: { default_model: newDefault } });
       await Promise.all([reread('listProviders'), reread('status')]);
     },
-    onSuccess() {
-      setTyped({});
+    onSuccess(_, { fields, key }) {
+      form.settle(fields);
+      secret.settle(key);
       onSaved?.(name);
     },
   });
+  const submit = () =>
+    askBeforeLosing(
+      usesSavedKey &&
+        !!(connection.api_key_env || connection.credentials_file) &&
+        t(
+          'The saved key is deleted, and what you have named is used instead.',
+          '已保存的密钥将被删除，改用你填写的来源。',
+        ),
+      t('Delete the key and save', '删除密钥并保存'),
+      () => save.mutate({ fields: edits, key: secret.edits }),
+    );
+  function discard(): void {
+    form.discard();
+    secret.discard();
+  }
+  async function remove(): Promise<void> {
+    await api.call('removeProvider', { name });
+    discard();
+    prices.discard();
+  }
   const removal = (
-    <Confirmation
-      title={t(`Remove ${name}?`, `移除 ${name}？`)}
-      action={t('Remove', '移除')}
-      run={() => api.call('removeProvider', { name })}
-    >
+    <Confirmation title={t(`Remove ${name}?`, `移除 ${name}？`)} action={t('Remove', '移除')} run={remove}>
       <p>
         {t(
           'Its settings, its prices and its saved key are deleted. Agents that use it cannot start until it is back.',
@@ -163,79 +199,78 @@ export function ProviderForm({ provider, defaultModel, onSaved }: Props) {
       </p>
     </Confirmation>
   );
+  const isDirty = form.isDirty || secret.isDirty;
   const error = save.error ?? test.error;
-  const change = (changes: typeof typed) => {
-    test.reset();
-    setTyped({ ...typed, ...changes });
-  };
+  // A test under that name would use the other provider's key.
+  const isTaken = taken.includes(name) && !save.isPending;
 
   return (
-    <Form onSubmit={save.mutate} busy={save.isPending}>
+    <Form onSubmit={submit} busy={save.isPending}>
       {!provider?.built_in && (
         <div className="fields">
-          <Field label={t('Name', '名称')} problem={fieldProblem(error, 'name')}>
+          <Field
+            label={t('Name', '名称')}
+            problem={
+              fieldProblem(error, 'name') ??
+              (isTaken ? t('Another provider has this name.', '已有同名的模型服务。') : undefined)
+            }
+          >
             <Input
               code
               required
               readOnly={!!provider}
               placeholder="local"
               value={name}
-              onChange={(text) => setName(text.trim())}
+              onChange={(text) => edit({ name: text.trim() })}
             />
           </Field>
           <Field label={t('API', '接口类型')}>
-            <Select options={types} value={type} onChange={(type) => change({ type: type as ProviderType })} />
+            <Select options={types} value={type} onChange={(type) => edit({ type: type as ProviderType })} />
           </Field>
         </div>
       )}
       <div className="fields">
-        {' '}
-        <Field label={t('API key', 'API 密钥')} hint={keyHint(provider)} problem={fieldProblem(error, 'api_key')}>
+        <Field
+          label={t('API key', 'API 密钥')}
+          hint={
+            leavesKeyBehind
+              ? t(
+                  'The saved key is not sent to another address. Enter it again.',
+                  '已保存的密钥不会发往其他地址，请重新填写。',
+                )
+              : keyHint(provider)
+          }
+          problem={fieldProblem(error, 'api_key')}
+        >
           <Input
             code
             type="password"
             placeholder={
-              provider?.key === 'saved'
+              provider?.key === 'saved' && !leavesKeyBehind
                 ? t('Saved. Enter another to replace it', '已保存，填写新密钥可替换')
                 : provider?.key === 'missing'
                   ? ''
                   : t('Optional', '可选')
             }
-            value={typed.api_key ?? ''}
-            onChange={(api_key) => change({ api_key })}
+            {...secret.control('key')}
           />
         </Field>
         <Field label={t('Or its variable', '或密钥所在的环境变量')} problem={fieldProblem(error, 'api_key_env')}>
-          <Input
-            code
-            placeholder="MY_KEY"
-            value={typed.api_key_env ?? provider?.key_variable ?? ''}
-            onChange={(api_key_env) => change({ api_key_env })}
-          />
+          <Input code placeholder="MY_KEY" {...control('api_key_env')} />
         </Field>
       </div>
       {followsRegion && (
         <div className="fields">
           <Field label={t('Region', '区域')} problem={fieldProblem(error, 'region')}>
-            <Input code value={typed.region ?? provider?.region ?? ''} onChange={(region) => change({ region })} />
+            <Input code {...control('region')} />
           </Field>
           {type === 'vertex' && (
             <>
               <Field label={t('Project', '项目')} problem={fieldProblem(error, 'project')}>
-                <Input
-                  code
-                  placeholder="my-project"
-                  value={typed.project ?? provider?.project ?? ''}
-                  onChange={(project) => change({ project })}
-                />
+                <Input code placeholder="my-project" {...control('project')} />
               </Field>
               <Field label={t('Credentials file', '凭据文件')} problem={fieldProblem(error, 'credentials_file')}>
-                <Input
-                  code
-                  placeholder="~/keys/vertex.json"
-                  value={typed.credentials_file ?? provider?.credentials ?? ''}
-                  onChange={(credentials_file) => change({ credentials_file })}
-                />
+                <Input code placeholder="~/keys/vertex.json" {...control('credentials_file')} />
               </Field>
             </>
           )}
@@ -252,8 +287,8 @@ export function ProviderForm({ provider, defaultModel, onSaved }: Props) {
                   ? t('That of the region', '随区域而定')
                   : 'http://127.0.0.1:8000/v1'
             }
-            value={typed.base_url ?? (followsRegion && typed.region !== undefined ? '' : (provider?.base_url ?? ''))}
-            onChange={(base_url) => change({ base_url })}
+            value={edits.base_url ?? (followsRegion && 'region' in edits ? '' : values.base_url)}
+            onChange={(base_url) => edit({ base_url })}
           />
         </Field>
         <Field label={type === 'azure' ? t('Deployment', '部署名称') : t('Model', '模型')}>
@@ -264,8 +299,8 @@ export function ProviderForm({ provider, defaultModel, onSaved }: Props) {
             placeholder={
               isCloud ? (provider?.example_model ?? '') : t('Test the connection to list them', '测试连接以获取列表')
             }
-            value={model}
-            onChange={setModel}
+            pattern="\s*\S+\s*"
+            {...control('model')}
           />
         </Field>
       </div>
@@ -274,18 +309,25 @@ export function ProviderForm({ provider, defaultModel, onSaved }: Props) {
           <option key={id} value={id} />
         ))}
       </datalist>
-      {!ownDefault && (
-        <Checkbox checked={isDefault} onChange={setDefault}>
+      {(!ownDefault || model !== ownDefault) && (
+        <Checkbox checked={isDefault} onChange={(isDefault) => edit({ isDefault })}>
           {t('Make this the default model', '设为默认模型')}
         </Checkbox>
       )}
-      {test.data && <Outcome test={test.data} model={test.variables} />}
+      {outcome && <Outcome test={outcome} model={talk.data ? model : ''} />}
       <Problem
         error={error}
         shownBeside={['name', 'api_key', 'api_key_env', 'base_url', 'region', 'project', 'credentials_file']}
       />
-      <SaveRow isDirty={Object.keys(typed).length > 0 || !!newDefault} saving={save}>
-        <Button busy={test.isPending} disabled={!name} onClick={() => test.mutate(model.trim())}>
+      <SaveRow isDirty={isDirty || !!newDefault} saving={save} onDiscard={isDirty && discard}>
+        <Button
+          busy={test.isPending}
+          disabled={!name || isTaken}
+          onClick={() => {
+            save.reset();
+            test.run();
+          }}
+        >
           {t('Test connection', '测试连接')}
         </Button>
         {provider?.configured && (

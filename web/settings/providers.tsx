@@ -2,6 +2,7 @@ import { CircleCheck, Plug } from 'lucide-react';
 import { useState } from 'react';
 import { Link } from 'wouter';
 import type { DispatcherState, Provider } from '../../src/contract/settings.ts';
+import { useModelCheck } from '../agents/model-check.ts';
 import { useApi } from '../data/queries.ts';
 import { PauseNotice } from '../shell/dispatcher-dialog.tsx';
 import { Fold } from '../ui/fold.tsx';
@@ -26,6 +27,9 @@ const brands: Record<string, string> = {
   openrouter: 'OpenRouter',
   ollama: 'Ollama',
 };
+
+export const providerLabel = ({ name, built_in }: Pick<Provider, 'name' | 'built_in'>) =>
+  (built_in && brands[name]) || name;
 
 function KeyState({ provider: { key, key_variable, credentials, pause, configured } }: { provider: Provider }) {
   if (pause)
@@ -88,6 +92,7 @@ function DefaultModel({ status, hasBoard }: { status: DispatcherState; hasBoard:
 
 export function ProviderSettings({ hasBoard }: { hasBoard: boolean }) {
   const [providers, status] = [useApi('listProviders', {}), useApi('status', {})];
+  useModelCheck();
   const [added, setAdded] = useState('');
   if (!providers.data || !status.data) return <Pending of={providers.data ? status : providers} />;
   const defaultModel = status.data.default_model;
@@ -106,7 +111,7 @@ export function ProviderSettings({ hasBoard }: { hasBoard: boolean }) {
             key={provider.name}
             summary={
               <>
-                <strong className="grow clip">{provider.built_in ? brands[provider.name] : provider.name}</strong>
+                <strong className="grow clip">{providerLabel(provider)}</strong>
                 {defaultModel?.startsWith(`${provider.name}/`) && (
                   <span className="tag" data-tone="info">
                     {t('Default', '默认')}
@@ -124,7 +129,11 @@ export function ProviderSettings({ hasBoard }: { hasBoard: boolean }) {
           </Fold>
         ))}
         <Fold key={`after ${added}`} summary={<strong>{t('Another server…', '其他服务…')}</strong>}>
-          <ProviderForm defaultModel={defaultModel} onSaved={setAdded} />
+          <ProviderForm
+            taken={providers.data.items.map(({ name }) => name)}
+            defaultModel={defaultModel}
+            onSaved={setAdded}
+          />
         </Fold>
       </div>
     </Section>

@@ -17,11 +17,12 @@ export function Section({ title, about, children }: { title: string; about?: str
 
 interface SaveProps {
   isDirty: boolean;
-  saving: { isPending: boolean; isSuccess: boolean };
+  saving: { isPending: boolean; isSuccess: boolean; reset(): void };
+  onDiscard?: (() => void) | false;
   children?: ReactNode;
 }
 
-export function SaveRow({ isDirty, saving, children }: SaveProps) {
+export function SaveRow({ isDirty, saving, onDiscard, children }: SaveProps) {
   return (
     <div className="row wrap">
       {children}
@@ -33,6 +34,17 @@ export function SaveRow({ isDirty, saving, children }: SaveProps) {
           </>
         )}
       </span>
+      {isDirty && onDiscard && (
+        <Button
+          tone="quiet"
+          onClick={() => {
+            saving.reset();
+            onDiscard();
+          }}
+        >
+          {t('Discard', '放弃')}
+        </Button>
+      )}
       <Button tone="primary" type="submit" disabled={!isDirty} busy={saving.isPending}>
         {t('Save', '保存')}
       </Button>
