@@ -78,7 +78,7 @@ test('a save whose answer was lost is no conflict', async () => {
   await loseNextAnswer(page, 'PATCH', '/api/agents/main');
   await field(page, 'Display name').fill(' Chief ');
   await button(page, 'Save').click();
-  await sees(page, 'did not get through');
+  await sees(page, 'did not answer');
   await button(page, 'Save').click();
   await state(page).toBe('Saved');
   expect(await muster.call('getAgent', { id: 'main' })).toMatchObject({ name: 'Chief', system_prompt: 'Be brief.' });

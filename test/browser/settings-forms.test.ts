@@ -31,7 +31,7 @@ test('a provider under a taken name is refused, and one whose answer was lost is
   await field(page, 'Name').fill('second');
   await loseNextAnswer(page, 'POST', '/api/providers');
   await button(page, 'Save').click();
-  await sees(page, 'did not get through');
+  await sees(page, 'did not answer');
   await button(page, 'Save').click();
   await field(page, 'Name').waitFor({ state: 'detached' });
   expect(await provider('second')).toMatchObject({ base_url: url, key: 'saved' });

@@ -3,7 +3,9 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
-import { onTestFinished } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
+import { TestClock } from './clock.ts';
+import { createWorld } from './world.ts';
 
 export const BOT = { id: 42, is_bot: true, username: 'board_bot' };
 export const TOKEN = '42:made-up';
@@ -61,4 +63,29 @@ export async function startTelegram(now = Date.now) {
   onTestFinished(() => server.close().closeAllConnections());
   bot.url = `http://127.0.0.1:${server.address().port}`;
   return bot;
+}
+
+/** Muster with the stand-in as its bot, on a clock that the test controls. */
+export async function withTelegram(settings = {}) {
+  const clock = new TestClock();
+  const bot = await startTelegram(() => clock.now());
+  const world = await createWorld({
+    env: { BOT: TOKEN },
+    config: {
+      heartbeat_timeout_seconds: 1e6,
+      stall_timeout_seconds: 1e6,
+      telegram: { token_env: 'BOT', api_root: bot.url, allowed_senders: [7], events: ['needs_person'], ...settings },
+    },
+  });
+  /** Lets time pass until this many have been sent. */
+  async function sent(count: number) {
+    await expect
+      .poll(() => {
+        clock.advance(bot.sent.length < count ? 250 : 0);
+        return bot.sent.length;
+      })
+      .toBe(count);
+    return bot.sent.at(-1);
+  }
+  return { bot, clock, world, sent, muster: await world.open({ clock }) };
 }

@@ -31,7 +31,6 @@ function CheckLines({ checks }: { checks: Checks }) {
   return checks.map((check, index) => {
     const text = withNothingHidden(typeof check === 'string' ? check : checkText(check as Check));
     return (
-      // biome-ignore lint/suspicious/noArrayIndexKey: a check has no name, and the list is not reordered.
       <p key={index} className="proposed-check">
         {typeof check === 'string' || 'shell' in check ? <code>$ {text}</code> : text}
       </p>

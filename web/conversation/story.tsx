@@ -120,7 +120,6 @@ export function Story({ transcripts, activity, isLive, otherRows = [], footer }:
                 />
               )}
               {queued.filter(isOriginal).map((mail, index) => (
-                // biome-ignore lint/suspicious/noArrayIndexKey: mail has no id, and is only ever added at the end.
                 <Note key={index} label={speaker(mail)} text={mail.text} />
               ))}
             </Fragment>

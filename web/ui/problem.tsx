@@ -5,8 +5,7 @@ import { MusterError, messageOf } from '../../src/contract/errors.ts';
 import { t } from './preferences.ts';
 
 export function explain(error: unknown): string {
-  if (error instanceof ConnectionLost)
-    return t('That did not get through to Muster. Try again.', '刚才的请求未能送达 Muster，请重试。');
+  if (error instanceof ConnectionLost) return t('Muster did not answer. Try again.', 'Muster 没有回应，请重试。');
   return messageOf(error);
 }
 

@@ -38,8 +38,10 @@ export async function runAgent(context: AgentContext): Promise<void> {
     else if (reply) await runToolCalls(reply, shared);
     if (reply) await engine.delegation().takeResults(context);
 
-    if ((await waitingMail(engine.db, session.id)).length > 0)
+    if ((await waitingMail(engine.db, session.id)).length > 0) {
+      if (await context.loop.hasStaleFiles?.(context)) return lease.goOn('prepare');
       await lease.write(async (tx) => lease.record(tx, 'MAIL_DELIVERED', { count: await session.receiveMail(tx) }));
+    }
     const next = (outside && submissionInLastTurn(session)) || submissionOrNudge(context);
     if (next && 'role' in next) await lease.write((tx) => session.append(tx, next));
     else if (next) {

@@ -24,6 +24,8 @@ export interface LoopRules<Of extends Work = Work> {
   reminder?: string;
   /** Commits together with each reply that has no call. */
   onAnswer?(tx: Tx, run: Run, agent: Profile, text: string): Promise<void>;
+  /** Asked when mail has come: whether the files must be prepared again before it is answered. */
+  hasStaleFiles?(context: WorkspaceContext): Promise<boolean>;
   /** It has no sub-agents. */
   worksAlone?: boolean;
   /** Whether it may end while its sub-agents work on. */

@@ -1,12 +1,13 @@
 // Work on a throw-away copy of a commit, whose only result is an answer: a verifier's, a planner's or a chat's.
 
 import { existsSync } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
+import { readFile, writeFile } from 'node:fs/promises';
 import type { MusterError } from '../../contract/errors.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { PREPARING } from '../runs/run.ts';
 import type { ModelWork } from '../runs/spec.ts';
 import type { Submission } from '../sessions/submission.ts';
+import type { WorkspaceContext } from '../workspaces/context.ts';
 import { fillScratch } from '../workspaces/scratch.ts';
 import { runAgent } from './agent-loop.ts';
 import type { Phases, RunContext } from './context.ts';
@@ -22,6 +23,8 @@ export interface Opening<Of extends ModelWork> {
   ): Promise<(tx: Tx) => Promise<void>>;
 }
 
+export const commitOfCopy = ({ workspace }: WorkspaceContext) => readFile(workspace.at('ready'), 'utf8');
+
 export function phasesOnACopy<Of extends ModelWork>(opening: Opening<Of>): Phases<Of> {
   return {
     async prepare(context) {
@@ -29,11 +32,12 @@ export function phasesOnACopy<Of extends ModelWork>(opening: Opening<Of>): Phase
       const settings = settingsOf(context);
       await lease.begin(PREPARING, (tx) => assertModelAvailable(context, tx, settings.model));
       const commit = await opening.commit(context);
+      await context.endProcesses();
       const begin = await opening.begin(context, {
         commit,
         setupFailure: await fillScratch(context, workspace, commit),
       });
-      await writeFile(workspace.at('ready'), '');
+      await writeFile(workspace.at('ready'), commit);
       await lease.step(async (tx) => {
         await begin(tx);
         await lease.advance(tx, 'work');

@@ -52,6 +52,7 @@ export async function assertProviderAwake(context: AgentContext, tx: Tx, model: 
 /** The answer to a probe that is not the run's own request says only that the model is there. */
 export async function noteAnswer(context: AgentContext, tx: Tx, model: AskedModel, isOwnRequest = true): Promise<void> {
   const { engine, lease, run } = context;
+  engine.models.listed.noteAnswer(model);
   await engine.addresses.noteModel(tx, model);
   await engine.pauses.noteSuccess(tx, run.id, model);
   if (isOwnRequest && run.progress.unanswered?.model === model.name)

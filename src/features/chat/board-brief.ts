@@ -61,7 +61,6 @@ export async function boardBrief(
   { engine, workspace }: WorkspaceContext,
   { name, target, settings }: BoardRecord,
   agents: { name: string; description: string }[],
-  guide?: string,
 ): Promise<string> {
   const { setup, checks, land } = settings;
   const roster = agents.map(
@@ -81,7 +80,6 @@ export async function boardBrief(
     roster.length > 0 &&
       `Besides the default agent, a task can name one of these as its \`agent\`:\n${roster.join('\n')}`,
     PLANNING,
-    guide,
     rulesText("# The project's rules", rules),
   );
 }

@@ -6,7 +6,7 @@ import { limitsFrom } from '../../contract/budget.ts';
 import { runAgent } from '../../engine/agent/agent-loop.ts';
 import type { AgentContext, LoopRules, Phases, RunContext, RunKind } from '../../engine/agent/context.ts';
 import { agentLayers, systemPromptOf } from '../../engine/agent/layers.ts';
-import { phasesOnACopy } from '../../engine/agent/on-a-copy.ts';
+import { commitOfCopy, phasesOnACopy } from '../../engine/agent/on-a-copy.ts';
 import { CHAT_CONSTRAINTS } from '../../engine/agent/prompt.ts';
 import { liveEntries } from '../../engine/agent/request.ts';
 import { settingsOf } from '../../engine/agent/settings.ts';
@@ -21,6 +21,7 @@ import type { FeedbackWords } from '../../engine/verify/report.ts';
 import { verify } from '../../engine/verify/verify.ts';
 import { noteFolderAsItIs } from '../../engine/workspaces/prepare.ts';
 import type { Tx } from '../../platform/db/database.ts';
+import { sections } from '../../platform/models/prompt-text.ts';
 import type { Agents } from '../agents/agents.ts';
 import type { BoardRecord, Boards } from '../boards/boards.ts';
 import { boardBrief, conversationGuide, filesNote } from './board-brief.ts';
@@ -72,18 +73,18 @@ async function prepareOwnFolder(context: AgentContext): Promise<void> {
   });
 }
 
-/** `more` is what this kind of conversation adds to the board's brief. */
+/** `briefOf` adds what is particular to the kind of conversation. */
 export function phasesOnABoard<Of extends ModelWork>(
   { boards, agents }: { boards: Boards; agents: Agents },
   constraints: string,
-  more: (context: RunContext<Of>, board: BoardRecord) => string,
+  briefOf: (aboutBoard: string, context: RunContext<Of>, board: BoardRecord) => string,
 ): Phases<Of> {
   return phasesOnACopy({
     commit: ({ project }) => project.tip(),
     async begin(context, { commit }) {
       const { engine, run, session } = context;
       const board = await boards.get(engine.db, run.boardId ?? '');
-      const brief = await boardBrief(context, board, agents.discoverableBy(agents.defaultId), more(context, board));
+      const brief = briefOf(await boardBrief(context, board, agents.discoverableBy(agents.defaultId)), context, board);
       const [begin, files] = [await opening(context, constraints), await filesNote(context, commit)];
       return async (tx) => {
         await begin(tx);
@@ -138,15 +139,20 @@ export function chatKinds(
     verify: (context) => (context.run.spec.gate ? verify(context, { feedback }) : context.lease.goOn('deliver')),
     deliver,
   };
-  const onBoard = phasesOnABoard<TurnWork>({ boards, agents }, CHAT_CONSTRAINTS, ({ run }, board) =>
-    conversationGuide(board, engine.profileOf(run.spec.work.agentId).folder),
+  const onBoard = phasesOnABoard<TurnWork>({ boards, agents }, CHAT_CONSTRAINTS, (aboutBoard, { run }, board) =>
+    sections(aboutBoard, conversationGuide(board, engine.profileOf(run.spec.work.agentId).folder)),
   );
   return {
     chat: { ...hooks, loop, phases: { prepare: prepareOwnFolder, work: runAgent, ...ending } },
     board_chat: {
       ...hooks,
       workspace: { isReadOnly: true, opensAgentsFolder: true },
-      loop: { ...loop, groups: [...loop.groups, 'planning'], worksAlone: true },
+      loop: {
+        ...loop,
+        groups: [...loop.groups, 'planning'],
+        worksAlone: true,
+        hasStaleFiles: async (context) => (await context.project.tip()) !== (await commitOfCopy(context)),
+      },
       phases: { ...onBoard, ...ending },
     },
   };

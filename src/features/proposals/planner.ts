@@ -65,5 +65,7 @@ export const plannerKind = (engine: Engine, boards: Boards, agents: Agents): Run
   },
   workspace: { isReadOnly: true },
   loop: { groups: ['reading'], answerTool: ({ proposes }) => `propose_${proposes}`, worksAlone: true },
-  phases: phasesOnABoard({ boards, agents }, CONSTRAINTS, ({ run }) => run.spec.work.brief),
+  phases: phasesOnABoard({ boards, agents }, CONSTRAINTS, (aboutBoard, { run }) =>
+    sections(run.spec.work.brief, aboutBoard),
+  ),
 });

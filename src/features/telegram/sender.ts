@@ -53,7 +53,8 @@ function keyboardFor({ id, kind, options }: Buttons, language: Language) {
   const decline = button(kind === 'question' ? say.decline.in(language) : `✗ ${say.reject.in(language)}`, 'no');
   return {
     inline_keyboard:
-      options.length > 0
+      // A question is answered by an option or by a reply, and never by a bare yes.
+      kind === 'question'
         ? [...options.map((option, index) => [button(option, index)]), [decline]]
         : [[button(`✓ ${say.accept.in(language)}`, 'yes'), decline]],
   };

@@ -143,15 +143,6 @@ test('in a group each agent hears the others once, by name', async () => {
   expect(last().text).not.toContain('Tuesday');
 });
 
-test('mentioning another agent in a chat adds a directive, which the person is not shown as their words', async () => {
-  const { world, muster, reaches } = await open();
-  await muster.addAgent('notes', { name: 'Scribe' });
-  const { id } = await muster.call('createChat', { body: { agent: 'main', text: '@notes file this' } });
-  await reaches(id, { agent_id: 'main', state: 'idle' });
-  expect(world.model.requests[0].last).toMatch(/^Scribe file this\n\n.*mentioned the agent "Scribe".*handed to it/);
-  expect((await muster.call('getTranscript', { id })).items[0].text).toBe('@notes file this');
-});
-
 test('a chat works in its workspace and reaches nothing else of the home', async () => {
   needs('bubblewrap');
   const { world, muster, last } = await open();
@@ -278,8 +269,8 @@ test('agents write tasks to the backlog and read them back', async () => {
       /Added #2/,
       /title: This cannot be empty/,
       /no task #9/,
-      /#1 backlog "First"\n#2 backlog "Second"$/,
-      /"after":\[1\].*"status":"backlog"/,
+      /#1 backlog "First" since .*\n#2 backlog "Second" since [\d :-]+$/,
+      /"status":"backlog".*"after":\[1\]/,
       /^\[\{"name":"Scribe","description":"Takes notes."\}\]$/,
     ].map((pattern) => expect.stringMatching(pattern)),
   );

@@ -305,17 +305,3 @@ test('under a cap in dollars, an agent whose model has no price is refused to th
   expect((await muster.settled()).card.status).toBe('completed');
   expect(world.model.requestsFor('card')[1].last).toMatch(/No sub-agent was started.*no known price/);
 });
-
-test('an agent that Muster hands a mention to is told what was said before', async () => {
-  const world = await createWorld();
-  const muster = await world.open();
-  await muster.addAgent('critic');
-  world.model.otherwise(() => say('Use a queue.'));
-  const { id } = await muster.call('createChat', { body: { text: 'How do I order the jobs?' } });
-  await expect.poll(async () => (await muster.call('getChat', { id })).state).toBe('idle');
-  await muster.call('sendToChat', { id, body: { text: '@critic is that right?' } });
-  await world.model.asked('is that right?');
-  expect(world.model.requestsFor('is that right?')[0].brief).toMatch(
-    /\[Person\] How do I order the jobs\?\s+\[Agent\] Use a queue\./,
-  );
-});

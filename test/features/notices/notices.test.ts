@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { TestClock } from '../../support/clock.ts';
 import { englishIn } from '../../support/language.ts';
 import { bash, call, say } from '../../support/model.ts';
-import { startTelegram, TOKEN } from '../../support/telegram.ts';
+import { withTelegram } from '../../support/telegram.ts';
 import { receiver } from '../../support/webhook.ts';
 import { createWorld } from '../../support/world.ts';
 
@@ -63,30 +63,6 @@ test('notices are in the language that is set, whatever the locale', async () =>
   expect(englishIn(text)).toEqual([]);
 });
 
-async function withTelegram() {
-  const clock = new TestClock();
-  const bot = await startTelegram(() => clock.now());
-  const world = await createWorld({
-    env: { BOT: TOKEN },
-    config: {
-      heartbeat_timeout_seconds: 1e6,
-      stall_timeout_seconds: 1e6,
-      telegram: { token_env: 'BOT', api_root: bot.url, allowed_senders: [7], events: ['needs_person'] },
-    },
-  });
-  /** Lets time pass until this many have been sent. */
-  async function sent(count: number) {
-    await expect
-      .poll(() => {
-        clock.advance(bot.sent.length < count ? 250 : 0);
-        return bot.sent.length;
-      })
-      .toBe(count);
-    return bot.sent.at(-1);
-  }
-  return { bot, clock, world, sent, muster: await world.open({ clock }) };
-}
-
 test('only allowed senders are heard, in a group only when they mention, and the answer is under the agent’s identity', async () => {
   const { bot, world, muster, sent } = await withTelegram();
   await muster.addAgent('notes', { identity: { name: '笔记' } });
@@ -97,7 +73,7 @@ test('only allowed senders are heard, in a group only when they mention, and the
   bot.write('@notes hello');
   expect(await sent(1)).toMatchObject({ chat_id: '7', text: '笔记:\n<b>hello</b>' });
   bot.write('@Board_Bot, status?', { chat: -5 });
-  expect(await sent(2)).toMatchObject({ chat_id: '-5', text: 'Main:\n<b>[Person: 7] status?</b>' });
+  expect(await sent(2)).toMatchObject({ chat_id: '-5', text: 'Main → user-7:\n<b>[Person: user-7 (7)] status?</b>' });
   expect([world.model.requests.length, bot.sent[0].parse_mode]).toEqual([2, undefined]);
   expect((await muster.call('getNotifications')).telegram).toMatchObject({
     bot: 'board_bot',
