@@ -29,6 +29,10 @@ export const Approval = named('Approval', {
 });
 export type Approval = z.infer<typeof Approval>;
 
+/** What "Needs you" counts a request under: its task or its chat, however many that has. */
+export const ownerOf = ({ task_id, chat_id, session_id }: Pick<Approval, 'task_id' | 'chat_id' | 'session_id'>) =>
+  task_id ?? chat_id ?? session_id;
+
 export const Decision = fields({ approve: z.boolean(), note: text(z.string().trim().max(100_000)).nullish() });
 export type Decision = z.output<typeof Decision>;
 

@@ -63,6 +63,8 @@ export interface Exhaustion {
   scope: 'task' | 'turn' | 'plan' | 'board' | 'chats' | 'sub_agent';
   allowed: number;
   used: number;
+  /** The least limit with which the next call could be made, where that is known. */
+  needed?: number;
 }
 
 export const isInDollars = (limit: string) => limit.endsWith('_usd');

@@ -25,6 +25,8 @@ export const Card = Task.pick({
   activity: true,
   spent: true,
   diagnostics: true,
+  needs_you: true,
+  refusals: true,
   recheck_at: true,
   version: true,
   status_since: true,
@@ -77,6 +79,8 @@ export function cardOf(given: Task | Unrendered<Task>): Card | Unrendered<Card> 
     retry_at: task.retry_at,
     spent: task.spent,
     diagnostics: task.diagnostics,
+    needs_you: task.needs_you,
+    refusals: task.refusals,
     recheck_at: task.recheck_at,
     version: task.version,
     status_since: task.status_since,
@@ -104,12 +108,4 @@ export function cardOf(given: Task | Unrendered<Task>): Card | Unrendered<Card> 
   };
 }
 
-/** Whether the task will stay as it is until a person acts. */
-export function needsPerson(card: Card | Unrendered<Card>): boolean {
-  const { archived, status, waiting, diagnostics } = card;
-  if (archived) return false;
-  if (card.landing.state === 'possible' && (card.has_concerns || card.error || card.landing.changed)) return true;
-  const waitsForPerson =
-    !!waiting && !waiting.until && waiting.reason !== 'dependency' && waiting.cause !== 'behind_red_target';
-  return waitsForPerson || status === 'failed' || (status !== 'running' && diagnostics.length > 0);
-}
+export const needsPerson = ({ needs_you }: Pick<Card, 'needs_you'>) => needs_you;

@@ -4,10 +4,12 @@ import { Sentence } from './text.ts';
 
 export const DiagnosticAction = z.object({
   action: z.enum([
+    'answer',
     'archive',
     'comment',
     'drop_link',
     'edit_and_retry',
+    'raise_limit',
     'retry_parent',
     'review_blocks',
     'show_dispatcher',

@@ -41,8 +41,9 @@ export interface EventData {
   UNBLOCKED: Nothing;
   ARCHIVED: Nothing;
   RESTORED: Nothing;
-  /** `from` is the agent's name, if a chat has commented. */
+  /** `from` is the agent's name, if no person has commented. */
   COMMENTED: { text: string; from?: string };
+  UNSENT_COMMENTS_CHANGED: Nothing;
 
   /** `agents` are those that it is for. */
   MESSAGE_RECEIVED: { text: string; from: string | null; origin: Origin | null; agents?: string[] };

@@ -10,6 +10,7 @@ export const MOST_VALUES = 1_000_000;
 export const MOST_ITEMS = 100_000;
 export const DEEPEST_NESTING = 100;
 export const MAX_METADATA_CHARACTERS = 100_000;
+export const MOST_LINE_COMMENTS = 500;
 
 export const TOO_DEEP = say.tooDeep({ most: DEEPEST_NESTING });
 export const TOO_MANY_VALUES = say.tooManyValues({ most: MOST_VALUES });

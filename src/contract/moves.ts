@@ -1,5 +1,6 @@
-// The moves that a person can make. One table serves the API, the CLI and drag-and-drop.
+// The moves that a person can make. One table serves the API, the diagnostics, the menus and drag-and-drop.
 
+import type { Card } from './card.ts';
 import { say } from './phrases.ts';
 import type { Status, Task } from './task.ts';
 import type { Text } from './text.ts';
@@ -20,14 +21,13 @@ export const commandSources: Partial<Record<TaskCommand, Status[]>> = {
 export const columns = ['backlog', 'ready', 'running', 'completed', 'failed', 'blocked', 'archived'] as const;
 export type Column = (typeof columns)[number];
 
-export type Placed = Pick<Task, 'status' | 'archived'> & { waiting: { reason: string } | null };
+export type Placed = Pick<Task, 'status' | 'archived'> & { waiting: { reason: string } | null; is_goal?: boolean };
 
 export function columnOf({ status, archived }: Placed): Column {
   if (archived) return 'archived';
   return status === 'triage' ? 'backlog' : status === 'cancelled' ? 'failed' : status;
 }
 
-/** Unblocking such a task only has it ask again. */
 export const waitsForAnswer = ({ waiting }: Pick<Placed, 'waiting'>) =>
   waiting?.reason === 'approval' || waiting?.reason === 'question';
 
@@ -42,15 +42,52 @@ export function refusalOf(task: Placed, command: TaskCommand): Refusal | undefin
   return command === 'unblock' && task.waiting?.reason === 'dependency' ? 'waits_for_parents' : undefined;
 }
 
+type Futility = 'same_column' | 'needs_specifying' | 'waits_for_answer' | 'waits_for_budget' | 'goal_follows';
+
+/** Why a command that the API takes would leave the task as stuck as it is. */
+function futilityOf(task: Placed, command: TaskCommand): Futility | undefined {
+  const { status, archived, waiting, is_goal } = task;
+  switch (command) {
+    case 'archive':
+    case 'restore':
+      return archived === (command === 'archive') ? 'same_column' : undefined;
+    case 'block':
+      return waiting?.reason === 'human' ? 'same_column' : undefined;
+    case 'unblock':
+      return waitsForAnswer(task) ? 'waits_for_answer' : waiting?.reason === 'budget' ? 'waits_for_budget' : undefined;
+    case 'retry':
+      return status === 'triage' ? 'needs_specifying' : is_goal && status === 'completed' ? 'goal_follows' : undefined;
+    default:
+      return undefined;
+  }
+}
+
+/** Whether a command is worth offering. */
+export const helps = (task: Placed, command: TaskCommand) => !refusalOf(task, command) && !futilityOf(task, command);
+
+/** The parents of finished work are part of how it was made. */
+export const takesLinks = ({ status, landing }: Pick<Card, 'status' | 'landing'>) =>
+  status !== 'completed' && landing.state !== 'under_way';
+
+/** These fields are read as they are needed, or only name the work. */
+const HARMLESS_FIELDS = ['title', 'priority', 'budget', 'max_attempts', 'result', 'metadata'];
+
+/** Whether a run that was begun before an edit of this field would be doing the wrong thing, and so is replaced. */
+export function changesTheWork(
+  { agent, isLanding }: { agent: string | null; isLanding: boolean },
+  field: string,
+): boolean {
+  if (isLanding) return field === 'checks';
+  return field === 'description' ? !!agent : !HARMLESS_FIELDS.includes(field);
+}
+
 export type DropRefusal =
   | Exclude<Refusal, 'wrong_status'>
-  | 'same_column'
+  | Futility
   | 'only_checks_complete'
-  | 'needs_specifying'
   | 'already_started'
   | 'waits_for_slot'
   | 'keeps_its_slot'
-  | 'waits_for_answer'
   | 'not_started'
   | 'already_ended';
 
@@ -82,8 +119,7 @@ export function dropOn(column: Column, task: Placed): Drop {
 
   const drop: Drop =
     column === 'blocked' ? { command: 'block' } : column === 'failed' ? { command: 'cancel' } : waysToGo[status];
-  if (drop.command === 'unblock' && waitsForAnswer(task)) return { refusal: 'waits_for_answer' };
-  const refusal = drop.command && refusalOf(task, drop.command);
+  const refusal = drop.command && (refusalOf(task, drop.command) ?? futilityOf(task, drop.command));
   if (refusal !== 'wrong_status') return refusal ? { refusal } : drop;
   return { refusal: status === 'triage' || status === 'backlog' ? 'not_started' : 'already_ended' };
 }

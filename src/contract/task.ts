@@ -4,6 +4,7 @@ import { Diagnostic } from './diagnostic.ts';
 import { ErrorInfo } from './errors.ts';
 import { choice, fields, named, saying, text } from './input.ts';
 import { Landing } from './landing.ts';
+import { MOST_LINE_COMMENTS } from './limits.ts';
 import { say } from './phrases.ts';
 import { priorities, refuseIdleFields, taskFields, taskKeyHints } from './plan.ts';
 import { Check, Concern, Verification } from './receipt.ts';
@@ -41,8 +42,15 @@ export const Phase = z.enum(['prepare', 'work', 'verify', 'deliver']);
 export type Phase = z.infer<typeof Phase>;
 
 export const Time = z.iso.datetime();
-export const Metadata = z.record(z.string(), z.unknown());
-export type Metadata = z.infer<typeof Metadata>;
+export type Metadata = Record<string, unknown>;
+/** Not `z.record`, which drops a key named `__proto__`. */
+export const Metadata = z
+  .unknown()
+  .superRefine((input, context) => {
+    if (typeof input !== 'object' || !input || Array.isArray(input))
+      context.addIssue({ code: 'invalid_type', expected: 'record', input });
+  })
+  .meta({ type: 'object', additionalProperties: {} }) as z.ZodType<Metadata, Metadata>;
 
 export const Activity = z.object({
   action: z
@@ -87,6 +95,7 @@ export const Waiting = z.object({
   cause: WaitCause.optional().describe('Where the reason alone would mislead.'),
   message: Sentence,
   mend_in: z.enum(['board', 'agent']).optional().describe('Whose settings lack something, where that is known.'),
+  approval_id: z.string().optional().describe('Of the request that a task waits for, and `message` quotes.'),
   since: Time.optional().describe('When the outage or the refusals began.'),
   until: Time.nullable(),
 });
@@ -144,6 +153,16 @@ export const Task = named('Task', {
     .array(z.string())
     .describe('Checks that were added after it completed. They run before it lands, or on "recheck".'),
   diagnostics: z.array(Diagnostic),
+  needs_you: z
+    .boolean()
+    .describe('It stays as it is until a person acts, or an agent of it asks or tells them something.'),
+  refusals: z
+    .object({
+      accept: Sentence.optional(),
+      land: Sentence.optional(),
+      land_dependents: Sentence.optional().describe('Unless this task is named too.'),
+    })
+    .describe('Why these would be refused, where its status alone would allow them.'),
   recheck_at: Time.nullable().describe('When the passing of time alone changes `diagnostics`.'),
   version: z.int(),
   created_at: Time,
@@ -195,7 +214,10 @@ export type Seen = z.output<typeof Seen>;
 
 const Remark = text(z.string().trim().min(1).max(100_000));
 
+export const CommentId = z.string().regex(/^[\w-]{1,64}$/);
+
 const LineComment = fields({
+  id: CommentId.optional().describe('Of the unsent comment that this sends.'),
   path: text(z.string().min(1).max(5000)),
   line: z.int().min(1),
   side: choice(['new', 'old']).default('new').describe('"old" is a line that the work removed.'),
@@ -204,9 +226,32 @@ const LineComment = fields({
 });
 export type LineComment = z.output<typeof LineComment>;
 
-export const Review = fields({ text: Remark.optional(), lines: z.array(LineComment).max(500).optional() });
+const Neighbour = z.string().max(100_000).nullable();
+
+/** With what it takes to find its line again once the diff has changed. */
+export const AnchoredComment = fields({
+  ...LineComment.omit({ id: true }).shape,
+  code: z.string().max(100_000).describe('The line as it reads.'),
+  above: Neighbour.describe('The line before it in the diff.'),
+  below: Neighbour,
+  is_unique: z.boolean().describe('No other line of the diff read the same.'),
+});
+export type AnchoredComment = z.output<typeof AnchoredComment>;
+
+export const UnsentComment = named('UnsentComment', { id: z.string(), task_id: z.string(), ...AnchoredComment.shape });
+export type UnsentComment = z.output<typeof UnsentComment>;
+
+export const Review = fields({
+  text: Remark.optional(),
+  lines: z.array(LineComment).max(MOST_LINE_COMMENTS).optional(),
+});
 export type Review = z.output<typeof Review>;
-export const Comment = Review.refine(({ text, lines }) => text || lines?.length, {
+export const Comment = fields({
+  ...Review.shape,
+  from: text(z.string().trim().min(1).max(200))
+    .optional()
+    .describe('The name of the agent that writes it. Such a comment never answers a question.'),
+}).refine(({ text, lines }) => text || lines?.length, {
   path: ['text'],
   ...saying(say.textRequired),
 });

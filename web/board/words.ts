@@ -108,8 +108,13 @@ export const refusals: Record<DropRefusal, string> = {
   ),
   keeps_its_slot: t('It is running. Block it to stop it for now.', '它正在运行。如需暂停，请阻塞它。'),
   waits_for_answer: t(
-    'Its agent waits for your answer. Accept or reject that.',
-    '智能体在等待你的答复，请先接受或拒绝。',
+    'Its agent waits for your answer. Open it to give that.',
+    '智能体在等待你的答复，请打开任务作答。',
+  ),
+  waits_for_budget: t('Its budget is spent. Open it, and raise the limit.', '它的预算已用完。请打开任务并提高上限。'),
+  goal_follows: t(
+    'A goal is checked again when the work before it changes.',
+    '前置任务的成果改变后，目标会自动重新检查。',
   ),
   not_started: t('It has not started, so there is nothing to stop.', '它还没有启动，无需停止。'),
   already_ended: t('It has already ended.', '它已经结束了。'),

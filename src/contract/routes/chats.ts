@@ -3,6 +3,7 @@ import { Approval, Decision } from '../approval.ts';
 import { Card } from '../card.ts';
 import { ChannelMessage, Chat, MessageText } from '../chat.ts';
 import { fields } from '../input.ts';
+import { Concern } from '../receipt.ts';
 import { pageOf, paging, route } from './route.ts';
 
 export const chatRoutes = {
@@ -55,9 +56,11 @@ export const approvalRoutes = {
   dismissMessage: route.post('/api/approvals/:id/dismiss', "Dismiss an agent's message", { result: Approval }),
   needsYou: route.get('/api/needs-you', 'All that waits for a person, on every board and in every chat', {
     result: z.object({
-      count: z.int(),
+      count: z.int().describe('The tasks and the chats, each once.'),
       approvals: z.array(Approval).describe('With the messages.'),
-      tasks: z.array(Card.extend({ board_id: z.string() })).describe('The first 200 that have failed or are blocked.'),
+      tasks: z
+        .array(Card.extend({ board_id: z.string(), concerns: z.array(Concern) }))
+        .describe('The first 200 that need more than an answer to `approvals`.'),
       chats: z.array(Chat),
     }),
   }),

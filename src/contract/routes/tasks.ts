@@ -5,7 +5,17 @@ import { MusterEvent } from '../events.ts';
 import { choice, fields, text } from '../input.ts';
 import { taskCommands } from '../moves.ts';
 import { Cancellation } from '../sub-agent.ts';
-import { Comment, NewTask, Review, Seen, statuses, Task, TaskChanges } from '../task.ts';
+import {
+  AnchoredComment,
+  Comment,
+  NewTask,
+  Review,
+  Seen,
+  statuses,
+  Task,
+  TaskChanges,
+  UnsentComment,
+} from '../task.ts';
 import { commaList, Flag, Nothing, pageOf, paging, route } from './route.ts';
 
 const command = <const Name extends string, Body extends z.ZodType>(name: Name, summary: string, body: Body) =>
@@ -88,9 +98,26 @@ export const taskRoutes = {
   link: route.put('/api/tasks/:id/after/:parent', 'Add a dependency', { result: Task }),
   unlink: route.delete('/api/tasks/:id/after/:parent', 'Remove a dependency', { result: Task }),
   comment: {
-    ...command('comments', 'Comment on a task. Its agent reads it at its next step', Comment),
+    ...command(
+      'comments',
+      'Comment on a task. Its agent reads it at its next step, as the answer if it waits on a question',
+      Comment,
+    ),
     status: 201 as const,
   },
+  listUnsentComments: route.get(
+    '/api/boards/:id/unsent-comments',
+    'List the comments on lines that are kept, and not yet sent by "comments" or "retry"',
+    { result: pageOf(UnsentComment) },
+  ),
+  keepComment: route.put(
+    '/api/tasks/:id/unsent-comments/:comment',
+    'Keep a comment on a line, under an id of your choice',
+    {
+      body: AnchoredComment,
+    },
+  ),
+  discardComment: route.delete('/api/tasks/:id/unsent-comments/:comment', 'Discard an unsent comment'),
   taskEvents: route.get('/api/tasks/:id/events', "List a task's events", {
     query: EventQuery,
     result: pageOf(MusterEvent),

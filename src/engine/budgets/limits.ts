@@ -1,8 +1,15 @@
 // The limits that are in force for a run. They are read anew at each step, so that raising one takes effect at once.
 
-import { amountText, type Budget, type Exhaustion, type Limits, narrowed } from '../../contract/budget.ts';
+import {
+  amountText,
+  type Budget,
+  type Exhaustion,
+  type LimitName,
+  type Limits,
+  narrowed,
+} from '../../contract/budget.ts';
 import { type ErrorInfo, MusterError } from '../../contract/errors.ts';
-import type { Unrendered } from '../../contract/text.ts';
+import { type Text, type Unrendered, verbatim } from '../../contract/text.ts';
 import { dayOf, startOfDay } from '../../platform/clock.ts';
 import type { Allowance } from '../runs/hooks.ts';
 import { Park } from '../runs/lease.ts';
@@ -60,6 +67,17 @@ const remedies = {
   sub_agent: say.resumeWithMore,
 };
 
+const limitNames: Partial<Record<LimitName, Text>> = {
+  max_cost_usd: say.costCap,
+  budget_tokens: say.tokenCap,
+  daily_cost_usd: say.dailyCap,
+  max_agent_iterations: say.stepLimit,
+};
+
+/** A sub-agent's limit is read by its parent, which needs the key to raise it. */
+export const limitName = ({ scope, limit }: Pick<Exhaustion, 'scope' | 'limit'>): Text =>
+  (scope !== 'sub_agent' && limitNames[limit]) || verbatim(limit);
+
 function exhaustedError(exhaustion: Exhaustion): Unrendered<ErrorInfo> {
   const { scope, limit, allowed, used } = exhaustion;
   const rest = used < allowed ? say.restTooLittle : '';
@@ -67,7 +85,7 @@ function exhaustedError(exhaustion: Exhaustion): Unrendered<ErrorInfo> {
     owner: owners[scope],
     used: amountText(limit, used),
     allowed: amountText(limit, allowed),
-    limit,
+    limit: limitName(exhaustion),
     rest,
   });
   return {

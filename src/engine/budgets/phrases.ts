@@ -6,6 +6,10 @@ export const say = definePhrases('budgets', {
   thePlan: ['The plan', '计划'],
   theBoardToday: ['Today the board', '看板今天'],
   theSubAgent: ['The sub-agent', '子智能体'],
+  costCap: ['the cost cap', '费用上限'],
+  tokenCap: ['the token cap', 'Token 上限'],
+  dailyCap: ['the daily cap', '每日上限'],
+  stepLimit: ['the steps of one agent', '单个智能体的步数'],
   raiseLimit: ['raise that limit', '提高该上限'],
   raiseAgentLimit: [
     "send another message, or raise that limit in the agent's budget,",

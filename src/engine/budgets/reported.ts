@@ -8,7 +8,7 @@ import type { RunEngine } from '../runs/runs.ts';
 import type { OutsideSession } from '../sessions/entry.ts';
 import type { Session } from '../sessions/session.ts';
 import { openCall, tokenColumns } from './ledger.ts';
-import { capsOn, stopFor, waitForBudget } from './limits.ts';
+import { capsOn, limitName, stopFor, waitForBudget } from './limits.ts';
 import { say } from './phrases.ts';
 import { readingOf } from './reserve.ts';
 // An outside agent makes its own model calls, so nothing can be reserved. Muster counts what it reports, and stops it at a cap.
@@ -49,7 +49,8 @@ export const costlessProblem = (name: string) => say.reportsNoCost({ name });
 export async function assertNoDollarCap(engine: RunEngine, run: Run, name: string): Promise<void> {
   const caps = capsOn(run, await engine.runs.allowanceOf(engine.db, run), engine.clock.now());
   const cap = caps.find(({ limit }) => isInDollars(limit));
-  if (cap) throw new MusterError('needs_setup', say.namedCap({ problem: costlessProblem(name), limit: cap.limit }));
+  if (cap)
+    throw new MusterError('needs_setup', say.namedCap({ problem: costlessProblem(name), limit: limitName(cap) }));
 }
 
 export async function assertBelowCaps(engine: RunEngine, reader: Reader, run: Run): Promise<void> {

@@ -67,7 +67,12 @@ async function assess(engine: RunEngine, tx: Tx, run: Run, request: BoundedReque
     const { spent, held } = await useOf(tx, cap);
     const left = Math.round(cap.allowed * scaleOf(cap)) - spent;
     possible = Math.min(possible, outputFor(left, cap, request));
-    if (possible < least) return { exhausted: reading(cap, spent) };
+    if (possible < least) {
+      const next = isInDollars(cap.limit)
+        ? costOf(model, dearestUsage(model, request.mostInput, least + 1))
+        : request.mostInput + least;
+      return { exhausted: { ...reading(cap, spent), needed: (spent + (next ?? 0)) / scaleOf(cap) } };
+    }
     available = Math.min(available, outputFor(left - held, cap, request));
   }
   return available < Math.min(possible, AMPLE_OUTPUT)

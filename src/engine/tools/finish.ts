@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { MAX_METADATA_CHARACTERS } from '../../contract/limits.ts';
+import { Metadata } from '../../contract/task.ts';
 import type { Credential } from '../sessions/submission.ts';
 import { ToolError } from '../sessions/tool-error.ts';
 import { defineTool } from './tool.ts';
@@ -34,10 +35,7 @@ export const finish = defineTool({
         'What you changed or found, where it is, and anything left undone. The person and the tasks that depend on this one ' +
           'see only this and your files. If the task asks a question, give the answer here.',
       ),
-    metadata: z
-      .record(z.string(), z.unknown())
-      .optional()
-      .describe('Structured results for later tasks, if the task asks for any.'),
+    metadata: Metadata.optional().describe('Structured results for later tasks, if the task asks for any.'),
     verifiable_credentials: z
       .array(Cited)
       .max(100)

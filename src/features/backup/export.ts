@@ -35,6 +35,7 @@ const KEYS: Record<string, string[]> = {
   tool_calls: ['session_id', 'seq', 'position'],
 
   task_parents: ['task_id', 'parent_id'],
+  unsent_comments: ['task_id', 'comment_id'],
   targets: ['board_id', 'branch'],
   provider_pauses: ['provider'],
   cursors: ['name'],

@@ -1,3 +1,4 @@
+import { ownerOf } from '../../contract/approval.ts';
 import { cardOf } from '../../contract/card.ts';
 import { MusterError } from '../../contract/errors.ts';
 import { type Handlers, onlyPage, page } from '../../contract/handlers.ts';
@@ -17,7 +18,8 @@ import { findChats } from '../chat/members.ts';
 import { viewChats } from '../chat/views.ts';
 
 import { settingsFeature } from '../settings/feature.ts';
-import { tasksById, tasksNeedingPerson } from '../tasks/tasks.ts';
+import { stuckTasks } from '../tasks/needs-you.ts';
+import { tasksById } from '../tasks/tasks.ts';
 import { viewTasks } from '../tasks/views.ts';
 import { say } from './phrases.ts';
 
@@ -56,13 +58,14 @@ function routesOf(engine: Engine): Handlers {
     async needsYou() {
       const boardIds = (await boards.list(db)).flatMap(({ id, settings }) => (settings.archived ? [] : id));
       const pending = (await approvals.pending(db)).filter(({ board_id }) => !board_id || boardIds.includes(board_id));
-      const [tasks, chats] = [await tasksNeedingPerson(db, boardIds), await findChats(db, { needs_person: 1 })];
+      const [tasks, chats] = [await stuckTasks(engine, boardIds), await findChats(db, { needs_person: 1 })];
       return {
-        count: pending.length + tasks.length + chats.length,
+        count: new Set([...pending.map(ownerOf), ...idsOf(tasks), ...idsOf(chats)]).size,
         approvals: pending,
         tasks: (await viewTasks(engine, tasks.slice(0, MOST_TASKS))).map((task) => ({
           ...cardOf(task),
           board_id: task.board_id,
+          concerns: task.concerns,
         })),
         chats: await viewChats(engine, chats),
       };

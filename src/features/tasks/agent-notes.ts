@@ -50,5 +50,5 @@ export function revertedNotice({ landed, changes: [from, to] }: Undone): string 
 export const commentMail = ({ text, from }: EventData['COMMENTED']): Mail => ({
   kind: 'person',
   text,
-  from: from && `the agent ${JSON.stringify(from)}, which follows this task in a chat`,
+  from: from && `the agent ${JSON.stringify(from)}, which follows this task`,
 });

@@ -13,12 +13,13 @@ import { inBatches } from '../../platform/db/schema.ts';
 import { commentMail, reviewText } from './agent-notes.ts';
 import { priceProblemOf } from './allowance.ts';
 import { planAndBoardOf } from './destination.ts';
-import { isDone } from './facts.ts';
+import { isDone, placed } from './facts.ts';
 import type { LandingQueue } from './landing/queue.ts';
 import type { Lifecycle } from './lifecycle.ts';
 import { say } from './phrases.ts';
 import type { TaskState } from './tables.ts';
 import { listTasks, type TaskRecord, updateTask } from './tasks.ts';
+import { forgetComments } from './unsent-comments.ts';
 
 /** For `retry`, the review is the changes that are requested. */
 export interface CommandInput extends Review {
@@ -51,7 +52,7 @@ function objectionTo(command: TaskCommand, task: TaskRecord, input: CommandInput
     needs_text: say.needsText,
   };
   const needsText = command === 'retry' && task.status === 'completed' && !reviewText(input);
-  const refusal = refusalOf({ ...task, waiting: task.state.wait }, command) ?? (needsText && 'needs_text');
+  const refusal = refusalOf(placed(task), command) ?? (needsText && 'needs_text');
   return refusal ? new MusterError('illegal_move', about(task.spec.title, problems[refusal]), { refusal }) : undefined;
 }
 
@@ -84,6 +85,7 @@ export class Commands {
       case 'cancel':
         return this.#cancel(tx, task, input.strategy);
       case 'retry':
+        await forgetComments(this.lifecycle, tx, task, input.lines);
         return this.#retry(tx, task, reviewText(input), input.from);
       case 'archive':
       case 'restore':
@@ -130,12 +132,25 @@ export class Commands {
     await this.lifecycle.advance(tx, task);
   }
 
-  /** `from` names an agent that comments. Its words never stand for a person's answer. */
+  /** A person's comment answers the question that the task waits on. That of an agent, named by `from`, never does. */
   async comment(tx: Tx, task: TaskRecord, text: string, from?: string): Promise<void> {
-    const { agent } = task.spec;
+    const { wait } = task.state;
+    if (from === undefined && wait?.reason === 'question' && wait.key)
+      return void (await this.engine.approvals.decide(tx, wait.key, { approve: true, note: text }));
+    await this.#remark(tx, task, text, from);
+  }
+
+  /** Comments on lines are about the work, and answer no question. */
+  async review(tx: Tx, task: TaskRecord, review: Review, from?: string): Promise<void> {
+    if (!review.lines?.length) return this.comment(tx, task, reviewText(review), from);
+    await forgetComments(this.lifecycle, tx, task, review.lines);
+    await this.#remark(tx, task, reviewText(review), from);
+  }
+
+  async #remark(tx: Tx, task: TaskRecord, text: string, from?: string): Promise<void> {
     await this.#tell(tx, task, text, from);
     // What lands cannot be changed any more, so the agent answers first.
-    if (agent && isDone(task) && task.state.wantsLanding) {
+    if (task.spec.agent && isDone(task) && task.state.wantsLanding) {
       await this.queue.stop(tx, task);
       await this.lifecycle.reopen(tx, task);
     }

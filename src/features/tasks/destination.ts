@@ -9,16 +9,23 @@ export async function planAndBoardOf(reader: Reader, { boardId, planId }: TaskRe
   const row = await reader.sql
     .selectFrom('boards')
     .leftJoin('plans', (join) => join.on('plans.id', '=', planId))
-    .select(['boards.target', 'boards.settings', 'plans.target as plan_target', 'plans.settings as plan_settings'])
+    .select([
+      'boards.target',
+      'boards.settings',
+      'boards.git_dir',
+      'plans.target as plan_target',
+      'plans.settings as plan_settings',
+    ])
     .where('boards.id', '=', boardId)
     .executeTakeFirst();
   if (!row) throw new MusterError('not_found', say.noBoard({ boardId }));
   const { target, settings, plan_target, plan_settings } = row;
   const plan = plan_target && plan_settings ? { target: plan_target, settings: fromJson(plan_settings) } : undefined;
-  return { plan, board: { target, settings: fromJson(settings) } };
+  return { plan, board: { target, settings: fromJson(settings) }, isPrivate: row.git_dir === null };
 }
 
-export type Around = Awaited<ReturnType<typeof planAndBoardOf>>;
+export type Placement = Awaited<ReturnType<typeof planAndBoardOf>>;
+export type Around = Omit<Placement, 'isPrivate'>;
 
 export function destinationFrom({ plan, board }: Around): Destination {
   return { mode: plan?.settings.land ?? board.settings.land, target: plan?.target ?? board.target };

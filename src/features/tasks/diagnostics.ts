@@ -2,11 +2,13 @@
 
 import type { Config } from '../../contract/config.ts';
 import type { Diagnostic, DiagnosticAction } from '../../contract/diagnostic.ts';
+import { helps, waitsForAnswer } from '../../contract/moves.ts';
 import type { Text, Unrendered } from '../../contract/text.ts';
+import { placed } from './facts.ts';
 import { say } from './phrases.ts';
 import type { TaskRecord } from './tasks.ts';
 
-const HOUR_MS = 3_600_000;
+export const HOUR_MS = 3_600_000;
 const LATEST_TIME = Date.UTC(9999, 0);
 
 /** How many times the threshold each severity starts at, gravest first. */
@@ -53,6 +55,12 @@ function deadDependency(task: TaskRecord, parent: TaskRecord): Unrendered<Diagno
   const { id, spec, archived, status } = parent;
   const fate = archived ? 'archived' : status === 'failed' ? 'failed' : 'cancelled';
   const happened = { archived: say.wasArchived, failed: say.failed, cancelled: say.wasCancelled }[fate];
+  const retry = {
+    action: 'retry_parent',
+    label: say.retryParent,
+    parent_id: id,
+    request: request('POST', parent, 'retry'),
+  } as const;
   return {
     rule: 'dead_dependency',
     severity: 'error',
@@ -61,11 +69,18 @@ function deadDependency(task: TaskRecord, parent: TaskRecord): Unrendered<Diagno
     threshold: null,
     parent: { id, title: spec.title, fate },
     actions: [
-      { action: 'retry_parent', label: say.retryParent, parent_id: id, request: request('POST', parent, 'retry') },
+      ...(helps(placed(parent), 'retry') ? [retry] : []),
       { action: 'drop_link', label: say.dropLink, parent_id: id, request: request('DELETE', task, `after/${id}`) },
       archive(task),
     ],
   };
+}
+
+function waysToUnblock(task: TaskRecord): Unrendered<DiagnosticAction>[] {
+  if (waitsForAnswer(placed(task))) return [{ action: 'answer', label: say.answer }];
+  if (task.state.wait?.reason === 'budget') return [{ action: 'raise_limit', label: say.raiseLimit }];
+  const unblock = { action: 'unblock', label: say.unblock, request: request('POST', task, 'unblock') } as const;
+  return [{ action: 'comment', label: say.comment }, ...(helps(placed(task), 'unblock') ? [unblock] : [])];
 }
 
 /** The rule by which time counts against the task, and since when. */
@@ -92,12 +107,11 @@ function timeGauge(task: TaskRecord, dead: TaskRecord[], limits: Config['diagnos
   }
   const waitsForParents = wait?.reason === 'dependency';
   if (task.status !== 'blocked' || (waitsForParents && dead.length === 0)) return undefined;
-  const unblock = { action: 'unblock', label: say.unblock, request: request('POST', task, 'unblock') } as const;
   const gauge: Gauge = {
     rule: 'stuck_in_blocked',
     threshold: limits.stuck_blocked_hours,
     explain: (hours) => say.stuckInBlocked({ time: hoursText(hours) }),
-    actions: [{ action: 'comment', label: say.comment }, ...(waitsForParents ? [] : [unblock]), archive(task)],
+    actions: [...waysToUnblock(task), archive(task)],
   };
   return [gauge, Math.max(lastMove(task), waitsForParents ? Math.min(...dead.map(deathOf)) : 0)];
 }

@@ -8,7 +8,7 @@ import type { EventData } from '../../contract/events.ts';
 import { findCycle } from '../../contract/graph.ts';
 import { invalidField, parseInput } from '../../contract/input.ts';
 import { MAX_METADATA_CHARACTERS } from '../../contract/limits.ts';
-import { statusName } from '../../contract/moves.ts';
+import { changesTheWork, statusName } from '../../contract/moves.ts';
 import { defaults, type PlanTask, priorities, refuseIdleFields } from '../../contract/plan.ts';
 import { isFinished, type Metadata, type NewTask, type TaskChanges } from '../../contract/task.ts';
 import type { Unrendered } from '../../contract/text.ts';
@@ -67,15 +67,6 @@ function mergeMetadata(metadata: Metadata, changes: Metadata): Metadata {
   if (JSON.stringify(kept).length > Math.max(MAX_METADATA_CHARACTERS, JSON.stringify(metadata).length))
     throw invalidField(['metadata'], say.metadataTooLarge({ most: MAX_METADATA_CHARACTERS }));
   return kept;
-}
-
-/** These fields are read as they are needed, or only name the work. */
-const HARMLESS_FIELDS = ['title', 'priority', 'budget', 'max_attempts', 'result', 'metadata'];
-
-/** Whether a run that was begun before this edit would now be doing the wrong thing. */
-function changesTheWork({ spec, state }: TaskRecord, field: string): boolean {
-  if (state.landing) return field === 'checks';
-  return field === 'description' ? !!spec.agent : !HARMLESS_FIELDS.includes(field);
 }
 
 export class Editing {
@@ -170,7 +161,8 @@ export class Editing {
     // A session keeps the system prompt that it began with, so another agent needs another one.
     await updateTask(tx, task, { spec, state: { ...outcome, ...(changes.agent && { sessionId: null }) } });
     await this.lifecycle.record(tx, task, 'EDITED', { fields, changes });
-    if (fields.some((field) => changesTheWork(task, field))) await this.lifecycle.outdateRun(tx, task);
+    const work = { agent: spec.agent, isLanding: !!task.state.landing };
+    if (fields.some((field) => changesTheWork(work, field))) await this.lifecycle.outdateRun(tx, task);
     if (changes.budget) await this.engine.runs.wakeLacking(tx, ['budget', 'setup'], { task_id: task.id });
     if (changes.priority && task.state.runId)
       await this.engine.runs.setPriority(tx, task.state.runId, priorities.indexOf(spec.priority));

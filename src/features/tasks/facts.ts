@@ -1,6 +1,7 @@
 // What follows from a task's record alone.
 
 import type { Landing } from '../../contract/landing.ts';
+import type { Placed } from '../../contract/moves.ts';
 import { checkText, commandsOf, criteriaFor } from '../../contract/receipt.ts';
 import type { Status } from '../../contract/task.ts';
 import type { TaskSpec, TaskState } from './tables.ts';
@@ -53,7 +54,21 @@ export function landingStateOf(task: Facts): Landing['state'] {
   return branch && hasChanges ? 'possible' : 'none';
 }
 
-/** An approval or a question is listed as itself. */
+export const placed = ({ status, archived, state, spec }: Facts & { spec: TaskSpec }): Placed => ({
+  status,
+  archived,
+  waiting: state.wait,
+  is_goal: spec.is_goal,
+});
+
+/** Since when it may be stranded. The wait for a parent does not count. */
+export function idleSince({ status, archived, state }: Facts): number | null {
+  const isIdle =
+    status === 'triage' || status === 'ready' || (status === 'blocked' && state.wait?.reason !== 'dependency');
+  return isIdle && !archived ? state.statusSince : null;
+}
+
+/** The part of "Needs you" that the record tells. The whole is in needs-you.ts. */
 export function waitsForPerson(task: Facts): boolean {
   const { wait, concerns, error, approved } = task.state;
   if (task.archived) return false;

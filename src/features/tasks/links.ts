@@ -1,6 +1,7 @@
 import type { Reader } from '../../platform/db/database.ts';
 import { inBatches } from '../../platform/db/schema.ts';
-import { type TaskRecord, taskFromRow } from './tasks.ts';
+import { idsOf } from '../../platform/ids.ts';
+import { type TaskRecord, taskFromRow, tasksById } from './tasks.ts';
 
 // The dependencies between tasks.
 
@@ -17,6 +18,15 @@ export async function parentIdsOf({ sql }: Reader, taskIds: string[]): Promise<M
     for (const { task_id, parent_id } of links) parents.get(task_id)?.push(parent_id);
   }
   return parents;
+}
+
+/** The parents of many tasks, by task id. */
+export async function parentsOfEach(reader: Reader, tasks: TaskRecord[]): Promise<Map<string, TaskRecord[]>> {
+  const parentIds = await parentIdsOf(reader, idsOf(tasks));
+  const known = new Map(tasks.map((task) => [task.id, task]));
+  const missing = [...new Set([...parentIds.values()].flat())].filter((id) => !known.has(id));
+  for (const parent of await tasksById(reader, missing)) known.set(parent.id, parent);
+  return new Map([...parentIds].map(([id, after]) => [id, after.flatMap((parentId) => known.get(parentId) ?? [])]));
 }
 
 const linked = (own: 'task_id' | 'parent_id', other: 'task_id' | 'parent_id') => async (reader: Reader, id: string) => {

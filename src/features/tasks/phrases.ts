@@ -63,6 +63,16 @@ export const say = definePhrases('tasks', {
   unblock: ['Unblock', '解除阻塞'],
   stuckInBlocked: ['It has been blocked for {time}.', '它已被阻塞 {time}。'],
   comment: ['Comment', '评论'],
+  answer: ['Answer', '答复'],
+  raiseLimit: ['Raise the limit', '提高上限'],
+  badCommentId: [
+    "A comment's id is up to 64 letters, digits, hyphens and underscores.",
+    '评论的 id 最多由 64 个字母、数字、连字符和下划线组成。',
+  ],
+  tooManyComments: [
+    'A task keeps at most {most} unsent comments. Send or discard some.',
+    '一个任务最多保留 {most} 条未发送的评论。请先发送或放弃一些。',
+  ],
   editAndRetry: ['Edit the description and retry', '修改描述并重试'],
   reviewReasons: ['Review the reasons', '查看原因'],
   metadataTooLarge: [

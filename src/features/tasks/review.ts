@@ -1,9 +1,11 @@
 import { MusterError } from '../../contract/errors.ts';
 import { about } from '../../contract/input.ts';
-import type { Text } from '../../contract/text.ts';
+import type { Verification } from '../../contract/receipt.ts';
+import type { Text, Unrendered } from '../../contract/text.ts';
 import { runsOfTask } from '../../engine/runs/queries.ts';
+import type { Run } from '../../engine/runs/run.ts';
 import { postMail } from '../../engine/sessions/inbox.ts';
-import type { Tx } from '../../platform/db/database.ts';
+import type { Reader, Tx } from '../../platform/db/database.ts';
 import { updateNotice } from './agent-notes.ts';
 import { outdatedParents } from './facts.ts';
 import type { Lifecycle } from './lifecycle.ts';
@@ -15,20 +17,31 @@ import { type TaskRecord, updateTask } from './tasks.ts';
 
 const refuse = ({ spec }: TaskRecord, why: Text) => new MusterError('illegal_move', about(spec.title, why));
 
+export const failedOnChecks = ({ status, state }: TaskRecord) =>
+  status === 'failed' && state.error?.code === 'checks_failed';
+
+/** The run whose work would be accepted, or why none can be. */
+export async function workToAccept(
+  reader: Reader,
+  task: TaskRecord,
+): Promise<{ objection: Text } | { objection?: undefined; last: Run; verification: Unrendered<Verification> }> {
+  const { verification } = task.state;
+  if (task.archived) return { objection: say.isArchived };
+  if (!failedOnChecks(task) || !verification) return { objection: say.notFailedOnChecks };
+  const last = (await runsOfTask(reader, task.id)).findLast(
+    ({ progress }) => progress.round?.snapshot.commit === verification.commit,
+  );
+  if (!last) return { objection: say.recordsExpired };
+  if (last.progress.round?.findings?.unresolved.length) return { objection: say.holdsMarkers };
+  if (last.progress.round?.findings?.submoduleEdits?.length) return { objection: say.submoduleEdits };
+  return (await hasUnfinishedParent(reader, task.id)) ? { objection: say.waitsForParent } : { last, verification };
+}
+
 /** Delivers the commit that failed its checks, with a receipt that says so. */
 export async function acceptFailedWork(lifecycle: Lifecycle, tx: Tx, task: TaskRecord): Promise<void> {
-  const { verification, error } = task.state;
-  const last = (await runsOfTask(tx, task.id)).findLast(
-    ({ progress }) => progress.round?.snapshot.commit === verification?.commit,
-  );
-  if (task.archived) throw refuse(task, say.isArchived);
-  if (task.status !== 'failed' || error?.code !== 'checks_failed' || !verification)
-    throw refuse(task, say.notFailedOnChecks);
-  if (!last) throw refuse(task, say.recordsExpired);
-  if (last.progress.round?.findings?.unresolved.length) throw refuse(task, say.holdsMarkers);
-  if (last.progress.round?.findings?.submoduleEdits?.length) throw refuse(task, say.submoduleEdits);
-  if (await hasUnfinishedParent(tx, task.id)) throw refuse(task, say.waitsForParent);
-
+  const work = await workToAccept(tx, task);
+  if (work.objection !== undefined) throw refuse(task, work.objection);
+  const { last, verification } = work;
   await lifecycle.record(tx, task, 'ACCEPTED', { commit: verification.commit });
   await updateTask(tx, task, { state: { sessionId: last.sessionId } });
   const progress = { ...last.progress, verification: { ...verification, accepted: true } };

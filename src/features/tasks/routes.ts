@@ -9,7 +9,6 @@ import type { Unrendered } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { boardView } from '../boards/boards.ts';
-import { reviewText } from './agent-notes.ts';
 import type { CommandInput } from './commands.ts';
 import type { TaskServices } from './feature.ts';
 import { laneOf } from './lifecycle.ts';
@@ -19,6 +18,7 @@ import { followMovedBoard } from './relocation.ts';
 import { acceptFailedWork, bringUpToDate } from './review.ts';
 import { searchTasks } from './search.ts';
 import { getTask, listTasks, type TaskRecord, tasksById, tasksWithPullRequest } from './tasks.ts';
+import { forgetComments, keepComment, unsentCommentsOn } from './unsent-comments.ts';
 import { viewTasks } from './views.ts';
 
 export function taskHandlers(engine: Engine, services: TaskServices): Handlers {
@@ -149,7 +149,16 @@ export function taskHandlers(engine: Engine, services: TaskServices): Handlers {
     restore: command('restore'),
     link: ({ id, parent }) => change(id, (tx, task) => editing.link(tx, task, parent)),
     unlink: ({ id, parent }) => change(id, (tx, task) => editing.unlink(tx, task, parent)),
-    comment: ({ id, body }) => change(id, (tx, task) => commands.comment(tx, task, reviewText(body))),
+    comment: ({ id, body }) => change(id, (tx, task) => commands.review(tx, task, body, body.from)),
+    listUnsentComments: async ({ id }) => onlyPage(await unsentCommentsOn(db, (await boards.get(db, id)).id)),
+    async keepComment({ id, comment, body }) {
+      await db.transact(async (tx) => keepComment(lifecycle, tx, await getTask(tx, id), comment, body));
+      return {};
+    },
+    async discardComment({ id, comment }) {
+      await db.transact(async (tx) => forgetComments(lifecycle, tx, await getTask(tx, id), [{ id: comment }]));
+      return {};
+    },
     taskEvents: async ({ id, query }) => eventsOf({ taskId: (await getTask(db, id)).id }, query),
   };
 }

@@ -4,7 +4,7 @@ import type { ErrorInfo } from '../../contract/errors.ts';
 import type { Landed, LandMode, PullRequest } from '../../contract/landing.ts';
 import type { Priority } from '../../contract/plan.ts';
 import type { Check, Concern, Verification } from '../../contract/receipt.ts';
-import type { Metadata, Status } from '../../contract/task.ts';
+import type { AnchoredComment, Metadata, Status } from '../../contract/task.ts';
 import type { Text, Unrendered } from '../../contract/text.ts';
 import type { Wait } from '../../engine/runs/run.ts';
 import type { RunSpec } from '../../engine/runs/spec.ts';
@@ -137,6 +137,7 @@ declare module '../../platform/db/schema.ts' {
       /** These columns follow from the rest, and are here to be searched by. */
       agent_id: string | null;
       needs_person: Flag;
+      idle_since: number | null;
       has_result: Flag;
       has_pull_request: Flag;
       landed_at: number | null;
@@ -145,6 +146,7 @@ declare module '../../platform/db/schema.ts' {
       state: Json<TaskState>;
       created_at: number;
     };
+    unsent_comments: { task_id: string; comment_id: string; comment: Json<AnchoredComment>; created_at: number };
     task_parents: { task_id: string; parent_id: string };
     /** A branch that work is meant for, and its tip when the cards last agreed with it. That is empty if unknown. */
     targets: { board_id: string; branch: string; seen: string };
@@ -210,5 +212,30 @@ export const taskMigrations: Migration[] = [
     sql: `
       create table bulk_changes (id serial primary key, board_id text not null, kind text not null,
         steps text not null);`,
+  },
+  {
+    name: '0006-unsent-comments',
+    sql: `
+      create table unsent_comments (task_id text not null, comment_id text not null, comment text not null,
+        created_at bigint not null, constraint unsent_comments_key primary key (task_id, comment_id));`,
+  },
+  {
+    name: '0006-idle-tasks',
+    sql: `
+      alter table tasks add column idle_since bigint;
+      create index tasks_by_idleness on tasks (idle_since);`,
+    async up(db) {
+      const tasks = await db
+        .selectFrom('tasks')
+        .select(['id', 'state'])
+        .where('archived', '=', 0)
+        .where('status', 'in', ['triage', 'ready', 'blocked'])
+        .execute();
+      for (const { id, state } of tasks) {
+        const { wait, statusSince } = fromJson(state);
+        if (wait?.reason !== 'dependency')
+          await db.updateTable('tasks').set({ idle_since: statusSince }).where('id', '=', id).execute();
+      }
+    },
   },
 ];

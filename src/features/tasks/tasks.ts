@@ -8,7 +8,7 @@ import type { Database, Reader, Tx } from '../../platform/db/database.ts';
 import type { Row } from '../../platform/db/rows.ts';
 import { fromJson, toFlag, toJson } from '../../platform/db/schema.ts';
 import { newRowId } from '../../platform/ids.ts';
-import { hasResult, isProposed, waitsForPerson } from './facts.ts';
+import { hasResult, idleSince, isProposed, waitsForPerson } from './facts.ts';
 import { say } from './phrases.ts';
 import type { TaskSpec, TaskState } from './tables.ts';
 
@@ -163,6 +163,7 @@ function searchedColumns(task: Pick<TaskRecord, 'status' | 'archived' | 'spec' |
     archived: toFlag(task.archived),
     agent_id: task.spec.agent,
     needs_person: toFlag(waitsForPerson(task)),
+    idle_since: idleSince(task),
     has_result: toFlag(hasResult(task)),
     has_pull_request: toFlag(pullRequest?.state === 'open' || isProposed(task)),
     landed_at: landed && Date.parse(landed.at),
@@ -187,11 +188,6 @@ export async function tasksLandedSince(
     .where('board_id', '=', boardId)
     .where('landed_at', '>=', time);
   return (await query.orderBy('landed_at', 'desc').limit(limit).execute()).map(taskFromRow);
-}
-
-export async function tasksNeedingPerson(reader: Reader, boardIds: string[]): Promise<TaskRecord[]> {
-  const rows = await reader.rows('tasks', { needs_person: 1, board_id: boardIds }).all('created_at', 'number');
-  return rows.map(taskFromRow);
 }
 
 export async function unfinishedTasksOf(reader: Reader, agent_id: string): Promise<TaskRecord[]> {

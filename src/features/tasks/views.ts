@@ -3,6 +3,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { ifUsable } from '../../contract/errors.ts';
 import { listed } from '../../contract/input.ts';
+import { waitsForAnswer } from '../../contract/moves.ts';
 import type { Task } from '../../contract/task.ts';
 import type { Unrendered } from '../../contract/text.ts';
 import { nothingSpent, spentBy } from '../../engine/budgets/ledger.ts';
@@ -15,16 +16,20 @@ import { isoTime } from '../../platform/clock.ts';
 import { inBatches } from '../../platform/db/schema.ts';
 import { idsOf } from '../../platform/ids.ts';
 import { allowanceFrom } from './allowance.ts';
-import { type Around, destinationFrom, planAndBoardOf } from './destination.ts';
+import { destinationFrom, type Placement, planAndBoardOf } from './destination.ts';
 import { diagnose } from './diagnostics.ts';
 import { hasResult, isDone, landingStateOf, outdatedParents, pendingChecks } from './facts.ts';
-import { parentIdsOf } from './links.ts';
+import { parentsOfEach } from './links.ts';
+import { isStuck, tasksWithRequests } from './needs-you.ts';
 import { say } from './phrases.ts';
+import { refusalsOf } from './refusals.ts';
 import { workspaceIdOf } from './run-spec.ts';
-import { type TaskRecord, tasksById } from './tasks.ts';
+import type { TaskRecord } from './tasks.ts';
 
 function waitingOf({ state: { wait } }: TaskRecord, parents: TaskRecord[]): Unrendered<Task>['waiting'] {
-  if (wait?.reason !== 'dependency') return waitingView(wait);
+  const waiting = waitingView(wait);
+  if (waiting?.reason !== 'dependency')
+    return waiting && waitsForAnswer({ waiting }) ? { ...waiting, approval_id: wait?.key } : waiting;
   const unfinished = parents.filter((parent) => !hasResult(parent)).map(({ spec }) => `"${spec.title}"`);
   return { reason: 'dependency', message: say.waitsFor({ parents: listed(unfinished, 3) }), until: null };
 }
@@ -52,13 +57,7 @@ async function viewBatch(engine: Engine, tasks: TaskRecord[]): Promise<Unrendere
   const { db, config, clock, profileOf, hosts } = engine;
   const [limits, now] = [config.lastValid.diagnostics, clock.now()];
   const ids = idsOf(tasks);
-  const parentIds = await parentIdsOf(db, ids);
-  const known = new Map(tasks.map((task) => [task.id, task]));
-  for (const parent of await tasksById(
-    db,
-    [...new Set([...parentIds.values()].flat())].filter((id) => !known.has(id)),
-  ))
-    known.set(parent.id, parent);
+  const [parentsById, asking] = [await parentsOfEach(db, tasks), await tasksWithRequests(db, ids)];
   const runs = await runsById(
     db,
     tasks.flatMap(({ status, state }) => ((state.attemptIsOpen || status === 'running') && state.runId) || []),
@@ -66,10 +65,13 @@ async function viewBatch(engine: Engine, tasks: TaskRecord[]): Promise<Unrendere
   const workspaces = await workspacesById(db, tasks.map(workspaceIdOf));
   const spent = await spentBy(db, 'account_id', ids);
 
-  const surroundings = new Map<string, Around>();
+  const surroundings = new Map<string, Placement>();
+  const refusals = new Map<string, Unrendered<Task>['refusals']>();
   for (const task of tasks) {
     const owner = task.planId ?? task.boardId;
-    if (!surroundings.has(owner)) surroundings.set(owner, await planAndBoardOf(db, task));
+    const around = surroundings.get(owner) ?? (await planAndBoardOf(db, task));
+    surroundings.set(owner, around);
+    refusals.set(task.id, await refusalsOf(db, task, around));
   }
   const agentIds = new Set(tasks.map(({ spec }) => spec.agent));
   const budgets = new Map([...agentIds].map((id) => [id, id ? ifUsable(() => profileOf(id).budget) : {}]));
@@ -78,9 +80,8 @@ async function viewBatch(engine: Engine, tasks: TaskRecord[]): Promise<Unrendere
 
   return tasks.map((task) => {
     const { spec, state } = task;
-    const after = parentIds.get(task.id) ?? [];
-    const parents = after.flatMap((id) => known.get(id) ?? []);
-    const around = surroundings.get(task.planId ?? task.boardId) as Around;
+    const parents = parentsById.get(task.id) ?? [];
+    const around = surroundings.get(task.planId ?? task.boardId) as Placement;
     const run = runs.get(state.runId ?? '');
     const workspace = workspaces.get(workspaceIdOf(task));
     const doing = run?.activity ?? { action: state.landing ? 'landing' : 'preparing', detail: '' };
@@ -99,7 +100,7 @@ async function viewBatch(engine: Engine, tasks: TaskRecord[]): Promise<Unrendere
       limits: allowanceFrom(task, around, budgets.get(spec.agent)).limits,
       status: task.status,
       archived: task.archived,
-      after,
+      after: idsOf(parents),
       attempts: state.attempts,
       result: state.result,
       metadata: state.metadata,
@@ -140,6 +141,8 @@ async function viewBatch(engine: Engine, tasks: TaskRecord[]): Promise<Unrendere
       verification,
       pending_checks: pending,
       diagnostics,
+      needs_you: asking.has(task.id) || isStuck(task, diagnostics),
+      refusals: refusals.get(task.id) ?? {},
       recheck_at: isoTime(changesAt),
       version: task.version,
       created_at: isoTime(task.createdAt),

@@ -138,8 +138,12 @@ function describe(event: MusterEvent): string | undefined {
         `pull request into ${event.data.base} is ${event.data.state}: ${oneLine(event.data.url)}`,
         `合入 ${event.data.base} 的拉取请求${word(event.data.state)}：${oneLine(event.data.url)}`,
       );
-    case 'COMMENTED':
-      return t(`comment: ${oneLine(event.data.text)}`, `评论：${oneLine(event.data.text)}`);
+    case 'COMMENTED': {
+      const [from, text] = [oneLine(event.data.from ?? ''), oneLine(event.data.text)];
+      return from
+        ? t(`comment by ${from}: ${text}`, `${from} 的评论：${text}`)
+        : t(`comment: ${text}`, `评论：${text}`);
+    }
     case 'MESSAGE_SENT':
       return t(`message: ${oneLine(event.data.text)}`, `消息：${oneLine(event.data.text)}`);
     case 'APPROVAL_DECIDED':

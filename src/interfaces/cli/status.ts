@@ -44,8 +44,9 @@ export function status(options: { board?: string; json?: boolean }, env: Env): P
       const running = cards.filter((card) => card.status === 'running' && !needsPerson(card)).map(({ id }) => id);
       boards.push({ ...board, counts, running, needs_you: cards.filter(needsPerson).map(({ id }) => id) });
     }
+    const waiting = (await client.call('needsYou', {})).count;
     if (options.json) {
-      printJson({ ...state, pid: owner?.pid ?? null, url: owner?.url ?? null, boards });
+      printJson({ ...state, needs_you: waiting, pid: owner?.pid ?? null, url: owner?.url ?? null, boards });
       return 0;
     }
 
@@ -68,6 +69,8 @@ export function status(options: { board?: string; json?: boolean }, env: Env): P
       );
     for (const pause of state.pauses) terminal.warn(pausedText(pause));
     if (state.config_problem) terminal.warn(state.config_problem);
+    if (waiting > 0 && !named)
+      terminal.say(t(`Needs you, on all boards and in chats: ${waiting}`, `所有看板和对话中需要你处理的：${waiting}`));
     for (const { id, name, repo, paused, counts, running, needs_you } of boards) {
       terminal.say(
         `\n${terminal.paint('bold', oneLine(name))}${paused ? t(' (paused)', '（已暂停）') : ''}  ${terminal.paint('dim', printable(repo ?? ''))}`,

@@ -152,6 +152,8 @@ export function taskInFull(
     [t('Error', '错误')]:
       error &&
       error.message !== verification?.reason &&
+      // The status has said that much.
+      (error.message !== doing(task) || !!error.output) &&
       `${error.message}\n${task.waiting?.cause === 'target_red' ? error.output : tail(error.output)}`,
     [t('Result', '结果')]: task.result,
     [t('Metadata', '元数据')]: Object.keys(task.metadata).length > 0 && JSON.stringify(task.metadata, null, 2),

@@ -11,7 +11,7 @@ import { verbatim } from '../../contract/text.ts';
 import type { Env } from '../../platform/config/home.ts';
 import { type Connection, withClient } from './connection.ts';
 import { oneLine, printable, printJson, Terminal } from './format.ts';
-import { t } from './language.ts';
+import { colon, t } from './language.ts';
 import { findBoard, findTask, pickBoard } from './lookup.ts';
 import { movedHint } from './moved-boards.ts';
 import type { Move } from './options.ts';
@@ -232,7 +232,9 @@ export function showTask(name: string, options: Options, env: Env): Promise<numb
         }),
         subAgents: (await client.call('taskSubAgents', { id })).items,
         standIns: [...new Set(events.flatMap((event) => (event.kind === 'FELL_BACK' ? event.data.model : [])))],
-        comments: events.flatMap((event) => (event.kind === 'COMMENTED' ? event.data.text : [])),
+        comments: events.flatMap((event) =>
+          event.kind === 'COMMENTED' ? [event.data.from, event.data.text].filter(Boolean).join(colon()) : [],
+        ),
       };
       const terminal = new Terminal();
       terminal.say(taskInFull(terminal, task, related));
@@ -292,9 +294,11 @@ export function commandTasks(
 
 export function commentOnTask(name: string, words: string[], options: Options, env: Env): Promise<number> {
   return withClient(env, async (client) => {
-    const { id } = await findTask(client, name, options.board);
+    const { id, waiting } = await findTask(client, name, options.board);
     const task = await client.call('comment', { id, body: { text: words.join(' ') } });
     if (options.json) printJson(task);
+    else if (waiting?.reason === 'question')
+      new Terminal().say(t(`Answered the question of #${task.number}.`, `已回答 #${task.number} 的问题。`));
     else
       new Terminal().say(
         t(

@@ -185,7 +185,7 @@ export async function serveMcp(env: Env): Promise<number> {
     'Comment on a task. Its agent reads that at its next step.',
     { ...aboutTask, text: z.string() },
     async (client, { task, board, text }) =>
-      brief(await client.call('comment', { id: (await taskOf(client, task, board)).id, body: { text } })),
+      brief(await client.call('comment', { id: (await taskOf(client, task, board)).id, body: { text, from: 'MCP' } })),
   );
   tool(
     'cancel_task',

@@ -11,7 +11,7 @@ export function landsWithItsChildren(task: TaskRecord): boolean {
   return !hasChanges || !branch || (task.archived && !needsReview(task));
 }
 
-const hasWorkToLand = (task: TaskRecord) => !task.state.landed && !landsWithItsChildren(task);
+export const hasWorkToLand = (task: TaskRecord) => !task.state.landed && !landsWithItsChildren(task);
 
 /** The nearest ancestors whose own work has not landed. */
 export async function nextBefore(reader: Reader, task: TaskRecord): Promise<TaskRecord[]> {

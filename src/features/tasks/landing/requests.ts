@@ -1,19 +1,18 @@
 import { type ErrorInfo, MusterError } from '../../../contract/errors.ts';
 import { about } from '../../../contract/input.ts';
 import { statusName } from '../../../contract/moves.ts';
-import { checkText, commandsOf, concernText } from '../../../contract/receipt.ts';
 import type { Seen } from '../../../contract/task.ts';
 import type { Text, Unrendered } from '../../../contract/text.ts';
 import type { Engine } from '../../../engine/engine.ts';
 import type { Tx } from '../../../platform/db/database.ts';
 import type { Boards } from '../../boards/boards.ts';
-import { destinationProblem } from '../../boards/destination.ts';
 import type { Commands } from '../commands.ts';
-import { destinationOf } from '../destination.ts';
+import { destinationOf, planAndBoardOf } from '../destination.ts';
 import { isProposed, needsReview, workedInPlace } from '../facts.ts';
 import type { Lifecycle } from '../lifecycle.ts';
 import type { PlanRecord } from '../plan-records.ts';
 import { getTask, listTasks, oneByOne, type TaskRecord, updateTask } from '../tasks.ts';
+import { objectionToLanding } from './objections.ts';
 import { allBefore } from './order.ts';
 import { say } from './phrases.ts';
 import { type Piece, pieceOf } from './pieces.ts';
@@ -26,13 +25,6 @@ export interface Requested {
   /** With the ancestors that have to go first. */
   queued: TaskRecord[];
   refused: { id: string; error: Unrendered<ErrorInfo> }[];
-}
-
-function whyItNeedsReview({ state: { concerns, undone, approved } }: TaskRecord): Text {
-  if (undone)
-    return say.wasUndone({ how: undone.how === 'reverted' ? say.reverted : say.removed, target: undone.landed.target });
-  if (approved?.isOutdated) return say.changedSinceApproval;
-  return concerns[0] ? concernText(concerns[0]) : say.acceptedUnpassed;
 }
 
 export class LandingRequests {
@@ -72,7 +64,9 @@ export class LandingRequests {
       const ancestors = task.state.landed ? [] : await allBefore(tx, task, seen);
       let objection: Text | undefined;
       for (const each of [task, ...ancestors]) {
-        const why = objection ? undefined : await this.#objectionTo(tx, each, namedIds.has(each.id));
+        const why = objection
+          ? undefined
+          : objectionToLanding(each, await planAndBoardOf(tx, each), namedIds.has(each.id));
         if (why) objection = about(task.spec.title, each === task ? why : say.builtOn({ title: each.spec.title, why }));
       }
       if (objection) refuse(task, objection);
@@ -83,23 +77,6 @@ export class LandingRequests {
       }
     }
     return { queued: [...queued.values()], refused };
-  }
-
-  async #objectionTo(tx: Tx, task: TaskRecord, isNamed: boolean): Promise<Text | undefined> {
-    const { landed, wantsLanding, verification } = task.state;
-    if (landed || wantsLanding) return undefined;
-    if (task.archived) return say.isArchived;
-    if (task.status !== 'completed') return say.notCompleted({ status: statusName(task.status) });
-    if (workedInPlace(task)) return say.workedInPlace;
-
-    const destination = await destinationOf(tx, task);
-    const problem = destinationProblem(destination, (await this.boards.get(tx, task.boardId)).isPrivate);
-    if (problem) return say.cannotLand({ problem });
-    const commands = commandsOf(task.spec.checks).map(checkText);
-    const failing = verification?.checks.find(({ passed, command }) => !passed && commands.includes(command));
-    if (failing && destination.mode !== 'pr' && !task.spec.is_goal) return say.failsCheck({ command: failing.command });
-    if (isNamed || !needsReview(task) || isProposed(task)) return undefined;
-    return say.needsReview({ why: whyItNeedsReview(task), number: task.number });
   }
 
   async #add(tx: Tx, task: TaskRecord, work: Piece | undefined): Promise<void> {
