@@ -116,7 +116,6 @@ export function BoardPage({ board }: { board: Board }) {
   const shown = useFiltered(board.id, cards, filter);
   const needingYou = useMemo(() => cards?.filter(needsPerson).length ?? 0, [cards]);
 
-  // Nothing that is out of sight stays selected, or a command would reach cards that the person cannot see.
   const changeFilter = (next: Filter) => {
     scope.selection.set(new Set());
     setFilter(next);

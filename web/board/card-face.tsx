@@ -16,12 +16,13 @@ import {
   Undo2,
 } from 'lucide-react';
 import { type ReactNode, use } from 'react';
+import { withNothingHidden } from '../../src/contract/approval.ts';
 import type { Card } from '../../src/contract/card.ts';
-import { type Activity, hasSpent } from '../../src/contract/task.ts';
+import { type Activity, hasSpent, type Waiting } from '../../src/contract/task.ts';
 import { useAgentName } from '../data/agents.ts';
 import { useApi } from '../data/queries.ts';
 import { dollars, spentInFull, tokensText } from '../ui/format.ts';
-import { Sentence } from '../ui/markdown.tsx';
+import { Markdown, Sentence } from '../ui/markdown.tsx';
 import { t } from '../ui/preferences.ts';
 import { Age, Until, WaitTimes } from '../ui/time.tsx';
 import { StatusGlyph } from './glyphs.tsx';
@@ -66,6 +67,12 @@ function Line({
       )}
     </div>
   );
+}
+
+/** An agent writes its questions and its reasons in Markdown. A command that it wants to run is shown as it is. */
+export function WaitMessage({ waiting: { reason, message } }: { waiting: Waiting }) {
+  if (reason === 'question' || reason === 'human') return <Markdown text={message} />;
+  return reason === 'approval' ? withNothingHidden(message) : <Sentence text={message} />;
 }
 
 export function Doing({ activity: { action, detail } }: { activity: Activity }) {

@@ -1,17 +1,35 @@
 // The keys that act on the card that has the focus.
-import { createElement } from 'react';
+import { createElement, useEffect } from 'react';
 import type { Card } from '../../src/contract/card.ts';
-import { type Column, columnOf, columns } from '../../src/contract/moves.ts';
+import { type Column, columnOf, columns, helps, takesLinks } from '../../src/contract/moves.ts';
 import { openDialog } from '../ui/dialog.tsx';
 import { useShortcuts } from '../ui/keys.ts';
-import { accepts, drop, give, withSelection } from './commands.tsx';
+import { drop, give, withSelection } from './commands.tsx';
 import { ParentPicker } from './parent-picker.tsx';
 import type { Scope } from './scope.ts';
 
 export const columnElement = (column: Column) => document.querySelector(`.column[data-column=${column}]`);
 
+/** A card that was lifted with the keyboard goes back when the person turns to anything else. */
+function useLiftEnding({ drag }: Scope): void {
+  useEffect(() => {
+    const end = ({ type, target }: Event) => {
+      const { card, pointer } = drag.get() ?? {};
+      const isOwnFocus = type === 'focusin' && (target as Element).matches(`[data-card="${card?.id}"] .card-title`);
+      if (card && !pointer && !isOwnFocus) drag.set(undefined);
+    };
+    const watching = new AbortController();
+    for (const name of ['pointerdown', 'focusin', 'blur']) addEventListener(name, end, { signal: watching.signal });
+    return () => {
+      watching.abort();
+      drag.set(undefined);
+    };
+  }, [drag]);
+}
+
 export function useCardKeys(scope: Scope, byColumn: Record<Column, Card[]>): void {
   const { drag, selection, focusWanted, cards } = scope;
+  useLiftEnding(scope);
   // A key can come before the page has caught up with the one before it.
   const focused = () =>
     cards.get(focusWanted.get() ?? document.activeElement?.closest('[data-card]')?.getAttribute('data-card') ?? '');
@@ -56,10 +74,6 @@ export function useCardKeys(scope: Scope, byColumn: Record<Column, Card[]>): voi
       ((target as Element).matches('.card-title') &&
         withCard((card) => drag.set({ kind: 'move', card, over: columnOf(card) }))()),
     Enter: putDown,
-    Tab() {
-      if (lifted()) drag.set(undefined);
-      return false;
-    },
     x: withCard(({ id }) => {
       const ids = new Set(selection.get());
       if (!ids.delete(id)) ids.add(id);
@@ -67,10 +81,10 @@ export function useCardKeys(scope: Scope, byColumn: Record<Column, Card[]>): voi
     }),
     s() {
       const card = focused() ?? cards.get([...selection.get()][0] ?? '');
-      const startable = card ? withSelection(scope, card).filter((card) => accepts(card, 'start')) : [];
+      const startable = card ? withSelection(scope, card).filter((card) => helps(card, 'start')) : [];
       if (startable.length > 0) give(scope, 'start', startable);
     },
-    d: withCard((card) => openDialog(createElement(ParentPicker, { scope, card }))),
+    d: withCard((card) => takesLinks(card) && openDialog(createElement(ParentPicker, { scope, card }))),
     'Mod+a': ({ target }) =>
       !(target as Element).closest('.drawer') &&
       selection.set(new Set(columns.filter(isShown).flatMap((column) => byColumn[column].map(({ id }) => id)))),

@@ -3,8 +3,9 @@ import { Ellipsis, GitMerge, Play, RefreshCw, Spline } from 'lucide-react';
 import { type MouseEvent, memo, useEffect, useLayoutEffect, useRef } from 'react';
 import { Link } from 'wouter';
 import type { Card } from '../../src/contract/card.ts';
-import { columnOf, waitsForAnswer } from '../../src/contract/moves.ts';
+import { columnOf, helps, takesLinks } from '../../src/contract/moves.ts';
 import { ReviewButton } from '../needs-you/approval-dialog.tsx';
+import { RequestBadge } from '../needs-you/request-badge.tsx';
 import { decomposeAction } from '../pipelines/card-actions.tsx';
 import { IconButton } from '../ui/button.tsx';
 import { openDialog } from '../ui/dialog.tsx';
@@ -13,7 +14,7 @@ import { Menu } from '../ui/menu.tsx';
 import { t } from '../ui/preferences.ts';
 import { useStore } from '../ui/store.ts';
 import { CardFacts, CardState } from './card-face.tsx';
-import { accepts, commandsFor, give, stopsFor } from './commands.tsx';
+import { commandsFor, give, stopsFor } from './commands.tsx';
 import { DiagnosticBadge } from './diagnostics.tsx';
 import { PriorityGlyph } from './glyphs.tsx';
 import { bringUpToDate, canLand, land, landName, reviewActions } from './landing.ts';
@@ -65,7 +66,7 @@ export const BoardCard = memo(({ card, isOpen, onSelect }: Props) => {
     ...commandsFor(scope, card),
     ...stopsFor(card),
     ...decomposeAction(scope.boardId, card),
-    ...(card.status === 'completed'
+    ...(!takesLinks(card)
       ? []
       : [
           {
@@ -95,7 +96,7 @@ export const BoardCard = memo(({ card, isOpen, onSelect }: Props) => {
         </span>
         <span className="grow figure">#{number}</span>
         <span className="card-tools above">
-          {accepts(card, 'start') && (
+          {helps(card, 'start') && (
             <IconButton
               icon={Play}
               tabIndex={-1}
@@ -124,7 +125,8 @@ export const BoardCard = memo(({ card, isOpen, onSelect }: Props) => {
         </Link>
       </h3>
       <CardState card={card} />
-      {waitsForAnswer(card) && <ReviewButton ownerId={id} className="review above" />}
+      {card.waiting?.approval_id && <ReviewButton ownerId={card.waiting.approval_id} className="review above" />}
+      {card.needs_you && !card.waiting?.approval_id && <RequestBadge id={id} />}
       {card.outdated.length > 0 && !card.archived && (
         <button
           type="button"
@@ -137,7 +139,7 @@ export const BoardCard = memo(({ card, isOpen, onSelect }: Props) => {
           <span className="clip">{t('Outdated: update', '已过时：点击更新')}</span>
         </button>
       )}
-      {card.landing.undone && canLand(card) && (
+      {card.landing.undone && canLand(scope, card) && (
         <button type="button" className="tag above" data-tone="info" onClick={() => land(scope, card)}>
           <GitMerge aria-hidden />
           <span className="clip">{landName(card)}</span>

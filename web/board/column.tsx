@@ -1,7 +1,7 @@
 import { CheckCheck, ChevronsRightLeft, Ellipsis, Play } from 'lucide-react';
-import { memo, useCallback, useRef } from 'react';
+import { memo, useCallback, useLayoutEffect, useRef } from 'react';
 import type { Card } from '../../src/contract/card.ts';
-import { type Column, dropOn } from '../../src/contract/moves.ts';
+import { type Column, dropOn, helps } from '../../src/contract/moves.ts';
 import { IconButton } from '../ui/button.tsx';
 import { classes, count } from '../ui/format.ts';
 import { Menu } from '../ui/menu.tsx';
@@ -9,17 +9,19 @@ import { t } from '../ui/preferences.ts';
 import { useKept, useStore } from '../ui/store.ts';
 import { VirtualList } from '../ui/virtual-list.tsx';
 import { BoardCard } from './card.tsx';
-import { accepts, commandIcons, give } from './commands.tsx';
+import { commandIcons, give } from './commands.tsx';
 import { StatusGlyph } from './glyphs.tsx';
-import { useScope } from './scope.ts';
+import { narrowSelection, useScope } from './scope.ts';
 import { commandNames, refusals, statusNames } from './words.ts';
 
 const idOf = ({ id }: Card) => id;
 
 /** What a drop here would do to the card that is being dragged. */
 export function useDropState(column: Column) {
-  const { drag } = useScope();
-  const card = useStore(drag, (now) => (now?.kind === 'move' ? now.card : undefined));
+  const { drag, cards } = useScope();
+  const id = useStore(drag, (now) => (now?.kind === 'move' ? now.card.id : ''));
+  // The drop goes by the card as it is then, which may have moved on since it was lifted.
+  const card = useStore(cards.state, () => cards.get(id));
   const isOver = useStore(drag, (now) => now?.over === column);
   const drop = card && dropOn(column, card);
   if (!drop || drop.refusal === 'same_column') return {};
@@ -42,6 +44,10 @@ export const BoardColumn = memo(({ column, cards, openId }: Props) => {
   const isPartial = useStore(scope.cards.state, (state) => !!state.isPartial);
   const latest = useRef({ cards, lastSelected: '' });
   latest.current.cards = cards;
+  useLayoutEffect(() => {
+    const hidden = new Set(isFolded ? cards.map(idOf) : []);
+    narrowSelection(scope, (id) => !hidden.has(id));
+  }, [scope, cards, isFolded]);
 
   const select = useCallback(
     ({ id }: Card, asRange: boolean) => {
@@ -56,7 +62,7 @@ export const BoardColumn = memo(({ column, cards, openId }: Props) => {
     },
     [scope],
   );
-  const startable = column === 'backlog' && !isPartial ? cards.filter((card) => accepts(card, 'start')) : [];
+  const startable = column === 'backlog' && !isPartial ? cards.filter((card) => helps(card, 'start')) : [];
   const menu = () => [
     ...(cards.length > 0 && !isPartial
       ? [{ label: t('Select all', '全选'), icon: CheckCheck, run: () => scope.selection.set(new Set(cards.map(idOf))) }]

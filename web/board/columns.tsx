@@ -11,7 +11,7 @@ import { BoardColumn, useDropState } from './column.tsx';
 import { Dragging } from './dragging.tsx';
 import { StatusGlyph } from './glyphs.tsx';
 import { Lines } from './lines.tsx';
-import { useScope } from './scope.ts';
+import { narrowSelection, useScope } from './scope.ts';
 import { commandNames, refusals, statusNames } from './words.ts';
 
 /** Those that need a person come first. Then what has ended is newest first, and the rest is in the order of dispatch. */
@@ -74,6 +74,13 @@ export function Columns({ cards, openId }: { cards: Card[]; openId: string | und
   const dragKind = useStore(scope.drag, (drag) => drag?.kind);
   const isSelecting = useStore(scope.selection, ({ size }) => size > 0);
   useCardKeys(scope, byColumn);
+  useLayoutEffect(() => {
+    const shown = new Set(cards.map(({ id }) => id));
+    narrowSelection(scope, (id) => shown.has(id));
+    const carried = scope.drag.get();
+    if (carried && !shown.has(carried.card.id) && !carried.pointer) scope.drag.set(undefined);
+  }, [scope, cards]);
+  useLayoutEffect(() => () => narrowSelection(scope, () => false), [scope]);
   // Where the columns do not all fit, it opens on the one that matters most.
   const [first] = useState(
     () =>

@@ -1,9 +1,10 @@
 // What commands ask a person before they are given, and what one says when it is refused.
 
 import { useMutation } from '@tanstack/react-query';
+import { useState } from 'react';
 import type { Card } from '../../src/contract/card.ts';
-import type { LineComment } from '../../src/contract/task.ts';
 import { api } from '../data/api.ts';
+import { isWritten, sendComments, useUnsent } from '../review/unsent.ts';
 import { Button } from '../ui/button.tsx';
 import { closeDialog, Dialog } from '../ui/dialog.tsx';
 import { Field, Form, TextArea } from '../ui/form.tsx';
@@ -12,7 +13,6 @@ import { t } from '../ui/preferences.ts';
 import { Problem } from '../ui/problem.tsx';
 import { useKept } from '../ui/store.ts';
 import { StatusGlyph } from './glyphs.tsx';
-import { reviewKey } from './landing.ts';
 import { commandNames } from './words.ts';
 
 export function Submit({ label, sending }: { label: string; sending: { isPending: boolean; error: unknown } }) {
@@ -49,32 +49,61 @@ const noteTexts = {
   },
 };
 
-export function NoteDialog({ card: { id, number }, command }: { card: Card; command: keyof typeof noteTexts }) {
-  const [text, setText] = useKept(`${command}-note.${id}`, '');
-  const [review, setReview] = useKept<LineComment[] | null>(reviewKey(id), null);
-  const lines = (command === 'retry' && review?.filter(({ text }) => text.trim())) || [];
+const MOST_NAMED = 5;
+
+interface NoteProps {
+  boardId: string;
+  cards: Card[];
+  command: keyof typeof noteTexts;
+}
+
+/** The same words go to each of the cards. */
+export function NoteDialog({ boardId, cards, command }: NoteProps) {
+  const [text, setText] = useKept(`${command}-note.${cards[0]?.id}`, '');
+  // A second press, after one card has refused, leaves out those that have taken it.
+  const [left, setLeft] = useState(cards);
+  const unsent = useUnsent(boardId).filter(isWritten);
+  const linesOf = ({ id }: Card) => (command === 'retry' ? unsent.filter(({ task_id }) => task_id === id) : []);
   const send = useMutation({
-    mutationFn: () =>
-      command === 'block'
-        ? api.call(command, { id, body: { reason: text.trim() || undefined } })
-        : api.call(command, { id, body: { text: text.trim() || undefined, lines } }),
+    async mutationFn() {
+      const words = text.trim() || undefined;
+      for (const card of left) {
+        if (command === 'block') await api.call(command, { id: card.id, body: { reason: words } });
+        else await sendComments(boardId, card.id, command, linesOf(card), words);
+        setLeft((all) => (all.length > 1 ? all.slice(1) : all));
+      }
+    },
     onSuccess() {
       setText('');
-      if (lines.length > 0) setReview(null);
       closeDialog();
     },
   });
   const { title, label, hint } = noteTexts[command];
+  const lines = left.flatMap(linesOf);
+  const numbers = left.slice(0, MOST_NAMED).map(({ number }) => `#${number}`);
   return (
-    <Dialog title={`${title} · #${number}`}>
+    <Dialog
+      title={`${title} · ${numbers.join(', ')}${left.length > MOST_NAMED ? ` +${left.length - MOST_NAMED}` : ''}`}
+    >
       <Form onSubmit={send.mutate} busy={send.isPending}>
         <Field label={label} hint={hint}>
-          <TextArea required={command !== 'block' && lines.length === 0} value={text} onChange={setText} />
+          <TextArea
+            required={command !== 'block' && left.some((card) => linesOf(card).length === 0)}
+            value={text}
+            onChange={setText}
+          />
         </Field>
         {lines.length > 0 && (
-          <p>
-            {t(`With your ${plural(lines.length, 'line comment')}.`, `将一并发送你的 ${lines.length} 条行内评论。`)}
-          </p>
+          <div>
+            <p>
+              {t(`With your ${plural(lines.length, 'line comment')}.`, `将一并发送你的 ${lines.length} 条行内评论。`)}
+            </p>
+            {lines.map(({ id, path, text }) => (
+              <p key={id} className="hint clip">
+                <code>{path}</code> {text}
+              </p>
+            ))}
+          </div>
         )}
         <Submit label={title} sending={send} />
       </Form>

@@ -1,18 +1,9 @@
-import { DescribeDialog } from './describe-dialog.tsx';
 // Giving cards commands, and saying what came of it.
 
 import { Archive, ArchiveRestore, Ban, type LucideIcon, Pause, PencilLine, Play, RotateCcw } from 'lucide-react';
 import { navigate } from 'wouter/use-browser-location';
 import type { Card } from '../../src/contract/card.ts';
-import { MusterError } from '../../src/contract/errors.ts';
-import {
-  type Column,
-  dropOn,
-  refusalOf,
-  type TaskCommand,
-  taskCommands,
-  waitsForAnswer,
-} from '../../src/contract/moves.ts';
+import { type Column, dropOn, helps, type TaskCommand, taskCommands } from '../../src/contract/moves.ts';
 import { isStarted } from '../../src/contract/task.ts';
 import { api } from '../data/api.ts';
 import { IDS_A_REQUEST } from '../data/cards.ts';
@@ -22,7 +13,8 @@ import type { MenuItem } from '../ui/menu.tsx';
 import { t } from '../ui/preferences.ts';
 import { isKept } from '../ui/store.ts';
 import { toast, toastProblem, toastRefusals } from '../ui/toast.tsx';
-import { CycleDialog, NoteDialog } from './command-dialogs.tsx';
+import { NoteDialog } from './command-dialogs.tsx';
+import { DescribeDialog } from './describe-dialog.tsx';
 import { type Scope, taskHref } from './scope.ts';
 import { commandNames, refusals, strategyNames } from './words.ts';
 
@@ -107,13 +99,6 @@ async function reportArchived(scope: Scope, cards: Card[]): Promise<void> {
   });
 }
 
-export function accepts(card: Card, command: TaskCommand): boolean {
-  if (command === 'archive' || command === 'restore') return card.archived === (command === 'restore');
-  if (command === 'block' && card.waiting?.reason === 'human') return false;
-  if (command === 'retry' && card.is_goal && card.status === 'completed') return false;
-  return !refusalOf(card, command) && !(command === 'unblock' && waitsForAnswer(card));
-}
-
 /** The agent would set to work without what the person has typed for it. */
 function holdForUnsavedText({ boardId }: Scope, { id, number }: Card): boolean {
   if (!isKept(`edit.${id}.`) && !isKept(`comment.${id}`)) return false;
@@ -140,21 +125,31 @@ export async function give(scope: Scope, command: TaskCommand, wanted: Card[]): 
     const tasks = cards.map(({ id }) => id);
     const { done, refused } = await api.call('commandTasks', { id: scope.boardId, body: { command, tasks } });
     toastRefusals(refused);
-    if (done.length === 0) return;
-    if (command === 'start') await adviseOnStart(scope, cards);
-    if (command === 'cancel') await reportStopped(scope, cards);
-    if (command === 'archive') await reportArchived(scope, cards);
+    const doneIds = new Set(done);
+    const reached = cards.filter(({ id }) => doneIds.has(id));
+    if (reached.length === 0) return;
+    if (command === 'start') await adviseOnStart(scope, reached);
+    if (command === 'cancel') await reportStopped(scope, reached);
+    if (command === 'archive') await reportArchived(scope, reached);
   } catch (error) {
     toastProblem(error);
   }
 }
 
-/** Gives one card a command, after asking for what that needs. */
-export function ask(scope: Scope, command: TaskCommand, card: Card): void {
-  if (command === 'specify') openDialog(<DescribeDialog id={card.id} command="specify" />);
-  else if (command === 'block' || (command === 'retry' && card.status === 'completed'))
-    openDialog(<NoteDialog card={card} command={command} />);
-  else give(scope, command, [card]);
+/** Gives cards a command, after asking for what that needs. Completed work goes on only with words. */
+export function ask(scope: Scope, command: TaskCommand, cards: Card[]): void {
+  const [only] = cards.length === 1 ? cards : [];
+  const needsWords = ({ status }: Card) => command === 'block' || (command === 'retry' && status === 'completed');
+  const worded = cards.filter(needsWords);
+  if (only && command === 'specify') openDialog(<DescribeDialog id={only.id} command="specify" />);
+  else
+    give(
+      scope,
+      command,
+      cards.filter((card) => !needsWords(card)),
+    );
+  if (worded.length > 0)
+    openDialog(<NoteDialog boardId={scope.boardId} cards={worded} command={command === 'block' ? command : 'retry'} />);
 }
 
 function commandName(command: TaskCommand, { status, landing, waiting }: Card): string {
@@ -167,12 +162,12 @@ function commandName(command: TaskCommand, { status, landing, waiting }: Card): 
 
 export function commandsFor(scope: Scope, card: Card): (MenuItem & { command: TaskCommand })[] {
   return taskCommands
-    .filter((command) => accepts(card, command))
+    .filter((command) => helps(card, command))
     .map((command) => ({
       command,
       label: commandName(command, card),
       icon: commandIcons[command],
-      run: () => ask(scope, command, card),
+      run: () => ask(scope, command, [card]),
     }));
 }
 
@@ -205,30 +200,7 @@ export function drop(scope: Scope, dragged: Card, column: Column): void {
   if (refused?.refusal) toast(`#${refused.card.number}: ${refusals[refused.refusal]}`, 'warning');
   for (const command of taskCommands) {
     const group = drops.flatMap((drop) => (drop.command === command ? drop.card : []));
-    const [only] = group.length === 1 && command === 'retry' ? group : [];
-    if (only) ask(scope, command, only);
-    else if (group.length > 0) give(scope, command, group);
+    (command === 'retry' ? ask : give)(scope, command, group);
   }
   if (cards.length > 1) scope.selection.set(new Set());
-}
-
-export async function link(scope: Scope, parent: Card, child: Card): Promise<void> {
-  try {
-    await api.call('link', { id: child.id, parent: parent.id });
-    toast(
-      t(`#${child.number} now runs after #${parent.number}.`, `#${child.number} 将在 #${parent.number} 之后运行。`),
-      'good',
-      {
-        label: t('Undo', '撤销'),
-        run: () => unlink(parent.id, child.id),
-      },
-    );
-  } catch (error) {
-    if (!(error instanceof MusterError) || error.code !== 'cycle') return toastProblem(error);
-    openDialog(<CycleDialog cycle={(error.details.cycle as string[]).flatMap((id) => scope.cards.get(id) ?? [])} />);
-  }
-}
-
-export function unlink(parentId: string, childId: string): void {
-  api.call('unlink', { id: childId, parent: parentId }).catch(toastProblem);
 }

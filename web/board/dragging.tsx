@@ -12,7 +12,8 @@ import {
 import type { ReactNode } from 'react';
 import type { Column } from '../../src/contract/moves.ts';
 import { useStore } from '../ui/store.ts';
-import { drop, link, withSelection } from './commands.tsx';
+import { drop, withSelection } from './commands.tsx';
+import { link } from './links.tsx';
 import { type Drag, useScope } from './scope.ts';
 
 const mouse = { activationConstraint: { distance: 5 } };

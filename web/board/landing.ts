@@ -1,7 +1,7 @@
 import { GitMerge, ListChecks, RefreshCw, Stamp } from 'lucide-react';
 import { createElement } from 'react';
 import { navigate } from 'wouter/use-browser-location';
-import type { Card } from '../../src/contract/card.ts';
+import { type Card, cardOf } from '../../src/contract/card.ts';
 import { MusterError } from '../../src/contract/errors.ts';
 import type { Seen } from '../../src/contract/task.ts';
 import { api } from '../data/api.ts';
@@ -9,19 +9,48 @@ import { shownOf } from '../data/changes.ts';
 import { reread } from '../data/queries.ts';
 import { LandDialog } from '../review/land-dialog.tsx';
 import { hasSurprises } from '../review/surprises.tsx';
+import { readUnsent } from '../review/unsent.ts';
 import { openDialog } from '../ui/dialog.tsx';
 import type { MenuItem } from '../ui/menu.tsx';
 import { t } from '../ui/preferences.ts';
-import { isKept } from '../ui/store.ts';
 import { toast, toastProblem, toastRefusals } from '../ui/toast.tsx';
 import { type Scope, taskHref } from './scope.ts';
 
 // Landing, accepting and updating, as a person asks for them.
 
-export const reviewKey = (taskId: string) => `review.${taskId}`;
-
-export const canLand = ({ archived, landing, is_goal, status }: Card) =>
+export const waitsToLand = ({ archived, landing, is_goal, status }: Card) =>
   !archived && (landing.state === 'possible' || (is_goal && status === 'completed' && landing.mode === 'review'));
+
+/** The cards, and all the work that would land with them. */
+function withUnlanded({ cards }: Scope, named: Card[]): Card[] {
+  const family = new Map(named.map((card) => [card.id, card]));
+  for (const card of family.values())
+    for (const parent of cards.parentsOf(card))
+      if (parent.landing.state !== 'landed' && !family.has(parent.id)) family.set(parent.id, parent);
+  return [...family.values()];
+}
+
+/** By id, why each of the cards could not land if they were named together, and on which card that is to be mended. */
+export function landingObstacles(scope: Scope, named: Card[]): Map<string, { card: Card; reason: string }> {
+  const obstacles = new Map<string, { card: Card; reason: string }>();
+  const [namedIds, children] = [new Set(named.map(({ id }) => id)), new Map<string, Card[]>()];
+  for (const card of withUnlanded(scope, named)) {
+    const reason = namedIds.has(card.id) ? card.refusals.land : card.refusals.land_dependents;
+    if (reason) obstacles.set(card.id, { card, reason });
+    for (const id of card.after) if (!children.get(id)?.push(card)) children.set(id, [card]);
+  }
+  for (const [id, obstacle] of obstacles)
+    for (const child of children.get(id) ?? []) if (!obstacles.has(child.id)) obstacles.set(child.id, obstacle);
+  return obstacles;
+}
+
+export function landableAmong(scope: Scope, cards: Card[]): Card[] {
+  const waiting = cards.filter(waitsToLand);
+  const obstacles = landingObstacles(scope, waiting);
+  return waiting.filter(({ id }) => !obstacles.has(id));
+}
+
+export const canLand = (scope: Scope, card: Card) => landableAmong(scope, [card]).length > 0;
 
 export function landName({ landing, is_goal }: Card): string {
   if (is_goal) return t('Land the plan', '合入整个计划');
@@ -29,8 +58,10 @@ export function landName({ landing, is_goal }: Card): string {
   return landing.undone ? t('Land again', '再次合入') : t('Land', '合入');
 }
 
-function holdForComments(boardId: string, cards: Card[]): boolean {
-  const commented = cards.find(({ id }) => isKept(reviewKey(id)));
+async function holdForComments(scope: Scope, cards: Card[]): Promise<boolean> {
+  const { boardId } = scope;
+  const unsent = new Set((await readUnsent(boardId)).map(({ task_id }) => task_id));
+  const commented = withUnlanded(scope, cards).find(({ id, archived }) => unsent.has(id) && !archived);
   if (!commented) return false;
   const text = t(
     `#${commented.number} has comments that are not sent. Under Changes, request them or discard them first.`,
@@ -50,10 +81,25 @@ async function request(boardId: string, tasks: string[], plans: string[], seen: 
     toast(t('The work that it is built on lands first.', '它所依赖的任务会先合入。'), 'info');
 }
 
-/** For a selection or a plan, of which nobody has seen one state. It never throws: a refusal is shown. */
-export async function landMany({ boardId }: Scope, cards: Card[], plans: string[] = []): Promise<void> {
+/** For a selection, of which nobody has seen one state. It never throws: a refusal is shown. */
+export async function landMany(scope: Scope, cards: Card[]): Promise<void> {
   const tasks = cards.map(({ id }) => id);
-  if (!holdForComments(boardId, cards)) await request(boardId, tasks, plans, {}).catch(toastProblem);
+  try {
+    if (!(await holdForComments(scope, cards))) await request(scope.boardId, tasks, [], {});
+  } catch (error) {
+    toastProblem(error);
+  }
+}
+
+export async function landPlan(scope: Scope, id: string): Promise<void> {
+  const { name, tasks } = await api.call('getPlan', { id });
+  if (
+    !(await holdForComments(
+      scope,
+      tasks.map((task) => cardOf(task)),
+    ))
+  )
+    await request(scope.boardId, [], [name], {});
 }
 
 async function landAsSeen(boardId: string, { id, number }: Card, seen: Seen): Promise<void> {
@@ -89,11 +135,16 @@ async function lookAndLand(boardId: string, card: Card): Promise<void> {
 const pressed = new Set<string>();
 
 /** Lands what the open Changes show, or else what they would show. It never throws: a refusal is shown. */
-export async function land({ boardId }: Scope, card: Card): Promise<void> {
-  if (pressed.has(card.id) || holdForComments(boardId, [card])) return;
+export async function land(scope: Scope, card: Card): Promise<void> {
+  if (pressed.has(card.id)) return;
   pressed.add(card.id);
   const seen = shownOf(card.id);
-  await (seen ? landAsSeen(boardId, card, seen) : lookAndLand(boardId, card)).catch(toastProblem);
+  try {
+    if (!(await holdForComments(scope, [card])))
+      await (seen ? landAsSeen(scope.boardId, card, seen) : lookAndLand(scope.boardId, card));
+  } catch (error) {
+    toastProblem(error);
+  }
   pressed.delete(card.id);
 }
 
@@ -102,7 +153,7 @@ export const bringUpToDate = ({ id }: Card) => api.call('update', { id }).catch(
 export function reviewActions(scope: Scope, card: Card): MenuItem[] {
   const { id, archived, status, error, outdated } = card;
   const actions = [
-    canLand(card) && { label: landName(card), icon: GitMerge, run: () => land(scope, card) },
+    canLand(scope, card) && { label: landName(card), icon: GitMerge, run: () => land(scope, card) },
     card.has_pending_checks &&
       status === 'completed' && {
         label: t('Check now', '立即检查'),
@@ -115,7 +166,8 @@ export function reviewActions(scope: Scope, card: Card): MenuItem[] {
       run: () => bringUpToDate(card),
     },
     status === 'failed' &&
-      error?.code === 'checks_failed' && {
+      error?.code === 'checks_failed' &&
+      !card.refusals.accept && {
         label: t('Accept as it is', '按现状接受'),
         icon: Stamp,
         run: () => api.call('accept', { id }).catch(toastProblem),

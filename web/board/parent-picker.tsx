@@ -3,8 +3,8 @@ import type { Card } from '../../src/contract/card.ts';
 import { closeDialog, Dialog } from '../ui/dialog.tsx';
 import { Form, Input } from '../ui/form.tsx';
 import { t } from '../ui/preferences.ts';
-import { link } from './commands.tsx';
 import { StatusGlyph } from './glyphs.tsx';
+import { link } from './links.tsx';
 import type { Scope } from './scope.ts';
 
 const MOST_SHOWN = 8;

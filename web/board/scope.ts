@@ -31,6 +31,12 @@ export function createScope(boardId: string) {
 
 export type Scope = ReturnType<typeof createScope>;
 
+/** Nothing that is out of sight stays selected, or a command would reach cards that the person cannot see. */
+export function narrowSelection({ selection }: Scope, keeps: (id: string) => boolean): void {
+  const kept = [...selection.get()].filter(keeps);
+  if (kept.length < selection.get().size) selection.set(new Set(kept));
+}
+
 export const ScopeContext = createContext<Scope | undefined>(undefined);
 export const useScope = () => use(ScopeContext) as Scope;
 

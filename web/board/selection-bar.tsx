@@ -1,6 +1,6 @@
 import { BookmarkPlus, ChartNoAxesColumnIncreasing, GitMerge, X } from 'lucide-react';
 import type { Card } from '../../src/contract/card.ts';
-import { taskCommands } from '../../src/contract/moves.ts';
+import { helps, taskCommands } from '../../src/contract/moves.ts';
 import { type Priority, priorities } from '../../src/contract/plan.ts';
 import { changeTask } from '../data/change-task.ts';
 import { reuseActions } from '../pipelines/card-actions.tsx';
@@ -10,8 +10,8 @@ import { Menu } from '../ui/menu.tsx';
 import { t } from '../ui/preferences.ts';
 import { useStore } from '../ui/store.ts';
 import { toastProblem } from '../ui/toast.tsx';
-import { accepts, commandIcons, give } from './commands.tsx';
-import { canLand, land, landMany } from './landing.ts';
+import { commandIcons, give } from './commands.tsx';
+import { land, landableAmong, landMany } from './landing.ts';
 import { useScope } from './scope.ts';
 import { commandNames, priorityNames } from './words.ts';
 
@@ -25,7 +25,7 @@ export function SelectionBar({ cards }: { cards: Card[] }) {
   const ids = useStore(scope.selection);
   const selected = ids.size > 0 ? cards.filter(({ id }) => ids.has(id)) : [];
   if (selected.length === 0) return null;
-  const landable = selected.filter(canLand);
+  const landable = landableAmong(scope, selected);
   const [only] = landable.length === 1 ? landable : [];
   const clear = () => scope.selection.set(new Set());
   const toPriority = (priority: Priority) => ({
@@ -38,7 +38,7 @@ export function SelectionBar({ cards }: { cards: Card[] }) {
       {taskCommands.map((command) => {
         // Reopening a completed task takes words of its own.
         const takers = selected.filter(
-          (card) => accepts(card, command) && !(command === 'retry' && card.status === 'completed'),
+          (card) => helps(card, command) && !(command === 'retry' && card.status === 'completed'),
         );
         return (
           takers.length > 0 && (

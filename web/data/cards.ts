@@ -6,6 +6,7 @@ import { createStore } from '../ui/store.ts';
 import { serverNow } from '../ui/time.tsx';
 import { api } from './api.ts';
 import { listen } from './live.ts';
+import { reread } from './queries.ts';
 
 const FIRST_CARDS = 100;
 export const IDS_A_REQUEST = 200;
@@ -48,8 +49,10 @@ export class BoardCards {
       this.#read();
     };
     const stopListening = listen({
-      onEvent: ({ kind, board_id, task_id }) => {
-        if (kind === 'SETTINGS_CHANGED') readAll();
+      onEvent: ({ kind, data, board_id, task_id }) => {
+        const landsElsewhere =
+          kind === 'BOARD_EDITED' && board_id === this.boardId && (data.changes.land || data.changes.target);
+        if (kind === 'SETTINGS_CHANGED' || landsElsewhere) readAll();
         if (board_id !== this.boardId || !task_id) return;
         if (CONCERN_CHILDREN.includes(kind)) this.#changedParents.add(task_id);
         this.#changed.add(task_id);
@@ -72,8 +75,10 @@ export class BoardCards {
   #readWhatTimeChanges(): void {
     if (document.hidden) return;
     const now = new Date(serverNow()).toISOString();
-    for (const { id, activity, recheck_at } of this.#byId.values())
-      if (activity || (recheck_at && recheck_at <= now)) this.#changed.add(id);
+    const cards = [...this.#byId.values()];
+    const due = cards.filter(({ recheck_at }) => recheck_at && recheck_at <= now);
+    for (const { id } of [...due, ...cards.filter(({ activity }) => activity)]) this.#changed.add(id);
+    if (due.length > 0) reread('needsYou');
     this.#read();
   }
 

@@ -22,6 +22,7 @@ const kinds: EventKind[] = [
   'RUN_RECLAIMED',
   'RUN_ENDED',
   'WORKSPACE_READY',
+  'WORKSPACE_REMOVED',
   'CONFLICT',
   'COMMAND_FINISHED',
   'VERIFIED',

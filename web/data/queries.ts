@@ -75,6 +75,9 @@ const triggers: Partial<Record<RouteName, Trigger>> = {
     ...approvalNews,
     ...turnNews,
     'STATUS_CHANGED',
+    'LINKED',
+    'UNLINKED',
+    'SETTINGS_CHANGED',
     'ARCHIVED',
     'RESTORED',
     'EDITED',
@@ -93,6 +96,7 @@ const triggers: Partial<Record<RouteName, Trigger>> = {
   // Where and how a task lands are its board's settings.
   getTask: (event, id) => own()(event, id) || event.kind === 'BOARD_EDITED',
   taskEvents: own(),
+  listUnsentComments: (event, id) => event.board_id === id && event.kind === 'UNSENT_COMMENTS_CHANGED',
   listAttempts: own(),
   taskSubAgents: own(),
   chatSubAgents: own(),
@@ -116,6 +120,9 @@ export const queryClient = new QueryClient({
     mutations: { networkMode: 'always' },
   },
 });
+
+// Sharing the parts that have not changed copies them by assignment, which loses a metadata key named `__proto__`.
+queryClient.setQueryDefaults(['getTask'], { structuralSharing: false });
 
 // The library sees only a tab that was hidden, and an editor beside the browser hides nothing.
 addEventListener('focus', () => focusManager.onFocus());

@@ -23,15 +23,12 @@ import {
   Unlink,
 } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { EventData, MusterEvent } from '../../src/contract/events.ts';
-import type { Priority } from '../../src/contract/plan.ts';
-import type { Metadata } from '../../src/contract/task.ts';
+import type { MusterEvent } from '../../src/contract/events.ts';
 import { StatusGlyph } from '../board/glyphs.tsx';
 import {
   caveatName,
   concernName,
   failureName,
-  priorityNames,
   statusNames,
   strategyNames,
   undoneText,
@@ -47,61 +44,8 @@ import { t } from '../ui/preferences.ts';
 import { Pending } from '../ui/states.tsx';
 import { Ago } from '../ui/time.tsx';
 import { VirtualList } from '../ui/virtual-list.tsx';
+import { Edit, fieldName } from './edit.tsx';
 import { landedText, pullRequestText } from './landing.tsx';
-
-const LONGEST_VALUE = 2000;
-
-const chineseFields: Record<string, string> = {
-  title: '标题',
-  description: '描述',
-  priority: '优先级',
-  checks: '检查',
-  run: '命令',
-  model: '模型',
-  agent: '智能体',
-  approve: '需要批准的工具',
-  verified: '证据核验',
-  verifier: '验证者',
-  result: '结果',
-  metadata: '元数据',
-  budget: '预算',
-  max_attempts: '尝试次数上限',
-};
-const fieldName = (name: string) => t(name, chineseFields[name] ?? name);
-
-function valueText(value: unknown): string {
-  const text = Array.isArray(value)
-    ? value.map((item) => item?.shell ?? item?.semantic ?? String(item)).join('\n')
-    : typeof value === 'string'
-      ? value
-      : JSON.stringify(value ?? null);
-  return text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text;
-}
-
-/** Metadata is shown key by key, as it is merged. */
-function changedValues({ changes }: EventData['EDITED']): [string, unknown, unknown][] {
-  return Object.entries(changes).flatMap(([name, change]): [string, unknown, unknown][] => {
-    if (name === 'priority')
-      return [[fieldName(name), priorityNames[change.old as Priority], priorityNames[change.new as Priority]]];
-    if (name !== 'metadata') return [[fieldName(name), change.old, change.new]];
-    const [before, after] = [change.old as Metadata, change.new as Metadata];
-    const keys = Object.keys({ ...before, ...after }).filter(
-      (key) => JSON.stringify(before[key]) !== JSON.stringify(after[key]),
-    );
-    return keys.map((key) => [`${fieldName(name)}.${key}`, before[key], after[key]]);
-  });
-}
-
-function Edit({ data }: { data: EventData['EDITED'] }) {
-  const values = changedValues(data);
-  return values.map(([name, before, after]) => (
-    <div key={name} className="edit">
-      {(values.length > 1 || data.changes.metadata) && <p className="hint">{name}</p>}
-      {before != null && valueText(before) && <del>{valueText(before)}</del>}
-      {after != null && valueText(after) && <ins>{valueText(after)}</ins>}
-    </div>
-  ));
-}
 
 type Line = [mark: ReactNode, text: string, more?: ReactNode];
 const icon = (Icon: LucideIcon) => <Icon aria-hidden />;
@@ -132,7 +76,7 @@ function lineOf({ kind, data, actor }: MusterEvent): Line | undefined {
     case 'EDITED':
       return [
         icon(Pencil),
-        t(`Edited ${data.fields.join(', ')}`, `编辑了${data.fields.map(fieldName).join('、')}`),
+        t(`Edited ${data.fields.map(fieldName).join(', ')}`, `编辑了${data.fields.map(fieldName).join('、')}`),
         <Edit key="edit" data={data} />,
       ];
     case 'LINKED':
@@ -162,7 +106,11 @@ function lineOf({ kind, data, actor }: MusterEvent): Line | undefined {
     case 'APPROVAL_DECIDED':
       return [
         <Mark key="mark" passed={data.approved} />,
-        data.approved ? t('Accepted', '已接受') : t('Rejected', '已拒绝'),
+        !data.approved
+          ? t('Rejected', '已拒绝')
+          : data.tool === 'interactive_feedback'
+            ? t('Answered', '已回答')
+            : t('Accepted', '已接受'),
         said(data.note ?? undefined),
       ];
     case 'MESSAGE_SENT':
@@ -251,7 +199,12 @@ function lineOf({ kind, data, actor }: MusterEvent): Line | undefined {
 }
 
 function Entry({ event }: { event: MusterEvent }) {
-  if (event.kind === 'COMMENTED') return <Note label={t('Comment', '评论')} text={event.data.text} at={event.at} />;
+  if (event.kind === 'COMMENTED') {
+    const { from, text } = event.data;
+    return (
+      <Note label={from ? t(`Comment by ${from}`, `${from} 的评论`) : t('Comment', '评论')} text={text} at={event.at} />
+    );
+  }
   const [mark, text, more] = lineOf(event) ?? [];
   return (
     <div className="happening">

@@ -11,9 +11,11 @@ export function Composer({ card }: { card: Card }) {
   const { id } = card;
   const scope = useScope();
   const isBlockedByHand = card.waiting?.reason === 'human';
+  const isAsked = card.waiting?.reason === 'question';
   const unblock = () => give(scope, 'unblock', [card]);
   function onSent(): void {
-    if (isBlockedByHand)
+    if (isAsked) toast(t('Its question is answered.', '已回答它的问题。'));
+    else if (isBlockedByHand)
       toast(t('Sent. The task is still blocked.', '已发送。任务仍处于阻塞状态。'), 'info', {
         label: t('Unblock', '解除阻塞'),
         run: unblock,
@@ -25,9 +27,11 @@ export function Composer({ card }: { card: Card }) {
       draftKey={`comment.${id}`}
       label={t('Comment', '评论')}
       placeholder={
-        card.agent && isStarted(card.status)
-          ? t('Tell the agent something…', '给智能体留言…')
-          : t('Leave a comment…', '添加评论…')
+        isAsked
+          ? t('Answer its question…', '回答它的问题…')
+          : card.agent && isStarted(card.status)
+            ? t('Tell the agent something…', '给智能体留言…')
+            : t('Leave a comment…', '添加评论…')
       }
       send={(text) => api.call('comment', { id, body: { text } })}
       onSent={onSent}

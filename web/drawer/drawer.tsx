@@ -1,8 +1,7 @@
 import { Ellipsis, GitMerge, Maximize2, Minimize2, X } from 'lucide-react';
 import { isStarted, type Task } from '../../src/contract/task.ts';
 import { commandsFor, stopsFor } from '../board/commands.tsx';
-import { canLand, landMany, reviewActions } from '../board/landing.ts';
-import { api } from '../data/api.ts';
+import { canLand, landPlan, reviewActions } from '../board/landing.ts';
 import { decomposeAction, reuseActions } from '../pipelines/card-actions.tsx';
 import { SubAgentTree, useSubAgents } from '../sub-agents/tree.tsx';
 import { toastProblem } from '../ui/toast.tsx';
@@ -46,13 +45,19 @@ const tabNames = {
 
 function Commands({ card, planId }: { card: Card; planId: string | null | undefined }) {
   const scope = useScope();
+  // Whether it can land also follows its ancestors.
+  useStore(scope.cards.state);
   const [commands, reviewing] = [commandsFor(scope, card), reviewActions(scope, card)];
-  const landing = canLand(card) ? reviewing[0] : undefined;
-  const landPlan = (id: string) =>
-    api.call('getPlan', { id }).then(({ name }) => landMany(scope, [], [name]), toastProblem);
+  const landing = canLand(scope, card) ? reviewing[0] : undefined;
   const wholePlan =
     landing && planId && !card.is_goal
-      ? [{ label: t('Land the whole plan', '合入整个计划'), icon: GitMerge, run: () => landPlan(planId) }]
+      ? [
+          {
+            label: t('Land the whole plan', '合入整个计划'),
+            icon: GitMerge,
+            run: () => landPlan(scope, planId).catch(toastProblem),
+          },
+        ]
       : [];
   const main = commands.find(({ command }) => ['specify', 'start', 'unblock', 'retry', 'restore'].includes(command));
   const others = [
@@ -162,16 +167,17 @@ export function Drawer({ id, tab, onClose }: { id: string; tab: string | undefin
   return (
     <aside ref={frame} className={classes('drawer', isWide && 'wide')} aria-label={t('Task', '任务')} tabIndex={-1}>
       <div className="drawer-bar">
-        {card && (
-          <>
-            <StatusGlyph status={card.status} />
-            <strong className="clip">{statusNames[card.status]}</strong>
-            <span className="muted figure">#{card.number}</span>
-            {card.archived && <span className="tag">{statusNames.archived}</span>}
-          </>
-        )}
-        <span className="grow" />
-        {card && <Commands card={card} planId={task?.plan_id} />}
+        <div className="drawer-commands">
+          {card && (
+            <span className="row">
+              <StatusGlyph status={card.status} />
+              <strong className="clip">{statusNames[card.status]}</strong>
+              <span className="muted figure">#{card.number}</span>
+              {card.archived && <span className="tag">{statusNames.archived}</span>}
+            </span>
+          )}
+          {card && <Commands card={card} planId={task?.plan_id} />}
+        </div>
         <IconButton
           className="widens"
           icon={isWide ? Minimize2 : Maximize2}

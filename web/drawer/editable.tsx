@@ -1,6 +1,7 @@
 import { useMutation } from '@tanstack/react-query';
 import { Pencil } from 'lucide-react';
-import { type ReactNode, useCallback, useRef } from 'react';
+import { type ReactNode, useCallback, useRef, useState } from 'react';
+import { changesTheWork } from '../../src/contract/moves.ts';
 import type { Task } from '../../src/contract/task.ts';
 import { type Changes, changeTask, EditConflict } from '../data/change-task.ts';
 import { Button, IconButton } from '../ui/button.tsx';
@@ -12,7 +13,7 @@ import { useKept } from '../ui/store.ts';
 
 interface Props<Value> {
   task: Task;
-  /** Names the draft, which is kept when the drawer closes. */
+  /** The field. Its draft is kept when the drawer closes. */
   name: string;
   label: string;
   /** Shows the label as a heading above the value. */
@@ -24,6 +25,13 @@ interface Props<Value> {
   write(value: Value, base: Task): Changes;
   editor(control: { value: Value; onChange(value: Value): void; 'aria-label': string }): ReactNode;
   children: ReactNode;
+}
+
+interface Draft<Value> {
+  value: Value;
+  /** What the editor opened with. */
+  first: Value;
+  base: Task;
 }
 
 /** A part of a task that is edited where it is shown. */
@@ -39,7 +47,23 @@ export function Editable<Value>({
   editor,
   children,
 }: Props<Value>) {
-  const [draft, setDraft] = useKept<{ value: Value; base: Task } | null>(`edit.${task.id}.${name}`, null);
+  const [kept, keep] = useKept<Draft<Value> | null>(`edit.${task.id}.${name}`, null);
+  const [opened, setOpened] = useState<Draft<Value> | null>(null);
+  const draft = opened ?? kept;
+  function isChanged({ value, first, base }: Draft<Value>): boolean {
+    try {
+      return JSON.stringify(write(value, base)) !== JSON.stringify(write(first, base));
+    } catch {
+      return true;
+    }
+  }
+  // An editor that is only open holds nothing to keep, or to hold up Start for.
+  function setDraft(next: Draft<Value> | null): void {
+    setOpened(next);
+    keep(next && isChanged(next) ? next : null);
+  }
+  const interrupts =
+    task.activity && changesTheWork({ agent: task.agent, isLanding: task.landing.state === 'under_way' }, name);
   const wasUsed = useRef(false);
   const takeFocus = useCallback((element: HTMLElement | null) => {
     if (!wasUsed.current) return;
@@ -65,7 +89,7 @@ export function Editable<Value>({
       className="pencil"
       icon={Pencil}
       label={t(`Edit ${label.toLowerCase()}`, `编辑${label}`)}
-      onClick={() => switchTo({ value: read(task), base: task })}
+      onClick={() => switchTo({ value: read(task), first: read(task), base: task })}
     />
   );
   return (
@@ -81,11 +105,14 @@ export function Editable<Value>({
           className="stack tight grow"
           onSubmit={() => save.mutate(hasConflict)}
           busy={save.isPending}
-          onKeyDown={({ key }) =>
-            key === 'Escape' && JSON.stringify(draft.value) === JSON.stringify(read(draft.base)) && switchTo(null)
-          }
+          onKeyDown={({ key }) => key === 'Escape' && !kept && switchTo(null)}
         >
           {editor({ value: draft.value, onChange: (value) => setDraft({ ...draft, value }), 'aria-label': label })}
+          {interrupts && (
+            <p className="hint">
+              {t('Saving ends the step that it is in. Its files are kept.', '保存会终止它当前的步骤，文件会保留。')}
+            </p>
+          )}
           <Problem error={save.error} />
           {hasConflict && (
             <div className="theirs">

@@ -25,7 +25,7 @@ export const textOf = (value: unknown) =>
 /** Only the keys that were touched, so that whatever else has been added meanwhile stays. */
 function changesTo(before: Metadata, rows: Row[]): Metadata {
   const typed = rows
-    .map(([key, text]): Row => [key in before ? key : key.trim(), text])
+    .map(([key, text]): Row => [Object.hasOwn(before, key) ? key : key.trim(), text])
     .filter(([key, text]) => key || text);
   const keys = typed.map(([key]) => key);
   if (keys.includes(''))
@@ -36,8 +36,13 @@ function changesTo(before: Metadata, rows: Row[]): Metadata {
       t(`The key “${twice}” is there twice. Rename or remove one.`, `键“${twice}”重复了，请重命名或删除其中一个。`),
     );
   const [broken] =
-    typed.find(([key, text]) => typeof before[key] === 'object' && /^\s*[[{]/.test(text) && readValue(text) === text) ??
-    [];
+    typed.find(
+      ([key, text]) =>
+        Object.hasOwn(before, key) &&
+        typeof before[key] === 'object' &&
+        /^\s*[[{]/.test(text) &&
+        readValue(text) === text,
+    ) ?? [];
   if (broken) {
     throw new Error(
       t(

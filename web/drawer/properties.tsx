@@ -2,16 +2,18 @@ import { Plus, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { type Card, cardOf } from '../../src/contract/card.ts';
+import { takesLinks } from '../../src/contract/moves.ts';
 import { criteriaOf } from '../../src/contract/receipt.ts';
 import { hasSpent, type Task } from '../../src/contract/task.ts';
 import { AgentPicker, approvalLabel, fallbackLabel, SkillPicker, ToolPicker } from '../agents/pickers.tsx';
-import { unlink } from '../board/commands.tsx';
 import { StatusGlyph } from '../board/glyphs.tsx';
+import { askBeforeInterrupting } from '../board/interrupting.tsx';
+import { unlink } from '../board/links.tsx';
 import { ParentPicker } from '../board/parent-picker.tsx';
 import { taskHref, useScope } from '../board/scope.ts';
 import { priorityNames, verifiedLabel } from '../board/words.ts';
 import { useAgentName } from '../data/agents.ts';
-import { changeTask } from '../data/change-task.ts';
+import { type Changes, changeTask } from '../data/change-task.ts';
 import { BudgetFields, budgetLabel, budgetText, toBudget, typedBudget } from '../spend/budget-fields.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
 import { openDialog } from '../ui/dialog.tsx';
@@ -94,7 +96,11 @@ export function Properties({ task }: { task: Task }) {
   const scope = useScope();
   useStore(scope.cards.state);
   const [parents, children] = [scope.cards.parentsOf(task), scope.cards.childrenOf(task.id)];
-  const canLink = task.status !== 'completed';
+  const canLink = takesLinks(cardOf(task));
+  const changeWork = (changes: Changes) => {
+    const save = () => changeTask(task, changes).catch(toastProblem);
+    return task.landing.state === 'under_way' ? save() : askBeforeInterrupting(task, save);
+  };
   return (
     <dl className="facts properties">
       <Fact name={t('Priority', '优先级')}>
@@ -108,7 +114,7 @@ export function Properties({ task }: { task: Task }) {
       <Fact name={t('After', '前置任务')}>
         {(canLink || parents.length > 0) && (
           <>
-            <Relatives cards={parents} onRemove={canLink && ((parent) => unlink(parent.id, task.id))} />
+            <Relatives cards={parents} onRemove={canLink && ((parent) => unlink(scope, parent.id, cardOf(task)))} />
             {canLink && (
               <Button
                 tone="quiet"
@@ -123,9 +129,7 @@ export function Properties({ task }: { task: Task }) {
       </Fact>
       <Fact name={t('Before', '后续任务')}>{children.length > 0 && <Relatives cards={children} />}</Fact>
       <Fact name={t('Agent', '智能体')}>
-        {task.agent && (
-          <AgentPicker value={task.agent} onChange={(agent) => changeTask(task, { agent }).catch(toastProblem)} />
-        )}
+        {task.agent && <AgentPicker value={task.agent} onChange={(agent) => changeWork({ agent })} />}
       </Fact>
       <Fact name={approvalLabel}>
         {task.agent && (
@@ -195,7 +199,7 @@ export function Properties({ task }: { task: Task }) {
       </Fact>
       <Fact name={t('Verified', '证据核验')}>
         {task.agent && (
-          <Checkbox checked={task.verified} onChange={(verified) => changeTask(task, { verified }).catch(toastProblem)}>
+          <Checkbox checked={task.verified} onChange={(verified) => changeWork({ verified })}>
             {verifiedLabel}
           </Checkbox>
         )}
@@ -206,7 +210,7 @@ export function Properties({ task }: { task: Task }) {
       <Fact name={t('Attempt limit', '尝试次数上限')}>
         <Editable
           task={task}
-          name="attempts"
+          name="max_attempts"
           label={t('Attempt limit', '尝试次数上限')}
           read={({ max_attempts }) => String(max_attempts)}
           write={(text) => ({ max_attempts: Number(text) })}

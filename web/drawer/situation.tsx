@@ -4,17 +4,16 @@ import { Link } from 'wouter';
 import type { Card } from '../../src/contract/card.ts';
 import type { Task, WaitCause, Waiting, WaitReason } from '../../src/contract/task.ts';
 import { AgentPicker } from '../agents/pickers.tsx';
-import { CardState } from '../board/card-face.tsx';
+import { CardState, WaitMessage } from '../board/card-face.tsx';
 import { Diagnostics } from '../board/diagnostics.tsx';
-import { bringUpToDate } from '../board/landing.ts';
+import { bringUpToDate, landingObstacles, waitsToLand } from '../board/landing.ts';
 import { boardSettingsHref, taskHref, useScope } from '../board/scope.ts';
 import { failureName, isCalm, waitName } from '../board/words.ts';
 import { useAgents } from '../data/agents.ts';
-import { api } from '../data/api.ts';
 import { changeTask } from '../data/change-task.ts';
 import { ReviewButton } from '../needs-you/approval-dialog.tsx';
 import { ChangedSinceApproval } from '../review/surprises.tsx';
-import { exhaustionOf, RaiseLimit } from '../spend/raise-limit.tsx';
+import { raiseLabel, raiseLimitOf } from '../spend/raise-limit.tsx';
 import { Button } from '../ui/button.tsx';
 import { Output, Sentence } from '../ui/markdown.tsx';
 import { t } from '../ui/preferences.ts';
@@ -40,24 +39,18 @@ function UndoneAncestors({ task }: { task: Task }) {
 }
 
 function Wait({ task, waiting }: { task: Task; waiting: Waiting }) {
-  const { reason, cause, message } = waiting;
+  const { reason, cause } = waiting;
   const agent = useAgents().find(({ id }) => id === task.agent);
   const isAgentGone = !agent && task.agent;
-  const exhaustion = exhaustionOf(task.error);
-  const raise = (budget: Record<string, number>) =>
-    exhaustion?.scope === 'board'
-      ? api.call('changeBoard', { id: task.board_id, body: budget })
-      : exhaustion?.scope === 'plan'
-        ? api.call('changePlan', { id: task.plan_id ?? '', body: { budget } })
-        : changeTask(task, { budget });
+  const answer = <ReviewButton ownerId={waiting.approval_id ?? task.id} />;
   const boardSettings = (
     <Link className="button" href={boardSettingsHref(task.board_id)}>
       {t('Board settings', '看板设置')}
     </Link>
   );
   const remedies: Partial<Record<WaitReason, ReactNode>> = {
-    approval: <ReviewButton ownerId={task.id} />,
-    question: <ReviewButton ownerId={task.id} />,
+    approval: answer,
+    question: answer,
     setup:
       waiting.mend_in === 'board' ? (
         boardSettings
@@ -72,7 +65,7 @@ function Wait({ task, waiting }: { task: Task; waiting: Waiting }) {
           {t('Provider settings', '模型服务设置')}
         </Link>
       ),
-    budget: exhaustion && <RaiseLimit exhaustion={exhaustion} raise={raise} />,
+    budget: <Button onClick={() => raiseLimitOf(task)}>{raiseLabel}</Button>,
   };
   // A cause says more than its reason, whose remedy would mislead. Null leaves only the command in the drawer's bar.
   const remediesByCause: Record<WaitCause, ReactNode> = {
@@ -101,9 +94,33 @@ function Wait({ task, waiting }: { task: Task; waiting: Waiting }) {
       title={title}
       actions={cause ? remediesByCause[cause] : remedies[reason]}
     >
-      <Sentence text={message} />
+      <WaitMessage waiting={waiting} />
       {typeof output === 'string' && <Output text={output} />}
     </Notice>
+  );
+}
+
+/** Why Land or Accept is not offered. */
+function Refusal({ card }: { card: Card }) {
+  const scope = useScope();
+  useStore(scope.cards.state);
+  const obstacle = waitsToLand(card) && landingObstacles(scope, [card]).get(card.id);
+  const { card: other, reason } = obstacle || { card, reason: !card.archived && card.refusals.accept };
+  const open = other.id !== card.id && (
+    <Link className="button" href={taskHref(scope.boardId, other.id)}>
+      {t(`Open #${other.number}`, `打开 #${other.number}`)}
+    </Link>
+  );
+  return (
+    reason && (
+      <Notice
+        tone="info"
+        title={obstacle ? t('It cannot land yet', '暂时无法合入') : t('It cannot be accepted', '无法按现状接受')}
+        actions={open}
+      >
+        <Sentence text={reason} />
+      </Notice>
+    )
   );
 }
 
@@ -120,8 +137,9 @@ export function Situation({ task, card, showsChanges }: { task: Task; card: Card
       {t('See the changes', '查看改动')}
     </Link>
   );
-  const outdated = useScope()
-    .cards.parentsOf({ after: card.outdated })
+  const scope = useScope();
+  const outdated = scope.cards
+    .parentsOf({ after: card.outdated })
     .map(({ number }) => `#${number}`)
     .join(', ');
   return (
@@ -150,7 +168,8 @@ export function Situation({ task, card, showsChanges }: { task: Task; card: Card
           {t(`It was built on an earlier result of ${outdated}.`, `它基于 ${outdated} 较早的结果。`)}
         </Notice>
       )}
-      <Diagnostics card={card} />
+      <Refusal card={card} />
+      <Diagnostics scope={scope} card={card} />
     </>
   );
 }

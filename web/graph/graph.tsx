@@ -1,11 +1,12 @@
 import { useMemo } from 'react';
 import { Link as Anchor } from 'wouter';
 import type { Card } from '../../src/contract/card.ts';
+import { takesLinks } from '../../src/contract/moves.ts';
 import type { Status } from '../../src/contract/task.ts';
 import { CardState } from '../board/card-face.tsx';
-import { link, unlink } from '../board/commands.tsx';
 import { DiagnosticBadge } from '../board/diagnostics.tsx';
 import { StatusGlyph } from '../board/glyphs.tsx';
+import { link, unlink } from '../board/links.tsx';
 import { taskHref, useScope } from '../board/scope.ts';
 import { statusNames } from '../board/words.ts';
 import { count } from '../ui/format.ts';
@@ -49,7 +50,7 @@ export default function Graph({ cards, openId }: { cards: Card[]; openId: string
       link: [source, target],
       tone: isDead ? 'error' : parent?.status === 'completed' ? 'good' : 'faint',
       label: t(`#${child?.number} runs after #${parent?.number}`, `#${child?.number} 在 #${parent?.number} 之后运行`),
-      removal: child?.status === 'completed' ? undefined : { label, run: () => unlink(source, target) },
+      removal: child && takesLinks(child) ? { label, run: () => unlink(scope, source, child) } : undefined,
     };
   });
   function onLink(...ids: string[]) {

@@ -81,8 +81,9 @@ function Answer({ approval }: { approval: Approval }) {
   });
   const isOpen = status === 'pending' || decide.isPending;
   const isQuestion = kind === 'question';
+  const mayAccept = isOpen && (!isQuestion || note.trim() !== '');
   return (
-    <Form onSubmit={() => isOpen && decide.mutate({ approve: true, note })} busy={decide.isPending}>
+    <Form onSubmit={() => mayAccept && decide.mutate({ approve: true, note })} busy={decide.isPending}>
       <Request approval={approval} />
       {isOpen && options.length > 0 && (
         <div className="stack tight">
@@ -100,7 +101,11 @@ function Answer({ approval }: { approval: Approval }) {
       )}
       <Field
         label={isQuestion ? t('Your answer', '你的回答') : t('Note', '留言')}
-        hint={t('The agent reads it whether you accept or reject.', '无论接受还是拒绝，智能体都会读到。')}
+        hint={
+          isQuestion
+            ? t('Reject it to have the agent go on without an answer.', '拒绝后，智能体会在没有回答的情况下继续。')
+            : t('The agent reads it whether you accept or reject.', '无论接受还是拒绝，智能体都会读到。')
+        }
       >
         <TextArea rows={2} readOnly={!isOpen} value={note} onChange={setNote} />
       </Field>
@@ -123,12 +128,8 @@ function Answer({ approval }: { approval: Approval }) {
         >
           {kind === 'checkpoint' ? t('Cancel it', '取消它') : t('Reject', '拒绝')}
         </Button>
-        <Button tone="primary" type="submit" disabled={!isOpen || decide.isPending}>
-          {kind === 'checkpoint'
-            ? t('Resume', '恢复')
-            : isQuestion && note.trim()
-              ? t('Answer', '回答')
-              : t('Accept', '接受')}
+        <Button tone="primary" type="submit" disabled={!mayAccept || decide.isPending}>
+          {kind === 'checkpoint' ? t('Resume', '恢复') : isQuestion ? t('Answer', '回答') : t('Accept', '接受')}
         </Button>
       </div>
     </Form>

@@ -10,10 +10,15 @@ import {
 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
+import type { ResultOf } from '../../src/contract/api.ts';
+import { type Approval, ownerOf, withNothingHidden } from '../../src/contract/approval.ts';
 import type { Card } from '../../src/contract/card.ts';
 import type { Chat } from '../../src/contract/chat.ts';
+import { waitsForAnswer } from '../../src/contract/moves.ts';
+import { isFinished } from '../../src/contract/task.ts';
+import { WaitMessage } from '../board/card-face.tsx';
 import { taskHref } from '../board/scope.ts';
-import { changedTitle, concernsTitle, failureName, waitName } from '../board/words.ts';
+import { changedTitle, concernName, concernsTitle, failureName, ruleNames, waitName } from '../board/words.ts';
 import { useAgentName } from '../data/agents.ts';
 import { api } from '../data/api.ts';
 import { useApi } from '../data/queries.ts';
@@ -27,9 +32,13 @@ import { Ago } from '../ui/time.tsx';
 import { toastProblem } from '../ui/toast.tsx';
 import { headline, ReviewButton, sourceHref } from './approval-dialog.tsx';
 
+const MOST_CONCERNS = 5;
+
 const icons = { tool: ShieldQuestionMark, question: CircleHelp, checkpoint: CirclePause, message: Bell };
 
-interface ItemProps {
+/** One reason why a task or a chat is listed. */
+interface Reason {
+  key: string;
   icon: LucideIcon;
   tone: string;
   href: string;
@@ -37,128 +46,131 @@ interface ItemProps {
   about: string;
   at: string;
   action?: ReactNode;
-  children: ReactNode;
+  text: ReactNode;
 }
 
-function Item({ icon: Icon, tone, href, title, about, at, action, children }: ItemProps) {
+type Stuck = ResultOf<'needsYou'>['tasks'][number];
+
+function Item({ reasons }: { reasons: Reason[] }) {
   return (
     <li className="waiting-item">
-      <Icon className="toned" data-tone={tone} aria-hidden />
-      <div className="grow">
-        <Link href={href} className="clip">
-          <strong>{title}</strong>
-        </Link>
-        <p className="hint">
-          {about} · <Ago time={at} />
-        </p>
-        {children}
-      </div>
-      {action}
+      {reasons.map(({ key, icon: Icon, tone, href, title, about, at, action, text }, index) => (
+        <div key={key} className="reason">
+          <Icon className="toned" data-tone={tone} aria-hidden />
+          <div className="grow">
+            {index === 0 && (
+              <Link href={href} className="clip">
+                <strong>{title}</strong>
+              </Link>
+            )}
+            <p className="hint">
+              {about} · <Ago time={at} />
+            </p>
+            {text}
+          </div>
+          {action}
+        </div>
+      ))}
     </li>
   );
 }
 
+const brief = (text: ReactNode) => <div className="muted plain">{text}</div>;
+
 function troubleOf({ waiting, error }: Pick<Card | Chat, 'waiting' | 'error'>) {
-  const text = waiting?.message ?? error?.message ?? '';
+  if (waiting) return { tone: 'warning', about: waitName(waiting), text: brief(<WaitMessage waiting={waiting} />) };
   return {
-    tone: error && !waiting ? 'error' : 'warning',
-    about: waiting ? waitName(waiting) : error ? failureName(error.code) : concernsTitle,
-    children: (
-      <p className="card-more">
-        <Sentence text={text} />
-      </p>
-    ),
+    tone: 'error',
+    about: failureName(error?.code ?? ''),
+    text: brief(<Sentence text={error?.message ?? ''} />),
   };
+}
+
+function troubleOfTask(task: Stuck): Pick<Reason, 'tone' | 'about' | 'text'> & { tab?: string } {
+  const { status, waiting, error, landing, concerns, diagnostics } = task;
+  if (status === 'completed' && !error) {
+    const text = brief(concerns.slice(0, MOST_CONCERNS).map(concernName).join('\n'));
+    return { tone: 'warning', about: landing.changed ? changedTitle : concernsTitle, text, tab: 'changes' };
+  }
+  const [diagnostic] = diagnostics;
+  const saysWhy = waiting ? waiting.reason !== 'dependency' && !waitsForAnswer(task) : error && isFinished(status);
+  return diagnostic && !saysWhy
+    ? { tone: diagnostic.severity, about: ruleNames[diagnostic.rule], text: brief(diagnostic.message) }
+    : troubleOf(task);
+}
+
+function requestOf(approval: Approval, agent: string): Reason {
+  const { id, kind, title, text, created_at } = approval;
+  const dismiss = (
+    <Button onClick={() => api.call('dismissMessage', { id }).catch(toastProblem)}>{t('Dismiss', '知道了')}</Button>
+  );
+  return {
+    key: id,
+    icon: icons[kind],
+    tone: 'info',
+    href: sourceHref(approval),
+    title,
+    about: headline(approval, agent),
+    at: created_at,
+    action: kind === 'message' ? dismiss : <ReviewButton ownerId={id} />,
+    text:
+      kind === 'tool' ? (
+        <p className="card-more mono">{withNothingHidden(text.slice(0, 500))}</p>
+      ) : (
+        <Markdown text={text} />
+      ),
+  };
+}
+
+function Listed({ approvals, chats, tasks, count: total }: ResultOf<'needsYou'>) {
+  const [boards, nameOf] = [useApi('listBoards', {}).data?.items, useAgentName()];
+  const items = new Map<string, Reason[]>();
+  const list = (owner: string, reason: Reason) => items.set(owner, [...(items.get(owner) ?? []), reason]);
+  for (const approval of approvals) list(ownerOf(approval), requestOf(approval, nameOf(approval.agent_id || null)));
+  for (const { id, title, last_active_at: at, ...chat } of chats)
+    list(id, { key: id, icon: MessagesSquare, href: `/chats/${id}`, title, at, ...troubleOf(chat) });
+  for (const task of tasks) {
+    const { id, board_id, number, title, status_since: at } = task;
+    const { tab, ...trouble } = troubleOfTask(task);
+    const about = `${boards?.find((board) => board.id === board_id)?.name} #${number} · ${trouble.about}`;
+    list(id, { key: id, icon: SquareKanban, href: taskHref(board_id, id, tab), title, at, ...trouble, about });
+  }
+  const unlisted = total - items.size;
+  return (
+    <div className="page-scroll">
+      <div className="page-column">
+        <ul className="panel">
+          {[...items].map(([owner, reasons]) => (
+            <Item key={owner} reasons={reasons} />
+          ))}
+        </ul>
+        {unlisted > 0 && (
+          <p className="hint">
+            {t(`${count(unlisted)} more are on their boards.`, `另有 ${count(unlisted)} 项，请到各自的看板查看。`)}
+          </p>
+        )}
+      </div>
+    </div>
+  );
 }
 
 export function NeedsYouPage() {
   const query = useApi('needsYou', {});
-  const boards = useApi('listBoards', {}).data?.items;
-  const nameOf = useAgentName();
-  function content() {
-    if (!query.data) return <Pending of={query} />;
-    const { approvals, tasks, chats } = query.data;
-    const unlisted = query.data.count - approvals.length - tasks.length - chats.length;
-    if (query.data.count === 0) {
-      return (
+  return (
+    <>
+      <PageHeader title={t('Needs you', '需要你处理')} />
+      {!query.data ? (
+        <Pending of={query} />
+      ) : query.data.count > 0 ? (
+        <Listed {...query.data} />
+      ) : (
         <Empty icon={CircleCheck} title={t('Nothing needs you', '没有需要你处理的事项')}>
           {t(
             'Approvals, questions, messages and stuck work from every board and chat gather here.',
             '所有看板和对话中的批准请求、提问、消息和受阻的工作都会汇总到这里。',
           )}
         </Empty>
-      );
-    }
-    return (
-      <div className="page-scroll">
-        <div className="page-column">
-          <ul className="panel">
-            {approvals.map((approval) => {
-              const { id, kind, text } = approval;
-              const dismiss = (
-                <Button onClick={() => api.call('dismissMessage', { id }).catch(toastProblem)}>
-                  {t('Dismiss', '知道了')}
-                </Button>
-              );
-              return (
-                <Item
-                  key={id}
-                  icon={icons[kind]}
-                  tone="info"
-                  href={sourceHref(approval)}
-                  title={approval.title}
-                  about={headline(approval, nameOf(approval.agent_id || null))}
-                  at={approval.created_at}
-                  action={kind === 'message' ? dismiss : <ReviewButton ownerId={id} />}
-                >
-                  {kind === 'message' ? (
-                    <Markdown text={text} />
-                  ) : (
-                    <p className={kind === 'tool' ? 'card-more mono' : 'card-more'}>{text.slice(0, 500)}</p>
-                  )}
-                </Item>
-              );
-            })}
-            {chats.map((chat) => (
-              <Item
-                key={chat.id}
-                icon={MessagesSquare}
-                href={`/chats/${chat.id}`}
-                title={chat.title}
-                at={chat.last_active_at}
-                {...troubleOf(chat)}
-              />
-            ))}
-            {tasks.map((task) => {
-              const trouble = troubleOf(task);
-              const isChanged = task.landing.changed && task.status === 'completed' && !task.error;
-              const about = `${boards?.find(({ id }) => id === task.board_id)?.name} #${task.number} · ${isChanged ? changedTitle : trouble.about}`;
-              return (
-                <Item
-                  key={task.id}
-                  icon={SquareKanban}
-                  href={taskHref(task.board_id, task.id, isChanged ? 'changes' : undefined)}
-                  title={task.title}
-                  at={task.status_since}
-                  {...trouble}
-                  about={about}
-                />
-              );
-            })}
-          </ul>
-          {unlisted > 0 && (
-            <p className="hint">
-              {t(`${count(unlisted)} more are on their boards.`, `另有 ${count(unlisted)} 项，请到各自的看板查看。`)}
-            </p>
-          )}
-        </div>
-      </div>
-    );
-  }
-  return (
-    <>
-      <PageHeader title={t('Needs you', '需要你处理')} />
-      {content()}
+      )}
     </>
   );
 }

@@ -64,6 +64,7 @@ function FileRow({ startsOpen, hasConflict, ...props }: FileProps & { startsOpen
   const { file } = props;
   const saving = useMutation({ mutationFn: () => download(props), onError: toastProblem });
   const kind = kindLabel(file);
+  const comments = props.review?.comments.filter(({ path }) => path === file.path).length ?? 0;
   const hasLines = [file.old_kind, file.kind].some((each) => each && !isPointer(each));
   const summary = (
     <>
@@ -71,6 +72,11 @@ function FileRow({ startsOpen, hasConflict, ...props }: FileProps & { startsOpen
         {file.old_path ? `${file.old_path} → ${file.path}` : file.path}
       </code>
       <span className="grow hint figure">{changeNames[file.change]}</span>
+      {comments > 0 && (
+        <span className="tag" data-tone="info">
+          {t(plural(comments, 'comment'), `${comments} 条评论`)}
+        </span>
+      )}
       {hasConflict && (
         <span className="tag" data-tone="warning">
           {t('conflict', '冲突')}
@@ -126,7 +132,7 @@ function Files({ task, changes, isWide }: { task: Task; changes: ShownChanges; i
         <Empty icon={FileDiff} title={t('No changes', '没有改动')}>
           {noChangesText(task, changes)}
         </Empty>
-        {review && <ReviewBar task={task} review={review} />}
+        {review && <ReviewBar task={task} changes={changes} review={review} />}
       </>
     );
   }
@@ -183,7 +189,7 @@ function Files({ task, changes, isWide }: { task: Task; changes: ShownChanges; i
           )}
         </VirtualList>
       </div>
-      {review && <ReviewBar task={task} review={review} />}
+      {review && <ReviewBar task={task} changes={changes} review={review} />}
     </OpenFolds>
   );
 }

@@ -1,91 +1,148 @@
-import { useMutation } from '@tanstack/react-query';
+// Comments on lines. They gather, and go to the agent together.
+
+import { useMutation, useQueries } from '@tanstack/react-query';
 import { X } from 'lucide-react';
-import { useEffect, useRef } from 'react';
-import { isFinished, type LineComment, type Task } from '../../src/contract/task.ts';
-import { reviewKey } from '../board/landing.ts';
+import { useLayoutEffect, useRef } from 'react';
+import { isFinished, type Task, type UnsentComment } from '../../src/contract/task.ts';
 import { api } from '../data/api.ts';
+import type { ShownChanges } from '../data/changes.ts';
+import { keyOf } from '../data/queries.ts';
 import { Button, IconButton } from '../ui/button.tsx';
+import { askBeforeLosing } from '../ui/confirmation.tsx';
 import { TextArea } from '../ui/form.tsx';
 import { plural } from '../ui/format.ts';
 import { t } from '../ui/preferences.ts';
 import { Problem } from '../ui/problem.tsx';
-import { useKept } from '../ui/store.ts';
+import { toastProblem } from '../ui/toast.tsx';
+import { type Anchor, anchorsIn, locate, partsOf } from './anchors.ts';
+import { discardComments, isWritten, sendComments, typeComment, useUnsent } from './unsent.ts';
 
-// Comments on lines. They gather in this tab, and go to the agent together.
-
-export type Place = Omit<LineComment, 'text'>;
-
-const isAt = (a: Place, b: Place) => a.path === b.path && a.line === b.line && a.side === b.side;
-
-export function lineName({ line, side }: Place): string {
+export function lineName({ line, side }: Anchor): string {
   return side === 'old' ? t(`removed line ${line}`, `已删除的第 ${line} 行`) : t(`line ${line}`, `第 ${line} 行`);
 }
 
-export function useReview({ id, agent, archived, status }: Task) {
-  const [kept, keep] = useKept<LineComment[] | null>(reviewKey(id), null);
-  // A box takes the focus when it is opened, and not when it scrolls back into view.
-  const justOpened = useRef<Place>(undefined);
-  const comments = kept ?? [];
-  const set = (next: LineComment[]) => keep(next.length > 0 ? next : null);
-  const at = (place: Place) => comments.find((comment) => isAt(comment, place));
+export function useReview({ id, board_id, agent, archived, status }: Task) {
+  const comments = useUnsent(board_id).filter(({ task_id }) => task_id === id);
+  // A box takes the focus when it is opened or follows its line, and not when it scrolls back into view.
+  const focusWanted = useRef<string>(undefined);
+  const remove = (gone: UnsentComment[]) => discardComments(board_id, gone).catch(toastProblem);
   const review = {
     comments,
-    justOpened,
-    at,
-    begin(place: Place) {
-      justOpened.current = place;
-      set(at(place) ? [...comments] : [...comments.filter(({ text }) => text.trim()), { ...place, text: '' }]);
+    focusWanted,
+    remove,
+    change: (comment: UnsentComment, text: string) => typeComment(board_id, { ...comment, text }),
+    /** `there` is the comment that the line has already. */
+    begin(anchor: Anchor, there?: UnsentComment) {
+      const comment = there ?? {
+        id: crypto.getRandomValues(new Uint32Array(3)).join('-'),
+        task_id: id,
+        ...anchor,
+        text: '',
+      };
+      const leftEmpty = comments.filter((other) => other.id !== comment.id && !isWritten(other));
+      if (leftEmpty.length > 0) remove(leftEmpty);
+      focusWanted.current = comment.id;
+      typeComment(board_id, comment);
     },
-    change: (place: Place, text: string) =>
-      set(comments.map((comment) => (isAt(comment, place) ? { ...comment, text } : comment))),
-    remove: (...places: Place[]) => set(comments.filter((comment) => !places.some((place) => isAt(comment, place)))),
   };
-  return agent && !archived && status !== 'backlog' ? review : undefined;
+  return (agent && !archived && status !== 'backlog') || comments.length > 0 ? review : undefined;
 }
 
 export type PendingReview = NonNullable<ReturnType<typeof useReview>>;
 
-export function CommentBox({ comment, review }: { comment: LineComment; review: PendingReview }) {
-  const field = useRef<HTMLTextAreaElement>(null);
-  useEffect(() => {
-    if (!review.justOpened.current || !isAt(review.justOpened.current, comment)) return;
-    review.justOpened.current = undefined;
+export function CommentBox({ comment, at, review }: { comment: UnsentComment; at: Anchor; review: PendingReview }) {
+  const [field, { id }, { focusWanted }] = [useRef<HTMLTextAreaElement>(null), comment, review];
+  useLayoutEffect(() => {
+    if (focusWanted.current !== id) return;
+    focusWanted.current = undefined;
     field.current?.focus();
+    field.current?.setSelectionRange(comment.text.length, comment.text.length);
   });
+  useLayoutEffect(() => {
+    const element = field.current;
+    return () => {
+      if (element === document.activeElement) focusWanted.current = id;
+    };
+  }, [id, focusWanted]);
   return (
     <div className="row line-comment">
       <TextArea
         ref={field}
         rows={1}
-        aria-label={t(`Your comment, ${lineName(comment)}`, `你对${lineName(comment)}的评论`)}
+        aria-label={t(`Your comment, ${lineName(at)}`, `你对${lineName(at)}的评论`)}
         placeholder={t('What should change here?', '这里需要怎么改？')}
         value={comment.text}
         onChange={(text) => review.change(comment, text)}
-        onKeyDown={({ key }) => key === 'Escape' && !comment.text && review.remove(comment)}
+        onKeyDown={({ key }) => key === 'Escape' && !comment.text && review.remove([comment])}
       />
-      <IconButton icon={X} label={t('Remove this comment', '删除这条评论')} onClick={() => review.remove(comment)} />
+      <IconButton icon={X} label={t('Remove this comment', '删除这条评论')} onClick={() => review.remove([comment])} />
     </div>
   );
 }
 
-export function ReviewBar({ task: { id, status, landing }, review }: { task: Task; review: PendingReview }) {
-  const lines = review.comments.filter(({ text }) => text.trim());
+/** Where each comment's line is now. `isLost` once it is known that these changes do not have it. */
+function usePlaces(id: string, { items, tree, base }: ShownChanges, comments: UnsentComment[]) {
+  const files = items.filter(({ path }) => comments.some((comment) => comment.path === path));
+  const diffs = useQueries({
+    queries: files.map(({ path, old_path }) => {
+      const input = {
+        id,
+        query: { tree: tree ?? undefined, base: base ?? undefined, path, old_path: old_path ?? undefined },
+      };
+      return { queryKey: keyOf('getDiff', input), queryFn: () => api.call('getDiff', input) };
+    }),
+  });
+  const anchors = diffs.map(({ data }, index) => anchorsIn(files[index]?.path ?? '', partsOf(data?.diff ?? '')));
+  return comments.map((comment) => {
+    const index = files.findIndex(({ path }) => path === comment.path);
+    const at = locate(comment, anchors[index] ?? new Map());
+    return { comment: { ...comment, line: at?.line ?? comment.line }, isLost: !at && !diffs[index]?.isPending };
+  });
+}
+
+export function ReviewBar({ task, changes, review }: { task: Task; changes: ShownChanges; review: PendingReview }) {
+  const { id, board_id, status, landing } = task;
+  const places = usePlaces(id, changes, review.comments);
+  const lines = places.map(({ comment }) => comment).filter(isWritten);
+  const lost = places.flatMap(({ comment, isLost }) => (isLost ? comment : []));
   const isLanding = landing.state === 'under_way';
   const reopens = isLanding || isFinished(status);
   const send = useMutation({
-    async mutationFn(sent: LineComment[]) {
+    async mutationFn(sent: UnsentComment[]) {
       if (isLanding) await api.call('cancel', { id });
-      await api.call(reopens ? 'retry' : 'comment', { id, body: { lines: sent } });
+      await sendComments(board_id, id, reopens ? 'retry' : 'comment', sent);
     },
-    onSuccess: (_, sent) => review.remove(...sent),
   });
   if (review.comments.length === 0) return null;
+  const discard = () =>
+    askBeforeLosing(
+      lines.length > 0 &&
+        t(`${plural(lines.length, 'comment')} will not be sent.`, `${lines.length} 条评论将不会发送。`),
+      t('Discard', '放弃'),
+      () => review.remove(review.comments),
+    );
   return (
     <section className="review-bar stack tight" aria-label={t('Review', '审阅')}>
+      {lost.length > 0 && (
+        <div className="lost-comments stack tight">
+          {lost.map((comment) => (
+            <div key={comment.id}>
+              <p className="hint">
+                {t(
+                  `${comment.path}, ${lineName(comment)}, is no longer in these changes. It read:`,
+                  `${comment.path} ${lineName(comment)}已不在这些改动中。原来的内容是：`,
+                )}
+              </p>
+              <p className="mono clip">{comment.code}</p>
+              <CommentBox comment={comment} at={comment} review={review} />
+            </div>
+          ))}
+        </div>
+      )}
       <Problem error={send.error} />
-      <div className="row">
-        <span className="grow">{t(plural(lines.length, 'comment'), `${lines.length} 条评论`)}</span>
-        <Button tone="quiet" onClick={() => review.remove(...review.comments)}>
+      <div className="row wrap">
+        <span className="fill">{t(plural(lines.length, 'comment'), `${lines.length} 条评论`)}</span>
+        <Button tone="quiet" onClick={discard}>
           {t('Discard', '放弃')}
         </Button>
         <Button tone="primary" disabled={lines.length === 0} busy={send.isPending} onClick={() => send.mutate(lines)}>

@@ -1,11 +1,12 @@
 import { type KeyboardEvent, useMemo } from 'react';
-import { type ChangeData, Decoration, Diff, type FileData, getChangeKey, Hunk, parseDiff } from 'react-diff-view';
+import { type ChangeData, Decoration, Diff, type FileData, getChangeKey, Hunk } from 'react-diff-view';
 import type { ChangedFile } from '../../src/contract/work.ts';
 import { useApi } from '../data/queries.ts';
 import { t } from '../ui/preferences.ts';
 import { Pending } from '../ui/states.tsx';
+import { type Anchor, anchorsIn, locate, partsOf } from './anchors.ts';
 import { coloursOf } from './colours.ts';
-import { CommentBox, lineName, type PendingReview, type Place } from './comments.tsx';
+import { CommentBox, lineName, type PendingReview } from './comments.tsx';
 import { isPointer, noLinesText, Pointer } from './file-kinds.tsx';
 
 export interface FileProps {
@@ -18,11 +19,6 @@ export interface FileProps {
   review: PendingReview | undefined;
 }
 
-function placeOf(path: string, change: ChangeData): Place {
-  const line = change.type === 'normal' ? change.newLineNumber : change.lineNumber;
-  return { path, line, side: change.type === 'delete' ? 'old' : 'new', code: change.content };
-}
-
 /** Tab stops once in a file, and the arrows go from line to line. */
 function stepThroughLines(event: KeyboardEvent<HTMLElement>): void {
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
@@ -32,14 +28,25 @@ function stepThroughLines(event: KeyboardEvent<HTMLElement>): void {
   event.preventDefault();
 }
 
-function Part({ part: { type, hunks }, file: { path }, isWide, review }: FileProps & { part: FileData }) {
+function Part({
+  part,
+  file: { path },
+  isWide,
+  review,
+  anchors,
+}: FileProps & { part: FileData; anchors: Map<ChangeData, Anchor> }) {
+  const { type, hunks } = part;
   const tokens = useMemo(() => coloursOf(path, hunks), [path, hunks]);
   const changes = hunks.flatMap((hunk) => hunk.changes);
+  const placed =
+    review?.comments.map((comment) => ({ comment, at: comment.path === path && locate(comment, anchors) })) ?? [];
+  const commentsAt = (anchor: Anchor) => placed.flatMap(({ comment, at }) => (at === anchor ? comment : []));
   const widgets = changes.flatMap((change) => {
-    const comment = review?.at(placeOf(path, change));
-    return review && comment
-      ? [[getChangeKey(change), <CommentBox key="comment" comment={comment} review={review} />]]
+    const at = anchors.get(change) as Anchor;
+    const boxes = review
+      ? commentsAt(at).map((comment) => <CommentBox key={comment.id} comment={comment} at={at} review={review} />)
       : [];
+    return boxes.length > 0 ? [[getChangeKey(change), boxes]] : [];
   });
   return (
     <Diff
@@ -49,7 +56,7 @@ function Part({ part: { type, hunks }, file: { path }, isWide, review }: FilePro
       tokens={tokens}
       widgets={Object.fromEntries(widgets)}
       renderGutter={({ change, side, renderDefault }) => {
-        const place = placeOf(path, change);
+        const place = anchors.get(change) as Anchor;
         if (!review || side !== place.side) return renderDefault();
         return (
           <button
@@ -57,7 +64,7 @@ function Part({ part: { type, hunks }, file: { path }, isWide, review }: FilePro
             className="line-button"
             tabIndex={change === changes[0] ? 0 : -1}
             aria-label={t(`Comment on ${lineName(place)}`, `评论${lineName(place)}`)}
-            onClick={() => review.begin(place)}
+            onClick={() => review.begin(place, commentsAt(place)[0])}
             onKeyDown={stepThroughLines}
           >
             {place.line}
@@ -82,10 +89,8 @@ export function FileLines(props: FileProps) {
     { id, query: { tree, base, path: file.path, old_path: file.old_path ?? undefined } },
     { keepPrevious: true },
   );
-  const parts = useMemo(
-    () => (query.data?.diff.includes('\n@@') ? parseDiff(query.data.diff, { nearbySequences: 'zip' }) : []),
-    [query.data],
-  );
+  const parts = useMemo(() => partsOf(query.data?.diff ?? ''), [query.data]);
+  const anchors = useMemo(() => anchorsIn(file.path, parts), [file.path, parts]);
   if (!query.data) return <Pending of={query} />;
   return (
     <>
@@ -96,7 +101,7 @@ export function FileLines(props: FileProps) {
         return isPointer(kind) ? (
           <Pointer key={key} kind={kind} part={part} />
         ) : (
-          <Part key={key} part={part} {...props} />
+          <Part key={key} part={part} anchors={anchors} {...props} />
         );
       })}
       {parts.length === 0 && <p className="hint">{noLinesText(file)}</p>}

@@ -3,7 +3,7 @@ import { SpendPage } from '../spend/spend-page.tsx';
 import { WorkersPage } from '../workers/workers-page.tsx';
 import './shell.css';
 import { Compass, Unplug } from 'lucide-react';
-import { Link, Redirect, Route, Switch } from 'wouter';
+import { Link, Redirect, Route, Switch, useLocation, useSearch } from 'wouter';
 import type { Board } from '../../src/contract/board.ts';
 import { AgentPage } from '../agents/agent-page.tsx';
 import { AgentsPage } from '../agents/agents-page.tsx';
@@ -30,9 +30,13 @@ import { SignIn } from './sign-in.tsx';
 const WizardPage = lazy(() => import('../pipelines/wizard-page.tsx'));
 
 /** Also catches a part of the app that cannot be fetched, as after an upgrade. */
-class Guard extends Component<{ children: ReactNode }, { error?: unknown }> {
+class Guard extends Component<{ address: string; children: ReactNode }, { error?: unknown }> {
   override state: { error?: unknown } = {};
   static getDerivedStateFromError = (error: unknown) => ({ error });
+  // One page's fault is not the next one's.
+  override componentDidUpdate({ address }: { address: string }) {
+    if (this.state.error && address !== this.props.address) this.setState({ error: undefined });
+  }
   override render() {
     const { error } = this.state;
     return error ? <Pending of={{ error, refetch: () => location.reload() }} /> : this.props.children;
@@ -93,6 +97,7 @@ function Pages({ boards }: { boards: Board[] }) {
 function Workspace({ isLost }: { isLost: boolean }) {
   const boards = useApi('listBoards', {});
   const configProblem = useApi('status', {}).data?.config_problem;
+  const address = `${useLocation()[0]}?${useSearch()}`;
   useEffect(announceRequests, []);
   useShortcuts({ '?': () => openDialog(<ShortcutsDialog />) });
   return (
@@ -114,7 +119,7 @@ function Workspace({ isLost }: { isLost: boolean }) {
             </Notice>
           )}
         </div>
-        <Guard>{boards.data ? <Pages boards={boards.data.items} /> : <Pending of={boards} />}</Guard>
+        <Guard address={address}>{boards.data ? <Pages boards={boards.data.items} /> : <Pending of={boards} />}</Guard>
       </main>
       <OpenDialog />
       <Toasts />

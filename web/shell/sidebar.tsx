@@ -20,6 +20,7 @@ import type { Board } from '../../src/contract/board.ts';
 import { useApi } from '../data/queries.ts';
 import { IconButton } from '../ui/button.tsx';
 import { openDialog } from '../ui/dialog.tsx';
+import { count } from '../ui/format.ts';
 import logo from '../ui/logo.svg';
 import { t } from '../ui/preferences.ts';
 import { NewBoardDialog, useSuggestion } from '../welcome/new-board.tsx';
@@ -52,7 +53,8 @@ export function Sidebar({ boards }: { boards: Board[] }) {
   const status = useApi('status', {}).data;
   const live = boards.filter(({ archived }) => !archived);
   const suggestion = useSuggestion(boards);
-  const waiting = useApi('needsYou', {}).data?.count ?? 0;
+  // No event tells that a task has been idle for too long.
+  const waiting = useApi('needsYou', {}, { everyMs: 60_000 }).data?.count ?? 0;
   // The sidebar is always there, so it keeps this current for all who share it.
   const canWork = useApi('listAgents', {}).data?.items.some(({ cannot_start }) => !cannot_start);
   return (
@@ -71,7 +73,7 @@ export function Sidebar({ boards }: { boards: Board[] }) {
         <span className="grow">{t('Needs you', '需要你处理')}</span>
         {waiting > 0 && (
           <span className="tag figure" data-tone="warning">
-            {waiting}
+            {count(waiting)}
           </span>
         )}
       </Destination>

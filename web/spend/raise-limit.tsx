@@ -1,8 +1,11 @@
 import { useMutation } from '@tanstack/react-query';
 import { useState } from 'react';
-import type { Exhaustion } from '../../src/contract/budget.ts';
+import { type Exhaustion, isInDollars } from '../../src/contract/budget.ts';
 import type { ErrorInfo } from '../../src/contract/errors.ts';
 import type { EventData } from '../../src/contract/events.ts';
+import type { Task } from '../../src/contract/task.ts';
+import { api } from '../data/api.ts';
+import { changeTask } from '../data/change-task.ts';
 import { Button } from '../ui/button.tsx';
 import { closeDialog, Dialog, openDialog } from '../ui/dialog.tsx';
 import { Field, Form, Input } from '../ui/form.tsx';
@@ -18,8 +21,11 @@ interface Props {
   raise(changes: Record<string, number>): Promise<unknown>;
 }
 
-function RaiseDialog({ exhaustion: { limit, allowed, used }, raise }: Props) {
-  const [text, setText] = useState(String(allowed * 2 || 1));
+function RaiseDialog({ exhaustion: { limit, allowed, used, needed = 0 }, raise }: Props) {
+  // With less, it would stop again before its next step.
+  const units = isInDollars(limit) ? 100 : 1;
+  const least = (Math.floor(Math.max(allowed, used, needed) * units + 1e-6) + 1) / units;
+  const [text, setText] = useState(String(Math.max(allowed * 2 || 1, least)));
   const save = useMutation({ mutationFn: () => raise({ [limit]: Number(text) }), onSuccess: closeDialog });
   return (
     <Dialog title={t('Raise the limit', '提高上限')}>
@@ -27,11 +33,11 @@ function RaiseDialog({ exhaustion: { limit, allowed, used }, raise }: Props) {
         <Field
           label={limitNames[limit]}
           hint={t(
-            `${amount(limit, used)} of ${amount(limit, allowed)} is used, and still counts.`,
-            `已用 ${amount(limit, used)} / ${amount(limit, allowed)}，已用部分仍会计入。`,
+            `${amount(limit, used)} of ${amount(limit, allowed)} is used, and still counts. To go on, it needs at least ${amount(limit, least)}.`,
+            `已用 ${amount(limit, used)} / ${amount(limit, allowed)}，已用部分仍会计入。至少需要 ${amount(limit, least)} 才能继续。`,
           )}
         >
-          <Input required type="number" min={allowed} step="any" value={text} onChange={setText} />
+          <Input required type="number" min={least} step={units === 1 ? 1 : 'any'} value={text} onChange={setText} />
         </Field>
         <Problem error={save.error} />
         <div className="row end">
@@ -44,8 +50,22 @@ function RaiseDialog({ exhaustion: { limit, allowed, used }, raise }: Props) {
   );
 }
 
+export const raiseLabel = t('Raise the limit…', '提高上限…');
+
 export function RaiseLimit(props: Props) {
-  return <Button onClick={() => openDialog(<RaiseDialog {...props} />)}>{t('Raise the limit…', '提高上限…')}</Button>;
+  return <Button onClick={() => openDialog(<RaiseDialog {...props} />)}>{raiseLabel}</Button>;
+}
+
+/** Asks for more of whichever limit the task has met: its own, its plan's or its board's. */
+export function raiseLimitOf(task: Task): void {
+  const exhaustion = exhaustionOf(task.error);
+  const raise = (budget: Record<string, number>) =>
+    exhaustion?.scope === 'board'
+      ? api.call('changeBoard', { id: task.board_id, body: budget })
+      : exhaustion?.scope === 'plan'
+        ? api.call('changePlan', { id: task.plan_id ?? '', body: { budget } })
+        : changeTask(task, { budget });
+  if (exhaustion) openDialog(<RaiseDialog exhaustion={exhaustion} raise={raise} />);
 }
 
 export function lowBudgetText({ limit, used, allowed, model }: EventData['BUDGET_LOW']): string {

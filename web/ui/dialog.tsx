@@ -1,5 +1,5 @@
 import { X } from 'lucide-react';
-import { Fragment, type ReactNode, useId, useLayoutEffect, useRef } from 'react';
+import { Fragment, type MouseEvent, type ReactNode, useId, useLayoutEffect, useRef } from 'react';
 import { IconButton } from './button.tsx';
 import { t } from './preferences.ts';
 import { createStore, useStore } from './store.ts';
@@ -15,8 +15,15 @@ export function OpenDialog() {
   return <Fragment key={key}>{content}</Fragment>;
 }
 
+function isOnBackdrop({ target, currentTarget, clientX: x, clientY: y }: MouseEvent<HTMLElement>): boolean {
+  const { left, right, top, bottom } = currentTarget.getBoundingClientRect();
+  return target === currentTarget && (x < left || x > right || y < top || y > bottom);
+}
+
 export function Dialog({ title, children }: { title: string; children: ReactNode }) {
   const [ref, titleId] = [useRef<HTMLDialogElement>(null), useId()];
+  // Not `closedby="any"`, which takes the click that ends a drag for one beside the dialog that the drop has opened.
+  const wasPressedOutside = useRef(false);
   useLayoutEffect(() => {
     const dialog = ref.current;
     dialog?.showModal();
@@ -25,7 +32,17 @@ export function Dialog({ title, children }: { title: string; children: ReactNode
     return () => dialog?.close();
   }, []);
   return (
-    <dialog ref={ref} className="dialog" aria-labelledby={titleId} closedby="any" onCancel={closeDialog}>
+    // biome-ignore lint/a11y/useKeyWithClickEvents: Escape cancels it
+    <dialog
+      ref={ref}
+      className="dialog"
+      aria-labelledby={titleId}
+      onCancel={closeDialog}
+      onPointerDown={(event) => {
+        wasPressedOutside.current = isOnBackdrop(event);
+      }}
+      onClick={(event) => wasPressedOutside.current && isOnBackdrop(event) && closeDialog()}
+    >
       <header>
         <h2 id={titleId}>{title}</h2>
         <IconButton icon={X} label={t('Close', '关闭')} onClick={closeDialog} />
