@@ -102,7 +102,7 @@ test('a question does not break into typing, and waits in Needs you with everyth
   expect(await dialog(page).count()).toBe(0);
 
   await page.getByRole('link', { name: /Needs you/ }).click();
-  await expect.poll(() => page.locator('.waiting-item').count()).toBe(3);
+  await expect.poll(() => page.locator('.waiting-item .reason').count()).toBe(3);
   await inspect(page, 'needs-you');
   await button(page.locator('.waiting-item'), 'Dismiss').click();
   await button(page, 'Answer…').click();

@@ -208,11 +208,13 @@ test("the SDK's client drives `muster mcp`, and can neither approve nor land", a
   });
 
   world.model.on('b', never);
-  await world.serve();
+  const server = await world.serve();
   expect(await use('create_task', { title: 'c' })).toMatchObject({ number: 3, status: 'backlog' });
   await use('link_tasks', { task: 3, after: 'b' });
   expect(await use('link_tasks', { task: 'b', after: 3 })).toMatch(/cycle/);
-  await use('comment_on_task', { task: 'b', text: 'Be brief.' });
+  const { id } = await use('comment_on_task', { task: 'b', text: 'Be brief.' });
+  const comments = await server.client.all('taskEvents', { id, query: { kinds: ['COMMENTED'] } });
+  expect(comments).toMatchObject([{ data: { from: 'MCP' } }]);
   await world.model.asked('b');
   expect(await use('cancel_task', { task: 'b' })).toMatchObject({ status: 'cancelled' });
   expect(await use('get_task', { task: 'a' })).toMatchObject({ status: 'completed', landed: false });
