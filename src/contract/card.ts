@@ -60,7 +60,11 @@ export function cardOf(given: Task | Unrendered<Task>): Card | Unrendered<Card> 
   const task = given as Unrendered<Task>;
   const { error, waiting, activity, landing } = task;
   const short = (text: string) => text.slice(0, SHOWN_CHARACTERS).toWellFormed();
-  const lastLine = error?.code === 'command_failed' ? String(error.output).split('\n').at(-1) : undefined;
+  const lines = error?.code === 'command_failed' ? String(error.output).split('\n') : [];
+  // Node ends a crash with its version, below the error and its stack.
+  const lastLine = /^Node\.js v/.test(lines.at(-1) ?? '')
+    ? lines.findLast((line) => /^\w*Error\b/.test(line))
+    : lines.at(-1);
   // Written out, since copying by name is slow on a large board.
   return {
     id: task.id,

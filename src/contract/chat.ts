@@ -45,6 +45,7 @@ export const ChatMember = z.object({
   agent_id: z.string(),
   session_id: z.string().describe('Its own transcript, with its tool calls.'),
   ...turnFields,
+  to: Origin.nullable().describe('Whom its latest turn answers.'),
   held: z
     .array(z.object({ text: z.string(), from: z.string().nullable() }))
     .describe('Messages that wait while it answers someone else.'),

@@ -51,9 +51,13 @@ export interface EventData {
   MESSAGE_HELD: { to: Origin };
   /** `name` is the agent's channel identity. `to` is null for an answer to the web app or the API. */
   REPLIED: { agent_id: string; name: string; text: string; to: Origin | null };
+  /** The agent waits for the next message of `to`, which answers its question. */
+  ASKED: { approval_id: string; agent_id: string; text: string; options: string[]; to: Origin | null };
+  ANSWER_STOPPED: { to: Origin };
   CHAT_DELETED: Nothing;
   PROPOSED: { proposal_id: string; to: Origin | null };
   PROPOSAL_STARTED: { proposal_id: string; plan_id: string; by: 'person' | 'agent'; to: Origin | null };
+  PROPOSAL_EDITED: { proposal_id: string; is_first: boolean };
   PROPOSAL_DISMISSED: { proposal_id: string };
   APPROVAL_REQUESTED: { approval_id: string; kind: 'tool' | 'question' | 'checkpoint'; tool: string; text: Sentence };
   APPROVAL_DECIDED: { approval_id: string; tool: string; text: Sentence; approved: boolean; note: string | null };

@@ -89,6 +89,7 @@ export const Proposal = named('Proposal', {
   plan_id: z.string().nullable().describe('Set once it has been started.'),
   started_by: z.enum(['person', 'agent']).nullable(),
   is_dismissed: z.boolean().describe('It was discarded, or a newer one has replaced it.'),
+  is_edited: z.boolean().describe('A person has changed its plan.'),
   is_stale: z.boolean().describe('Its card has been edited since it was asked for.'),
   kind: z.enum(['task', 'plan']),
   title: z.string().describe("The task's, or the start of what was asked."),

@@ -107,5 +107,5 @@ test('an imported agent is reached by its Chinese name, and a shorter pattern cu
   world.model.otherwise(say('好的。'));
   expect((await muster.message('@代码审查 看一下')).agent_id).toBe('agent');
   expect((await muster.message('@研究助手 在吗')).agent_id).toBe('research');
-  expect(world.model.requests.map(({ last }) => last)).toEqual(['看一下', '研究助手 在吗']);
+  expect(world.model.requests.map(({ last }) => last.split('\n').at(-1))).toEqual(['看一下', '研究助手 在吗']);
 });

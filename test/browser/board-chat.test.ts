@@ -43,7 +43,7 @@ test('from one sentence in the board’s chat to landed work and the chat’s re
   await button(drawer(page), /^Land/).click();
   await button(dialog(page), /^Land/).click();
   await muster.until('b', { landed: true });
-  await page.keyboard.press('Escape');
+  await button(page, 'Chat').click();
   await sees(page, 'Both have landed.');
   await expect.poll(() => proposal.getByText('Landed').count()).toBe(2);
   await inspect(page, 'board-chat-report');
@@ -64,6 +64,8 @@ test('what is edited is what the chat shows and starts, and Back does not start 
   await page.getByRole('textbox', { name: 'Title' }).fill('Write it my way');
   await button(page, 'Back').click();
   await sees(proposal, 'Write it my way');
+  const otherTab = await visit({ path: `/chats/${(await muster.call('listChats', {})).items[0].id}` });
+  await sees(otherTab, 'Write it my way');
   await button(proposal, 'Discard').click();
   await button(dialog(page), 'Keep it').click();
 
@@ -170,4 +172,18 @@ test('Decompose again asks before it replaces an edited graph', async () => {
   await button(page, 'Show').click();
   await sees(page, 'Write it my way');
   expect(world.model.requests).toHaveLength(1);
+});
+
+test('Back closes a dialog of the page that was left, and its text is kept', async () => {
+  const { muster, visit } = await boardInBrowser();
+  const page = await visit({ path: '/spend' });
+  await page.getByRole('link', { name: 'fixture' }).first().click();
+  await button(page, 'New task').click();
+  await dialog(page).getByRole('textbox', { name: 'Title' }).fill('Half a thought');
+  await page.goBack();
+  await dialog(page).waitFor({ state: 'detached' });
+  await page.goForward();
+  await button(page, 'New task').click();
+  expect(await dialog(page).getByRole('textbox', { name: 'Title' }).inputValue()).toBe('Half a thought');
+  expect(await muster.tasks()).toEqual({});
 });

@@ -24,7 +24,8 @@ export function setBoard({ id }: Board, body: { paused?: boolean; archived?: boo
   api.call('changeBoard', { id, body }).catch(toastProblem);
 }
 
-function ProposalBanner({ proposal: { id, board_id, task_id, kind, state, title } }: { proposal: Proposal }) {
+function ProposalBanner({ proposal }: { proposal: Proposal }) {
+  const { id, board_id, task_id, kind, state, title } = proposal;
   const open = () =>
     kind === 'task'
       ? openDialog(<DescribeDialog id={task_id ?? ''} command="specify" />)
@@ -38,7 +39,7 @@ function ProposalBanner({ proposal: { id, board_id, task_id, kind, state, title 
   const actions = (
     <>
       <Button onClick={open}>{t('Show', '查看')}</Button>
-      <IconButton icon={X} label={t('Discard the proposal', '放弃此方案')} onClick={() => discardProposal(id)} />
+      <IconButton icon={X} label={t('Discard the proposal', '放弃此方案')} onClick={() => discardProposal(proposal)} />
     </>
   );
   return (

@@ -10,7 +10,7 @@ import {
   SquareKanban,
   Workflow,
 } from 'lucide-react';
-import { BoardChat, useBoardChat } from '../chats/board-chat.tsx';
+import { BoardChat, useChatToggle } from '../chats/board-chat.tsx';
 import { wizardHref } from '../pipelines/proposal.tsx';
 import './board.css';
 import './card.css';
@@ -57,7 +57,7 @@ function BoardHeader({ board, place, onNewTask }: { board: Board; place: Place; 
     { view: undefined, Icon: Columns3, label: t('Board', '看板') },
     { view: 'graph', Icon: Workflow, label: t('Graph', '依赖图') },
   ];
-  const [chat, showChat] = useBoardChat(board.id);
+  const chat = useChatToggle(board.id, place);
   const settings = t('Board settings', '看板设置');
   return (
     <PageHeader title={board.name}>
@@ -84,11 +84,7 @@ function BoardHeader({ board, place, onNewTask }: { board: Board; place: Place; 
       <Button icon={board.paused ? Play : Pause} onClick={() => setBoard(board, { paused: !board.paused })}>
         <span className="wide-label">{board.paused ? t('Resume', '继续') : t('Pause', '暂停')}</span>
       </Button>
-      <Button
-        icon={MessagesSquare}
-        aria-pressed={!!chat.isOpen}
-        onClick={() => showChat({ ...chat, isOpen: !chat.isOpen })}
-      >
+      <Button icon={MessagesSquare} aria-pressed={chat.isShown} onClick={chat.toggle}>
         <span className="wide-label">{t('Chat', '对话')}</span>
       </Button>
       <Link className="button" href={wizardHref(board.id)} title={t('New pipeline', '新建流水线')}>
@@ -111,7 +107,7 @@ export function BoardPage({ board }: { board: Board }) {
   const { cards, isPartial, error } = useStore(scope.cards.state);
   const status = useApi('status', {}).data;
   const place = usePlace();
-  const [chat, showChat] = useBoardChat(board.id);
+  const chat = useChatToggle(board.id, place);
   const [filter, setFilter] = useState(noFilter);
   const shown = useFiltered(board.id, cards, filter);
   const needingYou = useMemo(() => cards?.filter(needsPerson).length ?? 0, [cards]);
@@ -131,7 +127,7 @@ export function BoardPage({ board }: { board: Board }) {
   };
   useShortcuts({
     c: newTask,
-    a: () => showChat({ ...chat, isOpen: !chat.isOpen }),
+    a: chat.toggle,
     p: () => navigate(wizardHref(board.id)),
     g: () => navigate(hrefOf(board.id, { ...place, view: place.view ? undefined : 'graph' })),
     Escape() {
@@ -203,7 +199,7 @@ export function BoardPage({ board }: { board: Board }) {
             {content()}
           </div>
           {place.taskId && <Drawer key={place.taskId} id={place.taskId} tab={place.tab} onClose={closeDrawer} />}
-          {chat.isOpen && !place.taskId && <BoardChat boardId={board.id} />}
+          {chat.isShown && <BoardChat boardId={board.id} />}
         </div>
       </StandstillContext>
     </ScopeContext>

@@ -1,27 +1,51 @@
 // The chat that a board has at hand beside it.
 
-import { SquarePen, X } from 'lucide-react';
+import { History, SquarePen, X } from 'lucide-react';
+import { navigate } from 'wouter/use-browser-location';
+import { hrefOf, type Place } from '../board/scope.ts';
 import { useApi } from '../data/queries.ts';
 import { IconButton } from '../ui/button.tsx';
+import { Menu } from '../ui/menu.tsx';
 import { t } from '../ui/preferences.ts';
 import { Pending } from '../ui/states.tsx';
 import { useKept } from '../ui/store.ts';
 import { Conversation } from './conversation.tsx';
 import { NewChat } from './new-chat.tsx';
 
+const MOST_LISTED = 20;
+
 /** Whether it is open, and on which chat. With no `id` it shows the board's latest. */
 export const useBoardChat = (boardId: string) =>
   useKept<{ isOpen?: boolean; id?: string }>(`board-chat.${boardId}`, {});
 
+/** The chat and a task's drawer share one place. */
+export function useChatToggle(boardId: string, { view, taskId }: Place) {
+  const [chat, show] = useBoardChat(boardId);
+  const isShown = !!chat.isOpen && !taskId;
+  function toggle() {
+    show({ ...chat, isOpen: !isShown });
+    if (taskId) navigate(hrefOf(boardId, { view }));
+  }
+  return { isShown, toggle };
+}
+
 export function BoardChat({ boardId }: { boardId: string }) {
   const [{ id: chosen }, show] = useBoardChat(boardId);
-  const latest = useApi('listChats', { query: { board: boardId } }, { enabled: !chosen });
+  const latest = useApi('listChats', { query: { board: boardId, limit: MOST_LISTED } });
   // A chat in a channel is someone's own conversation, and is found under Chats.
   const id = chosen ?? (latest.isFetchedAfterMount && (latest.data?.items.find(({ origin }) => !origin)?.id ?? 'new'));
   const open = (id?: string) => show({ isOpen: true, id });
   const close = <IconButton icon={X} label={t('Close the chat', '关闭对话')} onClick={() => show({ id: chosen })} />;
+  const others = latest.data?.items.filter((chat) => chat.id !== id) ?? [];
+  const earlier = others.length > 0 && (
+    <Menu
+      trigger={<IconButton icon={History} label={t('Earlier chats', '之前的对话')} />}
+      items={() => others.map((chat) => ({ label: chat.title, run: () => open(chat.id) }))}
+    />
+  );
   const actions = (
     <>
+      {earlier}
       <IconButton icon={SquarePen} label={t('New chat', '新对话')} onClick={() => open('new')} />
       {close}
     </>
@@ -34,6 +58,7 @@ export function BoardChat({ boardId }: { boardId: string }) {
         <>
           <header className="page-header">
             <h2 className="grow">{t('Chat', '对话')}</h2>
+            {earlier}
             {close}
           </header>
           {id ? <NewChat boardId={boardId} onBegun={open} /> : <Pending of={latest} />}

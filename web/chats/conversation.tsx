@@ -92,7 +92,7 @@ export function Conversation({ id, back, actions, onGone }: Props) {
   );
   return (
     <>
-      <header className="page-header">
+      <header className="page-header" data-chat={id}>
         {back && (
           <Link className="button quiet square back" href={back} aria-label={t('All chats', '全部对话')}>
             <ArrowLeft aria-hidden />

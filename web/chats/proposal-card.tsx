@@ -90,9 +90,12 @@ function StartedPlan({ id }: { id: string }) {
   return (
     <>
       <ol>
-        {all.map(({ id, board_id, number, title, status, archived, landed, waiting, verification }) => (
+        {all.map(({ id, board_id, number, title, status, archived, landed, landing, waiting, verification }) => (
           <li key={id}>
-            <Link className="row started-task" href={taskHref(board_id, id)}>
+            <Link
+              className="row started-task"
+              href={taskHref(board_id, id, landing.state === 'possible' ? 'changes' : undefined)}
+            >
               <StatusGlyph status={archived ? 'archived' : status} />
               <span className="figure">#{number}</span>
               <span className="grow clip">{title}</span>
@@ -106,9 +109,11 @@ function StartedPlan({ id }: { id: string }) {
                   ? t('Landed', '已合入')
                   : archived
                     ? statusNames.archived
-                    : waiting
-                      ? waitName(waiting)
-                      : statusNames[status]}
+                    : landing.state === 'possible'
+                      ? t('Review and land', '审阅并合入')
+                      : waiting
+                        ? waitName(waiting)
+                        : statusNames[status]}
               </span>
             </Link>
           </li>
@@ -134,8 +139,8 @@ export function ProposalCard({ proposal, plan: proposed }: { proposal: Proposal;
       : t('Started', '已启动')
     : is_dismissed
       ? t('Discarded or replaced', '已放弃或已被取代')
-      : isEdited
-        ? t('With your edits', '含你的修改')
+      : isEdited || proposal.is_edited
+        ? t('Edited', '已修改')
         : t('Proposed', '待启动');
   return (
     <section className="proposal-card stack tight" aria-label={t(`Plan ${draft.name}`, `计划 ${draft.name}`)}>
@@ -156,7 +161,7 @@ export function ProposalCard({ proposal, plan: proposed }: { proposal: Proposal;
           <Problem error={starting.error} />
           <div className="row wrap">
             <span className="grow">{capText(draft.budget)}</span>
-            <Button tone="quiet" onClick={() => discardProposal(id)}>
+            <Button tone="quiet" onClick={() => discardProposal(proposal)}>
               {t('Discard', '放弃')}
             </Button>
             <Link className="button" href={wizardHref(board_id, id)}>

@@ -24,6 +24,7 @@ export function Turn({
 }) {
   const { agent_id, session_id, state, waiting, error } = member;
   const name = useAgentName()(agent_id);
+  const asker = member.to && (member.to.name ?? member.to.peer);
   const who = members.length > 1 ? t(`${name}: `, `${name}：`) : '';
   const retry = (tone?: 'quiet') => (
     <Button
@@ -31,7 +32,7 @@ export function Turn({
       icon={RotateCcw}
       onClick={() => api.call('retryChat', { id, body: { agent: agent_id } }).catch(toastProblem)}
     >
-      {t('Retry', '重试')}
+      {asker ? t(`Retry for ${asker}`, `为 ${asker} 重试`) : t('Retry', '重试')}
     </Button>
   );
   if (waiting) {

@@ -30,7 +30,7 @@ const approvalNews: EventKind[] = [
   'MESSAGE_DISMISSED',
 ];
 const turnNews: EventKind[] = ['RUN_QUEUED', 'RUN_CLAIMED', 'RUN_PARKED', 'RUN_WOKEN', 'RUN_ENDED', 'CHAT_DELETED'];
-const proposalNews: EventKind[] = ['PROPOSED', 'PROPOSAL_STARTED', 'PROPOSAL_DISMISSED'];
+const proposalNews: EventKind[] = ['PROPOSED', 'PROPOSAL_EDITED', 'PROPOSAL_STARTED', 'PROPOSAL_DISMISSED'];
 const chatNews: Trigger = (event, id) => !event.task_id && any(...turnNews, 'MESSAGE_RECEIVED')(event, id);
 
 /** An agent's chats can rewrite its instruction files. */

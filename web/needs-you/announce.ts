@@ -35,7 +35,9 @@ export function announceRequests(): () => void {
         run: () => review(approval),
       });
     else if (quietIn > 0) setTimeout(() => present(id).catch(toastProblem), quietIn);
-    else review(approval);
+    // A chat that is open shows its question itself.
+    else if (approval.kind !== 'question' || !document.querySelector(`[data-chat="${approval.chat_id}"]`))
+      review(approval);
   }
 
   const stopListening = listen({

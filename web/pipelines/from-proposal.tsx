@@ -40,7 +40,7 @@ function ReviewProposal({
     <Review board={board} draft={draft} start={start} onChange={change} onBack={leave} onStarted={onStarted}>
       <ProposalState
         proposal={proposal}
-        actions={<Button onClick={() => discardProposal(id, leave)}>{t('Discard', '放弃')}</Button>}
+        actions={<Button onClick={() => discardProposal(proposal, leave)}>{t('Discard', '放弃')}</Button>}
       />
       {card && (
         <Notice tone="info">
@@ -80,7 +80,7 @@ export function FromProposal({ board, id }: { board: Board; id: string }) {
         {t('Go to the board', '前往看板')}
       </Link>
     ) : (
-      <Button onClick={() => discardProposal(id, leave)}>
+      <Button onClick={() => proposal && discardProposal(proposal, leave)}>
         {proposal?.activity ? t('Stop', '停止') : t('Discard', '放弃')}
       </Button>
     );

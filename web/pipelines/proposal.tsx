@@ -31,7 +31,7 @@ export async function decompose(boardId: string, wish: { task?: string; text?: s
     navigate(wizardHref(boardId, (await api.call('propose', { id: boardId, body: { kind: 'plan', ...wish } })).id));
   const open = wish.task ? await api.all('listProposals', { id: boardId }) : [];
   const earlier = open.find(({ task_id, kind }) => task_id === wish.task && kind === 'plan');
-  const edits = earlier && editsTo(earlier.id);
+  const edits = earlier && editsTo(earlier);
   return edits ? askBeforeLosing(edits, t('Decompose again', '重新拆解'), ask) : ask();
 }
 

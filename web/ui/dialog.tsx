@@ -10,6 +10,9 @@ const current = createStore<{ key: number; content: ReactNode }>({ key: 0, conte
 export const openDialog = (content: ReactNode) => current.set({ key: current.get().key + 1, content });
 export const closeDialog = () => openDialog(null);
 
+// A dialog belongs to the page that opened it. What was typed in it is kept.
+addEventListener('popstate', closeDialog);
+
 export function OpenDialog() {
   const { key, content } = useStore(current);
   return <Fragment key={key}>{content}</Fragment>;

@@ -83,6 +83,11 @@ export const pipelineRoutes = {
   chatProposals: route.get('/api/sessions/:id/proposals', 'List all that was proposed in a chat', {
     result: pageOf(Proposal),
   }),
+  changeProposal: route.patch(
+    '/api/proposals/:id',
+    'Replace the plan of a proposal that has not been started. Its agent is told',
+    { body: fields({ plan: Plan }) },
+  ),
   startProposal: route.post(
     '/api/proposals/:id/start',
     "Make and start a proposal's tasks, once. Its chat follows them",

@@ -5,6 +5,7 @@ import { dirname, relative, resolve } from 'node:path';
 import { Locks } from '../../platform/locks.ts';
 import { isWithin } from '../../platform/paths.ts';
 import type { ToolResult } from '../sessions/entry.ts';
+import { isOfKind } from '../sessions/entry.ts';
 import { filesInCommit, filesInFolder, foldersDownTo } from '../workspaces/project-files.ts';
 import type { AgentContext } from './context.ts';
 import { fitRules, holdsRulesOf, readRules, ruleFilesIn, rulesText } from './project-rules.ts';
@@ -17,12 +18,12 @@ const HEADING = "---\n[The tool's result ends here. Muster adds the project's ru
 
 const sessionLocks = new Locks();
 
-/** A verifier judges by its criterion alone, and a chat has no project. */
+/** A verifier judges by its criterion alone, and a chat has a project only if it has a board. */
 const followsRules = ({ run, loop }: AgentContext) => !!run.boardId && !loop.isIndependent;
 
 function isGiven({ session }: AgentContext, path: string): boolean {
   return (
-    holdsRulesOf(session.systemPrompt ?? '', path) ||
+    holdsRulesOf(`${session.systemPrompt}${session.entries.findLast(isOfKind('brief'))?.message.text}`, path) ||
     liveEntries(session.entries).some(({ calls }) => calls.some(({ result }) => result?.rules?.includes(path)))
   );
 }

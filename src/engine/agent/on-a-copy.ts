@@ -28,11 +28,12 @@ export const commitOfCopy = ({ workspace }: WorkspaceContext) => readFile(worksp
 export function phasesOnACopy<Of extends ModelWork>(opening: Opening<Of>): Phases<Of> {
   return {
     async prepare(context) {
-      const { lease, workspace } = context;
+      const { lease, session, workspace } = context;
       const settings = settingsOf(context);
       await lease.begin(PREPARING, (tx) => assertModelAvailable(context, tx, settings.model));
       const commit = await opening.commit(context);
       await context.endProcesses();
+      await context.outside?.close();
       const begin = await opening.begin(context, {
         commit,
         setupFailure: await fillScratch(context, workspace, commit),
@@ -40,6 +41,8 @@ export function phasesOnACopy<Of extends ModelWork>(opening: Opening<Of>): Phase
       await writeFile(workspace.at('ready'), commit);
       await lease.step(async (tx) => {
         await begin(tx);
+        // An outside agent's own record of the conversation went with the last copy.
+        if (session.outside) await session.setOutside(tx, null);
         await lease.advance(tx, 'work');
       });
     },

@@ -27,7 +27,7 @@ import { isSamePlace } from './scopes.ts';
 import type { ChatRow, Held } from './tables.ts';
 import type { Turns } from './turns.ts';
 import { helpersOfMember, standingOfMember } from './views.ts';
-import { ANOTHER_ANSWER, messageTo, nameOf } from './wording.ts';
+import { ANOTHER_ANSWER, messageTo, nameOf, WAS_STOPPED } from './wording.ts';
 
 const TITLE_CHARACTERS = 80;
 
@@ -82,6 +82,7 @@ export class Chats {
     const members = origin || checks ? [chat] : await this.#addressees(tx, chat, mentioned);
     const place = origin ?? fromJson(chat.origin);
     const isShared = !!place && (!!place.group || host.session_scope === 'main');
+    const hasGuests = (await guestsOf(tx, chat.id)).length > 0;
     const from = origin && isShared ? nameOf(origin) : null;
     const agents = mentioned.length > 0 ? mentioned : members.map(({ agent_id }) => agent_id);
     await this.engine.events.append(tx, { sessionId: chat.id, chatId: chat.id }, 'MESSAGE_RECEIVED', {
@@ -94,7 +95,7 @@ export class Chats {
 
     for (const member of members) {
       const copyOf = member === members[0] ? undefined : members[0]?.id;
-      const mail = { ...messageTo(member.agent_id, text, isShared ? from : undefined, all), copyOf };
+      const mail = { ...messageTo(member.agent_id, text, isShared || hasGuests ? from : undefined, all), copyOf };
       if (!checks) await this.#deliver(tx, member, mail, origin);
       else if (checks === 'clear') await this.#setGoal(tx, chat, null, origin);
       else {
@@ -163,7 +164,12 @@ export class Chats {
       await (await Session.load(tx, member.id)).append(tx, { role: 'assistant', model: run.activity.detail, ...said });
     }
     await runs.endAll(tx, await helpersOfMember(tx, member));
-    if (run) await runs.end(tx, run, { status: 'cancelled' });
+    if (!run) return;
+    const to = await askerOf(tx, run);
+    if (to) await runs.record(tx, run, 'ANSWER_STOPPED', { to });
+    if (fromJson(member.held).some(({ to }) => to !== undefined))
+      await postMail(tx, member.id, { kind: 'notice', text: WAS_STOPPED });
+    await runs.end(tx, run, { status: 'cancelled' });
   }
 
   /** Default: the member that spoke last. */

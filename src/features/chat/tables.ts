@@ -64,6 +64,7 @@ export const chatMigrations: Migration[] = [
       alter table chats add column board_id text;
       alter table chats add column speaker_id text;
       alter table chats add column held text not null default '[]';
-      create index chats_by_host on chats (host_id);`,
+      create index chats_by_host on chats (host_id);
+      update runs set wait_key = 'held:chats' where chat_id is not null and wait_key like 'held:%';`,
   },
 ];

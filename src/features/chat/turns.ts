@@ -41,7 +41,7 @@ export class Turns {
     if (run && wait?.reason === 'budget' && !wait.until)
       run = await runs.end(tx, run, { status: 'superseded' }).then(() => undefined);
     if (run && isSamePerson(await askerOf(tx, run), to)) {
-      await this.overhear(tx, member, to);
+      await this.#release(tx, member, to);
       await runs.sendMail(tx, member.id, mail);
     } else {
       await this.#hold(tx, member, { mail, to });
@@ -58,9 +58,19 @@ export class Turns {
     return (agent && (await findChats(tx, { key: sessionKey(agent, place) }))[0]) || member;
   }
 
-  /** For what needs no answer. The member reads it when its next turn begins. */
-  note(tx: Tx, member: ChatRow, text: string): Promise<void> {
-    return this.#hold(tx, member, { mail: { kind: 'notice', text } });
+  /** For what needs no answer, and is read with the next message. It replaces an unread note on the same topic. */
+  async note(tx: Tx, member: ChatRow, topic: string, text: string): Promise<void> {
+    member.held = toJson(fromJson(member.held).filter(({ mail }) => mail.topic !== topic));
+    await this.#hold(tx, member, { mail: { kind: 'notice', topic, text } });
+  }
+
+  /** Posts what the member must read before it answers that person. */
+  async #release(tx: Tx, member: ChatRow, to: Origin | null): Promise<void> {
+    await this.overhear(tx, member, to);
+    const held = fromJson(member.held);
+    const due = held.filter((each) => each.to === undefined || isSamePerson(each.to, to));
+    for (const { mail } of due) await postMail(tx, member.id, mail);
+    await updateChat(tx, member, { held: toJson(held.filter((each) => !due.includes(each))) });
   }
 
   async #hold(tx: Tx, member: ChatRow, message: Held): Promise<void> {
@@ -82,10 +92,7 @@ export class Turns {
   /** For a member that has no live turn. `accountId` is that of an earlier turn, if this one carries on from it. */
   async start(tx: Tx, member: ChatRow, to: Origin | null, accountId?: string): Promise<void> {
     const { id, agent_id: agentId } = member;
-    await this.overhear(tx, member, to);
-    const held = fromJson(member.held);
-    const due = held.filter((each) => each.to === undefined || isSamePerson(each.to, to));
-    for (const { mail } of due) await postMail(tx, id, mail);
+    await this.#release(tx, member, to);
 
     const chat = await getChat(tx, chatIdOf(member));
     const gate = gateOf(fromJson(member.goal), agentId);
@@ -112,7 +119,7 @@ export class Turns {
     const order = { lane: CHAT_LANE, priority: 0, age: tx.now, ordinal: 0, suspended: false };
     const owners = { chatId: chat.id, boardId: board ? board.id : null, taskId: null };
     const run = await this.engine.runs.create(tx, { sessionId: id, accountId, spec, ...owners, ...order });
-    await updateChat(tx, member, { run_id: run.id, held: toJson(held.filter((each) => !due.includes(each))) });
+    await updateChat(tx, member, { run_id: run.id });
     await updateChat(tx, chat, { speaker_id: id });
     await this.markNeed(tx, chat.id);
   }
@@ -123,6 +130,7 @@ export class Turns {
     const member = (await tx.rows('chats', { id: (await topOf(tx, changed)).sessionId }).first()) as ChatRow;
     const chatId = chatIdOf(member);
     await this.markNeed(tx, chatId);
+    if (changed.wait?.reason === 'question') await this.#announceQuestion(tx, changed);
     if (!outcome || outcome.status === 'superseded') return;
     await tx.rows('chats', { id: chatId }).update({ last_active_at: tx.now });
     if (!parentId) await this.#noteVerdict(tx, member, changed);
@@ -136,6 +144,12 @@ export class Turns {
       await this.start(tx, member, await askerOf(tx, changed), accountId);
     else if (!parentId) await this.#startNext(tx, member);
     await this.catchUpHost(tx, chatId);
+  }
+
+  async #announceQuestion(tx: Tx, run: Run): Promise<void> {
+    const { id: approval_id, agent_id, text, options } = await this.engine.approvals.get(tx, run.wait?.key ?? '');
+    const asked = { approval_id, agent_id, text: String(text), options, to: await askerOf(tx, run) };
+    await this.engine.runs.record(tx, { ...run, sessionId: run.chatId ?? '' }, 'ASKED', asked);
   }
 
   /** Keeps all that was said in the transcript that has the chat's id. */

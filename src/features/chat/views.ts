@@ -11,7 +11,7 @@ import { isoTime } from '../../platform/clock.ts';
 import type { Reader } from '../../platform/db/database.ts';
 import { fromJson } from '../../platform/db/schema.ts';
 import { idsOf } from '../../platform/ids.ts';
-import { chatIdOf, guestsOf } from './members.ts';
+import { askerOf, chatIdOf, guestsOf } from './members.ts';
 import type { ChatRow } from './tables.ts';
 
 function stateOf({ outcome }: Run, { status }: Standing): Chat['state'] {
@@ -40,6 +40,7 @@ export async function standingOfMember(runs: Runs, reader: Reader, member: ChatR
     activity: standing?.status === 'running' ? (standing.activity ?? PREPARING) : null,
     waiting: waitingView(standing?.wait),
     error: run?.outcome?.status === 'failed' ? run.outcome.error : (standing?.wait?.error ?? null),
+    to: run ? await askerOf(reader, run) : null,
     held: fromJson(member.held).flatMap(({ mail: { kind, text, from = null } }) =>
       kind === 'chat' ? { text, from } : [],
     ),

@@ -10,7 +10,9 @@ import { findMentions, withoutPatterns } from '../agents/mentions.ts';
 const OWNER = 'the owner';
 const OVERHEARD_TOKENS = 4000;
 
-export const ANOTHER_ANSWER = 'The person asks you to try again. Give a new answer to their latest message.';
+export const WAS_STOPPED = 'A person stopped your last answer. Leave it, and answer only what follows.';
+export const ANOTHER_ANSWER =
+  'The person asks you to try again. Give a new answer to their latest message, and propose no work that has been started already.';
 
 /** Neither a name nor a line of the text can pass for someone else's label. */
 function labelled(role: 'Person' | 'Agent', name: string, text: string): string {
@@ -19,7 +21,7 @@ function labelled(role: 'Person' | 'Agent', name: string, text: string): string 
 }
 
 /** People choose their own names, so the channel's id goes with it. */
-export const nameOf = ({ name, peer }: Origin) => (name ? `${name} (${peer})` : peer);
+export const nameOf = ({ name, peer }: Origin) => (name && name !== peer ? `${name} (${peer})` : peer);
 
 /** `from` is given where several people speak. Null is whoever has the web app. */
 export function messageTo(

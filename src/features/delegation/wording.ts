@@ -13,7 +13,7 @@ With \`delegate\` you can hand parts of your work to sub-agents. Each costs a co
 So do small or closely linked work yourself. Delegate what is large and separable, what would fill your context with reading, or what another agent is better at. \
 A good prompt gives the goal, what you already know, which files to change, and what to report.
 
-- spawn: one side spec, while you go on working.
+- spawn: one side job, while you go on working.
 - chain: steps in a row, each from the result and files of the one before.
 - batch: independent parts, in parallel. Give each its own files.
 - dag: parts of which some need others, named under \`after\`.

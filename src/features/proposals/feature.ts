@@ -41,6 +41,7 @@ export const proposalsFeature = defineFeature({
           onlyPage(await proposals.list(db, { board_id: (await boards.get(db, id)).id, is_dismissed: 0 })),
         chatProposals: async ({ id }) => onlyPage(await proposals.list(db, { chat_id: (await getChat(db, id)).id })),
         getProposal: ({ id }) => proposals.get(db, id),
+        changeProposal: ({ id, body }) => db.transact((tx) => proposals.change(tx, id, body.plan)).then(() => ({})),
         dismissProposal: ({ id }) => db.transact((tx) => proposals.dismiss(tx, id)).then(() => ({})),
         async startProposal({ id, body, language }) {
           await targets.follow((await proposals.get(db, id)).board_id);

@@ -36,7 +36,8 @@ const KINDS: EventKind[] = [
 const headlines = {
   stuck: 'is stuck: nothing more happens to it until someone acts',
   completed: 'has completed, and its work has yet to land',
-  ended: 'has ended',
+  landed: 'has landed',
+  ended: 'has ended, with nothing to land',
 };
 
 /** `mark` differs when there is something new to say. Landing some of several tasks is not that. */
@@ -55,7 +56,8 @@ function standingOfPlan(all: TaskRecord[]): { state: keyof typeof headlines; mar
     return { state: 'stuck', mark: JSON.stringify(marks) };
   }
   const waitsToLand = tasks.some((task) => !task.spec.is_goal && !['landed', 'none'].includes(landingStateOf(task)));
-  return waitsToLand ? { state: 'completed', mark: 'completed' } : { state: 'ended', mark: 'ended' };
+  const state = waitsToLand ? 'completed' : tasks.some(({ state }) => state.landed) ? 'landed' : 'ended';
+  return { state, mark: state };
 }
 
 function reportText(name: string, state: keyof typeof headlines, tasks: Unrendered<Task>[]): string {
@@ -70,7 +72,7 @@ function reportText(name: string, state: keyof typeof headlines, tasks: Unrender
 }
 
 const WHAT_TO_DO =
-  'Tell the person briefly what happened: which tasks are done and which checks show that, what failed and why, and whether it has landed. Then propose the next step. ' +
+  'Tell the person briefly what you have not told them yet: which tasks are done and which checks show that, what failed and why, and whether it has landed. Then propose the next step. ' +
   'Retry a task only if you can tell its agent what to do differently, and leave alone what a person has stopped.';
 
 export function following(engine: Engine, { boards, bulk }: TaskServices, turns: Turns): Service {
@@ -99,7 +101,7 @@ export function following(engine: Engine, { boards, bulk }: TaskServices, turns:
         tx,
         now.row,
         { told: { mark: now.mark, count } },
-        { is_followed: toFlag(now.state !== 'ended' && count < MOST_REPORTS) },
+        { is_followed: toFlag((now.state === 'stuck' || now.state === 'completed') && count < MOST_REPORTS) },
       );
       const member = await authorOf(tx, now.row);
       if (member)

@@ -23,6 +23,7 @@ import type { Match } from '../../platform/db/rows.ts';
 import { fromJson, toFlag, toJson } from '../../platform/db/schema.ts';
 import { newRowId } from '../../platform/ids.ts';
 import { Locks } from '../../platform/locks.ts';
+import { fenced, sections, shorten } from '../../platform/models/prompt-text.ts';
 import type { Agents } from '../agents/agents.ts';
 import { type Boards, boardWorkspace } from '../boards/boards.ts';
 import { titleFrom } from '../chat/chats.ts';
@@ -45,6 +46,10 @@ function stateOf({ status, outcome, wait }: Run): Proposal['state'] {
   if (outcome) return outcome.status === 'completed' ? 'ready' : outcome.status === 'failed' ? 'failed' : 'stopped';
   return status === 'running' ? status : waitingView(wait) ? 'waiting' : 'queued';
 }
+
+const SHOWN_PLAN_TOKENS = 12_000;
+
+const isSamePlan = (a: Plan | null, b: Plan | null) => isDeepStrictEqual(concise(a), concise(b));
 
 /** Differs once what the card asks for has been edited. */
 const basisOf = ({ spec: { title, description, run, checks } }: TaskRecord) =>
@@ -117,15 +122,16 @@ export class Proposals {
     });
   }
 
-  /** Stores what a run has proposed. In a chat, it takes the place of what that agent last proposed to the same person. */
+  /** Stores what a run has proposed. In a chat, it replaces that agent's earlier one of the same name or for the same person. */
   async put(tx: Tx, id: string, run: Run, proposed: Proposed, isAnnounced = true): Promise<void> {
     const row = await tx.rows('proposals', { id }).first();
     if (!run.chatId) return row && updateProposal(tx, row, proposed);
     if (row) return;
     const to = await askerOf(tx, run);
     for (const earlier of await tx.rows('proposals', { chat_id: run.chatId, is_dismissed: 0 }).all()) {
-      const { author, to: other = null } = fromJson(earlier.details);
-      if (author?.sessionId === run.sessionId && isSamePerson(other, to)) await this.#dismiss(tx, earlier);
+      const { author, plan, to: other = null } = fromJson(earlier.details);
+      if (author?.sessionId === run.sessionId && (isSamePerson(other, to) || plan?.name === proposed.plan?.name))
+        await this.#dismiss(tx, earlier);
     }
     await this.#insert(tx, id, run, {
       ...proposed,
@@ -185,6 +191,7 @@ export class Proposals {
       plan: state === 'ready' ? plan : null,
       is_stale: !!run?.taskId && !!basis && basis !== basisOf(await getTask(reader, run.taskId)),
       is_dismissed: !!is_dismissed && !plan_id,
+      is_edited: !!details.isEdited,
       started_by: startedBy,
       spent: (run && (await spentBy(reader, 'run_id', [run_id])).get(run_id)) ?? nothingSpent,
       created_at: isoTime(created_at),
@@ -208,6 +215,15 @@ export class Proposals {
     return this.request(tx, board_id, wish, hasOwnLane);
   }
 
+  async change(tx: Tx, id: string, plan: Plan): Promise<void> {
+    const [row, before] = [await this.#openRow(tx, id), await this.get(tx, id)];
+    if (!before.plan) throw new MusterError('illegal_move', say.noPlan);
+    if (isSamePlan(plan, before.plan)) return;
+    await updateProposal(tx, row, { plan, isEdited: true });
+    await this.#record(tx, row, 'PROPOSAL_EDITED', { proposal_id: id, is_first: !before.is_edited });
+    await this.#noteForAuthor(tx, row, 'has edited it, and not started it. Keep their edits in any new proposal');
+  }
+
   /** One that has been started stays as it is. */
   async dismiss(tx: Tx, id: string): Promise<void> {
     const row = await this.#row(tx, id);
@@ -224,12 +240,12 @@ export class Proposals {
 
   async #noteForAuthor(tx: Tx, row: ProposalRow, what: string): Promise<void> {
     const member = await authorOf(tx, row);
-    if (member)
-      await this.turns.note(
-        tx,
-        member,
-        `You proposed the plan ${JSON.stringify(fromJson(row.details).plan?.name)}, and the person ${what}.`,
-      );
+    const { plan, isEdited } = fromJson(row.details);
+    const text = sections(
+      `You proposed the plan ${JSON.stringify(plan?.name)}, and the person ${what}.`,
+      isEdited && `With their edits it reads:\n${fenced(shorten(JSON.stringify(concise(plan)), SHOWN_PLAN_TOKENS))}`,
+    );
+    if (member) await this.turns.note(tx, member, row.id, text);
   }
 
   /** Makes the tasks once, however often it is called. `edited` takes the place of the proposed plan. Returns the warnings. */
@@ -238,16 +254,16 @@ export class Proposals {
     return this.#starts.with(id, async () => {
       const { plan: proposed, plan_id, board_id, task_id } = await this.get(db, id);
       const input = edited ?? proposed;
-      if (plan_id && isDeepStrictEqual(concise(input), concise(proposed))) return [];
-      await this.#refuseToStart(db, id);
+      if (plan_id && isSamePlan(input, proposed)) return [];
+      await this.#openRow(db, id);
       if (!input) throw new MusterError('illegal_move', say.noPlan);
       const onBegin = async (tx: Tx, { id: planId }: PlanRecord) => {
-        const row = await this.#refuseToStart(tx, id);
+        const row = await this.#openRow(tx, id);
         if (by === 'agent') await this.#refusePastAllowance(tx, row, input);
         await updateProposal(
           tx,
           row,
-          { plan: input, startedBy: by },
+          { plan: input, startedBy: by, ...(!isSamePlan(input, proposed) && { isEdited: true }) },
           { plan_id: planId, is_dismissed: 1, is_followed: toFlag(!!row.chat_id) },
         );
         await this.#record(tx, row, 'PROPOSAL_STARTED', {
@@ -256,10 +272,8 @@ export class Proposals {
           by,
           to: fromJson(row.details).to ?? null,
         });
-        const how = isDeepStrictEqual(concise(input), concise(proposed))
-          ? 'started it'
-          : 'edited it and started it. The board has its tasks as they are now';
-        if (by === 'person') await this.#noteForAuthor(tx, row, how);
+
+        if (by === 'person') await this.#noteForAuthor(tx, row, 'started it');
       };
       const { plan, warnings } = await this.plans.submit(board_id, input, {
         fresh: true,
@@ -272,7 +286,7 @@ export class Proposals {
     });
   }
 
-  async #refuseToStart(reader: Reader, id: string): Promise<ProposalRow> {
+  async #openRow(reader: Reader, id: string): Promise<ProposalRow> {
     const row = await this.#row(reader, id);
     if (row.is_dismissed) throw new MusterError('illegal_move', row.plan_id ? say.alreadyStarted : say.wasDismissed);
     return row;

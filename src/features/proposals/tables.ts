@@ -10,6 +10,7 @@ export interface Details extends Partial<Pick<Unrendered<Proposal>, 'task' | 'pl
   /** In a chat: who proposed it, and to whom. */
   author?: { sessionId: string; agentId: string };
   to?: Origin | null;
+  isEdited?: boolean;
   startedBy?: 'person' | 'agent';
   /** How its plan stood at the chat's last report, and how many there have been. */
   told?: { mark: string; count: number };

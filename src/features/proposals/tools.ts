@@ -139,7 +139,7 @@ export function proposalTools(engine: Engine, proposals: Proposals, boards: Boar
     partOf: 'create_task',
     effect: 'waiting',
     description:
-      'Propose the whole graph of tasks, for the person to edit and start. It replaces your last proposal that was not started. Call it by itself, once you have seen your other results.',
+      'Propose the whole graph of tasks, for the person to edit and start. To revise one that was not started, send all of it again under the same name, and it is replaced. Call it by itself, once you have seen your other results.',
     input: z.object({
       name: z.string().optional().describe('Two or three words, such as csv-export.'),
       tasks: withoutNulls(z.array(ProposedTask).min(1).max(MOST_TASKS)),

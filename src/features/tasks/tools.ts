@@ -16,8 +16,10 @@ import type { Reader } from '../../platform/db/database.ts';
 import { shorten } from '../../platform/models/prompt-text.ts';
 import type { Agents } from '../agents/agents.ts';
 import type { BoardRecord, Boards } from '../boards/boards.ts';
+import { isAtRest } from '../boards/boards.ts';
 import { attemptsOf } from './attempts.ts';
 import type { Commands } from './commands.ts';
+import { planAndBoardOf } from './destination.ts';
 import type { Editing } from './editing.ts';
 import type { Targets } from './landing/following.ts';
 import { getTask, listTasks, type TaskRecord, tasksById, tasksLandedSince } from './tasks.ts';
@@ -187,7 +189,9 @@ export function boardTools(
     input: z.object({ number: TaskNumber, board: BoardName }),
     detail: ({ number }) => `#${number}`,
     async run({ number, board: name }, toolContext) {
-      const record = await taskNumbered(db, await currentBoard(name, toolContext), number);
+      const board = await currentBoard(name, toolContext);
+      const record = await taskNumbered(db, board, number);
+      const caps = { task: record.spec.budget, plan: (await planAndBoardOf(db, record)).plan?.settings.budget };
       const [task] = (await viewTasks(engine, [record])) as [Unrendered<Task>];
       const { branch, commit, metadata, run, description } = task;
       const after = (await tasksById(db, task.after)).map((parent) => parent.number);
@@ -196,13 +200,15 @@ export function boardTools(
       );
       const facts = {
         ...outcomeForModel(task),
+        board_is_paused: isAtRest(board) || undefined,
+        caps,
         after,
         branch,
         commit,
         checks: task.checks.map(checkText),
         failed_attempts,
         metadata,
-        run,
+        command: run ?? undefined,
         description,
       };
       const [text, room] = [JSON.stringify(facts), Math.floor(toolContext.maxOutputBytes / 3)];

@@ -47,4 +47,8 @@ export const say = definePhrases('telegram', {
   costCap: ['It may spend up to {amount}.', '最多花费 {amount}。'],
   tokenCap: ['It may use up to {amount} tokens.', '最多使用 {amount} 个 token。'],
   replyToChange: ['To change it, reply with what you want instead.', '如需修改，请回复这条消息说明你的想法。'],
+  stopped: [
+    'The answer to your message was stopped in the web app. Write again if you still want one.',
+    '对你这条消息的回答已在网页应用中被停止。如仍需要，请再发一次。',
+  ],
 });

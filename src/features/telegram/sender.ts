@@ -102,7 +102,8 @@ export class TelegramSender implements ChannelSender<Outgoing> {
 
   /** Whom the chat is answering, if that is someone on Telegram. */
   async #askerOf(tx: Tx, { kind, data, chat_id, run_id }: Unrendered<MusterEvent>): Promise<Origin | undefined> {
-    const isAddressed = kind === 'MESSAGE_HELD' || kind === 'PROPOSED' || kind === 'PROPOSAL_STARTED';
+    const isAddressed =
+      kind === 'MESSAGE_HELD' || kind === 'ANSWER_STOPPED' || kind === 'PROPOSED' || kind === 'PROPOSAL_STARTED';
     const run = chat_id && run_id && !isAddressed ? await findRun(tx, run_id) : undefined;
     const origin = isAddressed ? data.to : run && (await askerOf(tx, run));
     const isOurs = origin?.channel === CHANNEL && origin.account === this.token?.split(':')[0];
@@ -118,7 +119,9 @@ export class TelegramSender implements ChannelSender<Outgoing> {
   async deliveriesFor(tx: Tx, event: Unrendered<MusterEvent>): Promise<[string, Outgoing][]> {
     const { kind, data, actor } = event;
     if (kind === 'APPROVAL_DECIDED' || kind === 'APPROVAL_WITHDRAWN') return this.#settle(tx, data.approval_id);
-    if (kind === 'PROPOSAL_DISMISSED') return this.#settle(tx, data.proposal_id ?? '');
+    // A button must not start another plan than its message shows.
+    if (kind === 'PROPOSAL_DISMISSED' || (kind === 'PROPOSAL_EDITED' && data.is_first))
+      return this.#settle(tx, data.proposal_id ?? '');
     const [asker, news] = [await this.#askerOf(tx, event), await newsOf(tx, event, this.language)];
     const isWanted = news && this.settings?.events.includes(news.kind);
     const recipients = asker ? [asker.group ?? asker.peer] : isWanted ? (this.settings?.allowed_senders ?? []) : [];
@@ -133,6 +136,7 @@ export class TelegramSender implements ChannelSender<Outgoing> {
     if (kind === 'REPLIED' || (kind === 'MESSAGE_SENT' && asker))
       text = `${data.name}${asker?.group && asker.name ? ` → ${asker.name}` : ''}:\n${data.text}`;
     else if (kind === 'MESSAGE_HELD') text = say.held;
+    else if (kind === 'ANSWER_STOPPED') text = say.stopped;
     else if (proposal?.plan) text = proposalText(proposal, proposal.plan, kind === 'PROPOSED');
     else if (kind === 'RUN_ENDED' && data.error && !actor) text = say.noAnswer({ cause: data.error.message });
     else if (kind === 'RUN_PARKED' && ['setup', 'budget'].includes(data.reason))

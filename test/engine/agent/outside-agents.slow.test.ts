@@ -185,6 +185,22 @@ test('it delegates to itself on one slot, and serves as its own verifier and as 
   expect(world.model.requests.at(-1).last).toBe('The message:\n/logout');
 });
 
+test('in a chat about a board it reads the project, cannot change it, and proposes a plan', async () => {
+  const { world, muster } = await withOutsideAgent();
+  const tasks = [{ key: 'a', title: 'a', description: 'Do a.' }];
+  world.model.otherwise([bash('ls; touch new 2>&1'), call('propose_plan', { tasks }), say('Here.')]);
+  const { id } = await muster.call('createChat', { body: { text: 'Plan it', board: muster.board.id } });
+  await expect.poll(() => muster.events(undefined, 'REPLIED')).toHaveLength(1);
+  expect(world.model.requests[1].last).toMatch(/README\.md.*Read-only/s);
+  expect((await muster.call('chatProposals', { id })).items).toMatchObject([{ plan: { tasks } }]);
+  await expect.poll(async () => (await muster.call('getChat', { id })).state).toBe('idle');
+
+  world.model.otherwise(say('Again.'));
+  await muster.call('sendToChat', { id, body: { text: 'And now?' } });
+  await expect.poll(() => muster.events(undefined, 'REPLIED')).toHaveLength(2);
+  expect(world.model.requests.at(-1).text).toMatch(/# The board.*Plan it.*And now\?/s);
+});
+
 test('a result that takes longer than an agent waits for a call reaches it as a message', async () => {
   const clock = new TestClock();
   const { world, muster, start, requests } = await withOutsideAgent({ clock });

@@ -126,7 +126,7 @@ test('a board about a sub-folder says so to a task, a sub-agent and the planner,
   await expect.poll(planning).toHaveLength(2);
 
   for (const request of [...['idle', 'parent', 'kid'].map((key) => world.model.requestsFor(key)[0]), planning()[0]]) {
-    expect(rulesIn(request.system)).toEqual(['top', 'apps', 'web']);
+    expect(rulesIn(request.isPlanner ? request.brief : request.system)).toEqual(['top', 'apps', 'web']);
     expect(request.brief).toMatch(/about the folder apps\/web.* start at the top/);
   }
   expect(world.model.requestsFor('parent')[1].results).toEqual(['web']);

@@ -49,7 +49,7 @@ test('a planner is told how the board’s checks combine with a task’s, and ho
   await muster.call('changeBoard', { id: muster.board.id, body: { checks: ['npm test'] } });
   await muster.call('propose', { id: muster.board.id, body: { kind: 'plan', text: 'Add a parser.' } });
   await expect.poll(() => world.model.requests).toHaveLength(1);
-  expect(world.model.requests[0].text).toMatch(/killed after 600 s.*npm test.*when it lands/s);
+  expect(world.model.requests[0].text).toMatch(/npm test.*when it lands.*killed after 600 s/s);
 });
 
 test('work that is sent back by a conflict reads the cause first, who wrote each side, and not the whole task again', async () => {

@@ -35,7 +35,7 @@ test('a mentioned agent answers as itself, having read what was said, and the ho
   await send('@notes what do you think?');
   expect((await replies(2))[1]).toEqual({ agent_id: 'notes', name: 'Notes', text: 'Notes speaking.', to: null });
   expect(last().text).toMatch(
-    /\[Person: the owner\] How do I order the jobs\?\s+\[Agent: Main\] Main speaking\.\s+what do you think\?$/,
+    /\[Person: the owner\] How do I order the jobs\?\s+\[Agent: Main\] Main speaking\.\s+\[Person: the owner\] what do you think\?$/,
   );
   expect([last().body.model, last().body.tools.map((tool) => tool.function.name)]).toEqual(['other', ['read']]);
   await reaches(id, { agent_id: 'main', speaker_id: 'notes', state: 'idle', spent: { tokens: 220 } });
@@ -163,6 +163,9 @@ test("one person's message does not answer a question that was put to another", 
   ]);
   await from('1', 'A drink, please');
   const question = await muster.approval();
+  expect(await muster.events(undefined, 'ASKED')).toMatchObject([
+    { data: { text: 'Tea or coffee?', to: { peer: '1' } } },
+  ]);
   await from('2', 'hi');
   expect(await muster.events(undefined, 'MESSAGE_HELD')).toMatchObject([{ data: { to: { peer: '2' } } }]);
   expect((await muster.approval()).id).toBe(question.id);
@@ -171,6 +174,20 @@ test("one person's message does not answer a question that was put to another", 
     { text: 'Tea it is.', to: { peer: '1' } },
     { text: 'Hello.', to: { peer: '2' } },
   ]);
+});
+
+test('someone whose answer is stopped is told so, and the next person gets only their own', async () => {
+  const { world, muster, replies, from, last } = await open();
+  await muster.changeAgent('main', { session_scope: 'main' });
+  world.model.otherwise(never);
+  const { session_id: id } = await from('1', 'apple');
+  await from('2', 'pear');
+  await expect.poll(() => world.model.requests).toHaveLength(1);
+  world.model.otherwise(say('Pear.'));
+  await muster.call('stopChat', { id });
+  expect(await replies(1)).toMatchObject([{ to: { peer: '2' } }]);
+  expect(await muster.events(undefined, 'ANSWER_STOPPED')).toMatchObject([{ data: { to: { peer: '1' } } }]);
+  expect(last().text).toMatch(/apple\s+A person stopped your last answer.*\s+\[Person: 2\] pear$/);
 });
 
 test('in a private channel a mentioned agent has read that conversation, and nobody else’s', async () => {

@@ -125,7 +125,7 @@ test('from a wish in a chat with no board to landed work: the plan starts once, 
   await muster.command('land', 'a');
   await muster.until('a', { landed: true });
   await muster.command('land', 'b');
-  expect((await replies(4)).last).toMatch(/has ended[\s\S]*"landed":"on main at/);
+  expect((await replies(4)).last).toMatch(/has landed[\s\S]*"landed":"on main at/);
   expect(world.git('show', 'main:b.txt')).toBe('b');
 });
 
@@ -160,7 +160,9 @@ test('a stuck plan wakes the chat after a restart, and the chat can retry it but
   const again = await world.open();
   await expect.poll(async () => (await again.events(undefined, 'REPLIED')).at(-1).data.text).toBe('Done now.');
   const [stuck, steered] = world.model.requests.filter(({ title, turn }) => !title && turn >= 2);
-  expect(stuck.text).toMatch(/edited it and started it[\s\S]*is stuck[\s\S]*"status":"failed"/);
+  expect(stuck.text).toMatch(
+    /started it\.\s+With their edits[\s\S]*"max_attempts":1[\s\S]*is stuck[\s\S]*"status":"failed"/,
+  );
   expect(steered.results).toEqual(
     [/Done/, /cycle/, /cancelled/, /only a person can start/, /Done/].map((text) => expect.stringMatching(text)),
   );
@@ -185,6 +187,31 @@ test('an agent starts work by itself only within the amount that the board allow
   expect(await outcome()).toEqual([null, expect.stringContaining('$3.00 of that is taken')]);
   expect(await muster.events(undefined, 'PROPOSED')).toHaveLength(2);
   expect(await muster.call('listTasks', { id: muster.board.id })).toMatchObject({ items: [{ number: 1 }] });
+});
+
+test("a revision that is asked for in the web app replaces a channel's proposal, and knows the person's edits", async () => {
+  const { world, muster, replies } = await open();
+  world.model.otherwise([
+    call('open_board', {}),
+    propose([task('a')]),
+    say('Here.'),
+    propose([task('a')]),
+    say('Revised.'),
+  ]);
+  const { session_id: id } = await muster.message('Make a file');
+  await replies(1);
+  const proposals = async () => (await muster.call('chatProposals', { id })).items;
+  const [first] = await proposals();
+  for (const title of ['An early edit', 'My last edit'])
+    await muster.call('changeProposal', {
+      id: first.id,
+      body: { plan: { ...first.plan, tasks: [task('a', { title })] } },
+    });
+  await muster.call('sendToChat', { id, body: { text: 'Lower the cap' } });
+  const { text } = await replies(2);
+  expect([text.includes('My last edit'), text.includes('An early edit')]).toEqual([true, false]);
+  expect(await proposals()).toMatchObject([{ is_edited: true, is_dismissed: true }, { is_dismissed: false }]);
+  await expect(muster.call('changeProposal', { id: first.id, body: { plan: first.plan } })).rejects.toThrow(/replaced/);
 });
 
 test('a cap in dollars that could not hold is refused, and tokens stand in', async () => {
