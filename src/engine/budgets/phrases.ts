@@ -36,7 +36,7 @@ export const say = definePhrases('budgets', {
     '{name} has no known price, so a cap in dollars cannot hold. Set its price in Provider settings or config.json (0 if it is free), or cap "budget_tokens" instead.',
     '{name} 的价格未知，以美元计的上限因此无法生效。请在“模型服务设置”或 config.json 中设置它的价格（免费则填 0），或改为限制 "budget_tokens"。',
   ],
-  theChatsToday: ['Today chatting', '所有对话今天'],
+  theChatsToday: ['Chatting today', '所有对话今天'],
   raiseChatsCap: [
     "wait for tomorrow, or raise the chats' daily cap in Settings,",
     '等到明天，或在“设置”中提高对话的每日上限',
