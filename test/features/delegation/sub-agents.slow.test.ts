@@ -7,17 +7,15 @@ import { createWorld } from '../../support/world.ts';
 const isQuiet = (muster, id: string) =>
   expect.poll(() => muster.call('getChat', { id })).toMatchObject({ state: 'idle', live_sub_agents: 0 });
 
-test("only a person's mention forces a hand-over, so two agents that mention each other come to an end", async () => {
+test("only a person's mention brings an agent in, so two agents that mention each other come to an end", async () => {
   const world = await createWorld();
   const muster = await world.open();
   for (const id of ['ping', 'pong']) await muster.addAgent(id, { system_prompt: `I AM ${id}` });
   world.model.otherwise(({ system }) => say(system.includes('I AM ping') ? 'Over to @pong' : 'Over to @ping'));
-  const { session_id: id } = await muster.message('@ping ask @pong about it', { group: 'team' });
-  await expect.poll(() => world.model.requests).toHaveLength(3);
-  await isQuiet(muster, id);
-  expect(world.model.requests.map(({ system }) => /I AM (\w+)/.exec(system)[1])).toEqual(['ping', 'pong', 'ping']);
-  expect(world.model.requests[1].assignment).toBe('ping ask pong about it');
-  expect(world.model.requests[2].last).toContain('Over to @ping');
+  await muster.message('@ping ask @pong about it', { group: 'team' });
+  await expect.poll(() => muster.events(undefined, 'REPLIED')).toHaveLength(2);
+  for (const chat of (await muster.call('listChats', {})).items) await isQuiet(muster, chat.id);
+  expect(world.model.requests.map(({ system }) => /I AM (\w+)/.exec(system)[1]).sort()).toEqual(['ping', 'pong']);
 });
 
 test('what agents hand each other counts against the turn that began it, even when each result wakes an idle chat', async () => {
