@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { Budget, BudgetChanges, Dollars } from './budget.ts';
 import { fields, listOf, named, saying, text, VariableName } from './input.ts';
-import { landModes } from './landing.ts';
+import { LONGEST_TRAIN, landModes, mergeStyles } from './landing.ts';
 import { say } from './phrases.ts';
-import { CheckInput, CopyList, Land, ProjectPath, Script, ToolList } from './plan.ts';
+import { CheckInput, CopyList, Land, Merge, ProjectPath, Script, ToolList } from './plan.ts';
 import { Check } from './receipt.ts';
 import { Time } from './task.ts';
 import { Sentence } from './text.ts';
@@ -23,6 +23,9 @@ export const Board = named('Board', {
   copy: z.array(z.string()),
   checks: z.array(Check).describe('For a task that is made on its own and names none. No landing may break them.'),
   land: z.enum(landModes).describe('Unless a plan says otherwise.'),
+  merge: z.enum(mergeStyles).describe('How work enters the history, unless a plan says otherwise.'),
+  train_length: z.int().describe('The most tasks that land together.'),
+  branch_template: z.string().nullable().describe("Names a task's branch. Null is Muster's own names."),
   approve: z.array(z.string()).describe('Tools that wait for a person, in every task.'),
   budget: z.object(Budget.shape).describe('For each task, where neither it, its plan nor its agent says otherwise.'),
   daily_cost_usd: z.number().nullable().describe("For all its tasks together, by the server's day."),
@@ -42,6 +45,20 @@ export type Board = z.infer<typeof Board>;
 
 const Name = text(z.string().trim().min(1).max(200));
 const Folder = text(z.string().trim().min(1).max(4096));
+const BranchTemplate = text(z.string().trim().min(1).max(100)).refine(
+  (template) => {
+    const name = template.replaceAll(/\{(number|key|title|plan|agent)\}/g, 'x');
+    const isPart = (part: string) => /^[\p{L}\p{N}_][\p{L}\p{N}_.-]*$/u.test(part) && !/\.\.|\.(lock)?$/.test(part);
+    return /\{(number|key|title)\}/.test(template) && name.split('/').every(isPart);
+  },
+  saying(
+    say.branchTemplate({
+      needed: '{number}, {key}, {title}',
+      others: '{plan}, {agent}',
+      example: 'feature/{number}-{title}',
+    }),
+  ),
+);
 const settings = {
   setup: Script.nullish(),
   setup_env: listOf(VariableName)
@@ -51,6 +68,9 @@ const settings = {
   copy: CopyList.optional(),
   checks: listOf(CheckInput).optional(),
   land: Land.optional(),
+  merge: Merge.optional(),
+  train_length: z.int().min(1).max(LONGEST_TRAIN).optional(),
+  branch_template: BranchTemplate.nullish(),
   approve: ToolList.optional(),
   budget: BudgetChanges.optional(),
   daily_cost_usd: Dollars.nullish(),
@@ -82,6 +102,7 @@ export const BoardSuggestion = z.object({
   setup: z.string().nullable(),
   checks: z.array(z.string()),
   subfolder: z.string().nullable().describe('The folder that was given, when it is below the top of the repository.'),
+  merge: z.enum(mergeStyles).describe("What the project's history shows."),
   ci_file: z.string().nullable().describe('The CI file that a step of the set-up was taken from.'),
 });
 export type BoardSuggestion = z.infer<typeof BoardSuggestion>;

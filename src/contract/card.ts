@@ -39,7 +39,7 @@ export const Card = Task.pick({
         last_line: z.string().describe("Of a failed command's output."),
       })
       .nullable(),
-    landing: Landing.pick({ mode: true, state: true, undone: true }).extend({
+    landing: Landing.pick({ mode: true, state: true, undone: true, reverting: true }).extend({
       pull_request: z.int().nullable(),
       changed: z.boolean().describe('It differs from what a person approved, and waits for another look.'),
     }),
@@ -99,6 +99,7 @@ export function cardOf(given: Task | Unrendered<Task>): Card | Unrendered<Card> 
       mode: landing.mode,
       state: landing.state,
       undone: landing.undone,
+      reverting: landing.reverting,
       pull_request: landing.pull_request?.number ?? null,
       changed: !!landing.approved_commit,
     },

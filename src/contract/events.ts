@@ -106,6 +106,10 @@ export interface EventData {
   BROUGHT_UP_TO_DATE: Nothing;
   LANDING_REQUESTED: Nothing;
   LANDING_CANCELLED: Nothing;
+  /** `along` are the numbers of the tasks that are reverted with it. */
+  REVERT_REQUESTED: { reason: string | null; along: number[] };
+  /** The merges of these tasks, by number, are checked and land together. */
+  TRAIN_FORMED: { tasks: number[] };
   /** The work went back to its agent or its command. */
   LANDING_REFUSED: { message: Sentence; files: string[] };
   LANDED: { target: string; commit: string | null };

@@ -1,9 +1,15 @@
 import { z } from 'zod';
 import { named } from './input.ts';
 import { CheckResult } from './receipt.ts';
+import { Sentence } from './text.ts';
 
 export const landModes = ['review', 'auto', 'pr'] as const;
 export type LandMode = (typeof landModes)[number];
+
+export const mergeStyles = ['merge', 'squash', 'rebase'] as const;
+export type MergeStyle = (typeof mergeStyles)[number];
+
+export const LONGEST_TRAIN = 100;
 
 export const Landed = z.object({
   commit: z.string().nullable().describe('What the target moved to. Null if Muster did not have to move it.'),
@@ -27,9 +33,11 @@ export type PullRequest = z.infer<typeof PullRequest>;
 export const Landing = named('Landing', {
   mode: z.enum(landModes),
   target: z.string(),
+  merge: z.enum(mergeStyles),
   state: z
     .enum(['none', 'possible', 'after_parents', 'under_way', 'proposed', 'landed'])
     .describe('"none" has nothing to land yet, "possible" waits for a person, "proposed" has a pull request.'),
+  reverting: z.boolean().describe('What is under way is the revert of its landing.'),
   result: Landed.nullable(),
   undone: z
     .enum(['removed', 'reverted'])
@@ -42,3 +50,13 @@ export const Landing = named('Landing', {
   pull_request: PullRequest.nullable(),
 });
 export type Landing = z.infer<typeof Landing>;
+
+export const QueuePlace = named('QueuePlace', {
+  id: z.string().describe("The task's."),
+  number: z.int(),
+  title: z.string(),
+  state: z.enum(['landing', 'queued', 'waiting']).describe('Those that are "landing" land together.'),
+  reverting: z.boolean(),
+  message: Sentence.nullable().describe('What one that is "waiting" waits for.'),
+});
+export type QueuePlace = z.infer<typeof QueuePlace>;

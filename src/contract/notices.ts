@@ -5,7 +5,7 @@ import type { MusterEvent } from './events.ts';
 import { choice, listOf, saying, text, VariableName } from './input.ts';
 import { languageOf, languages } from './language.ts';
 import { say } from './phrases.ts';
-import { Time } from './task.ts';
+import { isBehindAnother, Time } from './task.ts';
 import { Sentence, type Text, type Unrendered } from './text.ts';
 
 export const noticeKinds = ['needs_person', 'failed', 'completed'] as const;
@@ -20,7 +20,7 @@ export function noticeOf({
     return { kind: 'needs_person', text: data.text };
   if (kind === 'BLOCKED' && data.by === 'agent') return { kind: 'needs_person', text: data.reason };
   if (kind === 'APPROVAL_OUTDATED') return { kind: 'needs_person', text: say.changedSinceApproval };
-  if (kind !== 'STATUS_CHANGED' || data.cause === 'behind_red_target') return undefined;
+  if (kind !== 'STATUS_CHANGED' || isBehindAnother(data.cause)) return undefined;
   if (data.to === 'failed' || (data.to === 'completed' && !data.again)) return { kind: data.to, text: '' };
   const isStuck = data.to === 'blocked' && !data.until && ['budget', 'conflict', 'setup'].includes(data.reason ?? '');
   return isStuck ? { kind: 'needs_person', text: data.message ?? '' } : undefined;

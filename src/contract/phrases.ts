@@ -258,4 +258,12 @@ export const say = definePhrases('contract', {
     'Expected keys with values, and the colon in {given} is full-width. Type ":" and a space instead.',
     '应为键值对，而 {given} 中的冒号是全角的。请改为 ":" 加一个空格。',
   ],
+  reopenNeedsReason: [
+    'Say what was wrong, so that its agent knows what to change.',
+    '请说明哪里有问题，智能体才知道要改什么。',
+  ],
+  branchTemplate: [
+    'Write a branch name that holds one of {needed}, such as {example}. It may hold {others} too, and letters, digits and . _ - /',
+    '请填写含有 {needed} 之一的分支名，如 {example}。还可以使用 {others}，以及字母、数字和 . _ - /',
+  ],
 });

@@ -13,7 +13,7 @@ import {
   suggest,
   text,
 } from './input.ts';
-import { landModes } from './landing.ts';
+import { landModes, mergeStyles } from './landing.ts';
 import { MOST_PLAN_TASKS } from './limits.ts';
 import { say } from './phrases.ts';
 import type { Check } from './receipt.ts';
@@ -196,6 +196,7 @@ export function checkGraph(tasks: Pick<PlanTask, 'key' | 'after'>[], context: z.
 }
 
 export const Land = choice(landModes);
+export const Merge = choice(mergeStyles);
 
 /** The key of the card that stands for a plan's own checks. */
 export const GOAL_KEY = '(goal)';
@@ -203,6 +204,7 @@ export const GOAL_KEY = '(goal)';
 /** What holds for all of a plan's tasks. */
 export const planFields = {
   land: Land.optional().describe('Review leaves the work on branches, auto merges it, and pr opens pull requests.'),
+  merge: Merge.optional().describe('How work enters the history: by a merge, as one commit a task, or rebased.'),
   budget: Budget.optional().describe(
     'Cost and tokens are caps on the whole plan. The rest are defaults for its tasks.',
   ),

@@ -86,9 +86,15 @@ export const WaitCause = z.enum([
   'parent_reverted',
   'target_red',
   'behind_red_target',
+  'behind_conflict',
+  'signer_locked',
   'defect',
 ]);
 export type WaitCause = z.infer<typeof WaitCause>;
+
+/** The task waits its turn behind another, whose card has the cause. */
+export const isBehindAnother = (cause: string | undefined) =>
+  cause === 'behind_red_target' || cause === 'behind_conflict';
 
 export const Waiting = z.object({
   reason: WaitReason,
@@ -138,6 +144,10 @@ export const Task = named('Task', {
   error: ErrorInfo.nullable(),
   branch: z.string().nullable(),
   commit: z.string().nullable(),
+  commit_message: z
+    .string()
+    .nullable()
+    .describe('What its work lands with. Null unless it has work that has yet to land.'),
   base_commits: z.array(z.string()).describe("The target's tip and the parents' commits that the task started from."),
   start_commit: z.string().nullable().describe('Their merge. A task that changed nothing has it as its `commit`.'),
   conflicts: z.array(z.string()).describe('Files in which those commits conflict.'),
@@ -160,6 +170,7 @@ export const Task = named('Task', {
     .object({
       accept: Sentence.optional(),
       land: Sentence.optional(),
+      revert: Sentence.optional(),
       land_dependents: Sentence.optional().describe('Unless this task is named too.'),
     })
     .describe('Why these would be refused, where its status alone would allow them.'),
@@ -170,6 +181,8 @@ export const Task = named('Task', {
   status_since: Time,
 });
 export type Task = z.infer<typeof Task>;
+
+export const CommitMessage = text(z.string().trim().min(1).max(20_000));
 
 export const NewTask = fields({ ...taskFields, status: choice(['backlog', 'triage']).default('backlog') }, taskKeyHints)
   .refine((task) => task.title ?? task.key, { path: ['title'], ...saying(say.needsTitle) })
@@ -186,6 +199,7 @@ export const TaskChanges = fields(
     fallback_models: taskFields.fallback_models.nullable(),
     timeout_seconds: taskFields.timeout_seconds.nullable(),
     result: text(z.string().max(1_000_000)).nullish(),
+    commit_message: CommitMessage.nullish().describe("Null goes back to the agent's own."),
     metadata: Metadata.optional().describe('Merged key by key. Null removes a key.'),
     version: z.int(saying(say.taskVersion)),
   },
@@ -213,6 +227,13 @@ export const Seen = fields({
 export type Seen = z.output<typeof Seen>;
 
 const Remark = text(z.string().trim().min(1).max(100_000));
+
+export const Revert = fields({
+  reason: Remark.optional().describe('Goes into the commit message, and to the agent if it is reopened.'),
+  with_dependents: z.boolean().default(false).describe('Reverts the landed tasks that were built on it too.'),
+  reopen: z.boolean().default(false).describe('Sets it to work again afterwards. This needs a reason.'),
+}).refine(({ reason, reopen }) => reason || !reopen, { path: ['reason'], ...saying(say.reopenNeedsReason) });
+export type Revert = z.output<typeof Revert>;
 
 export const CommentId = z.string().regex(/^[\w-]{1,64}$/);
 

@@ -4,12 +4,19 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { createWorld } from './world.ts';
 
-export async function openProject({ files = undefined, env = {}, commands = {}, board = {}, slots = undefined } = {}) {
+export async function openProject({
+  files = undefined,
+  env = {},
+  commands = {},
+  board = {},
+  slots = undefined,
+  clock = undefined,
+} = {}) {
   const world = await createWorld({ files, env });
   const shared = join(world.root, 'shared');
   mkdirSync(shared);
   world.configure({ commands: { write_paths: [shared], ...commands } });
-  const muster = await world.open({ slots });
+  const muster = await world.open({ slots, ...(clock && { clock }) });
   const setBoard = (body) => muster.call('changeBoard', { id: muster.board.id, body });
   await setBoard(board);
   const isBusy = ({ status }) => status === 'ready' || status === 'running';

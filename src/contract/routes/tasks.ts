@@ -3,12 +3,14 @@ import { Card } from '../card.ts';
 import { ErrorInfo } from '../errors.ts';
 import { MusterEvent } from '../events.ts';
 import { choice, fields, text } from '../input.ts';
+import { QueuePlace } from '../landing.ts';
 import { taskCommands } from '../moves.ts';
 import { Cancellation } from '../sub-agent.ts';
 import {
   AnchoredComment,
   Comment,
   NewTask,
+  Revert,
   Review,
   Seen,
   statuses,
@@ -93,6 +95,13 @@ export const taskRoutes = {
       }),
     },
   ),
+  revert: command('revert', 'Queue the revert of a landed task. "landed" is false afterwards', Revert),
+  listLandedOnTop: route.get('/api/tasks/:id/landed-on-top', 'List the landed tasks that were built on it', {
+    result: pageOf(Task),
+  }),
+  listQueue: route.get('/api/boards/:id/queue', "List a board's merge queue, the train that is landing first", {
+    result: pageOf(QueuePlace),
+  }),
   archive: command('archive', 'Archive a task, cancelling it if it is started', Nothing),
   restore: command('restore', 'Bring a task back from the archive', Nothing),
   link: route.put('/api/tasks/:id/after/:parent', 'Add a dependency', { result: Task }),

@@ -1,6 +1,10 @@
 import type { Reader, Tx } from '../../platform/db/database.ts';
 import type { Run } from './run.ts';
 import type { RunRow } from './tables.ts';
+
+export const inDispatchOrder = ({ sql }: Pick<Reader, 'sql'>) =>
+  sql.selectFrom('runs').selectAll().orderBy('is_new').orderBy('priority').orderBy('age').orderBy('ordinal');
+
 /** The queued runs that nothing holds back, in dispatch order. */
 export function claimable({ sql }: Pick<Reader, 'sql'>) {
   const running = sql.selectFrom('runs').where('status', '=', 'running');
@@ -10,16 +14,10 @@ export function claimable({ sql }: Pick<Reader, 'sql'>) {
     .where('board_slots', 'is not', null)
     .groupBy('board_id')
     .having((row) => row(row.fn.countAll(), '>=', row.fn.min('board_slots')));
-  return sql
-    .selectFrom('runs')
-    .selectAll()
+  return inDispatchOrder({ sql })
     .where((where) => where.and({ status: 'queued', suspended: 0 }))
     .where((where) => where('mutex', 'is', null).or('mutex', 'not in', heldMutexes))
-    .where((where) => where('board_slots', 'is', null).or('board_id', 'not in', fullBoards))
-    .orderBy('is_new')
-    .orderBy('priority')
-    .orderBy('age')
-    .orderBy('ordinal');
+    .where((where) => where('board_slots', 'is', null).or('board_id', 'not in', fullBoards));
 }
 
 /** How runs reach other processes. */

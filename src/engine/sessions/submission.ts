@@ -8,6 +8,7 @@ export interface Submission {
   summary: string;
   metadata: Metadata;
   credentials?: Credential[];
+  commitMessage?: string;
   /** A verifier's. The summary is its reason. */
   verdict?: { passed: boolean; errorLogs: string };
 }

@@ -35,6 +35,14 @@ export const finish = defineTool({
         'What you changed or found, where it is, and anything left undone. The person and the tasks that depend on this one ' +
           'see only this and your files. If the task asks a question, give the answer here.',
       ),
+    commit_message: z
+      .string()
+      .trim()
+      .max(20_000)
+      .nullish()
+      .describe(
+        "If you changed files: the commit message for the whole task, in the project's own style. A subject, a blank line, and why.",
+      ),
     metadata: Metadata.optional().describe('Structured results for later tasks, if the task asks for any.'),
     verifiable_credentials: z
       .array(Cited)
@@ -43,7 +51,7 @@ export const finish = defineTool({
       .describe('Only if the task demands them: commands that you ran and files that you made, which prove the work.'),
   }),
   detail: ({ summary }) => summary,
-  async run({ summary, metadata = {}, verifiable_credentials }, { run, entries, call }) {
+  async run({ summary, commit_message, metadata = {}, verifiable_credentials }, { run, entries, call }) {
     if (entries[call.seq]?.calls.some(({ result }) => result?.needsReading)) {
       throw new ToolError("Not handed in: first read the person's answer to the other call in this reply.");
     }
@@ -55,6 +63,7 @@ export const finish = defineTool({
       credentials?.length && !run.spec.gate?.isVerified
         ? ' This task demands no credentials, so they are not used.'
         : '';
-    return { text: `Handed in. Muster now checks the work.${unasked}`, claim: { summary, metadata, credentials } };
+    const claim = { summary, metadata, credentials, commitMessage: commit_message || undefined };
+    return { text: `Handed in. Muster now checks the work.${unasked}`, claim };
   },
 });

@@ -27,8 +27,8 @@ export interface VerifyRules {
   lands?: boolean;
   /** What a verifier's diff begins at. Default: what the work started from. */
   base?(context: WorkspaceContext): Promise<string>;
-  /** Default: the summary. */
-  commitBody?: string;
+  /** Default: the title and the summary. */
+  commitMessage?: string;
 }
 
 const mayRepair = ({ run }: WorkspaceContext, gate: Gate, { feedback }: VerifyRules) =>
@@ -169,9 +169,8 @@ async function takeSnapshot(context: WorkspaceContext, rules: VerifyRules): Prom
     return earlier.snapshot;
   }
   await lease.begin({ action: 'saving', detail: '' });
-  const body = rules.commitBody ?? claim?.summary;
-  const message = withoutSecrets(commitMessage(run.spec.title, body), await knownSecrets(engine, workspace.spec));
-  return workspace.snapshot(context.start, message);
+  const message = rules.commitMessage ?? commitMessage(run.spec.title, claim?.summary);
+  return workspace.snapshot(context.start, withoutSecrets(message, await knownSecrets(engine, workspace.spec)));
 }
 
 export function assertPassed({ progress: { verification } }: Run): void {

@@ -36,7 +36,9 @@ async function reserveName(context: WorkspaceContext, tip: string): Promise<stri
 export async function ensureBranch(context: WorkspaceContext, tip: string): Promise<string | undefined> {
   const branch = context.record?.branch ?? (await reserveName(context, tip));
   const base = context.record?.branchBase ?? tip;
-  const current = await context.project.ask('ensureBranch', { branch, base });
+  // The branch of a landed task may have been cleaned up.
+  const result = context.record?.result?.commit;
+  const current = (await context.project.ask('ensureBranch', { branch, base: result ?? base })) ?? result;
   return current === base ? undefined : current;
 }
 

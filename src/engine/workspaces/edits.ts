@@ -10,6 +10,9 @@ import { lastPointOf } from './start.ts';
 import type { Start } from './tables.ts';
 import type { Workspace } from './workspace.ts';
 
+/** The message of the commit that holds what a person left uncommitted. */
+export const HAND_EDIT = 'Edit by hand';
+
 async function folderAsCommit(
   { hosts, env }: WorkspaceEngine,
   workspace: Workspace,
@@ -28,7 +31,7 @@ async function folderAsCommit(
   // A person who has checked out unrelated history in the folder is only looking at it.
   if (head !== result.commit && !(await dated.contains(head, start.bases[0] ?? head))) return undefined;
   const tree = await workspace.treeAtRest(lastPointOf(start, result));
-  return tree === (await dated.treeOf(head)) ? head : dated.commit(tree, [head], 'Edit by hand');
+  return tree === (await dated.treeOf(head)) ? head : dated.commit(tree, [head], HAND_EDIT);
 }
 
 /** The last result with a person's edits. The same edits give the same commit, so that the person can name it. */
@@ -44,7 +47,7 @@ export async function withEdits(
   const edits = sources.flatMap((commit) => (commit && commit !== result ? commit : []));
   const merged = await dated.merge(
     await dated.independent(edits.length > 0 ? edits : [result]),
-    'Merge the edits by hand',
+    'Merge the edits by hand into the work',
   );
   if (merged.commit !== result) await dated.keep(merged.commit);
   return merged;
@@ -76,8 +79,9 @@ export async function prepareRecheck(context: WorkspaceContext, named: string): 
     !(await repository.contains(upstream, taken)) &&
     !(await repository.contains(taken, result.commit))
   ) {
-    upstream = (await repository.merge(await repository.independent([upstream, taken]), 'Merge the newer target'))
-      .commit;
+    upstream = (
+      await repository.merge(await repository.independent([upstream, taken]), 'Merge the newer target into the work')
+    ).commit;
     bases = [taken, ...bases];
   }
   if (result?.isTainted && commit !== result.commit)

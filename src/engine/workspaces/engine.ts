@@ -3,6 +3,7 @@ import type { Text } from '../../contract/text.ts';
 import type { Locks } from '../../platform/locks.ts';
 import type { HostCalls } from '../hosts/host-calls.ts';
 import type { Hosts } from '../hosts/hosts.ts';
+import type { Run } from '../runs/run.ts';
 import type { RunEngine } from '../runs/runs.ts';
 
 /** The engine, as far as this folder knows it. */
@@ -28,4 +29,6 @@ export interface WorkspaceRules {
   opensAgentsFolder?: boolean;
   /** For work that has no agent. It cannot go on from earlier files, nor resolve a conflict. */
   startsOver?: { conflictRemedy: Text };
+  /** Results, of this work or of what it builds on, whose changes the target got in other commits. */
+  landedAsOthers?(run: Run): Promise<string[]>;
 }

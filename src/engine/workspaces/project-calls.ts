@@ -27,6 +27,8 @@ export interface ProjectCalls {
   ensureBranch: InProject<{ branch: string; base: string }, string | undefined>;
   /** Moves the branch, dropping no commit but those in `from`. Returns an obstacle: a checkout of the branch, or other commits on it. */
   moveBranch: InProject<{ branch: string; from: unknown[]; commit: string }, { checkout?: string } | undefined>;
+  /** Deletes the branch, unless it has moved from that commit or is checked out. Says whether it is gone. */
+  dropBranch: InProject<{ branch: string; commit: string }, boolean>;
   /** The last result, with what a person has changed on its branch or in its folder since. */
   workNow: InProject<{ workspaceId: string }, Merge | undefined>;
   /** Commits a workspace that is at rest. */
@@ -81,10 +83,11 @@ export function projectCalls(engine: WorkspaceEngine): ProjectCalls {
       await new Project(engine, spec, { signal }).receive(parcel);
     },
     branches: async ({ spec, globs }) => [...(await repositoryOf(spec).branchTips(globs)).keys()],
-    async ensureBranch({ spec, branch, base }) {
+    async ensureBranch({ spec, branch, base }, signal) {
       const current = await repositoryOf(spec).resolve(`refs/heads/${branch}`);
-      if (!current) await repositoryOf(spec).setBranch(branch, base);
-      return current;
+      if (current) return current;
+      await new Project(engine, spec, { signal }).need([base]);
+      return void (await repositoryOf(spec).setBranch(branch, base));
     },
     async moveBranch({ spec, branch, from, commit }, signal) {
       const project = new Project(engine, spec, { signal });
@@ -100,6 +103,16 @@ export function projectCalls(engine: WorkspaceEngine): ProjectCalls {
         if (checkout) return { checkout };
         throw error;
       }
+    },
+    async dropBranch({ spec, branch, commit }) {
+      const repository = await opened(spec);
+      const current = await repository.resolve(`refs/heads/${branch}`);
+      if (!current) return true;
+      if (current !== commit || (await repository.checkoutOf(branch))) return false;
+      // After a squash, or a reset of the target, nothing else may hold the commit.
+      await repository.keep(commit);
+      await repository.exclusively(() => repository.git(['update-ref', '-d', `refs/heads/${branch}`, commit]));
+      return true;
     },
     async workNow({ spec: asking, workspaceId }, signal) {
       const spec = { ...asking, id: workspaceId, isScratch: false };

@@ -18,7 +18,7 @@ export const fingerprintOf = (
 
 /** The target's tip, and then the parents' commits. What the target has dropped since a parent started stays out. */
 export async function upstreamCommits(
-  { engine, project, workspace }: WorkspaceContext,
+  { engine, project, workspace, rules, run, record }: WorkspaceContext,
   tip: string,
 ): Promise<string[]> {
   const { repository, spec } = workspace;
@@ -36,8 +36,14 @@ export async function upstreamCommits(
   );
   const earlierTips = [...records.values()].flatMap((record) => targetUnder(record) ?? []);
   const commits = parents.map(({ commit }) => commit);
-  await project.need([tip, ...commits, ...earlierTips]);
-  const root = await withoutDropped(repository, tip, await lackedBy(repository, tip, earlierTips));
+  const held = [...commits, record?.result?.commit ?? []].flat();
+  const hasBranch = !!record?.result || parents.some(({ branch }) => branch);
+  const landed = (hasBranch && (await rules.landedAsOthers?.(run))) || [];
+  await project.need([tip, ...held, ...earlierTips, ...landed]);
+  // Merged again, a squashed result would conflict with whatever has changed its lines since.
+  const spent: string[] = [];
+  for (const commit of landed) for (const each of held) if (await repository.contains(each, commit)) spent.push(commit);
+  const root = await withoutDropped(repository, tip, await lackedBy(repository, tip, [...earlierTips, ...spent]));
   return [...new Set([root, ...commits])];
 }
 
@@ -99,7 +105,7 @@ export async function planStart(
   const { run, record, workspace } = context;
   const { repository, spec } = workspace;
   const [earlier, isAgent] = [record?.start, !context.rules.startsOver];
-  const message = commitMessage(`Merge the work that "${run.spec.title}" starts from`);
+  const message = commitMessage(`Merge earlier work into "${run.spec.title}"`);
   const mergeOf = async (commits: string[]) => repository.merge(await repository.independent(commits), message);
   let upstream: Merge | undefined;
   const carry = async (work: string) => {

@@ -4,6 +4,7 @@ import type { Board, NewBoard } from '../../contract/board.ts';
 import { changedBudget } from '../../contract/budget.ts';
 import { MusterError, problemOf } from '../../contract/errors.ts';
 import { invalidField } from '../../contract/input.ts';
+import { LONGEST_TRAIN } from '../../contract/landing.ts';
 import type { Text } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { WorkspaceSpec } from '../../engine/runs/spec.ts';
@@ -46,6 +47,9 @@ export function boardView(board: BoardRecord): Board {
     private_repo: board.isPrivate ? board.gitDir : null,
     target: board.target,
     ...settings,
+    merge: settings.merge ?? 'merge',
+    train_length: settings.train_length ?? LONGEST_TRAIN,
+    branch_template: settings.branch_template ?? null,
     self_start_usd: settings.self_start_usd ?? null,
     created_at: isoTime(board.createdAt),
   };
@@ -126,6 +130,9 @@ export class Boards {
         copy,
         checks,
         land,
+        merge: input.merge,
+        train_length: input.train_length,
+        branch_template: input.branch_template,
         approve,
         budget: changedBudget({}, input.budget),
         daily_cost_usd: input.daily_cost_usd ?? null,

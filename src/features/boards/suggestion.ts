@@ -1,12 +1,14 @@
 // Proposes a board for a folder: how its project is installed, built and tested.
+
 import { realpath } from 'node:fs/promises';
 import { basename, relative } from 'node:path';
 import { quote } from 'shell-quote';
 import type { BoardSuggestion } from '../../contract/board.ts';
+import type { MergeStyle } from '../../contract/landing.ts';
 import { ProjectPath } from '../../contract/plan.ts';
 import { filesInCommit, filesInFolder } from '../../engine/workspaces/project-files.ts';
 import { type Env, Home } from '../../platform/config/home.ts';
-import { findCheckout } from '../../platform/git/git.ts';
+import { findCheckout, splitOutput } from '../../platform/git/git.ts';
 import { isCommitId, Repository } from '../../platform/git/repository.ts';
 import { ciBuilds } from './recipes/ci-builds.ts';
 import { nodeRecipe } from './recipes/node.ts';
@@ -38,6 +40,17 @@ const fromTop = ({ folder, command }: Step) =>
 const scriptOf = (steps: Step[]) =>
   steps.map((step) => (step.folder === '.' || steps.length === 1 ? fromTop(step) : `(${fromTop(step)})`)).join('\n');
 
+const [FEWEST_TELLING, MOST_READ] = [10, 50];
+
+/** A forge ends the subject of a squashed pull request with its number. */
+async function styleOfHistory(repository: Repository, tip: string): Promise<MergeStyle> {
+  const args = ['rev-list', '--first-parent', '--no-commit-header', `--max-count=${MOST_READ}`, '--format=%P|%s', tip];
+  const commits = splitOutput((await repository.git(args)).stdout);
+  const isCommon = (pattern: RegExp) => commits.filter((line) => pattern.test(line)).length >= commits.length / 5;
+  if (commits.length < FEWEST_TELLING || isCommon(/^\w+ \w/)) return 'merge';
+  return isCommon(/\([#!]\d+\)$/) ? 'squash' : 'rebase';
+}
+
 /** Nothing, for a folder that is in no repository. */
 export async function suggestBoard(folder: string, env: Env): Promise<BoardSuggestion | null> {
   const checkout = await findCheckout(folder, env).catch(() => undefined);
@@ -58,6 +71,7 @@ export async function suggestBoard(folder: string, env: Env): Promise<BoardSugge
     setup: scriptOf([...(recipe?.setup ?? []), ...(ci?.builds ?? [])]) || null,
     checks: recipe?.check ? [fromTop(recipe.check)] : [],
     subfolder,
+    merge: commit ? await styleOfHistory(repository, commit) : 'merge',
     ci_file: ci?.file ?? null,
   };
 }

@@ -1,5 +1,5 @@
 import type { Budget } from '../../contract/budget.ts';
-import type { LandMode } from '../../contract/landing.ts';
+import type { LandMode, MergeStyle } from '../../contract/landing.ts';
 import type { Check } from '../../contract/receipt.ts';
 import { fromJson, type Migration, toJson } from '../../platform/db/schema.ts';
 
@@ -13,6 +13,9 @@ export interface BoardSettings extends Environment {
   subfolder: string | null;
   checks: Check[];
   land: LandMode;
+  merge?: MergeStyle;
+  train_length?: number;
+  branch_template?: string | null;
   approve: string[];
   budget: Budget;
   daily_cost_usd: number | null;

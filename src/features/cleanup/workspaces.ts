@@ -133,10 +133,17 @@ export class WorkspaceSweep {
       dirname(await realpath(entry)) === join(await realpath(project.local.gitDir), 'worktrees')
     )
       await workspace.repository.exclusively(() => rm(entry, { recursive: true, force: true }));
+    const { landed, commit } = due.task.state;
+    const lostBranch =
+      landed &&
+      commit &&
+      record.branch &&
+      id === due.task.id &&
+      (await project.ask('dropBranch', { branch: record.branch, commit }));
     await db.transact(async (tx) => {
       const now = await findWorkspace(tx, id);
       if (now?.host !== record.host) return;
-      await saveWorkspace(tx, { ...now, saved, path: null });
+      await saveWorkspace(tx, { ...now, saved, path: null, ...(lostBranch && { branch: null }) });
       if ((due.spec.isScratch && !agent_git) || !hasFolder) return;
       const ref = due.spec.inPlace ? null : workspace.ref('snapshot');
       await events.append(tx, { boardId: due.task.boardId, taskId: due.task.id }, 'WORKSPACE_REMOVED', {

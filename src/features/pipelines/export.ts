@@ -79,13 +79,14 @@ export async function planOfCards(
     .map(({ number }) => `#${number}`);
   const [planId, ...others] = new Set(tasks.map(({ planId }) => planId));
   const own = planId && others.length === 0 ? await getPlan(db, planId) : undefined;
-  const { setup, copy, land, budget } = own?.settings ?? {};
+  const { setup, copy, land, merge, budget } = own?.settings ?? {};
   const { goals, leftOut } = await goalsOf(db, all);
   return {
     plan: {
       setup: setup ?? undefined,
       copy,
       land,
+      merge,
       budget,
       checks: goals.flatMap(({ spec }) => spec.checks),
       verifier: goals[0]?.spec.verifier,

@@ -28,6 +28,19 @@ function workspaceSection({ workspace: { files, spec }, engine }: RunContext, st
   return sections('# Workspace', place, subfolderNote(spec), spec.setup && !spec.inPlace && setup, network);
 }
 
+const SUBJECTS_SHOWN = 8;
+
+async function styleSection({ workspace: { repository, spec } }: RunContext, { bases: [tip] }: Start) {
+  const subjects = tip && !spec.inPlace && !spec.isPrivate ? await repository.latestSubjects(tip, SUBJECTS_SHOWN) : [];
+  return (
+    subjects.length > 1 &&
+    sections(
+      "Give `finish` a `commit_message` that follows the project's rules, if it has any, and the form of its latest subjects:",
+      fenced(subjects.map((subject) => subject.slice(0, 120).toWellFormed()).join('\n')),
+    )
+  );
+}
+
 /** Returns what enters it in the transcript, unless it is there. */
 export async function briefingFor(context: RunContext, work: AgentWork, start: Start) {
   const { session, engine, workspace } = context;
@@ -36,7 +49,8 @@ export async function briefingFor(context: RunContext, work: AgentWork, start: S
   const later = laterChecks.filter(({ shell }) => !workspace.spec.inPlace && !work.brief.includes(fenced(shell)));
   const { folder } = workspace.spec;
   const skills = work.skills.length > 0 && skillsSection(engine.skillsIn(folder), work.skills);
-  const [conflicts, place] = [conflictSection({ start }), workspaceSection(context, start)];
+  const conflicts = conflictSection({ start });
+  const place = sections(workspaceSection(context, start), await styleSection(context, start));
   const checking = checksSection(checks, isVerified, !workspace.spec.inPlace, later);
   const task = sections(work.brief, skills, checking);
   const text = sections(conflicts, task, place);

@@ -165,6 +165,8 @@ export class Commands {
   async #unblock(tx: Tx, task: TaskRecord, { onlyLooksAgain }: CommandInput): Promise<void> {
     const { block, wait } = task.state;
     if (wait?.red && !onlyLooksAgain) await updateTask(tx, task, { state: { ignoresRedTarget: true } });
+    if (wait?.cause === 'behind_conflict' && !onlyLooksAgain)
+      await updateTask(tx, task, { state: { skipsTurn: true } });
     if (block?.by !== 'interrupt') await this.lifecycle.record(tx, task, 'UNBLOCKED', {});
     const endsCycle = !!block && block.by !== 'interrupt';
     await updateTask(tx, task, { state: { block: null, blockCycles: task.state.blockCycles + Number(endsCycle) } });
@@ -200,6 +202,7 @@ export class Commands {
     if (isStarted(task.status)) await this.#cancel(tx, task);
     await updateTask(tx, task, { archived, state: { archivedOrRestoredAt: tx.now, wantsLanding: false } });
     await this.lifecycle.record(tx, task, archived ? 'ARCHIVED' : 'RESTORED', {});
+    if (task.state.resolves) await this.lifecycle.releaseThoseBehind(tx, task);
     if (archived && task.status === 'completed') await this.queue.offerDescendants(tx, task);
   }
 }

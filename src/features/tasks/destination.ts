@@ -31,5 +31,7 @@ export function destinationFrom({ plan, board }: Around): Destination {
   return { mode: plan?.settings.land ?? board.settings.land, target: plan?.target ?? board.target };
 }
 
+export const mergeStyleFrom = ({ plan, board }: Around) => plan?.settings.merge ?? board.settings.merge ?? 'merge';
+
 export const destinationOf = async (reader: Reader, task: TaskRecord) =>
   destinationFrom(await planAndBoardOf(reader, task));

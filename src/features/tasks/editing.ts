@@ -16,7 +16,7 @@ import type { Engine } from '../../engine/engine.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import type { Agents } from '../agents/agents.ts';
 import type { BoardRecord } from '../boards/boards.ts';
-import { isDone } from './facts.ts';
+import { hasMessageToEdit, isDone } from './facts.ts';
 import type { Lifecycle } from './lifecycle.ts';
 import { childrenOf, parentIdsOf, parentsOf } from './links.ts';
 import { say } from './phrases.ts';
@@ -99,11 +99,13 @@ export class Editing {
   }
 
   async change(tx: Tx, task: TaskRecord, changes: TaskChanges): Promise<void> {
-    const { version, after, result, metadata, budget, agent, verifier: judge, ...written } = changes;
+    const { version, after, result, commit_message, metadata, budget, agent, verifier: judge, ...written } = changes;
     const { title } = task.spec;
     if ((result !== undefined || metadata) && !isFinished(task.status)) {
       throw new MusterError('illegal_move', say.notFinished({ title, status: statusName(task.status) }));
     }
+    if (commit_message !== undefined && !hasMessageToEdit(task))
+      throw new MusterError('illegal_move', say.noMessageToEdit({ title }));
     if (version !== task.version) {
       throw new MusterError('stale_version', say.staleVersion({ title, version, current: task.version }), {
         version: task.version,
@@ -128,6 +130,7 @@ export class Editing {
     parseInput(z.custom<TaskSpec>().superRefine(refuseIdleFields), spec);
     const edited = await this.rewrite(tx, task, spec, {
       ...(result === undefined ? {} : { result }),
+      ...(commit_message === undefined ? {} : { commit_message }),
       ...(metadata && { metadata: mergeMetadata(task.state.metadata, metadata) }),
     });
     if (after) {
@@ -153,7 +156,7 @@ export class Editing {
     tx: Tx,
     task: TaskRecord,
     spec: TaskSpec,
-    outcome: Partial<Pick<TaskState, 'result' | 'metadata'>> = {},
+    outcome: Partial<Pick<TaskState, 'result' | 'metadata' | 'commit_message'>> = {},
   ): Promise<string[]> {
     const changes = { ...differences(task.spec, spec), ...differences(task.state, outcome) };
     const fields = Object.keys(changes);

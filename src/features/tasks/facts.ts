@@ -4,6 +4,7 @@ import type { Landing } from '../../contract/landing.ts';
 import type { Placed } from '../../contract/moves.ts';
 import { checkText, commandsOf, criteriaFor } from '../../contract/receipt.ts';
 import type { Status } from '../../contract/task.ts';
+import { isBehindAnother } from '../../contract/task.ts';
 import type { TaskSpec, TaskState } from './tables.ts';
 
 interface Facts {
@@ -44,6 +45,18 @@ export function isProposed({ status, state: { pullRequest, commit, landed } }: F
   return status === 'completed' && !landed && pullRequest?.commit === commit && pullRequest.state !== 'closed';
 }
 
+export const hasMessageToEdit = (task: Facts) =>
+  isDone(task) && task.state.hasChanges && !!task.state.branch && !task.state.landed && !isProposed(task);
+
+/** It went back for a conflict, and is on its way to the target again. A second look by a person is part of that way. */
+export function isResolving({ status, archived, state }: Facts): boolean {
+  if (!state.resolves || state.landed || archived) return false;
+  if (status === 'completed') return !!state.approved?.isOutdated;
+  return state.wantsLanding && (status === 'ready' || status === 'running');
+}
+
+export const resolutionKey = (taskId: string) => `resolution:${taskId}`;
+
 export function landingStateOf(task: Facts): Landing['state'] {
   const { landing, landed, wantsLanding, branch, hasChanges } = task.state;
   if (landing) return 'under_way';
@@ -73,7 +86,7 @@ export function waitsForPerson(task: Facts): boolean {
   const { wait, concerns, error, approved } = task.state;
   if (task.archived) return false;
   if (landingStateOf(task) === 'possible') return concerns.length > 0 || !!error || !!approved?.isOutdated;
-  if (wait?.cause === 'behind_red_target') return false;
+  if (isBehindAnother(wait?.cause)) return false;
   return (
     task.status === 'failed' || (!wait?.until && ['human', 'budget', 'conflict', 'setup'].includes(wait?.reason ?? ''))
   );

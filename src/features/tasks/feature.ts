@@ -41,7 +41,7 @@ function servicesOf(engine: Engine) {
     editing: new Editing(engine, lifecycle, agents),
     boardEditing: new BoardEditing(engine, boards, lifecycle, bulk),
     landings: new LandingRequests(engine, lifecycle, boards, commands, queue),
-    targets: new Targets(engine, boards, lifecycle, queue),
+    targets: new Targets(engine, boards, queue),
     pullRequests: new PullRequests(engine, boards, lifecycle, queue),
   };
 }

@@ -8,11 +8,11 @@ import { assertModelAvailable } from '../../engine/agent/provider-failures.ts';
 import { settingsOf } from '../../engine/agent/settings.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { RunHooks } from '../../engine/runs/hooks.ts';
-import { PREPARING } from '../../engine/runs/run.ts';
+import { PREPARING, type Run } from '../../engine/runs/run.ts';
 import { isHarm } from '../../engine/verify/harms.ts';
 import { stopIfTargetIsRed } from '../../engine/verify/red-target.ts';
 import { FINISH_AGAIN } from '../../engine/verify/report.ts';
-import { assertPassed, verify } from '../../engine/verify/verify.ts';
+import { assertPassed, type VerifyRules, verify } from '../../engine/verify/verify.ts';
 import { moveBranch } from '../../engine/workspaces/branch.ts';
 import type { WorkspaceContext } from '../../engine/workspaces/context.ts';
 import { prepareRecheck } from '../../engine/workspaces/edits.ts';
@@ -22,6 +22,8 @@ import type { Tx } from '../../platform/db/database.ts';
 import { describeEnding } from '../../platform/shell/shell.ts';
 import { allowanceOfTask } from './allowance.ts';
 import { briefingFor } from './briefing.ts';
+import { messageOf, withTrailers } from './commit-message.ts';
+import { resultsLandedAsOthers } from './landing/order.ts';
 import type { Outcomes } from './outcomes.ts';
 import { say } from './phrases.ts';
 import type { AgentWork, CommandWork } from './run-spec.ts';
@@ -104,6 +106,13 @@ async function baseOfGoal({ engine, start, workspace, project }: WorkspaceContex
   return (await workspace.repository.commonAncestor([...new Set([start.upstream, ...firstTips])])) ?? start.upstream;
 }
 
+async function verifyToLand(context: RunContext, feedback?: VerifyRules['feedback']): Promise<void> {
+  const { claim } = context.run.progress;
+  const task = await getTask(context.engine.db, context.run.taskId ?? '');
+  task.state.agentsMessage = claim?.commitMessage ?? task.state.agentsMessage;
+  await verify(context, { lands: true, feedback, commitMessage: withTrailers(messageOf(task, claim?.summary), task) });
+}
+
 async function deliver(context: RunContext): Promise<void> {
   const { lease, run, workspace, start } = context;
   const { claim, round } = run.progress;
@@ -131,8 +140,10 @@ export function taskKinds(engine: Engine, outcomes: Outcomes): Record<string, Ru
     onChanged: (tx, run, before) => outcomes.onChanged(tx, run, before),
     onEnded: (tx, run) => outcomes.onEnded(tx, run),
   };
+  const landedAsOthers = (run: Run) => resultsLandedAsOthers(engine.db, run.taskId ?? '');
   const agent: RunKind<AgentWork> = {
     ...hooks,
+    workspace: { landedAsOthers },
     loop: {
       groups: ['reading', 'commands', 'working', 'person'],
       ownTools: () => ['finish', 'block'],
@@ -144,29 +155,28 @@ export function taskKinds(engine: Engine, outcomes: Outcomes): Record<string, Ru
         if (context.run.progress.failedRounds > 0) await stopIfTargetIsRed(context);
         await runAgent(context);
       },
-      verify: (context) =>
-        verify(context, { lands: true, feedback: { ...FINISH_AGAIN, giveUp: 'call `block` and say why' } }),
+      verify: (context) => verifyToLand(context, { ...FINISH_AGAIN, giveUp: 'call `block` and say why' }),
       deliver,
     },
   };
   const command: RunKind<CommandWork> = {
     ...hooks,
     workspace: {
+      landedAsOthers,
       startsOver: { conflictRemedy: say.commandCannotResolve },
     },
     phases: {
       prepare: prepareFiles,
       work: runCommand,
-      verify: (context) => verify(context, { lands: true, commitBody: `Ran: ${context.run.spec.work.command}` }),
+      verify: (context) => verifyToLand(context),
       deliver,
     },
   };
   const goal: RunKind = {
     ...hooks,
     workspace: {
-      startsOver: {
-        conflictRemedy: say.goalCannotResolve,
-      },
+      landedAsOthers,
+      startsOver: { conflictRemedy: say.goalCannotResolve },
     },
     phases: {
       prepare: prepareFiles,

@@ -22,7 +22,7 @@ import { newRowId } from '../../platform/ids.ts';
 import { type Agents, missingAgent } from '../agents/agents.ts';
 import { type Boards, isAtRest } from '../boards/boards.ts';
 import { commentMail, earlierAnswer, failureNotice, revertedNotice, TAKE_OVER_NOTICE } from './agent-notes.ts';
-import { hasResult } from './facts.ts';
+import { hasResult, isResolving, resolutionKey } from './facts.ts';
 import { forgetSeenTips } from './landing/targets.ts';
 import { childrenOf, hasUnfinishedParent, parentsOf } from './links.ts';
 import { getPlan } from './plan-records.ts';
@@ -72,7 +72,7 @@ export class Lifecycle {
 
   async setStatus(tx: Tx, task: TaskRecord, status: Status, changes: Partial<TaskState> = {}): Promise<void> {
     const [from, waitBefore, runId] = [task.status, task.state.wait, task.state.runId];
-    const wait = changes.wait ?? null;
+    const [wait, didResolve] = [changes.wait ?? null, !!task.state.resolves];
     const again = status === 'completed' && (hasResult(task) || task.state.before) ? true : undefined;
     const isSame = from === status && waitBefore?.reason === wait?.reason;
     if (
@@ -84,6 +84,7 @@ export class Lifecycle {
     // Time spent waiting for parents is not time spent stuck.
     const goesOn = from === status && (waitBefore?.reason === 'dependency') === (wait?.reason === 'dependency');
     await updateTask(tx, task, { status, state: { ...changes, wait, ...(goesOn ? {} : { statusSince: tx.now }) } });
+    if (didResolve && !isResolving(task)) await this.releaseThoseBehind(tx, task);
     if (isSame || (from === status && status !== 'blocked')) return;
     const waiting = waitingView(wait);
     const why = waiting && { ...waiting, until: waiting.until ?? undefined };
@@ -94,6 +95,11 @@ export class Lifecycle {
       { from, to: status, again, ...why, ...(task.state.landing && { landing: true }) },
       runId ?? task.state.runId,
     );
+  }
+
+  /** Those that wait for it to resolve a conflict look again. */
+  releaseThoseBehind(tx: Tx, { id }: TaskRecord): Promise<void> {
+    return this.engine.runs.wakeWaitingFor(tx, resolutionKey(id));
   }
 
   /** Takes a task that was not started, or had ended, to wherever its parents let it go. */
@@ -132,7 +138,7 @@ export class Lifecycle {
     // A goal's result is about work that has changed.
     const before = task.spec.is_goal ? null : { verification, concerns, error, landed, landedAs, undone };
     await updateTask(tx, task, {
-      state: { before, runId: null, landing: null, verification: null, error: null, ...changes },
+      state: { before, runId: null, landing: null, reverting: null, verification: null, error: null, ...changes },
     });
   }
 
@@ -163,7 +169,14 @@ export class Lifecycle {
 
   async complete(tx: Tx, task: TaskRecord, changes: Partial<TaskState> = {}): Promise<void> {
     const isNews = !hasResult(task);
-    await this.setStatus(tx, task, 'completed', { runId: null, landing: null, block: null, ...changes });
+    await this.setStatus(tx, task, 'completed', {
+      runId: null,
+      landing: null,
+      reverting: null,
+      skipsTurn: undefined,
+      block: null,
+      ...changes,
+    });
     if (!isNews) return;
     for await (const child of oneByOne(tx, await childrenOf(tx, task.id))) {
       // A goal speaks of the work as it is now.

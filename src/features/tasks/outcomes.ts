@@ -67,6 +67,7 @@ export class Outcomes {
         branch,
         hasChanges: !!hasChanges,
         result: claim.summary,
+        agentsMessage: claim.commitMessage ?? task.state.agentsMessage,
         metadata: { ...task.state.metadata, ...claim.metadata },
         builtOn: spec.recheck ? task.state.builtOn : spec.workspace.parents.map((parent) => parent.commit),
         recheck: null,

@@ -148,4 +148,8 @@ export const say = definePhrases('tasks', {
   waitsFor: ['Waits for {parents}.', '等待 {parents}。'],
   notCheckedYet: ['`{command}` has not been checked on this commit.', '`{command}` 还没有在这个提交上检查过。'],
   noFilesYet: ['The task has no files yet. It gets them when it starts.', '任务还没有文件。它开始之后才会有。'],
+  noMessageToEdit: [
+    '"{title}" has no finished work that has yet to land, so it has no commit message to change.',
+    '“{title}”没有已完成且尚未合入的成果，因此没有可修改的提交说明。',
+  ],
 });

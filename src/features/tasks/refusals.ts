@@ -6,7 +6,7 @@ import type { Text, Unrendered } from '../../contract/text.ts';
 import type { Reader } from '../../platform/db/database.ts';
 import type { Placement } from './destination.ts';
 import { landingStateOf } from './facts.ts';
-import { objectionToLanding } from './landing/objections.ts';
+import { objectionToLanding, objectionToReverting } from './landing/objections.ts';
 import { hasWorkToLand } from './landing/order.ts';
 import { failedOnChecks, workToAccept } from './review.ts';
 import type { TaskRecord } from './tasks.ts';
@@ -21,6 +21,7 @@ export async function refusalsOf(
   return {
     accept: said(failedOnChecks(task) && (await workToAccept(reader, task)).objection),
     land: said(mayLand && objectionToLanding(task, around, true)),
+    revert: said(landingStateOf(task) === 'landed' && objectionToReverting(task, around)),
     land_dependents: said(hasWorkToLand(task) && objectionToLanding(task, around, false)),
   };
 }

@@ -11,6 +11,8 @@ import type { Tx } from '../../platform/db/database.ts';
 import { boardView } from '../boards/boards.ts';
 import type { CommandInput } from './commands.ts';
 import type { TaskServices } from './feature.ts';
+import { landedOnTop } from './landing/reverts.ts';
+import { queueOf } from './landing/waiting-line.ts';
 import { laneOf } from './lifecycle.ts';
 import { say } from './phrases.ts';
 import { latestPlanNamed, type PlanRecord, planNamesOf } from './plan-records.ts';
@@ -145,6 +147,14 @@ export function taskHandlers(engine: Engine, services: TaskServices): Handlers {
       await setGoing(queued, signal);
       return { queued: queued.map((task) => task.id), refused };
     },
+    async revert({ id, body }) {
+      const task = await current(id);
+      const changed = await change(id, (tx, task) => landings.revert(tx, task, body));
+      serve([task]);
+      return changed;
+    },
+    listLandedOnTop: async ({ id }) => onlyPage(await viewTasks(engine, await landedOnTop(db, await current(id)))),
+    listQueue: async ({ id }) => onlyPage(await queueOf(db, await boards.get(db, id))),
     archive: command('archive'),
     restore: command('restore'),
     link: ({ id, parent }) => change(id, (tx, task) => editing.link(tx, task, parent)),

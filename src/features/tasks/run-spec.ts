@@ -144,6 +144,18 @@ function parentWork(parent: TaskRecord, target: string): ParentWork[] {
   return [work];
 }
 
+function branchFor({ number, key, spec }: TaskRecord, board: BoardRecord, plan?: PlanRecord): string {
+  const template = board.settings.branch_template ?? (plan ? 'muster/{plan}/{key}' : 'muster/{number}-{title}');
+  const values: Record<string, string> = {
+    number: String(number),
+    key,
+    title: spec.title,
+    plan: plan?.name ?? 'tasks',
+    agent: spec.agent ?? 'command',
+  };
+  return template.replaceAll(/\{(\w+)\}/g, (_, name) => slug(values[name] ?? ''));
+}
+
 export function workspaceFor(
   task: TaskRecord,
   board: BoardRecord,
@@ -155,7 +167,7 @@ export function workspaceFor(
     inPlace: !task.spec.worktree,
     staysAtHost: !task.spec.worktree || board.settings.scripted,
     target: plan?.target ?? board.target,
-    branch: plan ? `muster/${slug(plan.name)}/${slug(task.key)}` : `muster/${task.number}-${slug(task.spec.title)}`,
+    branch: branchFor(task, board, plan),
     parents: parents.flatMap((parent) => parentWork(parent, plan?.target ?? board.target)),
     setup: plan?.settings.setup ?? board.settings.setup,
     setupEnv: board.settings.setup_env.length > 0 ? board.settings.setup_env : undefined,
@@ -168,7 +180,7 @@ export function runSpecFor(task: TaskRecord, surroundings: Surroundings): RunSpe
   const { title, checks } = task.spec;
   const { landing, commit } = task.state;
   if (landing && commit) {
-    const asPullRequest = (plan?.settings.land ?? board.settings.land) === 'pr';
+    const asPullRequest = !task.state.reverting && (plan?.settings.land ?? board.settings.land) === 'pr';
     const workspace = scratchSpec(workspaceFor(task, board, plan), `${task.id}-landing`);
     return { title, workspace, work: { kind: 'landing', commit, asPullRequest, checks: commandsOf(checks) } };
   }

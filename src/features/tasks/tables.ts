@@ -1,7 +1,7 @@
 import type { Generated } from 'kysely';
 import type { Budget } from '../../contract/budget.ts';
 import type { ErrorInfo } from '../../contract/errors.ts';
-import type { Landed, LandMode, PullRequest } from '../../contract/landing.ts';
+import type { Landed, LandMode, MergeStyle, PullRequest } from '../../contract/landing.ts';
 import type { Priority } from '../../contract/plan.ts';
 import type { Check, Concern, Verification } from '../../contract/receipt.ts';
 import type { AnchoredComment, Metadata, Status } from '../../contract/task.ts';
@@ -78,6 +78,19 @@ export interface TaskState {
 
   /** The target's commit that stands for the landing, when the result itself is not in the target's history. */
   landedAs?: string | null;
+  /** The landing made the changes from one commit to the other. The target may have moved further in that step. */
+  landedChanges?: [string, string];
+  /** Its last result whose changes a target got in other commits. This outlasts a revert, and a trip back to the agent. */
+  landedAsOthers?: { commit: string; target: string } | null;
+  /** The commit message that its agent wrote, and a person's in place of that. */
+  agentsMessage?: string;
+  commit_message?: string | null;
+  /** The files in which it last conflicted with the target, until it lands. */
+  resolves?: string[] | null;
+  /** A person has told it not to wait for another task to resolve its conflict. */
+  skipsTurn?: boolean;
+  /** Set while its landing run is a revert. */
+  reverting?: Reverting | null;
   undone?: Undone | null;
   /** The ancestors whose work it holds, and which were taken off the target. */
   undoneAncestors?: string[];
@@ -96,6 +109,13 @@ export interface Undone {
   changes: [string, string];
 }
 
+export interface Reverting {
+  reason?: string;
+  reopens: boolean;
+  /** The ids of the tasks that are reverted with it. */
+  along: string[];
+}
+
 /** A person has asked for the work to land. */
 export interface Approved {
   /** What they saw. If they named nothing, it is the work as it stands when its landing begins. */
@@ -107,6 +127,7 @@ export interface Approved {
 export interface PlanSettings extends Partial<Environment> {
   file?: string;
   land?: LandMode;
+  merge?: MergeStyle;
   checks?: Check[];
   /** The project's own commands that several of its first tasks must each pass. */
   sharedChecks?: string[];

@@ -16,9 +16,10 @@ import { isoTime } from '../../platform/clock.ts';
 import { inBatches } from '../../platform/db/schema.ts';
 import { idsOf } from '../../platform/ids.ts';
 import { allowanceFrom } from './allowance.ts';
-import { destinationFrom, type Placement, planAndBoardOf } from './destination.ts';
+import { messageOf } from './commit-message.ts';
+import { destinationFrom, mergeStyleFrom, type Placement, planAndBoardOf } from './destination.ts';
 import { diagnose } from './diagnostics.ts';
-import { hasResult, isDone, landingStateOf, outdatedParents, pendingChecks } from './facts.ts';
+import { hasMessageToEdit, hasResult, isDone, landingStateOf, outdatedParents, pendingChecks } from './facts.ts';
 import { parentsOfEach } from './links.ts';
 import { isStuck, tasksWithRequests } from './needs-you.ts';
 import { say } from './phrases.ts';
@@ -113,6 +114,7 @@ async function viewBatch(engine: Engine, tasks: TaskRecord[]): Promise<Unrendere
       error: state.wait?.error ?? state.error,
       branch: workspace?.branch ?? null,
       commit: state.commit,
+      commit_message: hasMessageToEdit(task) ? messageOf(task) : null,
       base_commits: start?.bases ?? [],
       start_commit: start?.commit ?? null,
       conflicts: start?.conflicts.files ?? [],
@@ -129,7 +131,9 @@ async function viewBatch(engine: Engine, tasks: TaskRecord[]): Promise<Unrendere
       landing: {
         ...destinationFrom(around),
         ...(state.landed && { target: state.landed.target }),
+        merge: mergeStyleFrom(around),
         state: landingStateOf(task),
+        reverting: !!state.reverting,
         result: state.landed,
         undone: state.undone?.how ?? null,
         approved_commit: (state.approved?.isOutdated && state.approved.work?.commit) || null,

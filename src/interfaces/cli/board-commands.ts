@@ -1,9 +1,10 @@
 // The commands that try, show and change a board's settings.
 
 import { type Command, Option } from 'commander';
+import { LONGEST_TRAIN } from '../../contract/landing.ts';
 import type { Env } from '../../platform/config/home.ts';
 import { t } from './language.ts';
-import { board, exitWith, json, landMode, repeated, repoOrBoard } from './options.ts';
+import { board, exitWith, json, landMode, repeated, repoOrBoard, wholeNumber } from './options.ts';
 
 /** The settings that a trial runs with. */
 const settingOptions = () => [
@@ -133,6 +134,20 @@ export function defineBoardCommands(group: Command, env: Env): void {
       ),
     )
     .option('--no-self-start-usd', t("only a person starts a chat's plans", '对话提出的计划只能由人启动'))
+    .option(
+      '--merge <style>',
+      t('how work enters the history: merge, squash or rebase', '成果以何种方式进入历史：merge、squash 或 rebase'),
+    )
+    .option(
+      '--train-length <n>',
+      t('the most tasks that land together; 1 lands each alone', '最多几个任务一起合入；1 表示逐个合入'),
+      wholeNumber(1, LONGEST_TRAIN),
+    )
+    .option(
+      '--branch-template <name>',
+      t("names new tasks' branches, such as feature/{number}-{title}", '新任务的分支名，如 feature/{number}-{title}'),
+    )
+    .option('--no-branch-template', t("go back to Muster's own names", '恢复为 Muster 自己的命名'))
     .option('--paused', t('let no task run', '不运行任何任务'))
     .option('--no-paused', t('let its tasks run again', '让任务恢复运行'))
     .addOption(landMode())

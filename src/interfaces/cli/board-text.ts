@@ -1,6 +1,7 @@
 // A board's settings and health, as text.
 
 import type { Board, BoardHealth } from '../../contract/board.ts';
+import { LONGEST_TRAIN } from '../../contract/landing.ts';
 import { defaults } from '../../contract/plan.ts';
 import type { Check } from '../../contract/receipt.ts';
 import type { Settings } from './board-settings.ts';
@@ -76,6 +77,10 @@ export function boardInFull(terminal: Terminal, board: Board, { folder_missing, 
       [t('Target', '目标分支')]: board.target,
       ...settingFacts(board),
       [t('Land', '合入方式')]: word(board.land),
+      [t('History', '历史')]: board.merge,
+      [t('Train', '批量合入')]:
+        board.train_length < LONGEST_TRAIN && t(`at most ${board.train_length}`, `最多 ${board.train_length} 个`),
+      [t('Branches', '分支名')]: board.branch_template,
       [t('Approve', '需要批准')]: board.approve.join(', '),
       [t('Budget', '预算')]: budgetText(board.budget),
       [t('Daily cap', '每日上限')]: board.daily_cost_usd !== null && `$${board.daily_cost_usd}`,

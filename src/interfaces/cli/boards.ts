@@ -25,6 +25,9 @@ export interface SetOptions extends Options, SettingFlags {
   target?: string;
   subfolder?: string | false;
   land?: string;
+  merge?: string;
+  trainLength?: number;
+  branchTemplate?: string | false;
   paused?: boolean;
   selfStartUsd?: string | false;
 }
@@ -35,6 +38,9 @@ const Flags = fields({
   '--target': shape.target,
   '--subfolder': shape.subfolder,
   '--land': shape.land,
+  '--merge': shape.merge,
+  '--train-length': shape.train_length,
+  '--branch-template': shape.branch_template,
   '--paused': shape.paused,
   '--self-start-usd': shape.self_start_usd,
 });
@@ -88,6 +94,9 @@ export function setBoard(options: SetOptions, env: Env): Promise<number> {
     '--target': options.target,
     '--subfolder': options.subfolder === undefined ? undefined : subfolderFrom(options.subfolder || '.'),
     '--land': options.land,
+    '--merge': options.merge,
+    '--train-length': options.trainLength,
+    '--branch-template': options.branchTemplate === false ? null : options.branchTemplate,
     '--paused': options.paused,
     '--self-start-usd': options.selfStartUsd === undefined ? undefined : dollarsFrom(options.selfStartUsd || ''),
   });
@@ -101,9 +110,14 @@ export function setBoard(options: SetOptions, env: Env): Promise<number> {
     );
   const { '--repo': repo, '--target': target, '--subfolder': subfolder, '--land': land } = flags;
   const { '--paused': paused, '--self-start-usd': self_start_usd } = flags;
+  const history = {
+    merge: flags['--merge'],
+    train_length: flags['--train-length'],
+    branch_template: flags['--branch-template'],
+  };
   return withClient(env, async (client) => {
     const board = await (repo ? moveBoard(client, options.board, resolve(repo)) : boardToChange(client, options.board));
-    const body = { ...changedSettings(board, given), target, subfolder, land, paused, self_start_usd };
+    const body = { ...changedSettings(board, given), ...history, target, subfolder, land, paused, self_start_usd };
     return report(client, await client.call('changeBoard', { id: board.id, body }), options);
   });
 }

@@ -105,6 +105,10 @@ function describe(event: MusterEvent): string | undefined {
         `cannot land, and goes back to work: ${oneLine(event.data.message)}`,
         `无法合入，退回继续处理：${oneLine(event.data.message)}`,
       );
+    case 'TRAIN_FORMED': {
+      const others = event.data.tasks.slice(1).map((number) => `#${number}`);
+      return t(`is checked together with ${others.join(', ')}`, `与 ${others.join('、')} 一起接受检查`);
+    }
     case 'LANDING_CANCELLED':
       return t('landing cancelled', '合入已取消');
     case 'LANDED':

@@ -2,7 +2,7 @@
 
 import { stripVTControlCharacters, styleText } from 'node:util';
 import stringWidth from 'string-width';
-import { hasSpent, type Spent, sumSpent, type Task, type Waiting } from '../../contract/task.ts';
+import { hasSpent, isBehindAnother, type Spent, sumSpent, type Task, type Waiting } from '../../contract/task.ts';
 import { jsonIn, type Text } from '../../contract/text.ts';
 import { quoted } from '../../platform/shell/programs.ts';
 import { comma, language, shown, t } from './language.ts';
@@ -103,7 +103,7 @@ export function markOf(task: Task): [string, Style] {
   if (task.status === 'completed') return ['✓', 'green'];
   if (task.status === 'failed' || task.status === 'cancelled') return ['✗', 'red'];
   if (task.status === 'running') return ['●', 'cyan'];
-  const isCalm = !task.waiting || task.waiting.reason === 'dependency' || task.waiting.cause === 'behind_red_target';
+  const isCalm = !task.waiting || task.waiting.reason === 'dependency' || isBehindAnother(task.waiting.cause);
   return isCalm ? ['○', 'dim'] : ['!', 'yellow'];
 }
 

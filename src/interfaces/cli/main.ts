@@ -159,6 +159,13 @@ are retried, and your edits to the rest apply.`,
   .action(exitWith(async (file, options) => (await import('./run.ts')).runPlan(file, options, env)));
 
 program
+  .command('queue')
+  .description(t('list the merge queue', '列出合入队列'))
+  .addOption(board())
+  .addOption(json())
+  .action(exitWith(async (options) => (await import('./history.ts')).showQueue(options, env)));
+
+program
   .command('land')
   .description(
     t(

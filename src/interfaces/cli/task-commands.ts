@@ -151,6 +151,32 @@ export function defineTaskCommands(group: Command, env: Env): void {
     .argument('<text...>')
     .action(exitWith(async (task, words, options) => (await load()).commentOnTask(task, words, options, env)));
 
+  define('message', t('show or change the commit message that a task lands with', '查看或修改任务合入时的提交说明'))
+    .argument('<task>', t('its number, key or id', '任务的编号、键或 id'))
+    .argument(
+      '[paragraphs...]',
+      t('the subject, and then each paragraph of the body', '先是标题，然后是正文的各个段落'),
+    )
+    .option('--reset', t("go back to the agent's own", '恢复为智能体写的'))
+    .action(
+      exitWith(async (task, words, options) => (await import('./history.ts')).changeMessage(task, words, options, env)),
+    );
+  define(
+    'revert',
+    t("undo a task's landing, if the checks pass without it", '撤销任务的合入，前提是没有它检查仍能通过'),
+  )
+    .argument('<task>', t('its number, key or id', '任务的编号、键或 id'))
+    .option('-m, --message <text>', t('why; it goes into the commit', '原因，会写入提交'))
+    .option(
+      '--with-dependents',
+      t('revert the landed tasks that were built on it too', '连同基于它且已合入的任务一起还原'),
+    )
+    .option(
+      '--reopen',
+      t('set its agent to work again afterwards, with that message', '之后让它的智能体根据该原因继续工作'),
+    )
+    .action(exitWith(async (task, options) => (await import('./history.ts')).revert(task, options, env)));
+
   define('export', t('print tasks as a plan, or save them as a template', '把任务输出为计划，或保存为模板'))
     .argument('<tasks...>', t('their numbers, keys or ids', '任务的编号、键或 id'))
     .option('--template <name>', t('save them as a template in the home', '保存为主目录中的模板'))

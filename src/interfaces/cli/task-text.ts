@@ -44,7 +44,11 @@ export function doing(task: Task): string {
   if (retry_at) return t(`waits to retry ${untilText(retry_at)}`, `等待重试，${untilText(retry_at)}`);
   if (status === 'completed') return completedText(task);
   if (status === 'ready')
-    return landing.state === 'under_way' ? t('waits to land', '等待合入') : t('waits for a slot', '等待槽位');
+    return landing.reverting
+      ? t('waits to be reverted', '等待还原')
+      : landing.state === 'under_way'
+        ? t('waits to land', '等待合入')
+        : t('waits for a slot', '等待槽位');
   return status === 'failed' && error ? error.message : word(status);
 }
 
@@ -156,6 +160,7 @@ export function taskInFull(
       (error.message !== doing(task) || !!error.output) &&
       `${error.message}\n${task.waiting?.cause === 'target_red' ? error.output : tail(error.output)}`,
     [t('Result', '结果')]: task.result,
+    [t('Commit message', '提交说明')]: task.commit_message,
     [t('Metadata', '元数据')]: Object.keys(task.metadata).length > 0 && JSON.stringify(task.metadata, null, 2),
     [t('Changes', '改动')]: changes && changesText(task, changes),
     [t('Comments', '评论')]: comments.join('\n\n'),

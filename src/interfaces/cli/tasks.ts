@@ -78,7 +78,8 @@ export async function boardToAddTo(client: Client, named: string | undefined, te
   if (!suggestion && items.some(({ archived }) => !archived)) return findBoard(client, undefined);
   const board = await client.call('createBoard', {
     query: { reuse: true },
-    body: suggestion ?? { name: t('Tasks', '任务') },
+    // Nobody is shown the proposal here, so the history stays as scripts expect it.
+    body: suggestion ? { ...suggestion, merge: undefined } : { name: t('Tasks', '任务') },
   });
   if (items.some(({ id }) => id === board.id)) {
     terminal.say(

@@ -23,7 +23,7 @@ const TRUSTED_FILTERS = /^filter\.(lfs|git-crypt.*)\.\w+$/;
 export const isCommitId = (name: string) => /^[0-9a-f]{40,64}$/.test(name);
 
 /** A terminal would obey the rest when it shows the log. */
-const plainText = (text: string) =>
+export const plainText = (text: string) =>
   stripVTControlCharacters(text)
     .replaceAll(/\r\n?/g, '\n')
     .replaceAll(/[^\P{Cc}\n\t]/gu, '');
@@ -96,6 +96,18 @@ export class Repository {
   describe(commit: string, format: string): Promise<string> {
     const args = ['rev-list', '--no-commit-header', '--max-count=1', `--format=${format}`, commit];
     return facts.of([this.gitDir, args], () => this.#output(args));
+  }
+
+  /** Of the latest commits that are no merges. */
+  async latestSubjects(commit: string, count: number): Promise<string[]> {
+    const args = ['rev-list', '--no-commit-header', '--no-merges', `--max-count=${count}`, '--format=%s', commit];
+    return splitOutput(await facts.of([this.gitDir, args], () => this.#output(args)));
+  }
+
+  /** Whether the user's git signs each commit. */
+  async signs(): Promise<boolean> {
+    const config = await this.config();
+    return config.has('commit.gpgsign') && !/^(false|no|off|0|)$/i.test(config.get('commit.gpgsign') ?? 'true');
   }
 
   async #output(args: string[], options?: Partial<GitOptions>): Promise<string> {
@@ -225,14 +237,22 @@ export class Repository {
     });
   }
 
-  async commit(tree: string, parents: string[], message: string, variables: Env = {}): Promise<string> {
+  /** With `signing`, the user's signer is asked, for as long as that signal allows. */
+  async commit(
+    tree: string,
+    parents: string[],
+    message: string,
+    variables: Env = {},
+    signing?: AbortSignal,
+  ): Promise<string> {
     const { name, email } = await this.identity();
     const commit = await this.#output(
-      ['commit-tree', '--no-gpg-sign', ...parents.flatMap((parent) => ['-p', parent]), tree],
+      ['commit-tree', signing ? '--gpg-sign' : '--no-gpg-sign', ...parents.flatMap((parent) => ['-p', parent]), tree],
       {
         settings: [`user.name=${name}`, `user.email=${email}`],
         input: `${plainText(message).trim()}\n`,
         variables,
+        signal: signing,
       },
     );
     // A new commit's tree is nearly always asked for next.

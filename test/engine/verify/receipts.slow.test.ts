@@ -121,5 +121,5 @@ test('a commit message holds no control character, and its subject is one line',
   world.commit({ other: '' });
   await land('card');
   expect(world.git('log', '-1', '--format=%B', card.commit)).toBe('Two lines\n\nRed\nOver\n好');
-  expect(world.git('log', '-1', '--format=%B', 'main').split('\n')[0]).toBe('Land "Two lines"');
+  expect(world.git('log', '-1', '--format=%B', 'main').split('\n')[2]).toBe('Two lines');
 });

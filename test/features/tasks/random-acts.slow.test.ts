@@ -10,7 +10,7 @@ import { openProject } from '../../support/projects.ts';
 
 const KINDS = [
   ...['commit', 'commit', 'reset', 'reset', 'revert', 'archive', 'change the target'],
-  ...['edit a branch', 'edit a folder', 'add a check', 'request changes'],
+  ...['edit a branch', 'edit a folder', 'add a check', 'request changes', 'land all', 'land all', 'revert a task'],
   ...['start', 'start', 'start', 'land', 'land', 'land', 'land', 'land'],
 ];
 const node = fc.record({ parents: fc.array(fc.nat(), { maxLength: 2 }), isAgent: fc.boolean() });
@@ -22,12 +22,16 @@ const cases = fc.sample(
   { seed: Number(process.env.SEED ?? 20_261_229), numRuns: Number(process.env.RUNS ?? 6), unbiased: true },
 );
 
+const STYLES = ['merge', 'squash', 'rebase'];
+
 const SETUP = 'git ls-files > listing';
 
-test.for(cases)('receipts are true, and what lands is what was shown: case %#', async ({ nodes, acts }) => {
+const styled = cases.map((each, index) => ({ ...each, merge: STYLES[index % STYLES.length] }));
+
+test.for(styled)('receipts are true, and what lands is what was shown: case %#', async ({ nodes, acts, merge }) => {
   const { world, muster, rest, changes, setBoard } = await openProject({
     files: { '.gitignore': 'listing\n' },
-    board: { setup: SETUP },
+    board: { setup: SETUP, merge },
   });
   const { git } = world;
   git('branch', 'other');
@@ -63,6 +67,31 @@ test.for(cases)('receipts are true, and what lands is what was shown: case %#', 
     if (conflicts.length === 0) expect([after.landed, git('diff', '--stat', tree, target)]).toEqual([true, '']);
   }
 
+  /** While the board is paused they queue up, so that they land as a train. */
+  async function landAll(waiting) {
+    const tasks = waiting.map(({ id }) => id);
+    const files = (tree) => git('ls-tree', '-r', '--name-only', tree).split('\n');
+    const shown = new Map();
+    for (const { key } of waiting) shown.set(key, files((await changes(key)).tree));
+    const before = files(target);
+    await setBoard({ paused: true });
+    await muster.call('landTasks', { id: muster.board.id, body: { tasks } });
+    await setBoard({ paused: false });
+    const after = await rest();
+    const landed = waiting.filter(({ key, commit }) => after[key].landed && after[key].commit === commit);
+    expect(files(target)).toEqual(expect.arrayContaining([...before, ...landed.flatMap(({ key }) => shown.get(key))]));
+    expect([...before, ...[...shown.values()].flat()]).toEqual(
+      expect.arrayContaining(files(target).filter((path) => !path.includes('-turn-'))),
+    );
+  }
+
+  async function revertTask({ key, refusals }) {
+    if (refusals.revert) return;
+    await muster.command('revert', key, { with_dependents: true });
+    const { landed, error } = (await rest())[key];
+    expect([landed, git('ls-tree', '--name-only', target).split('\n').includes(key)]).toEqual([!!error, !!error]);
+  }
+
   async function act(kind: string, pick: number) {
     const completed = Object.values(await muster.tasks()).filter(
       ({ status, archived }) => status === 'completed' && !archived,
@@ -84,7 +113,10 @@ test.for(cases)('receipts are true, and what lands is what was shown: case %#', 
       git('checkout', '--quiet', target);
       await setBoard({ target });
     }
+    const landed = completed.filter(({ landed }) => landed);
+    if (kind === 'revert a task' && landed.length > 0) await revertTask(landed[pick % landed.length]);
     if (!task) return;
+    if (kind === 'land all') await landAll(waiting);
     if (kind === 'land') await land(task);
     if (kind === 'archive') await muster.command('archive', task.key);
     if (kind === 'request changes' && task.agent) await muster.command('retry', task.key, { text: 'Again.' });

@@ -13,8 +13,6 @@ import { idsOf } from '../../../platform/ids.ts';
 import { Locks } from '../../../platform/locks.ts';
 import type { BoardRecord, Boards } from '../../boards/boards.ts';
 import { destinationOf } from '../destination.ts';
-import type { Lifecycle } from '../lifecycle.ts';
-import { childrenOf, relativesOf } from '../links.ts';
 import type { Undone } from '../tables.ts';
 import { getTask, listTasks, type TaskRecord, updateTask } from '../tasks.ts';
 import type { LandingQueue } from './queue.ts';
@@ -37,7 +35,6 @@ export class Targets {
   constructor(
     private readonly engine: Engine,
     private readonly boards: Boards,
-    private readonly lifecycle: Lifecycle,
     private readonly queue: LandingQueue,
   ) {}
 
@@ -82,7 +79,7 @@ export class Targets {
           task.state.landed?.at === work.task.state.landed?.at;
         if (isAsRead)
           await ('undone' in fate
-            ? this.#undo(tx, task, fate.undone, work)
+            ? this.queue.noteUndone(tx, task, fate.undone, work.changes)
             : this.#markLanded(tx, task, target.branch, fate.landedAs));
       }
     });
@@ -99,11 +96,11 @@ export class Targets {
       if (((landed ?? undone?.landed)?.target ?? destinations.get(task.planId)) === branch) tasks.push(task);
     }
     const records = await workspacesById(db, idsOf(tasks));
-    const candidates = tasks.map(({ id, state: { commit, landed, undone } }) => {
+    const candidates = tasks.map(({ id, state: { commit, landed, landedChanges, undone } }) => {
       const [record, moved] = [records.get(id), landed?.commit];
       return [
         undone?.changes,
-        moved && [`${moved}^1`, moved],
+        moved && (landedChanges ?? [`${moved}^1`, moved]),
         [record && startOfResult(record)?.upstream, commit],
       ].filter((pair) => !!pair) as [string, string][];
     });
@@ -115,19 +112,6 @@ export class Targets {
         .find((pair) => pair.every(Boolean)) as [string, string] | undefined;
       return changes ? { task, changes, anchor: task.state.landedAs ?? changes[1] } : [];
     });
-  }
-
-  async #undo(tx: Tx, task: TaskRecord, how: Undone['how'], { changes }: Work): Promise<void> {
-    const landed = task.state.landed ?? task.state.undone?.landed;
-    if (!landed || task.state.undone?.how === how) return;
-    await updateTask(tx, task, { state: { landed: null, landedAs: null, undone: { how, landed, changes } } });
-    await this.lifecycle.record(tx, task, 'LANDING_UNDONE', { target: landed.target, how });
-    for (const each of await relativesOf(tx, task, childrenOf)) {
-      const { commit, undoneAncestors = [] } = each.state;
-      if (commit)
-        await updateTask(tx, each, { state: { undoneAncestors: [...new Set([...undoneAncestors, task.id])] } });
-    }
-    await this.lifecycle.updateChildren(tx, task);
   }
 
   async #markLanded(tx: Tx, task: TaskRecord, target: string, landedAs: string | undefined): Promise<void> {

@@ -11,6 +11,7 @@ import { getTask } from '../tasks.ts';
 import type { Targets } from './following.ts';
 import { say } from './phrases.ts';
 import type { PullRequests } from './pull-requests.ts';
+import { sign } from './signing.ts';
 import type { Candidate } from './work.ts';
 
 // The parts of a landing that happen in the user's checkout, or with their login, wherever its checks ran.
@@ -18,6 +19,8 @@ import type { Candidate } from './work.ts';
 interface LandingCalls {
   /** What in the checkout keeps the candidate from landing. */
   checkoutProblem: InProject<{ candidate: Candidate }, Text | undefined>;
+  /** Nothing, if the user's git does not sign. */
+  sign: InProject<{ candidate: Candidate }, Candidate | { problem: Text } | undefined>;
   moveTarget: InProject<{ candidate: Candidate; reason: string }, void>;
   followTarget: InProject<{ boardId: string }, void>;
   proposePullRequest: InProject<{ taskId: string }, PullRequest>;
@@ -40,6 +43,12 @@ export function landingCalls(engine: Engine, pullRequests: PullRequests, targets
       return 'files' in obstacle
         ? say.wouldOverwrite({ files: listed(obstacle.files, 20), folder: obstacle.folder })
         : say.midOperation({ folder: obstacle.folder, operation: obstacle.operation });
+    },
+    async sign({ spec, candidate }, signal) {
+      const project = new Project(engine, spec, { signal });
+      if (spec.isPrivate || !(await project.repository.signs())) return undefined;
+      await project.need([candidate.commit]);
+      return sign(project.repository, candidate, signal);
     },
     moveTarget: async ({ spec, candidate, reason }, signal) => (await moveOf(spec, candidate, signal)).perform(reason),
     followTarget: ({ boardId }) => targets.follow(boardId),

@@ -1,31 +1,37 @@
 import { isFullDisk, MusterError } from '../../../contract/errors.ts';
 import type { PullRequest } from '../../../contract/landing.ts';
+import { type CheckResult, checkText } from '../../../contract/receipt.ts';
 import type { RunKind } from '../../../engine/agent/context.ts';
 import { LeaseLost } from '../../../engine/runs/lease.ts';
 import { outageBehind } from '../../../engine/runs/outage.ts';
+import { getRun } from '../../../engine/runs/queries.ts';
 import type { WorkspaceContext } from '../../../engine/workspaces/context.ts';
 import type { Tx } from '../../../platform/db/database.ts';
+import { idsOf } from '../../../platform/ids.ts';
 import type { Boards } from '../../boards/boards.ts';
 import { destinationProblem } from '../../boards/destination.ts';
 import { outdatedParents } from '../facts.ts';
 import type { Outcomes } from '../outcomes.ts';
-import { getTask, type TaskRecord } from '../tasks.ts';
+import { getTask, type TaskRecord, tasksById } from '../tasks.ts';
 import { lastLook } from './last-look.ts';
-import { type Merged, mergeIntoTarget } from './merge.ts';
+import { type Moved, moveTarget } from './merge.ts';
 import { isBehind } from './merged-checks.ts';
 import { allBefore, carriedBy } from './order.ts';
 import { say } from './phrases.ts';
 import { droppedFrom } from './pieces.ts';
 import type { PullRequests } from './pull-requests.ts';
 import type { LandingQueue } from './queue.ts';
+import { Revert } from './reverts.ts';
 import { noteSeenTip } from './targets.ts';
-import { cannotLand, type Detour, type LandingWork } from './work.ts';
+import { Train } from './train.ts';
+import { type Car, cannotLand, type Detour, type LandingWork } from './work.ts';
 
 /** A pull request shows a branch's whole history, so that must hold nothing but the work. */
 async function propose(context: WorkspaceContext, task: TaskRecord, work: LandingWork): Promise<PullRequest | Detour> {
   const { engine, project } = context;
   const { repository, spec } = context.workspace;
-  const piece = await lastLook(context, work);
+  await project.ask('followTarget', { boardId: task.boardId });
+  const piece = await lastLook(context, await getTask(engine.db, task.id), work);
   if ('to' in piece) return piece;
   const [tip, parents] = [await project.tip(), await allBefore(engine.db, task)];
   const stacked = parents.flatMap(({ state }) => state.commit ?? []);
@@ -40,26 +46,96 @@ async function propose(context: WorkspaceContext, task: TaskRecord, work: Landin
   return project.ask('proposePullRequest', { taskId: task.id });
 }
 
+const NO_CLAIM = { summary: '', metadata: {} };
+
+type Landed = Car & { landedAs?: string; checks: CheckResult[] };
+
+/** A task's receipt leaves out the checks that only others in its train have. */
+async function carsOf({ engine, run, workspace }: WorkspaceContext<LandingWork>, moved: Moved): Promise<Landed[]> {
+  const alone: Car = {
+    taskId: run.taskId ?? '',
+    runId: run.id,
+    commit: run.spec.work.commit,
+    changes: [moved.tip, moved.commit],
+  };
+  const { cars = [alone] } = moved;
+  const tasks = await tasksById(
+    engine.db,
+    cars.map(({ taskId }) => taskId),
+  );
+  const owners = ({ command }: CheckResult) =>
+    idsOf(tasks.filter(({ spec }) => spec.checks.map(checkText).includes(command)));
+  const owned = moved.checks.map((check) => ({ check, owners: owners(check) }));
+  const landed: Landed[] = [];
+  for (const car of cars) {
+    const checks = owned.flatMap(({ check, owners }) =>
+      owners.length === 0 || owners.includes(car.taskId) ? check : [],
+    );
+    const landedAs = (await workspace.repository.contains(moved.commit, car.commit)) ? undefined : car.changes[1];
+    landed.push({ ...car, checks, landedAs });
+  }
+  return landed;
+}
+
 export function landingKind(
   boards: Boards,
   queue: LandingQueue,
   pullRequests: PullRequests,
   outcomes: Outcomes,
 ): RunKind<LandingWork> {
-  async function noteMerge(
+  async function noteLanding(
     tx: Tx,
     task: TaskRecord,
-    { tip, commit, checks }: Merged,
+    car: Landed,
+    { tip, commit }: Moved,
     target: string,
-    landedAs?: string,
   ): Promise<void> {
-    await queue.noteLanded(tx, task, { commit: commit === tip ? null : commit, checks, target }, landedAs);
+    const { landedAs, changes, checks } = car;
+    await queue.noteLanded(tx, task, { commit: commit === tip ? null : commit, checks, target }, landedAs, changes);
     for (const carried of await carriedBy(tx, task, target)) {
       const { landed, hasChanges, branch } = carried.state;
       if (!landed && hasChanges && branch)
         await queue.noteLanded(tx, carried, { commit: null, checks: [], target }, landedAs);
     }
-    await noteSeenTip(tx, { board_id: task.boardId, branch: target, seen: tip }, commit);
+  }
+
+  /** Each task that the move was for, as far as it is still the one that was aboard. */
+  async function noteMove(
+    context: WorkspaceContext,
+    moved: Moved,
+    cars: Landed[],
+    tx: Tx,
+    isLate: boolean,
+  ): Promise<void> {
+    const { engine, run, workspace } = context;
+    const { target } = workspace.spec;
+    for (const car of cars) {
+      const task = await getTask(tx, car.taskId);
+      const { runId, landing, landed, commit } = task.state;
+      const isAboard = runId === car.runId && !(isLate && runId === run.id);
+      // A cancel came after the last look, which is too late. A run that has taken over records the landing itself.
+      const wasCancelled = task.status === 'completed' && !landing && !landed?.commit && commit === car.commit;
+      if (!isAboard && !wasCancelled) continue;
+      await noteLanding(tx, task, car, moved, target);
+      if (!isAboard) await queue.offerDescendants(tx, task);
+      else if (runId !== run.id)
+        await engine.runs.end(tx, await getRun(tx, car.runId), {
+          status: 'completed',
+          claim: NO_CLAIM,
+          commit: null,
+          branch: null,
+        });
+    }
+    await noteSeenTip(tx, { board_id: run.boardId ?? '', branch: target, seen: moved.tip }, moved.commit);
+  }
+
+  async function noteRevert(
+    { run, workspace }: WorkspaceContext,
+    { tip, commit, cars = [] }: Moved,
+    tx: Tx,
+  ): Promise<void> {
+    for (const { taskId, changes } of cars) await queue.noteUndone(tx, await getTask(tx, taskId), 'reverted', changes);
+    await noteSeenTip(tx, { board_id: run.boardId ?? '', branch: workspace.spec.target, seen: tip }, commit);
   }
 
   async function land(context: WorkspaceContext<LandingWork>): Promise<void> {
@@ -77,28 +153,20 @@ export function landingKind(
     const end = (note: (tx: Tx, current: TaskRecord) => Promise<void>) =>
       lease.write(async (tx) => {
         await note(tx, await getTask(tx, task.id));
-        await lease.complete(tx, { summary: '', metadata: {} });
+        await lease.complete(tx, NO_CLAIM);
       });
+    const { reverting } = task.state;
     const outcome = await (work.asPullRequest
       ? propose(context, task, work)
-      : mergeIntoTarget(context, task, work, board));
+      : moveTarget(context, reverting ? new Revert(context, board, task, reverting) : new Train(context, board, task)));
     if ('to' in outcome) return end((tx) => lease.advance(tx, 'deliver', { detour: outcome }));
     if ('url' in outcome) return end((tx, current) => pullRequests.note(tx, current, outcome));
-    const record = (tx: Tx, current: TaskRecord) => noteMerge(tx, current, outcome, spec.target, landedAs);
-    const landedAs = (await context.workspace.repository.contains(outcome.commit, work.commit))
-      ? undefined
-      : outcome.commit;
-    await end(record).catch(async (error) => {
-      if (!(error instanceof LeaseLost)) throw error;
-      // A cancel came after the target had moved, which is too late. A run that has taken over records the landing itself.
-      await engine.db.transact(async (tx) => {
-        const current = await getTask(tx, task.id);
-        const { landing, landed, commit } = current.state;
-        if (current.status !== 'completed' || landing || landed?.commit || commit !== work.commit) return;
-        await record(tx, current);
-        await queue.offerDescendants(tx, current);
-      });
-    });
+    const cars = reverting ? [] : await carsOf(context, outcome);
+    const record = (tx: Tx, isLate: boolean) =>
+      reverting ? noteRevert(context, outcome, tx) : noteMove(context, outcome, cars, tx, isLate);
+    await end((tx) => record(tx, false)).catch((error) =>
+      error instanceof LeaseLost ? engine.db.transact((tx) => record(tx, true)) : Promise.reject(error),
+    );
   }
 
   return {

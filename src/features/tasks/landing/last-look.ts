@@ -4,7 +4,7 @@ import { findWorkspace, startOfResult } from '../../../engine/workspaces/records
 import { Comparison } from '../../../platform/git/comparison.ts';
 import { isProposed, pendingChecks } from '../facts.ts';
 import type { Approved } from '../tables.ts';
-import { getTask, updateTask } from '../tasks.ts';
+import { getTask, type TaskRecord, updateTask } from '../tasks.ts';
 import { nextBefore } from './order.ts';
 import { type Piece, pieceOf } from './pieces.ts';
 import { workNow } from './preview.ts';
@@ -12,22 +12,26 @@ import type { Detour, LandingWork } from './work.ts';
 
 /** The same changes, made again on a newer target, are what the person saw. A conflict's resolution is not. */
 async function isAsApproved(
-  { engine, project, run }: WorkspaceContext,
+  { engine, project }: WorkspaceContext,
+  taskId: string,
   seen: NonNullable<Approved['work']>,
   piece: Piece,
 ) {
   if (seen.commit === piece.commit) return true;
-  const record = await findWorkspace(engine.db, run.taskId ?? '');
+  const record = await findWorkspace(engine.db, taskId);
   if (record && startOfResult(record)?.conflicts.files.length) return false;
   await project.need([seen.commit, seen.upstream]);
   const signatureOf = ({ upstream, commit }: Piece) => new Comparison(project.repository, upstream, commit).signature();
   return (await signatureOf(seen)) === (await signatureOf(piece));
 }
 
-export async function lastLook(context: WorkspaceContext, work: LandingWork): Promise<Detour | Piece> {
-  const { engine, lease, project, run } = context;
-  await project.ask('followTarget', { boardId: run.boardId ?? '' });
-  const task = await getTask(engine.db, run.taskId ?? '');
+/** The caller has brought the cards into line with the target. */
+export async function lastLook(
+  context: WorkspaceContext,
+  task: TaskRecord,
+  work: LandingWork,
+): Promise<Detour | Piece> {
+  const { engine, lease, project } = context;
   if (!(await nextBefore(engine.db, task)).every((ancestor) => work.asPullRequest && isProposed(ancestor)))
     return { to: 'parents' };
 
@@ -37,7 +41,7 @@ export async function lastLook(context: WorkspaceContext, work: LandingWork): Pr
     await lease.write(async (tx) =>
       updateTask(tx, await getTask(tx, task.id), { state: { approved: { work: piece } } }),
     );
-  if (approved?.work && !(await isAsApproved(context, approved.work, piece))) return { to: 'second_look' };
+  if (approved?.work && !(await isAsApproved(context, task.id, approved.work, piece))) return { to: 'second_look' };
   return piece.commit !== work.commit || pendingChecks(task).length > 0
     ? { to: 'recheck', commit: piece.commit }
     : piece;

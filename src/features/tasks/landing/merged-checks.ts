@@ -2,7 +2,7 @@ import { MusterError, wordsOf } from '../../../contract/errors.ts';
 import { GOAL_KEY } from '../../../contract/plan.ts';
 import { type CheckResult, commandsOf, type ShellCheck } from '../../../contract/receipt.ts';
 import { sentences, type Text, verbatim } from '../../../contract/text.ts';
-import type { PastCheck, Tried } from '../../../engine/verify/check-history.ts';
+import { CheckHistory, type PastCheck, type Tried } from '../../../engine/verify/check-history.ts';
 import {
   baselineOf,
   checkedCopyOf,
@@ -41,6 +41,93 @@ async function inheritedChecks(reader: Reader, task: TaskRecord, board: BoardRec
   return commandsOf([...board.settings.checks, ...others.flatMap(({ spec }) => spec.checks)]);
 }
 
+/** Each command once, where it first comes. */
+const distinct = (checks: ShellCheck[]) =>
+  checks.filter(({ shell }, index) => checks.findIndex((check) => check.shell === shell) === index);
+
+/** Those that failed, and of which the target's own failure says nothing. */
+const brokenOf = (compared: CheckResult[]) =>
+  compared.filter(({ passed, failed_on_start, new_failures }) => !passed && (!failed_on_start || new_failures?.length));
+
+/** What the doubted checks do on the target now. */
+function onTarget(context: WorkspaceContext, tip: string, checks: ShellCheck[], results: Tried[], doubted: Tried[]) {
+  const since = context.engine.clock.now();
+  return baselineOf(context, tip, neededFor(checks, results, doubted), {
+    isFresh: ({ at }) => at > since,
+    isDoubted: ({ timed_out }) => !timed_out,
+  });
+}
+
+/** Nothing is returned if the tree is red. Nobody is blamed, so no failure needs a second run. */
+export async function passesTogether(
+  context: WorkspaceContext,
+  tasks: TaskRecord[],
+  board: BoardRecord,
+  { tip, commit }: Candidate,
+): Promise<CheckResult[] | undefined> {
+  const { db } = context.engine;
+  const own = distinct(tasks.flatMap(({ spec }) => commandsOf(spec.checks)));
+  let inherited: ShellCheck[] = [];
+  for (const task of tasks) inherited = distinct([...inherited, ...(await inheritedChecks(db, task, board))]);
+  const checks = distinct([...own, ...inherited]);
+  if (checks.length === 0) return [];
+  // What is left of a red train, once its first half has landed, has the files that failed.
+  const [here, there] = [await CheckHistory.of(context, commit), await CheckHistory.of(context, tip)];
+  async function isKnownRed(): Promise<boolean> {
+    for (const { shell } of checks) {
+      if ((await here.get(db, shell))?.last.passed !== false) continue;
+      if (own.some((check) => check.shell === shell) || (await there.get(db, shell))?.hasPassed) return true;
+    }
+    return false;
+  }
+  if (await isKnownRed()) return undefined;
+  try {
+    const { results } = await checkedCopyOf(context, commit, 'landing')(checks);
+    await recordChecks(context, commit, results);
+    if (await isKnownRed()) return undefined;
+    const failed = results.filter(({ passed }) => !passed);
+    const onTip = await onTarget(context, tip, checks, results, failed);
+    const compared = results.map((result) => forReceipt(comparedWith(result, onTip.get(result.command)?.last)));
+    return brokenOf(compared).length > 0 ? undefined : compared;
+  } catch (error) {
+    return isFailedSetup(error) ? undefined : Promise.reject(error);
+  }
+}
+
+/** A revert has no agent to go back to, so what it breaks ends it. The reverted tasks' own checks are meant to fail. */
+export async function checkRevertedTree(
+  context: WorkspaceContext,
+  reverted: TaskRecord[],
+  board: BoardRecord,
+  { tip, commit }: Candidate,
+): Promise<CheckResult[]> {
+  const since = Math.min(...reverted.map(({ state }) => Date.parse(state.landed?.at ?? '')));
+  const landed = await tasksLandedSince(context.engine.db, board.id, since, MOST_NEIGHBOURS);
+  const staying = landed.filter(({ id }) => !reverted.some((task) => task.id === id)).reverse();
+  const checks = distinct(commandsOf([...board.settings.checks, ...staying.flatMap(({ spec }) => spec.checks)]));
+  if (checks.length === 0) return [];
+  const copy = checkedCopyOf(context, commit, 'landing');
+  const results = await confirmFailures(context, copy, checks, await copy(checks), {
+    isDecisive: true,
+    about: () => true,
+  });
+  await recordChecks(context, commit, results);
+  const onTip = await onTarget(
+    context,
+    tip,
+    checks,
+    results,
+    results.filter(({ passed }) => !passed),
+  );
+  const compared = results.map((result) => forReceipt(comparedWith(result, onTip.get(result.command)?.last)));
+  if (brokenOf(compared).length === 0) return compared;
+  const { target } = context.workspace.spec;
+  const { reasons, logs } = failedChecksText(brokenOf(compared), verbatim(target));
+  throw new MusterError('landing_failed', say.failsReverted({ target, what: sentences(...reasons) }), {
+    output: logs.join('\n\n'),
+  });
+}
+
 /** Throws `landing_failed` if the tree is red. */
 export async function checkMergedTree(
   context: WorkspaceContext,
@@ -52,10 +139,8 @@ export async function checkMergedTree(
 ): Promise<CheckResult[]> {
   const { engine, workspace } = context;
   const { spec } = workspace;
-  const inherited = (await inheritedChecks(engine.db, task, board)).filter(
-    ({ shell }, index, all) => ![...work.checks, ...all.slice(0, index)].some((earlier) => earlier.shell === shell),
-  );
-  const checks = [...work.checks, ...inherited];
+  const inherited = distinct(await inheritedChecks(engine.db, task, board));
+  const checks = [...work.checks, ...inherited.filter(({ shell }) => !work.checks.some((own) => own.shell === shell))];
   if (checks.length === 0) return [];
   const refusal = async (what: Text, output: unknown) =>
     new MusterError('landing_failed', say.failsMerged({ target: spec.target, what }), {
@@ -86,11 +171,7 @@ export async function checkMergedTree(
   const usual = usualChecks(board, task.planId ? await getPlan(engine.db, task.planId) : undefined);
   const isOwn = ({ command }: CheckResult) => work.checks.some(({ shell }) => shell === command);
   const doubted = results.filter((result) => !result.passed && (!isOwn(result) || usual.includes(result.command)));
-  const since = engine.clock.now();
-  const onTip = await baselineOf(context, tip, neededFor(checks, results, doubted), {
-    isFresh: ({ at }) => at > since,
-    isDoubted: ({ timed_out }) => !timed_out,
-  });
+  const onTip = await onTarget(context, tip, checks, results, doubted);
   const before = ({ command }: Tried) =>
     doubted.some((each) => each.command === command) ? onTip.get(command) : undefined;
   // A check that hangs has had a single run so far. It gets its second only if it would be blamed.
@@ -102,7 +183,7 @@ export async function checkMergedTree(
   if (unclear) throw cannotLand(say.causeIsOutside({ command: unclear.command, target: spec.target }), unclear.excerpt);
   const compared = results.map((result) => forReceipt(comparedWith(result, before(result)?.last)));
   const failed = compared.filter(({ passed }) => !passed);
-  const broken = failed.filter(({ failed_on_start, new_failures }) => !failed_on_start || new_failures?.length);
+  const broken = brokenOf(compared);
   // Nothing lands that fails its own check. If only the target is to blame, the work waits and does not go back.
   const [red] = broken.length === 0 ? failed.filter(isOwn) : [];
   if (red && !task.state.ignoresRedTarget) throw waitForGreen(context, tip, onTip.get(red.command) as PastCheck);

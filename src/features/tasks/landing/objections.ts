@@ -31,3 +31,13 @@ export function objectionToLanding(task: TaskRecord, around: Placement, isNamed:
   if (isNamed || !needsReview(task) || isProposed(task)) return undefined;
   return say.needsReview({ why: whyItNeedsReview(task), number: task.number });
 }
+
+export function objectionToReverting(task: TaskRecord, around: Placement): Text | undefined {
+  const { landed, hasChanges, pullRequest } = task.state;
+  const { target } = destinationFrom(around);
+  if (!landed || !hasChanges) return say.notLanded;
+  if (task.archived) return say.isArchived;
+  if (task.status !== 'completed') return say.isBusy({ status: statusName(task.status) });
+  if (pullRequest?.state === 'merged' && !landed.commit) return say.revertOnForge;
+  return landed.target === target ? undefined : say.landedElsewhere({ landed: landed.target, target });
+}

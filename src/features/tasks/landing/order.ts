@@ -1,7 +1,9 @@
 import type { Reader } from '../../../platform/db/database.ts';
+import { destinationOf } from '../destination.ts';
 import { needsReview } from '../facts.ts';
 import { parentsOf, relativesOf } from '../links.ts';
 import type { TaskRecord } from '../tasks.ts';
+import { getTask } from '../tasks.ts';
 
 // A result holds its parents' work, so they land first.
 
@@ -32,4 +34,16 @@ export async function carriedBy(reader: Reader, task: TaskRecord, target: string
     return landed ? landed.target !== target || pullRequest?.state === 'merged' : landsWithItsChildren(ancestor);
   };
   return (await relativesOf(reader, task, parentsOf, goesAlong)).filter(goesAlong);
+}
+
+/** The results of the task, and of what it builds on, whose changes its target got in other commits. */
+export async function resultsLandedAsOthers(reader: Reader, taskId: string): Promise<string[]> {
+  const task = await getTask(reader, taskId);
+  const { mode, target } = await destinationOf(reader, task);
+  // A pull request must hold no commit but its own.
+  if (mode === 'pr') return [];
+  const family = [task, ...(await relativesOf(reader, task, parentsOf, ({ state }) => !state.landed))];
+  return family.flatMap(({ state: { landedAsOthers } }) =>
+    landedAsOthers?.target === target ? landedAsOthers.commit : [],
+  );
 }

@@ -90,4 +90,37 @@ export const say = definePhrases('landing', {
     '的状态是“{status}”，只有已完成的任务才能重新检查。',
   ],
   justChanged: ['has just changed. Try again.', '刚刚有变动。请重试。'],
+  behindConflict: [
+    '{conflict} #{number} is resolving a conflict there, and this one goes back once that has landed. Unblock it to send it back now.',
+    '{conflict}#{number} 正在解决那里的冲突，它合入之后，本任务再退回处理。解除阻塞可立即退回。',
+  ],
+  signerLocked: [
+    'Your git signs commits, and its signer gave no signature. Unlock your key, and the landing goes on. {cause}',
+    '你的 git 会为提交签名，但签名程序没有给出签名。解锁密钥之后，合入会继续。{cause}',
+  ],
+  revertConflicts: [
+    'It was not reverted: later work on {target} has changed what #{number} did in {files}. Revert that work first, or undo it by hand.',
+    '未能还原：{target} 上后来的工作改动了 #{number} 在 {files} 中所做的内容。请先还原那些工作，或手动撤销。',
+  ],
+  failsReverted: [
+    'It was not reverted, since {target} would not pass without it. {what} Take along what was built on it, or revert that first.',
+    '未能还原，因为没有它，{target} 无法通过检查。{what}请连同基于它的任务一起还原，或先还原那些任务。',
+  ],
+  notLanded: ['has no work on its target, so there is nothing to revert.', '在目标分支上没有成果，因此无可还原。'],
+  landedElsewhere: [
+    'landed on {landed}, and the target is {target} now. Make that branch the target again, or use git revert there.',
+    '合入的是 {landed}，而现在的目标分支是 {target}。请把目标分支改回去，或在那里使用 git revert。',
+  ],
+  revertOnForge: [
+    'landed through a pull request. Revert that where it was merged.',
+    '是通过拉取请求合入的。请在合并它的地方还原。',
+  ],
+  noAgentToReopen: [
+    'is a command, and has no agent to set to work again.',
+    '是命令任务，没有可以重新开始工作的智能体。',
+  ],
+  isBusy: [
+    'is {status}. Wait for that, or stop it, and then revert.',
+    '的状态是“{status}”。请等它结束或停止它，再还原。',
+  ],
 });

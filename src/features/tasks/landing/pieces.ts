@@ -60,11 +60,10 @@ export async function droppedFrom(repository: Repository, tip: string, { commit,
 /** The target with the piece. Where a merge would bring other commits along, it is one new commit instead. */
 export async function landedOn(repository: Repository, tip: string, piece: Piece, message: string): Promise<Merge> {
   const { commit, reverted } = piece;
-  const ownMessage = () => repository.describe(commit, '%B');
   if (reverted) {
     const [before, after] = reverted;
     const work = await repository.merge(await repository.independent([after, commit]), message);
-    return applyChanges(repository, tip, [before, work.commit], await ownMessage());
+    return applyChanges(repository, tip, [before, work.commit], message);
   }
   if (await repository.contains(tip, commit)) return repository.merge([tip], message);
   const dropped = await droppedFrom(repository, tip, piece);
@@ -72,7 +71,7 @@ export async function landedOn(repository: Repository, tip: string, piece: Piece
     const merged = await repository.merge([await withoutDropped(repository, tip, dropped), commit], message);
     return {
       ...merged,
-      commit: await repository.commit(await repository.treeOf(merged.commit), [tip], await ownMessage()),
+      commit: await repository.commit(await repository.treeOf(merged.commit), [tip], message),
     };
   }
   // Only a commit that was checked may come to lie on the target's first-parent line.

@@ -11,6 +11,7 @@ import type { Tx } from '../../../platform/db/database.ts';
 import { headOnGitHub, pushBranch } from '../../../platform/git/push.ts';
 import type { Repository } from '../../../platform/git/repository.ts';
 import type { Boards } from '../../boards/boards.ts';
+import { writtenMessage } from '../commit-message.ts';
 import { destinationOf } from '../destination.ts';
 import { isProposed } from '../facts.ts';
 import type { Lifecycle } from '../lifecycle.ts';
@@ -68,7 +69,7 @@ export class PullRequests {
         .create(
           await headOnGitHub(repository, spec.target, branch),
           under[0]?.state.branch ?? spec.target,
-          task.spec.title.slice(0, 250).toWellFormed(),
+          (writtenMessage(task)?.split('\n')[0] ?? task.spec.title).slice(0, 250).toWellFormed(),
           body,
         )
         .catch(async (error) => {

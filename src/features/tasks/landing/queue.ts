@@ -8,16 +8,16 @@ import { postMail } from '../../../engine/sessions/inbox.ts';
 import { isoTime } from '../../../platform/clock.ts';
 import type { Tx } from '../../../platform/db/database.ts';
 import { fenced, sections } from '../../../platform/models/prompt-text.ts';
-import { revertedNotice } from '../agent-notes.ts';
+import { commentMail, revertedNotice } from '../agent-notes.ts';
 import { destinationOf } from '../destination.ts';
 import { isProposed, needsReview, workedInPlace } from '../facts.ts';
 import type { Lifecycle } from '../lifecycle.ts';
 import { childrenOf, relativesOf } from '../links.ts';
-import type { Approved, TaskState } from '../tables.ts';
+import type { Approved, Reverting, TaskState, Undone } from '../tables.ts';
 import { type TaskRecord, updateTask } from '../tasks.ts';
 import { landsWithItsChildren, nextBefore } from './order.ts';
 
-// Which tasks land, and what becomes of one that has tried. The queue itself is the order in which their runs are claimed.
+// Which tasks land, and what becomes of one that has tried.
 
 export class LandingQueue {
   constructor(private readonly lifecycle: Lifecycle) {}
@@ -61,6 +61,13 @@ export class LandingQueue {
     await this.#start(tx, task, 'after_completing');
   }
 
+  async addRevert(tx: Tx, task: TaskRecord, reverting: Reverting): Promise<void> {
+    await updateTask(tx, task, {
+      state: { reverting, landing: 'after_completing', runId: null, error: null, failures: 0 },
+    });
+    await this.lifecycle.reconcile(tx, task);
+  }
+
   /** The task no longer holds up those that waited for it. */
   async offerDescendants(tx: Tx, task: TaskRecord): Promise<void> {
     const passesOn = (child: TaskRecord) => child.status === 'completed' && landsWithItsChildren(child);
@@ -96,9 +103,25 @@ export class LandingQueue {
     await this.lifecycle.record(tx, task, 'APPROVAL_OUTDATED', { approved: work.commit });
   }
 
-  async noteLanded(tx: Tx, task: TaskRecord, landed: Omit<Landed, 'at'>, landedAs?: string): Promise<void> {
-    const wasUndone = !!task.state.undone;
-    const state = { landed: { ...landed, at: isoTime(tx.now) }, landedAs, undone: null, approved: null };
+  async noteLanded(
+    tx: Tx,
+    task: TaskRecord,
+    landed: Omit<Landed, 'at'>,
+    landedAs?: string,
+    landedChanges?: [string, string],
+  ): Promise<void> {
+    const { undone, commit, resolves } = task.state;
+    if (resolves) await this.lifecycle.releaseThoseBehind(tx, task);
+    const wasUndone = !!undone;
+    const state = {
+      landed: { ...landed, at: isoTime(tx.now) },
+      landedAs,
+      landedChanges: landedChanges ?? undone?.changes,
+      ...(landedAs && commit && { landedAsOthers: { commit, target: landed.target } }),
+      undone: null,
+      approved: null,
+      resolves: null,
+    };
     await updateTask(tx, task, { state });
     await this.lifecycle.record(tx, task, 'LANDED', { target: landed.target, commit: landed.commit });
     for (const each of wasUndone ? await relativesOf(tx, task, childrenOf) : []) {
@@ -109,12 +132,32 @@ export class LandingQueue {
     }
   }
 
+  async noteUndone(tx: Tx, task: TaskRecord, how: Undone['how'], changes: Undone['changes']): Promise<void> {
+    const landed = task.state.landed ?? task.state.undone?.landed;
+    if (!landed || task.state.undone?.how === how) return;
+    const state = {
+      landed: null,
+      landedAs: null,
+      undone: { how, landed, changes },
+      ...(how === 'removed' && { landedAsOthers: null }),
+    };
+    await updateTask(tx, task, { state });
+    await this.lifecycle.record(tx, task, 'LANDING_UNDONE', { target: landed.target, how });
+    for (const each of await relativesOf(tx, task, childrenOf)) {
+      const { commit, undoneAncestors = [] } = each.state;
+      if (commit)
+        await updateTask(tx, each, { state: { undoneAncestors: [...new Set([...undoneAncestors, task.id])] } });
+    }
+    await this.lifecycle.updateChildren(tx, task);
+  }
+
   async onRunEnded(tx: Tx, task: TaskRecord, { outcome, progress: { detour } }: Run): Promise<void> {
     const error = outcome?.status === 'failed' ? outcome.error : undefined;
     if (detour?.to === 'recheck') return this.lifecycle.recheck(tx, task, detour.commit);
     if (detour?.to === 'parents') return this.lifecycle.complete(tx, task);
     if (detour?.to === 'second_look') await this.#askAgain(tx, task);
-    if (error?.code === 'landing_failed') return this.#sendBack(tx, task, error);
+    const { reverting } = task.state;
+    if (error?.code === 'landing_failed' && !reverting) return this.#sendBack(tx, task, error);
     const failures = task.state.failures + 1;
     // Crashes say nothing against the work, so it is only the landing that starts again.
     if (error?.code === 'worker_lost' && failures < task.spec.max_attempts) {
@@ -122,7 +165,14 @@ export class LandingQueue {
       return this.lifecycle.reconcile(tx, task);
     }
     await this.lifecycle.complete(tx, task, { wantsLanding: false, error: error ?? null });
+    if (reverting?.reopens && !error) return this.#reopen(tx, task, reverting.reason ?? '');
     await this.offerDescendants(tx, task);
+  }
+
+  async #reopen(tx: Tx, task: TaskRecord, text: string): Promise<void> {
+    await this.lifecycle.record(tx, task, 'COMMENTED', { text });
+    if (task.state.sessionId) await postMail(tx, task.state.sessionId, commentMail({ text }));
+    await this.lifecycle.reopen(tx, task);
   }
 
   /** A target that has moved on costs no attempt. Work that was up to date and still cannot land has failed. */
@@ -133,11 +183,13 @@ export class LandingQueue {
       files: (error.files ?? []) as string[],
     });
     if (sessionId && task.spec.agent) await postMail(tx, sessionId, { kind: 'feedback', text: sentBackNotice(error) });
-    const { landing, before, undone } = task.state;
+    const { landing, before, undone, resolves } = task.state;
+    if (resolves) await this.lifecycle.releaseThoseBehind(tx, task);
     if (undone?.how === 'reverted' && sessionId && task.spec.agent)
       await postMail(tx, sessionId, { kind: 'notice', text: revertedNotice(undone) });
     await this.lifecycle.unfinish(tx, task, {
       error,
+      resolves: (error.files as string[] | undefined) ?? null,
       undone: null,
       ...(landing === 'before_completing' && { before }),
     });

@@ -1,10 +1,11 @@
 import { type ErrorInfo, MusterError } from '../../../contract/errors.ts';
 import { about } from '../../../contract/input.ts';
 import { statusName } from '../../../contract/moves.ts';
-import type { Seen } from '../../../contract/task.ts';
+import type { Revert, Seen } from '../../../contract/task.ts';
 import type { Text, Unrendered } from '../../../contract/text.ts';
 import type { Engine } from '../../../engine/engine.ts';
 import type { Tx } from '../../../platform/db/database.ts';
+import { idsOf } from '../../../platform/ids.ts';
 import type { Boards } from '../../boards/boards.ts';
 import type { Commands } from '../commands.ts';
 import { destinationOf, planAndBoardOf } from '../destination.ts';
@@ -12,12 +13,13 @@ import { isProposed, needsReview, workedInPlace } from '../facts.ts';
 import type { Lifecycle } from '../lifecycle.ts';
 import type { PlanRecord } from '../plan-records.ts';
 import { getTask, listTasks, oneByOne, type TaskRecord, updateTask } from '../tasks.ts';
-import { objectionToLanding } from './objections.ts';
+import { objectionToLanding, objectionToReverting } from './objections.ts';
 import { allBefore } from './order.ts';
 import { say } from './phrases.ts';
 import { type Piece, pieceOf } from './pieces.ts';
 import { bundleOf, projectOf, workNow } from './preview.ts';
 import type { LandingQueue } from './queue.ts';
+import { landedOnTop } from './reverts.ts';
 
 // A person asks for work to land.
 
@@ -81,7 +83,7 @@ export class LandingRequests {
 
   async #add(tx: Tx, task: TaskRecord, work: Piece | undefined): Promise<void> {
     const { landed, hasChanges, landing, block } = task.state;
-    if (landing && task.status === 'blocked' && block?.by !== 'person')
+    if (landing && !landed && task.status === 'blocked' && block?.by !== 'person')
       return this.commands.perform(tx, task, 'unblock');
     if (landed || task.spec.is_goal || task.status !== 'completed') return;
     const { mode } = await destinationOf(tx, task);
@@ -125,6 +127,21 @@ export class LandingRequests {
         if (isUnpinned(current)) await updateTask(tx, current, { state: { approved: { work } } });
       });
     }
+  }
+
+  async revert(tx: Tx, task: TaskRecord, { reason, with_dependents, reopen }: Revert): Promise<void> {
+    const along = with_dependents ? await landedOnTop(tx, task) : [];
+    const why =
+      objectionToReverting(task, await planAndBoardOf(tx, task)) ?? (reopen && !task.spec.agent && say.noAgentToReopen);
+    if (why) throw new MusterError('illegal_move', about(task.spec.title, why));
+    const busy = along.find(({ status }) => status !== 'completed');
+    if (busy)
+      throw new MusterError('illegal_move', about(busy.spec.title, say.isBusy({ status: statusName(busy.status) })));
+    await this.lifecycle.record(tx, task, 'REVERT_REQUESTED', {
+      reason: reason ?? null,
+      along: along.map(({ number }) => number),
+    });
+    await this.queue.addRevert(tx, task, { reason, reopens: reopen, along: idsOf(along) });
   }
 
   /** Checks a completed task's work as it now stands. */

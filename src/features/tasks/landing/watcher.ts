@@ -1,3 +1,4 @@
+import { ignoreRefusal } from '../../../contract/errors.ts';
 import { isSameText } from '../../../contract/text.ts';
 import type { Engine } from '../../../engine/engine.ts';
 import { getRun, runsWaitingFor } from '../../../engine/runs/queries.ts';
@@ -11,11 +12,14 @@ import { type TaskRecord, tasksWithPullRequest } from '../tasks.ts';
 import type { Targets } from './following.ts';
 import { WAITS_FOR_CHECKOUT } from './merge.ts';
 import type { PullRequests } from './pull-requests.ts';
+import { trySigner, WAITS_FOR_SIGNER } from './signing.ts';
 import type { Candidate } from './work.ts';
 
-// Notices what happens outside Muster: a checkout that is no longer in the way, a target that has moved, and a pull request that is merged.
+// Notices what happens outside Muster: a checkout that is no longer in the way, a signer that is unlocked, a target that has moved, and a pull request that is merged.
 
 const INTERVAL_MS = 3000;
+/** Each try may ask the person for a passphrase. */
+const SIGNER_INTERVAL_MS = 15_000;
 const [SOONEST_LOOK_MS, LATEST_LOOK_MS] = [5000, 300_000];
 
 /** By the key of a wait: whether what it waits for is still as it was. */
@@ -48,6 +52,21 @@ async function wakeThoseWithAClearWay(engine: Engine, signal: AbortSignal): Prom
     }
 }
 
+/** A landing that gets through wakes the others, so one of each repository is tried. */
+async function wakeIfSignerAnswers(engine: Engine, signal: AbortSignal): Promise<void> {
+  const waiting = await runsWaitingFor(engine.db, WAITS_FOR_SIGNER);
+  for (const { id, spec, progress } of new Map(waiting.map((run) => [run.spec.workspace.gitDir, run])).values()) {
+    const { isHere, repository } = new Project(engine, spec.workspace, { signal });
+    const answers = () =>
+      trySigner(repository, progress.candidate as Candidate, signal).then(() => true, ignoreRefusal);
+    if (!isHere || !(await answers())) continue;
+    await engine.db.transact(async (tx) => {
+      const run = await getRun(tx, id);
+      if (run.wait?.key === WAITS_FOR_SIGNER) await engine.runs.wake(tx, run);
+    });
+  }
+}
+
 export function landingWatchers(engine: Engine, pullRequests: PullRequests, targets: Targets): Service[] {
   const { db, clock } = engine;
   const lookedAt = new Map<string, number>();
@@ -66,5 +85,6 @@ export function landingWatchers(engine: Engine, pullRequests: PullRequests, targ
     () => targets.followAll(),
     async (signal: AbortSignal) => pullRequests.refresh((await tasksWithPullRequest(db)).filter(isDue), signal),
   ];
-  return looks.map((look) => ({ roles: AT_HOME, run: every(engine, INTERVAL_MS, look) }));
+  const signer = every(engine, SIGNER_INTERVAL_MS, (signal) => wakeIfSignerAnswers(engine, signal));
+  return [...looks.map((look) => every(engine, INTERVAL_MS, look)), signer].map((run) => ({ roles: AT_HOME, run }));
 }

@@ -12,12 +12,28 @@ export interface LandingWork {
   checks: ShellCheck[];
 }
 
+/** One task's part in a candidate. */
+export interface Car {
+  taskId: string;
+  runId: string;
+  /** The task's result. */
+  commit: string;
+  /** It makes the changes from one commit to the other. */
+  changes: [string, string];
+}
+
 /** What the target is to become. */
 export interface Candidate {
   tip: string;
   commit: string;
+  /** The run's own task comes first. A run that release 1 began has none. */
+  cars?: Car[];
+  /** Differs when anything that it was built from has changed. */
+  stamp?: string;
   /** Present once they have passed. */
   checks?: CheckResult[];
+  /** It has been signed, if the user's git signs. */
+  isFinal?: boolean;
 }
 
 /** Why a landing ended with no fault and without landing. */
@@ -27,6 +43,8 @@ declare module '../../../engine/runs/run.ts' {
   interface Progress {
     candidate?: Candidate;
     detour?: Detour;
+    /** A longer train has failed. */
+    mostCars?: number;
   }
 }
 

@@ -1,0 +1,28 @@
+import { commitMessage, plainText } from '../../platform/git/repository.ts';
+import type { TaskRecord } from './tasks.ts';
+
+const TASK_TRAILER = /^Muster-Task: (\S+)$/m;
+
+/** The task that a commit was made for. */
+export const taskOfMessage = (message: string) => TASK_TRAILER.exec(message)?.[1];
+
+/** What someone wrote for the purpose. */
+export const writtenMessage = ({ state }: TaskRecord) => state.commit_message ?? state.agentsMessage;
+
+export const messageOf = (task: TaskRecord, summary = task.state.result ?? '') =>
+  writtenMessage(task) ?? commitMessage(task.spec.title, task.spec.run ? `Ran: ${task.spec.run}` : summary).trim();
+
+/** git takes only the last paragraph for trailers, so Muster's join those that are there. */
+export function withTrailers(message: string, { id, spec: { agent } }: TaskRecord): string {
+  const own = plainText(message)
+    .replaceAll(/\nMuster-(Task|Agent): .*/g, '')
+    .trim();
+  const last = own
+    .split(/\n\s*\n/)
+    .slice(1)
+    .at(-1);
+  const hasTrailers = last?.split('\n').every((line) => /^[\w-]+: \S/.test(line));
+  return [`${own}${hasTrailers ? '' : '\n'}`, `Muster-Task: ${id}`, ...(agent ? [`Muster-Agent: ${agent}`] : [])].join(
+    '\n',
+  );
+}
