@@ -58,7 +58,7 @@ export class WorkspaceSweep {
         .selectFrom('workspaces')
         .select('id')
         .where('host', '=', hosts.ownId)
-        .where('path', 'is not', null);
+        .where((where) => where('path', 'is not', null).or('branch', 'is not', null));
       const rows = await own
         .where('id', '>', after)
         .where('created_at', '<', this.sweep.before)
@@ -101,7 +101,8 @@ export class WorkspaceSweep {
   async #retire(id: string): Promise<void> {
     const { db, home, env, events } = this.engine;
     const [due, record] = [await this.#dueTask(id), await findWorkspace(db, id)];
-    if (!due || !record) return;
+    // A task may land after its folder has gone, and then has only its branch to lose.
+    if (!due || !record || (!record.path && !due.task.state.landed)) return;
     const project = new Project(this.engine, due.spec, this.sweep);
     const workspace = new Workspace(home.workspace(id), project.local, env);
     const hasFolder = await isRealFolder(workspace.root);

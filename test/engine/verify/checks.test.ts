@@ -21,7 +21,9 @@ test('a false claim goes back to the same conversation with the real output, and
   expect(last).toMatch(/grep -q 3.*It also failed on the start commit/);
   expect(card).toMatchObject({ status: 'completed', attempts: 1, result: 'Mended.' });
   expect(card.verification).toMatchObject({ passed: true, round: 2, commit: card.commit, sandbox: true });
-  expect(world.git('log', '--format=%s|%b', `main..${card.branch}`)).toBe('card|Mended.');
+  expect(world.git('log', '--format=%s|%b', `main..${card.branch}`)).toBe(
+    `card|Mended.\n\nMuster-Task: ${card.id}\nMuster-Agent: main`,
+  );
 });
 
 test('max_verification_rounds ends the attempt, and the branch gets no unchecked commit', async () => {

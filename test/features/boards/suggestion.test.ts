@@ -110,6 +110,7 @@ describe('the recipe', () => {
       setup,
       checks,
       subfolder: null,
+      merge: 'merge',
       ci_file: null,
     });
   });
@@ -138,6 +139,7 @@ describe('the CI file', () => {
     expect(await proposalFor({ ...pnpm, ...files })).toMatchObject({
       setup: `${PNPM_INSTALL}\npnpm build`,
       checks: ['pnpm test'],
+      merge: 'merge',
       ci_file: CI,
     });
   });

@@ -186,7 +186,11 @@ test('branches follow the board’s template, and those of landed tasks go at cl
   await muster.command('retry', 'a', { text: 'More.' });
   await rest();
   await land('a');
-  expect(filesOn()).toEqual(['a', 'c', 'theirs']);
+  await land('b');
+  expect(filesOn()).toEqual(['a', 'b', 'c', 'theirs']);
+  clock.advance(8 * 86_400_000);
+  await world.cli('gc');
+  expect(branches()).toEqual(['main']);
 });
 
 test('a new board is proposed the style of its history', async () => {

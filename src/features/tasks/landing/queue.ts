@@ -138,6 +138,7 @@ export class LandingQueue {
     const state = {
       landed: null,
       landedAs: null,
+      error: null,
       undone: { how, landed, changes },
       ...(how === 'removed' && { landedAsOthers: null }),
     };
