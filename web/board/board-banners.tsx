@@ -16,6 +16,7 @@ import { t } from '../ui/preferences.ts';
 import { Notice } from '../ui/problem.tsx';
 import { toastProblem } from '../ui/toast.tsx';
 import { DescribeDialog } from './describe-dialog.tsx';
+import { QueueBanner } from './queue-banner.tsx';
 
 /** A pause of a second or two would only make the board jump. */
 const SHORTEST_SHOWN_PAUSE_MS = 5000;
@@ -98,6 +99,7 @@ export function BoardBanners({ board, status }: { board: Board; status: Dispatch
           </Notice>
         )
       )}
+      <QueueBanner boardId={board.id} />
       {proposals?.map((proposal) => (
         <ProposalBanner key={proposal.id} proposal={proposal} />
       ))}

@@ -118,6 +118,12 @@ function Undone({ id, how }: { id: string; how: NonNullable<Card['landing']['und
 
 function LandingLine({ card: { id, landing, has_concerns, error } }: { card: Card }) {
   const merge = <GitMerge aria-hidden />;
+  if (landing.state === 'landed' && error)
+    return (
+      <Line tone="warning" icon={merge} more={error.message}>
+        {t('Landed, and could not be reverted', '已合入，未能撤销')}
+      </Line>
+    );
   if (landing.state === 'landed')
     return (
       <Line tone="good" icon={merge}>
@@ -193,8 +199,11 @@ export function CardState({ card }: { card: Card }) {
     );
   }
   if (status === 'ready') {
-    const next =
-      card.landing.state === 'under_way' ? t('Waits to land', '等待合入') : t('Waits for a slot', '等待空闲槽位');
+    const next = card.landing.reverting
+      ? t('Waits to be reverted', '等待撤销')
+      : card.landing.state === 'under_way'
+        ? t('Waits to land', '等待合入')
+        : t('Waits for a slot', '等待空闲槽位');
     return <Line>{standstill ?? next}</Line>;
   }
   if (status === 'completed')

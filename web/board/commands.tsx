@@ -154,6 +154,7 @@ export function ask(scope: Scope, command: TaskCommand, cards: Card[]): void {
 
 function commandName(command: TaskCommand, { status, landing, waiting }: Card): string {
   if (command === 'retry' && status === 'completed') return t('Request changes', '要求修改');
+  if (command === 'cancel' && landing.reverting) return t('Cancel the revert', '取消撤销');
   if (command === 'cancel' && landing.state === 'under_way') return t('Cancel the landing', '取消合入');
   if (command === 'unblock' && (waiting?.cause === 'target_red' || waiting?.cause === 'behind_red_target'))
     return t('Start anyway', '仍然启动');

@@ -1,4 +1,4 @@
-import { GitMerge, ListChecks, RefreshCw, Stamp } from 'lucide-react';
+import { GitMerge, ListChecks, RefreshCw, Stamp, Undo2 } from 'lucide-react';
 import { createElement } from 'react';
 import { navigate } from 'wouter/use-browser-location';
 import { type Card, cardOf } from '../../src/contract/card.ts';
@@ -14,6 +14,7 @@ import { openDialog } from '../ui/dialog.tsx';
 import type { MenuItem } from '../ui/menu.tsx';
 import { t } from '../ui/preferences.ts';
 import { toast, toastProblem, toastRefusals } from '../ui/toast.tsx';
+import { RevertDialog } from './revert-dialog.tsx';
 import { type Scope, taskHref } from './scope.ts';
 
 // Landing, accepting and updating, as a person asks for them.
@@ -159,6 +160,12 @@ export function reviewActions(scope: Scope, card: Card): MenuItem[] {
         label: t('Check now', '立即检查'),
         icon: ListChecks,
         run: () => api.call('recheck', { id }).catch(toastProblem),
+      },
+    card.landing.state === 'landed' &&
+      !card.refusals.revert && {
+        label: t('Revert', '撤销合入'),
+        icon: Undo2,
+        run: () => openDialog(createElement(RevertDialog, { card })),
       },
     outdated.length > 0 && {
       label: t('Bring up to date', '更新到最新'),

@@ -1,4 +1,5 @@
-import type { Landing, LandMode } from '../../src/contract/landing.ts';
+import type { Landing, LandMode, MergeStyle } from '../../src/contract/landing.ts';
+import { isBehindAnother } from '../../src/contract/task.ts';
 import { shown, t } from '../ui/preferences.ts';
 // What the board calls things.
 
@@ -68,6 +69,8 @@ const causeNames: Record<WaitCause, string> = {
   folder_missing: t('The board’s folder is missing', '找不到看板的文件夹'),
   parent_reverted: t('Work that it builds on was undone', '它依赖的成果已被撤销'),
   target_red: t('A check fails on the target', '目标分支上的检查未通过'),
+  behind_conflict: t('Waits its turn to resolve a conflict', '排队等待解决冲突'),
+  signer_locked: t('Your signing key is locked', '签名密钥未解锁'),
   behind_red_target: t('Waits for the target to be mended', '等待目标分支修复'),
 };
 
@@ -75,7 +78,7 @@ export const waitName = ({ reason, cause }: Pick<Waiting, 'reason' | 'cause'>) =
   cause ? causeNames[cause] : waitNames[reason];
 
 /** It ends with no help from a person, or another card already asks for that. */
-export const isCalm = ({ until, cause }: Waiting) => !!until || cause === 'behind_red_target';
+export const isCalm = ({ until, cause }: Waiting) => !!until || isBehindAnother(cause);
 
 export const changedTitle = t('Changed since you approved it', '在你批准之后又有改动');
 
@@ -200,4 +203,12 @@ export const landNames: Record<LandMode, string> = {
   review: t('When I have reviewed it', '由我审阅后合入'),
   auto: t('As soon as its checks pass', '检查通过后自动合入'),
   pr: t('Through a pull request', '通过拉取请求合入'),
+};
+
+export const mergeLabel = t('History', '提交历史');
+
+export const mergeNames: Record<MergeStyle, string> = {
+  merge: t('Merge: a merge commit where one is needed', '合并：需要时生成合并提交'),
+  squash: t('Squash: one commit for each task', '压缩：每个任务一个提交'),
+  rebase: t('Rebase: no merge commits, and your own commits stay', '变基：没有合并提交，并保留你自己的提交'),
 };

@@ -96,6 +96,14 @@ const triggers: Partial<Record<RouteName, Trigger>> = {
   // Where and how a task lands are its board's settings.
   getTask: (event, id) => own()(event, id) || event.kind === 'BOARD_EDITED',
   taskEvents: own(),
+  listLandedOnTop: any('LANDED', 'LANDING_UNDONE'),
+  listQueue: (event, id) =>
+    event.board_id === id &&
+    (event.kind === 'STATUS_CHANGED'
+      ? !!event.data.landing
+      : event.kind === 'COMMAND_STARTED'
+        ? event.data.purpose === 'landing'
+        : any('LANDED', 'LANDING_UNDONE', 'LANDING_REFUSED', 'LANDING_CANCELLED', 'RUN_ENDED')(event, id)),
   listUnsentComments: (event, id) => event.board_id === id && event.kind === 'UNSENT_COMMENTS_CHANGED',
   listAttempts: own(),
   taskSubAgents: own(),

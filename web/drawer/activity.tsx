@@ -156,6 +156,17 @@ function lineOf({ kind, data, actor }: MusterEvent): Line | undefined {
       return [icon(RefreshCw), t('Brought up to date with its parents', '已按前置任务的最新结果更新')];
     case 'LANDING_REQUESTED':
       return [icon(GitMerge), t('Queued to land', '已加入合入队列')];
+    case 'REVERT_REQUESTED': {
+      const along = data.along.map((number) => `#${number}`).join(', ');
+      const text = along
+        ? t(`Queued to be reverted, with ${along}`, `已排队等待撤销，连同 ${along}`)
+        : t('Queued to be reverted', '已排队等待撤销');
+      return [icon(Undo2), text, data.reason && said(data.reason)];
+    }
+    case 'TRAIN_FORMED': {
+      const others = data.tasks.slice(1).map((number) => `#${number}`);
+      return [icon(GitMerge), t(`Checked together with ${others.join(', ')}`, `与 ${others.join('、')} 一起接受检查`)];
+    }
     case 'LANDING_CANCELLED':
       return [icon(GitMerge), t('The landing was cancelled', '合入已取消')];
     case 'LANDING_REFUSED':

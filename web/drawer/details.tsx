@@ -98,6 +98,19 @@ export function Details({ task }: { task: Task }) {
       )}
       <Checks task={task} />
       <LandingPart landing={task.landing} />
+      {task.commit_message !== null && (
+        <Editable
+          isSection
+          task={task}
+          name="commit_message"
+          label={t('Commit message', '提交说明')}
+          read={({ commit_message }) => commit_message ?? ''}
+          write={(text) => ({ commit_message: text.trim() || null })}
+          editor={(control) => <TextArea code rows={5} {...control} />}
+        >
+          <Output text={task.commit_message} />
+        </Editable>
+      )}
       {(hasEnded || result) && !task.is_goal && (
         <Editable
           isSection

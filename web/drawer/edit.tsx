@@ -28,6 +28,7 @@ const fieldNames = new Map(
     verifier: t('verifier', '验证者'),
     worktree: t('worktree', '工作树'),
     result: t('result', '结果'),
+    commit_message: t('commit message', '提交说明'),
     metadata: t('metadata', '元数据'),
     budget: t('budget', '预算'),
     max_attempts: t('attempt limit', '尝试次数上限'),

@@ -78,6 +78,8 @@ function Wait({ task, waiting }: { task: Task; waiting: Waiting }) {
     branch_checked_out: null,
     target_red: null,
     behind_red_target: null,
+    behind_conflict: null,
+    signer_locked: null,
     parent_reverted: <UndoneAncestors task={task} />,
     folder_missing: boardSettings,
   };

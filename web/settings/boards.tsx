@@ -2,9 +2,10 @@ import { useMutation } from '@tanstack/react-query';
 import { SquareKanban } from 'lucide-react';
 import { useSearchParams } from 'wouter';
 import type { Board } from '../../src/contract/board.ts';
+import { LONGEST_TRAIN } from '../../src/contract/landing.ts';
 import { approvalLabel, ToolPicker } from '../agents/pickers.tsx';
 import { useHealth } from '../board/health-banners.tsx';
-import { landNames } from '../board/words.ts';
+import { landNames, mergeLabel, mergeNames } from '../board/words.ts';
 import { api } from '../data/api.ts';
 import { reread } from '../data/queries.ts';
 import { BudgetFields, dailyCapHint, limitNames, toBudget, toNumber, typedBudget } from '../spend/budget-fields.tsx';
@@ -35,6 +36,9 @@ function BoardForm({ board }: { board: Board }) {
     checks: typedChecks(board.checks),
     approve: board.approve,
     land: board.land as string,
+    merge: board.merge as string,
+    train: String(board.train_length),
+    branches: board.branch_template ?? '',
     budget: typedBudget(board.budget),
     slots: String(board.slots ?? ''),
     daily: String(board.daily_cost_usd ?? ''),
@@ -44,13 +48,16 @@ function BoardForm({ board }: { board: Board }) {
   const save = useMutation({
     async mutationFn(sent: typeof edits) {
       const { name, repo, target, approve, land, checks, budget, setup, variables, subfolder, copy } = sent;
-      const { slots, daily, selfStart } = sent;
+      const { slots, daily, selfStart, merge, train, branches } = sent;
       const body = {
         name,
         repo,
         target,
         approve,
         land,
+        merge,
+        train_length: train === undefined ? undefined : Number(train),
+        branch_template: branches === undefined ? undefined : branches.trim() || null,
         checks: checks && toChecks(checks, board.checks),
         budget: budget && toBudget(budget),
         slots: slots === undefined ? undefined : toNumber(slots),
@@ -158,6 +165,32 @@ function BoardForm({ board }: { board: Board }) {
       >
         <Select className="start" options={landNames} {...control('land')} />
       </Field>
+      {shown.land !== 'pr' && (
+        <div className="fields">
+          <Field label={mergeLabel}>
+            <Select options={mergeNames} {...control('merge')} />
+          </Field>
+          <Field
+            label={t('Tasks that land together, at most', '最多几个任务一起合入')}
+            hint={t(
+              'Those that are ready are checked in one go. 1 lands each alone.',
+              '已就绪的任务会一次性接受检查。填 1 则逐个合入。',
+            )}
+          >
+            <Input type="number" required min={1} max={LONGEST_TRAIN} {...control('train')} />
+          </Field>
+        </div>
+      )}
+      <Field
+        label={t('Names of new branches', '新分支的名称')}
+        hint={t(
+          'With {number}, {key}, {title}, {plan} and {agent}.',
+          '可使用 {number}、{key}、{title}、{plan} 和 {agent}。',
+        )}
+        problem={fieldProblem(save.error, 'branch_template')}
+      >
+        <Input code placeholder="muster/{number}-{title}" {...control('branches')} />
+      </Field>
       <Field
         label={approvalLabel}
         hint={t(
@@ -195,7 +228,17 @@ function BoardForm({ board }: { board: Board }) {
       </Fold>
       <Problem
         error={save.error ?? archive.error}
-        shownBeside={['name', 'repo', 'target', 'subfolder', 'setup_env', 'copy', 'land', 'self_start_usd']}
+        shownBeside={[
+          'name',
+          'repo',
+          'target',
+          'subfolder',
+          'setup_env',
+          'copy',
+          'land',
+          'branch_template',
+          'self_start_usd',
+        ]}
       />
       <SaveRow isDirty={isDirty} saving={save} onDiscard={discard}>
         <Button busy={archive.isPending} onClick={() => archive.mutate()}>

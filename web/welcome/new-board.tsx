@@ -2,6 +2,7 @@ import { useMutation } from '@tanstack/react-query';
 import { useState } from 'react';
 import { navigate } from 'wouter/use-browser-location';
 import type { Board, BoardSuggestion } from '../../src/contract/board.ts';
+import { mergeLabel, mergeNames } from '../board/words.ts';
 import { api } from '../data/api.ts';
 import { reread, useApi } from '../data/queries.ts';
 import { ProjectFields, toNames } from '../settings/project-fields.tsx';
@@ -11,7 +12,7 @@ import { TrialPanel } from '../trial/trial.tsx';
 import { Button } from '../ui/button.tsx';
 import { type TypedCheck, toChecks } from '../ui/check-list.tsx';
 import { closeDialog, Dialog } from '../ui/dialog.tsx';
-import { Field, Form, Input } from '../ui/form.tsx';
+import { Field, Form, Input, Select } from '../ui/form.tsx';
 import { t } from '../ui/preferences.ts';
 import { fieldProblem, Notice, Problem } from '../ui/problem.tsx';
 import { useKept } from '../ui/store.ts';
@@ -23,6 +24,7 @@ interface Typed {
   variables?: string;
   checks?: TypedCheck[];
   daily?: string;
+  merge?: string;
 }
 
 /** The repository that Muster was started in, unless it has a board. */
@@ -56,7 +58,8 @@ export function NewBoardForm({ suggestion }: { suggestion: BoardSuggestion | und
       // Enter in the folder's field comes before anything was proposed for it.
       const fitting = proposed ?? (folder ? (await api.call('suggestBoard', { query: { folder } })).suggestion : null);
       const daily_cost_usd = toNumber(typed.daily ?? '');
-      const body = { name, repo: folder || null, subfolder: fitting?.subfolder, ...project, daily_cost_usd };
+      const merge = folder ? (typed.merge ?? proposed?.merge) : undefined;
+      const body = { name, repo: folder || null, subfolder: fitting?.subfolder, ...project, merge, daily_cost_usd };
       return api.call('createBoard', { body });
     },
     onSuccess(board) {
@@ -101,6 +104,18 @@ export function NewBoardForm({ suggestion }: { suggestion: BoardSuggestion | und
         error={create.error}
       />
       {repo.trim() && <TrialPanel input={{ repo: repo.trim(), ...project }} checks={checks} />}
+      {proposed && (
+        <Field
+          label={mergeLabel}
+          hint={t('Proposed from the project’s latest commits.', '根据项目最近的提交给出的建议。')}
+        >
+          <Select
+            options={mergeNames}
+            value={typed.merge ?? proposed.merge}
+            onChange={(merge) => setTyped({ ...typed, merge })}
+          />
+        </Field>
+      )}
       <Field label={limitNames.daily_cost_usd} hint={dailyCapHint}>
         <Input
           type="number"
