@@ -3,6 +3,8 @@ import type { TaskRecord } from './tasks.ts';
 
 const TASK_TRAILER = /^Muster-Task: (\S+)$/m;
 
+export const taskTrailer = (taskId: string) => `Muster-Task: ${taskId}`;
+
 /** The task that a commit was made for. */
 export const taskOfMessage = (message: string) => TASK_TRAILER.exec(message)?.[1];
 
@@ -22,7 +24,5 @@ export function withTrailers(message: string, { id, spec: { agent } }: TaskRecor
     .slice(1)
     .at(-1);
   const hasTrailers = last?.split('\n').every((line) => /^[\w-]+: \S/.test(line));
-  return [`${own}${hasTrailers ? '' : '\n'}`, `Muster-Task: ${id}`, ...(agent ? [`Muster-Agent: ${agent}`] : [])].join(
-    '\n',
-  );
+  return [`${own}${hasTrailers ? '' : '\n'}`, taskTrailer(id), ...(agent ? [`Muster-Agent: ${agent}`] : [])].join('\n');
 }

@@ -66,22 +66,21 @@ interface RevertOptions extends Options {
 }
 
 export async function revert(name: string, options: RevertOptions, env: Env): Promise<number> {
+  if (options.reopen && !options.message?.trim())
+    throw new MusterError(
+      'invalid_input',
+      t('With --reopen, say with --message what was wrong.', '使用 --reopen 时，请用 --message 说明哪里有问题。'),
+    );
   const terminal = new Terminal(options.json);
   const foreground = await Foreground.open(env, terminal, undefined);
   try {
     const { last_event_id: lastEventId } = await foreground.client.call('status', {});
     const { id, number, board_id, landing } = await findTask(foreground.client, name, options.board);
-    const onTop = options.withDependents ? [] : (await foreground.client.call('listLandedOnTop', { id })).items;
+    const onTop = (await foreground.client.call('listLandedOnTop', { id })).items
+      .map((task) => `#${task.number}`)
+      .join(', ');
     const body = { reason: options.message, with_dependents: options.withDependents, reopen: options.reopen };
     const queued = await foreground.client.call('revert', { id, body });
-    const staying = onTop.map((task) => `#${task.number}`).join(', ');
-    if (staying)
-      terminal.warn(
-        t(
-          `What was built on it stays: ${staying}. --with-dependents takes that along.`,
-          `基于它的任务会保留：${staying}。加上 --with-dependents 可一并还原。`,
-        ),
-      );
     const { paused } = await foreground.client.call('getBoard', { id: board_id });
     async function read(client: Client) {
       const task = await client.call('getTask', { id });
@@ -98,12 +97,29 @@ export async function revert(name: string, options: RevertOptions, env: Env): Pr
       query: { kinds: ['LANDING_UNDONE'], cursor: String(lastEventId) },
     });
     const why = task.error ? `${task.error.message}\n${tail(task.error.output)}`.trim() : `#${number}: ${doing(task)}`;
-    if (items.length > 0)
+    const isReverted = items.length > 0;
+    if (isReverted)
       terminal.say(t(`#${number} is reverted on ${landing.target}.`, `#${number} 已在 ${landing.target} 上还原。`));
     else console.error(printable(why));
+    if (onTop && isReverted && options.withDependents)
+      terminal.say(t(`So is what was built on it: ${onTop}.`, `基于它的任务也已还原：${onTop}。`));
+    else if (onTop && isReverted)
+      terminal.warn(
+        t(
+          `What was built on it stays, unless you revert that too: ${onTop}.`,
+          `基于它的任务仍然保留，除非你也还原它们：${onTop}。`,
+        ),
+      );
+    else if (onTop && !options.withDependents)
+      terminal.warn(
+        t(
+          `--with-dependents takes along what was built on it: ${onTop}.`,
+          `加上 --with-dependents 可连同基于它的任务一起还原：${onTop}。`,
+        ),
+      );
     if (options.json) printJson(task);
     await foreground.handOver();
-    return items.length > 0 ? 0 : 1;
+    return isReverted ? 0 : 1;
   } finally {
     await foreground.connection.close();
   }

@@ -69,3 +69,14 @@ export async function isRebasedInto(
     if (await hasChanges(repository, line.slice(0, line.indexOf(' ')), changes)) return true;
   return false;
 }
+
+/** Whether the message of a commit that `tip` has, and `base` lacks, holds the text. */
+export async function hasMessageLine(
+  repository: Repository,
+  tip: string,
+  base: string,
+  text: string,
+): Promise<boolean> {
+  const args = ['rev-list', '--max-count=1', '--fixed-strings', `--grep=${text}`, tip, `^${base}`];
+  return (await repository.git(args)).stdout !== '';
+}

@@ -120,6 +120,8 @@ test('a commit message holds no control character, and its subject is one line',
   const { card } = await work([{ key: 'card', title: 'Two\nlines\x1b[2J' }]);
   world.commit({ other: '' });
   await land('card');
-  expect(world.git('log', '-1', '--format=%B', card.commit)).toBe('Two lines\n\nRed\nOver\n好');
+  expect(world.git('log', '-1', '--format=%B', card.commit)).toBe(
+    `Two lines\n\nRed\nOver\n好\n\nMuster-Task: ${card.id}\nMuster-Agent: main`,
+  );
   expect(world.git('log', '-1', '--format=%B', 'main').split('\n')[2]).toBe('Two lines');
 });

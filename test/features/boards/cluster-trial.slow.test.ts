@@ -105,7 +105,8 @@ test('300 tasks get through killed and frozen workers and a crash of PostgreSQL'
     expect(`${world.fileOf(done[key], `${key}.txt`)}\n`).toBe(expected.get(key));
   }
   expect(world.git('ls-tree', '--name-only', 'main').split('\n')).toHaveLength(landing.length + 1);
-  expect(world.git('rev-list', '--first-parent', '--count', 'main')).toBe(String(landing.length + 1));
+  const moves = new Set(landing.flatMap(({ key }) => done[key].landing.result.commit ?? []));
+  expect(world.git('rev-list', '--first-parent', 'main').split('\n').slice(0, -1).sort()).toEqual([...moves].sort());
   expect(count('STATUS_CHANGED', ({ to, again }) => to === 'completed' && !again)).toBe(plan.length);
   expect([count('RUN_RECLAIMED') > 0, greedy.waiting.reason, greedy.spent.cost_usd <= CAP]).toEqual([
     true,

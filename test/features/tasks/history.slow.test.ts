@@ -120,7 +120,7 @@ test.for(['merge', 'squash'])(
     const alone = await world.cli('task', 'revert', 'base');
     expect(alone).toMatchObject({
       code: 1,
-      stderr: expect.stringMatching(/stays: #2[\s\S]*would not pass without it/),
+      stderr: expect.stringMatching(/would not pass without it[\s\S]*takes along what was built on it: #2/),
     });
     expect((await rest()).base).toMatchObject({ status: 'completed', landed: true, attempts: 1 });
 
@@ -147,6 +147,23 @@ test.for(['merge', 'squash'])('a revert after %s reopens the conversation with i
   await rest();
   await land('card');
   expect(filesOn()).toEqual(['good', 'theirs']);
+});
+
+test('a squashed landing that is amended and then rebased stays landed', async () => {
+  const { world, work, rest, land } = await openProject({ board: { merge: 'squash' } });
+  await work([{ key: 'card', run: 'echo 1 > file' }]);
+  world.git('branch', 'upstream');
+  world.commit({ theirs: '' });
+  await land('card');
+  writeFiles(world.repo, { file: 'mended\n' });
+  world.git('commit', '--quiet', '--all', '--amend', '--no-edit', '--date', '2020-01-01T00:00:00Z');
+  expect((await rest()).card.landed).toBe(true);
+  world.git('checkout', '--quiet', 'upstream');
+  world.commit({ newer: '' });
+  world.git('rebase', '--quiet', 'upstream', 'main');
+  expect((await rest()).card.landed).toBe(true);
+  world.git('reset', '--quiet', '--hard', 'HEAD~1');
+  expect((await rest()).card.landing.undone).toBe('removed');
 });
 
 test('a revert that conflicts changes nothing, and says why', async () => {

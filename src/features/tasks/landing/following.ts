@@ -6,12 +6,13 @@ import type { Engine } from '../../../engine/engine.ts';
 import { findRuns, LIVE } from '../../../engine/runs/queries.ts';
 import { startOfResult, workspacesById } from '../../../engine/workspaces/records.ts';
 import type { Tx } from '../../../platform/db/database.ts';
-import { existing, filesChangedBy, isRebasedInto, notIn } from '../../../platform/git/history.ts';
+import { existing, filesChangedBy, hasMessageLine, isRebasedInto, notIn } from '../../../platform/git/history.ts';
 import { Repository } from '../../../platform/git/repository.ts';
 import { hasChanges } from '../../../platform/git/rewrites.ts';
 import { idsOf } from '../../../platform/ids.ts';
 import { Locks } from '../../../platform/locks.ts';
 import type { BoardRecord, Boards } from '../../boards/boards.ts';
+import { taskTrailer } from '../commit-message.ts';
 import { destinationOf } from '../destination.ts';
 import type { Undone } from '../tables.ts';
 import { getTask, listTasks, type TaskRecord, updateTask } from '../tasks.ts';
@@ -165,9 +166,11 @@ async function fatesOf(
       if (isTouched && (await isGoneAt(tip)) && !(seen && (await isGoneAt(seen))))
         fates.set(work, { undone: 'reverted' });
     } else if (state.landed) {
-      // Amending Muster's merge leaves the task's own commit in the history.
+      // Amending Muster's merge leaves the task's own commit in the history, and amending that leaves its trailer.
       const isAmended = async () =>
-        (await repository.contains(tip, state.commit ?? anchor)) || isRebasedInto(repository, tip, changes, paths);
+        (await repository.contains(tip, state.commit ?? anchor)) ||
+        (await hasMessageLine(repository, tip, changes[0], taskTrailer(work.task.id))) ||
+        isRebasedInto(repository, tip, changes, paths);
       const isThere = (await isThereAt(tip)) || (!(await isGoneAt(tip)) && (await isAmended()));
       fates.set(work, isThere ? { landedAs: tip } : { undone: 'removed' });
     } else if (isInHistory && state.undone?.how !== 'reverted') {

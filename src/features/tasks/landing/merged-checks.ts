@@ -122,7 +122,7 @@ export async function checkRevertedTree(
   const compared = results.map((result) => forReceipt(comparedWith(result, onTip.get(result.command)?.last)));
   if (brokenOf(compared).length === 0) return compared;
   const { target } = context.workspace.spec;
-  const { reasons, logs } = failedChecksText(brokenOf(compared), verbatim(target));
+  const { reasons, logs } = failedChecksText(brokenOf(compared).map((check) => ({ ...check, failed_on_start: null })));
   throw new MusterError('landing_failed', say.failsReverted({ target, what: sentences(...reasons) }), {
     output: logs.join('\n\n'),
   });

@@ -103,8 +103,8 @@ export const say = definePhrases('landing', {
     '未能还原：{target} 上后来的工作改动了 #{number} 在 {files} 中所做的内容。请先还原那些工作，或手动撤销。',
   ],
   failsReverted: [
-    'It was not reverted, since {target} would not pass without it. {what} Take along what was built on it, or revert that first.',
-    '未能还原，因为没有它，{target} 无法通过检查。{what}请连同基于它的任务一起还原，或先还原那些任务。',
+    'It was not reverted, since {target} would not pass without it. {what} Revert the work that needs it too, or change that check.',
+    '未能还原，因为没有它，{target} 无法通过检查。{what}请把需要它的工作一并还原，或修改该检查。',
   ],
   notLanded: ['has no work on its target, so there is nothing to revert.', '在目标分支上没有成果，因此无可还原。'],
   landedElsewhere: [

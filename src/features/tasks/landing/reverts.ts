@@ -72,7 +72,7 @@ export class Revert implements Move {
     let top = tip;
     for (const task of this.#tasks) {
       const [from, to] = await this.#changesOf(task);
-      const body = sections(`This reverts commit ${to}.`, this.request.reason);
+      const body = sections((await repository.contains(tip, to)) && `This reverts commit ${to}.`, this.request.reason);
       const text = withTrailers(commitMessage(`Revert "${messageOf(task).split('\n')[0]}"`, body), task);
       const { commit, conflicts } = await applyChanges(
         repository,
