@@ -200,14 +200,18 @@ test(`the five promises hold through ${KILLS} kills`, { timeout: 4 * HOUR_MS }, 
     `${completed.length} of ${tasks.length} tasks completed, ${calls} commands, ${acknowledged.length} acknowledged writes.`,
   );
   expect(tasks.filter(({ key, status }) => key !== 'runaway' && status !== 'completed')).toEqual([]);
+  // On a busy machine few tasks end between the kills, and a clean-up that was cut off must be able to go on.
+  jump(HOUR_MS / 10);
+  expect((await world.cli('gc', '--json')).json.kept).toEqual([]);
   expect(await client.all('boardEvents', { id, query: { kinds: ['WORKSPACE_REMOVED'] } })).not.toEqual([]);
   expect(acknowledged).toContainEqual(expect.stringMatching(/^cli/));
 
   // A night: outages were waited for, loops were ended, and only those that reached their cap wait for a person.
   const eventsOf = async (kind: string) =>
     (await client.all('boardEvents', { id, query: { kinds: [kind] } })).map(({ data }) => data);
-  const failures = new Set((await eventsOf('RUN_ENDED')).flatMap(({ error }) => error?.code ?? []));
-  expect([...failures].filter((code) => !['worker_lost', 'budget_exhausted'].includes(code))).toEqual(['no_progress']);
+  const failures = (await eventsOf('RUN_ENDED')).flatMap(({ error }) => error ?? []);
+  expect(failures.filter(({ code }) => !['worker_lost', 'budget_exhausted', 'no_progress'].includes(code))).toEqual([]);
+  expect(failures.map(({ code }) => code)).toContain('no_progress');
   expect((await eventsOf('RUN_PARKED')).map(({ reason }) => reason)).toContain('outage');
   expect(tasks.filter((task) => task.key !== 'runaway' && needsPerson(cardOf(task)))).toEqual([]);
   expect((await client.call('status', {})).pauses).toEqual([]);

@@ -13,7 +13,7 @@ import type { Engine } from '../../engine/engine.ts';
 import type { Sweep } from '../../engine/feature.ts';
 import type { WorkspaceSpec } from '../../engine/runs/spec.ts';
 import { Project } from '../../engine/workspaces/project.ts';
-import { findWorkspace, saveWorkspace } from '../../engine/workspaces/records.ts';
+import { findWorkspace, saveWorkspace, type WorkspaceRecord } from '../../engine/workspaces/records.ts';
 import { lastPointOf } from '../../engine/workspaces/start.ts';
 import { SET_ASIDE } from '../../engine/workspaces/submodule.ts';
 import { discardFolder, TRASH, Workspace } from '../../engine/workspaces/workspace.ts';
@@ -28,6 +28,7 @@ import { say } from './phrases.ts';
 
 const OWN_NAME = /^((?:task|session|trial|trash)_[0-9a-f]{12})(-in-place|-landing|-project)?$/;
 
+type Due = { task: TaskRecord; spec: WorkspaceSpec };
 type Report = Pick<Unrendered<CleanupReport>, 'workspaces' | 'kept'>;
 
 const isRealFolder = async (path: string) => !!(await lstat(path).catch(() => undefined))?.isDirectory();
@@ -85,7 +86,7 @@ export class WorkspaceSweep {
   }
 
   /** The task whose folder it is, if that is due. A chat's go with the chat. */
-  async #dueTask(id: string): Promise<{ task: TaskRecord; spec: WorkspaceSpec } | undefined> {
+  async #dueTask(id: string): Promise<Due | undefined> {
     const { db } = this.engine;
     const [member] = await findMembers(db, { id });
     const [task] = await tasksById(db, [member?.task_id ?? OWN_NAME.exec(id)?.[1] ?? '']);
@@ -99,10 +100,23 @@ export class WorkspaceSweep {
   }
 
   async #retire(id: string): Promise<void> {
+    const [due, record] = [await this.#dueTask(id), await findWorkspace(this.engine.db, id)];
+    if (!due || !record) return;
+    if (record.path) await this.#removeFolder(due, record);
+    if (id === due.task.id && !this.sweep.isDry) await this.#dropBranch(due, record);
+  }
+
+  /** A task may land after its folder has gone, so this does not wait for one. */
+  async #dropBranch({ task, spec }: Due, { id, branch }: WorkspaceRecord): Promise<void> {
+    const { landed, commit } = task.state;
+    if (!landed || !commit || !branch) return;
+    if (await new Project(this.engine, spec, this.sweep).ask('dropBranch', { branch, commit }))
+      await this.engine.db.transact((tx) => tx.rows('workspaces', { id, branch }).update({ branch: null }));
+  }
+
+  async #removeFolder(due: Due, record: WorkspaceRecord): Promise<void> {
     const { db, home, env, events } = this.engine;
-    const [due, record] = [await this.#dueTask(id), await findWorkspace(db, id)];
-    // A task may land after its folder has gone, and then has only its branch to lose.
-    if (!due || !record || (!record.path && !due.task.state.landed)) return;
+    const { id } = record;
     const project = new Project(this.engine, due.spec, this.sweep);
     const workspace = new Workspace(home.workspace(id), project.local, env);
     const hasFolder = await isRealFolder(workspace.root);
@@ -134,17 +148,11 @@ export class WorkspaceSweep {
       dirname(await realpath(entry)) === join(await realpath(project.local.gitDir), 'worktrees')
     )
       await workspace.repository.exclusively(() => rm(entry, { recursive: true, force: true }));
-    const { landed, commit } = due.task.state;
-    const lostBranch =
-      landed &&
-      commit &&
-      record.branch &&
-      id === due.task.id &&
-      (await project.ask('dropBranch', { branch: record.branch, commit }));
+
     await db.transact(async (tx) => {
       const now = await findWorkspace(tx, id);
       if (now?.host !== record.host) return;
-      await saveWorkspace(tx, { ...now, saved, path: null, ...(lostBranch && { branch: null }) });
+      await saveWorkspace(tx, { ...now, saved, path: null });
       if ((due.spec.isScratch && !agent_git) || !hasFolder) return;
       const ref = due.spec.inPlace ? null : workspace.ref('snapshot');
       await events.append(tx, { boardId: due.task.boardId, taskId: due.task.id }, 'WORKSPACE_REMOVED', {
