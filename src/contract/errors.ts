@@ -85,10 +85,13 @@ export function problemOf(attempt: () => unknown): Text | null {
   }
 }
 
-/** As Node or git reports it. A failed check that only quotes such words does not count. */
+/**
+ * As Node or git reports it. In a checkout, git names only the file that it could not write.
+ * A failed check that quotes such words does not count.
+ */
 export const isFullDisk = (error: unknown) =>
   ['internal', 'git_failed'].includes(errorInfo(error).code) &&
-  /no space left on device|out of diskspace/i.test(messageOf(error));
+  /no space left on device|out of diskspace|unable to write (file|new[ _]index file)/i.test(messageOf(error));
 
 /** Nothing is returned for what is missing or broken. That shows, with its cause, when the work runs. */
 export function ifUsable<Result>(find: () => Result): Result | undefined {

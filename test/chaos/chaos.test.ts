@@ -1,4 +1,5 @@
 // `npm run chaos`. KILLS and SEED vary it. That script gives it a small /var/tmp of its own, to fill up.
+
 import { spawnSync } from 'node:child_process';
 import { readFileSync, rmSync, statfsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -8,6 +9,8 @@ import Sqlite from 'libsql';
 import { beforeEach, expect, test } from 'vitest';
 import writeFileAtomic from 'write-file-atomic';
 import { cardOf, needsPerson } from '../../src/contract/card.ts';
+import { isFullDisk } from '../../src/contract/errors.ts';
+import { git } from '../../src/platform/git/git.ts';
 import { bash, call, delegate, ending, finish, refuse, say, write } from '../support/model.ts';
 import { processesWith } from '../support/processes.ts';
 import { createWorld } from '../support/world.ts';
@@ -63,6 +66,14 @@ test.for(['new', 'stopped', 'killed'])(
     expect(await world.cli(...add)).toMatchObject({ code: 0, stderr: '' });
   },
 );
+
+test('a checkout that runs out of room is taken for a full disk, and not for a fault of the work', async () => {
+  const { repo, root } = await createWorld();
+  const variables = { GIT_DIR: join(repo, '.git'), GIT_WORK_TREE: '/var/tmp', GIT_INDEX_FILE: join(root, 'index') };
+  fillDisk();
+  const checkout = git(['read-tree', '--reset', '-u', 'HEAD'], { env: process.env, cwd: '/var/tmp', variables });
+  await expect(checkout).rejects.toSatisfy(isFullDisk);
+});
 
 test(`the five promises hold through ${KILLS} kills`, { timeout: 4 * HOUR_MS }, async () => {
   const world = await createWorld({ home: '/var/tmp/home' });
