@@ -58,6 +58,13 @@ function onTarget(context: WorkspaceContext, tip: string, checks: ShellCheck[], 
   });
 }
 
+/** Says of each failure whether the target has it too. */
+async function comparedWithTarget(context: WorkspaceContext, tip: string, checks: ShellCheck[], results: Tried[]) {
+  const failed = results.filter(({ passed }) => !passed);
+  const onTip = await onTarget(context, tip, checks, results, failed);
+  return results.map((result) => forReceipt(comparedWith(result, onTip.get(result.command)?.last)));
+}
+
 /** Nothing is returned if the tree is red. Nobody is blamed, so no failure needs a second run. */
 export async function passesTogether(
   context: WorkspaceContext,
@@ -85,9 +92,7 @@ export async function passesTogether(
     const { results } = await checkedCopyOf(context, commit, 'landing')(checks);
     await recordChecks(context, commit, results);
     if (await isKnownRed()) return undefined;
-    const failed = results.filter(({ passed }) => !passed);
-    const onTip = await onTarget(context, tip, checks, results, failed);
-    const compared = results.map((result) => forReceipt(comparedWith(result, onTip.get(result.command)?.last)));
+    const compared = await comparedWithTarget(context, tip, checks, results);
     return brokenOf(compared).length > 0 ? undefined : compared;
   } catch (error) {
     return isFailedSetup(error) ? undefined : Promise.reject(error);
@@ -112,17 +117,11 @@ export async function checkRevertedTree(
     about: () => true,
   });
   await recordChecks(context, commit, results);
-  const onTip = await onTarget(
-    context,
-    tip,
-    checks,
-    results,
-    results.filter(({ passed }) => !passed),
-  );
-  const compared = results.map((result) => forReceipt(comparedWith(result, onTip.get(result.command)?.last)));
-  if (brokenOf(compared).length === 0) return compared;
+  const compared = await comparedWithTarget(context, tip, checks, results);
+  const broken = brokenOf(compared);
+  if (broken.length === 0) return compared;
   const { target } = context.workspace.spec;
-  const { reasons, logs } = failedChecksText(brokenOf(compared).map((check) => ({ ...check, failed_on_start: null })));
+  const { reasons, logs } = failedChecksText(broken.map((check) => ({ ...check, failed_on_start: null })));
   throw new MusterError('landing_failed', say.failsReverted({ target, what: sentences(...reasons) }), {
     output: logs.join('\n\n'),
   });
