@@ -1,3 +1,4 @@
+import { ConnectionLost } from '../contract/client.ts';
 import { isFullDisk, MusterError, wordsOf } from '../contract/errors.ts';
 import type { Language } from '../contract/language.ts';
 import { render, type Text } from '../contract/text.ts';
@@ -7,7 +8,8 @@ import { say } from './phrases.ts';
 /** What to tell the user of an error. Nothing for a defect of Muster's, which is shown with its stack. */
 export function explanationOf(error: unknown): Text | undefined {
   if (isFullDisk(error)) return say.makeRoom({ cause: wordsOf(error) });
-  return error instanceof MusterError || error instanceof DatabaseAway ? error.words : undefined;
+  const isForeseen = error instanceof MusterError || error instanceof DatabaseAway || error instanceof ConnectionLost;
+  return isForeseen ? error.words : undefined;
 }
 
 /** Errors of these kinds come only from a mistake in Muster's code. */

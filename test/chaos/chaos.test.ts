@@ -148,12 +148,12 @@ test(`the five promises hold through ${KILLS} kills`, { timeout: 4 * HOUR_MS }, 
   });
   await expect.poll(() => server.client.all('listTasks', { id })).toMatchObject([{ status: 'completed' }]);
   const [acknowledged, refusals] = [[], []];
-  async function writeUntilKilled({ client }, name: string) {
+  async function writeUntilRefused({ client }, name: string, pauseMs = 1500) {
     for (let count = 0; ; count++) {
       const task = await client.call('createTask', { id: notes.id, body: { title: `${name}-${count}` } });
       await client.call('comment', { id: task.id, body: { text: task.title } });
       acknowledged.push(task.title);
-      await sleep(1500);
+      await sleep(pauseMs);
     }
   }
   const unfinished = () => server.client.all('listTasks', { id, query: { status: ['ready', 'running', 'blocked'] } });
@@ -172,7 +172,7 @@ test(`the five promises hold through ${KILLS} kills`, { timeout: 4 * HOUR_MS }, 
     const moving = (await unfinished()).filter(({ waiting }) => waiting?.reason !== 'budget');
     if (moving.length < LIVE_TASKS) await server.client.call('submitPlan', { id, body: diamond(`p${life}`) });
     const writers = Array.from({ length: WRITERS }, (_, writer) =>
-      writeUntilKilled(server, `${life}-${writer}`).catch(({ message }) => refusals.push(message)),
+      writeUntilRefused(server, `${life}-${writer}`).catch(({ message }) => refusals.push(message)),
     );
     await sleep(chance() * 1000);
     // Each outage outlasts a kill.
@@ -181,7 +181,11 @@ test(`the five promises hold through ${KILLS} kills`, { timeout: 4 * HOUR_MS }, 
     failsWith = life % 10 === 7 || life % 10 === 8 ? (life % 20 < 10 ? 502 : 529) : 0;
     if (life % 10 === 9) await sleepMachine(server.pid);
     if (chance() < 0.2) jump((chance() - 0.3) * HOUR_MS);
-    if (life % 10 === 5) fillDisk();
+    if (life % 10 === 5) {
+      fillDisk();
+      // The log may have room of its own for a while, and the kill could come before any write had failed.
+      await writeUntilRefused(server, `${life}-full`, 0).catch(({ message }) => refusals.push(message));
+    }
     await sleep(chance() * 1000);
     // Every other time, the same process finds room again.
     if (life % 20 === 15) {
@@ -256,7 +260,7 @@ test(`the five promises hold through ${KILLS} kills`, { timeout: 4 * HOUR_MS }, 
     ]),
   );
   expect(tasks.filter((task) => logged.get(task.id) !== task.status)).toEqual([]);
-  expect(refusals.filter((message) => message.includes('locked'))).toEqual([]);
+  expect(refusals.filter((message) => /locked|\n +at /.test(message))).toEqual([]);
   expect(refusals).toContainEqual(expect.stringContaining('Make room'));
   // 5: the user's edit is safe, and an idle card says why.
   expect(world.git('status', '--short')).toBe(' M README.md');
