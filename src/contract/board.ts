@@ -3,7 +3,7 @@ import { Budget, BudgetChanges, Dollars } from './budget.ts';
 import { fields, listOf, named, saying, text, VariableName } from './input.ts';
 import { LONGEST_TRAIN, landModes, mergeStyles } from './landing.ts';
 import { say } from './phrases.ts';
-import { CheckInput, CopyList, Land, Merge, ProjectPath, Script, ToolList } from './plan.ts';
+import { CheckInput, CopyList, Install, InstallInput, Land, Merge, ProjectPath, Script, ToolList } from './plan.ts';
 import { Check } from './receipt.ts';
 import { Time } from './task.ts';
 import { Sentence } from './text.ts';
@@ -14,6 +14,7 @@ export const Board = named('Board', {
   repo: z.string().nullable().describe("The user's folder. Null when the board keeps its files in the home."),
   private_repo: z.string().nullable().describe('Where the commits are kept when `repo` is not a git repository.'),
   target: z.string(),
+  install: Install.nullable().describe('Runs once for each state of its inputs, before `setup`.'),
   setup: z.string().nullable(),
   setup_env: z.array(z.string()).describe("Variables of Muster's own environment that the set-up alone gets."),
   subfolder: z
@@ -26,6 +27,7 @@ export const Board = named('Board', {
   merge: z.enum(mergeStyles).describe('How work enters the history, unless a plan says otherwise.'),
   train_length: z.int().describe('The most tasks that land together.'),
   branch_template: z.string().nullable().describe("Names a task's branch. Null is Muster's own names."),
+  hooks: z.boolean().describe("The target's `pre-commit` and `commit-msg` hooks must accept a task's work."),
   approve: z.array(z.string()).describe('Tools that wait for a person, in every task.'),
   budget: z.object(Budget.shape).describe('For each task, where neither it, its plan nor its agent says otherwise.'),
   daily_cost_usd: z.number().nullable().describe("For all its tasks together, by the server's day."),
@@ -60,6 +62,7 @@ const BranchTemplate = text(z.string().trim().min(1).max(100)).refine(
   ),
 );
 const settings = {
+  install: InstallInput.nullish(),
   setup: Script.nullish(),
   setup_env: listOf(VariableName)
     .refine((names) => names.length <= 50, saying(say.tooManyVariables))
@@ -71,6 +74,7 @@ const settings = {
   merge: Merge.optional(),
   train_length: z.int().min(1).max(LONGEST_TRAIN).optional(),
   branch_template: BranchTemplate.nullish(),
+  hooks: z.boolean().optional(),
   approve: ToolList.optional(),
   budget: BudgetChanges.optional(),
   daily_cost_usd: Dollars.nullish(),
@@ -121,6 +125,7 @@ export type BoardHealth = z.infer<typeof BoardHealth>;
 export const NewTrial = fields({
   board: Name.optional().describe("A board's id. Its settings apply where none is given here."),
   repo: Folder.optional().describe('For a project that has no board yet.'),
+  install: settings.install,
   setup: settings.setup,
   setup_env: settings.setup_env,
   copy: settings.copy,
@@ -137,7 +142,7 @@ export const Trial = named('Trial', {
   error: Sentence.nullable().describe('What kept it from running its steps.'),
   steps: z.array(
     z.object({
-      kind: z.enum(['setup', 'check']),
+      kind: z.enum(['install', 'setup', 'check']),
       command: z.string(),
       status: z.enum(['waiting', 'running', 'passed', 'failed', 'skipped']),
       exit_code: z.int().nullable(),

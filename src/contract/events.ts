@@ -11,7 +11,7 @@ import type { Sentence } from './text.ts';
 
 type Nothing = Record<string, never>;
 
-export type CommandPurpose = 'setup' | 'run' | 'check' | 'baseline' | 'landing';
+export type CommandPurpose = 'install' | 'setup' | 'hook' | 'run' | 'check' | 'baseline' | 'landing';
 
 /** Every kind of event, with its data. */
 export interface EventData {

@@ -68,6 +68,22 @@ export const ProjectPath = line(1000).refine(
 );
 export const CopyList = listOf(ProjectPath);
 
+/** As it is stored and shown: a command, or one with the files that decide its result. */
+export const Install = z.union([z.string(), z.object({ run: z.string(), inputs: z.array(z.string()) })]);
+export type Install = z.infer<typeof Install>;
+
+export const InstallInput = z.preprocess(
+  (value) => (typeof value === 'object' && value !== null && !Array.isArray(value) ? value : { run: value }),
+  fields({ run: Script, inputs: listOf(ProjectPath).optional() }).transform(
+    ({ run, inputs }): Install => (inputs?.length ? { run, inputs } : run),
+  ),
+);
+alsoTaking(InstallInput, () => ({ anyOf: [{ type: 'string' }, { type: 'array', items: { type: 'string' } }] }));
+
+/** With no `inputs`, they are the tracked lockfiles and manifests. */
+export const partsOfInstall = (install: Install): { run: string; inputs?: string[] } =>
+  typeof install === 'string' ? { run: install } : install;
+
 const Criterion = text(z.string().trim().min(1).max(20_000));
 
 const CheckFields = fields(
@@ -207,6 +223,9 @@ export const planFields = {
   merge: Merge.optional().describe('How work enters the history: by a merge, as one commit a task, or rebased.'),
   budget: Budget.optional().describe(
     'Cost and tokens are caps on the whole plan. The rest are defaults for its tasks.',
+  ),
+  install: InstallInput.optional().describe(
+    'Runs once for each state of its inputs, and every workspace gets the result.',
   ),
   setup: Script.optional().describe('Runs in each new workspace, and on each clean copy that is checked.'),
   copy: CopyList.optional().describe('Ignored files to bring into each workspace.'),

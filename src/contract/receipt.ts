@@ -29,6 +29,7 @@ export const CheckResult = z.object({
   output: z.string(),
   failed_on_start: z.boolean().nullable().describe('For a failed check: whether it also fails on the start commit.'),
   flaky: z.boolean().optional().describe('It failed, and passed when it was run again on the same commit.'),
+  reused: z.boolean().optional().describe('It had passed on a clean copy of the same files, and was not run again.'),
   excerpt: z.string().optional().describe('For a failed check: the parts of its whole output that say what failed.'),
   new_failures: z
     .array(z.string())

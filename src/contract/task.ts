@@ -56,7 +56,7 @@ export const Activity = z.object({
   action: z
     .string()
     .describe(
-      "A tool's name, or one of: preparing, setup, thinking, compacting, run, check, baseline, verifying, saving, landing, reserving, waiting.",
+      "A tool's name, or one of: preparing, install, setup, thinking, compacting, run, check, hook, baseline, verifying, saving, landing, reserving, waiting.",
     ),
   detail: z.string(),
 });

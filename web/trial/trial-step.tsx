@@ -12,7 +12,7 @@ import { Age, serverNow } from '../ui/time.tsx';
 
 type Step = Trial['steps'][number];
 
-const kindNames = { setup: t('Setup', '初始化'), check: t('Check', '检查') };
+const kindNames = { install: t('Install', '安装'), setup: t('Setup', '初始化'), check: t('Check', '检查') };
 
 function Name({ step: { kind, command } }: { step: Step }) {
   return (

@@ -1,6 +1,7 @@
 // What a run is given to do.
 
 import type { Budget } from '../../contract/budget.ts';
+import type { Install } from '../../contract/plan.ts';
 import type { Check, ShellCheck, Verification } from '../../contract/receipt.ts';
 import type { Unrendered } from '../../contract/text.ts';
 import type { Submission } from '../sessions/submission.ts';
@@ -40,6 +41,7 @@ export interface WorkspaceSpec {
   /** The branch to make, if the name is free. */
   branch: string;
   parents: ParentWork[];
+  install?: Install;
   setup: string | null;
   /** The variables that the set-up alone gets. */
   setupEnv?: string[];

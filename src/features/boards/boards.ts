@@ -47,6 +47,8 @@ export function boardView(board: BoardRecord): Board {
     private_repo: board.isPrivate ? board.gitDir : null,
     target: board.target,
     ...settings,
+    install: settings.install ?? null,
+    hooks: settings.hooks ?? false,
     merge: settings.merge ?? 'merge',
     train_length: settings.train_length ?? LONGEST_TRAIN,
     branch_template: settings.branch_template ?? null,
@@ -125,6 +127,7 @@ export class Boards {
       if (existing) return existing;
       const settings = toJson<BoardSettings>({
         setup,
+        install: input.install,
         setup_env: input.setup_env ?? [],
         subfolder: input.subfolder ?? null,
         copy,
@@ -133,6 +136,7 @@ export class Boards {
         merge: input.merge,
         train_length: input.train_length,
         branch_template: input.branch_template,
+        hooks: input.hooks,
         approve,
         budget: changedBudget({}, input.budget),
         daily_cost_usd: input.daily_cost_usd ?? null,

@@ -1,9 +1,11 @@
 import type { Budget } from '../../contract/budget.ts';
 import type { LandMode, MergeStyle } from '../../contract/landing.ts';
+import type { Install } from '../../contract/plan.ts';
 import type { Check } from '../../contract/receipt.ts';
 import { fromJson, type Migration, toJson } from '../../platform/db/schema.ts';
 
 export interface Environment {
+  install?: Install | null;
   setup: string | null;
   copy: string[];
 }
@@ -16,6 +18,7 @@ export interface BoardSettings extends Environment {
   merge?: MergeStyle;
   train_length?: number;
   branch_template?: string | null;
+  hooks?: boolean;
   approve: string[];
   budget: Budget;
   daily_cost_usd: number | null;

@@ -146,13 +146,23 @@ export class Plans {
     const name = options.fresh ? addUnique(new Set(await planNamesOf(db, board.id)), input.name) : input.name;
     const latest = await latestPlanNamed(db, board.id, name);
     const resumed = !!latest && !options.again;
-    const { setup, copy, land, merge, checks, budget } = input;
+    const { install, setup, copy, land, merge, checks, budget } = input;
     const plan = {
       ...(latest && resumed
         ? latest
         : { id: newId('plan'), boardId: board.id, name, generation: (latest?.generation ?? 0) + 1 }),
       target,
-      settings: { setup, copy, land, merge, checks, sharedChecks: sharedChecksOf(input), budget, file: options.file },
+      settings: {
+        install,
+        setup,
+        copy,
+        land,
+        merge,
+        checks,
+        sharedChecks: sharedChecksOf(input),
+        budget,
+        file: options.file,
+      },
     };
 
     const earlier = latest ? await tasksOfPlan(db, latest.id) : [];

@@ -17,7 +17,18 @@ import { relocate } from './relocation.ts';
 import { getTask, startedTaskIds } from './tasks.ts';
 
 /** The settings that a task's run is made from. */
-const RUN_SETTINGS = ['target', 'setup', 'setup_env', 'subfolder', 'copy', 'checks', 'approve', 'land'];
+const RUN_SETTINGS = [
+  'target',
+  'install',
+  'hooks',
+  'setup',
+  'setup_env',
+  'subfolder',
+  'copy',
+  'checks',
+  'approve',
+  'land',
+];
 
 export class BoardEditing {
   readonly #tellTasks;

@@ -169,6 +169,7 @@ export function workspaceFor(
     target: plan?.target ?? board.target,
     branch: branchFor(task, board, plan),
     parents: parents.flatMap((parent) => parentWork(parent, plan?.target ?? board.target)),
+    install: plan?.settings.install ?? board.settings.install ?? undefined,
     setup: plan?.settings.setup ?? board.settings.setup,
     setupEnv: board.settings.setup_env.length > 0 ? board.settings.setup_env : undefined,
     copy: plan?.settings.copy ?? board.settings.copy,
