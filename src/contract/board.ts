@@ -16,7 +16,7 @@ export const Board = named('Board', {
   target: z.string(),
   install: Install.nullable().describe('Runs once for each state of its inputs, before `setup`.'),
   setup: z.string().nullable(),
-  setup_env: z.array(z.string()).describe("Variables of Muster's own environment that the set-up alone gets."),
+  setup_env: z.array(z.string()).describe("Variables of Muster's own environment that only `install` and `setup` get."),
   subfolder: z
     .string()
     .nullable()
@@ -103,6 +103,7 @@ export type BoardChanges = z.output<typeof BoardChanges>;
 export const BoardSuggestion = z.object({
   name: z.string(),
   repo: z.string(),
+  install: z.string().nullable().describe('Null unless `split` was asked for: `setup` then installs too.'),
   setup: z.string().nullable(),
   checks: z.array(z.string()),
   subfolder: z.string().nullable().describe('The folder that was given, when it is below the top of the repository.'),
@@ -110,6 +111,13 @@ export const BoardSuggestion = z.object({
   ci_file: z.string().nullable().describe('The CI file that a step of the set-up was taken from.'),
 });
 export type BoardSuggestion = z.infer<typeof BoardSuggestion>;
+
+export const InstallOffer = z.object({
+  install: z.string(),
+  setup: z.string().nullable().describe('What must still run each time.'),
+  replaces: z.string().describe("The board's `setup`, which the two were made from."),
+});
+export type InstallOffer = z.infer<typeof InstallOffer>;
 
 export const BoardHealth = z.object({
   folder_missing: z.boolean().describe('Its folder has been moved or deleted.'),

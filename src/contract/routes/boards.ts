@@ -4,6 +4,7 @@ import {
   BoardChanges,
   BoardHealth,
   BoardSuggestion,
+  InstallOffer,
   NewBoard,
   NewTrial,
   StartWarning,
@@ -33,8 +34,14 @@ export const boardRoutes = {
     result: pageOf(StartWarning),
   }),
   suggestBoard: route.get('/api/board-suggestion', 'Propose a board for a repository', {
-    query: fields({ folder: z.string().optional().describe('Default: where the server was started.') }),
+    query: fields({
+      folder: z.string().optional().describe('Default: where the server was started.'),
+      split: Flag.describe('Propose what may run once as `install`, and only the rest as `setup`.'),
+    }),
     result: z.object({ suggestion: BoardSuggestion.nullable() }),
+  }),
+  offerInstall: route.get('/api/boards/:id/install-offer', "The part of a board's set-up that could be its `install`", {
+    result: z.object({ offer: InstallOffer.nullable() }),
   }),
   boardHealth: route.get(
     '/api/boards/:id/health',
@@ -43,7 +50,7 @@ export const boardRoutes = {
   ),
   startTrial: route.post(
     '/api/trials',
-    "Run the set-up and the checks on the target's tip, with no model. It changes no board",
+    "Run the install, the set-up and the checks on the target's tip, with no model. It changes no board",
     { body: NewTrial, result: Trial, status: 201 },
   ),
   getTrial: route.get('/api/trials/:id', 'A trial, as far as it has come', { result: Trial }),

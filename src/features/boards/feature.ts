@@ -3,6 +3,7 @@ import { defineFeature } from '../../engine/feature.ts';
 import { startFolder } from '../../platform/package-info.ts';
 import { Boards, boardView } from './boards.ts';
 import { healthOf } from './health.ts';
+import { installOffer } from './installs/offer.ts';
 import { startWarnings } from './start-warnings.ts';
 import { suggestBoard } from './suggestion.ts';
 import { boardMigrations } from './tables.ts';
@@ -22,9 +23,12 @@ export const boardsFeature = defineFeature({
         getBoard: async ({ id }) => boardView(await boards.get(db, id)),
         startWarnings: async ({ id }) =>
           onlyPage(await startWarnings(engine, await boards.inPlace(id), { needsWorktree: true })),
-        suggestBoard: async ({ query: { folder } }) => ({
-          suggestion: await suggestBoard(folder ? await boards.existingFolder(folder) : startFolder(env), env),
+        suggestBoard: async ({ query: { folder, split } }) => ({
+          suggestion: await suggestBoard(folder ? await boards.existingFolder(folder) : startFolder(env), env, {
+            split,
+          }),
         }),
+        offerInstall: async ({ id }) => ({ offer: await installOffer(engine, boards, id) }),
         boardHealth: ({ id }) => healthOf(engine, boards, id),
         startTrial: ({ body }) => trials.start(body),
         getTrial: async ({ id }) => trials.get(id),

@@ -41,8 +41,8 @@ export const say = definePhrases('boards', {
     '已有 {most} 个试运行在进行。请等其中一个结束，或停止它。',
   ],
   nothingToTry: [
-    'There is nothing to try. Give a set-up or a shell check.',
-    '没有可试运行的内容。请给出初始化命令或 shell 检查。',
+    'There is nothing to try. Give an install, a set-up or a shell check.',
+    '没有可试运行的内容。请给出安装命令、初始化命令或 shell 检查。',
   ],
   commitFirst: [
     '{target} has no commit yet, and tasks see only what is committed. Commit first.',

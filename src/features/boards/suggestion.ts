@@ -2,7 +2,6 @@
 
 import { realpath } from 'node:fs/promises';
 import { basename, relative } from 'node:path';
-import { quote } from 'shell-quote';
 import type { BoardSuggestion } from '../../contract/board.ts';
 import type { MergeStyle } from '../../contract/landing.ts';
 import { ProjectPath } from '../../contract/plan.ts';
@@ -10,11 +9,12 @@ import { filesInCommit, filesInFolder } from '../../engine/workspaces/project-fi
 import { type Env, Home } from '../../platform/config/home.ts';
 import { findCheckout, splitOutput } from '../../platform/git/git.ts';
 import { isCommitId, Repository } from '../../platform/git/repository.ts';
+import { splitSetup } from './installs/split.ts';
 import { ciBuilds } from './recipes/ci-builds.ts';
 import { nodeRecipe } from './recipes/node.ts';
 import { bareRecipe, toolchainRecipe } from './recipes/others.ts';
 import { pythonRecipe } from './recipes/python.ts';
-import { Folder, type Recipe, type Step } from './recipes/recipe.ts';
+import { Folder, fromTop, inSubshell, type Recipe, type Step } from './recipes/recipe.ts';
 
 async function recipeIn(folder: Folder): Promise<Recipe | undefined> {
   const found = await Promise.all([nodeRecipe, toolchainRecipe, pythonRecipe, bareRecipe].map((find) => find(folder)));
@@ -32,13 +32,7 @@ async function recipeFor(folder: Folder): Promise<Recipe | undefined> {
   return recipes.find(({ root, check }) => check && root === nearest?.root) ?? nearest;
 }
 
-/** Commands start at the top of the repository. */
-const fromTop = ({ folder, command }: Step) =>
-  folder === '.' ? command : `cd ${quote([folder.replace(/^-/, './-')])} && ${command}`;
-
-/** The lines are one script, so none may leave the folder changed. */
-const scriptOf = (steps: Step[]) =>
-  steps.map((step) => (step.folder === '.' || steps.length === 1 ? fromTop(step) : `(${fromTop(step)})`)).join('\n');
+const scriptOf = (steps: Step[]) => steps.map(steps.length === 1 ? fromTop : inSubshell).join('\n');
 
 const [FEWEST_TELLING, MOST_READ] = [10, 50];
 
@@ -52,7 +46,7 @@ async function styleOfHistory(repository: Repository, tip: string): Promise<Merg
 }
 
 /** Nothing, for a folder that is in no repository. */
-export async function suggestBoard(folder: string, env: Env): Promise<BoardSuggestion | null> {
+export async function suggestBoard(folder: string, env: Env, { split = false } = {}): Promise<BoardSuggestion | null> {
   const checkout = await findCheckout(folder, env).catch(() => undefined);
   if (!checkout) return null;
   const { root, gitDir, head } = checkout;
@@ -65,10 +59,12 @@ export async function suggestBoard(folder: string, env: Env): Promise<BoardSugge
   const files = commit ? filesInCommit(repository, commit) : filesInFolder(root, new Home(env).root);
   const recipe = await recipeFor(await Folder.at(files, subfolder ?? '.'));
   const ci = recipe && (await ciBuilds(files, recipe));
+  const setup = scriptOf([...(recipe?.setup ?? []), ...(ci?.builds ?? [])]) || null;
+  const parts = split && commit && setup ? await splitSetup(repository, commit, setup) : undefined;
   return {
     name: basename(root) || root,
     repo: root,
-    setup: scriptOf([...(recipe?.setup ?? []), ...(ci?.builds ?? [])]) || null,
+    ...(parts ?? { install: null, setup }),
     checks: recipe?.check ? [fromTop(recipe.check)] : [],
     subfolder,
     merge: commit ? await styleOfHistory(repository, commit) : 'merge',

@@ -107,6 +107,7 @@ describe('the recipe', () => {
     expect(await proposalIn(world)).toEqual({
       name: 'repo',
       repo: world.repo,
+      install: null,
       setup,
       checks,
       subfolder: null,
@@ -267,32 +268,33 @@ describe('a sub-folder', () => {
     expect((await proposalFor(files, 'apps/web')).setup).toBe(`${PNPM_INSTALL}\npnpm --filter web build`);
   });
 
-  test.each(['apps/web', "-my app's $HOME!"])(
-    '`muster serve` in %s proposes a board whose commands pass',
-    async (subfolder) => {
-      const steps = ['npm ci', 'npm run generate', 'npm run build', 'npm test'];
-      const scripts = { generate: 'echo made > made', build: 'cp made built', test: 'grep made built' };
-      const files = {
-        '.gitignore': 'made\nbuilt\nnode_modules\n',
-        [CI]: workflow({ a: job(steps, { defaults: { run: { 'working-directory': subfolder } } }) }),
-        [`${subfolder}/package.json`]: json({ scripts }),
-        [`${subfolder}/package-lock.json`]: json({ lockfileVersion: 3, packages: { '': {} } }),
-        [`${subfolder}/.npmrc`]: 'offline=true\naudit=false\nupdate-notifier=false\n',
-        [`${subfolder}/AGENTS.md`]: 'Mind the web.',
-      };
-      const world = await createWorld({ files });
-      world.start = (...args) => startCli(args, { env: world.env, cwd: join(world.repo, subfolder) });
-      const { client } = await world.serve();
-      const { ci_file, ...body } = (await client.call('suggestBoard', {})).suggestion;
-      expect([body.subfolder, ci_file]).toEqual([subfolder, CI]);
+  test.each([
+    ['apps/web', false],
+    ["-my app's $HOME!", false],
+    ["-my app's $HOME!", true],
+  ])('`muster serve` in %s proposes a board whose commands pass (split: %s)', async (subfolder, split) => {
+    const steps = ['npm ci', 'npm run generate', 'npm run build', 'npm test'];
+    const scripts = { generate: 'echo made > made', build: 'cp made built', test: 'grep made built' };
+    const files = {
+      '.gitignore': 'made\nbuilt\nnode_modules\n',
+      [CI]: workflow({ a: job(steps, { defaults: { run: { 'working-directory': subfolder } } }) }),
+      [`${subfolder}/package.json`]: json({ scripts }),
+      [`${subfolder}/package-lock.json`]: json({ lockfileVersion: 3, packages: { '': {} } }),
+      [`${subfolder}/.npmrc`]: 'offline=true\naudit=false\nupdate-notifier=false\n',
+      [`${subfolder}/AGENTS.md`]: 'Mind the web.',
+    };
+    const world = await createWorld({ files });
+    world.start = (...args) => startCli(args, { env: world.env, cwd: join(world.repo, subfolder) });
+    const { client } = await world.serve();
+    const { ci_file, ...body } = (await client.call('suggestBoard', { query: { split } })).suggestion;
+    expect([body.subfolder, ci_file, !!body.install]).toEqual([subfolder, CI, split]);
 
-      const board = await client.call('createBoard', { body });
-      const { id } = await client.call('createTask', { id: board.id, body: { title: 'card' } });
-      await client.call('start', { id, body: {} });
-      await expect
-        .poll(() => client.call('getTask', { id }))
-        .toMatchObject({ status: 'completed', checks: [{ shell: body.checks[0] }] });
-      expect(world.model.requests[0].system).toContain('Mind the web.');
-    },
-  );
+    const board = await client.call('createBoard', { body });
+    const { id } = await client.call('createTask', { id: board.id, body: { title: 'card' } });
+    await client.call('start', { id, body: {} });
+    await expect
+      .poll(() => client.call('getTask', { id }))
+      .toMatchObject({ status: 'completed', checks: [{ shell: body.checks[0] }] });
+    expect(world.model.requests[0].system).toContain('Mind the web.');
+  });
 });

@@ -14,9 +14,9 @@ const lockfiles = {
 type Manager = keyof typeof lockfiles;
 const managers = Object.keys(lockfiles) as Manager[];
 
-const manifestOf = (folder: Folder) => folder.data('package.json', JSON.parse);
+export const manifestOf = (folder: Folder) => folder.data('package.json', JSON.parse);
 
-async function membersOf(folder: Folder): Promise<string[]> {
+export async function membersOf(folder: Folder): Promise<string[]> {
   const workspaces = at(await manifestOf(folder), 'workspaces');
   const ofPnpm = at(
     await folder.data('pnpm-workspace.yaml', (text) => parseYaml(text, { logLevel: 'error' })),
@@ -25,15 +25,15 @@ async function membersOf(folder: Folder): Promise<string[]> {
   return textsOf([workspaces, at(workspaces, 'packages'), ofPnpm]);
 }
 
-async function rootOf(folder: Folder): Promise<Folder> {
+export function isMember(root: Folder, globs: string[], folder: string): boolean {
+  const path = relative(root.path, folder);
+  const matching = globs.filter((glob) => picomatch.isMatch(path, join(glob.replace(/^!/, ''), '.')));
+  return matching.length > 0 && !matching.some((glob) => glob.startsWith('!'));
+}
+
+export async function rootOf(folder: Folder): Promise<Folder> {
   if (folder.has(...Object.values(lockfiles).flat())) return folder;
-  for (const above of folder.above) {
-    const path = relative(above.path, folder.path);
-    const matching = (await membersOf(above)).filter((glob) =>
-      picomatch.isMatch(path, join(glob.replace(/^!/, ''), '.')),
-    );
-    if (matching.length > 0 && !matching.some((glob) => glob.startsWith('!'))) return above;
-  }
+  for (const above of folder.above) if (isMember(above, await membersOf(above), folder.path)) return above;
   return folder;
 }
 
@@ -59,7 +59,7 @@ async function managerOf(root: Folder): Promise<{ manager: Manager; install: str
   return { manager, install: `${manager} install ${flag}` };
 }
 
-async function isBerry(root: Folder, version: string | undefined): Promise<boolean> {
+export async function isBerry(root: Folder, version: string | undefined): Promise<boolean> {
   if (version) return !/^[01]\./.test(version);
   return root.has('.yarnrc.yml') || /^__metadata:/m.test(await root.text('yarn.lock'));
 }

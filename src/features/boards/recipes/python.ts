@@ -26,7 +26,7 @@ async function usesUnittest(folder: Folder): Promise<boolean> {
   return /\bunittest\b/.test(text) && !/pytest/.test(text) && !folder.has('pytest.ini', 'conftest.py');
 }
 
-async function uvRoot(folder: Folder): Promise<Folder | undefined> {
+export async function uvRoot(folder: Folder): Promise<Folder | undefined> {
   if (folder.has('uv.lock')) return folder;
   for (const above of folder.has('pyproject.toml') ? folder.above : [])
     if (above.has('uv.lock') && at(await above.data('pyproject.toml', parseToml), 'tool', 'uv', 'workspace'))

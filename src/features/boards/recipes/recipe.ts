@@ -1,14 +1,23 @@
 // What a recipe is, and what it may look at.
 import { basename, dirname, join } from 'node:path';
+import { quote } from 'shell-quote';
 import { type ProjectFiles, textIn } from '../../../engine/workspaces/project-files.ts';
 
 const MAX_FILE_BYTES = 500_000;
+const MAX_LOCKFILE_BYTES = 10_000_000;
 
 /** A command, and where it runs. */
 export interface Step {
   folder: string;
   command: string;
 }
+
+/** Commands start at the top of the repository. */
+export const fromTop = ({ folder, command }: Step) =>
+  folder === '.' ? command : `cd ${quote([folder.replace(/^-/, './-')])} && ${command}`;
+
+/** As a line of a script, which it leaves in the folder that it was in. */
+export const inSubshell = (step: Step) => (step.folder === '.' ? step.command : `(${fromTop(step)})`);
 
 /** How one kind of project is installed and tested. */
 export interface Recipe {
@@ -42,6 +51,13 @@ export class Folder {
 
   async text(name: string): Promise<string> {
     return this.has(name) ? (await textIn(this.files, join(this.path, name), MAX_FILE_BYTES)).text : '';
+  }
+
+  /** For a file that must be seen to its end. Nothing, if it cannot be. */
+  async whole(name: string): Promise<string | undefined> {
+    if (!this.has(name)) return undefined;
+    const { text, truncated, problem } = await textIn(this.files, join(this.path, name), MAX_LOCKFILE_BYTES);
+    return truncated || problem ? undefined : text;
   }
 
   async data(name: string, parse: (text: string) => unknown): Promise<unknown> {
