@@ -1,7 +1,7 @@
 // What an agent is told of the board that its conversation is about. A chat and a planner read the same.
 
 import { readdir } from 'node:fs/promises';
-import { defaults } from '../../contract/plan.ts';
+import { defaults, partsOfInstall } from '../../contract/plan.ts';
 import { checkText, commandsOf } from '../../contract/receipt.ts';
 import { subfolderNote } from '../../engine/agent/briefing.ts';
 import { projectRules, rulesText } from '../../engine/agent/project-rules.ts';
@@ -62,7 +62,7 @@ export async function boardBrief(
   { name, target, settings }: BoardRecord,
   agents: { name: string; description: string }[],
 ): Promise<string> {
-  const { setup, checks, land } = settings;
+  const { install, setup, checks, land, hooks } = settings;
   const roster = agents.map(
     ({ name, description }) => `- ${JSON.stringify(name)}: ${shorten(description.replaceAll(/\s+/g, ' '), 200)}`,
   );
@@ -71,9 +71,11 @@ export async function boardBrief(
     `# The board ${JSON.stringify(name)}`,
     `This conversation is about that board. Your paths and commands start in a read-only copy of its project as it is on ${JSON.stringify(target)}, with nothing installed. Work that has not landed is not in those files. ${LANDING[land]}`,
     subfolderNote(workspace.spec),
-    setup
-      ? `This runs in each task's workspace, before the task:\n${fenced(setup)}`
-      : "Nothing is installed in a task's workspace unless the task or its check does that.",
+    install && `Each task's workspace starts with what this installs:\n${fenced(partsOfInstall(install).run)}`,
+    setup && `This runs in each task's workspace, before the task:\n${fenced(setup)}`,
+    !install && !setup && "Nothing is installed in a task's workspace unless the task or its check does that.",
+    hooks &&
+      "The project's pre-commit and commit-msg hooks must accept each task's work, so no check need repeat them.",
     checks.length > 0 && `Its own checks:\n${checks.map((check) => fenced(checkText(check))).join('\n')}`,
     commandsOf(checks).length > 0 &&
       "A task completes on the checks that you give it, and the board's are not added to those. Every task must still pass the board's commands when it lands, so do not repeat them: give each task what shows its own change.",

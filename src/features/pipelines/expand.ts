@@ -5,7 +5,7 @@ import { MusterError } from '../../contract/errors.ts';
 import { addUnique } from '../../contract/graph.ts';
 import { invalidField, parseInput } from '../../contract/input.ts';
 import { MAX_INPUT_BYTES, MAX_INPUT_MEGABYTES, MOST_PLAN_TASKS, MOST_VALUES } from '../../contract/limits.ts';
-import { Plan, type PlanTask } from '../../contract/plan.ts';
+import { type Install, Plan, type PlanTask, partsOfInstall } from '../../contract/plan.ts';
 import type { Check } from '../../contract/receipt.ts';
 import { foldedName } from '../../contract/skill.ts';
 import { type Text, verbatim } from '../../contract/text.ts';
@@ -33,6 +33,11 @@ const fillChecks = (checks: Check[] | undefined, values: Values) =>
       ? { ...check, shell: fillCommand(check.shell, values) }
       : { semantic: fillText(check.semantic, values) },
   );
+
+function fillInstall(install: Install, values: Values) {
+  const { run, inputs } = partsOfInstall(install);
+  return { run: fillCommand(run, values), inputs: inputs?.map((path) => fillText(path, values)) };
+}
 
 /** A text of several lines is a list of those. Commas part nothing. */
 function itemsOf({ repeat_for }: Seed, values: Values): (string | undefined)[] {
@@ -131,7 +136,7 @@ export function expand(template: TemplateFile, seeds: Seed[], answers: Values, a
     if (links > MOST_VALUES) throw tooLarge(say.links({ count: MOST_VALUES }));
     return group.map((task) => ({ ...task, after }));
   });
-  const { setup, checks } = template.settings;
+  const { install, setup, checks } = template.settings;
   // The same answers again resume the plan, and others make one of their own.
   const digest = createHash('sha256')
     .update(JSON.stringify(tasks.map(({ title, description, run, checks }) => [title, description, run, checks])))
@@ -139,6 +144,7 @@ export function expand(template: TemplateFile, seeds: Seed[], answers: Values, a
   return parseInput(Plan, {
     name: `${slug(template.name)}-${digest.slice(0, 6)}`,
     ...template.settings,
+    install: install && fillInstall(install, answers),
     setup: setup && fillCommand(setup, answers),
     checks: fillChecks(checks, answers),
     tasks,

@@ -79,10 +79,11 @@ export async function planOfCards(
     .map(({ number }) => `#${number}`);
   const [planId, ...others] = new Set(tasks.map(({ planId }) => planId));
   const own = planId && others.length === 0 ? await getPlan(db, planId) : undefined;
-  const { setup, copy, land, merge, budget } = own?.settings ?? {};
+  const { install, setup, copy, land, merge, budget } = own?.settings ?? {};
   const { goals, leftOut } = await goalsOf(db, all);
   return {
     plan: {
+      install: install ?? undefined,
       setup: setup ?? undefined,
       copy,
       land,

@@ -6,7 +6,16 @@ import { problemOf } from '../../contract/errors.ts';
 import { findCycle } from '../../contract/graph.ts';
 import { choice, complain, fields, listOf, saying, suggest, text } from '../../contract/input.ts';
 import { type Question, questionTypes } from '../../contract/pipeline.ts';
-import { line, planFields, refuseIdleFields, SkillList, taskFields, taskKeyHints } from '../../contract/plan.ts';
+import {
+  type Install,
+  line,
+  partsOfInstall,
+  planFields,
+  refuseIdleFields,
+  SkillList,
+  taskFields,
+  taskKeyHints,
+} from '../../contract/plan.ts';
 import { checkText, commandsOf } from '../../contract/receipt.ts';
 import type { Text } from '../../contract/text.ts';
 import { parseFrontmatter, type TextFile } from '../../platform/config/frontmatter.ts';
@@ -91,9 +100,18 @@ export const parentsOfSeed = ({ parents, after = [] }: Seed, seeds: Seed[]) => [
 
 type Report = (message: Text, ...path: PropertyKey[]) => void;
 
-function checkCommands(holder: Pick<Seed, 'run' | 'checks'> & { setup?: string }, ids: string[], report: Report): void {
+function checkCommands(
+  holder: Pick<Seed, 'run' | 'checks'> & { install?: Install; setup?: string },
+  ids: string[],
+  report: Report,
+): void {
   const values = new Map(ids.map((id) => [id, ['']]));
-  const commands = { run: [holder.run], setup: [holder.setup], checks: commandsOf(holder.checks ?? []).map(checkText) };
+  const commands = {
+    run: [holder.run],
+    install: [holder.install && partsOfInstall(holder.install).run],
+    setup: [holder.setup],
+    checks: commandsOf(holder.checks ?? []).map(checkText),
+  };
   for (const [field, texts] of Object.entries(commands)) {
     const problem = problemOf(() => texts.map((command = '') => fillCommand(command, values)));
     if (problem) report(problem, field);

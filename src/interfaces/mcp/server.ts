@@ -30,7 +30,7 @@ const aboutTask = { task: named('The task'), board: BoardName };
 
 const PLAN_GUIDE =
   'Make and start a graph of tasks, which agents work in git worktrees of their own. Muster runs the checks itself. A plan is ' +
-  '{name?, setup?, checks?, tasks: [{key, title?, description?, after?: [keys], checks?: [shell commands], run?: a command instead of an agent, agent?, priority?}]}. ' +
+  '{name?, install?: a command that installs dependencies and runs once, setup?: one that runs in each workspace, checks?, tasks: [{key, title?, description?, after?: [keys], checks?: [shell commands], run?: a command instead of an agent, agent?, priority?}]}. ' +
   "A task's agent sees only its description and the results of those before it. It returns at once: follow it with list_tasks.";
 
 const outcomeOf = (task: Task) => (task.status === 'completed' ? completedText(task) : undefined);

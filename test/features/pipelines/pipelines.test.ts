@@ -184,10 +184,11 @@ test('cards come back from a plan and from a template as they were', async () =>
     },
     { key: '1.10', after: ['a'], run: "awk '{print}' README.md", checks: [{ shell: 'true', timeout_seconds: 5 }] },
   ];
-  await muster.submit({ setup: 'true', checks: ['test -s README.md'], tasks });
+  const install = { run: 'true', inputs: ['*.lock'] };
+  await muster.submit({ install, setup: 'true', checks: ['test -s README.md'], tasks });
   const [id, ids] = [muster.board.id, Object.values(await muster.settled()).map(({ id }) => id)];
   const { yaml } = await muster.call('exportPlan', { id, body: { tasks: ids } });
-  expect(parse(yaml)).toEqual({ setup: 'true', checks: ['test -s README.md'], tasks });
+  expect(parse(yaml)).toEqual({ install, setup: 'true', checks: ['test -s README.md'], tasks });
   expect((await muster.call('exportPlan', { id, body: { tasks: ids.slice(1, 2) } })).warnings).toEqual([
     expect.stringContaining('#2'),
     expect.stringContaining('goal #3'),
@@ -195,8 +196,21 @@ test('cards come back from a plan and from a template as they were', async () =>
 
   const save = () => muster.call('saveTemplate', { id, body: { tasks: ids, name: '我的 flow', place: 'repository' } });
   expect((await save()).path).toBe(join(world.repo, '.agents/skills/我的-flow/SKILL.md'));
-  expect((await preview({ template: '我的 flow' })).plan).toMatchObject({ setup: 'true', tasks });
+  expect((await preview({ template: '我的 flow' })).plan).toMatchObject({ install, setup: 'true', tasks });
   await expect(save()).rejects.toThrow(/already there/);
+});
+
+test('an answer is quoted in an install, and a place where it cannot be is refused', async () => {
+  const withInstall = (install: string) => ({
+    'skills/t/SKILL.md': TEMPLATE.replace('pipeline_spec:', `pipeline_spec:\n  install: ${install}`),
+  });
+  const { preview } = await withTemplates(withInstall('{ run: "make {audience}", inputs: ["{audience}/*.lock"] }'));
+  const { plan } = await preview({ answers: { ...answers, audience: 'a b' } });
+  expect(plan.install).toEqual({ run: "make 'a b'", inputs: ['a b/*.lock'] });
+  await expect(preview({ answers: { ...answers, audience: '..' } })).rejects.toThrow(/install\.inputs/);
+
+  const { muster, query } = await withTemplates(withInstall('"make `{audience}`"'));
+  expect(JSON.stringify(await muster.call('listTemplates', { query }))).toMatch(/install: .*backticks/);
 });
 
 test('starting a pipeline a second time leaves the first alone', async () => {
