@@ -25,9 +25,9 @@ test('a trial of the proposal fails with a remedy, is edited, and is saved only 
   const failed = await doctor('--save', '--check', 'printf "\\033[2J"; cat .env');
   expect(failed.code).toBe(1);
   expect(failed.stdout).not.toContain('\x1b');
-  expect(failed.stdout).toMatch(/has no board, so this tries.*Sub-folder apps\/web.*✓ set-up .*npm ci.*\(\d/s);
+  expect(failed.stdout).toMatch(/has no board, so this tries.*Sub-folder apps\/web.*✓ install .*npm ci.*\(\d/s);
   expect(failed.stdout).toMatch(/✗ check .*exit code 1.*│ cat: \.env.*\.env is missing.*Nothing was saved/s);
-  expect(lastLine(failed.stdout)).toMatch(/^muster doctor --project --setup '.*npm ci' --check '.*' --save$/);
+  expect(lastLine(failed.stdout)).toMatch(/^muster doctor --project --install '.*npm ci' --check '.*' --save$/);
   expect((await world.cli('status', '--json')).json.boards).toEqual([]);
 
   const { code, json } = await doctor('--copy', '.env', '--save', '--json');
@@ -83,6 +83,31 @@ test('board set changes and empties settings, and finds the board of a moved fol
   expect((await moveTo(moved)).json).toMatchObject({ id: emptied.id, repo: moved, health: { folder_missing: false } });
   expect((await moveTo(otherMoved)).json.repo).toBe(otherMoved);
   expect((await cliIn(world, moved, 'status', '--json')).json.boards).toHaveLength(2);
+});
+
+test('a board is offered an install with the command to type, and its flags change only what they name', async () => {
+  const world = await createWorld({ files: nodeProject('true') });
+  const made = await world.cli('doctor', '--project', '--setup', 'npm ci', '--setup', 'touch built', '--save');
+  const { id, install } = (await world.cli('board', 'show', '--json')).json;
+  expect([made.code, install]).toEqual([0, null]);
+  const command = `muster board set --board ${id} --install 'npm ci' --setup 'touch built'\n`;
+  for (const { stdout } of [made, await world.cli('board', 'show')]) expect(stdout).toContain(command);
+
+  const set = async (...flags: string[]) => (await world.cli('board', 'set', '--json', ...flags)).json;
+  expect((await set('--install-input', 'a')).error.message).toContain('--install-input: There is no install');
+  expect((await set('--install', 'a', '--install-input', '../a')).error.message).toContain(
+    '--install-input: Give a path',
+  );
+  expect(await set('--install', 'npm ci', '--hooks')).toMatchObject({
+    install: 'npm ci',
+    hooks: true,
+    install_offer: null,
+  });
+  expect((await set('--install-input', '*.lock')).install).toEqual({ run: 'npm ci', inputs: ['*.lock'] });
+  expect((await set('--install', 'a', '--install', 'b')).install).toEqual({ run: 'a\nb', inputs: ['*.lock'] });
+  expect((await world.cli('board', 'show')).stdout).toMatch(/Install +a\n +b\nInputs +\*\.lock\n.*Hooks +pre-commit/s);
+  expect(await set('--no-install-input', '--no-hooks')).toMatchObject({ install: 'a\nb', hooks: false });
+  expect(await set('--no-install')).toMatchObject({ install: null, setup: 'npm ci\ntouch built' });
 });
 
 test('a red target is said once, with its output and the ways on', async () => {

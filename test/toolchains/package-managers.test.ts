@@ -9,7 +9,7 @@ const listing = (folder: string) =>
   execFileSync('find', [folder, '-printf', '%p %s %T@\n'], { maxBuffer: 1e8 }).toString();
 
 /** Works one task in a new workspace, with a new private home, and returns what was downloaded for it. */
-async function downloadsOfTask(world, registry, { setup, check }, key: string) {
+async function downloadsOfTask(world, registry, { install, setup = undefined, check }, key: string) {
   registry.downloads.length = 0;
   const tasks = [
     {
@@ -19,7 +19,7 @@ async function downloadsOfTask(world, registry, { setup, check }, key: string) {
       max_attempts: 1,
     },
   ];
-  const { json } = await world.cli('run', world.planFile({ setup, tasks }, `${key}.yaml`), '--json');
+  const { json } = await world.cli('run', world.planFile({ install, setup, tasks }, `${key}.yaml`), '--json');
   expect(json.tasks[0].error).toBeNull();
   expect(json.tasks[0]).toMatchObject({ status: 'completed', verification: { sandbox: true } });
   // A store in the project would show here.
@@ -35,8 +35,30 @@ test.each(Object.entries(projects))('%s installs and tests, and a board download
 
   expect(await downloadsOfTask(world, registry, project, 'first')).toEqual([expect.stringContaining('answer')]);
   expect(await downloadsOfTask(world, registry, project, 'second')).toEqual([]);
+  // As a set-up it runs again, and has only the package cache to go by.
+  const eachTime = { install: undefined, setup: project.install, check: project.check };
+  expect(await downloadsOfTask(world, registry, eachTime, 'third')).toEqual([]);
   expect(listing(world.userHome)).toBe(home);
 });
+
+test.each(Object.entries(projects).filter(([, { kind }]) => kind === 'npm'))(
+  'the proposal for %s installs once, builds each time, and passes its trial',
+  async (name, project) => {
+    const registry = await startRegistry('npm');
+    const scripts = { postinstall: 'cp test.js built.js', test: 'node built.js' };
+    const files = {
+      ...project.files,
+      'package.json': manifest({ scripts }),
+      '.gitignore': `${project.files['.gitignore']}built.js\n`,
+    };
+    const world = await worldWith(name, files, project.settings(registry.url));
+    await world.asUser(project.lock);
+    expect((await world.cli('doctor', '--project', '--json')).json).toMatchObject({
+      tried: { install: project.install, setup: expect.stringMatching(/^\w+ run postinstall$/) },
+      trial: { status: 'passed' },
+    });
+  },
+);
 
 test('corepack fetches the pnpm that a project names, once for a board', async () => {
   const project = projects['pnpm-10'];
@@ -68,6 +90,6 @@ test('a yarn project that commits its cache needs no download', async () => {
   const own = { '.yarnrc.yml': 'enableGlobalCache: false\n', '.gitignore': '.yarn/install-state.gz\n' };
   const world = await worldWith('yarn-berry', { ...files, ...own }, settings(registry.url));
   await world.asUser('yarn install');
-  const setup = 'yarn install --immutable --immutable-cache';
-  expect(await downloadsOfTask(world, registry, { setup, check }, 'only')).toEqual([]);
+  const install = 'yarn install --immutable --immutable-cache';
+  expect(await downloadsOfTask(world, registry, { install, check }, 'only')).toEqual([]);
 });

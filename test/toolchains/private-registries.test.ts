@@ -40,7 +40,7 @@ test.each([
   ],
   ['cargo', 'its own variable', projects.cargo.settings, () => ({ CARGO_REGISTRIES_OWN_TOKEN: TOKEN })],
 ])('%s logs in with %s, in one sandbox alone', async (name, _, settings, variablesFor) => {
-  const { kind, files, lock, setup, check } = projects[name];
+  const { kind, files, lock, install, check } = projects[name];
   const registry = await startRegistry(kind, TOKEN);
   const world = await worldWith(name, files, settings(registry.url));
   const variables = variablesFor(registry.url);
@@ -48,11 +48,11 @@ test.each([
   await world.asUser(`${lock} && git clean -qfdX`, { CARGO_REGISTRY_GLOBAL_CREDENTIAL_PROVIDERS: 'cargo:token' });
   const run = await sandboxesIn(world);
 
-  const refused = await run(setup);
+  const refused = await run(install);
   expect(refused.exitCode).not.toBe(0);
   expect(String(likelyRemedy(refused, true)), refused.output).toContain('setup_env');
 
-  const given = await run(setup, { variables: Object.keys(variables) });
+  const given = await run(install, { variables: Object.keys(variables) });
   expect(given.exitCode, given.output).toBe(0);
   expect(spawnSync('grep', ['-rlF', TOKEN, world.home], { encoding: 'utf8' })).toMatchObject({ status: 1, stdout: '' });
 

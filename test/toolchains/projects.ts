@@ -26,7 +26,7 @@ const node = {
   },
   settings: (url: string) => ({ '.npmrc': `registry=${url}\n` }),
 };
-const pnpm = { ...node, lock: 'pnpm install', setup: 'pnpm install --frozen-lockfile', check: 'pnpm test' };
+const pnpm = { ...node, lock: 'pnpm install', install: 'pnpm install --frozen-lockfile', check: 'pnpm test' };
 const python = {
   kind: 'python',
   files: {
@@ -39,7 +39,7 @@ const pipInstall = 'python3 -m venv .venv && .venv/bin/pip install --disable-pip
 
 /** `lock` is what the user ran before, in their own home, and `settings` are the files there that name their registry. */
 export const projects = {
-  npm: { ...node, lock: 'npm install', setup: 'npm ci', check: 'npm test' },
+  npm: { ...node, lock: 'npm install', install: 'npm ci', check: 'npm test' },
   'pnpm-10': pnpm,
   'pnpm-11': pnpm,
   'pnpm-12': pnpm,
@@ -47,7 +47,7 @@ export const projects = {
     ...node,
     settings: (url: string) => ({ '.yarnrc': `# yarn lockfile v1\n\nregistry "${url}"\n` }),
     lock: 'yarn install',
-    setup: 'yarn install --frozen-lockfile',
+    install: 'yarn install --frozen-lockfile',
     check: 'yarn test',
   },
   'yarn-berry': {
@@ -56,28 +56,28 @@ export const projects = {
       '.yarnrc.yml': `npmRegistryServer: "${url}"\nunsafeHttpWhitelist: [127.0.0.1]\nenableTelemetry: false\n`,
     }),
     lock: 'yarn install',
-    setup: 'yarn install --immutable',
+    install: 'yarn install --immutable',
     check: 'yarn test',
   },
   bun: {
     ...node,
     settings: (url: string) => ({ '.bunfig.toml': `[install]\nregistry = "${url}"\n` }),
     lock: 'bun install',
-    setup: 'bun install --frozen-lockfile',
+    install: 'bun install --frozen-lockfile',
     check: 'bun run test',
   },
   pip: {
     ...python,
     settings: (url: string) => ({ '.config/pip/pip.conf': `[global]\nindex-url = ${url}\ntrusted-host = 127.0.0.1\n` }),
     lock: pipInstall,
-    setup: pipInstall,
+    install: pipInstall,
     check: '.venv/bin/python test.py',
   },
   uv: {
     ...python,
     settings: (url: string) => ({ '.config/uv/uv.toml': `[[index]]\nname = "own"\nurl = "${url}"\ndefault = true\n` }),
     lock: 'uv sync && uv tool install answer',
-    setup: 'uv sync --locked',
+    install: 'uv sync --locked',
     check: 'uv run test.py && uvx answer',
   },
   cargo: {
@@ -90,7 +90,7 @@ export const projects = {
     },
     settings: (url: string) => ({ '.cargo/config.toml': `[registries.own]\nindex = "sparse+${url}"\n` }),
     lock: 'cargo fetch',
-    setup: 'cargo fetch --locked',
+    install: 'cargo fetch --locked',
     check: 'cargo test --lib',
   },
   go: {
@@ -104,7 +104,7 @@ export const projects = {
     // Only root could otherwise remove the test's folder.
     settings: (url: string) => ({ '.config/go/env': `GOPROXY=${url}\nGONOSUMDB=own.example\nGOFLAGS=-modcacherw\n` }),
     lock: 'go mod tidy',
-    setup: 'go mod download',
+    install: 'go mod download',
     check: 'go test -vet=off ./...',
   },
 };

@@ -9,10 +9,26 @@ import { board, exitWith, json, landMode, repeated, repoOrBoard, wholeNumber } f
 /** The settings that a trial runs with. */
 const settingOptions = () => [
   new Option(
+    '--install <command>',
+    t(
+      'what installs the dependencies, such as npm ci; it runs once, and tasks share the result; repeat it for more lines',
+      '安装依赖的命令，如 npm ci；只运行一次，各任务共用其结果；重复使用可写多行',
+    ),
+  ).argParser(repeated),
+  new Option('--no-install', t('have no install', '不要安装命令')),
+  new Option(
+    '--install-input <path>',
+    t(
+      'a file or glob whose change calls for a new install, in place of the lockfiles and manifests; may be repeated',
+      '变化后需要重新安装的文件或通配模式，用来取代默认的锁文件和清单文件，可重复',
+    ),
+  ).argParser(repeated),
+  new Option('--no-install-input', t('go back to the lockfiles and manifests', '恢复为默认的锁文件和清单文件')),
+  new Option(
     '--setup <command>',
     t(
-      'what prepares a fresh copy, such as npm ci; repeat it for more lines',
-      '准备全新副本的命令，如 npm ci；重复使用可写多行',
+      'what runs in each fresh copy, such as npm run build; repeat it for more lines',
+      '在每个全新副本中运行的命令，如 npm run build；重复使用可写多行',
     ),
   ).argParser(repeated),
   new Option('--no-setup', t('have no set-up', '不要初始化命令')),
@@ -22,9 +38,12 @@ const settingOptions = () => [
   new Option('--no-check', t('have no checks', '不要检查')),
   new Option(
     '--setup-env <name>',
-    t('a variable that the set-up alone gets; may be repeated', '只传给初始化命令的变量，可重复'),
+    t(
+      'a variable that only the install and the set-up get; may be repeated',
+      '只传给安装命令和初始化命令的变量，可重复',
+    ),
   ).argParser(repeated),
-  new Option('--no-setup-env', t('give the set-up no such variables', '不给初始化命令传这类变量')),
+  new Option('--no-setup-env', t('give them no such variables', '不给它们传这类变量')),
   new Option(
     '--copy <path>',
     t('an uncommitted file that tasks need, such as .env; may be repeated', '任务需要的未提交文件，如 .env，可重复'),
@@ -49,8 +68,8 @@ export function defineDoctorCommand(program: Command, env: Env): void {
     .command('doctor')
     .description(
       t(
-        "check git, the sandbox, the configuration and the model, and try a project's set-up and checks",
-        '检查 git、沙箱、配置和模型，并试运行项目的初始化命令和检查',
+        "check git, the sandbox, the configuration and the model, and try a project's install, set-up and checks",
+        '检查 git、沙箱、配置和模型，并试运行项目的安装命令、初始化命令和检查',
       ),
     )
     .option(
@@ -64,8 +83,8 @@ export function defineDoctorCommand(program: Command, env: Env): void {
     .option(
       '--project',
       t(
-        "also run the board's set-up and checks on a clean copy of its target, with no model",
-        '另外在目标分支的干净副本上运行看板的初始化命令和检查，不用模型',
+        "also run the board's install, set-up and checks on a clean copy of its target, with no model",
+        '另外在目标分支的干净副本上运行看板的安装命令、初始化命令和检查，不用模型',
       ),
     );
   for (const option of forTrial) command.addOption(option);
@@ -75,18 +94,20 @@ export function defineDoctorCommand(program: Command, env: Env): void {
       t(
         `
 The options after --project belong to it. Each replaces that setting of the board,
-or of the board that Muster proposes for a folder that has none.
+or of the board that Muster proposes for a folder that has none. There, --setup without
+--install replaces the proposed install too.
 
 Examples:
   muster doctor --project
-  muster doctor --project --setup "npm ci" --setup "npm run build" --check "npm test" --save`,
+  muster doctor --project --install "npm ci" --setup "npm run build" --check "npm test" --save`,
         `
-上面从 --setup 起的选项须与 --project 一起使用。每个选项会替换看板的对应设置；
-文件夹还没有看板时，替换的是 Muster 建议的设置。
+上面从 --install 起的选项须与 --project 一起使用。每个选项会替换看板的对应设置；
+文件夹还没有看板时，替换的是 Muster 建议的设置，此时只给 --setup 而不给 --install，
+建议的安装命令也会一并被替换。
 
 示例：
   muster doctor --project
-  muster doctor --project --setup "npm ci" --setup "npm run build" --check "npm test" --save`,
+  muster doctor --project --install "npm ci" --setup "npm run build" --check "npm test" --save`,
       ),
     )
     .action(
@@ -148,6 +169,14 @@ export function defineBoardCommands(group: Command, env: Env): void {
       t("names new tasks' branches, such as feature/{number}-{title}", '新任务的分支名，如 feature/{number}-{title}'),
     )
     .option('--no-branch-template', t("go back to Muster's own names", '恢复为 Muster 自己的命名'))
+    .option(
+      '--hooks',
+      t(
+        "have the project's pre-commit and commit-msg hooks accept each task's work",
+        '每个任务的成果都须通过项目的 pre-commit 和 commit-msg 钩子',
+      ),
+    )
+    .option('--no-hooks', t('run no hooks', '不运行钩子'))
     .option('--paused', t('let no task run', '不运行任何任务'))
     .option('--no-paused', t('let its tasks run again', '让任务恢复运行'))
     .addOption(landMode())
@@ -159,12 +188,14 @@ Each option replaces that setting, and the others stay. --check keeps the checks
 
 Examples:
   muster board set --check "npm test" --check "npm run lint" --no-copy
+  muster board set --install "npm ci" --setup "npm run build"
   muster board set --repo .     in a folder that was moved`,
         `
 每个选项只替换对应的设置，其余不变。--check 会保留由验证者评判的检查。
 
 示例：
   muster board set --check "npm test" --check "npm run lint" --no-copy
+  muster board set --install "npm ci" --setup "npm run build"
   muster board set --repo .     在移动后的文件夹中运行`,
       ),
     )

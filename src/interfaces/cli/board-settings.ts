@@ -1,16 +1,26 @@
 // The settings that a trial runs with: read from flags, and written as flags again.
 import { type Board, BoardChanges } from '../../contract/board.ts';
-import { fields, parseInput } from '../../contract/input.ts';
+import { fields, invalidField, parseInput } from '../../contract/input.ts';
+import { CopyList, type Install, partsOfInstall, Script } from '../../contract/plan.ts';
 import { type Check, checkText, commandsOf } from '../../contract/receipt.ts';
+import { verbatim } from '../../contract/text.ts';
 import { shellWord } from './format.ts';
+import { t } from './language.ts';
 
-export type Settings = Pick<Board, 'setup' | 'setup_env' | 'copy' | 'checks'>;
+export type Settings = Pick<Board, 'install' | 'setup' | 'setup_env' | 'copy' | 'checks'>;
+
+/** What flags change. An install's command and its inputs have one each. */
+export type Given = Partial<Omit<Settings, 'install'> & { install: string | null; install_inputs: string[] }>;
 
 /** False is the flag's --no- form. */
-export type SettingFlags = Partial<Record<'setup' | 'check' | 'setupEnv' | 'copy', string[] | false>>;
+export type SettingFlags = Partial<
+  Record<'install' | 'installInput' | 'setup' | 'check' | 'setupEnv' | 'copy', string[] | false>
+>;
 
 const { shape } = BoardChanges;
 const Flags = fields({
+  '--install': Script.nullish(),
+  '--install-input': CopyList.optional(),
   '--setup': shape.setup,
   '--check': shape.checks,
   '--setup-env': shape.setup_env,
@@ -21,14 +31,18 @@ const listFrom = (values: string[] | false | undefined) =>
   values === undefined ? undefined : (values || []).filter((value) => value.trim());
 
 /** Only those that were given. */
-export function readSettings({ setup, check, setupEnv, copy }: SettingFlags): Partial<Settings> {
+export function readSettings({ install, installInput, setup, check, setupEnv, copy }: SettingFlags): Given {
   const flags = parseInput(Flags, {
+    '--install': listFrom(install)?.length === 0 ? null : install,
+    '--install-input': listFrom(installInput),
     '--setup': listFrom(setup)?.length === 0 ? null : setup,
     '--check': listFrom(check),
     '--setup-env': listFrom(setupEnv),
     '--copy': listFrom(copy),
   });
   return {
+    ...(flags['--install'] !== undefined && { install: flags['--install'] }),
+    ...(flags['--install-input'] && { install_inputs: flags['--install-input'] }),
     ...(flags['--setup'] !== undefined && { setup: flags['--setup'] }),
     ...(flags['--check'] && { checks: flags['--check'] }),
     ...(flags['--setup-env'] && { setup_env: flags['--setup-env'] }),
@@ -45,13 +59,38 @@ function replacedChecks(before: Check[], given: Check[]): Check[] {
   ];
 }
 
-export function changedSettings({ setup, setup_env, copy, checks }: Settings, given: Partial<Settings>): Settings {
-  return { setup, setup_env, copy, ...given, checks: given.checks ? replacedChecks(checks, given.checks) : checks };
+export function installAsGiven(install: Install | null | undefined): Given {
+  if (!install) return {};
+  const { run, inputs } = partsOfInstall(install);
+  return { install: run, install_inputs: inputs };
+}
+
+function changedInstall(before: Install | null, given: Given): Install | null {
+  const { install: run, install_inputs: inputs = [] } = { ...installAsGiven(before), ...given };
+  if (!run && given.install_inputs?.length)
+    throw invalidField(
+      ['--install-input'],
+      verbatim(
+        t(
+          'There is no install for these to be the inputs of. Add one, such as --install "npm ci".',
+          '还没有安装命令，无法为它指定输入文件。请加上安装命令，例如 --install "npm ci"。',
+        ),
+      ),
+    );
+  return run && inputs.length > 0 ? { run, inputs } : (run ?? null);
+}
+
+export function changedSettings(before: Settings, given: Given): Settings {
+  const { setup, setup_env, copy } = { ...before, ...given };
+  const checks = given.checks ? replacedChecks(before.checks, given.checks) : before.checks;
+  return { install: changedInstall(before.install, given), setup, setup_env, copy, checks };
 }
 
 /** The flags that give these settings, as words for a shell. */
-export function flagsFor({ setup, checks, setup_env, copy }: Partial<Settings>): string[] {
+export function flagsFor({ install, install_inputs, setup, checks, setup_env, copy }: Given): string[] {
   const lists = {
+    install: install === null ? [] : install?.split('\n'),
+    'install-input': install_inputs,
     setup: setup === null ? [] : setup?.split('\n'),
     check: checks && commandsOf(checks).map(checkText),
     'setup-env': setup_env,
@@ -62,5 +101,5 @@ export function flagsFor({ setup, checks, setup_env, copy }: Partial<Settings>):
   );
 }
 
-/** A board with no set-up and no commands to check, as `muster run` makes one. */
-export const isBare = ({ setup, checks }: Settings) => !setup && commandsOf(checks).length === 0;
+/** A board with no command to run, as `muster run` makes one. */
+export const isBare = ({ install, setup, checks }: Settings) => !install && !setup && commandsOf(checks).length === 0;

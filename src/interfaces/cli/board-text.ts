@@ -1,10 +1,10 @@
 // A board's settings and health, as text.
 
-import type { Board, BoardHealth } from '../../contract/board.ts';
+import type { Board, BoardHealth, InstallOffer } from '../../contract/board.ts';
 import { LONGEST_TRAIN } from '../../contract/landing.ts';
 import { defaults } from '../../contract/plan.ts';
 import type { Check } from '../../contract/receipt.ts';
-import type { Settings } from './board-settings.ts';
+import { flagsFor, installAsGiven, type Settings } from './board-settings.ts';
 import { indent, oneLine, outputLines, pad, printable, type Terminal } from './format.ts';
 import { t } from './language.ts';
 import { budgetText } from './task-text.ts';
@@ -27,14 +27,28 @@ function checkLine(check: Check): string {
     : t(`${shell} (at most ${timeout_seconds}s)`, `${shell}（最多 ${timeout_seconds} 秒）`);
 }
 
-export const settingFacts = ({ setup, setup_env, copy, checks }: Settings): Facts => ({
+export const settingFacts = ({ install, setup, setup_env, copy, checks }: Settings): Facts => ({
+  [t('Install', '安装')]: installAsGiven(install).install ?? null,
+  [t('Inputs', '安装输入')]: installAsGiven(install).install_inputs?.join(', ') ?? null,
   [t('Set-up', '初始化')]: setup ?? t('none', '无'),
   [t('Variables', '变量')]:
     setup_env.length > 0 &&
-    t(`${setup_env.join(', ')} (for the set-up alone)`, `${setup_env.join(', ')}（只传给初始化命令）`),
+    t(
+      `${setup_env.join(', ')} (only for the install and the set-up)`,
+      `${setup_env.join(', ')}（只传给安装命令和初始化命令）`,
+    ),
   [t('Copies', '复制')]: copy.join(', '),
   [t('Checks', '检查')]: checks.map(checkLine).join('\n') || t('none', '无'),
 });
+
+export const offerText = ({ id }: Board, { install, setup }: InstallOffer) =>
+  [
+    t(
+      'The set-up installs the dependencies again for every task and every round of checks. To install them once:',
+      '初始化命令会为每个任务、每轮检查重新安装依赖。要只安装一次：',
+    ),
+    `  muster board set --board ${id} ${flagsFor({ install, setup }).join(' ')}`,
+  ].join('\n');
 
 export const redText = ({ command, target, commit, output }: BoardHealth['red'][number]) =>
   [
@@ -45,7 +59,12 @@ export const redText = ({ command, target, commit, output }: BoardHealth['red'][
     ...outputLines(output),
   ].join('\n');
 
-export function boardInFull(terminal: Terminal, board: Board, { folder_missing, red, flaky }: BoardHealth): string {
+export function boardInFull(
+  terminal: Terminal,
+  board: Board,
+  { folder_missing, red, flaky }: BoardHealth,
+  offer: InstallOffer | null,
+): string {
   const state = board.archived ? t(' (archived)', '（已归档）') : board.paused ? t(' (paused)', '（已暂停）') : '';
   const sections = {
     [t('Its folder is missing', '找不到它的文件夹')]:
@@ -68,6 +87,7 @@ export function boardInFull(terminal: Terminal, board: Board, { folder_missing, 
         ),
       )
       .join('\n'),
+    [t('It could be faster', '可以更快')]: offer && offerText(board, offer),
   };
   return [
     `${terminal.paint('bold', oneLine(board.name))}${state}`,
@@ -81,6 +101,7 @@ export function boardInFull(terminal: Terminal, board: Board, { folder_missing, 
       [t('Train', '批量合入')]:
         board.train_length < LONGEST_TRAIN && t(`at most ${board.train_length}`, `最多 ${board.train_length} 个`),
       [t('Branches', '分支名')]: board.branch_template,
+      [t('Hooks', '钩子')]: board.hooks && 'pre-commit, commit-msg',
       [t('Approve', '需要批准')]: board.approve.join(', '),
       [t('Budget', '预算')]: budgetText(board.budget),
       [t('Daily cap', '每日上限')]: board.daily_cost_usd !== null && `$${board.daily_cost_usd}`,

@@ -28,6 +28,7 @@ export interface SetOptions extends Options, SettingFlags {
   merge?: string;
   trainLength?: number;
   branchTemplate?: string | false;
+  hooks?: boolean;
   paused?: boolean;
   selfStartUsd?: string | false;
 }
@@ -41,15 +42,17 @@ const Flags = fields({
   '--merge': shape.merge,
   '--train-length': shape.train_length,
   '--branch-template': shape.branch_template,
+  '--hooks': shape.hooks,
   '--paused': shape.paused,
   '--self-start-usd': shape.self_start_usd,
 });
 
 async function report(client: Client, board: Board, { json }: Options): Promise<number> {
   const health = await client.call('boardHealth', { id: board.id });
+  const { offer } = await client.call('offerInstall', { id: board.id });
   const terminal = new Terminal();
-  if (json) printJson({ ...board, health });
-  else terminal.say(boardInFull(terminal, board, health));
+  if (json) printJson({ ...board, health, install_offer: offer });
+  else terminal.say(boardInFull(terminal, board, health, offer));
   return 0;
 }
 
@@ -97,6 +100,7 @@ export function setBoard(options: SetOptions, env: Env): Promise<number> {
     '--merge': options.merge,
     '--train-length': options.trainLength,
     '--branch-template': options.branchTemplate === false ? null : options.branchTemplate,
+    '--hooks': options.hooks,
     '--paused': options.paused,
     '--self-start-usd': options.selfStartUsd === undefined ? undefined : dollarsFrom(options.selfStartUsd || ''),
   });
@@ -114,6 +118,7 @@ export function setBoard(options: SetOptions, env: Env): Promise<number> {
     merge: flags['--merge'],
     train_length: flags['--train-length'],
     branch_template: flags['--branch-template'],
+    hooks: flags['--hooks'],
   };
   return withClient(env, async (client) => {
     const board = await (repo ? moveBoard(client, options.board, resolve(repo)) : boardToChange(client, options.board));

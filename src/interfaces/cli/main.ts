@@ -122,7 +122,7 @@ withRunOptions(program.command('run'))
     t(
       `
 A plan:
-  setup: npm ci
+  install: npm ci
   tasks:
     - key: parser
       description: Parse the export format described in docs/export.md.
@@ -139,7 +139,7 @@ Ctrl-C stops. The same command resumes: completed tasks stay done, failed ones
 are retried, and your edits to the rest apply.`,
       `
 一个计划：
-  setup: npm ci
+  install: npm ci
   tasks:
     - key: parser
       description: 解析 docs/export.md 中描述的导出格式。
@@ -271,7 +271,10 @@ program
       '删除过期的事件、运行记录和工作区文件夹；Muster 每六小时会自动做一次',
     ),
   )
-  .option('--caches', t("also empty the boards' package caches", '同时清空看板的软件包缓存'))
+  .option(
+    '--caches',
+    t("also empty the boards' package caches, and drop their installs", '同时清空看板的软件包缓存和安装结果'),
+  )
   .option('--dry-run', t('only say what would go', '只说明会删除什么'))
   .addOption(json())
   .action(exitWith(async (options) => (await import('./gc.ts')).collectGarbage(options, env)));

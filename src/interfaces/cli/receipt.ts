@@ -19,6 +19,7 @@ function checkEntry(result: CheckResult): string {
   const ending = [
     timed_out ? t('timed out', '超时') : t(`exit code ${exit_code ?? 'none'}`, `退出码 ${exit_code ?? '无'}`),
     failed_on_start && t('it failed before this work too', '在这次工作之前也未通过'),
+    result.reused && t('not run again: it had passed on the same files', '未重跑：已在相同的文件上通过'),
     flaky && t('flaky: it failed, and passed when it was run again', '不稳定：先是失败，重跑时通过'),
   ];
   return entry(

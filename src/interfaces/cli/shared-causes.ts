@@ -6,7 +6,7 @@ import { defaults, type Plan } from '../../contract/plan.ts';
 import { checkText } from '../../contract/receipt.ts';
 import type { Task } from '../../contract/task.ts';
 import { idsOf } from '../../platform/ids.ts';
-import { flagsFor, isBare, type Settings } from './board-settings.ts';
+import { flagsFor, type Given, installAsGiven, isBare } from './board-settings.ts';
 import { redText } from './board-text.ts';
 import { oneLine, outputLines, shellWord } from './format.ts';
 import { t } from './language.ts';
@@ -21,7 +21,7 @@ export interface Held {
   tasks: Task[];
   board: Board;
   /** What the plan sets in place of the board. */
-  plan?: Pick<Plan, 'setup' | 'copy'>;
+  plan?: Pick<Plan, 'install' | 'setup' | 'copy'>;
   /** Where the command was run, which may be a part of the repository. */
   folder?: string;
 }
@@ -43,10 +43,11 @@ async function redChecks(client: Client, board: Board, waiting: Task[]): Promise
   );
 }
 
-async function missingSetup(client: Client, { board, plan, folder }: Held): Promise<string | undefined> {
-  if (!plan || plan.setup || board.setup || !board.repo) return undefined;
-  const { suggestion } = await client.call('suggestBoard', { query: { folder: folder ?? board.repo } });
-  return suggestion?.setup ?? undefined;
+async function missingSetup(client: Client, { board, plan, folder }: Held): Promise<Given | undefined> {
+  if (!plan || plan.install || plan.setup || board.install || board.setup || !board.repo) return undefined;
+  const { suggestion } = await client.call('suggestBoard', { query: { folder: folder ?? board.repo, split: true } });
+  const { install, setup } = suggestion ?? {};
+  return install || setup ? { install: install ?? undefined, setup: setup ?? undefined } : undefined;
 }
 
 /** One for each command, however many tasks it failed. */
@@ -70,7 +71,8 @@ export async function sharedCauses(client: Client, held: Held): Promise<SharedCa
   const waiting = tasks.filter(waitsForGreen);
   const red = await redChecks(client, board, waiting);
   const suspects = tasks.filter((task) => oldFailures(task).length > 0);
-  const setup = red.length + suspects.length > 0 ? await missingSetup(client, held) : undefined;
+  const proposed = red.length + suspects.length > 0 ? await missingSetup(client, held) : undefined;
+  const setup = [proposed?.install, proposed?.setup].filter(Boolean).join('\n');
   if (red.length === 0 && !setup) return { taskIds: new Set(), lines: [] };
 
   const isSaid = (command: string) => !!setup || red.some((check) => check.command === command);
@@ -81,9 +83,11 @@ export async function sharedCauses(client: Client, held: Held): Promise<SharedCa
     ),
   );
   const isTheBoards = red.every(({ command }) => board.checks.map(checkText).includes(command));
-  const tried: Partial<Settings> = {
+  const tried: Given = {
+    ...installAsGiven(plan?.install),
+    setup: plan?.setup,
     // For a bare board, the trial takes the proposal by itself.
-    setup: plan?.setup ?? (isBare(board) ? undefined : setup),
+    ...(!isBare(board) && proposed),
     copy: plan?.copy,
     checks: isTheBoards
       ? undefined
@@ -106,10 +110,10 @@ export async function sharedCauses(client: Client, held: Held): Promise<SharedCa
         `${waiting.length === 1 ? 'One task waits' : `${waiting.length} tasks wait`} until that is mended, and ${waiting.length === 1 ? 'spends' : 'spend'} nothing.`,
         `${waiting.length} 个任务在等待修复，其间不产生费用。`,
       ),
-    setup &&
+    !!setup &&
       t(
-        `Neither the plan nor the board has a set-up, so nothing was installed. Muster proposes \`${oneLine(setup.replaceAll('\n', ' ⏎ '))}\`.`,
-        `计划和看板都没有初始化命令，所以什么也没有安装。Muster 建议使用 \`${oneLine(setup.replaceAll('\n', ' ⏎ '))}\`。`,
+        `Neither the plan nor the board has an install or a set-up, so nothing was installed. Muster proposes \`${oneLine(setup.replaceAll('\n', ' ⏎ '))}\`.`,
+        `计划和看板都没有安装命令或初始化命令，所以什么也没有安装。Muster 建议使用 \`${oneLine(setup.replaceAll('\n', ' ⏎ '))}\`。`,
       ),
     t(
       `${setup ? 'To try that' : 'To try it'} with no model:  ${trial.join(' ')}`,

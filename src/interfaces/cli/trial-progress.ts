@@ -12,8 +12,11 @@ const LOOK_EVERY_MS = 200;
 
 type Step = Trial['steps'][number];
 
-const nameOf = ({ kind, command }: Step) =>
-  `${kind === 'setup' ? t('set-up', '初始化') : t('check ', '检查  ')}  ${oneLine(command.replaceAll('\n', ' ⏎ '))}`;
+/** Of one width, so that the commands line up. */
+const kindName = (kind: Step['kind']) =>
+  ({ install: t('install', '安装   '), setup: t('set-up ', '初始化 '), check: t('check  ', '检查   ') })[kind];
+
+const nameOf = ({ kind, command }: Step) => `${kindName(kind)} ${oneLine(command.replaceAll('\n', ' ⏎ '))}`;
 
 const timeOf = (milliseconds: number) =>
   milliseconds < 10_000 ? `${(milliseconds / 1000).toFixed(1)}s` : duration(milliseconds);

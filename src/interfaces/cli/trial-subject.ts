@@ -7,7 +7,7 @@ import type { Client } from '../../contract/client.ts';
 import { MusterError } from '../../contract/errors.ts';
 import { parseInput } from '../../contract/input.ts';
 import { lines, verbatim } from '../../contract/text.ts';
-import { changedSettings, isBare, type Settings } from './board-settings.ts';
+import { changedSettings, type Given, isBare, type Settings } from './board-settings.ts';
 import { t } from './language.ts';
 import { pickBoard } from './lookup.ts';
 import { movedHint } from './moved-boards.ts';
@@ -28,11 +28,12 @@ export interface Place {
   repo?: string;
 }
 
-export async function findSubject(client: Client, place: Place, given: Partial<Settings>): Promise<Subject> {
+export async function findSubject(client: Client, place: Place, given: Given): Promise<Subject> {
   const asked = resolve(place.repo ?? '.');
   const here = await realpath(asked).catch(() => asked);
   const { items } = await client.call('listBoards', {});
-  const suggestFor = async (folder: string) => (await client.call('suggestBoard', { query: { folder } })).suggestion;
+  const suggestFor = async (folder: string) =>
+    (await client.call('suggestBoard', { query: { folder, split: true } })).suggestion;
   const own = place.board ? null : await suggestFor(here);
   // The board of a folder around this repository is another project's.
   const fitting = own ? items.filter(({ repo }) => repo === own.repo) : items;
@@ -53,15 +54,17 @@ export async function findSubject(client: Client, place: Place, given: Partial<S
 
   const isProposed = !!suggestion && (!board || isBare(board));
   const proposal = isProposed ? parseInput(NewBoard, suggestion) : undefined;
-  const stored = board ?? { setup: null, setup_env: [], copy: [], checks: [] };
-  const proposed = { setup: proposal?.setup ?? null, checks: [...(proposal?.checks ?? []), ...stored.checks] };
+  const stored = board ?? { install: null, setup: null, setup_env: [], copy: [], checks: [] };
+  // A set-up that is given by itself may well install, as every set-up did before there were installs.
+  const install = 'setup' in given && !given.install_inputs ? null : (proposal?.install ?? null);
+  const proposed = { install, setup: proposal?.setup ?? null, checks: [...(proposal?.checks ?? []), ...stored.checks] };
   const settings = changedSettings({ ...stored, ...(proposal && proposed) }, given);
   if (isBare(settings)) {
     const why =
-      'setup' in given || given.checks
+      'install' in given || 'setup' in given || given.checks
         ? t(
-            'With neither a set-up nor a check there is nothing to try.',
-            '既没有初始化命令也没有检查，没有可试运行的内容。',
+            'With no install, set-up or check there is nothing to try.',
+            '没有安装命令、初始化命令或检查，没有可试运行的内容。',
           )
         : t(
             `There is nothing to try: ${board ? `the board "${board.name}" has no set-up or check, and ` : ''}Muster found no way to install or test ${board?.repo ?? here} in its committed files.`,

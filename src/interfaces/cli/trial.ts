@@ -1,13 +1,13 @@
 // `muster doctor --project`: a trial of a project's set-up and checks, and what to do after it.
 
 import { isDeepStrictEqual } from 'node:util';
-import type { Board, BoardSuggestion, Trial } from '../../contract/board.ts';
+import type { Board, BoardSuggestion, InstallOffer, Trial } from '../../contract/board.ts';
 import { type Client, ConnectionLost } from '../../contract/client.ts';
 import { MusterError } from '../../contract/errors.ts';
 import { commandsOf } from '../../contract/receipt.ts';
 import type { Env } from '../../platform/config/home.ts';
-import { changedSettings, flagsFor, type Settings } from './board-settings.ts';
-import { factLines, settingFacts } from './board-text.ts';
+import { changedSettings, flagsFor, type Given, installAsGiven, type Settings } from './board-settings.ts';
+import { factLines, offerText, settingFacts } from './board-text.ts';
 import { Foreground } from './foreground.ts';
 import { oneLine, printable, shellWord, Terminal } from './format.ts';
 import { t } from './language.ts';
@@ -26,6 +26,7 @@ export interface TrialReport {
   proposal: BoardSuggestion | null;
   board: Board | null;
   saved: boolean;
+  install_offer: InstallOffer | null;
   next: string;
 }
 
@@ -76,7 +77,7 @@ async function save(client: Client, { board, suggestion, isProposed, settings }:
 /** Why to run it, and the command. */
 function nextStep(
   { board, suggestion, settings }: Subject,
-  given: Partial<Settings>,
+  given: Given,
   { status }: Trial,
   options: TrialOptions,
   hasServer: boolean,
@@ -86,22 +87,29 @@ function nextStep(
     : options.repo
       ? [`--repo ${shellWord(options.repo)}`]
       : [];
-  const again = (flags: Partial<Settings>, saves = options.save) =>
+  const again = (flags: Given, saves = options.save) =>
     ['muster doctor --project', ...place, ...flagsFor(flags), ...(saves ? ['--save'] : [])].join(' ');
   const unsaved = options.save ? t(' Nothing was saved.', '没有保存任何内容。') : '';
   if (status === 'running')
     return [t(`Stopped.${unsaved} To start again:`, `已停止。${unsaved}重新开始：`), again(given)];
   if (status === 'failed') {
     // The commands are spelled out, to be edited.
-    const { setup, checks } = settings;
-    const flags = { ...given, ...(setup && { setup }), ...(commandsOf(checks).length > 0 && { checks }) };
-    return !setup && !('setup' in given) && suggestion?.setup
+    const { install, setup, checks } = settings;
+    const flags = {
+      ...installAsGiven(install),
+      ...given,
+      ...(setup && { setup }),
+      ...(commandsOf(checks).length > 0 && { checks }),
+    };
+    const proposed = { install: suggestion?.install ?? undefined, setup: suggestion?.setup ?? undefined };
+    const lacksBoth = !install && !setup && !('install' in given || 'setup' in given);
+    return lacksBoth && (proposed.install || proposed.setup)
       ? [
           t(
-            `The trial failed.${unsaved} The board has no set-up. To try the one that Muster proposes:`,
-            `试运行未通过。${unsaved}看板没有初始化命令。试用 Muster 建议的命令：`,
+            `The trial failed.${unsaved} The board has no install or set-up. To try what Muster proposes:`,
+            `试运行未通过。${unsaved}看板没有安装命令或初始化命令。试用 Muster 建议的命令：`,
           ),
-          again({ ...flags, setup: suggestion.setup }),
+          again({ ...flags, ...proposed }),
         ]
       : [
           t(
@@ -124,7 +132,7 @@ function nextStep(
     : [t('The trial passed. To open the board:', '试运行通过。打开看板：'), 'muster serve'];
 }
 
-export async function tryProject(given: Partial<Settings>, options: TrialOptions, env: Env): Promise<TrialReport> {
+export async function tryProject(given: Given, options: TrialOptions, env: Env): Promise<TrialReport> {
   const terminal = new Terminal(options.json);
   // A trial may take minutes, in which other commands must be able to reach the home.
   const foreground = await Foreground.open(env, terminal);
@@ -138,7 +146,10 @@ export async function tryProject(given: Partial<Settings>, options: TrialOptions
     for (const name of isOwnEnvironment ? settings.setup_env : [])
       if (env[name] === undefined)
         terminal.warn(
-          t(`${name} is not set here, so the set-up does not get it.`, `这里没有设置 ${name}，初始化命令拿不到它。`),
+          t(
+            `${name} is not set here, so neither the install nor the set-up gets it.`,
+            `这里没有设置 ${name}，安装命令和初始化命令都拿不到它。`,
+          ),
         );
     if (!isOwnEnvironment)
       terminal.say(
@@ -168,11 +179,17 @@ export async function tryProject(given: Partial<Settings>, options: TrialOptions
           `\n已按所试的设置${board ? '修改' : '新建'}看板“${oneLine(saved.name)}”。`,
         ),
       );
+    const current = saved ?? board;
+    const offer =
+      current && trial.status === 'passed' ? (await client.call('offerInstall', { id: current.id })).offer : null;
+    // The offer is about the board as it is, which may not be what was tried.
+    const install_offer = !settings.install && offer?.replaces === settings.setup ? offer : null;
+    if (current && install_offer) terminal.say(`\n${printable(offerText(current, install_offer))}${saved ? '\n' : ''}`);
     const [why, next] = nextStep(subject, given, trial, options, !connection.app);
     terminal.say(`${saved ? '' : '\n'}${why}\n  ${printable(next)}`);
     await foreground.handOver();
     const proposal = isProposed ? suggestion : null;
-    return { trial, tried: settings, proposal, board: saved ?? board ?? null, saved: !!saved, next };
+    return { trial, tried: settings, proposal, board: current ?? null, saved: !!saved, install_offer, next };
   } catch (error) {
     if (!(error instanceof ConnectionLost)) throw error;
     throw new MusterError(
