@@ -196,3 +196,16 @@ test('a check that passes only when run again is marked on the card, the receipt
   await sees(page.locator('.health li'), '1 time');
   await inspect(page, 'flaky');
 });
+
+test('a check that was not run again says so on the receipt', async () => {
+  const { muster, visit } = await boardInBrowser();
+  await muster.submit({ tasks: [{ key: 'a', run: 'touch a.txt', checks: ['true'] }] });
+  const { a } = await muster.settled();
+  const page = await visit({ path: pathOf(a) });
+  a.verification.checks[0].reused = true;
+  await page.route(`**/api/tasks/${a.id}`, (route) => route.fulfill({ json: a }));
+  await page.reload();
+  await page.locator('.receipt .tag', { hasText: 'reused' }).click();
+  await sees(page, 'was not run again');
+  await inspect(page, 'reused');
+});

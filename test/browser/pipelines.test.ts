@@ -54,6 +54,12 @@ test('from a template, through its questions and an edited graph, to completed c
   await draw(page, 'Confirm and rank the findings', 'Publish');
   await draw(page, 'Publish', 'Review: Correctness');
   await sees(page, 'That would make a cycle');
+  await button(page, 'The whole pipeline').click();
+  await field(page, 'Install command').fill('true');
+  await page.getByText('When to install again').click();
+  await field(page, 'When these files change').fill('README.md\n');
+  await field(page, 'History').selectOption('squash');
+  await inspect(page, 'wizard-plan');
   await page.reload();
   await button(page, 'Publish').click();
   await inspect(page, 'wizard-review');
@@ -70,7 +76,9 @@ test('from a template, through its questions and an edited graph, to completed c
     page.waitForEvent('download'),
     page.getByRole('menuitem', { name: 'Export as a plan' }).click(),
   ]);
-  expect(parse(readFileSync(await download.path(), 'utf8')).tasks.at(-1)).toMatchObject({
+  const exported = parse(readFileSync(await download.path(), 'utf8'));
+  expect(exported).toMatchObject({ install: { run: 'true', inputs: ['README.md'] }, merge: 'squash' });
+  expect(exported.tasks.at(-1)).toMatchObject({
     title: 'Publish',
     after: ['report'],
   });

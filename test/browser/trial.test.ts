@@ -22,6 +22,9 @@ test('a new board is tried, mended in place and tried again, and keeps its subfo
   await form.getByLabel('Name', { exact: true }).click();
   await sees(form, `The board is for the whole repository at ${world.repo}; commands start at its top.`);
   await sees(form, 'A step was taken from .github/workflows/ci.yml.');
+  expect(await form.getByLabel('Install command').inputValue()).toBe('(cd apps/web && npm ci)');
+  await inspect(page, 'new-board');
+  await form.getByLabel('Install command').fill('true');
   await form.getByLabel('Check 1').fill('test -f apps/web/built');
   await form.getByLabel('Setup command').fill('echo preparing\nno-such-builder');
   await button(form, 'Try it').click();
@@ -42,7 +45,7 @@ test('a new board is tried, mended in place and tried again, and keeps its subfo
   await button(form, 'Create board').click();
   await sees(page, 'No tasks yet');
   expect((await muster.call('listBoards')).items).toMatchObject([
-    { repo: world.repo, subfolder: 'apps/web', setup, setup_env: ['MADE_UP'] },
+    { repo: world.repo, subfolder: 'apps/web', install: 'true', setup, setup_env: ['MADE_UP'] },
   ]);
   expect(world.model.requests).toEqual([]);
 });
@@ -74,7 +77,7 @@ test('a trial in the settings shows live output, and ends with Stop, with the fo
   await button(page, 'Save').click();
   await sees(page, 'Saved');
   expect((await muster.call('listBoards')).items).toMatchObject([{ subfolder: 'docs', setup_env: ['ONE', 'TWO'] }]);
-  await button(page, 'Clear package cache').click();
+  await button(page, 'Clear cache and installs').click();
   await sees(page, 'The package cache is cleared.');
 
   ends = await start(page, 'Try again');
@@ -87,6 +90,44 @@ test('a trial in the settings shows live output, and ends with Stop, with the fo
   await inspect(small, 'trial-phone');
   await small.reload();
   await ends();
+});
+
+test('an offered install fills the form, and is saved with its inputs and the hooks only by Save', async () => {
+  const { muster, visit } = await boardInBrowser({ files: { 'package.json': '{}', 'package-lock.json': '' } });
+  const { id } = muster.board;
+  const setup = 'npm ci && npm run build';
+  await muster.call('changeBoard', { id, body: { setup } });
+  const small = await visit({ path: '/settings/boards', ...phone, locale: 'zh-CN' });
+  await small.getByLabel('初始化命令').scrollIntoViewIfNeeded();
+  await button(small, '移到安装命令').waitFor();
+  await inspect(small, 'install-offer-phone');
+  await button(small, '移到安装命令').click();
+  await small.getByText('何时重新安装').click();
+  await inspect(small, 'install-inputs-phone');
+
+  const page = await visit({ path: '/settings/boards' });
+  const accept = button(page, 'Move it to the install command');
+  await accept.waitFor();
+  await page.getByLabel('Setup command').fill('typed');
+  expect(await accept.count()).toBe(0);
+  await page.getByLabel('Setup command').fill(setup);
+  await accept.click();
+  expect(await muster.call('getBoard', { id })).toMatchObject({ install: null, setup });
+  await page.getByText('When to install again').click();
+  await page.getByLabel('When these files change').fill('../out');
+  await page.getByText('When to install again').click();
+  await page.getByLabel('Run the project’s commit hooks').check();
+  await button(page, 'Save').click();
+  await sees(page.getByRole('alert'), 'Give a path inside the project folder');
+  await page.getByLabel('When these files change').fill('*.json\n');
+  await inspect(page, 'install-settings');
+  await button(page, 'Save').click();
+  await sees(page, 'Saved');
+  expect(await muster.call('getBoard', { id })).toMatchObject({
+    install: { run: 'npm ci', inputs: ['*.json'] },
+    setup: 'npm run build',
+    hooks: true,
+  });
 });
 
 test('what was proposed or refused for one folder goes when another is typed', async () => {

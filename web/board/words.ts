@@ -140,7 +140,9 @@ export const ruleNames: Record<Diagnostic['rule'], string> = {
 const actionNames = new Map(
   Object.entries({
     preparing: t('Preparing', '准备中'),
+    install: t('Installing', '安装依赖'),
     setup: t('Setting up', '初始化'),
+    hook: t('Hook', '钩子'),
     thinking: t('Thinking', '思考中'),
     compacting: t('Compacting', '压缩对话'),
     run: t('Run', '运行'),

@@ -93,6 +93,7 @@ const triggers: Partial<Record<RouteName, Trigger>> = {
   searchTasks: any('CREATED', 'EDITED', 'RUN_ENDED'),
   boardHealth: (event, id) =>
     event.board_id === id && any('BOARD_EDITED', 'RUN_PARKED', 'RUN_WOKEN', 'RUN_ENDED', 'VERIFIED')(event, id),
+  offerInstall: (event, id) => event.board_id === id && event.kind === 'BOARD_EDITED',
   // Where and how a task lands are its board's settings.
   getTask: (event, id) => own()(event, id) || event.kind === 'BOARD_EDITED',
   taskEvents: own(),

@@ -59,7 +59,7 @@ function Blame({ check: { failed_on_start, new_failures = [] } }: { check: Check
 }
 
 export function CheckRow({ check }: { check: CheckResult }) {
-  const { command, passed, output, excerpt, flaky } = check;
+  const { command, passed, output, excerpt, flaky, reused } = check;
   const summary = (
     <>
       <Mark passed={passed} />
@@ -71,6 +71,7 @@ export function CheckRow({ check }: { check: CheckResult }) {
           {t('flaky', '不稳定')}
         </span>
       )}
+      {reused && <span className="tag">{t('reused', '沿用')}</span>}
       <span className="hint figure">{endingText(check)}</span>
     </>
   );
@@ -79,6 +80,14 @@ export function CheckRow({ check }: { check: CheckResult }) {
       {flaky && (
         <p className="hint">
           {t('It failed, and passed when it was run again on the same commit.', '它先是失败，在同一提交上重跑后通过。')}
+        </p>
+      )}
+      {reused && (
+        <p className="hint">
+          {t(
+            'It had passed on a clean copy of the same files, and was not run again. The output is from that run.',
+            '它已在相同文件的干净副本上通过，因此没有重跑。以下是那一次的输出。',
+          )}
         </p>
       )}
       <FailureOutput excerpt={passed ? undefined : excerpt} output={output} />

@@ -1,6 +1,7 @@
 import { addUnique, findCycle } from '../../src/contract/graph.ts';
 import type { Plan, PlanTask } from '../../src/contract/plan.ts';
 import type { Check } from '../../src/contract/receipt.ts';
+import { type TypedInstall, toInstall } from '../settings/install-fields.tsx';
 import { type TypedCheck, toChecks, typedChecks } from '../ui/check-list.tsx';
 import { t } from '../ui/preferences.ts';
 // A plan while a person edits it. What the editor has no field for is kept as it came.
@@ -16,6 +17,8 @@ export interface Draft extends Omit<Plan, 'tasks' | 'checks'> {
   tasks: DraftTask[];
   checks: TypedCheck[];
   givenChecks: Check[];
+  /** Once it is edited, it takes the place of `install`. */
+  typedInstall?: TypedInstall;
   warnings: string[];
 }
 
@@ -37,9 +40,10 @@ export function draftOf(plan: Plan, warnings: string[] = []): Draft {
   };
 }
 
-export function planOf({ tasks, checks, givenChecks, warnings: _, name, ...settings }: Draft) {
+export function planOf({ tasks, checks, givenChecks, typedInstall, warnings: _, name, ...settings }: Draft) {
   return {
     ...settings,
+    ...(typedInstall && { install: toInstall(typedInstall) ?? undefined }),
     name: name?.trim() || 'pipeline',
     checks: toChecks(checks, givenChecks),
     tasks: tasks.map(({ checks, givenChecks, ...task }) => {

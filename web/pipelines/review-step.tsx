@@ -1,11 +1,12 @@
 import { ArrowLeft, Bot, Plus, Terminal, Trash2 } from 'lucide-react';
 import { useState } from 'react';
 import type { Board } from '../../src/contract/board.ts';
-import type { LandMode } from '../../src/contract/landing.ts';
-import { landNames } from '../board/words.ts';
+import type { LandMode, MergeStyle } from '../../src/contract/landing.ts';
+import { landNames, mergeLabel, mergeNames } from '../board/words.ts';
 import { useAgentName } from '../data/agents.ts';
 import { type Box, Canvas, type Line } from '../graph/canvas.tsx';
 import { linksAmong, MOST_NODES } from '../graph/layout.ts';
+import { InstallFields, typedInstall } from '../settings/install-fields.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
 import { CheckList } from '../ui/check-list.tsx';
 import { askBeforeLosing } from '../ui/confirmation.tsx';
@@ -78,6 +79,12 @@ function PlanSettings({
       <Field label={t('Checks on all the work together', '对全部成果的检查')} problem={fieldProblem(error, 'checks')}>
         <CheckList value={draft.checks} onChange={(checks) => onChange({ ...draft, checks })} />
       </Field>
+      <InstallFields
+        placeholder={typedInstall(board.install).run}
+        value={draft.typedInstall ?? typedInstall(draft.install)}
+        onChange={(typedInstall) => onChange({ ...draft, typedInstall })}
+        error={error}
+      />
       <Field label={t('Setup', '初始化命令')} problem={fieldProblem(error, 'setup')}>
         <TextArea
           code
@@ -102,6 +109,15 @@ function PlanSettings({
           onChange={(land) => onChange({ ...draft, land: land as LandMode })}
         />
       </Field>
+      {(draft.land ?? board.land) !== 'pr' && (
+        <Field label={mergeLabel} problem={fieldProblem(error, 'merge')}>
+          <Select
+            options={mergeNames}
+            value={draft.merge ?? board.merge}
+            onChange={(merge) => onChange({ ...draft, merge: merge as MergeStyle })}
+          />
+        </Field>
+      )}
       <CostCap
         budget={draft.budget}
         problem={fieldProblem(error, 'budget')}

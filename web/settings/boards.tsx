@@ -14,12 +14,14 @@ import { TrialPanel } from '../trial/trial.tsx';
 import { Button } from '../ui/button.tsx';
 import { toChecks, typedChecks } from '../ui/check-list.tsx';
 import { Fold } from '../ui/fold.tsx';
-import { Field, Form, Input, Select, TextArea, toLines } from '../ui/form.tsx';
+import { Checkbox, Field, Form, Input, Select, TextArea, toLines } from '../ui/form.tsx';
 import { t } from '../ui/preferences.ts';
 import { fieldProblem, Problem } from '../ui/problem.tsx';
 import { Empty } from '../ui/states.tsx';
 import { ClearCache } from './clear-cache.tsx';
 import { useEdits } from './edits.ts';
+import { toInstall, typedInstall } from './install-fields.tsx';
+import { InstallOffer } from './install-offer.tsx';
 import { ProjectFields, toNames } from './project-fields.tsx';
 import { SaveRow, Section } from './section.tsx';
 
@@ -30,6 +32,7 @@ function BoardForm({ board }: { board: Board }) {
     target: board.target,
     repo: board.repo ?? '',
     subfolder: board.subfolder ?? '',
+    install: typedInstall(board.install),
     setup: board.setup ?? '',
     variables: board.setup_env.join(' '),
     copy: board.copy.join('\n'),
@@ -39,16 +42,17 @@ function BoardForm({ board }: { board: Board }) {
     merge: board.merge as string,
     train: String(board.train_length),
     branches: board.branch_template ?? '',
+    hooks: board.hooks,
     budget: typedBudget(board.budget),
     slots: String(board.slots ?? ''),
     daily: String(board.daily_cost_usd ?? ''),
     selfStart: String(board.self_start_usd ?? ''),
   };
-  const { values: shown, edits, isDirty, control, settle, discard } = useEdits(`board-settings.${id}`, saved);
+  const { values: shown, edits, edit, isDirty, control, settle, discard } = useEdits(`board-settings.${id}`, saved);
   const save = useMutation({
     async mutationFn(sent: typeof edits) {
       const { name, repo, target, approve, land, checks, budget, setup, variables, subfolder, copy } = sent;
-      const { slots, daily, selfStart, merge, train, branches } = sent;
+      const { slots, daily, selfStart, merge, train, branches, install, hooks } = sent;
       const body = {
         name,
         repo,
@@ -56,6 +60,8 @@ function BoardForm({ board }: { board: Board }) {
         approve,
         land,
         merge,
+        hooks,
+        install: install && toInstall(install),
         train_length: train === undefined ? undefined : Number(train),
         branch_template: branches === undefined ? undefined : branches.trim() || null,
         checks: checks && toChecks(checks, board.checks),
@@ -122,7 +128,15 @@ function BoardForm({ board }: { board: Board }) {
           <Input code {...control('subfolder')} />
         </Field>
       )}
+      {!shown.install.run.trim() && (
+        <InstallOffer
+          boardId={id}
+          setup={shown.setup}
+          onAccept={({ install, setup }) => edit({ install: typedInstall(install), setup: setup ?? '' })}
+        />
+      )}
       <ProjectFields
+        install={control('install')}
         setup={control('setup')}
         variables={control('variables')}
         checks={control('checks')}
@@ -143,6 +157,7 @@ function BoardForm({ board }: { board: Board }) {
       <TrialPanel
         input={{
           board: id,
+          install: toInstall(shown.install),
           setup: shown.setup.trim() || null,
           setup_env: toNames(shown.variables),
           copy: toLines(shown.copy),
@@ -191,6 +206,19 @@ function BoardForm({ board }: { board: Board }) {
       >
         <Input code placeholder="muster/{number}-{title}" {...control('branches')} />
       </Field>
+      {!board.private_repo && (
+        <div className="field">
+          <Checkbox checked={shown.hooks} onChange={control('hooks').onChange}>
+            {t('Run the project’s commit hooks', '运行项目的提交钩子')}
+          </Checkbox>
+          <p className="hint">
+            {t(
+              'The target branch’s pre-commit and commit-msg hooks run on each task’s work, in the sandbox. What they refuse goes back to the agent.',
+              '在沙箱中对每个任务的成果运行目标分支上的 pre-commit 和 commit-msg 钩子。被拒绝的成果会退回给智能体。',
+            )}
+          </p>
+        </div>
+      )}
       <Field
         label={approvalLabel}
         hint={t(
@@ -233,6 +261,7 @@ function BoardForm({ board }: { board: Board }) {
           'repo',
           'target',
           'subfolder',
+          'install',
           'setup_env',
           'copy',
           'land',

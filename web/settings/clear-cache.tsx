@@ -9,12 +9,13 @@ export function ClearCache({ boardId }: { boardId: string }) {
     mutationFn: () => api.call('clearCache', { id: boardId }),
     onSuccess({ caches, kept }) {
       if (kept.length > 0) toast(kept.map(({ path, reason }) => `${path}: ${reason}`).join('\n'), 'warning');
-      else if (caches.length === 0) toast(t('This board has no package cache yet.', '此看板还没有软件包缓存。'));
+      else if (caches.length === 0)
+        toast(t('This board has no package cache or install yet.', '此看板还没有软件包缓存或安装结果。'));
       else
         toast(
           t(
-            'The package cache is cleared. The next setup downloads afresh.',
-            '软件包缓存已清空，下次初始化会重新下载。',
+            'The package cache is cleared. The next task downloads and installs afresh.',
+            '软件包缓存已清空，下一个任务会重新下载并安装。',
           ),
         );
     },
@@ -22,7 +23,7 @@ export function ClearCache({ boardId }: { boardId: string }) {
   });
   return (
     <Button busy={clear.isPending} onClick={() => clear.mutate()}>
-      {t('Clear package cache', '清空软件包缓存')}
+      {t('Clear cache and installs', '清空缓存和安装结果')}
     </Button>
   );
 }

@@ -1,10 +1,9 @@
-// How a project is set up and checked: the fields that a new board and a board's settings share.
+// How a project is installed, set up and checked: the fields that a new board and a board's settings share.
 import { CheckList, type TypedCheck } from '../ui/check-list.tsx';
 import { Field, Input, TextArea } from '../ui/form.tsx';
 import { t } from '../ui/preferences.ts';
 import { fieldProblem } from '../ui/problem.tsx';
-
-const MOST_ROWS = 10;
+import { InstallFields, rowsFor, type TypedInstall } from './install-fields.tsx';
 
 interface Control<Value> {
   value: Value;
@@ -12,6 +11,7 @@ interface Control<Value> {
 }
 
 interface Props {
+  install: Control<TypedInstall>;
   setup: Control<string>;
   variables: Control<string>;
   checks: Control<TypedCheck[]>;
@@ -22,28 +22,27 @@ interface Props {
 
 export const toNames = (text: string) => text.split(/[\s,，]+/).filter(Boolean);
 
-export function ProjectFields({ setup, variables, checks, ciFile, error }: Props) {
+export function ProjectFields({ install, setup, variables, checks, ciFile, error }: Props) {
   const origin = ciFile ? t(` A step was taken from ${ciFile}.`, `其中有步骤取自 ${ciFile}。`) : '';
-  // Not every browser fits the box to its text.
-  const rows = Math.min(setup.value.split('\n').length, MOST_ROWS);
   return (
     <>
+      <InstallFields {...install} error={error} />
       <Field
         label={t('Setup command', '初始化命令')}
         hint={
           t(
-            'Runs in each new worktree, before the work and the checks. It may have several lines.',
-            '在每个新的工作树中、开始工作和检查之前运行。可以写多行。',
+            'Runs after the install in each new worktree, before the work and the checks. Builds belong here.',
+            '安装之后，在每个新的工作树中、开始工作和检查之前运行。构建步骤应写在这里。',
           ) + origin
         }
       >
-        <TextArea code rows={rows} {...setup} />
+        <TextArea code rows={rowsFor(setup.value)} {...setup} />
       </Field>
       <Field
         label={t('Variables for the setup', '初始化专用变量')}
         hint={t(
-          'Names from Muster’s own environment, such as NPM_TOKEN, and not values. Agents and checks do not get them.',
-          '填写 Muster 自身环境中的变量名（如 NPM_TOKEN），不要填值。智能体和检查不会得到这些变量。',
+          'Names from Muster’s own environment, such as NPM_TOKEN, and not values. The install gets them too; agents and checks do not.',
+          '填写 Muster 自身环境中的变量名（如 NPM_TOKEN），不要填值。安装命令也会得到这些变量，智能体和检查则不会。',
         )}
         problem={fieldProblem(error, 'setup_env')}
       >

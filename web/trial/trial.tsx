@@ -1,4 +1,4 @@
-// Runs a form's set-up and checks as they are typed, before any money is spent on them.
+// Runs a form's install, set-up and checks as they are typed, before any money is spent on them.
 import './trial.css';
 import { FlaskConical, Square } from 'lucide-react';
 import type { Trial } from '../../src/contract/board.ts';
@@ -39,9 +39,10 @@ export function TrialPanel({ input, checks, place, obstacle }: Props) {
   const { trial, isOutdated, isRunning, isCutOff, start, stop, error } = useTrial(signature);
   const why =
     obstacle ||
-    (!input.setup &&
+    (!input.install &&
+      !input.setup &&
       commands.length === 0 &&
-      t('Give a setup command or a check to try.', '请先填写初始化命令或检查命令。'));
+      t('Give an install command, a setup command or a check to try.', '请先填写安装命令、初始化命令或检查命令。'));
   const [tone, verdict] = trial ? verdictOf(trial, isCutOff) : [];
   return (
     <section className="trial stack tight" aria-label={t('Trial', '试运行')}>
@@ -51,8 +52,8 @@ export function TrialPanel({ input, checks, place, obstacle }: Props) {
           <p className="hint">
             {why ||
               t(
-                'Runs the setup and the checks on a clean copy, as a task would. No model is called.',
-                '像任务那样，在干净副本上运行初始化命令和检查。不会调用模型。',
+                'Runs the install, the setup and the checks on a clean copy, as a task would. No model is called.',
+                '像任务那样，在干净副本上运行安装命令、初始化命令和检查。不会调用模型。',
               )}
             {!why && typed.length > commands.length && t(' Statements are left out.', '陈述类检查不在其中。')}
           </p>

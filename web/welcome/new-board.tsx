@@ -5,6 +5,7 @@ import type { Board, BoardSuggestion } from '../../src/contract/board.ts';
 import { mergeLabel, mergeNames } from '../board/words.ts';
 import { api } from '../data/api.ts';
 import { reread, useApi } from '../data/queries.ts';
+import { type TypedInstall, toInstall, typedInstall } from '../settings/install-fields.tsx';
 import { ProjectFields, toNames } from '../settings/project-fields.tsx';
 import { dailyCapHint, limitNames, toNumber } from '../spend/budget-fields.tsx';
 import { PriceNote } from '../spend/price-note.tsx';
@@ -20,6 +21,7 @@ import { useKept } from '../ui/store.ts';
 interface Typed {
   name?: string;
   repo?: string;
+  install?: TypedInstall;
   setup?: string;
   variables?: string;
   checks?: TypedCheck[];
@@ -29,7 +31,7 @@ interface Typed {
 
 /** The repository that Muster was started in, unless it has a board. */
 export function useSuggestion(boards: Board[]): BoardSuggestion | undefined {
-  const suggestion = useApi('suggestBoard', {}).data?.suggestion;
+  const suggestion = useApi('suggestBoard', { query: { split: true } }).data?.suggestion;
   return suggestion && !boards.some(({ repo }) => repo === suggestion.repo) ? suggestion : undefined;
 }
 
@@ -44,14 +46,20 @@ export function NewBoardForm({ suggestion }: { suggestion: BoardSuggestion | und
   const [typed, setTyped] = useKept<Typed>('new-board', {});
   const { repo = suggestion?.repo ?? '', variables = '' } = typed;
   const [folder, setFolder] = useState(typed.repo?.trim() ?? '');
-  const found = useApi('suggestBoard', { query: { folder } }, { enabled: !!folder }).data?.suggestion;
+  const found = useApi('suggestBoard', { query: { folder, split: true } }, { enabled: !!folder }).data?.suggestion;
   const isSuggested = repo === suggestion?.repo;
   // While another folder is being typed, what was found is still the last one's.
   const proposed = (isSuggested ? suggestion : folder === repo.trim() && found) || undefined;
   const name = typed.name ?? proposed?.name ?? '';
+  const install = typed.install ?? typedInstall(proposed?.install);
   const setup = typed.setup ?? proposed?.setup ?? '';
   const checks = typed.checks ?? (proposed?.checks ?? []).map((text) => ({ kind: 'shell', text }));
-  const project = { setup: setup.trim() || null, setup_env: toNames(variables), checks: toChecks(checks) };
+  const project = {
+    install: toInstall(install),
+    setup: setup.trim() || null,
+    setup_env: toNames(variables),
+    checks: toChecks(checks),
+  };
   const create = useMutation({
     async mutationFn() {
       const folder = repo.trim();
@@ -97,6 +105,7 @@ export function NewBoardForm({ suggestion }: { suggestion: BoardSuggestion | und
         <Input required value={name} onChange={(name) => setTyped({ ...typed, name })} />
       </Field>
       <ProjectFields
+        install={{ value: install, onChange: (install) => setTyped({ ...typed, install }) }}
         setup={{ value: setup, onChange: (setup) => setTyped({ ...typed, setup }) }}
         variables={{ value: variables, onChange: (variables) => setTyped({ ...typed, variables }) }}
         checks={{ value: checks, onChange: (checks) => setTyped({ ...typed, checks }) }}
@@ -126,7 +135,7 @@ export function NewBoardForm({ suggestion }: { suggestion: BoardSuggestion | und
         />
       </Field>
       {typed.daily && <PriceNote />}
-      <Problem error={create.error} shownBeside={['repo', 'name', 'setup_env']} />
+      <Problem error={create.error} shownBeside={['repo', 'name', 'install', 'setup_env']} />
       <div className="row end">
         <Button tone="primary" type="submit" busy={create.isPending}>
           {t('Create board', '创建看板')}
