@@ -4,13 +4,22 @@ import { cpus } from 'node:os';
 import { chain, independent, scale, steps } from './cases/agents.js';
 import { board } from './cases/board.js';
 import { commands } from './cases/commands.js';
+import { crowded } from './cases/crowded.js';
+import { day, dayDisk, dayOf96, dayOnRelease1 } from './cases/day.js';
 import { fork } from './cases/fork.js';
 import { largePlan } from './cases/large-plan.js';
 import { parked, streaming } from './cases/load.js';
+import { oneFile } from './cases/one-file.js';
 import { workers } from './cases/workers.js';
 import { Rig } from './support/rig.js';
 
 const cases = {
+  day,
+  'day-96': dayOf96,
+  'day-disk': dayDisk,
+  'day-release-1': dayOnRelease1,
+  'one-file': oneFile,
+  crowded,
   chain,
   independent,
   steps,

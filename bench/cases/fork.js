@@ -7,22 +7,19 @@ export async function fork(rig) {
   const files = numbered(10_000, (index) => [`d${index % 100}/f${index}`, `Line ${index}\n`.repeat(100)]);
   const repo = rig.repository(Object.fromEntries(files));
   const muster = await rig.muster({ repo });
-  const changingWith = (tool) => async () => {
+  async function delegate() {
     execFileSync('sync');
-    const [task] = (await muster.work([{ key: 'parent', model: `scripted/fork-${tool}` }])).tasks;
+    const [task] = (await muster.work([{ key: 'parent', model: 'scripted/fork' }])).tasks;
     if (!execFileSync('git', ['show', `${task.commit}:d0/f0`], { cwd: repo }).includes('changed'))
       throw new Error('The change did not come back.');
     return Number(task.result);
-  };
+  }
   function copy() {
     execFileSync('sync');
     const since = performance.now();
     execFileSync('sh', ['-c', 'cp -a d* "$1"', 'sh', rig.folder()], { cwd: repo });
     return performance.now() - since;
   }
-  const [written, commanded, copied] = await interleaved([changingWith('write'), changingWith('bash'), copy]);
-  return [
-    row('Fork, `write` and merge, beside cp -a', 'ms', written, copied, { atMost: 1 }),
-    row('Fork, `bash` and merge, beside cp -a', 'ms', commanded, copied, { atMost: 1 }),
-  ];
+  const times = await interleaved([delegate, copy]);
+  return [row('Fork, `bash` and merge, beside cp -a', 'ms', ...times, { atMost: 0.33 })];
 }

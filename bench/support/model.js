@@ -4,15 +4,24 @@ import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 const finish = ['finish', { summary: 'Done.' }];
-const changes = { write: { path: 'd0/f0', content: 'changed' }, bash: { command: 'echo changed > d0/f0' } };
 
 /** The parent makes its worktree, and reports how long its delegation took. */
-function fork(tool, turn, body) {
-  if (body.includes('# Your assignment')) return turn === 0 ? [tool, changes[tool]] : finish;
+function fork(_, turn, body) {
+  if (body.includes('# Your assignment')) return turn === 0 ? ['bash', { command: 'echo changed > d0/f0' }] : finish;
   if (turn === 0) return ['bash', { command: 'sleep 1' }];
   if (turn === 2) return ['finish', { summary: String(performance.now() - fork.since) }];
   fork.since = performance.now();
   return ['delegate', { mode: 'batch', tasks: [{ prompt: 'Change one file.' }] }];
+}
+
+/** Writes the file and runs the command that its task names. Sent back, it keeps both sides of the shared file. */
+function obey(_, turn, body) {
+  const [, path, key, command] = /Write (work\/(\w+))\.(?: Then run `(.+?)`)?/.exec(body);
+  if (turn === 0) return ['write', { path, content: `${key}\n` }];
+  if (turn === 1 && command) return ['bash', { command }];
+  const isSentBack = body.includes('could not land', body.lastIndexOf('"role":"assistant"'));
+  // The comment keeps a later resolution from counting as a repeated call.
+  return isSentBack ? ['bash', { command: `sed -i -E '/^[<=>]{7}/d' shared # ${turn}` }] : finish;
 }
 
 const scripts = {
@@ -22,6 +31,7 @@ const scripts = {
   steps: (steps, turn) => (turn < Number(steps) ? ['read', { path: 'file', limit: 100 + turn }] : finish),
   ask: () => ['interactive_feedback', { question: 'Go on?' }],
   fork,
+  obey,
 };
 
 const chunk = (delta, finish_reason, usage) =>

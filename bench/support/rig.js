@@ -4,10 +4,10 @@ import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
-import { Client } from '../../dist/contract/client.js';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
+export const CHECKOUT = here('../..');
 export const numbered = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 
 export class Rig {
@@ -56,7 +56,7 @@ export class Rig {
   }
 
   /** Starts the real command, and waits for a line of its output. PROFILE names a folder for its CPU profile. */
-  async start(args, readyWord, { config = {}, env = {} }) {
+  async start(args, readyWord, { config = {}, env = {}, built = CHECKOUT }) {
     const home = this.folder();
     const providers = { scripted: { base_url: await this.modelUrl() } };
     writeFileSync(
@@ -64,7 +64,7 @@ export class Rig {
       JSON.stringify({ providers, default_model: 'scripted/instant', ...config }),
     );
     const profile = process.env.PROFILE ? ['--cpu-prof', `--cpu-prof-dir=${process.env.PROFILE}`] : [];
-    const child = spawn(process.execPath, [...profile, here('../../bin/muster.js'), ...args], {
+    const child = spawn(process.execPath, [...profile, join(built, 'bin/muster.js'), ...args], {
       env: { PATH: process.env.PATH, HOME: this.folder(), MUSTER_HOME: home, ...env },
       stdio: ['ignore', 'pipe', 'inherit'],
     });
@@ -75,9 +75,11 @@ export class Rig {
     return Object.assign(this.#own(child), { home });
   }
 
-  async muster({ slots = 8, repo = this.repository(), ...options } = {}) {
-    const child = await this.start(['serve', '--no-open', '--port=0', `--slots=${slots}`], 'Ctrl-C', options);
-    return new Server(child, repo);
+  /** `built` is the folder of the version to run, which is driven by its own client. */
+  async muster({ slots = 8, repo = this.repository(), built = CHECKOUT, ...options } = {}) {
+    const { Client } = await import(pathToFileURL(join(built, 'dist/contract/client.js')));
+    const args = ['serve', '--no-open', '--port=0', `--slots=${slots}`];
+    return new Server(await this.start(args, 'Ctrl-C', { built, ...options }), repo, Client);
   }
 
   async close() {
@@ -86,14 +88,18 @@ export class Rig {
 }
 
 class Server {
-  constructor(child, repo) {
+  constructor(child, repo, Client) {
     const { home, pid, stop } = child;
     const site = JSON.parse(readFileSync(join(home, 'server.json'), 'utf8'));
     Object.assign(this, { home, pid, stop, repo, site, client: new Client(site) });
   }
 
-  async submit(tasks) {
-    const { id } = await this.client.call('createBoard', { body: { name: 'bench', repo: this.repo } });
+  async board(settings) {
+    return (await this.client.call('createBoard', { body: { name: 'bench', repo: this.repo, ...settings } })).id;
+  }
+
+  async submit(tasks, board) {
+    const id = board ?? (await this.board());
     await this.client.call('submitPlan', { id, body: { tasks } });
     return id;
   }
@@ -107,16 +113,37 @@ class Server {
     for (let looks = 0; looks < 2; looks++) await this.until(({ queued, busy_slots }) => queued + busy_slots === 0);
   }
 
-  /** `ms` is from before the board is made until the last task has completed. `msAtWork` begins with the first task. */
-  async work(wanted) {
+  /**
+   * `ms` is from before the board is made, unless one is given, until the last task has completed.
+   * `msAtWork` begins with the first task.
+   */
+  async work(wanted, board) {
     const since = Date.now();
-    const id = await this.submit(wanted);
+    const id = await this.submit(wanted, board);
     await this.idle();
-    const tasks = await this.client.all('listTasks', { id });
+    const tasks = (await this.client.all('listTasks', { id })).slice(-wanted.length);
     const unfinished = tasks.find(({ status }) => status !== 'completed');
     if (unfinished) throw new Error(`A task did not complete: ${JSON.stringify(unfinished)}`);
     const end = Math.max(...tasks.map(({ status_since }) => Date.parse(status_since)));
     return { ms: end - since, msAtWork: end - Date.parse(tasks[0].started_at), tasks };
+  }
+
+  /** `ms` is from the submission until the last task has landed. */
+  async land(wanted, settings) {
+    const id = await this.board({ ...settings, land: 'auto' });
+    const since = Date.now();
+    await this.submit(wanted, id);
+    // A landing that waits for its time is neither queued nor busy, so one idle moment does not show that it is stuck.
+    for (let looks = 1; ; looks++) {
+      await this.idle();
+      const left = (await this.client.all('listTasks', { id })).find(({ landed }) => !landed);
+      if (!left) break;
+      if (looks === 30) throw new Error(`A task did not land: ${JSON.stringify(left)}`);
+      await sleep(1000);
+    }
+    const eventsOf = (kinds) => this.client.all('boardEvents', { id, query: { kinds } });
+    const end = Math.max(...(await eventsOf('LANDED')).map(({ at }) => Date.parse(at)));
+    return { ms: end - since, sentBack: (await eventsOf('LANDING_REFUSED')).length };
   }
 
   /** The memory that it holds now, or the most that it has held. */
