@@ -42,19 +42,13 @@ test.each(Object.entries(projects))('%s installs and tests, and a board download
 });
 
 test.each(Object.entries(projects).filter(([, { kind }]) => kind === 'npm'))(
-  'the proposal for %s installs once, builds each time, and passes its trial',
+  'the proposal for %s installs once, and passes its trial',
   async (name, project) => {
     const registry = await startRegistry('npm');
-    const scripts = { postinstall: 'cp test.js built.js', test: 'node built.js' };
-    const files = {
-      ...project.files,
-      'package.json': manifest({ scripts }),
-      '.gitignore': `${project.files['.gitignore']}built.js\n`,
-    };
-    const world = await worldWith(name, files, project.settings(registry.url));
+    const world = await worldWith(name, project.files, project.settings(registry.url));
     await world.asUser(project.lock);
     expect((await world.cli('doctor', '--project', '--json')).json).toMatchObject({
-      tried: { install: project.install, setup: expect.stringMatching(/^\w+ run postinstall$/) },
+      tried: { install: project.install, setup: null },
       trial: { status: 'passed' },
     });
   },

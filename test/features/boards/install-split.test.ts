@@ -11,7 +11,6 @@ const members = (scripts: object) => ({
   'examples/package.json': manifest({ postinstall: 'make' }),
 });
 const backend = (name: string) => ({ 'pyproject.toml': `[build-system]\nbuild-backend = "${name}"` });
-const PNPM = 'pnpm install --frozen-lockfile';
 const VENV = 'python3 -m venv .venv';
 
 async function proposalsFor(files: object) {
@@ -31,32 +30,16 @@ describe('the proposal', () => {
       'npm ci',
       null,
     ],
-    [
-      'scripts that build',
-      npm({ prepare: 'husky && tsc', postinstall: 'node gen.js' }),
-      'npm ci',
-      'npm run postinstall\nnpm run prepare',
-    ],
+
     ['scripts that are turned off', { ...npm({ prepare: 'tsc' }), '.npmrc': 'ignore-scripts=true' }, 'npm ci', null],
     [
       "a build in the CI's job",
-      { ...npm({ prepare: 'tsc' }), '.gitlab-ci.yml': 'a: {script: [npm ci, npm run build, npm test]}' },
+      { ...npm(), '.gitlab-ci.yml': 'a: {script: [npm ci, npm run build, npm test]}' },
       'npm ci',
-      'npm run prepare\nnpm run build',
+      'npm run build',
     ],
     ['members that build nothing', { ...members({}), 'package-lock.json': '' }, 'npm ci', null],
-    [
-      "npm's members that build",
-      { ...members({ prepare: 'tsc' }), 'package-lock.json': '' },
-      'npm ci',
-      'npm run prepare --workspaces --if-present',
-    ],
-    [
-      "pnpm's members that build",
-      { ...members({ prepare: 'tsc' }), 'pnpm-lock.yaml': '' },
-      PNPM,
-      'pnpm --recursive --if-present run prepare',
-    ],
+
     [
       'yarn berry, which runs no prepare',
       { 'package.json': manifest({ prepare: 'tsc' }), 'yarn.lock': '__metadata:' },
@@ -81,6 +64,8 @@ describe('the proposal', () => {
   });
 
   test.each([
+    ['a script that builds', npm({ prepare: 'husky && tsc' })],
+    ["pnpm's members that build", { ...members({ prepare: 'tsc' }), 'pnpm-lock.yaml': '' }],
     ["yarn's members that build", { ...members({ postinstall: 'tsc' }), 'yarn.lock': '' }],
     ['a build before the install', npm({ preinstall: 'node gen.js' })],
     ['a native addon', { ...npm(), 'binding.gyp': '' }],
@@ -106,11 +91,11 @@ describe('the proposal', () => {
   });
 
   test('is whole for a program that does not ask for the split, and either makes a board as it is', async () => {
-    const { muster, whole, split } = await proposalsFor(npm({ prepare: 'tsc' }));
+    const { muster, whole, split } = await proposalsFor(npm());
     expect(await muster.call('createBoard', { body: whole })).toMatchObject({ install: null, setup: 'npm ci' });
     expect(await muster.call('createBoard', { body: split })).toMatchObject({
       install: 'npm ci',
-      setup: 'npm run prepare',
+      setup: null,
     });
   });
 });
@@ -119,7 +104,7 @@ describe('a board', () => {
   async function offers() {
     const files = {
       ...npm(),
-      'web/package.json': manifest({ prepare: 'tsc' }),
+      'web/package.json': manifest({}),
       'requirements.txt': '',
       'setup.py': '',
     };
@@ -144,8 +129,8 @@ describe('a board', () => {
       ],
       ['npm ci\na; b', 'npm ci', 'set -e\na; b'],
       ['npm ci\ncd web\nmake', 'npm ci', 'cd web\nmake'],
-      ['cd web && npm i && make', 'cd web && npm i', '(cd web && npm run prepare)\ncd web\nmake'],
-      ['(cd web && npm i)\nnpm ci\nmake', '(cd web && npm i)\nnpm ci', '(cd web && npm run prepare)\nmake'],
+      ['cd web && npm i && make', 'cd web && npm i', 'cd web\nmake'],
+      ['(cd web && npm i)\nnpm ci\nmake', '(cd web && npm i)\nnpm ci', 'make'],
       [`${VENV}\n${activate}\npip install -e .\nmake`, `${VENV}\n${activate}\npip install -e .`, `${activate}\nmake`],
       [
         `${VENV} && .venv/bin/pip install a && .venv/bin/pip install .`,

@@ -2,7 +2,6 @@
 import { join } from 'node:path';
 import { parse } from 'shell-quote';
 import type { ProjectFiles } from '../../../engine/workspaces/project-files.ts';
-import type { Step } from '../recipes/recipe.ts';
 
 export interface Place {
   files: ProjectFiles;
@@ -18,8 +17,7 @@ export interface Place {
 export interface Movable {
   /** What the command has to begin with to run once. */
   prefix?: string;
-  /** What it also makes from the source, which is to be made again each time. */
-  again?: Step[];
+
   /** It only prepares for an install, and is not worth moving without one. */
   isPreparation?: boolean;
   venv?: string;

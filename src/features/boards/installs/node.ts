@@ -11,8 +11,16 @@ const FLAGS =
 /** What neither reads the source nor writes anything that a check would use. */
 const HARMLESS =
   /^((npx|bunx|pnpm( exec| dlx)?|yarn) (-y |--yes )?)?(husky( install)?( [\w./-]+)?|node \.husky\/[\w.-]+|simple-git-hooks|lefthook install|is-ci|only-allow \w+|playwright install[\w -]*|git config [\w ./-]+|true|exit 0|echo [^<>|$`]*|)$/;
-const RERUN = ['postinstall', 'prepare'];
-const OTHER_SCRIPTS = ['preinstall', 'install', 'prepublish', 'preprepare', 'postprepare', 'pnpm:devPreinstall'];
+const SCRIPTS = [
+  'preinstall',
+  'install',
+  'postinstall',
+  'prepublish',
+  'preprepare',
+  'prepare',
+  'postprepare',
+  'pnpm:devPreinstall',
+];
 
 const scriptOf = (manifest: unknown, name: string) => textsOf(at(manifest, 'scripts', name)).join();
 const builds = (manifest: unknown, name: string) =>
@@ -25,26 +33,19 @@ const dependenciesOf = (manifest: unknown) =>
     Object.entries(Object(at(manifest, kind))),
   );
 
-/** Files of the project end up among the dependencies, where running a script again would not renew them. */
+/** Files of the project end up among the dependencies. */
 function takesSource(manifest: unknown): boolean {
   return (
     dependenciesOf(manifest).some(([, range]) => /^(file:|\.{1,2}\/)/.test(String(range))) ||
     Object.values(Object(at(manifest, 'dependenciesMeta'))).some((meta) => at(meta, 'injected')) ||
     !!at(manifest, 'patchedDependencies') ||
     dependenciesOf(manifest).some(([name]) => name === 'patch-package') ||
-    RERUN.some((name) => scriptOf(manifest, name).includes('patch-package'))
+    SCRIPTS.some((name) => scriptOf(manifest, name).includes('patch-package'))
   );
 }
 
 /** Prisma's client generates itself from the project's schema as it is installed. */
-const generatesUnasked = (manifest: unknown) =>
-  dependenciesOf(manifest).some(([name]) => name === '@prisma/client') &&
-  !RERUN.some((name) => scriptOf(manifest, name).includes('prisma generate'));
-
-const inEveryMember: Record<string, (script: string) => string> = {
-  npm: (script) => `npm run ${script} --workspaces --if-present`,
-  pnpm: (script) => `pnpm --recursive --if-present run ${script}`,
-};
+const generatesUnasked = (manifest: unknown) => dependenciesOf(manifest).some(([name]) => name === '@prisma/client');
 
 export const nodeInstall: Installer = async (words, { files, paths, folder }) => {
   const [manager = '', flags] = [words[0], words.filter((word) => word.startsWith('-'))];
@@ -71,17 +72,10 @@ export const nodeInstall: Installer = async (words, { files, paths, folder }) =>
   const compiles = paths.some(
     (path) => basename(path) === 'binding.gyp' && [root.path, ...folders].includes(dirname(path)),
   );
-  const hasOtherBuild = all.some((manifest) => OTHER_SCRIPTS.some((name) => builds(manifest, name)));
-  if (compiles || hasOtherBuild || all.some(generatesUnasked)) return undefined;
-
   const version = textsOf(at(own, 'packageManager'))[0]?.split('@')[1];
   // Yarn 2 and later runs no `prepare` when it installs.
-  const scripts = manager === 'yarn' && (await isBerry(root, version)) ? ['postinstall'] : RERUN;
-  const ofMembers = scripts.filter((name) => members.some((manifest) => builds(manifest, name)));
-  const ofRoot = scripts.filter((name) => builds(own, name));
-  const inEach = inEveryMember[manager];
-  if (ofMembers.length > 0 && !inEach) return undefined;
-  const again = [...(inEach ? ofMembers.map(inEach) : []), ...ofRoot.map((name) => `${manager} run ${name}`)];
-  // An install from within a member may be of that member alone.
-  return again.length > 0 && root.path !== folder ? undefined : { again: again.map((command) => root.step(command)) };
+  const skipped = manager === 'yarn' && (await isBerry(root, version)) ? 'prepare' : '';
+  // Building again would not do: the output of a source file that has since been deleted would stay.
+  const hasBuild = all.some((manifest) => SCRIPTS.some((name) => name !== skipped && builds(manifest, name)));
+  return compiles || hasBuild || all.some(generatesUnasked) ? undefined : {};
 };

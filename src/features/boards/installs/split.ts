@@ -5,7 +5,6 @@ import { filesInCommit } from '../../../engine/workspaces/project-files.ts';
 import { splitOutput } from '../../../platform/git/git.ts';
 import type { Repository } from '../../../platform/git/repository.ts';
 import { Memo } from '../../../platform/memo.ts';
-import { inSubshell, type Step } from '../recipes/recipe.ts';
 import { type Installer, type Movable, type Place, within, wordsIn } from './installer.ts';
 import { nodeInstall } from './node.ts';
 import { pipInstall, poetryOrPdmInstall, uvSync, venvCreation } from './python.ts';
@@ -47,16 +46,16 @@ function takeLine(lines: string[]): string {
   return line;
 }
 
-function setupOf(again: Step[], state: string[], rest: string[], wasOneLine: boolean): string | null {
+function setupOf(state: string[], rest: string[], wasOneLine: boolean): string | null {
   const left = rest.join('\n').trim();
-  const script = [...again.map(inSubshell), ...(left ? [...state, left] : [])].join('\n');
+  const script = left && [...state, left].join('\n');
   // Only a script of several lines stops at its first failure.
   return !wasOneLine && /^.*;.*$/.test(script) ? `set -e\n${script}` : script || null;
 }
 
 async function splitAt(top: Place, script: string): Promise<Split | undefined> {
   const lines = script.split('\n');
-  const [moved, again]: [string[], Step[]] = [[], []];
+  const moved: string[] = [];
   /** The commands that the rest of the script relies on, and that are run in both. */
   const state: string[] = [];
   let [place, split]: [Place, Split | undefined] = [top, undefined];
@@ -75,12 +74,7 @@ async function splitAt(top: Place, script: string): Promise<Split | undefined> {
     const outside = place;
     const mark = (text: string) => ({
       install: [...moved, text].join('\n').trim(),
-      setup: setupOf(
-        again,
-        state,
-        commands.length > 0 ? [commands.join(' && '), ...lines] : lines,
-        !script.includes('\n'),
-      ),
+      setup: setupOf(state, commands.length > 0 ? [commands.join(' && '), ...lines] : lines, !script.includes('\n')),
     });
     let installs = false;
 
@@ -93,7 +87,7 @@ async function splitAt(top: Place, script: string): Promise<Split | undefined> {
       if (!next && !found) return split;
       place = next ?? { ...place, venv: found?.venv ?? place.venv };
       done.push(found?.prefix ? `${found.prefix} ${command}` : command);
-      again.push(...(found?.again ?? []));
+
       if (next && !inner) state.push(command);
       if (!found || found.isPreparation) continue;
       installs = true;
