@@ -14,22 +14,17 @@ export function slug(text: string): string {
 
 /** The name is recorded before the branch is made, so a crash between the two leaves no stray branch. */
 async function reserveName(context: WorkspaceContext, tip: string): Promise<string> {
-  const { spec } = context.project;
-  // To git a branch is a file: none can be made below another, nor where there are others below.
-  const places = spec.branch.split('/').map((_, depth, parts) => parts.slice(0, depth + 1).join('/'));
-  const globs = [...places.map((place) => `${place}*`), `${spec.branch}*/**`];
-  const nearby = new Set(await context.project.ask('branches', { globs }));
-  const isBelowAnother = places.slice(0, -1).some((place) => nearby.has(place));
-  const wanted = isBelowAnother ? spec.branch.replaceAll('/', '-') : spec.branch;
-  const isTaken = (branch: string) => [...nearby].some((other) => other === branch || other.startsWith(`${branch}/`));
-  return context.lease.write(async (tx) => {
-    let branch = wanted;
-    for (let suffix = 2; isTaken(branch) || (await branchIsReserved(tx, spec.gitDir, branch)); suffix++) {
-      branch = `${wanted}-${suffix}`;
-    }
-    await context.updateRecord(tx, { branch, branchBase: tip });
-    return branch;
-  });
+  const { project, lease } = context;
+  for (let from = 1; ; ) {
+    const { branch, number } = await project.ask('freeBranch', { name: project.spec.branch, from });
+    const isReserved = await lease.write(async (tx) => {
+      if (await branchIsReserved(tx, project.spec.gitDir, branch)) return false;
+      await context.updateRecord(tx, { branch, branchBase: tip });
+      return true;
+    });
+    if (isReserved) return branch;
+    from = number + 1;
+  }
 }
 
 /** Returns the branch's tip when it holds work: an earlier result, or a person's commits. */

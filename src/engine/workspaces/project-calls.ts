@@ -1,13 +1,18 @@
 // What a board's host does in the user's repository, for a run of its own or of another host.
+
 import { resolve } from 'node:path';
 import { type Merge, Repository } from '../../platform/git/repository.ts';
 import type { Parcel } from '../../platform/git/transfer.ts';
+import { hasBranch, setTaskBranch } from '../../platform/git/worktrees.ts';
+import { foldersAbove } from '../../platform/paths.ts';
 import { withoutLogins } from '../../platform/shell/environment.ts';
 import { endLeftoverProcesses } from '../../platform/shell/supervisor.ts';
 import type { WorkspaceSpec } from '../runs/spec.ts';
 import { withEdits } from './edits.ts';
 import type { WorkspaceEngine } from './engine.ts';
 import { type FolderFiles, readFolder, type Stamps } from './folder-copy.ts';
+import type { Hook } from './hook-files.ts';
+import { findHooks } from './hook-files.ts';
 import { assertNotMoved, type Description, Project, usesOrigin } from './project.ts';
 import { findWorkspace } from './records.ts';
 import type { Start } from './tables.ts';
@@ -22,7 +27,10 @@ export interface ProjectCalls {
   /** Returns those that must not be pushed. */
   share: InProject<{ commits: string[] }, Parcel[]>;
   receive: InProject<{ parcel: Parcel }, void>;
-  branches: InProject<{ globs: string[] }, string[]>;
+  /** The first free one of `name`, `name-2` and so on, from that number. Below another branch, its slashes become hyphens. */
+  freeBranch: InProject<{ name: string; from: number }, { branch: string; number: number }>;
+  branches: InProject<object, string[]>;
+  hooks: InProject<object, Hook[]>;
   /** Returns where it was, if it was there. */
   ensureBranch: InProject<{ branch: string; base: string }, string | undefined>;
   /** Moves the branch, dropping no commit but those in `from`. Returns an obstacle: a checkout of the branch, or other commits on it. */
@@ -82,12 +90,26 @@ export function projectCalls(engine: WorkspaceEngine): ProjectCalls {
     async receive({ spec, parcel }, signal) {
       await new Project(engine, spec, { signal }).receive(parcel);
     },
-    branches: async ({ spec, globs }) => [...(await repositoryOf(spec).branchTips(globs)).keys()],
+    async freeBranch({ spec, name, from }) {
+      const repository = repositoryOf(spec);
+      // To git a branch is a file: none can be made below another, nor where there are others below.
+      const areBranches = await Promise.all(foldersAbove(name).map((place) => hasBranch(repository, place, false)));
+      const wanted = areBranches.includes(true) ? name.replaceAll('/', '-') : name;
+      for (let number = from; ; number++) {
+        const branch = number > 1 ? `${wanted}-${number}` : wanted;
+        if (!(await hasBranch(repository, branch, true))) return { branch, number };
+      }
+    },
+    branches: async ({ spec }) => [...(await repositoryOf(spec).branchTips(['**'])).keys()],
+    async hooks({ spec }) {
+      const repository = await opened(spec);
+      return findHooks(repository, spec.folder, await repository.tipOf(spec.target));
+    },
     async ensureBranch({ spec, branch, base }, signal) {
       const current = await repositoryOf(spec).resolve(`refs/heads/${branch}`);
       if (current) return current;
       await new Project(engine, spec, { signal }).need([base]);
-      return void (await repositoryOf(spec).setBranch(branch, base));
+      return void (await setTaskBranch(repositoryOf(spec), branch, base, spec.id));
     },
     async moveBranch({ spec, branch, from, commit }, signal) {
       const project = new Project(engine, spec, { signal });
@@ -97,7 +119,7 @@ export function projectCalls(engine: WorkspaceEngine): ProjectCalls {
       if (current === commit) return undefined;
       if (current && !from.includes(current) && !(await repository.contains(commit, current))) return {};
       try {
-        return void (await repository.setBranch(branch, commit));
+        return void (await setTaskBranch(repository, branch, commit, spec.id));
       } catch (error) {
         const checkout = await repository.checkoutOf(branch);
         if (checkout) return { checkout };

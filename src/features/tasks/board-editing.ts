@@ -93,7 +93,7 @@ export class BoardEditing {
     const refuse = (message: Text) => invalidField(['target'], message);
     if (board.isPrivate) throw refuse(say.noOtherBranch);
     const project = new Project(this.engine, boardWorkspace(board.id, board), { signal: AbortSignal.timeout(30_000) });
-    const branches = await project.ask('branches', { globs: ['**'] });
+    const branches = await project.ask('branches', {});
     if (!branches.includes(target)) throw refuse(say.noBranch({ target, suggestion: suggest(target, branches) }));
   }
 }
