@@ -7,10 +7,13 @@ export const retentionFields = {
   events_days: days.default(30),
   runs_days: days.default(30),
   workspaces_days: days.default(7),
+  installs_days: days.default(7),
 };
 
 export const ClearedCaches = z.object({
-  caches: z.array(z.string()).describe('The package caches that were emptied, on every host that is running.'),
+  caches: z
+    .array(z.string())
+    .describe('The package caches and installs that were cleared, on every host that is running.'),
   kept: z.array(z.object({ path: z.string(), reason: Sentence })).describe('Folders that are due, and could not go.'),
 });
 export type ClearedCaches = z.infer<typeof ClearedCaches>;

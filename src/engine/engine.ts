@@ -33,6 +33,7 @@ import { verifierKind } from './verify/verifier-kind.ts';
 import type { WorkerEngine } from './worker/execute.ts';
 import { Worker, type WorkerOptions } from './worker/worker.ts';
 import { projectCalls } from './workspaces/project-calls.ts';
+import { SharedFolders } from './workspaces/shared-folders.ts';
 import { workspaceMigrations } from './workspaces/tables.ts';
 
 export interface Engine extends WorkerEngine {
@@ -60,6 +61,7 @@ export const engineFeature = defineFeature({
     tools: [...builtInTools(engine, engine.approvals), verdict],
     hostCalls: projectCalls(engine),
     services: [
+      { stop: () => engine.sharedFolders.close() },
       { stop: () => engine.workspaceLocks.idle() },
       { stop: () => engine.idleAgents.closeAll() },
       { roles: WORKING, run: (signal) => engine.hostCalls.serve(signal) },
@@ -103,6 +105,8 @@ export async function createEngine(platform: Platform, work: WorkerOptions | und
     kindOf,
     hostCalls: new HostCalls(db, hosts, onFault, () => features.merged('hostCalls')),
     workspaceLocks: new Locks(),
+    sharedFolders: new SharedFolders(platform),
+    borrowSlot: async (run) => worker?.lend(run),
     addresses: new Addresses(),
     pauses: new ProviderPauses(events, runs),
     tools: () => features.all('tools').flat(),
@@ -113,10 +117,11 @@ export async function createEngine(platform: Platform, work: WorkerOptions | und
     catchUp: () => provided().catchUp(),
     delegation: () => provided().delegation(),
   };
+  const worker = work && new Worker(engine, work);
   return {
     ...engine,
     features,
     role: work ? (work.role ?? 'server') : 'reader',
-    worker: work && new Worker(engine, work),
+    worker,
   };
 }

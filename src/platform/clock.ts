@@ -46,3 +46,5 @@ export function startOfDay(time: number, daysLater = 0): number {
   const date = new Date(time);
   return new Date(date.getFullYear(), date.getMonth(), date.getDate() + daysLater).getTime();
 }
+
+export const DAY_MS = 86_400_000;

@@ -11,13 +11,25 @@ export class Locks {
     await Promise.all(this.#tails.values());
   }
 
-  with<Result>(key: string, work: () => Promise<Result>): Promise<Result> {
-    const result = (this.#tails.get(key) ?? Promise.resolve()).then(work);
+  /** With `signal`, work that has not begun when it aborts gives up its place. */
+  with<Result>(key: string, work: () => Promise<Result>, signal?: AbortSignal): Promise<Result> {
+    const before = this.#tails.get(key) ?? Promise.resolve();
+    const result = (signal ? untilAborted(before, signal) : before).then(work);
     const forget = () => {
       if (this.#tails.get(key) === tail) this.#tails.delete(key);
     };
-    const tail = result.then(forget, forget);
+    const tail = (signal ? Promise.allSettled([before, result]) : result).then(forget, forget);
     this.#tails.set(key, tail);
     return result;
   }
+}
+
+/** Stops waiting when the signal aborts. The work itself goes on. */
+export function untilAborted<Result>(work: Promise<Result>, signal: AbortSignal): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    const abort = () => reject(signal.reason);
+    if (signal.aborted) abort();
+    signal.addEventListener('abort', abort);
+    work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
+  });
 }

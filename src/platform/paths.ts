@@ -1,5 +1,7 @@
+import { execFile } from 'node:child_process';
 import { lstatSync, mkdirSync, rmSync, unlinkSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
+import { promisify } from 'node:util';
 
 export function isWithin(path: string, folder: string): boolean {
   return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
@@ -35,4 +37,10 @@ export function spellingAmong(names: string[], wanted: string): string {
 /** For a relative path, the nearest first. */
 export function foldersAbove(path: string): string[] {
   return dirname(path) === '.' ? [] : [dirname(path), ...foldersAbove(dirname(path))];
+}
+
+/** Go makes its modules' folders read-only, and an overlay closes its own. Neither program follows the links that it meets. */
+export async function removeFolder(path: string): Promise<void> {
+  const script = 'rm -rf -- "$1" 2>/dev/null || { chmod -R u+rwX -- "$1" 2>/dev/null; rm -rf -- "$1"; }';
+  await promisify(execFile)('sh', ['-c', script, 'sh', path]);
 }

@@ -7,6 +7,7 @@ import { openDatabase } from './db/open.ts';
 import { Drafts } from './events/drafts.ts';
 import { EventLog } from './events/event-log.ts';
 import { Models } from './models/models.ts';
+import { canOverlayIn } from './shell/overlay.ts';
 import { probeSandbox, type SandboxSupport } from './shell/sandbox.ts';
 
 /** What every part of one process shares. */
@@ -20,6 +21,8 @@ export interface Platform {
   events: EventLog;
   drafts: Drafts;
   sandboxSupport(): Promise<SandboxSupport>;
+  /** Whether folders in the home can be shared by overlays, under the present settings. */
+  canOverlay(): Promise<boolean>;
   /** For an error that no caller waits for: a defect, or a database that cannot be written. */
   onFault(error: unknown): void;
 }
@@ -31,7 +34,8 @@ export async function openPlatform(
   const config = new ConfigFile(home.configFile, Config, undefined, isWorker ? home.sharedConfigFile : undefined);
   const db = await openDatabase(home, env, clock);
   let sandbox: SandboxSupport | undefined;
-  return {
+  let overlays: Promise<boolean> | undefined;
+  const platform: Platform = {
     home,
     env,
     config,
@@ -46,5 +50,11 @@ export async function openPlatform(
       if (!sandbox || sandbox.kind === 'none') sandbox = await probeSandbox(env);
       return sandbox;
     },
+    async canOverlay() {
+      if (config.lastValid.sandbox === 'off' || (await platform.sandboxSupport()).kind !== 'bubblewrap') return false;
+      overlays ??= canOverlayIn(home.data, env).catch(() => false);
+      return overlays;
+    },
   };
+  return platform;
 }

@@ -37,6 +37,7 @@ export async function runAgent(context: AgentContext): Promise<void> {
     if (outside) await outside.catchUp(shared);
     else if (reply) await runToolCalls(reply, shared);
     if (reply) await engine.delegation().takeResults(context);
+    context.readiness.throwIfFailed();
 
     if ((await waitingMail(engine.db, session.id)).length > 0) {
       if (await context.loop.hasStaleFiles?.(context)) return lease.goOn('prepare');
@@ -69,6 +70,7 @@ export async function runAgent(context: AgentContext): Promise<void> {
 /** Returns false if there is something to read first.  */
 async function handIn(context: AgentContext, claim: Submission): Promise<boolean> {
   const { engine, lease, run, session } = context;
+  await context.readiness.settle();
   await engine.delegation().handOverMentions(context);
   const leftFor = async (tx: Tx) => {
     if ((await waitingMail(tx, session.id)).length > 0) return 'unread';

@@ -1,12 +1,12 @@
 // The rules of a folder that the system prompt does not cover come with the first result that touches a file below it.
 // The journal says which have been given, so a restart repeats none, and a compaction makes them due again.
 
-import { dirname, relative, resolve } from 'node:path';
+import { dirname, relative } from 'node:path';
 import { Locks } from '../../platform/locks.ts';
 import { isWithin } from '../../platform/paths.ts';
 import type { ToolResult } from '../sessions/entry.ts';
 import { isOfKind } from '../sessions/entry.ts';
-import { filesInCommit, filesInFolder, foldersDownTo } from '../workspaces/project-files.ts';
+import { filesInFolder, foldersDownTo } from '../workspaces/project-files.ts';
 import type { AgentContext } from './context.ts';
 import { fitRules, holdsRulesOf, readRules, ruleFilesIn, rulesText } from './project-rules.ts';
 import { liveEntries } from './request.ts';
@@ -28,12 +28,10 @@ function isGiven({ session }: AgentContext, path: string): boolean {
   );
 }
 
-/** A sub-agent that has no clone yet is not given one for this. */
-async function placeOf({ engine, record, sandbox, workspace }: AgentContext, path: string) {
-  const commit = record?.start?.pending;
-  if (commit) return { files: filesInCommit(workspace.repository, commit), file: resolve(workspace.files, path) };
-  const file = await (await sandbox.files()).locate(path, 'read').catch(() => '');
-  return { files: filesInFolder(workspace.files, engine.home.root), file };
+async function placeOf({ engine, sandbox, workspace }: AgentContext, path: string) {
+  const access = await sandbox.files();
+  const file = await access.locate(path, 'read').catch(() => '');
+  return { files: filesInFolder(workspace.files, engine.home.root, access.view), file };
 }
 
 /** Journals the result of a call that touched `path`, with the rules that are due. */

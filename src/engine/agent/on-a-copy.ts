@@ -1,14 +1,9 @@
 // Work on a throw-away copy of a commit, whose only result is an answer: a verifier's, a planner's or a chat's.
 
-import { existsSync } from 'node:fs';
-import { readFile, writeFile } from 'node:fs/promises';
-import type { MusterError } from '../../contract/errors.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { PREPARING } from '../runs/run.ts';
 import type { ModelWork } from '../runs/spec.ts';
 import type { Submission } from '../sessions/submission.ts';
-import type { WorkspaceContext } from '../workspaces/context.ts';
-import { fillScratch } from '../workspaces/scratch.ts';
 import { runAgent } from './agent-loop.ts';
 import type { Phases, RunContext } from './context.ts';
 import { assertModelAvailable } from './provider-failures.ts';
@@ -16,14 +11,9 @@ import { settingsOf } from './settings.ts';
 
 export interface Opening<Of extends ModelWork> {
   commit(context: RunContext<Of>): Promise<string>;
-  /** Returns what begins the work in the transcript. The copy is there by then, and may have been made before. */
-  begin(
-    context: RunContext<Of>,
-    copy: { commit: string; setupFailure?: MusterError },
-  ): Promise<(tx: Tx) => Promise<void>>;
+  /** Returns what begins the work in the transcript. The copy itself is made when a tool needs it. */
+  begin(context: RunContext<Of>, commit: string): Promise<(tx: Tx) => Promise<void>>;
 }
-
-export const commitOfCopy = ({ workspace }: WorkspaceContext) => readFile(workspace.at('ready'), 'utf8');
 
 export function phasesOnACopy<Of extends ModelWork>(opening: Opening<Of>): Phases<Of> {
   return {
@@ -34,11 +24,9 @@ export function phasesOnACopy<Of extends ModelWork>(opening: Opening<Of>): Phase
       const commit = await opening.commit(context);
       await context.endProcesses();
       await context.outside?.close();
-      const begin = await opening.begin(context, {
-        commit,
-        setupFailure: await fillScratch(context, workspace, commit),
-      });
-      await writeFile(workspace.at('ready'), commit);
+      await workspace.discard();
+      await lease.goOn('prepare', { copyOf: commit });
+      const begin = await opening.begin(context, commit);
       await lease.step(async (tx) => {
         await begin(tx);
         // An outside agent's own record of the conversation went with the last copy.
@@ -47,8 +35,9 @@ export function phasesOnACopy<Of extends ModelWork>(opening: Opening<Of>): Phase
       });
     },
     work(context) {
-      const { lease, workspace } = context;
-      return existsSync(workspace.at('ready')) ? runAgent(context) : lease.goOn('prepare');
+      if (!context.run.progress.copyOf) return context.lease.goOn('prepare');
+      context.readiness.startInstall();
+      return runAgent(context);
     },
     verify: ({ lease, run }) => lease.write((tx) => lease.complete(tx, run.progress.claim as Submission)),
   };

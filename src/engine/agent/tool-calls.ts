@@ -54,14 +54,24 @@ export async function dropUnfinishedCalls(tx: Tx, session: Session): Promise<voi
 
 function contextOf(call: Call, { context, settings, maxOutputBytes }: StepContext): ToolContext {
   const { run, session, sandbox, signal } = context;
-  const fileAt = (path: string) => context.fileAt(path);
-  return { run, agent: settings.profile, call, entries: session.entries, sandbox, fileAt, signal, maxOutputBytes };
+
+  return { run, agent: settings.profile, call, entries: session.entries, sandbox, signal, maxOutputBytes };
 }
 
 /** Where commands are cited as credentials, each notes the files that it left. One whose files were changing cannot be cited. */
 async function withTree({ run, workspace, record }: AgentContext, result: ToolResult): Promise<ToolResult> {
   if (!result.ran || !run.spec.gate?.isVerified || !record?.start) return result;
   return { ...result, ran: { ...result.ran, tree: await workspace.preview(record.start).catch(() => undefined) } };
+}
+
+/** A file that is missing may be one that the set-up makes. */
+async function withFiles({ readiness }: AgentContext, run: () => Promise<ToolResult>): Promise<ToolResult> {
+  const wasSetUp = readiness.isSetUp;
+  return readiness.useFiles(run).catch(async (error) => {
+    if (error.code !== 'ENOENT' || wasSetUp) throw error;
+    await readiness.needSetUp();
+    return run();
+  });
 }
 
 async function runCall(request: Request, call: Call, step: StepContext): Promise<void> {
@@ -90,6 +100,8 @@ async function runCall(request: Request, call: Call, step: StepContext): Promise
   if (tool.effect === 'once' && call.state === 'started')
     return lease.write((tx) => end(tx, { text: INTERRUPTED, isError: true }));
 
+  // A wait or a failure here must not leave the call's outcome unknown.
+  if (tool.needs) await (tool.needs === 'files' ? context.readiness.needFiles() : context.readiness.needSetUp());
   await lease.begin(activity, async (tx) => {
     if (call.state === 'started') return;
     await session.journal(tx, call, 'started');
@@ -101,7 +113,8 @@ async function runCall(request: Request, call: Call, step: StepContext): Promise
       .catch((error) => () => Promise.reject(error));
     return lease.step(async (tx) => end(tx, await commit(tx).catch(asToolResult)));
   }
-  const result = await tool.run(input, toolContext).catch((error) => {
+  const run = () => tool.run(input, toolContext);
+  const result = await (tool.needs === 'files' ? withFiles(context, run) : run()).catch((error) => {
     lease.signal.throwIfAborted();
     const isTheRuns = [MusterError, LeaseLost, DatabaseAway, Park].some((kind) => error instanceof kind);
     if (isTheRuns || error.code === 'ENOSPC' || (!(error instanceof ToolError) && outageBehind(error))) throw error;

@@ -82,6 +82,8 @@ export interface Gate {
   laterChecks?: ShellCheck[];
   /** The checks that the target must pass before the work begins. Absent when the work is to go on whatever the target does. */
   targetChecks?: ShellCheck[];
+  /** The project's `pre-commit` and `commit-msg` hooks must accept the work. */
+  hasHooks?: true;
   maxRounds: number;
   /** The agent must cite credentials, and a verifier judges it even if no check is semantic. */
   isVerified: boolean;

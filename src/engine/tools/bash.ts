@@ -10,6 +10,7 @@ export const bash = defineTool({
   name: 'bash',
   effect: 'once',
   group: 'commands',
+  needs: 'set_up',
   description:
     'Run a bash command in the workspace and get its output (stdout and stderr together) and exit code. Each call starts in ' +
     'the workspace root with a fresh environment: cd and export do not carry over. There is no terminal and no input, so use ' +

@@ -7,6 +7,7 @@ export const edit = defineTool({
   name: 'edit',
   effect: 'once',
   group: 'working',
+  needs: 'files',
   description:
     'Replace one piece of text in a file. Read the file first and copy old_text from it exactly, with its indentation. ' +
     'old_text must occur only once: include a few neighbouring lines to make it unique, or set replace_all.',
@@ -29,7 +30,7 @@ export const edit = defineTool({
       new_text,
       replace_all,
     );
-    await (await toolContext.fileAt(path)).write(path, content);
+    await (await toolContext.sandbox.files()).write(path, content);
     const where = `line${lines.length > 1 ? 's' : ''} ${lines.slice(0, 20).join(', ')}`;
     return {
       text: `Edited ${path} at ${where}.${isExact ? '' : ' The match differed in whitespace or quotes; check the result.'}`,

@@ -8,8 +8,8 @@ const MAX_EDITABLE_BYTES = 5_000_000;
 /** Finding a longer difference would hold up the process. */
 const MOST_CHANGED_LINES = 2000;
 
-export async function editableText(path: string, { fileAt }: ToolContext): Promise<string> {
-  const bytes = await (await fileAt(path)).withFile(path, async (file, size) => {
+export async function editableText(path: string, { sandbox }: ToolContext): Promise<string> {
+  const bytes = await (await sandbox.files()).withFile(path, async (file, size) => {
     if (size > MAX_EDITABLE_BYTES)
       throw new ToolError(`${path} is over 5 MB, too large for edit. Change it with bash.`);
     return file.readFile();

@@ -6,6 +6,7 @@ export const find = defineTool({
   name: 'find',
   effect: 'read',
   group: 'reading',
+  needs: 'files',
   description:
     'List the files whose path matches a glob, at any depth. Skips what git ignores; to list an ignored folder, give it as the path.',
   input: z.object({

@@ -6,6 +6,7 @@ export const grep = defineTool({
   name: 'grep',
   effect: 'read',
   group: 'reading',
+  needs: 'files',
   description:
     'Search the contents of files with a regular expression (ripgrep syntax). Returns path:line:text for each match. ' +
     'Skips binary files and what git ignores; to search an ignored folder, give it as the path.',

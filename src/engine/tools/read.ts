@@ -28,6 +28,7 @@ export const read = defineTool({
   name: 'read',
   effect: 'read',
   group: 'reading',
+  needs: 'files',
   description:
     'Read a text file. Returns its content exactly, with no line numbers. A long file comes a part at a time, and the ' +
     'result then names the offset to continue from. Call it several times in one reply to read several files at once.',
@@ -38,9 +39,9 @@ export const read = defineTool({
   }),
   detail: ({ path }) => path,
   touches: ({ path }) => path,
-  async run({ path, offset, limit = MAX_OUTPUT_LINES }, { fileAt, maxOutputBytes }) {
+  async run({ path, offset, limit = MAX_OUTPUT_LINES }, { sandbox, maxOutputBytes }) {
     const first = offset || 1;
-    return (await fileAt(path)).withFile(path, async (file, size) => {
+    return (await sandbox.files()).withFile(path, async (file, size) => {
       if (size === 0) return { text: '[The file is empty.]' };
       const { position, lines: total } = await seekLine(file, first, size);
       if (position >= size) throw new ToolError(`${path} has only ${total} lines. Use an offset from 1 to ${total}.`);

@@ -29,16 +29,17 @@ export async function ripgrep(
 ): Promise<ToolResult> {
   const files = await sandbox.files();
   const target = await files.locate(path, 'read');
-  const entry = await stat(target);
+  const entry = await stat(files.view.reach(target));
   if (!entry.isDirectory() && !entry.isFile()) throw new ToolError(`${path} is not a folder or a regular file.`);
   const cwd = entry.isDirectory() ? target : dirname(target);
   const common = ['--no-config', '--hidden', '--no-require-git', '--no-ignore-parent', '--no-messages', '--sort=path'];
+  const [program, ...words] = [...files.view.prefix(cwd), rgPath];
   const search = spawnWithPipes(
-    rgPath,
-    [...common, ...args, '--glob=!.git', '--', entry.isDirectory() ? '.' : target],
+    program as string,
+    [...words, ...common, ...args, '--glob=!.git', '--', entry.isDirectory() ? '.' : target],
     {
-      cwd,
-      env: {},
+      cwd: words.length > 0 ? '/' : cwd,
+      env: { PATH: process.env.PATH },
       stdio: ['ignore', 'pipe', 'pipe'],
       signal: stopped,
       timeout: SEARCH_TIMEOUT_MS,

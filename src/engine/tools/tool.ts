@@ -2,7 +2,7 @@ import type { z } from 'zod';
 import type { Tx } from '../../platform/db/database.ts';
 import type { Run } from '../runs/run.ts';
 import type { Call, Entry, ToolResult } from '../sessions/entry.ts';
-import type { OneFile } from '../workspaces/committed-file.ts';
+
 import type { WorkspaceContext } from '../workspaces/context.ts';
 import type { Sandbox } from '../workspaces/sandbox.ts';
 
@@ -14,8 +14,7 @@ export interface ToolContext {
   /** The conversation so far. */
   entries: readonly Entry[];
   sandbox: Sandbox;
-  /** The way to one file, which is cheaper than the sandbox's while the files have not been made. */
-  fileAt(path: string): Promise<OneFile>;
+
   signal: AbortSignal;
   /** How much of its output a tool may return. Less for a model with a small window. */
   maxOutputBytes: number;
@@ -51,6 +50,8 @@ interface Described<Input> {
   isProse?: boolean;
   /** A kind of run takes whole groups. It may also name single tools. */
   group?: ToolGroup;
+  /** What of the workspace must be there: its files, or those with their install and `setup`. */
+  needs?: 'files' | 'set_up';
   /** The tool in an agent's `tools` that it comes with. Default: itself. */
   partOf?: string;
   /** Another tool whose power this call has, and whose approval it therefore needs. */

@@ -6,6 +6,7 @@ export const write = defineTool({
   name: 'write',
   effect: 'repeatable',
   group: 'working',
+  needs: 'files',
   description:
     'Create a file, or replace all of its content. Missing folders are created. To change part of a file, use edit.',
   input: z.object({
@@ -20,8 +21,8 @@ export const write = defineTool({
     );
     return unifiedDiff(before, content);
   },
-  async run({ path, content }, { fileAt }) {
-    await (await fileAt(path)).write(path, content);
+  async run({ path, content }, { sandbox }) {
+    await (await sandbox.files()).write(path, content);
     return { text: `Wrote ${Buffer.byteLength(content)} bytes to ${path}.` };
   },
 });

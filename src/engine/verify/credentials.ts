@@ -47,11 +47,11 @@ async function fileMismatch(
   path: string,
   sha256?: string,
 ): Promise<Text | null> {
-  const access = await FileAccess.within(workspace.files);
+  const access = await FileAccess.within(workspace.files, await workspace.layers.view());
   const real = await access.locate(path, 'read').catch(() => undefined);
   if (!real) return say.notInWorkspace;
   if (!(await workspace.repository.blobAt(commit, relative(access.cwd, real)))) {
-    const isIgnored = (await stat(real).catch(() => undefined))?.isFile();
+    const isIgnored = (await stat(access.view.reach(real)).catch(() => undefined))?.isFile();
     return isIgnored ? say.ignoredFile : say.noSuchFile;
   }
   if (!sha256) return null;

@@ -6,8 +6,9 @@ import { Park } from '../runs/lease.ts';
 import { runsWaitingFor } from '../runs/queries.ts';
 import type { Wait } from '../runs/run.ts';
 import type { WorkspaceContext } from '../workspaces/context.ts';
+import { isFailedSetup } from '../workspaces/set-up.ts';
 import { CheckHistory, type PastCheck } from './check-history.ts';
-import { baselineOf, isFailedSetup } from './checks.ts';
+import { baselineOf } from './checks.ts';
 import { say } from './phrases.ts';
 
 export const WAITS_FOR_GREEN = 'red_target';
@@ -16,6 +17,8 @@ const STUCK_TASKS = 3;
 const FAILURE_IS_FRESH_MS = 30_000;
 
 const looks = new Locks();
+
+class RedTarget extends Park {}
 
 export function waitForGreen({ run, workspace: { spec } }: WorkspaceContext, tip: string, { last }: PastCheck): Park {
   const { command, timed_out, excerpt, output } = last;
@@ -26,7 +29,7 @@ export function waitForGreen({ run, workspace: { spec } }: WorkspaceContext, tip
     tip: tip.slice(0, 12),
   });
   const red = { command, target: spec.target, commit: tip, output: excerpt || output };
-  return new Park(async (tx): Promise<Wait> => {
+  return new RedTarget(async (tx): Promise<Wait> => {
     const isSaid = (await runsWaitingFor(tx, WAITS_FOR_GREEN)).some(
       ({ boardId, wait }) => boardId === run.boardId && wait?.cause === 'target_red' && wait.red?.command === command,
     );
@@ -42,8 +45,19 @@ export function waitForGreen({ run, workspace: { spec } }: WorkspaceContext, tip
   });
 }
 
+/** For a look while the model is at work already. When the wait is over, the work starts from the mended target. */
+export function lookAtTarget(context: WorkspaceContext): Promise<void> {
+  return stopIfTargetIsRed(context).catch((error) => {
+    if (!(error instanceof RedTarget)) throw error;
+    throw new Park(async (tx) => {
+      await context.lease.advance(tx, 'prepare');
+      return error.waitFor(tx);
+    });
+  });
+}
+
 /** Throws the wait, if there is one. */
-export async function stopIfTargetIsRed(context: WorkspaceContext): Promise<void> {
+export async function stopIfTargetIsRed(context: WorkspaceContext, how?: 'by_what_is_known'): Promise<void> {
   const { engine, run, project, workspace } = context;
   const { repository, spec } = workspace;
   const { checks = [], targetChecks } = run.spec.gate ?? {};
@@ -54,19 +68,25 @@ export async function stopIfTargetIsRed(context: WorkspaceContext): Promise<void
   for (const { commit } of spec.parents) if (!(await repository.contains(tip, commit))) return;
 
   const history = await CheckHistory.of(context, tip);
+  let hasFailed = false;
   for (const { shell } of commandsOf(checks)) {
     const outcome = await history.get(engine.db, shell);
     if (outcome && !outcome.last.passed && outcome.stuck.length >= STUCK_TASKS)
       throw waitForGreen(context, tip, outcome);
+    // No model is paid while a failure that has been seen is looked at again.
+    hasFailed ||= outcome?.last.passed === false && targetChecks.some((check) => check.shell === shell);
   }
-  if (targetChecks.length === 0 || run.progress.claim) return;
+  if (targetChecks.length === 0 || run.progress.claim || (how && !hasFailed)) return;
   // Tasks that start together share one look.
-  const baseline = await looks.with(`${spec.gitDir} ${tip}`, () =>
-    baselineOf(context, tip, targetChecks, {
-      isFresh: ({ last, at }) => last.passed || engine.clock.now() - at < FAILURE_IS_FRESH_MS,
-      isDoubted: () => true,
-      // The task's own set-up meets that failure next, and reports it.
-    }).catch((error) => (isFailedSetup(error) ? new Map<string, PastCheck>() : Promise.reject(error))),
+  const baseline = await looks.with(
+    `${spec.gitDir} ${tip}`,
+    () =>
+      baselineOf(context, tip, targetChecks, {
+        isFresh: ({ last, at }) => last.passed || engine.clock.now() - at < FAILURE_IS_FRESH_MS,
+        isDoubted: () => true,
+        // The task's own set-up meets that failure next, and reports it.
+      }).catch((error) => (isFailedSetup(error) ? new Map<string, PastCheck>() : Promise.reject(error))),
+    context.signal,
   );
   const red = [...baseline.values()].find(({ last }) => !last.passed);
   if (red) throw waitForGreen(context, tip, red);

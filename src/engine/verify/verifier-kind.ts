@@ -6,6 +6,7 @@ import type { RunKind } from '../agent/context.ts';
 import { phasesOnACopy } from '../agent/on-a-copy.ts';
 import { settingsOf } from '../agent/settings.ts';
 import type { Judge } from '../runs/spec.ts';
+import { hasSetUp } from '../workspaces/set-up.ts';
 import { say } from './phrases.ts';
 import { verdict } from './verdict-tool.ts';
 import { verifierBrief, verifierPrompt } from './verifier-prompt.ts';
@@ -38,16 +39,15 @@ export const verifierKind: RunKind<VerifierWork> = {
       await project.need([base, commit]);
       return commit;
     },
-    async begin(context, { setupFailure }) {
+    async begin(context) {
       const { run, workspace, sandbox, session } = context;
       if (session.systemPrompt !== undefined) return async () => {};
       const { model, profile } = settingsOf(context);
       const { work } = run.spec;
       const circumstances = {
         roomTokens: inputLimit(model) / 3,
-        hasSetup: !!workspace.spec.setup,
+        hasSetup: hasSetUp(workspace.spec),
         hasSandbox: (await sandbox.kind()) !== 'none',
-        setupFailure,
       };
       const text = await verifierBrief(
         work,

@@ -1,4 +1,3 @@
-import type { MusterError } from '../../contract/errors.ts';
 import type { Comparison } from '../../platform/git/comparison.ts';
 import { fenced, sections, shorten } from '../../platform/models/prompt-text.ts';
 import { estimateTokens } from '../../platform/models/usage.ts';
@@ -35,13 +34,12 @@ interface Circumstances {
   roomTokens: number;
   hasSandbox: boolean;
   hasSetup: boolean;
-  setupFailure: MusterError | undefined;
 }
 
 export async function verifierBrief(
   { criterion, asked, summary, passedChecks, base }: VerifierWork,
   comparison: Comparison,
-  { roomTokens, hasSandbox, hasSetup, setupFailure }: Circumstances,
+  { roomTokens, hasSandbox, hasSetup }: Circumstances,
 ): Promise<string> {
   const [files, { diff, truncated }] = await Promise.all([comparison.files(), comparison.diffOf([])]);
   const listed = files.slice(0, MOST_LISTED_FILES).map(({ change, path }) => `${change} ${path}`);
@@ -62,9 +60,7 @@ export async function verifierBrief(
     (truncated || shown !== diff) && `The diff is cut for length. ${rest}`,
     'Your workspace is a fresh checkout of the work.',
     hasSetup &&
-      "The project's set-up has run there. Whatever git ignores, such as installed dependencies, comes from that and is no part of the work.",
+      "The project's set-up runs there before your first command. Whatever git ignores, such as installed dependencies, comes from that and is no part of the work.",
     !hasSandbox && 'This machine has no sandbox, so you cannot run commands.',
-    setupFailure &&
-      `Setup failed on these files. ${setupFailure.message}\n${fenced(String(setupFailure.details.output))}`,
   );
 }

@@ -15,7 +15,6 @@ import { outageBehind, waitOut } from '../runs/outage.ts';
 import { updateRun } from '../runs/queries.ts';
 import type { Progress, Run, Wait } from '../runs/run.ts';
 import { Session } from '../sessions/session.ts';
-import { fillWorktree } from '../workspaces/prepare.ts';
 import { assertNotMoved } from '../workspaces/project.ts';
 import { findWorkspace } from '../workspaces/records.ts';
 import { takeOver } from '../workspaces/take-over.ts';
@@ -68,13 +67,12 @@ async function runPhases(engine: WorkerEngine, lease: Lease): Promise<void> {
   }
 
   let isWaiting = false;
+  const unpin = context.workspace.layers.pin();
   try {
     while (run.status !== 'ended') {
       const phase = kind.phases[run.phase];
       if (!phase) throw new Error(`The kind of ${run.id} has no phase "${run.phase}".`);
-      const usesFiles = (run.phase === 'work' || run.phase === 'verify') && !run.spec.workspace.clonedFrom;
-      const { pending, isDeferred } = context.record?.start ?? {};
-      if (usesFiles && pending && !isDeferred) await fillWorktree(context);
+
       await (run.stop ? obey(context, run.stop) : phase(context));
     }
   } catch (error) {
@@ -88,9 +86,9 @@ async function runPhases(engine: WorkerEngine, lease: Lease): Promise<void> {
     if (staysIdle) engine.idleAgents.keep(run, outside);
     else await outside?.close();
     context.outside = undefined;
-    await context.endProcesses();
+    await context.endProcesses().finally(unpin);
     if (!staysIdle && !lease.signal.aborted) context.workspace.leave();
-    // A sub-agent's clone may hold the only copy of its work.
+    // A sub-agent's folder may hold the only copy of its work.
     const { isScratch, clonedFrom } = run.spec.workspace;
     if (isScratch && !clonedFrom && !isWaiting) await context.workspace.discard();
   }

@@ -6,7 +6,7 @@ import { releaseLostCalls } from '../budgets/ledger.ts';
 import { type Feed, type SlotKind, slotKindOf, type Taker } from '../dispatch/dispatch.ts';
 import type { HostFacts } from '../hosts/tables.ts';
 import { Lease } from '../runs/lease.ts';
-import { nextWakeTime } from '../runs/queries.ts';
+import { findRuns, getRunRow, nextWakeTime } from '../runs/queries.ts';
 import type { Run } from '../runs/run.ts';
 import { executeRun, type WorkerEngine } from './execute.ts';
 import { Heartbeat } from './heartbeat.ts';
@@ -26,6 +26,8 @@ export class Worker implements Taker, Service {
   readonly lanes?: Set<string>;
   readonly #active = new Map<Lease, Promise<void>>();
   readonly #busy = { task: 0, chat: 0 };
+  /** The board of each slot that is lent. */
+  readonly #lent: (string | null)[] = [];
   readonly #heartbeat: Heartbeat;
   readonly #draining = new AbortController();
   #feed?: Feed;
@@ -144,6 +146,22 @@ export class Worker implements Taker, Service {
     if (isDue) await db.transact((tx) => runs.wakeDue(tx));
     await feed.look();
     return isDue ? nextWakeTime(db) : wakeAt;
+  }
+
+  /** A slot for a second command of that run's, within its board's share. */
+  async lend({ id, boardId }: Run): Promise<(() => void) | undefined> {
+    const { db, runs } = this.engine;
+    const { board_slots } = await getRunRow(db, id);
+    const running = board_slots ? (await findRuns(db, { board_id: boardId ?? '', status: 'running' })).length : 0;
+    const lent = this.#lent.filter((board) => board === boardId).length;
+    if (this.#busy.task >= this.slots || running + lent >= (board_slots ?? Infinity)) return undefined;
+    this.#busy.task++;
+    this.#lent.push(boardId);
+    return () => {
+      this.#busy.task--;
+      this.#lent.splice(this.#lent.indexOf(boardId), 1);
+      runs.news.ring();
+    };
   }
 
   execute(run: Run): Promise<void> {

@@ -5,6 +5,7 @@ import { networkFailureIn, shortageIn } from '../../platform/shell/outages.ts';
 import { Outage, shortageText } from '../runs/outage.ts';
 import type { WorkspaceContext } from './context.ts';
 import type { OwnCommand, OwnResult } from './own-command.ts';
+import { isSetUp } from './own-command.ts';
 import { say } from './phrases.ts';
 
 /** About eight minutes. A command may itself be what uses the machine up, or only print such words. */
@@ -33,7 +34,10 @@ export async function outageOf(
     const waits = stillCounts(context.run.progress.outage, triedAt)?.strikes ?? 0;
     return waits < MOST_SHORTAGE_WAITS ? new Outage(shortageText(shortage), triedAt) : undefined;
   }
-  const network = purpose === 'setup' && config.lastValid.commands.network && networkFailureIn(output);
+  const network = isSetUp(purpose) && config.lastValid.commands.network && networkFailureIn(output);
   if (!network || (network.host && commit && (await isNamedByTheWork(context, network.host, commit)))) return undefined;
-  return new Outage(say.setupNetwork({ command, line: network.line }), triedAt);
+  return new Outage(
+    (purpose === 'install' ? say.installNetwork : say.setupNetwork)({ command, line: network.line }),
+    triedAt,
+  );
 }

@@ -1,22 +1,27 @@
 import { MusterError } from '../../contract/errors.ts';
+import { type Install, partsOfInstall } from '../../contract/plan.ts';
 import type { Tx } from '../../platform/db/database.ts';
-import { Locks } from '../../platform/locks.ts';
 import type { Shell } from '../../platform/shell/shell.ts';
 import { type Lease, Park } from '../runs/lease.ts';
 import type { Run } from '../runs/run.ts';
 import type { Work } from '../runs/spec.ts';
 import type { Session } from '../sessions/session.ts';
 import type { Submission } from '../sessions/submission.ts';
-import { makeClone } from './clone.ts';
 import { outageOf } from './command-outage.ts';
-import { committedFile, type OneFile } from './committed-file.ts';
 import type { WorkspaceEngine, WorkspaceRules } from './engine.ts';
+import { forkFilling } from './fork.ts';
+import { failedInstalls, sharedInstall } from './install.ts';
+import type { InstallResult } from './install-result.ts';
 import { mountsFor } from './mounts.ts';
 import { type CommandRunner, type OwnCommand, type OwnResult, runOwnCommand } from './own-command.ts';
-import { makeDeferredWorktree } from './prepare.ts';
+import { worktreeFilling } from './prepare.ts';
 import { Project } from './project.ts';
+import type { ProjectFiles } from './project-files.ts';
+import { filesInCommit, filesInFolder } from './project-files.ts';
+import { Readiness } from './readiness.ts';
 import { saveWorkspace, type WorkspaceRecord } from './records.ts';
 import { Sandbox } from './sandbox.ts';
+import { copyFilling } from './scratch.ts';
 import type { Start } from './tables.ts';
 import { Workspace } from './workspace.ts';
 
@@ -36,7 +41,8 @@ export class WorkspaceContext<Of extends Work = Work> implements CommandRunner {
   readonly workspace: Workspace;
   readonly sandbox: Sandbox;
   readonly companions = new Set<Companion>();
-  readonly #making = new Locks();
+  readonly readiness: Readiness;
+  #narrowed?: AbortSignal;
 
   constructor(
     readonly engine: WorkspaceEngine,
@@ -49,6 +55,10 @@ export class WorkspaceContext<Of extends Work = Work> implements CommandRunner {
     this.project = new Project(engine, this.run.spec.workspace, lease);
     const spec = this.project.local;
     this.workspace = new Workspace(engine.home.workspace(spec.id), spec, engine.env);
+    this.readiness = new Readiness(
+      this,
+      spec.clonedFrom ? forkFilling : spec.isScratch ? copyFilling : worktreeFilling,
+    );
     this.sandbox = new Sandbox(engine, this.workspace, this.run, {
       isSealed: rules.isSealed,
       isReadOnly: rules.isReadOnly,
@@ -56,7 +66,7 @@ export class WorkspaceContext<Of extends Work = Work> implements CommandRunner {
         ? mountsFor([engine.profileOf(this.run.spec.work.agentId ?? '').folder], 'write')
         : [],
       beside: () => this.otherShells(),
-      beforeOpening: () => this.needFiles(),
+      needs: { files: () => this.readiness.needFiles(), setUp: () => this.readiness.needSetUp() },
     });
   }
 
@@ -64,20 +74,14 @@ export class WorkspaceContext<Of extends Work = Work> implements CommandRunner {
     return [...this.companions].flatMap(({ shells }) => shells);
   }
 
-  /** Makes the files if that was put off: a sub-agent's clone, or a task's worktree. */
-  needFiles(): Promise<void> {
-    return this.#making.with('', async () => {
-      const { pending, ...start } = this.record?.start ?? ({} as Start);
-      if (start.isDeferred) await makeDeferredWorktree(this);
-      if (!pending || !this.workspace.spec.clonedFrom) return;
-      await makeClone(this, start, pending);
-      await this.lease.step((tx) => this.updateRecord(tx, { start, path: this.workspace.files }));
-    });
-  }
-
-  /** The way to one file, which makes no clone unless it must. */
-  async fileAt(path: string): Promise<OneFile> {
-    return (await this.#making.with('', () => committedFile(this, path))) ?? this.sandbox.files();
+  /** For the project's rules, before a tool has needed the files. A commit holds no copied file, and no clear text of an encrypted one. */
+  async projectFiles(commit: string): Promise<ProjectFiles> {
+    const { workspace, engine } = this;
+    const { repository, spec } = workspace;
+    if (!spec.inPlace && spec.copy.length === 0 && !(await repository.mayEncrypt()))
+      return filesInCommit(repository, commit);
+    await this.readiness.needFiles();
+    return filesInFolder(workspace.files, engine.home.root, await workspace.layers.view());
   }
 
   /** The work says that it is done. If it made no files there is nothing to check or to commit, and its result is its start. */
@@ -91,6 +95,7 @@ export class WorkspaceContext<Of extends Work = Work> implements CommandRunner {
 
   /** After this nothing changes the files. */
   async endProcesses(): Promise<void> {
+    await this.readiness.rest();
     await Promise.all([this.sandbox, ...this.companions].map((each) => each.close()));
   }
 
@@ -146,8 +151,40 @@ export class WorkspaceContext<Of extends Work = Work> implements CommandRunner {
     await saveWorkspace(tx, this.record);
   }
 
+  borrowSlot() {
+    return this.engine.borrowSlot(this.run);
+  }
+
   get signal(): AbortSignal {
-    return this.lease.signal;
+    return this.#narrowed ?? this.readiness.signal;
+  }
+
+  /** The commands that `work` runs are broken off by this signal too. */
+  async until<Result>(signal: AbortSignal, work: () => Promise<Result>): Promise<Result> {
+    this.#narrowed = AbortSignal.any([this.signal, signal]);
+    return work().finally(() => {
+      this.#narrowed = undefined;
+    });
+  }
+
+  /** `isQuiet`: nothing waits for it yet, so the card goes on saying what the model does. */
+  async install(commit: string, { isQuiet = false } = {}): Promise<InstallResult> {
+    const { engine, lease, workspace } = this;
+    const detail = partsOfInstall(workspace.spec.install as Install).run;
+    if (!isQuiet) await lease.begin({ action: 'install', detail });
+    // The command may outlast the lease, so these writes are not the run's.
+    return sharedInstall(this, commit, lease.signal, {
+      onStart: ({ purpose, command }) =>
+        engine.db.transact((tx) => lease.record(tx, 'COMMAND_STARTED', { purpose, command })),
+      onEnd: (own, result) => engine.db.transact((tx) => this.#recordEnd(tx, own, result)),
+    }).catch(async (error) => {
+      const ending = failedInstalls.get(error);
+      throw (ending && (await outageOf(this, ...ending))) ?? error;
+    });
+  }
+
+  #recordEnd(tx: Tx, { purpose, command }: OwnCommand, { exitCode, output }: OwnResult): Promise<void> {
+    return this.lease.record(tx, 'COMMAND_FINISHED', { purpose, command, exit_code: exitCode, output });
   }
 
   async runCommand(own: OwnCommand): Promise<OwnResult> {
@@ -159,12 +196,7 @@ export class WorkspaceContext<Of extends Work = Work> implements CommandRunner {
     const result = await runOwnCommand(this, own, sandbox);
     const outage = await outageOf(this, own, result);
     await lease.write(async (tx) => {
-      await lease.record(tx, 'COMMAND_FINISHED', {
-        purpose,
-        command,
-        exit_code: result.exitCode,
-        output: result.output,
-      });
+      await this.#recordEnd(tx, own, result);
       if (!outage) await onEnd?.(tx, result);
     });
     if (outage) throw outage;

@@ -4,7 +4,7 @@ import { type Merge, Repository } from '../../platform/git/repository.ts';
 import { ensureBranch } from './branch.ts';
 import type { WorkspaceContext } from './context.ts';
 import type { WorkspaceEngine } from './engine.ts';
-import { adoptStart, fillWorktree } from './prepare.ts';
+import { adoptStart } from './prepare.ts';
 import { findWorkspace, isSettled, saveWorkspace, startOfResult, type WorkspaceRecord } from './records.ts';
 import { lastPointOf } from './start.ts';
 import type { Start } from './tables.ts';
@@ -58,8 +58,8 @@ export async function prepareRecheck(context: WorkspaceContext, named: string): 
   const { engine, project, workspace } = context;
   const { repository } = workspace;
   const fingerprint = `recheck ${context.run.sessionId} ${named} ${JSON.stringify(context.run.spec.gate?.checks)}`;
-  await context.needFiles();
-  if (context.start.fingerprint === fingerprint && workspace.exists) return fillWorktree(context);
+  await context.readiness.needFiles();
+  if (context.start.fingerprint === fingerprint && workspace.exists) return;
 
   const tip = await project.tip();
   const branchTip = await ensureBranch(context, tip);
@@ -103,7 +103,6 @@ export async function prepareRecheck(context: WorkspaceContext, named: string): 
     supersedes:
       branchTip && !(await repository.contains(commit, branchTip)) ? { commit: branchTip, by: commit } : undefined,
   });
-  await fillWorktree(context);
 }
 
 /** After work on a finished task was stopped: puts what it had done aside, and sets the files to `files`. */

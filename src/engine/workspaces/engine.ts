@@ -5,6 +5,7 @@ import type { HostCalls } from '../hosts/host-calls.ts';
 import type { Hosts } from '../hosts/hosts.ts';
 import type { Run } from '../runs/run.ts';
 import type { RunEngine } from '../runs/runs.ts';
+import type { SharedFolders } from './shared-folders.ts';
 
 /** The engine, as far as this folder knows it. */
 export interface WorkspaceEngine extends RunEngine {
@@ -12,6 +13,9 @@ export interface WorkspaceEngine extends RunEngine {
   hostCalls: HostCalls;
   /** By workspace id. A run holds its own until its processes are gone, so whatever follows it there waits here. */
   workspaceLocks: Locks;
+  sharedFolders: SharedFolders;
+  /** Takes one of this process's slots, if one is free. Returns what gives it back. */
+  borrowSlot(run: Run): Promise<(() => void) | undefined>;
   /** What a project's folder holds for Muster itself, such as skills. */
   projectPaths(): string[];
   /** The skills of the home, and of the project in that folder. */

@@ -1,4 +1,5 @@
 // A command that Muster itself was asked to run, as opposed to one that a model chose.
+
 import { constants } from 'node:fs';
 import { mkdir, open, rename, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
@@ -10,6 +11,7 @@ import type { CommandOptions, CommandResult } from '../../platform/shell/shell.t
 import type { Run } from '../runs/run.ts';
 import type { WorkspaceEngine } from './engine.ts';
 import { type FailureReport, reportFailure } from './failure-report.ts';
+import type { InstallResult } from './install-result.ts';
 import type { Project } from './project.ts';
 import type { WorkspaceRecord } from './records.ts';
 import type { Sandbox } from './sandbox.ts';
@@ -22,6 +24,8 @@ const MOST_SEARCHED_BYTES = 8_000_000;
 export interface OwnCommand {
   purpose: CommandPurpose;
   command: string;
+  /** What is run, if `command` only names it. */
+  script?: string;
   timeoutSeconds: number;
   sandbox: Sandbox;
   /** What a set-up runs on. */
@@ -29,6 +33,8 @@ export interface OwnCommand {
   /** Commits together with the record of the command's end. */
   onEnd?(tx: Tx, result: CommandResult): Promise<void>;
 }
+
+export const isSetUp = (purpose: CommandPurpose) => purpose === 'install' || purpose === 'setup';
 
 export type OwnResult = CommandResult & { failure?: FailureReport };
 
@@ -41,6 +47,10 @@ export interface CommandRunner {
   run: Pick<Run, 'boardId' | 'sessionId'>;
   signal: AbortSignal;
   runCommand(command: OwnCommand): Promise<OwnResult>;
+  /** A slot that stands free, for a second command. Returns what gives it back. */
+  borrowSlot?(): Promise<(() => void) | undefined>;
+  /** The result of the workspace's `install` for that commit. Throws `setup_failed` if it fails. */
+  install(commit: string): Promise<InstallResult>;
 }
 
 /** The command may have put a link or a pipe in its log's place. */
@@ -54,15 +64,16 @@ async function startOfLog(path: string): Promise<string> {
 
 export async function runOwnCommand(
   { engine, workspace, signal }: CommandRunner,
-  { purpose, command, timeoutSeconds }: OwnCommand,
+  { purpose, command, script: lines = command, timeoutSeconds }: OwnCommand,
   shell: Pick<Sandbox, 'run'>,
   onOutput?: CommandOptions['onOutput'],
 ): Promise<OwnResult> {
   // Without `set -e`, only the last line of a check would count.
-  const script = command.includes('\n') ? `set -e; ${command}` : command;
-  const result = await shell.run(script, { timeoutSeconds, maxOutputBytes: KEPT_OUTPUT_BYTES, signal, onOutput });
+  const script = lines.includes('\n') ? `set -e; ${lines}` : lines;
+  const limits = { timeoutSeconds, maxOutputBytes: KEPT_OUTPUT_BYTES };
+  const result = await shell.run(script, { ...limits, signal, onOutput, isSetUp: isSetUp(purpose) });
   // The agent reads this, and the set-up's own variables are not for it.
-  const hidden = purpose === 'setup' ? await knownSecrets(engine, { ...workspace.spec, copy: [] }) : [];
+  const hidden = isSetUp(purpose) ? await knownSecrets(engine, { ...workspace.spec, copy: [] }) : [];
   let { output, fullLog } = result;
   let searched = output;
   if (fullLog && result.exitCode !== 0) {

@@ -83,4 +83,9 @@ export const say = definePhrases('workspaces', {
     'The machine that had its files is gone. Delegate the work again.',
     '存放其文件的机器已不在了。请重新委派这项工作。',
   ],
+  installNetwork: [
+    'The install command `{command}` failed on the network ({line}).',
+    '安装命令 `{command}` 因网络问题失败（{line}）。',
+  ],
+  installFailed: ['The install command `{setup}` {ending}.', '安装命令 `{setup}` {ending}。'],
 });

@@ -1,19 +1,24 @@
 import { verbatim } from '../../contract/text.ts';
+import type { Tx } from '../../platform/db/database.ts';
 import { Park } from '../runs/lease.ts';
+import { postMail } from '../sessions/inbox.ts';
 import { ensureBranch } from './branch.ts';
 import type { WorkspaceContext } from './context.ts';
-import { findCopiedFiles } from './copied-files.ts';
+import { copyFiles, findCopiedFiles } from './copied-files.ts';
 import { startInPlace } from './in-place.ts';
+import { giveInstall } from './install-result.ts';
 import { say } from './phrases.ts';
-import { setUp } from './set-up.ts';
+import type { Filling } from './readiness.ts';
+import { hasSetUp, setUp, setUpNotice } from './set-up.ts';
 import { fingerprintOf, planStart, upstreamCommits } from './start.ts';
 import type { Start } from './tables.ts';
 
+/** Decides what it starts from. The files follow when they are needed. */
 export async function prepareWorkspace(context: WorkspaceContext): Promise<void> {
   await (context.workspace.spec.inPlace ? markReady(context, await startInPlace(context)) : prepareWorktree(context));
 }
 
-/** Makes it the workspace's start. The files follow with `fillWorktree`. */
+/** Makes it the workspace's start.  */
 export async function adoptStart(context: WorkspaceContext, start: Start): Promise<void> {
   const { lease, project } = context;
   await project.share([start.commit, start.upstream, start.pending]);
@@ -42,7 +47,6 @@ async function prepareWorktree(context: WorkspaceContext): Promise<void> {
       message: say.parentsConflict({ names, files: start.conflicts.files, remedy: rules.startsOver.conflictRemedy }),
     });
   }
-  await fillWorktree(context);
 }
 
 /** An agent that has nothing to set up, merge or pass may never need files. Nothing is returned if it has. */
@@ -50,7 +54,7 @@ export async function deferredStart(context: WorkspaceContext): Promise<Start | 
   const { workspace, record, project } = context;
   const { gate } = context.run.spec;
   const { spec, repository } = workspace;
-  const hasNeeds = spec.inPlace || spec.setup || spec.copy.length > 0 || gate?.checks.length || gate?.isVerified;
+  const hasNeeds = spec.inPlace || hasSetUp(spec) || spec.copy.length > 0 || gate?.checks.length || gate?.isVerified;
   if (hasNeeds || record?.branch || (await repository.mayEncrypt())) return undefined;
   const bases = await upstreamCommits(context, await project.tip());
   const [commit, ...toMerge] = await repository.independent(bases);
@@ -68,36 +72,52 @@ export async function deferredStart(context: WorkspaceContext): Promise<Start | 
   };
 }
 
-export async function makeDeferredWorktree(context: WorkspaceContext): Promise<void> {
-  await ensureBranch(context, context.start.bases[0] ?? context.start.commit);
-  await fillWorktree(context);
-}
-
 /** For a commit that has been shared. */
 export const savedAs = ({ project }: WorkspaceContext, commit: string | undefined) =>
   project.sharesWork && commit ? { commit, lacks: [] } : null;
 
-/** Sets the files to what is pending, if anything is. */
-export async function fillWorktree(context: WorkspaceContext): Promise<void> {
-  const { workspace, lease, rules, record } = context;
-  const { spec } = workspace;
-  const { pending, isDeferred: _, ...start } = context.start;
-  if (!pending) return;
-  const copied = await findCopiedFiles(spec.folder, spec.copy);
+export const worktreeFilling: Filling = {
+  due: ({ record, workspace }) => record?.start?.pending ?? workspace.bareAt,
+  async checkOut(context) {
+    if (!context.record?.start?.pending) return;
+    const { workspace, lease, rules } = context;
+    const { spec } = workspace;
+    const { pending = '', isDeferred, ...start } = context.start;
+    if (isDeferred) await ensureBranch(context, start.bases[0] ?? start.commit);
+    const copied = await findCopiedFiles(spec.folder, spec.copy);
+    await workspace.exclude(copied.map(({ path }) => path));
+    await workspace.reset(pending, start.commit, context.record.branch ?? spec.branch, {
+      startsOver: !!rules.startsOver && !start.holdsWork,
+    });
+    await copyFiles(copied, spec.folder, workspace.files);
+    if (copied.length > 0) await workspace.noteLeftovers(pending);
+    if (!hasSetUp(spec)) {
+      await giveInstall(workspace, undefined, false);
+      workspace.bareAt = undefined;
+      return markReady(context, start);
+    }
+    workspace.bareAt = pending;
+    await lease.write((tx) => context.updateRecord(tx, { start, path: workspace.files }));
+  },
 
-  await workspace.exclude(copied.map(({ path }) => path));
-  await workspace.reset(pending, start.commit, record?.branch ?? spec.branch, {
-    startsOver: !!rules.startsOver && !start.holdsWork,
-  });
-  await lease.write((tx) => context.updateRecord(tx, { path: workspace.files }));
-  const failure = await setUp(context, workspace, context.sandbox, copied, pending);
-  // Conflict markers or the agent's own earlier edits can break `setup`, and only the agent can mend those.
-  const agentCanMend =
-    start.holdsWork || (!rules.startsOver && (start.conflicts.files.length > 0 || pending !== start.commit));
-  if (failure && !agentCanMend) throw failure;
-  if (spec.setup || copied.length > 0) await workspace.noteLeftovers(pending);
-  await markReady(context, { ...start, setupFailure: failure && `${failure.message}\n${failure.details.output}` });
-}
+  async setUp(context, install, isUntouched) {
+    const { workspace, lease, rules, sandbox, session, start } = context;
+    const bareAt = workspace.bareAt as string;
+    const commit = isUntouched ? bareAt : (await workspace.snapshot(start, 'Work in progress')).commit;
+    // Until it has ended, the files may hold half of what it makes. That must not be taken for work after a crash.
+    await context.project.share([commit]);
+    await lease.write((tx) =>
+      context.updateRecord(tx, { start: { ...start, pending: commit }, saved: savedAs(context, commit) }),
+    );
+    const failure = await setUp(context, workspace, { sandbox, commit, install });
+    // Conflict markers or the agent's own edits can break it, and only the agent can mend those.
+    const holdsEdits = start.conflicts.files.length > 0 || (failure === install ? bareAt : commit) !== start.commit;
+    if (failure && !start.holdsWork && (rules.startsOver || !holdsEdits)) throw failure;
+    await workspace.noteLeftovers(commit);
+    const tell = failure && !start.holdsWork && ((tx: Tx) => postMail(tx, session.id, setUpNotice(failure)));
+    await markReady(context, start, tell || undefined);
+  },
+};
 
 /** For a chat's goal: what a verifier is shown is what has changed since this was first called with the fingerprint. */
 export async function noteFolderAsItIs(context: WorkspaceContext, fingerprint: string): Promise<void> {
@@ -108,8 +128,9 @@ export async function noteFolderAsItIs(context: WorkspaceContext, fingerprint: s
   await markReady(context, { ...context.start, fingerprint, commit, upstream: commit, resultParents: [commit] });
 }
 
-function markReady(context: WorkspaceContext, start: Start): Promise<void> {
+function markReady(context: WorkspaceContext, start: Start, more?: (tx: Tx) => Promise<void>): Promise<void> {
   return context.lease.step(async (tx) => {
+    await more?.(tx);
     await context.updateRecord(tx, { start, path: context.workspace.files });
     await context.lease.record(tx, 'WORKSPACE_READY', {
       branch: context.record?.branch ?? null,

@@ -9,6 +9,7 @@ import { splitOutput } from '../../platform/git/git.ts';
 import type { Excerpt, Repository } from '../../platform/git/repository.ts';
 import { Memo } from '../../platform/memo.ts';
 import { isWithin } from '../../platform/paths.ts';
+import { HOST_VIEW } from '../../platform/shell/overlay.ts';
 import { FileAccess } from './file-access.ts';
 import { say } from './phrases.ts';
 
@@ -24,10 +25,10 @@ const filesRead = new Memo(200);
 const listings = new Memo(200);
 
 /** `home` is Muster's, which holds its keys and may be inside the folder. */
-export function filesInFolder(top: string, home: string): ProjectFiles {
+export function filesInFolder(top: string, home: string, view = HOST_VIEW): ProjectFiles {
   async function read(path: string, maxBytes: number) {
     // An agent may have made the file a link to anywhere.
-    const access = await FileAccess.within(top);
+    const access = await FileAccess.within(top, view);
     const real = await access.locate(path, 'read');
     if (access.display(real).split(sep).includes('.git') || (isWithin(home, access.cwd) && isWithin(real, home)))
       throw new Error(`${path} is not one of the project's files.`);
@@ -37,11 +38,11 @@ export function filesInFolder(top: string, home: string): ProjectFiles {
     });
   }
   const pathsIn = async (folder: string) =>
-    (await readdir(join(top, folder)).catch(() => [])).map((name) => join(folder, name));
+    (await readdir(view.reach(join(top, folder))).catch(() => [])).map((name) => join(folder, name));
   return {
     list: async (folders) => (await Promise.all(folders.map(pathsIn))).flat(),
     async read(path, maxBytes) {
-      const stamp = stampOf(join(top, path));
+      const stamp = stampOf(view.reach(join(top, path)));
       return stamp ? filesRead.of([top, path, maxBytes, stamp], () => read(path, maxBytes)) : undefined;
     },
   };

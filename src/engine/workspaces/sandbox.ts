@@ -20,7 +20,7 @@ import { Workspace } from './workspace.ts';
 interface Opened {
   kind: SandboxKind;
   bounds: Bounds;
-  files: FileAccess;
+  unpin(): void;
   toolchains: string[];
 }
 
@@ -43,6 +43,8 @@ export interface SandboxOptions {
   isReadOnly?: boolean;
   /** The sandbox has a loopback of its own, and no other network. */
   hasOwnPorts?: boolean;
+  /** Above 0, it is one of several on the same files at once, and has a /tmp of its own. */
+  lane?: number;
   /** Variables of Muster's own environment that its commands get, besides the usual ones. */
   variables?: string[];
   /** Besides what the settings open. */
@@ -51,8 +53,8 @@ export interface SandboxOptions {
   program?: { name: string; env: Env; files: string[]; isUnconfined: boolean } & Fittings;
   /** Other shells that can write to the same files. */
   beside?(): Shell[];
-  /** For a workspace whose files are made only when they are needed. */
-  beforeOpening?(): Promise<void>;
+  /** For a workspace that is made, and set up, only when that is needed. */
+  needs?: { files(): Promise<void>; setUp(): Promise<void> };
 }
 
 export type SandboxEngine = Pick<
@@ -80,7 +82,9 @@ export class Sandbox {
   }
 
   #own(folder: 'home' | 'tmp'): string {
-    return this.workspace.at([folder, this.options.program?.name].filter(Boolean).join('-'));
+    return this.workspace.at(
+      [folder, this.options.program?.name, folder === 'tmp' && this.options.lane].filter(Boolean).join('-'),
+    );
   }
 
   get isSealed(): boolean {
@@ -99,16 +103,20 @@ export class Sandbox {
   }
 
   async files(): Promise<FileAccess> {
-    return (await this.#open()).files;
+    await this.options.needs?.files();
+    const { bounds, kind } = await this.#open();
+    return new FileAccess(this.workspace.files, bounds, kind === 'bubblewrap', await this.workspace.layers.view());
   }
 
+  /** It does not wait for the set-up, which may be what uses it. */
   async shell(): Promise<Shell> {
     if (this.#shell && !this.#shell.alive) await this.close();
     this.#shell ??= await this.#startShell();
     return this.#shell;
   }
 
-  async run(command: string, options: CommandOptions): Promise<CommandResult> {
+  async run(command: string, options: CommandOptions & { isSetUp?: boolean }): Promise<CommandResult> {
+    if (!options.isSetUp) await this.options.needs?.setUp();
     const shell = await this.shell();
     return this.engine.drafts.during(this.owner.sessionId, (show) =>
       shell.run(command, { ...options, onOutput: (tail) => show('output', tail) }),
@@ -126,6 +134,7 @@ export class Sandbox {
     this.#shell = this.#opened = undefined;
     if (!opened) return;
     await shell?.close();
+    opened.unpin();
     if (shell?.wasKilled) await endLeftoverProcesses(this.workspace.spec.id, this.engine.env);
     if (shell && opened.kind !== 'bubblewrap') await this.workspace.linkGit('gitlink');
     // The set-up's commands may have saved a token in their settings, where a later sandbox's file tools could read it.
@@ -139,7 +148,7 @@ export class Sandbox {
       const { workspace, engine } = this;
       const { commands } = engine.config.read();
       const kind = await this.kind();
-      await this.options.beforeOpening?.();
+
       for (const folder of [this.#cache, this.#own('home'), this.#own('tmp'), workspace.at('output')]) {
         mkdirSync(folder, { recursive: true });
       }
@@ -174,7 +183,7 @@ export class Sandbox {
         tmp: mkdtempSync(`${this.#own('tmp')}/`),
         network: commands.network && !isSealed && !this.options.hasOwnPorts,
       };
-      return { kind, bounds, toolchains, files: new FileAccess(workspace.files, bounds, kind === 'bubblewrap') };
+      return { kind, bounds, toolchains, unpin: workspace.layers.pin() };
     })();
     return this.#opened;
   }
@@ -197,6 +206,8 @@ export class Sandbox {
     if (kind === 'none') return variables;
     const requested = [...requestedMounts(commands, env), ...(this.options.mounts ?? [])].map(({ path }) => path);
     const identity = await this.workspace.repository.identity();
+    // The first lane has furnished the home, and its commands are using that.
+    if (this.options.lane) return variables;
     furnishHome(home, { cache: this.#cache, toolchains, requested, env, variables, identity });
     for (const [place, target] of links) symlinkSync(target, clearPlace(home, place));
     return variables;
@@ -213,8 +224,9 @@ export class Sandbox {
     });
     // bubblewrap covers the file inside the sandbox only.
     if (kind !== 'bubblewrap') await workspace.linkGit('private-gitlink');
+    const confinement = kind === 'none' ? [] : sandboxPrefix(await engine.sandboxSupport(), bounds, workspace.files);
     return new Shell({
-      prefix: kind === 'none' ? [] : sandboxPrefix(await engine.sandboxSupport(), bounds, workspace.files),
+      prefix: [...(await workspace.layers.view()).prefix(workspace.files), ...confinement],
       hasOwnProcesses: kind === 'bubblewrap',
       cwd: workspace.files,
       env,

@@ -127,7 +127,7 @@ export async function planStart(
   // An agent goes on from its earlier files. A command would only add to what its last try left, so it starts over.
   const fingerprint = fingerprintOf(
     bases,
-    spec.setup,
+    spec.install ? JSON.stringify([spec.install, spec.setup]) : spec.setup,
     copied,
     isAgent ? (supersedes?.commit ?? false) : [run.id, run.fence],
   );

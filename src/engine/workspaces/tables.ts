@@ -17,12 +17,11 @@ export interface Start {
   conflicts: Conflicts;
   /** A command's earlier result. It stays in the history, so that what was built on it merges, but its files do not. */
   replaces?: string;
-  /** What the files must be set to before `setup` runs. Absent once they are ready. */
+  /** What the files must be set to. Absent while they hold the work. */
   pending?: string;
   /** There is no branch and no worktree, until a tool needs the files. */
   isDeferred?: true;
-  /** How `setup` failed, when that is left for the agent to mend. */
-  setupFailure?: string;
+
   /** The branch's tip, when the result is to take its place and not to follow it. `by` holds what is kept of it. */
   supersedes?: { commit: string; by?: string };
   /** `commit` is itself work that no branch may have yet. */

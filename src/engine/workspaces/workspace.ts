@@ -7,11 +7,12 @@
 //   preview/        git objects of unfinished work that someone has looked at
 //   checked/        the git directory that checks see here, with the result as HEAD
 //   submodules/     Muster's git directory for each   submodule-edits/  edited ones that had to make way
-//   at-rest         there while no process can be
+//   layers/         see layers.ts                 installed.json  see install-result.ts
+//   at-rest         there while no process can be bare            there from the checkout until the set-up has run
 
 import { execFile } from 'node:child_process';
-import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
-import { cp, mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cp, lstat, lutimes, mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import writeFileAtomic from 'write-file-atomic';
@@ -23,11 +24,13 @@ import { borrowObjects, createPrivateGit } from '../../platform/git/private-git.
 import { Repository } from '../../platform/git/repository.ts';
 import { mergeChanges } from '../../platform/git/three-way.ts';
 import { copyIndex, type TreeChange, WorkTree } from '../../platform/git/work-tree.ts';
+import { addWorktree } from '../../platform/git/worktrees.ts';
 import { newId } from '../../platform/ids.ts';
-import { clearPlace } from '../../platform/paths.ts';
+import { clearPlace, removeFolder } from '../../platform/paths.ts';
 import { TAG_VARIABLE } from '../../platform/shell/supervisor.ts';
 import type { Snapshot } from '../runs/run.ts';
 import type { WorkspaceSpec } from '../runs/spec.ts';
+import { Layers, WHOLE } from './layers.ts';
 import { STORE } from './submodule.ts';
 import { Submodules } from './submodules.ts';
 import type { Start } from './tables.ts';
@@ -42,7 +45,7 @@ export async function discardFolder(root: string): Promise<void> {
   // The folder is moved away first, so that a crash leaves no half of a workspace for a snapshot to take as work.
   const trash = join(dirname(root), newId(TRASH));
   await rename(root, trash)
-    .then(() => promisify(execFile)('rm', ['-rf', '--', trash]))
+    .then(() => removeFolder(trash))
     .catch(() => {});
 }
 
@@ -57,6 +60,7 @@ export class Workspace {
   readonly privateGit: string;
   readonly privateGitlink: string;
   readonly submodules: Submodules;
+  readonly layers: Layers;
   readonly #tree: WorkTree;
 
   constructor(
@@ -69,6 +73,7 @@ export class Workspace {
     this.privateGitlink = join(root, view, 'private-gitlink');
     this.files = spec.inPlace ? spec.folder : this.at('work');
     this.repository = new Repository(spec.gitDir, env);
+    this.layers = new Layers(root, this.files, env);
     this.#tree = this.#treeWithIndex(this.at('index'));
     this.submodules = new Submodules(this, this.#tree);
   }
@@ -89,8 +94,19 @@ export class Workspace {
     return discardFolder(this.root);
   }
 
-  #treeWithIndex(indexFile: string): WorkTree {
-    return new WorkTree(this.repository, this.files, indexFile, { [TAG_VARIABLE]: `${this.spec.id}/git` });
+  #treeWithIndex(indexFile: string, repository = this.repository): WorkTree {
+    const variables = { [TAG_VARIABLE]: `${this.spec.id}/git` };
+    return new WorkTree(repository, this.files, indexFile, variables, (work) => this.layers.withTracked(work));
+  }
+
+  /** The commit that the files were set to, while they still wait for their install and set-up. */
+  get bareAt(): string | undefined {
+    return existsSync(this.at('bare')) ? readFileSync(this.at('bare'), 'utf8') : undefined;
+  }
+
+  set bareAt(commit: string | undefined) {
+    if (commit) writeFileAtomic.sync(this.at('bare'), commit);
+    else rmSync(this.at('bare'), { force: true });
   }
 
   /** Says how the last run left it. One that was cut off may have left processes. */
@@ -150,6 +166,18 @@ export class Workspace {
     if (existsSync(join(earlier, 'modules'))) await rename(join(earlier, 'modules'), this.at('git/modules'));
   }
 
+  /** As `reset`, for a new throw-away copy. It starts as a layer over a checkout that others share. */
+  async layOver(base: { root: string; commit: string }, commit: string, head: string): Promise<void> {
+    await this.#create(head);
+    const layer = this.layers.prepare(WHOLE, join(base.root, 'work'));
+    await cp(this.at('gitlink'), join(this.layers.changesOf(layer), '.git'));
+    await this.layers.add([layer]);
+    // The copy is dated now. Nothing has changed that checkout, so git need not read the files that are as old as its index.
+    await cp(join(base.root, 'index'), this.at('index'));
+    await this.#tree.switchOver(base.commit, commit);
+    await this.#makePrivateGit(head, this.spec.branch);
+  }
+
   async #makePrivateGit(head: string, branch: string): Promise<void> {
     const { target } = this.spec;
     await createPrivateGit(this.repository, {
@@ -189,6 +217,41 @@ export class Workspace {
     return this.#tree.others();
   }
 
+  /** Returns what tells whether anything has been written since, except among the dependencies, where tools keep caches. */
+  async watchForWrites(): Promise<() => Promise<boolean>> {
+    await writeFile(this.at('watched'), '');
+    const args = [
+      this.files,
+      '-name',
+      'node_modules',
+      '-prune',
+      '-o',
+      '-cnewer',
+      this.at('watched'),
+      '-print',
+      '-quit',
+    ];
+    return () =>
+      promisify(execFile)('find', args).then(
+        ({ stdout }) => stdout !== '',
+        () => true,
+      );
+  }
+
+  /** Of that, what no later snapshot would take either. */
+  ignored(): Promise<string[]> {
+    return this.#tree.ignored(this.at('exclude'));
+  }
+
+  /** For new files. A build tool then finds its output, copied from `source`, as fresh as it is there. */
+  async takeTimesFrom(source: Workspace): Promise<void> {
+    for (const path of await this.#tree.paths()) {
+      const entry = await lstat(join(source.files, path)).catch(() => undefined);
+      if (entry?.isFile()) await lutimes(join(this.files, path), entry.atime, entry.mtimeMs / 1000).catch(() => {});
+    }
+    await this.#tree.refresh();
+  }
+
   /** After the repository has moved, points the folder and the private git directory at its new place. */
   async reconnect(): Promise<void> {
     const { gitDir, inPlace, isScratch } = this.spec;
@@ -202,16 +265,13 @@ export class Workspace {
   }
 
   async #create(head: string): Promise<void> {
-    const names = ['work', 'index', 'gitlink', STORE];
+    const names = ['work', 'index', 'gitlink', 'installed.json', STORE];
+    await this.layers.drop(this.layers.all);
     await Promise.all(names.map((name) => rm(this.at(name), { recursive: true, force: true })));
     if (this.spec.isScratch) {
       await mkdir(this.files);
       await writeFile(join(this.files, '.git'), `gitdir: ${this.at('git')}\n`);
-    } else {
-      // Detached, so that the user stays free to check the branch out. Forced twice, to replace one that a crash cut short.
-      const add = ['worktree', 'add', '--quiet', '--force', '--force', '--no-checkout', '--detach', this.files, head];
-      await this.repository.exclusively(() => this.repository.git(add));
-    }
+    } else await addWorktree(this.repository, this.files, head, this.spec.id);
     await writeFileAtomic(this.at('gitlink'), await readFile(join(this.files, '.git')));
   }
 
@@ -268,13 +328,13 @@ export class Workspace {
     const [repository, index] = [await this.previews(), this.at(`preview/${newId('index')}`)];
     try {
       if (existsSync(this.at('index'))) await copyIndex(this.at('index'), index);
-      return (await this.#readWork(start, new WorkTree(repository, this.files, index))).tree;
+      return (await this.#readWork(start, this.#treeWithIndex(index, repository))).tree;
     } finally {
       await rm(index, { force: true });
     }
   }
 
-  /** Notes how the files differ from `commit` after copying and `setup`. That is not the task's work. */
+  /** Notes how the files differ from `commit` after copying and the set-up. That is not the task's work. */
   async noteLeftovers(commit: string): Promise<void> {
     const changes = await this.#tree.changes(commit, await this.#stage(commit));
     if (changes.length > 0) await writeFileAtomic(this.at('leftovers.json'), JSON.stringify(changes));
@@ -329,6 +389,7 @@ export class Workspace {
 
   /** Makes in the files the changes that lead from `base` to `theirs`. Doing so a second time changes nothing. */
   async takeChanges(start: Start, base: string, theirs: string): Promise<{ conflicts: string[] }> {
+    if (await this.#tree.switchIfUndisturbed(base, theirs)) return { conflicts: [] };
     const ours = await this.#stage(start.commit);
     if (ours === (await this.repository.treeOf(base))) {
       await this.submodules.checkOut(theirs);

@@ -1,11 +1,11 @@
 import type { Engine } from '../../engine/engine.ts';
 import { defineFeature } from '../../engine/feature.ts';
+import { DAY_MS } from '../../platform/clock.ts';
 import { keepCopy, listCopies } from '../../platform/db/copies.ts';
 import { assertSound } from '../../platform/db/damage.ts';
 import { every, WORKING } from '../../platform/services.ts';
 
 const HOUR_MS = 3_600_000;
-const DAY_MS = 24 * HOUR_MS;
 
 async function copyIfDue({ home, clock, db, events }: Engine): Promise<void> {
   // A copy that is dated far ahead was made by a clock that was wrong.

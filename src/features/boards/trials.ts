@@ -4,14 +4,17 @@
 import type { NewTrial, Trial } from '../../contract/board.ts';
 import { MusterError, wordsOf } from '../../contract/errors.ts';
 import { invalidField } from '../../contract/input.ts';
+import { partsOfInstall } from '../../contract/plan.ts';
 import { commandsOf, type ShellCheck } from '../../contract/receipt.ts';
 import type { Unrendered } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { WorkspaceSpec } from '../../engine/runs/spec.ts';
-import { isFailedSetup } from '../../engine/verify/checks.ts';
 import { cleanCopyOf } from '../../engine/verify/places.ts';
+import { installAt } from '../../engine/workspaces/install.ts';
+import type { InstallResult } from '../../engine/workspaces/install-result.ts';
 import { type CommandRunner, remedyFor, runOwnCommand } from '../../engine/workspaces/own-command.ts';
 import { Project } from '../../engine/workspaces/project.ts';
+import { isFailedSetup } from '../../engine/workspaces/set-up.ts';
 import { Workspace } from '../../engine/workspaces/workspace.ts';
 import { findCheckout } from '../../platform/git/git.ts';
 import { isCommitId } from '../../platform/git/repository.ts';
@@ -73,12 +76,12 @@ export class Trials {
       throw new MusterError('illegal_move', say.tooManyTrials({ most: MOST_RUNNING }));
     const [id, stop] = [newId('trial'), new AbortController()];
     const { spec, settings } = await this.#placeOf(id, input);
-    const { setup = null, setup_env = [], copy = [], checks: all = [] } = { ...settings, ...input };
+    const { install = null, setup = null, setup_env = [], copy = [], checks: all = [] } = { ...settings, ...input };
     const checks = commandsOf(all);
-    if (!setup && checks.length === 0) throw invalidField(['checks'], say.nothingToTry);
+    if (!install && !setup && checks.length === 0) throw invalidField(['checks'], say.nothingToTry);
     const project = new Project(
       engine,
-      { ...spec, setup, copy, setupEnv: setup_env.length > 0 ? setup_env : undefined },
+      { ...spec, install: install ?? undefined, setup, copy, setupEnv: setup_env.length > 0 ? setup_env : undefined },
       stop,
     );
     await project.open();
@@ -92,7 +95,11 @@ export class Trials {
       commit,
       sandbox: chooseSandbox(engine.config.read(), await engine.sandboxSupport()) !== 'none',
       error: null,
-      steps: [...(setup ? [stepFor('setup', setup)] : []), ...checks.map(({ shell }) => stepFor('check', shell))],
+      steps: [
+        ...(install ? [stepFor('install', partsOfInstall(install).run)] : []),
+        ...(setup ? [stepFor('setup', setup)] : []),
+        ...checks.map(({ shell }) => stepFor('check', shell)),
+      ],
     };
     const oldest = [...this.#all.values()].find((each) => each.trial.status !== 'running');
     if (oldest && this.#all.size >= MOST_KEPT) this.#all.delete(oldest.trial.id);
@@ -109,6 +116,7 @@ export class Trials {
   ) {
     const { engine } = this;
     const workspace = new Workspace(engine.home.workspace(trial.id), project.local, engine.env);
+    let installing: Promise<InstallResult> | undefined;
     const runner: CommandRunner = {
       engine,
       project,
@@ -116,8 +124,16 @@ export class Trials {
       signal,
       record: undefined,
       run: { boardId, sessionId: trial.id },
+      // A trial is to show the install, so it does not take an earlier one's result.
+      install(commit) {
+        const root = workspace.at(newId('install'));
+        installing ??= installAt(runner, root, commit).then((products) => ({ ...products, root }));
+        return installing;
+      },
       async runCommand(own) {
-        const step = trial.steps.find(({ status }) => status === 'waiting') as Step;
+        const alike = trial.steps.filter(({ kind, command }) => kind === own.purpose && command === own.command);
+        // A command that fails on a layer is run a second time.
+        const step = (alike.find(({ status }) => status === 'waiting') ?? alike.at(-1)) as Step;
         step.status = 'running';
         const result = await runOwnCommand(runner, own, await own.sandbox.shell(), (output) =>
           Object.assign(step, { output }),

@@ -1,12 +1,11 @@
 // What an agent is told of the board that its conversation is about. A chat and a planner read the same.
 
-import { readdir } from 'node:fs/promises';
 import { defaults, partsOfInstall } from '../../contract/plan.ts';
 import { checkText, commandsOf } from '../../contract/receipt.ts';
 import { subfolderNote } from '../../engine/agent/briefing.ts';
 import { projectRules, rulesText } from '../../engine/agent/project-rules.ts';
 import type { WorkspaceContext } from '../../engine/workspaces/context.ts';
-import { filesInFolder } from '../../engine/workspaces/project-files.ts';
+import { splitOutput } from '../../platform/git/git.ts';
 import { fenced, sections, shorten } from '../../platform/models/prompt-text.ts';
 import type { BoardRecord } from '../boards/boards.ts';
 
@@ -58,7 +57,7 @@ export function conversationGuide({ settings: { self_start_usd: amount } }: Boar
 }
 
 export async function boardBrief(
-  { engine, workspace }: WorkspaceContext,
+  context: WorkspaceContext,
   { name, target, settings }: BoardRecord,
   agents: { name: string; description: string }[],
 ): Promise<string> {
@@ -66,7 +65,8 @@ export async function boardBrief(
   const roster = agents.map(
     ({ name, description }) => `- ${JSON.stringify(name)}: ${shorten(description.replaceAll(/\s+/g, ' '), 200)}`,
   );
-  const rules = await projectRules(filesInFolder(workspace.files, engine.home.root), workspace.spec.subfolder);
+  const { workspace, run } = context;
+  const rules = await projectRules(await context.projectFiles(run.progress.copyOf ?? ''), workspace.spec.subfolder);
   return sections(
     `# The board ${JSON.stringify(name)}`,
     `This conversation is about that board. Your paths and commands start in a read-only copy of its project as it is on ${JSON.stringify(target)}, with nothing installed. Work that has not landed is not in those files. ${LANDING[land]}`,
@@ -87,8 +87,9 @@ export async function boardBrief(
 }
 
 export async function filesNote({ workspace }: WorkspaceContext, commit: string): Promise<string> {
-  const top = (await readdir(workspace.files, { withFileTypes: true })).flatMap((entry) =>
-    entry.name === '.git' ? [] : entry.name + (entry.isDirectory() ? '/' : ''),
+  const { stdout } = await workspace.repository.git(['ls-tree', '-z', commit]);
+  const top = splitOutput(stdout, '\0').map(
+    (entry) => entry.replace(/^.*?\t/s, '') + (/^\d+ blob/.test(entry) ? '' : '/'),
   );
   const files =
     top.length > 0

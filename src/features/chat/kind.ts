@@ -6,7 +6,7 @@ import { limitsFrom } from '../../contract/budget.ts';
 import { runAgent } from '../../engine/agent/agent-loop.ts';
 import type { AgentContext, LoopRules, Phases, RunContext, RunKind } from '../../engine/agent/context.ts';
 import { agentLayers, systemPromptOf } from '../../engine/agent/layers.ts';
-import { commitOfCopy, phasesOnACopy } from '../../engine/agent/on-a-copy.ts';
+import { phasesOnACopy } from '../../engine/agent/on-a-copy.ts';
 import { CHAT_CONSTRAINTS } from '../../engine/agent/prompt.ts';
 import { liveEntries } from '../../engine/agent/request.ts';
 import { settingsOf } from '../../engine/agent/settings.ts';
@@ -81,7 +81,7 @@ export function phasesOnABoard<Of extends ModelWork>(
 ): Phases<Of> {
   return phasesOnACopy({
     commit: ({ project }) => project.tip(),
-    async begin(context, { commit }) {
+    async begin(context, commit) {
       const { engine, run, session } = context;
       const board = await boards.get(engine.db, run.boardId ?? '');
       const brief = briefOf(await boardBrief(context, board, agents.discoverableBy(agents.defaultId)), context, board);
@@ -151,7 +151,7 @@ export function chatKinds(
         ...loop,
         groups: [...loop.groups, 'planning'],
         worksAlone: true,
-        hasStaleFiles: async (context) => (await context.project.tip()) !== (await commitOfCopy(context)),
+        hasStaleFiles: async (context) => (await context.project.tip()) !== context.run.progress.copyOf,
       },
       phases: { ...onBoard, ...ending },
     },

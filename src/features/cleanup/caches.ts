@@ -1,18 +1,19 @@
-// Emptying the boards' package caches. A cache is moved aside whole, and removed once its board has no run at work:
+// Clearing the boards' installs and package caches. A cache is moved aside whole, and removed once its board has no run at work:
 // bubblewrap's mounts follow the folder, so an install that is under way ends in the old cache and spoils no new one.
 
-import { execFile } from 'node:child_process';
 import { existsSync, renameSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
 import type { ClearedCaches } from '../../contract/cleanup.ts';
 import { problemOf } from '../../contract/errors.ts';
 import type { Unrendered } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { findRuns } from '../../engine/runs/queries.ts';
+import { forgetOutcomesOf } from '../../engine/verify/check-history.ts';
 import { boardCache } from '../../engine/workspaces/sandbox.ts';
+import { sharedFoldersOf } from '../../engine/workspaces/shared-folders.ts';
 import { newId } from '../../platform/ids.ts';
+import { removeFolder } from '../../platform/paths.ts';
 import { prepareCache } from '../../platform/shell/package-cache.ts';
 import { say } from './phrases.ts';
 
@@ -35,20 +36,15 @@ async function isAtWork({ db, hosts }: Engine, boardId: string): Promise<boolean
   return (await findRuns(db, { board_id: boardId, status: 'running' })).some(({ host }) => hosts.isHere(host));
 }
 
-/** Go makes its modules' folders read-only. Neither program follows the links that it meets. */
-const REMOVE = 'chmod -R u+rwX "$1" 2>/dev/null; rm -rf "$1"';
-
 /** Returns those that could not go. */
 export async function removeOldCaches(engine: Engine, boardIds: string[]): Promise<Unrendered<ClearedCaches>['kept']> {
   const kept: Unrendered<ClearedCaches>['kept'] = [];
   for (const id of boardIds) {
     const folder = engine.home.board(id);
     const old = (await readdir(folder).catch(() => [])).filter((name) => name.startsWith(OLD_CACHE));
-    if (old.length === 0 || (await isAtWork(engine, id))) continue;
-    for (const path of old.map((name) => join(folder, name)))
-      await promisify(execFile)('sh', ['-c', REMOVE, 'sh', path]).catch(() =>
-        kept.push({ path, reason: say.removeYourself }),
-      );
+    const paths = [...old.map((name) => join(folder, name)), ...(await engine.sharedFolders.unused(id))];
+    if (paths.length === 0 || (await isAtWork(engine, id))) continue;
+    for (const path of paths) await removeFolder(path).catch(() => kept.push({ path, reason: say.removeYourself }));
   }
   return kept;
 }
@@ -57,6 +53,7 @@ export const cacheCalls = (engine: Engine): CacheCalls => ({
   async clearCaches({ boardIds, isDry }) {
     const report: Unrendered<ClearedCaches> = { caches: [], kept: [] };
     for (const id of boardIds) {
+      if (await engine.sharedFolders.retire(id, isDry)) report.caches.push(sharedFoldersOf(engine.home, id));
       const path = boardCache(engine.home, id);
       if (!existsSync(path)) continue;
       const problem = problemOf(() => {
@@ -80,6 +77,7 @@ export async function clearCaches(
   signal: AbortSignal,
 ): Promise<Unrendered<ClearedCaches>> {
   const { db, hosts, hostCalls } = engine;
+  if (!clearing.isDry) await db.transact((tx) => forgetOutcomesOf(tx, clearing.boardIds));
   const others = (await hosts.list(db)).filter(({ id }) => !hosts.isHere(id));
   const reports = await Promise.all([
     hostCalls.ask(undefined, 'clearCaches', clearing, { signal }),

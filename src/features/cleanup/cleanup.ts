@@ -3,6 +3,7 @@ import type { CleanupReport, ClearedCaches } from '../../contract/cleanup.ts';
 import { problemOf } from '../../contract/errors.ts';
 import type { Unrendered } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
+import { DAY_MS } from '../../platform/clock.ts';
 import { Locks } from '../../platform/locks.ts';
 import { every, type Service } from '../../platform/services.ts';
 import type { Boards } from '../boards/boards.ts';
@@ -11,7 +12,6 @@ import { sweepEvents } from './events.ts';
 import { sweepRuns } from './runs.ts';
 import { WorkspaceSweep } from './workspaces.ts';
 
-const DAY_MS = 86_400_000;
 const INTERVAL_MS = DAY_MS / 4;
 
 export class Cleanup implements Service {

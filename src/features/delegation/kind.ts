@@ -12,20 +12,12 @@ import { PREPARING } from '../../engine/runs/run.ts';
 import type { Submission } from '../../engine/sessions/submission.ts';
 import { FINISH_AGAIN } from '../../engine/verify/report.ts';
 import { assertPassed, verify } from '../../engine/verify/verify.ts';
-import { nearestSource } from '../../engine/workspaces/clone.ts';
+import { nearestSource } from '../../engine/workspaces/fork.ts';
 import { savedAs } from '../../engine/workspaces/prepare.ts';
 import { filesInFolder } from '../../engine/workspaces/project-files.ts';
 import type { Start } from '../../engine/workspaces/tables.ts';
 import type { Reader } from '../../platform/db/database.ts';
-import {
-  discardSpentClones,
-  findMembers,
-  getMember,
-  isLive,
-  type Member,
-  waitsForSiblings,
-  workOf,
-} from './members.ts';
+import { discardSpentForks, findMembers, getMember, isLive, type Member, waitsForSiblings, workOf } from './members.ts';
 import type { SubAgents } from './sub-agents.ts';
 import type { SubAgentWork } from './tables.ts';
 import { assignmentText } from './wording.ts';
@@ -42,7 +34,7 @@ async function startOf(
   const { repository } = workspace;
   if (record?.start) {
     const { start } = record;
-    // A sub-agent's clone goes when it completes, and is made again from its result if it is resumed.
+    // A sub-agent's folder goes when it completes, and is made again from its result if it is resumed.
     return start.pending || workspace.exists
       ? start
       : { ...start, pending: (await repository.resolve(workspace.ref('snapshot'))) ?? start.commit };
@@ -51,7 +43,8 @@ async function startOf(
   await project.need(commits);
   const bases = await repository.independent(commits);
   const { commit, conflicts } = await repository.merge(bases, `Merge the work that "${key}" starts from`);
-  await repository.keep(commit);
+  // The fork has a ref of its own.
+  if (commit !== fork) await repository.keep(commit);
   await project.share([commit]);
   const resultParents = conflicts.files.length > 0 ? bases : [commit];
   return { fingerprint: '', bases, commit, upstream: commit, resultParents, conflicts, pending: commit };
@@ -72,10 +65,12 @@ async function prepare(context: AgentContext): Promise<void> {
   await lease.write((tx) =>
     context.updateRecord(tx, { start, saved: savedAs(context, start.pending) ?? context.record?.saved ?? null }),
   );
-  // The project's rules are read from the files.
+  // The parent's folder may have rules that git ignores.
   const source = nearestSource(context);
-  if (!source) await context.needFiles();
-  const files = filesInFolder((source ?? workspace).files, engine.home.root);
+  const files =
+    source && !source.layers.whole
+      ? filesInFolder(source.files, engine.home.root)
+      : await context.projectFiles(start.commit);
   const prompt =
     session.systemPrompt === undefined &&
     systemPromptOf(
@@ -101,7 +96,6 @@ async function verifyIfThereIsAnything(context: AgentContext): Promise<void> {
   const { lease, run, start } = context;
   const isDemanded = run.spec.gate?.isVerified || run.spec.gate?.checks.length || start.conflicts.files.length;
   if (start.pending && !isDemanded) return lease.goOn('deliver');
-  await context.needFiles();
   await verify(context, { feedback: FINISH_AGAIN });
 }
 
@@ -116,7 +110,7 @@ async function deliver(context: AgentContext): Promise<void> {
       commit: run.progress.round?.snapshot.commit ?? start.pending,
     });
   });
-  await discardSpentClones(engine, group_id);
+  await discardSpentForks(engine, group_id);
 }
 
 export const subAgentKind = (subAgents: SubAgents): RunKind<SubAgentWork> => ({
@@ -125,5 +119,13 @@ export const subAgentKind = (subAgents: SubAgents): RunKind<SubAgentWork> => ({
     groups: ['reading', 'commands', 'working'],
     ownTools: ({ mode }) => (mode === 'swarm' ? ['finish', 'split'] : ['finish']),
   },
-  phases: { prepare, work: runAgent, verify: verifyIfThereIsAnything, deliver },
+  phases: {
+    prepare,
+    work(context) {
+      context.readiness.startInstall();
+      return runAgent(context);
+    },
+    verify: verifyIfThereIsAnything,
+    deliver,
+  },
 });

@@ -131,8 +131,8 @@ export async function viewMembers(runs: Runs, reader: Reader, members: Member[])
   return views;
 }
 
-/** A completed one's clone goes as soon as no other in its group may still copy it. */
-export async function discardSpentClones({ db, home }: Platform, group_id: string): Promise<void> {
+/** A completed one's folder goes as soon as no other in its group may still copy it. */
+export async function discardSpentForks({ db, home }: Platform, group_id: string): Promise<void> {
   const group = await findMembers(db, { group_id });
   const needed = new Set(
     group.filter(isLive).flatMap(({ run }) => run.spec.workspace.clonedFrom?.map(({ id }) => id) ?? []),

@@ -12,7 +12,7 @@ import { toJson } from '../../platform/db/schema.ts';
 import { Comparison } from '../../platform/git/comparison.ts';
 import type { Repository } from '../../platform/git/repository.ts';
 import { shorten } from '../../platform/models/prompt-text.ts';
-import { discardSpentClones, findMembers, type Member, updateMember, viewMembers, workOf } from './members.ts';
+import { discardSpentForks, findMembers, type Member, updateMember, viewMembers, workOf } from './members.ts';
 import type { Returned } from './tables.ts';
 
 const MOST_FILES = 200;
@@ -60,7 +60,7 @@ async function bringBack(context: WorkspaceContext, due: Member[]): Promise<Map<
     const base = await baseFor(repository, member, commit, member.after.length > 0 ? merged : []);
     let conflicts: string[] = [];
     if (latest.includes(commit) && base !== commit) {
-      await context.needFiles();
+      await context.readiness.needSetUp();
       ({ conflicts } = await sandbox.whileFrozen(() => workspace.takeChanges(context.start, base, commit)));
       merged.push(commit);
     }
@@ -173,7 +173,7 @@ export async function takeResultsOf(
 ): Promise<Results> {
   const { db } = context.engine;
   const returned = await bringBack(context, due);
-  for (const groupId of new Set(due.map(({ group_id }) => group_id))) await discardSpentClones(context.engine, groupId);
+  for (const groupId of new Set(due.map(({ group_id }) => group_id))) await discardSpentForks(context.engine, groupId);
   const reports: object[] = [];
   for (const view of await viewMembers(context.engine.runs, db, members)) {
     const member = due.find(({ id }) => id === view.id);

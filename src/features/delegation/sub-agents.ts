@@ -60,7 +60,8 @@ export interface Group extends Pick<Assignment, 'mode' | 'fork' | 'by'> {
 export async function forkOf(context: WorkspaceContext, groupId: string): Promise<string> {
   // A chat has no repository until it needs one.
   if (!context.record?.start) await prepareWorkspace(context);
-  if (context.start.isDeferred) await context.needFiles();
+  // A sub-agent that has no files yet passes on those of its own parent.
+  if (!context.workspace.spec.clonedFrom || !context.start.pending) await context.readiness.needSetUp();
   const { workspace, sandbox, start } = context;
   const { repository } = workspace;
   const tree = start.pending
@@ -187,7 +188,7 @@ export class SubAgents {
     const inherited = (isSibling && run.spec.lineage?.at(-1)?.budget) || {};
     const budget = narrowed(narrowed(inherited, other?.budget ?? {}), wanted.budget);
     const spec = run.spec.workspace;
-    // What the one before it has installed is in that one's clone.
+    // What the one before it has installed is in that one's folder.
     const before = wanted.after.toReversed().map((id) => ({ id, inPlace: false }));
     const clonedFrom = [...before, { id: spec.id, inPlace: spec.inPlace }, ...(spec.clonedFrom ?? [])];
     return {

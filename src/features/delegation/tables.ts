@@ -2,7 +2,7 @@ import type { DelegationMode } from '../../contract/sub-agent.ts';
 import type { ModelWork } from '../../engine/runs/spec.ts';
 import type { Flag, Json, Migration } from '../../platform/db/schema.ts';
 
-/** A part of another agent's work, on a clone of that one's files. It ends with a plain reply. */
+/** A part of another agent's work, on a fork of that one's files. It ends with a plain reply. */
 export interface SubAgentWork extends ModelWork {
   kind: 'sub_agent';
   mode: DelegationMode;

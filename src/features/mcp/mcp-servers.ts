@@ -197,7 +197,8 @@ export class McpServers {
       const { definition = {}, project } = this.#named(name, boards[index]);
       const server = { name, definition, project };
       // A list of agents is no reason to run a set-up.
-      const mayNeedSetup = runsInWorktree(definition) && boards[index]?.settings.setup;
+      const mayNeedSetup =
+        runsInWorktree(definition) && (boards[index]?.settings.setup || boards[index]?.settings.install);
       const fresh = mayNeedSetup ? undefined : (this.listings.recent(server) ?? this.test(name, boards[index]));
       Promise.resolve(fresh).catch(() => {});
       const problem = (this.listings.last(server) ?? (await fresh))?.problem;

@@ -134,7 +134,7 @@ export class McpTools implements Companion {
 
   async #connect(server: UsableServer): Promise<McpConnection> {
     const { engine, workspace, run, lease } = this.context;
-    if (server.definition.command) await this.context.needFiles();
+    if (server.definition.command) await this.context.readiness.needSetUp();
     const { McpConnection } = await import('./connection.ts');
     const connection = await McpConnection.open(
       engine,

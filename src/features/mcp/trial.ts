@@ -7,6 +7,7 @@ import { WordedError, wordsOf } from '../../contract/errors.ts';
 import type { McpDefinition } from '../../contract/mcp.ts';
 import { lines } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
+import { sharedInstall } from '../../engine/workspaces/install.ts';
 import { type CommandRunner, runOwnCommand } from '../../engine/workspaces/own-command.ts';
 import { Project } from '../../engine/workspaces/project.ts';
 import { fillScratch, folderWorkspace, scratchSpec } from '../../engine/workspaces/scratch.ts';
@@ -35,19 +36,24 @@ export async function tryServer(
     return connection.listTools(signal).finally(() => connection.close());
   }
 
-  async function onCopy(board: BoardRecord, setup: string | null) {
-    const { copy, setup_env } = board.settings;
-    const spec = { ...boardWorkspace(id, board), setup, copy, setupEnv: setup_env.length > 0 ? setup_env : undefined };
+  async function onCopy(board: BoardRecord, isSetUp: boolean) {
+    const { install, setup, copy, setup_env } = board.settings;
+    const spec = {
+      ...boardWorkspace(id, board),
+      ...(isSetUp && { install: install ?? undefined, setup }),
+      copy,
+      setupEnv: setup_env.length > 0 ? setup_env : undefined,
+    };
     const project = new Project(engine, spec, { signal });
     await project.open();
     const workspace = new Workspace(root, scratchSpec(project.local), engine.env);
     const runner: CommandRunner = {
       ...{ engine, project, workspace, signal, record: undefined, run: owner },
+      install: (commit) => sharedInstall(runner, commit, signal),
       runCommand: (own) => runOwnCommand(runner, own, own.sandbox),
     };
     try {
-      const failure = await fillScratch(runner, workspace, await project.tip());
-      if (failure) throw failure;
+      await fillScratch(runner, workspace, await project.tip());
       return await listIn(workspace).catch((error) => Promise.reject(explained(error, server.definition, workspace)));
     } finally {
       await workspace.discard();
@@ -55,10 +61,10 @@ export async function tryServer(
   }
 
   if (board && runsInWorktree(server.definition)) {
-    const { setup } = board.settings;
+    const { install, setup } = board.settings;
     // A set-up can take minutes, and most servers need none.
-    return onCopy(board, null).catch((error) =>
-      setup && !signal.aborted ? onCopy(board, setup) : Promise.reject(error),
+    return onCopy(board, false).catch((error) =>
+      (install || setup) && !signal.aborted ? onCopy(board, true) : Promise.reject(error),
     );
   }
   const empty = new Workspace(root, folderWorkspace(id, join(root, 'work'), root), engine.env);

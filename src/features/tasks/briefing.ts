@@ -1,5 +1,6 @@
 // Tells a task's agent what to do: at the start of a session, and again whenever the task or its start has changed.
 
+import { partsOfInstall } from '../../contract/plan.ts';
 import { checksSection, conflictSection, subfolderNote } from '../../engine/agent/briefing.ts';
 import type { RunContext } from '../../engine/agent/context.ts';
 import { agentLayers, systemPromptOf } from '../../engine/agent/layers.ts';
@@ -7,7 +8,7 @@ import { projectRules } from '../../engine/agent/project-rules.ts';
 import { TASK_CONSTRAINTS } from '../../engine/agent/prompt.ts';
 import { skillsSection } from '../../engine/agent/skills.ts';
 import { isOfKind } from '../../engine/sessions/entry.ts';
-import { filesInCommit, filesInFolder } from '../../engine/workspaces/project-files.ts';
+import { hasSetUp } from '../../engine/workspaces/set-up.ts';
 import type { Start } from '../../engine/workspaces/tables.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { fenced, sections } from '../../platform/models/prompt-text.ts';
@@ -21,11 +22,13 @@ function workspaceSection({ workspace: { files, spec }, engine }: RunContext, st
   const place = spec.inPlace
     ? `You work in ${files}, the user's own folder. It may hold their uncommitted work and other tasks may be changing it, so touch only what the task needs, and do not use git to commit, stash or switch.`
     : `You work in ${files}, a git checkout of your own at commit ${start.commit.slice(0, 12)}.`;
-  const setup = start.setupFailure
-    ? `Setup failed here. Fix the cause and run it again.\n${fenced(start.setupFailure)}`
-    : `This setup command has already run there:\n${fenced(spec.setup ?? '')}`;
+  const commands = [spec.install && partsOfInstall(spec.install).run, spec.setup].filter(Boolean).join('\n');
+  const setup = sections(
+    `Muster runs this there before your first command, so you need not:\n${fenced(commands)}`,
+    spec.install && 'A large installed folder may be a mount: it can be changed and emptied, but not itself removed.',
+  );
   const network = !engine.config.lastValid.commands.network && 'Commands have no network access.';
-  return sections('# Workspace', place, subfolderNote(spec), spec.setup && !spec.inPlace && setup, network);
+  return sections('# Workspace', place, subfolderNote(spec), hasSetUp(spec) && setup, network);
 }
 
 const SUBJECTS_SHOWN = 8;
@@ -56,14 +59,11 @@ export async function briefingFor(context: RunContext, work: AgentWork, start: S
   const text = sections(conflicts, task, place);
   const earlier = session.entries.findLast(isOfKind('brief'));
   if (earlier?.message.text === text) return undefined;
-  const files = start.isDeferred
-    ? filesInCommit(workspace.repository, start.commit)
-    : filesInFolder(workspace.files, engine.home.root);
   const prompt =
     session.systemPrompt === undefined &&
     systemPromptOf(
       await agentLayers(engine, TASK_CONSTRAINTS, work.agentId, folder),
-      await projectRules(files, workspace.spec.subfolder),
+      await projectRules(await context.projectFiles(start.pending ?? start.commit), workspace.spec.subfolder),
     );
   return async (tx: Tx) => {
     if (prompt) await session.begin(tx, prompt);

@@ -10,7 +10,7 @@ import type { Engine } from '../../engine/engine.ts';
 import type { RunHooks } from '../../engine/runs/hooks.ts';
 import { PREPARING, type Run } from '../../engine/runs/run.ts';
 import { isHarm } from '../../engine/verify/harms.ts';
-import { stopIfTargetIsRed } from '../../engine/verify/red-target.ts';
+import { lookAtTarget, stopIfTargetIsRed } from '../../engine/verify/red-target.ts';
 import { FINISH_AGAIN } from '../../engine/verify/report.ts';
 import { assertPassed, type VerifyRules, verify } from '../../engine/verify/verify.ts';
 import { moveBranch } from '../../engine/workspaces/branch.ts';
@@ -18,6 +18,7 @@ import type { WorkspaceContext } from '../../engine/workspaces/context.ts';
 import { prepareRecheck } from '../../engine/workspaces/edits.ts';
 import { deferredStart, prepareWorkspace, savedAs } from '../../engine/workspaces/prepare.ts';
 import { workspacesById } from '../../engine/workspaces/records.ts';
+import { hasSetUp } from '../../engine/workspaces/set-up.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { describeEnding } from '../../platform/shell/shell.ts';
 import { allowanceOfTask } from './allowance.ts';
@@ -62,7 +63,7 @@ async function prepareAgent(context: RunContext<AgentWork>): Promise<void> {
   const deferred = await deferredStart(context);
   if (!deferred) {
     await begin();
-    await stopIfTargetIsRed(context);
+    await stopIfTargetIsRed(context, 'by_what_is_known');
     await prepareWorkspace(context);
   }
   const brief = await briefingFor(context, run.spec.work, deferred ?? context.start);
@@ -74,9 +75,22 @@ async function prepareAgent(context: RunContext<AgentWork>): Promise<void> {
   await (deferred ? begin(end) : lease.step(end));
 }
 
+async function workAsAgent(context: RunContext<AgentWork>): Promise<void> {
+  const { readiness, run, workspace } = context;
+  const { install, setup } = workspace.spec;
+  const { gate } = run.spec;
+  if (run.progress.failedRounds > 0) await stopIfTargetIsRed(context);
+  await readiness.meanwhile(JSON.stringify([run.boardId, install, setup, gate?.targetChecks]), [
+    ...(hasSetUp(workspace.spec) ? [() => readiness.needSetUp()] : []),
+    ...(gate?.targetChecks?.length && run.progress.failedRounds === 0 ? [() => lookAtTarget(context)] : []),
+  ]);
+  await runAgent(context);
+}
+
 /** A command that a crash cut off runs again; one that finished does not. */
 async function runCommand(context: RunContext<CommandWork>): Promise<void> {
   const { command, timeoutSeconds } = context.run.spec.work;
+  await context.readiness.needSetUp();
   const result = await context.runCommand({
     purpose: 'run',
     command,
@@ -110,7 +124,13 @@ async function verifyToLand(context: RunContext, feedback?: VerifyRules['feedbac
   const { claim } = context.run.progress;
   const task = await getTask(context.engine.db, context.run.taskId ?? '');
   task.state.agentsMessage = claim?.commitMessage ?? task.state.agentsMessage;
-  await verify(context, { lands: true, feedback, commitMessage: withTrailers(messageOf(task, claim?.summary), task) });
+  const hooks = context.run.spec.gate?.hasHooks && { skipsMessage: !!task.state.commit_message };
+  await verify(context, {
+    lands: true,
+    feedback,
+    hooks,
+    commitMessage: withTrailers(messageOf(task, claim?.summary), task),
+  });
 }
 
 async function deliver(context: RunContext): Promise<void> {
@@ -151,10 +171,7 @@ export function taskKinds(engine: Engine, outcomes: Outcomes): Record<string, Ru
     },
     phases: {
       prepare: prepareAgent,
-      async work(context) {
-        if (context.run.progress.failedRounds > 0) await stopIfTargetIsRed(context);
-        await runAgent(context);
-      },
+      work: workAsAgent,
       verify: (context) => verifyToLand(context, { ...FINISH_AGAIN, giveUp: 'call `block` and say why' }),
       deliver,
     },

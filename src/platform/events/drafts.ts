@@ -23,17 +23,19 @@ export class Drafts {
     sessionId: string,
     work: (show: (kind: Draft['kind'], text: string) => void) => Promise<Result>,
   ): Promise<Result> {
-    let isOver = false;
+    let [isOver, own]: [boolean, Draft?] = [false];
     try {
       return await work((kind, text) => {
-        if (isOver) return;
+        // A set-up may run while the model writes, and then the reply is what is shown.
+        if (isOver || (kind === 'output' && this.of(sessionId)?.kind === 'reply')) return;
         this.#foreign.delete(sessionId);
-        this.#current.set(sessionId, { session_id: sessionId, kind, text });
+        own = { session_id: sessionId, kind, text };
+        this.#current.set(sessionId, own);
         this.#bell.ring();
       });
     } finally {
       isOver = true;
-      if (this.#current.delete(sessionId)) this.#bell.ring();
+      if (this.of(sessionId) === own && this.#current.delete(sessionId)) this.#bell.ring();
     }
   }
 

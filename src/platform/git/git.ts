@@ -22,6 +22,8 @@ export interface GitOptions {
   variables?: Env;
   settings?: string[];
   cwd?: string;
+  /** Words to put before it, so that it sees an overlay. */
+  prefix?: string[];
   input?: string;
   /** latin1 carries file names through unchanged even when they are not UTF-8. */
   encoding?: 'utf8' | 'latin1';
@@ -40,8 +42,13 @@ export interface GitResult {
 export const withoutGitVariables = (env: Env): Env =>
   Object.fromEntries(Object.entries(env).filter(([name]) => !name.startsWith('GIT_')));
 
-function spawnGit(args: string[], { env, variables, settings = [], cwd = '/', signal }: GitOptions) {
-  return spawnWithPipes('git', [...[...SAFE_SETTINGS, ...settings].flatMap((setting) => ['-c', setting]), ...args], {
+function spawnGit(args: string[], { env, variables, settings = [], cwd = '/', prefix = [], signal }: GitOptions) {
+  const [program, ...words] = [
+    ...prefix,
+    'git',
+    ...[...SAFE_SETTINGS, ...settings].flatMap((setting) => ['-c', setting]),
+  ];
+  return spawnWithPipes(program as string, [...words, ...args], {
     cwd,
     env: { ...withoutGitVariables(env), LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0', GIT_OPTIONAL_LOCKS: '0', ...variables },
     // Ctrl-C must not cut git off half-way.

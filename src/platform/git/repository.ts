@@ -260,17 +260,6 @@ export class Repository {
     return commit;
   }
 
-  /** The tree with another blob at a path that it has. It reads only the folders on the way. */
-  async treeWithBlob(tree: string, [name, ...below]: string[], blob: string): Promise<string> {
-    const entries = splitOutput(await this.#output(['ls-tree', '-z', tree], { encoding: 'latin1' }), '\0');
-    const wanted = Buffer.from(name ?? '').toString('latin1');
-    const index = entries.findIndex((entry) => entry.slice(entry.indexOf('\t') + 1) === wanted);
-    const [mode, type, id = ''] = entries[index]?.split(/[ \t]/) ?? [];
-    entries[index] = `${mode} ${type} ${below.length > 0 ? await this.treeWithBlob(id, below, blob) : blob}\t${wanted}`;
-    // A partial clone lacks some of the other entries' objects.
-    return this.#output(['mktree', '-z', '--missing'], { input: `${entries.join('\0')}\0`, encoding: 'latin1' });
-  }
-
   async contains(commit: string, ancestor: string): Promise<boolean> {
     return (
       commit === ancestor ||
@@ -397,11 +386,6 @@ export class Repository {
       }
       return { bytes, size: Number(size) };
     });
-  }
-
-  /** Unlike update-ref, `git branch` refuses to move a branch that someone has checked out. */
-  async setBranch(branch: string, commit: string): Promise<void> {
-    await this.exclusively(() => this.git(['branch', '--force', '--no-track', branch, commit]));
   }
 
   /** The folder that has the branch checked out, if one has. */

@@ -4,11 +4,14 @@ import { join } from 'node:path';
 import { stampOf } from '../config/config-file.ts';
 import type { Env } from '../config/home.ts';
 import { Memo } from '../memo.ts';
+import type { View } from '../shell/overlay.ts';
+import { HOST_VIEW } from '../shell/overlay.ts';
 import { splitOutput } from './git.ts';
 import type { Repository } from './repository.ts';
 import { gitlinksIn, gitlinksOf } from './submodule-source.ts';
 
 const MOST_REMEMBERED = 2000;
+const MOST_NAMED = 50;
 /** A submodule's mode, 160000, as an index stores it. */
 const GITLINK_MODE = Buffer.from([0, 0, 0xe0, 0]);
 const treesOfBorrowed = new Memo();
@@ -52,6 +55,9 @@ export function hasRealFolder(top: string, path: string): boolean {
   return existsSync(whole) && realpathSync(whole) === join(realpathSync(top), path) && statSync(whole).isDirectory();
 }
 
+/** Runs work with the view in which a folder has its files. */
+export type InView = <Result>(work: (view: View) => Promise<Result>) => Promise<Result>;
+
 const asText = (latin1: string) => Buffer.from(latin1, 'latin1').toString();
 
 /**
@@ -64,6 +70,7 @@ export class WorkTree {
     readonly path: string,
     readonly indexFile: string,
     private readonly variables: Env = {},
+    private readonly inView: InView = (work) => work(HOST_VIEW),
   ) {}
 
   /** The tree that the index is known to hold. */
@@ -79,13 +86,17 @@ export class WorkTree {
   }
 
   async #git(args: string[], input?: string): Promise<string> {
-    const { stdout } = await this.repository.git(args, {
-      cwd: this.path,
-      settings: await this.repository.workTreeSettings(),
-      variables: { ...this.variables, GIT_WORK_TREE: this.path, GIT_INDEX_FILE: this.indexFile },
-      encoding: 'latin1',
-      input,
-    });
+    const settings = await this.repository.workTreeSettings();
+    const { stdout } = await this.inView((view) =>
+      this.repository.git(args, {
+        cwd: this.path,
+        prefix: view.prefix(this.path),
+        settings,
+        variables: { ...this.variables, GIT_WORK_TREE: this.path, GIT_INDEX_FILE: this.indexFile },
+        encoding: 'latin1',
+        input,
+      }),
+    );
     return stdout;
   }
 
@@ -126,10 +137,22 @@ export class WorkTree {
     }
   }
 
+  async paths(): Promise<string[]> {
+    return splitOutput(asText(await this.#git(['ls-files', '-z'])), '\0');
+  }
+
   /** All that the index lacks, ignored or not. A folder stands for what is in it. */
-  async others(): Promise<string[]> {
-    const listing = await this.#git(['ls-files', '-z', '--others', '--directory']);
+  async others(rules: string[] = []): Promise<string[]> {
+    const listing = await this.#git(['ls-files', '-z', '--others', '--directory', ...rules]);
     return splitOutput(asText(listing), '\0');
+  }
+
+  /** Of those, what no snapshot would take: ignored files, and empty folders. */
+  async ignored(excludeFile: string): Promise<string[]> {
+    const all = await this.others();
+    const rules = ['--no-empty-directory', '--exclude-standard', `--exclude-from=${excludeFile}`];
+    const taken = new Set(all.length > 0 ? await this.others(rules) : []);
+    return all.filter((path) => !taken.has(path));
   }
 
   /** The commit of each submodule in the index, by its path. Most indexes show that they have none without git. */
@@ -169,7 +192,12 @@ export class WorkTree {
   /** Removing first copes with a file that became a folder, and with a folder that became a link. Returns the files that became repositories. */
   async #stage(paths: string[]): Promise<string[]> {
     this.#holds = undefined;
-    const changes = parseChanges(await this.#git(['diff-files', '-z', '--ignore-submodules=dirty']));
+    // Naming them saves a second look at every file. Only ASCII survives as an argument.
+    const named =
+      paths.length <= MOST_NAMED && paths.every((path) => /^[ -~]+$/.test(path))
+        ? paths.map((path) => `:(literal)${path}`)
+        : [];
+    const changes = parseChanges(await this.#git(['diff-files', '-z', '--ignore-submodules=dirty', '--', ...named]));
     const gone = changes.filter(isGone).map(({ path }) => path);
     if (gone.length > 0) await this.#git(['update-index', '--force-remove', '-z', '--stdin'], `${gone.join('\0')}\0`);
     const removed = new Set(gone);
@@ -207,6 +235,30 @@ export class WorkTree {
     await this.#skipping(
       staying.map(([path]) => path),
       () => this.#read(tree, '-u'),
+    );
+  }
+
+  /** For files that are known to be those of `from`. Only those that differ are looked at. */
+  async switchOver(from: string, to: string): Promise<void> {
+    const [before, after] = await Promise.all([this.repository.treeOf(from), this.repository.treeOf(to)]);
+    if (before !== after) await this.#git(['read-tree', '-m', '-u', from, to]);
+    this.#holds = after;
+  }
+
+  /** The same, if the index holds `from` and git finds the files that differ as it has them. It does not handle submodules. */
+  async switchIfUndisturbed(from: string, to: string): Promise<boolean> {
+    if (this.#holds !== (await this.repository.treeOf(from))) return false;
+    const changes = await this.changes(from, to);
+    // git would bring back a file that has been deleted, and overwrite one that it ignores.
+    const isAsItWas = ({ path, before }: TreeChange) =>
+      this.inView(
+        async (view) => existsSync(view.reach(join(this.path, asText(path)))) !== before.startsWith('000000'),
+      );
+    for (const change of changes)
+      if (isGitlink(change.before) || isGitlink(change.after) || !(await isAsItWas(change))) return false;
+    return this.switchOver(from, to).then(
+      () => true,
+      () => false,
     );
   }
 

@@ -104,4 +104,8 @@ export const say = definePhrases('shell', {
   ],
   exited: ['exited with code {exitCode}', '以退出码 {exitCode} 结束'],
   runDoctor: ['Run "muster doctor".', '请运行 "muster doctor"。'],
+  overlayCannotStart: [
+    'bubblewrap could not mount the files that this workspace shares with others: {errors}',
+    'bubblewrap 无法挂载此工作区与其他工作区共用的文件：{errors}',
+  ],
 });

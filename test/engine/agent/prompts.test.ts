@@ -38,7 +38,7 @@ test('a verifier is told where the ignored files that it finds come from', async
   world.model.verifier([bash('ls'), verdict(true)]);
   await world.run({ setup: 'touch installed', tasks: [{ key: 'card', checks: [{ semantic: 'It is there.' }] }] });
   const { brief, last } = world.model.verifierRequests().at(-1);
-  expect(brief).toContain('set-up has run');
+  expect(brief).toContain('set-up runs there');
   expect(last).toMatch(/^a\ninstalled\n+\[The command/);
 });
 

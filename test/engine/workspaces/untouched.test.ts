@@ -58,13 +58,14 @@ test("one that touches no file still hands on its parents' work, lands, and can 
   expect(world.git('ls-files')).toBe('README.md\na.txt\nidle.txt');
 });
 
-test('a sub-agent reads and edits tracked files without a clone, and a later clone has those edits and the old times', async () => {
+test('a sub-agent gets its files when it first touches one, with the modes and times of its parent', async () => {
   const world = await createWorld({ files: { '文/a.txt': 'one\n', 'b.txt': 'two\n', 'old.txt': '' } });
   const edit = (path: string, old_text: string) => call('edit', { path, old_text, new_text: '改' });
   world.model.on('parent', [
     bash('chmod +x b.txt; touch -d 2001-01-01 old.txt'),
-    delegate('batch', ['light', 'heavy']),
+    delegate('batch', ['light', 'heavy', 'idle']),
   ]);
+  world.model.on('idle', [say('Nothing to do.')]);
   world.model.on('light', [[edit('b.txt', 'two'), call('read', { path: 'b.txt' })], say('Edited.')]);
   world.model.on('heavy', [[edit('文/a.txt', 'one'), bash('cat 文/a.txt; date -r old.txt +%Y')], say('Edited.')]);
   const muster = await world.open();
@@ -80,7 +81,8 @@ test('a sub-agent reads and edits tracked files without a clone, and a later clo
     .select('id')
     .where('path', 'is not', null)
     .execute();
-  expect(clones.map(({ id }) => id).sort()).toEqual([(await muster.subAgents('parent')).heavy.id, parent.id]);
+  const { light, heavy } = await muster.subAgents('parent');
+  expect(clones.map(({ id }) => id).sort()).toEqual([light.id, heavy.id, parent.id].sort());
 });
 
 test('what a filter has encrypted is read and written as a checkout has it', async () => {

@@ -160,7 +160,9 @@ async function start(shared: StepContext, terms: Terms, sentAt: number): Promise
   const acp = settings.acp as Acp;
   if (context.outside?.isAlive && isDeepStrictEqual(context.outside.terms, terms)) return [context.outside, true];
   await context.outside?.close();
-  await context.needFiles();
+  // Its commands do not pass through Muster, so nothing could make them wait.
+  await context.readiness.needSetUp();
+  await context.readiness.settle();
   const agent = await launch(context, acp, terms);
   context.outside = agent;
   // A conversation that began with other tools would go on calling those.

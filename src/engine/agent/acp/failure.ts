@@ -3,12 +3,12 @@
 import { messageOf } from '../../../contract/errors.ts';
 import type { Acp } from '../../../contract/outside.ts';
 import type { Text } from '../../../contract/text.ts';
+import { DAY_MS } from '../../../platform/clock.ts';
 import type { FailureKind, ModelFailure } from '../../../platform/models/failure.ts';
 import { say } from './phrases.ts';
 import { habitsOf, programName } from './programs/habits.ts';
 
 const [AUTHENTICATION_REQUIRED, QUOTA_EXCEEDED] = [-32_000, -32_003];
-const DAY_MS = 24 * 3600_000;
 const LONGEST_WAIT_MS = 8 * DAY_MS;
 /** A stated time is cut to the minute. */
 const MINUTE_MS = 60_000;
