@@ -1,12 +1,21 @@
-// What checks have done on clean copies. It tells a flaky check from a broken one, and a red target from bad work.
+// What checks have done on clean copies. It saves running one again, and tells a flaky check from a broken one and a red
+// target from bad work.
+
 import { createHash } from 'node:crypto';
 import type { CheckResult } from '../../contract/receipt.ts';
 import type { Reader, Tx } from '../../platform/db/database.ts';
 import { fromJson, toFlag, toJson } from '../../platform/db/schema.ts';
 import type { WorkspaceContext } from '../workspaces/context.ts';
+import { surroundingsOf } from '../workspaces/install.ts';
 
 /** A check's result, with the names of its failing tests. */
-export type Tried = CheckResult & { failures: string[] };
+export type Tried = CheckResult & {
+  failures: string[];
+  /** The files were afterwards as before, so no later check can have needed it. */
+  leftNoFiles?: boolean;
+};
+
+const KEPT_OUTPUT_CHARACTERS = 2000;
 
 export interface PastCheck {
   last: Tried;
@@ -22,8 +31,19 @@ export class CheckHistory {
     private readonly place: unknown[],
   ) {}
 
-  static async of({ run, workspace: { repository, spec } }: WorkspaceContext, commit: string): Promise<CheckHistory> {
-    return new CheckHistory(run.boardId ?? '', [run.boardId, await repository.treeOf(commit), spec.setup, spec.copy]);
+  static async of(context: WorkspaceContext, commit: string): Promise<CheckHistory> {
+    const {
+      run,
+      workspace: { repository, spec },
+    } = context;
+    const place = [
+      run.boardId,
+      await repository.treeOf(commit),
+      spec.install,
+      spec.setup,
+      await surroundingsOf(context),
+    ];
+    return new CheckHistory(run.boardId ?? '', place);
   }
 
   #id(command: string): string {
@@ -38,9 +58,11 @@ export class CheckHistory {
   }
 
   async record(tx: Tx, results: Tried[]): Promise<void> {
-    for (const result of results) {
+    for (const result of results.filter(({ reused }) => !reused)) {
       const { hasPassed = false, stuck = [] } = (await this.get(tx, result.command)) ?? {};
-      const last = result.passed ? { ...result, output: '' } : result;
+      const last = result.passed
+        ? { ...result, output: result.output.slice(-KEPT_OUTPUT_CHARACTERS).toWellFormed() }
+        : result;
       await this.#save(tx, { last, at: tx.now, hasPassed: hasPassed || result.passed, stuck });
     }
   }
@@ -73,4 +95,9 @@ export function flakyChecks({ sql }: Reader, boardId: string) {
 
 export async function forgetCheckHistory(tx: Tx, before: number): Promise<void> {
   await tx.sql.deleteFrom('check_outcomes').where('at', '<', before).execute();
+}
+
+/** So that every check runs again. What shows that one is flaky stays. */
+export async function forgetOutcomesOf(tx: Tx, boardIds: string[]): Promise<void> {
+  for (const board_id of boardIds) await tx.rows('check_outcomes', { board_id, flaky: 0 }).delete();
 }

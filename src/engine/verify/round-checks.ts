@@ -1,8 +1,10 @@
 // One round of a task's shell checks. The receipt says what a clean copy of the commit does, or why it cannot.
+
 import type { Caveat, ShellCheck } from '../../contract/receipt.ts';
 import type { Findings, Snapshot } from '../runs/run.ts';
 import type { WorkspaceContext } from '../workspaces/context.ts';
 import { findCopiedFiles } from '../workspaces/copied-files.ts';
+import { isFailedSetup } from '../workspaces/set-up.ts';
 import { CheckHistory, type PastCheck, type Tried } from './check-history.ts';
 import {
   baselineOf,
@@ -10,8 +12,8 @@ import {
   comparedWith,
   confirmFailures,
   failsAlike,
+  firstPass,
   forReceipt,
-  isFailedSetup,
   neededFor,
   recordChecks,
 } from './checks.ts';
@@ -38,7 +40,7 @@ async function checkCleanCopy(
   copied: string[],
 ) {
   const copy = checkedCopyOf(context, snapshot.commit, 'check');
-  const first = await copy(checks);
+  const first = await firstPass(context, snapshot.commit, 'check', checks);
   const failed = failedOf(first.results).filter(({ timed_out }) => !timed_out);
   const extras = (failed.length > 0 ? await context.workspace.unversioned() : []).filter(
     (path) => !copied.includes(path.replace(/\/$/, '')),
@@ -72,14 +74,19 @@ async function checkOwnFolder(context: WorkspaceContext, checks: ShellCheck[], s
   return { results, caveats: context.workspace.spec.inPlace ? [{ kind: 'own_folder', names: [] } as Caveat] : [] };
 }
 
-async function compareWithStart(context: WorkspaceContext, checks: ShellCheck[], results: Tried[]): Promise<Tried[]> {
+async function compareWithStart(
+  context: WorkspaceContext,
+  checks: ShellCheck[],
+  results: Tried[],
+  isLast: boolean,
+): Promise<Tried[]> {
   const { run, start, workspace, lease } = context;
   // The user's own folder has no earlier copy, with its dependencies, to try them on.
   if (workspace.spec.inPlace) return results;
   const failed = failedOf(results).filter(({ timed_out }) => !timed_out);
   const baseline = await baselineOf(context, start.upstream, neededFor(checks, results, failed), {
-    // What broke since an earlier run passed may be the machine, and not the work.
-    isFresh: ({ at }) => at >= (run.startedAt ?? 0),
+    // What broke since an earlier run passed may be the machine, and not the work. That is looked into before the work is given up.
+    isFresh: ({ at }) => !isLast || at >= (run.startedAt ?? 0),
     isDoubted: () => false,
   }).catch((error) => (isFailedSetup(error) ? new Map<string, PastCheck>() : Promise.reject(error)));
   const history = await CheckHistory.of(context, start.upstream);
@@ -115,7 +122,7 @@ export async function checkRound(
       copied,
     );
     return {
-      checks: (await compareWithStart(context, checks, results)).map(forReceipt),
+      checks: (await compareWithStart(context, checks, results, isLast)).map(forReceipt),
       caveats: [
         ...caveats,
         ...caveat('copied_files', copied),

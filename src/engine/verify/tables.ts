@@ -5,7 +5,7 @@ declare module '../../platform/db/schema.ts' {
   interface Tables {
     /** What a check last did on a clean copy of a tree. */
     check_outcomes: {
-      /** Follows from the board, the tree, the set-up and the command. */
+      /** Follows from the board, the tree, the install, the set-up, their surroundings and the command. */
       id: string;
       board_id: string;
       command: string;

@@ -8,8 +8,8 @@ import {
   checkedCopyOf,
   comparedWith,
   confirmFailures,
+  firstPass,
   forReceipt,
-  isFailedSetup,
   neededFor,
   recordChecks,
 } from '../../../engine/verify/checks.ts';
@@ -18,6 +18,7 @@ import { waitForGreen } from '../../../engine/verify/red-target.ts';
 import { failedChecksText } from '../../../engine/verify/report.ts';
 import type { WorkspaceContext } from '../../../engine/workspaces/context.ts';
 import { findWorkspace, targetUnder } from '../../../engine/workspaces/records.ts';
+import { isFailedSetup } from '../../../engine/workspaces/set-up.ts';
 import type { Reader } from '../../../platform/db/database.ts';
 import type { BoardRecord } from '../../boards/boards.ts';
 import { parentsOf, relativesOf } from '../links.ts';
@@ -32,18 +33,23 @@ import { type Candidate, cannotLand, type LandingWork } from './work.ts';
 
 const MOST_NEIGHBOURS = 50;
 
+const listsOf = (board: BoardRecord, tasks: TaskRecord[]) =>
+  [board.settings.checks, ...tasks.map(({ spec }) => spec.checks)].map(commandsOf).filter((list) => list.length > 0);
+
 /** The board's, the plan's, and those of tasks that landed while this one worked. Its ancestors' are left out, since it may be meant to outdate them. */
-async function inheritedChecks(reader: Reader, task: TaskRecord, board: BoardRecord): Promise<ShellCheck[]> {
+async function inheritedLists(reader: Reader, task: TaskRecord, board: BoardRecord): Promise<ShellCheck[][]> {
   const goals = task.planId ? await listTasks(reader, { planId: task.planId, key: GOAL_KEY, archived: false }) : [];
   const landed = await tasksLandedSince(reader, board.id, task.state.startedAt ?? 0, MOST_NEIGHBOURS);
   const ancestors = new Set(landed.length > 0 ? (await relativesOf(reader, task, parentsOf)).map(({ id }) => id) : []);
   const others = [...goals, ...landed.filter(({ id }) => !ancestors.has(id)).reverse()];
-  return commandsOf([...board.settings.checks, ...others.flatMap(({ spec }) => spec.checks)]);
+  return listsOf(board, others);
 }
 
 /** Each command once, where it first comes. */
-const distinct = (checks: ShellCheck[]) =>
-  checks.filter(({ shell }, index) => checks.findIndex((check) => check.shell === shell) === index);
+function distinct(checks: ShellCheck[]): ShellCheck[] {
+  const seen = new Set<string>();
+  return checks.filter(({ shell }) => !seen.has(shell) && seen.add(shell));
+}
 
 /** Those that failed, and of which the target's own failure says nothing. */
 const brokenOf = (compared: CheckResult[]) =>
@@ -73,10 +79,10 @@ export async function passesTogether(
   { tip, commit }: Candidate,
 ): Promise<CheckResult[] | undefined> {
   const { db } = context.engine;
-  const own = distinct(tasks.flatMap(({ spec }) => commandsOf(spec.checks)));
-  let inherited: ShellCheck[] = [];
-  for (const task of tasks) inherited = distinct([...inherited, ...(await inheritedChecks(db, task, board))]);
-  const checks = distinct([...own, ...inherited]);
+  const lists = tasks.map(({ spec }) => commandsOf(spec.checks));
+  const own = distinct(lists.flat());
+  for (const task of tasks) lists.push(...(await inheritedLists(db, task, board)));
+  const checks = distinct(lists.flat());
   if (checks.length === 0) return [];
   // What is left of a red train, once its first half has landed, has the files that failed.
   const [here, there] = [await CheckHistory.of(context, commit), await CheckHistory.of(context, tip)];
@@ -89,7 +95,7 @@ export async function passesTogether(
   }
   if (await isKnownRed()) return undefined;
   try {
-    const { results } = await checkedCopyOf(context, commit, 'landing')(checks);
+    const { results } = await firstPass(context, commit, 'landing', checks, lists);
     await recordChecks(context, commit, results);
     if (await isKnownRed()) return undefined;
     const compared = await comparedWithTarget(context, tip, checks, results);
@@ -109,13 +115,20 @@ export async function checkRevertedTree(
   const since = Math.min(...reverted.map(({ state }) => Date.parse(state.landed?.at ?? '')));
   const landed = await tasksLandedSince(context.engine.db, board.id, since, MOST_NEIGHBOURS);
   const staying = landed.filter(({ id }) => !reverted.some((task) => task.id === id)).reverse();
-  const checks = distinct(commandsOf([...board.settings.checks, ...staying.flatMap(({ spec }) => spec.checks)]));
+  const lists = listsOf(board, staying);
+  const checks = distinct(lists.flat());
   if (checks.length === 0) return [];
   const copy = checkedCopyOf(context, commit, 'landing');
-  const results = await confirmFailures(context, copy, checks, await copy(checks), {
-    isDecisive: true,
-    about: () => true,
-  });
+  const results = await confirmFailures(
+    context,
+    copy,
+    checks,
+    await firstPass(context, commit, 'landing', checks, lists),
+    {
+      isDecisive: true,
+      about: () => true,
+    },
+  );
   await recordChecks(context, commit, results);
   const compared = await comparedWithTarget(context, tip, checks, results);
   const broken = brokenOf(compared);
@@ -138,7 +151,8 @@ export async function checkMergedTree(
 ): Promise<CheckResult[]> {
   const { engine, workspace } = context;
   const { spec } = workspace;
-  const inherited = distinct(await inheritedChecks(engine.db, task, board));
+  const lists = await inheritedLists(engine.db, task, board);
+  const inherited = distinct(lists.flat());
   const checks = [...work.checks, ...inherited.filter(({ shell }) => !work.checks.some((own) => own.shell === shell))];
   if (checks.length === 0) return [];
   const refusal = async (what: Text, output: unknown) =>
@@ -152,7 +166,10 @@ export async function checkMergedTree(
     confirmFailures(context, merged, checks, first, { isDecisive: true, about });
   let results: Tried[];
   try {
-    results = await confirm(await merged(checks), ({ timed_out }) => !timed_out);
+    results = await confirm(
+      await firstPass(context, commit, 'landing', checks, [work.checks, ...lists]),
+      ({ timed_out }) => !timed_out,
+    );
   } catch (error) {
     if (!isFailedSetup(error)) throw error;
     await checkedCopyOf(
