@@ -14,6 +14,7 @@ import { knownSecrets, withoutSecrets } from '../workspaces/secrets.ts';
 import { findConcerns } from './concerns.ts';
 import { citableCommands, matchCredentials } from './credentials.ts';
 import { findHarms, isHarm } from './harms.ts';
+import { runHooks } from './hooks.ts';
 import { say } from './phrases.ts';
 import { type FeedbackWords, feedback, judge, needsOwnFiles, questionText } from './report.ts';
 import { checkRound } from './round-checks.ts';
@@ -29,6 +30,8 @@ export interface VerifyRules {
   base?(context: WorkspaceContext): Promise<string>;
   /** Default: the title and the summary. */
   commitMessage?: string;
+  /** The project's hooks must accept the commit. A message that a person wrote is put to them when it lands. */
+  hooks?: { skipsMessage: boolean };
 }
 
 const mayRepair = ({ run }: WorkspaceContext, gate: Gate, { feedback }: VerifyRules) =>
@@ -43,6 +46,7 @@ export async function verify(context: WorkspaceContext, rules: VerifyRules): Pro
   if (!gate) throw new Error('This work has no gate.');
   // Nothing that the work left running may change the files between the snapshot and the checks.
   await context.endProcesses();
+  await context.readiness.needFiles();
   const { snapshot, findings } =
     (run.progress.round?.findings ? run.progress.round : await examine(context, gate, rules)) ?? {};
   if (!snapshot || !findings) return;
@@ -90,6 +94,8 @@ async function concernsOf(
 ): Promise<Unrendered<Concern>[]> {
   const { engine, start, workspace } = context;
   const { repository, spec } = workspace;
+  // Nobody would be shown them.
+  if (!rules.lands && gate.checks.length === 0 && !gate.isVerified) return [];
   const changesFrom = async (base: string) => (base === commit ? [] : new Comparison(repository, base, commit).files());
   const files = await changesFrom(start.upstream);
   const judges = [...commandsOf(gate.checks), ...(gate.laterChecks ?? [])];
@@ -127,7 +133,10 @@ async function question(
 /** Nothing is returned if the work has gone back to its agent. */
 async function examine(context: WorkspaceContext, gate: Gate, rules: VerifyRules): Promise<Round | undefined> {
   const { lease, workspace, sandbox, start } = context;
-  const snapshot = await takeSnapshot(context, rules);
+  const taken = await takeSnapshot(context, rules);
+  const { snapshot, refusals } = rules.hooks
+    ? await runHooks(context, taken, rules.hooks)
+    : { snapshot: taken, refusals: [] };
   const concerns = await concernsOf(context, gate, snapshot.commit, rules);
   if (await question(context, rules, concerns.filter(isHarm))) return undefined;
   await context.project.share([snapshot.commit]);
@@ -144,6 +153,7 @@ async function examine(context: WorkspaceContext, gate: Gate, rules: VerifyRules
   if (await question(context, rules, [], checked.caveats?.filter(needsOwnFiles), checked.checks)) return undefined;
   const findings = {
     ...checked,
+    checks: [...refusals, ...checked.checks],
     concerns,
     unresolved,
     submoduleEdits,

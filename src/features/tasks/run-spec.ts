@@ -111,6 +111,7 @@ function gateFor(task: TaskRecord, { parents, board, plan, defaultAgent }: Surro
       task.state.ignoresRedTarget || !agent
         ? undefined
         : commandsOf(checks).filter(({ shell }) => usual.includes(shell)),
+    hasHooks: (board.settings.hooks && task.spec.worktree) || undefined,
     maxRounds: task.spec.max_verification_rounds,
     isVerified: verified,
     verifier: isJudged

@@ -8,6 +8,7 @@ import { LONGEST_TRAIN, type MergeStyle } from '../../../contract/landing.ts';
 import type { CheckResult } from '../../../contract/receipt.ts';
 import { Park } from '../../../engine/runs/lease.ts';
 import type { Run } from '../../../engine/runs/run.ts';
+import { refusalOfMessage } from '../../../engine/verify/hooks.ts';
 import type { WorkspaceContext } from '../../../engine/workspaces/context.ts';
 import { knownSecrets, withoutSecrets } from '../../../engine/workspaces/secrets.ts';
 import { type Conflicts, commitMessage } from '../../../platform/git/repository.ts';
@@ -24,6 +25,7 @@ import { say } from './phrases.ts';
 import type { Piece } from './pieces.ts';
 import { queuedLandings } from './waiting-line.ts';
 import type { Candidate, Car, Detour, LandingWork } from './work.ts';
+import { cannotLand } from './work.ts';
 
 /** A task that is ready to land, as it has just been read. */
 interface Passenger {
@@ -41,13 +43,21 @@ const stampOf = (passengers: Passenger[]) =>
 
 /** What two landings must share for one run of the checks to speak for both. */
 const lineOf = ({ spec: { workspace, work } }: Run<LandingWork>) =>
-  JSON.stringify([workspace.target, workspace.setup, workspace.setupEnv, workspace.copy, work.asPullRequest]);
+  JSON.stringify([
+    workspace.target,
+    workspace.install,
+    workspace.setup,
+    workspace.setupEnv,
+    workspace.copy,
+    work.asPullRequest,
+  ]);
 
 const subjectOf = ({ wording }: Passenger) => wording.message.split('\n')[0];
 
 export class Train implements Move {
   readonly reason: string;
   #aboard: Passenger[] = [];
+  #acceptedMessage?: string;
 
   constructor(
     private readonly context: WorkspaceContext<LandingWork>,
@@ -71,6 +81,18 @@ export class Train implements Move {
     return { task, runId, piece, wording, style: mergeStyleFrom(await planAndBoardOf(engine.db, task)) };
   }
 
+  /** The agent's message has been through the hook, and a person's has not. */
+  #needsHook({ task, wording }: Passenger): boolean {
+    return !!this.board.settings.hooks && !!task.state.commit_message && wording.message !== this.#acceptedMessage;
+  }
+
+  async #putMessageToHook(head: Passenger, tip: string): Promise<void> {
+    if (!this.#needsHook(head)) return;
+    const refusal = await refusalOfMessage(this.context, tip, head.wording.message);
+    if (refusal) throw cannotLand(say.messageRefused, refusal.output);
+    this.#acceptedMessage = head.wording.message;
+  }
+
   /** In the queue's order. With `only`, no others are looked at. */
   async #behind(head: Passenger, only?: Car[]): Promise<Passenger[]> {
     const { engine, run } = this.context;
@@ -88,8 +110,8 @@ export class Train implements Move {
       if (lineOf(other) !== lineOf(run)) continue;
       // What is wrong with another task's work is shown on its own turn.
       const passenger = await this.#read(other).catch(ignoreRefusal);
-      if (passenger && 'task' in passenger && passenger.style === head.style && !passenger.task.state.reverting)
-        passengers.push(passenger);
+      if (!passenger || 'to' in passenger || this.#needsHook(passenger)) continue;
+      if (passenger.style === head.style && !passenger.task.state.reverting) passengers.push(passenger);
     }
     return passengers;
   }
@@ -97,6 +119,7 @@ export class Train implements Move {
   async candidateOn(tip: string, known: Candidate | undefined): Promise<Candidate | Detour> {
     const head = await this.#read(this.context.run);
     if ('to' in head) return head;
+    await this.#putMessageToHook(head, tip);
     if (known?.cars) {
       this.#aboard = [head, ...(await this.#behind(head, known.cars))];
       if (known.stamp === stampOf(this.#aboard)) return known;

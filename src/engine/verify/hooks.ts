@@ -1,0 +1,95 @@
+// Runs the project's `pre-commit` and `commit-msg` hooks in the sandbox, as `git commit` would.
+
+import { defaults } from '../../contract/plan.ts';
+import type { CheckResult } from '../../contract/receipt.ts';
+import { quoted } from '../../platform/shell/programs.ts';
+import type { Snapshot } from '../runs/run.ts';
+import type { WorkspaceContext } from '../workspaces/context.ts';
+import type { Hook } from '../workspaces/hook-files.ts';
+import { Sandbox } from '../workspaces/sandbox.ts';
+import { withCleanCopy } from '../workspaces/scratch.ts';
+import type { Workspace } from '../workspaces/workspace.ts';
+
+const MESSAGE_ADVICE = 'The commit message was refused. Give `finish` a `commit_message` that follows these rules.';
+
+/** A tracked hook may call what lies beside it, so it runs in its place unless the work has changed it. */
+function scriptFor({ name, script, path }: Hook, message: string, base: string | undefined): string {
+  const text = script.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
+  const interpreter = /^#!(.*)/.exec(text)?.[1] ?? 'sh';
+  // husky runs every hook with `sh -e`, and with the project's programs at hand.
+  const isHuskys = !!path?.includes('.husky/');
+  return [
+    'folder=$(mktemp -d) && mkdir "$folder/_" && : > "$folder/_/husky.sh"',
+    `hook=$folder/${name} && printf %s ${quoted(text)} > "$hook"`,
+    path && `if cmp -s "$hook" ${quoted(path)} && ! grep -q _/husky.sh "$hook"; then hook=${quoted(path)}; fi`,
+    `printf '%s\\n' ${quoted(message)} > "$folder/COMMIT_EDITMSG"`,
+    base && `git reset --quiet --soft ${base}`,
+    isHuskys && 'PATH=$PWD/node_modules/.bin:$PATH',
+    `${isHuskys ? 'sh -e' : interpreter} "$hook" ${name === 'commit-msg' ? '"$folder/COMMIT_EDITMSG"' : ''}`,
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+/** With `base`, what follows that commit is staged. Nothing is returned if the hook accepts. */
+async function refusalOf(context: WorkspaceContext, files: Workspace, hook: Hook, message: string, base?: string) {
+  const sandbox = new Sandbox(context.engine, files, context.run);
+  const command = `${hook.name} hook`;
+  const script = scriptFor(hook, message, base);
+  const { exitCode, stopped, durationMs, output, failure } = await context
+    .runCommand({ purpose: 'hook', command, script, timeoutSeconds: defaults.check_timeout_seconds, sandbox })
+    .finally(() => sandbox.close());
+  if (exitCode === 0) return undefined;
+  return {
+    command,
+    passed: false,
+    exit_code: exitCode,
+    timed_out: stopped === 'timeout',
+    duration_ms: durationMs,
+    output,
+    excerpt: failure?.excerpt,
+    failed_on_start: null,
+  } satisfies CheckResult;
+}
+
+/**
+ * What `pre-commit` changes, as a formatter does, becomes part of the work. Returns that work and the refusals.
+ * With `skipsMessage`, the message is one that the agent cannot change.
+ */
+export async function runHooks(
+  context: WorkspaceContext,
+  first: Snapshot,
+  { skipsMessage = false },
+): Promise<{ snapshot: Snapshot; refusals: CheckResult[] }> {
+  const { workspace, start, record, project } = context;
+  const { repository, spec } = workspace;
+  const hooks = (await repository.differ(start.upstream, first.commit)) ? await project.ask('hooks', {}) : [];
+  const [message, refusals] = [await repository.describe(first.commit, '%B'), [] as CheckResult[]];
+  let snapshot = first;
+  if (hooks.length > 0) await context.readiness.needSetUp();
+  await context.endProcesses();
+
+  async function run(hook: Hook): Promise<{ refusal?: CheckResult; hasChanged: boolean }> {
+    const view = await workspace.seenAs(snapshot.commit, record?.branch ?? spec.branch);
+    const refusal = await refusalOf(context, view, hook, message, start.upstream);
+    const after = await workspace.snapshot(start, message);
+    const hasChanged = await repository.differ(snapshot.commit, after.commit);
+    if (hasChanged) snapshot = after;
+    return { refusal, hasChanged };
+  }
+  for (const hook of hooks.filter(({ name }) => !(skipsMessage && name === 'commit-msg'))) {
+    let { refusal, hasChanged } = await run(hook);
+    // Some fail in order to say that they have mended something.
+    if (refusal && hasChanged) ({ refusal } = await run(hook));
+    if (refusal && hook.name === 'commit-msg' && context.run.spec.work.agentId)
+      refusal.excerpt = `${refusal.excerpt || refusal.output}\n\n${MESSAGE_ADVICE}`;
+    if (refusal) refusals.push(refusal);
+  }
+  return { snapshot, refusals };
+}
+
+/** What `commit-msg` says of a message, on a clean copy of the commit. Nothing, if it accepts. */
+export async function refusalOfMessage(context: WorkspaceContext, commit: string, message: string) {
+  const hook = (await context.project.ask('hooks', {})).find(({ name }) => name === 'commit-msg');
+  return hook && withCleanCopy(context, commit, (copy) => refusalOf(context, copy, hook, message));
+}
