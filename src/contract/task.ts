@@ -88,6 +88,7 @@ export const WaitCause = z.enum([
   'behind_red_target',
   'behind_conflict',
   'signer_locked',
+  'target_moving',
   'defect',
 ]);
 export type WaitCause = z.infer<typeof WaitCause>;

@@ -158,6 +158,8 @@ function commandName(command: TaskCommand, { status, landing, waiting }: Card): 
   if (command === 'cancel' && landing.state === 'under_way') return t('Cancel the landing', '取消合入');
   if (command === 'unblock' && (waiting?.cause === 'target_red' || waiting?.cause === 'behind_red_target'))
     return t('Start anyway', '仍然启动');
+  if (command === 'unblock' && waiting?.cause === 'target_moving')
+    return t('Hold the target and land', '锁定目标分支并合入');
   return command === 'unblock' && waiting?.cause ? t('Try again', '再试一次') : commandNames[command];
 }
 

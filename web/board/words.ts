@@ -70,6 +70,7 @@ const causeNames: Record<WaitCause, string> = {
   parent_reverted: t('Work that it builds on was undone', '它依赖的成果已被撤销'),
   target_red: t('A check fails on the target', '目标分支上的检查未通过'),
   behind_conflict: t('Waits its turn to resolve a conflict', '排队等待解决冲突'),
+  target_moving: t('The target keeps moving', '目标分支不断变动'),
   signer_locked: t('Your signing key is locked', '签名密钥未解锁'),
   behind_red_target: t('Waits for the target to be mended', '等待目标分支修复'),
 };

@@ -80,6 +80,7 @@ function Wait({ task, waiting }: { task: Task; waiting: Waiting }) {
     behind_red_target: null,
     behind_conflict: null,
     signer_locked: null,
+    target_moving: null,
     parent_reverted: <UndoneAncestors task={task} />,
     folder_missing: boardSettings,
   };

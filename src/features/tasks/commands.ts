@@ -167,6 +167,8 @@ export class Commands {
     if (wait?.red && !onlyLooksAgain) await updateTask(tx, task, { state: { ignoresRedTarget: true } });
     if (wait?.cause === 'behind_conflict' && !onlyLooksAgain)
       await updateTask(tx, task, { state: { skipsTurn: true } });
+    if (wait?.cause === 'target_moving' && !onlyLooksAgain)
+      await updateTask(tx, task, { state: { holdsTarget: true } });
     if (block?.by !== 'interrupt') await this.lifecycle.record(tx, task, 'UNBLOCKED', {});
     const endsCycle = !!block && block.by !== 'interrupt';
     await updateTask(tx, task, { state: { block: null, blockCycles: task.state.blockCycles + Number(endsCycle) } });

@@ -89,6 +89,8 @@ export interface TaskState {
   resolves?: string[] | null;
   /** A person has told it not to wait for another task to resolve its conflict. */
   skipsTurn?: boolean;
+  /** A person has said that its next try at landing may keep commits off the target. */
+  holdsTarget?: boolean;
   /** Set while its landing run is a revert. */
   reverting?: Reverting | null;
   undone?: Undone | null;

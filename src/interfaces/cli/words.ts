@@ -60,6 +60,7 @@ const chinese: Record<Listed, string> & Record<string, string> = {
   target_red: '目标分支检查未通过',
   behind_red_target: '等待目标分支修复',
   behind_conflict: '排队等待解决冲突',
+  target_moving: '目标分支不断变动',
   signer_locked: '签名密钥未解锁',
   spawn: '单个',
   chain: '链式',

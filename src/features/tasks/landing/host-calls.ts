@@ -9,6 +9,7 @@ import { BranchMove } from '../../../platform/git/branch-move.ts';
 import { Repository } from '../../../platform/git/repository.ts';
 import { getTask } from '../tasks.ts';
 import type { Targets } from './following.ts';
+import { Holds } from './moving-target.ts';
 import { say } from './phrases.ts';
 import type { PullRequests } from './pull-requests.ts';
 import { sign } from './signing.ts';
@@ -22,6 +23,7 @@ interface LandingCalls {
   /** Nothing, if the user's git does not sign. */
   sign: InProject<{ candidate: Candidate }, Candidate | { problem: Text } | undefined>;
   moveTarget: InProject<{ candidate: Candidate; reason: string }, void>;
+  holdTarget: InProject<{ isHeld: boolean }, void>;
   followTarget: InProject<{ boardId: string }, void>;
   proposePullRequest: InProject<{ taskId: string }, PullRequest>;
 }
@@ -31,6 +33,7 @@ declare module '../../../engine/hosts/host-calls.ts' {
 }
 
 export function landingCalls(engine: Engine, pullRequests: PullRequests, targets: Targets): LandingCalls {
+  const holds = new Holds(engine.clock);
   async function moveOf(spec: WorkspaceSpec, { tip, commit }: Candidate, signal: AbortSignal): Promise<BranchMove> {
     const project = new Project(engine, spec, { signal });
     await project.need([commit]);
@@ -51,6 +54,7 @@ export function landingCalls(engine: Engine, pullRequests: PullRequests, targets
       return sign(project.repository, candidate, signal);
     },
     moveTarget: async ({ spec, candidate, reason }, signal) => (await moveOf(spec, candidate, signal)).perform(reason),
+    holdTarget: ({ spec, isHeld }) => holds.set(spec.gitDir, spec.target, isHeld),
     followTarget: ({ boardId }) => targets.follow(boardId),
     proposePullRequest: async ({ spec, taskId }, signal) =>
       pullRequests.propose(await getTask(engine.db, taskId), new Repository(spec.gitDir, engine.env), spec, signal),

@@ -4,6 +4,7 @@ import type { CheckResult } from '../../../contract/receipt.ts';
 import type { Text } from '../../../contract/text.ts';
 import { Park } from '../../../engine/runs/lease.ts';
 import type { WorkspaceContext } from '../../../engine/workspaces/context.ts';
+import { Race } from './moving-target.ts';
 import { WAITS_FOR_SIGNER } from './signing.ts';
 import type { Candidate, Detour } from './work.ts';
 
@@ -25,6 +26,12 @@ export interface Move {
 }
 
 export async function moveTarget(context: WorkspaceContext, move: Move): Promise<Moved | Detour> {
+  const race = new Race(context);
+  await race.begin();
+  return checkAndMove(context, move, race).finally(() => race.release());
+}
+
+async function checkAndMove(context: WorkspaceContext, move: Move, race: Race): Promise<Moved | Detour> {
   const { engine, lease, run, project } = context;
   const { repository, spec } = context.workspace;
   const remember = (candidate: Candidate) => lease.step((tx) => lease.advance(tx, 'deliver', { candidate }));
@@ -44,13 +51,15 @@ export async function moveTarget(context: WorkspaceContext, move: Move): Promise
   }
 
   // Checks take time, so the loop comes round once more after them and looks at everything again.
-  for (;;) {
+  for (let lastTip: string | undefined; ; ) {
     const tip = await project.tip();
     const earlier = run.progress.candidate;
     await project.need([earlier?.commit]);
     const known = earlier && (await repository.resolve(earlier.commit)) ? earlier : undefined;
     // The target moved, and a crash came before that was recorded.
     if (known?.checks && (await repository.contains(tip, known.commit))) return { ...known, checks: known.checks };
+    if (lastTip && lastTip !== tip) await race.lose(tip);
+    lastTip = tip;
     await project.ask('followTarget', { boardId: run.boardId ?? '' });
     const candidate = await move.candidateOn(tip, known?.tip === tip ? known : undefined);
     if ('to' in candidate) return candidate;
@@ -61,7 +70,7 @@ export async function moveTarget(context: WorkspaceContext, move: Move): Promise
     const problem = await project.ask('checkoutProblem', { candidate });
     if (problem && (await move.shorten?.(candidate))) continue;
     if (problem) throw waitForCheckout(problem);
-    const checks = candidate.checks ?? (await move.check(candidate));
+    const checks = candidate.checks ?? (await race.whileAt(tip, () => move.check(candidate)));
     if (!checks) continue;
     if (!candidate.checks) {
       await remember({ ...candidate, checks });
@@ -72,6 +81,7 @@ export async function moveTarget(context: WorkspaceContext, move: Move): Promise
     if (final.commit !== candidate.commit) continue;
 
     await lease.begin({ action: 'landing', detail: spec.target });
+    await race.release();
     try {
       await project.ask('moveTarget', { candidate, reason: move.reason });
       return { ...candidate, checks };

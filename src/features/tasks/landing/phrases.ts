@@ -123,4 +123,12 @@ export const say = definePhrases('landing', {
     'is {status}. Wait for that, or stop it, and then revert.',
     '的状态是“{status}”。请等它结束或停止它，再还原。',
   ],
+  targetMoving: [
+    '{target} gets new commits more often than the checks take, and only a tree that has passed them may land. It goes on by itself when {target} stays still. Or unblock it: that holds {target} for one run of the checks, and git refuses commits to it meanwhile.',
+    '{target} 上的新提交比检查跑完一遍还要频繁，而只有通过检查的文件才能合入。等 {target} 不再变动，它会自行继续。也可以解除阻塞：这会在一轮检查期间锁定 {target}，其间 git 会拒绝向它提交。',
+  ],
+  messageRefused: [
+    "The project's commit-msg hook refuses the commit message that was given to it. Change the message, and try again.",
+    '项目的 commit-msg 钩子拒绝了为它填写的提交说明。请修改提交说明后重试。',
+  ],
 });
