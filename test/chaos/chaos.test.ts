@@ -29,7 +29,7 @@ function diamond(name: string) {
       title: `${name}-${part}`,
       after,
       max_attempts: 1000,
-      checks: [`cat ${files.join(' ')}`, ...(part === 'c' ? [{ semantic: 'It is there.' }] : [])],
+      checks: [`cat ${files.join(' ')} deps/last`, ...(part === 'c' ? [{ semantic: 'It is there.' }] : [])],
       budget: { max_cost_usd: CAP },
     };
   };
@@ -37,6 +37,7 @@ function diamond(name: string) {
   return {
     name,
     land: 'auto',
+    install: 'mkdir deps && head -c 1000000 /dev/zero > deps/large && sleep .3 && touch deps/last',
     tasks: [task('a', []), task('b', ['a']), task('c', ['a']), task('d', ['b', 'c']), task('loops', []), runaway],
   };
 }
@@ -83,8 +84,9 @@ test(`the five promises hold through ${KILLS} kills`, { timeout: 4 * HOUR_MS }, 
     providers: { local: world.model.provider({ max_output: 1000, price: { input: 0, output: 10 } }) },
     commands: { write_paths: [ran] },
     // Clean-up is killed too, and without it the finished tasks would fill the disk for good.
-    retention: { workspaces_days: 0.001 },
+    retention: { workspaces_days: 0.001, installs_days: 0.01 },
   });
+  world.commit({ '.gitignore': 'deps/\n' });
   writeFileSync(join(world.repo, 'README.md'), 'An edit of mine.\n');
 
   let [isCalm, calls, failsWith] = [false, 0, 0];

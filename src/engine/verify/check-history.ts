@@ -13,6 +13,8 @@ export type Tried = CheckResult & {
   failures: string[];
   /** The files were afterwards as before, so no later check can have needed it. */
   leftNoFiles?: boolean;
+  /** If files were left: the checks that ran before it or beside it, whose files it may have needed. */
+  ranAfter?: string[];
 };
 
 const KEPT_OUTPUT_CHARACTERS = 2000;

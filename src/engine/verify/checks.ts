@@ -3,7 +3,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { CommandPurpose } from '../../contract/events.ts';
 import type { CheckResult, ShellCheck } from '../../contract/receipt.ts';
-import { DAY_MS } from '../../platform/clock.ts';
 import type { WorkspaceContext } from '../workspaces/context.ts';
 import { comparable, newComplaints } from '../workspaces/failure-report.ts';
 import { isFailedSetup } from '../workspaces/set-up.ts';
@@ -23,61 +22,6 @@ export function checkedCopyOf(context: WorkspaceContext, commit: string, purpose
     copy(checks, conditions).catch((error) =>
       isFailedSetup(error) ? copy(checks, conditions) : Promise.reject(error),
     );
-}
-
-/**
- * The checks' first run on a clean copy of a commit. One that has passed on the same files is not run again, unless a
- * later one that must run may need what it builds. `lists` are the checks of several tasks: only within a list does
- * the order count, and the rest run side by side.
- */
-export async function firstPass(
-  context: WorkspaceContext,
-  commit: string,
-  purpose: CommandPurpose,
-  checks: ShellCheck[],
-  lists = [checks],
-): Promise<Pass> {
-  const history = await CheckHistory.of(context, commit);
-  const after = new Map(checks.map(({ shell }) => [shell, new Set<string>()]));
-  for (const list of lists)
-    for (const [index, { shell }] of list.entries())
-      for (const earlier of list.slice(0, index)) after.get(shell)?.add(earlier.shell);
-  const isBefore = (check: ShellCheck) => (later: ShellCheck) => !!after.get(later.shell)?.has(check.shell);
-
-  const { db, clock, config } = context.engine;
-  // What is installed may have changed since.
-  const oldest = clock.now() - config.lastValid.retention.installs_days * DAY_MS;
-  const results = new Map<ShellCheck, Tried>();
-  const toRun: ShellCheck[] = [];
-  for (const check of checks.toReversed()) {
-    const { last, at = 0 } = (await history.get(db, check.shell)) ?? {};
-    const stands = last?.passed && at > oldest && last.duration_ms <= check.timeout_seconds * 1000;
-    if (stands && (last.leftNoFiles || !toRun.some(isBefore(check)))) results.set(check, { ...last, reused: true });
-    else toRun.unshift(check);
-  }
-  const place = checkedCopyOf(context, commit, purpose);
-  let hasMetAnother = false;
-  async function run(some: ShellCheck[], conditions?: Conditions): Promise<void> {
-    if (some.length === 0) return;
-    const pass = await place(some, conditions);
-    for (const [index, check] of some.entries()) results.set(check, pass.results[index] as Tried);
-    hasMetAnother = pass.hasMetAnother;
-  }
-  await run(toRun, { after });
-
-  // A failure counts only if it has had what comes before it, and had the files to itself.
-  const hasFailed = (check: ShellCheck) => !results.get(check)?.passed && !results.get(check)?.timed_out;
-  const isShortCut = (check: ShellCheck) =>
-    checks.slice(0, checks.indexOf(check)).some((earlier) => !toRun.includes(earlier) && isBefore(earlier)(check));
-  const doubted = toRun.filter(
-    (check) => hasFailed(check) && (isShortCut(check) || (lists.length > 1 && hasMetAnother)),
-  );
-  await run(
-    checks.filter(
-      (check) => doubted.includes(check) || (doubted.some(isBefore(check)) && !results.get(check)?.timed_out),
-    ),
-  );
-  return { results: checks.map((check) => results.get(check) as Tried), hasMetAnother };
 }
 
 /** A check may need what an earlier one builds, so those run too, unless they hang. */
@@ -187,4 +131,5 @@ export function failsAlike(result: Tried, before: Tried): boolean {
   return !result.passed && !before.passed && isDeepStrictEqual(signature(result), signature(before));
 }
 
-export const forReceipt = ({ failures: _, leftNoFiles: __, ...result }: Tried): CheckResult => result;
+export const forReceipt = ({ failures: _, leftNoFiles: _left, ranAfter: _after, ...result }: Tried): CheckResult =>
+  result;

@@ -1,5 +1,8 @@
 // Where checks run: on a clean copy of a commit, or in the folder that the work was done in.
 
+import { execFile } from 'node:child_process';
+import { writeFile } from 'node:fs/promises';
+import { promisify } from 'node:util';
 import type { CommandPurpose } from '../../contract/events.ts';
 import type { ShellCheck } from '../../contract/receipt.ts';
 import type { Snapshot } from '../runs/run.ts';
@@ -28,6 +31,9 @@ export interface Pass {
 
 /** Runs checks in their order, each time from the same files. */
 export type Place = (checks: ShellCheck[], conditions?: Conditions) => Promise<Pass>;
+
+const orderOf = (after: Conditions['after']) => (check: ShellCheck, earlier: ShellCheck) =>
+  after?.get(check.shell)?.has(earlier.shell) ?? true;
 
 async function runCheck(
   runner: CommandRunner,
@@ -70,12 +76,12 @@ async function runChecks(
     sandboxes[lane] ??= new Sandbox(engine, workspace, run, { hasOwnPorts, lane });
     return runCheck(runner, sandboxes[lane], check, purpose);
   };
-  const waitsFor = (check: ShellCheck, earlier: ShellCheck) => after?.get(check.shell)?.has(earlier.shell) ?? true;
+
   const borrowSlot = async () => runner.borrowSlot?.();
   async function runAll(): Promise<Tried[]> {
     // The first lane furnishes the home for all.
     if (checks.length > 1) await sandboxes[0]?.shell();
-    return inLanes(checks, waitsFor, borrowSlot, runInLane);
+    return inLanes(checks, orderOf(after), borrowSlot, runInLane);
   }
   // A server that a check left running holds its port until the sandbox closes.
   const { result, hasMetAnother } = await takeTurn(isAlone, signal, () =>
@@ -84,15 +90,33 @@ async function runChecks(
   return { results: result, hasMetAnother: hasMetAnother || sandboxes.length > 1 };
 }
 
+/** Returns what tells whether anything has been written since, except among the dependencies, where tools keep caches. */
+async function watchForWrites(copy: Workspace): Promise<() => Promise<boolean>> {
+  await writeFile(copy.at('watched'), '');
+  const args = [copy.files, '-name', 'node_modules', '-prune', '-o', '-cnewer', copy.at('watched'), '-print', '-quit'];
+  return () =>
+    promisify(execFile)('find', args).then(
+      ({ stdout }) => stdout !== '',
+      () => true,
+    );
+}
+
 /** What whoever clones the commit and runs the set-up has. It throws `setup_failed` if that fails. */
 export function cleanCopyOf(runner: CommandRunner, commit: string, purpose: CommandPurpose): Place {
   const place: Place = async (checks, conditions) => {
     const pass = await withCleanCopy(runner, commit, async (copy) => {
-      const wasWritten = await copy.watchForWrites();
+      const wasWritten = await watchForWrites(copy);
       const { results, hasMetAnother } = await runChecks(runner, copy, checks, purpose, conditions);
       if (results.some(({ passed, output }) => !passed && giveUpLayers(copy, output))) return undefined;
       const leftNoFiles = !(await wasWritten());
-      return { results: results.map((result) => ({ ...result, leftNoFiles })), hasMetAnother };
+      const waitsFor = orderOf(conditions?.after);
+      const notAfter = (index: number) =>
+        checks.filter((other, at) => at < index || (at > index && !waitsFor(other, checks[index] as ShellCheck)));
+      const ranAfter = (index: number) => (leftNoFiles ? [] : notAfter(index).map(({ shell }) => shell));
+      return {
+        results: results.map((result, index) => ({ ...result, leftNoFiles, ranAfter: ranAfter(index) })),
+        hasMetAnother,
+      };
     });
     return pass ?? place(checks, conditions);
   };

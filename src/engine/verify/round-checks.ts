@@ -12,11 +12,11 @@ import {
   comparedWith,
   confirmFailures,
   failsAlike,
-  firstPass,
   forReceipt,
   neededFor,
   recordChecks,
 } from './checks.ts';
+import { firstPass } from './first-pass.ts';
 import { ownFolderAt } from './places.ts';
 
 const MOST_NAMES = 10;

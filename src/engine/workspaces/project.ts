@@ -66,8 +66,7 @@ export function localSpec({ hosts, home, profileOf }: WorkspaceEngine, spec: Wor
 }
 
 export async function usesOrigin(repository: Repository): Promise<boolean> {
-  const config = await repository.config();
-  return config.has('remote.origin.url') && !/^(false|no|off|0)$/i.test(config.get('muster.useorigin') ?? '');
+  return (await repository.config()).has('remote.origin.url') && repository.isOn('muster.useorigin', true);
 }
 
 /** For a spec with the paths of the board's own host. */

@@ -10,11 +10,9 @@
 //   layers/         see layers.ts                 installed.json  see install-result.ts
 //   at-rest         there while no process can be bare            there from the checkout until the set-up has run
 
-import { execFile } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { cp, lstat, lutimes, mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
-import { promisify } from 'node:util';
 import writeFileAtomic from 'write-file-atomic';
 import { problemOf } from '../../contract/errors.ts';
 import type { Env } from '../../platform/config/home.ts';
@@ -215,27 +213,6 @@ export class Workspace {
   /** What the folder holds beyond its last snapshot: ignored files, and empty folders. */
   unversioned(): Promise<string[]> {
     return this.#tree.others();
-  }
-
-  /** Returns what tells whether anything has been written since, except among the dependencies, where tools keep caches. */
-  async watchForWrites(): Promise<() => Promise<boolean>> {
-    await writeFile(this.at('watched'), '');
-    const args = [
-      this.files,
-      '-name',
-      'node_modules',
-      '-prune',
-      '-o',
-      '-cnewer',
-      this.at('watched'),
-      '-print',
-      '-quit',
-    ];
-    return () =>
-      promisify(execFile)('find', args).then(
-        ({ stdout }) => stdout !== '',
-        () => true,
-      );
   }
 
   /** Of that, what no later snapshot would take either. */

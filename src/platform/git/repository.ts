@@ -105,9 +105,14 @@ export class Repository {
   }
 
   /** Whether the user's git signs each commit. */
-  async signs(): Promise<boolean> {
+  signs(): Promise<boolean> {
+    return this.isOn('commit.gpgsign', false);
+  }
+
+  /** A boolean setting, by its key in lower case. One with no value is on. */
+  async isOn(key: string, byDefault: boolean): Promise<boolean> {
     const config = await this.config();
-    return config.has('commit.gpgsign') && !/^(false|no|off|0|)$/i.test(config.get('commit.gpgsign') ?? 'true');
+    return config.has(key) ? !/^(false|no|off|0|)$/i.test(config.get(key) ?? 'true') : byDefault;
   }
 
   async #output(args: string[], options?: Partial<GitOptions>): Promise<string> {

@@ -120,7 +120,11 @@ test('a run stays with its host, and when that is gone it goes on elsewhere thro
     () => hide(origin, away).then(() => write('unsaved.txt', 'x')),
     (request) => (request.last.includes('moved') ? bash('ls; cat installed') : never()),
   ]);
-  await submit({ setup: 'echo by setup > installed', tasks: [{ key: 'card', checks: ['test -f saved.txt'] }] });
+  await submit({
+    install: "printf 'by ' > installed",
+    setup: 'echo setup >> installed',
+    tasks: [{ key: 'card', checks: ['test -f saved.txt'] }],
+  });
   await until('card', { waiting: { reason: 'question' } });
   const second = await worker('two');
   await client.call('decide', { id: (await client.call('listApprovals', {})).items[0].id, body: { approve: true } });
@@ -135,6 +139,8 @@ test('a run stays with its host, and when that is gone it goes on elsewhere thro
   expect(told.last).toMatch(new RegExp(`now ${homeOf('two')}.*lacks the changes.*write: unsaved.txt`, 's'));
   expect(looked.last).toMatch(/saved.txt\n.*by setup/s);
   expect(world.filesOf(card)).toEqual(['README.md', 'saved.txt', 'unpushed.txt']);
+  // One on each worker.
+  expect((await events('COMMAND_STARTED')).filter(({ data }) => data.purpose === 'install')).toHaveLength(2);
   expect((await client.call('status', {})).workers).toMatchObject([{ id: second.id }]);
   expect(
     gitIn(origin)('for-each-ref', '--format=%(refname)')

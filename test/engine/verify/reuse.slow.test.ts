@@ -52,6 +52,15 @@ test('a check that writes files runs again before a later one that has yet to se
   expect(c.error.code).toBe('checks_failed');
 });
 
+test('a pass is not reused without the check whose files it had, nor after one whose files it has not seen', async () => {
+  const { work } = await openProject({ files: { made: 'old' } });
+  const [generate, isNew, isClean] = ['echo new > made', 'grep new made', 'git diff --exit-code'];
+  const passes = async (name: string, checks: string[]) =>
+    (await work([{ key: name, run: 'true', checks, max_attempts: 1 }], { name }))[name].verification.passed;
+  expect([await passes('a', [isClean]), await passes('b', [generate, isClean])]).toEqual([true, false]);
+  expect([await passes('c', [generate, isNew]), await passes('d', [isNew])]).toEqual([true, false]);
+});
+
 /** Lands three tasks in one train. */
 async function trainOf(slots: number, checkOf: (key: string, shared: string) => string[]) {
   const project = await openProject({ slots, files: { '.gitignore': 'out' } });

@@ -8,11 +8,11 @@ import {
   checkedCopyOf,
   comparedWith,
   confirmFailures,
-  firstPass,
   forReceipt,
   neededFor,
   recordChecks,
 } from '../../../engine/verify/checks.ts';
+import { firstPass } from '../../../engine/verify/first-pass.ts';
 import type { Pass } from '../../../engine/verify/places.ts';
 import { waitForGreen } from '../../../engine/verify/red-target.ts';
 import { failedChecksText } from '../../../engine/verify/report.ts';
