@@ -165,7 +165,7 @@ export const Trial = named('Trial', {
 export type Trial = z.infer<typeof Trial>;
 
 export const StartWarning = z.object({
-  code: z.enum(['no_sandbox', 'nothing_to_copy', 'submodules', 'uncommitted', 'not_a_repository']),
+  code: z.enum(['no_sandbox', 'nothing_to_copy', 'unmatched_input', 'submodules', 'uncommitted', 'not_a_repository']),
   message: Sentence,
   subject: z.string().describe('The files, the pattern or the folder that it is about.'),
 });

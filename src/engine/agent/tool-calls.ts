@@ -69,7 +69,7 @@ async function withFiles({ readiness }: AgentContext, run: () => Promise<ToolRes
   const wasSetUp = readiness.isSetUp;
   return readiness.useFiles(run).catch(async (error) => {
     if (error.code !== 'ENOENT' || wasSetUp) throw error;
-    await readiness.needSetUp();
+    await readiness.waitFor(readiness.needSetUp());
     return run();
   });
 }
@@ -101,7 +101,9 @@ async function runCall(request: Request, call: Call, step: StepContext): Promise
     return lease.write((tx) => end(tx, { text: INTERRUPTED, isError: true }));
 
   // A wait or a failure here must not leave the call's outcome unknown.
-  if (tool.needs) await (tool.needs === 'files' ? context.readiness.needFiles() : context.readiness.needSetUp());
+  const { readiness } = context;
+  if (tool.needs === 'files') await readiness.needFiles();
+  else if (tool.needs && !readiness.isSetUp) await readiness.waitFor(readiness.needSetUp());
   await lease.begin(activity, async (tx) => {
     if (call.state === 'started') return;
     await session.journal(tx, call, 'started');

@@ -10,9 +10,10 @@ import { Sandbox } from '../workspaces/sandbox.ts';
 import { withCleanCopy } from '../workspaces/scratch.ts';
 import type { Workspace } from '../workspaces/workspace.ts';
 
-const MESSAGE_ADVICE = 'The commit message was refused. Give `finish` a `commit_message` that follows these rules.';
+const MESSAGE_ADVICE =
+  'The commit message was refused. Give `finish` a `commit_message` that follows the rules below. No file needs to change for that.';
 
-/** A tracked hook may call what lies beside it, so it runs in its place unless the work has changed it. */
+/** A hook may call what lies beside it, so it runs in its place unless the work has changed it. */
 function scriptFor({ name, script, path }: Hook, message: string, base: string | undefined): string {
   const text = script.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
   const interpreter = /^#!(.*)/.exec(text)?.[1] ?? 'sh';
@@ -21,7 +22,9 @@ function scriptFor({ name, script, path }: Hook, message: string, base: string |
   return [
     'folder=$(mktemp -d) && mkdir "$folder/_" && : > "$folder/_/husky.sh"',
     `hook=$folder/${name} && printf %s ${quoted(text)} > "$hook"`,
-    path && `if cmp -s "$hook" ${quoted(path)} && ! grep -q _/husky.sh "$hook"; then hook=${quoted(path)}; fi`,
+    path && `place=${quoted(path)}`,
+    path &&
+      'if cmp -s "$hook" "$place" && { test -f "$(dirname "$place")/_/husky.sh" || ! grep -q _/husky.sh "$hook"; }; then hook=$place; fi',
     `printf '%s\\n' ${quoted(message)} > "$folder/COMMIT_EDITMSG"`,
     base && `git reset --quiet --soft ${base}`,
     isHuskys && 'PATH=$PWD/node_modules/.bin:$PATH',
@@ -81,15 +84,20 @@ export async function runHooks(
     let { refusal, hasChanged } = await run(hook);
     // Some fail in order to say that they have mended something.
     if (refusal && hasChanged) ({ refusal } = await run(hook));
-    if (refusal && hook.name === 'commit-msg' && context.run.spec.work.agentId)
-      refusal.excerpt = `${refusal.excerpt || refusal.output}\n\n${MESSAGE_ADVICE}`;
+    if (refusal && hook.name === 'commit-msg')
+      refusal.excerpt = `${MESSAGE_ADVICE}\n\n${refusal.excerpt || refusal.output}`;
     if (refusal) refusals.push(refusal);
   }
   return { snapshot, refusals };
 }
 
-/** What `commit-msg` says of a message, on a clean copy of the commit. Nothing, if it accepts. */
-export async function refusalOfMessage(context: WorkspaceContext, commit: string, message: string) {
+/** What `commit-msg` says against each message, on a clean copy of the commit. Nothing, for one that it accepts. */
+export async function refusalsOfMessages(context: WorkspaceContext, commit: string, messages: string[]) {
   const hook = (await context.project.ask('hooks', {})).find(({ name }) => name === 'commit-msg');
-  return hook && withCleanCopy(context, commit, (copy) => refusalOf(context, copy, hook, message));
+  const refusals: (CheckResult | undefined)[] = [];
+  if (hook)
+    await withCleanCopy(context, commit, async (copy) => {
+      for (const message of messages) refusals.push(await refusalOf(context, copy, hook, message));
+    });
+  return refusals;
 }

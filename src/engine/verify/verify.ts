@@ -30,7 +30,7 @@ export interface VerifyRules {
   base?(context: WorkspaceContext): Promise<string>;
   /** Default: the title and the summary. */
   commitMessage?: string;
-  /** The project's hooks must accept the commit. A message that a person wrote is put to them when it lands. */
+  /** The project's hooks must accept the commit. A message that no agent wrote is put to them when it lands. */
   hooks?: { skipsMessage: boolean };
 }
 

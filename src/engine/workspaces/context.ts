@@ -171,7 +171,7 @@ export class WorkspaceContext<Of extends Work = Work> implements CommandRunner {
   async install(commit: string, { isQuiet = false } = {}): Promise<InstallResult> {
     const { engine, lease, workspace } = this;
     const detail = partsOfInstall(workspace.spec.install as Install).run;
-    if (!isQuiet) await lease.begin({ action: 'install', detail });
+    if (!isQuiet) await this.readiness.begin({ action: 'install', detail });
     // The command may outlast the lease, so these writes are not the run's.
     return sharedInstall(this, commit, lease.signal, {
       onStart: ({ purpose, command }) =>
@@ -190,7 +190,7 @@ export class WorkspaceContext<Of extends Work = Work> implements CommandRunner {
   async runCommand(own: OwnCommand): Promise<OwnResult> {
     const { lease } = this;
     const { purpose, command, sandbox, onEnd } = own;
-    await lease.begin({ action: purpose, detail: command }, (tx) =>
+    await this.readiness.begin({ action: purpose, detail: command }, (tx) =>
       lease.record(tx, 'COMMAND_STARTED', { purpose, command }),
     );
     const result = await runOwnCommand(this, own, sandbox);

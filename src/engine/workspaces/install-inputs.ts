@@ -47,25 +47,43 @@ const hasUsualName = picomatch(USUAL_NAMES, { dot: true, nocase: true });
 const hasUsualPath = picomatch(USUAL_PATHS, { dot: true });
 const states = new Memo();
 
-function matcherFor(install: Install): (path: string, entry: string) => boolean {
-  const { run, inputs } = partsOfInstall(install);
-  if (inputs) {
-    const paths = inputs.map((input) => join(input, '.'));
-    const matches = picomatch([...paths, ...paths.map((path) => join(path, '**'))], { dot: true, nocase: true });
-    return (path) => paths.includes(path) || matches(path);
-  }
+function matcherOf(input: string): (path: string) => boolean {
+  const named = join(input, '.');
+  const matches = picomatch([named, join(named, '**')], { dot: true, nocase: true });
+  return (path) => path === named || matches(path);
+}
+
+const entriesOf = async (repository: Repository, tree: string) =>
+  splitOutput((await repository.git(['ls-tree', '-r', '-z', tree])).stdout, '\0');
+const pathOf = (entry: string) => entry.slice(entry.indexOf('\t') + 1);
+const unmatchedAmong = (entries: string[], inputs: string[]) =>
+  inputs.filter((input) => !entries.map(pathOf).some(matcherOf(input)));
+
+export async function unmatchedInputs(repository: Repository, commit: string, install: Install): Promise<string[]> {
+  const { inputs } = partsOfInstall(install);
+  return inputs ? unmatchedAmong(await entriesOf(repository, commit), inputs) : [];
+}
+
+function inputsAmong(entries: string[], install: Install): string[] {
+  const { run, inputs = [] } = partsOfInstall(install);
+  const matchers = inputs.map(matcherOf);
+  // An input that matches nothing may be mistyped, and the install must not go stale for that.
+  const takesUsual = inputs.length === 0 || unmatchedAmong(entries, inputs).length > 0;
   // A script that the command runs is one too.
   const named = new Set(run.split(/[\s;&|()<>='"]+/).map((word) => join(word, '.')));
-  return (path, entry) => named.has(path) || isGitlink(entry) || hasUsualName(basename(path)) || hasUsualPath(path);
+  const isUsual = (path: string) => named.has(path) || hasUsualName(basename(path)) || hasUsualPath(path);
+  return entries.filter(
+    (entry) =>
+      matchers.some((matches) => matches(pathOf(entry))) ||
+      (takesUsual && (isGitlink(entry) || isUsual(pathOf(entry)))),
+  );
 }
 
 /** The same for two commits exactly if they have the same inputs. */
 export async function stateOfInputs(repository: Repository, commit: string, install: Install): Promise<string> {
   const tree = await repository.treeOf(commit);
   return states.of([tree, JSON.stringify(install)], async () => {
-    const [isInput, hash] = [matcherFor(install), createHash('sha256')];
-    for (const entry of splitOutput((await repository.git(['ls-tree', '-r', '-z', tree])).stdout, '\0'))
-      if (isInput(entry.slice(entry.indexOf('\t') + 1), entry)) hash.update(`${entry}\0`);
-    return hash.digest('hex');
+    const inputs = inputsAmong(await entriesOf(repository, tree), install);
+    return createHash('sha256').update(inputs.join('\0')).digest('hex');
   });
 }

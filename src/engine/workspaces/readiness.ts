@@ -2,6 +2,8 @@
 // file tools need, and then the install and `setup`, which commands need. Meanwhile the model is at work.
 
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Activity } from '../../contract/task.ts';
+import type { Tx } from '../../platform/db/database.ts';
 import { Locks, untilAborted } from '../../platform/locks.ts';
 import type { WorkspaceContext } from './context.ts';
 import { hasSetUp, type Installing, installFor } from './set-up.ts';
@@ -23,13 +25,18 @@ const HEAD_START_MS = 1000;
 /** Whether what runs beside the model went well the last time, by what it is. */
 const wentWell = new Map<string, boolean>();
 
+const setUpKey = ({ run, workspace: { spec } }: WorkspaceContext) =>
+  JSON.stringify([run.boardId, spec.install, spec.setup]);
+
 export class Readiness {
   readonly #steps = new Locks();
   /** Tools that are at work on the files. */
   readonly #users = new Set<Promise<unknown>>();
   readonly #early = new Set<Promise<unknown>>();
   #failure?: { error: unknown };
-  #outcome?: Promise<void>;
+  #outcome?: Promise<unknown>;
+  #latest?: Activity;
+  #isWaiting = false;
   #rest = new AbortController();
   /** Aborts with the lease, and when what was started early is no longer wanted. */
   signal: AbortSignal;
@@ -75,10 +82,14 @@ export class Readiness {
     return !this.filling.due(this.context);
   }
 
-  async needSetUp(): Promise<void> {
+  needSetUp(): Promise<void> {
+    return this.isSetUp ? this.#steps.idle() : this.#noting(setUpKey(this.context), this.#setUp());
+  }
+
+  async #setUp(): Promise<void> {
     const { context, filling, signal } = this;
     const { workspace } = context;
-    if (this.isSetUp) return this.#steps.idle();
+
     const commit = this.#awaitsInstall;
     const install = commit ? await untilAborted(installFor(context, commit), signal) : undefined;
     await this.#steps.with('', async () => {
@@ -95,6 +106,17 @@ export class Readiness {
     });
   }
 
+  async #noting(key: string, work: Promise<void>): Promise<void> {
+    const { signal } = this;
+    try {
+      await work;
+      wentWell.set(key, true);
+    } catch (error) {
+      if (!signal.aborted) wentWell.set(key, false);
+      throw error;
+    }
+  }
+
   /** For work that may never run a command. The install is shared, so it goes on after the run. */
   startInstall(): void {
     const commit = this.#awaitsInstall;
@@ -102,27 +124,42 @@ export class Readiness {
   }
 
   /**
-   * Runs the works beside the model. If one throws, the run meets that at its next step. So that a broken board costs
-   * nothing, the model waits for works that failed the last time, and gives untried ones a moment.
+   * Runs the set-up beside the model, and `other` too. If one throws, the run meets that at its next step. So that a
+   * broken board costs nothing, the model waits for what failed the last time, and gives what is untried a moment.
    */
-  async meanwhile(key: string, works: (() => Promise<void>)[]): Promise<void> {
-    if (works.length === 0) return;
-    const { signal } = this;
-    const running = works.map((work) => work());
+  async startEarly(other?: { key: string; work(): Promise<void> }): Promise<void> {
+    const { context, signal } = this;
+    const setsUp = hasSetUp(context.workspace.spec) && !this.isSetUp;
+    const earlier = [...(setsUp ? [setUpKey(context)] : []), ...(other ? [other.key] : [])].map((key) =>
+      wentWell.get(key),
+    );
+    const running = [...(setsUp ? [this.needSetUp()] : []), ...(other ? [this.#noting(other.key, other.work())] : [])];
+    if (running.length === 0) return;
     const ended = Promise.allSettled(running).finally(() => this.#early.delete(ended));
     this.#early.add(ended);
     // The first failure is enough, and `rest` breaks off the others.
-    this.#outcome = Promise.all(running).then(
-      () => void wentWell.set(key, true),
-      (error) => {
-        if (signal.aborted) return;
-        this.#failure ??= { error };
-        wentWell.set(key, false);
-      },
-    );
-    const last = wentWell.get(key);
-    if (last === false) await this.#outcome;
-    if (last === undefined) await Promise.race([this.#outcome, sleep(HEAD_START_MS, undefined, { ref: false })]);
+    const outcome = Promise.all(running).catch((error) => {
+      if (!signal.aborted) this.#failure ??= { error };
+    });
+    this.#outcome = outcome;
+    if (earlier.includes(false)) await this.waitFor(outcome);
+    else if (earlier.includes(undefined))
+      await this.waitFor(Promise.race([outcome, sleep(HEAD_START_MS, undefined, { ref: false })]));
+  }
+
+  /** Begins a step. The card tells of one that runs beside the model only while the run waits for it. */
+  begin(activity: Activity, work: (tx: Tx) => Promise<void> = async () => {}): Promise<void> {
+    const { lease } = this.context;
+    this.#latest = activity;
+    return this.#early.size > 0 && !this.#isWaiting ? lease.write(work) : lease.begin(activity, work);
+  }
+
+  async waitFor(work: Promise<unknown> | undefined): Promise<void> {
+    this.#isWaiting = true;
+    const shown = this.#early.size > 0 && this.#latest && this.context.lease.begin(this.#latest);
+    await Promise.all([work, shown]).finally(() => {
+      this.#isWaiting = false;
+    });
   }
 
   throwIfFailed(): void {
@@ -131,7 +168,7 @@ export class Readiness {
 
   /** Waits for all that was started early. */
   async settle(): Promise<void> {
-    await this.#outcome;
+    await this.waitFor(this.#outcome);
     this.throwIfFailed();
   }
 

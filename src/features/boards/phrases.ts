@@ -52,4 +52,8 @@ export const say = definePhrases('boards', {
     'There is no trial "{id}". It ends with the server that ran it, so start another.',
     '没有试运行 "{id}"。试运行会随运行它的服务器一起结束，请重新开始一个。',
   ],
+  unmatchedInput: [
+    'The install\'s input "{input}" matches no committed file, so the usual lockfiles and manifests count as inputs too. Correct it, or remove it.',
+    '安装命令的输入 "{input}" 没有匹配任何已提交的文件，因此常见的锁文件和清单文件也会算作输入。请更正或删除它。',
+  ],
 });

@@ -3,9 +3,11 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { StartWarning } from '../../contract/board.ts';
+import type { Install } from '../../contract/plan.ts';
 import type { Text, Unrendered } from '../../contract/text.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { findCopiedFiles } from '../../engine/workspaces/copied-files.ts';
+import { unmatchedInputs } from '../../engine/workspaces/install-inputs.ts';
 import { git, splitOutput } from '../../platform/git/git.ts';
 import { Repository } from '../../platform/git/repository.ts';
 import { withoutSource } from '../../platform/git/submodule-source.ts';
@@ -16,6 +18,7 @@ import { say } from './phrases.ts';
 export interface Starting {
   /** Overrides the board's. */
   copy?: string[];
+  install?: Install;
   needsWorktree: boolean;
   planFile?: string;
 }
@@ -37,7 +40,7 @@ async function emptySubmodules({ env }: Engine, { folder, gitDir, target }: Boar
 export async function startWarnings(
   engine: Engine,
   board: BoardRecord,
-  { copy, needsWorktree, planFile }: Starting,
+  { copy, install = board.settings.install ?? undefined, needsWorktree, planFile }: Starting,
 ): Promise<Unrendered<StartWarning>[]> {
   const warnings: Unrendered<StartWarning>[] = [];
   const warn = (code: Unrendered<StartWarning>['code'], subject: string, message: Text) =>
@@ -54,6 +57,10 @@ export async function startWarnings(
     for (const { path } of found) copied.add(path);
   }
   if (!board.isPrivate) {
+    const repository = new Repository(board.gitDir, engine.env);
+    const tip = install && (await repository.resolve(board.target));
+    for (const input of tip ? await unmatchedInputs(repository, tip, install) : [])
+      warn('unmatched_input', input, say.unmatchedInput({ input }));
     const empty = (await emptySubmodules(engine, board)).join(', ');
     if (empty) warn('submodules', empty, say.emptySubmodules({ empty }));
     const edited = (await uncommittedFiles(engine, folder)).filter(

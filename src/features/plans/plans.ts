@@ -104,6 +104,7 @@ export class Plans {
       ...(known ? await resumeWarnings(this.engine, board, known, options.file) : []),
       ...(
         await startWarnings(this.engine, board, {
+          install: input.install,
           copy: input.copy,
           needsWorktree: input.tasks.some(({ worktree }) => worktree !== false),
           planFile: options.file,

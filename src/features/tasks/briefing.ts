@@ -18,17 +18,21 @@ const UPDATED = 'The task has changed. Your own edits are kept. This is how it s
 
 const REBASED = 'The task is the same, and the code that it starts from has changed. Your own edits are kept.';
 
-function workspaceSection({ workspace: { files, spec }, engine }: RunContext, start: Start): string {
+function workspaceSection({ workspace: { files, spec }, engine, run }: RunContext, start: Start): string {
   const place = spec.inPlace
     ? `You work in ${files}, the user's own folder. It may hold their uncommitted work and other tasks may be changing it, so touch only what the task needs, and do not use git to commit, stash or switch.`
     : `You work in ${files}, a git checkout of your own at commit ${start.commit.slice(0, 12)}.`;
   const commands = [spec.install && partsOfInstall(spec.install).run, spec.setup].filter(Boolean).join('\n');
   const setup = sections(
     `Muster runs this there before your first command, so you need not:\n${fenced(commands)}`,
-    spec.install && 'A large installed folder may be a mount: it can be changed and emptied, but not itself removed.',
+    spec.install &&
+      'A large installed folder may be a mount: it can be changed and emptied, but not itself removed, so leave out `rm -rf` before you install again.',
   );
+  const hooks =
+    run.spec.gate?.hasHooks &&
+    "When you finish, the project's `pre-commit` and `commit-msg` hooks run here, on your work and your message.";
   const network = !engine.config.lastValid.commands.network && 'Commands have no network access.';
-  return sections('# Workspace', place, subfolderNote(spec), hasSetUp(spec) && setup, network);
+  return sections('# Workspace', place, subfolderNote(spec), hasSetUp(spec) && setup, hooks, network);
 }
 
 const SUBJECTS_SHOWN = 8;

@@ -26,3 +26,6 @@ export function withTrailers(message: string, { id, spec: { agent } }: TaskRecor
   const hasTrailers = last?.split('\n').every((line) => /^[\w-]+: \S/.test(line));
   return [`${own}${hasTrailers ? '' : '\n'}`, taskTrailer(id), ...(agent ? [`Muster-Agent: ${agent}`] : [])].join('\n');
 }
+
+/** Only a person can change such a message. */
+export const isPersonsMessage = ({ spec, state }: TaskRecord) => !!state.commit_message || !spec.agent;

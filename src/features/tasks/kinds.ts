@@ -18,12 +18,11 @@ import type { WorkspaceContext } from '../../engine/workspaces/context.ts';
 import { prepareRecheck } from '../../engine/workspaces/edits.ts';
 import { deferredStart, prepareWorkspace, savedAs } from '../../engine/workspaces/prepare.ts';
 import { workspacesById } from '../../engine/workspaces/records.ts';
-import { hasSetUp } from '../../engine/workspaces/set-up.ts';
 import type { Tx } from '../../platform/db/database.ts';
 import { describeEnding } from '../../platform/shell/shell.ts';
 import { allowanceOfTask } from './allowance.ts';
 import { briefingFor } from './briefing.ts';
-import { messageOf, withTrailers } from './commit-message.ts';
+import { isPersonsMessage, messageOf, withTrailers } from './commit-message.ts';
 import { resultsLandedAsOthers } from './landing/order.ts';
 import type { Outcomes } from './outcomes.ts';
 import { say } from './phrases.ts';
@@ -76,14 +75,12 @@ async function prepareAgent(context: RunContext<AgentWork>): Promise<void> {
 }
 
 async function workAsAgent(context: RunContext<AgentWork>): Promise<void> {
-  const { readiness, run, workspace } = context;
-  const { install, setup } = workspace.spec;
-  const { gate } = run.spec;
-  if (run.progress.failedRounds > 0) await stopIfTargetIsRed(context);
-  await readiness.meanwhile(JSON.stringify([run.boardId, install, setup, gate?.targetChecks]), [
-    ...(hasSetUp(workspace.spec) ? [() => readiness.needSetUp()] : []),
-    ...(gate?.targetChecks?.length && run.progress.failedRounds === 0 ? [() => lookAtTarget(context)] : []),
-  ]);
+  const { readiness, run } = context;
+  const { targetChecks = [] } = run.spec.gate ?? {};
+  const look = { key: JSON.stringify([run.boardId, targetChecks]), work: () => lookAtTarget(context) };
+  const hasFailed = run.progress.failedRounds > 0;
+  if (hasFailed) await stopIfTargetIsRed(context);
+  await readiness.startEarly(targetChecks.length > 0 && !hasFailed ? look : undefined);
   await runAgent(context);
 }
 
@@ -124,7 +121,7 @@ async function verifyToLand(context: RunContext, feedback?: VerifyRules['feedbac
   const { claim } = context.run.progress;
   const task = await getTask(context.engine.db, context.run.taskId ?? '');
   task.state.agentsMessage = claim?.commitMessage ?? task.state.agentsMessage;
-  const hooks = context.run.spec.gate?.hasHooks && { skipsMessage: !!task.state.commit_message };
+  const hooks = context.run.spec.gate?.hasHooks && { skipsMessage: isPersonsMessage(task) };
   await verify(context, {
     lands: true,
     feedback,

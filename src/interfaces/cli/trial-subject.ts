@@ -57,7 +57,14 @@ export async function findSubject(client: Client, place: Place, given: Given): P
   const stored = board ?? { install: null, setup: null, setup_env: [], copy: [], checks: [] };
   // A set-up that is given by itself may well install, as every set-up did before there were installs.
   const install = 'setup' in given && !given.install_inputs ? null : (proposal?.install ?? null);
-  const proposed = { install, setup: proposal?.setup ?? null, checks: [...(proposal?.checks ?? []), ...stored.checks] };
+  // And an install that is given takes the place of the proposed set-up's lines that it holds.
+  const ownInstall = typeof given.install === 'string' ? given.install : '';
+  const setup =
+    proposal?.setup
+      ?.split('\n')
+      .filter((line) => !ownInstall.includes(line))
+      .join('\n') || null;
+  const proposed = { install, setup, checks: [...(proposal?.checks ?? []), ...stored.checks] };
   const settings = changedSettings({ ...stored, ...(proposal && proposed) }, given);
   if (isBare(settings)) {
     const why =

@@ -237,3 +237,20 @@ test('a task that goes on after the inputs have changed under it gets the new in
   await rest();
   expect(results('a').at(-1)).toMatch(/^2large\nlib\n\[/m);
 });
+
+test('a mistyped input is pointed out, and leaves no install stale', async () => {
+  const { muster, work, setBoard } = await withInstall();
+  await setBoard({ install: { run: INSTALL, inputs: ['src', 'pakage.json'] } });
+  expect((await muster.call('startWarnings', { id: muster.board.id })).items).toMatchObject([
+    { code: 'unmatched_input', subject: 'pakage.json' },
+  ]);
+  const { a } = await work([{ key: 'a', run: 'printf 2 > package.json', checks: ['grep -qx 2 deps/lib/version'] }]);
+  expect(a.verification.passed).toBe(true);
+});
+
+test('after an install has failed, no model is called until it has worked', async () => {
+  const { world, work } = await withInstall({ before: 'sleep 1.5; exit 7' });
+  await work([{ key: 'a', run: 'true', max_attempts: 1 }]);
+  const { b } = await work([{ key: 'b', max_attempts: 1 }], { name: 'second' });
+  expect([b.error.code, world.model.requests]).toEqual(['setup_failed', []]);
+});

@@ -1,3 +1,4 @@
+import { execSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -22,7 +23,7 @@ test("the target's hooks send work and messages back, even if the work removes t
   ]);
   const { a } = await work([{ key: 'a' }]);
   expect(world.model.requestsFor('a')[2].last).toMatch(
-    /pre-commit hook.*No TODO, please.*Begin with a type.*`commit_message`/s,
+    /pre-commit hook.*No TODO, please.*`commit_message`.*Begin with a type/s,
   );
   // A hook that passes is no check.
   expect(a).toMatchObject({ landed: true, verification: null });
@@ -59,4 +60,22 @@ test("a person's message is put to the hook when it lands, and the refusal is th
   await muster.command('unblock', 'a');
   expect((await rest()).a.landed).toBe(true);
   expect(world.git('log', '-1', '--format=%s')).toBe('fix: mine');
+});
+
+test("hooks that the install brings run in their place, and a command's title waits to be reworded", async () => {
+  const install = `mkdir -p tools/hooks/_ && : > tools/hooks/_/husky.sh && cp hook tools/hooks/commit-msg && cp rule tools`;
+  const files = {
+    '.gitignore': 'tools',
+    rule: CONVENTIONAL,
+    hook: '. "$(dirname "$0")/_/husky.sh"\n. "$(dirname "$0")/../rule"',
+  };
+  const { world, work } = await openProject({ files, board: { install, hooks: true, land: 'auto' } });
+  execSync(install, { cwd: world.repo });
+  world.git('config', 'core.hooksPath', join(world.repo, 'tools/hooks'));
+  const { a, b } = await work([
+    { key: 'a', title: 'fix: a', run: 'touch a' },
+    { key: 'b', run: 'touch b' },
+  ]);
+  expect(a.landed).toBe(true);
+  expect(b).toMatchObject({ attempts: 1, waiting: { cause: 'cannot_land' }, error: { output: 'Begin with a type' } });
 });

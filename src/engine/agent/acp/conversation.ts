@@ -161,8 +161,8 @@ async function start(shared: StepContext, terms: Terms, sentAt: number): Promise
   if (context.outside?.isAlive && isDeepStrictEqual(context.outside.terms, terms)) return [context.outside, true];
   await context.outside?.close();
   // Its commands do not pass through Muster, so nothing could make them wait.
-  await context.readiness.needSetUp();
   await context.readiness.settle();
+  await context.readiness.needSetUp();
   const agent = await launch(context, acp, terms);
   context.outside = agent;
   // A conversation that began with other tools would go on calling those.

@@ -58,7 +58,7 @@ async function checkAndMove(context: WorkspaceContext, move: Move, race: Race): 
     const known = earlier && (await repository.resolve(earlier.commit)) ? earlier : undefined;
     // The target moved, and a crash came before that was recorded.
     if (known?.checks && (await repository.contains(tip, known.commit))) return { ...known, checks: known.checks };
-    if (lastTip && lastTip !== tip) await race.lose(tip);
+    if (lastTip && lastTip !== tip) await race.lose();
     lastTip = tip;
     await project.ask('followTarget', { boardId: run.boardId ?? '' });
     const candidate = await move.candidateOn(tip, known?.tip === tip ? known : undefined);

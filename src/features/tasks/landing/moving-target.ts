@@ -4,7 +4,9 @@
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { Park } from '../../../engine/runs/lease.ts';
+import type { Run } from '../../../engine/runs/run.ts';
 import type { WorkspaceContext } from '../../../engine/workspaces/context.ts';
+import type { Project } from '../../../engine/workspaces/project.ts';
 import type { Clock } from '../../../platform/clock.ts';
 import { every } from '../../../platform/services.ts';
 import { spawnWithPipes } from '../../../platform/shell/spawn.ts';
@@ -12,6 +14,7 @@ import { getTask, updateTask } from '../tasks.ts';
 
 import { say } from './phrases.ts';
 
+export const WAITS_FOR_PAUSE = 'pause';
 const MOST_OVERTAKINGS = 3;
 const LOOK_MS = 1000;
 const [SHORTEST_PAUSE_MS, LONGEST_PAUSE_MS] = [3000, 300_000];
@@ -20,9 +23,25 @@ const HOLD_MS = 30_000;
 
 declare module '../../../engine/runs/run.ts' {
   interface Progress {
-    /** The target's tip when the landing began to wait for it to stay still, and for how long it must. */
-    overtaken?: { tip: string; pauseMs: number };
+    /** The landing has been overtaken too often. The target must stay still for this long before it tries again. */
+    pauseMs?: number;
   }
+}
+
+/** By repository and branch: its tip, and when that was first seen. */
+const sightings = new Map<string, { tip: string; at: number }>();
+
+/** For a landing that waits: whether the pause that it needs has yet to come. */
+export async function isStillMoving(
+  { progress }: Run,
+  project: Project,
+  { clock }: { clock: Clock },
+): Promise<boolean> {
+  const [name, tip] = [`${project.spec.gitDir} ${project.spec.target}`, await project.tip()];
+  const known = sightings.get(name);
+  const seen = known?.tip === tip ? known : { tip, at: clock.now() };
+  sightings.set(name, seen);
+  return clock.now() - seen.at < (progress.pauseMs ?? 0);
 }
 
 export class Race {
@@ -34,18 +53,9 @@ export class Race {
     this.#since = context.engine.clock.now();
   }
 
-  async #wait(tip: string, pauseMs: number): Promise<never> {
-    const { engine, lease, workspace } = this.context;
-    await lease.goOn('deliver', { overtaken: { tip, pauseMs } });
-    const message = say.targetMoving({ target: workspace.spec.target });
-    throw Park.until({ reason: 'conflict', cause: 'target_moving', message, until: engine.clock.now() + pauseMs });
-  }
-
-  /** Throws the wait, if it goes on. */
   async begin(): Promise<void> {
     const { engine, lease, run, project } = this.context;
-    const { overtaken } = run.progress;
-    if (!overtaken) return;
+    if (!run.progress.pauseMs) return;
     // One more loss is enough to show that it still moves.
     this.#lost = MOST_OVERTAKINGS - 1;
     this.#isHolding = !!(await getTask(engine.db, run.taskId ?? '')).state.holdsTarget;
@@ -55,17 +65,23 @@ export class Race {
       );
       return project.ask('holdTarget', { isHeld: true });
     }
-    const tip = await project.tip();
-    if (tip !== overtaken.tip) await this.#wait(tip, overtaken.pauseMs);
   }
 
   /** Throws the wait, if that was once too often. */
-  async lose(tip: string): Promise<void> {
+  async lose(): Promise<void> {
     if (++this.#lost < MOST_OVERTAKINGS) return;
-    const { engine, run } = this.context;
+    const { engine, lease, run, workspace } = this.context;
     const usualGapMs = (engine.clock.now() - this.#since) / MOST_OVERTAKINGS;
     const pauseMs = Math.min(Math.max(1.5 * usualGapMs, SHORTEST_PAUSE_MS), LONGEST_PAUSE_MS);
-    await this.#wait(tip, run.progress.overtaken?.pauseMs ?? Math.round(pauseMs));
+    await lease.goOn('deliver', { pauseMs: run.progress.pauseMs ?? Math.round(pauseMs) });
+    const message = say.targetMoving({ target: workspace.spec.target });
+    throw Park.until({
+      reason: 'conflict',
+      cause: 'target_moving',
+      message,
+      key: WAITS_FOR_PAUSE,
+      until: engine.clock.now() + LONGEST_PAUSE_MS,
+    });
   }
 
   /** The checks are broken off as soon as the target leaves `tip`, and then nothing is returned. */

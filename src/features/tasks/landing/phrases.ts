@@ -128,7 +128,7 @@ export const say = definePhrases('landing', {
     '{target} 上的新提交比检查跑完一遍还要频繁，而只有通过检查的文件才能合入。等 {target} 不再变动，它会自行继续。也可以解除阻塞：这会在一轮检查期间锁定 {target}，其间 git 会拒绝向它提交。',
   ],
   messageRefused: [
-    "The project's commit-msg hook refuses the commit message that was given to it. Change the message, and try again.",
-    '项目的 commit-msg 钩子拒绝了为它填写的提交说明。请修改提交说明后重试。',
+    "The project's commit-msg hook refuses its commit message. Change that in its drawer or with `muster task message`, and try again.",
+    '项目的 commit-msg 钩子拒绝了它的提交说明。请在任务详情中或用 `muster task message` 修改后重试。',
   ],
 });

@@ -8,12 +8,12 @@ import { LONGEST_TRAIN, type MergeStyle } from '../../../contract/landing.ts';
 import type { CheckResult } from '../../../contract/receipt.ts';
 import { Park } from '../../../engine/runs/lease.ts';
 import type { Run } from '../../../engine/runs/run.ts';
-import { refusalOfMessage } from '../../../engine/verify/hooks.ts';
+import { refusalsOfMessages } from '../../../engine/verify/hooks.ts';
 import type { WorkspaceContext } from '../../../engine/workspaces/context.ts';
 import { knownSecrets, withoutSecrets } from '../../../engine/workspaces/secrets.ts';
 import { type Conflicts, commitMessage } from '../../../platform/git/repository.ts';
 import type { BoardRecord } from '../../boards/boards.ts';
-import { messageOf, withTrailers, writtenMessage } from '../commit-message.ts';
+import { isPersonsMessage, messageOf, withTrailers, writtenMessage } from '../commit-message.ts';
 import { mergeStyleFrom, planAndBoardOf } from '../destination.ts';
 import { isResolving, resolutionKey } from '../facts.ts';
 import { getTask, listTasks, type TaskRecord } from '../tasks.ts';
@@ -57,7 +57,7 @@ const subjectOf = ({ wording }: Passenger) => wording.message.split('\n')[0];
 export class Train implements Move {
   readonly reason: string;
   #aboard: Passenger[] = [];
-  #acceptedMessage?: string;
+  readonly #refusals = new Map<string, CheckResult | undefined>();
 
   constructor(
     private readonly context: WorkspaceContext<LandingWork>,
@@ -81,16 +81,16 @@ export class Train implements Move {
     return { task, runId, piece, wording, style: mergeStyleFrom(await planAndBoardOf(engine.db, task)) };
   }
 
-  /** The agent's message has been through the hook, and a person's has not. */
-  #needsHook({ task, wording }: Passenger): boolean {
-    return !!this.board.settings.hooks && !!task.state.commit_message && wording.message !== this.#acceptedMessage;
-  }
-
-  async #putMessageToHook(head: Passenger, tip: string): Promise<void> {
-    if (!this.#needsHook(head)) return;
-    const refusal = await refusalOfMessage(this.context, tip, head.wording.message);
-    if (refusal) throw cannotLand(say.messageRefused, refusal.output);
-    this.#acceptedMessage = head.wording.message;
+  /** Leaves out those whose message the project's hook refuses. An agent's has been through it already. */
+  async #withAcceptedMessages(passengers: Passenger[], tip: string): Promise<Passenger[]> {
+    const messages = passengers
+      .flatMap(({ task, wording }) => (this.board.settings.hooks && isPersonsMessage(task) ? wording.message : []))
+      .filter((message) => !this.#refusals.has(message));
+    const refusals = messages.length > 0 ? await refusalsOfMessages(this.context, tip, messages) : [];
+    for (const [index, message] of messages.entries()) this.#refusals.set(message, refusals[index]);
+    const ofHead = this.#refusals.get(passengers[0]?.wording.message ?? '');
+    if (ofHead) throw cannotLand(say.messageRefused, ofHead.output);
+    return passengers.filter(({ wording }) => !this.#refusals.get(wording.message));
   }
 
   /** In the queue's order. With `only`, no others are looked at. */
@@ -110,7 +110,7 @@ export class Train implements Move {
       if (lineOf(other) !== lineOf(run)) continue;
       // What is wrong with another task's work is shown on its own turn.
       const passenger = await this.#read(other).catch(ignoreRefusal);
-      if (!passenger || 'to' in passenger || this.#needsHook(passenger)) continue;
+      if (!passenger || 'to' in passenger) continue;
       if (passenger.style === head.style && !passenger.task.state.reverting) passengers.push(passenger);
     }
     return passengers;
@@ -119,12 +119,12 @@ export class Train implements Move {
   async candidateOn(tip: string, known: Candidate | undefined): Promise<Candidate | Detour> {
     const head = await this.#read(this.context.run);
     if ('to' in head) return head;
-    await this.#putMessageToHook(head, tip);
+
     if (known?.cars) {
       this.#aboard = [head, ...(await this.#behind(head, known.cars))];
       if (known.stamp === stampOf(this.#aboard)) return known;
     }
-    return this.#build(tip, [head, ...(await this.#behind(head))]);
+    return this.#build(tip, await this.#withAcceptedMessages([head, ...(await this.#behind(head))], tip));
   }
 
   /** One that conflicts, or adds nothing, is left for its own turn. */

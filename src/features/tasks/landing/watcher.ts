@@ -11,6 +11,7 @@ import { AT_HOME, every, type Service } from '../../../platform/services.ts';
 import { type TaskRecord, tasksWithPullRequest } from '../tasks.ts';
 import type { Targets } from './following.ts';
 import { WAITS_FOR_CHECKOUT } from './merge.ts';
+import { isStillMoving, WAITS_FOR_PAUSE } from './moving-target.ts';
 import type { PullRequests } from './pull-requests.ts';
 import { trySigner, WAITS_FOR_SIGNER } from './signing.ts';
 import type { Candidate } from './work.ts';
@@ -33,6 +34,7 @@ const STILL_STANDS: Record<string, (run: Run, project: Project, engine: Engine) 
   },
   [WAITS_FOR_BRANCH]: async (_, { repository, spec }, { db }) =>
     !!(await repository.checkoutOf((await findWorkspace(db, spec.id))?.branch ?? '')),
+  [WAITS_FOR_PAUSE]: isStillMoving,
   [WAITS_FOR_GREEN]: async ({ wait }, project) => (await project.tip()) === wait?.red?.commit,
 };
 
