@@ -61,8 +61,8 @@ export const engineFeature = defineFeature({
     tools: [...builtInTools(engine, engine.approvals), verdict],
     hostCalls: projectCalls(engine),
     services: [
-      { stop: () => engine.sharedFolders.close() },
       { stop: () => engine.workspaceLocks.idle() },
+      { stop: () => engine.sharedFolders.close() },
       { stop: () => engine.idleAgents.closeAll() },
       { roles: WORKING, run: (signal) => engine.hostCalls.serve(signal) },
       { roles: engine.hosts.areMany ? WORKING : [], run: (signal) => engine.drafts.share(engine.db, signal) },
@@ -95,6 +95,7 @@ export async function createEngine(platform: Platform, work: WorkerOptions | und
     },
   });
   const approvals = new Approvals(events, runs);
+  const workspaceLocks = new Locks();
   const engine: WorkerEngine = {
     ...platform,
     runs,
@@ -104,8 +105,8 @@ export async function createEngine(platform: Platform, work: WorkerOptions | und
     idleAgents,
     kindOf,
     hostCalls: new HostCalls(db, hosts, onFault, () => features.merged('hostCalls')),
-    workspaceLocks: new Locks(),
-    sharedFolders: new SharedFolders(platform),
+    workspaceLocks,
+    sharedFolders: new SharedFolders(platform, workspaceLocks),
     borrowSlot: async (run) => worker?.lend(run),
     addresses: new Addresses(),
     pauses: new ProviderPauses(events, runs),

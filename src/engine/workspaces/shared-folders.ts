@@ -11,7 +11,7 @@ import writeFileAtomic from 'write-file-atomic';
 import { DAY_MS } from '../../platform/clock.ts';
 import type { Home } from '../../platform/config/home.ts';
 import { newId } from '../../platform/ids.ts';
-import { untilAborted } from '../../platform/locks.ts';
+import { type Locks, untilAborted } from '../../platform/locks.ts';
 import { isWithin } from '../../platform/paths.ts';
 import type { Platform } from '../../platform/platform.ts';
 import { lowersInUse } from './layers.ts';
@@ -47,7 +47,10 @@ export class SharedFolders {
   readonly #making = new Map<string, Making>();
   #isClosed = false;
 
-  constructor(private readonly platform: Pick<Platform, 'home' | 'clock' | 'config'>) {}
+  constructor(
+    private readonly platform: Pick<Platform, 'home' | 'clock' | 'config'>,
+    private readonly workspaceLocks: Locks,
+  ) {}
 
   async #current(folder: string, file: string): Promise<Shared<Note> | undefined> {
     const note: Note | undefined = await readFile(join(folder, file), 'utf8').then(JSON.parse, () => undefined);
@@ -89,7 +92,9 @@ export class SharedFolders {
     if (current && ((await isUsable?.(current)) ?? true)) return current;
     const draft = home.workspace(newId('install'));
     try {
-      const note = { ...(await make(draft, signal)), name: basename(draft), at: clock.now() };
+      // The lock keeps clean-up from taking it for one that a crash has left.
+      const facts = await this.workspaceLocks.with(basename(draft), () => make(draft, signal));
+      const note = { ...facts, name: basename(draft), at: clock.now() };
       // After a power cut, every task would get whatever part of it had reached the disk.
       await promisify(execFile)('sync', process.platform === 'linux' ? ['-f', draft] : []);
       await mkdir(folder, { recursive: true });

@@ -40,9 +40,11 @@ async function isAtWork({ db, hosts }: Engine, boardId: string): Promise<boolean
 export async function removeOldCaches(engine: Engine, boardIds: string[]): Promise<Unrendered<ClearedCaches>['kept']> {
   const kept: Unrendered<ClearedCaches>['kept'] = [];
   for (const id of boardIds) {
+    if (await isAtWork(engine, id)) continue;
     const folder = engine.home.board(id);
     const old = (await readdir(folder).catch(() => [])).filter((name) => name.startsWith(OLD_CACHE));
     const paths = [...old.map((name) => join(folder, name)), ...(await engine.sharedFolders.unused(id))];
+    // A run may have begun meanwhile.
     if (paths.length === 0 || (await isAtWork(engine, id))) continue;
     for (const path of paths) await removeFolder(path).catch(() => kept.push({ path, reason: say.removeYourself }));
   }
