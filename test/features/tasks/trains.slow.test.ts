@@ -124,7 +124,8 @@ test.for(['merge', 'squash'])('tasks that append to one file go back once each, 
     bash(turn === 0 ? `echo ${title} >> list` : 'sed -i "/^[<=>]/d" list'),
     finish(),
   ]);
-  expect((await world.cli('run', world.planFile({ land: 'auto', tasks: keys.map((key) => ({ key })) }))).code).toBe(0);
+  await muster.submit({ land: 'auto', tasks: keys.map((key) => ({ key })) });
+  for (const key of keys) await muster.until(key, { landed: true });
   expect(world.git('show', 'main:list').split('\n').sort()).toEqual(['first', ...keys]);
   const { items } = await muster.call('boardEvents', { id: muster.board.id, query: { kinds: ['LANDING_REFUSED'] } });
   expect(items).toHaveLength(5);
