@@ -158,6 +158,9 @@ test(`the five promises hold through ${KILLS} kills`, { timeout: 4 * HOUR_MS }, 
       await sleep(pauseMs);
     }
   }
+  const eventsOf = async (kind: string) =>
+    (await server.client.all('boardEvents', { id, query: { kinds: [kind] } })).map(({ data }) => data);
+  const parkedFor = async () => (await eventsOf('RUN_PARKED')).map(({ reason }) => reason);
   const unfinished = () => server.client.all('listTasks', { id, query: { status: ['ready', 'running', 'blocked'] } });
 
   // It goes on while no server runs, and then opens the home itself.
@@ -179,6 +182,8 @@ test(`the five promises hold through ${KILLS} kills`, { timeout: 4 * HOUR_MS }, 
     await sleep(chance() * 1000);
     // Each outage outlasts a kill.
     if (life % 10 === 2) world.model.goDown();
+    // On a busy machine every kill could come before a model is called.
+    if (life === 3) await expect.poll(parkedFor, { timeout: 60_000, interval: 200 }).toContain('outage');
     if (life % 10 === 4) await world.model.comeUp();
     failsWith = life % 10 === 7 || life % 10 === 8 ? (life % 20 < 10 ? 502 : 529) : 0;
     if (life % 10 === 9) await sleepMachine(server.pid);
@@ -224,12 +229,11 @@ test(`the five promises hold through ${KILLS} kills`, { timeout: 4 * HOUR_MS }, 
   expect(acknowledged).toContainEqual(expect.stringMatching(/^cli/));
 
   // A night: outages were waited for, loops were ended, and only those that reached their cap wait for a person.
-  const eventsOf = async (kind: string) =>
-    (await client.all('boardEvents', { id, query: { kinds: [kind] } })).map(({ data }) => data);
+
   const failures = (await eventsOf('RUN_ENDED')).flatMap(({ error }) => error ?? []);
   expect(failures.filter(({ code }) => !['worker_lost', 'budget_exhausted', 'no_progress'].includes(code))).toEqual([]);
   expect(failures.map(({ code }) => code)).toContain('no_progress');
-  expect((await eventsOf('RUN_PARKED')).map(({ reason }) => reason)).toContain('outage');
+
   expect(tasks.filter((task) => task.key !== 'runaway' && needsPerson(cardOf(task)))).toEqual([]);
   expect((await client.call('status', {})).pauses).toEqual([]);
 
