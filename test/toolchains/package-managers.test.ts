@@ -22,6 +22,8 @@ async function downloadsOfTask(world, registry, { install, setup = undefined, ch
   const { json } = await world.cli('run', world.planFile({ install, setup, tasks }, `${key}.yaml`), '--json');
   expect(json.tasks[0].error).toBeNull();
   expect(json.tasks[0]).toMatchObject({ status: 'completed', verification: { sandbox: true } });
+  // A check that passed only in the task's own folder would show here.
+  expect(json.tasks[0].verification.caveats.map(({ kind }) => kind)).not.toContain('uncommitted_files');
   // A store in the project would show here.
   expect(world.fileOf(json.tasks[0], key)).toBe('');
   return [...new Set(registry.downloads)];

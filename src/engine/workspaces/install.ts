@@ -26,7 +26,7 @@ export async function surroundingsOf({ engine, workspace: { spec } }: Pick<Comma
 /** Runs the command on a clean copy at `root`. Throws `setup_failed` if it fails. */
 export async function installAt(runner: CommandRunner, root: string, commit: string): Promise<Products> {
   const { engine, workspace, run } = runner;
-  const copy = new Workspace(root, scratchSpec(workspace.spec, basename(root)), engine.env);
+  const copy = new Workspace(root, scratchSpec(workspace.spec, run.sessionId), engine.env);
   const copied: CopiedFile[] = await checkOutScratch(runner, copy, commit);
   const sandbox = new Sandbox(engine, copy, run);
   const command = partsOfInstall(copy.spec.install as Install).run;

@@ -168,10 +168,10 @@ async function unmount(mounting: Promise<Mounted> | undefined): Promise<void> {
 
 /** What the layers of this host's workspaces, and of their clean copies, start from. */
 export async function lowersInUse(home: Home): Promise<string[]> {
-  const lists = await glob([`*/${LIST}`, `*/copy/${LIST}`], {
+  const lists = await glob(`*/${LIST}`, {
     cwd: dirname(home.workspace('any')),
     absolute: true,
-    deep: 3,
+    deep: 2,
   });
   return lists.flatMap((list) => {
     const layers = new Layers(dirname(list), '', {});

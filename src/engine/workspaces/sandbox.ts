@@ -78,7 +78,9 @@ export class Sandbox {
     private readonly owner: Pick<Run, 'boardId' | 'sessionId'>,
     private readonly options: SandboxOptions = {},
   ) {
-    this.#cache = owner.boardId ? boardCache(engine.home, owner.boardId) : workspace.at('cache');
+    this.#cache = owner.boardId
+      ? boardCache(engine.home, owner.boardId)
+      : join(engine.home.workspace(workspace.spec.id), 'cache');
   }
 
   #own(folder: 'home' | 'tmp'): string {

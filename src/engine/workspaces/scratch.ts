@@ -63,7 +63,8 @@ export async function withCleanCopy<Result>(
   use: (copy: Workspace) => Promise<Result>,
 ): Promise<Result> {
   const { engine, workspace } = runner;
-  const copy = new Workspace(workspace.at('copy'), scratchSpec(workspace.spec), engine.env);
+  // It lies as deep as every other workspace, since Yarn's Plug'n'Play names the cache by a relative path.
+  const copy = new Workspace(`${workspace.root}-copy`, scratchSpec(workspace.spec), engine.env);
   // The set-up and what follows it share one mount.
   const unpin = copy.layers.pin();
   try {

@@ -15,7 +15,7 @@ import type { InstallResult } from '../../engine/workspaces/install-result.ts';
 import { type CommandRunner, remedyFor, runOwnCommand } from '../../engine/workspaces/own-command.ts';
 import { Project } from '../../engine/workspaces/project.ts';
 import { isFailedSetup } from '../../engine/workspaces/set-up.ts';
-import { Workspace } from '../../engine/workspaces/workspace.ts';
+import { discardFolder, Workspace } from '../../engine/workspaces/workspace.ts';
 import { findCheckout } from '../../platform/git/git.ts';
 import { isCommitId } from '../../platform/git/repository.ts';
 import { newId } from '../../platform/ids.ts';
@@ -116,6 +116,7 @@ export class Trials {
   ) {
     const { engine } = this;
     const workspace = new Workspace(engine.home.workspace(trial.id), project.local, engine.env);
+    const root = `${workspace.root}-install`;
     let installing: Promise<InstallResult> | undefined;
     const runner: CommandRunner = {
       engine,
@@ -126,7 +127,6 @@ export class Trials {
       run: { boardId, sessionId: trial.id },
       // A trial is to show the install, so it does not take an earlier one's result.
       install(commit) {
-        const root = workspace.at(newId('install'));
         installing ??= installAt(runner, root, commit).then((products) => ({ ...products, root }));
         return installing;
       },
@@ -158,7 +158,7 @@ export class Trials {
     )(checks).catch((error) => {
       if (!isFailedSetup(error)) trial.error = wordsOf(error);
     });
-    await workspace.discard();
+    await Promise.all([workspace.root, root].map(discardFolder));
     for (const step of trial.steps) if (step.status === 'waiting' || step.status === 'running') step.status = 'skipped';
     trial.status = trial.steps.every(({ status }) => status === 'passed') ? 'passed' : 'failed';
   }

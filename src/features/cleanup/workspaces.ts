@@ -26,7 +26,7 @@ import { type TaskRecord, tasksById } from '../tasks/tasks.ts';
 import { BATCH_SIZE } from './batches.ts';
 import { say } from './phrases.ts';
 
-const OWN_NAME = /^((?:task|session|trial|install|trash)_[0-9a-f]{12})(-in-place|-landing|-project)?$/;
+const OWN_NAME = /^((?:task|session|trial|install|trash)_[0-9a-f]{12})(-in-place|-landing|-project|-install)?(-copy)?$/;
 
 type Due = { task: TaskRecord; spec: WorkspaceSpec };
 type Report = Pick<Unrendered<CleanupReport>, 'workspaces' | 'kept'>;
