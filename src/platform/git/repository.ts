@@ -159,6 +159,9 @@ export class Repository {
   }
 
   async resolve(revision: string): Promise<string | undefined> {
+    // These never name a tag, so what their file holds is the commit.
+    const written = /^(HEAD$|refs\/(heads|muster)\/)/.test(revision) && this.#looseRef(revision);
+    if (written && isCommitId(written)) return written;
     return (
       (await this.#output(['rev-parse', '--quiet', '--verify', '--end-of-options', `${revision}^{commit}`], {
         accept: [1],
@@ -192,23 +195,25 @@ export class Repository {
   /** The commit at the tip of a target branch. A repository with no branch yet starts from an empty commit. */
   async tipOf(target: string): Promise<string> {
     const written = this.looseTip(target);
-    if (written) return isCommitId(written) ? written : this.#findTip(target);
+    if (written) return this.#findTip(target);
     return facts.of([this.gitDir, 'tip', target, this.#packedStamp], () => this.#findTip(target));
   }
 
   /** Nothing, if there is no such branch. It starts git only when that can have changed. */
   async tipIfAny(branch: string): Promise<string | undefined> {
     const written = this.looseTip(branch);
-    if (written && isCommitId(written)) return written;
     const find = () => this.resolve(`refs/heads/${branch}`);
     return written ? find() : facts.of([this.gitDir, 'branch', branch, this.#packedStamp], find);
   }
 
-  /** What the branch's own file says, if it has one. Every task asks, and starting git takes longer than all else that a small one does. */
   looseTip(branch: string): string | undefined {
-    const file = join(this.gitDir, 'refs/heads', branch);
+    return this.#looseRef(`refs/heads/${branch}`);
+  }
+
+  /** What the ref's own file says, if it has one. Every task asks, and starting git takes longer than all else that a small one does. */
+  #looseRef(ref: string): string | undefined {
     try {
-      return readFileSync(file, 'latin1').trim();
+      return readFileSync(join(this.gitDir, ref), 'latin1').trim();
     } catch {
       return undefined;
     }

@@ -7,6 +7,7 @@ import { getRun } from '../../../engine/runs/queries.ts';
 import { NO_SUBMISSION } from '../../../engine/sessions/submission.ts';
 import type { WorkspaceContext } from '../../../engine/workspaces/context.ts';
 import type { Tx } from '../../../platform/db/database.ts';
+import { notIn } from '../../../platform/git/history.ts';
 import { idsOf } from '../../../platform/ids.ts';
 import type { Boards } from '../../boards/boards.ts';
 import { destinationProblem } from '../../boards/destination.ts';
@@ -58,15 +59,16 @@ async function carsOf({ engine, run, workspace }: WorkspaceContext<LandingWork>,
   const owners = ({ command }: CheckResult) =>
     idsOf(tasks.filter(({ spec }) => spec.checks.map(checkText).includes(command)));
   const owned = moved.checks.map((check) => ({ check, owners: owners(check) }));
-  const landed: Landed[] = [];
-  for (const car of cars) {
-    const checks = owned.flatMap(({ check, owners }) =>
-      owners.length === 0 || owners.includes(car.taskId) ? check : [],
-    );
-    const landedAs = (await workspace.repository.contains(moved.commit, car.commit)) ? undefined : car.changes[1];
-    landed.push({ ...car, checks, landedAs });
-  }
-  return landed;
+  const rewritten = await notIn(
+    workspace.repository,
+    moved.commit,
+    cars.map(({ commit }) => commit),
+  );
+  return cars.map((car) => ({
+    ...car,
+    checks: owned.flatMap(({ check, owners }) => (owners.length === 0 || owners.includes(car.taskId) ? check : [])),
+    landedAs: rewritten.has(car.commit) ? car.changes[1] : undefined,
+  }));
 }
 
 export function landingKind(
