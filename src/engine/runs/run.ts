@@ -1,5 +1,6 @@
 import type { BoardHealth } from '../../contract/board.ts';
 import type { ErrorInfo } from '../../contract/errors.ts';
+import { priorities } from '../../contract/plan.ts';
 import type { Verification } from '../../contract/receipt.ts';
 import type { Activity, Phase, WaitCause, Waiting, WaitReason } from '../../contract/task.ts';
 import type { Text, Unrendered } from '../../contract/text.ts';
@@ -142,6 +143,9 @@ export interface Run<Of extends Work = Work> {
 
 /** Chats and proposals have slots of their own, so that a busy board does not keep a person waiting for an answer. */
 export const CHAT_LANE = 'chat';
+
+/** Below every task's. Such a run takes only a slot that nothing else wants. */
+export const SPARE_PRIORITY = priorities.length;
 
 /** What a run does until its first step says otherwise. */
 export const PREPARING: Activity = { action: 'preparing', detail: '' };

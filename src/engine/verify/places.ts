@@ -110,11 +110,10 @@ async function runChecks(
     return runCheck(runner, sandboxes[lane], check, purpose);
   };
 
-  const borrowSlot = async () => runner.borrowSlot?.();
   async function runAll(): Promise<Ran[]> {
     // The first lane furnishes the home for all.
     if (checks.length > 1) await sandboxes[0]?.shell();
-    return inLanes(checks, orderOf(after), borrowSlot, runInLane);
+    return inLanes(checks, orderOf(after), runner.askForSlot, runInLane);
   }
   // A server that a check left running holds its port until the sandbox closes.
   const { result, hasMetAnother } = await takeTurn(isAlone, signal, () =>

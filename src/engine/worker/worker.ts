@@ -6,10 +6,11 @@ import { releaseLostCalls } from '../budgets/ledger.ts';
 import { type Feed, type SlotKind, slotKindOf, type Taker } from '../dispatch/dispatch.ts';
 import type { HostFacts } from '../hosts/tables.ts';
 import { Lease } from '../runs/lease.ts';
-import { findRuns, getRunRow, nextWakeTime } from '../runs/queries.ts';
+import { nextWakeTime } from '../runs/queries.ts';
 import type { Run } from '../runs/run.ts';
 import { executeRun, type WorkerEngine } from './execute.ts';
 import { Heartbeat } from './heartbeat.ts';
+import { Loans } from './loans.ts';
 
 const RETRY_AFTER_FAULT_MS = 1000;
 
@@ -24,10 +25,9 @@ export interface WorkerOptions {
 /** Executes the runs that its feed brings, and wakes those whose time has come. */
 export class Worker implements Taker, Service {
   readonly lanes?: Set<string>;
+  readonly loans: Loans;
   readonly #active = new Map<Lease, Promise<void>>();
   readonly #busy = { task: 0, chat: 0 };
-  /** The board of each slot that is lent. */
-  readonly #lent: (string | null)[] = [];
   readonly #heartbeat: Heartbeat;
   readonly #draining = new AbortController();
   #feed?: Feed;
@@ -39,6 +39,7 @@ export class Worker implements Taker, Service {
     private readonly options: WorkerOptions,
   ) {
     if (options.role === 'run') this.lanes = new Set();
+    this.loans = new Loans(engine.db, engine.runs.news);
     this.#heartbeat = new Heartbeat(engine, {
       facts: () => this.facts,
       held: () => [...this.#active.keys()].map(({ run }) => run),
@@ -58,7 +59,7 @@ export class Worker implements Taker, Service {
   }
 
   busy(kind: SlotKind): number {
-    return this.#busy[kind];
+    return this.#busy[kind] + (kind === 'task' ? this.loans.count : 0);
   }
 
   get facts(): HostFacts {
@@ -144,24 +145,12 @@ export class Worker implements Taker, Service {
     const wakeAt = await nextWakeTime(db);
     const isDue = wakeAt !== null && wakeAt <= clock.now();
     if (isDue) await db.transact((tx) => runs.wakeDue(tx));
+    const lend = () => this.loans.lend(() => this.slots - this.busy('task'), this.lanes);
+    await lend();
     await feed.look();
+    // A slot that was kept for a queued run is left over if another took that run's mutex, or its board's last slot.
+    await lend();
     return isDue ? nextWakeTime(db) : wakeAt;
-  }
-
-  /** A slot for a second command of that run's, within its board's share. */
-  async lend({ id, boardId }: Run): Promise<(() => void) | undefined> {
-    const { db, runs } = this.engine;
-    const { board_slots } = await getRunRow(db, id);
-    const running = board_slots ? (await findRuns(db, { board_id: boardId ?? '', status: 'running' })).length : 0;
-    const lent = this.#lent.filter((board) => board === boardId).length;
-    if (this.#busy.task >= this.slots || running + lent >= (board_slots ?? Infinity)) return undefined;
-    this.#busy.task++;
-    this.#lent.push(boardId);
-    return () => {
-      this.#busy.task--;
-      this.#lent.splice(this.#lent.indexOf(boardId), 1);
-      runs.news.ring();
-    };
   }
 
   execute(run: Run): Promise<void> {

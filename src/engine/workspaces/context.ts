@@ -9,7 +9,7 @@ import type { Session } from '../sessions/session.ts';
 import type { Submission } from '../sessions/submission.ts';
 import { chatFolderMounts } from './chat-folder.ts';
 import { outageOf } from './command-outage.ts';
-import type { WorkspaceEngine, WorkspaceRules } from './engine.ts';
+import type { AskForSlot, WorkspaceEngine, WorkspaceRules } from './engine.ts';
 import { forkFilling } from './fork.ts';
 import { failedInstalls, sharedInstall } from './install.ts';
 import type { InstallResult } from './install-result.ts';
@@ -152,9 +152,7 @@ export class WorkspaceContext<Of extends Work = Work> implements CommandRunner {
     await saveWorkspace(tx, this.record);
   }
 
-  borrowSlot() {
-    return this.engine.borrowSlot(this.run);
-  }
+  readonly askForSlot: AskForSlot = (grant) => this.engine.askForSlot(this.run, grant);
 
   get signal(): AbortSignal {
     return this.#narrowed ?? this.readiness.signal;

@@ -8,6 +8,9 @@ import type { Run } from '../runs/run.ts';
 import type { RunEngine } from '../runs/runs.ts';
 import type { SharedFolders } from './shared-folders.ts';
 
+/** Asks for one more slot. `grant` is later given what returns the slot. What is returned here withdraws the request. */
+export type AskForSlot = (grant: (giveBack: () => void) => void) => (() => void) | undefined;
+
 /** The engine, as far as this folder knows it. */
 export interface WorkspaceEngine extends RunEngine {
   hosts: Hosts;
@@ -15,8 +18,9 @@ export interface WorkspaceEngine extends RunEngine {
   /** By workspace id. A run holds its own until its processes are gone, so whatever follows it there waits here. */
   workspaceLocks: Locks;
   sharedFolders: SharedFolders;
-  /** Takes one of this process's slots, if one is free. Returns what gives it back. */
-  borrowSlot(run: Run): Promise<(() => void) | undefined>;
+  /** How many this process has. */
+  slots(): number;
+  askForSlot(run: Run, grant: Parameters<AskForSlot>[0]): ReturnType<AskForSlot>;
   /** What a project's folder holds for Muster itself, such as skills. */
   projectPaths(): string[];
   /** The skills of the home, and of the project in that folder. */

@@ -10,7 +10,7 @@ import type { Tx } from '../../platform/db/database.ts';
 import { likelyRemedy } from '../../platform/shell/remedies.ts';
 import { type CommandOptions, type CommandResult, withNote } from '../../platform/shell/shell.ts';
 import type { Run } from '../runs/run.ts';
-import type { WorkspaceEngine } from './engine.ts';
+import type { AskForSlot, WorkspaceEngine } from './engine.ts';
 import { type FailureReport, reportFailure } from './failure-report.ts';
 import type { InstallResult } from './install-result.ts';
 import type { Project } from './project.ts';
@@ -50,8 +50,8 @@ export interface CommandRunner {
   run: Pick<Run, 'boardId' | 'sessionId'>;
   signal: AbortSignal;
   runCommand(command: OwnCommand): Promise<OwnResult>;
-  /** A slot that stands free, for a second command. Returns what gives it back. */
-  borrowSlot?(): Promise<(() => void) | undefined>;
+  /** For a second command. */
+  askForSlot?: AskForSlot;
   /** The result of the workspace's `install` for that commit. Throws `setup_failed` if it fails. */
   install(commit: string): Promise<InstallResult>;
 }

@@ -8,7 +8,7 @@ import type { Unrendered } from '../../contract/text.ts';
 import type { RunKind } from '../../engine/agent/context.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { findRuns, LIVE } from '../../engine/runs/queries.ts';
-import type { Run } from '../../engine/runs/run.ts';
+import { type Run, SPARE_PRIORITY } from '../../engine/runs/run.ts';
 import { NO_SUBMISSION } from '../../engine/sessions/submission.ts';
 import { fewerTests, isProven, withProof } from '../../engine/verify/proof.ts';
 import { scratchSpec } from '../../engine/workspaces/scratch.ts';
@@ -62,8 +62,8 @@ export async function queueProof({ runs }: Engine, boards: Boards, tx: Tx, task:
     suspended: isAtRest(board),
     boardSlots: board.settings.slots,
     lane: laneOf(task),
-    // It takes only a slot that no task wants, unless a race is to be decided by it.
-    priority: candidateOf ? priorities.indexOf(task.spec.priority) : priorities.length,
+    // A race is decided by its candidates' proofs, so those cannot wait for a spare slot.
+    priority: candidateOf ? priorities.indexOf(task.spec.priority) : SPARE_PRIORITY,
     age: task.createdAt,
     ordinal: task.number,
   });
