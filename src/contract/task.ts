@@ -59,7 +59,7 @@ export const Activity = z.object({
   action: z
     .string()
     .describe(
-      "A tool's name, or one of: preparing, install, setup, thinking, compacting, run, check, hook, baseline, proof, racing, verifying, saving, landing, reserving, waiting.",
+      "A tool's name, or one of: preparing, install, setup, thinking, compacting, run, check, hook, baseline, proof, racing, verifying, saving, boarding, landing, reserving, waiting.",
     ),
   detail: z.string(),
 });

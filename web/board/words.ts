@@ -115,6 +115,7 @@ const actionNames = new Map(
     proof: t('Check without this work', '在不含本次改动的代码上检查'),
     racing: t('Racing', '竞赛中'),
     verifying: t('Verifying', '验证中'),
+    boarding: t('Waits to land together with', '等待一同合入'),
     landing: t('Landing', '合入中'),
     verdict: t('Verdict', '给出结论'),
     saving: t('Saving', '保存中'),

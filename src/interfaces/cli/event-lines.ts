@@ -216,6 +216,7 @@ function describe(event: MusterEvent): string | undefined {
 }
 
 export function actionName(action: string): string {
+  if (action === 'boarding') return t('waits to land together with', '等待一同合入');
   if (action === 'baseline') return t('check on the start commit', '在起始提交上检查');
   return action === 'proof' ? t('check without this work', '在不含本次改动的代码上检查') : word(action);
 }

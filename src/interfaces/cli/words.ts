@@ -52,6 +52,7 @@ const chinese: Record<Listed, string> & Record<string, string> = {
   run: '运行',
   check: '检查',
   verifying: '验证中',
+  boarding: '等待一同合入',
   landing: '合入中',
   saving: '保存中',
   reserving: '等待预算',

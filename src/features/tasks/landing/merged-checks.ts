@@ -31,7 +31,7 @@ import { type Candidate, cannotLand, type LandingWork } from './work.ts';
 
 // What the merged tree must pass: the task's own commands, and those that the target passes now and must go on passing.
 
-const MOST_NEIGHBOURS = 50;
+export const MOST_NEIGHBOURS = 50;
 
 const listsOf = (board: BoardRecord, tasks: TaskRecord[]) =>
   [board.settings.checks, ...tasks.map(({ spec }) => spec.checks)].map(commandsOf).filter((list) => list.length > 0);

@@ -12,7 +12,7 @@ import type { Run } from '../../../engine/runs/run.ts';
 import { refusalsOfMessages } from '../../../engine/verify/hooks.ts';
 import type { WorkspaceContext } from '../../../engine/workspaces/context.ts';
 import { knownSecrets, withoutSecrets } from '../../../engine/workspaces/secrets.ts';
-import type { Conflicts } from '../../../platform/git/merging.ts';
+import type { Conflicts, Merge } from '../../../platform/git/merging.ts';
 import { commitMessage } from '../../../platform/git/repository.ts';
 import type { BoardRecord } from '../../boards/boards.ts';
 import { isPersonsMessage, messageOf, withTrailers, writtenMessage } from '../commit-message.ts';
@@ -21,6 +21,7 @@ import { isResolving, resolutionKey } from '../facts.ts';
 import { getTask, listTasks, type TaskRecord } from '../tasks.ts';
 import { commitsFor, type Wording } from './history.ts';
 import { lastLook } from './last-look.ts';
+import { waitForLatecomers } from './latecomers.ts';
 import type { Move } from './merge.ts';
 import { checkMergedTree, passesTogether } from './merged-checks.ts';
 import { say } from './phrases.ts';
@@ -128,19 +129,26 @@ export class Train implements Move {
       this.#aboard = [head, ...(await this.#behind(head, known.cars))];
       if (known.stamp === stampOf(this.#aboard)) return known;
     }
-    return this.#build(tip, await this.#withAcceptedMessages([head, ...(await this.#behind(head))], tip));
+    const first = await this.#stack(head, tip);
+    if (first.conflicts.files.length > 0) throw await this.#refusal(head.task, first.conflicts);
+    // A train that has left before, and has failed or been overtaken, has kept its tasks waiting long enough.
+    if (!this.context.run.progress.candidate) await waitForLatecomers(this.context, this.board, head.task);
+    return this.#build(tip, first, await this.#withAcceptedMessages([head, ...(await this.#behind(head))], tip));
   }
 
-  /** One that conflicts, or adds nothing, is left for its own turn. */
-  async #build(tip: string, passengers: Passenger[]): Promise<Candidate> {
+  #stack({ piece, style, wording }: Passenger, top: string): Promise<Merge> {
+    return commitsFor(this.context.workspace.repository, top, piece, style, wording);
+  }
+
+  /** One that conflicts, or adds nothing, is left for its own turn. `first` is the tip with the first passenger. */
+  async #build(tip: string, first: Merge, passengers: Passenger[]): Promise<Candidate> {
     const { lease, workspace } = this.context;
     const { repository, spec } = workspace;
     const [aboard, cars] = [[] as Passenger[], [] as Car[]];
     let top = tip;
     for (const passenger of passengers) {
-      const { task, runId, piece, style, wording } = passenger;
-      const { commit, conflicts } = await commitsFor(repository, top, piece, style, wording);
-      if (cars.length === 0 && conflicts.files.length > 0) throw await this.#refusal(task, conflicts);
+      const { task, runId, piece } = passenger;
+      const { commit } = cars.length === 0 ? first : await this.#stack(passenger, top);
       if (commit === top && cars.length > 0) continue;
       aboard.push(passenger);
       cars.push({ taskId: task.id, runId, commit: piece.commit, changes: [top, commit] });

@@ -1,0 +1,81 @@
+// A task that misses a train must run all of that train's checks again, since they landed while it worked. So a long
+// train waits for the tasks that are nearly ready, but never for longer than those checks would hold them up.
+
+import { LONGEST_TRAIN } from '../../../contract/train.ts';
+import { claimable } from '../../../engine/runs/claimable.ts';
+import { SPARE_PRIORITY } from '../../../engine/runs/run.ts';
+import type { WorkspaceContext } from '../../../engine/workspaces/context.ts';
+import type { BoardRecord } from '../../boards/boards.ts';
+import { destinationOf } from '../destination.ts';
+import { isResolving } from '../facts.ts';
+import { type TaskRecord, tasksById, tasksLandedSince } from '../tasks.ts';
+import { MOST_NEIGHBOURS } from './merged-checks.ts';
+import { queuedLandings } from './waiting-line.ts';
+
+/** Less than this is not worth saving. */
+const SHORTEST_WAIT_MS = 1000;
+
+const sum = (numbers: Iterable<number>) => [...numbers].reduce((total, each) => total + each, 0);
+const taskIdsOf = (runs: { task_id: string | null }[]) => runs.flatMap(({ task_id }) => task_id ?? []);
+
+const runningOn = ({ engine }: WorkspaceContext, board: BoardRecord) =>
+  engine.db.rows('runs', { board_id: board.id, status: 'running' }).all();
+
+/** The tasks that will join the queue by themselves, and are being checked or are resolving a conflict. */
+async function nearlyReady(context: WorkspaceContext, board: BoardRecord): Promise<TaskRecord[]> {
+  const { engine, workspace } = context;
+  const { db } = engine;
+  const nextToStart = claimable(db)
+    .where('board_id', '=', board.id)
+    .limit(Math.max(0, engine.slots() - 1));
+  const runs = [...(await runningOn(context, board)), ...(await nextToStart.execute())];
+  const found: TaskRecord[] = [];
+  for (const task of await tasksById(db, taskIdsOf(runs))) {
+    const { runId, landing, candidateOf, wantsLanding } = task.state;
+    const phase = runs.find(({ id }) => id === runId)?.phase;
+    if (!phase || landing || candidateOf || task.spec.is_goal) continue;
+    if (phase !== 'verify' && phase !== 'deliver' && !isResolving(task)) continue;
+    const { mode, target } = await destinationOf(db, task);
+    if (target === workspace.spec.target && (mode === 'auto' || (mode === 'review' && wantsLanding))) found.push(task);
+  }
+  return found;
+}
+
+/** How much longer the train's checks would take now than one task's, going by the receipts. Zero if it is full. */
+async function worthWaitingMs(context: WorkspaceContext, board: BoardRecord, head: TaskRecord): Promise<number> {
+  const { engine, run } = context;
+  const { db } = engine;
+  const most = board.settings.train_length ?? LONGEST_TRAIN;
+  const behind = (await queuedLandings(db, board, most)).flatMap(({ taskId }) => taskId ?? []);
+  if (behind.length + 1 >= most) return 0;
+  const aboard = [head, ...(await tasksById(db, behind))];
+  const since = Math.min(...aboard.map(({ state }) => state.startedAt ?? 0));
+  const tasks = [...aboard, ...(await tasksLandedSince(db, board.id, since, MOST_NEIGHBOURS))];
+  const receipts = tasks.map(({ state }) => state.verification?.checks ?? []);
+  const distinct = new Map(receipts.flat().map(({ command, duration_ms }) => [command, duration_ms]));
+  const others = (await runningOn(context, board)).filter(
+    ({ id, host, priority }) => id !== run.id && host === run.host && priority < SPARE_PRIORITY,
+  );
+  const slots = Math.max(1, Math.min(engine.slots(), board.settings.slots || Infinity) - others.length);
+  const longestTaskMs = Math.max(...receipts.map((checks) => sum(checks.map(({ duration_ms }) => duration_ms))));
+  return sum(distinct.values()) / slots - longestTaskMs;
+}
+
+export async function waitForLatecomers(
+  context: WorkspaceContext,
+  board: BoardRecord,
+  head: TaskRecord,
+): Promise<void> {
+  const { engine, lease, signal, workspace } = context;
+  const { clock, runs } = engine;
+  const waitMs = (await nearlyReady(context, board)).length > 0 ? await worthWaitingMs(context, board, head) : 0;
+  if (waitMs < SHORTEST_WAIT_MS) return;
+  const [until, over] = [clock.now() + waitMs, new AbortController()];
+  await runs.news.keepLooking(clock, AbortSignal.any([signal, over.signal]), async () => {
+    const awaited = (await nearlyReady(context, board)).map(({ number }) => `#${number}`);
+    if (awaited.length === 0 || clock.now() >= until) over.abort();
+    else await lease.begin({ action: 'boarding', detail: awaited.join(' ') });
+    return until;
+  });
+  await lease.begin({ action: 'landing', detail: workspace.spec.target });
+}
