@@ -22,7 +22,7 @@ function damageIn(error: unknown): Text | undefined {
 
 /** libsql in the shape that Kysely drives, with its failures put into words. */
 class Connection implements SqliteDatabase {
-  readonly #statements = new Map<string, Sqlite.Statement>();
+  readonly #statements = new Map<string, SqliteStatement>();
   #isClosed = false;
   /** Once damage is seen, nothing more is run: a write could spread it. */
   #damage?: DatabaseDamaged;
@@ -34,9 +34,14 @@ class Connection implements SqliteDatabase {
 
   prepare(text: string): SqliteStatement {
     if (this.#isClosed) throw new DatabaseAway(say.closed);
-    const statement = this.#guarded(text, () => this.#statements.get(text) ?? this.sqlite.prepare(text));
+    const statement = this.#guarded(text, () => this.#statements.get(text) ?? this.#compile(text));
     if (this.#statements.size >= KEPT_STATEMENTS) this.#statements.clear();
     this.#statements.set(text, statement);
+    return statement;
+  }
+
+  #compile(text: string): SqliteStatement {
+    const statement = this.sqlite.prepare(text);
     return {
       reader: statement.reader,
       all: (values) => this.#guarded(text, () => statement.all(values)),
