@@ -107,11 +107,13 @@ async function runCall(request: Request, call: Call, step: StepContext): Promise
   const { readiness } = context;
   if (tool.needs === 'files') await readiness.needFiles();
   else if (tool.needs && !readiness.isSetUp) await readiness.waitFor(readiness.needSetUp());
-  await lease.begin(activity, async (tx) => {
+  async function noteStart(tx: Tx): Promise<void> {
     if (call.state === 'started') return;
     await session.journal(tx, call, 'started');
     await lease.record(tx, 'TOOL_STARTED', { tool: call.name, detail });
-  });
+  }
+  const startsUnnoted = tool.effect === 'read' && tool.isQuick && !lease.isAskedToStop;
+  if (!startsUnnoted) await lease.begin(activity, noteStart);
   if (tool.effect === 'waiting') {
     const commit = await tool
       .run(input, { ...toolContext, context, toolbox: settings })
@@ -128,7 +130,11 @@ async function runCall(request: Request, call: Call, step: StepContext): Promise
     return { text: problem ? `${detail}: ${problem}` : messageOf(error), isError: true };
   });
   if (tool.effect !== 'read') await context.shareWork(`${call.name}: ${detail}`);
-  const save = (result: ToolResult) => lease.step((tx) => end(tx, result));
+  const save = (result: ToolResult) =>
+    lease.step(async (tx) => {
+      if (startsUnnoted) await noteStart(tx);
+      await end(tx, result);
+    });
   await (tool.touches && !result.isError
     ? saveWithRules(step, tool.touches(input), result, save)
     : save(await withTree(context, result)));

@@ -30,6 +30,7 @@ export const read = defineTool({
   effect: 'read',
   group: 'reading',
   needs: 'files',
+  isQuick: true,
   description:
     'Read a text file, a picture or the text of a PDF. Text is returned exactly, with no line numbers. A long file comes a part at a time, and the ' +
     'result then names the offset to continue from. Call it several times in one reply to read several files at once.',

@@ -57,6 +57,8 @@ interface Described<Input> {
   isAvailable?(run: Run): boolean;
   /** What of the workspace must be there: its files, or those with their install and `setup`. */
   needs?: 'files' | 'set_up';
+  /** A `read` that ends before a person could see it begin. Its start is stored with its end, which saves a commit. */
+  isQuick?: boolean;
   /** The tool in an agent's `tools` that it comes with. Default: itself. */
   partOf?: string;
   /** Another tool whose power this call has, and whose approval it therefore needs. */
