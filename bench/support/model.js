@@ -5,11 +5,20 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 const finish = ['finish', { summary: 'Done.' }];
 
-/** The parent makes its worktree, and reports how long its delegation took. */
-function fork(_, turn, body) {
-  if (body.includes('# Your assignment')) return turn === 0 ? ['bash', { command: 'echo changed > d0/f0' }] : finish;
+/**
+ * The parent makes its worktree, and takes a moment to decide, as any model does. It reports how long it was from its
+ * call until the sub-agent's command had run, and until it had the result.
+ */
+async function fork(_, turn, body) {
+  const elapsed = () => performance.now() - fork.since;
+  if (body.includes('# Your assignment')) {
+    if (turn === 0) return ['bash', { command: 'echo changed > d0/f0' }];
+    fork.untilRun = elapsed();
+    return finish;
+  }
   if (turn === 0) return ['bash', { command: 'sleep 1' }];
-  if (turn === 2) return ['finish', { summary: String(performance.now() - fork.since) }];
+  if (turn === 2) return ['finish', { summary: JSON.stringify([fork.untilRun, elapsed()]) }];
+  await sleep(500);
   fork.since = performance.now();
   return ['delegate', { mode: 'batch', tasks: [{ prompt: 'Change one file.' }] }];
 }

@@ -23,6 +23,8 @@ export interface Layer {
   path: string;
   /** From the workspace's root, so that the home can be moved. */
   lower: string;
+  /** What `lower` is a checkout of, if it is one. */
+  commit?: string;
 }
 
 interface Holding {

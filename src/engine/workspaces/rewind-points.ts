@@ -1,6 +1,6 @@
 // The state of a workspace's files before each reply, and the way back to one. The states stay on the host that made them.
 
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { problemOf } from '../../contract/errors.ts';
 import { withConflictMarkers } from '../../platform/git/merging.ts';
@@ -29,6 +29,39 @@ const latest = new WeakMap<WorkspaceContext, { seq: number; start: Start['finger
 /** Work that may never need files gets no folder for these until it does. */
 const unwritten = new WeakMap<WorkspaceContext, Map<number, RewindPoint | undefined>>();
 
+/** A file holds the point of a stretch of the transcript, and is named after its first and last entry. */
+interface Stretch {
+  from: number;
+  to: number;
+}
+
+const nameOf = ({ from, to }: Stretch) => (from === to ? String(from) : `${from}-${to}`);
+const fileOf = (workspace: Workspace, stretch: Stretch) => join(workspace.at(FOLDER), nameOf(stretch));
+
+/** In order. */
+function stretchesOf(workspace: Workspace): Stretch[] {
+  const names = existsSync(workspace.at(FOLDER)) ? readdirSync(workspace.at(FOLDER)) : [];
+  const stretches = names.map((name) => name.split('-').map(Number)).map(([from = 0, to = from]) => ({ from, to }));
+  return stretches.sort((a, b) => a.from - b.from);
+}
+
+/** The file that each lease wrote last. Most steps change no file, and renaming costs far less than making another. */
+const lastWritten = new WeakMap<WorkspaceContext, Stretch & { text: string }>();
+
+function writePoint(context: WorkspaceContext, seq: number, point: RewindPoint | undefined): void {
+  const { workspace } = context;
+  const [last, text] = [lastWritten.get(context), point ? `${point.upstream} ${point.tree}` : ''];
+  const goesOn = last?.text === text && last.to <= seq && existsSync(fileOf(workspace, last));
+  const stretch = { from: goesOn ? last.from : seq, to: seq, text };
+  if (goesOn) renameSync(fileOf(workspace, last), fileOf(workspace, stretch));
+  else {
+    forgetRewindPoints(workspace, seq);
+    mkdirSync(workspace.at(FOLDER), { recursive: true });
+    writeFileSync(fileOf(workspace, stretch), text);
+  }
+  lastWritten.set(context, stretch);
+}
+
 async function pointNow(context: WorkspaceContext): Promise<RewindPoint | undefined> {
   const { workspace, record, readiness, session, sandbox } = context;
   const start = record?.start;
@@ -43,7 +76,9 @@ async function pointNow(context: WorkspaceContext): Promise<RewindPoint | undefi
   if (untouched) return { upstream: start.upstream, tree: untouched };
   // What a set-up is writing could not be told from the work.
   if (!readiness.isSetUp) return undefined;
-  const tree = await sandbox.whileFrozen(() => whileGuestsAreFrozen(workspace.root, () => workspace.preview(start)));
+  const tree = await sandbox.whileFrozen(() =>
+    whileGuestsAreFrozen(workspace.root, () => workspace.settle().then(() => workspace.preview(start))),
+  );
   return { upstream: start.upstream, tree };
 }
 
@@ -59,24 +94,22 @@ export async function noteRewindPoint(context: WorkspaceContext): Promise<void> 
   unwritten.set(context, waiting);
   if (isDeferred) return;
   problemOf(() => {
-    mkdirSync(workspace.at(FOLDER), { recursive: true });
-    for (const [at, each] of waiting)
-      writeFileSync(join(workspace.at(FOLDER), String(at)), each ? `${each.upstream} ${each.tree}` : '');
+    for (const [at, each] of waiting) writePoint(context, at, each);
     waiting.clear();
   });
 }
 
 /** By the entry that would be the first to be left behind: a reply, or what a person said before one. */
 export function rewindPoints(workspace: Workspace, entries: Entry[]): Map<number, RewindPoint> {
-  const folder = workspace.at(FOLDER);
-  const noted = new Set(existsSync(folder) ? readdirSync(folder) : []);
+  const stretches = stretchesOf(workspace);
   const points = new Map<number, RewindPoint>();
   const briefed = entries.findIndex(isOfKind('brief'));
   let unplaced: number[] = [];
   let point: RewindPoint | undefined;
   for (const entry of entries.slice(briefed + 1)) {
-    if (noted.has(String(entry.seq))) {
-      const [upstream, tree] = readFileSync(join(folder, String(entry.seq)), 'utf8').split(' ');
+    const noted = stretches.find(({ from, to }) => from <= entry.seq && entry.seq <= to);
+    if (noted) {
+      const [upstream, tree] = readFileSync(fileOf(workspace, noted), 'utf8').split(' ');
       point = upstream && tree ? { upstream, tree } : undefined;
     }
     if (isOfKind('person')(entry)) unplaced.push(entry.seq);
@@ -89,8 +122,10 @@ export function rewindPoints(workspace: Workspace, entries: Entry[]): Map<number
 
 /** A conversation that takes another's place counts its entries anew from `seq`. */
 export function forgetRewindPoints(workspace: Workspace, seq: number): void {
-  const folder = workspace.at(FOLDER);
-  for (const name of existsSync(folder) ? readdirSync(folder) : []) if (Number(name) >= seq) rmSync(join(folder, name));
+  for (const stretch of stretchesOf(workspace)) {
+    if (stretch.from >= seq) rmSync(fileOf(workspace, stretch));
+    else if (stretch.to >= seq) renameSync(fileOf(workspace, stretch), fileOf(workspace, { ...stretch, to: seq - 1 }));
+  }
 }
 
 /** Puts the point into the repository, as a commit, so that any host can go back to it. */

@@ -12,7 +12,7 @@
 //   at-rest          there while no process can be bare            there from the checkout until the set-up has run
 
 import { existsSync, lstatSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { cp, lstat, lutimes, mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { cp, lstat, lutimes, mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { problemOf } from '../../contract/errors.ts';
@@ -23,7 +23,7 @@ import { borrowObjects, createPrivateGit } from '../../platform/git/private-git.
 import { tipFor } from '../../platform/git/remotes.ts';
 import { Repository } from '../../platform/git/repository.ts';
 import { mergeChanges } from '../../platform/git/three-way.ts';
-import { copyIndex, type TreeChange, WorkTree } from '../../platform/git/work-tree.ts';
+import { type TreeChange, WorkTree } from '../../platform/git/work-tree.ts';
 import { addWorktree } from '../../platform/git/worktrees.ts';
 import { newId } from '../../platform/ids.ts';
 import { clearPlace, removeFolder } from '../../platform/paths.ts';
@@ -178,7 +178,7 @@ export class Workspace {
   /** As `reset`, for a new throw-away copy. It starts as a layer over a checkout that others share. */
   async layOver(base: { root: string; commit: string }, commit: string, head: string): Promise<void> {
     await this.#create(head);
-    const layer = this.layers.prepare(WHOLE, join(base.root, 'work'));
+    const layer = { ...this.layers.prepare(WHOLE, join(base.root, 'work')), commit: base.commit };
     await cp(this.at('gitlink'), join(this.layers.changesOf(layer), '.git'));
     await this.layers.add([layer]);
     // The copy is dated now. Nothing has changed that checkout, so git need not read the files that are as old as its index.
@@ -301,7 +301,18 @@ export class Workspace {
 
   async #stage(base: string, through = this.#tree): Promise<string> {
     await through.load(base);
-    return through.snapshot(this.at('exclude'), { isUsersOwn: this.spec.inPlace });
+    return through.snapshot(this.at('exclude'), {
+      isUsersOwn: this.spec.inPlace,
+      within: await this.#mayDifferFrom(base),
+    });
+  }
+
+  /** A layer shows which of the top folders were written to. With none, any file may differ, and nothing is returned. */
+  async #mayDifferFrom(base: string): Promise<string[] | undefined> {
+    const { whole, ownFolder } = this.layers;
+    if (!whole?.commit) return undefined;
+    const [written, changed] = await Promise.all([readdir(ownFolder), this.repository.topChanges(whole.commit, base)]);
+    return [...new Set([...written, ...changed])];
   }
 
   /** The trees of the folder as it stands, and of the work in it. */
@@ -321,13 +332,13 @@ export class Workspace {
 
   /** The tree of the work as it stands. It disturbs no run that is under way. */
   async preview(start: Start): Promise<string> {
-    const [repository, index] = [await this.previews(), this.at(`preview/${newId('index')}`)];
-    try {
-      if (existsSync(this.at('index'))) await copyIndex(this.at('index'), index);
-      return (await this.#readWork(start, this.#treeWithIndex(index, repository))).tree;
-    } finally {
-      await rm(index, { force: true });
-    }
+    const through = this.#treeWithIndex(this.at(`preview/${newId('index')}`), await this.previews());
+    return (await this.#aside((tree) => this.#readWork(start, tree), through)).tree;
+  }
+
+  /** Makes later looks at the files quicker. Only the workspace's run may call it. */
+  settle(): Promise<void> {
+    return this.#tree.settle();
   }
 
   /** Notes how the files differ from `commit` after copying and the set-up. That is not the task's work. */
@@ -363,8 +374,10 @@ export class Workspace {
     return (await this.#aside((tree) => this.#readWork(start, tree))).tree;
   }
 
-  async #aside<Result>(use: (tree: WorkTree) => Promise<Result>): Promise<Result> {
-    const tree = this.#treeWithIndex(this.at(newId('index')));
+  async #aside<Result>(
+    use: (tree: WorkTree) => Promise<Result>,
+    tree = this.#treeWithIndex(this.at(newId('index'))),
+  ): Promise<Result> {
     try {
       if (existsSync(this.#tree.indexFile)) await tree.copy(this.#tree);
       return await use(tree);
@@ -375,7 +388,7 @@ export class Workspace {
 
   /** The tree of the folder as it stands, with what `setup` left in it. */
   async filesNow(start: Start): Promise<string> {
-    await this.#tree.refresh();
+    await this.settle();
     return this.#stage(start.commit);
   }
 
@@ -390,6 +403,7 @@ export class Workspace {
   /** Makes in the files the changes that lead from `base` to `theirs`. Doing so a second time changes nothing. */
   async takeChanges(start: Start, base: string, theirs: string): Promise<{ conflicts: string[] }> {
     if (await this.#tree.switchIfUndisturbed(base, theirs)) return { conflicts: [] };
+    await this.#tree.refresh();
     const ours = await this.#stage(start.commit);
     if (ours === (await this.repository.treeOf(base))) {
       await this.submodules.checkOut(theirs);

@@ -67,8 +67,12 @@ export async function forkOf(context: WorkspaceContext, groupId: string): Promis
   const tree = start.pending
     ? await repository.treeOf(start.pending)
     : await sandbox.whileFrozen(() => workspace.filesNow(start));
-  const fork = await repository.commit(tree, [start.commit], 'The files when the work was delegated');
-  await repository.setRef(`refs/muster/${workspace.spec.id}/forks/${groupId}`, fork);
+  let fork = start.commit;
+  if (tree === (await repository.treeOf(fork))) await repository.keep(fork);
+  else {
+    fork = await repository.commit(tree, [start.commit], 'The files when the work was delegated');
+    await repository.setRef(`refs/muster/${workspace.spec.id}/forks/${groupId}`, fork);
+  }
   await context.project.share([fork]);
   return fork;
 }

@@ -177,6 +177,13 @@ export class Repository {
     return commit !== other && (await this.git(['diff-tree', '--quiet', commit, other], { accept: [1] })).code === 1;
   }
 
+  /** The files and folders at the top that differ between two commits or trees. */
+  async topChanges(from: string, to: string): Promise<string[]> {
+    if (from === to) return [];
+    const args = ['diff-tree', '-z', '--name-only', '--no-renames', from, to];
+    return splitOutput(await facts.of([this.gitDir, args], () => this.#output(args)), '\0');
+  }
+
   /** What a commit or tree holds at a path. Nothing, unless that is a file or a link. */
   async blobAt(tree: string, path: string): Promise<{ id: string; size: number } | undefined> {
     const found = await this.#output(['cat-file', '-z', '--batch-check'], {

@@ -18,6 +18,8 @@ const treesOfBorrowed = new Memo();
 const gitlinksOfTrees = new Memo();
 /** By index file. It outlasts a run's wait, after which git would otherwise read the whole tree again. */
 const treesHeld = new Map<string, { stamp: string; tree: string }>();
+/** By index file: its stamp when it was last settled. */
+const settled = new Map<string, string>();
 
 /** git trusts an entry only if it is older than the index, so the copy must not look newer. */
 export async function copyIndex(from: string, to: string): Promise<void> {
@@ -57,6 +59,12 @@ export function hasRealFolder(top: string, path: string): boolean {
 
 /** Runs work with the view in which a folder has its files. */
 export type InView = <Result>(work: (view: View) => Promise<Result>) => Promise<Result>;
+
+/** Naming paths saves a look at every other file. Only ASCII survives as an argument, so nothing is named otherwise. */
+const named = (paths: string[]) =>
+  paths.length <= MOST_NAMED && paths.every((path) => /^[ -~]+$/.test(path))
+    ? paths.map((path) => `:(literal)${path}`)
+    : [];
 
 const asText = (latin1: string) => Buffer.from(latin1, 'latin1').toString();
 
@@ -104,26 +112,19 @@ export class WorkTree {
    * Stores the folder's files as a tree, leaving out what git ignores and the patterns in `excludeFile`.
    * `git add` is no use here: it would run git inside nested repositories, under configuration that an agent wrote.
    * A submodule keeps its recorded commit, since the one that it is at may exist nowhere else, unless it is the user's own.
+   * With `within`, the files outside those paths are known to be as the index has them.
    */
-  async snapshot(excludeFile: string, { isUsersOwn = false } = {}): Promise<string> {
+  async snapshot(excludeFile: string, { isUsersOwn = false, within = [] as string[] } = {}): Promise<string> {
     const submodules = isUsersOwn ? [] : await this.submodules();
     return this.#skipping(
       submodules.map(([path]) => path),
-      () => this.#snapshot(excludeFile),
+      () => this.#snapshot(excludeFile, within),
     );
   }
 
-  async #snapshot(excludeFile: string): Promise<string> {
+  async #snapshot(excludeFile: string, within: string[]): Promise<string> {
     for (;;) {
-      const listing = await this.#git([
-        'ls-files',
-        '-z',
-        '--modified',
-        '--others',
-        '--exclude-standard',
-        `--exclude-from=${excludeFile}`,
-      ]);
-      const paths = [...new Set(splitOutput(listing, '\0'))];
+      const paths = await this.#changedPaths(excludeFile, named(within));
       const files = paths.filter((path) => !path.endsWith('/'));
       const unchanged = paths.length === 0 && this.#holds;
       if (unchanged) return unchanged;
@@ -135,6 +136,18 @@ export class WorkTree {
       const emptyFile = await this.#git(['hash-object', '-w', '--stdin']);
       await this.#setEntries(nested.map((folder) => [`${folder}.muster-placeholder`, `100644 ${emptyFile}`]));
     }
+  }
+
+  /** `ls-files --modified` looks at every file, whichever paths it is given. */
+  async #changedPaths(excludeFile: string, pathspecs: string[]): Promise<string[]> {
+    const others = ['ls-files', '-z', '--others', '--exclude-standard', `--exclude-from=${excludeFile}`];
+    const modified = ['diff-files', '-z', '--name-only', '--ignore-submodules=dirty'];
+    const commands =
+      pathspecs.length > 0
+        ? [others, modified].map((args) => [...args, '--', ...pathspecs])
+        : [[...others, '--modified']];
+    const listings = await Promise.all(commands.map((args) => this.#git(args)));
+    return [...new Set(splitOutput(listings.join('\0'), '\0'))];
   }
 
   async paths(): Promise<string[]> {
@@ -192,12 +205,9 @@ export class WorkTree {
   /** Removing first copes with a file that became a folder, and with a folder that became a link. Returns the files that became repositories. */
   async #stage(paths: string[]): Promise<string[]> {
     this.#holds = undefined;
-    // Naming them saves a second look at every file. Only ASCII survives as an argument.
-    const named =
-      paths.length <= MOST_NAMED && paths.every((path) => /^[ -~]+$/.test(path))
-        ? paths.map((path) => `:(literal)${path}`)
-        : [];
-    const changes = parseChanges(await this.#git(['diff-files', '-z', '--ignore-submodules=dirty', '--', ...named]));
+    const changes = parseChanges(
+      await this.#git(['diff-files', '-z', '--ignore-submodules=dirty', '--', ...named(paths)]),
+    );
     const gone = changes.filter(isGone).map(({ path }) => path);
     if (gone.length > 0) await this.#git(['update-index', '--force-remove', '-z', '--stdin'], `${gone.join('\0')}\0`);
     const removed = new Set(gone);
@@ -277,12 +287,22 @@ export class WorkTree {
     this.#holds = held;
   }
 
-  /** Starts from a copy of another's index. */
+  /** A file that is as new as the index is read again at every look, until the index is written in a later second. */
+  async settle(): Promise<void> {
+    const writtenAt = statSync(this.indexFile, { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
+    const isLater = Math.floor(Date.now() / 1000) > writtenAt / 1000;
+    if (!isLater || settled.get(this.indexFile) === stampOf(this.indexFile)) return;
+    await this.refresh();
+    if (settled.size >= MOST_REMEMBERED) settled.clear();
+    settled.set(this.indexFile, stampOf(this.indexFile));
+  }
+
+  /** Starts from a copy of another's index, which may be in use. */
   async copy(other: WorkTree): Promise<void> {
     const held = other.#holds;
     this.#holds = undefined;
     await copyIndex(other.indexFile, this.indexFile);
-    this.#holds = held;
+    if (held === other.#holds) this.#holds = held;
   }
 
   /** Starts from an index that is not Muster's, and may change at any moment. */

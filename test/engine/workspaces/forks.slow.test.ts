@@ -79,3 +79,21 @@ test('a later fork, from a target that has moved, lies over the same checkout an
   expect(results('two-kid')[0]).toMatch(/^newer\nnew\n\[/);
   expect(readdirSync(join(world.home, 'boards', muster.board.id, 'installs'))).toHaveLength(2);
 });
+
+test('what a sub-agent has put back as the shared checkout has it is still its work when it is resumed', async () => {
+  const { world, work } = await largeProject();
+  world.model.on('one', [delegate('batch', ['first'])]);
+  world.model.on('first', [bash('true'), say('Done.')]);
+  await work([{ key: 'one' }]);
+  world.model.on('two', [
+    bash('echo parent > d0/f0; echo new > 新的'),
+    delegate('batch', ['kid']),
+    call('sub_agents', { action: 'resume', ids: ['kid'], text: 'Go on.' }),
+    finish(),
+    finish(),
+  ]);
+  world.model.on('kid', [bash('echo 0 > d0/f0; rm 新的'), say('Done.'), bash('echo kid > d1/f1'), say('Done.')]);
+  const { two } = await work([{ key: 'two' }], { name: 'second' });
+  expect(['d0/f0', 'd1/f1'].map((path) => world.fileOf(two, path))).toEqual(['0', 'kid']);
+  expect(world.git('ls-tree', '--name-only', two.commit).split('\n')).toHaveLength(11);
+});

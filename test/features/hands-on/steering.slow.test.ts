@@ -118,6 +118,23 @@ test.each(['completed', 'failed', 'running'])(
   },
 );
 
+test('a rewind into steps that only read has the files of then, and so has a second one', async () => {
+  const { world, muster, work } = await openProject();
+  const look = (limit: number) => call('read', { path: 'a.txt', limit });
+  world.model.on('card', [write('a.txt', 'one'), look(1), look(2), look(3), write('b.txt', 'b')]);
+  const { card } = await work([{ key: 'card', checks }]);
+  const seqs = async () => (await muster.call('listRewindPoints', { id: card.id })).seqs;
+  expect(await seqs()).toEqual([1, 2, 3, 4, 5, 6]);
+  for (const [seq, name] of [
+    [4, 'c.txt'],
+    [3, 'd.txt'],
+  ]) {
+    world.model.on('card', [...Array(seq - 1).fill(finish()), write(name, 'new')]);
+    await muster.command('rewind', 'card', { seq });
+    expect(world.filesOf(await muster.until('card', { status: 'completed' }))).toEqual(['README.md', 'a.txt', name]);
+  }
+});
+
 test('a rewind keeps out what the set-up made, and is refused once the work has landed', async () => {
   const { world, muster, work, land } = await openProject({ board: { setup: 'echo made > made.txt' } });
   world.model.on('card', [bash('echo one > a.txt'), write('b.txt', 'b')]);
