@@ -2,11 +2,13 @@ import { resolve } from 'node:path';
 
 // Bundles the command, which halves the time that it takes to start. Only the packages that every start loads are inlined.
 const INLINED =
-  /^(zod|kysely|hono|@hono\/node-server|yaml|diff|commander|croner|smol-toml|ini|shell-quote|tinyglobby|fdir|picomatch|get-port|fastest-levenshtein|strip-json-comments|eventsource-parser|string-width|strip-ansi|ansi-regex|get-east-asian-width)(\/|$)/;
+  /^(zod|kysely|hono|@hono\/node-server|yaml|diff|commander|croner|smol-toml|ini|shell-quote|tinyglobby|fdir|picomatch|get-port|fastest-levenshtein|strip-json-comments|@ai-sdk\/provider|eventsource-parser|string-width|strip-ansi|ansi-regex|get-east-asian-width)(\/|$)/;
+
+const MAIN = 'src/interfaces/cli/main.ts';
 
 // A start loads some of these layers, in this order. Each is one file, since every further file costs Node a millisecond.
 const LAYERS = {
-  program: ['src/interfaces/cli/main.ts'],
+  program: [MAIN],
   client: ['src/interfaces/cli/connection.ts', 'src/interfaces/cli/format.ts'],
   app: ['src/app.ts', 'src/interfaces/http/api.ts'],
 };
@@ -20,14 +22,16 @@ function layerOf(module, graph) {
     for (const imported of graph.getModuleInfo(id)?.importedIds ?? []) add(imported, layer);
   }
   for (const [layer, roots] of Object.entries(LAYERS)) for (const root of roots) add(resolve(root), layer);
-  // The entries keep their own files.
-  return layers.get(module) === 'program' ? null : (layers.get(module) ?? null);
+  // It awaits the command, so nothing that a command loads may import from its file.
+  return module === resolve(MAIN) ? null : (layers.get(module) ?? null);
 }
 
 export default {
   // scripts/write-reference.js reads the program without running it.
-  input: ['src/interfaces/cli/main.ts', 'src/interfaces/cli/program.ts'],
+  input: [MAIN, 'src/interfaces/cli/program.ts'],
   platform: 'node',
+  // The same library as ES modules, of which only what is used is kept.
+  resolve: { alias: { yaml: resolve('node_modules/yaml/browser/index.js') } },
   preserveEntrySignatures: 'allow-extension',
   external: (id) => !/^[./]/.test(id) && !INLINED.test(id),
   output: {

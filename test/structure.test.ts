@@ -1,3 +1,4 @@
+import { isAscii } from 'node:buffer';
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -44,4 +45,10 @@ test('--help loads no package but commander', () => {
       if (name.startsWith('.')) files.add(join(dirname(file), name));
       else if (!name.startsWith('node:')) packages.add(name);
   expect([...packages]).toEqual(['commander']);
+});
+
+test('the built command is all ASCII, since one other character doubles the memory of its file', () => {
+  const files = readdirSync(packagePath('dist/cli'));
+  expect(files.length).toBeGreaterThan(10);
+  expect(files.filter((name) => !isAscii(readFileSync(packagePath(`dist/cli/${name}`))))).toEqual([]);
 });

@@ -5,7 +5,7 @@ import { NO_RELEASE_1, release1 } from '../support/release.js';
 import { CHECKOUT } from '../support/rig.js';
 import { interleaved, row } from '../support/rounds.js';
 
-const ROUNDS = { rounds: 9 };
+const ROUNDS = { rounds: 21 };
 
 async function timed(work) {
   const since = performance.now();

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { replaceText } from './edit-match.ts';
-import { editableText, unifiedDiff } from './file-text.ts';
+import { editableText } from './file-text.ts';
 import { defineTool } from './tool.ts';
 
 export const edit = defineTool({
@@ -21,6 +21,7 @@ export const edit = defineTool({
   touches: ({ path }) => path,
   async diff({ path, old_text, new_text, replace_all }, toolContext) {
     const before = await editableText(path, toolContext);
+    const { unifiedDiff } = await import('./unified-diff.ts');
     return unifiedDiff(before, replaceText(before, old_text, new_text, replace_all).content);
   },
   async run({ path, old_text, new_text, replace_all }, toolContext) {

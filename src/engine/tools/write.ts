@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { editableText, unifiedDiff } from './file-text.ts';
+import { editableText } from './file-text.ts';
 import { defineTool } from './tool.ts';
 
 export const write = defineTool({
@@ -19,6 +19,7 @@ export const write = defineTool({
     const before = await editableText(path, toolContext).catch((error) =>
       error.code === 'ENOENT' ? '' : Promise.reject(error),
     );
+    const { unifiedDiff } = await import('./unified-diff.ts');
     return unifiedDiff(before, content);
   },
   async run({ path, content }, { sandbox }) {

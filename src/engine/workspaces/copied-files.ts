@@ -3,7 +3,7 @@
 import { existsSync } from 'node:fs';
 import { cp, realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { glob, isDynamicPattern } from 'tinyglobby';
+import { glob, isPattern } from '../../platform/glob.ts';
 import { clearPlace } from '../../platform/paths.ts';
 
 export interface CopiedFile {
@@ -16,7 +16,7 @@ export async function findCopiedFiles(folder: string, patterns: string[]): Promi
   const found = new Map<string, string>();
   for (const pattern of patterns) {
     const isLiteral = existsSync(join(folder, pattern));
-    if (!isLiteral && !isDynamicPattern(pattern)) continue;
+    if (!isLiteral && !(await isPattern(pattern))) continue;
     const paths = isLiteral
       ? [pattern]
       : await glob(pattern, { cwd: folder, dot: true, ignore: ['**/.git/**', '**/node_modules/**'] });

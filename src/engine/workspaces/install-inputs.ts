@@ -43,8 +43,6 @@ const USUAL_NAMES = [
 ];
 const USUAL_PATHS = ['**/patches/**', '**/requirements/*.{txt,in}', '**/.yarn/{releases,plugins}/**'];
 
-const hasUsualName = picomatch(USUAL_NAMES, { dot: true, nocase: true });
-const hasUsualPath = picomatch(USUAL_PATHS, { dot: true });
 const states = new Memo();
 
 function matcherOf(input: string): (path: string) => boolean {
@@ -71,6 +69,8 @@ function inputsAmong(entries: string[], install: Install): string[] {
   const takesUsual = inputs.length === 0 || unmatchedAmong(entries, inputs).length > 0;
   // A script that the command runs is one too.
   const named = new Set(run.split(/[\s;&|()<>='"]+/).map((word) => join(word, '.')));
+  const hasUsualName = picomatch(USUAL_NAMES, { dot: true, nocase: true });
+  const hasUsualPath = picomatch(USUAL_PATHS, { dot: true });
   const isUsual = (path: string) => named.has(path) || hasUsualName(basename(path)) || hasUsualPath(path);
   return entries.filter(
     (entry) =>

@@ -4,10 +4,10 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { rmdir } from 'node:fs/promises';
 import { dirname, join, relative, resolve } from 'node:path';
-import { glob } from 'tinyglobby';
 import writeFileAtomic from 'write-file-atomic';
 import type { Env, Home } from '../../platform/config/home.ts';
 import { hasRealFolder } from '../../platform/git/work-tree.ts';
+import { glob } from '../../platform/glob.ts';
 import { newId } from '../../platform/ids.ts';
 import { clearPlace, removeFolder } from '../../platform/paths.ts';
 import { HOST_VIEW, type Mounted, mountOverlays, type Overlay, type View } from '../../platform/shell/overlay.ts';

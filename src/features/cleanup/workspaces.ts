@@ -3,7 +3,6 @@
 import { existsSync } from 'node:fs';
 import { lstat, mkdir, readdir, realpath, rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { glob } from 'tinyglobby';
 import type { CleanupReport } from '../../contract/cleanup.ts';
 import { WordedError, wordsOf } from '../../contract/errors.ts';
 import { listed } from '../../contract/input.ts';
@@ -19,6 +18,7 @@ import { lastPointOf } from '../../engine/workspaces/start.ts';
 import { SET_ASIDE } from '../../engine/workspaces/submodule.ts';
 import { discardFolder, TRASH, Workspace } from '../../engine/workspaces/workspace.ts';
 import { DatabaseAway } from '../../platform/db/database.ts';
+import { glob } from '../../platform/glob.ts';
 import { newId } from '../../platform/ids.ts';
 import type { Boards } from '../boards/boards.ts';
 import { findMembers } from '../delegation/members.ts';

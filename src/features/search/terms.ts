@@ -2,7 +2,8 @@
 // word and of letter case, so this is done here for both.
 
 /** Scripts that put no space between words. */
-const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー`;
+/** The last is Katakana's mark for a long vowel, which belongs to no script. */
+const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\u30fc`;
 const LETTER = String.raw`(?![${UNSPACED}])[\p{L}\p{N}\p{M}]`;
 const WORDS = new RegExp(`[${UNSPACED}]+|(?:${LETTER})+`, 'gu');
 const [IS_UNSPACED, IS_LETTER] = [new RegExp(`^[${UNSPACED}]`, 'u'), new RegExp(`^${LETTER}`, 'u')];

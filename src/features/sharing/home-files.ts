@@ -3,12 +3,12 @@ import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { cp, mkdir, readFile, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { glob } from 'tinyglobby';
 import writeFileAtomic from 'write-file-atomic';
 import { workspaceFiles } from '../../contract/agent.ts';
 import { FileAccess } from '../../engine/workspaces/file-access.ts';
 import { stampOf } from '../../platform/config/config-file.ts';
 import type { Home } from '../../platform/config/home.ts';
+import { glob } from '../../platform/glob.ts';
 
 const MAX_FILE_BYTES = 5_000_000;
 const INSTRUCTIONS = /^(agents\/[^/]+\/workspace)\/([^/]+)$/;

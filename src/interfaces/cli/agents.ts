@@ -2,7 +2,6 @@
 
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { globSync } from 'tinyglobby';
 import type { Agent } from '../../contract/agent.ts';
 import { MusterError } from '../../contract/errors.ts';
 import { fields, ModelName, parseInput } from '../../contract/input.ts';
@@ -10,9 +9,11 @@ import { presets } from '../../contract/outside.ts';
 import { verbatim } from '../../contract/text.ts';
 import { readText } from '../../platform/config/document.ts';
 import type { Env } from '../../platform/config/home.ts';
+import { glob } from '../../platform/glob.ts';
 import { idsOf } from '../../platform/ids.ts';
+import { pad, widest } from './columns.ts';
 import { withClient } from './connection.ts';
-import { indent, oneLine, pad, printable, printJson, Terminal, widest } from './format.ts';
+import { indent, oneLine, printable, printJson, Terminal } from './format.ts';
 import { shown, t } from './language.ts';
 import { ask, canAsk } from './prompt.ts';
 
@@ -105,11 +106,11 @@ export function addAgent(id: string, options: AddOptions, env: Env): Promise<num
 /** A file that is refused holds up no other. */
 export async function importAgents(given: string[], { json }: Options, env: Env): Promise<number> {
   const isFolder = (path: string) => statSync(path, { throwIfNoEntry: false })?.isDirectory();
-  const filesIn = (cwd: string) =>
-    globSync('**/*.md', { cwd, caseSensitiveMatch: false, ignore: '**/readme.md' })
+  const filesIn = async (cwd: string) =>
+    (await glob('**/*.md', { cwd, caseSensitiveMatch: false, ignore: '**/readme.md' }))
       .sort()
       .map((name) => join(cwd, name));
-  const paths = given.flatMap((path) => (isFolder(path) ? filesIn(path) : path));
+  const paths = (await Promise.all(given.map((path) => (isFolder(path) ? filesIn(path) : path)))).flat();
   if (paths.length === 0)
     throw new MusterError(
       'invalid_input',

@@ -3,7 +3,8 @@
 import type { ResultOf } from '../../contract/api.ts';
 import type { Task } from '../../contract/task.ts';
 import type { ChangedFile } from '../../contract/work.ts';
-import { oneLine, pad } from './format.ts';
+import { pad } from './columns.ts';
+import { oneLine } from './format.ts';
 import { t } from './language.ts';
 import { word } from './words.ts';
 

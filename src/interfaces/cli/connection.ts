@@ -12,6 +12,7 @@ import { DatabaseDamaged } from '../../platform/db/database.ts';
 import { tryFileLock } from '../../platform/db/sqlite.ts';
 import { printFault } from '../../platform/faults.ts';
 import type { Address } from '../http/server.ts';
+import { limitHeapGrowth } from './heap.ts';
 import { language, t } from './language.ts';
 import type { Login } from './remote.ts';
 import { loginOf, reach } from './remote.ts';
@@ -162,6 +163,7 @@ async function openHome(
     await server?.close();
     await closeApp();
   }
+  limitHeapGrowth();
   return { client: new Client({ ...owner, language }), owner, app, close };
 }
 

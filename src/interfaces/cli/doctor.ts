@@ -22,9 +22,10 @@ import {
   sandboxWarning,
 } from '../../platform/shell/sandbox.ts';
 import { readSettings, type SettingFlags } from './board-settings.ts';
+import { pad } from './columns.ts';
 import { withClient } from './connection.ts';
 import { tryModel } from './doctor-model.ts';
-import { indent, pad, pausedText, printable, printJson, Terminal } from './format.ts';
+import { indent, pausedText, printable, printJson, Terminal } from './format.ts';
 import { shown, t } from './language.ts';
 import { loginOf } from './remote.ts';
 import type { TrialOptions } from './trial.ts';

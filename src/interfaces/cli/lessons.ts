@@ -3,8 +3,9 @@ import type { Client } from '../../contract/client.ts';
 import { MusterError } from '../../contract/errors.ts';
 import type { Lesson } from '../../contract/lesson.ts';
 import type { Env } from '../../platform/config/home.ts';
+import { columnsOf } from './columns.ts';
 import { withClient } from './connection.ts';
-import { columnsOf, oneLine, printJson, Terminal } from './format.ts';
+import { oneLine, printJson, Terminal } from './format.ts';
 import { t } from './language.ts';
 import { findBoard } from './lookup.ts';
 

@@ -1,12 +1,8 @@
 // Runs the command that was typed, and reports what it throws.
 
-import { setFlagsFromString } from 'node:v8';
 import { CommanderError } from 'commander';
 import { inLanguage } from './help.ts';
 import { program } from './program.ts';
-
-// On a large machine V8 lets the heap grow to four times what is in use.
-setFlagsFromString('--heap-growing-percent=50');
 
 async function report(thrown: unknown): Promise<number> {
   const isUsage = thrown instanceof CommanderError;

@@ -4,19 +4,9 @@ import cliTruncate from 'cli-truncate';
 import { createLogUpdate } from 'log-update';
 import type { EventKind, MusterEvent } from '../../contract/events.ts';
 import type { Task } from '../../contract/task.ts';
+import { pad, widest } from './columns.ts';
 import { describeEvent } from './event-lines.ts';
-import {
-  duration,
-  markOf,
-  oneLine,
-  pad,
-  spentText,
-  type Terminal,
-  taskLabel,
-  timeOfDay,
-  totalSpent,
-  widest,
-} from './format.ts';
+import { duration, markOf, oneLine, spentText, type Terminal, taskLabel, timeOfDay, totalSpent } from './format.ts';
 import { t } from './language.ts';
 import { doing } from './task-text.ts';
 

@@ -3,8 +3,9 @@ import { gradeText } from '../../contract/receipt.ts';
 import { type Report, type ReportItem, ReportSince, sectionNames } from '../../contract/report.ts';
 import { dayOf } from '../../platform/clock.ts';
 import type { Env } from '../../platform/config/home.ts';
+import { columnsOf } from './columns.ts';
 import { withClient } from './connection.ts';
-import { columnsOf, dateAndTime, indent, oneLine, printJson, Terminal } from './format.ts';
+import { dateAndTime, indent, oneLine, printJson, Terminal } from './format.ts';
 import { colon, inBrackets, t } from './language.ts';
 import { findBoard } from './lookup.ts';
 

@@ -9,7 +9,8 @@ import { isoTime } from '../../platform/clock.ts';
 import { type Env, Home } from '../../platform/config/home.ts';
 import { listCopies } from '../../platform/db/copies.ts';
 import { takeHome } from './backup.ts';
-import { oneLine, pad, printable, printJson, shellWord, Terminal } from './format.ts';
+import { pad } from './columns.ts';
+import { oneLine, printable, printJson, shellWord, Terminal } from './format.ts';
 import { t } from './language.ts';
 
 const SHOWN_ITEMS = 20;

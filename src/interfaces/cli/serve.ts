@@ -1,6 +1,5 @@
 import { once } from 'node:events';
 import { networkInterfaces } from 'node:os';
-import open from 'open';
 import { MusterError } from '../../contract/errors.ts';
 import type { Env } from '../../platform/config/home.ts';
 import { sandboxWarning } from '../../platform/shell/sandbox.ts';
@@ -100,7 +99,7 @@ export async function serve(options: ServeOptions, env: Env): Promise<number> {
       );
     // Where there is no browser, the printed link serves.
     if (options.open)
-      await open(signInLink(owner)).then(
+      await (await import('open')).default(signInLink(owner)).then(
         (child) => child.on('error', () => {}),
         () => {},
       );

@@ -5,13 +5,13 @@ import type { Board } from '../../contract/board.ts';
 import { caveatText, concernText, resolvedText } from '../../contract/receipt.ts';
 import type { Task } from '../../contract/task.ts';
 import { verbatim } from '../../contract/text.ts';
+import { pad, widest } from './columns.ts';
 import { waitName } from './event-lines.ts';
 import {
   indent,
   markOf,
   oneLine,
   outputLines,
-  pad,
   pausedText,
   printable,
   shellWord,
@@ -19,7 +19,6 @@ import {
   type Terminal,
   taskLabel,
   totalSpent,
-  widest,
 } from './format.ts';
 import { shown, t } from './language.ts';
 import { timeTaken } from './progress.ts';

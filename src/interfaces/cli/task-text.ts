@@ -8,19 +8,9 @@ import type { SubAgent } from '../../contract/sub-agent.ts';
 import type { Task, Waiting } from '../../contract/task.ts';
 import type { Ticket } from '../../contract/ticket.ts';
 import { type Changes, changesText } from './changes-text.ts';
+import { pad, widest } from './columns.ts';
 import { actionName } from './event-lines.ts';
-import {
-  indent,
-  markOf,
-  oneLine,
-  pad,
-  printable,
-  spentText,
-  type Terminal,
-  untilText,
-  waitTimes,
-  widest,
-} from './format.ts';
+import { indent, markOf, oneLine, printable, spentText, type Terminal, untilText, waitTimes } from './format.ts';
 import { colon, comma, shown, t } from './language.ts';
 import { completedText, landingText, raceText, receiptText, tail } from './receipt.ts';
 import { ticketText } from './ticket-text.ts';

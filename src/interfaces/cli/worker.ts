@@ -11,6 +11,7 @@ import { gitProblem } from '../../platform/git/git.ts';
 import { sandboxWarning } from '../../platform/shell/sandbox.ts';
 import { health } from '../http/monitoring.ts';
 import { bind } from '../http/server.ts';
+import { limitHeapGrowth } from './heap.ts';
 import { t } from './language.ts';
 import { createLog } from './log.ts';
 import { stopSignal } from './signals.ts';
@@ -58,6 +59,7 @@ export async function work({ slots, port, host }: JoinOptions, env: Env): Promis
   try {
     app = await openApp({ env, home, onFault, work: { slots, role: 'worker' } });
     const { engine, eventsBefore } = app;
+    limitHeapGrowth();
     const { worker } = engine;
     const { problem: noModel, slots: taken } = (worker as Worker).facts;
     log.info({ host_id: engine.hosts.ownId, folder: home.data, slots: taken, port: server?.port }, 'joined');

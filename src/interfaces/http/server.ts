@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
 import { createServer, IncomingMessage, type ServerResponse } from 'node:http';
-import { type AddressInfo, isIPv6, type Socket } from 'node:net';
+import type { AddressInfo, Socket } from 'node:net';
 import { hostname } from 'node:os';
 import { getRequestListener } from '@hono/node-server';
 import { Hono } from 'hono';
@@ -48,7 +48,8 @@ async function tokenOf({ tokenFile }: Home): Promise<string> {
   return token;
 }
 
-export const urlOf = (host: string, port: number | string) => `http://${isIPv6(host) ? `[${host}]` : host}:${port}`;
+export const urlOf = (host: string, port: number | string) =>
+  `http://${host.includes(':') ? `[${host}]` : host}:${port}`;
 
 function cannotListen(error: unknown, host: string, port: number): MusterError {
   const causes: Record<string, Text> = {

@@ -26,7 +26,7 @@ function applyPending(db: Database, migrations: Migration[], when: 'if_new' | 'a
     }
     const pending = migrations.filter(({ name }) => !applied.includes(name));
     if (when === 'if_new' && applied.length > 0) return pending.length === 0;
-    for (const name of [...new Set(pending.map(({ name }) => name))].sort((a, b) => a.localeCompare(b))) {
+    for (const name of [...new Set(pending.map(({ name }) => name))].sort()) {
       for (const part of pending.filter((part) => part.name === name && (part.only ?? tx.dialect) === tx.dialect)) {
         await runStatements(tx, part.sql);
         await part.up?.(tx.sql);

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { lstat, readdir, readFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { glob } from 'tinyglobby';
 import { MusterError } from '../../contract/errors.ts';
 import type { Text } from '../../contract/text.ts';
+import { glob } from '../glob.ts';
 import { foldersAbove } from '../paths.ts';
 import { findCheckout, git, splitOutput } from './git.ts';
 import { say } from './phrases.ts';

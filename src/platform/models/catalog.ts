@@ -84,11 +84,15 @@ export function listPrice(model: Priced, usage: Parameters<typeof calcPrice>[0])
   return provider && calcPrice(usage, model.id, { providerId: provider.id });
 }
 
-export function resolveModel(name: string, sources: ModelSources): Model {
-  const slash = name.indexOf('/');
-  const { problem, ...provider } = describeProvider(name.slice(0, slash), sources);
+/** Of a model's name. It throws if that provider cannot be called. */
+export function usableProvider(name: string, sources: ProviderSources): Provider {
+  const { problem, ...provider } = describeProvider(name.slice(0, name.indexOf('/')), sources);
   if (problem) throw new MusterError('needs_setup', problem);
-  return describeModel(provider, name.slice(slash + 1), sources);
+  return provider;
+}
+
+export function resolveModel(name: string, sources: ModelSources): Model {
+  return describeModel(usableProvider(name, sources), name.slice(name.indexOf('/') + 1), sources);
 }
 
 /** The settings come first, then the provider's own list, then the public one. */

@@ -8,7 +8,15 @@ import type { Text } from '../../contract/text.ts';
 import { systemClock } from '../clock.ts';
 import { ConfigFile } from '../config/config-file.ts';
 import type { Env, Home } from '../config/home.ts';
-import { describeModel, listEntry, type Model, type ModelSources, noModelAdvice, resolveModel } from './catalog.ts';
+import {
+  describeModel,
+  listEntry,
+  type Model,
+  type ModelSources,
+  noModelAdvice,
+  resolveModel,
+  usableProvider,
+} from './catalog.ts';
 import { ListedModels, SHORT_WAIT_MS } from './listed.ts';
 import { say } from './phrases.ts';
 import { describeProvider, type ProviderSources } from './provider.ts';
@@ -72,16 +80,21 @@ export class Models {
     return model && this.listed.lacks(model) ? say.notListed({ provider: model.provider.name, id: model.id }) : null;
   }
 
+  /** Every start asks this, so it does without the price list. */
   problemWith(chosen: string | null): Text | null {
-    return problemOf(() => this.resolve(chosen));
+    return problemOf(() => usableProvider(...this.#lookUp(chosen)));
   }
 
   /** With none chosen, the default model. */
   resolve(chosen: string | null | undefined): Model {
+    return resolveModel(...this.#lookUp(chosen));
+  }
+
+  #lookUp(chosen: string | null | undefined): [name: string, sources: ModelSources] {
     const config = this.config.read();
     const name = chosen ?? config.default_model;
     if (!name) throw new MusterError('needs_setup', say.noModel({ advice: noModelAdvice(this.env) }));
     const sources = this.sources(config);
-    return resolveModel(name, { ...sources, providers: { ...this.own, ...sources.providers } });
+    return [name, { ...sources, providers: { ...this.own, ...sources.providers } }];
   }
 }

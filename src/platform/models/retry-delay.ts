@@ -8,7 +8,8 @@ const UNITS: [RegExp, number][] = [
   [/^(h|小时)/, 3_600_000],
   [/^(d|天)/, 86_400_000],
 ];
-const AMOUNT = String.raw`(\d{1,9}(?:\.\d+)?) ?((?:ms|(?:millisecond|second|sec|minute|min|hour|hr|day)s?|[smhd])(?![a-z])|毫秒|秒|分钟|小时|天)`;
+const CHINESE_UNITS = '毫秒|秒|分钟|小时|天';
+const AMOUNT = String.raw`(\d{1,9}(?:\.\d+)?) ?((?:ms|(?:millisecond|second|sec|minute|min|hour|hr|day)s?|[smhd])(?![a-z])|${CHINESE_UNITS})`;
 const DURATION = `((?:${AMOUNT}(?:,? and |,? )?){1,4})`;
 const PHRASES = [
   String.raw`(?:(?:try again|retry|resets?) (?:in|after)|wait(?: for)?|retryDelay\\?":\s*\\?") ?(?:about |~)?${DURATION}`,

@@ -7,7 +7,7 @@ import type { Acp } from '../../../contract/outside.ts';
 import { shorten } from '../../../platform/models/prompt-text.ts';
 import { isWithin } from '../../../platform/paths.ts';
 import type { ToolResult } from '../../sessions/entry.ts';
-import { unifiedDiff } from '../../tools/file-text.ts';
+import { unifiedDiff } from '../../tools/unified-diff.ts';
 import type { AgentSettings } from '../settings.ts';
 import { SERVER_NAME } from './endpoint.ts';
 import { say } from './phrases.ts';
