@@ -66,6 +66,6 @@ export const AuditEntry = named('AuditEntry', {
   action: Sentence,
   board: z.object({ id: z.string(), name: z.string() }).nullable(),
   task: z.object({ id: z.string(), number: z.int(), title: z.string() }).nullable(),
-  detail: z.string().describe("Empty for what was done in another's chat."),
+  detail: Sentence.describe("Empty for what was done in another's chat."),
 });
 export type AuditEntry = z.infer<typeof AuditEntry>;

@@ -70,7 +70,8 @@ export interface EventData {
   ARCHIVED: Nothing;
   RESTORED: Nothing;
   /** `from` is the agent's name, if no person has commented. */
-  COMMENTED: { text: string; from?: string; attachments?: Attachment[] };
+  /** `shown` is `text` in the reader's language, for a comment whose lines Muster has named. */
+  COMMENTED: { text: string; shown?: Sentence; from?: string; attachments?: Attachment[] };
   /** The model was not shown these attachments. */
   PICTURES_UNSEEN: { model: string; names: string[]; message: Sentence };
   RESULT_ATTACHED: { attachment: Attachment };

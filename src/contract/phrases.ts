@@ -1,6 +1,8 @@
 import { definePhrases } from './text.ts';
 
 export const say = definePhrases('contract', {
+  // Stored verdicts are found by its English, so that must never change.
+  usualCriterion: ['The work does all that was asked', '工作完成了所要求的全部内容'],
   mentionNeedsName: ['This needs a name after the @, such as @notes.', '@ 后面需要一个名字，例如 @notes。'],
   chooseModel: ['Choose a model. Its id has no space in it.', '请选择模型。模型 id 中不能有空格。'],
   timeOfDay: ['Give a time as HH:MM, such as 04:00.', '请按 HH:MM 填写时间，例如 04:00。'],

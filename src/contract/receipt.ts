@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { Obstacle } from './confinement.ts';
 import { named } from './input.ts';
 import { say } from './phrases.ts';
-import { Sentence, type Text, type Unrendered } from './text.ts';
+import { Sentence, type Text, type Unrendered, verbatim } from './text.ts';
 import { UserRef } from './user.ts';
 
 const CheckFiles = z
@@ -54,10 +54,14 @@ export function commandsOf(checks: Check[]): ShellCheck[] {
 /** Those that an agent may know. */
 export const openCommandsOf = (checks: Check[]) => commandsOf(checks).filter(({ concealed }) => !concealed);
 export const criteriaOf = (checks: Check[]) => checks.flatMap((check) => ('semantic' in check ? check.semantic : []));
+/** For work that must be verified and states no criterion. Verdicts are stored under it, in English. */
+const USUAL_CRITERION = String(say.usualCriterion);
+export const criterionText = (criterion: string): Text =>
+  criterion === USUAL_CRITERION ? say.usualCriterion : verbatim(criterion);
 /** What verifiers judge. */
 export function criteriaFor(checks: Check[], isVerified: boolean): string[] {
   const stated = criteriaOf(checks);
-  return stated.length === 0 && isVerified ? ['The work does all that was asked'] : stated;
+  return stated.length === 0 && isVerified ? [USUAL_CRITERION] : stated;
 }
 /** What a check goes by, in a receipt and before a model. */
 export const checkText = (check: Omit<StatedCheck, 'timeout_seconds'> | { semantic: string }) =>

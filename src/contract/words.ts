@@ -3,6 +3,7 @@ import type { Diagnostic } from './diagnostic.ts';
 import type { Column } from './moves.ts';
 import type { Priority } from './plan.ts';
 import type { Status, WaitCause, WaitReason } from './task.ts';
+import type { UserRole } from './user.ts';
 
 export type Words = [english: string, chinese: string];
 
@@ -23,6 +24,12 @@ export const priorityWords: Record<Priority, Words> = {
   high: ['High', '高'],
   normal: ['Normal', '普通'],
   low: ['Low', '低'],
+};
+
+export const roleWords: Record<UserRole, Words> = {
+  viewer: ['Viewer', '访客'],
+  member: ['Member', '成员'],
+  admin: ['Admin', '管理员'],
 };
 
 export const waitWords: Record<WaitReason, Words> = {

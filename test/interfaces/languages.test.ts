@@ -124,3 +124,29 @@ test('the command line follows the locale', async () => {
     expect([prose, englishIn(prose)]).toEqual([expect.stringMatching(HAN), []]);
   }
 });
+
+test("a comment on a line, the usual criterion and the audit log's details are read in Chinese", async () => {
+  const world = await createWorld({ env: { LANG: 'zh_CN.UTF-8' } });
+  world.model.on('a', [write('a', 'one\n')]);
+  const muster = await world.open();
+  await muster.submit({ tasks: [{ key: 'a' }] });
+  const { id } = await muster.until('a', { status: 'completed' });
+  await muster.command('retry', 'a', { lines: [{ path: 'a', line: 1, side: 'new', text: '改成二。' }] });
+  await world.model.asked('a', 3);
+  await muster.until('a', { status: 'completed' });
+  const { items } = await muster.chinese.call('taskEvents', { id, query: { kinds: ['COMMENTED'] } });
+  expect(items[0].data).toEqual({ text: 'On a, line 1:\n改成二。', shown: '关于 a 第 1 行：\n改成二。' });
+
+  const moves = async (client) => (await client.call('listAudit', { query: { kinds: ['STATUS_CHANGED'] } })).items;
+  expect([(await moves(muster))[0].detail, (await moves(muster.chinese))[0].detail]).toEqual([
+    'completed → ready',
+    '已完成 → 就绪',
+  ]);
+
+  await muster.call('changeTask', { id, body: { verified: true, version: (await muster.task('a')).version } });
+  const { stdout } = await world.cli('task', 'show', '1');
+  expect([stdout.includes('○ 工作完成了所要求的全部内容'), stdout.includes('all that was asked')]).toEqual([
+    true,
+    false,
+  ]);
+});

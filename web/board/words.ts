@@ -6,13 +6,10 @@ import { type Caveat, type Check, type Concern, caveatText, concernText } from '
 import type { CancelStrategy } from '../../src/contract/sub-agent.ts';
 import type { Waiting } from '../../src/contract/task.ts';
 import { isBehindAnother } from '../../src/contract/task.ts';
-import { causeWords, priorityWords, ruleWords, statusWords, type Words, waitWords } from '../../src/contract/words.ts';
+import { causeWords, priorityWords, ruleWords, statusWords, waitWords } from '../../src/contract/words.ts';
 import { labelOf } from '../settings/setting.ts';
 import { withRealCommands } from '../ui/hidden-checks.tsx';
-import { shown, t } from '../ui/preferences.ts';
-
-const inLanguage = <Key extends string>(table: Record<Key, Words>) =>
-  Object.fromEntries(Object.entries<Words>(table).map(([key, words]) => [key, t(...words)])) as Record<Key, string>;
+import { inLanguage, shown, t } from '../ui/preferences.ts';
 
 export const statusNames = inLanguage(statusWords);
 

@@ -297,7 +297,7 @@ function Entry({ event }: { event: MusterEvent }) {
     return (
       <Note
         label={from ? t(`Comment by ${from}`, `${from} 的评论`) : t('Comment', '评论')}
-        text={text}
+        text={event.data.shown ?? text}
         attachments={attachments}
         at={event.at}
       />

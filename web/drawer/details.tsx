@@ -1,5 +1,12 @@
 import { cardOf } from '../../src/contract/card.ts';
-import { type Check, checkText, isHidden, openCommandsOf, resolvedText } from '../../src/contract/receipt.ts';
+import {
+  type Check,
+  checkText,
+  criterionText,
+  isHidden,
+  openCommandsOf,
+  resolvedText,
+} from '../../src/contract/receipt.ts';
 import { isFinished, type Task } from '../../src/contract/task.ts';
 import { ResultAttachments, TaskAttachments } from '../attachments/task-attachments.tsx';
 import { GradeLine } from '../board/grade.tsx';
@@ -51,7 +58,7 @@ function Checks({ task }: { task: Task }) {
   const implied = pending_checks.filter((text) => !checks.some((check) => checkText(check) === text));
   const unrun: Check[] = [
     ...checks.filter((check) => !judged.includes(checkText(check))),
-    ...implied.map((semantic) => ({ semantic })),
+    ...implied.map((semantic) => ({ semantic: shown(criterionText(semantic)) })),
   ];
   const isIncomplete = pending_checks.length > 0;
   return (

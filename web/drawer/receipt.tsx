@@ -9,7 +9,7 @@ import type {
   Verdict,
   Verification,
 } from '../../src/contract/receipt.ts';
-import { editedByHandText } from '../../src/contract/receipt.ts';
+import { criterionText, editedByHandText } from '../../src/contract/receipt.ts';
 import type { Spent } from '../../src/contract/task.ts';
 import { caveatName, concernNames, concernsTitle } from '../board/words.ts';
 import { SessionStory } from '../conversation/session-story.tsx';
@@ -124,8 +124,8 @@ export function Verdicts({ verdicts }: { verdicts: Verdict[] }) {
       summary={
         <>
           <Mark passed={passed} />
-          <span className="grow clip strong" title={criterion}>
-            {criterion}
+          <span className="grow clip strong" title={shown(criterionText(criterion))}>
+            {shown(criterionText(criterion))}
           </span>
           <span className="hint figure">{t('verifier', '验证者')}</span>
         </>

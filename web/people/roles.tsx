@@ -1,15 +1,12 @@
 import './people.css';
 import { useId } from 'react';
 import { roles, type UserRole } from '../../src/contract/user.ts';
+import { roleWords } from '../../src/contract/words.ts';
 import { useApi } from '../data/queries.ts';
-import { t } from '../ui/preferences.ts';
+import { inLanguage, t } from '../ui/preferences.ts';
 import { Notice } from '../ui/problem.tsx';
 
-export const roleNames: Record<UserRole, string> = {
-  viewer: t('Viewer', '访客'),
-  member: t('Member', '成员'),
-  admin: t('Admin', '管理员'),
-};
+export const roleNames = inLanguage(roleWords);
 
 export const roleMeanings: Record<UserRole, string> = {
   viewer: t('A viewer reads boards, and changes nothing.', '访客可以查看看板，但不能做任何改动。'),

@@ -1,5 +1,6 @@
 import type { Language } from '../../src/contract/language.ts';
 import { render, type Text } from '../../src/contract/text.ts';
+import type { Words } from '../../src/contract/words.ts';
 
 // What this browser remembers: the language and the theme. Each follows the browser until one is chosen.
 type Preference = 'language' | 'theme' | 'notifications';
@@ -28,3 +29,6 @@ export function prefer(name: Preference, value: string): void {
 
 /** For a text that is put together in the browser. The server's own come in the language already. */
 export const shown = (text: Text | string) => render(text, language);
+
+export const inLanguage = <Key extends string>(table: Record<Key, Words>) =>
+  Object.fromEntries(Object.entries<Words>(table).map(([key, words]) => [key, t(...words)])) as Record<Key, string>;

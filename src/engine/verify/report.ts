@@ -8,6 +8,7 @@ import {
   type Concern,
   caveatText,
   concernText,
+  criterionText,
   type Verdict,
   type Verification,
 } from '../../contract/receipt.ts';
@@ -83,7 +84,7 @@ export function judge(
     ...(mustProve && failed.reasons.length === 0 && !isProven(checks) ? [whyUnproven(checks, has_changes)] : []),
     ...(isVerified && credentials.length === 0 ? [NO_CREDENTIALS] : []),
     ...credentials.flatMap(({ subject, mismatch }) => (mismatch ? say.falseCredential({ subject, mismatch }) : [])),
-    ...refusals.map(({ criterion, reason }) => say.verifierRefused({ criterion, reason })),
+    ...refusals.map(({ criterion, reason }) => say.verifierRefused({ criterion: criterionText(criterion), reason })),
   ];
   const count = checks.length + verdicts.length;
   const success = count === 1 ? say.checkPassed : say.allPassed({ count });

@@ -4,9 +4,10 @@ import type { QueryOf } from '../../contract/api.ts';
 import type { AuditKind } from '../../contract/audit.ts';
 import { type AuditEntry, auditActions, auditKinds } from '../../contract/audit.ts';
 import type { EventData, MusterEvent } from '../../contract/events.ts';
-import type { Unrendered } from '../../contract/text.ts';
-import { shortened } from '../../contract/text.ts';
+import { say } from '../../contract/phrases.ts';
+import { atMost, shortened, type Text, type Unrendered, verbatim } from '../../contract/text.ts';
 import type { Caller, UserRef } from '../../contract/user.ts';
+import { roleWords, statusWords } from '../../contract/words.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { startOfDay } from '../../platform/clock.ts';
 import { readNames } from '../../platform/users/users.ts';
@@ -24,7 +25,31 @@ const changesText = ({ changes }: Unrendered<EventData>['EDITED']) =>
     .map(([field, change]) => `${field}: ${short(change.old)} → ${short(change.new)}`)
     .join('; ');
 
-function detailOf({ kind, data }: Event, named: (id: string) => UserRef): string {
+const SIGN_INS = { password: '密码', oidc: '单点登录', link: '链接' };
+
+/** In English, Muster's own values are as the API has them. */
+function detailOf(event: Event, named: (id: string) => UserRef): Text {
+  const inBoth = (english: string, chinese: string) => say.bilingual({ english, chinese });
+  const { kind, data } = event;
+  switch (kind) {
+    case 'INVITED':
+    case 'INVITATION_REVOKED':
+      return data.of ? verbatim(data.of.name) : inBoth(data.role, roleWords[data.role][1]);
+    case 'USER_JOINED': {
+      const from = data.invited_by ? ` ← ${data.invited_by.name}` : '';
+      return inBoth(data.role + from, roleWords[data.role][1] + from);
+    }
+    case 'SIGNED_IN':
+      return inBoth(data.by, SIGN_INS[data.by]);
+    case 'STATUS_CHANGED':
+      return inBoth(`${data.from} → ${data.to}`, `${statusWords[data.from][1]} → ${statusWords[data.to][1]}`);
+    default:
+      return verbatim(quotedDetailOf(event, named));
+  }
+}
+
+/** Names, fields and what people wrote, which are the same in every language. */
+function quotedDetailOf({ kind, data }: Event, named: (id: string) => UserRef): string {
   switch (kind) {
     case 'BOARD_EDITED': {
       const namesOf = (ids: unknown) => (ids as string[] | null)?.map((id) => named(id).name);
@@ -41,13 +66,6 @@ function detailOf({ kind, data }: Event, named: (id: string) => UserRef): string
 
     case 'USER_REMOVED':
       return data.of.name;
-    case 'INVITED':
-    case 'INVITATION_REVOKED':
-      return data.of?.name ?? data.role;
-    case 'USER_JOINED':
-      return data.invited_by ? `${data.role} ← ${data.invited_by.name}` : data.role;
-    case 'SIGNED_IN':
-      return data.by;
     case 'CHANNEL_LINKED':
     case 'CHANNEL_UNLINKED':
       return `${data.channel}: ${data.name}`;
@@ -57,8 +75,6 @@ function detailOf({ kind, data }: Event, named: (id: string) => UserRef): string
         .join(' ');
     case 'OWNER_CHANGED':
       return data.owner.name;
-    case 'STATUS_CHANGED':
-      return `${data.from} → ${data.to}`;
     case 'APPROVAL_DECIDED':
       return `${data.approved ? '✓' : '✗'} ${data.tool}: ${data.text}${data.note ? ` (${data.note})` : ''}`;
     case 'EDITED_BY_HAND':
@@ -113,6 +129,6 @@ export async function auditEntries(
     action: auditActions[event.kind as AuditKind],
     board: boards.get(event.board_id ?? '') ?? null,
     task: tasks.get(event.task_id ?? '') ?? null,
-    detail: readable.has(event) ? shortened(detailOf(event, named), LONGEST_DETAIL) : '',
+    detail: readable.has(event) ? atMost(detailOf(event, named), LONGEST_DETAIL) : '',
   }));
 }

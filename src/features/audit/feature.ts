@@ -33,7 +33,7 @@ async function* csvOf(engine: Engine, caller: Caller, filter: QueryOf<'exportAud
         render(action, language),
         board?.name,
         task ? `#${task.number} ${task.title}` : '',
-        detail,
+        render(detail, language),
       ]),
     );
     yield Buffer.from(lines.join(''));

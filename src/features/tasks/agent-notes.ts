@@ -1,9 +1,10 @@
 import type { ErrorInfo } from '../../contract/errors.ts';
 import type { EventData } from '../../contract/events.ts';
 import type { AskedLine, Review } from '../../contract/task.ts';
-import type { Unrendered } from '../../contract/text.ts';
+import { lines, paragraphs, type Text, type Unrendered, verbatim } from '../../contract/text.ts';
 import type { Mail } from '../../engine/sessions/inbox.ts';
 import { fenced, sections, shorten } from '../../platform/models/prompt-text.ts';
+import { say } from './phrases.ts';
 import type { Undone } from './tables.ts';
 
 // What a task's agent is told between its runs.
@@ -32,12 +33,12 @@ export function updateNotice(parents: string[]): string {
 }
 
 /** Comments on lines become one note, in which each names its place. */
-export const reviewText = ({ text, lines = [] }: Review) =>
-  sections(text, ...lines.map((line) => `${lineText(line)}\n${line.text}`));
+export const reviewText = ({ text = '', lines: comments = [] }: Review) =>
+  paragraphs(verbatim(text), ...comments.map((comment) => lines(lineText(comment), verbatim(comment.text))));
 
-export function lineText({ path, line, side, code }: AskedLine): string {
-  const place = `On ${path}, line ${line}${side === 'old' ? ' as it was before the change' : ''}:`;
-  return code?.trim() ? `${place}\n${fenced(code.slice(0, 2000).toWellFormed())}` : place;
+export function lineText({ path, line, side, code }: AskedLine): Text {
+  const place = (side === 'old' ? say.onOldLine : say.onLine)({ path, line });
+  return lines(place, !!code?.trim() && verbatim(fenced(code.slice(0, 2000).toWellFormed())));
 }
 
 export const editedByHandNotice = (files: string[], diff: string) =>
@@ -54,7 +55,7 @@ export function revertedNotice({ landed, changes: [from, to] }: Undone): string 
   );
 }
 
-export const commentMail = ({ text, from, attachments }: EventData['COMMENTED']): Mail => ({
+export const commentMail = ({ text, from, attachments }: Omit<EventData['COMMENTED'], 'shown'>): Mail => ({
   kind: 'person',
   text,
   attachments,

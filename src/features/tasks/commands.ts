@@ -65,12 +65,14 @@ function objectionTo(command: TaskCommand, task: TaskRecord, input: CommandInput
   return refusal ? new MusterError('illegal_move', about(task.spec.title, problems[refusal]), { refusal }) : undefined;
 }
 
-type Comment = EventData['COMMENTED'];
+type Comment = Unrendered<EventData>['COMMENTED'];
 
 /** One that has only files names them, since it must say something. */
 async function commentOf(tx: Tx, task: TaskRecord, review: Review, from?: string): Promise<Comment> {
   const attachments = await claimAttachments(tx, review.attachments, task.id);
-  return { text: reviewText(review) || (attachments ?? []).map(({ name }) => name).join(', '), from, attachments };
+  const words = reviewText(review);
+  const text = String(words) || (attachments ?? []).map(({ name }) => name).join(', ');
+  return { text, shown: review.lines?.length ? words : undefined, from, attachments };
 }
 
 async function noteReview(tx: Tx, task: TaskRecord): Promise<void> {

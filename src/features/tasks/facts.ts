@@ -2,7 +2,7 @@
 
 import type { Landing } from '../../contract/landing.ts';
 import type { Placed } from '../../contract/moves.ts';
-import { checkText, commandsOf, criteriaFor, type Verification } from '../../contract/receipt.ts';
+import { checkText, commandsOf, criteriaFor, criterionText, type Verification } from '../../contract/receipt.ts';
 import type { Status } from '../../contract/task.ts';
 import { isBehindAnother } from '../../contract/task.ts';
 import type { Unrendered } from '../../contract/text.ts';
@@ -135,5 +135,10 @@ export function receiptOf(
   const checks = stored.checks.map((check) => ({ ...check, proves: check.proves ?? null }));
   const receipt = { ...stored, checks, proven: stored.proven ?? false };
   if (!stored.passed || pending.length === 0) return receipt;
-  return { ...receipt, passed: false, proven: false, reason: say.notCheckedYet({ command: pending[0] }) };
+  return {
+    ...receipt,
+    passed: false,
+    proven: false,
+    reason: say.notCheckedYet({ command: criterionText(pending[0] ?? '') }),
+  };
 }

@@ -146,6 +146,8 @@ export const say = definePhrases('tasks', {
   noPlanNamed: ['"{board}" has no plan "{name}". {suggestion}', '“{board}”没有计划 "{name}"。{suggestion}'],
   noTask: ['There is no task "{id}".', '没有任务 "{id}"。'],
   waitsFor: ['Waits for {parents}.', '等待 {parents}。'],
+  onLine: ['On {path}, line {line}:', '关于 {path} 第 {line} 行：'],
+  onOldLine: ['On {path}, line {line} as it was before the change:', '关于 {path} 改动前的第 {line} 行：'],
   notCheckedYet: ['`{command}` has not been checked on this commit.', '`{command}` 还没有在这个提交上检查过。'],
   noFilesYet: ['The task has no files yet. It gets them when it starts.', '任务还没有文件。它开始之后才会有。'],
   noMessageToEdit: [

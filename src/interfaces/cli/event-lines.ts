@@ -179,7 +179,7 @@ function describe(event: MusterEvent): string | undefined {
         ? t("is no longer part of another task's pull request", '不再属于其他任务的拉取请求')
         : gatheredText(event.data.by);
     case 'COMMENTED': {
-      const [from, text] = [oneLine(event.data.from ?? ''), oneLine(event.data.text)];
+      const [from, text] = [oneLine(event.data.from ?? ''), oneLine(event.data.shown ?? event.data.text)];
       return from
         ? t(`comment by ${from}: ${text}`, `${from} 的评论：${text}`)
         : t(`comment: ${text}`, `评论：${text}`);

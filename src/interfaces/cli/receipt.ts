@@ -6,6 +6,7 @@ import {
   caveatText,
   checkText,
   commandsOf,
+  criterionText,
   editedByHandText,
   gradeText,
   resolvedText,
@@ -79,7 +80,14 @@ function verdictEntry({ passed, criterion, reason, error_logs, agent, model, evi
     `Judged by ${agent} (${model})${evidence.length > 0 ? ', which looked at:' : ' from the diff.'}`,
     `由 ${agent}（${model}）${evidence.length > 0 ? '评判，它查看了：' : '根据差异评判。'}`,
   );
-  return entry(passed, criterion, reason, tail(error_logs), judge, ...evidence.map((call) => `  ${oneLine(call)}`));
+  return entry(
+    passed,
+    shown(criterionText(criterion)),
+    reason,
+    tail(error_logs),
+    judge,
+    ...evidence.map((call) => `  ${oneLine(call)}`),
+  );
 }
 
 function gradeLine(task: Task): string {
@@ -104,7 +112,7 @@ export function receiptText(task: Task, where: string): string {
     [...new Set([...checks.map(checkText), ...pending_checks])].flatMap((text) =>
       judged.includes(text)
         ? []
-        : `○ ${commandsOf(checks).find(({ shell }) => shell === text)?.concealed?.script ?? text}${pending_checks.includes(text) ? t(' (not run)', '（未运行）') : ''}`,
+        : `○ ${commandsOf(checks).find(({ shell }) => shell === text)?.concealed?.script ?? shown(criterionText(text))}${pending_checks.includes(text) ? t(' (not run)', '（未运行）') : ''}`,
     );
   const pending =
     pending_checks.length > 0 &&

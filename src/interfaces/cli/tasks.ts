@@ -269,7 +269,9 @@ export function showTask(name: string, options: Options, env: Env): Promise<numb
         standIns: [...new Set(events.flatMap((event) => (event.kind === 'FELL_BACK' ? event.data.model : [])))],
         comments: events.flatMap((event) =>
           event.kind === 'COMMENTED'
-            ? [event.data.from ?? (isTeam && event.user?.name), event.data.text].filter(Boolean).join(colon())
+            ? [event.data.from ?? (isTeam && event.user?.name), event.data.shown ?? event.data.text]
+                .filter(Boolean)
+                .join(colon())
             : [],
         ),
       };
