@@ -26,6 +26,8 @@ const LARGE_INDEX_BYTES = 64_000;
 const MOST_CHANGED_FILES = 500;
 
 const submodulesOfTrees = new Memo();
+/** What the parent's folder ignores, listed while the checkout is made. */
+const listings = new WeakMap<WorkspaceContext, Promise<string[] | undefined>>();
 
 /** A parent that has run no command may have no folder, and then its own parent's serves. On another host there may be none. */
 export function nearestSource({ engine, workspace: { spec } }: WorkspaceContext): Workspace | undefined {
@@ -117,6 +119,10 @@ async function copyWithSubmodules(context: WorkspaceContext, source: Workspace, 
 async function forkFiles(context: WorkspaceContext, source: Workspace, commit: string): Promise<void> {
   const { workspace, start } = context;
   if (await hasSubmodules(context)) return copyWithSubmodules(context, source, commit);
+  listings.set(
+    context,
+    source.ignored().catch(() => undefined),
+  );
   const base = await sharedCheckout(context, source);
   if (base) return workspace.layOver(base, commit, start.commit);
   await workspace.reset(commit, start.commit, workspace.spec.branch);
@@ -124,9 +130,9 @@ async function forkFiles(context: WorkspaceContext, source: Workspace, commit: s
 }
 
 /** A layer of the parent's lies over the same folder here, with a copy of what the parent has changed in it. */
-async function copyIgnored(context: WorkspaceContext, source: Workspace): Promise<void> {
+async function copyIgnored(context: WorkspaceContext, source: Workspace, listed?: string[]): Promise<void> {
   const { layers } = context.workspace;
-  const paths = (await hasSubmodules(context)) ? [] : await source.ignored();
+  const paths = (await hasSubmodules(context)) ? [] : (listed ?? (await source.ignored()));
   const twins = source.layers.installed.map((layer) => {
     const twin = layers.prepare(layer.path, source.layers.lowerOf(layer));
     return { twin, from: source.layers.changesOf(layer), to: layers.changesOf(twin) };
@@ -172,11 +178,11 @@ export const forkFilling: Filling = {
     await lease.step((tx) => context.updateRecord(tx, { start, path: workspace.files }));
   },
 
-  async setUp(context, install) {
+  async setUp(context, install, isUntouched) {
     const { workspace, start } = context;
     const source = nearestSource(context);
     await context.sandbox.close();
-    if (source) return copyIgnored(context, source);
+    if (source) return copyIgnored(context, source, isUntouched ? await listings.get(context) : undefined);
     const { commit } = await workspace.snapshot(start, 'Work in progress');
     // If it fails, the sub-agent meets that when it needs what was not installed.
     await setUpScratch(context, workspace, commit, install);
