@@ -51,6 +51,14 @@ test('a failed check, a waiting landing, a spent budget and a form error are all
     await page.keyboard.press('Escape');
   }
 
+  await card(page, '失败').getByRole('link').first().click();
+  await drawer(page).getByRole('tab', { name: '对话记录' }).click();
+  // Each of its two rounds runs the check once, and once more when that has failed.
+  for (const label of ['Muster 检查', '再次运行以确认'])
+    await expect.poll(() => drawer(page).getByText(label, { exact: true }).count()).toBe(2);
+  await inspect(page, 'chinese-second-run');
+  await page.keyboard.press('Escape');
+
   await button(page, /新建任务/)
     .first()
     .click();

@@ -28,7 +28,19 @@ const checkNames: Record<string, string> = {
   landing: t('Check on the merged tree', '在合并结果上检查'),
 };
 
-function eventContent(event: MusterEvent, { checks }: Task): ReactNode {
+/** The ids of the runs of checks that had just failed. Muster blames nothing for one failure. */
+function secondRunsIn(history: MusterEvent[]): Set<number> {
+  const [again, failed] = [new Set<number>(), new Set<string>()];
+  for (const event of history.filter(({ actor }) => !actor)) {
+    if (event.kind === 'VERIFIED' || event.kind === 'RUN_ENDED' || event.kind === 'WORK_QUESTIONED') failed.clear();
+    if (event.kind !== 'COMMAND_FINISHED' || event.data.purpose !== 'check') continue;
+    if (failed.has(event.data.command)) again.add(event.id);
+    if (event.data.exit_code !== 0) failed.add(event.data.command);
+  }
+  return again;
+}
+
+function eventContent(event: MusterEvent, { checks }: Task, isSecondRun: boolean): ReactNode {
   if (event.actor) return undefined;
   if (event.kind === 'PICTURES_UNSEEN') return <PicturesUnseen message={event.data.message} />;
   if (event.kind === 'REWOUND') return <Rewound gitRef={event.data.ref} />;
@@ -58,7 +70,9 @@ function eventContent(event: MusterEvent, { checks }: Task): ReactNode {
   const { purpose, command, exit_code, output } = event.data;
   const summary = (
     <>
-      <span className="figure">{checkNames[purpose] ?? actionName(purpose)}</span>
+      <span className="figure">
+        {isSecondRun ? t('Again, to be sure', '再次运行以确认') : (checkNames[purpose] ?? actionName(purpose))}
+      </span>
       <CommandName command={command} checks={checks} />
       {exit_code !== 0 && <span className="hint figure">{exitText(exit_code)}</span>}
       <Mark passed={exit_code === 0} />
@@ -90,6 +104,7 @@ export function TranscriptTab({ task }: { task: Task }) {
     return <Pending of={[attempts, history, ...queries].find(({ error }) => error)} />;
 
   const { items } = attempts.data;
+  const secondRuns = secondRunsIn(history.data);
   const otherRows: Row[] = [
     ...(items.length > 1 ? items : []).map(({ number, started_at }) => ({
       key: `attempt ${number}`,
@@ -97,7 +112,11 @@ export function TranscriptTab({ task }: { task: Task }) {
       content: <h3 className="divider">{attemptName(number)}</h3>,
     })),
     ...history.data
-      .map((event) => ({ key: `event ${event.id}`, at: event.at, content: eventContent(event, task) }))
+      .map((event) => ({
+        key: `event ${event.id}`,
+        at: event.at,
+        content: eventContent(event, task, secondRuns.has(event.id)),
+      }))
       .filter(({ content }) => content),
   ];
   if (otherRows.length === 0 && !task.activity && transcripts.every(({ entries }) => entries.length === 0)) {
