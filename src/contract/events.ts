@@ -164,6 +164,8 @@ export interface EventData {
   LANDING_CANCELLED: Nothing;
   /** `along` are the numbers of the tasks that are reverted with it. */
   REVERT_REQUESTED: { reason: string | null; along: number[] };
+  /** The landing waits a little for these tasks, by number, which are nearly ready. */
+  TRAIN_WAITING: { tasks: number[] };
   /** The merges of these tasks, by number, are checked and land together. */
   TRAIN_FORMED: { tasks: number[] };
   /** The work went back to its agent or its command. */

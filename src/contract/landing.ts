@@ -116,6 +116,6 @@ export const QueuePlace = named('QueuePlace', {
   title: z.string(),
   state: z.enum(['landing', 'queued', 'waiting']).describe('Those that are "landing" land together.'),
   reverting: z.boolean(),
-  message: Sentence.nullable().describe('What one that is "waiting" waits for.'),
+  message: Sentence.nullable().describe('What it waits for, unless that is only its turn.'),
 });
 export type QueuePlace = z.infer<typeof QueuePlace>;

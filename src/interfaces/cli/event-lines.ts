@@ -128,6 +128,8 @@ function describe(event: MusterEvent): string | undefined {
         `cannot land, and goes back to work: ${oneLine(event.data.message)}`,
         `无法合入，退回继续处理：${oneLine(event.data.message)}`,
       );
+    case 'TRAIN_WAITING':
+      return actionName('boarding') + colon() + event.data.tasks.map((number) => `#${number}`).join(' ');
     case 'TRAIN_FORMED': {
       const others = event.data.tasks.slice(1).map((number) => `#${number}`);
       return t(

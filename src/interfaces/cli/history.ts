@@ -19,7 +19,7 @@ interface Options {
 }
 
 function placeText({ state, reverting, message }: QueuePlace): string {
-  if (state === 'waiting') return oneLine(message ?? '');
+  if (state === 'waiting' || message) return oneLine(message ?? '');
   if (reverting) return state === 'landing' ? t('being reverted', '正在还原') : t('waits to be reverted', '等待还原');
   return state === 'landing' ? t('landing', '合入中') : t('waits to land', '等待合入');
 }

@@ -5,12 +5,12 @@ import { TestClock } from '../../support/clock.ts';
 import { writeFiles } from '../../support/files.ts';
 import { openProject, openWithoutProof } from '../../support/projects.ts';
 
-const CHECK_MS = 4000;
+const CHECK_MS = 40_000;
 
 const until = (condition: string) => `timeout 60 sh -c 'until ${condition}; do sleep .05; done'`;
 
 /** Three tasks are told to land while a fourth, which lands by itself, is in its check until `finishLate`. */
-async function trainBeforeLateTask(checkOf: (key: string) => string, board = {}) {
+async function trainBeforeLateTask(checkOf: (key: string) => string, board = {}, keys = 'abc') {
   const clock = new TestClock();
   const project = await openWithoutProof({ slots: 3, clock, board });
   const { muster, shared, rest } = project;
@@ -25,7 +25,9 @@ async function trainBeforeLateTask(checkOf: (key: string) => string, board = {})
   const tasks = [{ key: 'late', run: 'touch late', checks: [until(`test -f ${shared}/go`)] }];
   await muster.submit({ name: 'later', land: 'auto', tasks });
   await muster.until('late', { activity: { action: 'check' } });
-  await muster.call('landTasks', { id: muster.board.id, body: { plans: ['plan'] } });
+  await (keys === 'abc'
+    ? muster.call('landTasks', { id: muster.board.id, body: { plans: ['plan'] } })
+    : muster.command('land', keys));
   return { ...project, clock, finishLate: () => writeFiles(shared, { go: '' }) };
 }
 
@@ -36,8 +38,10 @@ test('a long train waits for a task that is being checked, says so, and takes it
   const { world, muster, rest, finishLate } = await trainBeforeLateTask(ownCheck);
   await muster.until('a', BOARDING);
   expect((await world.cli('task', 'show', '1')).stdout).toContain('waits to land together with: #4');
+  expect((await world.cli('queue')).stdout).toMatch(/^#1 a +It waits to land together with #4\./);
   finishLate();
   await rest();
+  expect((await world.cli('logs')).stdout).toContain('waits to land together with: #4');
   expect(world.git('log', '-1', '--format=%s')).toBe('Merge 4 tasks into main');
 });
 
@@ -52,13 +56,21 @@ test('it leaves without that task when the wait has cost as much as it could sav
   expect((await rest()).late.landed).toBe(true);
 });
 
-test.for([
-  ['whose tasks share their check', () => 'true', {}],
-  ['that is full', ownCheck, { train_length: 3 }],
-])('a train %s does not wait', async ([, checkOf, board]) => {
-  const { muster, filesOn } = await trainBeforeLateTask(checkOf, board);
+test('a train whose tasks share their check waits for a tenth of its time', async () => {
+  const { muster, clock, filesOn } = await trainBeforeLateTask(() => 'true');
+  await muster.until('a', BOARDING);
+  clock.advance(CHECK_MS / 10);
   await muster.until('c', { landed: true });
   expect(filesOn()).toEqual([...'abc']);
+});
+
+test.for([
+  ['a full train', { train_length: 3 }, 'abc'],
+  ['a task that needs no further check', {}, 'c'],
+])('%s does not wait', async ([, board, keys]) => {
+  const { muster, filesOn } = await trainBeforeLateTask(ownCheck, board, keys);
+  await muster.until('c', { landed: true });
+  expect(filesOn()).toEqual([...keys]);
 });
 
 test("a slot that comes free goes to a train's next check, and not to a proof", async () => {

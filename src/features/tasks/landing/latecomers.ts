@@ -1,5 +1,5 @@
 // A task that misses a train must run all of that train's checks again, since they landed while it worked. So a long
-// train waits for the tasks that are nearly ready, but never for longer than those checks would hold them up.
+// train waits for the tasks that are nearly ready, but not for long.
 
 import { LONGEST_TRAIN } from '../../../contract/train.ts';
 import { claimable } from '../../../engine/runs/claimable.ts';
@@ -14,6 +14,8 @@ import { queuedLandings } from './waiting-line.ts';
 
 /** Less than this is not worth saving. */
 const SHORTEST_WAIT_MS = 1000;
+/** Of its own time, what any train gives up to save a second one. */
+const SPARED_SHARE = 0.1;
 
 const sum = (numbers: Iterable<number>) => [...numbers].reduce((total, each) => total + each, 0);
 const taskIdsOf = (runs: { task_id: string | null }[]) => runs.flatMap(({ task_id }) => task_id ?? []);
@@ -41,14 +43,20 @@ async function nearlyReady(context: WorkspaceContext, board: BoardRecord): Promi
   return found;
 }
 
-/** How much longer the train's checks would take now than one task's, going by the receipts. Zero if it is full. */
-async function worthWaitingMs(context: WorkspaceContext, board: BoardRecord, head: TaskRecord): Promise<number> {
+/** The task whose turn it is. One that is up to date has passed its checks on the very files that would land. */
+interface Head {
+  task: TaskRecord;
+  isUpToDate: boolean;
+}
+
+/** How much longer the train's checks would take now than one task's, going by the receipts, or else a small share of their time. */
+async function worthWaitingMs(context: WorkspaceContext, board: BoardRecord, head: Head): Promise<number> {
   const { engine, run } = context;
   const { db } = engine;
   const most = board.settings.train_length ?? LONGEST_TRAIN;
   const behind = (await queuedLandings(db, board, most)).flatMap(({ taskId }) => taskId ?? []);
-  if (behind.length + 1 >= most) return 0;
-  const aboard = [head, ...(await tasksById(db, behind))];
+  if (behind.length + 1 >= most || (behind.length === 0 && head.isUpToDate)) return 0;
+  const aboard = [head.task, ...(await tasksById(db, behind))];
   const since = Math.min(...aboard.map(({ state }) => state.startedAt ?? 0));
   const tasks = [...aboard, ...(await tasksLandedSince(db, board.id, since, MOST_NEIGHBOURS))];
   const receipts = tasks.map(({ state }) => state.verification?.checks ?? []);
@@ -58,21 +66,21 @@ async function worthWaitingMs(context: WorkspaceContext, board: BoardRecord, hea
   );
   const slots = Math.max(1, Math.min(engine.slots(), board.settings.slots || Infinity) - others.length);
   const longestTaskMs = Math.max(...receipts.map((checks) => sum(checks.map(({ duration_ms }) => duration_ms))));
-  return sum(distinct.values()) / slots - longestTaskMs;
+  const trainMs = Math.max(sum(distinct.values()) / slots, longestTaskMs);
+  return Math.max(trainMs - longestTaskMs, trainMs * SPARED_SHARE);
 }
 
-export async function waitForLatecomers(
-  context: WorkspaceContext,
-  board: BoardRecord,
-  head: TaskRecord,
-): Promise<void> {
+export async function waitForLatecomers(context: WorkspaceContext, board: BoardRecord, head: Head): Promise<void> {
   const { engine, lease, signal, workspace } = context;
   const { clock, runs } = engine;
-  const waitMs = (await nearlyReady(context, board)).length > 0 ? await worthWaitingMs(context, board, head) : 0;
+  const numbers = async () => (await nearlyReady(context, board)).map(({ number }) => number);
+  const tasks = await numbers();
+  const waitMs = tasks.length > 0 ? await worthWaitingMs(context, board, head) : 0;
   if (waitMs < SHORTEST_WAIT_MS) return;
+  await lease.write((tx) => lease.record(tx, 'TRAIN_WAITING', { tasks }));
   const [until, over] = [clock.now() + waitMs, new AbortController()];
   await runs.news.keepLooking(clock, AbortSignal.any([signal, over.signal]), async () => {
-    const awaited = (await nearlyReady(context, board)).map(({ number }) => `#${number}`);
+    const awaited = (await numbers()).map((number) => `#${number}`);
     if (awaited.length === 0 || clock.now() >= until) over.abort();
     else await lease.begin({ action: 'boarding', detail: awaited.join(' ') });
     return until;

@@ -59,6 +59,7 @@ export const say = definePhrases('landing', {
     '的状态是“{status}”，只有已完成的任务才能重新检查。',
   ],
   justChanged: ['has just changed. Try again.', '刚刚有变动。请重试。'],
+  boarding: ['It waits to land together with {tasks}.', '等待与 {tasks} 一同合入。'],
   behindConflict: [
     '{conflict} #{number} is resolving a conflict there, and this one goes back once that has landed. Unblock it to send it back now.',
     '{conflict}#{number} 正在解决那里的冲突，它合入之后，本任务再退回处理。解除阻塞可立即退回。',

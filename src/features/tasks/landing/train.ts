@@ -132,7 +132,11 @@ export class Train implements Move {
     const first = await this.#stack(head, tip);
     if (first.conflicts.files.length > 0) throw await this.#refusal(head.task, first.conflicts);
     // A train that has left before, and has failed or been overtaken, has kept its tasks waiting long enough.
-    if (!this.context.run.progress.candidate) await waitForLatecomers(this.context, this.board, head.task);
+    if (!this.context.run.progress.candidate) {
+      const { repository } = this.context.workspace;
+      const isUpToDate = (await repository.treeOf(first.commit)) === (await repository.treeOf(head.piece.commit));
+      await waitForLatecomers(this.context, this.board, { task: head.task, isUpToDate });
+    }
     return this.#build(tip, first, await this.#withAcceptedMessages([head, ...(await this.#behind(head))], tip));
   }
 

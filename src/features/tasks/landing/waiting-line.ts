@@ -8,6 +8,7 @@ import { runFromRow } from '../../../engine/runs/tables.ts';
 import type { Reader } from '../../../platform/db/database.ts';
 import type { BoardRecord } from '../../boards/boards.ts';
 import { tasksById } from '../tasks.ts';
+import { say } from './phrases.ts';
 import type { LandingWork } from './work.ts';
 
 const MOST_LISTED = 200;
@@ -43,13 +44,14 @@ export async function queueOf(reader: Reader, board: BoardRecord): Promise<Unren
     const task = tasks.get(run.taskId ?? '');
     if (!task) return [];
     const { id, number, spec, state } = task;
+    const isBoarding = run.status === 'running' && run.activity?.action === 'boarding';
     return {
       id,
       number,
       title: spec.title,
       state: stateOf(run),
       reverting: !!state.reverting,
-      message: run.wait?.message ?? null,
+      message: run.wait?.message ?? (isBoarding ? say.boarding({ tasks: run.activity?.detail }) : null),
     };
   });
 }
