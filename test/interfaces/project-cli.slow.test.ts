@@ -39,6 +39,25 @@ test('a trial of the proposal fails with a remedy, is edited, and is saved only 
   });
 });
 
+test("a saved trial takes the history's style, and the board's checks can be given more time", async () => {
+  const world = await createWorld({ files: nodeProject('true') });
+  for (let number = 1; number <= 10; number++) world.git('commit', '--allow-empty', '-m', `Mend a fault (#${number})`);
+  const set = async (...flags: string[]) => (await world.cli('board', 'set', '--json', ...flags)).json;
+  expect((await world.cli('doctor', '--project', '--save')).stdout).toContain('Work lands by squash');
+  expect(await set('--check-timeout', '1800')).toMatchObject({ merge: 'squash', checks: [{ timeout_seconds: 1800 }] });
+  expect((await set('--no-check', '--check-timeout', '5')).error.message).toContain('no check to time');
+});
+
+test('a server that finds a "muster run" in its home says so', async () => {
+  const world = await createWorld();
+  writeFiles(world.root, { 'plan.yaml': 'tasks: [{key: a, run: sleep 600}]' });
+  const run = world.start('run', join(world.root, 'plan.yaml'));
+  await expect.poll(() => existsSync(join(world.home, 'server.json'))).toBe(true);
+  const { code, stderr } = await world.cli('serve', '--no-open', '--port', '0');
+  expect([code, stderr]).toEqual([1, expect.stringContaining('A "muster run" (pid')]);
+  await run.kill('SIGINT');
+});
+
 test.each(['alone', 'with a server'])('Ctrl-C ends a trial %s, and leaves nothing', async (how) => {
   const world = await createWorld();
   if (how !== 'alone') await world.serve();
@@ -173,7 +192,7 @@ test('work that changes on its way waits for another look, also when the landing
   expect((await world.cli('task', 'diff', '1', '--since-approved')).stdout).toContain('+Both.');
 
   await world.cli('task', 'retry', '1', '-m', 'Change it.');
-  expect((await world.cli('task', 'cancel', '1')).stdout).toContain('keeps the result that it had');
+  expect((await world.cli('task', 'cancel', '1')).stdout).toMatch(/keeps the result that it had.*\n.*muster land 1/);
   expect(await world.cli('land', '1')).toMatchObject({ code: 0 });
 });
 

@@ -161,6 +161,11 @@ export function defineBoardCommands(group: Command, env: Env): void {
     )
     .option('--no-self-start-usd', t("only a person starts a chat's plans", '对话提出的计划只能由人启动'))
     .option(
+      '--check-timeout <seconds>',
+      t("how long each of the board's checks may take", '看板每项检查的最长耗时'),
+      wholeNumber(1, 86_400),
+    )
+    .option(
       '--merge <style>',
       t('how work enters the history: merge, squash or rebase', '成果以何种方式进入历史：merge、squash 或 rebase'),
     )

@@ -103,6 +103,24 @@ export function changedSettings(before: Settings, given: Given): Settings {
   return { install: changedInstall(before.install, given), setup, setup_env, copy, checks };
 }
 
+export function withCheckTimeout(settings: Settings, timeout_seconds: number | undefined): Settings {
+  if (!timeout_seconds) return settings;
+  if (commandsOf(settings.checks).length === 0)
+    throw invalidField(
+      ['--check-timeout'],
+      verbatim(
+        t(
+          'The board has no check to time. Add one, such as --check "npm test".',
+          '看板还没有检查。请添加一项，例如 --check "npm test"。',
+        ),
+      ),
+    );
+  return {
+    ...settings,
+    checks: settings.checks.map((check) => ('shell' in check ? { ...check, timeout_seconds } : check)),
+  };
+}
+
 /** The flags that give these settings, as words for a shell. */
 export function flagsFor({ install, install_inputs, setup, checks, setup_env, copy }: Given): string[] {
   const lists = {

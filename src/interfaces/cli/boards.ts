@@ -7,7 +7,14 @@ import type { Client } from '../../contract/client.ts';
 import { MusterError } from '../../contract/errors.ts';
 import { fields, parseInput } from '../../contract/input.ts';
 import type { Env } from '../../platform/config/home.ts';
-import { changedSettings, type HostFlags, readHosts, readSettings, type SettingFlags } from './board-settings.ts';
+import {
+  changedSettings,
+  type HostFlags,
+  readHosts,
+  readSettings,
+  type SettingFlags,
+  withCheckTimeout,
+} from './board-settings.ts';
 import { boardInFull } from './board-text.ts';
 import { withClient } from './connection.ts';
 import { printJson, Terminal } from './format.ts';
@@ -28,6 +35,7 @@ export interface SetOptions extends Options, SettingFlags, HostFlags {
   subfolder?: string | false;
   land?: string;
   merge?: string;
+  checkTimeout?: number;
   trainLength?: number;
   branchTemplate?: string | false;
   draftPullRequests?: boolean;
@@ -113,6 +121,7 @@ export async function boardToChange(client: Client, named: string | undefined): 
 
 export function setBoard(options: SetOptions, env: Env): Promise<number> {
   const given = readSettings(options);
+  const { checkTimeout } = options;
   const allowed_hosts = readHosts(options);
   const flags = parseInput(Flags, {
     '--repo': options.repo,
@@ -133,7 +142,9 @@ export function setBoard(options: SetOptions, env: Env): Promise<number> {
     '--self-start-usd': options.selfStartUsd === undefined ? undefined : dollarsFrom(options.selfStartUsd || ''),
   });
   if (
-    Object.values({ ...given, ...flags, allowed_hosts, people: options.people }).every((value) => value === undefined)
+    Object.values({ ...given, ...flags, allowed_hosts, people: options.people, checkTimeout }).every(
+      (value) => value === undefined,
+    )
   )
     throw new MusterError(
       'invalid_input',
@@ -159,7 +170,7 @@ export function setBoard(options: SetOptions, env: Env): Promise<number> {
   return withClient(env, async (client) => {
     const board = await (repo ? moveBoard(client, options.board, resolve(repo)) : boardToChange(client, options.board));
     const body = {
-      ...changedSettings(board, given),
+      ...withCheckTimeout(changedSettings(board, given), checkTimeout),
       ...history,
       target,
       subfolder,

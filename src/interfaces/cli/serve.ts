@@ -40,7 +40,7 @@ export async function serve(options: ServeOptions, env: Env): Promise<number> {
   const logs = options.jsonLogs ? (await import('./log.ts')).createLog() : undefined;
   const closed = new AbortController();
   const stop = stopSignal();
-  const { app, owner, close } = await connect(env, {
+  const { app, owner, client, close } = await connect(env, {
     host,
     slots,
     url,
@@ -48,6 +48,15 @@ export async function serve(options: ServeOptions, env: Env): Promise<number> {
     ports: port === undefined ? [USUAL_PORT, 0] : [port],
   });
   if (!app || !owner) {
+    const { workers } = await client.call('status', {});
+    if (workers.length > 0 && workers.every(({ only_plans }) => only_plans))
+      throw new MusterError(
+        'home_in_use',
+        t(
+          `A "muster run" (pid ${owner?.pid}) has this home, since it found no server. Stop it with Ctrl-C and start the server again: its tasks then go on there.`,
+          `一个 "muster run"（pid ${owner?.pid}）没有找到服务器，因此占用了这个主目录。请用 Ctrl-C 停止它，再启动服务器，它的任务会在服务器上继续。`,
+        ),
+      );
     throw new MusterError(
       'home_in_use',
       t(

@@ -332,11 +332,16 @@ export function commandTasks(
     }
     if (tasks.length === 0) throw new MusterError('illegal_move', verbatim(refusals.join('\n')));
     report(terminal, tasks, options, names.length === 1 ? tasks[0] : { tasks });
-    for (const { number, status } of command === 'cancel' ? tasks : [])
+    for (const { number, status, landing } of command === 'cancel' ? tasks : []) {
       if (status === 'completed')
         terminal.say(
           t(`#${number} is stopped, and keeps the result that it had.`, `#${number} 已停止，保留原来的结果。`),
         );
+      if (landing.state === 'possible')
+        terminal.say(
+          t(`It will not land until you run: muster land ${number}`, `运行 muster land ${number} 之后才会合入。`),
+        );
+    }
     for (const refusal of refusals) console.error(printable(refusal));
     if (command !== 'block') await warnOfObstacles(connection, tasks, terminal);
     return refusals.length > 0 ? 1 : 0;

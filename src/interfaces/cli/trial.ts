@@ -68,7 +68,7 @@ async function save(client: Client, { board, suggestion, isProposed, settings }:
     board ??
     (await client.call('createBoard', {
       query: { reuse: true },
-      body: { name: suggestion?.name ?? '', repo: suggestion?.repo },
+      body: { name: suggestion?.name ?? '', repo: suggestion?.repo, merge: suggestion?.merge },
     }));
   const body = { ...settings, subfolder: subfolder ?? (isProposed ? suggestion?.subfolder : null) };
   return client.call('changeBoard', { id, body });
@@ -177,6 +177,13 @@ export async function tryProject(given: Given, options: TrialOptions, env: Env):
         t(
           `\n${board ? 'Changed' : 'Made'} the board "${oneLine(saved.name)}", with what was tried.`,
           `\n已按所试的设置${board ? '修改' : '新建'}看板“${oneLine(saved.name)}”。`,
+        ),
+      );
+    if (saved && !board && saved.merge !== 'merge')
+      terminal.say(
+        t(
+          `Work lands by ${saved.merge}, as the project's history shows. "muster board set --merge" changes that.`,
+          `按项目历史的做法，成果以 ${saved.merge} 方式合入。可用 "muster board set --merge" 更改。`,
         ),
       );
     const current = saved ?? board;
