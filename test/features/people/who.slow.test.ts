@@ -52,6 +52,7 @@ test('each act names its person, a second person lands, and the audit log has it
     expect((await person.call('listChanges', { id })).seen).toHaveLength(count);
   }
 
+  const before = world.git('rev-parse', 'main');
   await ada.call('changeOwner', { id, body: { user: bo.id } });
   await expect(ada.call('land', { id })).rejects.toThrow('someone else must land it');
   await submit(bo, [{ key: 'child', run: 'touch b' }]);
@@ -81,7 +82,7 @@ test('each act names its person, a second person lands, and the audit log has it
   });
 
   // Muster only notices this, in the course of someone's request.
-  world.git('reset', '--hard', 'HEAD~2');
+  world.git('reset', '--hard', before);
   await ada.call('landTasks', { id: muster.board.id, body: {} });
   expect(await muster.events('card', 'LANDING_UNDONE')).toMatchObject([{ user: null }]);
 
