@@ -107,10 +107,8 @@ test('a broken file marks that agent only, and its work goes on once the file is
   ]);
   await expect(muster.changeAgent('notes', { name: 'New' })).rejects.toThrow('Mend its file first');
   await muster.submit({ tasks: [{ key: 'theirs', agent: 'Notes' }, { key: 'other' }] });
-  expect(await muster.settled()).toMatchObject({
-    theirs: { waiting: { reason: 'setup' } },
-    other: { status: 'completed' },
-  });
+  await muster.until('other', { status: 'completed' });
+  await muster.until('theirs', { waiting: { reason: 'setup' } });
 
   writeFileSync(path('notes/agent.json'), '{"system_prompt": "Mended."}');
   await muster.until('theirs', { status: 'completed', attempts: 1 });
