@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 
-// Bundles the command, which halves the time that it takes to start. Only the packages that every start loads are inlined.
+// Bundles the command, which halves the time that it takes to start. Only the packages that everyday commands load are inlined.
 const INLINED =
   /^(zod|kysely|hono|@hono\/node-server|yaml|diff|commander|croner|smol-toml|ini|shell-quote|tinyglobby|fdir|picomatch|get-port|fastest-levenshtein|strip-json-comments|@ai-sdk\/provider|eventsource-parser|string-width|strip-ansi|ansi-regex|get-east-asian-width)(\/|$)/;
 
@@ -22,7 +22,7 @@ function layerOf(module, graph) {
     for (const imported of graph.getModuleInfo(id)?.importedIds ?? []) add(imported, layer);
   }
   for (const [layer, roots] of Object.entries(LAYERS)) for (const root of roots) add(resolve(root), layer);
-  // It awaits the command, so nothing that a command loads may import from its file.
+  // main.ts awaits the command, so it keeps a file of its own, from which no command imports.
   return module === resolve(MAIN) ? null : (layers.get(module) ?? null);
 }
 

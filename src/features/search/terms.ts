@@ -1,8 +1,7 @@
 // Splits text into the terms that the index holds. Neither database splits Han text, and each has its own idea of a
 // word and of letter case, so this is done here for both.
 
-/** Scripts that put no space between words. */
-/** The last is Katakana's mark for a long vowel, which belongs to no script. */
+/** Scripts that put no space between words, and Katakana's mark for a long vowel, which belongs to no script. */
 const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\u30fc`;
 const LETTER = String.raw`(?![${UNSPACED}])[\p{L}\p{N}\p{M}]`;
 const WORDS = new RegExp(`[${UNSPACED}]+|(?:${LETTER})+`, 'gu');

@@ -1,4 +1,4 @@
-// A task that misses a train must run all of that train's checks again, since they landed while it worked. So a long
+// A task that misses a train must run all of that train's checks again, since they landed while it worked. So a
 // train waits for the tasks that are nearly ready, but not for long.
 
 import { LONGEST_TRAIN } from '../../../contract/train.ts';
