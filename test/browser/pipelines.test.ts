@@ -12,6 +12,7 @@ import {
   inspect,
   phone,
   sees,
+  staysPutUnder,
   titlesIn,
 } from '../support/browser.ts';
 import { skillText, withBomAndCrlf, writeFiles } from '../support/files.ts';
@@ -55,6 +56,7 @@ test('from a template, through its questions and an edited graph, to completed c
   const before = await links.count();
   await draw(page, 'Confirm and rank the findings', 'Publish');
   await expect.poll(() => links.count()).toBe(before + 1);
+  await staysPutUnder(box(page, 'Publish').locator('.react-flow__handle.source'));
   await draw(page, 'Publish', 'Review: Correctness');
   await sees(page, 'That would make a cycle');
   await button(page, 'The whole pipeline').click();

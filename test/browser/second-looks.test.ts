@@ -22,7 +22,10 @@ test('a ticked file folds until it changes, and a second review shows only what 
   const page = await visit({ path: at('changes') });
   await sees(page, '0 of 2 seen');
   expect(await button(page, 'Since your last review').count()).toBe(0);
-  for (const name of ['a.txt', 'b.txt']) await page.getByRole('checkbox', { name: `Seen ${name}` }).check();
+  const seen = (name: string) => page.getByRole('checkbox', { name: `Seen ${name}` });
+  const isTickedAtOnce = (box) => Promise.resolve(box.click()).then(() => box.checked);
+  expect(await seen('a.txt').evaluate(isTickedAtOnce)).toBe(true);
+  await seen('b.txt').check();
   await sees(page, '2 of 2 seen');
   expect(await page.locator('.diff').count()).toBe(0);
 

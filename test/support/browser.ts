@@ -91,7 +91,7 @@ export async function dragWithMouse(from: Locator, to: Locator, whileHeld = asyn
   const [start, end] = await atRest(from, to);
   await mouse.move(start.x, start.y);
   await mouse.down();
-  await mouse.move(start.x + 12, start.y + 12, { steps: 3 });
+  await mouse.move(start.x + 12 * Math.sign(end.x - start.x), start.y + 12, { steps: 3 });
   await mouse.move(end.x, end.y, { steps: 8 });
   // A graph pans for as long as the pointer is near its edge, so the target may have moved.
   const [aim] = await atRest(to);
@@ -101,6 +101,18 @@ export async function dragWithMouse(from: Locator, to: Locator, whileHeld = asyn
   await mouse.up();
   // For 50 ms after a drag the page ignores clicks, so that letting go does not count as one.
   await from.page().evaluate(() => new Promise((resolve) => setTimeout(resolve, 60)));
+}
+
+/** To begin a line at this handle must not set the graph panning. */
+export async function staysPutUnder(handle: Locator) {
+  const { mouse } = handle.page();
+  const [start] = await atRest(handle);
+  await mouse.move(start.x, start.y);
+  await mouse.down();
+  await mouse.move(start.x, start.y + 12, { steps: 3 });
+  await nextFrames(handle.page());
+  expect(await middleOf(handle)).toEqual(start);
+  await mouse.up();
 }
 
 export const drawLine = (page: Page, parent: string, child: string, whileHeld?) =>

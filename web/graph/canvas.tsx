@@ -45,7 +45,8 @@ export interface Line {
 type BoxNode = Node<{ box: Box }>;
 type LineEdge = Edge<Pick<Line, 'removal'>>;
 
-const FIT = { maxZoom: 1, padding: '24px' } as const;
+/** The graph pans while a line is held within 40 px of its edge, so no handle may lie that close. */
+const FIT = { maxZoom: 1, padding: isUpright ? { x: '24px', y: '48px' } : { x: '48px', y: '24px' } } as const;
 const LEAST_READABLE_ZOOM = 0.6;
 
 function BoxView({ data: { box }, isConnectable }: NodeProps<BoxNode>) {
