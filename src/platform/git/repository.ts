@@ -160,13 +160,15 @@ export class Repository {
 
   async resolve(revision: string): Promise<string | undefined> {
     // These never name a tag, so what their file holds is the commit.
-    const written = /^(HEAD$|refs\/(heads|muster)\/)/.test(revision) && this.#looseRef(revision);
+    const written = /^(HEAD$|refs\/(heads|remotes|muster)\/)/.test(revision) && this.#looseRef(revision);
     if (written && isCommitId(written)) return written;
-    return (
-      (await this.#output(['rev-parse', '--quiet', '--verify', '--end-of-options', `${revision}^{commit}`], {
-        accept: [1],
-      })) || undefined
-    );
+    const ask = async () => {
+      const args = ['rev-parse', '--quiet', '--verify', '--end-of-options', `${revision}^{commit}`];
+      return (await this.#output(args, { accept: [1] })) || undefined;
+    };
+    // A branch with no file of its own changes only together with the packed refs.
+    const isPackedOrAbsent = !written && /^refs\/(heads|remotes)\/[^~^:@]+$/.test(revision);
+    return isPackedOrAbsent ? facts.of([this.gitDir, revision, this.#packedStamp], ask) : ask();
   }
 
   treeOf(commit: string): Promise<string> {
@@ -201,16 +203,13 @@ export class Repository {
 
   /** The commit at the tip of a target branch. A repository with no branch yet starts from an empty commit. */
   async tipOf(target: string): Promise<string> {
-    const written = this.looseTip(target);
-    if (written) return this.#findTip(target);
-    return facts.of([this.gitDir, 'tip', target, this.#packedStamp], () => this.#findTip(target));
+    const tip = !isCommitId(target) && (await this.tipIfAny(target));
+    return tip || facts.of([this.gitDir, 'tip', target, this.#packedStamp], () => this.#tipWithoutBranch(target));
   }
 
-  /** Nothing, if there is no such branch. It starts git only when that can have changed. */
-  async tipIfAny(branch: string): Promise<string | undefined> {
-    const written = this.looseTip(branch);
-    const find = () => this.resolve(`refs/heads/${branch}`);
-    return written ? find() : facts.of([this.gitDir, 'branch', branch, this.#packedStamp], find);
+  /** Nothing, if there is no such branch. */
+  tipIfAny(branch: string): Promise<string | undefined> {
+    return this.resolve(`refs/heads/${branch}`);
   }
 
   looseTip(branch: string): string | undefined {
@@ -226,9 +225,9 @@ export class Repository {
     }
   }
 
-  async #findTip(target: string): Promise<string> {
-    const tip = await this.resolve(isCommitId(target) ? target : `refs/heads/${target}`);
-    if (tip) return tip;
+  async #tipWithoutBranch(target: string): Promise<string> {
+    const named = isCommitId(target) && (await this.resolve(target));
+    if (named) return named;
     if ((await this.#output(['symbolic-ref', '--quiet', 'HEAD'], { accept: [1] })) !== `refs/heads/${target}`) {
       throw new MusterError('git_failed', say.noTarget({ target }));
     }
