@@ -9,7 +9,9 @@ import { every, type Service } from '../../platform/services.ts';
 import { actingAs, actingUser } from '../../platform/users/acting.ts';
 import { findUser } from '../../platform/users/users.ts';
 
-const STEPS_A_BATCH = 40;
+const MOST_STEPS_AT_ONCE = 40;
+/** Each write of a task at work waits for one batch, and even a short task makes six. */
+const STEPS_A_BATCH = 10;
 const ROWS_A_STATEMENT = 100;
 const LOOK_EVERY_MS = 5000;
 
@@ -28,7 +30,7 @@ export class BulkChanges {
   define<Step>(kind: string, apply: Apply<Step>) {
     this.#kinds.set(kind, apply);
     return async (tx: Tx, boardId: string, steps: Step[]): Promise<void> => {
-      if (steps.length <= STEPS_A_BATCH && !(await this.isPending(tx, boardId))) {
+      if (steps.length <= MOST_STEPS_AT_ONCE && !(await this.isPending(tx, boardId))) {
         for (const step of steps) await apply(tx, step);
         return;
       }
