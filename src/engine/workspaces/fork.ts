@@ -6,6 +6,7 @@ import { availableParallelism } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { splitOutput } from '../../platform/git/git.ts';
 import { gitlinksOf } from '../../platform/git/submodule-source.ts';
+import { isLargeIndex } from '../../platform/git/work-tree.ts';
 import { Memo } from '../../platform/memo.ts';
 import { clearPlace, isWithin } from '../../platform/paths.ts';
 import { quoted } from '../../platform/shell/programs.ts';
@@ -20,8 +21,6 @@ import { hasSetUp } from './set-up.ts';
 import { Workspace } from './workspace.ts';
 
 const COPY_TIMEOUT_SECONDS = 1800;
-/** About 800 files. Fewer are checked out as quickly, and their folders can then be renamed. */
-const LARGE_INDEX_BYTES = 64_000;
 /** A shared checkout that is further from the fork than this is replaced. */
 const MOST_CHANGED_FILES = 500;
 
@@ -39,11 +38,11 @@ export function nearestSource({ engine, workspace: { spec } }: WorkspaceContext)
 /** The parent works on, so its own folder cannot lie under a layer. A checkout that nobody changes can. */
 async function sharedCheckout({ engine, run, workspace, lease, start }: WorkspaceContext, source: Workspace) {
   const { repository, spec } = workspace;
-  const index = statSync(source.at('index'), { throwIfNoEntry: false });
+  // A few files are checked out as quickly, and their folders can then be renamed.
+  const isLarge = isLargeIndex(source.at('index'));
   // In the view, git has no power over another user's files.
   const isOwn = statSync(spec.gitDir).uid === process.getuid?.();
-  if (!run.boardId || !index || index.size < LARGE_INDEX_BYTES || !isOwn || !(await engine.canOverlay()))
-    return undefined;
+  if (!run.boardId || !isLarge || !isOwn || !(await engine.canOverlay())) return undefined;
   return engine.sharedFolders.obtain<{ commit: string }>({
     boardId: run.boardId,
     key: 'checkout',

@@ -21,6 +21,9 @@ const treesHeld = new Map<string, { stamp: string; tree: string }>();
 /** By index file: its stamp when it was last settled. */
 const settled = new Map<string, string>();
 
+/** About 800 files. With fewer, to start a process takes as long as to look at them all. */
+export const isLargeIndex = (file: string) => (statSync(file, { throwIfNoEntry: false })?.size ?? 0) >= 64_000;
+
 /** git trusts an entry only if it is older than the index, so the copy must not look newer. */
 export async function copyIndex(from: string, to: string): Promise<void> {
   const { atime, mtimeMs } = statSync(from);
@@ -138,12 +141,12 @@ export class WorkTree {
     }
   }
 
-  /** `ls-files --modified` looks at every file, whichever paths it is given. */
+  /** `ls-files --modified` saves a process, but looks at every file, one after another, whichever paths it is given. */
   async #changedPaths(excludeFile: string, pathspecs: string[]): Promise<string[]> {
     const others = ['ls-files', '-z', '--others', '--exclude-standard', `--exclude-from=${excludeFile}`];
     const modified = ['diff-files', '-z', '--name-only', '--ignore-submodules=dirty'];
     const commands =
-      pathspecs.length > 0
+      pathspecs.length > 0 || isLargeIndex(this.indexFile)
         ? [others, modified].map((args) => [...args, '--', ...pathspecs])
         : [[...others, '--modified']];
     const listings = await Promise.all(commands.map((args) => this.#git(args)));

@@ -25,7 +25,7 @@ test("it has its parent's files as they were, takes almost no room, and all that
     return say('Done.');
   };
   world.model.on('parent', [
-    bash('echo parent > d0/f0; rm d1/f1; mkdir -p out/empty d5/empty; echo built > out/a'),
+    bash('echo parent > d0/f0; rm d1/f1; touch -d yesterday d3/*; mkdir -p out/empty d5/empty; echo built > out/a'),
     delegate('batch', ['kid']),
   ]);
   world.model.on('kid', [
