@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { Repository } from '../../src/platform/git/repository.ts';
 import { writeFiles } from '../support/files.ts';
 import { bash, call, finish, write } from '../support/model.ts';
 import { createWorld } from '../support/world.ts';
@@ -209,4 +210,34 @@ test('inherited GIT_ variables do not lead Muster to another repository', async 
   const { card } = await world.run(command('git status --short; echo more >> README.md'));
   expect(world.fileOf(card, 'README.md')).toBe('A fixture.\nmore');
   expect(readFileSync(join(world.repo, 'README.md'), 'utf8')).toBe('A fixture.\n');
+});
+
+test.each(['refs/heads/other', 'refs/remotes/origin/main'])(
+  '%s is read rightly as it is made, packed, moved and deleted',
+  async (ref) => {
+    const world = await createWorld();
+    const first = world.git('rev-parse', 'HEAD');
+    world.commit({ second: '' });
+    const second = world.git('rev-parse', 'HEAD');
+    const repository = new Repository(join(world.repo, '.git'), world.env);
+    const after = (...args: string[]) => {
+      world.git(...args);
+      return repository.resolve(ref);
+    };
+    expect(await repository.resolve(ref)).toBeUndefined();
+    expect(await after('update-ref', ref, first)).toBe(first);
+    expect(await after('pack-refs', '--all')).toBe(first);
+    expect(await after('update-ref', ref, second)).toBe(second);
+    expect(await repository.resolve(`${ref}~1`)).toBe(first);
+    expect(await after('pack-refs', '--all')).toBe(second);
+    expect(await after('update-ref', '-d', ref)).toBeUndefined();
+  },
+);
+
+test("a command's script takes one short line of its commit message", async () => {
+  const world = await createWorld();
+  const { card } = await world.run(command(`touch a\n${'echo and so on\n'.repeat(20)}touch z\n`));
+  const [, , body] = world.git('log', '-1', '--format=%B', card.commit).split('\n');
+  expect(body).toMatch(/^Ran: touch a echo and .*….* touch z$/);
+  expect(body).toHaveLength(100);
 });
