@@ -42,7 +42,7 @@ export function doing(task: Task): string {
     return landing.reverting
       ? t('waits to be reverted', '等待还原')
       : landing.state === 'under_way'
-        ? t('waits to land', '等待合入')
+        ? t('in the merge queue', '在合入队列中')
         : t('starts in the next free slot', '有空闲槽位就开始');
   return status === 'failed' && error ? error.message : word(status);
 }
