@@ -86,13 +86,15 @@ export function problemOf(attempt: () => unknown): Text | null {
   }
 }
 
+export const NO_SPACE = /no space left on device|out of diskspace/i;
+
 /**
  * As Node or git reports it. In a checkout, git names only the file that it could not write.
  * A failed check that quotes such words does not count.
  */
 export const isFullDisk = (error: unknown) =>
   ['internal', 'git_failed'].includes(errorInfo(error).code) &&
-  /no space left on device|out of diskspace|unable to write (file|new[ _]index file)/i.test(messageOf(error));
+  (NO_SPACE.test(messageOf(error)) || /unable to write (file|new[ _]index file)/i.test(messageOf(error)));
 
 /** Nothing is returned for what is missing or broken. That shows, with its cause, when the work runs. */
 export function ifUsable<Result>(find: () => Result): Result | undefined {

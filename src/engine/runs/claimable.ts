@@ -1,5 +1,5 @@
 import type { Reader, Tx } from '../../platform/db/database.ts';
-import type { Run } from './run.ts';
+import { CHAT_LANE, type Run } from './run.ts';
 import type { RunRow } from './tables.ts';
 
 export const inDispatchOrder = ({ sql }: Pick<Reader, 'sql'>) =>
@@ -19,6 +19,10 @@ export function claimable({ sql }: Pick<Reader, 'sql'>) {
     .where((where) => where('mutex', 'is', null).or('mutex', 'not in', heldMutexes))
     .where((where) => where('board_slots', 'is', null).or('board_id', 'not in', fullBoards));
 }
+
+/** Those of these lanes or, with none named, those that take a task's slot. */
+export const claimableIn = (reader: Pick<Reader, 'sql'>, lanes?: Iterable<string>) =>
+  claimable(reader).where('lane', lanes ? 'in' : 'not in', [...(lanes ?? [CHAT_LANE])]);
 
 /** How runs reach other processes. */
 export interface RunQueue {

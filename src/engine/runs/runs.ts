@@ -18,7 +18,7 @@ import type { Platform } from '../../platform/platform.ts';
 import { actingUser } from '../../platform/users/acting.ts';
 import { findUser } from '../../platform/users/users.ts';
 import { type Mail, postMail } from '../sessions/inbox.ts';
-import { claimable, type RunQueue } from './claimable.ts';
+import { claimableIn, type RunQueue } from './claimable.ts';
 import type { Allowance, RunHooks } from './hooks.ts';
 import { say } from './phrases.ts';
 import {
@@ -190,10 +190,7 @@ export class Runs {
   /** Takes the first runs in dispatch order, from the given lanes or else from all but that of the chats. */
   async claim(tx: Tx, count: number, lanes?: string[]): Promise<Run[]> {
     if (count <= 0 || lanes?.length === 0) return [];
-    const rows = await claimable(tx)
-      .where('lane', lanes ? 'in' : 'not in', lanes ?? [CHAT_LANE])
-      .limit(count)
-      .execute();
+    const rows = await claimableIn(tx, lanes).limit(count).execute();
     const claimed: Run[] = [];
     for (const row of rows) {
       claimed.push(await this.take(tx, row));

@@ -2,9 +2,9 @@
 
 import type { Reader } from '../../platform/db/database.ts';
 import type { Bell } from '../../platform/events/bell.ts';
-import { claimable } from '../runs/claimable.ts';
+import { claimableIn } from '../runs/claimable.ts';
 import { findRuns, getRunRow } from '../runs/queries.ts';
-import { CHAT_LANE, type Run, SPARE_PRIORITY } from '../runs/run.ts';
+import { type Run, SPARE_PRIORITY } from '../runs/run.ts';
 
 interface Request {
   run: Run;
@@ -35,11 +35,7 @@ export class Loans {
   /** `free` counts the slots that are neither in use nor lent. `lanes` are the only ones that the worker serves. */
   async lend(free: () => number, lanes?: ReadonlySet<string>): Promise<void> {
     if (this.#requests.size === 0 || free() <= 0) return;
-    const ahead = await claimable(this.db)
-      .where('lane', lanes ? 'in' : 'not in', [...(lanes ?? [CHAT_LANE])])
-      .where('priority', '<', SPARE_PRIORITY)
-      .limit(free())
-      .execute();
+    const ahead = await claimableIn(this.db, lanes).where('priority', '<', SPARE_PRIORITY).limit(free()).execute();
     for (const request of this.#requests) {
       if (free() <= ahead.length) return;
       if (!(await this.#boardHasRoom(request.run)) || free() <= ahead.length || !this.#requests.delete(request))

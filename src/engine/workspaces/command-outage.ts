@@ -1,5 +1,6 @@
 // Tells a command that the machine or the network let down from one that failed.
 
+import { NO_SPACE } from '../../contract/errors.ts';
 import { stillCounts } from '../../platform/backoff.ts';
 import { networkFailureIn, shortageIn } from '../../platform/shell/outages.ts';
 import { Outage, shortageText } from '../runs/outage.ts';
@@ -32,7 +33,7 @@ export async function outageOf(
   const triedAt = clock.now() - durationMs;
   const sign = shortageIn(output);
   // A package manager may take back what it wrote before it ends.
-  const wasFull = hadNoRoom || (isSetUp(purpose) && /no space left on device/i.test(output));
+  const wasFull = hadNoRoom || (isSetUp(purpose) && NO_SPACE.test(output));
   const shortage = wasFull ? say.noRoom({ command }) : sign && shortageText(sign);
   if (shortage) {
     const waits = stillCounts(context.run.progress.outage, triedAt)?.strikes ?? 0;

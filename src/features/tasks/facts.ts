@@ -30,6 +30,10 @@ export const workedInPlace = ({ spec, state }: { spec: TaskSpec; state: TaskStat
 export const needsReview = ({ state }: Facts) =>
   state.concerns.length > 0 || !!(state.verification?.accepted || state.undone || state.approved?.isOutdated);
 
+/** Where work lands by itself, this task's does too. A goal, a candidate and gathered work land through another task. */
+export const landsUnasked = (task: Facts & { spec: TaskSpec }) =>
+  !task.spec.is_goal && !task.state.candidateOf && !task.state.gatheredBy && !needsReview(task);
+
 /** The checks that were added after its result was made. */
 export function pendingChecks(task: Facts & { spec: TaskSpec }): string[] {
   const { spec, state } = task;

@@ -10,7 +10,7 @@ import { columnsOf } from './columns.ts';
 import { withClient } from './connection.ts';
 import { answerWith, dateAndTime, Terminal } from './format.ts';
 import { t } from './language.ts';
-import { roleNames } from './people.ts';
+import { roleName } from './people.ts';
 import { askSecret } from './prompt.ts';
 import { reach, ServerUrl, TokenText } from './remote.ts';
 
@@ -34,7 +34,7 @@ export async function login(address: string, options: Options, env: Env): Promis
     { url, user },
     t(
       `Commands now go to ${url}, as ${user.name} (${user.role}). To use this machine again: muster logout`,
-      `之后的命令会发往 ${url}，身份是 ${user.name}（${roleNames[user.role]}）。要改回使用本机：muster logout`,
+      `之后的命令会发往 ${url}，身份是 ${user.name}（${roleName(user.role)}）。要改回使用本机：muster logout`,
     ),
   );
 }

@@ -7,6 +7,7 @@ import { parseInput } from '../../contract/input.ts';
 import { shortened } from '../../contract/text.ts';
 import type { UserRole } from '../../contract/user.ts';
 import { type User, UserChanges } from '../../contract/user.ts';
+import { roleWords } from '../../contract/words.ts';
 import type { Env } from '../../platform/config/home.ts';
 import { columnsOf } from './columns.ts';
 import type { Connection } from './connection.ts';
@@ -20,17 +21,13 @@ interface Options {
   json?: boolean;
 }
 
-export const roleNames: Record<UserRole, string> = {
-  viewer: t('viewer', '访客'),
-  member: t('member', '成员'),
-  admin: t('admin', '管理员'),
-};
+export const roleName = (role: UserRole) => t(role, roleWords[role][1]);
 
 const linesOf = (users: User[]) =>
   columnsOf(
     users.map(({ name, role, email, daily_cost_usd: cap }) => [
       name,
-      roleNames[role],
+      roleName(role),
       cap === null ? '' : t(`$${cap} a day`, `每天 $${cap}`),
       email ?? '',
     ]),

@@ -7,7 +7,7 @@ import { SPARE_PRIORITY } from '../../../engine/runs/run.ts';
 import type { WorkspaceContext } from '../../../engine/workspaces/context.ts';
 import type { BoardRecord } from '../../boards/boards.ts';
 import { destinationOf } from '../destination.ts';
-import { isResolving } from '../facts.ts';
+import { isResolving, landsUnasked } from '../facts.ts';
 import { type TaskRecord, tasksById, tasksLandedSince } from '../tasks.ts';
 import { MOST_NEIGHBOURS } from './merged-checks.ts';
 import { queuedLandings } from './waiting-line.ts';
@@ -33,9 +33,9 @@ async function nearlyReady(context: WorkspaceContext, board: BoardRecord): Promi
   const runs = [...(await runningOn(context, board)), ...(await nextToStart.execute())];
   const found: TaskRecord[] = [];
   for (const task of await tasksById(db, taskIdsOf(runs))) {
-    const { runId, landing, candidateOf, wantsLanding } = task.state;
+    const { runId, landing, wantsLanding } = task.state;
     const phase = runs.find(({ id }) => id === runId)?.phase;
-    if (!phase || landing || candidateOf || task.spec.is_goal) continue;
+    if (!phase || landing || !(wantsLanding || landsUnasked(task))) continue;
     if (phase !== 'verify' && phase !== 'deliver' && !isResolving(task)) continue;
     const { mode, target } = await destinationOf(db, task);
     if (target === workspace.spec.target && (mode === 'auto' || (mode === 'review' && wantsLanding))) found.push(task);

@@ -12,7 +12,7 @@ import { fenced, sections } from '../../../platform/models/prompt-text.ts';
 import { actingUser } from '../../../platform/users/acting.ts';
 import { commentMail, revertedNotice } from '../agent-notes.ts';
 import { destinationOf } from '../destination.ts';
-import { isProposed, needsReview, workedInPlace } from '../facts.ts';
+import { isProposed, landsUnasked, workedInPlace } from '../facts.ts';
 import type { Lifecycle } from '../lifecycle.ts';
 import { childrenOf, relativesOf } from '../links.ts';
 import type { Approved, Reverting, TaskState, Undone } from '../tables.ts';
@@ -50,14 +50,7 @@ export class LandingQueue {
   async #landsByItself(tx: Tx, task: TaskRecord): Promise<boolean> {
     const { hasChanges } = task.state;
     const { mode } = await destinationOf(tx, task);
-    return (
-      !workedInPlace(task) &&
-      !task.spec.is_goal &&
-      !task.state.candidateOf &&
-      !task.state.gatheredBy &&
-      !needsReview(task) &&
-      (mode === 'auto' || (mode === 'pr' && hasChanges))
-    );
+    return !workedInPlace(task) && landsUnasked(task) && (mode === 'auto' || (mode === 'pr' && hasChanges));
   }
 
   /** A completed task is to land, at once or after its parents. */
