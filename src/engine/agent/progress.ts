@@ -55,7 +55,7 @@ function repeatsIn(replies: Entry<AssistantMessage>[], after: number): Entry<Ass
 async function filesHaveMoved(context: AgentContext, { seq, calls }: Entry): Promise<boolean> {
   const { lease, run, workspace, record } = context;
   if (calls.every(({ name }) => LOOKING.includes(name)) || !record?.start || record.start.pending) return false;
-  const tree = await workspace.preview(record.start).catch(() => undefined);
+  const tree = await workspace.snapshots.preview(record.start).catch(() => undefined);
   const { trees = [], movedAt = -1 } = run.progress.repeating ?? {};
   if (!tree || trees.includes(tree)) return false;
   const hasMoved = trees.length > 0;

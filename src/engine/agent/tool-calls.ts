@@ -67,7 +67,10 @@ function contextOf(call: Call, { context, settings, maxOutputBytes }: StepContex
 /** Where commands are cited as credentials, each notes the files that it left. One whose files were changing cannot be cited. */
 async function withTree({ run, workspace, record }: AgentContext, result: ToolResult): Promise<ToolResult> {
   if (!result.ran || !run.spec.gate?.isVerified || !record?.start) return result;
-  return { ...result, ran: { ...result.ran, tree: await workspace.preview(record.start).catch(() => undefined) } };
+  return {
+    ...result,
+    ran: { ...result.ran, tree: await workspace.snapshots.preview(record.start).catch(() => undefined) },
+  };
 }
 
 /** A file that is missing may be one that the set-up makes. */

@@ -76,7 +76,7 @@ export async function runHooks(
   async function run(hook: Hook): Promise<{ refusal?: CheckResult; hasChanged: boolean }> {
     const view = await workspace.seenAs(snapshot.commit, record?.branch ?? spec.branch);
     const refusal = await refusalOf(context, view, hook, message, start.upstream);
-    const after = await workspace.snapshot(start, message);
+    const after = await workspace.snapshots.take(start, message);
     const hasChanged = await repository.differ(snapshot.commit, after.commit);
     if (hasChanged) snapshot = after;
     return { refusal, hasChanged };

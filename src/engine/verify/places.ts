@@ -185,7 +185,7 @@ export function ownFolderAt(context: WorkspaceContext, snapshot: Snapshot): Plac
       'check',
       conditions,
     );
-    await workspace.restore(snapshot);
+    await workspace.snapshots.restore(snapshot);
     const hidden = checks.filter(({ concealed }) => concealed);
     const apart =
       hidden.length > 0 ? (await cleanCopyOf(context, snapshot.commit, 'check')(hidden, conditions)).results : [];

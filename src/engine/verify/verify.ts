@@ -189,12 +189,12 @@ async function takeSnapshot(context: WorkspaceContext, rules: VerifyRules): Prom
   const { engine, lease, run, workspace } = context;
   const { round: earlier, claim } = run.progress;
   if (earlier && !workspace.spec.inPlace) {
-    await workspace.restore(earlier.snapshot);
+    await workspace.snapshots.restore(earlier.snapshot);
     return earlier.snapshot;
   }
   await lease.begin({ action: 'saving', detail: '' });
   const message = rules.commitMessage ?? commitMessage(run.spec.title, claim?.summary);
-  return workspace.snapshot(context.start, withoutSecrets(message, await knownSecrets(engine, workspace.spec)));
+  return workspace.snapshots.take(context.start, withoutSecrets(message, await knownSecrets(engine, workspace.spec)));
 }
 
 export function assertPassed({ progress: { verification } }: Run): void {

@@ -104,7 +104,7 @@ export class WorkspaceContext<Of extends Work = Work> implements CommandRunner {
   async saveWork(message: string): Promise<string | undefined> {
     const start = this.record?.start;
     if (!start || start.pending || !this.workspace.exists) return start?.pending;
-    const { commit } = await this.sandbox.whileFrozen(() => this.workspace.snapshot(start, message));
+    const { commit } = await this.sandbox.whileFrozen(() => this.workspace.snapshots.take(start, message));
     await this.project.share([commit]);
     return commit;
   }
@@ -117,7 +117,7 @@ export class WorkspaceContext<Of extends Work = Work> implements CommandRunner {
     const before = record.saved ?? { commit: start.commit, lacks: [] };
     let saved = { ...before, lacks: [...before.lacks, ...(change ? [change] : [])].slice(-MOST_UNSAVED) };
     try {
-      const { commit } = await this.sandbox.whileFrozen(() => workspace.snapshot(start, 'Work in progress'));
+      const { commit } = await this.sandbox.whileFrozen(() => workspace.snapshots.take(start, 'Work in progress'));
       const isSame = !(await workspace.repository.differ(commit, before.commit));
       if (isSame && before.lacks.length === 0) return;
       await project.shareProgress(commit, run);

@@ -33,7 +33,7 @@ async function folderAsCommit(
   const head = (existsSync(entry) && (await new Repository(entry, env).resolve('HEAD'))) || result.commit;
   // A person who has checked out unrelated history in the folder is only looking at it.
   if (head !== result.commit && !(await dated.contains(head, start.bases[0] ?? head))) return undefined;
-  const tree = await workspace.treeAtRest(lastPointOf(start, result));
+  const tree = await workspace.snapshots.treeAtRest(lastPointOf(start, result));
   return tree === (await dated.treeOf(head)) ? head : dated.commit(tree, [head], HAND_EDIT);
 }
 
@@ -129,7 +129,7 @@ export async function returnToResult(
   if (start.fingerprint === result.start?.fingerprint) return;
   if (workspace.exists) {
     await workspace.clearLocks();
-    const stopped = start.pending ?? (await workspace.snapshot(start, 'Work that was stopped')).commit;
+    const stopped = start.pending ?? (await workspace.snapshots.take(start, 'Work that was stopped')).commit;
     await workspace.repository.setRef(workspace.ref('displaced'), stopped);
     await workspace.reset(files, result.commit, branch);
   }

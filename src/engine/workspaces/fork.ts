@@ -112,7 +112,7 @@ async function copyWithSubmodules(context: WorkspaceContext, source: Workspace, 
   if (existsSync(modules)) commands.push([...COPY, '--', modules, workspace.privateGit].map(quoted).join(' '));
   await runCopy(context, commands, [source.layers.ownFolder, ...(existsSync(modules) ? [source.privateGit] : [])]);
   // The parent has worked on since. Only what git ignores stays as it was copied.
-  await workspace.submodules.adopt(source, commit, () => workspace.setFiles(start, commit));
+  await workspace.submodules.adopt(source, commit, () => workspace.snapshots.setFiles(start, commit));
 }
 
 async function forkFiles(context: WorkspaceContext, source: Workspace, commit: string): Promise<void> {
@@ -172,7 +172,7 @@ export const forkFilling: Filling = {
 
     await (source ? forkFiles(context, source, commit) : workspace.reset(commit, start.commit, spec.branch));
     await copyFiles(copied, spec.folder, workspace.files);
-    if (copied.length > 0) await workspace.noteLeftovers(commit);
+    if (copied.length > 0) await workspace.snapshots.noteLeftovers(commit);
     if (source || hasSetUp(spec)) workspace.bareAt = commit;
     await lease.step((tx) => context.updateRecord(tx, { start, path: workspace.files }));
   },
@@ -182,9 +182,9 @@ export const forkFilling: Filling = {
     const source = nearestSource(context);
     await context.sandbox.close();
     if (source) return copyIgnored(context, source, isUntouched ? await listings.get(context) : undefined);
-    const { commit } = await workspace.snapshot(start, 'Work in progress');
+    const { commit } = await workspace.snapshots.take(start, 'Work in progress');
     // If it fails, the sub-agent meets that when it needs what was not installed.
     await setUpScratch(context, workspace, commit, install);
-    await workspace.noteLeftovers(commit);
+    await workspace.snapshots.noteLeftovers(commit);
   },
 };

@@ -17,7 +17,7 @@ export async function handOver(workspace: Workspace, start: Start | null | undef
   if (!isReady(workspace, start) || existsSync(workspace.at(HANDED_OVER))) return;
   await writeFileAtomic(
     workspace.at(HANDED_OVER),
-    await whileGuestsAreFrozen(workspace.root, () => workspace.preview(start)),
+    await whileGuestsAreFrozen(workspace.root, () => workspace.snapshots.preview(start)),
   );
 }
 
@@ -32,8 +32,8 @@ export async function takeBack({ workspace, record, rules, lease, run }: Workspa
   const [mark, start] = [workspace.at(HANDED_OVER), record?.start];
   if (!existsSync(mark)) return;
   if (rules.onEditedByHand && isReady(workspace, start)) {
-    const now = await whileGuestsAreFrozen(workspace.root, () => workspace.preview(start));
-    const comparison = new Comparison(await workspace.previews(), await readFile(mark, 'utf8'), now);
+    const now = await whileGuestsAreFrozen(workspace.root, () => workspace.snapshots.preview(start));
+    const comparison = new Comparison(await workspace.snapshots.previews(), await readFile(mark, 'utf8'), now);
     const [files, { diff }] = [await comparison.files(), await comparison.diffOf([])];
     if (files.length > 0)
       await lease.write(async (tx) => {

@@ -105,7 +105,7 @@ export const worktreeFilling: Filling = {
       startsOver: !!rules.startsOver && !start.holdsWork,
     });
     await copyFiles(copied, spec.folder, workspace.files);
-    if (copied.length > 0) await workspace.noteLeftovers(pending);
+    if (copied.length > 0) await workspace.snapshots.noteLeftovers(pending);
     if (!hasSetUp(spec)) {
       await giveInstall(workspace, undefined, false);
       workspace.bareAt = undefined;
@@ -118,7 +118,7 @@ export const worktreeFilling: Filling = {
   async setUp(context, install, isUntouched) {
     const { workspace, lease, rules, sandbox, session, start } = context;
     const bareAt = workspace.bareAt as string;
-    const commit = isUntouched ? bareAt : (await workspace.snapshot(start, 'Work in progress')).commit;
+    const commit = isUntouched ? bareAt : (await workspace.snapshots.take(start, 'Work in progress')).commit;
     // Until it has ended, the files may hold half of what it makes. That must not be taken for work after a crash.
     await context.project.share([commit]);
     await lease.write((tx) =>
@@ -128,7 +128,7 @@ export const worktreeFilling: Filling = {
     // Conflict markers or the agent's own edits can break it, and only the agent can mend those.
     const holdsEdits = start.conflicts.files.length > 0 || (failure === install ? bareAt : commit) !== start.commit;
     if (failure && !start.holdsWork && (rules.startsOver || !holdsEdits)) throw failure;
-    await workspace.noteLeftovers(commit);
+    await workspace.snapshots.noteLeftovers(commit);
     const tell = failure && !start.holdsWork && ((tx: Tx) => postMail(tx, session.id, setUpNotice(failure)));
     await markReady(context, start, tell || undefined);
   },
@@ -139,7 +139,7 @@ export async function noteFolderAsItIs(context: WorkspaceContext, fingerprint: s
   const { workspace } = context;
   if (context.record?.start?.fingerprint === fingerprint && workspace.exists) return;
   await prepareWorkspace(context);
-  const { commit } = await workspace.snapshot(context.start, 'The folder when the goal was set');
+  const { commit } = await workspace.snapshots.take(context.start, 'The folder when the goal was set');
   await markReady(context, { ...context.start, fingerprint, commit, upstream: commit, resultParents: [commit] });
 }
 

@@ -181,7 +181,7 @@ export function projectCalls(engine: WorkspaceEngine): ProjectCalls {
       const workspace = new Workspace(engine.home.workspace(spec.id), spec, engine.env);
       await endLeftoverProcesses(spec.id, engine.env);
       await workspace.clearLocks();
-      if (workspace.exists) return (await workspace.snapshot(start, 'Work in progress')).commit;
+      if (workspace.exists) return (await workspace.snapshots.take(start, 'Work in progress')).commit;
       return (await workspace.repository.resolve(workspace.ref('snapshot'))) ?? start.commit;
     },
   };

@@ -77,7 +77,9 @@ async function pointNow(context: WorkspaceContext): Promise<RewindPoint | undefi
   // What a set-up is writing could not be told from the work.
   if (!readiness.isSetUp) return undefined;
   const tree = await sandbox.whileFrozen(() =>
-    whileGuestsAreFrozen(workspace.root, () => workspace.settle().then(() => workspace.preview(start))),
+    whileGuestsAreFrozen(workspace.root, () =>
+      workspace.snapshots.settle().then(() => workspace.snapshots.preview(start)),
+    ),
   );
   return { upstream: start.upstream, tree };
 }
@@ -134,7 +136,7 @@ export async function keepRewindPoint(
   project: Project,
   { upstream, tree }: RewindPoint,
 ): Promise<RewindPoint> {
-  const previews = await workspace.previews();
+  const previews = await workspace.snapshots.previews();
   const commit = await previews.commit(await previews.treeOf(tree), [upstream], 'The files at an earlier message');
   const packs = join(workspace.spec.gitDir, 'objects/pack/pack');
   await previews.git(['pack-objects', '--quiet', '--revs', '--local', packs], { input: `${commit}\n^${upstream}\n` });
@@ -152,7 +154,7 @@ export async function rewindFiles(
   const { workspace, start, project } = context;
   const { repository } = workspace;
   if (!(await repository.resolve(keepUnder))) {
-    const left = start.pending ?? (await workspace.snapshot(start, 'The files that a rewind left behind')).commit;
+    const left = start.pending ?? (await workspace.snapshots.take(start, 'The files that a rewind left behind')).commit;
     await repository.setRef(keepUnder, left);
   }
   await project.need([upstream, tree]);

@@ -62,7 +62,7 @@ async function earlierWork({ workspace, record }: WorkspaceContext): Promise<str
   const commit =
     start.pending ??
     (workspace.exists
-      ? (await workspace.snapshot(from, 'Work in progress')).commit
+      ? (await workspace.snapshots.take(from, 'Work in progress')).commit
       : await workspace.repository.resolve(workspace.ref('snapshot')));
   return commit === from.commit && !start.holdsWork ? undefined : commit;
 }

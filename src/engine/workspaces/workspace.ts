@@ -12,29 +12,27 @@
 //   at-rest          there while no process can be bare            there from the checkout until the set-up has run
 
 import { existsSync, lstatSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { cp, lstat, lutimes, mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { cp, lstat, lutimes, mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { problemOf } from '../../contract/errors.ts';
 import type { Env } from '../../platform/config/home.ts';
 import { git } from '../../platform/git/git.ts';
-import { refuseUnfiltered, withLfsStores } from '../../platform/git/lfs.ts';
+import { withLfsStores } from '../../platform/git/lfs.ts';
 import { borrowObjects, createPrivateGit } from '../../platform/git/private-git.ts';
 import { tipFor } from '../../platform/git/remotes.ts';
 import { Repository } from '../../platform/git/repository.ts';
-import { mergeChanges } from '../../platform/git/three-way.ts';
-import { type TreeChange, WorkTree } from '../../platform/git/work-tree.ts';
+import { WorkTree } from '../../platform/git/work-tree.ts';
 import { addWorktree } from '../../platform/git/worktrees.ts';
 import { newId } from '../../platform/ids.ts';
 import { clearPlace, removeFolder } from '../../platform/paths.ts';
 import { TAG_VARIABLE } from '../../platform/shell/supervisor.ts';
-import type { Snapshot } from '../runs/run.ts';
 import type { WorkspaceSpec } from '../runs/spec.ts';
 import { evictGuests, whileGuestsAreFrozen } from './guests.ts';
 import { Layers, WHOLE } from './layers.ts';
+import { Snapshots } from './snapshots.ts';
 import { STORE } from './submodule.ts';
 import { Submodules } from './submodules.ts';
-import type { Start } from './tables.ts';
 
 /** File tools write under this prefix and then rename; one that a crash left behind is not work. */
 export const DRAFT_PREFIX = '.muster-draft-';
@@ -64,6 +62,7 @@ export class Workspace {
   readonly privateGitlink: string;
   readonly submodules: Submodules;
   readonly layers: Layers;
+  readonly snapshots: Snapshots;
   readonly #tree: WorkTree;
 
   constructor(
@@ -79,6 +78,7 @@ export class Workspace {
     this.layers = new Layers(root, this.files, env);
     this.#tree = this.#treeWithIndex(this.at('index'));
     this.submodules = new Submodules(this, this.#tree);
+    this.snapshots = new Snapshots(this, this.#tree, (...args) => this.#treeWithIndex(...args));
   }
 
   at(name: string): string {
@@ -297,137 +297,5 @@ export class Workspace {
     const found = lstatSync(place, { throwIfNoEntry: false });
     if (found?.isFile() && found.size === link.length && readFileSync(place).equals(link)) return;
     writeFileSync(clearPlace(this.files, '.git'), link);
-  }
-
-  async #stage(base: string, through = this.#tree): Promise<string> {
-    await through.load(base);
-    return through.snapshot(this.at('exclude'), {
-      isUsersOwn: this.spec.inPlace,
-      within: await this.#mayDifferFrom(base),
-    });
-  }
-
-  /** A layer shows which of the top folders were written to. With none, any file may differ, and nothing is returned. */
-  async #mayDifferFrom(base: string): Promise<string[] | undefined> {
-    const { whole, ownFolder } = this.layers;
-    if (!whole?.commit) return undefined;
-    const [written, changed] = await Promise.all([readdir(ownFolder), this.repository.topChanges(whole.commit, base)]);
-    return [...new Set([...written, ...changed])];
-  }
-
-  /** The trees of the folder as it stands, and of the work in it. */
-  async #readWork(start: Pick<Start, 'commit'>, through: WorkTree): Promise<{ files: string; tree: string }> {
-    const files = await this.#stage(start.commit, through);
-    const leftovers: TreeChange[] = JSON.parse(await readFile(this.at('leftovers.json'), 'utf8').catch(() => '[]'));
-    return { files, tree: leftovers.length > 0 ? await through.snapshotWithout(leftovers) : files };
-  }
-
-  /**
-   * The repository with what `preview` stored. That is kept apart, where no command can read it: a process that is
-   * still running could swap in a link while git reads.
-   */
-  previews(): Promise<Repository> {
-    return this.repository.withObjectsIn(this.at('preview'));
-  }
-
-  /** The tree of the work as it stands. It disturbs no run that is under way. */
-  async preview(start: Start): Promise<string> {
-    const through = this.#treeWithIndex(this.at(`preview/${newId('index')}`), await this.previews());
-    return (await this.#aside((tree) => this.#readWork(start, tree), through)).tree;
-  }
-
-  /** Makes later looks at the files quicker. Only the workspace's run may call it. */
-  settle(): Promise<void> {
-    return this.#tree.settle();
-  }
-
-  /** Notes how the files differ from `commit` after copying and the set-up. That is not the task's work. */
-  async noteLeftovers(commit: string): Promise<void> {
-    const changes = await this.#tree.changes(commit, await this.#stage(commit));
-    if (changes.length > 0) await writeFileAtomic(this.at('leftovers.json'), JSON.stringify(changes));
-    await this.submodules.noteLeftovers();
-  }
-
-  /** Commits the work as it stands, under a private ref. Unchanged files give the start commit itself. */
-  async snapshot(
-    start: Pick<Start, 'commit' | 'resultParents' | 'replaces'>,
-    message: string,
-    through = this.#tree,
-  ): Promise<Snapshot> {
-    const { files, tree } = await this.#readWork(start, through);
-    if (!this.spec.inPlace) await refuseUnfiltered(this.repository, through, start.commit, tree);
-    if (through === this.#tree) await this.submodules.snapshot();
-    const isUnchanged = !start.replaces && tree === (await this.repository.treeOf(start.commit));
-    const commit = isUnchanged ? start.commit : await this.repository.commit(tree, start.resultParents, message);
-    // Nothing is ever restored into the user's folder, and the start has a ref of its own.
-    if (!(isUnchanged && this.spec.inPlace)) await this.repository.setRef(this.ref('snapshot'), commit);
-    return { commit, files };
-  }
-
-  /** The same, through an index of its own, since a run may begin meanwhile. */
-  async snapshotAside(start: Start): Promise<void> {
-    await this.#aside((tree) => this.snapshot(start, 'Work in progress', tree));
-  }
-
-  /** The tree of the work in a folder that no run is using. */
-  async treeAtRest(start: Pick<Start, 'commit'>): Promise<string> {
-    return (await this.#aside((tree) => this.#readWork(start, tree))).tree;
-  }
-
-  async #aside<Result>(
-    use: (tree: WorkTree) => Promise<Result>,
-    tree = this.#treeWithIndex(this.at(newId('index'))),
-  ): Promise<Result> {
-    try {
-      if (existsSync(this.#tree.indexFile)) await tree.copy(this.#tree);
-      return await use(tree);
-    } finally {
-      await rm(tree.indexFile, { force: true });
-    }
-  }
-
-  /** The tree of the folder as it stands, with what `setup` left in it. */
-  async filesNow(start: Start): Promise<string> {
-    await this.settle();
-    return this.#stage(start.commit);
-  }
-
-  /** Sets the files to a tree, and leaves alone what git ignores. */
-  async setFiles(start: Start, tree: string): Promise<void> {
-    await this.#tree.load(start.commit);
-    await this.#tree.refresh();
-    if ((await this.#stage(start.commit)) !== (await this.repository.treeOf(tree)))
-      await this.submodules.checkOut(tree);
-  }
-
-  /** Makes in the files the changes that lead from `base` to `theirs`. Doing so a second time changes nothing. */
-  async takeChanges(start: Start, base: string, theirs: string): Promise<{ conflicts: string[] }> {
-    if (await this.#tree.switchIfUndisturbed(base, theirs)) return { conflicts: [] };
-    await this.#tree.refresh();
-    const ours = await this.#stage(start.commit);
-    if (ours === (await this.repository.treeOf(base))) {
-      await this.submodules.checkOut(theirs);
-      return { conflicts: [] };
-    }
-    const [ourChanges, theirChanges] = [await this.#tree.changes(base, ours), await this.#tree.changes(base, theirs)];
-    const { entries, conflicts } = await mergeChanges(this.repository, ourChanges, theirChanges);
-    const aside = this.#treeWithIndex(this.at('index-copy'));
-    await aside.load(ours);
-    await this.submodules.checkOut(await aside.treeWith(entries));
-    return { conflicts: conflicts.map((path) => Buffer.from(path, 'latin1').toString()) };
-  }
-
-  /** Undoes what checks wrote, so that it enters no later snapshot. The user's own folder is left as it is. */
-  async restore({ commit, files }: Snapshot): Promise<void> {
-    if (this.spec.inPlace) return;
-    const current = await this.#stage(files);
-    await this.submodules.restore();
-    if (current === files) return;
-    // A person may have edited the worktree meanwhile.
-    await this.repository.setRef(
-      this.ref('displaced'),
-      await this.repository.commit(current, [commit], 'Files as the checks left them'),
-    );
-    await this.submodules.checkOut(files);
   }
 }

@@ -75,7 +75,7 @@ async function saveUnfinishedWork(engine: Engine, notes: Text[]): Promise<void> 
             ]);
           else if (busy.has(spec.id)) throw new WordedError(say.isRunning);
           else if (start && !start.pending && workspace.exists)
-            await workspace.snapshotAside(lastPointOf(start, result));
+            await workspace.snapshots.takeAside(lastPointOf(start, result));
         } catch (error) {
           notes.push(say.filesMayLack({ number: task.number, title: task.spec.title, cause: wordsOf(error) }));
         }

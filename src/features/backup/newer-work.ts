@@ -55,7 +55,10 @@ async function saveFilesOf({ db, home, env }: Engine, { spec: { workspace: spec 
   const workspace = new Workspace(home.workspace(spec.id), spec, env);
   if (!start || spec.inPlace || !workspace.exists) return;
   await workspace.clearLocks();
-  const { commit } = await workspace.snapshot(lastPointOf(start, result), 'The files when the database was restored');
+  const { commit } = await workspace.snapshots.take(
+    lastPointOf(start, result),
+    'The files when the database was restored',
+  );
   await workspace.repository.setRef(`refs/muster/${spec.id}/before-restore`, commit);
 }
 

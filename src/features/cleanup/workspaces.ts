@@ -137,7 +137,7 @@ export class WorkspaceSweep {
     let { saved } = record;
     if (hasFiles && record.start && !record.start.pending) {
       await workspace.clearLocks();
-      const { commit } = await workspace.snapshot(
+      const { commit } = await workspace.snapshots.take(
         lastPointOf(record.start, record.result),
         'The files when their folder was removed',
       );

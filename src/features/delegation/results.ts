@@ -62,7 +62,7 @@ async function bringBack(context: WorkspaceContext, due: Member[]): Promise<Map<
     let conflicts: string[] = [];
     if (latest.includes(commit) && base !== commit) {
       await context.readiness.needSetUp();
-      ({ conflicts } = await sandbox.whileFrozen(() => workspace.takeChanges(context.start, base, commit)));
+      ({ conflicts } = await sandbox.whileFrozen(() => workspace.snapshots.takeChanges(context.start, base, commit)));
       merged.push(commit);
     }
     clashes.set(member.id, conflicts);
@@ -104,7 +104,7 @@ async function bothVersions(
 ): Promise<object[]> {
   if (conflicts.length === 0) return [];
   const { repository } = workspace;
-  const ours = await sandbox.whileFrozen(() => workspace.filesNow(start));
+  const ours = await sandbox.whileFrozen(() => workspace.snapshots.filesNow(start));
   const versions: object[] = [];
   for (const [index, path] of conflicts.entries()) {
     const [yours, theirs] = [await repository.blobAt(ours, path), await repository.blobAt(commit, path)];

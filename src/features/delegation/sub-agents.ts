@@ -66,7 +66,7 @@ export async function forkOf(context: WorkspaceContext, groupId: string): Promis
   const { repository } = workspace;
   const tree = start.pending
     ? await repository.treeOf(start.pending)
-    : await sandbox.whileFrozen(() => workspace.filesNow(start));
+    : await sandbox.whileFrozen(() => workspace.snapshots.filesNow(start));
   let fork = start.commit;
   if (tree === (await repository.treeOf(fork))) await repository.keep(fork);
   else {

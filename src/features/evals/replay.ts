@@ -153,7 +153,7 @@ export function replayKind(engine: Engine): RunKind<ReplayWork> {
     await context.endProcesses();
     await readiness.needFiles();
     const { copyOf: commit = '', claim, stopped } = run.progress;
-    const work = await workspace.snapshot({ commit, resultParents: [commit] }, 'The work');
+    const work = await workspace.snapshots.take({ commit, resultParents: [commit] }, 'The work');
     const failure = await failureOf(context, work.commit);
     await workspace.discard();
     await lease.write(async (tx) => {

@@ -17,8 +17,8 @@ export class Mirror {
   async follow(place: Place, copy: FileAccess): Promise<void> {
     const { workspace, record, project, isHere } = place;
     const start = isHere && record?.start;
-    const repository = existsSync(workspace.root) ? await workspace.previews() : project.repository;
-    const tree = start ? await workspace.preview(start) : await lastCommitOf(place);
+    const repository = existsSync(workspace.root) ? await workspace.snapshots.previews() : project.repository;
+    const tree = start ? await workspace.snapshots.preview(start) : await lastCommitOf(place);
     if (tree === this.tree) return;
     const comparison = new Comparison(repository, this.tree, tree);
     // git may have followed a link that the agent swapped in, so it only says which files to read.

@@ -152,7 +152,7 @@ export function askKind(engine: Engine, boards: Boards): RunKind<AskWork> {
         )
           return last;
         return workspace.repository.commit(
-          await workspace.treeAtRest(record.start),
+          await workspace.snapshots.treeAtRest(record.start),
           [last],
           'The files of an unfinished task',
         );

@@ -109,7 +109,11 @@ export class RunningPreview {
       const mirror = new Mirror(base);
       await mirror.follow(place, await FileAccess.within(copy.files));
       // The work may have changed what is to be installed.
-      const commit = await copy.repository.commit(await copy.treeAtRest({ commit: base }), [base], 'For a preview');
+      const commit = await copy.repository.commit(
+        await copy.snapshots.treeAtRest({ commit: base }),
+        [base],
+        'For a preview',
+      );
       const failure = await setUpScratch(runner, copy, commit, await installFor(runner, commit));
       if (failure) {
         onOutput(String(failure.details.output));

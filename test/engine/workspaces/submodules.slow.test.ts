@@ -242,7 +242,7 @@ test('edits outlast a new start, and are still edits after the set-up has run ag
   writeFiles(lib, { 'new.txt': 'only' });
   const newer = world.moveLib();
   await workspace.reset(newer, newer, 'work');
-  await workspace.noteLeftovers(newer);
+  await workspace.snapshots.noteLeftovers(newer);
   expect(await workspace.submoduleEdits()).toEqual(['vendor/lib', 'vendor/lib/lib.txt', 'vendor/lib/new.txt']);
 
   await workspace.linkGit('private-gitlink');

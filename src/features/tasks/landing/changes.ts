@@ -84,13 +84,15 @@ async function ownChanges(
     return new Comparison(project.repository, base ?? start.upstream, commit);
   }
   const workspace = new Workspace(home.workspace(spec.id), spec, env);
-  const repository = existsSync(workspace.root) ? await workspace.previews() : workspace.repository;
+  const repository = existsSync(workspace.root) ? await workspace.snapshots.previews() : workspace.repository;
   // Once a task has stopped, what changes in the user's own folder is not its doing.
   const isLive = workspace.exists && !start.pending && (!spec.inPlace || task.state.attemptIsOpen);
   const work =
     tree ??
     result ??
-    (isLive ? await workspace.preview(start) : ((await repository.resolve(workspace.ref('snapshot'))) ?? start.commit));
+    (isLive
+      ? await workspace.snapshots.preview(start)
+      : ((await repository.resolve(workspace.ref('snapshot'))) ?? start.commit));
   return new Comparison(repository, base ?? start.upstream, work);
 }
 
