@@ -16,6 +16,8 @@ import { type Page, putTexts } from './texts.ts';
 const BATCH_MS = 15;
 /** In the background, it leaves this much to the others after each batch. */
 const PAUSE_MS = 45;
+/** And this much more while they are at work, since each of their writes would wait for a batch. */
+const BUSY_PAUSE_MS = 250;
 const INTERVAL_MS = 10_000;
 const SUBJECTS_A_BATCH = 100;
 
@@ -31,8 +33,14 @@ export class Indexer {
           () => true,
           () => false,
         );
+      const { db, events } = this.engine;
+      async function giveWay(): Promise<boolean> {
+        const before = await events.lastId(db);
+        if (signal.aborted || !(await pause(PAUSE_MS))) return false;
+        return (await events.lastId(db)) === before || pause(BUSY_PAUSE_MS);
+      }
       const look = () =>
-        this.#catchUp(async () => !signal.aborted && pause(PAUSE_MS)).catch((error) => {
+        this.#catchUp(giveWay).catch((error) => {
           if (!(error instanceof DatabaseAway)) throw error;
         });
       if (!signal.aborted && (await pause(INTERVAL_MS)))
