@@ -1,7 +1,7 @@
 // A sub-agent's files: those of the commit that it starts from, and what git ignores in its parent's folder.
 
 import { existsSync, statSync } from 'node:fs';
-import { cp, mkdir, readdir, writeFile } from 'node:fs/promises';
+import { copyFile, mkdir, readdir, writeFile } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { splitOutput } from '../../platform/git/git.ts';
@@ -168,7 +168,7 @@ export const forkFilling: Filling = {
     await workspace.discard();
     const copied = source ? [] : await findCopiedFiles(spec.folder, spec.copy);
     await workspace.exclude(copied.map(({ path }) => path));
-    if (source) await cp(source.at('exclude'), workspace.at('exclude'));
+    if (source) await copyFile(source.at('exclude'), workspace.at('exclude'));
 
     await (source ? forkFiles(context, source, commit) : workspace.reset(commit, start.commit, spec.branch));
     await copyFiles(copied, spec.folder, workspace.files);

@@ -12,7 +12,7 @@
 //   at-rest          there while no process can be bare            there from the checkout until the set-up has run
 
 import { existsSync, lstatSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { cp, lstat, lutimes, mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { copyFile, cp, lstat, lutimes, mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { problemOf } from '../../contract/errors.ts';
@@ -179,10 +179,12 @@ export class Workspace {
   async layOver(base: { root: string; commit: string }, commit: string, head: string): Promise<void> {
     await this.#create(head);
     const layer = { ...this.layers.prepare(WHOLE, join(base.root, 'work')), commit: base.commit };
-    await cp(this.at('gitlink'), join(this.layers.changesOf(layer), '.git'));
+    await copyFile(this.at('gitlink'), join(this.layers.changesOf(layer), '.git'));
     await this.layers.add([layer]);
+    // Whatever comes next needs the mount, and meets its failure too.
+    this.layers.view().catch(() => {});
     // The copy is dated now. Nothing has changed that checkout, so git need not read the files that are as old as its index.
-    await cp(join(base.root, 'index'), this.at('index'));
+    await copyFile(join(base.root, 'index'), this.at('index'));
     await this.#tree.switchOver(base.commit, commit);
     await this.#makePrivateGit(head, this.spec.branch);
   }
