@@ -7,6 +7,7 @@ import {
   type Edge,
   EdgeLabelRenderer,
   type EdgeProps,
+  type FitViewOptions,
   getBezierPath,
   Handle,
   MarkerType,
@@ -46,7 +47,7 @@ type BoxNode = Node<{ box: Box }>;
 type LineEdge = Edge<Pick<Line, 'removal'>>;
 
 /** The graph pans while a line is held within 40 px of its edge, so no handle may lie that close. */
-const FIT = { maxZoom: 1, padding: isUpright ? { x: '24px', y: '48px' } : { x: '48px', y: '24px' } } as const;
+const FIT: FitViewOptions = { maxZoom: 1, padding: isUpright ? { x: '24px', y: '48px' } : { x: '48px', y: '24px' } };
 const LEAST_READABLE_ZOOM = 0.6;
 
 function BoxView({ data: { box }, isConnectable }: NodeProps<BoxNode>) {
