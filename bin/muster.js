@@ -1,8 +1,9 @@
 #!/usr/bin/env node
-import { existsSync } from 'node:fs';
 import module from 'node:module';
 import { fileURLToPath } from 'node:url';
 
+// Importing node:fs would load its promises and streams too, which --help does not need.
+const { existsSync } = module.createRequire(import.meta.url)('node:fs');
 const main = new URL('../dist/cli/main.js', import.meta.url);
 if (!existsSync(main)) {
   console.error('Muster is not built yet. In its folder, run: npm ci && npm run compile');

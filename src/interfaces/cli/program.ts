@@ -1,8 +1,7 @@
 // The commands and their flags. Each command's code is loaded only when it runs, so that --help answers at once.
 
-import { readFileSync } from 'node:fs';
 import { Argument, Command, Option } from 'commander';
-import { packagePath, version } from '../../platform/package-info.ts';
+import { packageText, version } from '../../platform/package-info.ts';
 import { defineAgentCommands, defineApprovalCommands } from './agent-commands.ts';
 import { defineBoardCommands, defineDoctorCommand } from './board-commands.ts';
 import { defineEvalCommand, defineVerifyCommand } from './evidence-commands.ts';
@@ -395,7 +394,7 @@ program
     ),
   )
   .addArgument(new Argument('<plan or config>', t('which file', '哪种文件')).choices(['plan', 'config']))
-  .action((name) => void process.stdout.write(readFileSync(packagePath(`dist/${name}.schema.json`))));
+  .action((name) => void process.stdout.write(packageText(`dist/${name}.schema.json`)));
 
 program
   .command('provider')
