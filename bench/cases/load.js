@@ -53,8 +53,8 @@ export async function parked(rig) {
   await waiting.idle();
   const tasks = await waiting.client.all('listTasks', { id });
   if (!tasks.every((task) => task.waiting?.reason === 'question')) throw new Error('Not all are parked.');
-  // V8 gives unused memory back up to 100 s after the work has ended.
-  await sleep(110_000);
+  // The search index catches up first, and V8 gives unused memory back up to 100 s after that.
+  await sleep(180_000);
   const [held, usual] = [waiting.megabytes(), idle.megabytes()];
   const latencies = await interleaved([await latencyOf(waiting), await latencyOf(idle)]);
   return [
