@@ -28,3 +28,9 @@ test('of a long output in no known format, the complaints and the end are kept',
   expect(excerpt).toMatch(/^\[…\]\nError: no such table\nstep 0\n[\s\S]*\[…\][\s\S]*giving up$/);
   expect(excerpt.split('\n').length).toBeLessThan(40);
 });
+
+test("a long list of a linter's errors keeps the name of their file", () => {
+  const errors = Array.from({ length: 500 }, (_, line) => `  ✖ ${line}:8  Expression expected.`);
+  const { excerpt } = reportFailure(['> lint', '', '  types/http.d.ts', ...errors].join('\n'));
+  expect(excerpt).toMatch(/^\[…\]\n {2}types\/http\.d\.ts\n {2}✖ 0:8/);
+});

@@ -41,8 +41,9 @@ function excerptOf(lines: string[]): string[] {
   const startsAFailure = lines.some(nameIn) ? nameIn : (line: string) => COMPLAINT.test(line);
   const kept: string[] = [];
   let left = 0;
-  for (const line of lines.slice(0, -LAST_LINES)) {
-    if (startsAFailure(line)) left = LINES_AFTER_A_FAILURE;
+  for (const [index, line] of lines.slice(0, -LAST_LINES).entries()) {
+    // A linter names the file on the line above its errors.
+    if (startsAFailure(line) || nameIn(lines[index + 1] ?? '')) left = LINES_AFTER_A_FAILURE;
     if (left-- > 0 && kept.length < MOST_LINES) kept.push(line);
     else if (kept.at(-1) !== GAP) kept.push(GAP);
   }
