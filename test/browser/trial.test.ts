@@ -6,6 +6,13 @@ import { createWorld } from '../support/world.ts';
 
 const trial = (page: Page) => page.locator('.trial');
 
+/** Neither scrolled away nor covered. */
+const isInSight = (locator) =>
+  locator.evaluate((element) => {
+    const { x, y, width, height } = element.getBoundingClientRect();
+    return element.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+  });
+
 test('a new board is tried, mended in place and tried again, and keeps its subfolder', async () => {
   const files = {
     'apps/web/package.json': '{"scripts":{"build":"touch built","test":"test -f built"}}',
@@ -30,6 +37,7 @@ test('a new board is tried, mended in place and tried again, and keeps its subfo
   await form.getByLabel('Setup command').fill('echo preparing\nno-such-builder');
   await button(form, 'Try it').click();
   for (const text of ['The trial failed on main', 'The likely remedy', 'not run']) await sees(form, text);
+  expect(await isInSight(button(form, 'Create board'))).toBe(true);
   await form.getByText('not run').scrollIntoViewIfNeeded();
   await inspect(page, 'trial-failed');
 
@@ -43,6 +51,12 @@ test('a new board is tried, mended in place and tried again, and keeps its subfo
   await button(form, 'Try again').click();
   await sees(form, 'The trial passed on main');
   expect(await form.getByText('The fields have changed').count()).toBe(0);
+  await form.getByLabel('Variables for the setup').fill('MADE_UP=1');
+  await form.getByLabel('Repository').scrollIntoViewIfNeeded();
+  await button(form, 'Create board').click();
+  await expect.poll(() => isInSight(form.getByRole('alert'))).toBe(true);
+  await inspect(page, 'new-board-refused');
+  await form.getByLabel('Variables for the setup').fill('MADE_UP');
   await button(form, 'Create board').click();
   await sees(page, 'No tasks yet');
   expect((await muster.call('listBoards')).items).toMatchObject([

@@ -1,3 +1,4 @@
+import { useEffect, useRef } from 'react';
 import { Button } from './button.tsx';
 import { Problem } from './problem.tsx';
 
@@ -9,10 +10,16 @@ interface Props {
 }
 
 export function Submit({ label, sending, shownBeside }: Props) {
+  const row = useRef<HTMLDivElement>(null);
+  // A refusal may be about a field that is scrolled out of sight.
+  useEffect(() => {
+    if (sending.error)
+      row.current?.closest('form')?.querySelector('[role=alert]')?.scrollIntoView({ block: 'nearest' });
+  }, [sending.error]);
   return (
     <>
       <Problem error={sending.error} shownBeside={shownBeside} />
-      <div className="row end">
+      <div ref={row} className="row end submit">
         <Button tone="primary" type="submit" busy={sending.isPending}>
           {label}
         </Button>
