@@ -235,7 +235,7 @@ export function CardState({ card }: { card: Card }) {
     const next = card.landing.reverting
       ? t('Waits to be reverted', '等待撤销')
       : card.landing.state === 'under_way'
-        ? t('Waits to land', '等待合入')
+        ? t('In the merge queue', '在合入队列中')
         : t('Waits for a slot', '等待空闲槽位');
     return <Line>{standstill ?? next}</Line>;
   }

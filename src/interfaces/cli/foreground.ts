@@ -69,7 +69,7 @@ export class Foreground {
     }
     this.terminal.say(
       t(
-        `The Muster at ${owner?.url} (pid ${owner?.pid}) owns this home and does the work, with its own keys and its ${slots} slots.`,
+        `The Muster at ${owner?.url} (pid ${owner?.pid}) owns this home and does the work, with its own keys and its ${slots === 1 ? 'one slot' : `${slots} slots`}.`,
         `${owner?.url} 的 Muster（pid ${owner?.pid}）已在这个主目录中运行，将交给它执行，并使用它的密钥和 ${slots} 个槽位。`,
       ),
     );
