@@ -170,7 +170,7 @@ export interface EventData {
   TRAIN_FORMED: { tasks: number[] };
   /** The work went back to its agent or its command. */
   LANDING_REFUSED: { message: Sentence; files: string[] };
-  LANDED: { target: string; commit: string | null };
+  LANDED: { target: string; commit: string | null; own_commit?: string | null };
   /** The target no longer has its work. */
   LANDING_UNDONE: { target: string; how: 'removed' | 'reverted' };
   /** The work differs from the commit that a person approved, and waits for another look. */

@@ -91,7 +91,13 @@ export const Landing = named('Landing', {
     .enum(['none', 'possible', 'after_parents', 'under_way', 'proposed', 'landed'])
     .describe('"none" has nothing to land yet, "possible" waits for a person, "proposed" has a pull request.'),
   reverting: z.boolean().describe('What is under way is the revert of its landing.'),
-  result: Landed.nullable(),
+  result: Landed.extend({
+    own_commit: z
+      .string()
+      .nullable()
+      .describe('The commit that brings its work. In a train, `commit` has the work of other tasks too.'),
+  }).nullable(),
+  revert: Landed.nullable().describe('How its revert landed, if Muster made that.'),
   requested_by: UserRef.nullable().describe('Who asked for it. Null if nobody has, or it lands by itself.'),
   undone: z
     .enum(['removed', 'reverted'])

@@ -8,7 +8,7 @@ test('a person chooses squash, edits a message, watches the queue, and reverts w
   world.model.on('Add tax', [[write('tax', '19\n'), finish('Added it.', { commit_message: 'feat: add tax' })]]);
   await muster.submit({
     tasks: [
-      { key: 'tax', title: 'Add tax' },
+      { key: 'tax', title: 'Add tax', checks: ['test -f tax'] },
       { key: 'docs', title: 'Write docs', run: 'touch docs' },
       { key: 'bundle', title: 'Bundle', after: ['tax'], run: 'cp tax bundle', checks: ['cmp tax bundle'] },
     ],
@@ -48,6 +48,14 @@ test('a person chooses squash, edits a message, watches the queue, and reverts w
     'Bundle',
   ]);
 
+  const short = (name: string) => world.git('rev-parse', name).slice(0, 7);
+  await card(page, 'Add tax').click();
+  await sees(drawer(page), `Landed on main as ${short('main~2')}`);
+  await sees(drawer(page), `muster verify ${short('main~2')}`);
+  await sees(drawer(page), `Run on ${short('main~1')}, the merged tree of its train`);
+  await inspect(page, 'landed-in-a-train');
+  await page.keyboard.press('Escape');
+
   const openRevert = async () => {
     await card(page, 'Add tax').hover();
     await button(page, 'Actions for #1').click();
@@ -62,4 +70,7 @@ test('a person chooses squash, edits a message, watches the queue, and reverts w
   await button(dialog(page), 'Revert').click();
   await sees(card(page, 'Bundle'), 'Reverted on main');
   expect(world.git('ls-files').split('\n')).toEqual(['README.md', 'docs']);
+  await card(page, 'Add tax').click();
+  await sees(drawer(page), `The revert moved main to ${short('main')}`);
+  await inspect(page, 'reverted');
 });

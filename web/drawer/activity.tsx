@@ -237,7 +237,7 @@ function lineOf({ kind, data, actor, user }: MusterEvent): Line | undefined {
         said(data.message),
       ];
     case 'LANDED':
-      return [icon(GitMerge), landedText(data.target, data.commit)];
+      return [icon(GitMerge), landedText(data.target, data.own_commit ?? data.commit)];
     case 'LANDING_UNDONE':
       return [icon(Undo2), undoneText(data.how, data.target)];
     case 'APPROVAL_OUTDATED':

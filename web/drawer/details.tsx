@@ -31,7 +31,7 @@ const none = <p className="muted">{t('None', '无')}</p>;
 
 /** Only the open commands travel with the commit. */
 function VerifyAgain({ task: { landed, landing, checks } }: { task: Task }) {
-  const commit = landed && landing.result?.commit;
+  const commit = landed && landing.result?.own_commit;
   if (!commit || openCommandsOf(checks).length === 0) return null;
   return (
     <div className="stack tight verify-again">

@@ -1,5 +1,6 @@
 import { Link } from 'wouter';
 import { cardOf } from '../../src/contract/card.ts';
+import type { Landed, Landing } from '../../src/contract/landing.ts';
 import type { Task } from '../../src/contract/task.ts';
 import { taskHref, useScope } from '../board/scope.ts';
 import { useUserName } from '../data/people.ts';
@@ -19,12 +20,29 @@ export function landedText(target: string, commit: string | null): string {
     : t(`Landed on ${target}`, `已合入 ${target}`);
 }
 
+const revertedText = ({ target, commit }: Landed) =>
+  commit
+    ? t(`The revert moved ${target} to ${shortCommit(commit)}`, `撤销后 ${target} 位于 ${shortCommit(commit)}`)
+    : t(`${target} was already without its work`, `${target} 上已经没有它的改动`);
+
+function whereChecked({ result }: Landing): string {
+  if (!result) return t('Run without its work, before the branch moved.', '在移动分支之前，于撤销后的代码上运行。');
+  const top = result.commit && result.commit !== result.own_commit && shortCommit(result.commit);
+  return top
+    ? t(
+        `Run on ${top}, the merged tree of its train, before the branch moved.`,
+        `在移动分支之前，于整批的合并结果 ${top} 上运行。`,
+      )
+    : t('Run on the merged tree, before the branch moved.', '在移动分支之前，于合并结果上运行。');
+}
+
 export function LandingPart({ task }: { task: Task }) {
-  const { target, result, pull_request, requested_by, gathered_by } = task.landing;
+  const { result, revert, pull_request, requested_by, gathered_by } = task.landing;
+  const moved = result ?? revert;
   const [scope, person] = [useScope(), useUserName()(requested_by?.id)];
   const canOffer = useHasRemote(task.board_id) && !task.candidate_of;
   const offers = canOffer ? proposeActions(scope, cardOf(task), task.plan_id) : [];
-  if (!result && !pull_request && !person && !gathered_by && offers.length === 0) return null;
+  if (!moved && !pull_request && !person && !gathered_by && offers.length === 0) return null;
   return (
     <div className="part">
       <h3 className="part-name">{t('Landing', '合入')}</h3>
@@ -45,23 +63,19 @@ export function LandingPart({ task }: { task: Task }) {
           ))}
         </div>
       )}
-      {result && (
+      {moved && (
         <p>
-          {landedText(target, result.commit)}{' '}
+          {result ? landedText(moved.target, result.own_commit) : revertedText(moved)}{' '}
           <span className="hint">
-            <Ago time={result.at} />
+            <Ago time={moved.at} />
           </span>
         </p>
       )}
       {person && <p className="muted">{t(`Asked for by ${person}`, `由 ${person} 发起`)}</p>}
-      {result?.checks.map((check, index) => (
+      {moved?.checks.map((check, index) => (
         <CheckRow key={index} check={check} />
       ))}
-      {!!result?.checks.length && (
-        <p className="hint">
-          {t('Run on the merged tree, before the branch moved.', '在移动分支之前，于合并结果上运行。')}
-        </p>
-      )}
+      {!!moved?.checks.length && <p className="hint">{whereChecked(task.landing)}</p>}
     </div>
   );
 }

@@ -80,7 +80,7 @@ function quotedDetailOf({ kind, data }: Event, named: (id: string) => UserRef): 
     case 'EDITED_BY_HAND':
       return data.files.join(', ');
     case 'LANDED':
-      return `${data.target} ${data.commit ?? ''}`.trim();
+      return `${data.target} ${data.own_commit ?? data.commit ?? ''}`.trim();
     default: {
       const { name, text, reason, parent, commit } = data as Record<string, unknown>;
       return String(name ?? text ?? reason ?? parent ?? commit ?? '');

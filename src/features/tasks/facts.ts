@@ -58,6 +58,10 @@ export function followsPullRequest({ status, archived, state: { pullRequest, com
   return pullRequest?.state === 'open' || (holdsResult && !(archived && pullRequest.state === 'closed'));
 }
 
+/** In a train, the commit that the target moved to may be another task's. */
+export const ownLandedCommit = ({ state: { landed, landedChanges } }: Facts) =>
+  landed?.commit ? (landedChanges?.[1] ?? landed.commit) : null;
+
 /** The remote's target has its work, whether or not the user has pulled that. */
 export const landedOnForge = ({ state: { landed, pullRequest } }: Facts) =>
   !!landed && !landed.commit && (!!landed.pull_request || pullRequest?.state === 'merged');

@@ -180,6 +180,8 @@ export interface Undone {
   landed: Landed;
   /** From one commit to the other is what it had changed. */
   changes: [string, string];
+  /** The landing of Muster's own revert. */
+  revert?: Landed;
 }
 
 export interface Reverting {

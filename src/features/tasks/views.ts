@@ -28,6 +28,7 @@ import {
   isRacing,
   landingStateOf,
   outdatedParents,
+  ownLandedCommit,
   pendingChecks,
   receiptOf,
 } from './facts.ts';
@@ -168,7 +169,8 @@ async function viewBatch(engine: Engine, tasks: TaskRecord[]): Promise<Unrendere
         merge: mergeStyleFrom(around),
         state: landingStateOf(task),
         reverting: !!state.reverting,
-        result: state.landed,
+        result: state.landed && { ...state.landed, own_commit: ownLandedCommit(task) },
+        revert: state.undone?.revert ?? null,
         requested_by:
           state.landerId && (state.wantsLanding || state.landed || isProposed(task)) ? named(state.landerId) : null,
         undone: state.undone?.how ?? null,

@@ -8,7 +8,7 @@ import { type Secret, withoutSecrets } from '../../engine/workspaces/secrets.ts'
 import { plainText } from '../../platform/git/repository.ts';
 import { sections } from '../../platform/models/prompt-text.ts';
 import { quoted } from '../forges/quoted.ts';
-import { pendingChecks, receiptOf } from '../tasks/facts.ts';
+import { ownLandedCommit, pendingChecks, receiptOf } from '../tasks/facts.ts';
 import type { TaskRecord } from '../tasks/tasks.ts';
 
 const LONGEST_SUMMARY = 4000;
@@ -46,7 +46,8 @@ function presentOutcome(task: TaskRecord, told: string[]): Outcome | undefined {
   }
   const link = pullRequest && pullRequest.state !== 'closed' && `Pull request: ${pullRequest.url}`;
   if (landed) {
-    const where = `The work on this has landed on \`${landed.target}\`${landed.commit ? ` as ${landed.commit}` : ''}.`;
+    const commit = ownLandedCommit(task);
+    const where = `The work on this has landed on \`${landed.target}\`${commit ? ` as ${commit}` : ''}.`;
     const summary = told.some((key) => key.startsWith('completed')) ? null : result;
     return { key: `landed ${landed.at}`, text: sections(where, gradeLine(task), link), summary, closes: true };
   }

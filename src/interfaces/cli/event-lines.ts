@@ -139,11 +139,13 @@ function describe(event: MusterEvent): string | undefined {
     }
     case 'LANDING_CANCELLED':
       return t('landing cancelled', '合入已取消');
-    case 'LANDED':
+    case 'LANDED': {
+      const commit = (event.data.own_commit ?? event.data.commit)?.slice(0, 7);
       return t(
-        `landed on ${event.data.target}${event.data.commit ? ` as ${event.data.commit.slice(0, 7)}` : ''}`,
-        `已合入 ${event.data.target}${event.data.commit ? `，提交 ${event.data.commit.slice(0, 7)}` : ''}`,
+        `landed on ${event.data.target}${commit ? ` as ${commit}` : ''}`,
+        `已合入 ${event.data.target}${commit ? `，提交 ${commit}` : ''}`,
       );
+    }
     case 'LANDING_UNDONE':
       return t(
         `no longer landed: its work was ${undoneText(event.data.how, event.data.target)}`,

@@ -205,7 +205,10 @@ export function completedText(task: Task): string {
 
 export function landingText(task: Task, withNames = false, where = ''): string {
   const { landing, number, outdated, conflicts, status, verification } = task;
-  const { state, target, result, gathered_by, undone, approved_commit } = landing;
+  const { state, target, result, revert, gathered_by, undone, approved_commit } = landing;
+  const own = result?.own_commit?.slice(0, 12);
+  const moved = result ?? revert;
+  const checked = moved?.commit?.slice(0, 12);
   return [
     status === 'completed' && conflicts.length > 0 && shown(resolvedText(conflicts)),
     verification?.edited_by_hand &&
@@ -240,13 +243,19 @@ export function landingText(task: Task, withNames = false, where = ''): string {
     pullRequestText(task, where),
     result &&
       t(
-        `Landed on ${result.target}${result.commit ? ` as ${result.commit.slice(0, 12)}` : ''}.`,
-        `已合入 ${result.target}${result.commit ? `，提交 ${result.commit.slice(0, 12)}` : ''}。`,
+        `Landed on ${result.target}${own ? ` as ${own}` : ''}.`,
+        `已合入 ${result.target}${own ? `，提交 ${own}` : ''}。`,
       ),
-    ...(result?.checks.length
+    revert?.commit &&
+      t(`The revert moved ${revert.target} to ${checked}.`, `撤销后 ${revert.target} 位于 ${checked}。`),
+    ...(moved?.checks.length
       ? [
-          t('On the merged tree:', '在合并结果上：'),
-          ...result.checks.map((check) => checkEntry({ ...check, output: '', excerpt: '' })),
+          revert
+            ? t('Without its work:', '撤销之后：')
+            : own === checked
+              ? t('On the merged tree:', '在合并结果上：')
+              : t(`On the merged tree of its train, ${checked}:`, `在整批的合并结果 ${checked} 上：`),
+          ...moved.checks.map((check) => checkEntry({ ...check, output: '', excerpt: '' })),
         ]
       : []),
   ]

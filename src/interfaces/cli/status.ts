@@ -57,6 +57,7 @@ export function status(options: { board?: string; json?: boolean }, env: Env): P
         counts,
         cancelled: cards.filter(({ status, archived }) => status === 'cancelled' && !archived).length,
         running,
+        unlanded: cards.filter(({ landing, archived }) => landing.state === 'possible' && !archived).length,
         needs_you: cards.filter((card) => needsPerson(card) && isMine(card)).map(({ id }) => id),
       });
     }
@@ -92,7 +93,7 @@ export function status(options: { board?: string; json?: boolean }, env: Env): P
     if (state.config_problem) terminal.warn(state.config_problem);
     if (waiting > 0 && !named)
       terminal.say(t(`Needs you, on all boards and in chats: ${waiting}`, `所有看板和对话中需要你处理的：${waiting}`));
-    for (const { id, name, repo, paused, counts, cancelled, running, needs_you } of boards) {
+    for (const { id, name, repo, paused, counts, cancelled, running, unlanded, needs_you } of boards) {
       terminal.say(
         `\n${terminal.paint('bold', oneLine(name))}${paused ? t(' (paused)', '（已暂停）') : ''}  ${terminal.paint('dim', printable(repo ?? ''))}`,
       );
@@ -109,6 +110,7 @@ export function status(options: { board?: string; json?: boolean }, env: Env): P
       terminal.say(
         [
           ...filled,
+          ...(unlanded > 0 ? [t(`${unlanded} not landed yet`, `${unlanded} 个尚未合入`)] : []),
           ...(needs_you.length > 0
             ? [t(`${needs_you.length} waiting for you`, `${needs_you.length} 个需要你处理`)]
             : []),

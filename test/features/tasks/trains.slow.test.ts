@@ -41,6 +41,48 @@ test('all that is ready lands in one move, and each distinct check runs once for
   expect((await world.cli('queue')).stdout).toContain('Nothing is waiting');
 });
 
+test.for(['merge', 'squash', 'rebase'])('each task of a train names its own commit, by %s', async (merge) => {
+  const project = await openWithoutProof({ board: { merge } });
+  const { world, muster } = project;
+  const go = await queued(
+    project,
+    keysOf(3).map((key) => ({ key, run: `touch ${key}`, checks: [`test -f ${key}`] })),
+  );
+  const tasks = await go();
+  const top = world.git('rev-parse', 'main');
+  for (const key of keysOf(3)) {
+    const { commit, own_commit } = tasks[key].landing.result;
+    expect([commit, world.git('diff', '--name-only', `${own_commit}^`, own_commit)]).toEqual([top, key]);
+    expect(await muster.events(key, 'LANDED')).toMatchObject([{ data: { commit, own_commit } }]);
+  }
+  const own = tasks.t1.landing.result.own_commit;
+  expect((await world.cli('task', 'show', '2')).stdout).toMatch(
+    new RegExp(`Landed on main as ${own.slice(0, 12)}\\.\\s+On the merged tree of its train, ${top.slice(0, 12)}:`),
+  );
+  expect((await world.cli('logs', '2')).stdout).toContain(`landed on main as ${own.slice(0, 7)}`);
+  expect((await world.cli('verify', own, '--repo', world.repo, '--yes', '--json')).json).toMatchObject({
+    proven: true,
+    checks: [{ command: 'test -f t1' }],
+  });
+});
+
+test('a revert keeps the commit and the checks with which it landed, until the work lands again', async () => {
+  const project = await openWithoutProof({ board: { checks: ['true'] } });
+  const { world, rest } = project;
+  await project.work([{ key: 'one', run: 'touch one' }]);
+  expect((await world.cli('status')).stdout).toContain('1 completed · 1 not landed yet');
+  await world.cli('land', '1');
+  expect((await world.cli('status')).stdout).not.toContain('not landed');
+  await world.cli('task', 'revert', '1');
+  const commit = world.git('rev-parse', 'main');
+  expect((await rest()).one.landing.revert).toMatchObject({ commit, checks: [{ command: 'true', passed: true }] });
+  expect((await world.cli('task', 'show', '1')).stdout).toMatch(
+    new RegExp(`The revert moved main to ${commit.slice(0, 12)}\\.\\s+Without its work:\\s+.*true`),
+  );
+  await world.cli('land', '1');
+  expect((await rest()).one).toMatchObject({ landed: true, landing: { revert: null } });
+});
+
 test('a train of one lands each alone', async () => {
   const project = await openWithoutProof({ board: { train_length: 1 } });
   await (

@@ -82,7 +82,7 @@ export class Targets {
           task.state.landed?.at === work.task.state.landed?.at;
         if (isAsRead)
           await ('undone' in fate
-            ? this.queue.noteUndone(tx, task, fate.undone, work.changes)
+            ? this.queue.noteUndone(tx, task, { how: fate.undone, changes: work.changes })
             : this.#markLanded(tx, task, target.branch, fate.landedAs));
       }
     });

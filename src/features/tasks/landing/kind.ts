@@ -6,6 +6,7 @@ import { Outage, outageBehind } from '../../../engine/runs/outage.ts';
 import { getRun } from '../../../engine/runs/queries.ts';
 import { NO_SUBMISSION } from '../../../engine/sessions/submission.ts';
 import type { WorkspaceContext } from '../../../engine/workspaces/context.ts';
+import { isoTime } from '../../../platform/clock.ts';
 import type { Tx } from '../../../platform/db/database.ts';
 import { notIn } from '../../../platform/git/history.ts';
 import { idsOf } from '../../../platform/ids.ts';
@@ -125,11 +126,14 @@ export function landingKind(
 
   async function noteRevert(
     { run, workspace }: WorkspaceContext,
-    { tip, commit, cars = [] }: Moved,
+    { tip, commit, checks, cars = [] }: Moved,
     tx: Tx,
   ): Promise<void> {
-    for (const { taskId, changes } of cars) await queue.noteUndone(tx, await getTask(tx, taskId), 'reverted', changes);
-    await noteSeenTip(tx, { board_id: run.boardId ?? '', branch: workspace.spec.target, seen: tip }, commit);
+    const { target } = workspace.spec;
+    const revert = { commit: commit === tip ? null : commit, target, checks, at: isoTime(tx.now) };
+    for (const { taskId, changes } of cars)
+      await queue.noteUndone(tx, await getTask(tx, taskId), { how: 'reverted', changes, revert });
+    await noteSeenTip(tx, { board_id: run.boardId ?? '', branch: target, seen: tip }, commit);
   }
 
   async function land(context: WorkspaceContext<LandingWork>): Promise<void> {

@@ -12,7 +12,7 @@ import { fenced, sections } from '../../../platform/models/prompt-text.ts';
 import { actingUser } from '../../../platform/users/acting.ts';
 import { commentMail, revertedNotice } from '../agent-notes.ts';
 import { destinationOf } from '../destination.ts';
-import { isProposed, landsUnasked, workedInPlace } from '../facts.ts';
+import { isProposed, landsUnasked, ownLandedCommit, workedInPlace } from '../facts.ts';
 import type { Lifecycle } from '../lifecycle.ts';
 import { childrenOf, relativesOf } from '../links.ts';
 import type { Approved, Reverting, TaskState, Undone } from '../tables.ts';
@@ -147,6 +147,7 @@ export class LandingQueue {
     await this.events.append(tx, { boardId: task.boardId, taskId: task.id, runId, userId: landerId }, 'LANDED', {
       target: landed.target,
       commit: landed.commit,
+      own_commit: ownLandedCommit(task),
     });
     for (const each of wasUndone ? await relativesOf(tx, task, childrenOf) : []) {
       const { undoneAncestors = [] } = each.state;
@@ -156,14 +157,14 @@ export class LandingQueue {
     }
   }
 
-  async noteUndone(tx: Tx, task: TaskRecord, how: Undone['how'], changes: Undone['changes']): Promise<void> {
+  async noteUndone(tx: Tx, task: TaskRecord, { how, changes, revert }: Omit<Undone, 'landed'>): Promise<void> {
     const landed = task.state.landed ?? task.state.undone?.landed;
     if (!landed || task.state.undone?.how === how) return;
     const state = {
       landed: null,
       landedAs: null,
       error: null,
-      undone: { how, landed, changes },
+      undone: { how, landed, changes, revert },
       ...(how === 'removed' && { landedAsOthers: null }),
     };
     await updateTask(tx, task, { state });

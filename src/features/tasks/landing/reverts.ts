@@ -14,6 +14,7 @@ import { sections } from '../../../platform/models/prompt-text.ts';
 import type { BoardRecord } from '../../boards/boards.ts';
 import { messageOf, withTrailers } from '../commit-message.ts';
 import { mergeStyleFrom, planAndBoardOf } from '../destination.ts';
+import { ownLandedCommit } from '../facts.ts';
 import { childrenOf, relativesOf } from '../links.ts';
 import { workspaceIdOf } from '../run-spec.ts';
 import type { Reverting } from '../tables.ts';
@@ -49,7 +50,7 @@ export class Revert implements Move {
     const { landed, landedChanges, commit } = task.state;
     const { engine, project } = this.context;
     const record = await findWorkspace(engine.db, workspaceIdOf(task));
-    const to = (landed?.commit && (landedChanges?.[1] ?? landed.commit)) || (commit ?? '');
+    const to = ownLandedCommit(task) ?? commit ?? '';
     await project.need([to]);
     const from = landed?.commit
       ? (landedChanges?.[0] ?? (await project.repository.resolve(`${to}^1`)))
