@@ -127,11 +127,11 @@ export class WorkTree {
 
   async #snapshot(excludeFile: string, within: string[]): Promise<string> {
     for (;;) {
-      const paths = await this.#changedPaths(excludeFile, named(within));
+      const { paths, changes } = await this.#differences(excludeFile, named(within));
       const files = paths.filter((path) => !path.endsWith('/'));
       const unchanged = paths.length === 0 && this.#holds;
       if (unchanged) return unchanged;
-      const replaced = files.length > 0 ? await this.#stage(files) : [];
+      const replaced = files.length > 0 ? await this.#stage(files, changes) : [];
       const nested = [...paths.filter((path) => path.endsWith('/')), ...replaced.map((path) => `${path}/`)];
       if (nested.length === 0) return this.#writeTree();
       // git would record only a pointer to a nested repository, and its files would be lost.
@@ -142,15 +142,18 @@ export class WorkTree {
   }
 
   /** `ls-files --modified` saves a process, but looks at every file, one after another, whichever paths it is given. */
-  async #changedPaths(excludeFile: string, pathspecs: string[]): Promise<string[]> {
+  async #differences(excludeFile: string, pathspecs: string[]): Promise<{ paths: string[]; changes: TreeChange[] }> {
     const others = ['ls-files', '-z', '--others', '--exclude-standard', `--exclude-from=${excludeFile}`];
-    const modified = ['diff-files', '-z', '--name-only', '--ignore-submodules=dirty'];
-    const commands =
-      pathspecs.length > 0 || isLargeIndex(this.indexFile)
-        ? [others, modified].map((args) => [...args, '--', ...pathspecs])
-        : [[...others, '--modified']];
-    const listings = await Promise.all(commands.map((args) => this.#git(args)));
-    return [...new Set(splitOutput(listings.join('\0'), '\0'))];
+    const list = async (...args: string[]) => splitOutput(await this.#git([...others, ...args]), '\0');
+    const compare = async (only: string[]) =>
+      parseChanges(await this.#git(['diff-files', '-z', '--ignore-submodules=dirty', '--', ...only]));
+    if (pathspecs.length > 0 || isLargeIndex(this.indexFile)) {
+      const [added, changes] = await Promise.all([list('--', ...pathspecs), compare(pathspecs)]);
+      return { paths: [...new Set([...added, ...changes.map(({ path }) => path)])], changes };
+    }
+    const paths = [...new Set(await list('--modified'))];
+    const files = paths.filter((path) => !path.endsWith('/'));
+    return { paths, changes: files.length > 0 ? await compare(named(files)) : [] };
   }
 
   async paths(): Promise<string[]> {
@@ -206,11 +209,8 @@ export class WorkTree {
   }
 
   /** Removing first copes with a file that became a folder, and with a folder that became a link. Returns the files that became repositories. */
-  async #stage(paths: string[]): Promise<string[]> {
+  async #stage(paths: string[], changes: TreeChange[]): Promise<string[]> {
     this.#holds = undefined;
-    const changes = parseChanges(
-      await this.#git(['diff-files', '-z', '--ignore-submodules=dirty', '--', ...named(paths)]),
-    );
     const gone = changes.filter(isGone).map(({ path }) => path);
     if (gone.length > 0) await this.#git(['update-index', '--force-remove', '-z', '--stdin'], `${gone.join('\0')}\0`);
     const removed = new Set(gone);
