@@ -18,8 +18,9 @@ export function collectGarbage(
       ),
     );
     for (const path of [...workspaces, ...report.caches]) terminal.say(`  ${printable(path)}`);
-    if (workspaces.length === 0 && !caches)
-      terminal.say(
+    // Scripts read the paths from stdout, so the hint stays out of it.
+    if (workspaces.length === 0 && !caches && !json)
+      console.error(
         t(
           'Finished tasks keep their folders, and landed ones their branches, for retention.workspaces_days in config.json (default: 7).',
           '已结束任务的文件夹和已合入任务的分支会保留一段时间，天数由 config.json 的 retention.workspaces_days 决定（默认：7）。',

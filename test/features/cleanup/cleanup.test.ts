@@ -149,7 +149,10 @@ test('events and runs expire, and audit events, receipts, spend and what a live 
   ]);
   expect((await muster.call('getTranscript', { id: chat.session_id })).items).toHaveLength(4);
   await muster.close();
-  expect((await world.cli('gc', '--dry-run')).stdout).toBe('Would remove: events 0, run records 0, folders 0.\n');
+  expect(await world.cli('gc', '--dry-run')).toMatchObject({
+    stdout: 'Would remove: events 0, run records 0, folders 0.\n',
+    stderr: expect.stringContaining('retention.workspaces_days'),
+  });
 
   const working = await world.open({ clock });
   world.model.on('done', finish('Anew.'));
