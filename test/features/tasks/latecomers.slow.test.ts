@@ -35,8 +35,9 @@ const ownCheck = (key: string) => `test -f ${key}`;
 const BOARDING = { activity: { action: 'boarding', detail: '#4' } };
 
 test('a long train waits for a task that is being checked, says so, and takes it along', async () => {
-  const { world, muster, rest, finishLate } = await trainBeforeLateTask(ownCheck);
+  const { world, muster, clock, rest, finishLate } = await trainBeforeLateTask(ownCheck);
   await muster.until('a', BOARDING);
+  clock.advance(CHECK_MS * 0.9);
   expect((await world.cli('task', 'show', '1')).stdout).toContain('waits to land together with: #4');
   expect((await world.cli('queue')).stdout).toMatch(/^#1 a +It waits to land together with #4\./);
   finishLate();
@@ -48,8 +49,8 @@ test('a long train waits for a task that is being checked, says so, and takes it
 test('it leaves without that task when the wait has cost as much as it could save', async () => {
   const { muster, clock, filesOn, rest, finishLate } = await trainBeforeLateTask(ownCheck);
   await muster.until('a', BOARDING);
-  // Three checks in two slots take half as long again as one.
-  clock.advance(CHECK_MS / 2);
+  // Three checks in two slots take half as long again as one, and the late task would lose that twice.
+  clock.advance(CHECK_MS);
   await muster.until('c', { landed: true });
   expect(filesOn()).toEqual([...'abc']);
   finishLate();

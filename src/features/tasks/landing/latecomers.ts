@@ -49,7 +49,7 @@ interface Head {
   isUpToDate: boolean;
 }
 
-/** How much longer the train's checks would take now than one task's, going by the receipts, or else a small share of their time. */
+/** What missing the train would cost, going by the receipts: at least a small share of its time, and at most all of it. */
 async function worthWaitingMs(context: WorkspaceContext, board: BoardRecord, head: Head): Promise<number> {
   const { engine, run } = context;
   const { db } = engine;
@@ -67,7 +67,9 @@ async function worthWaitingMs(context: WorkspaceContext, board: BoardRecord, hea
   const slots = Math.max(1, Math.min(engine.slots(), board.settings.slots || Infinity) - others.length);
   const longestTaskMs = Math.max(...receipts.map((checks) => sum(checks.map(({ duration_ms }) => duration_ms))));
   const trainMs = Math.max(sum(distinct.values()) / slots, longestTaskMs);
-  return Math.max(trainMs - longestTaskMs, trainMs * SPARED_SHARE);
+  // A latecomer sits through the other tasks' checks twice: in this train, and in its own.
+  const costMs = 2 * (trainMs - longestTaskMs);
+  return Math.min(trainMs, Math.max(costMs, trainMs * SPARED_SHARE));
 }
 
 export async function waitForLatecomers(context: WorkspaceContext, board: BoardRecord, head: Head): Promise<void> {
