@@ -62,6 +62,8 @@ test('a card that is out of budget goes on when the limit is raised, and the spe
   const page = await visit();
   await card(page, 'Loop').getByRole('link').click();
   await sees(drawer(page), 'has used $0.20 of its $0.20');
+  // The changed configuration wakes it once, and a card that is running opens on its transcript.
+  await page.getByRole('tab', { name: 'Details' }).click();
   await button(page, 'Edit budget').click();
   await inspect(page, 'out-of-budget');
   await button(page, 'Raise the limit…').click();
